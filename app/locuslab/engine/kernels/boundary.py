@@ -1,0 +1,94 @@
+"""Where a curve leaves the variables' ranges or the model's limits.
+
+A *wall* is a number: 2i and 2i + 1 are variable i's low and high ends, and the limits come after them.
+"""
+
+import math
+
+import numpy as np
+
+from .compiler import kernel
+from .layout import (
+    BOUNDARY,
+    EVENT_SPARE,
+    HIGH,
+    LOW,
+    ONGOING,
+    OUTPUT,
+    PERIOD,
+    RATE,
+    SCALE,
+    STALLED,
+    TANGENT,
+    Floats,
+    Machine,
+    X,
+)
+from .locate import AT_OUTPUT, AT_VALUE, locate
+from .newton import rounding
+from .segment import chord, copy_point, exact_point
+
+_ON_WALL = 1e-12  # a curve that lies in a wall wanders about it by rounding, and is inside
+
+
+@kernel
+def _clearance(machine: Machine, point: Floats, wall: int) -> tuple[float, float]:
+    """How far inside the wall the point is, and the rate of that along the tangent."""
+    i = wall // 2
+    if i >= machine.n:
+        k = machine.measured + wall - 2 * machine.n
+        return point[OUTPUT, k], point[RATE, k]
+    if machine.frame[i, PERIOD] != 0.0:
+        return math.inf, 0.0
+    if wall % 2 == 0:
+        return (point[X, i] - machine.frame[i, LOW]) / machine.frame[i, SCALE], point[TANGENT, i]
+    return (machine.frame[i, HIGH] - point[X, i]) / machine.frame[i, SCALE], -point[TANGENT, i]
+
+
+@kernel
+def least_clearance(machine: Machine, point: Floats) -> float:
+    """How far inside the nearest wall the point is, allowing for rounding: negative only when outside."""
+    least = math.inf
+    for wall in range(2 * machine.n + machine.limits):
+        clearance, _ = _clearance(machine, point, wall)
+        least = min(least, clearance) if clearance == clearance else -math.inf
+    return least + _ON_WALL + 10 * rounding(machine, point)
+
+
+@kernel
+def clip(machine: Machine, a: Floats, b: Floats) -> int:
+    """Move b back to where the segment first leaves, if it does.
+
+    Returns ONGOING if it stays inside, BOUNDARY if b is now on a wall (and equal to a if that was already),
+    or STALLED if only a shorter step can tell.
+    """
+    slack = _ON_WALL + 10 * rounding(machine, a)
+    event = machine.spare[EVENT_SPARE]
+    outcome = ONGOING
+    length, _, _ = chord(machine, a, b)
+    for wall in range(2 * machine.n + machine.limits):
+        start, start_rate = _clearance(machine, a, wall)
+        end, end_rate = _clearance(machine, b, wall)
+        if end >= -slack:
+            # Both ends are inside, but the curve may have slipped out and back between them.
+            if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):
+                continue
+            exact_point(machine, a, b, start_rate / (start_rate - end_rate), event)
+            if _clearance(machine, event, wall)[0] >= -slack:
+                continue
+            copy_point(event, b)
+        if start <= slack:
+            if start_rate > 0 and length > 1e-6:
+                return STALLED
+            copy_point(a, b)
+            return BOUNDARY
+        if end != end:
+            return STALLED
+        i = wall // 2
+        if i < machine.n:
+            locate(machine, a, b, np.int64(AT_VALUE), i, machine.frame[i, HIGH if wall % 2 else LOW], event)
+        else:
+            locate(machine, a, b, np.int64(AT_OUTPUT), machine.measured + wall - 2 * machine.n, 0.0, event)
+        copy_point(event, b)
+        outcome = BOUNDARY
+    return outcome

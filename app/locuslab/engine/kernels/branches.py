@@ -1,0 +1,208 @@
+"""Turn seeds into whole branches, each traced once."""
+
+import math
+
+import numpy as np
+
+from .boundary import least_clearance
+from .compiler import entry_point, kernel
+from .interpret import evaluate, observe, run
+from .layout import (
+    ARC,
+    BRANCHES,
+    CLOSED,
+    DEFINED,
+    DELTA,
+    END_MARK,
+    END_POINT,
+    FIRST_MARK,
+    FIRST_POINT,
+    FULL,
+    HEAD,
+    INTERRUPTED,
+    LOW,
+    MARKS,
+    NOTE,
+    ONGOING,
+    PERIOD,
+    POINTS,
+    PROLOGUE,
+    RATE,
+    SCALE,
+    SEED,
+    SEED_POINT,
+    SEED_SPARE,
+    SEEDS_DONE,
+    SIGN,
+    SINGULAR,
+    STOP,
+    TAIL,
+    TANGENT,
+    TRIAL_SPARE,
+    WATCHED,
+    Floats,
+    Machine,
+    Store,
+    X,
+)
+from .marks import mark_branch
+from .newton import find_tangent, settle
+from .reference import by_reference
+from .segment import copy_point, fraction_of, offset
+from .step import follow
+
+_NUDGE = 1e-3  # how far a seed on a singular point is moved, to find a branch through it
+_NEAR = 0.02  # more than any variable moves between neighbouring points
+
+
+@kernel
+def _scatter(i: int) -> float:
+    """Numbers in (-1, 1) with no simple ratios, for a direction that no problem singles out."""
+    return math.sin(1.0 + 2.4 * i)
+
+
+@kernel
+def _measure_size(machine: Machine, point: Floats) -> float:
+    """The measured length of a unit scaled step in no special direction. Overwrites the tangent."""
+    for i in range(machine.n):
+        point[TANGENT, i] = _scatter(i)
+    evaluate(machine, point)
+    observe(machine, point)
+    square = 0.0
+    for k in range(machine.measured):
+        square += point[RATE, k] * point[RATE, k]
+    return math.sqrt(square)
+
+
+@kernel
+def _turn_round(machine: Machine, point: Floats) -> None:
+    for i in range(machine.n):
+        point[TANGENT, i] = -point[TANGENT, i]
+    for k in range(machine.outputs):
+        point[RATE, k] = -point[RATE, k]
+    point[NOTE, SIGN] = -point[NOTE, SIGN]
+
+
+@kernel
+def _reverse(machine: Machine, points: Floats, first: int, end: int) -> None:
+    total = points[end - 1, NOTE, ARC]
+    for k in range(first, end):
+        _turn_round(machine, points[k])
+        points[k, NOTE, ARC] = total - points[k, NOTE, ARC]
+    held = machine.spare[TRIAL_SPARE]
+    for k in range((end - first) // 2):
+        copy_point(points[first + k], held)
+        copy_point(points[end - 1 - k], points[first + k])
+        copy_point(held, points[end - 1 - k])
+
+
+@kernel
+def _is_known(machine: Machine, store: Store, seed: Floats) -> bool:
+    points = store.points
+    for branch in range(store.counts[BRANCHES]):
+        k, last = store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1
+        while k < last:
+            apart = 0.0
+            for i in range(machine.n):
+                apart = max(apart, abs(offset(machine, points[k], seed, i)))
+            if apart < _NEAR and fraction_of(machine, points[k], points[k + 1], seed, 1e-3) > -1:
+                return True
+            k += max(1, int(apart / _NEAR))
+    return False
+
+
+@kernel
+def _prepare(machine: Machine, store: Store, rough: Floats, seed: Floats) -> float:
+    """Make a regular point of the curve from a rough one. Returns its `_measure_size`, or NaN on failure."""
+    n, frame = machine.n, machine.frame
+    for i in range(n):
+        seed[X, i] = rough[i]
+    for attempt in range(3):
+        left = settle(machine, seed, machine.vectors[DELTA])
+        if left == left:
+            store.counts[DEFINED] += 1
+        if left != 0.0:
+            break
+        for i in range(n):
+            if frame[i, PERIOD] != 0.0:
+                seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
+        size = _measure_size(machine, seed)
+        if least_clearance(machine, seed) < 0:
+            return math.nan
+        if find_tangent(machine, seed):
+            return size
+        if attempt == 0:
+            copy_point(seed, machine.spare[TRIAL_SPARE])
+        for i in range(n):
+            seed[X, i] += _NUDGE * _scatter(i + 7 * attempt) * frame[i, SCALE]
+    if (attempt > 0 or left == 0.0) and store.counts[SINGULAR] < len(store.singular):
+        copy_point(machine.spare[TRIAL_SPARE], store.singular[store.counts[SINGULAR]])
+        store.counts[SINGULAR] += 1
+    return math.nan
+
+
+@kernel
+def _orient(machine: Machine, seed: Floats) -> None:
+    """Head the way that raises the first watched variable, or else the way of the Jacobian's cofactors."""
+    heading = seed[NOTE, SIGN]
+    for i in range(machine.n - 1, -1, -1):
+        if machine.frame[i, WATCHED]:
+            heading = seed[TANGENT, i]
+    if heading < 0:
+        _turn_round(machine, seed)
+
+
+@kernel
+def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, number: int) -> int:
+    """Add the branch through a prepared seed. Returns FULL or INTERRUPTED if that failed, else ONGOING."""
+    counts, points = store.counts, store.points
+    first, first_mark = counts[POINTS], counts[MARKS]
+    if first >= len(points) or counts[BRANCHES] >= len(store.branches):
+        return FULL
+    _orient(machine, seed)
+    seed[NOTE, ARC] = 0.0
+    copy_point(seed, points[first])
+    counts[POINTS] += 1
+    head = tail = follow(machine, store, size)
+    ahead = counts[POINTS] - first
+    if tail != CLOSED and tail < FULL:
+        _reverse(machine, points, first, counts[POINTS])
+        head = follow(machine, store, size)
+        _reverse(machine, points, first, counts[POINTS])
+        if head == CLOSED:  # it passed from behind what had stopped it from ahead
+            counts[POINTS] -= ahead - 1
+            ahead, tail = counts[POINTS] - first, CLOSED
+    end = counts[POINTS]
+    if head < FULL and not mark_branch(machine, store, first, end, tail == CLOSED):
+        head = FULL
+    if head >= FULL or end == first + 1:
+        counts[POINTS], counts[MARKS] = first, first_mark
+        return head if head >= FULL else ONGOING
+    row = store.branches[counts[BRANCHES]]
+    row[FIRST_POINT], row[END_POINT] = first, end
+    row[FIRST_MARK], row[END_MARK] = first_mark, counts[MARKS]
+    row[SEED_POINT], row[SEED] = end - ahead, number
+    row[HEAD], row[TAIL] = head, tail
+    counts[BRANCHES] += 1
+    return ONGOING
+
+
+@entry_point
+def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> int:
+    """Add the branch of each seed from `signals[SEEDS_DONE]` on, unless the store has it already.
+
+    Returns ONGOING when all are done. After FULL, call again with a larger store.
+    """
+    machine, store = by_reference(whole_machine), by_reference(whole_store)
+    run(machine, np.int64(PROLOGUE))
+    seed = machine.spare[SEED_SPARE]
+    for number in range(machine.signals[SEEDS_DONE], len(seeds)):
+        size = _prepare(machine, store, seeds[number], seed)
+        if machine.signals[STOP]:
+            return INTERRUPTED
+        if size == size and not _is_known(machine, store, seed):
+            outcome = _trace_branch(machine, store, seed, size, number)
+            if outcome != ONGOING:
+                return outcome
+        machine.signals[SEEDS_DONE] = number + 1
+    return ONGOING

@@ -1,0 +1,150 @@
+"""Run a program on floats."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from . import layout as op
+from .compiler import kernel
+from .layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
+
+
+@intrinsic
+def _call(typing_context: Any, address: Any, section: Any) -> Any:
+    """Call `void f(int64)` by address. A ctypes argument would be typed in Python on every entry."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = ir.FunctionType(ir.VoidType(), [ir.IntType(64)]).as_pointer()
+        builder.call(builder.inttoptr(arguments[0], pointer), [arguments[1]])
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64), generate
+
+
+@kernel
+def _apply(operation: int, a: float, b: float) -> float:
+    """Any operation but the arithmetic that `_interpret` does itself."""
+    if operation == op.SQRT:
+        return math.sqrt(a)
+    if operation == op.INV:
+        return 1.0 / a
+    if operation == op.EXP:
+        return math.exp(a)
+    if operation == op.LOG:
+        return math.log(a)
+    if operation == op.POW:
+        return math.pow(a, b)
+    if operation == op.TAN:
+        return math.tan(a)
+    if operation == op.ASIN:
+        return math.asin(a)
+    if operation == op.ACOS:
+        return math.acos(a)
+    if operation == op.ATAN:
+        return math.atan(a)
+    if operation == op.ATAN2:
+        return math.atan2(a, b)
+    if operation == op.SINH:
+        return math.sinh(a)
+    if operation == op.COSH:
+        return math.cosh(a)
+    if operation == op.TANH:
+        return math.tanh(a)
+    if operation == op.ASINH:
+        return math.asinh(a)
+    if operation == op.ACOSH:
+        return math.acosh(a)
+    if operation == op.ATANH:
+        return math.atanh(a)
+    if operation == op.LOG1P:
+        return math.log1p(a)
+    if operation == op.EXPM1:
+        return math.expm1(a)
+    if operation == op.HYPOT:
+        return math.hypot(a, b)
+    if operation == op.FABS:
+        return abs(a)
+    if operation == op.SIGNUM:
+        return 1.0 if a > 0 else -1.0 if a < 0 else a
+    # Unlike C's, these pass a NaN on: a formula is undefined wherever a part of it is.
+    if operation == op.FMIN:
+        return a if a < b or a != a else b
+    if operation == op.FMAX:
+        return a if a > b or a != a else b
+    if operation == op.IF_ELSE_ZERO:
+        return b if a != 0 else 0.0
+    if operation == op.LT:
+        holds = a < b
+    elif operation == op.LE:
+        holds = a <= b
+    elif operation == op.EQ:
+        holds = a == b
+    elif operation == op.NE:
+        holds = a != b
+    else:
+        holds = a == 0
+    return 1.0 if holds else 0.0
+
+
+@kernel
+def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
+    for row in range(np.uint64(first), np.uint64(end)):  # unsigned indices need no test for wrapping
+        operation = code[row, 0]
+        a = registers[code[row, 2]]
+        b = registers[code[row, 3]]
+        if operation == op.MUL:
+            value = a * b
+        elif operation == op.ADD:
+            value = a + b
+        elif operation == op.SUB:
+            value = a - b
+        elif operation == op.DIV:
+            value = a / b
+        elif operation == op.NEG:
+            value = -a
+        elif operation == op.SQ:
+            value = a * a
+        elif operation == op.TWICE:
+            value = a + a
+        elif operation == op.SIN:
+            value = math.sin(a)
+        elif operation == op.COS:
+            value = math.cos(a)
+        else:
+            value = _apply(operation, a, b)
+        registers[code[row, 1]] = value
+
+
+@kernel
+def run(machine: Machine, section: int) -> None:
+    if machine.callback:
+        _call(machine.callback, section)
+    else:
+        _interpret(machine.code, machine.sections[section], machine.sections[section + 1], machine.registers)
+
+
+@kernel
+def evaluate(machine: Machine, point: Floats) -> None:
+    """Fill in the point's residuals, and leave its Jacobian in the registers."""
+    for i in range(machine.n):
+        machine.registers[i] = point[X, i]
+    run(machine, np.int64(EQUATIONS))
+    for row in range(machine.m):
+        point[RESIDUAL, row] = machine.registers[machine.slots[row]]
+
+
+@kernel
+def observe(machine: Machine, point: Floats) -> None:
+    """Fill in the outputs and their rates. The point must be the one evaluated last."""
+    n, registers = machine.n, machine.registers
+    for i in range(n):
+        registers[n + i] = point[TANGENT, i] * machine.frame[i, SCALE]
+    run(machine, np.int64(OUTPUTS))
+    first = machine.m * (n + 1)
+    for k in range(machine.outputs):
+        point[OUTPUT, k] = registers[machine.slots[first + k]]
+        point[RATE, k] = registers[machine.slots[first + machine.outputs + k]]

@@ -1,0 +1,91 @@
+"""Small dense least-squares problems, solved in place in `Machine.matrix`."""
+
+import math
+
+from .compiler import kernel
+from .interpret import evaluate
+from .layout import RESIDUAL, SCALE, Floats, Machine
+
+# A redundant equation may be identically zero, its gradient mere rounding. Scaling it up would make
+# the noise count, so no such row is scaled by less than this fraction of the largest gradient.
+_FAINTEST_ROW = 1e-6
+
+
+@kernel
+def linearise(machine: Machine, point: Floats) -> float:
+    """Evaluate at the point, and write [J | -F | 0] into the first m rows, each scaled to unit gradient.
+
+    Returns the largest scaled residual, which estimates the distance to the curve, or NaN where the
+    equations are undefined.
+    """
+    evaluate(machine, point)
+    n, m, matrix = machine.n, machine.m, machine.matrix
+    largest = 0.0
+    for row in range(m):
+        square = 0.0
+        for i in range(n):
+            entry = machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE]
+            matrix[row, i] = entry
+            square += entry * entry
+        if not (square < math.inf and abs(point[RESIDUAL, row]) < math.inf):
+            return math.nan
+        matrix[row, n + 1] = square
+        largest = max(largest, square)
+    floor = max(_FAINTEST_ROW**2 * largest if m >= n else 0.0, 1e-300)
+    worst = 0.0
+    for row in range(m):
+        weight = 1.0 / math.sqrt(max(matrix[row, n + 1], floor))
+        for i in range(n):
+            matrix[row, i] *= weight
+        matrix[row, n] = -point[RESIDUAL, row] * weight
+        matrix[row, n + 1] = 0.0
+        worst = max(worst, abs(matrix[row, n]))
+    return worst
+
+
+@kernel
+def triangulate(matrix: Floats, rows: int, n: int) -> float:
+    """Householder QR of the first n columns, applied to the two after them.
+
+    Returns the smallest diagonal entry of R in size, with the sign of a square matrix's determinant.
+    """
+    smallest, sign = math.inf, 1.0
+    for k in range(n):
+        pivot = matrix[k, k]
+        if k < rows - 1:
+            square = pivot * pivot
+            for row in range(k + 1, rows):
+                square += matrix[row, k] * matrix[row, k]
+            if square == 0.0:
+                return 0.0
+            head = pivot + math.copysign(math.sqrt(square), pivot)
+            pivot = -math.copysign(math.sqrt(square), pivot)
+            weight = 1.0 / (pivot * head)
+            for column in range(k + 1, n + 2):
+                product = head * matrix[k, column]
+                for row in range(k + 1, rows):
+                    product += matrix[row, k] * matrix[row, column]
+                product *= weight
+                matrix[k, column] += product * head
+                for row in range(k + 1, rows):
+                    matrix[row, column] += product * matrix[row, k]
+            matrix[k, k] = pivot
+            sign = -sign
+        if pivot < 0:
+            sign = -sign
+        smallest = min(smallest, abs(pivot))
+    return sign * smallest
+
+
+@kernel
+def back_substitute(matrix: Floats, n: int, column: int) -> float:
+    """Replace a right-hand side by its solution, and return that solution's length."""
+    square = 0.0
+    for k in range(n - 1, -1, -1):
+        value = matrix[k, column]
+        for i in range(k + 1, n):
+            value -= matrix[k, i] * matrix[i, column]
+        value /= matrix[k, k]
+        matrix[k, column] = value
+        square += value * value
+    return math.sqrt(square)

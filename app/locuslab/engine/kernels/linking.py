@@ -1,0 +1,54 @@
+"""Optimise the kernels once, together, instead of again inside every caller.
+
+numba links each function's callees into it and optimises the lot, so a chain of calls ten deep is
+compiled ten times over. These pipelines keep an inner kernel as plain LLVM IR until an entry point
+links it. They override private methods of numba's code library, which is why numba's version is capped.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+class _EntryLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The pass over the whole module does this too."""
+
+    def _optimize_final_module(self) -> None:
+        # The loops are a few turns long: vectorising or unrolling them only costs time.
+        manager, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False, slp_vectorize=False)
+        manager.run(self._final_module, builder)
+
+
+class _InnerLibrary(_EntryLibrary):
+    """Never becomes machine code of its own, so Python cannot call it."""
+
+    def _optimize_final_module(self) -> None:
+        """Left to the entry point."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+def _pipeline(library_class: type) -> type:
+    class Pipeline(Compiler):
+        def compile_extra(self, function: Any) -> Any:
+            self.state.library = library_class(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(function)
+
+    return Pipeline
+
+
+INNER_PIPELINE = _pipeline(_InnerLibrary)
+ENTRY_PIPELINE = _pipeline(_EntryLibrary)

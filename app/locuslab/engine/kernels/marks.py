@@ -1,0 +1,96 @@
+"""Locate the folds and crossings of a traced branch."""
+
+import numpy as np
+
+from .compiler import kernel
+from .layout import (
+    ARC,
+    CROSSING,
+    EVENT_SPARE,
+    FOLD,
+    KIND,
+    MARKS,
+    NOTE,
+    SIGN,
+    TANGENT,
+    VARIABLE,
+    WATCHED,
+    Floats,
+    Machine,
+    Store,
+)
+from .layout import NORMAL as CHORD
+from .locate import AT_TANGENT, length_to, locate, locate_crossing
+from .segment import chord, exact_point
+
+# A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
+# the error of a tangent found by differences.
+_AT_REST = 1e-8
+
+
+@kernel
+def _keep(machine: Machine, store: Store, a: Floats, kind: int, variable: int) -> None:
+    """Count the next free mark, which holds a point of the segment that starts at a."""
+    mark = store.marks[store.counts[MARKS]]
+    mark[NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, mark)
+    mark[NOTE, KIND] = kind
+    mark[NOTE, VARIABLE] = variable
+    store.counts[MARKS] = min(store.counts[MARKS] + 1, len(store.marks) - 1)
+
+
+@kernel
+def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
+    locate(machine, a, b, np.int64(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
+    _keep(machine, store, start, np.int64(FOLD), variable)
+
+
+@kernel
+def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: int) -> None:
+    """A variable that runs the same way at both ends of a segment may have turned twice in between."""
+    length, speed_a, speed_b = chord(machine, a, b)
+    leaving, arriving = speed_a * a[TANGENT, variable], speed_b * b[TANGENT, variable]
+    across = length * machine.vectors[CHORD, variable]
+    # The cubic's slope is leaving + linear * f + quadratic * f**2.
+    linear = 6 * across - 4 * leaving - 2 * arriving
+    quadratic = 3 * (leaving + arriving) - 6 * across
+    slowest = -0.5 * linear / quadratic
+    if not (0 < slowest < 1 and (leaving + 0.5 * linear * slowest) / leaving < 0.1):
+        return
+    between = machine.spare[EVENT_SPARE]
+    exact_point(machine, a, b, slowest, between)
+    if between[TANGENT, variable] * leaving < 0 and abs(between[TANGENT, variable]) > _AT_REST:
+        _fold(machine, store, a, a, between, variable)
+        _fold(machine, store, a, between, b, variable)
+
+
+@kernel
+def _folds(machine: Machine, store: Store, first: int, end: int, closed: bool, variable: int) -> None:
+    points = store.points
+    heading, turned = 0.0, first
+    # A closed branch gets a lap of warm-up, so that a fold at its very first point is seen once.
+    for lap in range(0 if closed else 1, 2):
+        for k in range(first, end):
+            rate = points[k, TANGENT, variable]
+            if k > first:
+                if rate * points[k - 1, TANGENT, variable] <= 0:
+                    turned = k - 1
+                elif lap == 1 and abs(rate) > _AT_REST:
+                    _twin_folds(machine, store, points[k - 1], points[k], variable)
+            if abs(rate) > _AT_REST:
+                if lap == 1 and rate * heading < 0:
+                    _fold(machine, store, points[turned], points[turned], points[turned + 1], variable)
+                heading = rate
+
+
+@kernel
+def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bool) -> bool:
+    """Add the marks of the points from `first` up to `end`. False if the store has too little room."""
+    points = store.points
+    for variable in range(machine.n):
+        if machine.frame[variable, WATCHED]:
+            _folds(machine, store, first, end, closed, variable)
+    for k in range(first + 1, end):
+        a, b = points[k - 1], points[k]
+        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
+            _keep(machine, store, a, np.int64(CROSSING), np.int64(0))
+    return store.counts[MARKS] < len(store.marks) - 1

@@ -1,0 +1,140 @@
+"""Reach the curve: from nearby within a plane, or from far away by the shortest steps."""
+
+import math
+
+from .compiler import kernel
+from .interpret import observe
+from .layout import HIGH, LOW, NORMAL, NOTE, PERIOD, SCALE, SIGN, STOP, TANGENT, Floats, Machine, X
+from .linear import back_substitute, linearise, triangulate
+
+EPSILON = 2.0**-52
+_CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
+_STAGNANT = 1e-9  # a step this short that no longer shrinks is the noise of an ill-conditioned point
+_CONTRACTION = 0.5  # a Newton iteration that converges more slowly may be bound for another branch
+_CONSISTENT = 1e-10  # redundant equations must all hold to this distance
+_CORRECTIONS = 10
+
+_DAMPING = 1e-8  # enough to choose the shortest step, too little to slow it
+_LONGEST_MOVE = 0.2  # keeps a rough seed near the branch that it was meant for
+_MOVES = 60  # at a tangency Newton only halves the error
+_PATIENCE = 8  # moves without getting nearer
+_RANK_LOST = 1e-6  # a tangency is located to the square root of rounding, so its pivots are about 1e-8
+
+
+@kernel
+def rounding(machine: Machine, point: Floats) -> float:
+    """The scaled distance by which storing the point as floats may move it."""
+    largest = 1.0
+    for i in range(machine.n):
+        largest = max(largest, abs(point[X, i]) / machine.frame[i, SCALE])
+    return EPSILON * largest
+
+
+@kernel
+def correct(machine: Machine, point: Floats, reach: float) -> float:
+    """Newton's method in the plane through the point that is normal to `vectors[NORMAL]`.
+
+    On success the whole point is filled in, with its tangent on the normal's side, and the result is
+    the smallest pivot: a measure of the distance from a singularity. It is zero if the first step
+    exceeds `reach`, or the iteration does not contract, or the equations do not all hold.
+    """
+    n, m, matrix = machine.n, machine.m, machine.matrix
+    noise = rounding(machine, point)
+    previous = math.inf
+    for _ in range(_CORRECTIONS):
+        distance = linearise(machine, point)
+        if distance != distance:
+            return 0.0
+        for i in range(n):
+            matrix[m, i] = machine.vectors[NORMAL, i]
+        matrix[m, n] = 0.0
+        matrix[m, n + 1] = 1.0
+        pivot = triangulate(matrix, m + 1, n)
+        step = back_substitute(matrix, n, n) if pivot != 0.0 else math.inf
+        slow = not step <= _CONTRACTION * previous
+        if step <= _CONVERGED + noise or (slow and step <= _STAGNANT + 100 * noise):
+            if distance > _CONSISTENT + 100 * noise:
+                return 0.0
+            shrink = 1.0 / back_substitute(matrix, n, n + 1)
+            for i in range(n):
+                point[TANGENT, i] = matrix[i, n + 1] * shrink
+            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else 0.0
+            observe(machine, point)
+            return abs(pivot)
+        if slow or step > reach + _STAGNANT:
+            return 0.0
+        for i in range(n):
+            point[X, i] += matrix[i, n] * machine.frame[i, SCALE]
+        previous = step
+    return 0.0
+
+
+@kernel
+def _damp(machine: Machine) -> None:
+    """Triangulate the linearised equations with a small multiple of the identity below them."""
+    n, m, matrix = machine.n, machine.m, machine.matrix
+    for i in range(n):
+        for column in range(n + 2):
+            matrix[m + i, column] = 0.0
+        matrix[m + i, i] = _DAMPING
+    triangulate(matrix, m + n, n)
+
+
+@kernel
+def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
+    """Move a rough point onto the solutions by Gauss-Newton, without leaving the variables' ranges.
+
+    Returns zero on success, and otherwise the distance left, or NaN if the equations are undefined at
+    the point. `last_move` is working memory.
+    """
+    n, frame, matrix = machine.n, machine.frame, machine.matrix
+    best, idle = math.inf, 0
+    for move in range(_MOVES):
+        distance = linearise(machine, point)
+        if distance != distance:
+            if move == 0 or machine.signals[STOP]:
+                return math.nan
+            for i in range(n):  # stepped out of a function's domain: go half the way back
+                last_move[i] *= 0.5
+                point[X, i] -= last_move[i]
+            continue
+        noise = rounding(machine, point)
+        if distance <= 4 * noise or (0.9 * best < distance <= 1e-13 + 100 * noise):
+            return 0.0
+        idle = 0 if distance < 0.9 * best else idle + 1
+        best = min(best, distance)
+        if idle > _PATIENCE:
+            break
+        _damp(machine)
+        length = back_substitute(matrix, n, n)
+        if not 0.0 < length < math.inf:
+            break
+        shrink = min(1.0, _LONGEST_MOVE / length)
+        for i in range(n):
+            value = point[X, i] + shrink * matrix[i, n] * frame[i, SCALE]
+            if frame[i, PERIOD] == 0.0:
+                value = min(max(value, frame[i, LOW]), frame[i, HIGH])
+            last_move[i] = value - point[X, i]
+            point[X, i] = value
+    return max(best, EPSILON)
+
+
+@kernel
+def find_tangent(machine: Machine, point: Floats) -> bool:
+    """Complete a settled point. False where the Jacobian's null space is not a single line."""
+    n, matrix = machine.n, machine.matrix
+    if machine.m < n - 1:
+        return False
+    linearise(machine, point)
+    _damp(machine)
+    # The damped R has a pivot near zero, so solving against it blows up along the null vector.
+    weakest = 0
+    for i in range(n):
+        matrix[i, n] = 0.0
+        if abs(matrix[i, i]) < abs(matrix[weakest, weakest]):
+            weakest = i
+    matrix[weakest, n] = 1.0
+    length = back_substitute(matrix, n, n)
+    for i in range(n):
+        machine.vectors[NORMAL, i] = matrix[i, n] / length
+    return correct(machine, point, 1e-7) > _RANK_LOST

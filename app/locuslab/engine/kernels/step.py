@@ -1,0 +1,185 @@
+"""The predictor-corrector: follow a curve one way until it closes, leaves or cannot be followed.
+
+Each step adds two points: its end, and the middle of the segment. The middle is predicted from both
+ends, so it checks the step, and it raises the order of the arc length for almost nothing.
+"""
+
+import math
+
+from .boundary import clip, least_clearance
+from .compiler import kernel
+from .layout import (
+    ARC,
+    BOUNDARY,
+    CLOSED,
+    EVENT_SPARE,
+    FULL,
+    INTERRUPTED,
+    NORMAL,
+    NOTE,
+    ONGOING,
+    PERIOD,
+    POINTS,
+    RATE,
+    SCALE,
+    SIGN,
+    STALLED,
+    STOP,
+    TANGENT,
+    Floats,
+    Machine,
+    Store,
+    X,
+)
+from .locate import locate_crossing
+from .newton import correct, rounding
+from .segment import TOUCHING, arc_lengths, copy_point, exact_point, fraction_of, regular_point
+
+_MOST_TURN = math.radians(4.95)  # between neighbouring points: just under the 5° that results promise
+_MOST_MOVE = 1 / 72.5  # of any variable's range, which for an angle is just under 5°
+# Simpson's rule is of fourth order and the length of sixth, so this leaves the length good to about 1e-9.
+_LENGTH_TOLERANCE = 1e-6
+_FIRST_STEP = 0.01
+_SHORTEST_STEP = 1e-11
+_SAFETY = 0.93  # aim this far below what would be rejected
+_RETREAT = 0.4  # not a half, which in a symmetric problem lands on the same trouble again
+_MOST_GROWTH = 2.0
+_OVERHANG = 0.05  # stretch a step by this much to close the loop, rather than leave a sliver
+
+
+@kernel
+def _turn(product: float, square_a: float, square_b: float) -> float:
+    """The small angle between two vectors, from their dot products."""
+    return math.sqrt(max(2.0 - 2.0 * product / math.sqrt(square_a * square_b), 0.0))
+
+
+@kernel
+def _bend(machine: Machine, a: Floats, b: Floats, size: float) -> float:
+    """How coarsely the chord from a to b draws the curve: at most 1 is fine enough."""
+    move = square = along = agreement = raw_a = raw_b = raw = 0.0
+    for i in range(machine.n):
+        scale = machine.frame[i, SCALE]
+        step = (b[X, i] - a[X, i]) / scale
+        move = max(move, abs(step))
+        square += step * step
+        along += step * (a[TANGENT, i] + b[TANGENT, i])
+        agreement += a[TANGENT, i] * b[TANGENT, i]
+        raw_a += (scale * a[TANGENT, i]) ** 2
+        raw_b += (scale * b[TANGENT, i]) ** 2
+        raw += scale * scale * a[TANGENT, i] * b[TANGENT, i]
+    # The chord of an S-bend leaves both tangents although they agree with each other.
+    turn = max(_turn(agreement, 1.0, 1.0), 4 * _turn(along, square, 2 + 2 * agreement))
+    # A curve that is smooth in scaled variables may have a cusp as it is measured: no step resolves that.
+    if square > (0.1 * TOUCHING) ** 2:
+        turn = max(turn, _turn(raw, raw_a, raw_b))
+        rate_a = rate_b = rate = 0.0
+        for k in range(machine.measured):
+            rate_a += a[RATE, k] * a[RATE, k]
+            rate_b += b[RATE, k] * b[RATE, k]
+            rate += a[RATE, k] * b[RATE, k]
+        if min(rate_a, rate_b) > (1e-8 * size) ** 2:
+            turn = max(turn, _turn(rate, rate_a, rate_b))
+    return max(turn / _MOST_TURN, move / _MOST_MOVE)
+
+
+@kernel
+def _predict(machine: Machine, behind: Floats, a: Floats, step: float, b: Floats) -> None:
+    """Step along the parabola that a's tangent and the one behind it give."""
+    square = 0.0
+    for i in range(machine.n):
+        square += ((a[X, i] - behind[X, i]) / machine.frame[i, SCALE]) ** 2
+    bend = 0.5 * step / math.sqrt(square) if square > 0 else 0.0
+    for i in range(machine.n):
+        direction = a[TANGENT, i] + bend * (a[TANGENT, i] - behind[TANGENT, i])
+        b[X, i] = a[X, i] + step * direction * machine.frame[i, SCALE]
+        machine.vectors[NORMAL, i] = a[TANGENT, i]
+
+
+@kernel
+def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
+    """If the segment passes through `home` again, make b that point, whole periods on."""
+    fraction = fraction_of(machine, a, b, home, _OVERHANG)
+    if not fraction > 0:
+        return False
+    agreement = 0.0
+    for i in range(machine.n):
+        agreement += home[TANGENT, i] * a[TANGENT, i]
+    if agreement < 0.9:
+        return False
+    event = machine.spare[EVENT_SPARE]
+    exact_point(machine, a, b, fraction, event)
+    for i in range(machine.n):
+        period = machine.frame[i, PERIOD]
+        laps = round((event[X, i] - home[X, i]) / period) if period != 0.0 else 0
+        event[X, i] = home[X, i] + laps * period
+    copy_point(event, b)
+    return True
+
+
+@kernel
+def _attempt(
+    machine: Machine, points: Floats, home: int, last: int, step: float, size: float
+) -> tuple[float, int]:
+    """Write a step from `points[last]` into the next two points.
+
+    Returns the strain, which is at most 1 if the step may stand and 0 if there is no room for one,
+    and how the branch ends there, if it does.
+    """
+    a, middle, b = points[last], points[last + 1], points[last + 2]
+    _predict(machine, points[max(last - 1, home)], a, step, b)
+    if correct(machine, b, 0.25 * step) == 0.0:
+        return math.inf, ONGOING
+    strain = 0.5 * _bend(machine, a, b, size)
+    if not strain <= 1:
+        return strain, ONGOING
+    if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and not locate_crossing(machine, a, b, middle):
+        return math.inf, ONGOING
+    ending = CLOSED if last > home and _close(machine, points[home], a, b) else ONGOING
+    wall = clip(machine, a, b)
+    if wall == STALLED:
+        return math.inf, ONGOING
+    if wall == BOUNDARY:
+        ending = BOUNDARY
+        move = 0.0
+        for i in range(machine.n):
+            move = max(move, abs(b[X, i] - a[X, i]) / machine.frame[i, SCALE])
+        if move <= _SHORTEST_STEP + 1e3 * rounding(machine, a):
+            return 0.0, BOUNDARY
+    if not regular_point(machine, a, b, 0.5, middle) or least_clearance(machine, middle) < 0:
+        return math.inf, ONGOING
+    first, second, error = arc_lengths(machine, a, middle, b)
+    middle[NOTE, ARC] = a[NOTE, ARC] + first
+    b[NOTE, ARC] = middle[NOTE, ARC] + second
+    allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(machine, a) * size
+    strain = max(_bend(machine, a, middle, size), _bend(machine, middle, b, size))
+    return (max(strain, math.sqrt(math.sqrt(error / allowed))) if error == error else math.inf), ending
+
+
+@kernel
+def follow(machine: Machine, store: Store, size: float) -> int:
+    """Extend the store's last point along its tangent. Returns how the branch ends.
+
+    `size` is the measured length of a unit scaled step, roughly: the yardstick of rounding in lengths.
+    """
+    points = store.points
+    home = last = store.counts[POINTS] - 1
+    step, growth = _FIRST_STEP, _MOST_GROWTH
+    while step > _SHORTEST_STEP + 100 * rounding(machine, points[last]):
+        if machine.signals[STOP]:
+            return INTERRUPTED
+        if last + 2 >= len(points):
+            return FULL
+        strain, ending = _attempt(machine, points, home, last, step, size)
+        if not strain <= 1:
+            step *= max(_RETREAT, _SAFETY**2 / strain) if strain > 1 else _RETREAT
+            growth = 1.0
+            continue
+        if strain > 0:
+            last += 2
+            store.counts[POINTS] = last + 1
+        if ending != ONGOING:
+            return ending
+        step *= min(growth, _SAFETY / strain)
+        growth = _MOST_GROWTH
+    # A formula that is undefined beyond a wall lets the curve creep up to it, but never across.
+    return BOUNDARY if least_clearance(machine, points[last]) < TOUCHING else STALLED

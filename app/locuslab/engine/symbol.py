@@ -1,0 +1,93 @@
+"""A stand-in for a float, which records what is done to it in a CasADi expression.
+
+A bare `casadi.SX` turns into NaN in `float()` or `math.sin()`, and how it meets numpy depends on a
+global mode. This wrapper raises instead, and works in numpy's functions and object arrays alike.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import casadi
+import numpy as np
+
+
+class NotRecordable(TypeError):
+    """The model needs a symbol's value, which does not exist while recording."""
+
+
+def expression_of(value: Any) -> Any:
+    """A symbol's or a plain number's CasADi expression."""
+    if isinstance(value, np.ndarray):
+        value = value.item()
+    return value.expression if isinstance(value, Symbol) else casadi.SX(float(value))
+
+
+def _forward(function: Callable[..., Any]) -> Callable[..., Any]:
+    def method(*operands: Any) -> Any:
+        if any(isinstance(operand, np.ndarray) and operand.ndim for operand in operands):
+            return NotImplemented
+        return Symbol(function(*map(expression_of, operands)))
+
+    return method
+
+
+def _reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return _forward(lambda right, left: function(left, right))
+
+
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(casadi, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1")},
+    **{name: getattr(casadi, name) for name in ("log", "log1p", "log10", "sqrt", "hypot", "sign", "fabs")},
+    **{f"arc{name}": getattr(casadi, f"a{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
+    **dict.fromkeys(("radians", "deg2rad"), lambda a: a * (math.pi / 180)),
+    **dict.fromkeys(("degrees", "rad2deg"), lambda a: a * (180 / math.pi)),
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "power": operator.pow,
+    "negative": operator.neg,
+    "absolute": casadi.fabs,
+    "minimum": casadi.fmin,
+    "maximum": casadi.fmax,
+    "square": lambda a: a * a,
+    "conjugate": lambda a: a,
+}
+
+
+class Symbol:
+    __slots__ = ("expression",)
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    __add__, __radd__ = _forward(operator.add), _reflected(operator.add)
+    __sub__, __rsub__ = _forward(operator.sub), _reflected(operator.sub)
+    __mul__, __rmul__ = _forward(operator.mul), _reflected(operator.mul)
+    __truediv__, __rtruediv__ = _forward(operator.truediv), _reflected(operator.truediv)
+    __pow__, __rpow__ = _forward(operator.pow), _reflected(operator.pow)
+    __neg__, __abs__ = _forward(operator.neg), _forward(casadi.fabs)
+
+    def __pos__(self) -> "Symbol":
+        return self
+
+    def __float__(self) -> NoReturn:
+        raise NotRecordable("it needs a plain number, as the math module does; numpy's functions can be recorded")
+
+    def __bool__(self, *other: object) -> NoReturn:
+        raise NotRecordable("it branches on a value")
+
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __bool__
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if method != "__call__" or options or ufunc.__name__ not in _UFUNCS:
+            raise NotRecordable(f"it uses numpy.{ufunc.__name__}")
+        elementwise = np.frompyfunc(_forward(_UFUNCS[ufunc.__name__]), len(operands), 1)
+        return elementwise(*(np.asarray(operand, dtype=object) for operand in operands))
+
+
+# On an array of objects, numpy's functions look for methods of their own names.
+for _name, _function in _UFUNCS.items():
+    setattr(Symbol, _name, _forward(_function))

@@ -1,0 +1,87 @@
+"""A model with its numbers and its variables' ranges: all that the kernels need to know."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from locuslab.errors import StudyError
+
+from .callback import Callback
+from .control import Control
+from .kernels.layout import NOTES, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
+from .model import Model, Program
+from .variable import Variable
+
+MAX_VARIABLES = 100
+MAX_EQUATIONS = 200
+
+_Value = TypeVar("_Value")
+
+
+def check_size(variables: int, equations: int = 1) -> None:
+    """Refuse a system that is too small to have curves, or too large for dense kernels."""
+    if not 2 <= variables <= MAX_VARIABLES:
+        raise StudyError(f"there are {variables} variables, and a curve needs from 2 to {MAX_VARIABLES}")
+    if not 1 <= equations <= MAX_EQUATIONS:
+        raise StudyError(f"there are {equations} equations, and a curve needs from 1 to {MAX_EQUATIONS}")
+
+
+class System:
+    """Immutable, so any number of threads may use one at once."""
+
+    __slots__ = ("_build", "frame", "numbers", "point_shape", "program", "variables")
+
+    def __init__(
+        self,
+        program: Program,
+        build: Callable[[Sequence[Any]], Model],
+        numbers: Sequence[float],
+        variables: Mapping[str, Variable],
+        watch: Collection[str] = (),
+    ) -> None:
+        """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
+        self.program, self._build, self.numbers, self.variables = program, build, numbers, variables
+        self.frame = np.array(
+            [
+                (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
+                for name, v in variables.items()
+            ],
+            np.float64,
+        )
+        self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, NOTES)
+
+    def points(self, count: int) -> Floats:
+        """Room for so many points."""
+        return np.empty((count, *self.point_shape))
+
+    def call(self, kernel: Callable[..., _Value], control: Control, *arguments: Any) -> _Value:
+        """Call a kernel on a machine of its own, and raise what a callback raised."""
+        program, n = self.program, len(self.frame)
+        registers = program.registers.copy()
+        callback = None
+        if program.fallback_reason is None:
+            registers[2 * n : 2 * n + len(self.numbers)] = self.numbers
+        else:
+            callback = Callback(self._build(self.numbers), program, self.frame[:, SCALE], registers, control.signals)
+        machine = Machine(
+            n,
+            program.equations,
+            program.measured,
+            program.limits,
+            program.outputs,
+            callback.address if callback else 0,
+            program.code,
+            program.sections,
+            program.slots,
+            registers,
+            self.frame,
+            np.empty((program.equations + n, n + 2)),
+            np.empty((VECTORS, n)),
+            self.points(SPARES),
+            control.signals,
+        )
+        value = kernel(machine, *arguments)
+        if callback and callback.error:
+            raise callback.error
+        return value

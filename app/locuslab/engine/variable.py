@@ -1,0 +1,39 @@
+"""An unknown, and the range in which it is sought."""
+
+import math
+from dataclasses import dataclass
+
+LENGTH = "{length}"
+"""The unit of a length: whatever the study's `length_unit` says."""
+
+ANGLE = "{angle}"
+"""The unit of an angle: radians in equations and results, degrees wherever people read it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """Curves end where a variable leaves its range, unless it is periodic: then the range is one period.
+
+    The range is also the variable's scale, so make it no wider than is of interest.
+    """
+
+    low: float
+    high: float
+    periodic: bool = False
+    unit: str = ""
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        if not -math.inf < self.low < self.high < math.inf:
+            raise ValueError(f"a variable needs a finite range from low to high, not {self.low} to {self.high}")
+
+    @classmethod
+    def angle(cls, label: str = "") -> "Variable":
+        """A direction, periodic in one turn."""
+        return cls(-math.pi, math.pi, periodic=True, unit=ANGLE, label=label)
+
+    def wrap(self, value: float) -> float:
+        """The same value within the range, if the variable is periodic."""
+        if not self.periodic or self.low <= value <= self.high:
+            return value
+        return (value - self.low) % (self.high - self.low) + self.low

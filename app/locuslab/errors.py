@@ -1,0 +1,43 @@
+"""The two ways in which solving a study fails: the input is bad, or a plugin is."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class StudyError(ValueError):
+    """Bad input. The message names the file, the key or line, and the cause."""
+
+    def __init__(self, cause: str, key: str = "", file: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.key = key
+        self.file = file
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.file, self.key, self.cause) if part)
+
+    def under(self, key: str) -> "StudyError":
+        """The same error, seen from the table that holds `key`."""
+        return StudyError(self.cause, f"{key}.{self.key}" if self.key else key, self.file)
+
+    def in_file(self, file: str) -> "StudyError":
+        return StudyError(self.cause, self.key, self.file or file)
+
+
+class PluginError(RuntimeError):
+    """A plugin's own code failed. The original exception is the `__cause__`."""
+
+
+def excerpt(value: object, most: int = 40) -> str:
+    """A user's value as a message quotes it: on one line, and short."""
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown word: the nearest known one, or else all of them."""
+    by_lower = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(word.lower()[:100], by_lower, n=1)
+    if nearest:
+        return f"; did you mean '{by_lower[nearest[0]]}'?"
+    return f"; the choices are {', '.join(by_lower.values())}" if by_lower else ""

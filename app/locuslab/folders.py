@@ -1,0 +1,25 @@
+"""Where LocusLab keeps what is not a study."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+_NAME = "LocusLab"
+
+
+def home() -> Path:
+    """The folder of settings and autosaves, which `LOCUSLAB_HOME` moves. It may not exist yet."""
+    return Path(os.environ.get("LOCUSLAB_HOME") or platformdirs.user_data_dir(_NAME, appauthor=False))
+
+
+def cache(name: str) -> Path:
+    """A writable folder for what can be made again. `LOCUSLAB_CACHE` moves its parent."""
+    folder = Path(os.environ.get("LOCUSLAB_CACHE") or platformdirs.user_cache_dir(_NAME, appauthor=False)) / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="locuslab-"))
+    return folder
