@@ -1,0 +1,11 @@
+"""Explore the curves that equations define.
+
+study = locuslab.load("pair.toml").replace({"b.radius": 1.4})
+result = locuslab.solve(study)
+"""
+
+from .engine import Cancelled, Control
+from .errors import PluginError, StudyError
+from .study import Study, load, solve
+
+__all__ = ["Cancelled", "Control", "PluginError", "Study", "StudyError", "load", "solve"]

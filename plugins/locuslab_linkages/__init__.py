@@ -1,0 +1,10 @@
+"""How planar linkages move."""
+
+from locuslab.plugin import Problem, hookimpl
+
+from .fourbar import FourBar
+
+
+@hookimpl
+def locuslab_problem_types() -> list[Problem]:
+    return [FourBar()]

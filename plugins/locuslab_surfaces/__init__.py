@@ -1,0 +1,10 @@
+"""Where two surfaces meet."""
+
+from locuslab.plugin import Problem, hookimpl
+
+from .problem import Surfaces
+
+
+@hookimpl
+def locuslab_problem_types() -> list[Problem]:
+    return [Surfaces()]

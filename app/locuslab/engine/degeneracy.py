@@ -1,14 +1,21 @@
-"""Tell whether the solutions around a point fill more than a curve."""
+"""What the Jacobian's rank says about solutions that are no regular curve."""
 
 import numpy as np
 
 from .kernels.layout import SCALE, Floats
-from .sampling import sample
+from .sampling import sample, scatter
 from .system import System
 
 _RANK_LOST = 1e-6
 _RADIUS = 1e-3  # scaled; a mere tangency leaves a gap of its square there, far above rounding
 _SOLVED = 1e-11
+
+
+def freedoms(system: System, solutions: Floats) -> int:
+    """The variables less the Jacobian's greatest rank at these solutions, or in general if there are none."""
+    places = solutions if len(solutions) else scatter(system.variables.values(), 4)
+    jacobians = np.nan_to_num(sample(system, places).jacobians * system.frame[:, SCALE], posinf=0, neginf=0)
+    return len(system.frame) - int(np.linalg.matrix_rank(jacobians, rtol=_RANK_LOST).max())
 
 
 def fills_a_surface(system: System, place: Floats) -> bool:

@@ -19,7 +19,6 @@ class Piece(NamedTuple):
     marks: Floats
     ends: tuple[int, int]
     seed_arc: float
-    seed: int  # the number of the seed that it grew from
 
     @property
     def length(self) -> float:
@@ -85,4 +84,4 @@ def _reversed(piece: Piece) -> Piece:
             points[:, [TANGENT, RATE]] *= -1
             points[:, NOTE, SIGN] *= -1
             points[:, NOTE, ARC] = piece.length - points[:, NOTE, ARC]
-    return Piece(data, marks, (piece.ends[1], piece.ends[0]), piece.length - piece.seed_arc, piece.seed)
+    return Piece(data, marks, (piece.ends[1], piece.ends[0]), piece.length - piece.seed_arc)

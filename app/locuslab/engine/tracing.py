@@ -9,7 +9,7 @@ from locuslab.errors import StudyError
 
 from .branch import Branch, Point
 from .control import Cancelled, Control
-from .degeneracy import fills_a_surface
+from .degeneracy import fills_a_surface, freedoms
 from .kernels import layout
 from .kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEED, SEEDS_DONE, SINGULAR, Floats, Store, X
 from .pieces import Piece, join
@@ -34,8 +34,8 @@ class Curves(NamedTuple):
     components: int
     coverage: Literal["proved", "partial", "unproved"]
     max_residual: float
-    first_seed_held: bool
-    """Did the first seed lead to a branch (the first)?"""
+    freedoms: int
+    """The variables less the Jacobian's rank: on the solutions if any were found, and else in general."""
     degenerate: bool
     """Do the solutions fill a surface or more?"""
     stalls: tuple[Point, ...]
@@ -102,8 +102,8 @@ def _collect(system: System, store: Store, seeds: int) -> Curves:
     counts, program = store.counts.tolist(), system.program
     points, marks = store.points, store.marks
     pieces = [
-        Piece(points[first:end], marks[mark:end_mark], (head, tail), float(points[at, NOTE, ARC]), seed)
-        for first, end, mark, end_mark, at, seed, head, tail in store.branches[: counts[BRANCHES]].tolist()
+        Piece(points[first:end], marks[mark:end_mark], (head, tail), float(points[at, NOTE, ARC]))
+        for first, end, mark, end_mark, at, _, head, tail in store.branches[: counts[BRANCHES]].tolist()
     ]
     singular = store.singular[: counts[SINGULAR], X, : len(system.frame)]
     degenerate = any(fills_a_surface(system, place) for place in singular)
@@ -121,7 +121,7 @@ def _collect(system: System, store: Store, seeds: int) -> Curves:
         components=components,
         coverage="unproved",
         max_residual=float(np.abs(residuals).max()) if pieces else 0.0,
-        first_seed_held=bool(pieces) and pieces[0].seed == 0,
+        freedoms=1 if pieces and not degenerate else freedoms(system, singular),
         degenerate=degenerate,
         stalls=tuple(
             branch.point(at)

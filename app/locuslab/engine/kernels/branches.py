@@ -46,7 +46,7 @@ from .layout import (
     X,
 )
 from .marks import mark_branch
-from .newton import find_tangent, settle
+from .newton import find_tangent, rounding, settle
 from .reference import by_reference
 from .segment import copy_point, fraction_of, offset
 from .step import follow
@@ -112,6 +112,24 @@ def _is_known(machine: Machine, store: Store, seed: Floats) -> bool:
 
 
 @kernel
+def _keep_singular(store: Store, point: Floats) -> None:
+    if store.counts[SINGULAR] < len(store.singular):
+        copy_point(point, store.singular[store.counts[SINGULAR]])
+        store.counts[SINGULAR] += 1
+
+
+@kernel
+def _is_speck(machine: Machine, points: Floats, first: int, end: int) -> bool:
+    """Is the branch no larger than rounding makes an isolated point, where the equations are quadratic?"""
+    blur = 10 * math.sqrt(rounding(machine, points[first]))
+    for k in range(first, end):
+        for i in range(machine.n):
+            if abs(offset(machine, points[first], points[k], i)) > blur:
+                return False
+    return True
+
+
+@kernel
 def _prepare(machine: Machine, store: Store, rough: Floats, seed: Floats) -> float:
     """Make a regular point of the curve from a rough one. Returns its `_measure_size`, or NaN on failure."""
     n, frame = machine.n, machine.frame
@@ -135,9 +153,8 @@ def _prepare(machine: Machine, store: Store, rough: Floats, seed: Floats) -> flo
             copy_point(seed, machine.spare[TRIAL_SPARE])
         for i in range(n):
             seed[X, i] += _NUDGE * _scatter(i + 7 * attempt) * frame[i, SCALE]
-    if (attempt > 0 or left == 0.0) and store.counts[SINGULAR] < len(store.singular):
-        copy_point(machine.spare[TRIAL_SPARE], store.singular[store.counts[SINGULAR]])
-        store.counts[SINGULAR] += 1
+    if attempt > 0:
+        _keep_singular(store, machine.spare[TRIAL_SPARE])
     return math.nan
 
 
@@ -175,7 +192,9 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     end = counts[POINTS]
     if head < FULL and not mark_branch(machine, store, first, end, tail == CLOSED):
         head = FULL
-    if head >= FULL or end == first + 1:
+    if head >= FULL or _is_speck(machine, points, first, end):
+        if head < FULL:
+            _keep_singular(store, seed)
         counts[POINTS], counts[MARKS] = first, first_mark
         return head if head >= FULL else ONGOING
     row = store.branches[counts[BRANCHES]]

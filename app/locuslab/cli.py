@@ -1,0 +1,159 @@
+"""The `locuslab` command. Qt is imported only to open the window or to draw a picture."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+from locuslab import engine
+from locuslab.errors import PluginError, StudyError, excerpt
+from locuslab.plugin import Result
+from locuslab.study import Study, examples, export, load, solve
+
+PICTURE_FORMATS = (".png", ".svg")
+ANSWERED, FAILED, BAD_INPUT = range(3)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that lacks ° still gets the answer
+    options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+    try:
+        status = options.command(options)
+        sys.stdout.flush()
+        return status or ANSWERED
+    except StudyError as error:
+        return _complain(str(error), BAD_INPUT)
+    except PluginError as error:
+        return _complain(str(error), FAILED)
+    except BrokenPipeError:  # the reader has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ANSWERED
+    except OSError as error:
+        return _complain(f"{error.filename}: cannot be written: {error.strerror}" if error.filename else str(error), FAILED)
+    except ImportError as error:
+        return _complain(f"a library is missing: {error}. In a clone, installer/launch.py installs it.", FAILED)
+    except KeyboardInterrupt:
+        return _complain("interrupted", FAILED)
+
+
+def _complain(message: str, status: int) -> int:
+    print(f"locuslab: {message}", file=sys.stderr)
+    return status
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="locuslab",
+        usage="locuslab [STUDY] | locuslab COMMAND ...",
+        description="Explore the curves that equations define. With no command, open the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"LocusLab {metadata.version('locuslab')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="locuslab")
+
+    solving = argparse.ArgumentParser(add_help=False)
+    solving.add_argument("study", metavar="STUDY", help="a study file, or the name of an example")
+    solving.add_argument(
+        "--set", action="append", default=[], metavar="PATH=VALUE", help="change a setting, as in b.radius=1.4"
+    )
+    solving.add_argument("--no-search", action="store_true", help="trace only the branches through the seeds")
+
+    window = commands.add_parser("open", help="open the window")
+    window.add_argument("study", metavar="STUDY", nargs="?")
+    window.set_defaults(command=_open)
+
+    run = commands.add_parser("run", parents=[solving], help="solve a study and print the answer")
+    run.add_argument("--json", action="store_true", help="print the whole result as JSON, and nothing else")
+    run.add_argument("--out", type=Path, metavar="FILE", help="export to .csv, .json, .png or .svg")
+    run.set_defaults(command=_run)
+
+    render = commands.add_parser("render", parents=[solving], help="save a picture of a solved study")
+    render.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .png or .svg file")
+    render.add_argument("--theme", choices=("light", "dark"), default="light")
+    render.set_defaults(command=_render)
+
+    commands.add_parser("examples", help="list the bundled studies").set_defaults(command=_examples)
+    if not arguments or not (arguments[0] in commands.choices or arguments[0].startswith("-")):
+        arguments = ["open", *arguments]
+    return parser.parse_args(arguments)
+
+
+def _solve(options: argparse.Namespace, formats: Sequence[str]) -> tuple[Study, Result]:
+    if options.out and options.out.suffix.lower() not in formats:
+        raise StudyError(f"the extension must be one of {', '.join(formats)}", "--out", str(options.out))
+    study = load(options.study)
+    for assignment in options.set:
+        path, equals, text = assignment.partition("=")
+        if not equals:
+            raise StudyError(f"write PATH=VALUE, not {excerpt(assignment)}", "--set", study.source)
+        setting, _, _ = study.lookup(path.strip())
+        text = text.strip()
+        text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
+        study = study.replace({path.strip(): setting.from_text(text)})
+    return study, _solved(study, not options.no_search)
+
+
+def _solved(study: Study, search: bool) -> Result:
+    if not engine.is_compiled():
+        if sys.stderr.isatty():
+            print("Compiling the solver. This happens once.", file=sys.stderr)
+        engine.warm_up()
+    return solve(study, search)
+
+
+def _print_report(study: Study, result: Result) -> None:
+    name = "".join(filter(str.isprintable, study.title or study.source))
+    print(f"{name} ({study.type})\n{export.report(result)}", flush=True)
+
+
+def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> None:
+    from locuslab.gui.headless import render
+
+    render(study, result, path, theme)
+
+
+def _run(options: argparse.Namespace) -> None:
+    study, result = _solve(options, (*export.TEXT_FORMATS, *PICTURE_FORMATS))
+    if options.out and options.out.suffix.lower() in PICTURE_FORMATS:
+        _draw(study, result, options.out)
+    elif options.out:
+        export.export_text(result, options.out)
+    if options.json:
+        sys.stdout.write(export.as_json(result))
+    else:
+        _print_report(study, result)
+
+
+def _render(options: argparse.Namespace) -> None:
+    _draw(*_solve(options, PICTURE_FORMATS), options.out, options.theme)
+    print(f"Saved {options.out}")
+
+
+def _examples(options: argparse.Namespace) -> None:
+    found = examples()
+    for name, path in found.items():
+        try:
+            study = load(path)
+            print(f"{name:{max(map(len, found))}}  {study.type:9} {study.title}")
+        except StudyError as error:
+            _complain(str(error), BAD_INPUT)
+
+
+def _open(options: argparse.Namespace) -> int:
+    name = options.study or next(iter(examples()))
+    study = load(name)
+    if sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        from locuslab.gui.application import run
+
+        return run(options.study)
+    result = _solved(study, search=True)
+    _print_report(study, result)
+    folder = Path.cwd() if os.access(Path.cwd(), os.W_OK) else Path.home()
+    picture = folder / f"locuslab-{Path(name).stem}.png"
+    _draw(study, result, picture)
+    print(f"\nThere is no display, so the window was not opened. A picture is saved in {picture}")
+    return ANSWERED

@@ -1,0 +1,262 @@
+"""Users' formulas. They are parsed here and never given to Python, so opening a study cannot run code."""
+
+import math
+import operator
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from locuslab.errors import StudyError, excerpt, suggestion
+
+MAX_LENGTH = 10_000
+MAX_NESTING = 100
+
+CONSTANTS = {"pi": math.pi, "e": math.e}
+
+
+class _Call(NamedTuple):
+    function: Callable[..., Any]
+    arguments: int
+
+
+def _fold(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return lambda *values: reduce(function, values)
+
+
+_TWO_OR_MORE = -1
+FUNCTIONS = {
+    **{name: _Call(getattr(np, name), 1) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: _Call(getattr(np, name), 1) for name in ("exp", "log", "sqrt", "abs")},
+    **{f"a{name}": _Call(getattr(np, f"arc{name}"), 1) for name in ("sin", "cos", "tan")},
+    "ln": _Call(np.log, 1),
+    "atan2": _Call(np.arctan2, 2),
+    "min": _Call(_fold(np.minimum), _TWO_OR_MORE),
+    "max": _Call(_fold(np.maximum), _TWO_OR_MORE),
+    "hypot": _Call(_fold(np.hypot), _TWO_OR_MORE),
+}
+# numpy's division and power give NaN or infinity where Python's raise or turn complex.
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": np.divide,
+    "^": np.power,
+}
+
+# What arrives when a formula is pasted from a document.
+_TYPESET = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "**": "^"}
+_SUPERSCRIPTS = {"²": "2", "³": "3"}
+_NAME = r"[^\W\d²³][^\W²³]*"
+_TOKEN = re.compile(rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{_NAME})|\*\*|\S")
+
+_Step = float | str | _Call
+
+
+class _Token(NamedTuple):
+    kind: str  # "number", "name", "end", or the sign itself
+    text: str
+    at: int
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(text):
+        word, at = match.group(), match.start()
+        if word in _SUPERSCRIPTS:
+            yield from (_Token("^", word, at), _Token("number", _SUPERSCRIPTS[word], at))
+        else:
+            yield _Token(match.lastgroup or _TYPESET.get(word, word), word, at)
+    yield _Token("end", "", len(text))
+
+
+class _Parser:
+    """Recursive descent into postfix steps, which need no recursion to evaluate."""
+
+    def __init__(self, text: str) -> None:
+        self._tokens = _tokens(text)
+        self._next = next(self._tokens)
+        self._depth = 0
+        self.steps: list[_Step] = []
+        self.functions: set[str] = set()
+
+    def parse(self, equation: bool) -> None:
+        self._sum()
+        if equation and self._take("="):
+            self._sum()
+            self.steps.append(_Call(operator.sub, 2))
+        if self._next.kind != "end":
+            self._unexpected()
+
+    def _take(self, *kinds: str) -> _Token | None:
+        token = self._next
+        if token.kind not in kinds:
+            return None
+        self._next = next(self._tokens)
+        return token
+
+    def _unexpected(self) -> NoReturn:
+        token = self._next
+        if token.kind == "end":
+            raise StudyError("the formula ends too soon")
+        hint = {
+            **dict.fromkeys(("name", "number", "("), "; write * to multiply"),
+            ",": "; write decimals with a point",
+        }.get(token.kind, "")
+        raise StudyError(f"unexpected {excerpt(token.text)} at character {token.at + 1}{hint}")
+
+    def _sum(self) -> None:
+        self._product()
+        while sign := self._take("+", "-"):
+            self._product()
+            self.steps.append(_Call(_OPERATORS[sign.kind], 2))
+
+    def _product(self) -> None:
+        self._factor()
+        while sign := self._take("*", "/"):
+            self._factor()
+            self.steps.append(_Call(_OPERATORS[sign.kind], 2))
+
+    def _factor(self) -> None:
+        if self._depth > MAX_NESTING:
+            raise StudyError(f"the formula is nested more than {MAX_NESTING} deep, which is the limit")
+        self._depth += 1
+        if sign := self._take("+", "-"):
+            self._factor()
+            if sign.kind == "-":
+                self.steps.append(_Call(operator.neg, 1))
+        else:
+            self._atom()
+            if self._take("^"):
+                self._factor()
+                self.steps.append(_Call(_OPERATORS["^"], 2))
+        self._depth -= 1
+
+    def _atom(self) -> None:
+        if number := self._take("number"):
+            if not math.isfinite(float(number.text)):
+                raise StudyError(f"{excerpt(number.text)} is too large to be a finite number")
+            self.steps.append(float(number.text))
+        elif name := self._take("name"):
+            if self._next.kind == "(":
+                self._call(name.text)
+            else:
+                self.steps.append(name.text)
+        elif opening := self._take("("):
+            self._sum()
+            self._close(opening)
+        else:
+            self._unexpected()
+
+    def _call(self, name: str) -> None:
+        if name.lower() not in FUNCTIONS:
+            raise StudyError(f"unknown function {excerpt(name)}{suggestion(name, FUNCTIONS)}")
+        function, wanted = FUNCTIONS[name.lower()]
+        opening, count = self._next, 0
+        while self._take("," if count else "("):
+            self._sum()
+            count += 1
+        self._close(opening)
+        if count != wanted and not (wanted == _TWO_OR_MORE and count >= 2):
+            needs = {1: "one argument", 2: "two arguments", _TWO_OR_MORE: "two or more arguments"}[wanted]
+            raise StudyError(f"{name} takes {needs}, not {count}")
+        self.functions.add(name.lower())
+        self.steps.append(_Call(function, count))
+
+    def _close(self, opening: _Token) -> None:
+        if self._next.kind == "end":
+            raise StudyError(f"the bracket at character {opening.at + 1} is never closed")
+        if not self._take(")"):
+            self._unexpected()
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    text: str
+    steps: tuple[_Step, ...]
+    names: tuple[str, ...]
+    functions: frozenset[str]
+
+
+@lru_cache(maxsize=512)
+def parse(text: str, equation: bool = False) -> Parsed:
+    """Raises `StudyError` naming the place. As an `equation`, "a = b" is accepted and means a - b."""
+    if len(text) > MAX_LENGTH:
+        raise StudyError(f"the formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
+    if not text.strip():
+        raise StudyError("the formula is empty")
+    parser = _Parser(text)
+    parser.parse(equation)
+    names = dict.fromkeys(step for step in parser.steps if isinstance(step, str))
+    return Parsed(text, tuple(parser.steps), tuple(names), frozenset(parser.functions))
+
+
+def is_name(text: str) -> bool:
+    return re.fullmatch(_NAME, text) is not None
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A formula with the study's parameters filled in. Call it with its variables, in order.
+
+    It takes floats, arrays and symbols, and gives NaN where it is undefined. Equal expressions hash alike.
+    """
+
+    parsed: Parsed
+    arguments: tuple[tuple[str, int], ...]  # each variable as it is spelt, and its place in a call
+    names: tuple[str, ...]  # of the parameters and constants
+    values: tuple[Any, ...]
+
+    @classmethod
+    def bind(cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]) -> "Expression":
+        """Raises `StudyError` for a name that means nothing here."""
+        order = list(variables)
+        arguments, known = [], {}
+        for name in parsed.names:
+            if name in order and name in parameters:
+                raise StudyError(f"'{name}' is a variable of this formula, so it cannot also be a parameter")
+            if name in parameters:
+                known[name] = parameters[name]
+            elif name in order or name.lower() in order:
+                arguments.append((name, order.index(name if name in order else name.lower())))
+            elif name == "e" or name.lower() in ("pi", "π"):
+                known[name] = math.e if name == "e" else math.pi
+            elif name.lower() in FUNCTIONS:
+                raise StudyError(f"{name} is a function: write {name}(…)")
+            else:
+                raise StudyError(f"unknown name {excerpt(name)}{suggestion(name, [*order, *parameters, *CONSTANTS])}")
+        return cls(parsed, tuple(arguments), tuple(known), tuple(known.values()))
+
+    @property
+    def text(self) -> str:
+        return self.parsed.text
+
+    def __call__(self, *variables: Any) -> Any:
+        known = dict(zip(self.names, self.values))
+        known.update((name, variables[place]) for name, place in self.arguments)
+        stack: list[Any] = []
+        with np.errstate(all="ignore"):
+            for step in self.parsed.steps:
+                if isinstance(step, _Call):
+                    stack[-step.arguments :] = [step.function(*stack[-step.arguments :])]
+                else:
+                    stack.append(known[step] if isinstance(step, str) else step)
+        return stack[0]
+
+
+def decimal_points(text: str) -> str:
+    """Typed text with decimal commas made points. A comma in a function of several arguments stays."""
+    tokens = list(_tokens(text))
+    characters, separating = list(text), [False]
+    for before, token in zip([tokens[-1], *tokens], tokens):
+        if token.kind == "(":
+            function = FUNCTIONS.get(before.text.lower())
+            separating.append(function is not None and function.arguments != 1)
+        elif token.kind == ")" and len(separating) > 1:
+            separating.pop()
+        elif token.kind == "," and not separating[-1] and before.kind == "number":
+            if text[token.at - 1].isdigit() and text[token.at + 1 : token.at + 2].isdigit():
+                characters[token.at] = "."
+    return "".join(characters)

@@ -1,0 +1,23 @@
+"""The hooks that a plugin module may implement. It registers under the entry point group `locuslab`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pluggy
+
+from .problem import Problem
+
+PROJECT = "locuslab"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def locuslab_problem_types() -> Iterable[Problem]:  # type: ignore[empty-body]
+    """The problem types that this plugin adds."""
+
+
+@hookspec
+def locuslab_examples() -> Iterable[Path]:  # type: ignore[empty-body]
+    """Study files for the gallery. Each is known by its file name without the extension."""

@@ -1,0 +1,67 @@
+"""Quantities along a branch, and the plots and tables that show them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from locuslab.engine import ANGLE, LENGTH, Branch, Point
+
+from .settings import DEGREES
+
+
+def unit_text(unit: str, length_unit: str) -> str:
+    """A unit as people read it."""
+    return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit)
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number at every point, which can be plotted against any other and is exported."""
+
+    name: str
+    label: str
+    read: Callable[[Branch | Point], Any]
+    """Gives an array for a branch and a number for a point, as `lambda at: at["xyz"][..., 0]` does."""
+    unit: str = ""
+    cycle: tuple[float, float] | None = None
+    """The period into which a plot wraps it."""
+    logarithmic: bool = False
+
+    def shown(self, value: Any) -> Any:
+        """A value in the unit that people read."""
+        return np.degrees(value) if self.unit == ANGLE else value
+
+    def heading(self, length_unit: str) -> str:
+        return with_unit(self.label, unit_text(self.unit, length_unit))
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Quantities, by name, against another. The user may choose others."""
+
+    x: str
+    y: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A click on a row with a `point` goes there, and the row has its branch's colour."""
+
+    cells: Sequence[str | float | int]
+    point: Point | None = None
+    whole_branch: bool = False
+    """Does the row stand for the point's branch? It is then highlighted wherever the cursor is on that."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    when_empty: str = "None."

@@ -1,0 +1,99 @@
+"""What every problem type is, and what solving one gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from locuslab.engine import Branch, Control, Point
+
+from .plots import Plot, Quantity, Table
+from .scene import Changes, Item, Scene
+from .settings import Setting
+from .values import Values
+
+
+class Request(NamedTuple):
+    """The circumstances of one solve."""
+
+    search: bool = True
+    """Look for branches beyond those through the seeds?"""
+    control: Control | None = None
+    previous: "Result | None" = None
+    """The answer before the last edit, whose branches are good seeds."""
+    length_unit: str = ""
+    warnings: tuple[str, ...] = ()
+    """Those that reading the study gave."""
+
+
+class Result:
+    """An answer. It does not change once `Problem.solve` has returned it."""
+
+    branches: Sequence[Branch] = ()
+    """What the cursor can move along."""
+
+    def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
+        self.problem = problem
+        self.settings = settings
+        self.searched = request.search
+        self.length_unit = request.length_unit
+        self.warnings = (*request.warnings, *warnings)
+
+    @property
+    def type(self) -> str:
+        return self.problem.name
+
+    @property
+    def solved(self) -> bool:
+        """Is there anything to show? If not, the summary says why."""
+        return True
+
+    @property
+    def summary(self) -> str:
+        """The answer in a few words."""
+        return self.problem.summary(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain lists and numbers, with no NaN."""
+        return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
+
+
+class Problem:
+    """A problem type. One instance serves every study of it, on any thread, so it keeps no state.
+
+    `p` is the study's settings. Raise `StudyError` for bad input; any other exception is the plugin's fault.
+    """
+
+    name: str = ""
+    """The `type` of its studies, in lower case."""
+    title: str = ""
+    settings: Mapping[str, Setting] = {}
+
+    def solve(self, p: Values, request: Request) -> Result:
+        raise NotImplementedError
+
+    def automatic(self, p: Values) -> Changes:
+        """What the optional settings become when the user turns them on, if not their defaults."""
+        return {}
+
+    def summary(self, result: Any) -> str:
+        return "Solved"
+
+    def scene(self, result: Any) -> Scene:
+        """What does not move with the cursor. Made on the worker thread."""
+        return Scene()
+
+    def scene_at(self, result: Any, point: Point) -> Sequence[Item]:
+        """What moves with the cursor. Made on the window's thread for every frame, so keep it light."""
+        return ()
+
+    def pose(self, result: Any, point: Point) -> Changes:
+        """The settings that make this point the seed. Edits store them, so a mechanism keeps its assembly."""
+        return {}
+
+    def quantities(self, result: Any) -> Sequence[Quantity]:
+        return ()
+
+    def plots(self, result: Any) -> Sequence[Plot]:
+        return ()
+
+    def tables(self, result: Any) -> Sequence[Table]:
+        return ()

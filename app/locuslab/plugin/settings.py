@@ -1,0 +1,202 @@
+"""Single settings. One declaration gives the validation, the form, `--set`, saving and the help.
+
+A setting has a *stored* value, which is what the study's file says (a number may be a formula there),
+and a value, which is what the plugin reads.
+"""
+
+import math
+import numbers
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from locuslab.engine import LENGTH
+from locuslab.errors import StudyError, excerpt, suggestion
+from locuslab.formulas import Expression, decimal_points, parse
+
+DEGREES = "°"
+LARGEST = 1e100  # so that squares and cubes stay finite
+
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+@dataclass
+class Reading:
+    """What reading a setting may use and report."""
+
+    parameters: Mapping[str, float]
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # a key and a sentence
+
+    def read(self, setting: "Setting", stored: Any, key: str) -> Any:
+        """Read a part of a larger setting, naming its key in whatever is reported."""
+        warned = len(self.warnings)
+        try:
+            value = setting.read(stored, self)
+        except StudyError as error:
+            raise error.under(key) from None
+        for index in range(warned, len(self.warnings)):
+            inner, sentence = self.warnings[index]
+            self.warnings[index] = f"{key}.{inner}" if inner else key, sentence
+        return value
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    """The stored value of a new study, and of a file that leaves the key out."""
+    _: KW_ONLY
+    label: str = ""
+    help: str = ""
+    section: str = ""
+    """The heading under which the form shows it."""
+    required: bool = False
+    """A file must state it."""
+    optional: bool = False
+    """Left out, it reads as None."""
+
+    def tidy(self, stored: Any) -> Any:
+        """A private copy of a stored value, with built-in words in their own letter case."""
+        return stored
+
+    def read(self, stored: Any, reading: Reading) -> Any:
+        """The value. Raises `StudyError`."""
+        raise NotImplementedError
+
+    def from_text(self, text: str) -> Any:
+        """The stored value that typed text means."""
+        return text
+
+    def part(self, stored: Any, key: str) -> tuple[Any, "Setting"]:
+        """For a setting with parts: the index of the one named `key` in the stored value, and its setting."""
+        raise StudyError("there is no such part", key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        """The stored value with the part at `path` changed."""
+        if path:
+            raise StudyError("there is no such part", path[0])
+        return self.tidy(value)
+
+
+@dataclass(frozen=True)
+class Number(Setting):
+    """A float from `low` to `high`. The slider spans `slider`, or else those, or else follows the value."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    _: KW_ONLY
+    unit: str = ""
+    positive: bool = False
+    slider: tuple[float, float] | None = None
+
+    def tidy(self, stored: Any) -> Any:
+        if type(stored) in (float, int, bool) or not isinstance(stored, numbers.Real):
+            return stored
+        return int(stored) if isinstance(stored, numbers.Integral) else float(stored)
+
+    def read(self, stored: Any, reading: Reading) -> float:
+        if type(stored) is str:
+            value = self._evaluate(stored, reading)
+        elif type(stored) in (float, int):
+            value = stored
+        else:
+            raise StudyError(f"must be a number or a formula in quotes, not {excerpt(stored)}")
+        if not abs(value) <= LARGEST:
+            raise StudyError(f"must be a finite number no larger than {LARGEST:g}, not {_quoted(stored, value)}")
+        if self.positive and value < 1 / LARGEST:
+            least = "positive" if value <= 0 else f"at least {1 / LARGEST:g}"
+            raise StudyError(f"must be {least}, not {_quoted(stored, value)}")
+        if not self.low <= value <= self.high:
+            bound = f"at least {self.low:g}" if value < self.low else f"at most {self.high:g}"
+            raise StudyError(f"must be {bound}, not {_quoted(stored, value)}")
+        return float(value)
+
+    def _evaluate(self, text: str, reading: Reading) -> float:
+        parsed = parse(text)
+        value = float(Expression.bind(parsed, (), reading.parameters)())
+        angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {*map(str.lower, parsed.names)}
+        if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text:
+            sentence = f"is in degrees, so {excerpt(text)} is {value:.4g}°; as radians it would be "
+            reading.warnings.append(("", f"{sentence}{math.degrees(value):.4g}°."))
+        return value
+
+    def from_text(self, text: str) -> Any:
+        text = decimal_points(text.strip().replace("−", "-"))
+        if self.unit == DEGREES:
+            text = text.removesuffix(DEGREES).strip()
+        if not _PLAIN_NUMBER.fullmatch(text):
+            return text
+        return int(text) if text.lstrip("+-").isdigit() and len(text) < 16 else float(text)
+
+
+def _quoted(stored: Any, value: float) -> str:
+    return f"{excerpt(stored)}, which is {value:g}" if isinstance(stored, str) else excerpt(stored)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Length(Number):
+    """A positive length, in the study's `length_unit`."""
+
+    unit: str = LENGTH
+    positive: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coordinate(Number):
+    """A signed distance, in the study's `length_unit`."""
+
+    unit: str = LENGTH
+
+
+@dataclass(frozen=True, kw_only=True)
+class Angle(Number):
+    """An angle in degrees, both in the study and as the plugin reads it."""
+
+    unit: str = DEGREES
+    slider: tuple[float, float] | None = (-180, 180)
+
+
+@dataclass(frozen=True)
+class Choice(Setting):
+    """One of some lower-case words."""
+
+    options: Sequence[str]
+
+    def tidy(self, stored: Any) -> Any:
+        word = stored.strip().lower() if isinstance(stored, str) else None
+        return word if word in self.options else stored
+
+    def read(self, stored: Any, reading: Reading) -> str:
+        if not isinstance(stored, str) or stored not in self.options:
+            raise StudyError(f"{excerpt(stored)} is not a choice{suggestion(str(stored), self.options)}")
+        return stored
+
+
+@dataclass(frozen=True)
+class Text(Setting):
+    longest: int = 200
+
+    def read(self, stored: Any, reading: Reading) -> str:
+        if not isinstance(stored, str):
+            raise StudyError(f"must be text in quotes, not {excerpt(stored)}")
+        if len(stored) > self.longest:
+            raise StudyError(f"has {len(stored):,} characters, and the limit is {self.longest:,}")
+        if re.search("[\ud800-\udfff]", stored):
+            raise StudyError("holds bytes that are not text")
+        return stored
+
+
+@dataclass(frozen=True)
+class Formula(Setting):
+    """A formula in the given variables, read as an `Expression`. An `equation` may have the form "a = b"."""
+
+    variables: Sequence[str]
+    equation: bool = False
+
+    def read(self, stored: Any, reading: Reading) -> Expression:
+        if type(stored) not in (str, int, float):
+            raise StudyError(f"must be a formula in quotes, not {excerpt(stored)}")
+        return Expression.bind(parse(str(stored), self.equation), self.variables, reading.parameters)
+
+    def from_text(self, text: str) -> str:
+        return decimal_points(text.strip())

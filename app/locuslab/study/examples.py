@@ -1,0 +1,36 @@
+"""Open a study by its path, or an example by its name."""
+
+import os
+import re
+from importlib import resources
+from pathlib import Path
+
+from locuslab.errors import StudyError, suggestion
+from locuslab.host import registry
+
+from .files import read_text
+from .study import Study
+
+
+def examples() -> dict[str, Path]:
+    """The bundled studies and then the plugins', by name. A leading number in a file name only orders them."""
+    bundled = sorted(Path(str(resources.files("locuslab_resources") / "examples")).glob("*.toml"))
+    found: dict[str, Path] = {}
+    for path in [*bundled, *registry().examples]:
+        found.setdefault(re.sub(r"^\d+-", "", path.stem).lower(), path)
+    return found
+
+
+def load(path: str | os.PathLike[str]) -> Study:
+    """Open a study file, or the example of that name if there is no such file. Raises `StudyError`."""
+    source = os.fspath(path)
+    file = Path(source)
+    try:
+        if not os.path.isfile(source) and source.lower() in examples():  # noqa: PTH113 (never raises)
+            file = examples()[source.lower()]
+        elif not os.path.lexists(source):
+            named = re.fullmatch(r"[\w-]+", source)
+            raise StudyError(f"no such file or example{suggestion(source, examples())}" if named else "no such file")
+        return Study.from_text(read_text(file), source)
+    except StudyError as error:
+        raise error.in_file(source) from None

@@ -1,0 +1,80 @@
+"""A result as text: JSON, CSV, a table for a spreadsheet, or a report to read."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from locuslab.host import blaming
+from locuslab.plugin import Quantity, Result, Table
+from locuslab.plugin.settings import DEGREES
+
+from .files import write_atomically
+
+Cell = str | float | int
+
+_ROWS_REPORTED = 12
+
+
+def as_json(result: Result) -> str:
+    with blaming(result.problem):
+        return json.dumps(result.to_dict(), allow_nan=False) + "\n"
+
+
+def as_csv(result: Result) -> str:
+    """A row for each point, with angles in degrees and units in the headers."""
+    with blaming(result.problem):
+        return delimited(quantity_rows(result, result.problem.quantities(result)), ",")
+
+
+def quantity_rows(result: Result, quantities: Sequence[Quantity]) -> list[list[Cell]]:
+    """A header, and then these quantities at every point."""
+    headings = (quantity.heading(result.length_unit).replace(f"({DEGREES})", "(deg)") for quantity in quantities)
+    rows: list[list[Cell]] = [["Branch", *headings]]
+    for branch in result.branches:
+        columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
+        rows += ([branch.index + 1, *values] for values in columns.tolist())
+    return rows
+
+
+def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
+    """Rows for a spreadsheet. Text that it would take for a formula is marked as text."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    for row in rows:
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in {*"=+-@"} else cell for cell in row)
+    return text.getvalue()
+
+
+def cell_text(cell: Cell) -> str:
+    return f"{cell + 0.0:.7g}" if isinstance(cell, float) else str(cell)
+
+
+def report(result: Result) -> str:
+    """A short summary for a terminal."""
+    with blaming(result.problem):
+        parts = [result.summary + ".", *(_layout(table) for table in result.problem.tables(result) if table.rows)]
+    return "\n\n".join([*parts, *(f"Warning: {warning}" for warning in result.warnings)])
+
+
+def _layout(table: Table) -> str:
+    rows = [list(table.columns), *([cell_text(cell) for cell in row.cells] for row in table.rows[:_ROWS_REPORTED])]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
+    if len(table.rows) > _ROWS_REPORTED:
+        lines.append(f"and {len(table.rows) - _ROWS_REPORTED} more")
+    return "\n  ".join([table.title, *lines])
+
+
+TEXT_FORMATS: dict[str, Callable[[Result], str]] = {".csv": as_csv, ".json": as_json}
+
+
+def export_text(result: Result, path: Path) -> None:
+    """Write one of `TEXT_FORMATS`, chosen by extension. Raises `OSError`."""
+    extension = path.suffix.lower()
+    text = TEXT_FORMATS[extension](result)
+    # Without the mark, Excel reads a unit such as µm in the machine's own code page.
+    write_atomically(path, text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8"))

@@ -1,0 +1,204 @@
+"""A study: a problem type and its settings."""
+
+import copy
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from locuslab.engine import Control
+from locuslab.errors import StudyError, excerpt
+from locuslab.host import blame, registry
+from locuslab.plugin import Group, Problem, Request, Result, Setting, Text, Values
+from locuslab.plugin.compound import lower_keys, read_member
+from locuslab.plugin.settings import Reading
+
+from . import toml
+from .files import write_atomically
+from .parameters import Parameters
+
+FORMAT = 1
+
+COMMON: Mapping[str, Setting] = {
+    "title": Text("", label="Title"),
+    "description": Text("", 2000, label="Notes", help="What the study shows."),
+    "length_unit": Text("", 20, label="Length unit", help="Labels axes and exports, such as mm. Nothing is converted."),
+    "parameters": Parameters(),
+}
+
+
+@cache
+def _schema(problem: Problem) -> Group:
+    return Group({**COMMON, **problem.settings})
+
+
+@lru_cache(maxsize=1024)
+def _parts(path: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in path.replace("[", ".").replace("]", "").split("."))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Immutable and always valid: `replace` gives a new one, or raises `StudyError`."""
+
+    problem: Problem
+    settings: Values
+    """The problem type's own settings, with formulas evaluated and defaults filled in."""
+    source: str
+    """The file or example that it came from, as messages name it."""
+    _stored: dict[str, Any]
+    _common: dict[str, Any]
+    _warnings: tuple[tuple[str, str], ...]
+    _text: str
+
+    @classmethod
+    def new(cls, type: str) -> "Study":
+        """A study with a problem type's defaults."""
+        problem = registry().problem(type)
+        return cls._read(problem, _schema(problem).new(), "", "")
+
+    @classmethod
+    def from_text(cls, text: str, source: str = "") -> "Study":
+        try:
+            table = toml.parse(text)
+            lowered = lower_keys(table)
+            _check_format(lowered.get("format", FORMAT))
+            if not isinstance(lowered.get("type"), str):
+                cause = "must be a word in quotes" if "type" in lowered else "is missing"
+                raise StudyError(f"{cause}; the installed types are {', '.join(registry().problems)}", "type")
+            problem = registry().problem(lowered["type"])
+            rest = {key: value for key, value in table.items() if key.lower() not in ("format", "type")}
+            return cls._read(problem, _schema(problem).tidy(rest), source, text)
+        except StudyError as error:
+            raise error.in_file(source) from None
+
+    @classmethod
+    def _read(
+        cls,
+        problem: Problem,
+        stored: dict[str, Any],
+        source: str,
+        text: str,
+        base: "Study | None" = None,
+        changed: Collection[str] = (),
+    ) -> "Study":
+        """With a `base`, only the `changed` keys are read again: a drag does this for every frame."""
+        if base is None or not COMMON.keys().isdisjoint(changed):
+            common = {key: read_member(setting, stored, key, Reading({})) for key, setting in COMMON.items()}
+            reading, values, changed = Reading(common["parameters"]), {}, problem.settings
+        else:
+            common, values = base._common, dict(vars(base.settings))
+            kept = [warning for warning in base._warnings if _parts(warning[0])[0] not in changed]
+            reading = Reading(common["parameters"], kept)
+        for key in changed:
+            values[key] = read_member(problem.settings[key], stored, key, reading)
+        return cls(problem, Values(values), source, stored, common, tuple(reading.warnings), text)
+
+    @property
+    def type(self) -> str:
+        return self.problem.name
+
+    @property
+    def title(self) -> str:
+        return self._common["title"]
+
+    @property
+    def description(self) -> str:
+        return self._common["description"]
+
+    @property
+    def length_unit(self) -> str:
+        return self._common["length_unit"]
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return dict(self._common["parameters"])
+
+    def replace(self, changes: Mapping[str, Any]) -> "Study":
+        """A new study with stored values changed by path, such as "b.radius" or "a.position.x".
+
+        A number may be given as a formula. None takes a key out.
+        """
+        schema, stored, changed = _schema(self.problem), self._stored, []
+        try:
+            for path, value in changes.items():
+                parts = self._path(path)
+                stored = schema.replaced(stored, parts, value)
+                changed.append(parts[0].lower())
+            return self._read(self.problem, stored, self.source, self._text, self, dict.fromkeys(changed))
+        except StudyError as error:
+            raise error.in_file(self.source) from None
+
+    def _path(self, path: str) -> tuple[str, ...]:
+        """A parameter may go by its bare name, where no setting has it."""
+        parts = _parts(path)
+        if path in self._common["parameters"] and path not in _schema(self.problem).settings:
+            return "parameters", path
+        if parts[0].lower() in ("format", "type"):
+            raise StudyError("cannot be changed; start a new study instead", parts[0])
+        return parts
+
+    def lookup(self, path: str) -> tuple[Setting, Any, Any]:
+        """The setting at a path, its stored value (the default if the study leaves it out) and its value."""
+        setting: Setting = _schema(self.problem)
+        stored: Any = self._stored
+        value: Any = {**self._common, **vars(self.settings)}
+        parts = self._path(path)
+        for depth, part in enumerate(parts):
+            try:
+                index, setting = setting.part(stored, part)
+            except StudyError as error:
+                raise StudyError(error.cause, ".".join(parts[: depth + 1]), self.source) from None
+            absent = isinstance(stored, dict) and index not in stored
+            stored = setting.default if absent else stored[index]
+            value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
+        return setting, copy.deepcopy(stored), value
+
+    def to_dict(self) -> dict[str, Any]:
+        """The study as its file states it."""
+        return {"format": FORMAT, "type": self.type, **copy.deepcopy(self._stored)}
+
+    def to_text(self) -> str:
+        return toml.write(self.to_dict(), self._text)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file atomically, keeping the comments of the one that was opened. Raises `OSError`."""
+        write_atomically(Path(path), self.to_text().encode())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Study) and self.problem is other.problem and self._stored == other._stored
+
+    def __hash__(self) -> int:
+        return hash(self.type)
+
+    def __repr__(self) -> str:
+        return f"Study({self.to_dict()})"
+
+
+def _check_format(version: Any) -> None:
+    if isinstance(version, str) and version.strip().isdecimal() and len(version) < 10:
+        version = int(version)
+    if type(version) not in (int, float) or not version >= 1 or version % 1:
+        raise StudyError(f"must be a whole number from 1, not {excerpt(version)}", "format")
+    if version > FORMAT:
+        cause = f"{excerpt(version)} is newer than this LocusLab, which reads up to {FORMAT}; update LocusLab"
+        raise StudyError(cause, "format")
+
+
+def solve(
+    study: Study, search: bool = True, *, control: Control | None = None, previous: Result | None = None
+) -> Result:
+    """Solve a study. With `search=False`, only the branches through the plugin's seeds are traced.
+
+    Another thread can watch and cancel through `control`. The branches of a `previous` result are further
+    seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails, or `Cancelled`.
+    """
+    warnings = tuple([f"{key} {sentence}" for key, sentence in study._warnings])
+    try:
+        return study.problem.solve(study.settings, Request(search, control, previous, study.length_unit, warnings))
+    except StudyError as error:
+        raise error.in_file(study.source) from None
+    except (Exception, SystemExit) as error:
+        raise blame(study.problem, error)  # noqa: B904 (blame sets the cause)

@@ -1,0 +1,63 @@
+"""Two surfaces together: the kinds that they can be, and the space in which they are sought."""
+
+import math
+from typing import Any
+
+from locuslab.plugin import StudyError, Values
+
+from .placement import Triple, placed
+from .shapes import Cone, Cylinder, Ellipsoid, Plane, Shape, Sphere, Torus
+from .typed import Implicit, Parametric, apparent_radius
+
+SHAPES: dict[str, Shape] = {
+    "sphere": Sphere(),
+    "ellipsoid": Ellipsoid(),
+    "cylinder": Cylinder(),
+    "cone": Cone(),
+    "torus": Torus(),
+    "plane": Plane(),
+    "implicit": Implicit(),
+    "parametric": Parametric(),
+}
+
+Box = tuple[tuple[float, float], ...]
+
+_MARGIN = 1.1  # keeps the fitted box off a curve that reaches the edge of the ball
+_UNBOUNDED_RADIUS = 5.0
+
+
+def sides(p: Values) -> list[tuple[Values, Shape, tuple[str, str] | None]]:
+    """Each surface's settings and shape, and the names of its parameters if it is explicit."""
+    names = [("s", "t"), ("u", "v")]
+    found = []
+    for surface in (p.a, p.b):
+        shape = SHAPES[surface.shape]
+        found.append((surface, shape, names.pop() if shape.is_explicit(surface) else None))
+    return found
+
+
+def ball(p: Values, key: str) -> tuple[Triple, float] | None:
+    """A ball in the world that holds one surface, if it is bounded."""
+    surface: Any = p[key]
+    try:
+        bounds = SHAPES[surface.shape].bounds(surface)
+    except StudyError as error:
+        raise error.under(key) from None
+    if bounds is None:
+        return None
+    centre, radius = bounds
+    return (placed(surface, centre).tolist() if any(centre) else surface.position), radius
+
+
+def fitted_box(p: Values) -> Box:
+    """A cube round the smaller surface, which must hold the whole intersection."""
+    balls = [found for key in "ab" if (found := ball(p, key))]
+    if not balls:
+        balls = [(s.position, 1.2 * radius) for s in (p.a, p.b) if (radius := apparent_radius(s.implicit))]
+    if not balls:
+        middle = [(a + b) / 2 for a, b in zip(p.a.position, p.b.position)]
+        balls = [(middle, _UNBOUNDED_RADIUS + math.dist(middle, p.a.position))]
+    centre, radius = min(balls, key=lambda found: found[1])
+    if radius < 1e-10 * max(map(abs, centre)):
+        raise StudyError("a surface is too small for its distance from the origin to be solved", "position")
+    return tuple([(middle - _MARGIN * radius, middle + _MARGIN * radius) for middle in centre])

@@ -1,0 +1,167 @@
+"""The `surfaces` problem type."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from locuslab.plugin import (
+    LENGTH,
+    Angle,
+    Changes,
+    Coordinate,
+    CurveProblem,
+    CurveResult,
+    Curves,
+    Interval,
+    Item,
+    Marker,
+    Plot,
+    Point,
+    Quantity,
+    Scene,
+    Values,
+    Variable,
+    Variants,
+    Vector,
+)
+
+from .pair import SHAPES, ball, fitted_box, sides
+from .picture import picture
+from .placement import Triple, to_local, to_world
+
+# Where the seeds are, as fractions of each variable's range: far apart, and off every plane of symmetry.
+_SEEDS = (
+    (0.73, 0.61, 0.83, 0.71, 0.79),
+    (0.29, 0.37, 0.19, 0.27, 0.23),
+    (0.31, 0.77, 0.67, 0.43, 0.59),
+    (0.69, 0.21, 0.39, 0.57, 0.41),
+)
+
+
+def _surface(label: str, shape: str) -> Variants:
+    return Variants(
+        {
+            "position": Vector([0, 0, 0], Coordinate(0)),
+            "rotation": Vector([0, 0, 0], Angle(0), help="Turns about z, then y, then x."),
+        },
+        key="shape",
+        kinds={name: kind.settings for name, kind in SHAPES.items()},
+        default={"shape": shape},
+        label=label,
+        required=True,
+    )
+
+
+class Surfaces(CurveProblem):
+    """The curves in which two surfaces meet. Each is a built-in shape or a typed formula.
+
+    Drag a knob to change a size. Click a surface for its arrows, which move it, and its rings, which turn it.
+    """
+
+    name = "surfaces"
+    title = "Surface pair"
+    length_in = "xyz"
+    settings = {
+        "a": _surface("Surface A", "ellipsoid"),
+        "b": _surface("Surface B", "cylinder"),
+        "box": Vector(
+            [[-5, 5]] * 3,
+            Interval([-5, 5], Coordinate(0)),
+            optional=True,
+            label="Clip to a box",
+            section="Region",
+            help="Without one, the region is fitted to the shapes.",
+        ),
+    }
+
+    def automatic(self, p: Values) -> Changes:
+        return {"box": [[float(f"{end:.6g}") for end in ends] for ends in fitted_box(p)]}
+
+    def ranges(self, p: Values) -> Mapping[str, Variable]:
+        variables: dict[str, Variable] = {}
+        for key, (surface, shape, names) in zip("ab", sides(p)):
+            if names:
+                ball(p, key)  # refuses formulas that give no surface
+                variables.update(zip(names, shape.ranges(surface)))
+        if len(variables) < 4:
+            for name, (low, high) in zip("xyz", p.box or fitted_box(p)):
+                variables[name] = Variable(low, high, unit=LENGTH)
+        return variables
+
+    def _point(self, x: Values, p: Values) -> Triple:
+        if "x" in x:
+            return x.x, x.y, x.z
+        return to_world(p.a, SHAPES[p.a.shape].explicit(p.a, x.u, x.v))
+
+    def residuals(self, x: Values, p: Values) -> list[Any]:
+        point, residuals = self._point(x, p), []
+        for surface, shape, names in sides(p):
+            if not names:
+                residuals.append(shape.implicit(surface, *to_local(surface, point)))
+            elif "x" in x or surface is p.b:
+                own = to_world(surface, shape.explicit(surface, x[names[0]], x[names[1]]))
+                residuals += [here - there for here, there in zip(own, point)]
+        return residuals
+
+    def limits(self, x: Values, p: Values) -> list[Any]:
+        point, limits = self._point(x, p), []
+        for surface, shape, names in sides(p):
+            if names:
+                limits += shape.explicit_limits(surface, x[names[0]], x[names[1]])
+            else:
+                limits += shape.implicit_limits(surface, *to_local(surface, point))
+        if p.box is not None and "x" not in x:
+            for along, (low, high) in zip(point, p.box):
+                limits += [(along - low) / (high - low), (high - along) / (high - low)]
+        return limits
+
+    def outputs(self, x: Values, p: Values) -> Mapping[str, Any]:
+        return {"xyz": self._point(x, p)}
+
+    def seeds(self, p: Values) -> list[dict[str, float]]:
+        variables = self.ranges(p).items()
+        return [{name: v.low + (v.high - v.low) * f for (name, v), f in zip(variables, seed)} for seed in _SEEDS]
+
+    def watch(self, names: Sequence[str]) -> Sequence[str]:
+        """A fold in a coordinate or a parameter says nothing about the surfaces."""
+        return ()
+
+    def remarks(self, p: Values, curves: Curves) -> list[str]:
+        if p.box is None and p.a.shape == p.b.shape == "implicit":
+            return ["Two typed formulas have no known size, so the region is a guess. Set a box to choose it."]
+        return []
+
+    def summary(self, result: CurveResult) -> str:
+        if result.branches:
+            return super().summary(result)
+        if result.degenerate:
+            return "The surfaces coincide"
+        if result.singular:
+            return "The surfaces touch without crossing"
+        return "No intersection was found" + (", which is no proof that none exists" if result.searched else "")
+
+    def scene(self, result: CurveResult) -> Scene:
+        return picture(result, self.name_special)
+
+    def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
+        return [Marker(point["xyz"], "ring", point.branch)]
+
+    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
+        owners = {name: key for key, (*_, names) in zip("AB", sides(result.settings)) for name in names or ()}
+        quantities = [
+            replace(quantity, label=f"{quantity.name} on {owners[quantity.name]}") if quantity.name in owners else quantity
+            for quantity in super().quantities(result)
+        ]
+        if "x" not in result.variables:
+            quantities[4:4] = [_coordinate(column, name) for column, name in enumerate("xyz")]
+        return quantities
+
+    def plots(self, result: CurveResult) -> Sequence[Plot]:
+        planes = [Plot(names[0], (names[1],)) for *_, names in sides(result.settings) if names]
+        in_space = [Plot("arc", ("x", "y", "z")), Plot("x", ("z",))]
+        first, second, *more = planes + in_space
+        return first, second, Plot("arc", ("residual",)), *more
+
+
+def _coordinate(column: int, name: str) -> Quantity:
+    return Quantity(name, name, lambda at: at["xyz"][..., column], LENGTH)

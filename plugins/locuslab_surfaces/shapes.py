@@ -1,0 +1,243 @@
+"""The built-in shapes, each in its own frame, in implicit and in explicit form. `s` is the surface's settings.
+
+Implicit forms are scaled so that a residual is about the distance from the surface.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import ANGLE, LENGTH, Choice, Length, Mesh, Setting, Values, Variable, Vector
+
+from .placement import Triple
+
+_TURN = Variable.angle()
+_POLE_TO_POLE = Variable(0, math.pi, unit=ANGLE)
+_FORM = Choice(
+    "implicit",
+    ("implicit", "explicit"),
+    help="Implicit solves an equation in x, y, z; explicit follows two parameters. The curve is the same.",
+)
+
+
+class Size(NamedTuple):
+    """A handle for one length: where it sits, and how the length grows as it moves in a direction."""
+
+    key: str
+    value: float
+    position: Triple
+    direction: Triple
+    rate: float = 1.0
+
+
+class Shape:
+    settings: Mapping[str, Setting]
+
+    def is_explicit(self, s: Values) -> bool:
+        return s.form == "explicit"
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        raise NotImplementedError
+
+    def implicit_limits(self, s: Values, x: Any, y: Any, z: Any) -> list[Any]:
+        """What cuts the implicit form down to the shape."""
+        return []
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        raise NotImplementedError
+
+    def explicit_limits(self, s: Values, u: Any, v: Any) -> list[Any]:
+        return []
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        raise NotImplementedError
+
+    def stretch(self, s: Values) -> Triple:
+        """Half its extent along each axis, and the scale of its mesh."""
+        raise NotImplementedError
+
+    def bounds(self, s: Values) -> tuple[Triple, float] | None:
+        """The centre and radius of a ball that holds the surface, if it is bounded."""
+        return (0.0, 0.0, 0.0), math.hypot(*self.stretch(s))
+
+    def mesh(self, s: Values) -> Mesh:
+        raise NotImplementedError
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return ()
+
+
+def _length(default: float, **options: Any) -> Length:
+    return Length(default, required=True, **options)
+
+
+@lru_cache(maxsize=16)
+def _revolved(profile: tuple[tuple[float, float], ...]) -> Mesh:
+    """A profile of (radius, z), turned about z."""
+    angles = np.linspace(0, 2 * np.pi, 65)[:, None]
+    radius, z = np.array(profile).T
+    return Mesh.grid(np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1))
+
+
+_SEMICIRCLE = tuple((math.sin(angle), -math.cos(angle)) for angle in np.linspace(1e-4, math.pi - 1e-4, 33))
+_SQUARE = Mesh.grid(np.stack(np.meshgrid(np.linspace(-1, 1, 17), np.linspace(-1, 1, 17), [0.0]), axis=-1)[:, :, 0])
+
+
+class Ellipsoid(Shape):
+    settings = {"form": _FORM, "radii": Vector([3, 2, 2.5], Length(1), required=True)}
+
+    def stretch(self, s: Values) -> Triple:
+        return s.radii
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        a, b, c = self.stretch(s)
+        return ((x / a) ** 2 + (y / b) ** 2 + (z / c) ** 2 - 1) * ((a + b + c) / 6)
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        a, b, c = self.stretch(s)
+        return a * np.sin(u) * np.cos(v), b * np.sin(u) * np.sin(v), c * np.cos(u)
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        return _POLE_TO_POLE, _TURN
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return (0.0, 0.0, 0.0), max(self.stretch(s))
+
+    def mesh(self, s: Values) -> Mesh:
+        return _revolved(_SEMICIRCLE)
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return [Size(f"radii.{name}", r, r * axis, axis) for name, r, axis in zip("xyz", s.radii, np.eye(3))]
+
+
+class Sphere(Ellipsoid):
+    settings = {"form": _FORM, "radius": _length(2)}
+
+    def stretch(self, s: Values) -> Triple:
+        return s.radius, s.radius, s.radius
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return [Size("radius", s.radius, (s.radius, 0, 0), (1, 0, 0))]
+
+
+class Cylinder(Shape):
+    settings = {"form": _FORM, "radius": _length(1.5), "height": _length(7)}
+
+    def stretch(self, s: Values) -> Triple:
+        return s.radius, s.radius, s.height / 2
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return (x * x + y * y - s.radius**2) * (0.5 / s.radius)
+
+    def implicit_limits(self, s: Values, x: Any, y: Any, z: Any) -> list[Any]:
+        return [0.5 - z / s.height, 0.5 + z / s.height]
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        return s.radius * np.cos(u), s.radius * np.sin(u), v
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        return _TURN, Variable(-s.height / 2, s.height / 2, unit=LENGTH)
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return (0.0, 0.0, 0.0), math.hypot(s.radius, s.height / 2)
+
+    def mesh(self, s: Values) -> Mesh:
+        return _revolved(tuple((1.0, z / 6) for z in range(-6, 7)))
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        top = s.height / 2
+        return [
+            Size("radius", s.radius, (s.radius, 0, top), (1, 0, 0)),
+            Size("height", s.height, (0, 0, top), (0, 0, 1), 2),
+        ]
+
+
+class Cone(Cylinder):
+    """Its base is at -height/2 and its apex at height/2."""
+
+    settings = {"form": _FORM, "radius": _length(2, help="Of the base."), "height": _length(5)}
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return (x * x + y * y - (s.radius * (0.5 - z / s.height)) ** 2) / s.radius
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        radius = s.radius * (0.5 - v / s.height)
+        return radius * np.cos(u), radius * np.sin(u), v
+
+    def mesh(self, s: Values) -> Mesh:
+        return _revolved(tuple((0.5 - z / 12.002, z / 6) for z in range(-6, 7)))
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return [Size("radius", s.radius, (s.radius, 0, -s.height / 2), (1, 0, 0)), super().sizes(s)[1]]
+
+
+class Torus(Shape):
+    settings = {
+        "form": _FORM,
+        "major": _length(2, label="Major radius", help="From the axis to the middle of the tube."),
+        "minor": _length(0.7, label="Minor radius", help="Of the tube."),
+    }
+
+    def stretch(self, s: Values) -> Triple:
+        return (s.major + s.minor,) * 3
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return ((np.sqrt(x * x + y * y) - s.major) ** 2 + z * z - s.minor**2) * (0.5 / s.minor)
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        radius = s.major + s.minor * np.cos(v)
+        return radius * np.cos(u), radius * np.sin(u), s.minor * np.sin(v)
+
+    def explicit_limits(self, s: Values, u: Any, v: Any) -> list[Any]:
+        """A tube thicker than the ring passes through the axis; the implicit form has only its outside."""
+        return [s.major / s.minor + np.cos(v)]
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        return _TURN, _TURN
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return (0.0, 0.0, 0.0), s.major + s.minor
+
+    def mesh(self, s: Values) -> Mesh:
+        tube = s.minor / (s.major + s.minor)
+        reach = math.acos(max(-1.0, -0.9999 * s.major / s.minor))
+        angles = np.linspace(-reach, reach, 33).tolist()
+        return _revolved(tuple((1 - tube + tube * math.cos(angle), tube * math.sin(angle)) for angle in angles))
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return [
+            Size("major", s.major, (s.major + s.minor, 0, 0), (1, 0, 0)),
+            Size("minor", s.minor, (0, -s.major, s.minor), (0, 0, 1)),
+        ]
+
+
+class Plane(Shape):
+    settings = {"form": _FORM, "size": _length(8, help="The side of the square.")}
+
+    def stretch(self, s: Values) -> Triple:
+        return (s.size / 2,) * 3
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return z
+
+    def implicit_limits(self, s: Values, x: Any, y: Any, z: Any) -> list[Any]:
+        return [0.5 + side * along / s.size for along in (x, y) for side in (-1, 1)]
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        return u, v, 0 * u
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        side = Variable(-s.size / 2, s.size / 2, unit=LENGTH)
+        return side, side
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return (0.0, 0.0, 0.0), s.size / math.sqrt(2)
+
+    def mesh(self, s: Values) -> Mesh:
+        return _SQUARE
+
+    def sizes(self, s: Values) -> Sequence[Size]:
+        return [Size("size", s.size, (s.size / 2, 0, 0), (1, 0, 0), 2)]

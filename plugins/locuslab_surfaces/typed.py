@@ -1,0 +1,122 @@
+"""Surfaces that the user types as formulas."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import Expression, Floats, Formula, Interval, Mesh, StudyError, Values, Variable, Vector
+
+from .placement import Triple
+from .shapes import Shape
+
+_Span = tuple[float, float]
+
+
+class Implicit(Shape):
+    settings = {
+        "implicit": Formula(
+            "z - (x^2 - y^2) / 3",
+            ("x", "y", "z"),
+            equation=True,
+            required=True,
+            label="Zero of",
+            help="A formula in x, y and z, or an equation such as z = x*y.",
+        )
+    }
+
+    def is_explicit(self, s: Values) -> bool:
+        return False
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return s.implicit(x, y, z)
+
+    def bounds(self, s: Values) -> tuple[Triple, float] | None:
+        """Samples cannot show that a zero set is bounded."""
+        return None
+
+
+@lru_cache(maxsize=16)
+def apparent_radius(formula: Expression) -> float | None:
+    """About how far from its origin the formula's zeros reach, if they seem to stop."""
+    directions = np.random.default_rng(0).normal(size=(3, 400))
+    radii = np.geomspace(1e-6, 1e6, 241)
+    points = directions[:, :, None] / np.linalg.norm(directions, axis=0)[:, None] * radii
+    signs = np.sign(np.broadcast_to(formula(*points), points.shape[1:]))
+    changes = np.flatnonzero((signs[:, 1:] * signs[:, :-1] < 0).any(axis=0))
+    if not changes.size or np.ptp(np.nan_to_num(signs[:, -1])) > 0:
+        return None
+    return float(radii[changes[-1] + 1])
+
+
+class Parametric(Shape):
+    settings = {
+        "parametric": Vector(
+            ["u*cos(v)", "u*sin(v)", "v/2"],
+            Formula("0", ("u", "v")),
+            required=True,
+            label="Point",
+            help="Formulas in u and v.",
+        ),
+        "u": Interval([-3, 3], required=True, label="Range of u"),
+        "v": Interval(["-2*pi", "2*pi"], required=True, label="Range of v"),
+    }
+
+    def is_explicit(self, s: Values) -> bool:
+        return True
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        return [formula(u, v) for formula in s.parametric]
+
+    def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        return _ranges(s.parametric, s.u, s.v)
+
+    def stretch(self, s: Values) -> Triple:
+        return 1, 1, 1
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return _bounds(s.parametric, s.u, s.v)
+
+    def mesh(self, s: Values) -> Mesh:
+        return _mesh(s.parametric, s.u, s.v)
+
+
+def _points(formulas: tuple[Expression, ...], u: Floats, v: Floats) -> Floats:
+    """(len(u), len(v), 3)"""
+    return np.stack([np.broadcast_to(f(u[:, None], v[None, :]), (len(u), len(v))) for f in formulas], axis=-1)
+
+
+@lru_cache(maxsize=16)
+def _mesh(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> Mesh:
+    return Mesh.grid(_points(formulas, np.linspace(*u, 57), np.linspace(*v, 57)))
+
+
+@lru_cache(maxsize=16)
+def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Triple, float]:
+    points = _points(formulas, np.linspace(*u, 97), np.linspace(*v, 97)).reshape(-1, 3)
+    points = points[(np.abs(points) < 1e100).all(axis=1)]
+    if not len(points):
+        raise StudyError("the formulas are not finite anywhere in the ranges of u and v", "parametric")
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    radius = float(np.linalg.norm(points - centre, axis=1).max())
+    if not radius > 1e-12 * np.abs(centre).max():
+        raise StudyError("the formulas give a single point; they must depend on u and v", "parametric")
+    return centre.tolist(), 1.1 * radius  # the surface may bulge between samples
+
+
+@lru_cache(maxsize=16)
+def _ranges(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Variable, Variable]:
+    """A parameter is periodic if its two edges are a seam: the surface repeats when it moves on by its range."""
+    _, size = _bounds(formulas, u, v)
+    fractions = np.arange(12) * (math.sqrt(5) - 1) / 2 % 1
+    us, vs = (low + (high - low) * fractions for low, high in (u, v))
+    here = _points(formulas, us, vs)
+
+    def repeats(there: Floats) -> bool:
+        return bool(np.allclose(here, there, rtol=1e-13, atol=1e-11 * size, equal_nan=True))
+
+    return (
+        Variable(*u, periodic=repeats(_points(formulas, us + (u[1] - u[0]), vs))),
+        Variable(*v, periodic=repeats(_points(formulas, us, vs + (v[1] - v[0])))),
+    )
