@@ -34,9 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ANSWERED
     except OSError as error:
-        return _complain(f"{error.filename}: cannot be written: {error.strerror}" if error.filename else str(error), FAILED)
+        return _complain(
+            f"{error.filename}: cannot be written: {error.strerror}" if error.filename else str(error), FAILED
+        )
     except ImportError as error:
-        return _complain(f"a library is missing: {error}. In a clone, installer/launch.py installs it.", FAILED)
+        return _complain(
+            f"a library is missing: {error}. In a clone, installer/launch.py installs it.", FAILED
+        )
     except KeyboardInterrupt:
         return _complain("interrupted", FAILED)
 
@@ -58,7 +62,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     solving = argparse.ArgumentParser(add_help=False)
     solving.add_argument("study", metavar="STUDY", help="a study file, or the name of an example")
     solving.add_argument(
-        "--set", action="append", default=[], metavar="PATH=VALUE", help="change a setting, as in b.radius=1.4"
+        "--set",
+        action="append",
+        default=[],
+        metavar="PATH=VALUE",
+        help="change a setting, as in b.radius=1.4",
     )
     solving.add_argument("--no-search", action="store_true", help="trace only the branches through the seeds")
 
@@ -146,7 +154,9 @@ def _examples(options: argparse.Namespace) -> None:
 def _open(options: argparse.Namespace) -> int:
     name = options.study or next(iter(examples()))
     study = load(name)
-    if sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if sys.platform in ("win32", "darwin") or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
         from locuslab.gui.application import run
 
         return run(options.study)

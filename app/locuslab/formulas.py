@@ -51,7 +51,9 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 _TYPESET = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "**": "^"}
 _SUPERSCRIPTS = {"²": "2", "³": "3"}
 _NAME = r"[^\W\d²³][^\W²³]*"
-_TOKEN = re.compile(rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{_NAME})|\*\*|\S")
+_TOKEN = re.compile(
+    rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{_NAME})|\*\*|\S"
+)
 
 _Step = float | str | _Call
 
@@ -210,7 +212,9 @@ class Expression:
     values: tuple[Any, ...]
 
     @classmethod
-    def bind(cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]) -> "Expression":
+    def bind(
+        cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]
+    ) -> "Expression":
         """Raises `StudyError` for a name that means nothing here."""
         order = list(variables)
         arguments, known = [], {}
@@ -226,7 +230,9 @@ class Expression:
             elif name.lower() in FUNCTIONS:
                 raise StudyError(f"{name} is a function: write {name}(…)")
             else:
-                raise StudyError(f"unknown name {excerpt(name)}{suggestion(name, [*order, *parameters, *CONSTANTS])}")
+                raise StudyError(
+                    f"unknown name {excerpt(name)}{suggestion(name, [*order, *parameters, *CONSTANTS])}"
+                )
         return cls(parsed, tuple(arguments), tuple(known), tuple(known.values()))
 
     @property

@@ -64,7 +64,10 @@ class FourBar(LinkageProblem):
             help="The input's angle. Without it, one that assembles is chosen.",
         ),
         "assembly": Choice(
-            "left", ("left", "right"), section="Drawn pose", help="The side of the line from A to Q on which B is."
+            "left",
+            ("left", "right"),
+            section="Drawn pose",
+            help="The side of the line from A to Q on which B is.",
         ),
         "coupler_point": Vector(
             [0, 0],
@@ -106,7 +109,9 @@ class FourBar(LinkageProblem):
         angle, moved = drawn_input(p)
         if not (moved and curves.branches):
             return []
-        return [f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."]
+        return [
+            f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."
+        ]
 
     def summary(self, result: CurveResult) -> str:
         kind = _kind(result.settings)
@@ -118,7 +123,10 @@ class FourBar(LinkageProblem):
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         *geometry, arc, residual = super().quantities(result)
         between = Quantity(
-            "transmission", "Transmission angle", lambda at: np.arccos(np.cos(at["output"] - at["coupler"])), ANGLE
+            "transmission",
+            "Transmission angle",
+            lambda at: np.arccos(np.cos(at["output"] - at["coupler"])),
+            ANGLE,
         )
         return [*geometry, between, arc, residual]
 

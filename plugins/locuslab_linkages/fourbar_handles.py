@@ -24,7 +24,9 @@ def handles(p: Values, point: Point) -> list[Item]:
         def drag(start: Floats, now: Floats) -> Changes:
             least = _SHORTEST * p.ground
             moved = pins | {name: max(now[0], least) if name == "Q" else _complex(now)}
-            lengths = {key: max(abs(moved[b] - moved[a]), least) for key, (a, b) in _BARS.items() if name in (a, b)}
+            lengths = {
+                key: max(abs(moved[b] - moved[a]), least) for key, (a, b) in _BARS.items() if name in (a, b)
+            }
             return {**lengths, **pose_of(moved["A"], moved["B"], moved["Q"])}
 
         return Handle(name, joints[name], drag, hint, track, "grip")
@@ -36,9 +38,7 @@ def handles(p: Values, point: Point) -> list[Item]:
         local = (_complex(now) - pins["A"]) * cmath.rect(1, -point["coupler"])
         return {"coupler_point": [local.real, local.imag]}
 
-    items: list[Item] = [
-        Label((joints[a] + joints[b]) / 2, "", p[key]) for key, (a, b) in _BARS.items()
-    ]
+    items: list[Item] = [Label((joints[a] + joints[b]) / 2, "", p[key]) for key, (a, b) in _BARS.items()]
     bar = np.array([joints["O"], joints["A"]])
     items += [
         Handle("input", bar.mean(axis=0), turn, "Turn the input", style="grip", path=bar, colour=Tone.DRIVEN),

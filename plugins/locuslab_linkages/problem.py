@@ -61,7 +61,9 @@ class LinkageProblem(CurveProblem):
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         *angles, arc, residual = super().quantities(result)
         links = self.links(result.settings)
-        moving = dict.fromkeys(joint for link in links.values() for joint in link if joint not in links[GROUND])
+        moving = dict.fromkeys(
+            joint for link in links.values() for joint in link if joint not in links[GROUND]
+        )
         return [*angles, *(_coordinate(joint, axis) for joint in moving for axis in range(2)), arc, residual]
 
     def scene(self, result: CurveResult) -> Scene:

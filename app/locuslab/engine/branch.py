@@ -6,7 +6,21 @@ from typing import Any
 import numpy as np
 
 from .control import Control
-from .kernels.layout import ARC, CLOSED, NOTE, OUTPUT, PERIOD, RESIDUAL, SCALE, TANGENT, Floats, X
+from .kernels.layout import (
+    ARC,
+    CLOSED,
+    FOLD,
+    KIND,
+    NOTE,
+    OUTPUT,
+    PERIOD,
+    RESIDUAL,
+    SCALE,
+    TANGENT,
+    VARIABLE,
+    Floats,
+    X,
+)
 from .system import System
 
 
@@ -29,7 +43,9 @@ class Point:
     def values(self) -> dict[str, float]:
         """The variables by name, the periodic ones within their ranges."""
         variables = self._system.variables.items()
-        return {name: variable.wrap(value) for (name, variable), value in zip(variables, self._data[X].tolist())}
+        return {
+            name: variable.wrap(value) for (name, variable), value in zip(variables, self._data[X].tolist())
+        }
 
     @property
     def tangent(self) -> Floats:
@@ -137,6 +153,12 @@ class Branch:
         if self.closed and len(found) > 1 and found[-1].arc - found[0].arc > (1 - 1e-10) * self.length:
             found.pop()
         return found
+
+    def folds(self, variable: str) -> list[Point]:
+        """The located points at which a watched variable turns back."""
+        notes = self._marks[:, NOTE]
+        chosen = (notes[:, KIND] == FOLD) & (notes[:, VARIABLE] == self._column(variable))
+        return [Point(self._system, mark, self.index) for mark in self._marks[chosen]]
 
     def nearest(self, values: dict[str, float]) -> tuple[float, float]:
         """The arc length at which the branch comes nearest to these variables, and the scaled distance."""

@@ -63,7 +63,9 @@ def trace(
     recorded = system.program.fallback_reason is None
     starts = n * (_STARTS_PER_VARIABLE if recorded else _CALLBACK_STARTS_PER_VARIABLE)
     for _ in range(_MOST_DOUBLINGS + 1):
-        store = _follow(system, store, np.vstack([places, scatter(system.variables.values(), starts)]), control)
+        store = _follow(
+            system, store, np.vstack([places, scatter(system.variables.values(), starts)]), control
+        )
         # While late starts still find new branches, there are likely to be more.
         count = store.counts[BRANCHES]
         if not count or store.branches[count - 1, SEED] < len(places) + starts // 4:
@@ -88,7 +90,9 @@ def _follow(system: System, store: Store, seeds: Floats, control: Control) -> St
     control.seeds = len(seeds)
     while (outcome := system.call(trace_seeds, control, store, seeds)) == layout.FULL:
         if len(store.points) >= MAX_POINTS:
-            raise StudyError(f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges")
+            raise StudyError(
+                f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges"
+            )
         larger = _new_store(system, min(8 * len(store.points), MAX_POINTS))
         for old, new in zip(store, larger):
             new[: len(old)] = old

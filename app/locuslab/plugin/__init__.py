@@ -35,6 +35,7 @@ from .values import Values
 
 __all__ = [
     "ANGLE",
+    "LENGTH",
     "Along",
     "Angle",
     "Around",
@@ -55,7 +56,6 @@ __all__ = [
     "Handle",
     "Interval",
     "Item",
-    "LENGTH",
     "Label",
     "Length",
     "Link",

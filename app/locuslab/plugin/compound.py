@@ -27,7 +27,9 @@ class Vector(Setting):
 
     def read(self, stored: Any, reading: Reading) -> tuple[Any, ...]:
         if not isinstance(stored, list | tuple) or len(stored) != len(self.names):
-            raise StudyError(f"must be a list of {len(self.names)}, [{', '.join(self.names)}], not {excerpt(stored)}")
+            raise StudyError(
+                f"must be a list of {len(self.names)}, [{', '.join(self.names)}], not {excerpt(stored)}"
+            )
         return tuple([reading.read(self.item, part, name) for part, name in zip(stored, self.names)])
 
     def from_text(self, text: str) -> list[Any]:
@@ -115,12 +117,16 @@ class Group(Setting):
         return tidied
 
     def _unknown(self, key: str, members: Mapping[str, Setting]) -> StudyError:
-        return StudyError(f"unknown key{suggestion(key, members)}", key if key.isidentifier() else excerpt(key))
+        return StudyError(
+            f"unknown key{suggestion(key, members)}", key if key.isidentifier() else excerpt(key)
+        )
 
     def read(self, stored: Any, reading: Reading) -> Values:
         if not isinstance(stored, dict):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
-        return Values({key: read_member(setting, stored, key, reading) for key, setting in self.members(stored).items()})
+        return Values(
+            {key: read_member(setting, stored, key, reading) for key, setting in self.members(stored).items()}
+        )
 
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
         members = self.members(stored)
@@ -214,11 +220,17 @@ class Variants(Group):
         key = path[0].lower() if path else None
         if key == self.key and len(path) == 1:
             return self._switched(stored, self._chosen(value))
-        return super().replaced(self._switched(stored, key) if key in self._self_named else stored, path, value)
+        return super().replaced(
+            self._switched(stored, key) if key in self._self_named else stored, path, value
+        )
 
     def _switched(self, stored: Any, kind: str) -> dict[str, Any]:
         members = self._members[kind]
-        table = {kind: members[kind].tidy(members[kind].default)} if kind in self._self_named else {self.key: kind}
+        table = (
+            {kind: members[kind].tidy(members[kind].default)}
+            if kind in self._self_named
+            else {self.key: kind}
+        )
         if isinstance(stored, dict):
             table |= {key: value for key, value in stored.items() if key in members and key != self.key}
         return self._completed(table)

@@ -10,7 +10,9 @@ from locuslab.formulas import MAX_NESTING
 
 _TOO_DEEP = f"tables or lists are nested more than {MAX_NESTING} deep, which is the limit"
 # Parsing a dotted key takes time that grows with the square of its parts.
-_LONG_KEY = re.compile(rf"""(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}""", re.M)
+_LONG_KEY = re.compile(
+    rf"""(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}""", re.M
+)
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -48,7 +50,9 @@ def _located(message: str, text: str) -> StudyError:
         cause = "words and formulas go in quotes"
     elif cause == "Cannot overwrite a value":
         cause = "the key is given twice"
-    return StudyError(f"{excerpt(line, 60)} is not valid TOML: {cause[:1].lower()}{cause[1:]}", f"line {number}")
+    return StudyError(
+        f"{excerpt(line, 60)} is not valid TOML: {cause[:1].lower()}{cause[1:]}", f"line {number}"
+    )
 
 
 def write(table: Mapping[str, Any], original: str) -> str:

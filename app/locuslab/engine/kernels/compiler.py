@@ -30,7 +30,9 @@ def cache_folder() -> Path:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that only other kernels call."""
-    return cast(_Function, numba.njit(pipeline_class=INNER_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        _Function, numba.njit(pipeline_class=INNER_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function)
+    )
 
 
 def entry_point(function: _Function) -> _Function:

@@ -56,7 +56,9 @@ def gauge(machine: Machine, a: Floats, point: Floats, event: int, index: int) ->
 
 
 @kernel
-def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats) -> None:
+def locate(
+    machine: Machine, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats
+) -> None:
     """The point between a and b, which must bracket it, at which the gauge equals `target`.
 
     This is false position with the Anderson-Björck rule, on exact points.
@@ -100,7 +102,10 @@ def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bo
         return False
     while length > blur:
         # The first probe may fall on the crossing itself, but then the second does not.
-        if not (regular_point(machine, before, after, 0.45, point) or regular_point(machine, before, after, 0.7, point)):
+        if not (
+            regular_point(machine, before, after, 0.45, point)
+            or regular_point(machine, before, after, 0.7, point)
+        ):
             return False
         copy_point(point, before if point[NOTE, SIGN] == a[NOTE, SIGN] else after)
         length, _, _ = chord(machine, before, after)

@@ -91,6 +91,8 @@ def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bo
             _folds(machine, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
-        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
+        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(
+            machine, a, b, store.marks[store.counts[MARKS]]
+        ):
             _keep(machine, store, a, np.int64(CROSSING), np.int64(0))
     return store.counts[MARKS] < len(store.marks) - 1

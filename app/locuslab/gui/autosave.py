@@ -1,0 +1,95 @@
+"""Keep a copy of unsaved work, and find the copies that a killed process left."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from locuslab import folders
+from locuslab.errors import StudyError
+from locuslab.study import Study
+from locuslab.study.files import write_atomically
+
+from .document import Document
+from .session import Session
+
+_DELAY_MS = 1000
+
+
+def _folder() -> Path:
+    return folders.home() / "autosave"
+
+
+def _lock(copy: Path) -> QLockFile:
+    """Held for as long as the process that owns a copy lives."""
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Orphan(NamedTuple):
+    document: Document
+    copy: Path
+
+
+def orphans() -> Iterator[Orphan]:
+    """The newest first. A copy that cannot be opened now, perhaps for want of its plugin, is left alone."""
+    for copy in sorted(_folder().glob("*.json"), key=lambda path: path.stat().st_mtime, reverse=True):
+        lock = _lock(copy)
+        if not lock.tryLock(0):
+            continue
+        lock.unlock()
+        try:
+            stored = json.loads(copy.read_bytes())
+            path = Path(stored["path"]) if stored["path"] else None
+            study = Study.from_text(stored["text"], str(path or ""))
+        except (OSError, ValueError, KeyError, TypeError, StudyError):
+            continue
+        yield Orphan(Document(study, path, unsaved=True), copy)
+
+
+class Autosave(QObject):
+    failed = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._copy = _folder() / f"{uuid.uuid4().hex}.json"
+        self._lock = _lock(self._copy)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self.write)
+        session.study_changed.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        if (
+            not self._timer.isActive()
+        ):  # restarting it would put off the copy for as long as edits keep coming
+            self._timer.start()
+
+    def write(self) -> bool:
+        """Bring the copy up to date now. False if that failed."""
+        document = self._session.document
+        try:
+            if not document.modified:
+                self._copy.unlink(missing_ok=True)
+                return True
+            self._copy.parent.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            stored = {"path": str(document.path or ""), "text": document.study.to_text()}
+            write_atomically(self._copy, json.dumps(stored).encode())
+        except OSError as error:
+            self.failed.emit(f"Autosave failed: {error.strerror}")
+            return False
+        return True
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._session.study_changed.disconnect(self._schedule)
+        with suppress(OSError):
+            self._copy.unlink(missing_ok=True)
+        self._lock.unlock()

@@ -1,0 +1,184 @@
+"""The window's actions, and the menus and tool bar that hold them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+
+from locuslab.host import registry
+
+from . import help
+from .files import EXPORTS
+from .widgets import icon
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_Key = QKeySequence.StandardKey
+_STEP = 1 / 120  # of the branch
+
+
+def _literal(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+class Commands:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._icons: dict[QAction, str] = {}
+        session, files, playback, viewport = window.session, window.files, window.playback, window.viewport
+        make = self._make
+        self.gallery = make("&Gallery…", window.show_gallery, "Ctrl+G", "view-grid-outline")
+        self.open = make("&Open…", files.ask_and_open, _Key.Open, "folder-open-outline")
+        self.save = make("&Save", files.save, _Key.Save, "content-save-outline")
+        self.save_as = make("Save &As…", files.save_as, "Ctrl+Shift+S")
+        self.exports = {
+            extension: make(f"{words}…", partial(window.export, extension))
+            for extension, words in EXPORTS.items()
+        }
+        self.quit = make("&Quit", window.close, "Ctrl+Q")
+        self.quit.setMenuRole(QAction.MenuRole.QuitRole)
+        self.undo = make("Undo", partial(session.step_history, -1), _Key.Undo, "undo")
+        self.redo = make("Redo", partial(session.step_history, 1), _Key.Redo, "redo")
+        self.copy = make("Copy &Picture", window.copy_picture, "Ctrl+Shift+C")
+        self.fit = make("&Fit", window.fit, "F", "fit-to-screen-outline")
+        self.standard_view = make(
+            "Standard &View", lambda: viewport.show_flat(viewport.camera.flat), "Shift+F"
+        )
+        self.solid = make(
+            "Show in &3D", lambda: viewport.show_flat(not viewport.camera.flat), "3", "cube-outline"
+        )
+        self.solid.setCheckable(True)
+        self.add_plot = make("&Add Plot", lambda: window.docks.add_plot(), icon_name="chart-line")
+        self.play = make("&Play", lambda: playback.play(not session.playing), "Space", "play")
+        self.steps = [
+            make("Step &Forward", partial(playback.step, _STEP), "."),
+            make("Step &Back", partial(playback.step, -_STEP), ","),
+        ]
+        self.solve = make("&Solve Again", session.solve, "F5")
+        self.cancel = make("&Cancel Solving", session.cancel, "Ctrl+.")
+        self.themes = {
+            name: make(name.capitalize(), partial(window.choose_theme, name))
+            for name in ("system", "light", "dark")
+        }
+        group = QActionGroup(window)
+        for action in self.themes.values():
+            action.setCheckable(True)
+            group.addAction(action)
+        for signal in (
+            session.study_changed,
+            session.status_changed,
+            files.saved,
+            playback.toggled,
+            viewport.changed,
+        ):
+            signal.connect(self.refresh)
+
+    def _make(self, text: str, act: Callable[[], Any], key: str | _Key = "", icon_name: str = "") -> QAction:
+        action = QAction(text, self._window)
+        action.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)])
+        action.triggered.connect(lambda: act())
+        action.setIconVisibleInMenu(False)
+        shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(action.iconText() + (f" ({shortcut})" if shortcut else ""))
+        action.setIconText(action.iconText())
+        if icon_name:
+            self._icons[action] = icon_name
+        return action
+
+    def install(self) -> None:
+        """Fill the menu bar and the tool bar."""
+        window, bar = self._window, self._window.menuBar()
+        file = bar.addMenu("&File")
+        self.new_menu = file.addMenu("&New")
+        for name, problem in registry().problems.items():
+            self.new_menu.addAction(
+                self._make(_literal(problem.title or name), partial(window.files.new, name))
+            )
+        file.addActions([self.gallery, self.open])
+        self.recent_menu = file.addMenu("Open &Recent")
+        self.recent_menu.aboutToShow.connect(self._fill_recent)
+        _add(file, None, self.save, self.save_as)
+        export = file.addMenu("&Export")
+        export.addActions(list(self.exports.values()))
+        _add(file, None, self.quit)
+        _add(bar.addMenu("&Edit"), self.undo, self.redo, None, self.copy)
+        view = bar.addMenu("&View")
+        _add(view, self.fit, self.standard_view, self.solid, None, self.add_plot)
+        panels = view.addMenu("&Panels")
+        panels.aboutToShow.connect(
+            lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all])
+        )
+        _add(view, self._make("&Reset Layout", window.docks.reset), None)
+        view.addMenu("&Theme").addActions(list(self.themes.values()))
+        _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.cancel)
+        _add(
+            bar.addMenu("&Help"),
+            self._make(
+                "This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"
+            ),
+            self._make("&Mouse and Keys", lambda: help.show_controls(window)),
+            self._make("&About LocusLab", lambda: help.show_about(window)),
+        )
+
+        self.tool_bar = tools = QToolBar(
+            "Tool Bar", movable=False, objectName="tools", iconSize=QSize(18, 18)
+        )
+        tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tools.toggleViewAction().setVisible(False)
+        window.addToolBar(tools)
+        tools.addAction(self.gallery)
+        self._add_menu_button("New", "file-plus-outline", self.new_menu)
+        tools.addActions([self.open, self.save])
+        self._add_menu_button("Export", "export-variant", export)
+        _add(tools, None, self.undo, self.redo, None, self.add_plot)
+
+    def _add_menu_button(self, text: str, icon_name: str, menu: QMenu) -> None:
+        action = self._make(text, lambda: None, icon_name=icon_name)
+        self.tool_bar.addAction(action)
+        button = self.tool_bar.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+    def recolour(self) -> None:
+        for action, name in self._icons.items():
+            action.setIcon(icon(name))
+
+    def refresh(self) -> None:
+        session, viewport = self._window.session, self._window.viewport
+        document = session.document
+        for action, word, edit in (
+            (self.undo, "Undo", document.undo_name),
+            (self.redo, "Redo", document.redo_name),
+        ):
+            action.setEnabled(bool(edit))
+            action.setText(f"&{word} {_literal(edit)}".strip())
+        for action in (*self.exports.values(), self.copy):
+            action.setEnabled(session.up_to_date)
+        self.cancel.setEnabled(session.busy)
+        self.solid.setEnabled(viewport.picture.frame.scene.planar)
+        self.solid.setChecked(not viewport.camera.flat)
+        symbol = "pause" if session.playing else "play"
+        if symbol != self._icons[self.play]:
+            self._icons[self.play] = symbol
+            self.play.setIcon(icon(symbol))
+            self.play.setText(f"&{symbol.capitalize()}")
+            self.play.setToolTip(f"{symbol.capitalize()} (Space)")
+
+    def _fill_recent(self) -> None:
+        menu, window = self.recent_menu, self._window
+        menu.clear()
+        for path in window.preferences.recent:
+            menu.addAction(_literal(str(path)), partial(window.files.open, path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+
+def _add(holder: QMenu | QToolBar, *actions: QAction | None) -> None:
+    """None is a separator."""
+    for action in actions:
+        holder.addSeparator() if action is None else holder.addAction(action)

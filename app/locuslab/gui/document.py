@@ -1,0 +1,72 @@
+"""The study being edited, where it is saved, and its history."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from locuslab.study import Study
+
+_STEPS_KEPT = 1000
+
+
+class _State(NamedTuple):
+    study: Study
+    edit: str  # the name of the edit that led here
+    identity: object  # survives `amend`, so that storing a pose does not count as an unsaved change
+
+
+class Document:
+    def __init__(
+        self, study: Study, path: Path | None = None, example: str = "", unsaved: bool = False
+    ) -> None:
+        self.path = path
+        self.example = example
+        self._states = [_State(study, "", object())]
+        self._at = 0
+        self._saved = None if unsaved else self._states[0].identity
+        self._draft: Study | None = None
+
+    @property
+    def study(self) -> Study:
+        return self._draft or self._states[self._at].study
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.study.title or self.example or "Untitled"
+
+    @property
+    def modified(self) -> bool:
+        return self._draft is not None or self._states[self._at].identity is not self._saved
+
+    @property
+    def undo_name(self) -> str:
+        """Empty if there is nothing to undo."""
+        return self._states[self._at].edit if self._at else ""
+
+    @property
+    def redo_name(self) -> str:
+        return self._states[self._at + 1].edit if self._at + 1 < len(self._states) else ""
+
+    def draft(self, study: Study | None) -> None:
+        """Hold a study in the middle of a drag, outside the history. None drops it."""
+        self._draft = study
+
+    def commit(self, study: Study, edit: str) -> None:
+        """Make a study the next step of the history."""
+        self._draft = None
+        if study != self.study:
+            self._states = [*self._states[: self._at + 1][-_STEPS_KEPT:], _State(study, edit, object())]
+            self._at = len(self._states) - 1
+
+    def amend(self, study: Study) -> None:
+        """Change the present step in place."""
+        self._states[self._at] = self._states[self._at]._replace(study=study)
+
+    def step(self, steps: int) -> None:
+        """Undo (-1) or redo (1)."""
+        self._at = min(max(self._at + steps, 0), len(self._states) - 1)
+
+    def save(self, path: Path) -> None:
+        """Raises `OSError`, and then nothing has changed."""
+        self.study.save(path)
+        self.path, self.example = path, ""
+        self._saved = self._states[self._at].identity

@@ -1,0 +1,192 @@
+"""New, Open, Save, Export and recovery: the questions that they ask, and what they remember."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from locuslab.errors import PluginError, StudyError
+from locuslab.study import Study, examples, load
+from locuslab.study.export import export_text
+
+from .autosave import Autosave, orphans
+from .document import Document
+from .images import Artwork
+from .preferences import Preferences
+from .session import Session
+from .widgets import complain, message_box
+
+_Button = QMessageBox.StandardButton
+
+STUDIES = {".locus": "LocusLab study", ".toml": "TOML file"}
+EXPORTS = {".csv": "CSV table", ".json": "JSON result", ".png": "PNG picture", ".svg": "SVG drawing"}
+
+
+def open_document(source: str | Path) -> Document:
+    """A file, or an example by name. Raises `StudyError`."""
+    study = load(source)
+    if Path(source).is_file():
+        return Document(study, Path(source).absolute())
+    return Document(study, example=str(source))
+
+
+def first_document(preferences: Preferences) -> tuple[Document, str]:
+    """The last study, or else the first example; and why the last one did not open, if it did not."""
+    trouble = ""
+    try:
+        if last := preferences.get("last", ""):
+            return open_document(last), ""
+    except StudyError as error:
+        trouble = f"The last study could not be opened.\n\n{error}"
+    name, path = next(iter(examples().items()))
+    return Document(load(path), example=name), trouble
+
+
+class Files(QObject):
+    saved = Signal()
+    announced = Signal(str)
+
+    def __init__(self, window: QWidget, session: Session, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._session, self._preferences = window, session, preferences
+        self.autosave = Autosave(session)
+        self.autosave.failed.connect(self.announced)
+        session.opened.connect(self._remember)
+
+    def new(self, type: str) -> None:
+        if self.may_discard():
+            self._session.open(Document(Study.new(type)))
+
+    def open(self, source: str | Path) -> bool:
+        """The file is read first, so that a bad one asks no question and costs nothing."""
+        try:
+            document = open_document(source)
+            resaving = document.path == self._session.document.path and self._session.document.modified
+            if not self.may_discard():
+                return False
+            self._session.open(open_document(source) if resaving else document)
+        except StudyError as error:
+            complain(self._window, str(error))
+            return False
+        return True
+
+    def ask_and_open(self) -> None:
+        patterns = "Studies (*.locus *.toml);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), patterns)[
+            0
+        ]:
+            self.open(Path(name))
+
+    def save(self) -> bool:
+        path = self._session.document.path
+        return self._save_to(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self._ask_where("Save the Study", STUDIES)
+        return path is not None and self._save_to(path)
+
+    def may_discard(self) -> bool:
+        """Offer to save what is unsaved. False if the user would rather stay."""
+        self._finish_editing()
+        if not self._session.document.modified:
+            return True
+        box = message_box(
+            self._window, QMessageBox.Icon.Question, f"Save the changes to “{self._session.document.name}”?"
+        )
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.setDefaultButton(_Button.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return self.save() if answer == _Button.Save else answer == _Button.Discard
+
+    def export_result(self, extension: str) -> None:
+        path = self._ask_where("Export", {extension: EXPORTS[extension]})
+        if path and (shown := self._session.shown):
+            self._write(path, lambda: export_text(shown.result, path), "Exported")
+
+    def export_artwork(self, artwork: Artwork, *extensions: str) -> None:
+        if path := self._ask_where(
+            "Export", {each: EXPORTS[each] for each in extensions or (".png", ".svg")}
+        ):
+            self._write(path, lambda: artwork.save(path), "Exported")
+
+    def offer_recovery(self) -> None:
+        """Ask about each unsaved study that an earlier start left behind, until one is taken."""
+        for document, copy in orphans():
+            text = f"LocusLab closed before the changes to “{document.name}” were saved. Recover them?"
+            box = message_box(self._window, QMessageBox.Icon.Question, text)
+            recover = box.addButton("Recover", QMessageBox.ButtonRole.AcceptRole)
+            discard = box.addButton(_Button.Discard)
+            box.setEscapeButton(box.addButton("Ask Next Time", QMessageBox.ButtonRole.RejectRole))
+            box.setDefaultButton(recover)
+            box.exec()
+            box.deleteLater()
+            if box.clickedButton() is discard:
+                copy.unlink(missing_ok=True)
+            elif box.clickedButton() is recover:
+                self._session.open(document)
+                if self.autosave.write():
+                    copy.unlink(missing_ok=True)
+                return
+
+    def _finish_editing(self) -> None:
+        """Apply what is typed in a field but not yet entered."""
+        self._session.end_drag()
+        if focused := QApplication.focusWidget():
+            focused.clearFocus()
+
+    def _save_to(self, path: Path) -> bool:
+        self._finish_editing()
+        self._session.store_pose()
+        if not self._write(path, lambda: self._session.document.save(path), "Saved"):
+            return False
+        self.autosave.write()
+        self._remember()
+        self.saved.emit()
+        return True
+
+    def _write(self, path: Path, write: Callable[[], None], done: str) -> bool:
+        try:
+            write()
+        except (OSError, PluginError) as error:
+            complain(
+                self._window, f"{path} could not be written: {getattr(error, 'strerror', None) or error}"
+            )
+            return False
+        self._preferences.set("folder", str(path.parent))
+        self.announced.emit(f"{done} {path}")
+        return True
+
+    def _remember(self) -> None:
+        document = self._session.document
+        if document.path:
+            self._preferences.remember(document.path)
+        if document.path or document.example:
+            self._preferences.set("last", str(document.path or document.example))
+
+    def _folder(self) -> Path:
+        path = self._session.document.path
+        return path.parent if path else Path(self._preferences.get("folder", str(Path.home())))
+
+    def _ask_where(self, title: str, formats: Mapping[str, str]) -> Path | None:
+        document = self._session.document
+        stem = (
+            document.path.stem
+            if document.path
+            else document.example or re.sub(r"\W+", "-", document.name)[:60]
+        )
+        filters = {f"{words} (*{extension})": extension for extension, words in formats.items()}
+        suggested = self._folder() / (stem + next(iter(formats)))
+        name, chosen = QFileDialog.getSaveFileName(self._window, title, str(suggested), ";;".join(filters))
+        if not name or Path(name).suffix.lower() in formats:
+            return Path(name) if name else None
+        path = Path(name + filters.get(chosen, next(iter(formats))))
+        if path.exists():  # the dialog asked only about the name as it was typed
+            box = message_box(
+                self._window, QMessageBox.Icon.Question, f"{path.name} already exists. Replace it?"
+            )
+            box.setStandardButtons(_Button.Yes | _Button.No)
+            return path if box.exec() == _Button.Yes else None
+        return path

@@ -1,0 +1,1 @@
+"""The form, which is generated from a problem type's settings."""

@@ -1,0 +1,236 @@
+"""The form's rows: one class for each kind of setting."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QFontDatabase, QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+
+from locuslab.engine import LENGTH
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
+from locuslab.plugin import Choice, Formula, Number
+from locuslab.plugin.plots import unit_text
+
+from ..scales import round_up
+from ..session import Session
+from ..slider import Slider
+from ..widgets import Choices, IconButton, label, tooltip
+from .outline import PARAMETERS, Entry, name_of
+
+LABEL, PART, CONTROL, VALUE, UNIT, COLUMNS = range(6)
+
+
+class Field(QObject):
+    """A row of a grid, with a line below it for what is wrong."""
+
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(grid)
+        self._session, self.entry, self._grid = session, entry, grid
+        self._name = name_of(session.study, entry.path)
+        self._row = grid.rowCount()
+        self.error = label(role="error", wrap=True)
+        self.error.hide()
+        grid.addWidget(self.error, self._row + 1, 0, 1, COLUMNS)
+        if entry.label and not entry.switch:
+            self._add(label(entry.label), LABEL, 1 if entry.part else 2)
+        if entry.part:
+            part = label(entry.part, "faint")
+            part.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self._add(part, PART if entry.label else LABEL, 1 if entry.label else 2)
+
+    def _add(self, widget: QWidget, column: int, span: int = 1) -> None:
+        widget.setToolTip(widget.toolTip() or tooltip(self.entry.help))
+        self._grid.addWidget(widget, self._row, column, 1, span)
+
+    def refresh(self, size: float) -> None:
+        """Show the study's value. `size` is the study's largest length."""
+        raise NotImplementedError
+
+    def _set(self, stored: Any, trial: bool = False) -> bool:
+        """Edit the study, or with `trial` only see whether it could be. A refusal marks the field."""
+        changes = {self.entry.path: stored}
+        try:
+            self._session.study.replace(changes) if trial else self._session.edit(
+                changes, f"Change {self._name}"
+            )
+        except StudyError as error:
+            own = self.entry.path.startswith(error.key)
+            self._mark(error.cause[:1].upper() + error.cause[1:] if own else f"{error.key}: {error.cause}")
+            return False
+        self._mark("")
+        return True
+
+    def _mark(self, message: str) -> None:
+        if message != self.error.text():
+            self.error.setText(message)
+            self.error.setVisible(bool(message))
+
+
+class _Line(QLineEdit):
+    escaped = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class TextField(Field):
+    """Checked as it is typed, and applied on Enter or on leaving. Esc takes the typing back."""
+
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        self._shown: Any = None
+        self.line = _Line()
+        self.line.setAccessibleName(self._name)
+        self.line.setAcceptDrops(False)  # a dropped file is the window's to open
+        self.line.setMaxLength(1_000_000)  # Qt would cut a longer text short in silence
+        self.line.textEdited.connect(lambda text: self._set(entry.setting.from_text(text), trial=True))
+        self.line.editingFinished.connect(self._commit)
+        self.line.returnPressed.connect(self._leave)
+        self.line.escaped.connect(self._revert)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        if isinstance(self.entry.setting, Formula):
+            font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+            font.setPointSizeF(self.line.font().pointSizeF())
+            self.line.setFont(font)
+        self._add(self.line, CONTROL, 3)
+
+    def refresh(self, size: float) -> None:
+        stored = self._session.study.lookup(self.entry.path)[1]
+        if stored != self._shown:
+            self._show(stored)
+
+    def _show(self, stored: Any) -> None:
+        self._shown = stored
+        self.line.setText(f"{stored:.8g}" if isinstance(stored, float) else str(stored))
+        self.line.setCursorPosition(0)
+        self._mark("")
+
+    def _commit(self) -> None:
+        if self.line.isModified() and self._set(self.entry.setting.from_text(self.line.text())):
+            self._show(self._session.study.lookup(self.entry.path)[1])
+
+    def _leave(self) -> None:
+        """Give the keys back to the window, so that Space plays."""
+        self._commit()
+        if not self.error.text():
+            self.line.clearFocus()
+
+    def _revert(self) -> None:
+        self._show(self._shown)
+        self.line.clearFocus()
+
+    def _mark(self, message: str) -> None:
+        if bool(message) != bool(self.error.text()):
+            self.line.setProperty("invalid", bool(message))
+            self.line.style().polish(self.line)
+        super()._mark(message)
+
+
+class NumberField(TextField):
+    def _lay_out(self) -> None:
+        assert isinstance(self.entry.setting, Number)
+        self._number, self._spanned, self._size = self.entry.setting, False, 1.0
+        self.slider = Slider(self._name)
+        self.slider.grabbed.connect(lambda: self._session.begin_drag(f"Change {self._name}"))
+        self.slider.moved.connect(self._slide)
+        self.slider.released.connect(self._release)
+        self.line.setFixedWidth(self.line.fontMetrics().horizontalAdvance("0" * 7) + 14)
+        self._unit = label(role="faint")
+        self._add(self.slider, CONTROL)
+        self._add(self.line, VALUE)
+        if self.entry.section == PARAMETERS:
+            self.remove = IconButton("close", f"Remove {self._name}", lambda: self._set(None))
+            self._add(self.remove, UNIT)
+        else:
+            self._add(self._unit, UNIT)
+
+    def refresh(self, size: float) -> None:
+        study, self._size = self._session.study, size
+        _, stored, value = study.lookup(self.entry.path)
+        if stored != self._shown:
+            self._show(stored)
+        self.line.setToolTip(
+            tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help)
+        )
+        self._unit.setText(unit_text(self._number.unit, study.length_unit))
+        low, high = self.slider.span
+        if not self._session.dragging and not (self._spanned and low + 0.03 * (high - low) < value < high):
+            self.slider.span, self._spanned = self._span(value), True
+        self.slider.show_value(value)
+
+    def _span(self, value: float) -> tuple[float, float]:
+        """The declared one, or one in which the value has room to move both ways."""
+        number = self._number
+        if number.slider:
+            return min(number.slider[0], value), max(number.slider[1], value)
+        if math.isfinite(number.high - number.low) and number.low < number.high:
+            return number.low, number.high
+        typical = self._size / 2 if number.unit == LENGTH and not number.positive else 0.0
+        reach = round_up(max(1.6 * abs(value), typical) or 1.0)
+        return max(number.low, 0.0 if number.positive else -reach), min(number.high, reach)
+
+    def _slide(self, value: float) -> None:
+        self._set(max(value, self.slider.span[1] / 200) if self._number.positive else value)
+
+    def _release(self, keep: bool) -> None:
+        self._session.end_drag(keep)
+        self._mark("")
+        self.refresh(self._size)
+
+
+class ChoiceField(Field):
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        assert isinstance(entry.setting, Choice)
+        self.choices = Choices(self._name)
+        for option in entry.setting.options:
+            self.choices.addItem(option.capitalize(), option)
+        self.choices.activated.connect(self._choose)
+        self._add(self.choices, CONTROL, 2)
+
+    def _choose(self) -> None:
+        if not self._set(self.choices.currentData()):
+            self.refresh(0)
+
+    def refresh(self, size: float) -> None:
+        self.choices.setCurrentIndex(self.choices.findData(self._session.study.lookup(self.entry.path)[2]))
+
+
+class SwitchField(Field):
+    """Turns an optional setting on and off."""
+
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        self.box = QCheckBox(entry.label)
+        self.box.clicked.connect(self._switch)
+        self._add(self.box, LABEL, COLUMNS)
+
+    def _switch(self, on: bool) -> None:
+        study = self._session.study
+        try:
+            with blaming(study.problem):
+                automatic = study.problem.automatic(study.settings) if on else {}
+        except (PluginError, StudyError) as error:
+            self._session.report(error)
+            automatic = {}
+        if not self._set(automatic.get(self.entry.path, self.entry.setting.default) if on else None):
+            self.refresh(0)
+
+    def refresh(self, size: float) -> None:
+        self.box.setChecked(self._session.study.lookup(self.entry.path)[2] is not None)
+
+
+def field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
+    if entry.switch:
+        return SwitchField(session, entry, grid)
+    kinds = (Number, NumberField), (Choice, ChoiceField)
+    return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(
+        session, entry, grid
+    )

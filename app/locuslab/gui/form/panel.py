@@ -1,0 +1,134 @@
+"""The form's sections, kept in step with the study."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from locuslab.errors import StudyError
+from locuslab.plugin import Length
+from locuslab.study.parameters import PARAMETER
+
+from ..session import Session
+from ..widgets import IconButton, label, styled, tooltip
+from .fields import COLUMNS, CONTROL, UNIT, Field, field_for
+from .outline import ABOUT, PARAMETERS, Entry, outline
+
+
+class Form(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._entries: list[Entry] = []
+        self._folded: set[str] = set()
+        self._rebuild_later = QTimer(self, singleShot=True, interval=0)
+        self._rebuild_later.timeout.connect(self._rebuild)
+        self.fields: list[Field] = []
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(280)
+        session.opened.connect(self._on_opened)
+        session.study_changed.connect(self._refresh)
+
+    def field(self, path: str, switch: bool = False) -> Field:
+        return next(
+            field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch)
+        )
+
+    def _on_opened(self) -> None:
+        self._rebuild()
+        self.verticalScrollBar().setValue(0)
+
+    def _refresh(self) -> None:
+        study = self._session.study
+        if not self._session.dragging and outline(study) != self._entries:
+            self._rebuild_later.start()  # the field that made this edit is still in its own signal
+            return
+        lengths = (
+            study.lookup(entry.path)[2] for entry in self._entries if isinstance(entry.setting, Length)
+        )
+        size = (
+            max((length for length in lengths if length), default=5.0) if not self._session.dragging else 0.0
+        )
+        for field in self.fields:
+            field.refresh(size)
+
+    def _rebuild(self) -> None:
+        for line in self.findChildren(QLineEdit):
+            line.blockSignals(True)  # losing the focus would apply old typing to the new study
+        scrolled = self.verticalScrollBar().value()
+        self._entries, self.fields = outline(self._session.study), []
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(10, 4, 8, 8)
+        layout.setSpacing(3)
+        own = dict.fromkeys(
+            entry.section for entry in self._entries if entry.section not in (PARAMETERS, ABOUT)
+        )
+        sections = [PARAMETERS, *own, ABOUT] if self._session.study.parameters else [*own, PARAMETERS, ABOUT]
+        for section in sections:
+            if section != sections[0]:
+                layout.addWidget(styled(QFrame(), "rule"))
+            self._add_section(layout, section)
+        layout.addStretch()
+        if old := self.takeWidget():
+            old.deleteLater()
+        self.setWidget(page)
+        self._refresh()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _add_section(self, layout: QVBoxLayout, section: str) -> None:
+        body = QWidget()
+        grid = QGridLayout(body)
+        grid.setContentsMargins(2, 0, 0, 6)
+        grid.setHorizontalSpacing(5)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(CONTROL, 1)
+        grid.setColumnMinimumWidth(0, 58)
+        grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
+        self.fields += [
+            field_for(self._session, entry, grid) for entry in self._entries if entry.section == section
+        ]
+        if section == PARAMETERS:
+            self._add_parameter_line(grid)
+        heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
+        heading.setText(section.replace("&", "&&"))
+        heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        layout.addWidget(heading)
+        layout.addWidget(body)
+
+        def fold(folded: bool) -> None:
+            (self._folded.add if folded else self._folded.discard)(section)
+            heading.set_icon("chevron-right" if folded else "chevron-down")
+            body.setHidden(folded)
+
+        heading.clicked.connect(lambda: fold(section not in self._folded))
+        fold(section in self._folded)
+
+    def _add_parameter_line(self, grid: QGridLayout) -> None:
+        line, error, row = QLineEdit(), label(role="error", wrap=True), grid.rowCount()
+        line.setPlaceholderText("Add one, such as k = 2")
+        line.setAccessibleName("New parameter")
+        line.setToolTip(tooltip("A parameter gets a slider, and any number or formula may use its name."))
+        line.textEdited.connect(error.hide)
+
+        def add() -> None:
+            study = self._session.study
+            name, _, text = (part.strip() for part in line.text().partition("="))
+            name = name or next(
+                f"k{number}" for number in range(1, 1000) if f"k{number}" not in study.parameters
+            )
+            try:
+                stored = {**study.lookup("parameters")[1], name: PARAMETER.from_text(text or "1")}
+                self._session.edit({"parameters": stored}, f"Add {name}")
+                line.clear()
+            except StudyError as refusal:
+                error.setText(f"{refusal.key.removeprefix('parameters.')}: {refusal.cause}")
+                error.show()
+
+        line.returnPressed.connect(add)
+        self.new_parameter, self.add_parameter = line, IconButton("plus", "Add the parameter", add)
+        grid.addWidget(line, row, 0, 1, UNIT)
+        grid.addWidget(self.add_parameter, row, UNIT)
+        grid.addWidget(error, row + 1, 0, 1, COLUMNS)
+        error.hide()

@@ -1,0 +1,155 @@
+"""The examples, with pictures, and the recent files."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from locuslab.errors import PluginError, StudyError
+from locuslab.plugin import Label, Pin
+from locuslab.study import Study, examples, load, solve
+
+from .images import Artwork
+from .presentation import present
+from .theme import Theme
+from .viewport import opengl
+from .viewport.frame import Frame
+from .viewport.picture import still
+from .widgets import label, styled, tooltip
+
+_PICTURE = 208, 132
+_COLUMNS = 4
+
+
+class Card(QPushButton):
+    def __init__(self, name: str, study: Study) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.setAutoDefault(False)
+        self.setAccessibleName(study.title or name)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.picture = label("Solving…", "faint")
+        self.picture.setFixedSize(*_PICTURE)
+        self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        notes = label(study.description, "faint", wrap=True)
+        notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 6)
+        layout.setSpacing(3)
+        for widget in (self.picture, label(study.title or name, "heading"), notes):
+            layout.addWidget(widget, int(widget is notes))
+        self.setFixedSize(_PICTURE[0] + 20, _PICTURE[1] + 24 + 4 * self.fontMetrics().lineSpacing())
+
+
+class Gallery(QDialog):
+    example_chosen = Signal(str)
+    file_chosen = Signal(object)
+    _solved = Signal(str, object)  # an example's name, and its Frame or None
+
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Gallery")
+        self._theme = theme
+        self._frames: dict[str, Frame] = {}
+        studies = {}
+        for name, path in examples().items():
+            with suppress(StudyError):  # a plugin's broken example is not the user's trouble
+                studies[name] = load(path)
+        self.cards = {name: Card(name, study) for name, study in studies.items()}
+        self.recent = QListWidget()
+        self.recent.setAccessibleName("Recent files")
+        self.recent.setFixedWidth(170)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.itemClicked.connect(self._choose_file)
+        self.recent.itemActivated.connect(self._choose_file)
+        self._lay_out()
+        self._solved.connect(self._on_solved)
+        threading.Thread(target=self._solve, args=(studies,), name="gallery", daemon=True).start()
+
+    def _lay_out(self) -> None:
+        page = QWidget()
+        grid = QGridLayout(page)
+        grid.setContentsMargins(0, 0, 4, 0)
+        grid.setSpacing(10)
+        grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        for number, (name, card) in enumerate(self.cards.items()):
+            grid.addWidget(card, *divmod(number, _COLUMNS))
+            card.clicked.connect(lambda *, name=name: self._choose_example(name))
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(page)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(16, 12, 12, 12)
+        for heading, body in (("Examples", scroll), ("Recent files", self.recent)):
+            column = QVBoxLayout()
+            column.addWidget(label(heading, "heading"))
+            column.addWidget(body)
+            layout.addLayout(column)
+        self.resize(page.sizeHint().width() + 222, min(page.sizeHint().height() + 56, 660))
+
+    def present(self, recent: Sequence[Path], theme: Theme) -> None:
+        self.recent.clear()
+        for path in recent:
+            item = QListWidgetItem(path.name, self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+            item.setToolTip(tooltip(str(path)))
+        if not recent:
+            QListWidgetItem("None yet", self.recent).setFlags(Qt.ItemFlag.NoItemFlags)
+        if theme is not self._theme:
+            self._theme = theme
+            for name, frame in self._frames.items():
+                self._on_solved(name, frame)
+        self.open()
+
+    def _choose_example(self, name: str) -> None:
+        self.accept()
+        self.example_chosen.emit(name)
+
+    def _choose_file(self, item: QListWidgetItem) -> None:
+        if self.isVisible() and (path := item.data(Qt.ItemDataRole.UserRole)):
+            self.accept()
+            self.file_chosen.emit(Path(path))
+
+    def _solve(self, studies: dict[str, Study]) -> None:
+        for name, study in studies.items():
+            try:
+                presentation = present(study, solve(study))
+                frame: Frame | None = Frame.at(presentation, presentation.seed)
+            except (StudyError, PluginError):
+                frame = None
+            with suppress(RuntimeError):  # the window is gone
+                self._solved.emit(name, frame)
+
+    def _on_solved(self, name: str, frame: Frame | None) -> None:
+        target: QLabel = self.cards[name].picture
+        if frame is None:
+            target.setText("Could not be solved")
+            return
+        self._frames[name] = frame
+        wordless = [replace(item, name="") if isinstance(item, Pin) else item for item in frame.moving]
+        frame = replace(frame, moving=[item for item in wordless if not isinstance(item, Label)])
+        width, height = (
+            round(1.6 * side) for side in _PICTURE
+        )  # drawn large, so that the strokes come out finer
+        picture = still(frame, self._theme, width, height, None if frame.scene.planar else opengl.renderer())
+        picture.camera = picture.camera.fitted(frame.points(), 16 if frame.scene.planar else 4)
+        image = Artwork(width, height, lambda painter: picture.paint(painter, annotated=False)).image()
+        ratio = self.devicePixelRatioF()
+        image = image.scaledToWidth(round(_PICTURE[0] * ratio), Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        target.setPixmap(QPixmap.fromImage(image))

@@ -1,0 +1,1 @@
+"""Plots of any quantity against any other, in docks."""

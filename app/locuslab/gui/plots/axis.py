@@ -1,0 +1,32 @@
+"""A plot's axis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+
+from ..scales import round_up
+
+
+class Axis(pg.AxisItem):
+    """Ticks at one level only, and for angles at fractions of a turn."""
+
+    angular = False
+
+    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
+        least = max(abs(high - low), 1e-300) * (64 if self.orientation == "bottom" else 26) / max(pixels, 1)
+        turns = (
+            [step for step in (15, 30, 45, 90, 180) if step >= least] if self.angular and least > 10 else []
+        )
+        return [(turns[0] if turns else round_up(max(least, 1.0 if self.logMode else 0.0)), 0.0)]
+
+    def logTickValues(self, low: float, high: float, pixels: float, ticks: Any) -> Any:
+        return ticks
+
+    def logTickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [f"1e{round(value)}" for value in values]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return self.logTickStrings(values, scale, spacing)
+        return [f"{round(value / spacing) * spacing + 0.0:.7g}" for value in values]

@@ -1,0 +1,110 @@
+"""A plot in a dock, whose title bar chooses its axes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QComboBox, QDockWidget, QMenu, QToolButton
+
+from locuslab.plugin import Plot
+from locuslab.study.export import delimited, quantity_rows
+
+from ..images import Artwork
+from ..playback import Playback
+from ..session import Session
+from ..theme import Theme
+from ..widgets import Choices, IconButton, label, strip, styled
+from .chart import Chart
+
+
+class PlotDock(QDockWidget):
+    def __init__(
+        self,
+        session: Session,
+        playback: Playback,
+        theme: Theme,
+        number: int,
+        export: Callable[[Artwork], None],
+    ) -> None:
+        super().__init__(f"Plot {number + 1}")
+        self.setObjectName(f"plot-{number}")
+        self._session, self._number = session, number
+        self.choices: dict[str, Plot] = {}
+        """What the user chose for each problem type, in place of the plugin's plot."""
+        self._options: Any = None
+        self.chart = Chart(session, playback, theme)
+        self.chart.setAccessibleName(self.windowTitle())
+        self.up, self.across = (
+            styled(Choices("Vertical axis"), "axis"),
+            styled(Choices("Horizontal axis"), "axis"),
+        )
+        for choices in (self.up, self.across):
+            choices.setToolTip(f"{choices.accessibleName()}: choose any quantity")
+            choices.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            choices.setMinimumWidth(70)
+            choices.activated.connect(self._choose)
+        self.menu = QMenu(self)
+        self.menu.addAction(
+            "Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.artwork().image())
+        )
+        self.menu.addAction("Copy Data", self._copy_data)
+        self.menu.addAction("Export Picture…", lambda: export(self.artwork()))
+        copy = IconButton("content-copy", "Copy or export this plot")
+        copy.setMenu(self.menu)
+        copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        close = IconButton("close", "Close this plot", self.close)
+        self.setTitleBarWidget(strip(self.up, label("against", "faint"), self.across, None, copy, close))
+        self.setWidget(self.chart)
+        self._fresh = True
+        session.opened.connect(lambda: setattr(self, "_fresh", True))
+        session.shown_changed.connect(self.refresh)
+        session.cursor_moved.connect(self.chart.show_cursor)
+        session.drag_ended.connect(self.refresh)
+
+    def refresh(self) -> None:
+        shown = self._session.shown
+        if shown is None or not shown.plots:
+            self.chart.show_plot(self.chart.plot if shown is None else None)
+            return
+        plot = self.choices.get(shown.study.type)
+        if plot is None or not {plot.x, *plot.y} <= shown.quantities.keys():
+            plot = shown.plots[self._number % len(shown.plots)]
+        singles = {(name,): quantity.label for name, quantity in shown.quantities.items()}
+        groups = {
+            each.y: ", ".join(shown.quantities[name].label for name in each.y)
+            for each in (*shown.plots, plot)
+        }
+        if self._options != (singles, groups, plot):
+            self._options = singles, groups, plot
+            for choices, options, chosen in (
+                (self.up, singles | groups, plot.y),
+                (self.across, singles, (plot.x,)),
+            ):
+                choices.clear()
+                for names, words in options.items():
+                    choices.addItem(words, list(names))
+                choices.setCurrentIndex(list(options).index(chosen))
+        self.chart.show_plot(plot, self._fresh)
+        self._fresh = self._fresh and not shown.result.searched
+
+    def artwork(self) -> Artwork:
+        size = self.chart.viewport().size()
+
+        def paint(painter: QPainter) -> None:
+            area = self.chart.viewport().rect()
+            painter.fillRect(area, self.chart.backgroundBrush())
+            self.chart.render(painter, area, area)
+
+        return Artwork(size.width(), size.height(), paint)
+
+    def _choose(self) -> None:
+        self.choices[self._session.study.type] = Plot(
+            self.across.currentData()[0], tuple(self.up.currentData())
+        )
+        self.refresh()
+
+    def _copy_data(self) -> None:
+        shown, plot = self._session.shown, self.chart.plot
+        if shown and plot:
+            rows = quantity_rows(shown.result, [shown.quantities[name] for name in (plot.x, *plot.y)])
+            QGuiApplication.clipboard().setText(delimited(rows, "\t"))

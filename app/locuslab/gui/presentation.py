@@ -1,0 +1,84 @@
+"""A solved study with all that its plugin says about it: what the worker hands to the window."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from locuslab.host import blaming
+from locuslab.plugin import Branch, Floats, Item, Plot, Point, Quantity, Result, Scene, Table
+from locuslab.study import Study
+
+from .viewport.extent import check
+
+_MOST_MATCHED = 64  # matching costs the square of the number of branches
+
+
+@dataclass(frozen=True, eq=False)
+class Presentation:
+    study: Study
+    result: Result
+    summary: str
+    scene: Scene
+    quantities: Mapping[str, Quantity]
+    series: Mapping[str, Sequence[Floats]]
+    """Each quantity along each branch, in the unit that people read."""
+    plots: Sequence[Plot]
+    tables: Sequence[Table]
+    colours: Sequence[int]
+    """Each branch's place in the palette."""
+
+    @property
+    def seed(self) -> Point | None:
+        """Where the cursor starts."""
+        branches = self.result.branches
+        return branches[0].at_length(branches[0].seed_arc) if branches else None
+
+    def items_at(self, point: Point | None) -> Sequence[Item]:
+        """Raises `PluginError`."""
+        with blaming(self.study.problem):
+            return check(self.study.problem.scene_at(self.result, point)) if point else ()
+
+
+def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:
+    """Branches keep the colours that they had in `previous`. Raises `PluginError`."""
+    problem = study.problem
+    with blaming(problem):
+        quantities = {quantity.name: quantity for quantity in problem.quantities(result)}
+        plots = problem.plots(result)
+        for name in (name for plot in plots for name in (plot.x, *plot.y) if name not in quantities):
+            raise KeyError(f"a plot names '{name}', which is no quantity")
+        series = {
+            name: [np.asarray(quantity.shown(quantity.read(branch)), float) for branch in result.branches]
+            for name, quantity in quantities.items()
+        }
+        scene = problem.scene(result)
+        check(scene.items)
+        colours = _colours(result.branches, previous)
+        return Presentation(
+            study, result, result.summary, scene, quantities, series, plots, problem.tables(result), colours
+        )
+
+
+def _colours(branches: Sequence[Branch], previous: Presentation | None) -> list[int]:
+    earlier = previous.result.branches if previous else ()
+    if not previous or not branches or not 0 < len(earlier) * len(branches) <= _MOST_MATCHED**2:
+        return list(range(len(branches)))
+    sketches = [[_sketch(branch) for branch in each] for each in (branches, earlier)]
+    if sketches[0][0].shape != sketches[1][0].shape:
+        return list(range(len(branches)))
+    gaps = np.linalg.norm(np.array(sketches[0])[:, None] - np.array(sketches[1])[None], axis=2)
+    kept: dict[int, int] = {}
+    for pair in np.argsort(gaps, axis=None).tolist():
+        new, old = divmod(pair, len(earlier))
+        if new not in kept and previous.colours[old] not in kept.values():
+            kept[new] = previous.colours[old]
+    free = (slot for slot in itertools.count() if slot not in kept.values())
+    return [kept[index] if index in kept else next(free) for index in range(len(branches))]
+
+
+def _sketch(branch: Branch) -> Floats:
+    """The branch's centre, in its outputs if it has any, since those do not wrap."""
+    places = np.column_stack(list(branch.outputs.values()) or [branch.points])
+    return np.diff(branch.arcs) @ np.nan_to_num(places[1:]) / branch.length

@@ -1,0 +1,181 @@
+"""The plugin's tables, side by side. A click on a row goes there, and the cursor's rows are highlighted."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTableView, QVBoxLayout, QWidget
+
+from locuslab.plugin import Row, Table
+from locuslab.study.export import cell_text, delimited
+
+from .session import Session
+from .theme import Theme
+from .widgets import IconButton, label, strip
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_DISPLAY, _DECORATION, _BACKGROUND = (
+    int(_Role.DisplayRole),
+    int(_Role.DecorationRole),
+    int(_Role.BackgroundRole),
+)
+_AT_POINT = 2e-3  # of the branch's length
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = Table("", (), ())
+        self.colours: list[QColor | None] = []
+        self.lit: set[int] = set()
+        self.highlight = QColor()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(self.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        return (
+            self.table.columns[section]
+            if role == _DISPLAY and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return cell_text(self.table.rows[index.row()].cells[index.column()])
+        if role == _DECORATION and index.column() == 0:
+            return self.colours[index.row()]
+        if role == _BACKGROUND and index.row() in self.lit:
+            return self.highlight
+        return None
+
+
+class TableView(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows = _Model(self)
+        self.setModel(self.rows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setIconSize(QSize(10, 10))
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.clicked.connect(self._go_to)
+        self.activated.connect(self._go_to)
+
+    def show_table(self, table: Table, theme: Theme) -> None:
+        model, shown = self.rows, self._session.shown
+        reshaped = (tuple(table.columns), len(table.rows)) != (
+            tuple(model.table.columns),
+            len(model.table.rows),
+        )
+        if reshaped:
+            model.beginResetModel()
+        model.table, model.highlight = table, QColor(theme.selection)
+        model.colours = [
+            theme.branch(shown.colours[row.point.branch]) if row.point and shown else None
+            for row in table.rows
+        ]
+        if reshaped:
+            model.endResetModel()
+            self.resizeColumnsToContents()
+        self.viewport().update()
+
+    def show_cursor(self) -> None:
+        lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}
+        if lit != self.rows.lit:
+            self.rows.lit = lit
+            self.viewport().update()
+
+    def copy(self) -> None:
+        table = self.rows.table
+        QGuiApplication.clipboard().setText(
+            delimited([table.columns, *(row.cells for row in table.rows)], "\t")
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.copy() if event.matches(QKeySequence.StandardKey.Copy) else super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.table.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QGuiApplication.palette().placeholderText().color())
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.rows.table.when_empty
+                )
+
+    def _holds_cursor(self, row: Row) -> bool:
+        cursor, shown = self._session.cursor, self._session.shown
+        if not (cursor and shown and row.point and row.point.branch == cursor.branch):
+            return False
+        return (
+            row.whole_branch
+            or abs(row.point.arc - cursor.arc) <= _AT_POINT * shown.result.branches[cursor.branch].length
+        )
+
+    def _go_to(self, index: QModelIndex) -> None:
+        if point := self.rows.table.rows[index.row()].point:
+            self._session.go_to(point)
+
+
+class Tables(QSplitter):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__()
+        self._session, self._theme = session, theme
+        self.views: dict[str, TableView] = {}
+        self.setHandleWidth(1)
+        self.setChildrenCollapsible(False)
+        self.setMinimumHeight(90)
+        session.shown_changed.connect(self._refresh)
+        session.cursor_moved.connect(self._show_cursor)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self._refresh()
+
+    def _refresh(self) -> None:
+        shown = self._session.shown
+        tables = (
+            shown.tables
+            if shown
+            else [Table(title, (), (), "Not solved.") for title in self.views or ["Results"]]
+        )
+        if [table.title for table in tables] != list(self.views):
+            for page in [self.widget(index) for index in range(self.count())]:
+                if page:
+                    page.setParent(None)
+                    page.deleteLater()
+            self.views = {table.title: self._add(table.title) for table in tables}
+            self.setSizes([1000 + 200 * index for index in range(len(tables))])
+        for table in tables:
+            self.views[table.title].show_table(table, self._theme)
+
+    def _show_cursor(self) -> None:
+        for view in self.views.values():
+            view.show_cursor()
+
+    def _add(self, title: str) -> TableView:
+        page, view = QWidget(), TableView(self._session)
+        view.setAccessibleName(title)
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(
+            strip(label(title, "heading"), None, IconButton("content-copy", f"Copy {title}", view.copy))
+        )
+        layout.addWidget(view)
+        self.addWidget(page)
+        return view

@@ -1,0 +1,76 @@
+"""Play, pause, and the scrubber along the cursor's branch."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout
+
+from locuslab.plugin.plots import unit_text
+
+from .playback import Playback
+from .scales import with_suffix
+from .session import Session
+from .slider import Slider
+from .widgets import Choices, Readout, action_button, styled
+
+_SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
+_QUANTITIES_SHOWN = 3
+
+
+class Transport(QFrame):
+    def __init__(self, session: Session, playback: Playback, play: QAction) -> None:
+        super().__init__()
+        styled(self, "footer")
+        self._session, self._playback = session, playback
+        self._grabbed_at = 0.0
+        self.play = action_button(play)
+        self.scrubber = Slider("Position along the branch")
+        self.scrubber.setToolTip("Move along the branch")
+        self.scrubber.grabbed.connect(self._grab)
+        self.scrubber.moved.connect(self._scrub)
+        self.scrubber.released.connect(self._release)
+        self.readout = Readout(
+            self.fontMetrics().horizontalAdvance("0" * 42), Qt.AlignmentFlag.AlignLeft, faint=True
+        )
+        speed = styled(Choices("Playback speed"), "axis")
+        speed.setToolTip("Playback speed")
+        speed.addItems(list(_SPEEDS))
+        speed.setCurrentText("1×")
+        speed.currentTextChanged.connect(lambda text: setattr(playback, "speed", _SPEEDS[text]))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 3, 6, 3)
+        for widget in (self.play, speed, self.scrubber, self.readout):
+            layout.addWidget(widget, int(widget is self.scrubber))
+        session.cursor_moved.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        shown, cursor = self._session.shown, self._session.cursor
+        self.scrubber.setEnabled(cursor is not None)
+        if not (shown and cursor):
+            self.readout.setText("")
+            return
+        self.scrubber.show_value(cursor.arc / shown.result.branches[cursor.branch].length)
+        self.readout.setText(
+            "   ".join(
+                f"{quantity.label} "
+                + with_suffix(
+                    f"{quantity.shown(quantity.read(cursor)):.4g}",
+                    unit_text(quantity.unit, shown.study.length_unit),
+                )
+                for quantity in list(shown.quantities.values())[:_QUANTITIES_SHOWN]
+            )
+        )
+
+    def _grab(self) -> None:
+        self._playback.held = True
+        self._grabbed_at = self.scrubber.value() / self.scrubber.maximum()
+
+    def _scrub(self, share: float) -> None:
+        shown, cursor = self._session.shown, self._session.cursor
+        if shown and cursor:
+            branch = shown.result.branches[cursor.branch]
+            self._session.go_to(branch.at_length(share * branch.length))
+
+    def _release(self, keep: bool) -> None:
+        self._playback.held = False
+        if not keep:
+            self._scrub(self._grabbed_at)

@@ -1,0 +1,127 @@
+"""Paint the items that are lines, symbols and text."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from locuslab.plugin import Curve, Handle, Item, Label, Link, Marker, Pin, Tone
+
+from ..scales import with_suffix
+from ..theme import Theme
+from . import ink
+from .camera import Camera
+from .frame import Frame
+
+BAR_WIDTH = 11.0
+
+
+class Drawing:
+    def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
+        self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
+
+    def items(self, items: Iterable[Item]) -> None:
+        """Bodies lie under the curves that they trace, and those under pins, markers and labels."""
+        items = list(items)
+        for pin in (item for item in items if isinstance(item, Pin) and item.grounded and self._camera.flat):
+            self._support(pin)
+        for link in sorted((item for item in items if isinstance(item, Link)), key=lambda link: -link.layer):
+            self._link(link)
+        for kind, paint in (
+            (Curve, self._curve),
+            (Marker, self._marker),
+            (Label, self._label),
+            (Pin, self._pin),
+        ):
+            for item in items:
+                if isinstance(item, kind):
+                    paint(item)  # type: ignore[arg-type]
+
+    def _at(self, item: Marker | Label | Pin | Handle) -> QPointF:
+        return ink.point(np.nan_to_num(self._camera.project(item.position)[0], nan=-100))
+
+    def _curve(self, curve: Curve) -> None:
+        self._painter.setPen(
+            ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed)
+        )
+        self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
+
+    def _link(self, link: Link) -> None:
+        painter, colour = self._painter, self._frame.colour(link.colour, self._theme)
+        outline = ink.polygon(self._camera.project(link.points))
+        width = BAR_WIDTH
+        if len(outline) > 2:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(ink.faded(colour, 0.28))
+            painter.drawPolygon(outline)
+            outline.append(outline.first())
+            width *= 0.7
+        for stroke in (
+            ink.pen(ink.mixed(colour, self._theme.text, 0.4), width),
+            ink.pen(colour, width - 2.5),
+        ):
+            painter.setPen(stroke)
+            painter.drawPolyline(outline)
+
+    def _support(self, pin: Pin) -> None:
+        painter, at = self._painter, self._at(pin)
+        painter.setPen(ink.pen(self._theme.faint, 1.3))
+        painter.setBrush(ink.faded(self._theme.hover, 1))
+        painter.drawPolygon([at, at + QPointF(-11, 19), at + QPointF(11, 19)])
+        painter.drawLine(at + QPointF(-16, 19), at + QPointF(16, 19))
+        for x in range(-12, 17, 6):
+            painter.drawLine(at + QPointF(x, 19), at + QPointF(x - 4, 24))
+
+    def _pin(self, pin: Pin) -> None:
+        at, colour = self._at(pin), self._frame.colour(Tone.INK, self._theme)
+        if self._camera.flat:
+            ink.disc(self._painter, at, 5.5, self._theme.canvas, ink.pen(colour, 1.8))
+        ink.text(self._painter, at + QPointF(-6, -5), pin.name, colour, (1, 1))
+
+    def _marker(self, marker: Marker) -> None:
+        colour = self._frame.colour(marker.colour, self._theme)
+        ink.marker(self._painter, self._at(marker), marker.shape, colour, self._theme.canvas)
+
+    def _label(self, label: Label) -> None:
+        length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
+        words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
+        ink.text(self._painter, self._at(label) + QPointF(0, 7), words, self._theme.faint, (0.5, 0), paper)
+
+    def handle(self, handle: Handle, lit: bool) -> None:
+        painter, theme, at = self._painter, self._theme, self._at(handle)
+        colour = self._frame.colour(handle.colour, theme)
+        path = None if handle.path is None else self._camera.project(handle.path)
+        if lit and path is None:
+            ink.disc(painter, at, 13, ink.faded(theme.accent, 0.3), ink.pen(theme.accent, 1.2))
+        elif lit and path is not None:
+            painter.setPen(
+                ink.pen(ink.faded(theme.accent, 0.35), BAR_WIDTH + 7 if handle.style == "grip" else 9)
+            )
+            painter.drawPolyline(ink.polygon(path))
+        if handle.style == "knob":
+            ink.disc(painter, at, 5.5, colour, ink.pen(theme.text, 1.6))
+        elif handle.style != "grip" and path is not None:
+            painter.setPen(ink.pen(colour, 2.2 if handle.style == "arrow" else 1.6))
+            painter.drawPolyline(ink.polygon(path))
+            along = (path[-1] - path[0])[:2]
+            if handle.style == "arrow" and (length := np.linalg.norm(along)) > 1:
+                x, y = along / length
+                painter.setBrush(colour)
+                painter.drawPolygon(
+                    [at + QPointF(x, y) * 9, at + QPointF(-y - x, x - y) * 4, at + QPointF(y - x, -x - y) * 4]
+                )
+
+    def key(self) -> None:
+        """What each marker's shape means, at the upper right."""
+        entries = {
+            item.legend: item.shape
+            for item in self._frame.scene.items
+            if isinstance(item, Marker) and item.legend
+        }
+        metrics, theme = self._painter.fontMetrics(), self._theme
+        left = self._camera.width - 14 - max(map(metrics.horizontalAdvance, entries), default=0)
+        for row, (words, shape) in enumerate(sorted(entries.items())):
+            at = QPointF(left - 4, 16 + 20 * row)
+            ink.text(self._painter, at, words, theme.faint, (0, 0.5), ink.faded(theme.canvas, 0.85))
+            ink.marker(self._painter, at - QPointF(9, 0), shape, ink.faded(theme.faint, 1), theme.canvas)

@@ -1,0 +1,48 @@
+"""Where a scene's items are."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from locuslab.plugin import Curve, Floats, Handle, Item, Link, Surface
+
+
+def spatial(points: ArrayLike) -> Floats:
+    """One point or many, with two coordinates or three, as (n, 3)."""
+    array = np.atleast_2d(np.asarray(points, float))
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"a scene's positions need two or three coordinates, not the shape {array.shape}")
+    if array.shape[1] == 3:
+        return array
+    padded = np.zeros((len(array), 3))
+    padded[:, :2] = array
+    return padded
+
+
+def world_vertices(surface: Surface) -> Floats:
+    vertices, transform = surface.mesh.vertices, surface.transform
+    return vertices if transform is None else vertices @ transform[:3, :3].T + transform[:3, 3]
+
+
+def check(items: Sequence[Item]) -> Sequence[Item]:
+    """Raise now, while the plugin can be named, what would otherwise fail in the middle of painting."""
+    for item in items:
+        if not isinstance(item, Item):
+            raise TypeError(f"{item!r} is not an item of a scene")
+        if not isinstance(item, Surface):
+            spatial(item.points if isinstance(item, Curve | Link) else item.position)
+    return items
+
+
+def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
+    """The finite points that a view of all the items must hold; there is always at least one."""
+    clouds = [] if extra is None else [spatial(extra)]
+    for item in items:
+        if isinstance(item, Surface):
+            clouds.append(world_vertices(item)[np.unique(item.mesh.triangles[::3])])
+        elif not isinstance(item, Handle):
+            clouds.append(spatial(item.points if isinstance(item, Curve | Link) else item.position))
+    points = np.vstack([np.zeros((0, 3)), *clouds])
+    points = points[np.isfinite(points).all(axis=1)]
+    return points if len(points) else np.array([[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]])

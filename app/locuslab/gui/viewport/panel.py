@@ -1,0 +1,105 @@
+"""The viewport with its bar of controls and its messages."""
+
+import sys
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from ..session import Session
+from ..solver import Phase
+from ..widgets import Readout, action_button, complain, strip, styled, tooltip
+from .notices import Notice, Notices
+from .view import Viewport
+
+_PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed
+
+_GET_OPENGL = {
+    "win32": "Install the driver from your graphics card's maker.",
+    "darwin": "It is part of macOS, but a virtual machine may need 3D acceleration turned on.",
+}.get(sys.platform, "On Debian or Ubuntu: sudo apt install libgl1 libglx-mesa0 libgl1-mesa-dri.")
+
+
+class ViewportPanel(QWidget):
+    def __init__(self, session: Session, viewport: Viewport, actions: Sequence[QAction]) -> None:
+        super().__init__()
+        self._session, self._viewport = session, viewport
+        self.caption = Readout(faint=True)
+        self.notices = Notices(viewport)
+        self.chips: dict[str, QToolButton] = {}
+        self._opengl_dismissed = False
+        holder = QWidget()
+        self._chip_row = QHBoxLayout(holder)
+        self._chip_row.setContentsMargins(0, 0, 4, 0)
+        self._chip_row.setSpacing(4)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(strip(self.caption, holder, *map(action_button, actions)))
+        layout.addWidget(viewport, 1)
+        self._patience = QTimer(self, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._on_slow)
+        session.status_changed.connect(self.refresh)
+        session.shown_changed.connect(self._on_answer)
+        viewport.changed.connect(self._refresh_chips)
+        viewport.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        session, theme = self._session, self._viewport.picture.theme
+        shown, trouble, job = session.shown, session.trouble, session.solver.running
+        self.caption.setText((shown.scene.caption if shown else "") or session.study.description)
+        if not session.busy:
+            self._patience.stop()
+        elif not self._patience.isActive():
+            self._patience.start()
+        notices = []
+        if trouble and trouble.cancelled:
+            notices.append(
+                Notice("information-outline", theme.accent, trouble.message, "Solve", session.solve)
+            )
+        elif trouble:
+            details = "Details" if trouble.details else ""
+            show = lambda: complain(self, trouble.message, trouble.details)  # noqa: E731
+            notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
+        elif shown:
+            if not shown.result.solved:
+                notices.append(Notice("information-outline", theme.accent, shown.summary + "."))
+            notices += [Notice("alert-outline", theme.warning, warning) for warning in shown.result.warnings]
+        elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
+            notices.append(Notice("timer-sand", theme.accent, job.phase.value))
+        picture = self._viewport.picture
+        if picture.frame.items and not (picture.camera.flat or picture.renderer or self._opengl_dismissed):
+            text = f"OpenGL is not available, so the 3D view is slow and plain. {_GET_OPENGL} Then start LocusLab again."
+            notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
+        self.notices.show_notices(notices)
+
+    def _dismiss_opengl(self) -> None:
+        self._opengl_dismissed = True
+        self.refresh()
+
+    def _on_answer(self) -> None:
+        self._patience.stop()
+        self._viewport.set_outdated(False)
+
+    def _on_slow(self) -> None:
+        self._viewport.set_outdated(not self._session.up_to_date)
+        self.refresh()
+
+    def _refresh_chips(self) -> None:
+        viewport = self._viewport
+        if list(self.chips) != viewport.groups:
+            for chip in self.chips.values():
+                chip.deleteLater()
+            self.chips = {group: self._add_chip(group) for group in viewport.groups}
+        for group, chip in self.chips.items():
+            chip.setChecked(group == viewport.group)
+
+    def _add_chip(self, group: str) -> QToolButton:
+        chip = styled(QToolButton(), "chip")
+        chip.setText(f"Move {group[:1].lower()}{group[1:]}".replace("&", "&&"))
+        chip.setCheckable(True)
+        chip.setToolTip(tooltip("Show its arrows and rings. A click on it does the same."))
+        chip.clicked.connect(lambda checked: self._viewport.choose_group(group if checked else ""))
+        self._chip_row.addWidget(chip)
+        return chip

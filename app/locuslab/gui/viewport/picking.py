@@ -1,0 +1,114 @@
+"""What is under the pointer, and where a handle goes when it is pulled."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.engine import nearest_on_chords
+from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Point, Result, Surface
+
+from .camera import Camera
+from .extent import spatial, world_vertices
+
+_POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels
+_EDGE_ON = 0.15  # the cosine below which a plane is too nearly edge-on to aim at
+
+
+class Grab(NamedTuple):
+    handle: Handle
+    spot: Floats  # in the world
+    pixel: Floats
+
+
+def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float, float]:
+    """The position on a drawn polyline that is nearest to a pixel, and the distance to it."""
+    return nearest_on_chords(pixel - pixels[:-1, :2], np.diff(pixels[:, :2], axis=0), positions)
+
+
+def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats) -> Grab | None:
+    """A knob is preferred to a line that passes under it."""
+    found = []
+    for handle in handles:
+        spot = spatial(handle.position)[0]
+        if handle.style != "ring" and (handle.path is None or handle.style == "arrow"):
+            distance = float(np.linalg.norm(camera.project(spot)[0, :2] - pixel))
+            if distance <= _POINT_REACH:
+                found.append((distance, Grab(handle, spot, pixel)))
+        if handle.path is not None:
+            path = spatial(handle.path)
+            indices = np.arange(len(path), dtype=float)
+            index, distance = along_line(camera.project(path), pixel, indices)
+            if distance <= _LINE_REACH:
+                spot = np.array([np.interp(index, indices, column) for column in path.T])
+                found.append((_POINT_REACH + distance, Grab(handle, spot, pixel)))
+    return min(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def pulled(grab: Grab, camera: Camera, pixel: Floats, planar: bool) -> Floats:
+    """Where the grabbed spot is when the pointer has moved to `pixel`."""
+    track, move, eye = grab.handle.track, camera.displacement(pixel - grab.pixel), camera.basis[2]
+    if isinstance(track, Along):
+        direction = _unit(track.direction)
+        return grab.spot + direction * (move @ direction) / max(1 - (direction @ eye) ** 2, _EDGE_ON**2)
+    if isinstance(track, Around):
+        centre, axis = spatial(track.centre)[0], _unit(track.axis)
+        radius = grab.spot - centre
+        if abs(axis @ eye) > _EDGE_ON:
+            return centre + np.linalg.norm(radius) * _unit(radius + _within(move, axis, eye))
+        # Seen edge-on the ring is a line, and its nearer half follows the pointer.
+        angle = move @ _unit(np.cross(axis, eye)) / np.linalg.norm(radius)
+        return centre + math.cos(angle) * radius + math.sin(angle) * np.cross(axis, radius)
+    if planar:
+        return grab.spot + (_within(move, np.eye(3)[2], eye) if abs(eye[2]) > _EDGE_ON else move * (1, 1, 0))
+    return grab.spot + move
+
+
+def _unit(vector: object) -> Floats:
+    direction = spatial(np.asarray(vector))[0]
+    return direction / max(float(np.linalg.norm(direction)), 1e-300)
+
+
+def _within(move: Floats, normal: Floats, eye: Floats) -> Floats:
+    """The move in a plane that looks the same from the eye."""
+    return move - eye * (move @ normal) / (eye @ normal)
+
+
+def point_at(
+    items: Iterable[Item], result: Result, camera: Camera, pixel: Floats, prefer: int
+) -> Point | None:
+    """The marked point or the point of a branch under a pixel. Where branches overlap, `prefer` wins."""
+    marked, traced = [], []
+    for item in items:
+        if isinstance(item, Marker) and item.point:
+            distance = float(np.linalg.norm(camera.project(item.position)[0, :2] - pixel))
+            marked += (
+                [(distance - (item.point.branch == prefer), item.point)]
+                if distance <= _LINE_REACH + 2
+                else []
+            )
+        elif isinstance(item, Curve) and item.branch is not None:
+            arc, distance = along_line(camera.project(item.points), pixel, result.branches[item.branch].arcs)
+            traced += (
+                [(distance - (item.branch == prefer), item.branch, arc)] if distance <= _LINE_REACH else []
+            )
+    if marked:
+        return min(marked, key=lambda pair: pair[0])[1]
+    if traced:
+        _, branch, arc = min(traced)
+        return result.branches[branch].at_length(arc)
+    return None
+
+
+def group_at(items: Iterable[Item], camera: Camera, pixel: Floats) -> str:
+    """The group of the nearest surface under a pixel, or none."""
+    nearest, group = -np.inf, ""
+    for surface in (item for item in items if isinstance(item, Surface) and item.group):
+        corners = camera.project(world_vertices(surface))[surface.mesh.triangles]
+        x, y = (corners[..., :2] - pixel).transpose(2, 0, 1)
+        turns = x * np.roll(y, 1, axis=1) - y * np.roll(x, 1, axis=1)
+        depths = corners[(turns > 0).all(axis=1) | (turns < 0).all(axis=1), :, 2].mean(axis=1)
+        if depths.size and depths.max() > nearest:
+            nearest, group = depths.max(), surface.group
+    return group

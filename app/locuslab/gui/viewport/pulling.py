@@ -1,0 +1,64 @@
+"""Turn the drag of a handle into edits."""
+
+import math
+from typing import Any
+
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
+from locuslab.plugin import Drive, Floats, Number, Setting, Vector
+from locuslab.plugin.plots import unit_text
+from locuslab.plugin.settings import DEGREES
+
+from ..form.outline import name_of
+from ..scales import rounded, with_suffix
+from ..session import Session
+from .picking import Grab
+
+
+def pull(session: Session, grab: Grab, place: Floats, pixel_size: float) -> str:
+    """Apply a handle's move to `place`. Returns the new values in words, or why they are refused."""
+    study = session.study
+    try:
+        with blaming(study.problem):
+            outcome = grab.handle.drag(grab.spot, place)
+            if isinstance(outcome, Drive):
+                session.drive(outcome)
+                return _driven(session, outcome.variable)
+            settings = {path: study.lookup(path)[0] for path in outcome}
+            changes = {path: _tidy(settings[path], value, pixel_size) for path, value in outcome.items()}
+        session.edit(changes)
+    except StudyError as error:
+        return f"{error.key}: {error.cause}"
+    except PluginError as error:
+        session.report(error)
+        return ""
+    words = []
+    for path, value in changes.items():
+        setting = settings[path]
+        number = setting.item if isinstance(setting, Vector) else setting
+        if isinstance(number, Number):
+            text = ", ".join(f"{part:.8g}" for part in (value if isinstance(value, list) else [value]))
+            words.append(
+                f"{name_of(study, path)} {with_suffix(text, unit_text(number.unit, study.length_unit))}"
+            )
+    return "   ".join(words)
+
+
+def _tidy(setting: Setting, value: Any, pixel_size: float) -> Any:
+    """A dragged value with no more digits than the pointer can aim at."""
+    if isinstance(setting, Vector):
+        return [_tidy(setting.item, part, pixel_size) for part in value]
+    if not isinstance(setting, Number) or not math.isfinite(value):
+        return value
+    resolution = 0.1 if setting.unit == DEGREES else pixel_size
+    if setting.positive and value > 0:
+        resolution = min(resolution, value / 10)
+    return min(max(rounded(value, resolution), setting.low), setting.high)
+
+
+def _driven(session: Session, name: str) -> str:
+    quantity = session.shown.quantities.get(name) if session.shown else None
+    if quantity is None or session.cursor is None:
+        return ""
+    value = f"{quantity.shown(quantity.read(session.cursor)):.4g}"
+    return f"{quantity.label} {with_suffix(value, unit_text(quantity.unit, session.study.length_unit))}"

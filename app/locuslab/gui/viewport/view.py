@@ -1,0 +1,272 @@
+"""The viewport's widget: which frame is shown, from where, and what the pointer does to it."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from locuslab.plugin import Floats, Handle, Scene
+
+from ..playback import Playback
+from ..session import Session
+from ..theme import Theme
+from . import ink, opengl, picking
+from .camera import Camera
+from .drawing import Drawing
+from .frame import Frame
+from .picking import Grab
+from .picture import Picture
+from .pulling import pull
+
+_CLICK = 3  # pixels that the pointer may move in a click
+_ZOOM_PER_NOTCH = 1.2
+_MOST_ZOOM = 1e4  # either way from the fitted view
+_REST_MS = 200
+
+
+def _pixel(event: QMouseEvent | QWheelEvent) -> Floats:
+    return np.array([event.position().x(), event.position().y()])
+
+
+class Viewport(QWidget):
+    changed = Signal()  # the kind of scene, its groups, or the chosen one
+
+    def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
+        super().__init__()
+        self._session, self._playback = session, playback
+        self.picture = Picture(theme)
+        self.group = ""
+        self._good: Frame | None = None
+        self._framed = self._user_framed = self._outdated = False
+        self._fitted_scale = 1.0
+        self._hover: Grab | None = None
+        self._grab: Grab | None = None
+        self._words = ""
+        self._press: Floats | None = None  # where a button went down, until the pointer leaves there
+        self._last: Floats | None = None  # where the pointer was, while a button is down
+        self._camera_before = self.picture.camera
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._at_rest)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 220)
+        self.setAccessibleName("Viewport")
+        session.opened.connect(self._on_opened)
+        session.shown_changed.connect(self._on_shown)
+        session.cursor_moved.connect(self._on_cursor)
+        session.drag_ended.connect(self._rest.start)
+
+    @property
+    def camera(self) -> Camera:
+        return self.picture.camera
+
+    @property
+    def groups(self) -> list[str]:
+        items = self.picture.frame.scene.items
+        return list(dict.fromkeys(item.group for item in items if isinstance(item, Handle) and item.group))
+
+    @property
+    def handles(self) -> list[Handle]:
+        """Those that can be grabbed now."""
+        items = [] if self.picture.frame.greyed else self.picture.frame.items
+        return [item for item in items if isinstance(item, Handle) and item.group in ("", self.group)]
+
+    def set_theme(self, theme: Theme) -> None:
+        self.picture.theme = theme
+        self.update()
+
+    def choose_group(self, group: str) -> None:
+        self.group = group
+        self.changed.emit()
+        self.update()
+
+    def set_outdated(self, outdated: bool) -> None:
+        """Grey the picture while a slow solve leaves it behind the study."""
+        if outdated != self._outdated:
+            self._outdated = outdated
+            self._on_cursor()
+
+    def show_flat(self, flat: bool) -> None:
+        """A spatial scene is never flat. This also returns to the standard view."""
+        self.picture.face(flat and self.picture.frame.scene.planar)
+        if not self.camera.flat:
+            self.picture.renderer = opengl.renderer()
+        self.fit()
+        self.changed.emit()
+
+    def fit(self) -> None:
+        self.picture.fit()
+        self._user_framed, self._fitted_scale = False, self.camera.scale
+        self.update()
+
+    def _on_opened(self) -> None:
+        self._good, self._framed, self.group, self._grab, self._hover = None, False, "", None, None
+        self._playback.held = False
+
+    def _on_shown(self) -> None:
+        before = self.picture.frame.scene.planar, self.groups
+        self._on_cursor()
+        scene = self.picture.frame.scene
+        if self.picture.frame.items and (not self._framed or scene.planar != before[0]):
+            self._framed = True
+            self.show_flat(scene.planar)
+        elif self._framed:
+            self._in_motion()
+        if before != (scene.planar, self.groups):
+            self.changed.emit()
+
+    def _on_cursor(self) -> None:
+        shown, picture = self._session.shown, self.picture
+        frame = Frame.of(shown, self._session.cursor_items) if shown else None
+        if frame and shown and shown.result.solved:
+            self._good = frame
+        ghost = replace(self._good, greyed=True) if self._good and self._good is not frame else None
+        if frame and frame.items:
+            picture.frame, picture.ghost = replace(frame, greyed=self._outdated), ghost
+        else:
+            picture.frame, picture.ghost = ghost or Frame(Scene(planar=True)), None
+        if picture.frame.scene.planar and not self.camera.flat:
+            self._in_motion()
+        if self._hover and not self._grab:
+            self._hover = picking.handle_at(self.handles, self.camera, self._hover.pixel)
+        self.update()
+
+    def _in_motion(self) -> None:
+        renderer = self.picture.renderer
+        self.picture.smooth = renderer is not None and not renderer.emulated
+        self._rest.start()
+
+    def _at_rest(self) -> None:
+        """Draw with smooth edges, and bring back a scene that an edit has taken out of the fitted view."""
+        if self._session.dragging or self._last is not None:
+            self._rest.start()
+            return
+        self.picture.smooth = True
+        if self.picture.frame.items:
+            pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
+            lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
+            if lost and not self._user_framed:
+                self.fit()
+        self.update()
+
+    def _move_camera(self, camera: Camera) -> None:
+        self.picture.camera, self._user_framed = camera, True
+        self._in_motion()
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.picture.camera = replace(self.camera, width=self.width(), height=self.height())
+        if self._framed:
+            self._in_motion()
+            if not self._user_framed:
+                self.fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        picture, theme = self.picture, self.picture.theme
+        with QPainter(self) as painter:
+            picture.paint(painter)
+            active = self._grab or self._hover
+            drawing = Drawing(painter, picture.frame, self.camera, theme)
+            for handle in self.handles:
+                drawing.handle(handle, active is not None and handle.name == active.handle.name)
+            words = self._words if self._grab else active.handle.hint if active else ""
+            if active and words:
+                x, y = active.pixel if self._last is None else self._last
+                x = max(0, min(x + 16, self.width() - painter.fontMetrics().horizontalAdvance(words) - 12))
+                at = QPointF(x, min(max(y - 16, 24), self.height() - 4))
+                ink.text(painter, at, words, theme.canvas, (0, 1), QColor(theme.text))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._last is not None:
+            return
+        self._press = self._last = _pixel(event)
+        self._camera_before = self.camera
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            self._grab, self._words = picking.handle_at(self.handles, self.camera, self._last), ""
+        if self._grab:
+            self._playback.held = True
+            self._session.begin_drag(self._grab.handle.hint or "Drag")
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel = _pixel(event)
+        if self._last is None:
+            self._hover_over(pixel)
+            return
+        if self._press is not None and np.abs(pixel - self._press).max() <= _CLICK:
+            return
+        move, self._last, self._press = pixel - self._last, pixel, None
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if self._grab:
+            place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
+            before = self._session.study
+            self._words = pull(self._session, self._grab, place, 1 / self.camera.scale)
+            if self._session.study is before:  # otherwise the answer repaints, in a moment
+                self.update()
+        elif event.buttons() == Qt.MouseButton.LeftButton and not shifted and not self.camera.flat:
+            self._move_camera(self.camera.orbited(move))
+        else:
+            self._move_camera(self.camera.panned(move))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() or self._last is None:
+            return
+        if self._press is not None and not self._grab and event.button() == Qt.MouseButton.LeftButton:
+            self._click(self._press)
+        self._let_go(keep=True)
+        self._hover_over(_pixel(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self._last is None:
+            self.choose_group("")
+        else:
+            self.picture.camera = self._camera_before
+            self._let_go(keep=False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+        if (
+            self._last is None
+            and 1 / _MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < _MOST_ZOOM
+        ):
+            self._move_camera(self.camera.zoomed(factor, _pixel(event)))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._hover:
+            self._hover = None
+            self.update()
+
+    def _hover_over(self, pixel: Floats) -> None:
+        before, self._hover = self._hover, picking.handle_at(self.handles, self.camera, pixel)
+        self.setCursor(Qt.CursorShape.OpenHandCursor if self._hover else Qt.CursorShape.ArrowCursor)
+        if before or self._hover:
+            self.update()
+
+    def _click(self, pixel: Floats) -> None:
+        session, frame = self._session, self.picture.frame
+        if frame.greyed or session.shown is None:
+            return
+        prefer = session.cursor.branch if session.cursor else 0
+        if point := picking.point_at(frame.scene.items, session.shown.result, self.camera, pixel, prefer):
+            session.go_to(point)
+        else:
+            self.choose_group(picking.group_at(frame.items, self.camera, pixel))
+
+    def _let_go(self, keep: bool) -> None:
+        grab, self._grab, self._hover, self._press, self._last = self._grab, None, None, None, None
+        if grab:
+            self._session.end_drag(keep)
+            self._playback.held = False
+        self.unsetCursor()
+        self.update()

@@ -1,0 +1,156 @@
+"""Small pieces from which the panels are built."""
+
+import html
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import qtawesome
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMessageBox,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+_Widget = TypeVar("_Widget", bound=QWidget)
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    """A Material Design icon, by default in the present theme's colour of text."""
+    palette = QApplication.palette()
+    return qtawesome.icon(
+        f"mdi6.{name}",
+        color=QColor(colour) if colour else palette.color(QPalette.ColorRole.Text),
+        color_disabled=palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text),
+    )
+
+
+def styled(widget: _Widget, role: str) -> _Widget:
+    """Give a widget one of the style sheet's roles."""
+    widget.setProperty("role", role)
+    return widget
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """A label that never takes its text for markup."""
+    widget = styled(QLabel(), role)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Plain text as a tooltip, which would otherwise guess whether it is markup."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
+    """A bar of widgets, in which None is the stretch."""
+    frame = styled(QFrame(), role)
+    frame.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    layout = QHBoxLayout(frame)
+    layout.setContentsMargins(8, 2, 4, 2)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addStretch() if widget is None else layout.addWidget(widget)
+    return frame
+
+
+def message_box(parent: QWidget, kind: QMessageBox.Icon, text: str, details: str = "") -> QMessageBox:
+    box = QMessageBox(kind, "LocusLab", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setDetailedText(details)
+    return box
+
+
+def complain(parent: QWidget, text: str, details: str = "") -> None:
+    """Show an error, without waiting for it to be dismissed."""
+    box = message_box(parent, QMessageBox.Icon.Warning, text, details)
+    box.addButton(QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+class IconButton(QToolButton):
+    """A flat button whose icon follows the theme."""
+
+    def __init__(self, name: str, tip: str, act: Callable[[], Any] | None = None) -> None:
+        super().__init__()
+        self.setAccessibleName(tip)
+        self.setToolTip(tooltip(tip))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.set_icon(name)
+        if act:
+            self.clicked.connect(lambda: act())
+
+    def set_icon(self, name: str) -> None:
+        self._name = name
+        self.setIcon(icon(name))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.set_icon(self._name)
+        super().changeEvent(event)
+
+
+def action_button(action: QAction) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setAccessibleName(action.iconText())
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+class Choices(QComboBox):
+    """A drop-down list that lets the wheel scroll the panel that it is in."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMaxVisibleItems(24)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Readout(QWidget):
+    """One line of plain text that changes often. It takes the room it is given, so nothing is laid out again."""
+
+    def __init__(
+        self, width: int = 0, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft, faint: bool = False
+    ) -> None:
+        super().__init__()
+        self._text, self._width, self._align = "", width, align
+        self._role = QPalette.ColorRole.PlaceholderText if faint else QPalette.ColorRole.Text
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Preferred if width else policy.Expanding, policy.Preferred)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._width, self.fontMetrics().height() + 4)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QApplication.palette().color(self._role))
+            text = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(
+                self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
+            )

@@ -1,0 +1,148 @@
+"""The main window: it makes the parts and joins them up."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from locuslab.study.export import TEXT_FORMATS
+
+from . import theme as themes
+from .commands import Commands
+from .docks import Docks
+from .document import Document
+from .files import Files
+from .form.panel import Form
+from .gallery import Gallery
+from .images import Artwork
+from .playback import Playback
+from .plots.dock import PlotDock
+from .preferences import Preferences
+from .session import Session
+from .status import StatusBar
+from .tables import Tables
+from .transport import Transport
+from .viewport.panel import ViewportPanel
+from .viewport.view import Viewport
+
+_MESSAGE_MS = 4000
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.theme = themes.resolve(preferences.get("theme", "system"))
+        themes.apply(self.theme)
+        self.session = session = Session(document, self)
+        self.playback = Playback(session)
+        self.files = Files(self, session, preferences)
+        self.viewport = Viewport(session, self.playback, self.theme)
+        self.commands = Commands(self)
+        self.viewport_panel = ViewportPanel(session, self.viewport, [self.commands.solid, self.commands.fit])
+        self.transport = Transport(session, self.playback, self.commands.play)
+        self.form = Form(session)
+        self.tables = Tables(session, self.theme)
+        self.status = StatusBar(session)
+        self.gallery: Gallery | None = None
+
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.viewport_panel, 1)
+        layout.addWidget(self.transport)
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status)
+        self.setWindowIcon(QIcon(str(themes.RESOURCES / "icons" / "locuslab.svg")))
+        self.setAcceptDrops(True)
+        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
+        self.docks = Docks(self, self.form, self.tables, self._new_plot)
+        self.commands.install()
+        self.docks.restore(preferences)
+        self._restyle()
+
+        session.study_changed.connect(self._retitle)
+        self.files.saved.connect(self._retitle)
+        self.files.announced.connect(lambda text: self.status.showMessage(text, _MESSAGE_MS))
+        session.opened.connect(self.status.clearMessage)
+        session.shown_changed.connect(self.status.clearMessage)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        session.open(document)
+        self.viewport.setFocus()
+
+    def choose_theme(self, name: str) -> None:
+        self.preferences.set("theme", name)
+        self._restyle()
+
+    def fit(self) -> None:
+        self.viewport.fit()
+        for dock in self.docks.plots:
+            dock.chart.fit()
+
+    def show_gallery(self) -> None:
+        if self.gallery is None:
+            self.gallery = Gallery(self, self.theme)
+            self.gallery.example_chosen.connect(self._open_example)
+            self.gallery.file_chosen.connect(self.files.open)
+        self.gallery.present(self.preferences.recent, self.theme)
+
+    def export(self, extension: str) -> None:
+        if extension in TEXT_FORMATS:
+            self.files.export_result(extension)
+        else:
+            self.files.export_artwork(self._artwork(), extension)
+
+    def copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(self._artwork().image())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            event.acceptProposedAction()
+            # The program that the file came from waits until this returns, and opening may ask a question.
+            QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.playback.play(False)
+        self.docks.save(self.preferences)
+        self.files.autosave.close()
+        self.session.solver.close()
+
+    def _new_plot(self, number: int) -> PlotDock:
+        return PlotDock(self.session, self.playback, self.theme, number, self.files.export_artwork)
+
+    def _open_example(self, name: str) -> None:
+        if self.files.open(name):
+            self.playback.play()
+            self.viewport.setFocus()
+
+    def _artwork(self) -> Artwork:
+        picture = replace(self.viewport.picture, smooth=True, _image=None)
+        return Artwork(self.viewport.width(), self.viewport.height(), picture.paint)
+
+    def _retitle(self) -> None:
+        document = self.session.document
+        self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] – LocusLab")
+        self.setWindowModified(document.modified)
+
+    def _restyle(self) -> None:
+        choice = self.preferences.get("theme", "system")
+        self.theme = themes.resolve(choice)
+        themes.apply(self.theme)
+        self.commands.themes.get(choice, self.commands.themes["system"]).setChecked(True)
+        self.commands.recolour()
+        self.viewport.set_theme(self.theme)
+        self.viewport_panel.refresh()
+        self.tables.set_theme(self.theme)
+        for dock in self.docks.plots:
+            dock.chart.set_theme(self.theme)
+            dock.refresh()

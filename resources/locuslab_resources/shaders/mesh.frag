@@ -1,0 +1,5 @@
+varying mediump vec4 shade;
+
+void main() {
+    gl_FragColor = shade;
+}
