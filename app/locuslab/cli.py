@@ -38,9 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"{error.filename}: cannot be written: {error.strerror}" if error.filename else str(error), FAILED
         )
     except ImportError as error:
-        return _complain(
-            f"a library is missing: {error}. In a clone, installer/launch.py installs it.", FAILED
-        )
+        return _complain(f"a library is missing: {error}. In a clone, installer/launch.py installs it.", FAILED)
     except KeyboardInterrupt:
         return _complain("interrupted", FAILED)
 
@@ -62,11 +60,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     solving = argparse.ArgumentParser(add_help=False)
     solving.add_argument("study", metavar="STUDY", help="a study file, or the name of an example")
     solving.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="PATH=VALUE",
-        help="change a setting, as in b.radius=1.4",
+        "--set", action="append", default=[], metavar="PATH=VALUE", help="change a setting, as in b.radius=1.4"
     )
     solving.add_argument("--no-search", action="store_true", help="trace only the branches through the seeds")
 

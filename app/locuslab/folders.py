@@ -16,9 +16,7 @@ def home() -> Path:
 
 def cache(name: str) -> Path:
     """A writable folder for what can be made again. `LOCUSLAB_CACHE` moves its parent."""
-    folder = (
-        Path(os.environ.get("LOCUSLAB_CACHE") or platformdirs.user_cache_dir(_NAME, appauthor=False)) / name
-    )
+    folder = Path(os.environ.get("LOCUSLAB_CACHE") or platformdirs.user_cache_dir(_NAME, appauthor=False)) / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -51,9 +51,9 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 _TYPESET = {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "**": "^"}
 _SUPERSCRIPTS = {"²": "2", "³": "3"}
 _NAME = r"[^\W\d²³][^\W²³]*"
-_TOKEN = re.compile(
-    rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{_NAME})|\*\*|\S"
-)
+_TOKEN = re.compile(rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{_NAME})|\*\*|\S")
+
+_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
 _Step = float | str | _Call
 
@@ -212,9 +212,7 @@ class Expression:
     values: tuple[Any, ...]
 
     @classmethod
-    def bind(
-        cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]
-    ) -> "Expression":
+    def bind(cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]) -> "Expression":
         """Raises `StudyError` for a name that means nothing here."""
         order = list(variables)
         arguments, known = [], {}
@@ -230,9 +228,7 @@ class Expression:
             elif name.lower() in FUNCTIONS:
                 raise StudyError(f"{name} is a function: write {name}(…)")
             else:
-                raise StudyError(
-                    f"unknown name {excerpt(name)}{suggestion(name, [*order, *parameters, *CONSTANTS])}"
-                )
+                raise StudyError(f"unknown name {excerpt(name)}{suggestion(name, [*order, *parameters, *CONSTANTS])}")
         return cls(parsed, tuple(arguments), tuple(known), tuple(known.values()))
 
     @property
@@ -262,7 +258,6 @@ def decimal_points(text: str) -> str:
             separating.append(function is not None and function.arguments != 1)
         elif token.kind == ")" and len(separating) > 1:
             separating.pop()
-        elif token.kind == "," and not separating[-1] and before.kind == "number":
-            if text[token.at - 1].isdigit() and text[token.at + 1 : token.at + 2].isdigit():
-                characters[token.at] = "."
+        elif not separating[-1] and before.kind == "number" and _DECIMAL_COMMA.match(text, token.at):
+            characters[token.at] = "."
     return "".join(characters)

@@ -64,10 +64,7 @@ class FourBar(LinkageProblem):
             help="The input's angle. Without it, one that assembles is chosen.",
         ),
         "assembly": Choice(
-            "left",
-            ("left", "right"),
-            section="Drawn pose",
-            help="The side of the line from A to Q on which B is.",
+            "left", ("left", "right"), section="Drawn pose", help="The side of the line from A to Q on which B is."
         ),
         "coupler_point": Vector(
             [0, 0],
@@ -109,9 +106,7 @@ class FourBar(LinkageProblem):
         angle, moved = drawn_input(p)
         if not (moved and curves.branches):
             return []
-        return [
-            f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."
-        ]
+        return [f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."]
 
     def summary(self, result: CurveResult) -> str:
         kind = _kind(result.settings)
@@ -123,10 +118,7 @@ class FourBar(LinkageProblem):
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         *geometry, arc, residual = super().quantities(result)
         between = Quantity(
-            "transmission",
-            "Transmission angle",
-            lambda at: np.arccos(np.cos(at["output"] - at["coupler"])),
-            ANGLE,
+            "transmission", "Transmission", lambda at: np.arccos(np.cos(at["output"] - at["coupler"])), ANGLE
         )
         return [*geometry, between, arc, residual]
 
@@ -137,7 +129,7 @@ class FourBar(LinkageProblem):
         scene, kind = super().scene(result), _kind(result.settings)
         if not result.branches:
             return scene
-        ground = Curve([(0, 0), (result.settings.ground, 0)], Tone.MUTED, 1.0)
+        ground = Curve([(0, 0), (result.settings.ground, 0)], Tone.MUTED, 1.0, dashed=True)
         return replace(scene, items=[ground, *scene.items], caption=f"{kind.name}: {kind.meaning}.")
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:

@@ -9,7 +9,7 @@ from locuslab.plugin import Along, Changes, Drive, Floats, Handle, Item, Label, 
 from .fourbar_pose import pose_of
 
 _SHORTEST = 1e-3  # of the ground: a pin dropped on its neighbour still leaves a link
-_BARS = {"ground": "OQ", "input": "OA", "coupler": "AB", "output": "QB"}
+_BARS = {"ground": ("O", "Q"), "input": ("O", "A"), "coupler": ("A", "B"), "output": ("Q", "B")}
 
 
 def _complex(place: Floats) -> complex:
@@ -24,9 +24,7 @@ def handles(p: Values, point: Point) -> list[Item]:
         def drag(start: Floats, now: Floats) -> Changes:
             least = _SHORTEST * p.ground
             moved = pins | {name: max(now[0], least) if name == "Q" else _complex(now)}
-            lengths = {
-                key: max(abs(moved[b] - moved[a]), least) for key, (a, b) in _BARS.items() if name in (a, b)
-            }
+            lengths = {key: max(abs(moved[b] - moved[a]), least) for key, (a, b) in _BARS.items() if name in (a, b)}
             return {**lengths, **pose_of(moved["A"], moved["B"], moved["Q"])}
 
         return Handle(name, joints[name], drag, hint, track, "grip")
@@ -38,7 +36,14 @@ def handles(p: Values, point: Point) -> list[Item]:
         local = (_complex(now) - pins["A"]) * cmath.rect(1, -point["coupler"])
         return {"coupler_point": [local.real, local.imag]}
 
-    items: list[Item] = [Label((joints[a] + joints[b]) / 2, "", p[key]) for key, (a, b) in _BARS.items()]
+    def dimension(key: str) -> Label:
+        """Outside the loop as it is usually drawn, unless the coupler's plate is there."""
+        first, second = _BARS[key]
+        x, y = joints[second] - joints[first]
+        left = key == "input" or (key == "coupler" and (p.coupler_point is None or p.coupler_point[1] <= 0))
+        return Label((joints[first] + joints[second]) / 2, "", p[key], (-y, x) if left else (y, -x))
+
+    items: list[Item] = [dimension(key) for key in _BARS]
     bar = np.array([joints["O"], joints["A"]])
     items += [
         Handle("input", bar.mean(axis=0), turn, "Turn the input", style="grip", path=bar, colour=Tone.DRIVEN),

@@ -40,11 +40,7 @@ def drawn_angles(p: Values) -> dict[str, float]:
     cosine = (p.coupler**2 + reach**2 - p.output**2) / (2 * p.coupler * reach) if reach else 0.0
     opening = math.acos(max(-1.0, min(1.0, cosine)))
     coupler = towards + (opening if p.assembly == "left" else -opening)
-    return {
-        "input": angle,
-        "coupler": coupler,
-        "output": cmath.phase(a + cmath.rect(p.coupler, coupler) - p.ground),
-    }
+    return {"input": angle, "coupler": coupler, "output": cmath.phase(a + cmath.rect(p.coupler, coupler) - p.ground)}
 
 
 def pose_of(a: complex, b: complex, q: complex) -> Changes:

@@ -61,16 +61,14 @@ class LinkageProblem(CurveProblem):
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         *angles, arc, residual = super().quantities(result)
         links = self.links(result.settings)
-        moving = dict.fromkeys(
-            joint for link in links.values() for joint in link if joint not in links[GROUND]
-        )
+        moving = dict.fromkeys(joint for link in links.values() for joint in link if joint not in links[GROUND])
         return [*angles, *(_coordinate(joint, axis) for joint in moving for axis in range(2)), arc, residual]
 
     def scene(self, result: CurveResult) -> Scene:
         first, *others = self.traced_joints(result.settings)
         items: list[Item] = []
         for branch in result.branches:
-            items += [Curve(branch[f"joints.{joint}"], Tone.MUTED, 1.0, dashed=True) for joint in others]
+            items += [Curve(branch[f"joints.{joint}"], Tone.GUIDE, 1.0) for joint in others]
         # The drawn circuit goes on top, where two circuits share a path.
         for branch in reversed(result.branches):
             items.append(Curve(branch[f"joints.{first}"], branch.index, branch=branch.index))

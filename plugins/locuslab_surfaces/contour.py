@@ -29,19 +29,13 @@ def contour(formula: Expression, position: tuple[float, ...], rotation: tuple[fl
     if not (finite.any() and values[finite].min() < 0 < values[finite].max()):
         return _NOTHING
     typical = np.abs(values[finite]).mean()
-    vertices, triangles, _, _ = marching_cubes(
-        np.where(finite, values / typical, 1.0), 0.0, allow_degenerate=False
-    )
+    vertices, triangles, _, _ = marching_cubes(np.where(finite, values / typical, 1.0), 0.0, allow_degenerate=False)
     vertices = low + vertices * cell
     with np.errstate(all="ignore"):
         here = values_at(vertices)
-        normals = (
-            np.stack([values_at(vertices + step) - here for step in np.diag(1e-4 * cell)], axis=-1) / 1e-4
-        )
+        normals = np.stack([values_at(vertices + step) - here for step in np.diag(1e-4 * cell)], axis=-1) / 1e-4
         # The sign also changes at a pole and at the edge of a domain, where the formula is not near zero.
         change = np.linalg.norm(normals, axis=1)
         stepped = vertices - (here / change**2)[:, None] * normals * cell
         true = (np.abs(here) <= change) & (np.abs(values_at(stepped)) <= 0.45 * np.abs(here) + 1e-3 * typical)
-    return Mesh(
-        vertices, np.nan_to_num(normals / cell), triangles[true[triangles].all(axis=1)].astype(np.int64)
-    )
+    return Mesh(vertices, np.nan_to_num(normals / cell), triangles[true[triangles].all(axis=1)].astype(np.int64))

@@ -34,16 +34,10 @@ def _knob(key: str, surface: Values, size: Size, tone: Tone) -> Handle:
     direction = rotation_matrix(surface.rotation) @ size.direction
 
     def drag(start: Floats, now: Floats) -> Changes:
-        return {
-            f"{key}.{size.key}": max(
-                size.value + size.rate * (now - start) @ direction, _SMALLEST * size.value
-            )
-        }
+        return {f"{key}.{size.key}": max(size.value + size.rate * (now - start) @ direction, _SMALLEST * size.value)}
 
     hint = f"Change {key.upper()}'s {size.key.replace('radii.', 'radius along ')}"
-    return Handle(
-        f"{key}.{size.key}", placed(surface, size.position), drag, hint, Along(direction), colour=tone
-    )
+    return Handle(f"{key}.{size.key}", placed(surface, size.position), drag, hint, Along(direction), colour=tone)
 
 
 def _arrow(key: str, surface: Values, index: int, reach: float, group: str) -> Handle:
@@ -67,6 +61,4 @@ def _ring(key: str, surface: Values, index: int, radius: float, group: str) -> H
         return {f"{key}.rotation": turned(surface.rotation, axis, after - before)}
 
     hint = f"Turn {key.upper()} about {name}"
-    return Handle(
-        f"{key}.rotation.{name}", path[6], drag, hint, Around(centre, axis), "ring", path, tone, group
-    )
+    return Handle(f"{key}.rotation.{name}", path[6], drag, hint, Around(centre, axis), "ring", path, tone, group)

@@ -9,7 +9,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Values
 
-Triple = Sequence[Any]
+Triple = Sequence[Any] | Floats
 
 
 def _rows(rotation: Triple) -> tuple[Triple, Triple, Triple]:
@@ -23,10 +23,7 @@ def _rows(rotation: Triple) -> tuple[Triple, Triple, Triple]:
 
 def to_world(surface: Values, local: Triple) -> Triple:
     x, y, z = local
-    return [
-        origin + (a * x + b * y + c * z)
-        for origin, (a, b, c) in zip(surface.position, _rows(surface.rotation))
-    ]
+    return [origin + (a * x + b * y + c * z) for origin, (a, b, c) in zip(surface.position, _rows(surface.rotation))]
 
 
 def to_local(surface: Values, world: Triple) -> Triple:
@@ -55,9 +52,7 @@ def transform(surface: Values, scale: Triple = (1, 1, 1)) -> Floats:
 def turned(rotation: tuple[float, ...], axis: Floats, angle: float) -> list[float]:
     """The rotation's three angles after a further turn, in radians, about a unit axis of the world."""
     cross = np.cross(np.eye(3), axis)
-    matrix = (np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross) @ rotation_matrix(
-        rotation
-    )
+    matrix = (np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross) @ rotation_matrix(rotation)
     across = math.hypot(matrix[0, 0], matrix[0, 1])
     if across < 1e-7:  # the x and z turns are then about one axis: give it all to x
         x, z = math.atan2(matrix[2, 1], matrix[1, 1]), 0.0

@@ -120,9 +120,7 @@ class Surfaces(CurveProblem):
 
     def seeds(self, p: Values) -> list[dict[str, float]]:
         variables = self.ranges(p).items()
-        return [
-            {name: v.low + (v.high - v.low) * f for (name, v), f in zip(variables, seed)} for seed in _SEEDS
-        ]
+        return [{name: v.low + (v.high - v.low) * f for (name, v), f in zip(variables, seed)} for seed in _SEEDS]
 
     def watch(self, names: Sequence[str]) -> Sequence[str]:
         """A fold in a coordinate or a parameter says nothing about the surfaces."""
@@ -130,9 +128,7 @@ class Surfaces(CurveProblem):
 
     def remarks(self, p: Values, curves: Curves) -> list[str]:
         if p.box is None and p.a.shape == p.b.shape == "implicit":
-            return [
-                "Two typed formulas have no known size, so the region is a guess. Set a box to choose it."
-            ]
+            return ["Two typed formulas have no known size, so the region is a guess. Set a box to choose it."]
         return []
 
     def summary(self, result: CurveResult) -> str:
@@ -142,9 +138,7 @@ class Surfaces(CurveProblem):
             return "The surfaces coincide"
         if result.singular:
             return "The surfaces touch without crossing"
-        return "No intersection was found" + (
-            ", which is no proof that none exists" if result.searched else ""
-        )
+        return "No intersection was found" + (", which is no proof that none exists" if result.searched else "")
 
     def scene(self, result: CurveResult) -> Scene:
         return picture(result, self.name_special)

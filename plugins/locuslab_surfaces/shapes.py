@@ -79,15 +79,11 @@ def _revolved(profile: tuple[tuple[float, float], ...]) -> Mesh:
     """A profile of (radius, z), turned about z."""
     angles = np.linspace(0, 2 * np.pi, 65)[:, None]
     radius, z = np.array(profile).T
-    return Mesh.grid(
-        np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1)
-    )
+    return Mesh.grid(np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1))
 
 
 _SEMICIRCLE = tuple((math.sin(angle), -math.cos(angle)) for angle in np.linspace(1e-4, math.pi - 1e-4, 33))
-_SQUARE = Mesh.grid(
-    np.stack(np.meshgrid(np.linspace(-1, 1, 17), np.linspace(-1, 1, 17), [0.0]), axis=-1)[:, :, 0]
-)
+_SQUARE = Mesh.grid(np.stack(np.meshgrid(np.linspace(-1, 1, 17), np.linspace(-1, 1, 17), [0.0]), axis=-1)[:, :, 0])
 
 
 class Ellipsoid(Shape):
@@ -114,7 +110,8 @@ class Ellipsoid(Shape):
         return _revolved(_SEMICIRCLE)
 
     def sizes(self, s: Values) -> Sequence[Size]:
-        return [Size(f"radii.{name}", r, r * axis, axis) for name, r, axis in zip("xyz", s.radii, np.eye(3))]
+        axes = np.diag([1.0, -1.0, 1.0])  # the ends that face the standard view
+        return [Size(f"radii.{name}", r, r * axis, axis) for name, r, axis in zip("xyz", s.radii, axes)]
 
 
 class Sphere(Ellipsoid):
@@ -209,9 +206,7 @@ class Torus(Shape):
         tube = s.minor / (s.major + s.minor)
         reach = math.acos(max(-1.0, -0.9999 * s.major / s.minor))
         angles = np.linspace(-reach, reach, 33).tolist()
-        return _revolved(
-            tuple((1 - tube + tube * math.cos(angle), tube * math.sin(angle)) for angle in angles)
-        )
+        return _revolved(tuple((1 - tube + tube * math.cos(angle), tube * math.sin(angle)) for angle in angles))
 
     def sizes(self, s: Values) -> Sequence[Size]:
         return [

@@ -6,21 +6,7 @@ from typing import Any
 import numpy as np
 
 from .control import Control
-from .kernels.layout import (
-    ARC,
-    CLOSED,
-    FOLD,
-    KIND,
-    NOTE,
-    OUTPUT,
-    PERIOD,
-    RESIDUAL,
-    SCALE,
-    TANGENT,
-    VARIABLE,
-    Floats,
-    X,
-)
+from .kernels.layout import ARC, CLOSED, FOLD, KIND, NOTE, OUTPUT, PERIOD, RESIDUAL, SCALE, TANGENT, VARIABLE, Floats, X
 from .system import System
 
 
@@ -43,9 +29,7 @@ class Point:
     def values(self) -> dict[str, float]:
         """The variables by name, the periodic ones within their ranges."""
         variables = self._system.variables.items()
-        return {
-            name: variable.wrap(value) for (name, variable), value in zip(variables, self._data[X].tolist())
-        }
+        return {name: variable.wrap(value) for (name, variable), value in zip(variables, self._data[X].tolist())}
 
     @property
     def tangent(self) -> Floats:

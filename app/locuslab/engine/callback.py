@@ -42,9 +42,7 @@ def callback_program(n: int, m: int, seen: Observation, reason: str) -> Program:
 class Callback:
     """Does to the registers what a tape would. It must outlive the kernel call that has its address."""
 
-    def __init__(
-        self, model: Model, program: Program, scales: Floats, registers: Floats, signals: Integers
-    ) -> None:
+    def __init__(self, model: Model, program: Program, scales: Floats, registers: Floats, signals: Integers) -> None:
         n, m = len(scales), program.equations
         self._model, self._signals = model, signals
         self._steps = np.diag(_DIFFERENCE_STEP * scales)
@@ -79,9 +77,7 @@ class Callback:
 
     def _differentiate_outputs(self) -> None:
         places = self._x + np.outer([0, _DIFFERENCE_STEP, -_DIFFERENCE_STEP], self._direction)
-        here, ahead, behind = _sample(
-            lambda place: observe(self._model, place).values, places, len(self._outputs)
-        )
+        here, ahead, behind = _sample(lambda place: observe(self._model, place).values, places, len(self._outputs))
         self._outputs[:] = here
         self._rates[:] = _difference(here, ahead, behind) / (2 * _DIFFERENCE_STEP)
 

@@ -31,15 +31,10 @@ def fills_a_surface(system: System, place: Floats) -> bool:
     if len(place) - rank < 2:
         return False
     angles = np.arange(5) + 0.3
-    ring = place + _RADIUS * scales * (
-        np.outer(np.cos(angles), axes[-1]) + np.outer(np.sin(angles), axes[-2])
-    )
+    ring = place + _RADIUS * scales * (np.outer(np.cos(angles), axes[-1]) + np.outer(np.sin(angles), axes[-2]))
     for _ in range(8):  # Newton's method across the plane, never along it
         found = sample(system, ring)
-        residuals, across = (
-            found.residuals * weights,
-            (found.jacobians * scales * weights[:, None]) @ axes[:rank].T,
-        )
+        residuals, across = (found.residuals * weights, (found.jacobians * scales * weights[:, None]) @ axes[:rank].T)
         if not (np.isfinite(residuals).all() and np.isfinite(across).all()):
             return False
         if np.abs(residuals).max() < _SOLVED:

@@ -18,7 +18,8 @@ def _unit_points(n: int, count: int) -> Floats:
     ratio = 2.0
     for _ in range(40):
         ratio = (1 + ratio) ** (1 / (n + 1))
-    return (0.5 + np.outer(np.arange(1, count + 1), ratio ** -np.arange(1.0, n + 1))) % 1
+    steps: Floats = ratio ** -np.arange(1.0, n + 1)
+    return (0.5 + np.arange(1.0, count + 1)[:, None] * steps) % 1
 
 
 def scatter(variables: Iterable[Variable], count: int) -> Floats:

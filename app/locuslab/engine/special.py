@@ -35,9 +35,7 @@ def special_points(system: System, pieces: list[Piece]) -> tuple[list[SpecialPoi
             if note[KIND] == FOLD:
                 found.append(SpecialPoint("fold", Point(system, mark, index), names[int(note[VARIABLE])]))
                 continue
-            if _on_wall(system, mark) or (
-                BOUNDARY in piece.ends and _near(system, mark, piece.data[[0, -1]])
-            ):
+            if _on_wall(system, mark) or (BOUNDARY in piece.ends and _near(system, mark, piece.data[[0, -1]])):
                 continue
             other = next((branch for seen, branch in crossings if _near(system, mark, seen[None])), None)
             if other is None:

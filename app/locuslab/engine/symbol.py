@@ -40,10 +40,7 @@ def _reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 _UFUNCS: dict[str, Callable[..., Any]] = {
     **{name: getattr(casadi, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1")},
     **{name: getattr(casadi, name) for name in ("log", "log1p", "log10", "sqrt", "hypot", "sign", "fabs")},
-    **{
-        f"arc{name}": getattr(casadi, f"a{name}")
-        for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")
-    },
+    **{f"arc{name}": getattr(casadi, f"a{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
     **dict.fromkeys(("radians", "deg2rad"), lambda a: a * (math.pi / 180)),
     **dict.fromkeys(("degrees", "rad2deg"), lambda a: a * (180 / math.pi)),
     "add": operator.add,
@@ -77,9 +74,7 @@ class Symbol:
         return self
 
     def __float__(self) -> NoReturn:
-        raise NotRecordable(
-            "it needs a plain number, as the math module does; numpy's functions can be recorded"
-        )
+        raise NotRecordable("it needs a plain number, as the math module does; numpy's functions can be recorded")
 
     def __bool__(self, *other: object) -> NoReturn:
         raise NotRecordable("it branches on a value")

@@ -63,9 +63,7 @@ class System:
         if program.fallback_reason is None:
             registers[2 * n : 2 * n + len(self.numbers)] = self.numbers
         else:
-            callback = Callback(
-                self._build(self.numbers), program, self.frame[:, SCALE], registers, control.signals
-            )
+            callback = Callback(self._build(self.numbers), program, self.frame[:, SCALE], registers, control.signals)
         machine = Machine(
             n,
             program.equations,

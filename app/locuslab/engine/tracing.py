@@ -63,9 +63,7 @@ def trace(
     recorded = system.program.fallback_reason is None
     starts = n * (_STARTS_PER_VARIABLE if recorded else _CALLBACK_STARTS_PER_VARIABLE)
     for _ in range(_MOST_DOUBLINGS + 1):
-        store = _follow(
-            system, store, np.vstack([places, scatter(system.variables.values(), starts)]), control
-        )
+        store = _follow(system, store, np.vstack([places, scatter(system.variables.values(), starts)]), control)
         # While late starts still find new branches, there are likely to be more.
         count = store.counts[BRANCHES]
         if not count or store.branches[count - 1, SEED] < len(places) + starts // 4:
@@ -90,9 +88,7 @@ def _follow(system: System, store: Store, seeds: Floats, control: Control) -> St
     control.seeds = len(seeds)
     while (outcome := system.call(trace_seeds, control, store, seeds)) == layout.FULL:
         if len(store.points) >= MAX_POINTS:
-            raise StudyError(
-                f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges"
-            )
+            raise StudyError(f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges")
         larger = _new_store(system, min(8 * len(store.points), MAX_POINTS))
         for old, new in zip(store, larger):
             new[: len(old)] = old
@@ -114,8 +110,7 @@ def _collect(system: System, store: Store, seeds: int) -> Curves:
     if pieces and slice(0, program.measured) in program.columns.values():
         pieces = join(pieces, program.measured)
     branches = tuple(
-        Branch(system, piece.data, piece.marks, piece.ends, piece.seed_arc, index)
-        for index, piece in enumerate(pieces)
+        Branch(system, piece.data, piece.marks, piece.ends, piece.seed_arc, index) for index, piece in enumerate(pieces)
     )
     special, components = special_points(system, pieces)
     residuals = points[: counts[layout.POINTS], layout.RESIDUAL, : program.equations]

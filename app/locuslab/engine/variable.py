@@ -25,9 +25,7 @@ class Variable:
 
     def __post_init__(self) -> None:
         if not -math.inf < self.low < self.high < math.inf:
-            raise ValueError(
-                f"a variable needs a finite range from low to high, not {self.low} to {self.high}"
-            )
+            raise ValueError(f"a variable needs a finite range from low to high, not {self.low} to {self.high}")
 
     @classmethod
     def angle(cls, label: str = "") -> "Variable":

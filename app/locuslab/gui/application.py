@@ -43,9 +43,7 @@ def run(source: str | None) -> int:
 
     def greet() -> None:
         window.files.offer_recovery()
-        failures = [
-            f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()
-        ]
+        failures = [f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()]
         if messages := [*filter(None, [trouble]), *failures]:
             complain(window, "\n\n".join(messages))
 

@@ -65,9 +65,7 @@ class Autosave(QObject):
         session.study_changed.connect(self._schedule)
 
     def _schedule(self) -> None:
-        if (
-            not self._timer.isActive()
-        ):  # restarting it would put off the copy for as long as edits keep coming
+        if not self._timer.isActive():  # restarting it would put off the copy for as long as edits keep coming
             self._timer.start()
 
     def write(self) -> bool:

@@ -36,8 +36,7 @@ class Commands:
         self.save = make("&Save", files.save, _Key.Save, "content-save-outline")
         self.save_as = make("Save &As…", files.save_as, "Ctrl+Shift+S")
         self.exports = {
-            extension: make(f"{words}…", partial(window.export, extension))
-            for extension, words in EXPORTS.items()
+            extension: make(f"{words}…", partial(window.export, extension)) for extension, words in EXPORTS.items()
         }
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
@@ -45,12 +44,8 @@ class Commands:
         self.redo = make("Redo", partial(session.step_history, 1), _Key.Redo, "redo")
         self.copy = make("Copy &Picture", window.copy_picture, "Ctrl+Shift+C")
         self.fit = make("&Fit", window.fit, "F", "fit-to-screen-outline")
-        self.standard_view = make(
-            "Standard &View", lambda: viewport.show_flat(viewport.camera.flat), "Shift+F"
-        )
-        self.solid = make(
-            "Show in &3D", lambda: viewport.show_flat(not viewport.camera.flat), "3", "cube-outline"
-        )
+        self.standard_view = make("Standard &View", lambda: viewport.show_flat(viewport.camera.flat), "Shift+F")
+        self.solid = make("Show in &3D", lambda: viewport.show_flat(not viewport.camera.flat), "3", "cube-outline")
         self.solid.setCheckable(True)
         self.add_plot = make("&Add Plot", lambda: window.docks.add_plot(), icon_name="chart-line")
         self.play = make("&Play", lambda: playback.play(not session.playing), "Space", "play")
@@ -61,20 +56,13 @@ class Commands:
         self.solve = make("&Solve Again", session.solve, "F5")
         self.cancel = make("&Cancel Solving", session.cancel, "Ctrl+.")
         self.themes = {
-            name: make(name.capitalize(), partial(window.choose_theme, name))
-            for name in ("system", "light", "dark")
+            name: make(name.capitalize(), partial(window.choose_theme, name)) for name in ("system", "light", "dark")
         }
         group = QActionGroup(window)
         for action in self.themes.values():
             action.setCheckable(True)
             group.addAction(action)
-        for signal in (
-            session.study_changed,
-            session.status_changed,
-            files.saved,
-            playback.toggled,
-            viewport.changed,
-        ):
+        for signal in (session.study_changed, session.status_changed, files.saved, playback.toggled, viewport.changed):
             signal.connect(self.refresh)
 
     def _make(self, text: str, act: Callable[[], Any], key: str | _Key = "", icon_name: str = "") -> QAction:
@@ -95,9 +83,7 @@ class Commands:
         file = bar.addMenu("&File")
         self.new_menu = file.addMenu("&New")
         for name, problem in registry().problems.items():
-            self.new_menu.addAction(
-                self._make(_literal(problem.title or name), partial(window.files.new, name))
-            )
+            self.new_menu.addAction(self._make(_literal(problem.title or name), partial(window.files.new, name)))
         file.addActions([self.gallery, self.open])
         self.recent_menu = file.addMenu("Open &Recent")
         self.recent_menu.aboutToShow.connect(self._fill_recent)
@@ -109,24 +95,19 @@ class Commands:
         view = bar.addMenu("&View")
         _add(view, self.fit, self.standard_view, self.solid, None, self.add_plot)
         panels = view.addMenu("&Panels")
-        panels.aboutToShow.connect(
-            lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all])
-        )
+        panels.aboutToShow.connect(lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all]))
         _add(view, self._make("&Reset Layout", window.docks.reset), None)
         view.addMenu("&Theme").addActions(list(self.themes.values()))
         _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.cancel)
         _add(
             bar.addMenu("&Help"),
-            self._make(
-                "This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"
-            ),
+            self._make("This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"),
             self._make("&Mouse and Keys", lambda: help.show_controls(window)),
             self._make("&About LocusLab", lambda: help.show_about(window)),
         )
 
-        self.tool_bar = tools = QToolBar(
-            "Tool Bar", movable=False, objectName="tools", iconSize=QSize(18, 18)
-        )
+        self.tool_bar = tools = QToolBar("Tool Bar", movable=False, iconSize=QSize(18, 18))
+        tools.setObjectName("tools")
         tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         tools.toggleViewAction().setVisible(False)
         window.addToolBar(tools)
@@ -151,17 +132,14 @@ class Commands:
     def refresh(self) -> None:
         session, viewport = self._window.session, self._window.viewport
         document = session.document
-        for action, word, edit in (
-            (self.undo, "Undo", document.undo_name),
-            (self.redo, "Redo", document.redo_name),
-        ):
+        for action, word, edit in ((self.undo, "Undo", document.undo_name), (self.redo, "Redo", document.redo_name)):
             action.setEnabled(bool(edit))
             action.setText(f"&{word} {_literal(edit)}".strip())
         for action in (*self.exports.values(), self.copy):
             action.setEnabled(session.up_to_date)
         self.cancel.setEnabled(session.busy)
-        self.solid.setEnabled(viewport.picture.frame.scene.planar)
-        self.solid.setChecked(not viewport.camera.flat)
+        self.solid.setEnabled(viewport.picture.frame.scene.planar and bool(viewport.picture.frame.items))
+        self.solid.setChecked(self.solid.isEnabled() and not viewport.camera.flat)
         symbol = "pause" if session.playing else "play"
         if symbol != self._icons[self.play]:
             self._icons[self.play] = symbol

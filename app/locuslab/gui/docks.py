@@ -33,15 +33,13 @@ class Docks:
 
     def reset(self) -> None:
         window = self._window
-        areas = [_Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea] + [_Area.RightDockWidgetArea] * len(
-            self.plots
-        )
+        areas = [_Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea] + [_Area.RightDockWidgetArea] * len(self.plots)
         for dock, area in zip(self.all, areas):
             window.removeDockWidget(dock)
             dock.setFloating(False)
             window.addDockWidget(area, dock)
             dock.setVisible(dock not in self.plots[_PLOTS:])
-        window.resizeDocks([self.form, self.plots[0]], [300, 350], Qt.Orientation.Horizontal)
+        window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [150], Qt.Orientation.Vertical)
         self._share_height()
 

@@ -15,9 +15,7 @@ class _State(NamedTuple):
 
 
 class Document:
-    def __init__(
-        self, study: Study, path: Path | None = None, example: str = "", unsaved: bool = False
-    ) -> None:
+    def __init__(self, study: Study, path: Path | None = None, example: str = "", unsaved: bool = False) -> None:
         self.path = path
         self.example = example
         self._states = [_State(study, "", object())]

@@ -74,9 +74,7 @@ class Files(QObject):
 
     def ask_and_open(self) -> None:
         patterns = "Studies (*.locus *.toml);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), patterns)[
-            0
-        ]:
+        if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), patterns)[0]:
             self.open(Path(name))
 
     def save(self) -> bool:
@@ -107,9 +105,7 @@ class Files(QObject):
             self._write(path, lambda: export_text(shown.result, path), "Exported")
 
     def export_artwork(self, artwork: Artwork, *extensions: str) -> None:
-        if path := self._ask_where(
-            "Export", {each: EXPORTS[each] for each in extensions or (".png", ".svg")}
-        ):
+        if path := self._ask_where("Export", {each: EXPORTS[each] for each in extensions or (".png", ".svg")}):
             self._write(path, lambda: artwork.save(path), "Exported")
 
     def offer_recovery(self) -> None:
@@ -151,9 +147,7 @@ class Files(QObject):
         try:
             write()
         except (OSError, PluginError) as error:
-            complain(
-                self._window, f"{path} could not be written: {getattr(error, 'strerror', None) or error}"
-            )
+            complain(self._window, f"{path} could not be written: {getattr(error, 'strerror', None) or error}")
             return False
         self._preferences.set("folder", str(path.parent))
         self.announced.emit(f"{done} {path}")
@@ -172,11 +166,7 @@ class Files(QObject):
 
     def _ask_where(self, title: str, formats: Mapping[str, str]) -> Path | None:
         document = self._session.document
-        stem = (
-            document.path.stem
-            if document.path
-            else document.example or re.sub(r"\W+", "-", document.name)[:60]
-        )
+        stem = document.path.stem if document.path else document.example or re.sub(r"\W+", "-", document.name)[:60]
         filters = {f"{words} (*{extension})": extension for extension, words in formats.items()}
         suggested = self._folder() / (stem + next(iter(formats)))
         name, chosen = QFileDialog.getSaveFileName(self._window, title, str(suggested), ";;".join(filters))
@@ -184,9 +174,7 @@ class Files(QObject):
             return Path(name) if name else None
         path = Path(name + filters.get(chosen, next(iter(formats))))
         if path.exists():  # the dialog asked only about the name as it was typed
-            box = message_box(
-                self._window, QMessageBox.Icon.Question, f"{path.name} already exists. Replace it?"
-            )
+            box = message_box(self._window, QMessageBox.Icon.Question, f"{path.name} already exists. Replace it?")
             box.setStandardButtons(_Button.Yes | _Button.No)
             return path if box.exec() == _Button.Yes else None
         return path

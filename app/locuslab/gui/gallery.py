@@ -143,9 +143,7 @@ class Gallery(QDialog):
         self._frames[name] = frame
         wordless = [replace(item, name="") if isinstance(item, Pin) else item for item in frame.moving]
         frame = replace(frame, moving=[item for item in wordless if not isinstance(item, Label)])
-        width, height = (
-            round(1.6 * side) for side in _PICTURE
-        )  # drawn large, so that the strokes come out finer
+        width, height = (round(1.6 * side) for side in _PICTURE)  # drawn large, so that the strokes come out finer
         picture = still(frame, self._theme, width, height, None if frame.scene.planar else opengl.renderer())
         picture.camera = picture.camera.fitted(frame.points(), 16 if frame.scene.planar else 4)
         image = Artwork(width, height, lambda painter: picture.paint(painter, annotated=False)).image()

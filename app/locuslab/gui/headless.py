@@ -22,9 +22,7 @@ def render(study: Study, result: Result, path: Path, theme_name: str) -> None:
     # The offscreen platform needs no display, and makes the same picture on every machine.
     application = QGuiApplication.instance() or QGuiApplication(["locuslab", "-platform", "offscreen"])
     presentation, theme = present(study, result), THEMES[theme_name]
-    picture = still(
-        Frame.at(presentation, presentation.seed), theme, _WIDTH, _HEIGHT - _FOOTER, renderer=None
-    )
+    picture = still(Frame.at(presentation, presentation.seed), theme, _WIDTH, _HEIGHT - _FOOTER, renderer=None)
 
     def paint(painter: QPainter) -> None:
         picture.paint(painter)

@@ -27,9 +27,7 @@ def show_problem(parent: QWidget, problem: Problem) -> None:
     paragraphs = "".join(
         f"<p>{html.escape(text)}</p>" for text in inspect.cleandoc(problem.__doc__ or "").split("\n\n")
     )
-    _show(
-        parent, problem.title or problem.name, paragraphs + _table(dict(_settings(problem.settings)).items())
-    )
+    _show(parent, problem.title or problem.name, paragraphs + _table(dict(_settings(problem.settings)).items()))
 
 
 def show_controls(parent: QWidget) -> None:
@@ -56,9 +54,7 @@ def _settings(settings: Mapping[str, Setting]) -> Iterator[tuple[str, str]]:
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> str:
-    cells = (
-        f"<tr><td><b>{html.escape(name)}</b></td><td>{html.escape(text)}</td></tr>" for name, text in rows
-    )
+    cells = (f"<tr><td><b>{html.escape(name)}</b></td><td>{html.escape(text)}</td></tr>" for name, text in rows)
     return f"<table cellpadding=4>{''.join(cells)}</table>"
 
 

@@ -19,9 +19,7 @@ class Artwork(NamedTuple):
     paint: Callable[[QPainter], None]
 
     def image(self) -> QImage:
-        image = QImage(
-            self.width * _PIXELS_PER_POINT, self.height * _PIXELS_PER_POINT, QImage.Format.Format_RGB32
-        )
+        image = QImage(self.width * _PIXELS_PER_POINT, self.height * _PIXELS_PER_POINT, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_PIXELS_PER_POINT)
         with QPainter(image) as painter:
             self.paint(painter)

@@ -38,9 +38,7 @@ class Playback(QObject):
             return
         branch = session.shown.result.branches[session.cursor.branch]
         try:
-            point, bounced = motion.advance(
-                branch, session.cursor.arc, session.heading * laps * branch.length
-            )
+            point, bounced = motion.advance(branch, session.cursor.arc, session.heading * laps * branch.length)
         except (Exception, SystemExit) as error:  # a residual that runs by callback is called here
             session.report(error)
             return

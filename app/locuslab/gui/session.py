@@ -62,9 +62,7 @@ class Session(QObject):
         self._solved: Presentation | None = None  # the newest answer that had curves
         self._drag: _Drag | None = None
         self._ignored = self._answered = self._requested  # jobs up to these numbers
-        self._posed = (
-            self._requested + 1
-        )  # the last job whose study set the pose, rather than took the cursor's
+        self._posed = self._requested + 1  # the last job whose study set the pose, rather than took the cursor's
         self._carried = 0  # the last job whose study took the cursor's pose
         self._wandered = False  # has the cursor left the study's pose?
 
@@ -130,9 +128,7 @@ class Session(QObject):
             return
         dragged = self.study
         self.document.draft(None)
-        if (
-            dragged is self.study and self.shown is drag.shown and self.cursor is not drag.cursor
-        ):  # only driven
+        if dragged is self.study and self.shown is drag.shown and self.cursor is not drag.cursor:  # only driven
             if keep:
                 self.document.commit(dragged.replace(self._unstored(self._cursor_pose())), drag.edit)
                 self._posed = self._requested + 1
@@ -223,9 +219,7 @@ class Session(QObject):
         takes_pose = self._answered < self._posed <= job.number
         self._answered = job.number
         if searched and before and len(before.result.branches) == len(presentation.result.branches):
-            self.shown = self._solved = (
-                presentation  # the same curves from the same seeds: nothing to draw again
-            )
+            self.shown = self._solved = presentation  # the same curves from the same seeds: nothing to draw again
             if self._drag and self._drag.shown is before:
                 self._drag = self._drag._replace(shown=presentation)
         elif not (searched and self.trouble):

@@ -19,10 +19,9 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
         self.answer = Readout()
-        self.residual = Readout(
-            self.fontMetrics().horizontalAdvance("0" * 34), Qt.AlignmentFlag.AlignRight, faint=True
-        )
-        self.progress = QProgressBar(textVisible=False, maximumWidth=140)
+        self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 34), Qt.AlignmentFlag.AlignRight, faint=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(140)
         self.progress.setAccessibleName("Progress")
         self.cancel = styled(QToolButton(), "chip")
         self.cancel.setText("Cancel")

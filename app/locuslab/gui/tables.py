@@ -15,11 +15,8 @@ from .widgets import IconButton, label, strip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_DISPLAY, _DECORATION, _BACKGROUND = (
-    int(_Role.DisplayRole),
-    int(_Role.DecorationRole),
-    int(_Role.BackgroundRole),
-)
+_DISPLAY, _DECORATION, _BACKGROUND = (int(_Role.DisplayRole), int(_Role.DecorationRole), int(_Role.BackgroundRole))
+_ROWS_MEASURED = 50
 _AT_POINT = 2e-3  # of the branch's length
 
 
@@ -38,11 +35,7 @@ class _Model(QAbstractTableModel):
         return len(self.table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        return (
-            self.table.columns[section]
-            if role == _DISPLAY and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        return self.table.columns[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
     def data(self, index: _Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
@@ -77,21 +70,25 @@ class TableView(QTableView):
 
     def show_table(self, table: Table, theme: Theme) -> None:
         model, shown = self.rows, self._session.shown
-        reshaped = (tuple(table.columns), len(table.rows)) != (
-            tuple(model.table.columns),
-            len(model.table.rows),
-        )
+        reshaped = (tuple(table.columns), len(table.rows)) != (tuple(model.table.columns), len(model.table.rows))
         if reshaped:
             model.beginResetModel()
         model.table, model.highlight = table, QColor(theme.selection)
         model.colours = [
-            theme.branch(shown.colours[row.point.branch]) if row.point and shown else None
-            for row in table.rows
+            theme.branch(shown.colours[row.point.branch]) if row.point and shown else None for row in table.rows
         ]
         if reshaped:
             model.endResetModel()
-            self.resizeColumnsToContents()
+            self._size_columns()
         self.viewport().update()
+
+    def _size_columns(self) -> None:
+        """Wide enough for any value that a drag may bring, so that the columns then stand still."""
+        table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
+        for column, heading in enumerate(table.columns):
+            cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
+            texts = [heading, *("-000.0000" if isinstance(cell, float) else str(cell) for cell in cells)]
+            self.setColumnWidth(column, max(map(advance, texts)) + 20)
 
     def show_cursor(self) -> None:
         lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}
@@ -101,9 +98,7 @@ class TableView(QTableView):
 
     def copy(self) -> None:
         table = self.rows.table
-        QGuiApplication.clipboard().setText(
-            delimited([table.columns, *(row.cells for row in table.rows)], "\t")
-        )
+        QGuiApplication.clipboard().setText(delimited([table.columns, *(row.cells for row in table.rows)], "\t"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.copy() if event.matches(QKeySequence.StandardKey.Copy) else super().keyPressEvent(event)
@@ -113,9 +108,7 @@ class TableView(QTableView):
         if not self.rows.table.rows:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QGuiApplication.palette().placeholderText().color())
-                painter.drawText(
-                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.rows.table.when_empty
-                )
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.rows.table.when_empty)
 
     def _holds_cursor(self, row: Row) -> bool:
         cursor, shown = self._session.cursor, self._session.shown
@@ -148,11 +141,7 @@ class Tables(QSplitter):
 
     def _refresh(self) -> None:
         shown = self._session.shown
-        tables = (
-            shown.tables
-            if shown
-            else [Table(title, (), (), "Not solved.") for title in self.views or ["Results"]]
-        )
+        tables = shown.tables if shown else [Table(title, (), (), "Not solved.") for title in self.views or ["Results"]]
         if [table.title for table in tables] != list(self.views):
             for page in [self.widget(index) for index in range(self.count())]:
                 if page:
@@ -173,9 +162,7 @@ class Tables(QSplitter):
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(
-            strip(label(title, "heading"), None, IconButton("content-copy", f"Copy {title}", view.copy))
-        )
+        layout.addWidget(strip(label(title, "heading"), None, IconButton("content-copy", f"Copy {title}", view.copy)))
         layout.addWidget(view)
         self.addWidget(page)
         return view

@@ -56,7 +56,7 @@ LIGHT = Theme(
     error="#c42b2b",
     warning="#a96500",
     branches=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    tones=_tones("#1f2633", "#9aa3b2", "#8fb0d6", "#d9bd8b", "#5fb3a1", "#d1495b", "#2e9e5b", "#3a76d8"),
+    tones=_tones("#1f2633", "#9aa3b2", "#c3c9d4", "#8fb0d6", "#d9bd8b", "#5fb3a1", "#d1495b", "#2e9e5b", "#3a76d8"),
 )
 
 DARK = Theme(
@@ -74,7 +74,7 @@ DARK = Theme(
     error="#ff8080",
     warning="#f0b44c",
     branches=("#ff8a3d", "#56b4e9", "#2fcb9e", "#e597c3", "#f0e442", "#7f95ff"),
-    tones=_tones("#e3e7ee", "#6b7587", "#7499c7", "#c4a670", "#4aa592", "#f0707f", "#55c785", "#6ba3ff"),
+    tones=_tones("#e3e7ee", "#6b7587", "#454d5c", "#7499c7", "#c4a670", "#4aa592", "#f0707f", "#55c785", "#6ba3ff"),
 )
 
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
@@ -82,9 +82,7 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 
 def resolve(choice: str) -> Theme:
     """The theme of that name, or else the system's."""
-    return THEMES.get(choice) or (
-        DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
-    )
+    return THEMES.get(choice) or (DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
 
 
 def apply(theme: Theme) -> None:

@@ -28,9 +28,7 @@ class Transport(QFrame):
         self.scrubber.grabbed.connect(self._grab)
         self.scrubber.moved.connect(self._scrub)
         self.scrubber.released.connect(self._release)
-        self.readout = Readout(
-            self.fontMetrics().horizontalAdvance("0" * 42), Qt.AlignmentFlag.AlignLeft, faint=True
-        )
+        self.readout = Readout(self.fontMetrics().horizontalAdvance("0" * 42), Qt.AlignmentFlag.AlignLeft, faint=True)
         speed = styled(Choices("Playback speed"), "axis")
         speed.setToolTip("Playback speed")
         speed.addItems(list(_SPEEDS))
@@ -53,8 +51,7 @@ class Transport(QFrame):
             "   ".join(
                 f"{quantity.label} "
                 + with_suffix(
-                    f"{quantity.shown(quantity.read(cursor)):.4g}",
-                    unit_text(quantity.unit, shown.study.length_unit),
+                    f"{quantity.shown(quantity.read(cursor)):.4g}", unit_text(quantity.unit, shown.study.length_unit)
                 )
                 for quantity in list(shown.quantities.values())[:_QUANTITIES_SHOWN]
             )

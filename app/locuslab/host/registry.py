@@ -55,20 +55,14 @@ class Registry:
             raise ValueError(f"the problem type '{problem.name}' is already taken")
         for key, setting in problem.settings.items():
             if key in RESERVED_KEYS or key != key.lower() or not isinstance(setting, Setting):
-                raise ValueError(
-                    f"'{key}' must be a Setting with a lower-case name that studies do not reserve"
-                )
+                raise ValueError(f"'{key}' must be a Setting with a lower-case name that studies do not reserve")
 
     def problem(self, name: str) -> Problem:
         """Raises `StudyError` if no plugin offers the type."""
         if problem := self.problems.get(name.strip().lower()):
             return problem
-        failed = "".join(
-            f" (the plugin '{plugin}' failed to load: {why})" for plugin, why in self.failures.items()
-        )
-        raise StudyError(
-            f"no installed plugin offers {excerpt(name)}{suggestion(name, self.problems)}{failed}", "type"
-        )
+        failed = "".join(f" (the plugin '{plugin}' failed to load: {why})" for plugin, why in self.failures.items())
+        raise StudyError(f"no installed plugin offers {excerpt(name)}{suggestion(name, self.problems)}{failed}", "type")
 
 
 @cache

@@ -27,9 +27,7 @@ class Vector(Setting):
 
     def read(self, stored: Any, reading: Reading) -> tuple[Any, ...]:
         if not isinstance(stored, list | tuple) or len(stored) != len(self.names):
-            raise StudyError(
-                f"must be a list of {len(self.names)}, [{', '.join(self.names)}], not {excerpt(stored)}"
-            )
+            raise StudyError(f"must be a list of {len(self.names)}, [{', '.join(self.names)}], not {excerpt(stored)}")
         return tuple([reading.read(self.item, part, name) for part, name in zip(stored, self.names)])
 
     def from_text(self, text: str) -> list[Any]:
@@ -117,9 +115,7 @@ class Group(Setting):
         return tidied
 
     def _unknown(self, key: str, members: Mapping[str, Setting]) -> StudyError:
-        return StudyError(
-            f"unknown key{suggestion(key, members)}", key if key.isidentifier() else excerpt(key)
-        )
+        return StudyError(f"unknown key{suggestion(key, members)}", key if key.isidentifier() else excerpt(key))
 
     def read(self, stored: Any, reading: Reading) -> Values:
         if not isinstance(stored, dict):
@@ -220,17 +216,11 @@ class Variants(Group):
         key = path[0].lower() if path else None
         if key == self.key and len(path) == 1:
             return self._switched(stored, self._chosen(value))
-        return super().replaced(
-            self._switched(stored, key) if key in self._self_named else stored, path, value
-        )
+        return super().replaced(self._switched(stored, key) if key in self._self_named else stored, path, value)
 
     def _switched(self, stored: Any, kind: str) -> dict[str, Any]:
         members = self._members[kind]
-        table = (
-            {kind: members[kind].tidy(members[kind].default)}
-            if kind in self._self_named
-            else {self.key: kind}
-        )
+        table = {kind: members[kind].tidy(members[kind].default)} if kind in self._self_named else {self.key: kind}
         if isinstance(stored, dict):
             table |= {key: value for key, value in stored.items() if key in members and key != self.key}
         return self._completed(table)

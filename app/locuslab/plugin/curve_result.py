@@ -50,12 +50,7 @@ class CurveResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         branches = [
-            {
-                "closed": branch.closed,
-                "length": branch.length,
-                "points": _plain(branch.points),
-                **_nest(branch.outputs),
-            }
+            {"closed": branch.closed, "length": branch.length, "points": _plain(branch.points), **_nest(branch.outputs)}
             for branch in self.branches
         ]
         special_points = [

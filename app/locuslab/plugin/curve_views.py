@@ -35,11 +35,7 @@ def summary(result: CurveResult, noun: str) -> str:
         return "The solutions fill a surface"
     if result.singular:
         return "Only singular solutions were found"
-    return (
-        "No solution was found, which is no proof that none exists"
-        if result.searched
-        else "No seed led to a curve"
-    )
+    return "No solution was found, which is no proof that none exists" if result.searched else "No seed led to a curve"
 
 
 def name_special(special: SpecialPoint) -> tuple[str, MarkerShape]:
@@ -64,15 +60,11 @@ def _arc_unit(result: CurveResult) -> str:
 
 
 def _arc(result: CurveResult) -> Quantity:
-    return Quantity(
-        "arc", "Arc length", lambda at: at.arcs if isinstance(at, Branch) else at.arc, _arc_unit(result)
-    )
+    return Quantity("arc", "Arc length", lambda at: at.arcs if isinstance(at, Branch) else at.arc, _arc_unit(result))
 
 
 def quantities(result: CurveResult) -> list[Quantity]:
-    residual = Quantity(
-        "residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True
-    )
+    residual = Quantity("residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True)
     return [*_variables(result), _arc(result), residual]
 
 
@@ -100,9 +92,7 @@ def markers(result: CurveResult, place: Callable[[Point], Any], namer: Namer) ->
 
 def scene(result: CurveResult, namer: Namer) -> Scene:
     axes = _variables(result)[:3]
-    items: list[Item] = [
-        Curve(_place(axes, branch), branch.index, branch=branch.index) for branch in result.branches
-    ]
+    items: list[Item] = [Curve(_place(axes, branch), branch.index, branch=branch.index) for branch in result.branches]
     items += markers(result, lambda point: _on_branch(result, point), namer)
     return Scene(items, planar=len(axes) == 2, axes=[axis.heading(result.length_unit) for axis in axes])
 
@@ -129,10 +119,7 @@ def branch_table(result: CurveResult, noun: str) -> Table:
     ]
     length = with_unit("Length", unit_text(arc.unit, result.length_unit))
     return Table(
-        _plural(noun).capitalize(),
-        (noun.capitalize(), "Ends", length, "Points", "Residual"),
-        rows,
-        "None found.",
+        _plural(noun).capitalize(), (noun.capitalize(), "Ends", length, "Points", "Residual"), rows, "None found."
     )
 
 
@@ -140,9 +127,7 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
     shown = _variables(result)
     rows = []
     for special in result.special_points:
-        values = (
-            float(quantity.shown(value)) for quantity, value in zip(shown, special.point.values.values())
-        )
+        values = (float(quantity.shown(value)) for quantity, value in zip(shown, special.point.values.values()))
         rows.append(Row((special.point.branch + 1, namer(special)[0], *values), special.point))
     columns = (noun.capitalize(), "Kind", *(quantity.heading(result.length_unit) for quantity in shown))
     return Table("Special points", columns, rows, "None on the curves that were found.")

@@ -30,9 +30,7 @@ class Result:
     branches: Sequence[Branch] = ()
     """What the cursor can move along."""
 
-    def __init__(
-        self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
         self.settings = settings
         self.searched = request.search

@@ -16,6 +16,7 @@ class Tone(enum.Enum):
 
     INK = enum.auto()
     MUTED = enum.auto()
+    GUIDE = enum.auto()
     FIRST = enum.auto()
     SECOND = enum.auto()
     DRIVEN = enum.auto()
@@ -54,11 +55,12 @@ class Marker:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """Plain text. With `length`, that number and the study's unit follow it."""
+    """Plain text. With `length`, that number and the study's unit follow it. It stands off in the direction `away`."""
 
     position: ArrayLike
     text: str
     length: float | None = None
+    away: ArrayLike = (0, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,7 @@ class Mesh:
         a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
         triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
         vertices = points.reshape(-1, 3)
-        finite = np.isfinite(vertices).all(axis=1)
+        finite = np.asarray(np.isfinite(vertices).all(axis=1))
         with np.errstate(all="ignore"):
             order: Literal[1, 2] = 2 if min(rows, columns) > 2 else 1
             normals = np.cross(*np.gradient(points, axis=(0, 1), edge_order=order)).reshape(-1, 3)

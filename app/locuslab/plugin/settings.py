@@ -102,9 +102,7 @@ class Number(Setting):
         else:
             raise StudyError(f"must be a number or a formula in quotes, not {excerpt(stored)}")
         if not abs(value) <= LARGEST:
-            raise StudyError(
-                f"must be a finite number no larger than {LARGEST:g}, not {_quoted(stored, value)}"
-            )
+            raise StudyError(f"must be a finite number no larger than {LARGEST:g}, not {_quoted(stored, value)}")
         if self.positive and value < 1 / LARGEST:
             least = "positive" if value <= 0 else f"at least {1 / LARGEST:g}"
             raise StudyError(f"must be {least}, not {_quoted(stored, value)}")
@@ -116,9 +114,7 @@ class Number(Setting):
     def _evaluate(self, text: str, reading: Reading) -> float:
         parsed = parse(text)
         value = float(Expression.bind(parsed, (), reading.parameters)())
-        angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {
-            *map(str.lower, parsed.names)
-        }
+        angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {*map(str.lower, parsed.names)}
         if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text:
             sentence = f"is in degrees, so {excerpt(text)} is {value:.4g}°; as radians it would be "
             reading.warnings.append(("", f"{sentence}{math.degrees(value):.4g}°."))

@@ -30,9 +30,7 @@ def load(path: str | os.PathLike[str]) -> Study:
             file = examples()[source.lower()]
         elif not os.path.lexists(source):
             named = re.fullmatch(r"[\w-]+", source)
-            raise StudyError(
-                f"no such file or example{suggestion(source, examples())}" if named else "no such file"
-            )
+            raise StudyError(f"no such file or example{suggestion(source, examples())}" if named else "no such file")
         return Study.from_text(read_text(file), source)
     except StudyError as error:
         raise error.in_file(source) from None

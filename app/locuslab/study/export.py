@@ -32,9 +32,7 @@ def as_csv(result: Result) -> str:
 
 def quantity_rows(result: Result, quantities: Sequence[Quantity]) -> list[list[Cell]]:
     """A header, and then these quantities at every point."""
-    headings = (
-        quantity.heading(result.length_unit).replace(f"({DEGREES})", "(deg)") for quantity in quantities
-    )
+    headings = (quantity.heading(result.length_unit).replace(f"({DEGREES})", "(deg)") for quantity in quantities)
     rows: list[list[Cell]] = [["Branch", *headings]]
     for branch in result.branches:
         columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
@@ -60,18 +58,12 @@ def cell_text(cell: Cell) -> str:
 def report(result: Result) -> str:
     """A short summary for a terminal."""
     with blaming(result.problem):
-        parts = [
-            result.summary + ".",
-            *(_layout(table) for table in result.problem.tables(result) if table.rows),
-        ]
+        parts = [result.summary + ".", *(_layout(table) for table in result.problem.tables(result) if table.rows)]
     return "\n\n".join([*parts, *(f"Warning: {warning}" for warning in result.warnings)])
 
 
 def _layout(table: Table) -> str:
-    rows = [
-        list(table.columns),
-        *([cell_text(cell) for cell in row.cells] for row in table.rows[:_ROWS_REPORTED]),
-    ]
+    rows = [list(table.columns), *([cell_text(cell) for cell in row.cells] for row in table.rows[:_ROWS_REPORTED])]
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
     if len(table.rows) > _ROWS_REPORTED:
@@ -87,6 +79,4 @@ def export_text(result: Result, path: Path) -> None:
     extension = path.suffix.lower()
     text = TEXT_FORMATS[extension](result)
     # Without the mark, Excel reads a unit such as µm in the machine's own code page.
-    write_atomically(
-        path, text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8")
-    )
+    write_atomically(path, text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8"))

@@ -29,9 +29,7 @@ class Parameters(Setting):
         if len(stored) > MAX_PARAMETERS:
             raise StudyError(f"there are {len(stored):,}, and the limit is {MAX_PARAMETERS}")
         try:
-            order = list(
-                graphlib.TopologicalSorter({name: _uses(name, stored) for name in stored}).static_order()
-            )
+            order = list(graphlib.TopologicalSorter({name: _uses(name, stored) for name in stored}).static_order())
         except graphlib.CycleError as error:
             cycle = error.args[1]
             raise StudyError(f"is defined by itself ({' → '.join(reversed(cycle))})", cycle[0]) from None
@@ -64,10 +62,6 @@ def _uses(name: str, stored: Mapping[str, Any]) -> list[str]:
     if name in FUNCTIONS or name == "pi":
         raise StudyError("this name already has a meaning in formulas", name)
     try:
-        return (
-            [used for used in parse(stored[name]).names if used in stored]
-            if isinstance(stored[name], str)
-            else []
-        )
+        return [used for used in parse(stored[name]).names if used in stored] if isinstance(stored[name], str) else []
     except StudyError as error:
         raise error.under(name) from None

@@ -24,9 +24,7 @@ FORMAT = 1
 COMMON: Mapping[str, Setting] = {
     "title": Text("", label="Title"),
     "description": Text("", 2000, label="Notes", help="What the study shows."),
-    "length_unit": Text(
-        "", 20, label="Length unit", help="Labels axes and exports, such as mm. Nothing is converted."
-    ),
+    "length_unit": Text("", 20, label="Length unit", help="Labels axes and exports, such as mm. Nothing is converted."),
     "parameters": Parameters(),
 }
 
@@ -155,9 +153,7 @@ class Study:
                 raise StudyError(error.cause, ".".join(parts[: depth + 1]), self.source) from None
             absent = isinstance(stored, dict) and index not in stored
             stored = setting.default if absent else stored[index]
-            value = (
-                None if value is None or (isinstance(value, Values) and index not in value) else value[index]
-            )
+            value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
         return setting, copy.deepcopy(stored), value
 
     def to_dict(self) -> dict[str, Any]:
@@ -201,9 +197,7 @@ def solve(
     """
     warnings = tuple([f"{key} {sentence}" for key, sentence in study._warnings])
     try:
-        return study.problem.solve(
-            study.settings, Request(search, control, previous, study.length_unit, warnings)
-        )
+        return study.problem.solve(study.settings, Request(search, control, previous, study.length_unit, warnings))
     except StudyError as error:
         raise error.in_file(study.source) from None
     except (Exception, SystemExit) as error:

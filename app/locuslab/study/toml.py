@@ -50,9 +50,7 @@ def _located(message: str, text: str) -> StudyError:
         cause = "words and formulas go in quotes"
     elif cause == "Cannot overwrite a value":
         cause = "the key is given twice"
-    return StudyError(
-        f"{excerpt(line, 60)} is not valid TOML: {cause[:1].lower()}{cause[1:]}", f"line {number}"
-    )
+    return StudyError(f"{excerpt(line, 60)} is not valid TOML: {cause[:1].lower()}{cause[1:]}", f"line {number}")
 
 
 def write(table: Mapping[str, Any], original: str) -> str:

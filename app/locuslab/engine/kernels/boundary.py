@@ -5,9 +5,7 @@ A *wall* is a number: 2i and 2i + 1 are variable i's low and high ends, and the 
 
 import math
 
-import numpy as np
-
-from .compiler import kernel
+from .compiler import kernel, plain
 from .layout import (
     BOUNDARY,
     EVENT_SPARE,
@@ -86,9 +84,9 @@ def clip(machine: Machine, a: Floats, b: Floats) -> int:
             return STALLED
         i = wall // 2
         if i < machine.n:
-            locate(machine, a, b, np.int64(AT_VALUE), i, machine.frame[i, HIGH if wall % 2 else LOW], event)
+            locate(machine, a, b, plain(AT_VALUE), i, machine.frame[i, HIGH if wall % 2 else LOW], event)
         else:
-            locate(machine, a, b, np.int64(AT_OUTPUT), machine.measured + wall - 2 * machine.n, 0.0, event)
+            locate(machine, a, b, plain(AT_OUTPUT), machine.measured + wall - 2 * machine.n, 0.0, event)
         copy_point(event, b)
         outcome = BOUNDARY
     return outcome

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .boundary import least_clearance
-from .compiler import entry_point, kernel
+from .compiler import entry_point, kernel, plain
 from .interpret import evaluate, observe, run
 from .layout import (
     ARC,
@@ -213,7 +213,7 @@ def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> in
     Returns ONGOING when all are done. After FULL, call again with a larger store.
     """
     machine, store = by_reference(whole_machine), by_reference(whole_store)
-    run(machine, np.int64(PROLOGUE))
+    run(machine, plain(PROLOGUE))
     seed = machine.spare[SEED_SPARE]
     for number in range(machine.signals[SEEDS_DONE], len(seeds)):
         size = _prepare(machine, store, seeds[number], seed)

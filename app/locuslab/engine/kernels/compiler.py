@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from locuslab import folders
 
@@ -17,6 +18,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels own no arrays, so reference counting (_nrt) would only add atomic operations to every call.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+plain = cast(Callable[[int], int], np.int64)
+"""Wrap a constant argument in this, or numba compiles the callee again for each constant that it is given."""
 
 
 @cache
@@ -30,9 +34,7 @@ def cache_folder() -> Path:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that only other kernels call."""
-    return cast(
-        _Function, numba.njit(pipeline_class=INNER_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    return cast(_Function, numba.njit(pipeline_class=INNER_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def entry_point(function: _Function) -> _Function:

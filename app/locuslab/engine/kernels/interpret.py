@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from . import layout as op
-from .compiler import kernel
+from .compiler import kernel, plain
 from .layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
 
 
@@ -132,7 +132,7 @@ def evaluate(machine: Machine, point: Floats) -> None:
     """Fill in the point's residuals, and leave its Jacobian in the registers."""
     for i in range(machine.n):
         machine.registers[i] = point[X, i]
-    run(machine, np.int64(EQUATIONS))
+    run(machine, plain(EQUATIONS))
     for row in range(machine.m):
         point[RESIDUAL, row] = machine.registers[machine.slots[row]]
 
@@ -143,7 +143,7 @@ def observe(machine: Machine, point: Floats) -> None:
     n, registers = machine.n, machine.registers
     for i in range(n):
         registers[n + i] = point[TANGENT, i] * machine.frame[i, SCALE]
-    run(machine, np.int64(OUTPUTS))
+    run(machine, plain(OUTPUTS))
     first = machine.m * (n + 1)
     for k in range(machine.outputs):
         point[OUTPUT, k] = registers[machine.slots[first + k]]

@@ -18,9 +18,7 @@ class _EntryLibrary(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         # The loops are a few turns long: vectorising or unrolling them only costs time.
-        manager, builder = self._codegen._module_pass_manager(
-            opt=2, loop_vectorize=False, slp_vectorize=False
-        )
+        manager, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False, slp_vectorize=False)
         manager.run(self._final_module, builder)
 
 

@@ -4,19 +4,7 @@ import math
 
 from .compiler import kernel
 from .interpret import evaluate, observe
-from .layout import (
-    AFTER_SPARE,
-    BEFORE_SPARE,
-    MIDDLE_SPARE,
-    NOTE,
-    OUTPUT,
-    SCALE,
-    SIGN,
-    TANGENT,
-    Floats,
-    Machine,
-    X,
-)
+from .layout import AFTER_SPARE, BEFORE_SPARE, MIDDLE_SPARE, NOTE, OUTPUT, SCALE, SIGN, TANGENT, Floats, Machine, X
 from .newton import rounding
 from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
 
@@ -56,9 +44,7 @@ def gauge(machine: Machine, a: Floats, point: Floats, event: int, index: int) ->
 
 
 @kernel
-def locate(
-    machine: Machine, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats
-) -> None:
+def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats) -> None:
     """The point between a and b, which must bracket it, at which the gauge equals `target`.
 
     This is false position with the Anderson-Björck rule, on exact points.
@@ -103,8 +89,7 @@ def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bo
     while length > blur:
         # The first probe may fall on the crossing itself, but then the second does not.
         if not (
-            regular_point(machine, before, after, 0.45, point)
-            or regular_point(machine, before, after, 0.7, point)
+            regular_point(machine, before, after, 0.45, point) or regular_point(machine, before, after, 0.7, point)
         ):
             return False
         copy_point(point, before if point[NOTE, SIGN] == a[NOTE, SIGN] else after)

@@ -1,8 +1,6 @@
 """Locate the folds and crossings of a traced branch."""
 
-import numpy as np
-
-from .compiler import kernel
+from .compiler import kernel, plain
 from .layout import (
     ARC,
     CROSSING,
@@ -40,8 +38,8 @@ def _keep(machine: Machine, store: Store, a: Floats, kind: int, variable: int) -
 
 @kernel
 def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
-    locate(machine, a, b, np.int64(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
-    _keep(machine, store, start, np.int64(FOLD), variable)
+    locate(machine, a, b, plain(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
+    _keep(machine, store, start, plain(FOLD), variable)
 
 
 @kernel
@@ -91,8 +89,6 @@ def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bo
             _folds(machine, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
-        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(
-            machine, a, b, store.marks[store.counts[MARKS]]
-        ):
-            _keep(machine, store, a, np.int64(CROSSING), np.int64(0))
+        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
+            _keep(machine, store, a, plain(CROSSING), plain(0))
     return store.counts[MARKS] < len(store.marks) - 1

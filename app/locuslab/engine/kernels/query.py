@@ -1,8 +1,6 @@
 """Questions about single points: where on a traced branch, and what the equations are there."""
 
-import numpy as np
-
-from .compiler import entry_point
+from .compiler import entry_point, plain
 from .interpret import evaluate, observe, run
 from .layout import ARC, NOTE, PROLOGUE, Floats, Integers, Machine
 from .locate import length_to, locate
@@ -15,7 +13,7 @@ def locate_on_branch(
 ) -> None:
     """For each k, put in `found[k]` the point of `segments[k]` at which the event's gauge is `targets[k]`."""
     machine = by_reference(whole)
-    run(machine, np.int64(PROLOGUE))
+    run(machine, plain(PROLOGUE))
     for k in range(len(segments)):
         a, b = points[segments[k]], points[segments[k] + 1]
         locate(machine, a, b, event, index, targets[k], found[k])
@@ -26,7 +24,7 @@ def locate_on_branch(
 def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
     """Fill in each point's residuals and outputs, and the Jacobian there, whether or not it is on the curve."""
     machine = by_reference(whole)
-    run(machine, np.int64(PROLOGUE))
+    run(machine, plain(PROLOGUE))
     n, m = machine.n, machine.m
     for k in range(len(points)):
         evaluate(machine, points[k])

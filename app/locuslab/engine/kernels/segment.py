@@ -157,9 +157,7 @@ def arc_lengths(machine: Machine, a: Floats, middle: Floats, b: Floats) -> tuple
         at_a += a[RATE, k] * a[RATE, k]
         at_middle += middle[RATE, k] * middle[RATE, k]
         at_b += b[RATE, k] * b[RATE, k]
-    simpson = (
-        speed_a * math.sqrt(at_a) + 4 * speed_middle * math.sqrt(at_middle) + speed_b * math.sqrt(at_b)
-    ) / 6
+    simpson = (speed_a * math.sqrt(at_a) + 4 * speed_middle * math.sqrt(at_middle) + speed_b * math.sqrt(at_b)) / 6
     return first, second, abs(first + second - simpson)
 
 

@@ -117,9 +117,7 @@ def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
 
 
 @kernel
-def _attempt(
-    machine: Machine, points: Floats, home: int, last: int, step: float, size: float
-) -> tuple[float, int]:
+def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float, size: float) -> tuple[float, int]:
     """Write a step from `points[last]` into the next two points.
 
     Returns the strain, which is at most 1 if the step may stand and 0 if there is no room for one,

@@ -52,9 +52,7 @@ class Field(QObject):
         """Edit the study, or with `trial` only see whether it could be. A refusal marks the field."""
         changes = {self.entry.path: stored}
         try:
-            self._session.study.replace(changes) if trial else self._session.edit(
-                changes, f"Change {self._name}"
-            )
+            self._session.study.replace(changes) if trial else self._session.edit(changes, f"Change {self._name}")
         except StudyError as error:
             own = self.entry.path.startswith(error.key)
             self._mark(error.cause[:1].upper() + error.cause[1:] if own else f"{error.key}: {error.cause}")
@@ -156,9 +154,7 @@ class NumberField(TextField):
         _, stored, value = study.lookup(self.entry.path)
         if stored != self._shown:
             self._show(stored)
-        self.line.setToolTip(
-            tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help)
-        )
+        self.line.setToolTip(tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help))
         self._unit.setText(unit_text(self._number.unit, study.length_unit))
         low, high = self.slider.span
         if not self._session.dragging and not (self._spanned and low + 0.03 * (high - low) < value < high):
@@ -231,6 +227,4 @@ def field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
     if entry.switch:
         return SwitchField(session, entry, grid)
     kinds = (Number, NumberField), (Choice, ChoiceField)
-    return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(
-        session, entry, grid
-    )
+    return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(session, entry, grid)

@@ -41,14 +41,10 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
                 continue
             label = ""
         if isinstance(setting, Group):
-            yield from _entries(
-                study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting)
-            )
+            yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting))
             continue
         for number, (part, leaf) in enumerate(_leaves(setting)):
-            yield Entry(
-                heading, ".".join([path, *part]), leaf, "" if number else label, " ".join(part), setting.help
-            )
+            yield Entry(heading, ".".join([path, *part]), leaf, "" if number else label, " ".join(part), setting.help)
 
 
 def _leaves(setting: Setting) -> Iterator[tuple[tuple[str, ...], Setting]]:

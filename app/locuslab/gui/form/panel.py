@@ -30,9 +30,7 @@ class Form(QScrollArea):
         session.study_changed.connect(self._refresh)
 
     def field(self, path: str, switch: bool = False) -> Field:
-        return next(
-            field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch)
-        )
+        return next(field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch))
 
     def _on_opened(self) -> None:
         self._rebuild()
@@ -43,12 +41,8 @@ class Form(QScrollArea):
         if not self._session.dragging and outline(study) != self._entries:
             self._rebuild_later.start()  # the field that made this edit is still in its own signal
             return
-        lengths = (
-            study.lookup(entry.path)[2] for entry in self._entries if isinstance(entry.setting, Length)
-        )
-        size = (
-            max((length for length in lengths if length), default=5.0) if not self._session.dragging else 0.0
-        )
+        lengths = (study.lookup(entry.path)[2] for entry in self._entries if isinstance(entry.setting, Length))
+        size = max((length for length in lengths if length), default=5.0) if not self._session.dragging else 0.0
         for field in self.fields:
             field.refresh(size)
 
@@ -61,9 +55,7 @@ class Form(QScrollArea):
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
-        own = dict.fromkeys(
-            entry.section for entry in self._entries if entry.section not in (PARAMETERS, ABOUT)
-        )
+        own = dict.fromkeys(entry.section for entry in self._entries if entry.section not in (PARAMETERS, ABOUT))
         sections = [PARAMETERS, *own, ABOUT] if self._session.study.parameters else [*own, PARAMETERS, ABOUT]
         for section in sections:
             if section != sections[0]:
@@ -85,9 +77,7 @@ class Form(QScrollArea):
         grid.setColumnStretch(CONTROL, 1)
         grid.setColumnMinimumWidth(0, 58)
         grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
-        self.fields += [
-            field_for(self._session, entry, grid) for entry in self._entries if entry.section == section
-        ]
+        self.fields += [field_for(self._session, entry, grid) for entry in self._entries if entry.section == section]
         if section == PARAMETERS:
             self._add_parameter_line(grid)
         heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
@@ -115,9 +105,7 @@ class Form(QScrollArea):
         def add() -> None:
             study = self._session.study
             name, _, text = (part.strip() for part in line.text().partition("="))
-            name = name or next(
-                f"k{number}" for number in range(1, 1000) if f"k{number}" not in study.parameters
-            )
+            name = name or next(f"k{number}" for number in range(1, 1000) if f"k{number}" not in study.parameters)
             try:
                 stored = {**study.lookup("parameters")[1], name: PARAMETER.from_text(text or "1")}
                 self._session.edit({"parameters": stored}, f"Add {name}")

@@ -44,8 +44,8 @@ class Chart(pg.PlotWidget):
         self._box.disableAutoRange()
         self.getPlotItem().hideButtons()
         self.getPlotItem().showGrid(x=True, y=True)
-        self.getPlotItem().layout.setContentsMargins(2, 8, 14, 2)
-        self.getPlotItem().getAxis("left").setWidth(58)
+        self.getPlotItem().layout.setContentsMargins(6, 10, 14, 4)
+        self.getPlotItem().getAxis("left").setWidth(60)
         self.setMinimumSize(220, 110)
         self.setAcceptDrops(False)  # a dropped file is the window's to open
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -78,9 +78,7 @@ class Chart(pg.PlotWidget):
                     self.lines.append((branch.index, series.line(across, x, up, y, branch.arcs)))
                     colour = self._theme.branch(shown.colours[branch.index])
                     pens.append(pg.mkPen(colour, width=1 if up.logarithmic else 1.8, style=style))
-            markers = (
-                item for item in shown.scene.items if isinstance(item, Marker) and not ups[0].logarithmic
-            )
+            markers = (item for item in shown.scene.items if isinstance(item, Marker) and not ups[0].logarithmic)
             self._marks = [(marker, self._places(marker.point)) for marker in markers if marker.point]
         while len(self._curves) < len(self.lines):
             self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
@@ -119,20 +117,13 @@ class Chart(pg.PlotWidget):
 
     def _label(self, shown: Presentation, across: Quantity, ups: list[Quantity]) -> None:
         unit = shown.study.length_unit
-        headings = (
-            across.heading(unit),
-            with_unit(", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)),
-        )
+        headings = (across.heading(unit), with_unit(", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)))
         if headings == self._headings:
             return
         self._headings = headings
         for side, heading, quantity in zip(("bottom", "left"), headings, (across, ups[0])):
             axis = self.getPlotItem().getAxis(side)
-            axis.angular, axis.logMode, axis.picture = (
-                unit_text(quantity.unit, "") == "°",
-                quantity.logarithmic,
-                None,
-            )
+            axis.angular, axis.logMode, axis.picture = (unit_text(quantity.unit, "") == "°", quantity.logarithmic, None)
             axis.setLabel(html.escape(heading), color=self._theme.faint)
 
     def _range(self, refit: bool) -> None:
@@ -148,15 +139,9 @@ class Chart(pg.PlotWidget):
                 room = 0.1 * abs(low) if abs(low) > 1e-9 else 1.0
                 low, high = low - room, high + room
             fits = seen_low <= low and high <= seen_high
-            if (
-                refit
-                or not fits
-                or high - low < (seen_high - seen_low) * (0.2 if self._session.dragging else 0.5)
-            ):
+            if refit or not fits or high - low < (seen_high - seen_low) * (0.2 if self._session.dragging else 0.5):
                 # In a drag the curve will probably keep growing.
-                padding = (high - low) * (
-                    0.25 if self._session.dragging else _PADDING if axis else _PADDING / 2
-                )
+                padding = (high - low) * (0.25 if self._session.dragging else _PADDING if axis else _PADDING / 2)
                 self._box.setRange(**{"xy"[axis] + "Range": (low - padding, high + padding)}, padding=0)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
@@ -170,14 +155,11 @@ class Chart(pg.PlotWidget):
             painter.setClipRect(box.adjusted(-8, -8, 8, 8), Qt.ClipOperation.IntersectClip)
             marks = [(marker.shape, marker.point, places) for marker, places in self._marks]
             for shape, point, places in [*marks, ("ring", self._session.cursor, self._cursor)]:
-                for pixel in self.pixels(places).tolist() if point else ():
-                    ink.marker(
-                        painter,
-                        ink.point(pixel),
-                        shape,
-                        theme.branch(shown.colours[point.branch]),
-                        theme.canvas,
-                    )
+                if point is None:
+                    continue
+                colour = theme.branch(shown.colours[point.branch])
+                for pixel in self.pixels(places).tolist():
+                    ink.marker(painter, ink.point(pixel), shape, colour, theme.canvas)
             if len(self.plot.y) > 1:
                 self._paint_key(painter, [shown.quantities[name].label for name in self.plot.y], box)
         else:
@@ -194,10 +176,7 @@ class Chart(pg.PlotWidget):
             right -= 24
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (
-            event.button() == Qt.MouseButton.LeftButton
-            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        ):
+        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._playback.held = True
             self._go_to(event.position(), stay=False)
         else:
@@ -209,9 +188,7 @@ class Chart(pg.PlotWidget):
         if self._panning is None:
             self._go_to(event.position(), stay=True)
         else:
-            self._box.translateBy(
-                self._box.mapSceneToView(self._panning) - self._box.mapSceneToView(event.position())
-            )
+            self._box.translateBy(self._box.mapSceneToView(self._panning) - self._box.mapSceneToView(event.position()))
             self._panning, self._zoomed = event.position(), True
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -222,9 +199,7 @@ class Chart(pg.PlotWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoomed = True
-        self._box.scaleBy(
-            [1.2 ** (-event.angleDelta().y() / 120)] * 2, self._box.mapSceneToView(event.position())
-        )
+        self._box.scaleBy([1.2 ** (-event.angleDelta().y() / 120)] * 2, self._box.mapSceneToView(event.position()))
 
     def _go_to(self, position: QPointF, stay: bool) -> None:
         """With `stay`, the cursor keeps to its branch."""

@@ -19,12 +19,7 @@ from .chart import Chart
 
 class PlotDock(QDockWidget):
     def __init__(
-        self,
-        session: Session,
-        playback: Playback,
-        theme: Theme,
-        number: int,
-        export: Callable[[Artwork], None],
+        self, session: Session, playback: Playback, theme: Theme, number: int, export: Callable[[Artwork], None]
     ) -> None:
         super().__init__(f"Plot {number + 1}")
         self.setObjectName(f"plot-{number}")
@@ -34,19 +29,15 @@ class PlotDock(QDockWidget):
         self._options: Any = None
         self.chart = Chart(session, playback, theme)
         self.chart.setAccessibleName(self.windowTitle())
-        self.up, self.across = (
-            styled(Choices("Vertical axis"), "axis"),
-            styled(Choices("Horizontal axis"), "axis"),
-        )
+        self.up, self.across = (styled(Choices("Vertical axis"), "axis"), styled(Choices("Horizontal axis"), "axis"))
         for choices in (self.up, self.across):
             choices.setToolTip(f"{choices.accessibleName()}: choose any quantity")
             choices.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             choices.setMinimumWidth(70)
+            choices.setPlaceholderText("Quantity")
             choices.activated.connect(self._choose)
         self.menu = QMenu(self)
-        self.menu.addAction(
-            "Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.artwork().image())
-        )
+        self.menu.addAction("Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.artwork().image()))
         self.menu.addAction("Copy Data", self._copy_data)
         self.menu.addAction("Export Picture…", lambda: export(self.artwork()))
         copy = IconButton("content-copy", "Copy or export this plot")
@@ -70,16 +61,10 @@ class PlotDock(QDockWidget):
         if plot is None or not {plot.x, *plot.y} <= shown.quantities.keys():
             plot = shown.plots[self._number % len(shown.plots)]
         singles = {(name,): quantity.label for name, quantity in shown.quantities.items()}
-        groups = {
-            each.y: ", ".join(shown.quantities[name].label for name in each.y)
-            for each in (*shown.plots, plot)
-        }
+        groups = {each.y: ", ".join(shown.quantities[name].label for name in each.y) for each in (*shown.plots, plot)}
         if self._options != (singles, groups, plot):
             self._options = singles, groups, plot
-            for choices, options, chosen in (
-                (self.up, singles | groups, plot.y),
-                (self.across, singles, (plot.x,)),
-            ):
+            for choices, options, chosen in ((self.up, singles | groups, plot.y), (self.across, singles, (plot.x,))):
                 choices.clear()
                 for names, words in options.items():
                     choices.addItem(words, list(names))
@@ -98,9 +83,7 @@ class PlotDock(QDockWidget):
         return Artwork(size.width(), size.height(), paint)
 
     def _choose(self) -> None:
-        self.choices[self._session.study.type] = Plot(
-            self.across.currentData()[0], tuple(self.up.currentData())
-        )
+        self.choices[self._session.study.type] = Plot(self.across.currentData()[0], tuple(self.up.currentData()))
         self.refresh()
 
     def _copy_data(self) -> None:

@@ -53,9 +53,7 @@ def number_flat(painter: QPainter, camera: Camera, theme: Theme, axes: Sequence[
     """The numbers along the lower and the left edge, over the scene."""
     xs, ys = _flat_lines(camera)
     paper = ink.faded(theme.canvas, 0.85)
-    right = ink.text(
-        painter, QPointF(camera.width - 4, camera.height - 3), axes[0], theme.text, (1, 1), paper
-    ).left()
+    right = ink.text(painter, QPointF(camera.width - 4, camera.height - 3), axes[0], theme.text, (1, 1), paper).left()
     top = ink.text(painter, QPointF(3, 4), axes[1], theme.text, (0, 0), paper).bottom()
     clear = 24.0
     for value, x in xs:
@@ -100,14 +98,7 @@ def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, ax
 
 
 def _paint_axis(
-    painter: QPainter,
-    camera: Camera,
-    theme: Theme,
-    ends: Floats,
-    axis: int,
-    name: str,
-    middle: Floats,
-    step: float,
+    painter: QPainter, camera: Camera, theme: Theme, ends: Floats, axis: int, name: str, middle: Floats, step: float
 ) -> None:
     start, end = camera.project(ends)[:, :2]
     pixels, (low, high) = float(np.linalg.norm(end - start)), ends[:, axis]
@@ -124,8 +115,6 @@ def _paint_axis(
         share = (value - low) / (high - low)
         if share > 0.02 and (axis == 2 or share < 0.98):  # the corners belong to two axes
             at = start + share * (end - start) + 4 * outward
-            widest = max(
-                widest, ink.text(painter, ink.point(at), _number(value), theme.faint, anchor).width()
-            )
+            widest = max(widest, ink.text(painter, ink.point(at), _number(value), theme.faint, anchor).width())
     clearance = 4 + abs(outward[0]) * widest + abs(outward[1]) * 18
     ink.text(painter, ink.point((start + end) / 2 + clearance * outward), name, colour, anchor)

@@ -70,6 +70,4 @@ class Camera:
         low, high = seen.min(axis=0), seen.max(axis=0)
         room = np.maximum(np.array([self.width, self.height]) - 2 * margin, 20)
         size = ((high - low)[:2] / room).max()
-        return replace(
-            self, centre=tuple((low + high) / 2 @ self.basis), scale=1 / size if size > 0 else self.scale
-        )
+        return replace(self, centre=tuple((low + high) / 2 @ self.basis), scale=1 / size if size > 0 else self.scale)

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
-from locuslab.plugin import Curve, Handle, Item, Label, Link, Marker, Pin, Tone
+from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, Pin, Tone
 
 from ..scales import with_suffix
 from ..theme import Theme
 from . import ink
 from .camera import Camera
+from .extent import spatial
 from .frame import Frame
 
 BAR_WIDTH = 11.0
@@ -28,12 +29,7 @@ class Drawing:
             self._support(pin)
         for link in sorted((item for item in items if isinstance(item, Link)), key=lambda link: -link.layer):
             self._link(link)
-        for kind, paint in (
-            (Curve, self._curve),
-            (Marker, self._marker),
-            (Label, self._label),
-            (Pin, self._pin),
-        ):
+        for kind, paint in ((Curve, self._curve), (Marker, self._marker), (Label, self._label), (Pin, self._pin)):
             for item in items:
                 if isinstance(item, kind):
                     paint(item)  # type: ignore[arg-type]
@@ -42,25 +38,20 @@ class Drawing:
         return ink.point(np.nan_to_num(self._camera.project(item.position)[0], nan=-100))
 
     def _curve(self, curve: Curve) -> None:
-        self._painter.setPen(
-            ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed)
-        )
+        self._painter.setPen(ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed))
         self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
 
     def _link(self, link: Link) -> None:
         painter, colour = self._painter, self._frame.colour(link.colour, self._theme)
         outline = ink.polygon(self._camera.project(link.points))
         width = BAR_WIDTH
-        if len(outline) > 2:
+        if outline.size() > 2:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink.faded(colour, 0.28))
             painter.drawPolygon(outline)
             outline.append(outline.first())
             width *= 0.7
-        for stroke in (
-            ink.pen(ink.mixed(colour, self._theme.text, 0.4), width),
-            ink.pen(colour, width - 2.5),
-        ):
+        for stroke in (ink.pen(ink.mixed(colour, self._theme.text, 0.4), width), ink.pen(colour, width - 2.5)):
             painter.setPen(stroke)
             painter.drawPolyline(outline)
 
@@ -77,7 +68,26 @@ class Drawing:
         at, colour = self._at(pin), self._frame.colour(Tone.INK, self._theme)
         if self._camera.flat:
             ink.disc(self._painter, at, 5.5, self._theme.canvas, ink.pen(colour, 1.8))
-        ink.text(self._painter, at + QPointF(-6, -5), pin.name, colour, (1, 1))
+        if pin.grounded and self._camera.flat:
+            ink.text(self._painter, at + QPointF(0, 24), pin.name, colour, (0.5, 0))
+        else:
+            self._beside(at, self._clear_side(pin), pin.name, colour)
+
+    def _clear_side(self, pin: Pin) -> Floats:
+        """The direction on the screen that leads away from the links at a pin."""
+        here, side = self._camera.project(pin.position)[0, :2], np.array([0.0, -0.1])
+        for link in (item for item in self._frame.items if isinstance(item, Link)):
+            offsets = self._camera.project(link.points)[:, :2] - here
+            lengths = np.linalg.norm(offsets, axis=1)
+            if lengths.min() < 0.5:
+                side -= (offsets / np.maximum(lengths, 0.5)[:, None]).sum(axis=0)
+        return side
+
+    def _beside(self, at: QPointF, side: Floats, words: str, colour: QColor | str, paper: QColor | None = None) -> None:
+        x, y = np.nan_to_num(side / max(float(np.linalg.norm(side)), 1e-300))
+        corner = max(abs(x), abs(y), 1e-9)
+        anchor = 0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner
+        ink.text(self._painter, at + QPointF(x, y) * (3 + 4 * corner), words, colour, anchor, paper)
 
     def _marker(self, marker: Marker) -> None:
         colour = self._frame.colour(marker.colour, self._theme)
@@ -86,7 +96,7 @@ class Drawing:
     def _label(self, label: Label) -> None:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
         words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
-        ink.text(self._painter, self._at(label) + QPointF(0, 7), words, self._theme.faint, (0.5, 0), paper)
+        self._beside(self._at(label), self._camera.matrix[:2] @ spatial(label.away)[0], words, self._theme.faint, paper)
 
     def handle(self, handle: Handle, lit: bool) -> None:
         painter, theme, at = self._painter, self._theme, self._at(handle)
@@ -95,9 +105,7 @@ class Drawing:
         if lit and path is None:
             ink.disc(painter, at, 13, ink.faded(theme.accent, 0.3), ink.pen(theme.accent, 1.2))
         elif lit and path is not None:
-            painter.setPen(
-                ink.pen(ink.faded(theme.accent, 0.35), BAR_WIDTH + 7 if handle.style == "grip" else 9)
-            )
+            painter.setPen(ink.pen(ink.faded(theme.accent, 0.35), BAR_WIDTH + 7 if handle.style == "grip" else 9))
             painter.drawPolyline(ink.polygon(path))
         if handle.style == "knob":
             ink.disc(painter, at, 5.5, colour, ink.pen(theme.text, 1.6))
@@ -115,9 +123,7 @@ class Drawing:
     def key(self) -> None:
         """What each marker's shape means, at the upper right."""
         entries = {
-            item.legend: item.shape
-            for item in self._frame.scene.items
-            if isinstance(item, Marker) and item.legend
+            item.legend: item.shape for item in self._frame.scene.items if isinstance(item, Marker) and item.legend
         }
         metrics, theme = self._painter.fontMetrics(), self._theme
         left = self._camera.width - 14 - max(map(metrics.horizontalAdvance, entries), default=0)

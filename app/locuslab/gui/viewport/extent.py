@@ -40,7 +40,7 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     clouds = [] if extra is None else [spatial(extra)]
     for item in items:
         if isinstance(item, Surface):
-            clouds.append(world_vertices(item)[np.unique(item.mesh.triangles[::3])])
+            clouds.append(world_vertices(item)[np.unique(item.mesh.triangles)])
         elif not isinstance(item, Handle):
             clouds.append(spatial(item.points if isinstance(item, Curve | Link) else item.position))
     points = np.vstack([np.zeros((0, 3)), *clouds])

@@ -21,9 +21,7 @@ def polygon(pixels: Floats) -> QPolygonF:
 
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
-    made = QPen(
-        QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    )
+    made = QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
     if dashed:
         made.setDashPattern([4, 4])
     return made

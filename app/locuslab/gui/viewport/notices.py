@@ -72,7 +72,5 @@ class Notices(QFrame):
         wanted = max((advance(notice.text) + 64 for notice in self.notices), default=0)
         wanted += max((advance(notice.button) + 40 for notice in self.notices if notice.button), default=0)
         width = min(wanted, _WIDTH, self._over.width() - 32)
-        height = max(
-            self.heightForWidth(width), self.minimumSizeHint().height() if len(self.notices) < 2 else 0
-        )
+        height = max(self.heightForWidth(width), self.minimumSizeHint().height() if len(self.notices) < 2 else 0)
         self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - 28, width, height)

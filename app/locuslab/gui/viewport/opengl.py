@@ -91,9 +91,7 @@ class Renderer:
 
         placed = [(solid, *self._place(solid, camera)) for solid in solids]
         lines = [(camera.project(stroke.points), stroke) for stroke in strokes if len(stroke.points) > 1]
-        reaches = [
-            abs(matrix[2, 3]) + upload.radius * np.linalg.norm(matrix[2, :3]) for _, upload, matrix in placed
-        ]
+        reaches = [abs(matrix[2, 3]) + upload.radius * np.linalg.norm(matrix[2, :3]) for _, upload, matrix in placed]
         reaches += [np.nanmax(np.abs(pixels[:, 2])) for pixels, _ in lines]
         depth = 1.1 * max(reaches, default=0) + 2 * _LIFT
         to_clip = np.diag([2 / camera.width, -2 / camera.height, -1 / depth, 1])
@@ -133,7 +131,7 @@ class Renderer:
             solid.surface.mesh,
             np.eye(4) if solid.surface.transform is None else solid.surface.transform,
         )
-        upload = self._uploads[mesh] = self._uploads.pop(mesh, None) or _upload(mesh)
+        upload = self._uploads[mesh] = self._uploads.pop(mesh) if mesh in self._uploads else _upload(mesh)
         matrix = np.eye(4)
         matrix[:3, :3] = camera.matrix @ transform[:3, :3]
         matrix[:3, 3] = camera.project(transform[:3, :3] @ upload.centre + transform[:3, 3])[0]
@@ -175,9 +173,7 @@ def _program(name: str) -> QOpenGLShaderProgram:
         (QOpenGLShader.ShaderTypeBit.Vertex, "vert"),
         (QOpenGLShader.ShaderTypeBit.Fragment, "frag"),
     ):
-        program.addShaderFromSourceCode(
-            kind, (RESOURCES / "shaders" / f"{name}.{extension}").read_text("utf-8")
-        )
+        program.addShaderFromSourceCode(kind, (RESOURCES / "shaders" / f"{name}.{extension}").read_text("utf-8"))
     program.bindAttributeLocation("position", 0)
     program.bindAttributeLocation("detail", 1)
     if not program.link():
@@ -197,9 +193,7 @@ def _upload(mesh: Mesh) -> _Upload:
     buffer.create()
     buffer.bind()
     _fill(buffer, np.hstack([mesh.vertices - centre, normals])[mesh.triangles.ravel()])
-    return _Upload(
-        buffer, mesh.triangles.size, centre, float(np.linalg.norm(mesh.vertices - centre, axis=1).max())
-    )
+    return _Upload(buffer, mesh.triangles.size, centre, float(np.linalg.norm(mesh.vertices - centre, axis=1).max()))
 
 
 def _describe_vertices(program: QOpenGLShaderProgram, details: int) -> None:
@@ -210,9 +204,7 @@ def _describe_vertices(program: QOpenGLShaderProgram, details: int) -> None:
 
 
 def _set_colour(program: QOpenGLShaderProgram, colour: QColor, opacity: float) -> None:
-    program.setUniformValue(
-        program.uniformLocation("colour"), colour.redF(), colour.greenF(), colour.blueF(), opacity
-    )
+    program.setUniformValue(program.uniformLocation("colour"), colour.redF(), colour.greenF(), colour.blueF(), opacity)
 
 
 def _ribbon(pixels: Floats, width: float, to_clip: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
@@ -55,12 +56,10 @@ class ViewportPanel(QWidget):
             self._patience.start()
         notices = []
         if trouble and trouble.cancelled:
-            notices.append(
-                Notice("information-outline", theme.accent, trouble.message, "Solve", session.solve)
-            )
+            notices.append(Notice("information-outline", theme.accent, trouble.message, "Solve", session.solve))
         elif trouble:
             details = "Details" if trouble.details else ""
-            show = lambda: complain(self, trouble.message, trouble.details)  # noqa: E731
+            show = partial(complain, self, trouble.message, trouble.details)
             notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
         elif shown:
             if not shown.result.solved:
@@ -70,7 +69,9 @@ class ViewportPanel(QWidget):
             notices.append(Notice("timer-sand", theme.accent, job.phase.value))
         picture = self._viewport.picture
         if picture.frame.items and not (picture.camera.flat or picture.renderer or self._opengl_dismissed):
-            text = f"OpenGL is not available, so the 3D view is slow and plain. {_GET_OPENGL} Then start LocusLab again."
+            text = (
+                f"OpenGL is not available, so the 3D view is slow and plain. {_GET_OPENGL} Then start LocusLab again."
+            )
             notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
         self.notices.show_notices(notices)
 

@@ -75,24 +75,16 @@ def _within(move: Floats, normal: Floats, eye: Floats) -> Floats:
     return move - eye * (move @ normal) / (eye @ normal)
 
 
-def point_at(
-    items: Iterable[Item], result: Result, camera: Camera, pixel: Floats, prefer: int
-) -> Point | None:
+def point_at(items: Iterable[Item], result: Result, camera: Camera, pixel: Floats, prefer: int) -> Point | None:
     """The marked point or the point of a branch under a pixel. Where branches overlap, `prefer` wins."""
     marked, traced = [], []
     for item in items:
         if isinstance(item, Marker) and item.point:
             distance = float(np.linalg.norm(camera.project(item.position)[0, :2] - pixel))
-            marked += (
-                [(distance - (item.point.branch == prefer), item.point)]
-                if distance <= _LINE_REACH + 2
-                else []
-            )
+            marked += [(distance - (item.point.branch == prefer), item.point)] if distance <= _LINE_REACH + 2 else []
         elif isinstance(item, Curve) and item.branch is not None:
             arc, distance = along_line(camera.project(item.points), pixel, result.branches[item.branch].arcs)
-            traced += (
-                [(distance - (item.branch == prefer), item.branch, arc)] if distance <= _LINE_REACH else []
-            )
+            traced += [(distance - (item.branch == prefer), item.branch, arc)] if distance <= _LINE_REACH else []
     if marked:
         return min(marked, key=lambda pair: pair[0])[1]
     if traced:

@@ -72,9 +72,7 @@ class Picture:
         drawing.items(item for item in frame.items if camera.flat or not is_solid(item))
         painter.setOpacity(_GREYED_OPACITY)
         if self.ghost:
-            curves = (
-                item for item in self.ghost.scene.items if isinstance(item, Curve) and item.branch is not None
-            )
+            curves = (item for item in self.ghost.scene.items if isinstance(item, Curve) and item.branch is not None)
             Drawing(painter, self.ghost, camera, theme).items(curves)
         painter.setOpacity(1.0)
         if annotated and camera.flat:
@@ -84,9 +82,7 @@ class Picture:
 
     def _paint_solids(self, painter: QPainter) -> None:
         frame, camera, ratio = self.frame, self.camera, painter.device().devicePixelRatioF()
-        moving = tuple(
-            item for item in frame.moving if isinstance(item, Surface | Link | Pin) or is_solid(item)
-        )
+        moving = tuple(item for item in frame.moving if isinstance(item, Surface | Link | Pin) or is_solid(item))
         key = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
         if self._image is None or self._image[0] != key:
             size = float(np.ptp(self.stage, axis=0).max())
@@ -106,9 +102,7 @@ class Picture:
 
 
 def _blank(camera: Camera, ratio: float) -> QImage:
-    image = QImage(
-        round(camera.width * ratio), round(camera.height * ratio), QImage.Format.Format_ARGB32_Premultiplied
-    )
+    image = QImage(round(camera.width * ratio), round(camera.height * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(0)
     return image

@@ -38,9 +38,7 @@ def pull(session: Session, grab: Grab, place: Floats, pixel_size: float) -> str:
         number = setting.item if isinstance(setting, Vector) else setting
         if isinstance(number, Number):
             text = ", ".join(f"{part:.8g}" for part in (value if isinstance(value, list) else [value]))
-            words.append(
-                f"{name_of(study, path)} {with_suffix(text, unit_text(number.unit, study.length_unit))}"
-            )
+            words.append(f"{name_of(study, path)} {with_suffix(text, unit_text(number.unit, study.length_unit))}")
     return "   ".join(words)
 
 

@@ -25,9 +25,7 @@ def paint(painter: QPainter, camera: Camera, solids: Sequence[Solid], strokes: S
         light = 0.55 + 0.5 * np.maximum(np.sign(normals[:, 2]) * (normals @ LIGHT_DIRECTION), 0)
         alpha = np.ones(len(light)) if surface.opaque else 0.34 + 0.3 * (1 - np.abs(normals[:, 2])) ** 2
         shades = np.column_stack([np.outer(light, (colour.redF(), colour.greenF(), colour.blueF())), alpha])
-        pieces += zip(
-            corners[:, :, 2].mean(axis=1).tolist(), corners[:, :, :2].tolist(), shades.clip(0, 1).tolist()
-        )
+        pieces += zip(corners[:, :, 2].mean(axis=1).tolist(), corners[:, :, :2].tolist(), shades.clip(0, 1).tolist())
     for points, colour, width in strokes:
         pixels, pen = camera.project(points), ink.pen(colour, width)
         depths = np.maximum(pixels[:-1, 2], pixels[1:, 2]) + _LIFT * camera.height

@@ -1,6 +1,7 @@
 """What the 3D renderers draw: meshes, among them a planar linkage's links and pins, and strokes."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,7 @@ def _capped_rod() -> Mesh:
     """Of unit radius, along z from 0 to 1. Rings are repeated at the rims to keep them sharp."""
     angles = np.linspace(0, 2 * np.pi, 25)[:, None]
     radius, z = np.array([(1e-3, 0), (1, 0), (1, 0), (1, 0), (1, 1), (1, 1), (1, 1), (1e-3, 1)]).T
-    mesh = Mesh.grid(
-        np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1)
-    )
+    mesh = Mesh.grid(np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1))
     side = np.array([0, 0, 0, 1, 1, 0, 0, 0])
     normals = np.stack(np.broadcast_arrays(side * np.cos(angles), side * np.sin(angles), 1 - side), axis=-1)
     return Mesh(mesh.vertices, normals.reshape(-1, 3), mesh.triangles)
@@ -53,20 +52,18 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
 def _surfaces(item: Item, gauge: float) -> list[Surface]:
     if isinstance(item, Surface):
         return [item]
+    up = np.array([0, 0, gauge])
     if isinstance(item, Pin):
         at = spatial(item.position)[0]
-        pin = _rod(at - (0, 0, 1.5 * gauge), at + (0, 0, 3.7 * gauge), 0.6 * gauge, Tone.MUTED)
-        base = _rod(at - (0, 0, 2.2 * gauge), at - (0, 0, 1.2 * gauge), 2.6 * gauge, Tone.MUTED)
+        pin = _rod(at - 1.5 * up, at + 3.7 * up, 0.6 * gauge, Tone.MUTED)
+        base = _rod(at - 2.2 * up, at - 1.2 * up, 2.6 * gauge, Tone.MUTED)
         return [pin, base] if item.grounded else [pin]
     if isinstance(item, Link):
-        points, lift = (
-            spatial(item.points) + np.array([0, 0, 2.2 * gauge * item.layer]),
-            np.array([0, 0, gauge]),
-        )
-        bars = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else zip(points, points[1:])
+        points = spatial(item.points) + 2.2 * item.layer * up
+        bars = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else pairwise(points)
         return [
             *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in bars if (a != b).any()),
-            *(_rod(at - lift, at + lift, 1.6 * gauge, item.colour) for at in points),
+            *(_rod(at - up, at + up, 1.6 * gauge, item.colour) for at in points),
         ]
     return []
 
@@ -76,9 +73,7 @@ def is_solid(item: Item) -> bool:
     return isinstance(item, Surface | Link) or (isinstance(item, Curve) and not item.dashed)
 
 
-def solids_of(
-    frame: Frame, items: Iterable[Item], theme: Theme, size: float
-) -> tuple[list[Solid], list[Stroke]]:
+def solids_of(frame: Frame, items: Iterable[Item], theme: Theme, size: float) -> tuple[list[Solid], list[Stroke]]:
     """`size` is the scene's, from which the thickness of links follows."""
     solids, strokes = [], []
     for item in items:

@@ -184,10 +184,7 @@ class Viewport(QWidget):
             return
         self._press = self._last = _pixel(event)
         self._camera_before = self.camera
-        if (
-            event.button() == Qt.MouseButton.LeftButton
-            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        ):
+        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._grab, self._words = picking.handle_at(self.handles, self.camera, self._last), ""
         if self._grab:
             self._playback.held = True
@@ -236,10 +233,7 @@ class Viewport(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
-        if (
-            self._last is None
-            and 1 / _MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < _MOST_ZOOM
-        ):
+        if self._last is None and 1 / _MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < _MOST_ZOOM:
             self._move_camera(self.camera.zoomed(factor, _pixel(event)))
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -1,0 +1,57 @@
+"""A drag's frame, beside a bare repaint of the same window (target: at most 1.5 times).
+
+A drag's frame runs from the mouse event until the edit is traced and searched, and all that it changed is
+painted. A bare repaint paints every widget, the 3D picture included, with nothing changed.
+"""
+
+import statistics
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import pointer
+from locuslab.gui.application import prepare
+from locuslab.gui.files import open_document
+from locuslab.gui.preferences import Preferences
+from locuslab.gui.window import Window
+
+FRAMES = 120
+
+
+def compare(example, handle):
+    window = Window(open_document(example), Preferences())
+    window.show()
+    QTest.qWaitForWindowExposed(window)
+    pointer.settle(window)
+    viewport, start = window.viewport, pointer.handle_pixel(window, handle)
+    pointer.press(viewport, start)
+    dragged, bare = [], []
+    for frame in range(FRAMES):
+        before, began = window.session.study, time.perf_counter()
+        pointer.move(viewport, start + np.array([5 + 2 * abs(frame % 20 - 10), 0]))
+        while window.session.busy:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QApplication.processEvents()
+        dragged.append(time.perf_counter() - began)
+        assert window.session.study != before and window.session.up_to_date
+        viewport.picture.forget()
+        began = time.perf_counter()
+        window.repaint()
+        bare.append(time.perf_counter() - began)
+    window.session.end_drag(keep=False)
+    pointer.settle(window)
+    window.close()
+    dragged, bare = statistics.median(dragged), statistics.median(bare)
+    print(
+        f"  {example:23} drag {1e3 * dragged:.1f} ms   bare repaint {1e3 * bare:.1f} ms   {dragged / bare:.2f} times"
+        f"   ({window.width()}×{window.height()})"
+    )
+
+
+def main():
+    prepare(QApplication.instance() or QApplication([]))
+    compare("ellipsoid-cylinder", "b.radius")
+    compare("crank-rocker", "B")

@@ -1,0 +1,72 @@
+"""Drive the real window as a person would. Events enter through its QWindow, so Qt itself routes them."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def until(condition, seconds=60):
+    """The time allowed only stops a hang."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents, 10)
+        time.sleep(0.001)
+
+
+def settle(window):
+    QApplication.processEvents()
+    until(lambda: not window.session.busy)
+    QApplication.processEvents()
+
+
+def _target(widget, pixel):
+    place = widget.rect().center() if pixel is None else QPoint(round(pixel[0]), round(pixel[1]))
+    return widget.window().windowHandle(), widget.mapTo(widget.window(), place)
+
+
+def move(widget, pixel):
+    QTest.mouseMove(*_target(widget, pixel))
+
+
+def press(widget, pixel=None, button=LEFT, keys=PLAIN):
+    handle, place = _target(widget, pixel)
+    QTest.mouseMove(handle, place)
+    QTest.mousePress(handle, button, keys, place)
+
+
+def release(widget, pixel=None, button=LEFT):
+    handle, place = _target(widget, pixel)
+    QTest.mouseRelease(handle, button, PLAIN, place)
+
+
+def click(widget, pixel=None):
+    press(widget, pixel)
+    release(widget, pixel)
+
+
+def drag(window, widget, start, end, steps=6, button=LEFT, let_go=True):
+    press(widget, start, button)
+    for pixel in np.linspace(start, end, steps + 1)[1:]:
+        move(widget, pixel)
+        settle(window)
+    if let_go:
+        release(widget, end, button)
+        settle(window)
+
+
+def key(window, name, keys=PLAIN):
+    QTest.keyClick(window.windowHandle(), name, keys)
+
+
+def pixel_of(window, place):
+    return window.viewport.camera.project(place)[0, :2]
+
+
+def handle_pixel(window, name):
+    return pixel_of(window, next(handle for handle in window.viewport.handles if handle.name == name).position)
