@@ -10,7 +10,7 @@ import time
 import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 import pointer
 from locuslab.gui.application import prepare
@@ -38,8 +38,11 @@ def compare(example, handle):
         dragged.append(time.perf_counter() - began)
         assert window.session.study != before and window.session.up_to_date
         viewport.picture.forget()
+        widgets = [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
         began = time.perf_counter()
-        window.repaint()
+        for widget in widgets:  # window.repaint() would skip the opaque ones, among them the viewport
+            QWidget.update(widget)
+        QApplication.processEvents()
         bare.append(time.perf_counter() - began)
     window.session.end_drag(keep=False)
     pointer.settle(window)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import qtawesome
@@ -24,12 +25,19 @@ _Widget = TypeVar("_Widget", bound=QWidget)
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon, by default in the present theme's colour of text."""
-    palette = QApplication.palette()
-    return qtawesome.icon(
-        f"mdi6.{name}",
-        color=QColor(colour) if colour else palette.color(QPalette.ColorRole.Text),
-        color_disabled=palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text),
-    )
+    palette, role = QApplication.palette(), QPalette.ColorRole.Text
+    return _icon(name, colour or palette.color(role).name(), palette.color(QPalette.ColorGroup.Disabled, role).name())
+
+
+@cache
+def _icon(name: str, colour: str, disabled: str) -> QIcon:
+    """As pixmaps, since qtawesome's own icons run Python at every repaint."""
+    made = QIcon()
+    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
+        glyph = qtawesome.icon(f"mdi6.{name}", color=ink)
+        for size in (16, 18, 32, 36, 72):
+            made.addPixmap(glyph.pixmap(QSize(size, size), 1.0), mode)
+    return made
 
 
 def styled(widget: _Widget, role: str) -> _Widget:

@@ -152,6 +152,8 @@ class NumberField(TextField):
     def refresh(self, size: float) -> None:
         study, self._size = self._session.study, size
         _, stored, value = study.lookup(self.entry.path)
+        if self._session.dragging and stored == self._shown and not isinstance(stored, str):
+            return
         if stored != self._shown:
             self._show(stored)
         self.line.setToolTip(tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help))

@@ -1,6 +1,7 @@
 """One plot's drawing area."""
 
 import html
+import math
 
 import numpy as np
 import pyqtgraph as pg
@@ -46,6 +47,8 @@ class Chart(pg.PlotWidget):
         self.getPlotItem().showGrid(x=True, y=True)
         self.getPlotItem().layout.setContentsMargins(6, 10, 14, 4)
         self.getPlotItem().getAxis("left").setWidth(60)
+        # Left to itself the scene repaints once for new data and again for the ranges that follow from them.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setMinimumSize(220, 110)
         self.setAcceptDrops(False)  # a dropped file is the window's to open
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -100,6 +103,7 @@ class Chart(pg.PlotWidget):
     def fit(self) -> None:
         self._zoomed = False
         self._range(refit=True)
+        self.viewport().update()
 
     def pixels(self, places: Floats) -> Floats:
         box = self._box.sceneBoundingRect()
@@ -135,6 +139,8 @@ class Chart(pg.PlotWidget):
             if not values.size:
                 continue
             low, high = float(values.min()), float(values.max())
+            if self.getPlotItem().getAxis(("bottom", "left")[axis]).logMode:  # rounding must not shake the axis
+                low, high = math.floor(low / 3) * 3, math.ceil(high / 3) * 3
             if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3 * (seen_high - seen_low)):  # a constant
                 room = 0.1 * abs(low) if abs(low) > 1e-9 else 1.0
                 low, high = low - room, high + room
@@ -190,6 +196,7 @@ class Chart(pg.PlotWidget):
         else:
             self._box.translateBy(self._box.mapSceneToView(self._panning) - self._box.mapSceneToView(event.position()))
             self._panning, self._zoomed = event.position(), True
+            self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._panning, self._playback.held = None, False
@@ -200,6 +207,7 @@ class Chart(pg.PlotWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoomed = True
         self._box.scaleBy([1.2 ** (-event.angleDelta().y() / 120)] * 2, self._box.mapSceneToView(event.position()))
+        self.viewport().update()
 
     def _go_to(self, position: QPointF, stay: bool) -> None:
         """With `stay`, the cursor keeps to its branch."""

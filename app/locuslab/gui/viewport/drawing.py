@@ -1,5 +1,6 @@
 """Paint the items that are lines, symbols and text."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -35,7 +36,7 @@ class Drawing:
                     paint(item)  # type: ignore[arg-type]
 
     def _at(self, item: Marker | Label | Pin | Handle) -> QPointF:
-        return ink.point(np.nan_to_num(self._camera.project(item.position)[0], nan=-100))
+        return ink.point(self._camera.project(item.position)[0].tolist())
 
     def _curve(self, curve: Curve) -> None:
         self._painter.setPen(ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed))
@@ -84,7 +85,7 @@ class Drawing:
         return side
 
     def _beside(self, at: QPointF, side: Floats, words: str, colour: QColor | str, paper: QColor | None = None) -> None:
-        x, y = np.nan_to_num(side / max(float(np.linalg.norm(side)), 1e-300))
+        x, y = (side / max(math.hypot(*side), 1e-300)).tolist()
         corner = max(abs(x), abs(y), 1e-9)
         anchor = 0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner
         ink.text(self._painter, at + QPointF(x, y) * (3 + 4 * corner), words, colour, anchor, paper)

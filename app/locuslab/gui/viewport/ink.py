@@ -12,7 +12,8 @@ _FAR = 1e6  # pixels: Qt's rasteriser overflows not far beyond this
 
 
 def point(pixel: Floats | Sequence[float]) -> QPointF:
-    return QPointF(min(max(pixel[0], -_FAR), _FAR), min(max(pixel[1], -_FAR), _FAR))
+    """NaN goes far off the screen."""
+    return QPointF(max(-_FAR, min(pixel[0], _FAR)), max(-_FAR, min(pixel[1], _FAR)))
 
 
 def polygon(pixels: Floats) -> QPolygonF:
