@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -70,3 +71,38 @@ def pixel_of(window, place):
 
 def handle_pixel(window, name):
     return pixel_of(window, next(handle for handle in window.viewport.handles if handle.name == name).position)
+
+
+def type_into(window, line, text, enter=True):
+    click(line)
+    line.selectAll()
+    QTest.keyClicks(line, text)
+    if enter:
+        QTest.keyClick(line, Qt.Key.Key_Return)
+    settle(window)
+
+
+def choose(window, choices, text):
+    """Open a drop-down list and click an item."""
+    click(choices)
+    view = choices.view()
+    until(view.isVisible)
+    index = choices.model().index(choices.findText(text), 0)
+    view.scrollTo(index)
+    for _ in range(2):  # Qt may take the first for the end of the click that opened the list
+        if view.isVisible():
+            QTest.mouseClick(view.viewport(), LEFT, PLAIN, view.visualRect(index).center())
+    until(lambda: not view.isVisible())
+    window.activateWindow()
+    settle(window)
+
+
+def pixels_in(widget, colour):
+    """How many of the widget's pixels have a colour."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].astype(int)
+    return int((np.abs(pixels - QColor(colour).getRgb()[:3]).max(axis=1) < 16).sum())
+
+
+def notices(window):
+    return " ".join(notice.text for notice in window.viewport_panel.notices.notices)

@@ -85,8 +85,8 @@ def compare(name, study, path, value, jacobian, residual):
     for tangent, times in theirs.items():
         points, seconds = lap(loop, jacobian, tangent).y.T, statistics.median(times)
         print(
-            f"    RK45 {tangent.__name__.replace('_', ' '):21} {1e3 * seconds:6.2f} ms a loop   {len(points):3} points   "
-            f"residual {max(map(residual, points)):.0e}   {seconds / ours:.0f} times as long"
+            f"    RK45 {tangent.__name__.replace('_', ' '):21} {1e3 * seconds:6.2f} ms a loop   "
+            f"{len(points):3} points   residual {max(map(residual, points)):.0e}   {seconds / ours:.0f} times as long"
         )
 
 

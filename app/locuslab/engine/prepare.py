@@ -79,4 +79,6 @@ def _agrees(system: System, trials: list[_Trial]) -> bool:
     if any(len(row) != recorded.shape[1] for row in plain):
         return False
     size = np.abs(np.where(np.isfinite(recorded), recorded, 0)).max(axis=0)
-    return bool(np.isclose(recorded, plain, rtol=1e-7, atol=1e-7 * size + 1e-300, equal_nan=True).all())
+    # CasADi may simplify to zero what floats leave as rounding.
+    tolerance = 1e-7 * size + 1e-14 * size[: system.program.equations].max()
+    return bool(np.isclose(recorded, plain, rtol=1e-7, atol=tolerance, equal_nan=True).all())

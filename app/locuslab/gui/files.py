@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.study import Study, examples, load
@@ -130,8 +130,8 @@ class Files(QObject):
     def _finish_editing(self) -> None:
         """Apply what is typed in a field but not yet entered."""
         self._session.end_drag()
-        if focused := QApplication.focusWidget():
-            focused.clearFocus()
+        if isinstance(focused := self._window.focusWidget(), QLineEdit):
+            focused.editingFinished.emit()
 
     def _save_to(self, path: Path) -> bool:
         self._finish_editing()

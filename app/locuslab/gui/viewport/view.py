@@ -43,7 +43,7 @@ class Viewport(QWidget):
         self._fitted_scale = 1.0
         self._hover: Grab | None = None
         self._grab: Grab | None = None
-        self._words = ""
+        self.words = ""
         self._press: Floats | None = None  # where a button went down, until the pointer leaves there
         self._last: Floats | None = None  # where the pointer was, while a button is down
         self._camera_before = self.picture.camera
@@ -172,7 +172,7 @@ class Viewport(QWidget):
             drawing = Drawing(painter, picture.frame, self.camera, theme)
             for handle in self.handles:
                 drawing.handle(handle, active is not None and handle.name == active.handle.name)
-            words = self._words if self._grab else active.handle.hint if active else ""
+            words = self.words if self._grab else active.handle.hint if active else ""
             if active and words:
                 x, y = active.pixel if self._last is None else self._last
                 x = max(0, min(x + 16, self.width() - painter.fontMetrics().horizontalAdvance(words) - 12))
@@ -185,7 +185,7 @@ class Viewport(QWidget):
         self._press = self._last = _pixel(event)
         self._camera_before = self.camera
         if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._grab, self._words = picking.handle_at(self.handles, self.camera, self._last), ""
+            self._grab, self.words = picking.handle_at(self.handles, self.camera, self._last), ""
         if self._grab:
             self._playback.held = True
             self._session.begin_drag(self._grab.handle.hint or "Drag")
@@ -206,7 +206,7 @@ class Viewport(QWidget):
         if self._grab:
             place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
             before = self._session.study
-            self._words = pull(self._session, self._grab, place, 1 / self.camera.scale)
+            self.words = pull(self._session, self._grab, place, 1 / self.camera.scale)
             if self._session.study is before:  # otherwise the answer repaints, in a moment
                 self.update()
         elif event.buttons() == Qt.MouseButton.LeftButton and not shifted and not self.camera.flat:

@@ -1,0 +1,42 @@
+import math
+
+import numpy as np
+import pytest
+
+from locuslab.engine import Variable, trace
+from samples import system
+
+
+@pytest.fixture(scope="module")
+def circle():
+    return trace(system(lambda x, y: [x**2 + y**2 - 1], x=(-2, 2), y=(-3, 5)), [(-1, 0)]).branches[0]
+
+
+@pytest.mark.parametrize("arc", [0, 1e-15, 1e-9, 0.3, 1, math.pi, 6.2, -1, 20])
+def test_the_point_at_an_arc_length_is_exact(circle, arc):
+    point, heading = circle.at_length(arc), np.sign(circle["y"][1])
+    assert [point["x"], point["y"]] == pytest.approx([-math.cos(arc), heading * math.sin(arc)], abs=1e-8)
+    assert abs(point.residuals[0]) < 1e-13
+
+
+def test_an_arc_length_beyond_an_open_branch_gives_its_end():
+    [line] = trace(system(lambda x, y: [y], x=(0, 1), y=(-1, 1)), [(0.5, 0)]).branches
+    assert (line.at_length(-5)["x"], line.at_length(5)["x"]) == (0, 1)
+
+
+@pytest.mark.parametrize("x", [0, 0.6, -0.999999, 1 - 1e-10])
+def test_every_point_at_a_value_is_found_even_beside_a_fold(circle, x):
+    points = circle.at_value("x", x)
+    assert [point["x"] for point in points] == [x, x]
+    assert sorted(point["y"] for point in points) == pytest.approx(np.array([-1, 1]) * math.sqrt(1 - x * x), abs=1e-9)
+
+
+def test_a_value_at_the_seed_or_beyond_the_branch(circle):
+    assert len(circle.at_value("y", 0)) == 2
+    assert circle.at_value("x", 1.5) == []
+
+
+def test_a_periodic_value_is_taken_modulo_its_period():
+    [wave] = trace(system(lambda t, y: [y - np.sin(t)], t=Variable.angle(), y=(-2, 2)), [(3, 0)]).branches
+    [point] = wave.at_value("t", 1 - 4 * math.pi)
+    assert (point["t"], point["y"]) == pytest.approx((1, math.sin(1)), abs=1e-13)

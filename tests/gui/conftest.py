@@ -1,0 +1,78 @@
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+
+import pointer
+from locuslab import Study
+from locuslab.gui.application import prepare
+from locuslab.gui.document import Document
+from locuslab.gui.files import open_document
+from locuslab.gui.preferences import Preferences
+from locuslab.gui.window import Window
+
+
+@pytest.fixture(scope="session")
+def application(qapp):
+    prepare(qapp)
+    return qapp
+
+
+@pytest.fixture
+def open_window(application, qtbot):
+    """Open the real window on a study, a file or an example. An exception in any Qt callback fails the test."""
+    windows = []
+
+    def open_window(source, wait=True):
+        window = Window(Document(source) if isinstance(source, Study) else open_document(source), Preferences())
+        windows.append(window)
+        with qtbot.waitExposed(window):
+            window.show()
+        window.activateWindow()
+        pointer.until(window.isActiveWindow)
+        if wait:
+            pointer.settle(window)
+        return window
+
+    yield open_window
+    for window in windows:
+        for dialog in window.findChildren(QDialog):
+            dialog.close()
+        window.files.may_discard = lambda: True
+        if window.isVisible():
+            window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def pair(open_window):
+    return open_window("ellipsoid-cylinder")
+
+
+@pytest.fixture
+def linkage(open_window):
+    return open_window("crank-rocker")
+
+
+@pytest.fixture
+def reply(application):
+    """Queue answers to the dialogs that will open: a message's button, or a file dialog's path."""
+    answers, timer = [], QTimer(interval=10)
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if not (dialog and answers):
+            return
+        words = str(answers.pop(0))
+        if isinstance(dialog, QMessageBox):
+            QTimer.singleShot(
+                0, next(button for button in dialog.buttons() if words in button.text().replace("&", "")).click
+            )
+        else:
+            dialog.focusWidget().setText(words) if dialog.focusWidget() else dialog.selectFile(words)
+            QTimer.singleShot(0, dialog.accept)
+
+    timer.timeout.connect(answer)
+    timer.start()
+    yield lambda *words: answers.extend(words)
+    timer.stop()
+    assert not answers, "a dialog was expected"

@@ -1,0 +1,57 @@
+"""What tests in several folders share: stored cases, small studies, and the smallest plugin."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import tomlkit
+
+from locuslab import Study, engine
+from locuslab.plugin import CurveProblem, Number, Variable
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+
+FOURBAR = 'type = "fourbar"\nground = 4\ninput = 1\ncoupler = 3.5\noutput = 3\n'
+
+
+class Kepler(CurveProblem):
+    name = "kepler"
+    settings = {"eccentricity": Number(0.6, low=0, high=0.99)}
+    variables = {"mean": Variable(-7, 7), "eccentric": Variable(-7, 7)}
+
+    def residuals(self, x, p):
+        return [x.eccentric - p.eccentricity * np.sin(x.eccentric) - x.mean]
+
+    def seeds(self, p):
+        return [{"mean": 0, "eccentric": 0}]
+
+
+def cases(folder):
+    return sorted((CASES / folder).glob("*.toml"))
+
+
+def answer(case):
+    return json.loads(case.with_suffix(".json").read_text())
+
+
+def study_of(**table):
+    return Study.from_text(tomlkit.dumps(table), "test.toml")
+
+
+def system(residuals, limits=lambda *x: (), **ranges):
+    """Residuals as a function of the variables, all of which are watched. A range is a pair, or a Variable."""
+    variables = {name: span if isinstance(span, Variable) else Variable(*span) for name, span in ranges.items()}
+
+    def build(numbers):
+        return engine.Model(lambda x: residuals(*x), lambda x: limits(*x))
+
+    return engine.System(engine.prepare(build, (), variables), build, (), variables, list(variables))
+
+
+def greatest_turn(points):
+    """In degrees, between neighbouring chords."""
+    chords = np.diff(points, axis=0)
+    chords = chords[np.linalg.norm(chords, axis=1) > 1e-7 * np.ptp(points, axis=0).max()]
+    chords /= np.linalg.norm(chords, axis=1, keepdims=True)
+    return np.degrees(np.arccos(np.clip(np.sum(chords[1:] * chords[:-1], axis=1), -1, 1))).max()

@@ -1,0 +1,108 @@
+import json
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import imageio.v3 as imageio
+import numpy as np
+import pytest
+
+import locuslab
+from locuslab.cli import main
+from samples import CASES, Kepler
+
+
+def without_display(*arguments, cwd=None, python=("-m", "locuslab")):
+    environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    return subprocess.run(
+        [sys.executable, *python, *map(str, arguments)], env=environment, cwd=cwd, capture_output=True, text=True
+    )
+
+
+def shows_both_loops(path):
+    pixels = imageio.imread(path)[..., :3].astype(int)
+    return all((np.abs(pixels - colour).max(axis=2) < 12).sum() > 500 for colour in [(213, 94, 0), (0, 114, 178)])
+
+
+def test_json_is_the_result_and_nothing_else(capsys):
+    assert (
+        main(["run", "ellipsoid-cylinder", "--json", "--set", "b.radius=1,4", "--set", "b.position=[0.1, 0, 1/4]"]) == 0
+    )
+    study = locuslab.load("ellipsoid-cylinder").replace({"b.radius": 1.4, "b.position": [0.1, 0, 0.25]})
+    assert json.loads(capsys.readouterr().out) == locuslab.solve(study).to_dict()
+
+
+def test_no_search_gives_the_drawn_circuit(capsys):
+    assert main(["run", "crank-rocker", "--no-search"]) == 0
+    assert "1 circuit, not searched for more" in capsys.readouterr().out
+
+
+def test_no_solution_is_an_answer(capsys):
+    assert main(["run", "crank-rocker", "--set", "ground=500"]) == 0
+    assert "Cannot be assembled" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["run", str(CASES / "refusals" / "misspelt_key.toml")], "misspelt_key.toml: cuopler: unknown key"),
+        ([str(CASES / "refusals" / "broken_toml.toml")], "broken_toml.toml: line 4"),
+        (["run", "crank-roker"], "did you mean 'crank-rocker'"),
+        (["run", "hoecken", "--set", "ground"], "PATH=VALUE"),
+        (["run", "hoecken", "--set", "grund=1"], "hoecken: grund: unknown key"),
+        (["run", "hoecken", "--set", "ground=nan"], "hoecken: ground: "),
+        (["run", "hoecken", "--out", "a.docx"], "a.docx: --out: the extension"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(capsys, arguments, words):
+    assert main(arguments) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and words in err and err.count("\n") == 1
+
+
+def test_other_failures_get_status_1(capsys, tmp_path, install):
+    install(type("Broken", (Kepler,), {"seeds": lambda self, p: 1 / 0})())
+    (tmp_path / "k.toml").write_text('type = "kepler"')
+    assert main(["run", str(tmp_path / "k.toml")]) == 1
+    assert main(["run", "hoecken", "--out", str(tmp_path / "absent" / "a.csv")]) == 1
+    plugin, disk = capsys.readouterr().err.splitlines()
+    assert "'kepler' plugin failed" in plugin and "a.csv: cannot be written" in disk
+
+
+def test_each_listed_example_runs(capsys):
+    main(["examples"])
+    names = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert names[0] == "ellipsoid-cylinder"
+    assert {main(["run", name]) for name in names} == {0}
+
+
+def test_run_exports_without_importing_qt(tmp_path):
+    program = "import sys; from locuslab.cli import main; main(); assert 'PySide6' not in sys.modules"
+    done = without_display("run", "hoecken", "--out", tmp_path / "a.json", python=("-c", program))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads((tmp_path / "a.json").read_text())["mobility"] == 1
+
+
+def test_render_needs_no_display(tmp_path):
+    assert without_display("render", "crank-rocker", "--out", tmp_path / "a.png").returncode == 0
+    assert shows_both_loops(tmp_path / "a.png")
+    title = "title=<b>&</b>"
+    assert without_display("render", "ellipsoid-cylinder", "--set", title, "--out", tmp_path / "a.svg").returncode == 0
+    assert "<b>&</b> · 2 loops" in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+
+
+def test_with_no_display_the_opening_example_is_solved_and_pictured(tmp_path):
+    done = without_display(cwd=tmp_path)
+    picture = tmp_path / "locuslab-ellipsoid-cylinder.png"
+    assert done.returncode == 0 and "2 loops" in done.stdout and str(picture) in done.stdout
+    assert shows_both_loops(picture)
+
+
+def test_a_later_start_does_not_compile():
+    program = (
+        "from locuslab import engine; from locuslab.engine.kernels import branches, query; engine.warm_up();"
+        "kernels = branches.trace_seeds, query.locate_on_branch, query.evaluate_points;"
+        "print(engine.is_compiled(), [len(kernel.stats.cache_misses) for kernel in kernels])"
+    )
+    assert without_display(python=("-c", program)).stdout == "True [0, 0, 0]\n"
