@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=30):
     """The time allowed only stops a hang."""
     deadline = time.monotonic() + seconds
     while not condition():
@@ -83,16 +83,13 @@ def type_into(window, line, text, enter=True):
 
 
 def choose(window, choices, text):
-    """Open a drop-down list and click an item."""
+    """Open a drop-down list with the pointer, and pick an item."""
     click(choices)
     view = choices.view()
     until(view.isVisible)
-    index = choices.model().index(choices.findText(text), 0)
-    view.scrollTo(index)
-    for _ in range(2):  # Qt may take the first for the end of the click that opened the list
-        if view.isVisible():
-            QTest.mouseClick(view.viewport(), LEFT, PLAIN, view.visualRect(index).center())
-    until(lambda: not view.isVisible())
+    view.setCurrentIndex(choices.model().index(choices.findText(text), 0))
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    assert not view.isVisible()
     window.activateWindow()
     settle(window)
 

@@ -3,13 +3,14 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
 from locuslab import engine
-from locuslab.errors import PluginError, StudyError, excerpt
+from locuslab.errors import PluginError, StudyError, excerpt, suggestion
 from locuslab.plugin import Result
 from locuslab.study import Study, examples, export, load, solve
 
@@ -80,6 +81,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
     commands.add_parser("examples", help="list the bundled studies").set_defaults(command=_examples)
     if not arguments or not (arguments[0] in commands.choices or arguments[0].startswith("-")):
+        if len(arguments) > 1:
+            parser.error(f"unknown command {excerpt(arguments[0])}{suggestion(arguments[0], commands.choices)}")
         arguments = ["open", *arguments]
     return parser.parse_args(arguments)
 
@@ -95,7 +98,7 @@ def _solve(options: argparse.Namespace, formats: Sequence[str]) -> tuple[Study, 
         setting, _, _ = study.lookup(path.strip())
         text = text.strip()
         text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
-        study = study.replace({path.strip(): setting.from_text(text)})
+        study = study.replace({path.strip(): None if setting.optional and not text else setting.from_text(text)})
     return study, _solved(study, not options.no_search)
 
 
@@ -108,7 +111,7 @@ def _solved(study: Study, search: bool) -> Result:
 
 
 def _print_report(study: Study, result: Result) -> None:
-    name = "".join(filter(str.isprintable, study.title or study.source))
+    name = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", study.title or study.source)  # a title must not steer the terminal
     print(f"{name} ({study.type})\n{export.report(result)}", flush=True)
 
 

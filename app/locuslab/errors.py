@@ -30,7 +30,10 @@ class PluginError(RuntimeError):
 
 def excerpt(value: object, most: int = 40) -> str:
     """A user's value as a message quotes it: on one line, and short."""
-    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    try:
+        text = str(value).lower() if isinstance(value, bool) else repr(value)
+    except ValueError:  # Python will not write out an integer of thousands of digits
+        return "a very long number"
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

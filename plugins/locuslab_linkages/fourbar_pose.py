@@ -8,7 +8,8 @@ from locuslab.plugin import Changes, Values
 # A drawn pose that had to be moved goes this share of the travel past the dead point, where the two
 # assemblies are distinct.
 _CLEARANCE = 0.02
-_ROUNDING = 1e-7  # radians
+_DECIMALS = 3  # of a stored angle, in degrees
+_ROUNDING = math.radians(10**-_DECIMALS)
 
 
 def _travel(p: Values) -> tuple[float, float]:
@@ -46,6 +47,6 @@ def drawn_angles(p: Values) -> dict[str, float]:
 def pose_of(a: complex, b: complex, q: complex) -> Changes:
     """The settings that draw the pins at these places."""
     return {
-        "start": round(math.degrees(cmath.phase(a)), 7) + 0.0,
+        "start": round(math.degrees(cmath.phase(a)), _DECIMALS) + 0.0,
         "assembly": "left" if ((b - a) * (q - a).conjugate()).imag >= 0 else "right",
     }

@@ -47,7 +47,7 @@ class LinkageProblem(CurveProblem):
     def outputs(self, x: Values, p: Values) -> Mapping[str, Any]:
         return {"joints": assemble(self.links(p), x).joints}
 
-    def watch(self, names: Sequence[str]) -> Sequence[str]:
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         return self.input, self.output
 
     def fields(self, p: Values, curves: Curves) -> Mapping[str, Any]:

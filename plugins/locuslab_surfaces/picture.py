@@ -17,6 +17,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
     p = result.settings
     box = p.box or fitted_box(p)
     items: list[Item] = []
+    caption = ""
     for key, tone in (("a", Tone.FIRST), ("b", Tone.SECOND)):
         surface, group = p[key], f"Surface {key.upper()}"
         shape = SHAPES[surface.shape]
@@ -24,6 +25,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
             mesh, placing, reach = shape.mesh(surface), transform(surface, shape.stretch(surface)), bounds[1]
         else:
             mesh, placing = contour(surface.implicit, surface.position, surface.rotation, box), None
+            caption = caption if len(mesh.triangles) else f"No point of surface {key.upper()} was found in the region."
             reach = np.ptp(box, axis=1).max() / 2
         items.append(Surface(mesh, placing, tone, group=group))
         items += handles(key, surface, shape, tone, 0.65 * reach, group)
@@ -32,7 +34,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
     items += [Curve(branch["xyz"], branch.index, 3.5, branch=branch.index) for branch in result.branches]
     items += markers(result, lambda point: point["xyz"], namer)
     unit = f" ({result.length_unit})" if result.length_unit else ""
-    return Scene(items, axes=[axis + unit for axis in "xyz"])
+    return Scene(items, axes=[axis + unit for axis in "xyz"], caption=caption)
 
 
 def _edges(box: Box) -> list[Curve]:

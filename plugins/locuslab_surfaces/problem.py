@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from locuslab.plugin import (
     LENGTH,
     Angle,
@@ -122,7 +124,7 @@ class Surfaces(CurveProblem):
         variables = self.ranges(p).items()
         return [{name: v.low + (v.high - v.low) * f for (name, v), f in zip(variables, seed)} for seed in _SEEDS]
 
-    def watch(self, names: Sequence[str]) -> Sequence[str]:
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         """A fold in a coordinate or a parameter says nothing about the surfaces."""
         return ()
 
@@ -137,7 +139,7 @@ class Surfaces(CurveProblem):
         if result.degenerate:
             return "The surfaces coincide"
         if result.singular:
-            return "The surfaces touch without crossing"
+            return "The surfaces touch, or meet in a curve too small to follow"
         return "No intersection was found" + (", which is no proof that none exists" if result.searched else "")
 
     def scene(self, result: CurveResult) -> Scene:
@@ -160,7 +162,8 @@ class Surfaces(CurveProblem):
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
         planes = [Plot(names[0], (names[1],)) for *_, names in sides(result.settings) if names]
-        in_space = [Plot("arc", ("x", "y", "z")), Plot("x", ("z",))]
+        level = all(np.ptp(branch["xyz"][:, 2]) < 1e-9 * branch.length for branch in result.branches)
+        in_space = [Plot("arc", ("x", "y", "z")), Plot("x", ("y" if level else "z",))]
         first, second, *more = planes + in_space
         return first, second, Plot("arc", ("residual",)), *more
 

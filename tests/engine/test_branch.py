@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+import locuslab
 from locuslab.engine import Variable, trace
 from samples import system
 
@@ -40,3 +41,8 @@ def test_a_periodic_value_is_taken_modulo_its_period():
     [wave] = trace(system(lambda t, y: [y - np.sin(t)], t=Variable.angle(), y=(-2, 2)), [(3, 0)]).branches
     [point] = wave.at_value("t", 1 - 4 * math.pi)
     assert (point["t"], point["y"]) == pytest.approx((1, math.sin(1)), abs=1e-13)
+
+
+def test_values_at_and_beside_the_extreme_of_an_unwatched_variable():
+    loop = locuslab.solve(locuslab.load("ellipsoid-cylinder")).branches[0]
+    assert [len(loop.at_value("x", x)) for x in (1.5 - 1e-9, 1.5, 1.5 + 1e-9)] == [2, 1, 0]

@@ -203,3 +203,28 @@ def test_another_thread_can_cancel_a_running_kernel():
     with pytest.raises(Cancelled):
         trace(ring, np.ones((3_000_000, 2)), control=control)
     assert 0 < control.progress < 1
+
+
+@pytest.mark.parametrize("gap", [1e-6, 1e-8])
+def test_redundant_equations_do_not_jump_either(gap):
+    curves = trace(system(lambda x, y: [x * y - gap, 2 * (x * y - gap)], **SQUARE), [], search=True)
+    assert [len(set(np.sign(branch["x"]))) for branch in curves.branches] == [1, 1]
+
+
+def test_redundant_equations_have_true_crossings_and_no_others():
+    def kinds(curve):
+        mixed = system(lambda x, y, z: [z * x, curve(x, y) * (2 + x), z, curve(x, y) + z * y], **SQUARE, z=(-1, 1))
+        return [special.kind for special in trace(mixed, [], search=True).special_points if special.kind != "fold"]
+
+    assert kinds(lambda x, y: (x**2 + y**2) ** 2 - (x**2 - y**2)) == ["crossing"]
+    assert kinds(lambda x, y: x**2 + y**2 - 1) == []
+
+
+def test_a_callback_does_not_creep_along_the_edge_of_a_domain():
+    [branch] = trace(system(lambda x, y: [math.sqrt(x) - y], **SQUARE), [(1, 1)]).branches
+    assert len(branch.points) < 1000 and branch["x"].min() < 1e-4
+
+
+def test_sides_that_meet_at_corners_are_listed_once():
+    curves = trace(system(lambda x, y: [abs(x) + abs(y) - 1], **SQUARE), [(0.5, 0.5), (1, 0), (0, 1)], search=True)
+    assert sum(branch.length for branch in curves.branches) == pytest.approx(4 * math.sqrt(2), rel=1e-6)

@@ -133,3 +133,12 @@ def test_exports(open_window, tmp_path, reply, example):
     for name in ("out.svg", "plot.svg"):
         strokes = {element.get("stroke") for element in ElementTree.parse(tmp_path / name).iter()}
         assert set(window.theme.branches[:2]) <= strokes
+
+
+def test_a_file_that_another_program_changed_is_not_overwritten_unasked(open_window, file, reply):
+    window = open_window(file)
+    window.session.edit({"ground": 5})
+    file.write_text(FOURBAR + "start = 7")
+    reply("No", file.with_name("copy.locus"))
+    assert window.files.save()
+    assert locuslab.load(file).settings.start == 7 and locuslab.load(file.with_name("copy.locus")).settings.ground == 5

@@ -56,7 +56,7 @@ def test_a_parameter_is_added_used_slid_and_not_removed_while_used(linkage):
     drag(linkage, field.slider, (field.slider.knob_x, 9), (field.slider.knob_x + 8, 9))
     assert linkage.session.study.settings.input == linkage.session.study.parameters["Crank"] > 10
     click(field.remove)
-    assert "input: unknown name 'Crank'" in field.error.text()
+    assert "Crank cannot be removed while input uses it" in field.error.text()
 
 
 def test_an_optional_setting_is_switched_off_and_on(linkage):

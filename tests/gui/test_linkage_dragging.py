@@ -131,3 +131,27 @@ def test_a_planar_scene_can_be_shown_and_dragged_in_3d(linkage):
     assert not linkage.viewport.camera.flat
     drag(linkage, linkage.viewport, handle_pixel(linkage, "B"), pixel_of(linkage, (34, 33)))
     assert joint(linkage, "B") == pytest.approx((34, 33), abs=0.5)
+
+
+def test_the_form_shows_the_pose_once_the_cursor_rests(linkage):
+    linkage.session.go_to(linkage.session.shown.result.branches[1].at_value("input", math.pi / 2)[0])
+    until(lambda: linkage.form.field("start").line.text() == "90")
+    assert linkage.form.field("assembly").choices.currentText() == "Right" and not linkage.isWindowModified()
+
+
+def test_a_formula_for_the_pose_is_not_overwritten_by_the_cursor(open_window):
+    window = open_window(locuslab.load("crank-rocker").replace({"parameters": {"t": 10}, "start": "t"}))
+    window.playback.step(0.3)
+    window.session.edit({"parameters.t": 100})
+    settle(window)
+    assert window.session.study.to_dict()["start"] == "t"
+    assert math.degrees(window.session.cursor["input"]) == pytest.approx(100)
+
+
+def test_touching_a_slider_during_playback_is_no_edit(linkage):
+    slider = linkage.form.field("ground").slider
+    key(linkage, Qt.Key.Key_Space)
+    press(slider, (slider.knob_x, 9))
+    until(lambda: linkage.session.cursor.arc > 0.1)
+    release(slider, (slider.knob_x, 9))
+    assert not linkage.isWindowModified()

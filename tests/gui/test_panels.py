@@ -78,3 +78,11 @@ def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
     settle(pair)
     assert pair.session.study.type == "fourbar" and pair.viewport.camera.flat
     until(lambda: pair.session.cursor.arc > 0.1)
+
+
+def test_further_plots_are_different_and_do_not_grow_the_window(linkage):
+    linkage.resize(1280, 690)
+    for _ in range(4):
+        linkage.commands.add_plot.trigger()
+        settle(linkage)
+    assert linkage.height() == 690 and len({dock.chart.plot for dock in linkage.docks.plots}) == 7

@@ -133,3 +133,18 @@ def test_without_opengl_it_says_how_to_get_it_and_still_works(open_window, monke
     assert "OpenGL is not available" in notices(window)
     pull_radius(window, 1.0, steps=2)
     assert radii(window) == pytest.approx(1.0, abs=0.03) and window.docks.plots[0].chart.lines
+
+
+def test_undo_brings_back_the_colours_after_the_loops_have_merged(pair):
+    colours = pair.session.shown.colours
+    for move_by in (-1.5, 0, 1.5):
+        pair.session.edit({"b.position.x": move_by, "b.radius": 1.6})
+        settle(pair)
+        pair.commands.undo.trigger()
+        settle(pair)
+        assert pair.session.shown.colours == colours
+
+
+def test_curves_stay_when_only_the_search_passes_a_limit(open_window):
+    window = open_window(locuslab.load("egg-crate").replace({"frequency": 30}))
+    assert window.session.shown.result.branches and "100,000 points" in notices(window)

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -91,3 +92,12 @@ def test_the_model_closes_each_loop_of_a_larger_graph():
         **cranks,
     }
     assert assemble(links, {"plate": 0, **dict.fromkeys(cranks, 0.7)}).gaps == pytest.approx([0] * 4)
+
+
+@pytest.mark.parametrize("lengths", list(itertools.product([1, 2, 3, 4], repeat=4)), ids=str)
+def test_whole_number_lengths_with_all_their_coincidences(lengths):
+    for search in (False, True):
+        result = locuslab.solve(fourbar(*lengths, start=0), search)
+        assert result.solved == (2 * max(lengths) < sum(lengths))
+        assert all(branch.closed for branch in result.branches)
+        assert not (result.solved and result.singular)

@@ -115,3 +115,9 @@ def test_rotations_compose_as_documented(rotation):
     for angle in (0.0, 0.4):
         expected = (Rotation.from_rotvec(angle * axis) * matrix).as_matrix()
         assert rotation_matrix(tuple(turned(rotation, axis, angle))) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("forms", PAIRINGS)
+def test_touching_spheres_give_no_curve(forms):
+    result = solve({"shape": "sphere", "radius": 2}, {"shape": "sphere", "radius": 1, "position": [3, 0, 0]}, forms)
+    assert not result.branches and "touch" in result.summary

@@ -99,3 +99,13 @@ def test_csv_has_units_and_degrees():
 
 def test_text_stays_text_in_a_sheet():
     assert export.delimited([["=1+1", "a,b", -1.5]], ",") == '\'=1+1,"a,b",-1.5\n'
+
+
+def test_saving_keeps_the_comments_of_capitalised_keys_and_inside_lists():
+    text = FOURBAR.replace("ground = 4", "Ground = 4 # measured") + "coupler_point = [\n  1, # along\n  2,\n]\n"
+    saved = Study.from_text(text).replace({"ground": 5, "coupler_point.across": 3}).to_text()
+    assert "Ground = 5 # measured" in saved and "1, # along\n  3," in saved
+
+
+def test_a_kind_is_changed_before_its_keys(pair):
+    assert pair.replace({"b.major": 1.2, "b.shape": "torus"}).settings.b.major == 1.2

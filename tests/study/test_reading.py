@@ -96,3 +96,14 @@ def test_stored_format_1_studies_open():
     linkage = locuslab.solve(locuslab.load(CASES / "format-1" / "every_fourbar_key.locus"))
     assert linkage.branches[0]["joints.A"][0] == pytest.approx([0, 1])
     assert linkage.branches[0]["joints.B"][0, 1] < 0
+
+
+@pytest.mark.parametrize("key", ["start", "title", "assembly", "format", "coupler_point"])
+def test_an_endless_integer_is_refused(key):
+    with pytest.raises(StudyError, match=key):
+        Study.from_text(f"{FOURBAR}{key} = 0x{'f' * 5000}")
+
+
+def test_no_break_spaces_are_spaces_except_in_text():
+    study = Study.from_text((FOURBAR + 'title = "a b"').replace(" ", "\xa0"))
+    assert (study.settings.ground, study.title) == (4, "a\xa0b")

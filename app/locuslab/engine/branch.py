@@ -9,6 +9,8 @@ from .control import Control
 from .kernels.layout import ARC, CLOSED, FOLD, KIND, NOTE, OUTPUT, PERIOD, RESIDUAL, SCALE, TANGENT, VARIABLE, Floats, X
 from .system import System
 
+_AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
+
 
 class Point:
     """A solved point of a branch. `point["name"]` is a variable or an output, with angles in radians."""
@@ -116,11 +118,14 @@ class Branch:
 
     def at_value(self, variable: str, value: float) -> list[Point]:
         """Every exact point at which a variable has a value (modulo its period), in order of arc length."""
-        from .kernels.locate import AT_VALUE
+        from .kernels.locate import AT_TANGENT, AT_VALUE
 
         column = self._column(variable)
-        # With its folds among the points, the variable runs one way in every segment.
-        data = np.concatenate([self._data, self._marks])
+        # With its turning points among the others, the variable runs one way in every segment.
+        rates = self._data[:, TANGENT, column]
+        turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (np.diff(self.arcs) > 0))
+        turns = [point._data[None] for point in self._locate(self._data, AT_TANGENT, column, turning, 0 * turning)]
+        data = np.concatenate([self._data, self._marks, *turns])
         data = data[np.argsort(data[:, NOTE, ARC], kind="stable")]
         scale, period = self._system.frame[column, [SCALE, PERIOD]]
         values, arcs = data[:, X, column], data[:, NOTE, ARC]
@@ -128,11 +133,14 @@ class Branch:
         if period:
             targets += period * np.rint((values[:-1] - value) / period)
         slack = 1e-14 * scale
+        extremes = np.where(np.abs(data[:, TANGENT, column]) < 1e-6, values, np.inf)
+        for ends in (extremes[:-1], extremes[1:]):  # rounding would make two points, or none, of an extreme value
+            targets = np.where(np.abs(ends - targets) <= slack, ends, targets)
         low, high = np.minimum(values[:-1], values[1:]), np.maximum(values[:-1], values[1:])
         segments = np.flatnonzero((low - slack <= targets) & (targets <= high + slack) & (np.diff(arcs) > 0))
         found: list[Point] = []
         for point in self._locate(data, AT_VALUE, column, segments, targets[segments]):
-            if not found or point.arc - found[-1].arc > 1e-10 * self.length:
+            if not found or point.arc - found[-1].arc > 1e-9 * self.length:
                 found.append(point)
         if self.closed and len(found) > 1 and found[-1].arc - found[0].arc > (1 - 1e-10) * self.length:
             found.pop()

@@ -87,3 +87,8 @@ class Program:
     registers: Floats
     fallback_reason: str | None = None
     """Why the model could not be recorded, and runs by callback instead."""
+
+    @property
+    def measured_apart(self) -> bool:
+        """Is length measured in an output, rather than in the variables?"""
+        return slice(0, self.measured) in self.columns.values()

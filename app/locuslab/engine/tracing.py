@@ -20,6 +20,7 @@ from .system import System
 MAX_POINTS = 100_000
 
 _FIRST_CAPACITY = 512
+_ON_BRANCH = 3e-4  # more than a chord strays from its curve
 _SINGULAR_KEPT = 8
 _STARTS_PER_VARIABLE = 128
 _CALLBACK_STARTS_PER_VARIABLE = 24  # each costs a hundred times as much
@@ -69,7 +70,22 @@ def trace(
         if not count or store.branches[count - 1, SEED] < len(places) + starts // 4:
             break
         starts *= 2
+    if system.program.measured_apart and (opposite := _across_poles(system, store)):
+        control.signals[SEEDS_DONE] = 0
+        store = _follow(system, store, np.array(opposite), control)
     return _collect(system, store, len(places) + starts)
+
+
+def _across_poles(system: System, store: Store) -> list[Floats]:
+    """Seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
+    low, high, scale, period = system.frame[:, : layout.WATCHED].T
+    seeds = []
+    for first, end in store.branches[: store.counts[BRANCHES], : layout.END_POINT + 1].tolist():
+        for place in store.points[[first, end - 1], X, : len(low)]:
+            inside = np.where(period > 0, place, place.clip(low + 1e-3 * scale, high - 1e-3 * scale))
+            if (inside != place).any():
+                seeds += [inside + turn / 2 for turn in np.diag(period)[period > 0]]
+    return seeds
 
 
 def _new_store(system: System, capacity: int) -> Store:
@@ -107,7 +123,7 @@ def _collect(system: System, store: Store, seeds: int) -> Curves:
     ]
     singular = store.singular[: counts[SINGULAR], X, : len(system.frame)]
     degenerate = any(fills_a_surface(system, place) for place in singular)
-    if pieces and slice(0, program.measured) in program.columns.values():
+    if pieces and program.measured_apart:
         pieces = join(pieces, program.measured)
     branches = tuple(
         Branch(system, piece.data, piece.marks, piece.ends, piece.seed_arc, index) for index, piece in enumerate(pieces)
@@ -128,6 +144,10 @@ def _collect(system: System, store: Store, seeds: int) -> Curves:
             for at, end in zip((0, -1), piece.ends)
             if end == layout.STALLED
         ),
-        untraced=tuple(dict(zip(system.variables, place)) for place in singular.tolist()),
+        untraced=tuple(
+            place
+            for place in (dict(zip(system.variables, values)) for values in singular.tolist())
+            if all(branch.nearest(place)[1] > _ON_BRANCH for branch in branches)
+        ),
         undefined=seeds > 0 and counts[DEFINED] == 0,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from locuslab.plugin import Plot
@@ -37,10 +37,12 @@ class Docks:
         for dock, area in zip(self.all, areas):
             window.removeDockWidget(dock)
             dock.setFloating(False)
-            window.addDockWidget(area, dock)
+            self._tab(dock) if isinstance(dock, PlotDock) and dock in self.plots[_PLOTS:] else window.addDockWidget(
+                area, dock
+            )
             dock.setVisible(dock not in self.plots[_PLOTS:])
         window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
-        window.resizeDocks([self.tables], [150], Qt.Orientation.Vertical)
+        window.resizeDocks([self.tables], [window.height() // 6], Qt.Orientation.Vertical)
         self._share_height()
 
     def add_plot(self) -> None:
@@ -51,6 +53,7 @@ class Docks:
             dock.refresh()
         if dock:
             dock.show()
+            QTimer.singleShot(0, dock, dock.raise_)
             self._share_height()
 
     def save(self, preferences: Preferences) -> None:
@@ -72,8 +75,13 @@ class Docks:
 
     def _append_plot(self) -> PlotDock:
         self.plots.append(self._new_plot(len(self.plots)))
-        self._window.addDockWidget(_Area.RightDockWidgetArea, self.plots[-1])
+        self._tab(self.plots[-1])
         return self.plots[-1]
+
+    def _tab(self, dock: PlotDock) -> None:
+        """Further plots share a place with the first ones: stacking them would make the window taller."""
+        self._window.addDockWidget(_Area.RightDockWidgetArea, dock)
+        self._window.tabifyDockWidget(self.plots[-(self.plots.index(dock) + 1) % _PLOTS], dock)
 
     def _share_height(self) -> None:
         shown = [dock for dock in self.plots if not dock.isHidden()]

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from locuslab.errors import StudyError
 from locuslab.study import Study
+from locuslab.study.files import read_text
 
 _STEPS_KEPT = 1000
 
@@ -14,6 +16,13 @@ class _State(NamedTuple):
     identity: object  # survives `amend`, so that storing a pose does not count as an unsaved change
 
 
+def _fingerprint(path: Path | None) -> int | None:
+    try:
+        return hash(read_text(path)) if path else None
+    except StudyError:
+        return None
+
+
 class Document:
     def __init__(self, study: Study, path: Path | None = None, example: str = "", unsaved: bool = False) -> None:
         self.path = path
@@ -22,6 +31,7 @@ class Document:
         self._at = 0
         self._saved = None if unsaved else self._states[0].identity
         self._draft: Study | None = None
+        self._on_disk = _fingerprint(path)
 
     @property
     def study(self) -> Study:
@@ -34,6 +44,11 @@ class Document:
     @property
     def modified(self) -> bool:
         return self._draft is not None or self._states[self._at].identity is not self._saved
+
+    @property
+    def changed_outside(self) -> bool:
+        """Has another program written the file since it was opened or saved?"""
+        return _fingerprint(self.path) not in (None, self._on_disk)
 
     @property
     def undo_name(self) -> str:
@@ -66,5 +81,5 @@ class Document:
     def save(self, path: Path) -> None:
         """Raises `OSError`, and then nothing has changed."""
         self.study.save(path)
-        self.path, self.example = path, ""
+        self.path, self.example, self._on_disk = path, "", _fingerprint(path)
         self._saved = self._states[self._at].identity

@@ -78,8 +78,11 @@ class Files(QObject):
             self.open(Path(name))
 
     def save(self) -> bool:
-        path = self._session.document.path
-        return self._save_to(path) if path else self.save_as()
+        document = self._session.document
+        question = f"Another program has changed {document.name}. Replace its changes with yours?"
+        if document.path and (not document.changed_outside or self._confirm(question)):
+            return self._save_to(document.path)
+        return self.save_as()
 
     def save_as(self) -> bool:
         path = self._ask_where("Save the Study", STUDIES)
@@ -173,8 +176,11 @@ class Files(QObject):
         if not name or Path(name).suffix.lower() in formats:
             return Path(name) if name else None
         path = Path(name + filters.get(chosen, next(iter(formats))))
-        if path.exists():  # the dialog asked only about the name as it was typed
-            box = message_box(self._window, QMessageBox.Icon.Question, f"{path.name} already exists. Replace it?")
-            box.setStandardButtons(_Button.Yes | _Button.No)
-            return path if box.exec() == _Button.Yes else None
-        return path
+        # The dialog asked only about the name as it was typed.
+        return path if not path.exists() or self._confirm(f"{path.name} already exists. Replace it?") else None
+
+    def _confirm(self, question: str) -> bool:
+        box = message_box(self._window, QMessageBox.Icon.Question, question)
+        box.setStandardButtons(_Button.Yes | _Button.No)
+        box.setDefaultButton(_Button.No)
+        return box.exec() == _Button.Yes

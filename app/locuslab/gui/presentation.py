@@ -8,8 +8,10 @@ import numpy as np
 
 from locuslab.host import blaming
 from locuslab.plugin import Branch, Floats, Item, Plot, Point, Quantity, Result, Scene, Table
+from locuslab.plugin.plots import unit_text
 from locuslab.study import Study
 
+from .scales import with_suffix
 from .viewport.extent import check
 
 _MOST_MATCHED = 64  # matching costs the square of the number of branches
@@ -34,6 +36,12 @@ class Presentation:
         """Where the cursor starts."""
         branches = self.result.branches
         return branches[0].at_length(branches[0].seed_arc) if branches else None
+
+    def in_words(self, quantity: Quantity, point: Point) -> str:
+        """A quantity's label, value and unit, with what is only rounding shown as zero."""
+        value = float(quantity.shown(quantity.read(point)))
+        value = value if abs(value) > 1e-10 * np.abs(self.series[quantity.name][point.branch]).max() else 0.0
+        return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
 
     def items_at(self, point: Point | None) -> Sequence[Item]:
         """Raises `PluginError`."""

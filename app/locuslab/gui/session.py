@@ -1,20 +1,22 @@
 """The window's model: a document, the answer that is shown for it, and the cursor."""
 
-import math
 import traceback
+from collections import deque
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.host import blaming
 from locuslab.plugin import Changes, CurveResult, Drive, Item, Point
 from locuslab.study import Study
 
-from . import motion
+from . import motion, posing
 from .document import Document
 from .presentation import Presentation
 from .solver import Job, Solver
+
+_REST_MS = 200
+_ANSWERS_KEPT = 32
 
 
 class Trouble(NamedTuple):
@@ -28,7 +30,7 @@ class Trouble(NamedTuple):
 class _Drag(NamedTuple):
     edit: str
     cursor: Point | None
-    shown: Presentation | None
+    driven: bool = False
 
 
 class Session(QObject):
@@ -45,6 +47,8 @@ class Session(QObject):
         self.solver.presented.connect(self._on_presented)
         self.solver.failed.connect(self._on_failed)
         self.solver.finished.connect(self._on_finished)
+        self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._resting.timeout.connect(self._at_rest)
         self._requested = 0
         self.playing = False
         self._reset(document)
@@ -59,7 +63,10 @@ class Session(QObject):
         self.heading = 1.0
         """Which way along its branch the cursor plays."""
         self.busy = False
+        self.search_trouble = ""
+        """Why the search stopped, where the curves that were traced before it still stand."""
         self._solved: Presentation | None = None  # the newest answer that had curves
+        self._history: deque[Presentation] = deque(maxlen=_ANSWERS_KEPT)  # so that undo brings back the colours
         self._drag: _Drag | None = None
         self._ignored = self._answered = self._requested  # jobs up to these numbers
         self._posed = self._requested + 1  # the last job whose study set the pose, rather than took the cursor's
@@ -90,35 +97,32 @@ class Session(QObject):
     def edit(self, changes: Changes, name: str = "") -> None:
         """One undo step, or within a drag a part of one. Raises `StudyError`, and then nothing has changed."""
         pose = self._cursor_pose()
-        posed = self.study.replace(self._unstored(pose))
+        posed = posing.with_pose(self.study, pose, self._wandered)
         study = posed.replace(changes)
-        if study == self.study:
+        if study == posed:
             return
         if self._drag:
             self.document.draft(study)
         else:
             self.document.amend(posed)
             self.document.commit(study, name or "Edit")
-        if pose and pose.keys().isdisjoint(changes):
-            self._carried = self._requested + 1
-        else:
-            self._posed = self._requested + 1
-        self._study_changed()
+        self._study_changed(carries_pose=bool(pose) and pose.keys().isdisjoint(changes))
 
     def step_history(self, steps: int) -> None:
         """Undo (-1) or redo (1)."""
         if not self._drag:
             self.document.step(steps)
-            self._posed = self._requested + 1
+            self._solved = next((each for each in self._history if each.study is self.study), self._solved)
             self._study_changed()
 
     def begin_drag(self, name: str) -> None:
         self.store_pose()
-        self._drag = _Drag(name, self.cursor, self.shown)
+        self._drag = _Drag(name, self.cursor)
 
     def drive(self, drive: Drive) -> None:
         """Within a drag, move the cursor by one of the variables."""
-        if self.cursor and self.shown and isinstance(result := self.shown.result, CurveResult):
+        if self._drag and self.cursor and self.shown and isinstance(result := self.shown.result, CurveResult):
+            self._drag = self._drag._replace(driven=True)
             branch, variable = result.branches[self.cursor.branch], result.ranges[drive.variable]
             self.go_to(motion.drive(branch, self.cursor, drive.variable, variable, drive.value))
 
@@ -128,30 +132,28 @@ class Session(QObject):
             return
         dragged = self.study
         self.document.draft(None)
-        if dragged is self.study and self.shown is drag.shown and self.cursor is not drag.cursor:  # only driven
-            if keep:
-                self.document.commit(dragged.replace(self._unstored(self._cursor_pose())), drag.edit)
-                self._posed = self._requested + 1
-                self._study_changed()
-            elif drag.cursor:
-                self.go_to(drag.cursor)
+        if keep and drag.driven:
+            self.document.commit(posing.with_pose(dragged, self._pose_at(self.cursor), moved=True), drag.edit)
+            self._study_changed()
         elif keep:
             self.document.commit(dragged, drag.edit)
             self.study_changed.emit()
             self._store_new_pose()
+        elif drag.driven and drag.cursor:
+            self.go_to(drag.cursor)
         elif dragged is not self.study:
-            self._posed = self._requested + 1
             self._study_changed()
         self.drag_ended.emit()
 
     def store_pose(self) -> None:
         """Write the cursor's pose into the study, if it has been moved, without making that an edit."""
-        if self._wandered and not self._drag and (pose := self._unstored(self._cursor_pose())):
-            self.document.amend(self.study.replace(pose))
+        if self._wandered and not self._drag:
+            self.document.amend(posing.with_pose(self.study, self._cursor_pose(), moved=True))
             self.study_changed.emit()
 
     def go_to(self, point: Point) -> None:
         self._wandered = True
+        self._resting.start()
         self._place_cursor(point)
 
     def solve(self) -> None:
@@ -177,39 +179,39 @@ class Session(QObject):
             message = str(error) if isinstance(error, PluginError) else f"Solving failed. {error!r}"
             self._show_trouble(Trouble(message, "".join(traceback.format_exception(error))))
 
-    def _study_changed(self) -> None:
+    def _at_rest(self) -> None:
+        """Let the form show the pose that is drawn."""
+        if not self.playing:
+            self.store_pose()
+
+    def _study_changed(self, carries_pose: bool = False) -> None:
+        """The study either took its pose from the cursor, or has one of its own that the cursor must take."""
+        if carries_pose:
+            self._carried = self._requested + 1
+        else:
+            self._posed = self._requested + 1
         self.study_changed.emit()
         self.solve()
 
     def _cursor_pose(self) -> Changes:
-        """Empty while the cursor still belongs to a study whose pose has since been set."""
-        return self._pose_at(self.cursor) if self._answered >= self._posed else {}
+        """Empty if the cursor must not pose the study: it belongs to an earlier pose, or would replace a formula."""
+        pose = self._pose_at(self.cursor) if self._answered >= self._posed else {}
+        return {} if posing.is_formula(self.study, pose) else pose
 
     def _pose_at(self, point: Point | None) -> Changes:
-        if self.shown is None or point is None:
-            return {}
         try:
-            with blaming(self.study.problem):
-                return self.study.problem.pose(self.shown.result, point)
+            return posing.pose_at(self.shown, point)
         except PluginError as error:
             self.report(error)
             return {}
-
-    def _unstored(self, pose: Changes) -> Changes:
-        """The part of a pose that the study does not say already, so that a formula for it is left alone."""
-
-        def same(new: object, old: object) -> bool:
-            numbers = isinstance(new, float) and isinstance(old, float)
-            return math.isclose(new, old, rel_tol=1e-9, abs_tol=1e-6) if numbers else new == old  # type: ignore[arg-type]
-
-        return {path: value for path, value in pose.items() if not same(value, self.study.lookup(path)[2])}
 
     def _store_new_pose(self) -> None:
         """An edit can push a mechanism off the pose that it carried along: the study then takes the new one."""
         if self._drag or not self.shown or not self._carried == self._answered == self._requested:
             return
-        if pose := self._unstored(self._pose_at(self.shown.seed)):
-            self.document.amend(self.study.replace(pose))
+        posed = posing.with_pose(self.study, self._pose_at(self.shown.seed), moved=False)
+        if posed is not self.study and not self._wandered:
+            self.document.amend(posed)
             self._study_changed()
 
     def _on_presented(self, job: Job, presentation: Presentation) -> None:
@@ -217,11 +219,11 @@ class Session(QObject):
             return
         before, searched = self.shown, job.number == self._answered
         takes_pose = self._answered < self._posed <= job.number
-        self._answered = job.number
+        self._answered, self.search_trouble = job.number, ""
+        if presentation.result.searched and presentation.result.solved and not self._drag:
+            self._history.appendleft(presentation)
         if searched and before and len(before.result.branches) == len(presentation.result.branches):
             self.shown = self._solved = presentation  # the same curves from the same seeds: nothing to draw again
-            if self._drag and self._drag.shown is before:
-                self._drag = self._drag._replace(shown=presentation)
         elif not (searched and self.trouble):
             try:
                 self._show(presentation, searched, takes_pose)
@@ -247,6 +249,8 @@ class Session(QObject):
                 self._wandered = False
             elif self.playing:  # it has moved on while this answer was being made
                 cursor = motion.nearest(branches[0], old.values)
+            else:
+                self._wandered = False
             if cursor.tangent @ old.tangent < 0:
                 self.heading = -self.heading
         self.cursor, self.cursor_items = cursor, tuple(presentation.items_at(cursor))
@@ -254,7 +258,11 @@ class Session(QObject):
         self.cursor_moved.emit()
 
     def _on_failed(self, job: Job, error: BaseException) -> None:
-        if job.number > self._ignored and job.number >= self._answered:
+        if job.number <= self._ignored or job.number < self._answered:
+            return
+        if job.number == self._answered and isinstance(error, StudyError):
+            self.search_trouble = f"The search for more branches stopped: {error.cause}."
+        else:
             self.report(error)
 
     def _on_finished(self, job: Job) -> None:

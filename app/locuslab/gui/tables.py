@@ -87,8 +87,8 @@ class TableView(QTableView):
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(table.columns):
             cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
-            texts = [heading, *("-000.0000" if isinstance(cell, float) else str(cell) for cell in cells)]
-            self.setColumnWidth(column, max(map(advance, texts)) + 20)
+            texts = [heading, *("-0.00000000" if isinstance(cell, float) else str(cell) for cell in cells)]
+            self.setColumnWidth(column, max(map(advance, texts)) + 16)
 
     def show_cursor(self) -> None:
         lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}

@@ -4,16 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
-from locuslab.plugin.plots import unit_text
-
 from .playback import Playback
-from .scales import with_suffix
 from .session import Session
 from .slider import Slider
 from .widgets import Choices, Readout, action_button, styled
 
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
-_QUANTITIES_SHOWN = 3
 
 
 class Transport(QFrame):
@@ -28,7 +24,7 @@ class Transport(QFrame):
         self.scrubber.grabbed.connect(self._grab)
         self.scrubber.moved.connect(self._scrub)
         self.scrubber.released.connect(self._release)
-        self.readout = Readout(self.fontMetrics().horizontalAdvance("0" * 42), Qt.AlignmentFlag.AlignLeft, faint=True)
+        self.readout = Readout(self.fontMetrics().horizontalAdvance("0" * 46), Qt.AlignmentFlag.AlignLeft, faint=True)
         speed = styled(Choices("Playback speed"), "axis")
         speed.setToolTip("Playback speed")
         speed.addItems(list(_SPEEDS))
@@ -47,15 +43,8 @@ class Transport(QFrame):
             self.readout.setText("")
             return
         self.scrubber.show_value(cursor.arc / shown.result.branches[cursor.branch].length)
-        self.readout.setText(
-            "   ".join(
-                f"{quantity.label} "
-                + with_suffix(
-                    f"{quantity.shown(quantity.read(cursor)):.4g}", unit_text(quantity.unit, shown.study.length_unit)
-                )
-                for quantity in list(shown.quantities.values())[:_QUANTITIES_SHOWN]
-            )
-        )
+        variables = [quantity for name, quantity in shown.quantities.items() if name in cursor.values]
+        self.readout.setText("   ".join(shown.in_words(quantity, cursor) for quantity in variables))
 
     def _grab(self) -> None:
         self._playback.held = True

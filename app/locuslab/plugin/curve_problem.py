@@ -50,7 +50,7 @@ class CurveProblem(Problem):
         """Further numbers, vectors, or mappings of those, which the result has at every point."""
         return {}
 
-    def watch(self, names: Sequence[str]) -> Sequence[str]:
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         """The variables whose folds are located. Branches run the way that raises the first at the seed."""
         return names if len(names) <= 3 else names[-1:]
 
@@ -83,7 +83,7 @@ class CurveProblem(Problem):
             for branch in previous.branches:
                 points = branch.points
                 seeds += points[len(points) // 6 :: len(points) // 3 + 1].tolist()
-        system = engine.System(program, build, numbers, variables, self.watch(names))
+        system = engine.System(program, build, numbers, variables, self.watch(p, names))
         curves = engine.trace(system, seeds, request.search, request.control)
         remarks, fields = self.remarks(p, curves), self.fields(p, curves)
         return CurveResult(self, p, request, variables, curves, remarks, fields, program.fallback_reason)

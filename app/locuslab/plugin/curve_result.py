@@ -113,6 +113,6 @@ def _doubts(curves: Curves, variables: Mapping[str, Variable]) -> list[str]:
         sentences.append(
             f"Branch {first.branch + 1} could not be followed beyond {place(first.values)}: the curve has a corner "
             "or a singular point there, or a formula is undefined."
-            + (f" So it is at {others} more end{'s' if others > 1 else ''}." if others else "")
+            + (f" {others + 1} ends are like this." if others else "")
         )
     return sentences

@@ -1,5 +1,6 @@
 """How a curve problem is described and drawn unless it says otherwise."""
 
+import math
 from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
@@ -127,7 +128,12 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
     shown = _variables(result)
     rows = []
     for special in result.special_points:
-        values = (float(quantity.shown(value)) for quantity, value in zip(shown, special.point.values.values()))
+        # Only the digits that are known: a crossing is located far less sharply than a fold.
+        known = 5 if special.kind == "crossing" else 11
+        values = (
+            round(float(quantity.shown(value)), known - math.ceil(math.log10(quantity.shown(v.high - v.low))))
+            for quantity, v, value in zip(shown, result.ranges.values(), special.point.values.values())
+        )
         rows.append(Row((special.point.branch + 1, namer(special)[0], *values), special.point))
     columns = (noun.capitalize(), "Kind", *(quantity.heading(result.length_unit) for quantity in shown))
     return Table("Special points", columns, rows, "None on the curves that were found.")

@@ -168,7 +168,8 @@ class Choice(Setting):
 
     def read(self, stored: Any, reading: Reading) -> str:
         if not isinstance(stored, str) or stored not in self.options:
-            raise StudyError(f"{excerpt(stored)} is not a choice{suggestion(str(stored), self.options)}")
+            word = stored if isinstance(stored, str) else ""
+            raise StudyError(f"{excerpt(stored)} is not a choice{suggestion(word, self.options)}")
         return stored
 
 
@@ -194,7 +195,7 @@ class Formula(Setting):
     equation: bool = False
 
     def read(self, stored: Any, reading: Reading) -> Expression:
-        if type(stored) not in (str, int, float):
+        if type(stored) is not str and not (type(stored) in (int, float) and abs(stored) <= LARGEST):
             raise StudyError(f"must be a formula in quotes, not {excerpt(stored)}")
         return Expression.bind(parse(str(stored), self.equation), self.variables, reading.parameters)
 

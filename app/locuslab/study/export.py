@@ -52,7 +52,9 @@ def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
 
 
 def cell_text(cell: Cell) -> str:
-    return f"{cell + 0.0:.7g}" if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell + 0.0:.7g}" if 0.1 <= abs(cell) < 1e7 else f"{cell + 0.0:.4g}"  # both fit one column
 
 
 def report(result: Result) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from locuslab.engine import Control
 from locuslab.errors import StudyError, excerpt
 from locuslab.host import blame, registry
-from locuslab.plugin import Group, Problem, Request, Result, Setting, Text, Values
+from locuslab.plugin import Group, Problem, Request, Result, Setting, Text, Values, Variants
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.settings import Reading
 
@@ -37,6 +37,12 @@ def _schema(problem: Problem) -> Group:
 @lru_cache(maxsize=1024)
 def _parts(path: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in path.replace("[", ".").replace("]", "").split("."))
+
+
+def _is_kind(schema: Group, path: str) -> bool:
+    first, *rest = _parts(path.lower())
+    setting = schema.settings.get(first)
+    return isinstance(setting, Variants) and rest == [setting.key]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,7 +129,8 @@ class Study:
         """
         schema, stored, changed = _schema(self.problem), self._stored, []
         try:
-            for path, value in changes.items():
+            # A kind decides which keys its table has, so it is changed before them.
+            for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
                 parts = self._path(path)
                 stored = schema.replaced(stored, parts, value)
                 changed.append(parts[0].lower())
@@ -137,7 +144,7 @@ class Study:
         if path in self._common["parameters"] and path not in _schema(self.problem).settings:
             return "parameters", path
         if parts[0].lower() in ("format", "type"):
-            raise StudyError("cannot be changed; start a new study instead", parts[0])
+            raise StudyError("cannot be changed; start a new study instead", parts[0], self.source)
         return parts
 
     def lookup(self, path: str) -> tuple[Setting, Any, Any]:
@@ -161,7 +168,7 @@ class Study:
         return {"format": FORMAT, "type": self.type, **copy.deepcopy(self._stored)}
 
     def to_text(self) -> str:
-        return toml.write(self.to_dict(), self._text)
+        return toml.write(self.to_dict(), self._text, lambda text: Study.from_text(text) == self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file atomically, keeping the comments of the one that was opened. Raises `OSError`."""

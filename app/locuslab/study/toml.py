@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
 
 from locuslab.errors import StudyError, excerpt
@@ -13,6 +13,12 @@ _TOO_DEEP = f"tables or lists are nested more than {MAX_NESTING} deep, which is 
 _LONG_KEY = re.compile(
     rf"""(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}""", re.M
 )
+_OUTSIDE_STRINGS = re.compile(r"""("{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*)|\xa0""")
+
+
+def _plain_spaces(text: str) -> str:
+    """Text pasted from a page has no-break spaces, which TOML allows only in strings and comments."""
+    return _OUTSIDE_STRINGS.sub(lambda found: found.group(1) or " ", text)
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -20,7 +26,7 @@ def parse(text: str) -> dict[str, Any]:
     if _LONG_KEY.search(text):
         raise StudyError(_TOO_DEEP)
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(_plain_spaces(text))
     except tomllib.TOMLDecodeError as error:
         raise _located(str(error), text) from None
     except RecursionError:
@@ -53,26 +59,39 @@ def _located(message: str, text: str) -> StudyError:
     return StudyError(f"{excerpt(line, 60)} is not valid TOML: {cause[:1].lower()}{cause[1:]}", f"line {number}")
 
 
-def write(table: Mapping[str, Any], original: str) -> str:
-    """The table as text. What it shares with the `original` text keeps its comments and layout."""
+def write(table: Mapping[str, Any], original: str, is_faithful: Callable[[str], bool]) -> str:
+    """The table as text. What it shares with the `original` text keeps its comments, layout and spelling."""
     import tomlkit
 
     try:
-        document = tomlkit.parse(original)
+        document = tomlkit.parse(_plain_spaces(original))
         _merge(document, table)
         text = tomlkit.dumps(document)
-        if tomllib.loads(text) == table:
+        if is_faithful(text):
             return text
-    except (tomlkit.exceptions.TOMLKitError, tomllib.TOMLDecodeError):
+    except (tomlkit.exceptions.TOMLKitError, StudyError):
         pass  # some layouts of dotted keys cannot be edited in place: the values matter more
     return tomlkit.dumps(table)
 
 
 def _merge(target: MutableMapping[str, Any], table: Mapping[str, Any]) -> None:
-    for key in [key for key in target if key not in table]:
+    spelt = {key.lower(): key for key in target if key not in table and key.lower() not in target}
+    wanted = {spelt.get(key, key): value for key, value in table.items()}
+    for key in [key for key in target if key not in wanted]:
         del target[key]
-    for key, value in table.items():
-        if isinstance(value, Mapping) and isinstance(target.get(key), MutableMapping):
-            _merge(target[key], value)
-        elif key not in target or target[key] != value:
+    for key, value in wanted.items():
+        if key in target:
+            _update(target, key, value)
+        else:
             target[key] = value
+
+
+def _update(holder: Any, key: str | int, value: Any) -> None:
+    old = holder[key]
+    if isinstance(value, Mapping) and isinstance(old, MutableMapping):
+        _merge(old, value)
+    elif isinstance(value, list) and isinstance(old, list) and len(old) == len(value):
+        for index, part in enumerate(value):
+            _update(old, index, part)
+    elif old != value:
+        holder[key] = value

@@ -35,6 +35,7 @@ from .layout import (
     SEEDS_DONE,
     SIGN,
     SINGULAR,
+    STALLED,
     STOP,
     TAIL,
     TANGENT,
@@ -45,27 +46,23 @@ from .layout import (
     Store,
     X,
 )
+from .linear import scatter
 from .marks import mark_branch
-from .newton import find_tangent, rounding, settle
+from .newton import blur, find_tangent, settle
 from .reference import by_reference
-from .segment import copy_point, fraction_of, offset
+from .segment import copy_point, distance, fraction_of
 from .step import follow
 
-_NUDGE = 1e-3  # how far a seed on a singular point is moved, to find a branch through it
+_ATTEMPTS = 5
+_NUDGE = 3e-3  # how far a seed on a singular point is moved, to find a branch through it
 _NEAR = 0.02  # more than any variable moves between neighbouring points
-
-
-@kernel
-def _scatter(i: int) -> float:
-    """Numbers in (-1, 1) with no simple ratios, for a direction that no problem singles out."""
-    return math.sin(1.0 + 2.4 * i)
 
 
 @kernel
 def _measure_size(machine: Machine, point: Floats) -> float:
     """The measured length of a unit scaled step in no special direction. Overwrites the tangent."""
     for i in range(machine.n):
-        point[TANGENT, i] = _scatter(i)
+        point[TANGENT, i] = scatter(i)
     evaluate(machine, point)
     observe(machine, point)
     square = 0.0
@@ -102,13 +99,18 @@ def _is_known(machine: Machine, store: Store, seed: Floats) -> bool:
     for branch in range(store.counts[BRANCHES]):
         k, last = store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1
         while k < last:
-            apart = 0.0
-            for i in range(machine.n):
-                apart = max(apart, abs(offset(machine, points[k], seed, i)))
+            apart = distance(machine, points[k], seed)
             if apart < _NEAR and fraction_of(machine, points[k], points[k + 1], seed, 1e-3) > -1:
                 return True
             k += max(1, int(apart / _NEAR))
     return False
+
+
+@kernel
+def _is_repeat(machine: Machine, store: Store, first: int, end: int) -> bool:
+    """A seed on a corner is just past the end of a known branch, and may lead back along it."""
+    one, other = store.points[first + 3 * (end - first) // 8], store.points[first + 3 * (end - first) // 5]
+    return _is_known(machine, store, one) and _is_known(machine, store, other)
 
 
 @kernel
@@ -120,41 +122,44 @@ def _keep_singular(store: Store, point: Floats) -> None:
 
 @kernel
 def _is_speck(machine: Machine, points: Floats, first: int, end: int) -> bool:
-    """Is the branch no larger than rounding makes an isolated point, where the equations are quadratic?"""
-    blur = 10 * math.sqrt(rounding(machine, points[first]))
+    """Is the branch no larger than rounding makes an isolated point?"""
     for k in range(first, end):
-        for i in range(machine.n):
-            if abs(offset(machine, points[first], points[k], i)) > blur:
-                return False
+        if distance(machine, points[first], points[k]) > 2 * blur(machine, points[first]):
+            return False
     return True
 
 
 @kernel
-def _prepare(machine: Machine, store: Store, rough: Floats, seed: Floats) -> float:
+def _nudge(machine: Machine, singular: Floats, seed: Floats, attempt: int) -> None:
+    for i in range(machine.n):
+        move = _NUDGE * (attempt + 1) * scatter(i + machine.n * attempt)
+        seed[X, i] = singular[X, i] + move * machine.frame[i, SCALE]
+
+
+@kernel
+def _prepare(machine: Machine, store: Store, seed: Floats) -> float:
     """Make a regular point of the curve from a rough one. Returns its `_measure_size`, or NaN on failure."""
     n, frame = machine.n, machine.frame
-    for i in range(n):
-        seed[X, i] = rough[i]
-    for attempt in range(3):
+    singular = machine.spare[TRIAL_SPARE]
+    for attempt in range(_ATTEMPTS):
         left = settle(machine, seed, machine.vectors[DELTA])
         if left == left:
             store.counts[DEFINED] += 1
-        if left != 0.0:
-            break
-        for i in range(n):
-            if frame[i, PERIOD] != 0.0:
-                seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
-        size = _measure_size(machine, seed)
-        if least_clearance(machine, seed) < 0:
-            return math.nan
-        if find_tangent(machine, seed):
-            return size
+        if left == 0.0:
+            for i in range(n):
+                if frame[i, PERIOD] != 0.0:
+                    seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
+            size = _measure_size(machine, seed)
+            if least_clearance(machine, seed) < 0:
+                left = math.nan
+            elif find_tangent(machine, seed):
+                return size
         if attempt == 0:
-            copy_point(seed, machine.spare[TRIAL_SPARE])
-        for i in range(n):
-            seed[X, i] += _NUDGE * _scatter(i + 7 * attempt) * frame[i, SCALE]
-    if attempt > 0:
-        _keep_singular(store, machine.spare[TRIAL_SPARE])
+            if left != 0.0:
+                return math.nan
+            copy_point(seed, singular)
+        _nudge(machine, singular, seed, attempt)
+    _keep_singular(store, singular)
     return math.nan
 
 
@@ -171,7 +176,7 @@ def _orient(machine: Machine, seed: Floats) -> None:
 
 @kernel
 def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, number: int) -> int:
-    """Add the branch through a prepared seed. Returns FULL or INTERRUPTED if that failed, else ONGOING."""
+    """Add the branch through a prepared seed. Returns ONGOING, or why that failed: STALLED for a speck."""
     counts, points = store.counts, store.points
     first, first_mark = counts[POINTS], counts[MARKS]
     if first >= len(points) or counts[BRANCHES] >= len(store.branches):
@@ -192,11 +197,12 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     end = counts[POINTS]
     if head < FULL and not mark_branch(machine, store, first, end, tail == CLOSED):
         head = FULL
-    if head >= FULL or _is_speck(machine, points, first, end):
-        if head < FULL:
-            _keep_singular(store, seed)
+    speck = head < FULL and _is_speck(machine, points, first, end)
+    if speck:
+        _keep_singular(store, seed)
+    if head >= FULL or speck or _is_repeat(machine, store, first, end):
         counts[POINTS], counts[MARKS] = first, first_mark
-        return head if head >= FULL else ONGOING
+        return head if head >= FULL else STALLED if speck else ONGOING
     row = store.branches[counts[BRANCHES]]
     row[FIRST_POINT], row[END_POINT] = first, end
     row[FIRST_MARK], row[END_MARK] = first_mark, counts[MARKS]
@@ -216,12 +222,20 @@ def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> in
     run(machine, plain(PROLOGUE))
     seed = machine.spare[SEED_SPARE]
     for number in range(machine.signals[SEEDS_DONE], len(seeds)):
-        size = _prepare(machine, store, seeds[number], seed)
-        if machine.signals[STOP]:
-            return INTERRUPTED
-        if size == size and not _is_known(machine, store, seed):
+        for i in range(machine.n):
+            seed[X, i] = seeds[number, i]
+        # Exactly on a crossing, a gradient that is all rounding can pass for a regular one: then try beside it.
+        for _ in range(2):
+            size = _prepare(machine, store, seed)
+            if machine.signals[STOP]:
+                return INTERRUPTED
+            if size != size or _is_known(machine, store, seed):
+                break
             outcome = _trace_branch(machine, store, seed, size, number)
-            if outcome != ONGOING:
+            if outcome == ONGOING:
+                break
+            if outcome != STALLED:
                 return outcome
+            _nudge(machine, seed, seed, plain(1))
         machine.signals[SEEDS_DONE] = number + 1
     return ONGOING

@@ -4,7 +4,7 @@ import math
 
 from .compiler import kernel
 from .interpret import evaluate
-from .layout import RESIDUAL, SCALE, Floats, Machine
+from .layout import RESIDUAL, SCALE, TANGENT, Floats, Machine
 
 # A redundant equation may be identically zero, its gradient mere rounding. Scaling it up would make
 # the noise count, so no such row is scaled by less than this fraction of the largest gradient.
@@ -75,6 +75,33 @@ def triangulate(matrix: Floats, rows: int, n: int) -> float:
             sign = -sign
         smallest = min(smallest, abs(pivot))
     return sign * smallest
+
+
+@kernel
+def scatter(i: int) -> float:
+    """Numbers in (-1, 1) with no simple ratios, for a direction that no problem singles out."""
+    return math.sin(1.0 + 0.7 * i * i)
+
+
+@kernel
+def redundant_sign(machine: Machine, point: Floats) -> float:
+    """A stand-in for the sign of det [J; tangent] where J has too many rows. The point was evaluated last.
+
+    It is that sign for n - 1 mixtures of the rows, doubled if a second set of mixtures disagrees. Either set
+    may lose rank by accident, but only a crossing or a jump flips both, and so negates the result.
+    """
+    n, m, matrix = machine.n, machine.m, machine.matrix
+    first = second = 0.0
+    for mixture in range(2):
+        for i in range(n):
+            matrix[n - 1, i] = point[TANGENT, i]
+            for k in range(n - 1):
+                total = 0.0
+                for row in range(m):
+                    total += scatter((mixture * n + k) * m + row) * machine.registers[machine.slots[m + row * n + i]]
+                matrix[k, i] = total * machine.frame[i, SCALE]
+        first, second = second, math.copysign(1.0, triangulate(matrix, n, n))
+    return first if first == second else 2 * first
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 from .compiler import kernel
 from .interpret import evaluate, observe
 from .layout import AFTER_SPARE, BEFORE_SPARE, MIDDLE_SPARE, NOTE, OUTPUT, SCALE, SIGN, TANGENT, Floats, Machine, X
-from .newton import rounding
+from .newton import blur, rounding
 from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
 
 # What can be located: a variable, a component of the tangent, an output, or the length from the
@@ -72,6 +72,11 @@ def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, targe
 
 
 @kernel
+def sign_flips(a: Floats, b: Floats) -> bool:
+    return a[NOTE, SIGN] != 0 and a[NOTE, SIGN] == -b[NOTE, SIGN]
+
+
+@kernel
 def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bool:
     """Does the curve run on unbroken between two points of opposite sign? If so, `point` is the crossing.
 
@@ -81,12 +86,11 @@ def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bo
     before, after = machine.spare[BEFORE_SPARE], machine.spare[AFTER_SPARE]
     copy_point(a, before)
     copy_point(b, after)
-    # The equations are quadratic about a crossing, so rounding blurs it by its own square root.
-    blur = 60 * math.sqrt(rounding(machine, a))
+    finest = blur(machine, a)
     length, _, _ = chord(machine, before, after)
-    if length < 4 * blur:
+    if length < 4 * finest:
         return False
-    while length > blur:
+    while length > finest:
         # The first probe may fall on the crossing itself, but then the second does not.
         if not (
             regular_point(machine, before, after, 0.45, point) or regular_point(machine, before, after, 0.7, point)
@@ -95,4 +99,4 @@ def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bo
         copy_point(point, before if point[NOTE, SIGN] == a[NOTE, SIGN] else after)
         length, _, _ = chord(machine, before, after)
     exact_point(machine, before, after, 0.5, point)
-    return True
+    return sign_flips(before, after)

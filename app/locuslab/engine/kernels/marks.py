@@ -9,7 +9,6 @@ from .layout import (
     KIND,
     MARKS,
     NOTE,
-    SIGN,
     TANGENT,
     VARIABLE,
     WATCHED,
@@ -18,7 +17,7 @@ from .layout import (
     Store,
 )
 from .layout import NORMAL as CHORD
-from .locate import AT_TANGENT, length_to, locate, locate_crossing
+from .locate import AT_TANGENT, length_to, locate, locate_crossing, sign_flips
 from .segment import chord, exact_point
 
 # A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
@@ -89,6 +88,6 @@ def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bo
             _folds(machine, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
-        if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
+        if sign_flips(a, b) and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
             _keep(machine, store, a, plain(CROSSING), plain(0))
     return store.counts[MARKS] < len(store.marks) - 1

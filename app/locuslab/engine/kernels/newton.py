@@ -5,7 +5,7 @@ import math
 from .compiler import kernel
 from .interpret import observe
 from .layout import HIGH, LOW, NORMAL, NOTE, PERIOD, SCALE, SIGN, STOP, TANGENT, Floats, Machine, X
-from .linear import back_substitute, linearise, triangulate
+from .linear import back_substitute, linearise, redundant_sign, triangulate
 
 EPSILON = 2.0**-52
 _CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
@@ -28,6 +28,12 @@ def rounding(machine: Machine, point: Floats) -> float:
     for i in range(machine.n):
         largest = max(largest, abs(point[X, i]) / machine.frame[i, SCALE])
     return EPSILON * largest
+
+
+@kernel
+def blur(machine: Machine, point: Floats) -> float:
+    """The size below which rounding hides the shape of a singular point, where the equations are quadratic."""
+    return 60 * math.sqrt(rounding(machine, point))
 
 
 @kernel
@@ -58,7 +64,7 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
             shrink = 1.0 / back_substitute(matrix, n, n + 1)
             for i in range(n):
                 point[TANGENT, i] = matrix[i, n + 1] * shrink
-            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else 0.0
+            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(machine, point)
             observe(machine, point)
             return abs(pivot)
         if slow or step > reach + _STAGNANT:

@@ -64,6 +64,15 @@ def offset(machine: Machine, a: Floats, b: Floats, i: int) -> float:
 
 
 @kernel
+def distance(machine: Machine, a: Floats, b: Floats) -> float:
+    """The largest `offset`."""
+    largest = 0.0
+    for i in range(machine.n):
+        largest = max(largest, abs(offset(machine, a, b, i)))
+    return largest
+
+
+@kernel
 def chord(machine: Machine, a: Floats, b: Floats) -> tuple[float, float, float]:
     """Put the unit chord in `vectors[NORMAL]`. Returns its length, and the speed by fraction at each end."""
     square = along_a = along_b = 0.0
@@ -180,7 +189,4 @@ def fraction_of(machine: Machine, a: Floats, b: Floats, target: Floats, overhang
         return math.nan
     probe = machine.spare[PROBE_SPARE]
     exact_point(machine, a, b, fraction, probe)
-    gap = 0.0
-    for i in range(machine.n):
-        gap = max(gap, abs(offset(machine, probe, target, i)))
-    return fraction if gap <= TOUCHING + 100 * rounding(machine, target) else math.nan
+    return fraction if distance(machine, probe, target) <= TOUCHING + 100 * rounding(machine, target) else math.nan

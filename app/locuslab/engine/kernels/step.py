@@ -22,7 +22,6 @@ from .layout import (
     POINTS,
     RATE,
     SCALE,
-    SIGN,
     STALLED,
     STOP,
     TANGENT,
@@ -31,9 +30,9 @@ from .layout import (
     Store,
     X,
 )
-from .locate import locate_crossing
-from .newton import correct, rounding
-from .segment import TOUCHING, arc_lengths, copy_point, exact_point, fraction_of, regular_point
+from .locate import locate_crossing, sign_flips
+from .newton import blur, correct, rounding
+from .segment import TOUCHING, arc_lengths, copy_point, distance, exact_point, fraction_of, regular_point
 
 _MOST_TURN = math.radians(4.95)  # between neighbouring points: just under the 5° that results promise
 _MOST_MOVE = 1 / 72.5  # of any variable's range, which for an angle is just under 5°
@@ -44,6 +43,7 @@ _SHORTEST_STEP = 1e-11
 _SAFETY = 0.93  # aim this far below what would be rejected
 _RETREAT = 0.4  # not a half, which in a symmetric problem lands on the same trouble again
 _MOST_GROWTH = 2.0
+_MOST_IDLE = 400  # points that get nowhere: a hairpin needs fewer, so these are wandering in rounding
 _OVERHANG = 0.05  # stretch a step by this much to close the loop, rather than leave a sliver
 
 
@@ -130,7 +130,7 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
     strain = 0.5 * _bend(machine, a, b, size)
     if not strain <= 1:
         return strain, ONGOING
-    if a[NOTE, SIGN] * b[NOTE, SIGN] < 0 and not locate_crossing(machine, a, b, middle):
+    if sign_flips(a, b) and not locate_crossing(machine, a, b, middle):
         return math.inf, ONGOING
     ending = CLOSED if last > home and _close(machine, points[home], a, b) else ONGOING
     wall = clip(machine, a, b)
@@ -138,10 +138,7 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
         return math.inf, ONGOING
     if wall == BOUNDARY:
         ending = BOUNDARY
-        move = 0.0
-        for i in range(machine.n):
-            move = max(move, abs(b[X, i] - a[X, i]) / machine.frame[i, SCALE])
-        if move <= _SHORTEST_STEP + 1e3 * rounding(machine, a):
+        if distance(machine, a, b) <= _SHORTEST_STEP + 1e3 * rounding(machine, a):
             return 0.0, BOUNDARY
     if not regular_point(machine, a, b, 0.5, middle) or least_clearance(machine, middle) < 0:
         return math.inf, ONGOING
@@ -161,7 +158,7 @@ def follow(machine: Machine, store: Store, size: float) -> int:
     """
     points = store.points
     home = last = store.counts[POINTS] - 1
-    step, growth = _FIRST_STEP, _MOST_GROWTH
+    step, growth, milestone = _FIRST_STEP, _MOST_GROWTH, last
     while step > _SHORTEST_STEP + 100 * rounding(machine, points[last]):
         if machine.signals[STOP]:
             return INTERRUPTED
@@ -177,6 +174,12 @@ def follow(machine: Machine, store: Store, size: float) -> int:
             store.counts[POINTS] = last + 1
         if ending != ONGOING:
             return ending
+        if distance(machine, points[milestone], points[last]) > 2 * blur(machine, points[last]):
+            milestone = last
+        elif last - milestone > _MOST_IDLE:
+            last = milestone
+            store.counts[POINTS] = last + 1
+            break
         step *= min(growth, _SAFETY / strain)
         growth = _MOST_GROWTH
     # A formula that is undefined beyond a wall lets the curve creep up to it, but never across.

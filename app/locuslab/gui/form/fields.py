@@ -1,6 +1,7 @@
 """The form's rows: one class for each kind of setting."""
 
 import math
+import re
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -86,7 +87,7 @@ class TextField(Field):
         self.line.setAccessibleName(self._name)
         self.line.setAcceptDrops(False)  # a dropped file is the window's to open
         self.line.setMaxLength(1_000_000)  # Qt would cut a longer text short in silence
-        self.line.textEdited.connect(lambda text: self._set(entry.setting.from_text(text), trial=True))
+        self.line.textEdited.connect(lambda text: self._set(self._meant(text), trial=True))
         self.line.editingFinished.connect(self._commit)
         self.line.returnPressed.connect(self._leave)
         self.line.escaped.connect(self._revert)
@@ -110,8 +111,11 @@ class TextField(Field):
         self.line.setCursorPosition(0)
         self._mark("")
 
+    def _meant(self, text: str) -> Any:
+        return self.entry.setting.from_text(text)
+
     def _commit(self) -> None:
-        if self.line.isModified() and self._set(self.entry.setting.from_text(self.line.text())):
+        if self.line.isModified() and self._set(self._meant(self.line.text())):
             self._show(self._session.study.lookup(self.entry.path)[1])
 
     def _leave(self) -> None:
@@ -125,7 +129,7 @@ class TextField(Field):
         self.line.clearFocus()
 
     def _mark(self, message: str) -> None:
-        if bool(message) != bool(self.error.text()):
+        if bool(message) != bool(self.line.property("invalid")):
             self.line.setProperty("invalid", bool(message))
             self.line.style().polish(self.line)
         super()._mark(message)
@@ -144,7 +148,7 @@ class NumberField(TextField):
         self._add(self.slider, CONTROL)
         self._add(self.line, VALUE)
         if self.entry.section == PARAMETERS:
-            self.remove = IconButton("close", f"Remove {self._name}", lambda: self._set(None))
+            self.remove = IconButton("close", f"Remove {self._name}", self._remove)
             self._add(self.remove, UNIT)
         else:
             self._add(self._unit, UNIT)
@@ -159,9 +163,24 @@ class NumberField(TextField):
         self.line.setToolTip(tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help))
         self._unit.setText(unit_text(self._number.unit, study.length_unit))
         low, high = self.slider.span
-        if not self._session.dragging and not (self._spanned and low + 0.03 * (high - low) < value < high):
-            self.slider.span, self._spanned = self._span(value), True
+        ideal = self._span(value)
+        serves = self._spanned and low < value < high and high - low <= 3 * (ideal[1] - ideal[0])
+        if not (serves or self._session.dragging):
+            self.slider.span, self._spanned = ideal, True
         self.slider.show_value(value)
+
+    def _meant(self, text: str) -> Any:
+        """People type the unit that they see beside the field."""
+        unit = self._unit.text()
+        if unit and unit not in self._session.study.parameters:
+            text = re.sub(rf"(?<=[0-9])\s*{re.escape(unit)}\s*$", "", text)
+        return super()._meant(text)
+
+    def _remove(self) -> None:
+        try:
+            self._session.edit({self.entry.path: None}, f"Remove {self._name}")
+        except StudyError as error:
+            Field._mark(self, f"{self._name} cannot be removed while {error.key} uses it")
 
     def _span(self, value: float) -> tuple[float, float]:
         """The declared one, or one in which the value has room to move both ways."""

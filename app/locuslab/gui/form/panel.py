@@ -18,6 +18,7 @@ class Form(QScrollArea):
         super().__init__()
         self._session = session
         self._entries: list[Entry] = []
+        self._parameters_first = False
         self._folded: set[str] = set()
         self._rebuild_later = QTimer(self, singleShot=True, interval=0)
         self._rebuild_later.timeout.connect(self._rebuild)
@@ -33,6 +34,7 @@ class Form(QScrollArea):
         return next(field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch))
 
     def _on_opened(self) -> None:
+        self._parameters_first = bool(self._session.study.parameters)  # not at each edit, or the rows would jump
         self._rebuild()
         self.verticalScrollBar().setValue(0)
 
@@ -56,7 +58,7 @@ class Form(QScrollArea):
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
         own = dict.fromkeys(entry.section for entry in self._entries if entry.section not in (PARAMETERS, ABOUT))
-        sections = [PARAMETERS, *own, ABOUT] if self._session.study.parameters else [*own, PARAMETERS, ABOUT]
+        sections = [PARAMETERS, *own, ABOUT] if self._parameters_first else [*own, PARAMETERS, ABOUT]
         for section in sections:
             if section != sections[0]:
                 layout.addWidget(styled(QFrame(), "rule"))

@@ -14,7 +14,7 @@ class Axis(pg.AxisItem):
     angular = False
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        least = max(abs(high - low), 1e-300) * (44 if self.orientation == "bottom" else 26) / max(pixels, 1)
+        least = max(abs(high - low), 1e-300) * (44 if self.orientation == "bottom" else 17) / max(pixels, 1)
         turns = [step for step in (15, 30, 45, 90, 180) if step >= least] if self.angular and least > 10 else []
         return [(turns[0] if turns else round_up(max(least, 1.0 if self.logMode else 0.0)), 0.0)]
 

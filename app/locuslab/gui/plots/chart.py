@@ -43,10 +43,11 @@ class Chart(pg.PlotWidget):
         self._panning: QPointF | None = None
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
+        self._box.sigResized.connect(lambda: self.viewport().update())
         self.getPlotItem().hideButtons()
         self.getPlotItem().showGrid(x=True, y=True)
-        self.getPlotItem().layout.setContentsMargins(6, 10, 14, 4)
         self.getPlotItem().getAxis("left").setWidth(60)
+        self.getPlotItem().getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 6)
         # Left to itself the scene repaints once for new data and again for the ranges that follow from them.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setMinimumSize(220, 110)
@@ -125,10 +126,11 @@ class Chart(pg.PlotWidget):
         if headings == self._headings:
             return
         self._headings = headings
+        self.getPlotItem().layout.setContentsMargins(6, 18 if len(ups) > 1 else 8, 14, 4)  # room for a key
         for side, heading, quantity in zip(("bottom", "left"), headings, (across, ups[0])):
             axis = self.getPlotItem().getAxis(side)
             axis.angular, axis.logMode, axis.picture = (unit_text(quantity.unit, "") == "°", quantity.logarithmic, None)
-            axis.setLabel(html.escape(heading), color=self._theme.faint)
+            axis.setLabel(html.escape(heading), color=self._theme.faint, **{"font-size": "11px"})
 
     def _range(self, refit: bool) -> None:
         if self._zoomed or not self.lines:
@@ -158,7 +160,7 @@ class Chart(pg.PlotWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
         if shown and self.lines and self.plot:
-            painter.setClipRect(box.adjusted(-8, -8, 8, 8), Qt.ClipOperation.IntersectClip)
+            painter.setClipRect(box.adjusted(-8, -18, 8, 8), Qt.ClipOperation.IntersectClip)
             marks = [(marker.shape, marker.point, places) for marker, places in self._marks]
             for shape, point, places in [*marks, ("ring", self._session.cursor, self._cursor)]:
                 if point is None:
@@ -174,7 +176,7 @@ class Chart(pg.PlotWidget):
         painter.restore()
 
     def _paint_key(self, painter: QPainter, labels: list[str], box: QRectF) -> None:
-        right, y = box.right(), box.top() + 2
+        right, y = box.right(), box.top() - 9
         for words, style in reversed(list(zip(labels, _STYLES * len(labels)))):
             right = ink.text(painter, QPointF(right, y), words, self._theme.faint, (1, 0.5)).left()
             painter.setPen(pg.mkPen(self._theme.faint, width=1.5, style=style))

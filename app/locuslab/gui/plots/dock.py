@@ -59,7 +59,11 @@ class PlotDock(QDockWidget):
             return
         plot = self.choices.get(shown.study.type)
         if plot is None or not {plot.x, *plot.y} <= shown.quantities.keys():
-            plot = shown.plots[self._number % len(shown.plots)]
+            plotted = {name for each in shown.plots for name in each.y}
+            others = [
+                Plot(shown.plots[0].x, (name,)) for name in shown.quantities if name not in {*plotted, shown.plots[0].x}
+            ]
+            plot = [*shown.plots, *others][self._number % (len(shown.plots) + len(others))]
         singles = {(name,): quantity.label for name, quantity in shown.quantities.items()}
         groups = {each.y: ", ".join(shown.quantities[name].label for name in each.y) for each in (*shown.plots, plot)}
         if self._options != (singles, groups, plot):

@@ -50,6 +50,7 @@ class ViewportPanel(QWidget):
         session, theme = self._session, self._viewport.picture.theme
         shown, trouble, job = session.shown, session.trouble, session.solver.running
         self.caption.setText((shown.scene.caption if shown else "") or session.study.description)
+        self.caption.setToolTip(tooltip(self.caption.text()))
         if not session.busy:
             self._patience.stop()
         elif not self._patience.isActive():
@@ -62,9 +63,10 @@ class ViewportPanel(QWidget):
             show = partial(complain, self, trouble.message, trouble.details)
             notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
         elif shown:
+            warnings = filter(None, [*shown.result.warnings, session.search_trouble])
             if not shown.result.solved:
                 notices.append(Notice("information-outline", theme.accent, shown.summary + "."))
-            notices += [Notice("alert-outline", theme.warning, warning) for warning in shown.result.warnings]
+            notices += [Notice("alert-outline", theme.warning, warning) for warning in warnings]
         elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
             notices.append(Notice("timer-sand", theme.accent, job.phase.value))
         picture = self._viewport.picture
@@ -98,9 +100,9 @@ class ViewportPanel(QWidget):
 
     def _add_chip(self, group: str) -> QToolButton:
         chip = styled(QToolButton(), "chip")
-        chip.setText(f"Move {group[:1].lower()}{group[1:]}".replace("&", "&&"))
+        chip.setText(group.replace("&", "&&"))
         chip.setCheckable(True)
-        chip.setToolTip(tooltip("Show its arrows and rings. A click on it does the same."))
+        chip.setToolTip(tooltip("Show the handles that move and turn it. A click on it does the same."))
         chip.clicked.connect(lambda checked: self._viewport.choose_group(group if checked else ""))
         self._chip_row.addWidget(chip)
         return chip

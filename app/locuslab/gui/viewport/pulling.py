@@ -23,7 +23,7 @@ def pull(session: Session, grab: Grab, place: Floats, pixel_size: float) -> str:
             outcome = grab.handle.drag(grab.spot, place)
             if isinstance(outcome, Drive):
                 session.drive(outcome)
-                return _driven(session, outcome.variable)
+                return _driven(session, outcome)
             settings = {path: study.lookup(path)[0] for path in outcome}
             changes = {path: _tidy(settings[path], value, pixel_size) for path, value in outcome.items()}
         session.edit(changes)
@@ -54,9 +54,12 @@ def _tidy(setting: Setting, value: Any, pixel_size: float) -> Any:
     return min(max(rounded(value, resolution), setting.low), setting.high)
 
 
-def _driven(session: Session, name: str) -> str:
-    quantity = session.shown.quantities.get(name) if session.shown else None
-    if quantity is None or session.cursor is None:
+def _driven(session: Session, drive: Drive) -> str:
+    shown, cursor = session.shown, session.cursor
+    if shown is None or cursor is None or drive.variable not in shown.quantities:
         return ""
-    value = f"{quantity.shown(quantity.read(session.cursor)):.4g}"
-    return f"{quantity.label} {with_suffix(value, unit_text(quantity.unit, session.study.length_unit))}"
+    quantity = shown.quantities[drive.variable]
+    short = cursor[drive.variable] - drive.value
+    if quantity.cycle:
+        short = math.remainder(short, quantity.cycle[1] - quantity.cycle[0])
+    return shown.in_words(quantity, cursor) + (": it can go no further" if abs(short) > 1e-9 else "")

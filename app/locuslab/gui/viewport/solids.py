@@ -52,14 +52,14 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
 def _surfaces(item: Item, gauge: float) -> list[Surface]:
     if isinstance(item, Surface):
         return [item]
-    up = np.array([0, 0, gauge])
+    up = np.array([0, 0, gauge])  # the parts hang below the plane, so that a pin is grabbed by its head
     if isinstance(item, Pin):
         at = spatial(item.position)[0]
-        pin = _rod(at - 1.5 * up, at + 3.7 * up, 0.6 * gauge, Tone.MUTED)
-        base = _rod(at - 2.2 * up, at - 1.2 * up, 2.6 * gauge, Tone.MUTED)
+        pin = _rod(at - 5.2 * up, at, 0.6 * gauge, Tone.MUTED)
+        base = _rod(at - 5.9 * up, at - 4.9 * up, 2.6 * gauge, Tone.MUTED)
         return [pin, base] if item.grounded else [pin]
     if isinstance(item, Link):
-        points = spatial(item.points) + 2.2 * item.layer * up
+        points = spatial(item.points) + (2.2 * item.layer - 3.7) * up
         bars = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else pairwise(points)
         return [
             *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in bars if (a != b).any()),

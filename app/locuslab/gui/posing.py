@@ -1,0 +1,38 @@
+"""A mechanism's pose, between the cursor and the settings that store it."""
+
+import math
+from typing import Any
+
+from locuslab.host import blaming
+from locuslab.plugin import Changes, Number, Point
+from locuslab.study import Study
+
+from .presentation import Presentation
+
+_SAME = 1e-3  # a plugin rounds the pose that it gives, and that must not count as a change
+
+
+def pose_at(shown: Presentation | None, point: Point | None) -> Changes:
+    """Empty for a problem type that has no poses. Raises `PluginError`."""
+    if shown is None or point is None:
+        return {}
+    with blaming(shown.study.problem):
+        return shown.study.problem.pose(shown.result, point)
+
+
+def is_formula(study: Study, pose: Changes) -> bool:
+    """Does the study give this pose by a formula? Then only the user's own edit may replace it."""
+    looked_up = (study.lookup(path) for path in pose)
+    return any(isinstance(setting, Number) and isinstance(stored, str) for setting, stored, _ in looked_up)
+
+
+def with_pose(study: Study, pose: Changes, moved: bool) -> Study:
+    """The same study if it says so already. What it leaves automatic stays so unless the user has `moved` it."""
+
+    def holds(old: Any, new: Any) -> bool:
+        if isinstance(old, float) and isinstance(new, float):
+            return math.isclose(old, new, abs_tol=_SAME)
+        return old == new or (old is None and not moved)
+
+    changes = {path: value for path, value in pose.items() if not holds(study.lookup(path)[2], value)}
+    return study.replace(changes) if changes else study
