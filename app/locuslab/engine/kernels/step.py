@@ -44,6 +44,7 @@ _SAFETY = 0.93  # aim this far below what would be rejected
 _RETREAT = 0.4  # not a half, which in a symmetric problem lands on the same trouble again
 _MOST_GROWTH = 2.0
 _MOST_IDLE = 400  # points that get nowhere: a hairpin needs fewer, so these are wandering in rounding
+_NOWHERE = 1e-4  # differences blur the edge of a callback's domain over about this distance
 _OVERHANG = 0.05  # stretch a step by this much to close the loop, rather than leave a sliver
 
 
@@ -174,7 +175,7 @@ def follow(machine: Machine, store: Store, size: float) -> int:
             store.counts[POINTS] = last + 1
         if ending != ONGOING:
             return ending
-        if distance(machine, points[milestone], points[last]) > 2 * blur(machine, points[last]):
+        if distance(machine, points[milestone], points[last]) > max(_NOWHERE, 2 * blur(machine, points[last])):
             milestone = last
         elif last - milestone > _MOST_IDLE:
             last = milestone
