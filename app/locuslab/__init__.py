@@ -6,6 +6,6 @@ result = locuslab.solve(study)
 
 from .engine import Cancelled, Control
 from .errors import PluginError, StudyError
-from .study import Study, load, solve
+from .study import Study, load, solve, solve_at
 
-__all__ = ["Cancelled", "Control", "PluginError", "Study", "StudyError", "load", "solve"]
+__all__ = ["Cancelled", "Control", "PluginError", "Study", "StudyError", "load", "solve", "solve_at"]

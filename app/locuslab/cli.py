@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import math
 import os
 import re
 import sys
@@ -10,9 +11,10 @@ from importlib import metadata
 from pathlib import Path
 
 from locuslab import engine
+from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import PluginError, StudyError, excerpt, suggestion
-from locuslab.plugin import Result
-from locuslab.study import Study, examples, export, load, solve
+from locuslab.plugin import Angle, CurveResult, Number, Reading, Result
+from locuslab.study import Study, examples, export, load, solve, solve_at
 
 PICTURE_FORMATS = (".png", ".svg")
 ANSWERED, FAILED, BAD_INPUT = range(3)
@@ -64,6 +66,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         "--set", action="append", default=[], metavar="PATH=VALUE", help="change a setting, as in b.radius=1.4"
     )
     solving.add_argument("--no-search", action="store_true", help="trace only the branches through the seeds")
+    solving.add_argument("--effort", type=float, default=1, metavar="N", help="search with N times the usual budget")
 
     window = commands.add_parser("open", help="open the window")
     window.add_argument("study", metavar="STUDY", nargs="?")
@@ -72,6 +75,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     run = commands.add_parser("run", parents=[solving], help="solve a study and print the answer")
     run.add_argument("--json", action="store_true", help="print the whole result as JSON, and nothing else")
     run.add_argument("--out", type=Path, metavar="FILE", help="export to .csv, .json, .png or .svg")
+    run.add_argument("--at", metavar="VARIABLE=VALUE", help="also find every solution there; angles are in degrees")
     run.set_defaults(command=_run)
 
     render = commands.add_parser("render", parents=[solving], help="save a picture of a solved study")
@@ -99,20 +103,31 @@ def _solve(options: argparse.Namespace, formats: Sequence[str]) -> tuple[Study, 
         text = text.strip()
         text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
         study = study.replace({path.strip(): None if setting.optional and not text else setting.from_text(text)})
-    return study, _solved(study, not options.no_search)
+    return study, _solved(study, not options.no_search, options.effort)
 
 
-def _solved(study: Study, search: bool) -> Result:
-    if not engine.is_compiled():
-        if sys.stderr.isatty():
-            print("Compiling the solver. This happens once.", file=sys.stderr)
-        engine.warm_up()
-    return solve(study, search)
+def _solved(study: Study, search: bool, effort: float = 1.0) -> Result:
+    if sys.stderr.isatty() and not engine.is_compiled():
+        print("Compiling the solver. This happens once.", file=sys.stderr)
+    return solve(study, search, effort=effort)
 
 
-def _print_report(study: Study, result: Result) -> None:
+def _solve_at(study: Study, result: Result, options: argparse.Namespace) -> Solutions:
+    variable, equals, text = (part.strip() for part in options.at.partition("="))
+    if not equals:
+        raise StudyError(f"write VARIABLE=VALUE, not {excerpt(options.at)}", "--at", study.source)
+    span = result.ranges.get(variable) if isinstance(result, CurveResult) else None
+    number = Angle(0) if span and span.unit == ANGLE else Number(0)
+    try:
+        value = number.read(number.from_text(text), Reading(study.parameters))
+    except StudyError as error:
+        raise StudyError(error.cause, "--at", study.source) from None
+    return solve_at(study, variable, math.radians(value) if isinstance(number, Angle) else value, effort=options.effort)
+
+
+def _print_report(study: Study, result: Result, at: Solutions | None = None) -> None:
     name = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", study.title or study.source)  # a title must not steer the terminal
-    print(f"{name} ({study.type})\n{export.report(result)}", flush=True)
+    print(f"{name} ({study.type})\n{export.report(result, at)}", flush=True)
 
 
 def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> None:
@@ -123,14 +138,15 @@ def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> Non
 
 def _run(options: argparse.Namespace) -> None:
     study, result = _solve(options, (*export.TEXT_FORMATS, *PICTURE_FORMATS))
+    at = _solve_at(study, result, options) if options.at else None
     if options.out and options.out.suffix.lower() in PICTURE_FORMATS:
         _draw(study, result, options.out)
     elif options.out:
         export.export_text(result, options.out)
     if options.json:
-        sys.stdout.write(export.as_json(result))
+        sys.stdout.write(export.as_json(result, at))
     else:
-        _print_report(study, result)
+        _print_report(study, result, at)
 
 
 def _render(options: argparse.Namespace) -> None:

@@ -195,8 +195,12 @@ def parse(text: str, equation: bool = False) -> Parsed:
     return Parsed(text, tuple(parser.steps), tuple(names), frozenset(parser.functions))
 
 
-def is_name(text: str) -> bool:
-    return re.fullmatch(_NAME, text) is not None
+def check_name(name: str) -> None:
+    """Raise `StudyError` unless formulas could use this for a name of the user's."""
+    if re.fullmatch(_NAME, name) is None:
+        raise StudyError("a name has only letters, digits and _, and starts with a letter", excerpt(name))
+    if name in FUNCTIONS or name == "pi":
+        raise StudyError("this name already has a meaning in formulas", name)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from locuslab.plugin import (
     Values,
     Variable,
     Vector,
+    residual_plot,
 )
 
 from .fourbar_handles import handles
@@ -115,15 +116,14 @@ class FourBar(LinkageProblem):
         found = super().summary(result)
         return f"{kind.name}: {found[:1].lower()}{found[1:]}"
 
-    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        *geometry, arc, residual = super().quantities(result)
+    def own_quantities(self) -> Sequence[Quantity]:
         between = Quantity(
             "transmission", "Transmission", lambda at: np.arccos(np.cos(at["output"] - at["coupler"])), ANGLE
         )
-        return [*geometry, between, arc, residual]
+        return [between]
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
-        return Plot("input", ("output",)), Plot("input", ("transmission",)), Plot("arc", ("residual",))
+        return Plot("input", ("output",)), Plot("input", ("transmission",)), residual_plot(result)
 
     def scene(self, result: CurveResult) -> Scene:
         scene, kind = super().scene(result), _kind(result.settings)

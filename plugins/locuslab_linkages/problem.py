@@ -10,7 +10,6 @@ from locuslab.plugin import (
     Curve,
     CurveProblem,
     CurveResult,
-    Curves,
     Item,
     Link,
     MarkerShape,
@@ -22,6 +21,7 @@ from locuslab.plugin import (
     Tone,
     Values,
     markers,
+    regions,
 )
 
 from .model import GROUND, Links, assemble
@@ -50,8 +50,8 @@ class LinkageProblem(CurveProblem):
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         return self.input, self.output
 
-    def fields(self, p: Values, curves: Curves) -> Mapping[str, Any]:
-        return {"mobility": curves.freedoms}
+    def fields(self, result: CurveResult) -> Mapping[str, Any]:
+        return {"mobility": result.freedoms}
 
     def name_special(self, special: SpecialPoint) -> tuple[str, MarkerShape]:
         if special.kind == "fold":
@@ -59,10 +59,15 @@ class LinkageProblem(CurveProblem):
         return ("Change point", "cross") if special.kind == "crossing" else super().name_special(special)
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        *angles, arc, residual = super().quantities(result)
+        general, count = super().quantities(result), len(result.variables)
         links = self.links(result.settings)
         moving = dict.fromkeys(joint for link in links.values() for joint in link if joint not in links[GROUND])
-        return [*angles, *(_coordinate(joint, axis) for joint in moving for axis in range(2)), arc, residual]
+        coordinates = [_coordinate(joint, axis) for joint in moving for axis in range(2)]
+        return [*general[:count], *coordinates, *self.own_quantities(), *general[count:]]
+
+    def own_quantities(self) -> Sequence[Quantity]:
+        """Those that only this kind of linkage has."""
+        return ()
 
     def scene(self, result: CurveResult) -> Scene:
         first, *others = self.traced_joints(result.settings)
@@ -73,9 +78,13 @@ class LinkageProblem(CurveProblem):
         for branch in reversed(result.branches):
             items.append(Curve(branch[f"joints.{first}"], branch.index, branch=branch.index))
         items += markers(result, lambda point: point[f"joints.{first}"], self.name_special)
+        items += regions(result, lambda box: box.outputs[f"joints.{first}"])
         swept = [path for branch in result.branches for path in branch.outputs.values()]
         unit = f" ({result.length_unit})" if result.length_unit else ""
         return Scene(items, True, ["x" + unit, "y" + unit], extent=np.vstack(swept) if swept else None)
+
+    def summary(self, result: CurveResult) -> str:
+        return super().summary(result) if result.solved or result.degenerate else self.nothing(result, "assembly")
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         links = self.links(result.settings)

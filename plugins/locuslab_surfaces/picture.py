@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from locuslab.plugin import Curve, CurveResult, Item, MarkerShape, Scene, SpecialPoint, Surface, Tone, markers
+from locuslab.plugin import Curve, CurveResult, Item, MarkerShape, Scene, SpecialPoint, Surface, Tone, markers, regions
 
 from .contour import contour
 from .handles import handles
@@ -33,6 +33,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
         items += _edges(box)
     items += [Curve(branch["xyz"], branch.index, 3.5, branch=branch.index) for branch in result.branches]
     items += markers(result, lambda point: point["xyz"], namer)
+    items += regions(result, lambda unresolved: unresolved.outputs["xyz"])
     unit = f" ({result.length_unit})" if result.length_unit else ""
     return Scene(items, axes=[axis + unit for axis in "xyz"], caption=caption)
 

@@ -31,6 +31,17 @@ def to_local(surface: Values, world: Triple) -> Triple:
     return [a * x + b * y + c * z for a, b, c in zip(*_rows(surface.rotation))]
 
 
+def seen_from(frame: Values, surface: Values, local: Triple) -> Triple:
+    """A point of one surface's frame in another's.
+
+    The two turns are multiplied first. Intervals taken through the world and back would come out far wider.
+    """
+    x, y, z = local
+    rows = _rows(surface.rotation)
+    axes = [[sum(a * b for a, b in zip(own, other)) for other in zip(*rows)] for own in zip(*_rows(frame.rotation))]
+    return [origin + (a * x + b * y + c * z) for origin, (a, b, c) in zip(to_local(frame, surface.position), axes)]
+
+
 @lru_cache(maxsize=16)
 def rotation_matrix(rotation: tuple[float, ...]) -> Floats:
     return np.array(_rows(rotation))

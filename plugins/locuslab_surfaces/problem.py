@@ -25,11 +25,12 @@ from locuslab.plugin import (
     Variable,
     Variants,
     Vector,
+    residual_plot,
 )
 
 from .pair import SHAPES, ball, fitted_box, sides
 from .picture import picture
-from .placement import Triple, to_local, to_world
+from .placement import Triple, seen_from, to_local, to_world
 
 # Where the seeds are, as fractions of each variable's range: far apart, and off every plane of symmetry.
 _SEEDS = (
@@ -96,14 +97,17 @@ class Surfaces(CurveProblem):
         return to_world(p.a, SHAPES[p.a.shape].explicit(p.a, x.u, x.v))
 
     def residuals(self, x: Values, p: Values) -> list[Any]:
-        point, residuals = self._point(x, p), []
-        for surface, shape, names in sides(p):
-            if not names:
-                residuals.append(shape.implicit(surface, *to_local(surface, point)))
-            elif "x" in x or surface is p.b:
-                own = to_world(surface, shape.explicit(surface, x[names[0]], x[names[1]]))
-                residuals += [here - there for here, there in zip(own, point)]
-        return residuals
+        pair = sides(p)
+        explicit = [(s, shape.explicit(s, x[names[0]], x[names[1]])) for s, shape, names in pair if names]
+        if not explicit:
+            return [shape.implicit(s, *to_local(s, self._point(x, p))) for s, shape, _ in pair]
+        if len(explicit) == 2:  # in the frame of a curved one, whose coordinates then stay apart
+            (frame, own), (other, point) = explicit[::-1] if p.a.shape == "plane" else explicit
+            return [here - there for here, there in zip(own, seen_from(frame, other, point))]
+        [(surface, point)] = explicit
+        [(frame, shape)] = [(s, shape) for s, shape, names in pair if not names]
+        placing = [here - there for here, there in zip(to_world(surface, point), self._point(x, p))]
+        return [*placing, shape.implicit(frame, *seen_from(frame, surface, point))]
 
     def limits(self, x: Values, p: Values) -> list[Any]:
         point, limits = self._point(x, p), []
@@ -134,13 +138,13 @@ class Surfaces(CurveProblem):
         return []
 
     def summary(self, result: CurveResult) -> str:
-        if result.branches:
-            return super().summary(result)
         if result.degenerate:
             return "The surfaces coincide"
+        if result.solved:
+            return super().summary(result)
         if result.singular:
             return "The surfaces touch, or meet in a curve too small to follow"
-        return "No intersection was found" + (", which is no proof that none exists" if result.searched else "")
+        return self.nothing(result, "intersection")
 
     def scene(self, result: CurveResult) -> Scene:
         return picture(result, self.name_special)
@@ -165,7 +169,7 @@ class Surfaces(CurveProblem):
         level = all(np.ptp(branch["xyz"][:, 2]) < 1e-9 * branch.length for branch in result.branches)
         in_space = [Plot("arc", ("x", "y", "z")), Plot("x", ("y" if level else "z",))]
         first, second, *more = planes + in_space
-        return first, second, Plot("arc", ("residual",)), *more
+        return first, second, residual_plot(result), *more
 
 
 def _coordinate(column: int, name: str) -> Quantity:

@@ -1,19 +1,22 @@
 """Follow the curves that equations define. The engine knows no plugin, file or window.
 
 `prepare` turns a `Model` into a program, a `System` binds that to numbers and ranges, and `trace`
-follows its branches. numba and CasADi are imported only when they are first needed.
+follows its branches, or finds them all. numba and CasADi are imported only when they are first needed.
 """
 
-from .branch import Branch, Point, nearest_on_chords
+from .branch import NO_BRANCH, Branch, Point, nearest_on_chords
 from .control import Cancelled, Control
 from .kernels.layout import Floats
+from .methods import METHODS, Method
 from .model import Model, Program
 from .prepare import prepare
+from .roots import Solutions, solve_at
 from .special import SpecialPoint
 from .system import MAX_EQUATIONS, MAX_VARIABLES, System
-from .tracing import MAX_POINTS, Curves, trace
+from .tracer import MAX_POINTS
+from .tracing import Box, Curves, trace
 from .variable import ANGLE, LENGTH, Variable
-from .warmup import is_compiled, warm_up
+from .warmup import is_compiled, is_warm, warm_up
 
 __all__ = [
     "ANGLE",
@@ -21,20 +24,27 @@ __all__ = [
     "MAX_EQUATIONS",
     "MAX_POINTS",
     "MAX_VARIABLES",
+    "METHODS",
+    "NO_BRANCH",
+    "Box",
     "Branch",
     "Cancelled",
     "Control",
     "Curves",
     "Floats",
+    "Method",
     "Model",
     "Point",
     "Program",
+    "Solutions",
     "SpecialPoint",
     "System",
     "Variable",
     "is_compiled",
+    "is_warm",
     "nearest_on_chords",
     "prepare",
+    "solve_at",
     "trace",
     "warm_up",
 ]

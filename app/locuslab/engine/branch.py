@@ -7,7 +7,11 @@ import numpy as np
 
 from .control import Control
 from .kernels.layout import ARC, CLOSED, FOLD, KIND, NOTE, OUTPUT, PERIOD, RESIDUAL, SCALE, TANGENT, VARIABLE, Floats, X
+from .pieces import Piece
 from .system import System
+
+NO_BRANCH = -1
+"""The branch of a point that stands alone."""
 
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
@@ -15,37 +19,41 @@ _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, 
 class Point:
     """A solved point of a branch. `point["name"]` is a variable or an output, with angles in radians."""
 
-    __slots__ = ("_data", "_system", "branch")
+    __slots__ = ("_system", "branch", "data")
 
     def __init__(self, system: System, data: Floats, branch: int) -> None:
-        self._system, self._data = system, data
+        self._system, self.data = system, data
         self.branch = branch
-        """The index of its branch."""
+        """The index of its branch, or `NO_BRANCH`."""
 
     @property
     def arc(self) -> float:
         """The arc length from the branch's first point."""
-        return float(self._data[NOTE, ARC])
+        return float(self.data[NOTE, ARC])
 
     @property
     def values(self) -> dict[str, float]:
         """The variables by name, the periodic ones within their ranges."""
         variables = self._system.variables.items()
-        return {name: variable.wrap(value) for (name, variable), value in zip(variables, self._data[X].tolist())}
+        return {name: variable.wrap(value) for (name, variable), value in zip(variables, self.data[X].tolist())}
 
     @property
     def tangent(self) -> Floats:
         """The unit direction of rising arc length, with each variable scaled by its range."""
-        return self._data[TANGENT, : len(self._system.frame)]
+        return self.data[TANGENT, : len(self._system.frame)]
 
     @property
     def residuals(self) -> Floats:
-        return self._data[RESIDUAL, : self._system.program.equations]
+        return self.data[RESIDUAL, : self._system.stated]
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        return {name: self.data[OUTPUT, column] for name, column in self._system.program.columns.items()}
 
     def __getitem__(self, name: str) -> Any:
         if name in self._system.variables:
             return self.values[name]
-        return self._data[OUTPUT, self._system.program.columns[name]]
+        return self.data[OUTPUT, self._system.program.columns[name]]
 
     def __repr__(self) -> str:
         return f"Point(branch={self.branch}, arc={self.arc:.6g}, {self.values})"
@@ -56,11 +64,9 @@ class Branch:
 
     __slots__ = ("_data", "_ends", "_marks", "_system", "index", "seed_arc")
 
-    def __init__(
-        self, system: System, data: Floats, marks: Floats, ends: tuple[int, int], seed_arc: float, index: int
-    ) -> None:
-        self._system, self._data, self._marks, self._ends = system, data, marks, ends
-        self.seed_arc = seed_arc
+    def __init__(self, piece: Piece, index: int) -> None:
+        self._system, self._data, self._marks, self._ends = piece.system, piece.data, piece.marks, piece.ends
+        self.seed_arc = piece.seed_arc
         """The arc length at which its seed lies."""
         self.index = index
 
@@ -68,6 +74,11 @@ class Branch:
     def closed(self) -> bool:
         """Does it end on its first point (periodic variables modulo their periods)?"""
         return self._ends[1] == CLOSED
+
+    @property
+    def tangential(self) -> bool:
+        """Is the whole curve singular, as where two surfaces touch along it?"""
+        return self._system.stated < self._system.program.equations
 
     @property
     def length(self) -> float:
@@ -86,7 +97,7 @@ class Branch:
     @property
     def residuals(self) -> Floats:
         """(points, equations)"""
-        return self._data[:, RESIDUAL, : self._system.program.equations]
+        return self._data[:, RESIDUAL, : self._system.stated]
 
     @property
     def outputs(self) -> dict[str, Floats]:
@@ -124,7 +135,7 @@ class Branch:
         # With its turning points among the others, the variable runs one way in every segment.
         rates = self._data[:, TANGENT, column]
         turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (np.diff(self.arcs) > 0))
-        turns = [point._data[None] for point in self._locate(self._data, AT_TANGENT, column, turning, 0 * turning)]
+        turns = [point.data[None] for point in self._locate(self._data, AT_TANGENT, column, turning, 0 * turning)]
         data = np.concatenate([self._data, self._marks, *turns])
         data = data[np.argsort(data[:, NOTE, ARC], kind="stable")]
         scale, period = self._system.frame[column, [SCALE, PERIOD]]

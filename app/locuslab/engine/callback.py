@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .kernels.layout import EQUATIONS, OUTPUTS, STOP, Floats, Integers
+from .kernels.layout import EQUATIONS, OUTPUTS, SECTIONS, STOP, Floats, Integers
 from .model import Model, Observation, Program, flat, observe
 
 # Of a variable's range. It balances the truncation and rounding errors of a central difference.
@@ -32,7 +32,7 @@ def callback_program(n: int, m: int, seen: Observation, reason: str) -> Program:
         outputs=len(seen.values),
         columns=seen.columns,
         code=np.zeros((0, 4), np.uint32),
-        sections=np.zeros(4, np.int64),
+        sections=np.zeros(SECTIONS + 1, np.int64),
         slots=np.arange(2 * n, 2 * n + results, dtype=np.uint32),
         registers=np.zeros(2 * n + results),
         fallback_reason=reason,

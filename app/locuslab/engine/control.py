@@ -12,15 +12,21 @@ class Cancelled(Exception):
 class Control:
     """Shared by the thread that computes and one that watches. It serves one computation."""
 
-    __slots__ = ("seeds", "signals")
+    __slots__ = ("searched", "seeds", "signals")
 
     def __init__(self) -> None:
         self.signals = np.zeros(2, np.int64)
         self.seeds = 0
+        self.searched: float | None = None
 
     def cancel(self) -> None:
         """Make the computation raise `Cancelled` at its next step."""
         self.signals[STOP] = 1
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the computation is to stop."""
+        if self.cancelled:
+            raise Cancelled
 
     @property
     def cancelled(self) -> bool:
@@ -28,5 +34,7 @@ class Control:
 
     @property
     def progress(self) -> float:
-        """From 0 to 1: the share of the seeds known so far that have been followed."""
+        """From 0 to 1: the share of a search's budget that is spent, or else of the seeds that have been followed."""
+        if self.searched is not None:
+            return self.searched
         return min(1.0, int(self.signals[SEEDS_DONE]) / self.seeds) if self.seeds else 0.0

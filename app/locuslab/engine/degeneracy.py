@@ -2,42 +2,30 @@
 
 import numpy as np
 
-from .kernels.layout import SCALE, Floats
-from .sampling import sample, scatter
+from .kernels.layout import Floats
+from .sampling import scatter
+from .singular import RANK_LOST, Singularity, least_squares, linearise, noise, rounding, weights_near
 from .system import System
 
-_RANK_LOST = 1e-6
-_RADIUS = 1e-3  # scaled; a mere tangency leaves a gap of its square there, far above rounding
-_SOLVED = 1e-11
+_RADIUS = 2e-3  # scaled; a mere tangency leaves a gap of its square there, far above rounding
 
 
-def freedoms(system: System, solutions: Floats) -> int:
-    """The variables less the Jacobian's greatest rank at these solutions, or in general if there are none."""
-    places = solutions if len(solutions) else scatter(system.variables.values(), 4)
-    jacobians = np.nan_to_num(sample(system, places).jacobians * system.frame[:, SCALE], posinf=0, neginf=0)
-    return len(system.frame) - int(np.linalg.matrix_rank(jacobians, rtol=_RANK_LOST).max())
+def generic_freedoms(system: System) -> int:
+    """The variables less the Jacobian's rank at places that are not special."""
+    places = scatter(system.variables.values(), 4)
+    jacobians = linearise(system, places, weights_near(system, places)).jacobians
+    return len(system.frame) - int(np.linalg.matrix_rank(jacobians, rtol=RANK_LOST).max())
 
 
-def fills_a_surface(system: System, place: Floats) -> bool:
-    """Is there a solution beside `place` in every direction of a plane?"""
-    scales = system.frame[:, SCALE]
-    jacobian = sample(system, place[None]).jacobians[0] * scales
-    if not np.isfinite(jacobian).all():
-        return False
-    norms = np.linalg.norm(jacobian, axis=1)
-    weights = 1 / np.where(norms > 0, norms, 1)
-    _, singular_values, axes = np.linalg.svd(jacobian * weights[:, None])
-    rank = int(np.sum(singular_values > _RANK_LOST))
-    if len(place) - rank < 2:
-        return False
-    angles = np.arange(5) + 0.3
-    ring = place + _RADIUS * scales * (np.outer(np.cos(angles), axes[-1]) + np.outer(np.sin(angles), axes[-2]))
-    for _ in range(8):  # Newton's method across the plane, never along it
-        found = sample(system, ring)
-        residuals, across = (found.residuals * weights, (found.jacobians * scales * weights[:, None]) @ axes[:rank].T)
-        if not (np.isfinite(residuals).all() and np.isfinite(across).all()):
-            return False
-        if np.abs(residuals).max() < _SOLVED:
-            return True
-        ring -= (np.linalg.pinv(across) @ residuals[:, :, None])[:, :, 0] @ axes[:rank] * scales
-    return False
+def surface_round(system: System, at: Singularity) -> Floats | None:
+    """Solutions beside a singular point in every direction of a plane, if there are such."""
+    axes = np.linalg.svd(linearise(system, at.place, at.weights).jacobians).Vh
+    angles, across = np.arange(5) + 0.3, axes[: at.rank]
+    ring = at.place + _RADIUS * system.scales * (
+        np.outer(np.cos(angles), axes[-1]) + np.outer(np.sin(angles), axes[-2])
+    )
+    for _ in range(8 if at.rank else 0):  # Newton's method across the plane, never along it
+        residuals, jacobians = linearise(system, ring, at.weights)
+        ring = ring + least_squares(jacobians @ across.T, -residuals, 1e-14) @ across * system.scales
+    blur = (noise(system, ring) * at.weights).max() + (10 * rounding(system, at.place) if at.rank else 0)
+    return ring if np.abs(linearise(system, ring, at.weights).residuals).max() <= 4 * blur else None

@@ -1,87 +1,89 @@
-"""Join the pieces of a curve that is measured in other coordinates than its variables.
-
-A parametric surface's pole is a whole edge of its (u, v) range but one point in space. A curve through
-it is traced as two pieces that end on that edge, and the edge itself as a branch of no length.
-"""
+"""A stretch of traced curve, and how two become one."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .kernels.layout import ARC, BOUNDARY, CLOSED, NOTE, OUTPUT, RATE, SIGN, TANGENT, Floats
+from .kernels.layout import ARC, KIND, NOTE, OUTPUT, PERIOD, RATE, SIGN, TANGENT, Floats, X
+from .sampling import points_at
+from .system import System
 
-_MEETING = 1e-7  # of the longest piece
-_STRAIGHT_ON = 0.999  # the cosine between two pieces that are one smooth curve
+HEAD, TAIL = range(2)
+
+_SAME_WAY = 0.999
 
 
 class Piece(NamedTuple):
-    data: Floats
+    system: System
+    data: Floats  # points, as the kernels store them
     marks: Floats
-    ends: tuple[int, int]
+    ends: tuple[int, int]  # how it ends at its head and at its tail
     seed_arc: float
+    seed: int  # the number of its seed
 
     @property
     def length(self) -> float:
         return float(self.data[-1, NOTE, ARC])
 
+    @property
+    def places(self) -> Floats:
+        return self.data[:, X, : len(self.system.frame)]
 
-def join(pieces: list[Piece], measured: int) -> list[Piece]:
-    """Drop the pieces of no length, and join those whose ends meet smoothly."""
-    size = max(max(piece.length, np.abs(piece.data[0, OUTPUT, :measured]).max() * 1e-3) for piece in pieces)
-    waiting = [piece for piece in pieces if piece.length > 1e-10 * size]
-    whole = []
-    while waiting:
-        piece = waiting.pop(0)
-        for _ in range(2 if BOUNDARY in piece.ends else 0):  # grow the tail, then the head
-            piece = _reversed(_grown(piece, waiting, measured, size))
-        if _continues(piece, piece, measured, size):
-            piece = piece._replace(ends=(CLOSED, CLOSED))
-        whole.append(piece)
-    return whole
+    def marks_of(self, kind: int) -> Floats:
+        return self.marks[self.marks[:, NOTE, KIND] == kind]
 
+    def marked(self, point: Floats, kind: int) -> "Piece":
+        """With one of its own points as a further mark."""
+        marks = np.concatenate([self.marks, point[None]])
+        marks[-1, NOTE, KIND] = kind
+        return self._replace(marks=marks)
 
-def _grown(piece: Piece, waiting: list[Piece], measured: int, size: float) -> Piece:
-    """The piece with all that continues its tail, which is taken out of `waiting`."""
-    while True:
-        onward = (
-            (number, candidate)
-            for number, other in enumerate(waiting)
-            if _meet(piece.data[-1], other.data[[0, -1]], measured, size)
-            for candidate in (other, _reversed(other))
-            if _continues(piece, candidate, measured, size)
-        )
-        number, following = next(onward, (0, None))
-        if following is None:
-            return piece
-        del waiting[number]
-        data, marks = following.data.copy(), following.marks.copy()
-        data[:, NOTE, ARC] += piece.length
-        marks[:, NOTE, ARC] += piece.length
-        piece = piece._replace(
-            data=np.concatenate([piece.data, data]),
-            marks=np.concatenate([piece.marks, marks]),
-            ends=(piece.ends[0], following.ends[1]),
-        )
+    def reversed(self) -> "Piece":
+        data, marks = self.data[::-1].copy(), self.marks[::-1].copy()
+        with np.errstate(all="ignore"):  # the unused ends of the rows hold anything
+            for points in (data, marks):
+                points[:, [TANGENT, RATE]] *= -1
+                points[:, NOTE, SIGN] *= -1
+                points[:, NOTE, ARC] = self.length - points[:, NOTE, ARC]
+        ends = self.ends[TAIL], self.ends[HEAD]
+        return self._replace(data=data, marks=marks, ends=ends, seed_arc=self.length - self.seed_arc)
 
-
-def _meet(point: Floats, others: Floats, measured: int, size: float) -> bool:
-    gaps = np.abs(others[:, OUTPUT, :measured] - point[OUTPUT, :measured]).max(axis=1)
-    return bool(gaps.min() <= _MEETING * size)
+    def reaching(self, place: Floats) -> "Piece":
+        """With its tail carried on, along a circular arc, to a place nearby."""
+        system, last = self.system, self.data[-1]
+        n, measured = len(place), system.program.measured
+        offset = system.offsets(place, last[X, :n])
+        tangent, apart = last[TANGENT, :n], np.linalg.norm(offset)
+        if not offset @ tangent > 0.5 * apart > 1e-12:
+            return self
+        laps = np.rint((last[X, :n] - place) / system.scales) * system.frame[:, PERIOD]
+        mirrored = 2 * (offset @ tangent) * offset / apart**2 - tangent
+        [point] = points_at(system, (place + laps)[None], mirrored[None])
+        chord, rate = point[OUTPUT, :measured] - last[OUTPUT, :measured], last[RATE, :measured]
+        length = float(np.linalg.norm(chord))
+        cosine = chord @ rate / max(length * np.linalg.norm(rate), 1e-300)
+        point[NOTE, ARC] = self.length + length * (1 + (1 - cosine) / 3)
+        return self._replace(data=np.concatenate([self.data, point[None]]))
 
 
-def _continues(first: Piece, second: Piece, measured: int, size: float) -> bool:
-    if first.ends[1] != BOUNDARY or second.ends[0] != BOUNDARY:
-        return False
-    leaving, arriving = first.data[-1, RATE, :measured], second.data[0, RATE, :measured]
-    straight = leaving @ arriving > _STRAIGHT_ON * np.linalg.norm(leaving) * np.linalg.norm(arriving)
-    return bool(straight) and _meet(first.data[-1], second.data[:1], measured, size)
-
-
-def _reversed(piece: Piece) -> Piece:
-    data, marks = piece.data[::-1].copy(), piece.marks[::-1].copy()
-    with np.errstate(all="ignore"):  # the unused ends of the rows hold anything
+def chained(pieces: list[Piece]) -> Piece:
+    """One piece from several, each of whose heads is at the tail of the one before."""
+    first = min(pieces, key=lambda piece: piece.seed)
+    system, n = first.system, len(first.system.frame)
+    rows, all_marks, arc, seed_arc = [], [], 0.0, 0.0
+    for piece in pieces:
+        data, marks = piece.data.copy(), piece.marks.copy()
+        last = rows[-1][-1] if rows else data[0]
+        laps = np.rint((last[X, :n] - data[0, X, :n]) / system.scales) * system.frame[:, PERIOD]
         for points in (data, marks):
-            points[:, [TANGENT, RATE]] *= -1
-            points[:, NOTE, SIGN] *= -1
-            points[:, NOTE, ARC] = piece.length - points[:, NOTE, ARC]
-    return Piece(data, marks, (piece.ends[1], piece.ends[0]), piece.length - piece.seed_arc)
+            points[:, X, :n] += laps
+            points[:, NOTE, ARC] += arc
+        # A corner, a cusp or a pole keeps a point for each side, since the sides have tangents of their own.
+        same_place = np.abs((data[0, X, :n] - last[X, :n]) / system.scales).max() < 1e-9
+        repeated = bool(rows) and same_place and data[0, TANGENT, :n] @ last[TANGENT, :n] > _SAME_WAY
+        rows.append(data[1:] if repeated else data)
+        all_marks.append(marks)
+        seed_arc = arc + piece.seed_arc if piece is first else seed_arc
+        arc += piece.length
+    ends = pieces[0].ends[HEAD], pieces[-1].ends[TAIL]
+    return Piece(system, np.concatenate(rows), np.concatenate(all_marks), ends, seed_arc, first.seed)

@@ -5,9 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .control import Control
-from .kernels.layout import OUTPUT, RESIDUAL, Floats, X
+from .kernels.layout import OUTPUT, RESIDUAL, TANGENT, WATCHED, Floats, X
 from .system import System
 from .variable import Variable
 
@@ -29,17 +30,47 @@ def scatter(variables: Iterable[Variable], count: int) -> Floats:
 
 
 class Sample(NamedTuple):
-    residuals: Floats  # (points, m)
-    jacobians: Floats  # (points, m, n)
-    outputs: Floats  # (points, outputs)
+    residuals: Floats  # (..., m)
+    jacobians: Floats  # (..., m, n)
+    outputs: Floats  # (..., outputs)
+
+
+def _evaluate(system: System, places: Floats, tangents: Floats | float) -> tuple[Floats, Floats]:
+    from .kernels.query import evaluate_points
+
+    count, n = places.shape
+    points, jacobians = np.zeros((count, *system.point_shape)), np.empty((count, system.program.equations, n))
+    points[:, X, :n], points[:, TANGENT, :n] = places, tangents
+    system.call(evaluate_points, Control(), points, jacobians)
+    return points, jacobians
 
 
 def sample(system: System, places: Floats) -> Sample:
-    """Evaluate the system at (points, n) places."""
-    from .kernels.query import evaluate_points
+    """Evaluate the system at (..., n) places."""
+    *shape, n = places.shape
+    points, jacobians = _evaluate(system, places.reshape(-1, n), 0.0)
+    m, outputs = system.program.equations, system.program.outputs
+    return Sample(
+        points[:, RESIDUAL, :m].reshape(*shape, m),
+        jacobians.reshape(*shape, m, n),
+        points[:, OUTPUT, :outputs].reshape(*shape, outputs),
+    )
 
-    (count, n), m = places.shape, system.program.equations
-    points, jacobians = np.zeros((count, *system.point_shape)), np.empty((count, m, n))
-    points[:, X, :n] = places
-    system.call(evaluate_points, Control(), points, jacobians)
-    return Sample(points[:, RESIDUAL, :m], jacobians, points[:, OUTPUT, : system.program.outputs])
+
+def points_at(system: System, places: Floats, tangents: Floats | float = 0.0) -> Floats:
+    """Whole points, as the kernels store them, at (points, n) places."""
+    return _evaluate(system, places, tangents)[0]
+
+
+def is_inside(system: System, places: Floats, slack: float) -> NDArray[np.bool_]:
+    """Which of the (points, n) places are within the ranges and the limits, give or take a scaled distance?"""
+    low, _, scales, periods = system.frame[:, :WATCHED].T
+    first = system.program.measured
+    limits = sample(system, places).outputs[:, first : first + system.program.limits]
+    within = (periods > 0) | (np.abs((places - low) / scales - 0.5) <= 0.5 + slack)
+    return np.all(np.hstack([within, limits >= -slack]), axis=1)
+
+
+def evenly(rows: Floats, most: int) -> Floats:
+    """No more than so many of the rows, from all over."""
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

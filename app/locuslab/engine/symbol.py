@@ -2,6 +2,9 @@
 
 A bare `casadi.SX` turns into NaN in `float()` or `math.sin()`, and how it meets numpy depends on a
 global mode. This wrapper raises instead, and works in numpy's functions and object arrays alike.
+
+CasADi also simplifies sqrt(x)**2 to x, which has values where the formula has none. So a symbol remembers
+its *guards*: the parts of it that are not defined everywhere.
 """
 
 import math
@@ -11,6 +14,11 @@ from typing import Any, NoReturn
 
 import casadi
 import numpy as np
+
+_PARTIAL = {
+    getattr(casadi, f"OP_{name}")
+    for name in ("SQRT", "LOG", "LOG1P", "ASIN", "ACOS", "ACOSH", "ATANH", "POW", "CONSTPOW")
+}
 
 
 class NotRecordable(TypeError):
@@ -24,11 +32,20 @@ def expression_of(value: Any) -> Any:
     return value.expression if isinstance(value, Symbol) else casadi.SX(float(value))
 
 
+def guards_of(value: Any) -> dict[int, Any]:
+    value = value.item() if isinstance(value, np.ndarray) else value
+    return value.guards if isinstance(value, Symbol) else {}
+
+
 def _forward(function: Callable[..., Any]) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
         if any(isinstance(operand, np.ndarray) and operand.ndim for operand in operands):
             return NotImplemented
-        return Symbol(function(*map(expression_of, operands)))
+        expression = function(*map(expression_of, operands))
+        guards = {key: guard for operand in operands for key, guard in guards_of(operand).items()}
+        if expression.op() in _PARTIAL:
+            guards[expression.element_hash()] = expression
+        return Symbol(expression, guards)
 
     return method
 
@@ -58,10 +75,10 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
 
 
 class Symbol:
-    __slots__ = ("expression",)
+    __slots__ = ("expression", "guards")
 
-    def __init__(self, expression: Any) -> None:
-        self.expression = expression
+    def __init__(self, expression: Any, guards: dict[int, Any] | None = None) -> None:
+        self.expression, self.guards = expression, guards or {}
 
     __add__, __radd__ = _forward(operator.add), _reflected(operator.add)
     __sub__, __rsub__ = _forward(operator.sub), _reflected(operator.sub)

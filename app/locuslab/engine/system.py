@@ -9,7 +9,7 @@ from locuslab.errors import StudyError
 
 from .callback import Callback
 from .control import Control
-from .kernels.layout import NOTES, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
+from .kernels.layout import NOTES, PERIOD, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
 from .model import Model, Program
 from .variable import Variable
 
@@ -17,6 +17,7 @@ MAX_VARIABLES = 100
 MAX_EQUATIONS = 200
 
 _Value = TypeVar("_Value")
+_NO_WEIGHTS = np.zeros(0)
 
 
 def check_size(variables: int, equations: int = 1) -> None:
@@ -30,7 +31,7 @@ def check_size(variables: int, equations: int = 1) -> None:
 class System:
     """Immutable, so any number of threads may use one at once."""
 
-    __slots__ = ("_build", "frame", "numbers", "point_shape", "program", "variables")
+    __slots__ = ("build", "frame", "numbers", "point_shape", "program", "stated", "variables", "weights")
 
     def __init__(
         self,
@@ -41,7 +42,8 @@ class System:
         watch: Collection[str] = (),
     ) -> None:
         """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
-        self.program, self._build, self.numbers, self.variables = program, build, numbers, variables
+        self.program, self.build, self.numbers, self.variables = program, build, numbers, variables
+        self.stated, self.weights = program.equations, _NO_WEIGHTS
         self.frame = np.array(
             [
                 (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
@@ -51,19 +53,42 @@ class System:
         )
         self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, NOTES)
 
+    def extended(self, program: Program, weights: Floats = _NO_WEIGHTS) -> "System":
+        """With a program whose first equations are the `stated` ones, and fixed weights for them all."""
+        system = System(program, self.build, self.numbers, self.variables)
+        system.frame, system.stated, system.weights = self.frame, self.stated, weights
+        return system
+
+    @property
+    def recorded(self) -> bool:
+        return self.program.fallback_reason is None
+
+    @property
+    def scales(self) -> Floats:
+        return self.frame[:, SCALE]
+
+    def offsets(self, places: Floats, origin: Floats) -> Floats:
+        """From the origin to the places in scaled variables, the short way round those that are periodic."""
+        offsets = (places - origin) / self.scales
+        return offsets - np.rint(offsets) * (self.frame[:, PERIOD] > 0)
+
+    def registers(self) -> Floats:
+        """A fresh copy of the program's, with the numbers in."""
+        registers, first = self.program.registers.copy(), 2 * len(self.frame)
+        if self.recorded:
+            registers[first : first + len(self.numbers)] = self.numbers
+        return registers
+
     def points(self, count: int) -> Floats:
         """Room for so many points."""
         return np.empty((count, *self.point_shape))
 
     def call(self, kernel: Callable[..., _Value], control: Control, *arguments: Any) -> _Value:
-        """Call a kernel on a machine of its own, and raise what a callback raised."""
+        """Call a kernel on a machine of its own, and raise what a callback raised, or `Cancelled`."""
         program, n = self.program, len(self.frame)
-        registers = program.registers.copy()
-        callback = None
-        if program.fallback_reason is None:
-            registers[2 * n : 2 * n + len(self.numbers)] = self.numbers
-        else:
-            callback = Callback(self._build(self.numbers), program, self.frame[:, SCALE], registers, control.signals)
+        registers, callback = self.registers(), None
+        if not self.recorded:
+            callback = Callback(self.build(self.numbers), program, self.scales, registers, control.signals)
         machine = Machine(
             n,
             program.equations,
@@ -76,6 +101,7 @@ class System:
             program.slots,
             registers,
             self.frame,
+            self.weights,
             np.empty((program.equations + n, n + 2)),
             np.empty((VECTORS, n)),
             self.points(SPARES),
@@ -84,4 +110,5 @@ class System:
         value = kernel(machine, *arguments)
         if callback and callback.error:
             raise callback.error
+        control.check()
         return value

@@ -1,7 +1,7 @@
 """Record a model with CasADi, and read its instructions into arrays: the tape.
 
-Every instruction gets a register of its own, so the tape can be cut into three sections: what
-depends only on the numbers and runs once, what Newton's method needs, and the rest.
+Every instruction gets a register of its own, so the tape can be cut into sections: what depends only on
+the numbers and runs once, then what the residuals need, the limits, the Jacobian, and the rest.
 """
 
 import threading
@@ -11,9 +11,9 @@ from typing import Any
 import casadi
 import numpy as np
 
-from .kernels.layout import EQUATIONS, OPERATIONS, OUTPUTS, PROLOGUE
+from .kernels.layout import ADD, EQUATIONS, MUL, OPERATIONS, OUTPUTS, PROLOGUE, SECTIONS
 from .model import Model, Program, flat, observe
-from .symbol import NotRecordable, Symbol, expression_of
+from .symbol import NotRecordable, Symbol, expression_of, guards_of
 
 _OPERATION_OF = {getattr(casadi, f"OP_{name.upper()}"): number for number, name in enumerate(OPERATIONS)}
 _OPERATION_OF[casadi.OP_CONSTPOW] = OPERATIONS.index("pow")
@@ -21,22 +21,38 @@ _OPERATION_OF[casadi.OP_CONSTPOW] = OPERATIONS.index("pow")
 _recording = threading.Lock()  # CasADi's symbols share nodes without locks of their own
 
 
-def record(build: Callable[[Sequence[Any]], Model], n: int, numbers: int) -> Program:
+_Code = list[tuple[int, int, int, int]]
+Extension = Callable[[Any, Any], Any]
+"""Makes a longer column of residuals from the column so far and the variables."""
+
+
+def record(
+    build: Callable[[Sequence[Any]], Model], n: int, numbers: int, extensions: Sequence[Extension] = ()
+) -> Program:
     """Run the model once on symbols. Raises whatever it raises, `NotRecordable` among them."""
     with _recording:
         inputs = casadi.SX.sym("input", 2 * n + numbers)
         x, direction = inputs[:n], inputs[n : 2 * n]
         symbols = [Symbol(inputs[i]) for i in range(2 * n + numbers)]
         model = build(symbols[2 * n :])
-        residuals = _column(flat(model.residuals(symbols[:n])))
+        stated = flat(model.residuals(symbols[:n]))
+        guards = [(row, guard) for row, residual in enumerate(stated) for guard in guards_of(residual).values()]
+        residuals = _column(stated)
+        for extend in extensions:
+            residuals = extend(residuals, x)
         seen = observe(model, symbols[:n])
         outputs = _column(seen.values)
         jacobian = casadi.vec(casadi.jacobian(residuals, x).T)
-        results = casadi.vertcat(residuals, jacobian, outputs, casadi.jtimes(outputs, x, direction))
+        rates = casadi.jtimes(outputs, x, direction)
+        results = casadi.vertcat(residuals, jacobian, outputs, rates, *(guard for _, guard in guards))
         function = casadi.Function("model", [inputs], [casadi.densify(casadi.cse(results))])
         code, slots, registers = _read(function)
         m = residuals.numel()
-    section_of = _sections(code, range(2 * n), slots[: m * (n + 1)])
+    for row, _ in reversed(guards):
+        slots[row] = _guarded(code, registers, slots[row], slots.pop())
+    first_limit = m * (n + 1) + seen.measured
+    wanted = slots[:m], slots[first_limit : first_limit + seen.limits], slots[m : m * (n + 1)]
+    section_of = _sections(code, range(2 * n), wanted)
     order = np.argsort(section_of, kind="stable")
     return Program(
         equations=m,
@@ -45,7 +61,7 @@ def record(build: Callable[[Sequence[Any]], Model], n: int, numbers: int) -> Pro
         outputs=len(seen.values),
         columns=seen.columns,
         code=np.array(code, np.uint32).reshape(-1, 4)[order],
-        sections=np.searchsorted(np.array(section_of)[order], np.arange(4)).astype(np.int64),
+        sections=np.searchsorted(np.array(section_of)[order], np.arange(SECTIONS + 1)).astype(np.int64),
         slots=np.array(slots, np.uint32),
         registers=np.array(registers),
     )
@@ -55,7 +71,7 @@ def _column(values: list[Any]) -> Any:
     return casadi.vertcat(casadi.SX(0, 1), *map(expression_of, values))
 
 
-def _read(function: Any) -> tuple[list[tuple[int, int, int, int]], list[int], list[float]]:
+def _read(function: Any) -> tuple[_Code, list[int], list[float]]:
     """The instructions, the register of each result, and the registers' first values."""
     registers = [0.0] * function.nnz_in(0)
     slots = [0] * function.nnz_out(0)
@@ -80,12 +96,31 @@ def _read(function: Any) -> tuple[list[tuple[int, int, int, int]], list[int], li
     return code, slots, registers
 
 
-def _sections(code: list[tuple[int, int, int, int]], variables: range, for_newton: list[int]) -> list[int]:
-    varying, needed = set(variables), set(for_newton)
-    for _, result, left, right in code:
-        if left in varying or right in varying:
-            varying.add(result)
+def _needed(code: _Code, results: Sequence[int]) -> set[int]:
+    needed = set(results)
     for _, result, left, right in reversed(code):
         if result in needed:
             needed.update((left, right))
-    return [PROLOGUE if row[1] not in varying else EQUATIONS if row[1] in needed else OUTPUTS for row in code]
+    return needed
+
+
+def _guarded(code: _Code, registers: list[float], residual: int, guard: int) -> int:
+    """The register of a residual that is undefined wherever the guard is: if need be, residual + 0·guard."""
+    if guard in _needed(code, [residual]):
+        return residual
+    zero = len(registers)
+    registers += [0.0] * 3
+    code += [(MUL, zero + 1, zero, guard), (ADD, zero + 2, residual, zero + 1)]
+    return zero + 2
+
+
+def _sections(code: _Code, variables: range, wanted: Sequence[Sequence[int]]) -> list[int]:
+    """Each instruction goes in the first section that needs it. `wanted` has the results of those from EQUATIONS."""
+    varying = set(variables)
+    for _, result, left, right in code:
+        if left in varying or right in varying:
+            varying.add(result)
+    section_of: dict[int, int] = {}
+    for section, results in enumerate(wanted, EQUATIONS):
+        section_of = dict.fromkeys(_needed(code, results), section) | section_of
+    return [section_of.get(row[1], OUTPUTS) if row[1] in varying else PROLOGUE for row in code]

@@ -13,7 +13,7 @@ from locuslab.plugin import Problem, Setting, hooks
 
 from .faults import describe
 
-RESERVED_KEYS = ("format", "type", "title", "description", "length_unit", "parameters")
+RESERVED_KEYS = ("format", "type", "title", "description", "length_unit", "parameters", "solver")
 
 
 class Registry:

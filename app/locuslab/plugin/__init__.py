@@ -1,14 +1,15 @@
 """All that a plugin imports."""
 
-from locuslab.engine import ANGLE, LENGTH, Branch, Curves, Floats, Point, SpecialPoint, Variable
+from locuslab.engine import ANGLE, LENGTH, Box, Branch, Curves, Floats, Point, Solutions, SpecialPoint, Variable
 from locuslab.errors import StudyError
 from locuslab.formulas import Expression
 
 from .compound import Group, Interval, Variants, Vector
 from .curve_problem import CurveProblem
 from .curve_result import CurveResult
-from .curve_views import markers
+from .curve_views import markers, regions, residual_plot
 from .hooks import hookimpl
+from .lists import Items, Name, Named
 from .plots import Plot, Quantity, Row, Table
 from .problem import Problem, Request, Result
 from .scene import (
@@ -26,11 +27,12 @@ from .scene import (
     MarkerShape,
     Mesh,
     Pin,
+    Region,
     Scene,
     Surface,
     Tone,
 )
-from .settings import Angle, Choice, Coordinate, Formula, Length, Number, Setting, Text
+from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .values import Values
 
 __all__ = [
@@ -39,6 +41,7 @@ __all__ = [
     "Along",
     "Angle",
     "Around",
+    "Box",
     "Branch",
     "Changes",
     "Choice",
@@ -50,29 +53,36 @@ __all__ = [
     "Curves",
     "Drive",
     "Expression",
+    "Flag",
     "Floats",
     "Formula",
     "Group",
     "Handle",
     "Interval",
     "Item",
+    "Items",
     "Label",
     "Length",
     "Link",
     "Marker",
     "MarkerShape",
     "Mesh",
+    "Name",
+    "Named",
     "Number",
     "Pin",
     "Plot",
     "Point",
     "Problem",
     "Quantity",
+    "Reading",
+    "Region",
     "Request",
     "Result",
     "Row",
     "Scene",
     "Setting",
+    "Solutions",
     "SpecialPoint",
     "StudyError",
     "Surface",
@@ -85,4 +95,6 @@ __all__ = [
     "Vector",
     "hookimpl",
     "markers",
+    "regions",
+    "residual_plot",
 ]

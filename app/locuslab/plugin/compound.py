@@ -13,12 +13,31 @@ from .settings import Choice, Number, Reading, Setting
 from .values import Values
 
 
+def split_list(text: str) -> list[str]:
+    """The parts of a typed list. They are divided by semicolons if there are any, and otherwise by commas."""
+    text = text.strip()
+    text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    separator = ";" if ";" in text else ","
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == separator and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip().strip("\"'") for part in parts]
+
+
 @dataclass(frozen=True)
 class Vector(Setting):
     """A list of fixed length, read as a tuple. A path names a part by its name or its index from 0."""
 
     item: Setting = field(default=Number(0))
     names: Sequence[str] = ("x", "y", "z")
+
+    @property
+    def dependent(self) -> bool:
+        return self.item.dependent
 
     def tidy(self, stored: Any) -> Any:
         if isinstance(stored, np.ndarray):
@@ -31,18 +50,7 @@ class Vector(Setting):
         return tuple([reading.read(self.item, part, name) for part, name in zip(stored, self.names)])
 
     def from_text(self, text: str) -> list[Any]:
-        """Parts are divided by semicolons if there are any, and otherwise by commas."""
-        text = text.strip()
-        text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-        separator = ";" if ";" in text else ","
-        parts, depth = [""], 0
-        for character in text:
-            depth += (character in "([") - (character in ")]")
-            if character == separator and depth == 0:
-                parts.append("")
-            else:
-                parts[-1] += character
-        return [self.item.from_text(part.strip().strip("\"'")) for part in parts]
+        return [self.item.from_text(part) for part in split_list(text)]
 
     def part(self, stored: Any, key: str) -> tuple[int, Setting]:
         for index, name in enumerate(self.names):

@@ -4,13 +4,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from locuslab import engine
-from locuslab.engine import Curves, Model, Point, Program, SpecialPoint, Variable
+from locuslab.engine import Control, Curves, Floats, Model, Point, Program, Solutions, SpecialPoint, System, Variable
 
-from . import curve_views
+from . import curve_views, diagram
 from .curve_result import CurveResult
+from .curve_views import residual_plot
 from .plots import Plot, Quantity, Table
 from .problem import Problem, Request
-from .scene import Item, MarkerShape, Scene
+from .scene import Item, Marker, MarkerShape, Scene
 from .values import Values, fill, split
 
 _PROGRAMS_KEPT = 128
@@ -54,11 +55,15 @@ class CurveProblem(Problem):
         """The variables whose folds are located. Branches run the way that raises the first at the seed."""
         return names if len(names) <= 3 else names[-1:]
 
+    def axes(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        """The two or three variables of the default scene."""
+        return names if len(names) <= 3 else (names[-1], names[0])
+
     def remarks(self, p: Values, curves: Curves) -> list[str]:
         """Warnings, as sentences."""
         return []
 
-    def fields(self, p: Values, curves: Curves) -> Mapping[str, Any]:
+    def fields(self, result: CurveResult) -> Mapping[str, Any]:
         """Further entries of the result's `to_dict`."""
         return {}
 
@@ -67,6 +72,25 @@ class CurveProblem(Problem):
         return curve_views.name_special(special)
 
     def solve(self, p: Values, request: Request) -> CurveResult:
+        engine.warm_up(request.search)
+        system = self._system(p)
+        seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
+        previous = request.previous
+        if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
+            for branch in previous.branches:
+                points = branch.points
+                seeds += points[len(points) // 6 :: len(points) // 3 + 1].tolist()
+        curves = engine.trace(system, seeds, request.search, request.control, request.effort, request.method)
+        return CurveResult(self, p, request, system, curves)
+
+    def solve_at(
+        self, p: Values, variable: str, value: float, control: Control | None = None, effort: float = 1.0
+    ) -> Solutions:
+        """Every solution at which a variable has a value, or a proof that there is none. It traces no curve."""
+        engine.warm_up()
+        return engine.solve_at(self._system(p), variable, value, control, effort)
+
+    def _system(self, p: Values) -> System:
         variables = self.ranges(p)
         names = tuple(variables)
         numbers: list[float] = []
@@ -77,16 +101,7 @@ class CurveProblem(Problem):
             if len(_programs) >= _PROGRAMS_KEPT:
                 _programs.clear()
             program = _programs[key] = engine.prepare(build, numbers, variables)
-        seeds = [_seed(seed, variables) for seed in self.seeds(p)]
-        previous = request.previous
-        if isinstance(previous, CurveResult) and previous.problem is self and tuple(previous.ranges) == names:
-            for branch in previous.branches:
-                points = branch.points
-                seeds += points[len(points) // 6 :: len(points) // 3 + 1].tolist()
-        system = engine.System(program, build, numbers, variables, self.watch(p, names))
-        curves = engine.trace(system, seeds, request.search, request.control)
-        remarks, fields = self.remarks(p, curves), self.fields(p, curves)
-        return CurveResult(self, p, request, variables, curves, remarks, fields, program.fallback_reason)
+        return System(program, build, numbers, variables, self.watch(p, names))
 
     def _builder(self, settings: Values, names: Sequence[str]) -> Callable[[Sequence[Any]], Model]:
         def build(numbers: Sequence[Any]) -> Model:
@@ -102,20 +117,28 @@ class CurveProblem(Problem):
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)
 
+    def nothing(self, result: CurveResult, noun: str) -> str:
+        """For a summary: that no such thing was found, and how sure that is."""
+        return curve_views.nothing(result, noun)
+
     def scene(self, result: CurveResult) -> Scene:
-        """By default, the branches in the first two or three variables."""
-        return curve_views.scene(result, self.name_special)
+        """By default, a diagram of the branches in the variables of `axes`."""
+        return diagram.scene(result, self.axes(result.settings, result.variables), self.name_special)
+
+    def place(self, result: CurveResult, point: Point) -> Floats:
+        """Where a point is in the default scene."""
+        return diagram.place(result, self.axes(result.settings, result.variables), point)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
-        return curve_views.scene_at(result, point)
+        return [Marker(self.place(result, point), "ring", point.branch)]
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        """By default the variables, then "arc" (the arc length) and "residual"."""
+        """By default the variables, then "arc" (the arc length), "residual", and any that compare the methods."""
         return curve_views.quantities(result)
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
-        first, second, *_ = result.variables
-        return Plot(first, (second,)), Plot("arc", (first,)), Plot("arc", ("residual",))
+        first, second = (result.quantity(name).name for name in result.variables[:2])
+        return Plot(first, (second,)), Plot("arc", (first,)), residual_plot(result)
 
     def tables(self, result: CurveResult) -> Sequence[Table]:
         return (

@@ -1,43 +1,47 @@
 """The answer to a curve problem."""
 
 from collections.abc import Mapping
-from typing import Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from locuslab.engine import ANGLE, Curves, Floats, Variable
+from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
-from .problem import Problem, Request, Result
+from .plots import Quantity, unit_text
+from .problem import Request, Result
 from .values import Values
+
+if TYPE_CHECKING:
+    from .curve_problem import CurveProblem
+
+_OWN_QUANTITIES = ("arc", "residual")
 
 
 class CurveResult(Result):
+    problem: "CurveProblem"
+
     def __init__(
-        self,
-        problem: Problem,
-        settings: Values,
-        request: Request,
-        variables: Mapping[str, Variable],
-        curves: Curves,
-        warnings: list[str],
-        fields: Mapping[str, Any],
-        fallback_reason: str | None,
+        self, problem: "CurveProblem", settings: Values, request: Request, system: System, curves: Curves
     ) -> None:
-        super().__init__(problem, settings, request, [*warnings, *_doubts(curves, variables)])
-        self.ranges = variables
+        self.ranges = system.variables
         """Each variable, by name."""
         self.branches = curves.branches
         self.special_points = curves.special_points
         self.components = curves.components
         self.coverage = curves.coverage
+        self.unresolved = curves.unresolved
         self.max_residual = curves.max_residual
         self.degenerate = curves.degenerate
+        self.freedoms = curves.freedoms
         self.singular = bool(curves.untraced)
         """Were solutions found through which no curve could be followed?"""
-        self.fields = fields
-        """What the problem type adds to `to_dict`."""
-        self.fallback_reason = fallback_reason
+        self.method = request.method.name
+        self.comparison = curves.comparison
+        self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
+        super().__init__(problem, settings, request, problem.remarks(settings, curves))
+        self.warnings += tuple(self._doubts(curves))
 
     @property
     def variables(self) -> list[str]:
@@ -46,34 +50,102 @@ class CurveResult(Result):
 
     @property
     def solved(self) -> bool:
-        return bool(self.branches)
+        return bool(self.components)
+
+    def quantity(self, variable: str) -> Quantity:
+        """A variable as a quantity. That has its name, unless it is "arc" or "residual"."""
+        span, name = self.ranges[variable], f"{variable} (variable)" if variable in _OWN_QUANTITIES else variable
+        cycle = (span.low, span.high) if span.periodic else None
+        return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
+
+    def in_words(self, variable: str, value: float, digits: int = 4) -> str:
+        """Such as "input = 30°". What is only rounding is shown as zero."""
+        span = self.ranges[variable]
+        value = value if abs(value) > 1e-11 * (span.high - span.low) else 0.0
+        unit = unit_text(span.unit, self.length_unit)
+        gap = " " if unit and unit != "°" else ""
+        return f"{variable} = {self.quantity(variable).shown(value):.{digits}g}{gap}{unit}"
 
     def to_dict(self) -> dict[str, Any]:
         branches = [
-            {"closed": branch.closed, "length": branch.length, "points": _plain(branch.points), **_nest(branch.outputs)}
+            {
+                "closed": branch.closed,
+                "tangential": branch.tangential,
+                "length": branch.length,
+                "points": _plain(branch.points),
+                **_nest(branch.outputs),
+            }
             for branch in self.branches
         ]
+        for branch, entry, drifts in zip(self.branches, branches, self.comparison):
+            entry["residuals"] = {name: _plain(drift.at(branch.arcs)) for name, drift in drifts.items()}
         special_points = [
             {
                 "kind": kind,
                 **({"variable": variable} if variable else {}),
-                "values": point.values,
-                "branch": point.branch,
-                "arc_length": point.arc,
-                **_nest({name: point[name] for name in self.branches[point.branch].outputs}),
+                "branch": None if point.branch == NO_BRANCH else point.branch,
+                "arc_length": None if point.branch == NO_BRANCH else point.arc,
+                **_point_fields(point),
             }
             for kind, point, variable in self.special_points
         ]
         return super().to_dict() | {
             "variables": self.variables,
+            "method": self.method,
             "branches": branches,
             "special_points": special_points,
             "components": self.components,
             "coverage": self.coverage,
+            "unresolved": [_box_fields(box) for box in self.unresolved],
             "max_residual": _plain(np.array(self.max_residual)),
             "degenerate": self.degenerate,
-            **self.fields,
+            **self.problem.fields(self),
         }
+
+    def _doubts(self, curves: Curves) -> list[str]:
+        """A sentence for each way in which the branches are known not to be the whole answer."""
+
+        def place(values: Mapping[str, float]) -> str:
+            return ", ".join(self.in_words(name, value) for name, value in values.items())
+
+        sentences = []
+        if curves.undefined:
+            sentences.append("The equations are undefined (not finite) at every point that was tried.")
+        if curves.degenerate:
+            sentences.append("The solutions fill a surface or more, so there is no single curve to follow there.")
+        elif curves.untraced:
+            sentences.append(
+                f"There is a solution near {place(curves.untraced[0])} through which no curve could be followed: "
+                "it is singular, or its curve is too small."
+            )
+        if curves.stalls:
+            first, others = curves.stalls[0], len(curves.stalls) - 1
+            why = "an ODE method passes no singular point" if self.method != "corrector" else "the curve ends there"
+            sentences.append(
+                f"Branch {first.branch + 1} could not be followed beyond {place(first.values)}: {why}, "
+                "or a formula is undefined." + (f" {others + 1} ends are like this." if others else "")
+            )
+        if curves.exhausted:
+            sentences.append("The search ran out of budget, so the unresolved boxes may hold further branches.")
+        return sentences
+
+
+def solutions_to_dict(solutions: Solutions) -> dict[str, Any]:
+    return {
+        "variable": solutions.variable,
+        "value": solutions.value,
+        "points": [_point_fields(point) for point in solutions.points],
+        "coverage": solutions.coverage,
+        "unresolved": [_box_fields(box) for box in solutions.unresolved],
+    }
+
+
+def _point_fields(point: Point) -> dict[str, Any]:
+    return {"values": point.values, **_nest(point.outputs)}
+
+
+def _box_fields(box: Box) -> dict[str, Any]:
+    return {"ranges": {name: ends.tolist() for name, ends in box.ranges.items()}, **_nest(box.outputs)}
 
 
 def _plain(values: Floats) -> Any:
@@ -87,32 +159,3 @@ def _nest(outputs: Mapping[str, Floats]) -> dict[str, Any]:
         group, dot, member = name.partition(".")
         (nested.setdefault(group, {}) if dot else nested)[member or group] = _plain(values)
     return nested
-
-
-def _doubts(curves: Curves, variables: Mapping[str, Variable]) -> list[str]:
-    """A sentence for each way in which the branches are known not to be the whole answer."""
-
-    def place(values: Mapping[str, float]) -> str:
-        return ", ".join(
-            f"{name} = {np.degrees(value):.4g}°" if variables[name].unit == ANGLE else f"{name} = {value:.4g}"
-            for name, value in values.items()
-        )
-
-    sentences = []
-    if curves.undefined:
-        sentences.append("The equations are undefined (not finite) at every point that was tried.")
-    if curves.degenerate:
-        sentences.append("The solutions fill a surface or more, so there is no single curve to follow there.")
-    elif curves.untraced:
-        sentences.append(
-            f"There is a singular solution near {place(curves.untraced[0])}, such as a tangency or an isolated "
-            "point. No curve was followed through it."
-        )
-    if curves.stalls:
-        first, others = curves.stalls[0], len(curves.stalls) - 1
-        sentences.append(
-            f"Branch {first.branch + 1} could not be followed beyond {place(first.values)}: the curve has a corner "
-            "or a singular point there, or a formula is undefined."
-            + (f" {others + 1} ends are like this." if others else "")
-        )
-    return sentences

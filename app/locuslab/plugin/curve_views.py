@@ -1,55 +1,65 @@
 """How a curve problem is described and drawn unless it says otherwise."""
 
 import math
-from collections.abc import Callable
-from operator import itemgetter
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from locuslab.engine import LENGTH, Branch, Floats, Point, SpecialPoint
+from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Point, Solutions, SpecialPoint
 
 from .curve_result import CurveResult
-from .plots import Quantity, Row, Table, unit_text, with_unit
-from .scene import Curve, Item, Marker, MarkerShape, Scene
+from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
+from .scene import Marker, MarkerShape, Region, Tone
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
-_COVERAGE = {"proved": "proved complete", "partial": "partly proved", "unproved": "not proved complete"}
+_SHAPES: dict[str, MarkerShape] = {"boundary": "square", "crossing": "cross", "cusp": "triangle", "isolated": "dot"}
 
 
 def _plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    return noun + ("es" if noun.endswith(("ch", "s", "x")) else "s")
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun if number == 1 else _plural(noun)}"
 
 
+def _coverage(coverage: str, unresolved: int) -> str:
+    if coverage == "partial":
+        return f"proved complete except in {_count(unresolved, 'box')}"
+    return "proved complete" if coverage == "proved" else "not proved complete"
+
+
 def summary(result: CurveResult, noun: str) -> str:
     closed = sum(branch.closed for branch in result.branches)
-    counts = [(closed, "loop" if noun == "branch" else noun), (len(result.branches) - closed, f"open {noun}")]
-    found = " and ".join(_count(number, name) for number, name in counts if number)
-    if found:
-        return f"{found}, {_COVERAGE[result.coverage] if result.searched else 'not searched for more'}"
+    counts = [
+        (closed, "loop" if noun == "branch" else noun),
+        (len(result.branches) - closed, f"open {noun}"),
+        (sum(special.kind == "isolated" for special in result.special_points), "isolated point"),
+    ]
     if result.degenerate:
         return "The solutions fill a surface"
-    if result.singular:
-        return "Only singular solutions were found"
-    return "No solution was found, which is no proof that none exists" if result.searched else "No seed led to a curve"
+    if found := " and ".join(_count(number, name) for number, name in counts if number):
+        how = "" if result.method == "corrector" else f" by the {result.method} ODE"
+        extent = _coverage(result.coverage, len(result.unresolved)) if result.searched else "not searched for more"
+        return f"{found}{how}, {extent}"
+    return "Only singular solutions were found" if result.singular else nothing(result, "solution")
+
+
+def nothing(result: CurveResult, noun: str) -> str:
+    """That none was found, and how sure that is."""
+    if result.coverage == "proved":
+        return f"There is no {noun} in the region, as is proved"
+    if result.coverage == "partial":
+        return f"No {noun} was found, and there is none outside {_count(len(result.unresolved), 'unresolved box')}"
+    return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
 
 
 def name_special(special: SpecialPoint) -> tuple[str, MarkerShape]:
     if special.kind == "fold":
         return f"Fold in {special.variable}", "diamond"
-    return special.kind.capitalize(), "square" if special.kind == "boundary" else "cross"
-
-
-def _variables(result: CurveResult) -> list[Quantity]:
-    return [
-        Quantity(name, v.label or name, itemgetter(name), v.unit, (v.low, v.high) if v.periodic else None)
-        for name, v in result.ranges.items()
-    ]
+    return "Isolated point" if special.kind == "isolated" else special.kind.capitalize(), _SHAPES[special.kind]
 
 
 def _arc_unit(result: CurveResult) -> str:
@@ -64,42 +74,41 @@ def _arc(result: CurveResult) -> Quantity:
     return Quantity("arc", "Arc length", lambda at: at.arcs if isinstance(at, Branch) else at.arc, _arc_unit(result))
 
 
+def _drift(result: CurveResult, method: Any) -> Quantity:
+    def read(at: Branch | Point) -> Any:
+        branch, arcs = (at.index, at.arcs) if isinstance(at, Branch) else (at.branch, at.arc)
+        return result.comparison[branch][method].at(arcs)
+
+    return Quantity(f"residual.{method}", method.capitalize(), read, logarithmic=True)
+
+
 def quantities(result: CurveResult) -> list[Quantity]:
     residual = Quantity("residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True)
-    return [*_variables(result), _arc(result), residual]
+    drifts = [_drift(result, method) for method in METHODS if result.comparison]
+    return [*map(result.quantity, result.ranges), _arc(result), residual, *drifts]
 
 
-def _place(axes: list[Quantity], at: Branch | Point) -> Floats:
-    return np.stack([axis.shown(axis.read(at)) for axis in axes], axis=-1)
+def residual_plot(result: CurveResult) -> Plot:
+    """The residual against arc length: that of each method, if they were compared."""
+    return Plot("arc", tuple(f"residual.{method}" for method in METHODS) if result.comparison else ("residual",))
 
 
-def _on_branch(result: CurveResult, point: Point) -> Floats:
-    """A point's place on its drawn branch, whose periodic variables do not wrap."""
-    axes, branch = _variables(result)[:3], result.branches[point.branch]
-    place = _place(axes, point)
-    for column, axis in enumerate(axes):
-        if axis.cycle:
-            period = axis.shown(axis.cycle[1] - axis.cycle[0])
-            drawn = axis.shown(np.interp(point.arc, branch.arcs, branch[axis.name]))
-            place[column] += period * round((drawn - place[column]) / period)
-    return place
+def _on_branch(point: Point) -> Point | None:
+    return None if point.branch == NO_BRANCH else point
 
 
 def markers(result: CurveResult, place: Callable[[Point], Any], namer: Namer) -> list[Marker]:
     """A marker for each special point, at the place that `place` gives."""
     named = ((special.point, *namer(special)) for special in result.special_points)
-    return [Marker(place(point), shape, point.branch, name, point) for point, name, shape in named]
+    return [
+        Marker(place(point), shape, point.branch if _on_branch(point) else Tone.INK, name, _on_branch(point))
+        for point, name, shape in named
+    ]
 
 
-def scene(result: CurveResult, namer: Namer) -> Scene:
-    axes = _variables(result)[:3]
-    items: list[Item] = [Curve(_place(axes, branch), branch.index, branch=branch.index) for branch in result.branches]
-    items += markers(result, lambda point: _on_branch(result, point), namer)
-    return Scene(items, planar=len(axes) == 2, axes=[axis.heading(result.length_unit) for axis in axes])
-
-
-def scene_at(result: CurveResult, point: Point) -> list[Item]:
-    return [Marker(_on_branch(result, point), "ring", point.branch)]
+def regions(result: CurveResult, bounds: Callable[[Box], Any]) -> list[Region]:
+    """A region for each unresolved box, for which `bounds` gives a low and a high end on each axis."""
+    return [Region(np.transpose(bounds(box))) for box in result.unresolved]
 
 
 def branch_table(result: CurveResult, noun: str) -> Table:
@@ -108,7 +117,7 @@ def branch_table(result: CurveResult, noun: str) -> Table:
         Row(
             (
                 branch.index + 1,
-                "Closed" if branch.closed else "Open",
+                ("Closed" if branch.closed else "Open") + (", tangent" if branch.tangential else ""),
                 float(arc.shown(branch.length)),
                 len(branch.points),
                 f"{np.abs(branch.residuals).max():.1e}",
@@ -124,16 +133,40 @@ def branch_table(result: CurveResult, noun: str) -> Table:
     )
 
 
+def _cells(result: CurveResult, point: Point, digits: int) -> Iterable[float]:
+    """The variables, to so many digits of their ranges."""
+    for name, value in point.values.items():
+        shown, span = result.quantity(name).shown, result.ranges[name]
+        yield round(float(shown(value)), digits - math.ceil(math.log10(shown(span.high - span.low))))
+
+
+def _headings(result: CurveResult) -> list[str]:
+    return [result.quantity(name).heading(result.length_unit) for name in result.ranges]
+
+
 def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
-    shown = _variables(result)
     rows = []
     for special in result.special_points:
-        # Only the digits that are known: a crossing is located far less sharply than a fold.
-        known = 5 if special.kind == "crossing" else 11
-        values = (
-            round(float(quantity.shown(value)), known - math.ceil(math.log10(quantity.shown(v.high - v.low))))
-            for quantity, v, value in zip(shown, result.ranges.values(), special.point.values.values())
-        )
-        rows.append(Row((special.point.branch + 1, namer(special)[0], *values), special.point))
-    columns = (noun.capitalize(), "Kind", *(quantity.heading(result.length_unit) for quantity in shown))
-    return Table("Special points", columns, rows, "None on the curves that were found.")
+        # Only the digits that are known: a singular point is located far less sharply than a fold.
+        cells = _cells(result, special.point, 11 if special.kind in ("fold", "boundary") else 6)
+        point = _on_branch(special.point)
+        rows.append(Row((point.branch + 1 if point else "–", namer(special)[0], *cells), point))
+    return Table(
+        "Special points", (noun.capitalize(), "Kind", *_headings(result)), rows, "None on the curves that were found."
+    )
+
+
+def solution_table(result: CurveResult, solutions: Solutions) -> Table:
+    """Its title says what was found. A row leads to the same point of a branch, if the result has that."""
+    rows = []
+    for solution in solutions.points:
+        gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in result.branches]
+        gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
+        found = result.branches[index].at_value(solutions.variable, solutions.value) if gap < 1e-3 else []
+        point = min(found, key=lambda point: abs(point.arc - arc), default=None)
+        rows.append(Row((point.branch + 1 if point else "–", *_cells(result, solution, 11)), point))
+    at = result.in_words(solutions.variable, solutions.value, 7)
+    title = f"{_count(len(rows), 'solution')} at {at}, {_coverage(solutions.coverage, len(solutions.unresolved))}"
+    if not rows and solutions.coverage == "proved":
+        title = f"There is no solution at {at}, as is proved"
+    return Table(title, (result.problem.branch_noun.capitalize(), *_headings(result)), rows)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from locuslab.engine import Branch, Control, Point
+from locuslab.engine import Branch, Control, Method, Point
 
 from .plots import Plot, Quantity, Table
 from .scene import Changes, Item, Scene
@@ -22,6 +22,10 @@ class Request(NamedTuple):
     length_unit: str = ""
     warnings: tuple[str, ...] = ()
     """Those that reading the study gave."""
+    effort: float = 1.0
+    """The search's budget, as a multiple of the usual."""
+    method: Method = Method()
+    """How curves are followed: the study's `[solver]` table."""
 
 
 class Result:
@@ -33,7 +37,7 @@ class Result:
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
         self.settings = settings
-        self.searched = request.search
+        self.searched, self.effort = request.search, request.effort
         self.length_unit = request.length_unit
         self.warnings = (*request.warnings, *warnings)
 

@@ -28,7 +28,7 @@ class Tone(enum.Enum):
 Colour = Tone | int
 """A tone, or the index of the branch whose colour is meant."""
 
-MarkerShape = Literal["dot", "ring", "diamond", "square", "cross"]
+MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,13 @@ class Label:
     text: str
     length: float | None = None
     away: ArrayLike = (0, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A box in which the search could not resolve the solutions. It is shown only on request."""
+
+    points: ArrayLike  # its lowest and its highest corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +164,7 @@ class Handle:
     group: str = ""
 
 
-Item = Curve | Marker | Label | Link | Pin | Surface | Handle
+Item = Curve | Marker | Label | Region | Link | Pin | Surface | Handle
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,3 +175,5 @@ class Scene:
     caption: str = ""
     extent: ArrayLike | None = None
     """Further points that fitting the view must take in, such as all the places that a mechanism sweeps."""
+    diagram: bool = False
+    """Are the axes different quantities? `extent` is then their ranges, and each may get a scale of its own."""

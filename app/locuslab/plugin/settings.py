@@ -7,13 +7,15 @@ and a value, which is what the plugin reads.
 import math
 import numbers
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from locuslab.engine import LENGTH
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression, decimal_points, parse
+
+from .values import Values
 
 DEGREES = "°"
 LARGEST = 1e100  # so that squares and cubes stay finite
@@ -27,6 +29,8 @@ class Reading:
 
     parameters: Mapping[str, float]
     warnings: list[tuple[str, str]] = field(default_factory=list)  # a key and a sentence
+    settings: Values = field(default_factory=lambda: Values({}))
+    """For a `dependent` setting: the study's others."""
 
     def read(self, setting: "Setting", stored: Any, key: str) -> Any:
         """Read a part of a larger setting, naming its key in whatever is reported."""
@@ -55,6 +59,11 @@ class Setting:
     optional: bool = False
     """Left out, it reads as None."""
 
+    @property
+    def dependent(self) -> bool:
+        """Does reading it need the study's other settings? It is then read after them, and whenever they change."""
+        return False
+
     def tidy(self, stored: Any) -> Any:
         """A private copy of a stored value, with built-in words in their own letter case."""
         return stored
@@ -66,6 +75,10 @@ class Setting:
     def from_text(self, text: str) -> Any:
         """The stored value that typed text means."""
         return text
+
+    def to_text(self, stored: Any) -> str:
+        """A stored value as it would be typed."""
+        return f"{stored:.8g}" if isinstance(stored, float) else str(stored)
 
     def part(self, stored: Any, key: str) -> tuple[Any, "Setting"]:
         """For a setting with parts: the index of the one named `key` in the stored value, and its setting."""
@@ -158,9 +171,11 @@ class Angle(Number):
 
 @dataclass(frozen=True)
 class Choice(Setting):
-    """One of some lower-case words."""
+    """One of some lower-case words, which the form shows as `labels` if there are any."""
 
     options: Sequence[str]
+    _: KW_ONLY
+    labels: Sequence[str] = ()
 
     def tidy(self, stored: Any) -> Any:
         word = stored.strip().lower() if isinstance(stored, str) else None
@@ -171,6 +186,19 @@ class Choice(Setting):
             word = stored if isinstance(stored, str) else ""
             raise StudyError(f"{excerpt(stored)} is not a choice{suggestion(word, self.options)}")
         return stored
+
+
+@dataclass(frozen=True)
+class Flag(Setting):
+    """True or false."""
+
+    def read(self, stored: Any, reading: Reading) -> bool:
+        if not isinstance(stored, bool):
+            raise StudyError(f"must be true or false, not {excerpt(stored)}")
+        return stored
+
+    def tidy(self, stored: Any) -> Any:
+        return {"true": True, "false": False}.get(stored.strip().lower(), stored) if isinstance(stored, str) else stored
 
 
 @dataclass(frozen=True)
@@ -189,15 +217,21 @@ class Text(Setting):
 
 @dataclass(frozen=True)
 class Formula(Setting):
-    """A formula in the given variables, read as an `Expression`. An `equation` may have the form "a = b"."""
+    """A formula, read as an `Expression`. An `equation` may have the form "a = b"."""
 
-    variables: Sequence[str]
+    variables: Sequence[str] | Callable[[Values], Sequence[str]]
+    """Their names, or a function that gives those from the other settings."""
     equation: bool = False
+
+    @property
+    def dependent(self) -> bool:
+        return callable(self.variables)
 
     def read(self, stored: Any, reading: Reading) -> Expression:
         if type(stored) is not str and not (type(stored) in (int, float) and abs(stored) <= LARGEST):
             raise StudyError(f"must be a formula in quotes, not {excerpt(stored)}")
-        return Expression.bind(parse(str(stored), self.equation), self.variables, reading.parameters)
+        variables = self.variables(reading.settings) if callable(self.variables) else self.variables
+        return Expression.bind(parse(str(stored), self.equation), variables, reading.parameters)
 
     def from_text(self, text: str) -> str:
         return decimal_points(text.strip())

@@ -1,6 +1,7 @@
 """Open, change, solve, save and export studies."""
 
 from .examples import examples, load
-from .study import FORMAT, Study, solve
+from .solving import solve, solve_at
+from .study import FORMAT, Study
 
-__all__ = ["FORMAT", "Study", "examples", "load", "solve"]
+__all__ = ["FORMAT", "Study", "examples", "load", "solve", "solve_at"]

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from locuslab.host import blaming
-from locuslab.plugin import Quantity, Result, Table
+from locuslab.plugin import CurveResult, Quantity, Result, Solutions, Table
+from locuslab.plugin.curve_result import solutions_to_dict
+from locuslab.plugin.curve_views import solution_table
 from locuslab.plugin.settings import DEGREES
 
 from .files import write_atomically
@@ -19,9 +21,9 @@ Cell = str | float | int
 _ROWS_REPORTED = 12
 
 
-def as_json(result: Result) -> str:
+def as_json(result: Result, at: Solutions | None = None) -> str:
     with blaming(result.problem):
-        return json.dumps(result.to_dict(), allow_nan=False) + "\n"
+        return json.dumps(result.to_dict() | ({"at": solutions_to_dict(at)} if at else {}), allow_nan=False) + "\n"
 
 
 def as_csv(result: Result) -> str:
@@ -36,7 +38,7 @@ def quantity_rows(result: Result, quantities: Sequence[Quantity]) -> list[list[C
     rows: list[list[Cell]] = [["Branch", *headings]]
     for branch in result.branches:
         columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
-        rows += ([branch.index + 1, *values] for values in columns.tolist())
+        rows += ([branch.index + 1, *(v if v == v else "" for v in values)] for values in columns.tolist())
     return rows
 
 
@@ -57,10 +59,13 @@ def cell_text(cell: Cell) -> str:
     return f"{cell + 0.0:.7g}" if 0.1 <= abs(cell) < 1e7 else f"{cell + 0.0:.4g}"  # both fit one column
 
 
-def report(result: Result) -> str:
+def report(result: Result, at: Solutions | None = None) -> str:
     """A short summary for a terminal."""
     with blaming(result.problem):
         parts = [result.summary + ".", *(_layout(table) for table in result.problem.tables(result) if table.rows)]
+    if at and isinstance(result, CurveResult):
+        table = solution_table(result, at)
+        parts.append(_layout(table) if table.rows else table.title + ".")
     return "\n\n".join([*parts, *(f"Warning: {warning}" for warning in result.warnings)])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.formulas import FUNCTIONS, is_name, parse
+from locuslab.formulas import check_name, parse
 from locuslab.plugin.settings import Number, Reading, Setting
 
 MAX_PARAMETERS = 200
@@ -57,10 +57,7 @@ class Parameters(Setting):
 
 
 def _uses(name: str, stored: Mapping[str, Any]) -> list[str]:
-    if not is_name(name):
-        raise StudyError("a name has only letters, digits and _, and starts with a letter", excerpt(name))
-    if name in FUNCTIONS or name == "pi":
-        raise StudyError("this name already has a meaning in formulas", name)
+    check_name(name)
     try:
         return [used for used in parse(stored[name]).names if used in stored] if isinstance(stored[name], str) else []
     except StudyError as error:

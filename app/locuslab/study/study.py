@@ -8,12 +8,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from locuslab.engine import Control
+from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
-from locuslab.host import blame, registry
-from locuslab.plugin import Group, Problem, Request, Result, Setting, Text, Values, Variants
+from locuslab.host.registry import registry
+from locuslab.plugin import CurveProblem, Group, Problem, Setting, Text, Values, Variants
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.settings import Reading
+from locuslab.plugin.solver import SOLVER, method_of
 
 from . import toml
 from .files import write_atomically
@@ -30,8 +31,19 @@ COMMON: Mapping[str, Setting] = {
 
 
 @cache
+def common_settings(problem: Problem) -> Mapping[str, Setting]:
+    """Those that a study has whatever its plugin declares."""
+    return {**COMMON, "solver": SOLVER} if isinstance(problem, CurveProblem) else COMMON
+
+
+@cache
 def _schema(problem: Problem) -> Group:
-    return Group({**COMMON, **problem.settings})
+    return Group({**common_settings(problem), **problem.settings})
+
+
+@cache
+def _dependents(problem: Problem) -> tuple[str, ...]:
+    return tuple(key for key, setting in problem.settings.items() if setting.dependent)
 
 
 @lru_cache(maxsize=1024)
@@ -91,15 +103,21 @@ class Study:
         changed: Collection[str] = (),
     ) -> "Study":
         """With a `base`, only the `changed` keys are read again: a drag does this for every frame."""
-        if base is None or not COMMON.keys().isdisjoint(changed):
-            common = {key: read_member(setting, stored, key, Reading({})) for key, setting in COMMON.items()}
-            reading, values, changed = Reading(common["parameters"]), {}, problem.settings
+        shared, dependents = common_settings(problem), _dependents(problem)
+        if base is None or not shared.keys().isdisjoint(changed):
+            reading = Reading(read_member(COMMON["parameters"], stored, "parameters", Reading({})))
+            common = {key: read_member(shared[key], stored, key, reading) for key in shared if key != "parameters"}
+            common["parameters"], values, changed = reading.parameters, {}, problem.settings
         else:
             common, values = base._common, dict(vars(base.settings))
-            kept = [warning for warning in base._warnings if _parts(warning[0])[0] not in changed]
+            kept = [warning for warning in base._warnings if _parts(warning[0])[0] not in (*changed, *dependents)]
             reading = Reading(common["parameters"], kept)
         for key in changed:
-            values[key] = read_member(problem.settings[key], stored, key, reading)
+            if key not in dependents:
+                values[key] = read_member(problem.settings[key], stored, key, reading)
+        if dependents:
+            reading.settings = Values(values)
+            values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
         return cls(problem, Values(values), source, stored, common, tuple(reading.warnings), text)
 
     @property
@@ -121,6 +139,16 @@ class Study:
     @property
     def parameters(self) -> dict[str, float]:
         return dict(self._common["parameters"])
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What reading it found doubtful, as sentences."""
+        return tuple([f"{key} {sentence}" for key, sentence in self._warnings])
+
+    @property
+    def method(self) -> Method:
+        """How its curves are followed."""
+        return method_of(self._common["solver"]) if "solver" in self._common else Method()
 
     def replace(self, changes: Mapping[str, Any]) -> "Study":
         """A new study with stored values changed by path, such as "b.radius" or "a.position.x".
@@ -192,20 +220,3 @@ def _check_format(version: Any) -> None:
     if version > FORMAT:
         cause = f"{excerpt(version)} is newer than this LocusLab, which reads up to {FORMAT}; update LocusLab"
         raise StudyError(cause, "format")
-
-
-def solve(
-    study: Study, search: bool = True, *, control: Control | None = None, previous: Result | None = None
-) -> Result:
-    """Solve a study. With `search=False`, only the branches through the plugin's seeds are traced.
-
-    Another thread can watch and cancel through `control`. The branches of a `previous` result are further
-    seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails, or `Cancelled`.
-    """
-    warnings = tuple([f"{key} {sentence}" for key, sentence in study._warnings])
-    try:
-        return study.problem.solve(study.settings, Request(search, control, previous, study.length_unit, warnings))
-    except StudyError as error:
-        raise error.in_file(study.source) from None
-    except (Exception, SystemExit) as error:
-        raise blame(study.problem, error)  # noqa: B904 (blame sets the cause)

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from .beacons import is_sheltered
 from .boundary import least_clearance
 from .compiler import entry_point, kernel, plain
+from .grid import file_branch, segments_through
 from .interpret import evaluate, observe, run
 from .layout import (
     ARC,
@@ -50,12 +52,11 @@ from .linear import scatter
 from .marks import mark_branch
 from .newton import blur, find_tangent, settle
 from .reference import by_reference
-from .segment import copy_point, distance, fraction_of
+from .segment import copy_point, distance
 from .step import follow
 
 _ATTEMPTS = 5
 _NUDGE = 3e-3  # how far a seed on a singular point is moved, to find a branch through it
-_NEAR = 0.02  # more than any variable moves between neighbouring points
 
 
 @kernel
@@ -95,15 +96,7 @@ def _reverse(machine: Machine, points: Floats, first: int, end: int) -> None:
 
 @kernel
 def _is_known(machine: Machine, store: Store, seed: Floats) -> bool:
-    points = store.points
-    for branch in range(store.counts[BRANCHES]):
-        k, last = store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1
-        while k < last:
-            apart = distance(machine, points[k], seed)
-            if apart < _NEAR and fraction_of(machine, points[k], points[k + 1], seed, 1e-3) > -1:
-                return True
-            k += max(1, int(apart / _NEAR))
-    return False
+    return segments_through(machine, store, seed)[0] >= 0
 
 
 @kernel
@@ -152,7 +145,7 @@ def _prepare(machine: Machine, store: Store, seed: Floats) -> float:
             size = _measure_size(machine, seed)
             if least_clearance(machine, seed) < 0:
                 left = math.nan
-            elif find_tangent(machine, seed):
+            elif not is_sheltered(machine, store, seed) and find_tangent(machine, seed):
                 return size
         if attempt == 0:
             if left != 0.0:
@@ -208,6 +201,7 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     row[FIRST_MARK], row[END_MARK] = first_mark, counts[MARKS]
     row[SEED_POINT], row[SEED] = end - ahead, number
     row[HEAD], row[TAIL] = head, tail
+    file_branch(machine, store, counts[BRANCHES])
     counts[BRANCHES] += 1
     return ONGOING
 

@@ -20,7 +20,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 plain = cast(Callable[[int], int], np.int64)
-"""Wrap a constant argument in this, or numba compiles the callee again for each constant that it is given."""
+"""Wrap a constant or an unsigned argument in this, or numba compiles the callee again for it."""
 
 
 @cache

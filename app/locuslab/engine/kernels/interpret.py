@@ -26,7 +26,7 @@ def _call(typing_context: Any, address: Any, section: Any) -> Any:
 
 
 @kernel
-def _apply(operation: int, a: float, b: float) -> float:
+def apply(operation: int, a: float, b: float) -> float:
     """Any operation but the arithmetic that `_interpret` does itself."""
     if operation == op.SQRT:
         return math.sqrt(a)
@@ -115,7 +115,7 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
         elif operation == op.COS:
             value = math.cos(a)
         else:
-            value = _apply(operation, a, b)
+            value = apply(operation, a, b)
         registers[code[row, 1]] = value
 
 
@@ -124,7 +124,8 @@ def run(machine: Machine, section: int) -> None:
     if machine.callback:
         _call(machine.callback, section)
     else:
-        _interpret(machine.code, machine.sections[section], machine.sections[section + 1], machine.registers)
+        end = machine.sections[OUTPUTS if section == EQUATIONS else section + 1]
+        _interpret(machine.code, machine.sections[section], end, machine.registers)
 
 
 @kernel

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+EPSILON = 2.0**-52
+
 # A *point* is a 2D array with these rows, each as wide as the widest needs.
 X = 0  # the variables
 TANGENT = 1  # of unit length, in scaled variables
@@ -25,13 +27,13 @@ VARIABLE = 3  # of a fold
 NOTES = 4
 
 # Kinds of mark.
-FOLD, CROSSING = range(2)
+FOLD, CROSSING, CUSP = range(3)
 
 # Columns of `Machine.frame`, which has a row for each variable.
 LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
 
 # How a branch ends, or why the kernel gave up on it.
-ONGOING, CLOSED, BOUNDARY, STALLED, FULL, INTERRUPTED = range(6)
+ONGOING, CLOSED, BOUNDARY, STALLED, JUNCTION, FULL, INTERRUPTED = range(7)
 
 # Columns of `Store.branches`. Points and marks are ranges of the store's arrays.
 FIRST_POINT, END_POINT, FIRST_MARK, END_MARK, SEED_POINT, SEED, HEAD, TAIL = range(8)
@@ -40,6 +42,10 @@ BRANCH_COLUMNS = 8
 # Entries of `Store.counts`.
 POINTS, MARKS, BRANCHES, SINGULAR, DEFINED = range(5)
 COUNTS = 5
+
+# Columns of `Store.links`: the segment filed before this one in its bucket, or -1, and its branch.
+EARLIER, OWNER = range(2)
+BUCKETS = 4096
 
 # Entries of `Machine.signals`, which another thread may read and write.
 STOP, SEEDS_DONE = range(2)
@@ -52,8 +58,22 @@ SPARES = 7
 NORMAL, DELTA = range(2)
 VECTORS = 2
 
-# Sections of a program.
-PROLOGUE, EQUATIONS, OUTPUTS = range(3)
+# Sections of a program. On floats, EQUATIONS runs on through the two after it.
+PROLOGUE, EQUATIONS, LIMITS, JACOBIAN, OUTPUTS = range(5)
+SECTIONS = 5
+
+# Rows of `Sieve.vectors`.
+CENTRE, RADIUS = range(2)
+
+# Entries of `Boxes.counts`. WORK is in operations on intervals, roughly.
+NEXT, QUEUED, PROVED, UNRESOLVED, WORK = range(5)
+
+SMALLEST_BOX = 2e-8  # scaled; it parts branches that do not count as touching
+
+# What became of an arc: a branch covers it (as far as `Arcs.reached`); none does; a step left it; two branches
+# run along it; its middle is no solution inside the walls; its middle is in a junction's ball; rounding
+# hides which it is.
+COVERED, MISSED, JUMPED, DOUBLED, ASIDE, SHELTERED, BLURRED = range(7)
 
 # Operations of a tape, the commonest first.
 OPERATIONS = (
@@ -80,6 +100,7 @@ class Machine(NamedTuple):
     slots: NDArray[np.uint32]  # the registers of the residuals, the Jacobian by rows, the outputs and rates
     registers: Floats  # the variables, a direction, the numbers, and then the program's own
     frame: Floats
+    weights: Floats  # of the equations. If there are none, each is scaled to unit gradient wherever it is used
     matrix: Floats  # (m + n, n + 2): a linear system and two right-hand sides
     vectors: Floats
     spare: Floats
@@ -94,3 +115,43 @@ class Store(NamedTuple):
     branches: Integers
     singular: Floats  # a few solutions at which the Jacobian loses rank, so that no curve could be started
     counts: Integers
+    links: Integers  # for each point, the segment that starts there: see `grid`
+    buckets: Integers  # one more than the segment filed last in each
+    beacons: Floats  # rows of the variables and a scaled radius: see `beacons`
+    junctions: int  # so many of the beacons are junctions, and the rest hazards
+
+
+class Sieve(NamedTuple):
+    """The working memory of branch and prune. An interval is a last axis of (low, high)."""
+
+    fixed: int  # the variable that is held at one value, or -1
+    bounds: Floats  # the registers over a box
+    centred: Floats  # the registers at its centre
+    narrowed: Floats  # the registers on the way back from the residuals
+    box: Floats
+    zone: Floats  # round the box: where a proof is tried
+    vectors: Floats
+    elimination: Floats  # (m, n + m): the Jacobian's middle, and the preconditioner Y
+    pivots: Integers  # the variable that each row of Y solves for, or -1
+    terms: Floats  # (m, n + 1) intervals: Y·[J | F(centre)]
+
+
+class Boxes(NamedTuple):
+    """What branch and prune has still to do, and what it has found. Each array has room for the whole queue."""
+
+    queue: Floats
+    proved: Floats  # all the solutions in such a box lie on one arc, or are one root
+    zones: Floats  # round each: that arc or root is in it, and nothing else is
+    parameters: Integers  # the variable along each arc; -1 for a root
+    unresolved: Floats
+    counts: Integers
+
+
+class Arcs(NamedTuple):
+    """Proved arcs, and how the traced branches account for each."""
+
+    zones: Floats
+    parameters: Integers
+    verdicts: Integers
+    middles: Floats  # a solved point of each
+    reached: Floats  # the range of its parameter that is covered

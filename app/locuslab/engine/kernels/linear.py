@@ -34,13 +34,28 @@ def linearise(machine: Machine, point: Floats) -> float:
     floor = max(_FAINTEST_ROW**2 * largest if m >= n else 0.0, 1e-300)
     worst = 0.0
     for row in range(m):
-        weight = 1.0 / math.sqrt(max(matrix[row, n + 1], floor))
+        weight = machine.weights[row] if len(machine.weights) else 1.0 / math.sqrt(max(matrix[row, n + 1], floor))
         for i in range(n):
             matrix[row, i] *= weight
         matrix[row, n] = -point[RESIDUAL, row] * weight
         matrix[row, n + 1] = 0.0
         worst = max(worst, abs(matrix[row, n]))
     return worst
+
+
+@kernel
+def steepness(machine: Machine, point: Floats) -> float:
+    """The logarithm of the product of the gradients' squares, or of their sum if some equations are redundant."""
+    evaluate(machine, point)
+    n, m = machine.n, machine.m
+    total = logarithm = 0.0
+    for row in range(m):
+        square = 1e-300
+        for i in range(n):
+            square += (machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE]) ** 2
+        total += square
+        logarithm += math.log(square)
+    return logarithm if m < n else math.log(total)
 
 
 @kernel
@@ -92,13 +107,15 @@ def redundant_sign(machine: Machine, point: Floats) -> float:
     """
     n, m, matrix = machine.n, machine.m, machine.matrix
     first = second = 0.0
+    weighted = len(machine.weights) > 0
     for mixture in range(2):
         for i in range(n):
             matrix[n - 1, i] = point[TANGENT, i]
             for k in range(n - 1):
                 total = 0.0
                 for row in range(m):
-                    total += scatter((mixture * n + k) * m + row) * machine.registers[machine.slots[m + row * n + i]]
+                    weight = scatter((mixture * n + k) * m + row) * (machine.weights[row] if weighted else 1.0)
+                    total += weight * machine.registers[machine.slots[m + row * n + i]]
                 matrix[k, i] = total * machine.frame[i, SCALE]
         first, second = second, math.copysign(1.0, triangulate(matrix, n, n))
     return first if first == second else 2 * first

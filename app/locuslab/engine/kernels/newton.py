@@ -4,10 +4,24 @@ import math
 
 from .compiler import kernel
 from .interpret import observe
-from .layout import HIGH, LOW, NORMAL, NOTE, PERIOD, SCALE, SIGN, STOP, TANGENT, Floats, Machine, X
-from .linear import back_substitute, linearise, redundant_sign, triangulate
+from .layout import (
+    EPSILON,
+    HIGH,
+    LOW,
+    NORMAL,
+    NOTE,
+    PERIOD,
+    PROBE_SPARE,
+    SCALE,
+    SIGN,
+    STOP,
+    TANGENT,
+    Floats,
+    Machine,
+    X,
+)
+from .linear import back_substitute, linearise, redundant_sign, scatter, steepness, triangulate
 
-EPSILON = 2.0**-52
 _CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
 _STAGNANT = 1e-9  # a step this short that no longer shrinks is the noise of an ill-conditioned point
 _CONTRACTION = 0.5  # a Newton iteration that converges more slowly may be bound for another branch
@@ -126,10 +140,19 @@ def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
 
 
 @kernel
+def _is_steady(machine: Machine, point: Floats) -> bool:
+    """Scaled to unit gradient, a double root or a pole looks regular. But its gradient changes at once beside it."""
+    beside, move = machine.spare[PROBE_SPARE], blur(machine, point)
+    for i in range(machine.n):
+        beside[X, i] = point[X, i] + move * scatter(i) * machine.frame[i, SCALE]
+    return len(machine.weights) > 0 or not abs(steepness(machine, beside) - steepness(machine, point)) > 1
+
+
+@kernel
 def find_tangent(machine: Machine, point: Floats) -> bool:
     """Complete a settled point. False where the Jacobian's null space is not a single line."""
     n, matrix = machine.n, machine.matrix
-    if machine.m < n - 1:
+    if machine.m < n - 1 or not _is_steady(machine, point):
         return False
     linearise(machine, point)
     _damp(machine)

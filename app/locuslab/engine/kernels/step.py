@@ -6,6 +6,7 @@ ends, so it checks the step, and it raises the order of the arc length for almos
 
 import math
 
+from .beacons import longest_step
 from .boundary import clip, least_clearance
 from .compiler import kernel
 from .layout import (
@@ -15,6 +16,7 @@ from .layout import (
     EVENT_SPARE,
     FULL,
     INTERRUPTED,
+    JUNCTION,
     NORMAL,
     NOTE,
     ONGOING,
@@ -165,6 +167,9 @@ def follow(machine: Machine, store: Store, size: float) -> int:
             return INTERRUPTED
         if last + 2 >= len(points):
             return FULL
+        step = min(step, longest_step(machine, store, points[last]))
+        if step == 0.0:
+            return JUNCTION
         strain, ending = _attempt(machine, points, home, last, step, size)
         if not strain <= 1:
             step *= max(_RETREAT, _SAFETY**2 / strain) if strain > 1 else _RETREAT

@@ -1,0 +1,79 @@
+"""Bounds on a recorded system over boxes. A box is (n, 2): each variable's low and high end."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .control import Control
+from .kernels.layout import EPSILON, Floats
+from .system import System
+
+# A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
+_NUMBER_ULPS = 8
+
+
+class Enclosure(NamedTuple):
+    residuals: Floats  # (boxes, m, 2); NaN where an equation is undefined in the whole box
+    jacobians: Floats  # (boxes, m, n, 2)
+    outputs: Floats  # (boxes, outputs, 2)
+    smooth: NDArray[np.bool_]  # is the box free of kinks, poles, cuts and edges of domains?
+
+
+def interval_registers(system: System) -> Floats:
+    """The registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
+    registers = system.registers()
+    with np.errstate(invalid="ignore"):
+        doubt = np.where(registers == np.rint(registers), 0.0, _NUMBER_ULPS * EPSILON * np.abs(registers))
+    return np.stack([registers - doubt, registers + doubt], axis=1)
+
+
+def enclose(system: System, boxes: Floats) -> Enclosure:
+    from .kernels.prune import enclose_boxes
+
+    (count, n, _), m = boxes.shape, system.program.equations
+    results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
+    system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)
+    residuals, jacobians, outputs = np.split(results, [m, m * (n + 1)], axis=1)
+    return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth > 0)
+
+
+def boxes_round(places: Floats, radii: Floats) -> Floats:
+    return np.stack([places - radii, places + radii], axis=-1)
+
+
+def centres(boxes: Floats) -> Floats:
+    return 0.5 * (boxes[..., 0] + boxes[..., 1])
+
+
+def sizes(system: System, boxes: Floats) -> Floats:
+    """The greatest scaled width of each."""
+    return ((boxes[..., 1] - boxes[..., 0]) / system.scales).max(axis=-1)
+
+
+def _cells(system: System, boxes: Floats, cell: float) -> NDArray[np.int64]:
+    """A number for the cell, of this scaled size, in which each box's centre lies."""
+    # The grid is shifted, or a cluster round a round number would fall into several cells.
+    indices = np.floor((centres(boxes) - system.frame[:, 0]) / (system.scales * cell) + 0.382).astype(np.int64)
+    return indices @ np.random.default_rng(0).integers(2**62, size=len(system.frame))
+
+
+def one_per_cell(system: System, boxes: Floats, cell: float) -> Floats:
+    return boxes[np.unique(_cells(system, boxes, cell), return_index=True)[1]]
+
+
+def merged(system: System, boxes: Floats, most: int) -> Floats:
+    """At most so many boxes that hold all of these, with neighbours taken together."""
+    cell = 1e-3
+    while len(boxes):
+        few = boxes[:: 1 + len(boxes) // (20 * most)]
+        while cell < 4 and len(np.unique(_cells(system, few, cell))) > most:
+            cell *= 1.5
+        cells = _cells(system, boxes, cell)
+        order = np.argsort(cells)
+        starts = np.flatnonzero(np.diff(cells[order], prepend=cells.min() - 1))
+        low, high = np.minimum.reduceat(boxes[order, :, 0], starts), np.maximum.reduceat(boxes[order, :, 1], starts)
+        boxes = np.stack([low, high], axis=-1)
+        if len(boxes) <= most:
+            break
+    return boxes

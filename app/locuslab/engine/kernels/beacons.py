@@ -1,0 +1,53 @@
+"""Places that the tracer approaches with care.
+
+A *hazard* is where a step once jumped to another branch: steps shorten towards it. A *junction* is a singular
+point: a branch ends on a small ball round it, and is joined to its continuation afterwards.
+"""
+
+import math
+
+import numpy as np
+
+from .compiler import kernel
+from .layout import PERIOD, SCALE, TANGENT, Floats, Machine, Store, X
+
+_APPROACH = 0.7  # of the distance left, so that no step passes over a beacon
+_LANDING = 0.8  # of a junction's radius
+
+
+@kernel
+def _bearing(machine: Machine, beacon: Floats, point: Floats) -> tuple[float, float]:
+    """The distance to the beacon, and how far the point's tangent leads towards it."""
+    square = towards = 0.0
+    for i in range(machine.n):
+        offset = (beacon[i] - point[X, i]) / machine.frame[i, SCALE]
+        if machine.frame[i, PERIOD] != 0.0:
+            offset -= np.rint(offset)
+        square += offset * offset
+        towards += offset * point[TANGENT, i]
+    return math.sqrt(square), towards
+
+
+@kernel
+def is_sheltered(machine: Machine, store: Store, point: Floats) -> bool:
+    """Is the point in a junction's ball?"""
+    for k in range(store.junctions):
+        if _bearing(machine, store.beacons[k], point)[0] <= store.beacons[k, machine.n]:
+            return True
+    return False
+
+
+@kernel
+def longest_step(machine: Machine, store: Store, point: Floats) -> float:
+    """What the beacons allow from this point: zero if it has arrived at a junction."""
+    longest = math.inf
+    for k in range(len(store.beacons)):
+        apart, towards = _bearing(machine, store.beacons[k], point)
+        radius = store.beacons[k, machine.n]
+        if k >= store.junctions or towards <= 0:
+            longest = min(longest, max(_APPROACH * apart, 0.5 * radius))
+        elif apart <= radius:
+            return 0.0
+        else:
+            longest = min(longest, _APPROACH * apart, apart - _LANDING * radius)
+    return longest

@@ -1,0 +1,61 @@
+"""Find the traced segments that pass through a point, without looking at the others.
+
+Each segment is filed under the cell of its first point, in a grid on the first three variables.
+"""
+
+import numpy as np
+
+from .compiler import kernel, plain
+from .layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Machine, Store, X
+from .segment import distance, fraction_of
+
+_CELLS = 32  # to a range, so that the cells of a periodic variable repeat with it
+NEAR = 0.5 / _CELLS  # more than any variable moves along a segment
+_STRIDES = (1, _CELLS, 1061)
+_OVERHANG = 1e-3
+
+
+@kernel
+def corners(machine: Machine) -> int:
+    """How many cells can hold a segment through one point."""
+    return 1 << min(machine.n, 3)
+
+
+@kernel
+def _bucket(machine: Machine, point: Floats, corner: int, reach: float) -> int:
+    """That of a corner of the cube which reaches so far from the point."""
+    key = 0
+    for i in range(min(machine.n, 3)):
+        place = (point[X, i] - machine.frame[i, LOW]) / machine.frame[i, SCALE]
+        place += reach if corner >> i & 1 else -reach
+        key += (int(np.floor(place * _CELLS)) & (_CELLS - 1)) * _STRIDES[i]
+    return key & (BUCKETS - 1)
+
+
+@kernel
+def file_branch(machine: Machine, store: Store, branch: int) -> None:
+    for k in range(store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
+        key = _bucket(machine, store.points[k], plain(0), 0.0)
+        store.links[k, EARLIER], store.links[k, OWNER] = store.buckets[key] - 1, branch
+        store.buckets[key] = k + 1
+
+
+@kernel
+def last_filed(machine: Machine, store: Store, point: Floats, corner: int) -> int:
+    """The segment that was filed last in one of the cells round a point, or -1. `store.links` leads to the rest."""
+    return store.buckets[_bucket(machine, point, corner, NEAR)] - 1
+
+
+@kernel
+def segments_through(machine: Machine, store: Store, point: Floats) -> tuple[int, int]:
+    """The first and last segment through a solved point, by their first points. Both are -1 if there is none."""
+    points = store.points
+    first = last = -1
+    for corner in range(corners(machine)):
+        k = last_filed(machine, store, point, corner)
+        while k >= 0:
+            near = distance(machine, points[k], point) < NEAR
+            if near and fraction_of(machine, points[k], points[k + 1], point, _OVERHANG) > -1:
+                first, last = k if first < 0 else min(first, k), max(last, k)
+            k = store.links[k, EARLIER]
+    return first, last

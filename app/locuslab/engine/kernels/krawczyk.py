@@ -1,0 +1,217 @@
+"""Interval Newton steps on a box: shrink it, or prove what it holds.
+
+With c a point of the box, J the Jacobian's enclosure and Y any matrix, every solution x satisfies
+Y·F(c) + Y·J·(x - c) ∋ 0. Y is chosen so that each *pivot* row nearly solves for one variable. The variable
+that is left without a row is the curve's parameter.
+"""
+
+import math
+
+from .compiler import kernel, plain
+from .enclose import enclose_residuals, read, write
+from .interval import TINY, Interval, add, div, holds, is_empty, magnitude, meet, middle, mul, sub, widen
+from .layout import CENTRE, EPSILON, RADIUS, SCALE, Machine, Sieve
+
+_INFLATION = 1.1
+_THINNEST = 1e-8  # of a zone's length
+_HOPEFUL = 0.6  # try a proof once the Jacobian's spread takes no more than this share of each radius
+
+
+@kernel
+def _slope(machine: Machine, sieve: Sieve, row: int, i: int) -> Interval:
+    return read(sieve.bounds, plain(machine.slots[machine.m + row * machine.n + i]))
+
+
+@kernel
+def _term(sieve: Sieve, row: int, column: int) -> Interval:
+    """An entry of Y·[J | F(c)]."""
+    return sieve.terms[row, column, 0], sieve.terms[row, column, 1]
+
+
+@kernel
+def is_bounded(machine: Machine, sieve: Sieve) -> bool:
+    """Is the Jacobian's enclosure finite?"""
+    total = 0.0
+    for row in range(machine.m):
+        for i in range(machine.n):
+            low, high = _slope(machine, sieve, row, i)
+            total += abs(low) + abs(high)
+    return total < 1e300
+
+
+@kernel
+def _eliminate(machine: Machine, sieve: Sieve, row: int, column: int) -> None:
+    matrix, width = sieve.elimination, machine.n + machine.m
+    factor = 1.0 / matrix[row, column]
+    for j in range(width):
+        matrix[row, j] *= factor
+    for other in range(machine.m):
+        factor = matrix[other, column]
+        if other != row and factor != 0.0:
+            for j in range(width):
+                matrix[other, j] -= factor * matrix[row, j]
+            matrix[other, column] = 0.0
+    sieve.pivots[row] = column
+
+
+@kernel
+def precondition(machine: Machine, sieve: Sieve) -> int:
+    """Choose Y by Gauss-Jordan elimination of the Jacobian's middle, with full pivoting. Returns the rank."""
+    n, m, matrix = machine.n, machine.m, sieve.elimination
+    for row in range(m):
+        largest = TINY
+        for i in range(n):
+            scale = 0.0 if i == sieve.fixed else machine.frame[i, SCALE]
+            matrix[row, i] = middle(_slope(machine, sieve, row, i)) * scale
+            largest = max(largest, magnitude(_slope(machine, sieve, row, i)) * scale)
+        for i in range(n):
+            matrix[row, i] /= largest
+        for other in range(m):
+            matrix[row, n + other] = 1.0 / largest if other == row else 0.0
+        sieve.pivots[row] = -1
+    rank = 0
+    while rank < min(m, n):
+        best, row, column = 1e-15, -1, -1
+        for candidate in range(m):
+            for i in range(n if sieve.pivots[candidate] < 0 else 0):
+                if abs(matrix[candidate, i]) > best:
+                    best, row, column = abs(matrix[candidate, i]), candidate, i
+        if row < 0:
+            break
+        if rank == n - 1:  # along a curve of redundant equations this pivot is only the enclosure's spread
+            spread = 0.0
+            for other in range(m):
+                low, high = _slope(machine, sieve, other, column)
+                spread += abs(matrix[row, n + other]) * (high - low)
+            if best <= 1e-9 + 2 * spread * machine.frame[column, SCALE]:
+                break
+        _eliminate(machine, sieve, row, column)
+        rank += 1
+    for row in range(m):
+        for other in range(m if sieve.pivots[row] >= 0 else 0):
+            matrix[row, n + other] *= machine.frame[sieve.pivots[row], SCALE]
+    return rank
+
+
+@kernel
+def expand(machine: Machine, sieve: Sieve) -> None:
+    """Fill in `terms`, about `vectors[CENTRE]`, from the Jacobian's enclosure in `bounds`."""
+    n, m = machine.n, machine.m
+    for i in range(n):
+        write(sieve.centred, i, (sieve.vectors[CENTRE, i], sieve.vectors[CENTRE, i]))
+    enclose_residuals(machine, sieve.centred, sieve.centred)
+    for row in range(m):
+        for column in range(n + 1):
+            low = high = size = 0.0
+            for other in range(m):
+                if column < n:
+                    entry = _slope(machine, sieve, other, column)
+                else:
+                    entry = read(sieve.centred, plain(machine.slots[other]))
+                weight = sieve.elimination[row, n + other]
+                one, another = weight * entry[0], weight * entry[1]
+                low += one if one < another else another
+                high += another if one < another else one
+                size += abs(one) + abs(another)
+            error = (m + 2) * EPSILON * size + TINY  # bounds the rounding of the products and of their sum
+            known = error < math.inf
+            sieve.terms[row, column, 0] = low - error if known else -math.inf
+            sieve.terms[row, column, 1] = high + error if known else math.inf
+
+
+@kernel
+def _solve_for(machine: Machine, sieve: Sieve, row: int, column: int) -> bool:
+    """Narrow one variable by one row. False if the row cannot hold anywhere in the box."""
+    rest, box = _term(sieve, row, machine.n), sieve.box
+    for i in range(machine.n):
+        if i != column:
+            centre = sieve.vectors[CENTRE, i]
+            rest = add(rest, mul(_term(sieve, row, i), sub(read(box, i), (centre, centre))))
+    slope, centre = _term(sieve, row, column), sieve.vectors[CENTRE, column]
+    if holds(slope, 0.0):
+        return holds(add(rest, mul(slope, sub(read(box, column), (centre, centre)))), 0.0)
+    write(box, column, meet(read(box, column), sub((centre, centre), div(rest, slope))))
+    return not is_empty(read(box, column))
+
+
+@kernel
+def parameter(machine: Machine, sieve: Sieve) -> int:
+    """The first variable that has no pivot row, or -1."""
+    for i in range(machine.n):
+        solved = False
+        for row in range(machine.m):
+            solved = solved or sieve.pivots[row] == i
+        if not solved:
+            return i
+    return -1
+
+
+@kernel
+def contract(machine: Machine, sieve: Sieve) -> bool:
+    """One Gauss-Seidel sweep over the box. False if that empties it."""
+    free = max(parameter(machine, sieve), 0)
+    for row in range(machine.m):
+        if sieve.pivots[row] >= 0 and not _solve_for(machine, sieve, row, sieve.pivots[row]):
+            return False
+        if not _solve_for(machine, sieve, row, free):
+            return False
+    return True
+
+
+@kernel
+def _image(machine: Machine, sieve: Sieve, row: int) -> float:
+    """The radius that the Krawczyk operator gives a pivot row's variable, leaving out the residual's part."""
+    radius = 0.0
+    for i in range(machine.n):
+        one = 1.0 if i == sieve.pivots[row] else 0.0
+        radius += magnitude(sub(_term(sieve, row, i), (one, one))) * sieve.vectors[RADIUS, i]
+    return radius
+
+
+@kernel
+def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
+    """Put in `zone` a box round `box` in which a proof is likely to succeed. False if there is none."""
+    n, vectors = machine.n, sieve.vectors
+    shift = middle(read(sieve.box, free)) - vectors[CENTRE, free] if free >= 0 else 0.0
+    for row in range(machine.m):
+        if sieve.pivots[row] >= 0:  # a Newton step takes the centre onto the solutions
+            step = middle(_term(sieve, row, n)) + middle(_term(sieve, row, max(free, 0))) * shift
+            vectors[CENTRE, sieve.pivots[row]] -= step
+    vectors[CENTRE, max(free, 0)] += shift
+    for i in range(n):
+        centre = vectors[CENTRE, i]
+        vectors[RADIUS, i] = magnitude(sub(read(sieve.box, i), (centre, centre))) + 4 * EPSILON * abs(centre)
+    # Where the curve runs along an axis the box has no thickness, and the rounding of the slopes would burst it.
+    thinnest = _THINNEST * vectors[RADIUS, max(free, 0)] / machine.frame[max(free, 0), SCALE] + 1e-3 * EPSILON
+    for _ in range(3):
+        for row in range(machine.m):
+            if sieve.pivots[row] >= 0:
+                low, high = _term(sieve, row, n)
+                least = _INFLATION * _image(machine, sieve, row) + 4 * (high - low)
+                least = max(least, thinnest * machine.frame[sieve.pivots[row], SCALE])
+                vectors[RADIUS, sieve.pivots[row]] = max(vectors[RADIUS, sieve.pivots[row]], least)
+    for row in range(machine.m):
+        spread = 0.0
+        for i in range(n):
+            low, high = _term(sieve, row, i)
+            spread += 0.5 * (high - low) * vectors[RADIUS, i]
+        if sieve.pivots[row] >= 0 and not spread < _HOPEFUL * vectors[RADIUS, sieve.pivots[row]]:
+            return False
+        if sieve.pivots[row] >= 0:
+            # The spread grows with the zone, and the centre misses the curve by about as much.
+            vectors[RADIUS, sieve.pivots[row]] += spread
+    for i in range(n):
+        centre, radius = vectors[CENTRE, i], vectors[RADIUS, i]
+        write(sieve.zone, i, widen(centre - radius, centre + radius, 1.0, 0.0))
+    return True
+
+
+@kernel
+def is_proved(machine: Machine, sieve: Sieve) -> bool:
+    """Krawczyk's test, on `terms` for the zone: one solution there for each value of the parameter."""
+    for row in range(machine.m):
+        if sieve.pivots[row] >= 0:
+            reach = magnitude(_term(sieve, row, machine.n)) + _image(machine, sieve, row)
+            if not reach * (1 + (machine.n + 4) * EPSILON) + TINY < sieve.vectors[RADIUS, sieve.pivots[row]]:
+                return False
+    return True

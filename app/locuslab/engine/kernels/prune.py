@@ -1,0 +1,198 @@
+"""Branch and prune: drop each box, or prove that it holds one arc or one root, or split it.
+
+Boxes wait in a queue, so the large ones come first and no singular point can starve the rest.
+"""
+
+from .compiler import entry_point, kernel, plain
+from .enclose import enclose, enclose_residuals, may_vanish, read, write
+from .interval import holds, middle
+from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
+from .layout import (
+    CENTRE,
+    EPSILON,
+    EQUATIONS,
+    JACOBIAN,
+    LIMITS,
+    NEXT,
+    OUTPUTS,
+    PROLOGUE,
+    PROVED,
+    QUEUED,
+    SCALE,
+    SMALLEST_BOX,
+    STOP,
+    UNRESOLVED,
+    WORK,
+    Boxes,
+    Floats,
+    Integers,
+    Machine,
+    Sieve,
+)
+from .reference import by_reference
+
+_DROP, _ACCEPT, _SPLIT = range(3)
+_CUT = 0.4817  # off centre, since in a symmetric model the middle is where the singular points are
+_LONGEST_ARC = 0.25  # so that no arc reaches half-way round a periodic variable
+_WORTH_REPEATING = 0.6  # a sweep that leaves this share of the box's size
+_MOST_SWEEPS = 6
+_MOST_ASPECT = 16.0
+_OVERHEAD = 25  # of any pass over a box, in operations
+
+
+@kernel
+def _width(machine: Machine, box: Floats, i: int) -> float:
+    return (box[i, 1] - box[i, 0]) / machine.frame[i, SCALE]
+
+
+@kernel
+def _widest(machine: Machine, box: Floats) -> int:
+    widest = 0
+    for i in range(machine.n):
+        if _width(machine, box, i) > _width(machine, box, widest):
+            widest = i
+    return widest
+
+
+@kernel
+def _size(machine: Machine, box: Floats) -> float:
+    return _width(machine, box, _widest(machine, box))
+
+
+@kernel
+def _may_hold_solutions(machine: Machine, sieve: Sieve) -> bool:
+    """Given the residuals' enclosures, can they all be zero where no limit is negative?"""
+    for row in range(machine.m):
+        if not holds(read(sieve.bounds, plain(machine.slots[row])), 0.0):
+            return False
+    enclose(machine, plain(LIMITS), sieve.bounds)
+    first = machine.m * (machine.n + 1) + machine.measured
+    for k in range(machine.limits):  # noqa: SIM110 (kernels have no generators)
+        if not sieve.bounds[machine.slots[first + k], 1] >= 0:
+            return False
+    return True
+
+
+@kernel
+def _enclose_jacobian(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
+    n, m, sections = machine.n, machine.m, machine.sections
+    boxes.counts[WORK] += sections[OUTPUTS] - sections[EQUATIONS] + m * (n + 1) * (6 + m) // 2
+    return enclose(machine, plain(JACOBIAN), sieve.bounds) and is_bounded(machine, sieve)
+
+
+@kernel
+def _prove(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
+    free = parameter(machine, sieve)
+    if not propose(machine, sieve, free) or _size(machine, sieve.zone) > 2 * _LONGEST_ARC:
+        return False
+    if not enclose_residuals(machine, sieve.zone, sieve.bounds):
+        return False
+    enclose(machine, plain(LIMITS), sieve.bounds)  # the Jacobian may share its registers
+    if not _enclose_jacobian(machine, sieve, boxes):
+        return False
+    expand(machine, sieve)
+    if not is_proved(machine, sieve):
+        return False
+    k = boxes.counts[PROVED]
+    for i in range(machine.n):
+        write(boxes.proved[k], i, read(sieve.box, i))
+        write(boxes.zones[k], i, read(sieve.zone, i))
+    boxes.parameters[k] = -1 if free == sieve.fixed else free
+    boxes.counts[PROVED] += 1
+    return True
+
+
+@kernel
+def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
+    """The variable whose width most spoils the linearisation, unless another is far wider."""
+    n, m, box = machine.n, machine.m, sieve.box
+    scores = sieve.vectors[CENTRE]
+    for i in range(n):
+        scores[i] = 0.0
+    for row in range(m):
+        total = 1e-300
+        for i in range(n):
+            low, high = read(sieve.bounds, plain(machine.slots[m + row * n + i]))
+            total += max(-low, high) * machine.frame[i, SCALE]
+        for i in range(n):
+            low, high = read(sieve.bounds, plain(machine.slots[m + row * n + i]))
+            scores[i] += (high - low) * (box[i, 1] - box[i, 0]) / total
+    best, size = _widest(machine, box), _size(machine, box)
+    for i in range(n if size <= _LONGEST_ARC else 0):
+        if scores[i] > scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
+            best = i
+    return best
+
+
+@kernel
+def _examine(machine: Machine, sieve: Sieve, boxes: Boxes) -> tuple[int, int]:
+    """What to do with `sieve.box`, which this may shrink, and the variable in which to split it."""
+    box, sections = sieve.box, machine.sections
+    for _ in range(_MOST_SWEEPS):
+        boxes.counts[WORK] += _OVERHEAD + sections[JACOBIAN] - sections[EQUATIONS]
+        smooth = enclose_residuals(machine, box, sieve.bounds)
+        if not _may_hold_solutions(machine, sieve):
+            return _DROP, 0
+        if not (smooth and _enclose_jacobian(machine, sieve, boxes)):
+            boxes.counts[WORK] += len(sieve.bounds) + 4 * (sections[LIMITS] - sections[EQUATIONS])
+            return _SPLIT if may_vanish(machine, sieve.bounds, sieve.narrowed) else _DROP, _widest(machine, box)
+        rank, before = precondition(machine, sieve), _size(machine, box)
+        for i in range(machine.n):
+            sieve.vectors[CENTRE, i] = middle(read(box, i))
+        expand(machine, sieve)
+        if not contract(machine, sieve):
+            return _DROP, 0
+        if rank >= machine.n - 1 and _prove(machine, sieve, boxes):
+            return _ACCEPT, 0
+        if not _size(machine, box) < _WORTH_REPEATING * before:
+            break
+    return _SPLIT, _most_nonlinear(machine, sieve)
+
+
+@kernel
+def _is_tiny(machine: Machine, box: Floats) -> bool:
+    for i in range(machine.n):
+        if box[i, 1] - box[i, 0] > SMALLEST_BOX * machine.frame[i, SCALE] + 64 * EPSILON * abs(box[i, 0]):
+            return False
+    return True
+
+
+@kernel
+def _append(machine: Machine, box: Floats, boxes: Floats, counts: Integers, count: int) -> None:
+    for i in range(machine.n):
+        write(boxes[counts[count]], i, read(box, i))
+    counts[count] += 1
+
+
+@entry_point
+def prune(whole_machine: Machine, whole_sieve: Sieve, whole_boxes: Boxes, budget: int) -> None:
+    """Work through the queue until it is empty, has no room for more, or `counts[WORK]` reaches the budget."""
+    machine, sieve, boxes = by_reference(whole_machine), by_reference(whole_sieve), by_reference(whole_boxes)
+    enclose(machine, plain(PROLOGUE), sieve.bounds)
+    enclose(machine, plain(PROLOGUE), sieve.centred)
+    box, counts, queue = sieve.box, boxes.counts, boxes.queue
+    while counts[NEXT] < counts[QUEUED] < len(queue) - 1 and counts[WORK] < budget and not machine.signals[STOP]:
+        for i in range(machine.n):
+            write(box, i, read(queue[counts[NEXT]], i))
+        counts[NEXT] += 1
+        verdict, column = _examine(machine, sieve, boxes)
+        if verdict == _SPLIT and _is_tiny(machine, box):
+            _append(machine, box, boxes.unresolved, counts, plain(UNRESOLVED))
+        elif verdict == _SPLIT:
+            low, high = read(box, column)
+            for half in ((low, low + _CUT * (high - low)), (low + _CUT * (high - low), high)):
+                write(box, column, half)
+                _append(machine, box, queue, counts, plain(QUEUED))
+
+
+@entry_point
+def enclose_boxes(whole: Machine, bounds: Floats, boxes: Floats, results: Floats, smooth: Floats) -> None:
+    """For each box, bound the residuals, the Jacobian by rows and the outputs, and say if the residuals are smooth."""
+    machine = by_reference(whole)
+    enclose(machine, plain(PROLOGUE), bounds)
+    for k in range(len(boxes)):
+        smooth[k] = enclose_residuals(machine, boxes[k], bounds)
+        for section in range(LIMITS, OUTPUTS + 1):
+            enclose(machine, section, bounds)
+        for slot in range(results.shape[1]):
+            write(results[k], slot, read(bounds, plain(machine.slots[slot])))

@@ -1,0 +1,45 @@
+"""Where a curve of tangency crosses another branch. They are traced by different equations, so neither notices."""
+
+import itertools
+
+import numpy as np
+
+from .branch import Branch
+from .kernels.layout import ARC, CROSSING, NOTE, Floats
+from .pieces import Piece
+from .space import Space, nearest_rows
+
+_NEAR = 0.05  # further than neighbouring points are apart
+_MEETING = 1e-6
+_ITERATIONS = 30
+
+
+def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
+    pieces = list(pieces)
+    for one, other in itertools.combinations(range(len(pieces)), 2):
+        if pieces[one].system is not pieces[other].system:
+            for here, there in _meetings(space, pieces[one], pieces[other]):
+                pieces[one], pieces[other] = pieces[one].marked(here, CROSSING), pieces[other].marked(there, CROSSING)
+    return pieces
+
+
+def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floats]]:
+    """From each nearest approach of their points, Gauss-Newton in the two arc lengths."""
+    apart, nearest = nearest_rows(space.of(one.data), space.of(other.data))
+    padded = np.pad(apart, 1, constant_values=np.inf)
+    branches, found = (Branch(one, 0), Branch(other, 0)), []
+    for k in np.flatnonzero((apart < _NEAR) & (apart <= padded[:-2]) & (apart < padded[2:])):
+        arcs = np.array([one.data[k, NOTE, ARC], other.data[nearest[k], NOTE, ARC]])
+        steps = 1e-6 * np.array([one.length, other.length])
+        for _ in range(_ITERATIONS):
+            points = [
+                [branch.at_length(arc + move).data for move in (0, step, -step)]
+                for branch, arc, step in zip(branches, arcs, steps)
+            ]
+            (here, ahead, behind), (there, on, back) = (space.of(np.array(three)) for three in points)
+            if np.linalg.norm(here - there) < 1e-3 * _MEETING:
+                break
+            arcs += 2 * steps * np.linalg.lstsq(np.column_stack([ahead - behind, back - on]), there - here)[0]
+        if np.linalg.norm(here - there) < _MEETING:
+            found.append((points[0][0], points[1][0]))
+    return found

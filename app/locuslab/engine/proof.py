@@ -1,0 +1,150 @@
+"""Find every branch, and show that there is no other: the search, and its audit of what was traced."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .enclosure import centres, merged, one_per_cell, sizes
+from .kernels.layout import ASIDE, COVERED, DOUBLED, JUMPED, MISSED, SHELTERED, Arcs, Floats
+from .multistart import scatter_seeds
+from .sampling import evenly
+from .search import BUDGET, Proved, Search, whole_box
+from .space import TOUCHING
+from .survey import Survey
+from .system import System
+
+MOST_UNRESOLVED = 200
+
+_FIRST_STAGE = 1_500_000  # of work. Between stages, what holds the search up is examined
+_STAGE_GROWTH = 5
+_SUSPECTS = 48  # examined after each stage
+_MOST_SUSPECTS = 3000
+_TUBE = 0.01  # round a singular curve, which can never be resolved
+_FIRST_SEEDS = 1500
+_MOST_SEEDS = 4000
+_MOST_AUDITS = 10
+_MOST_HAZARDS = 40  # from one audit
+_SHORTEST_ARC = 1e-11
+_AUDIT_SHARE = 0.1  # of the budget, on top of it
+
+
+class _Audit(NamedTuple):
+    unresolved: Floats  # with the arcs that were missed or strayed from
+    missed: Floats  # a point of each
+    hazards: list[Floats]
+    roots: Floats
+
+
+class Proof(NamedTuple):
+    unresolved: Floats
+    exhausted: bool  # did the budget run out?
+
+
+def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
+    """Add to the survey all that the box holds, after the seeds' branches."""
+    system, control = survey.system, survey.control
+    search = Search(system, control, round(effort * BUDGET), whole_box(system))
+    until = _FIRST_STAGE
+    while len(search.pending) and not search.exhausted and not survey.surface:
+        search.prune(until)
+        until *= _STAGE_GROWTH
+        if len(search.pending):
+            _examine_pending(survey, search, _TUBE / effort)
+    stubborn = centres(evenly(one_per_cell(system, search.unresolved, 1e-3), _MOST_SUSPECTS))
+    survey.examine(stubborn[~survey.near_singular_curves(stubborn, _TUBE)])
+    proved = search.take_proved()
+    survey.follow(seeds)
+    survey.follow(centres(evenly(proved.zones[proved.parameters >= 0], _FIRST_SEEDS)))
+    if len(search.pending) and not survey.surface:
+        scatter_seeds(survey)
+    for _ in range(_MOST_AUDITS):
+        audit, before = (
+            _audit(survey, proved, round(effort * BUDGET * _AUDIT_SHARE)),
+            (survey.tracer, len(survey.tracer)),
+        )
+        if not audit.hazards and not len(audit.missed):
+            break
+        survey.hazards += audit.hazards
+        survey.follow(evenly(audit.missed, _MOST_SEEDS))
+        if before == (survey.tracer, len(survey.tracer)):
+            break
+    if not survey.surface and (len(audit.roots) or len(stubborn)):
+        tiny = search.unresolved[sizes(system, search.unresolved) < 10 * TOUCHING]
+        survey.examine_corners(np.concatenate([audit.roots, centres(evenly(one_per_cell(system, tiny, 1e-3), 200))]))
+    control.searched = 1.0
+    left = np.concatenate([search.pending, search.unresolved, audit.unresolved])
+    return Proof(merged(system, left, MOST_UNRESOLVED), len(search.pending) > 0 and not survey.surface)
+
+
+def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
+    """Find the singular points among the boxes that are left, and spend no more on those."""
+    system = survey.system
+    few = evenly(search.pending, 40 * _SUSPECTS)
+    suspects = centres(one_per_cell(system, few, max(2 * float(np.median(sizes(system, few))), 1e-3)))
+    most = max(2, min(_SUSPECTS, 20_000 // system.program.equations**2))
+    survey.examine(evenly(suspects[~survey.near_singular_curves(suspects, tube)], most))
+    if survey.junctions or survey.tangencies:
+        places, size = centres(search.pending), sizes(system, search.pending)
+        hopeless = (size < 2 * tube) & survey.near_singular_curves(places, tube)
+        small = np.flatnonzero(size < 1e-3)
+        hopeless[small] |= survey.at_junctions(places[small], 0.0)
+        search.set_aside(hopeless)
+
+
+def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
+    """Compare the traced branches with the arcs. What lies beyond a branch's end is searched again, more finely."""
+    system = survey.system
+    search = Search(system, survey.control, budget, proved.boxes[:0])
+    unresolved, missed, strayed, roots = [], [], [], []
+    while True:
+        roots.append(centres(proved.zones[proved.parameters < 0]))
+        proved = proved.where(proved.parameters >= 0)
+        arcs = survey.tracer.cover(proved)
+        search.pending, hopeless = _remainders(system, proved, arcs)
+        unresolved.append(proved.boxes[hopeless])
+        missed.append(arcs.middles[arcs.verdicts == MISSED])
+        strayed.append(
+            np.column_stack([arcs.middles, sizes(system, proved.boxes), arcs.verdicts])[
+                (arcs.verdicts == JUMPED) | (arcs.verdicts == DOUBLED)
+            ]
+        )
+        if not len(search.pending) or search.exhausted:
+            break
+        searched = survey.control.searched
+        search.prune()
+        survey.control.searched = searched
+        unresolved.append(search.pending)
+        proved = search.take_proved()
+    boxes = np.concatenate([*unresolved, search.pending, search.unresolved])
+    return _Audit(boxes, np.concatenate(missed), _hazards(system, np.concatenate(strayed)), np.concatenate(roots))
+
+
+def _remainders(system: System, proved: Proved, arcs: Arcs) -> tuple[Floats, np.ndarray]:
+    """The parts of the boxes that need another look, and which of the boxes are past that."""
+    rows, free = np.arange(len(proved.boxes)), proved.parameters
+    (low, high), scale = proved.boxes[rows, free].T, system.scales[free]
+    width, covered = (high - low) / scale, arcs.verdicts == COVERED
+    halved = ((arcs.verdicts == ASIDE) & (width > _SHORTEST_ARC)) | ((arcs.verdicts == SHELTERED) & (width > 1e-4))
+    reached = np.where(covered[:, None], arcs.reached, 0.5 * (low + high)[:, None])
+    # What is within touching distance of a branch's end counts as that branch.
+    margin = np.where(covered, 0.5 * TOUCHING * scale, 0.0)
+    parts = []
+    for side, cut, left in ((1, reached[:, 0] - margin, low), (0, reached[:, 1] + margin, high)):
+        chosen = halved | (covered & ((cut > left) if side else (cut < left)))
+        part = proved.boxes[chosen]
+        part[np.arange(len(part)), free[chosen], side] = cut[chosen]
+        parts.append(part)
+    return np.concatenate(parts), ~(covered | halved)
+
+
+def _hazards(system: System, strayed: Floats) -> list[Floats]:
+    """Beacons from rows of a place, a size and a verdict. A jump is likeliest where the arcs are shortest."""
+    jumped = strayed[strayed[:, -1] == JUMPED]
+    left = (jumped if len(jumped) else strayed)[:, :-1]
+    hazards: list[Floats] = []
+    while len(left) and len(hazards) < _MOST_HAZARDS:
+        hazard = left[np.argmin(left[:, -1])].copy()
+        hazard[-1] = max(hazard[-1], TOUCHING)
+        hazards.append(hazard)
+        left = left[np.linalg.norm(system.offsets(left[:, :-1], hazard[:-1]), axis=1) > max(8 * hazard[-1], 0.01)]
+    return hazards

@@ -1,0 +1,194 @@
+"""Locate singular points: solutions at which the Jacobian's null space is more than a line.
+
+Near one, all but one of the equations can be solved for all but two of the variables. What is left is one
+function on a plane, and the singular point is a critical point of it at which it vanishes. Everything here works on
+many places at once, in scaled variables, with the equations weighted to gradients of order one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .control import Control
+from .enclosure import boxes_round, enclose
+from .kernels.layout import EPSILON, Floats
+from .sampling import is_inside, sample, scatter
+from .space import TOUCHING
+from .system import System
+
+RANK_LOST = 1e-6
+
+_NEIGHBOURHOOD = 1e-2  # over which an equation's gradient is averaged, since at the point it may vanish
+_ITERATIONS = 70  # at a cusp each only halves the error
+_PATIENCE = 14
+_LONGEST_MOVE = 0.05
+_DIFFERENCE_STEPS = (3e-6, 1e-4)
+_FLAT = 3e-11  # a second derivative below this is the rounding of its differences
+
+
+class Linear(NamedTuple):
+    """Weighted residuals and Jacobians. Where the equations are undefined the residuals are 1 and the slopes 0."""
+
+    residuals: Floats
+    jacobians: Floats
+
+
+class Singularity(NamedTuple):
+    place: Floats
+    weights: Floats
+    rank: int
+    flattest: Floats | None
+    """A scaled direction in which the second derivatives vanish too, if there is one."""
+
+
+def linearise(system: System, places: Floats, weights: Floats) -> Linear:
+    found = sample(system, places)
+    with np.errstate(all="ignore"):
+        residuals, jacobians = found.residuals * weights, found.jacobians * system.scales * weights[..., None]
+    defined = (np.abs(residuals) < 1e100).all(axis=-1)
+    smooth = defined & (np.abs(jacobians) < 1e100).all(axis=(-1, -2))
+    return Linear(np.where(defined[..., None], residuals, 1.0), np.where(smooth[..., None, None], jacobians, 0.0))
+
+
+def _gradients(system: System, places: Floats) -> Floats:
+    """The typical size of each equation's gradient over (..., samples, n) places."""
+    with np.errstate(all="ignore"):
+        norms = np.linalg.norm(sample(system, places).jacobians * system.scales, axis=-1)
+    finite = np.isfinite(norms)
+    return np.where(finite, norms, 0).sum(axis=-2) / np.maximum(finite.sum(axis=-2), 1)
+
+
+def weights_near(system: System, places: Floats) -> Floats:
+    n = len(system.frame)
+    around = np.random.default_rng(0).normal(size=(6, n)) * (_NEIGHBOURHOOD / np.sqrt(n))
+    norms = _gradients(system, places[:, None] + around * system.scales)
+    if system.program.equations >= n:  # a redundant equation may be nothing but rounding
+        norms = np.maximum(norms, RANK_LOST * norms.max(axis=1, keepdims=True))
+    return 1 / np.where(norms > 1e-290, norms, 1.0)
+
+
+def rounding(system: System, places: Floats) -> Floats:
+    """For each place, the scaled distance by which storing it as floats may move it."""
+    return EPSILON * np.maximum(np.abs(places / system.scales).max(axis=-1), 1)
+
+
+def noise(system: System, places: Floats) -> Floats:
+    """By how much rounding may change each residual at each of the (points, n) places."""
+    if not system.recorded:
+        return 64 * rounding(system, places)[:, None] * _gradients(system, scatter(system.variables.values(), 8))
+    bounds = enclose(system, boxes_round(places, 2 * EPSILON * np.abs(places))).residuals
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(bounds[..., 1] - bounds[..., 0], posinf=0.0)
+
+
+def least_squares(matrices: Floats, sides: Floats, floor: float) -> Floats:
+    """The shortest solutions of many systems, whose singular values below `floor` count as zero."""
+    left, values, right = np.linalg.svd(matrices, full_matrices=False)
+    shares = np.einsum("...ik,...i->...k", left, sides) / np.where(values > floor, values, np.inf)
+    return np.einsum("...k,...kn->...n", shares, right)
+
+
+def shortened(steps: Floats, longest: Floats | float) -> Floats:
+    return steps * np.minimum(1, longest / np.maximum(np.linalg.norm(steps, axis=-1, keepdims=True), 1e-300))
+
+
+def settle(system: System, places: Floats, weights: Floats, fixed: int = -1) -> tuple[Floats, NDArray[np.bool_]]:
+    """Gauss-Newton from each place, with one variable `fixed`. Returns the best places, and which are solved."""
+    best, least = places.copy(), np.full(len(places), np.inf)
+    moving = np.arange(places.shape[1]) != fixed
+    for _ in range(_ITERATIONS if len(places) else 0):
+        residuals, jacobians = linearise(system, places, weights)
+        size = np.abs(residuals).max(axis=1)
+        better = size < least
+        best[better], least[better] = places[better], size[better]
+        steps = shortened(least_squares(jacobians * moving, -residuals, 1e-14), _LONGEST_MOVE) * moving
+        if (np.linalg.norm(steps, axis=1) <= rounding(system, places)).all():
+            break
+        places = places + steps * system.scales
+    allowed = 4 * noise(system, best) * weights + 100 * rounding(system, best)[:, None]
+    return best, (np.abs(linearise(system, best, weights).residuals) <= allowed).all(axis=1)
+
+
+class _Reduction(NamedTuple):
+    """The equations near each of some places, divided into those that are regular and what is left of the rest."""
+
+    values: Floats  # the Jacobian's singular values
+    across: Floats  # the Newton step of the regular equations
+    plane: Floats  # (places, directions, n): what they leave free
+    mixtures: Floats  # (places, m, rest): the other equations
+    heights: Floats  # (places, rest): their residuals
+    slopes: Floats  # (places, rest · directions): their gradients in the plane, after the step `across`
+    bends: Floats  # (places, rest · directions, directions): their second derivatives there
+
+
+def _reduce(system: System, places: Floats, weights: Floats, spacing: Floats) -> _Reduction:
+    count, n = places.shape
+    residuals, jacobians = linearise(system, places, weights)
+    left, values, right = np.linalg.svd(jacobians)
+    rank = min(n - 2, system.program.equations)
+    mixed = np.einsum("kij,ki->kj", left, residuals)
+    shares = -mixed[:, :rank] / np.where(values[:, :rank] > 1e-14, values[:, :rank], np.inf)
+    across, plane, mixtures = np.einsum("kr,krn->kn", shares, right[:, :rank]), right[:, rank:], left[:, :, rank:]
+    moves = spacing[:, None, None] * plane * system.scales
+    ahead, behind = linearise(system, places[:, None] + np.stack([moves, -moves]), weights[:, None]).jacobians
+    hessians = np.einsum("kiw,kain->kwan", mixtures, ahead - behind).reshape(count, -1, n) / (
+        2 * spacing[:, None, None]
+    )
+    slopes = (mixtures.mT @ jacobians @ plane.mT).reshape(count, -1) + np.einsum("kan,kn->ka", hessians, across)
+    return _Reduction(values, across, plane, mixtures, mixed[:, rank:], slopes, hessians @ plane.mT)
+
+
+def _approach(system: System, places: Floats, weights: Floats, control: Control) -> Floats:
+    """Newton's method for the critical point near each place."""
+    places, moved, active = places.copy(), np.ones(len(places)), np.arange(len(places))
+    for iteration in range(_ITERATIONS):
+        control.check()
+        local = _reduce(system, places[active], weights[active], moved[active].clip(*_DIFFERENCE_STEPS))
+        slopes = np.where(np.abs(local.slopes) > 2 * EPSILON, local.slopes, 0)
+        along = np.einsum("ka,kan->kn", least_squares(local.bends, -slopes, _FLAT), local.plane)
+        steps = shortened(local.across + along, _LONGEST_MOVE)
+        places[active] += steps * system.scales
+        moved[active] = np.linalg.norm(steps, axis=1)
+        lost = (moved[active] > 0.2 * _LONGEST_MOVE) & (iteration > _PATIENCE)
+        # Once the step is short, it shows how much lower the critical point can be.
+        fall = moved[active] * (np.abs(local.slopes).sum(axis=1) + moved[active] * np.abs(local.bends).sum(axis=(1, 2)))
+        high = np.abs(local.heights).max(axis=1, initial=0) > 10 * fall + 1e6 * rounding(system, places[active])
+        lost |= high & (moved[active] < 1e-3)
+        active = active[(moved[active] > 100 * rounding(system, places[active])) & ~lost]
+        if not len(active):
+            break
+    return places
+
+
+def singularities(system: System, places: Floats, control: Control) -> list[Singularity]:
+    """The singular points, inside the box, to which some rough places lead. Several may lead to one.
+
+    A critical point counts if the branches beside it would touch, or if rounding cannot tell its height from zero.
+    """
+    if not len(places):
+        return []
+    for _ in range(2):  # the weights of a rough place may not suit the point to which it leads
+        weights = weights_near(system, places)
+        places = _approach(system, places, weights, control)
+        local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
+        level = np.abs(local.slopes).max(axis=1, initial=0) < 1e-3
+        places = places[level & (np.abs(local.heights).max(axis=1, initial=0) < 1e-6)]
+        if not len(places):
+            return []
+    weights = weights_near(system, places)
+    local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
+    directions = local.plane.shape[1]
+    _, bends, axes = np.linalg.svd(np.concatenate([local.bends, np.zeros((len(places), directions, directions))], 1))
+    allowed = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
+    allowed += bends[:, :1] * TOUCHING**2 / 8 + 1e-22
+    ranks = (local.values > RANK_LOST).sum(axis=1)
+    found = (np.abs(local.heights) <= allowed).all(axis=1) & (ranks <= places.shape[1] - 2)
+    found &= (np.linalg.norm(local.across, axis=1) < TOUCHING) & is_inside(system, places, 10 * TOUCHING)
+    found &= np.abs(linearise(system, places, weights).residuals).max(axis=1) < TOUCHING
+    flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
+    flattest = np.einsum("ka,kan->kn", axes[:, -1], local.plane)
+    return [
+        Singularity(places[k], weights[k], int(ranks[k]), flattest[k] if flat[k] else None)
+        for k in np.flatnonzero(found)
+    ]

@@ -1,0 +1,217 @@
+"""Trace a system's curves, and deal with each singular point that turns up on the way."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .control import Control
+from .deflation import Deflation, deflate
+from .degeneracy import surface_round
+from .enclosure import boxes_round, enclose
+from .junctions import Junction, junctions_at
+from .kernels.layout import CROSSING, HIGH, LOW, PERIOD, STALLED, Floats, X
+from .pieces import Piece
+from .sampling import is_inside
+from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
+from .space import TOUCHING, Space, gather, nearest_rows
+from .system import System
+from .tracer import Tracer
+
+_MOST_ROUNDS = 40  # each gets past at least one more corner
+_MOST_JUNCTIONS = 2000
+_SAME_POINT = 1e-4  # a flat singular point is located no better
+_PROBE = 1e-3  # how far along its flattest direction a singular point is tested for being one of a curve
+_ON_TANGENCY = 2e-3
+_SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together than that
+
+
+class Survey:
+    """The regular pieces, the junctions between them, and a survey of the deflated system for each kind of tangency."""
+
+    def __init__(self, system: System, control: Control, thorough: bool, deflations: Sequence[Deflation] = ()) -> None:
+        """Unless it is `thorough`, a crossing that the tracer passes is left as that found it."""
+        self.system, self.control, self.space = system, control, Space(system)
+        self._thorough, self._deflations = thorough, deflations
+        self._variables = Space(system, apart=False)
+        self.tracer = Tracer(system, control)
+        self.junctions: list[Junction] = []
+        self.hazards: list[Floats] = []
+        self.tangencies: dict[int, Survey] = {}
+        self.surface: Singularity | None = None
+        """A point of a surface that the solutions fill."""
+        self.untraced: list[Floats] = []
+        """Solutions that are on no curve that could be followed, and not isolated either."""
+        self._seeds: list[Floats] = []
+        self._beacons = 0  # that the tracer knows
+        self._examined: set[bytes] = set()
+        self._singular_curves = np.empty((0, 0))
+
+    def follow(self, seeds: Floats) -> None:
+        """Trace the seeds' branches, and those that leave the junctions. A new beacon means starting again."""
+        self._seeds.append(seeds)
+        for _ in range(_MOST_ROUNDS):
+            balls = [junction for junction in self.junctions if junction.radius]
+            if self._beacons != len(balls) + len(self.hazards):
+                beacons = np.array([*(np.append(ball.place, ball.radius) for ball in balls), *self.hazards])
+                self.tracer, self._beacons = Tracer(self.system, self.control, beacons, len(balls)), len(beacons)
+                seeds = np.concatenate([*self._seeds, *(ball.seeds for ball in balls)])
+            elif seeds is not self._seeds[-1]:
+                return
+            self.tracer.follow(seeds)
+            self._examine_traced()
+            seeds = seeds[:0]
+
+    def _examine_traced(self) -> None:
+        n, pieces = len(self.system.frame), self.tracer.pieces()
+        stuck = [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
+        stuck = self._new([*stuck, *self.tracer.take_singular()])
+        if self._thorough:
+            passed = self._new([mark[X, :n] for piece in pieces for mark in piece.marks_of(CROSSING)])
+            self.examine(np.array(passed + stuck), on_curves=True)
+        elif stuck:
+            self.examine(np.array(stuck), on_curves=True)
+        if stuck and not self.surface:
+            self.examine_corners(np.array(stuck))
+
+    def _new(self, places: list[Floats]) -> list[Floats]:
+        new = [place for place in places if place.tobytes() not in self._examined]
+        self._examined.update(place.tobytes() for place in new)
+        return new
+
+    def examine(self, places: Floats, on_curves: bool = False) -> None:
+        """Look for singular points near some places, which may be `on_curves` that are regular elsewhere."""
+        if not len(places) or self.surface or len(self.junctions) >= _MOST_JUNCTIONS:
+            return
+        found = singularities(self.system, places[~self.at_junctions(places)], self.control)
+        points = []
+        for at in (found[k] for k in self._distinct(np.array([at.place for at in found]))):
+            if self.surface or self.at_junctions(at.place[None])[0]:
+                continue
+            if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
+                continue
+            if at.flattest is None or not self._extends(at, at.flattest):
+                points.append(at)
+        if on_curves:  # where a regular branch runs into a tangency
+            met = (at for at in found if self._runs_into_tangency(at))
+            points += met
+        if points:
+            centres, weights = np.array([at.place for at in points]), np.array([at.weights for at in points])
+            self._add(junctions_at(self.system, centres, weights, True, self.control))
+
+    def _runs_into_tangency(self, at: Singularity) -> bool:
+        if not self.tangencies or not self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
+            return False
+        pieces = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
+        ends = [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
+        return bool(ends) and np.abs(self.system.offsets(np.array(ends), at.place)).max(axis=1).min() < _ON_TANGENCY
+
+    def examine_corners(self, places: Floats) -> None:
+        """Make junctions of solutions at which the equations are not smooth, or have full rank."""
+        system = self.system
+        places = places[~self.at_junctions(places) & ~self.near_singular_curves(places, _ON_TANGENCY)]
+        places = places[self._distinct(places)]
+        if not len(places) or len(self.junctions) >= _MOST_JUNCTIONS:
+            return
+        weights = weights_near(system, places)
+        places, solved = settle(system, places, weights)
+        solved &= is_inside(system, places, TOUCHING)
+        places, weights = places[solved], weights[solved]
+        if not len(places):
+            return
+        ranks = np.linalg.matrix_rank(linearise(system, places, weights).jacobians, tol=RANK_LOST)
+        corner = ranks == places.shape[1]
+        if system.recorded:
+            corner |= ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
+        for junction, is_corner in zip(junctions_at(system, places, weights, False, self.control), corner):
+            ways = len(set(gather(system.offsets(junction.seeds, junction.place), 1e-3 * junction.radius)))
+            if ways > 1 or (junction.alone and is_corner):
+                self._add([junction])
+            elif not ways:
+                self.untraced.append(junction.place)
+
+    def _distinct(self, places: Floats) -> list[int]:
+        return np.unique(gather(self.space.at(places), 0.1 * _SAME_POINT)).tolist() if len(places) else []
+
+    def _add(self, junctions: list[Junction]) -> None:
+        frame = self.system.frame
+        for junction in junctions:
+            place = junction.place
+            if not self.at_junctions(place[None])[0]:
+                turned = frame[:, LOW] + (place - frame[:, LOW]) % self.system.scales
+                place = np.where(frame[:, PERIOD] > 0, turned, place.clip(frame[:, LOW], frame[:, HIGH]))
+                seeds = junction.seeds[is_inside(self.system, junction.seeds, 1e-9)]
+                self.junctions.append(junction._replace(place=place, seeds=seeds))
+
+    def _extends(self, at: Singularity, direction: Floats) -> bool:
+        """Is the point one of a surface, a pole or a curve of singular points? If so, deal with that."""
+        system = self.system
+        beside = surface_round(system, at)
+        fills = beside is not None
+        if beside is None:
+            starts = at.place + _PROBE * np.outer([1, -1], direction) * system.scales
+            found = np.array([at.place, *(other.place for other in singularities(system, starts, self.control))])
+            apart = np.linalg.norm(system.offsets(found, at.place), axis=1)
+            beside = found[(apart > 0.7 * _PROBE) & (apart < 3 * _PROBE)]
+        if not len(beside):
+            return False
+        spread = self.space.at(np.vstack([at.place, beside]))
+        if np.ptp(spread, axis=0).max() < TOUCHING:
+            self.junctions.append(Junction(at.place, 0.0, True, beside[:0], alone=True))
+            self._add_singular_curve(spread[:1])
+        elif fills:
+            self.surface = at
+        else:
+            return self._follow_tangency(at)
+        return True
+
+    def _follow_tangency(self, at: Singularity) -> bool:
+        if at.rank not in self.tangencies:
+            deflated = deflate(self.system, self._deflations, at)
+            if deflated is None:
+                self.untraced.append(at.place)
+                return True
+            self.tangencies[at.rank] = Survey(deflated[0], self.control, self._thorough, deflated[1])
+        inner = self.tangencies[at.rank]
+        inner.examine(at.place[None])
+        if not inner.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
+            inner.follow(at.place[None])
+        fractions = np.linspace(0, 1, _SUBDIVISIONS, endpoint=False)[:, None, None]
+        for piece in inner.pieces():
+            vertices = self.space.of(piece.data)
+            if np.ptp(vertices, axis=0).max() > _PROBE:
+                self._add_singular_curve(np.concatenate(vertices[:-1] + fractions * np.diff(vertices, axis=0)))
+        return bool(self.near_singular_curves(at.place[None], _ON_TANGENCY)[0])
+
+    def _add_singular_curve(self, coordinates: Floats) -> None:
+        known = self._singular_curves.reshape(-1, coordinates.shape[1])
+        self._singular_curves = np.unique(np.concatenate([known, coordinates]), axis=0)
+
+    def near_singular_curves(self, places: Floats, within: float) -> np.ndarray:
+        """Which places are so near a curve of tangency, or a pole at which the equations are singular?"""
+        if not self._singular_curves.size or not len(places):
+            return np.zeros(len(places), bool)
+        return nearest_rows(self.space.at(places), self._singular_curves)[0] <= within
+
+    def at_junctions(self, places: Floats, least: float = _SAME_POINT) -> np.ndarray:
+        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to its centre?"""
+        inside = np.zeros(len(places), bool)
+        balls = [junction for junction in self.junctions if junction.radius]
+        if balls and len(places):
+            centres = np.array([ball.place for ball in balls])
+            nearest = nearest_rows(self._variables.at(places), self._variables.at(centres))[1]
+            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]), axis=-1)
+            inside = apart <= np.maximum([1.5 * ball.radius for ball in balls], least)[nearest]
+        return inside
+
+    def _is_fragment(self, piece: Piece) -> bool:
+        """Rounding can make a stretch of a singular curve look regular."""
+        return bool(self.tangencies) and bool(self.near_singular_curves(piece.places, _ON_TANGENCY).all())
+
+    def pieces(self) -> list[Piece]:
+        """The regular ones in the order of their seeds, and then those of the tangencies."""
+        regular = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
+        return regular + [piece for inner in self.tangencies.values() for piece in inner.pieces()]
+
+    def all_junctions(self) -> list[tuple[System, Junction]]:
+        own = [(self.system, junction) for junction in self.junctions]
+        return own + [pair for inner in self.tangencies.values() for pair in inner.all_junctions()]

@@ -1,0 +1,95 @@
+"""The Python side of the tracing kernels: seeds go in, and pieces of curve come out."""
+
+import numpy as np
+
+from locuslab.errors import StudyError
+
+from .control import Control
+from .kernels import layout
+from .kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
+from .pieces import Piece
+from .search import Proved
+from .system import System
+
+MAX_POINTS = 100_000
+
+_FIRST_CAPACITY = 512
+_SINGULAR_KEPT = 32
+
+
+class Tracer:
+    """Follows each seed's branch once. Its beacons are fixed, so new ones need a new tracer."""
+
+    def __init__(self, system: System, control: Control, beacons: Floats | None = None, junctions: int = 0) -> None:
+        """See `kernels.beacons`: so many of the first are junctions, and the rest hazards."""
+        self.system, self._control = system, control
+        self.seeds = np.empty((0, len(system.frame)))
+        self._store = self._new_store(_FIRST_CAPACITY, np.empty((0, 1)) if beacons is None else beacons, junctions)
+
+    def _new_store(self, capacity: int, beacons: Floats, junctions: int) -> Store:
+        return Store(
+            self.system.points(capacity),
+            self.system.points(capacity // 8),
+            np.empty((capacity // 3, layout.BRANCH_COLUMNS), np.int64),
+            self.system.points(_SINGULAR_KEPT),
+            np.zeros(layout.COUNTS, np.int64),
+            np.empty((capacity, 2), np.int64),
+            np.zeros(layout.BUCKETS, np.int64),
+            beacons,
+            junctions,
+        )
+
+    def follow(self, seeds: Floats) -> None:
+        """Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises."""
+        from .kernels.branches import trace_seeds
+
+        self._control.signals[SEEDS_DONE] = len(self.seeds)
+        self.seeds = np.concatenate([self.seeds, seeds])
+        self._control.seeds = len(self.seeds)
+        while self.system.call(trace_seeds, self._control, self._store, self.seeds) == layout.FULL:
+            store = self._store
+            if len(store.points) >= MAX_POINTS:
+                raise StudyError(
+                    f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges"
+                )
+            self._store = self._new_store(min(8 * len(store.points), MAX_POINTS), store.beacons, store.junctions)
+            for old, new in zip(store[:-2], self._store[:-2]):
+                new[: len(old)] = old
+
+    def __len__(self) -> int:
+        return int(self._store.counts[BRANCHES])
+
+    @property
+    def undefined(self) -> bool:
+        """Were the equations undefined at every seed?"""
+        return len(self.seeds) > 0 and not self._store.counts[DEFINED]
+
+    @property
+    def last_fruitful(self) -> int:
+        """The number of the last seed that gave a branch, or -1."""
+        return int(self._store.branches[len(self) - 1, layout.SEED]) if len(self) else -1
+
+    def take_singular(self) -> Floats:
+        """Solutions through which no curve could be started, since this was last called."""
+        store = self._store
+        places = store.singular[: store.counts[SINGULAR], X, : len(self.system.frame)].copy()
+        store.counts[SINGULAR] = 0
+        return places
+
+    def pieces(self) -> list[Piece]:
+        system, points, marks = self.system, self._store.points, self._store.marks
+        return [
+            Piece(system, points[first:end], marks[mark:end_mark], (head, tail), float(points[at, NOTE, ARC]), seed)
+            for first, end, mark, end_mark, at, seed, head, tail in self._store.branches[: len(self)].tolist()
+        ]
+
+    def cover(self, proved: Proved) -> Arcs:
+        """How the branches account for each proved arc."""
+        from .kernels.cover import cover
+
+        count, n, _ = proved.zones.shape
+        arcs = Arcs(
+            proved.zones, proved.parameters, np.empty(count, np.int64), np.empty((count, n)), np.empty((count, 2))
+        )
+        self.system.call(cover, self._control, self._store, arcs)
+        return arcs

@@ -1,0 +1,151 @@
+"""Settings with as many parts as the user likes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from locuslab.errors import StudyError, excerpt, suggestion
+from locuslab.formulas import check_name
+
+from .compound import split_list
+from .settings import Reading, Setting
+from .values import Values
+
+
+@dataclass(frozen=True)
+class Several(Setting):
+    """The form has a line for adding a part, with `hint` in it, and a button on each part to remove it."""
+
+    item: Setting
+    _: KW_ONLY
+    least: int = 0
+    most: int = 100
+    hint: str = ""
+
+    @property
+    def dependent(self) -> bool:
+        return self.item.dependent
+
+    def keys(self, stored: Any) -> Sequence[str]:
+        """How a path names each part."""
+        raise NotImplementedError
+
+    def added(self, stored: Any, text: str) -> Any:
+        """The stored value with one more part, which the user has typed."""
+        raise NotImplementedError
+
+    def _check_count(self, count: int) -> None:
+        if count > self.most:
+            raise StudyError(f"there are {count:,}, and the limit is {self.most:,}")
+        if count < self.least:
+            raise StudyError(f"needs at least {self.least}, and has {count}")
+
+
+@dataclass(frozen=True)
+class Items(Several):
+    """A list, read as a tuple. A path names a part by its index from 0. A lone part may go without brackets."""
+
+    def tidy(self, stored: Any) -> Any:
+        parts = [stored] if isinstance(stored, str) else stored
+        return [self.item.tidy(part) for part in parts] if isinstance(parts, list | tuple) else stored
+
+    def read(self, stored: Any, reading: Reading) -> tuple[Any, ...]:
+        if not isinstance(stored, list | tuple):
+            raise StudyError(f"must be a list in square brackets, not {excerpt(stored)}")
+        self._check_count(len(stored))
+        return tuple([reading.read(self.item, part, str(index)) for index, part in enumerate(stored)])
+
+    def from_text(self, text: str) -> list[Any]:
+        return [self.item.from_text(part) for part in split_list(text) if part]
+
+    def keys(self, stored: Any) -> Sequence[str]:
+        return [str(index) for index in range(len(stored))]
+
+    def added(self, stored: Any, text: str) -> list[Any]:
+        return [*stored, self.item.from_text(text)]
+
+    def part(self, stored: Any, key: str) -> tuple[int, Setting]:
+        if key not in self.keys(stored):
+            raise StudyError(f"there is no such part; there are {len(stored)}, counted from 0", key)
+        return int(key), self.item
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        """A value of None takes the part out."""
+        if not path:
+            return self.tidy(value)
+        index, parts = self.part(stored, path[0])[0], list(stored)
+        parts[index : index + 1] = [] if value is None else [self.item.replaced(parts[index], path[1:], value)]
+        return parts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Named(Several):
+    """A table whose keys are names that formulas can use, read as `Values`. They keep their letter case."""
+
+    among: Callable[[Values], Sequence[str]] | None = None
+    """The names that are allowed, given the other settings; by default, any."""
+
+    @property
+    def dependent(self) -> bool:
+        return self.among is not None or self.item.dependent
+
+    def tidy(self, stored: Any) -> Any:
+        if not isinstance(stored, Mapping):
+            return stored
+        return {str(name): self.item.tidy(part) for name, part in stored.items()}
+
+    def read(self, stored: Any, reading: Reading) -> Values:
+        if not isinstance(stored, dict):
+            raise StudyError(f"must be a table, not {excerpt(stored)}")
+        self._check_count(len(stored))
+        for name in stored:
+            check_name(name)
+            if self.among and name not in (allowed := self.among(reading.settings)):
+                raise StudyError(f"unknown name{suggestion(name, allowed)}", name)
+            if name in reading.parameters:
+                raise StudyError("is also the name of a parameter", name)
+        return Values({name: reading.read(self.item, part, name) for name, part in stored.items()})
+
+    def from_text(self, text: str) -> Any:
+        raise StudyError("name one of its parts, after a dot")
+
+    def keys(self, stored: Any) -> Sequence[str]:
+        return list(stored)
+
+    def added(self, stored: Any, text: str) -> dict[str, Any]:
+        name, _, value = (part.strip() for part in text.partition("="))
+        return {**stored, name: self.item.from_text(value) if value else self.item.tidy(self.item.default)}
+
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        if key not in stored and not self.among:
+            raise StudyError(f"there is no such name{suggestion(key, stored)}", key)
+        return key, self.item
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        """A value of None takes the part out."""
+        if not path:
+            return self.tidy(value)
+        name, item = self.part(stored, path[0])
+        if value is None:
+            return {other: part for other, part in stored.items() if other != name}
+        return {**stored, name: item.replaced(stored.get(name, item.default), path[1:], value)}
+
+
+@dataclass(frozen=True)
+class Name(Setting):
+    """One of the names that `among` gives, from the other settings."""
+
+    among: Callable[[Values], Sequence[str]]
+
+    @property
+    def dependent(self) -> bool:
+        return True
+
+    def read(self, stored: Any, reading: Reading) -> str:
+        allowed = self.among(reading.settings)
+        if not isinstance(stored, str) or stored not in allowed:
+            raise StudyError(f"unknown name {excerpt(stored)}{suggestion(str(stored), allowed)}")
+        return stored
+
+    def from_text(self, text: str) -> str:
+        return text.strip()

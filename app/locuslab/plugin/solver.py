@@ -1,0 +1,46 @@
+"""The `[solver]` table, which every study of a curve problem may have."""
+
+from locuslab.engine import METHODS, Method
+
+from .compound import Group
+from .settings import Choice, Flag, Number
+from .values import Values
+
+_DEFAULT = Method()
+
+SOLVER = Group(
+    {
+        "method": Choice(
+            _DEFAULT.name,
+            METHODS,
+            labels=("Predictor-corrector", "Tangent ODE", "Stabilised ODE"),
+            help="The ODE methods integrate the tangent by Runge-Kutta. They drift, and stop at singular points.",
+        ),
+        "alpha": Number(
+            _DEFAULT.alpha,
+            0.01,
+            100,
+            slider=(0.1, 10),
+            label="Gain α",
+            help="The stabilised ODE's speed along the curve.",
+        ),
+        "beta": Number(
+            _DEFAULT.beta,
+            0,
+            1000,
+            slider=(0, 200),
+            label="Gain β",
+            help="The stabilised ODE's pull back onto the curve.",
+        ),
+        "compare": Flag(
+            False,
+            label="Compare the methods",
+            help="Follow each branch by all three, and plot their residuals together.",
+        ),
+    },
+    label="Method",
+)
+
+
+def method_of(solver: Values) -> Method:
+    return Method(solver.method, solver.alpha, solver.beta, solver.compare)

@@ -1,0 +1,56 @@
+"""Hand a study to its plugin."""
+
+from locuslab.engine import Control, Solutions
+from locuslab.errors import StudyError
+from locuslab.host import blame
+from locuslab.plugin import CurveProblem, Request, Result
+
+from .study import Study
+
+MOST_EFFORT = 1000
+
+
+def solve(
+    study: Study,
+    search: bool = True,
+    *,
+    effort: float = 1.0,
+    control: Control | None = None,
+    previous: Result | None = None,
+) -> Result:
+    """Solve a study. With `search=False`, only the branches through the plugin's seeds are traced.
+
+    `effort` multiplies the search's budget. Another thread can watch and cancel through `control`. The branches
+    of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
+    or `Cancelled`.
+    """
+    request = Request(search, control, previous, study.length_unit, study.warnings, _checked(effort), study.method)
+    try:
+        return study.problem.solve(study.settings, request)
+    except (Exception, SystemExit) as error:
+        raise _reported(study, error)  # noqa: B904 (blame sets the cause)
+
+
+def solve_at(
+    study: Study, variable: str, value: float, *, effort: float = 1.0, control: Control | None = None
+) -> Solutions:
+    """Every solution at which a variable has a value (in radians, if it is an angle), or a proof that there is none.
+
+    Raises as `solve` does, and `StudyError` if the variable does not have that value within its range.
+    """
+    if not isinstance(study.problem, CurveProblem):
+        raise StudyError(f"a study of the type {study.type} has no variables to solve for", "type", study.source)
+    try:
+        return study.problem.solve_at(study.settings, variable, value, control, _checked(effort))
+    except (Exception, SystemExit) as error:
+        raise _reported(study, error)  # noqa: B904
+
+
+def _checked(effort: float) -> float:
+    if not 1 / MOST_EFFORT <= effort <= MOST_EFFORT:
+        raise StudyError(f"must be from {1 / MOST_EFFORT:g} to {MOST_EFFORT}, not {effort:g}", "effort")
+    return effort
+
+
+def _reported(study: Study, error: BaseException) -> BaseException:
+    return error.in_file(study.source) if isinstance(error, StudyError) else blame(study.problem, error)

@@ -1,0 +1,10 @@
+"""Equations that the user types."""
+
+from locuslab.plugin import Problem, hookimpl
+
+from .problem import Equations
+
+
+@hookimpl
+def locuslab_problem_types() -> list[Problem]:
+    return [Equations()]

@@ -1,0 +1,217 @@
+"""The `equations` problem type."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import (
+    Changes,
+    Choice,
+    CurveProblem,
+    CurveResult,
+    Formula,
+    Interval,
+    Items,
+    Label,
+    Marker,
+    Name,
+    Named,
+    Number,
+    Plot,
+    Scene,
+    StudyError,
+    Table,
+    Tone,
+    Values,
+    Variable,
+    residual_plot,
+)
+
+from . import homotopy
+from .homotopy import LAMBDA
+from .ranges import Range, variable_of
+
+_PROGRESS = (-2, 1)  # a path may lead away from the solution before it turns towards it
+_SEEDS = 4
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def _typed(p: Values) -> Sequence[str]:
+    return list(p.variables)
+
+
+def _all(p: Values) -> Sequence[str]:
+    return [*p.variables, LAMBDA] if p.mode == "homotopy" else list(p.variables)
+
+
+def _nameable(p: Values) -> Sequence[str]:
+    """λ may stay chosen while the mode is changed to and fro."""
+    return list(dict.fromkeys([*p.variables, LAMBDA]))
+
+
+class Equations(CurveProblem):
+    """The curves on which typed equations hold: one equation fewer than variables, or more if some are redundant.
+
+    Give numbers that you want to slide a name, under Parameters. With as many equations as variables, the homotopy
+    mode solves them from the start values and shows the path that it took.
+    """
+
+    name = "equations"
+    title = "Equations"
+    settings = {
+        "equations": Items(
+            ["y^2 = x^3 - x"],
+            Formula("0", _typed, equation=True),
+            least=1,
+            most=200,
+            required=True,
+            section="Equations",
+            hint="Add one, such as y = x^2",
+            help="A formula that is zero on the curve, or an equation.",
+        ),
+        "mode": Choice(
+            "curve",
+            ("curve", "homotopy"),
+            labels=("Find the curves", "Solve by homotopy"),
+            section="Equations",
+            help="A homotopy solves as many equations as variables, from the start values.",
+        ),
+        "variables": Named(
+            {"x": [-2, 2], "y": [-2, 2]},
+            Range([-2, 2]),
+            least=1,
+            required=True,
+            section="Variables",
+            hint="Add one, such as z = -1, 1",
+            help='Its two ends, or "angle" for one that is periodic in a turn.',
+        ),
+        "start": Named(
+            {},
+            Number(0),
+            among=_typed,
+            section="Start",
+            hint="Add a value, such as x = 1",
+            help="A rough point of the first branch, or a homotopy's guess. Angles are in radians.",
+        ),
+        "axes": Items(
+            ["x", "y"],
+            Name("x", _nameable),
+            least=2,
+            most=3,
+            optional=True,
+            label="Choose the axes",
+            section="Diagram",
+            help="Two variables give a flat diagram, and three a spatial one.",
+        ),
+        "watch": Items(
+            [],
+            Name("x", _nameable),
+            optional=True,
+            label="Choose whose folds to mark",
+            section="Diagram",
+            help="By default, those of every variable if there are three or fewer, and otherwise those of the last.",
+        ),
+        "progress": Interval(
+            list(_PROGRESS),
+            optional=True,
+            label=f"Choose a homotopy's range of {LAMBDA}",
+            section="Diagram",
+            help=f"The guess is at {LAMBDA} = 0, and the solutions at 1.",
+        ),
+    }
+
+    def automatic(self, p: Values) -> Changes:
+        return {"axes": list(self.axes(p, _all(p))), "watch": list(self.watch(p, _all(p)))}
+
+    def ranges(self, p: Values) -> Mapping[str, Variable]:
+        variables = {name: variable_of(p.variables[name]) for name in p.variables}
+        _check_periods(p, variables)
+        if p.mode == "homotopy":
+            homotopy.check(p)
+            return variables | {LAMBDA: Variable(*(p.progress or _PROGRESS))}
+        if len(variables) < 2:
+            raise StudyError("a curve needs two or more; to solve for one, choose the homotopy mode", "variables")
+        return variables
+
+    def residuals(self, x: Values, p: Values) -> list[Any]:
+        if p.mode == "homotopy":
+            return homotopy.residuals(x, p)
+        return [equation(*(x[name] for name in p.variables)) for equation in p.equations]
+
+    def seeds(self, p: Values) -> list[dict[str, float]]:
+        if p.mode == "homotopy":
+            return [dict(zip(p.variables, homotopy.guess(p))) | {LAMBDA: 0.0}]
+        if start := {name: p.start[name] for name in p.start}:
+            return [start]
+        return [_scattered({name: variable_of(p.variables[name]) for name in p.variables}, k) for k in range(_SEEDS)]
+
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        if p.watch is not None:
+            return p.watch
+        return [LAMBDA] if p.mode == "homotopy" else super().watch(p, names)
+
+    def axes(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        chosen = [name for name in p.axes or () if name in names]
+        if len(chosen) >= 2:
+            return chosen
+        return [LAMBDA, *names[:-1]][:3] if p.mode == "homotopy" else super().axes(p, names)
+
+    def fields(self, result: CurveResult) -> Mapping[str, Any]:
+        if result.settings.mode != "homotopy":
+            return {}
+        names = _typed(result.settings)
+        return {"solutions": [{name: point[name] for name in names} for point in homotopy.solutions(result)]}
+
+    def summary(self, result: CurveResult) -> str:
+        if result.settings.mode == "homotopy" and result.branches:
+            return homotopy.summary(result, _typed(result.settings))
+        return super().summary(result)
+
+    def scene(self, result: CurveResult) -> Scene:
+        scene = super().scene(result)
+        if result.settings.mode != "homotopy":
+            return scene
+        marks: list[Marker | Label] = [
+            Marker(self.place(result, point), "dot", Tone.DRIVEN, "Solution", point)
+            for point in homotopy.solutions(result)
+        ]
+        if homotopy.starts_at_guess(result):
+            path = result.branches[0]
+            marks.append(Label(self.place(result, path.at_length(path.seed_arc)), "Guess"))
+        return replace(scene, items=[*scene.items, *marks])
+
+    def plots(self, result: CurveResult) -> Sequence[Plot]:
+        names = [result.quantity(name).name for name in self.axes(result.settings, result.variables)]
+        others = [result.quantity(name).name for name in result.variables]
+        across, up, *_ = dict.fromkeys([*names, *others])
+        second = [name for name in others if name not in (across, up)]
+        return Plot("arc", (across, up)), Plot(across, (second[0] if second else up,)), residual_plot(result)
+
+    def tables(self, result: CurveResult) -> Sequence[Table]:
+        branches, special = super().tables(result)
+        if result.settings.mode == "homotopy":
+            return homotopy.table(result, _typed(result.settings)), special
+        return branches, special
+
+
+def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, float]:
+    """One of a sequence of places that are far apart, and off every plane of symmetry."""
+    shares = ((number + 1) * _GOLDEN * math.sqrt(k + 2) % 1 for k in range(len(variables)))
+    return {name: v.low + (v.high - v.low) * share for (name, v), share in zip(variables.items(), shares)}
+
+
+def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
+    """A curve that closes modulo a turn is one only if the equations repeat with the turn."""
+    angles = [k for k, variable in enumerate(variables.values()) if variable.periodic]
+    places = np.array([list(_scattered(variables, k).values()) for k in range(8 if angles else 0)]).T
+    for k in angles:
+        turned = places + 2 * np.pi * np.eye(len(places))[:, k : k + 1]
+        for number, equation in enumerate(p.equations):
+            here, there = np.nan_to_num([equation(*places), equation(*turned)], posinf=0, neginf=0)
+            if np.abs(here - there).max() > 1e-9 * np.abs(here).max() + 1e-13:
+                name = list(variables)[k]
+                cause = f"equation {number + 1} does not repeat when {name} makes a turn, so give {name} two ends"
+                raise StudyError(cause, f"variables.{name}")
