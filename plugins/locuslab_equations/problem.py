@@ -93,7 +93,7 @@ class Equations(CurveProblem):
             Number(0),
             among=_typed,
             section="Start",
-            hint="Add a value, such as x = 1",
+            hint="Give a variable a start value…",
             help="A rough point of the first branch, or a homotopy's guess. Angles are in radians.",
         ),
         "axes": Items(

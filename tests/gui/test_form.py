@@ -50,7 +50,7 @@ def test_escape_cancels_a_sliders_drag(pair):
 
 
 def test_a_parameter_is_added_used_slid_and_not_removed_while_used(linkage):
-    type_into(linkage, linkage.form.new_parameter, "Crank = 10")
+    type_into(linkage, linkage.form.field("parameters").line, "Crank = 10")
     type_into(linkage, linkage.form.field("input").line, "Crank")
     field = linkage.form.field("parameters.Crank")
     drag(linkage, field.slider, (field.slider.knob_x, 9), (field.slider.knob_x + 8, 9))

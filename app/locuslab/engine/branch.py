@@ -78,7 +78,7 @@ class Branch:
     @property
     def tangential(self) -> bool:
         """Is the whole curve singular, as where two surfaces touch along it?"""
-        return self._system.stated < self._system.program.equations
+        return self._system.deflated
 
     @property
     def length(self) -> float:

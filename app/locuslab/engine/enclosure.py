@@ -38,6 +38,12 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth > 0)
 
 
+def is_rough(system: System, boxes: Floats) -> NDArray[np.bool_]:
+    """Which of very many boxes are not smooth?"""
+    parts = np.array_split(boxes, 1 + boxes.size * system.program.equations // 1_000_000)
+    return ~np.concatenate([enclose(system, part).smooth for part in parts])
+
+
 def boxes_round(places: Floats, radii: Floats) -> Floats:
     return np.stack([places - radii, places + radii], axis=-1)
 

@@ -58,7 +58,7 @@ def _on_sphere(
             break
     residuals, jacobians = linearise(system, places, weights)
     weakest = np.linalg.svdvals(jacobians)[..., n - 2]
-    solved = (np.abs(residuals) <= 1e-4 * radius * weakest[..., None] + blurred).all(axis=-1)
+    solved = (np.abs(residuals) - blurred).max(axis=-1) <= 1e-4 * radius * weakest
     least = rounding(system, places)
     clear = (weakest > 200 * np.sqrt(least) * bend[:, None]) & (
         weakest > 5 * RANK_LOST * np.linalg.norm(jacobians, axis=(-1, -2))

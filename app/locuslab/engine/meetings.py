@@ -1,4 +1,4 @@
-"""Where a curve of tangency crosses another branch. They are traced by different equations, so neither notices."""
+"""Where a curve of tangency crosses another branch. The tracer notices that on neither."""
 
 import itertools
 
@@ -17,7 +17,7 @@ _ITERATIONS = 30
 def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
     pieces = list(pieces)
     for one, other in itertools.combinations(range(len(pieces)), 2):
-        if pieces[one].system is not pieces[other].system:
+        if pieces[one].system.deflated or pieces[other].system.deflated:
             for here, there in _meetings(space, pieces[one], pieces[other]):
                 pieces[one], pieces[other] = pieces[one].marked(here, CROSSING), pieces[other].marked(there, CROSSING)
     return pieces

@@ -48,7 +48,7 @@ def by_method(system: System, pieces: list[Piece], method: Method, control: Cont
         raise StudyError(
             f"the ODE methods need one equation fewer than variables, and here there are {m} for {n}", "solver"
         )
-    if any(piece.system is not system for piece in pieces):
+    if any(piece.system.deflated for piece in pieces):
         raise StudyError("the ODE methods cannot follow a curve of tangency, on which the cofactors vanish", "solver")
     gains = {"tangent": Gains(), "stabilised": Gains(method.alpha, method.beta)}
     followed, comparison = [], []

@@ -182,7 +182,7 @@ class _Path:
         return marks
 
 
-def _root(function: Callable[..., float], first: float, last: float) -> float:
+def _root(function: Callable[..., Any], first: float, last: float) -> float:
     """Where a function changes sign, or else the end at which it is nearer to zero."""
     from scipy.optimize import brentq
 

@@ -70,7 +70,8 @@ def chained(pieces: list[Piece]) -> Piece:
     """One piece from several, each of whose heads is at the tail of the one before."""
     first = min(pieces, key=lambda piece: piece.seed)
     system, n = first.system, len(first.system.frame)
-    rows, all_marks, arc, seed_arc = [], [], 0.0, 0.0
+    rows: list[Floats] = []
+    all_marks, arc, seed_arc = [], 0.0, 0.0
     for piece in pieces:
         data, marks = piece.data.copy(), piece.marks.copy()
         last = rows[-1][-1] if rows else data[0]

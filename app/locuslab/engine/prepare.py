@@ -74,8 +74,8 @@ def _try_plain(model: Model, variables: Mapping[str, Variable]) -> list[_Trial]:
 def _agrees(system: System, trials: list[_Trial]) -> bool:
     places = np.array([trial.place for trial in trials])
     found = sample(system, places)
-    recorded = np.hstack([found.residuals, found.outputs])
-    plain = [trial.residuals + trial.seen.values for trial in trials]
+    recorded = np.hstack([np.abs(found.residuals), found.outputs])  # a recorded residual may differ in sign
+    plain = [[*map(abs, trial.residuals), *trial.seen.values] for trial in trials]
     if any(len(row) != recorded.shape[1] for row in plain):
         return False
     size = np.abs(np.where(np.isfinite(recorded), recorded, 0)).max(axis=0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .enclosure import centres, merged, one_per_cell, sizes
+from .enclosure import centres, is_rough, merged, one_per_cell, sizes
 from .kernels.layout import ASIDE, COVERED, DOUBLED, JUMPED, MISSED, SHELTERED, Arcs, Floats
 from .multistart import scatter_seeds
 from .sampling import evenly
@@ -20,11 +20,13 @@ _STAGE_GROWTH = 5
 _SUSPECTS = 48  # examined after each stage
 _MOST_SUSPECTS = 3000
 _TUBE = 0.01  # round a singular curve, which can never be resolved
+_MOST_ROUGH = 8000  # boxes. Round a point there are never so many
 _FIRST_SEEDS = 1500
 _MOST_SEEDS = 4000
 _MOST_AUDITS = 10
 _MOST_HAZARDS = 40  # from one audit
 _SHORTEST_ARC = 1e-11
+_MOST_HALVINGS = 80
 _AUDIT_SHARE = 0.1  # of the budget, on top of it
 
 
@@ -50,6 +52,7 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
         until *= _STAGE_GROWTH
         if len(search.pending):
             _examine_pending(survey, search, _TUBE / effort)
+            _set_aside_jumps(search, effort)
     stubborn = centres(evenly(one_per_cell(system, search.unresolved, 1e-3), _MOST_SUSPECTS))
     survey.examine(stubborn[~survey.near_singular_curves(stubborn, _TUBE)])
     proved = search.take_proved()
@@ -91,12 +94,19 @@ def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
         search.set_aside(hopeless)
 
 
+def _set_aside_jumps(search: Search, effort: float) -> None:
+    """Along a line where a formula jumps, boxes can be neither dropped nor accepted, and they multiply for ever."""
+    system, pending = search.system, search.pending
+    if len(pending) and is_rough(system, evenly(pending, 500)).mean() * len(pending) > _MOST_ROUGH * effort:
+        search.set_aside(is_rough(system, pending) & (sizes(system, pending) < _TUBE / effort))
+
+
 def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
     """Compare the traced branches with the arcs. What lies beyond a branch's end is searched again, more finely."""
     system = survey.system
     search = Search(system, survey.control, budget, proved.boxes[:0])
     unresolved, missed, strayed, roots = [], [], [], []
-    while True:
+    for left in range(_MOST_HALVINGS, -1, -1):
         roots.append(centres(proved.zones[proved.parameters < 0]))
         proved = proved.where(proved.parameters >= 0)
         arcs = survey.tracer.cover(proved)
@@ -108,7 +118,7 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
                 (arcs.verdicts == JUMPED) | (arcs.verdicts == DOUBLED)
             ]
         )
-        if not len(search.pending) or search.exhausted:
+        if not len(search.pending) or search.exhausted or not left:
             break
         searched = survey.control.searched
         search.prune()
@@ -123,7 +133,9 @@ def _remainders(system: System, proved: Proved, arcs: Arcs) -> tuple[Floats, np.
     """The parts of the boxes that need another look, and which of the boxes are past that."""
     rows, free = np.arange(len(proved.boxes)), proved.parameters
     (low, high), scale = proved.boxes[rows, free].T, system.scales[free]
-    width, covered = (high - low) / scale, arcs.verdicts == COVERED
+    width = (high - low) / scale
+    # A branch may pass the arc's middle and yet end before it reaches the box.
+    covered = (arcs.verdicts == COVERED) & (arcs.reached[:, 0] <= high) & (arcs.reached[:, 1] >= low)
     halved = ((arcs.verdicts == ASIDE) & (width > _SHORTEST_ARC)) | ((arcs.verdicts == SHELTERED) & (width > 1e-4))
     reached = np.where(covered[:, None], arcs.reached, 0.5 * (low + high)[:, None])
     # What is within touching distance of a branch's end counts as that branch.

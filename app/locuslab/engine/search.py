@@ -6,13 +6,31 @@ import numpy as np
 
 from .control import Control
 from .enclosure import interval_registers
-from .kernels.layout import HIGH, NEXT, PROVED, QUEUED, UNRESOLVED, WORK, Boxes, Floats, Integers, Sieve
+from .kernels.layout import (
+    EQUATIONS,
+    HIGH,
+    JACOBIAN,
+    NEXT,
+    OUTPUTS,
+    PROVED,
+    QUEUED,
+    SIN,
+    SQRT,
+    UNRESOLVED,
+    WORK,
+    Boxes,
+    Floats,
+    Integers,
+    Sieve,
+)
 from .system import System
 
-BUDGET = 400_000_000
+BUDGET = 500_000_000
 """Operations on intervals, for an effort of 1."""
 
 _SLICE = BUDGET // 40  # between reports of progress
+_OVERHEAD = 25  # of any pass over a box, in operations
+_LIBRARY_CALL = 10  # operations, for a sine or the like
 _LEAST_ROOM = 2048
 _MOST_NUMBERS = 2**24  # in the boxes that are kept: past this the budget counts as spent
 
@@ -41,6 +59,7 @@ class Search:
         n, m, bounds = len(system.frame), system.program.equations, interval_registers(system)
         self._sieve = Sieve(
             fixed,
+            *_work(system),
             bounds,
             bounds.copy(),
             bounds.copy(),
@@ -83,7 +102,7 @@ class Search:
                 self.work = int(counts[WORK])
                 self.control.searched = min(1.0, self.work / self.budget)
             self.pending = boxes.queue[counts[NEXT] : counts[QUEUED]]
-            self._found.append(Proved(*(array[: counts[PROVED]].copy() for array in boxes[1:4])))
+            self._found.append(Proved(boxes.proved, boxes.zones, boxes.parameters).where(np.arange(counts[PROVED])))
             self.unresolved = np.concatenate([self.unresolved, boxes.unresolved[: counts[UNRESOLVED]]])
             self._kept += boxes.queue[0].size * int(2 * counts[PROVED] + counts[UNRESOLVED])
 
@@ -95,6 +114,15 @@ class Search:
         counts = np.zeros(WORK + 1, np.int64)
         counts[QUEUED], counts[WORK] = count, self.work
         return Boxes(queue, proved, zones, np.empty(room, np.int64), unresolved, counts)
+
+
+def _work(system: System) -> tuple[int, int]:
+    """What it costs to enclose the residuals over a box, and to take a Newton step on it."""
+    n, m, sections = len(system.frame), system.program.equations, system.program.sections
+    operations = system.program.code[:, 0]
+    costs = np.where(operations < SIN, 1, np.where(operations == SQRT, 3, _LIBRARY_CALL))
+    residuals, whole = (int(costs[sections[EQUATIONS] : sections[end]].sum()) for end in (JACOBIAN, OUTPUTS))
+    return _OVERHEAD + residuals, whole + m * (n + 1) * (6 + m) // 2
 
 
 def whole_box(system: System) -> Floats:

@@ -46,7 +46,7 @@ def linearise(system: System, places: Floats, weights: Floats) -> Linear:
     found = sample(system, places)
     with np.errstate(all="ignore"):
         residuals, jacobians = found.residuals * weights, found.jacobians * system.scales * weights[..., None]
-    defined = (np.abs(residuals) < 1e100).all(axis=-1)
+    defined = np.asarray((np.abs(residuals) < 1e100).all(axis=-1))
     smooth = defined & (np.abs(jacobians) < 1e100).all(axis=(-1, -2))
     return Linear(np.where(defined[..., None], residuals, 1.0), np.where(smooth[..., None, None], jacobians, 0.0))
 
@@ -63,7 +63,13 @@ def weights_near(system: System, places: Floats) -> Floats:
     n = len(system.frame)
     around = np.random.default_rng(0).normal(size=(6, n)) * (_NEIGHBOURHOOD / np.sqrt(n))
     norms = _gradients(system, places[:, None] + around * system.scales)
-    if system.program.equations >= n:  # a redundant equation may be nothing but rounding
+    # An equation that holds everywhere is nothing but rounding, which must not be scaled up to count.
+    if system.recorded:
+        bounds = enclose(system, boxes_round(places + around[0] * system.scales, 0 * places)).jacobians
+        with np.errstate(all="ignore"):
+            blur = np.nan_to_num(np.linalg.norm((bounds[..., 1] - bounds[..., 0]) * system.scales, axis=-1), posinf=0)
+        norms = np.where(norms < 100 * blur, blur / (10 * EPSILON), norms)
+    elif system.program.equations >= n:
         norms = np.maximum(norms, RANK_LOST * norms.max(axis=1, keepdims=True))
     return 1 / np.where(norms > 1e-290, norms, 1.0)
 
@@ -82,7 +88,7 @@ def noise(system: System, places: Floats) -> Floats:
         return np.nan_to_num(bounds[..., 1] - bounds[..., 0], posinf=0.0)
 
 
-def least_squares(matrices: Floats, sides: Floats, floor: float) -> Floats:
+def least_squares(matrices: Floats, sides: Floats, floor: Floats | float) -> Floats:
     """The shortest solutions of many systems, whose singular values below `floor` count as zero."""
     left, values, right = np.linalg.svd(matrices, full_matrices=False)
     shares = np.einsum("...ik,...i->...k", left, sides) / np.where(values > floor, values, np.inf)
@@ -107,7 +113,7 @@ def settle(system: System, places: Floats, weights: Floats, fixed: int = -1) -> 
             break
         places = places + steps * system.scales
     allowed = 4 * noise(system, best) * weights + 100 * rounding(system, best)[:, None]
-    return best, (np.abs(linearise(system, best, weights).residuals) <= allowed).all(axis=1)
+    return best, (np.abs(linearise(system, best, weights).residuals) - allowed).max(axis=1) <= 0
 
 
 class _Reduction(NamedTuple):
@@ -139,30 +145,47 @@ def _reduce(system: System, places: Floats, weights: Floats, spacing: Floats) ->
     return _Reduction(values, across, plane, mixtures, mixed[:, rank:], slopes, hessians @ plane.mT)
 
 
+def _into_valley(system: System, places: Floats, weights: Floats) -> Floats:
+    """A Newton step in the steep directions alone. A step along a curved valley leaves its floor, and beside the
+    floor the curvature drowns the second derivative along it."""
+    local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
+    steep = 1e-2 * np.abs(local.bends).max(axis=(1, 2), initial=_FLAT)[:, None]
+    along = np.einsum("ka,kan->kn", least_squares(local.bends, -local.slopes, steep), local.plane)
+    valley = np.linalg.svdvals(local.bends).min(axis=1, initial=np.inf, keepdims=True) < steep
+    return places + valley * shortened(local.across + along, _LONGEST_MOVE) * system.scales
+
+
 def _approach(system: System, places: Floats, weights: Floats, control: Control) -> Floats:
     """Newton's method for the critical point near each place."""
-    places, moved, active = places.copy(), np.ones(len(places)), np.arange(len(places))
+    places, active = places.copy(), np.arange(len(places))
+    last, last_ratios = np.ones_like(places), np.zeros(len(places))
     for iteration in range(_ITERATIONS):
         control.check()
-        local = _reduce(system, places[active], weights[active], moved[active].clip(*_DIFFERENCE_STEPS))
+        before = np.linalg.norm(last[active], axis=1)
+        local = _reduce(system, places[active], weights[active], (0.02 * before).clip(*_DIFFERENCE_STEPS))
         slopes = np.where(np.abs(local.slopes) > 2 * EPSILON, local.slopes, 0)
         along = np.einsum("ka,kan->kn", least_squares(local.bends, -slopes, _FLAT), local.plane)
         steps = shortened(local.across + along, _LONGEST_MOVE)
-        places[active] += steps * system.scales
-        moved[active] = np.linalg.norm(steps, axis=1)
-        lost = (moved[active] > 0.2 * _LONGEST_MOVE) & (iteration > _PATIENCE)
+        moved, least = np.linalg.norm(steps, axis=1), rounding(system, places[active])
+        # At a flat point the steps shrink by a steady ratio, into rounding. Their sum can be had before that.
+        ratios = (steps * last[active]).sum(axis=1) / before**2
+        steady = (np.abs(ratios - last_ratios[active]) < 2e-4) & (ratios > 0.45) & (ratios < 0.95) & (moved < 1e-3)
+        places[active] += steps * system.scales / np.where(steady, 1 - ratios, 1)[:, None]
+        last[active], last_ratios[active] = steps, ratios
+        if len(creeping := active[(moved > 0.2 * before) & (moved < 0.2 * _LONGEST_MOVE)]):
+            places[creeping] = _into_valley(system, places[creeping], weights[creeping])
         # Once the step is short, it shows how much lower the critical point can be.
-        fall = moved[active] * (np.abs(local.slopes).sum(axis=1) + moved[active] * np.abs(local.bends).sum(axis=(1, 2)))
-        high = np.abs(local.heights).max(axis=1, initial=0) > 10 * fall + 1e6 * rounding(system, places[active])
-        lost |= high & (moved[active] < 1e-3)
-        active = active[(moved[active] > 100 * rounding(system, places[active])) & ~lost]
+        fall = moved * (np.abs(local.slopes).sum(axis=1) + moved * np.abs(local.bends).sum(axis=(1, 2)))
+        too_high = (np.abs(local.heights).max(axis=1, initial=0) > 10 * fall + 1e6 * least) & (moved < 1e-5)
+        lost = (moved > 0.2 * _LONGEST_MOVE) & (iteration > _PATIENCE)
+        active = active[(moved > 100 * least) & ~too_high & ~lost]
         if not len(active):
             break
     return places
 
 
 def singularities(system: System, places: Floats, control: Control) -> list[Singularity]:
-    """The singular points, inside the box, to which some rough places lead. Several may lead to one.
+    """The singular points, inside the box, to which some rough places lead. Several may lead to one: the best is first.
 
     A critical point counts if the branches beside it would touch, or if rounding cannot tell its height from zero.
     """
@@ -190,5 +213,6 @@ def singularities(system: System, places: Floats, control: Control) -> list[Sing
     flattest = np.einsum("ka,kan->kn", axes[:, -1], local.plane)
     return [
         Singularity(places[k], weights[k], int(ranks[k]), flattest[k] if flat[k] else None)
-        for k in np.flatnonzero(found)
+        for k in np.argsort(np.abs(local.slopes).sum(axis=1), kind="stable")
+        if found[k]
     ]

@@ -50,7 +50,7 @@ class Space:
     def direction(self, point: Floats) -> Floats:
         """The unit direction in which a stored point's curve runs."""
         direction = point[RATE, : self._measured] if self.apart else point[TANGENT, : len(self._system.frame)]
-        return direction / max(np.linalg.norm(direction), 1e-300)
+        return direction / (np.linalg.norm(direction) + 1e-300)
 
 
 def gather(coordinates: Floats, within: float) -> Integers:

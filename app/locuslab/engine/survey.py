@@ -11,16 +11,18 @@ from .enclosure import boxes_round, enclose
 from .junctions import Junction, junctions_at
 from .kernels.layout import CROSSING, HIGH, LOW, PERIOD, STALLED, Floats, X
 from .pieces import Piece
-from .sampling import is_inside
+from .sampling import evenly, is_inside
 from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
 from .space import TOUCHING, Space, gather, nearest_rows
 from .system import System
 from .tracer import Tracer
 
-_MOST_ROUNDS = 40  # each gets past at least one more corner
+_MOST_RESTARTS = 48  # each gets past at least one more corner
+_MOST_CORNERS = 200
 _MOST_JUNCTIONS = 2000
 _SAME_POINT = 1e-4  # a flat singular point is located no better
 _PROBE = 1e-3  # how far along its flattest direction a singular point is tested for being one of a curve
+_POLE_PROBE = 0.137
 _ON_TANGENCY = 2e-3
 _SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together than that
 
@@ -42,6 +44,7 @@ class Survey:
         self.untraced: list[Floats] = []
         """Solutions that are on no curve that could be followed, and not isolated either."""
         self._seeds: list[Floats] = []
+        self._restarts = 0
         self._beacons = 0  # that the tracer knows
         self._examined: set[bytes] = set()
         self._singular_curves = np.empty((0, 0))
@@ -49,16 +52,18 @@ class Survey:
     def follow(self, seeds: Floats) -> None:
         """Trace the seeds' branches, and those that leave the junctions. A new beacon means starting again."""
         self._seeds.append(seeds)
-        for _ in range(_MOST_ROUNDS):
+        while True:
             balls = [junction for junction in self.junctions if junction.radius]
             if self._beacons != len(balls) + len(self.hazards):
                 beacons = np.array([*(np.append(ball.place, ball.radius) for ball in balls), *self.hazards])
                 self.tracer, self._beacons = Tracer(self.system, self.control, beacons, len(balls)), len(beacons)
+                self._restarts += 1
                 seeds = np.concatenate([*self._seeds, *(ball.seeds for ball in balls)])
             elif seeds is not self._seeds[-1]:
                 return
             self.tracer.follow(seeds)
-            self._examine_traced()
+            if self._restarts < _MOST_RESTARTS:
+                self._examine_traced()
             seeds = seeds[:0]
 
     def _examine_traced(self) -> None:
@@ -89,7 +94,9 @@ class Survey:
                 continue
             if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
                 continue
-            if at.flattest is None or not self._extends(at, at.flattest):
+            if self._is_pole(at):
+                self._add_pole(at.place)
+            elif at.flattest is None or not self._extends(at, at.flattest):
                 points.append(at)
         if on_curves:  # where a regular branch runs into a tangency
             met = (at for at in found if self._runs_into_tangency(at))
@@ -110,7 +117,7 @@ class Survey:
         system = self.system
         places = places[~self.at_junctions(places) & ~self.near_singular_curves(places, _ON_TANGENCY)]
         places = places[self._distinct(places)]
-        if not len(places) or len(self.junctions) >= _MOST_JUNCTIONS:
+        if not len(places) or sum(not junction.singular for junction in self.junctions) >= _MOST_CORNERS:
             return
         weights = weights_near(system, places)
         places, solved = settle(system, places, weights)
@@ -122,6 +129,9 @@ class Survey:
         corner = ranks == places.shape[1]
         if system.recorded:
             corner |= ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
+        if pieces := self.tracer.pieces():  # Newton's method fails beside a root's edge, where a curve does end
+            ends = self._variables.at(np.concatenate([piece.places[[0, -1]] for piece in pieces]))
+            corner &= nearest_rows(self._variables.at(places), ends)[0] > _ON_TANGENCY
         for junction, is_corner in zip(junctions_at(system, places, weights, False, self.control), corner):
             ways = len(set(gather(system.offsets(junction.seeds, junction.place), 1e-3 * junction.radius)))
             if ways > 1 or (junction.alone and is_corner):
@@ -142,6 +152,21 @@ class Survey:
                 seeds = junction.seeds[is_inside(self.system, junction.seeds, 1e-9)]
                 self.junctions.append(junction._replace(place=place, seeds=seeds))
 
+    def _is_pole(self, at: Singularity) -> bool:
+        """Can a variable change without moving the point in space, or making it regular?"""
+        system = self.system
+        if not self.space.apart or system.program.measured >= len(at.place):
+            return False
+        shifted = at.place + np.diag(_POLE_PROBE * system.scales)
+        shifted = shifted[np.abs(self.space.at(shifted) - self.space.at(at.place[None])).max(axis=1) < 10 * TOUCHING]
+        shifted = shifted[np.abs(linearise(system, shifted, at.weights).residuals).max(axis=1) < 10 * TOUCHING]
+        jacobians = linearise(system, shifted, at.weights).jacobians
+        return bool((np.linalg.matrix_rank(jacobians, tol=100 * RANK_LOST) < len(at.place) - 1).any())
+
+    def _add_pole(self, place: Floats) -> None:
+        self.junctions.append(Junction(place, 0.0, True, place[None][:0], alone=True))
+        self._add_singular_curve(self.space.at(place[None]))
+
     def _extends(self, at: Singularity, direction: Floats) -> bool:
         """Is the point one of a surface, a pole or a curve of singular points? If so, deal with that."""
         system = self.system
@@ -154,10 +179,8 @@ class Survey:
             beside = found[(apart > 0.7 * _PROBE) & (apart < 3 * _PROBE)]
         if not len(beside):
             return False
-        spread = self.space.at(np.vstack([at.place, beside]))
-        if np.ptp(spread, axis=0).max() < TOUCHING:
-            self.junctions.append(Junction(at.place, 0.0, True, beside[:0], alone=True))
-            self._add_singular_curve(spread[:1])
+        if np.ptp(self.space.at(np.vstack([at.place, beside])), axis=0).max() < TOUCHING:
+            self._add_pole(at.place)
         elif fills:
             self.surface = at
         else:
@@ -204,7 +227,11 @@ class Survey:
         return inside
 
     def _is_fragment(self, piece: Piece) -> bool:
-        """Rounding can make a stretch of a singular curve look regular."""
+        """Rounding can make a stretch of a singular curve, or a curve in a surface of solutions, look regular."""
+        if self.surface:
+            places = evenly(piece.places, 5)
+            jacobians = linearise(self.system, places, weights_near(self.system, places)).jacobians
+            return bool(np.linalg.matrix_rank(jacobians, tol=RANK_LOST).max() < places.shape[1] - 1)
         return bool(self.tangencies) and bool(self.near_singular_curves(piece.places, _ON_TANGENCY).all())
 
     def pieces(self) -> list[Piece]:

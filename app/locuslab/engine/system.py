@@ -64,6 +64,11 @@ class System:
         return self.program.fallback_reason is None
 
     @property
+    def deflated(self) -> bool:
+        """Has it more equations than were stated, to follow a curve of tangency?"""
+        return self.stated < self.program.equations
+
+    @property
     def scales(self) -> Floats:
         return self.frame[:, SCALE]
 

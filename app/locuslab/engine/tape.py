@@ -37,7 +37,7 @@ def record(
         model = build(symbols[2 * n :])
         stated = flat(model.residuals(symbols[:n]))
         guards = [(row, guard) for row, residual in enumerate(stated) for guard in guards_of(residual).values()]
-        residuals = _column(stated)
+        residuals = casadi.vertcat(casadi.SX(0, 1), *map(_without_kink, map(expression_of, stated)))
         for extend in extensions:
             residuals = extend(residuals, x)
         seen = observe(model, symbols[:n])
@@ -69,6 +69,11 @@ def record(
 
 def _column(values: list[Any]) -> Any:
     return casadi.vertcat(casadi.SX(0, 1), *map(expression_of, values))
+
+
+def _without_kink(residual: Any) -> Any:
+    """|f| has the zeros of f, with a kink all along them."""
+    return residual.dep(0) if residual.is_op(casadi.OP_FABS) else residual
 
 
 def _read(function: Any) -> tuple[_Code, list[int], list[float]]:

@@ -85,7 +85,7 @@ def trace(
         pieces = [piece._replace(marks=piece.marks[piece.marks[:, NOTE, KIND] != CROSSING]) for piece in pieces]
     network = connect(survey.space, pieces, survey.all_junctions())
     if not search and survey.junctions:
-        seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system is not system]
+        seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system.deflated]
         network = network._replace(branches=seeded)
     if survey.tangencies:
         network = network._replace(branches=with_meetings(survey.space, network.branches))

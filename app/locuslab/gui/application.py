@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from locuslab.host import registry
 
 from .files import first_document, open_document
+from .lane import THREAD_NAME
 from .preferences import Preferences
 from .widgets import complain
 from .window import Window
@@ -52,7 +53,7 @@ def run(source: str | None) -> int:
     QTimer.singleShot(0, window, greet)
     status = application.exec()
     for thread in threading.enumerate():
-        if thread.name in ("solver", "gallery"):
+        if thread.name in (THREAD_NAME, "gallery"):
             thread.join(0.2)
             if thread.is_alive():  # it is compiling, or stuck in a plugin, and may crash an orderly exit
                 sys.stdout.flush()

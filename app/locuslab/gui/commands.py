@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from locuslab.host import registry
+from locuslab.plugin import CurveProblem, Region
 
 from . import help
 from .files import EXPORTS
@@ -54,6 +55,11 @@ class Commands:
             make("Step &Back", partial(playback.step, -_STEP), ","),
         ]
         self.solve = make("&Solve Again", session.solve, "F5")
+        self.harder = make("Search &Harder", session.search_harder, "Shift+F5")
+        self.unresolved = make("Show &Unresolved", lambda: viewport.show_regions(self.unresolved.isChecked()), "U")
+        self.unresolved.setCheckable(True)
+        self.solve_at = make("Solve &at a Value…", window.show_solve_at, "Ctrl+L", "target")
+        self.solve_at.setIconText("Solve At")
         self.cancel = make("&Cancel Solving", session.cancel, "Ctrl+.")
         self.themes = {
             name: make(name.capitalize(), partial(window.choose_theme, name)) for name in ("system", "light", "dark")
@@ -93,12 +99,12 @@ class Commands:
         _add(file, None, self.quit)
         _add(bar.addMenu("&Edit"), self.undo, self.redo, None, self.copy)
         view = bar.addMenu("&View")
-        _add(view, self.fit, self.standard_view, self.solid, None, self.add_plot)
+        _add(view, self.fit, self.standard_view, self.solid, self.unresolved, None, self.add_plot)
         panels = view.addMenu("&Panels")
         panels.aboutToShow.connect(lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all]))
         _add(view, self._make("&Reset Layout", window.docks.reset), None)
         view.addMenu("&Theme").addActions(list(self.themes.values()))
-        _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.cancel)
+        _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.harder, self.solve_at, self.cancel)
         _add(
             bar.addMenu("&Help"),
             self._make("This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"),
@@ -115,7 +121,7 @@ class Commands:
         self._add_menu_button("New", "file-plus-outline", self.new_menu)
         tools.addActions([self.open, self.save])
         self._add_menu_button("Export", "export-variant", export)
-        _add(tools, None, self.undo, self.redo, None, self.add_plot)
+        _add(tools, None, self.undo, self.redo, None, self.add_plot, self.solve_at)
 
     def _add_menu_button(self, text: str, icon_name: str, menu: QMenu) -> None:
         action = self._make(text, lambda: None, icon_name=icon_name)
@@ -138,6 +144,10 @@ class Commands:
         for action in (*self.exports.values(), self.copy):
             action.setEnabled(session.up_to_date)
         self.cancel.setEnabled(session.busy)
+        self.harder.setEnabled(session.may_search_harder)
+        items = session.shown.scene.items if session.shown else ()
+        self.unresolved.setEnabled(any(isinstance(item, Region) for item in items))
+        self.solve_at.setEnabled(isinstance(session.study.problem, CurveProblem))
         self.solid.setEnabled(viewport.picture.frame.scene.planar and bool(viewport.picture.frame.items))
         self.solid.setChecked(self.solid.isEnabled() and not viewport.camera.flat)
         symbol = "pause" if session.playing else "play"

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 from locuslab.plugin import Group, Problem, Setting, Variants
+from locuslab.study.study import common_settings
 
 _CONTROLS = {
     "Left-drag": "Pull a handle. On empty space, orbit in 3D and pan in 2D. On a plot, move the cursor.",
@@ -17,6 +18,7 @@ _CONTROLS = {
     "Wheel": "Zoom to the pointer.",
     "F": "Fit the viewport and the plots.",
     "3": "Show a planar scene in 3D, or flat again.",
+    "U": "Show or hide the boxes that the search left unresolved.",
     "Space": "Play or pause.",
     ", and .": "Step back and forward.",
     "Esc": "Cancel a drag, or take back what was typed in a field.",
@@ -27,7 +29,8 @@ def show_problem(parent: QWidget, problem: Problem) -> None:
     paragraphs = "".join(
         f"<p>{html.escape(text)}</p>" for text in inspect.cleandoc(problem.__doc__ or "").split("\n\n")
     )
-    _show(parent, problem.title or problem.name, paragraphs + _table(dict(_settings(problem.settings)).items()))
+    settings = {**problem.settings, **common_settings(problem)}
+    _show(parent, problem.title or problem.name, paragraphs + _table(dict(_settings(settings)).items()))
 
 
 def show_controls(parent: QWidget) -> None:

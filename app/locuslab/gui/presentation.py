@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from locuslab.host import blaming
-from locuslab.plugin import Branch, Floats, Item, Plot, Point, Quantity, Result, Scene, Table
+from locuslab.plugin import Branch, Floats, Item, Plot, Point, Quantity, Region, Result, Scene, Table
 from locuslab.plugin.plots import unit_text
 from locuslab.study import Study
 
@@ -36,6 +36,16 @@ class Presentation:
         """Where the cursor starts."""
         branches = self.result.branches
         return branches[0].at_length(branches[0].seed_arc) if branches else None
+
+    def looks_like(self, other: "Presentation") -> bool:
+        """Of two answers for one study: did the search add nothing that is drawn or listed?"""
+
+        def outline(each: "Presentation") -> tuple[object, ...]:
+            lengths = [branch.length for branch in each.result.branches]
+            return lengths, [[row.cells for row in table.rows] for table in each.tables]
+
+        plain = not any(isinstance(item, Region) for item in (*self.scene.items, *other.scene.items))
+        return plain and outline(self) == outline(other)
 
     def in_words(self, quantity: Quantity, point: Point) -> str:
         """A quantity's label, value and unit, with what is only rounding shown as zero."""

@@ -17,6 +17,7 @@ from .solver import Job, Solver
 
 _REST_MS = 200
 _ANSWERS_KEPT = 32
+_HARDER, _HARDEST = 4, 256  # times the effort
 
 
 class Trouble(NamedTuple):
@@ -137,6 +138,7 @@ class Session(QObject):
             self._study_changed()
         elif keep:
             self.document.commit(dragged, drag.edit)
+            self.solver.catch_up(self._requested)
             self.study_changed.emit()
             self._store_new_pose()
         elif drag.driven and drag.cursor:
@@ -159,8 +161,21 @@ class Session(QObject):
     def solve(self) -> None:
         self._requested += 1
         self.busy = True
-        self.solver.request(Job(self.study, self._requested, self._solved))
+        self.solver.request(Job(self.study, self._requested, self._solved, self.dragging))
         self.status_changed.emit()
+
+    @property
+    def may_search_harder(self) -> bool:
+        result = self.shown.result if self.shown and self.up_to_date and not self.busy else None
+        return isinstance(result, CurveResult) and result.coverage == "partial" and result.effort < _HARDEST
+
+    def search_harder(self) -> None:
+        """Search again on a larger budget. What is shown stays meanwhile."""
+        if self.shown and self.may_search_harder:
+            self.busy, self._ignored, result = True, self._requested - 1, self.shown.result
+            job = Job(self.shown.study, self._requested, self.shown, effort=_HARDER * result.effort, seeds=result)
+            self.solver.search_again(job)
+            self.status_changed.emit()
 
     def cancel(self) -> None:
         """Stop solving. Curves that were already traced for this study stay."""
@@ -222,8 +237,9 @@ class Session(QObject):
         self._answered, self.search_trouble = job.number, ""
         if presentation.result.searched and presentation.result.solved and not self._drag:
             self._history.appendleft(presentation)
-        if searched and before and len(before.result.branches) == len(presentation.result.branches):
-            self.shown = self._solved = presentation  # the same curves from the same seeds: nothing to draw again
+        if searched and before and presentation.looks_like(before):
+            self.shown = presentation  # nothing to draw again
+            self._solved = presentation if presentation.result.solved else self._solved
         elif not (searched and self.trouble):
             try:
                 self._show(presentation, searched, takes_pose)
@@ -240,9 +256,13 @@ class Session(QObject):
         branches, cursor = presentation.result.branches, presentation.seed
         if cursor and old and before and old.values.keys() == cursor.values.keys():
             colour = before.colours[old.branch]
-            if searched:
+            if (
+                searched
+                and old.branch < len(branches)
+                and branches[old.branch].length == before.result.branches[old.branch].length
+            ):
                 cursor = branches[old.branch].at_length(old.arc)
-            elif not self._pose_at(cursor):
+            elif searched or not self._pose_at(cursor):
                 same = presentation.colours.index(colour) if colour in presentation.colours else 0
                 cursor = motion.nearest(branches[same], old.values)
             elif takes_pose:

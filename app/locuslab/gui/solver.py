@@ -1,19 +1,20 @@
-"""Solve on a background thread. The newest request wins, and those that were waiting are dropped."""
+"""Solve in the background: trace on one thread, so that the curves keep up with a drag, and search on another."""
 
 import enum
-import threading
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from locuslab import engine
 from locuslab.engine import Cancelled, Control
+from locuslab.plugin import Result
 from locuslab.study import Study, solve
 
+from .lane import Lane
 from .presentation import Presentation, present
 
-_GRACE_MS = 1000  # how long a cancelled job may run on before its thread is abandoned
+_PATIENCE = 1.0  # seconds for which a search may go on after a drag has left its study behind
 
 
 class Phase(enum.Enum):
@@ -28,105 +29,88 @@ class Job:
     study: Study
     number: int
     previous: Presentation | None
+    dragging: bool = False
+    effort: float = 1.0
+    seeds: Result | None = None
+    """An earlier answer, whose branches are followed."""
     control: Control = field(default_factory=Control)
     phase: Phase = Phase.TRACING
-    expendable: bool = False
-    """Has it shown its curves, so that a newer request may cut it short?"""
 
 
 class Solver(QObject):
     presented = Signal(object, object)  # the job and a Presentation: once traced, and again once searched
     failed = Signal(object, object)  # the job and an exception
-    finished = Signal(object)  # the job, however it ended
-
-    _warm = False
+    finished = Signal(object)  # the job, unless it was cancelled
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._changed = threading.Condition()
-        self._waiting: Job | None = None
-        self._running: Job | None = None
-        self._thread: threading.Thread | None = None
+        self._tracing = Lane[Job](lambda job: self._guarded(self._trace, job))
+        self._searching = Lane[Job](lambda job: self._guarded(self._search, job))
+        self._found: Result | None = None  # by a search that a drag has overtaken
 
     @property
     def running(self) -> Job | None:
-        return self._running or self._waiting
+        tracing, searching = self._tracing, self._searching
+        return tracing.running or tracing.waiting or searching.running or searching.waiting
 
     def request(self, job: Job) -> None:
         """A running trace is left to finish, or a slow problem would show nothing during a drag."""
-        with self._changed:
-            self._waiting = job
-            if self._running and self._running.expendable:
-                self._stop(self._running)
-            if self._thread is None:
-                self._start()
-            self._changed.notify_all()
+        if not job.dragging:
+            self._searching.cancel()
+            self._found = None
+        self._tracing.submit(job)
+
+    def search_again(self, job: Job) -> None:
+        self._searching.submit(job, patience=0)
+
+    def catch_up(self, number: int) -> None:
+        """Stop a search for a job before this one."""
+        if (job := self._searching.running) and job.number < number:
+            self._searching.interrupt()
 
     def cancel(self) -> None:
-        with self._changed:
-            self._waiting = None
-            if self._running:
-                self._stop(self._running)
+        self._tracing.cancel()
+        self._searching.cancel()
+        self._found = None
 
     def close(self) -> None:
-        with self._changed:
-            self.cancel()
-            self._thread = None
-            self._changed.notify_all()
+        self._tracing.close()
+        self._searching.close()
 
-    def _start(self) -> None:
-        self._thread = threading.Thread(target=self._work, name="solver", daemon=True)
-        self._thread.start()
+    def _guarded(self, step: Callable[[Job], None], job: Job) -> None:
+        try:
+            step(job)
+        except Cancelled:
+            pass
+        except BaseException as error:
+            self.failed.emit(job, error)
+            self.finished.emit(job)
 
-    def _stop(self, job: Job) -> None:
-        job.control.cancel()
-        QTimer.singleShot(_GRACE_MS, self, lambda: self._abandon(job))
-
-    def _abandon(self, job: Job) -> None:
-        with self._changed:
-            if self._running is job and self._thread and job.phase not in (Phase.LOADING, Phase.COMPILING):
-                self._running = None
-                self._start()
-
-    def _work(self) -> None:
-        me = threading.current_thread()
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._thread is not me)
-                job = self._waiting
-                if job is None or self._thread is not me:
-                    return
-                self._running, self._waiting = job, None
-            with suppress(RuntimeError):  # the window, and this object with it, may be gone
-                try:
-                    self._solve(job)
-                except Cancelled:
-                    pass
-                except BaseException as error:
-                    self.failed.emit(job, error)
-                with self._changed:
-                    if self._running is job:
-                        self._running = None
-                self.finished.emit(job)
-
-    def _solve(self, job: Job) -> None:
-        if not Solver._warm:
-            job.phase = Phase.LOADING
+    def _begin(self, job: Job, phase: Phase) -> None:
+        if not engine.is_warm(phase is Phase.SEARCHING):
+            job.phase = Phase.LOADING  # even asking takes a moment
             job.phase = Phase.LOADING if engine.is_compiled() else Phase.COMPILING
-            engine.warm_up()
-            Solver._warm = True
-        job.phase = Phase.TRACING
-        previous = job.previous
-        earlier = previous.result if previous else None
-        result = solve(job.study, False, control=job.control, previous=earlier)
+            engine.warm_up(phase is Phase.SEARCHING)
+        job.phase = phase
+
+    def _trace(self, job: Job) -> None:
+        self._begin(job, Phase.TRACING)
+        found, self._found = self._found, None
+        seeds, previous = job.previous.result if job.previous else None, job.previous
+        if found and len(found.branches) > (len(seeds.branches) if seeds else 0):
+            seeds = found
+        result = solve(job.study, False, control=job.control, previous=seeds)
         if result.solved:  # otherwise "nothing here" would flash up before the search finds something
             previous = present(job.study, result, previous)
-            with self._changed:
-                job.expendable = True
-                overtaken = self._waiting is not None
             self.presented.emit(job, previous)
-            if overtaken:
-                return
-        job.phase = Phase.SEARCHING
-        result = solve(job.study, True, control=job.control, previous=earlier)
-        self.presented.emit(job, present(job.study, result, previous))
+        job.control.check()
+        search = replace(job, previous=previous, seeds=seeds, control=Control())
+        self._searching.submit(search, _PATIENCE if job.dragging else 0)
+
+    def _search(self, job: Job) -> None:
+        self._begin(job, Phase.SEARCHING)
+        result = solve(job.study, effort=job.effort, control=job.control, previous=job.seeds)
+        job.control.check()
+        self._found = result if job.dragging else None
+        self.presented.emit(job, present(job.study, result, job.previous))
+        self.finished.emit(job)

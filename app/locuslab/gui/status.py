@@ -1,25 +1,29 @@
 """The status bar: the answer in words, its residual, and while solving takes long, progress and Cancel."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from locuslab.plugin import CurveResult
 
 from .session import Session
 from .solver import Phase
-from .widgets import Readout, styled, tooltip
+from .widgets import Readout, action_button, styled, tooltip
 
 _POLL_MS = 150
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, offers: Sequence[QAction]) -> None:
+        """The `offers` show as buttons while they are enabled."""
         super().__init__()
         self._session = session
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
         self.answer = Readout()
-        self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 34), Qt.AlignmentFlag.AlignRight, faint=True)
+        self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 26), Qt.AlignmentFlag.AlignRight, faint=True)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(140)
         self.progress.setAccessibleName("Progress")
@@ -28,7 +32,8 @@ class StatusBar(QStatusBar):
         self.cancel.clicked.connect(session.cancel)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
         self.addWidget(self.answer, 1)
-        for widget in (self.progress, self.cancel, self.residual):
+        self.offers = [styled(action_button(action), "chip") for action in offers]
+        for widget in (*self.offers, self.progress, self.cancel, self.residual):
             self.addPermanentWidget(widget)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._show_progress)
@@ -47,6 +52,8 @@ class StatusBar(QStatusBar):
         shown, trouble = self._session.shown, self._session.trouble
         self.progress.hide()
         self.cancel.hide()
+        for button in self.offers:
+            button.setVisible(button.defaultAction().isEnabled())
         self.answer.setText(shown.summary if shown else trouble.message if trouble else "")
         result = shown.result if shown else None
         if isinstance(result, CurveResult) and result.solved:

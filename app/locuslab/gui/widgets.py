@@ -1,7 +1,7 @@
 """Small pieces from which the panels are built."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -126,6 +126,12 @@ class Choices(QComboBox):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaxVisibleItems(24)
+
+    def offer(self, texts: Sequence[str]) -> None:
+        """Make these the items, unless they are."""
+        if list(texts) != [self.itemText(index) for index in range(self.count())]:
+            self.clear()
+            self.addItems(list(texts))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -21,6 +21,7 @@ from .playback import Playback
 from .plots.dock import PlotDock
 from .preferences import Preferences
 from .session import Session
+from .solve_at import SolveAt
 from .status import StatusBar
 from .tables import Tables
 from .transport import Transport
@@ -45,8 +46,9 @@ class Window(QMainWindow):
         self.transport = Transport(session, self.playback, self.commands.play)
         self.form = Form(session)
         self.tables = Tables(session, self.theme)
-        self.status = StatusBar(session)
+        self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
+        self.solve_at: SolveAt | None = None
 
         centre = QWidget()
         layout = QVBoxLayout(centre)
@@ -89,6 +91,11 @@ class Window(QMainWindow):
             self.gallery.file_chosen.connect(self.files.open)
         self.gallery.present(self.preferences.recent, self.theme)
 
+    def show_solve_at(self) -> None:
+        self.solve_at = self.solve_at or SolveAt(self, self.session, self.theme)
+        self.solve_at.show()
+        self.solve_at.raise_()
+
     def export(self, extension: str) -> None:
         if extension in TEXT_FORMATS:
             self.files.export_result(extension)
@@ -113,6 +120,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.playback.play(False)
+        if self.solve_at:
+            self.solve_at.close()
         self.docks.save(self.preferences)
         self.files.autosave.close()
         self.session.solver.close()
@@ -143,6 +152,8 @@ class Window(QMainWindow):
         self.viewport.set_theme(self.theme)
         self.viewport_panel.refresh()
         self.tables.set_theme(self.theme)
+        if self.solve_at:
+            self.solve_at.theme = self.theme
         for dock in self.docks.plots:
             dock.chart.set_theme(self.theme)
             dock.refresh()

@@ -90,7 +90,9 @@ def quantities(result: CurveResult) -> list[Quantity]:
 
 def residual_plot(result: CurveResult) -> Plot:
     """The residual against arc length: that of each method, if they were compared."""
-    return Plot("arc", tuple(f"residual.{method}" for method in METHODS) if result.comparison else ("residual",))
+    if result.comparison:
+        return Plot("arc", tuple(f"residual.{method}" for method in METHODS), "Residuals")
+    return Plot("arc", ("residual",))
 
 
 def _on_branch(point: Point) -> Point | None:

@@ -47,6 +47,8 @@ class Plot:
 
     x: str
     y: tuple[str, ...]
+    rivals: str = ""
+    """If the quantities are one thing found in several ways, its name. Each then has a colour of its own."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """A study's `[parameters]`: numbers that the user names, which may be formulas in each other."""
 
 import graphlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from locuslab.errors import StudyError, excerpt, suggestion
+from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import check_name, parse
-from locuslab.plugin.settings import Number, Reading, Setting
+from locuslab.plugin.lists import Named
+from locuslab.plugin.settings import Number, Reading
 
 MAX_PARAMETERS = 200
 
@@ -15,19 +17,11 @@ PARAMETER = Number(1)
 
 
 @dataclass(frozen=True)
-class Parameters(Setting):
-    default: Any = field(default_factory=dict)
-
-    def tidy(self, stored: Any) -> Any:
-        if not isinstance(stored, Mapping):
-            return stored
-        return {str(name): PARAMETER.tidy(value) for name, value in stored.items()}
-
-    def read(self, stored: Any, reading: Reading) -> dict[str, float]:
+class Parameters(Named):
+    def read(self, stored: Any, reading: Reading) -> Any:
         if not isinstance(stored, dict):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
-        if len(stored) > MAX_PARAMETERS:
-            raise StudyError(f"there are {len(stored):,}, and the limit is {MAX_PARAMETERS}")
+        self._check_count(len(stored))
         try:
             order = list(graphlib.TopologicalSorter({name: _uses(name, stored) for name in stored}).static_order())
         except graphlib.CycleError as error:
@@ -38,22 +32,18 @@ class Parameters(Setting):
             values[name] = Reading(values).read(PARAMETER, stored[name], name)
         return values
 
-    def from_text(self, text: str) -> Any:
-        raise StudyError("name one of them, as in parameters.k=2")
+    def added(self, stored: Any, text: str) -> dict[str, Any]:
+        return super().added(stored, text.strip() or next(f"k{k}" for k in itertools.count(1) if f"k{k}" not in stored))
 
-    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        if key not in stored:
-            raise StudyError(f"there is no such parameter{suggestion(key, stored)}", key)
-        return key, PARAMETER
 
-    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """Only one that exists can be set by name, since a slip would otherwise change nothing, silently."""
-        if not path:
-            return self.tidy(value)
-        name, setting = self.part(stored, path[0])
-        if value is None:
-            return {other: number for other, number in stored.items() if other != name}
-        return {**stored, name: setting.replaced(stored[name], path[1:], value)}
+PARAMETERS = Parameters(
+    {},
+    PARAMETER,
+    most=MAX_PARAMETERS,
+    section="Parameters",
+    hint="Add one, such as k = 2",
+    help="A parameter gets a slider, and any number or formula may use its name.",
+)
 
 
 def _uses(name: str, stored: Mapping[str, Any]) -> list[str]:

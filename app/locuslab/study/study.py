@@ -18,7 +18,7 @@ from locuslab.plugin.solver import SOLVER, method_of
 
 from . import toml
 from .files import write_atomically
-from .parameters import Parameters
+from .parameters import PARAMETERS
 
 FORMAT = 1
 
@@ -26,7 +26,7 @@ COMMON: Mapping[str, Setting] = {
     "title": Text("", label="Title"),
     "description": Text("", 2000, label="Notes", help="What the study shows."),
     "length_unit": Text("", 20, label="Length unit", help="Labels axes and exports, such as mm. Nothing is converted."),
-    "parameters": Parameters(),
+    "parameters": PARAMETERS,
 }
 
 

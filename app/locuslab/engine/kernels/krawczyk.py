@@ -14,7 +14,7 @@ from .layout import CENTRE, EPSILON, RADIUS, SCALE, Machine, Sieve
 
 _INFLATION = 1.1
 _THINNEST = 1e-8  # of a zone's length
-_HOPEFUL = 0.6  # try a proof once the Jacobian's spread takes no more than this share of each radius
+_HOPEFUL = 0.85  # try a proof once the Jacobian's spread takes no more than this share of each radius
 
 
 @kernel
@@ -181,25 +181,26 @@ def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
     for i in range(n):
         centre = vectors[CENTRE, i]
         vectors[RADIUS, i] = magnitude(sub(read(sieve.box, i), (centre, centre))) + 4 * EPSILON * abs(centre)
-    # Where the curve runs along an axis the box has no thickness, and the rounding of the slopes would burst it.
-    thinnest = _THINNEST * vectors[RADIUS, max(free, 0)] / machine.frame[max(free, 0), SCALE] + 1e-3 * EPSILON
+    length = vectors[RADIUS, max(free, 0)] / machine.frame[max(free, 0), SCALE]
     for _ in range(3):
         for row in range(machine.m):
-            if sieve.pivots[row] >= 0:
+            i = sieve.pivots[row]
+            if i >= 0:
                 low, high = _term(sieve, row, n)
-                least = _INFLATION * _image(machine, sieve, row) + 4 * (high - low)
-                least = max(least, thinnest * machine.frame[sieve.pivots[row], SCALE])
-                vectors[RADIUS, sieve.pivots[row]] = max(vectors[RADIUS, sieve.pivots[row]], least)
+                # Where the curve runs along an axis the box has no thickness, and rounding alone would burst it.
+                thinnest = 4 * (high - low) + (_THINNEST * length + 1e-3 * EPSILON) * machine.frame[i, SCALE]
+                vectors[RADIUS, i] = max(vectors[RADIUS, i], _INFLATION * _image(machine, sieve, row) + thinnest)
     for row in range(machine.m):
-        spread = 0.0
-        for i in range(n):
-            low, high = _term(sieve, row, i)
-            spread += 0.5 * (high - low) * vectors[RADIUS, i]
-        if sieve.pivots[row] >= 0 and not spread < _HOPEFUL * vectors[RADIUS, sieve.pivots[row]]:
-            return False
-        if sieve.pivots[row] >= 0:
-            # The spread grows with the zone, and the centre misses the curve by about as much.
-            vectors[RADIUS, sieve.pivots[row]] += spread
+        i = sieve.pivots[row]
+        if i >= 0:
+            spread = 0.0
+            for column in range(n):
+                low, high = _term(sieve, row, column)
+                spread += 0.5 * (high - low) * vectors[RADIUS, column]
+            # A variable that is constant on the curve has a radius that is all spread.
+            if not spread < _HOPEFUL * max(vectors[RADIUS, i], 0.3 * length * machine.frame[i, SCALE]):
+                return False
+            vectors[RADIUS, i] += spread  # it grows with the zone, and the centre misses the curve by as much
     for i in range(n):
         centre, radius = vectors[CENTRE, i], vectors[RADIUS, i]
         write(sieve.zone, i, widen(centre - radius, centre + radius, 1.0, 0.0))

@@ -125,6 +125,8 @@ class Sieve(NamedTuple):
     """The working memory of branch and prune. An interval is a last axis of (low, high)."""
 
     fixed: int  # the variable that is held at one value, or -1
+    residual_work: int  # of enclosing the residuals and limits over a box
+    jacobian_work: int  # and of a Newton step on it
     bounds: Floats  # the registers over a box
     centred: Floats  # the registers at its centre
     narrowed: Floats  # the registers on the way back from the residuals

@@ -10,7 +10,6 @@ from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precon
 from .layout import (
     CENTRE,
     EPSILON,
-    EQUATIONS,
     JACOBIAN,
     LIMITS,
     NEXT,
@@ -34,10 +33,9 @@ from .reference import by_reference
 _DROP, _ACCEPT, _SPLIT = range(3)
 _CUT = 0.4817  # off centre, since in a symmetric model the middle is where the singular points are
 _LONGEST_ARC = 0.25  # so that no arc reaches half-way round a periodic variable
-_WORTH_REPEATING = 0.6  # a sweep that leaves this share of the box's size
+_WORTH_REPEATING = 0.75  # a sweep that leaves this share of the box's size
 _MOST_SWEEPS = 6
 _MOST_ASPECT = 16.0
-_OVERHEAD = 25  # of any pass over a box, in operations
 
 
 @kernel
@@ -75,8 +73,7 @@ def _may_hold_solutions(machine: Machine, sieve: Sieve) -> bool:
 
 @kernel
 def _enclose_jacobian(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
-    n, m, sections = machine.n, machine.m, machine.sections
-    boxes.counts[WORK] += sections[OUTPUTS] - sections[EQUATIONS] + m * (n + 1) * (6 + m) // 2
+    boxes.counts[WORK] += sieve.jacobian_work
     return enclose(machine, plain(JACOBIAN), sieve.bounds) and is_bounded(machine, sieve)
 
 
@@ -119,7 +116,7 @@ def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
             scores[i] += (high - low) * (box[i, 1] - box[i, 0]) / total
     best, size = _widest(machine, box), _size(machine, box)
     for i in range(n if size <= _LONGEST_ARC else 0):
-        if scores[i] > scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
+        if scores[i] > 2 * scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
             best = i
     return best
 
@@ -127,14 +124,14 @@ def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
 @kernel
 def _examine(machine: Machine, sieve: Sieve, boxes: Boxes) -> tuple[int, int]:
     """What to do with `sieve.box`, which this may shrink, and the variable in which to split it."""
-    box, sections = sieve.box, machine.sections
+    box = sieve.box
     for _ in range(_MOST_SWEEPS):
-        boxes.counts[WORK] += _OVERHEAD + sections[JACOBIAN] - sections[EQUATIONS]
+        boxes.counts[WORK] += sieve.residual_work
         smooth = enclose_residuals(machine, box, sieve.bounds)
         if not _may_hold_solutions(machine, sieve):
             return _DROP, 0
         if not (smooth and _enclose_jacobian(machine, sieve, boxes)):
-            boxes.counts[WORK] += len(sieve.bounds) + 4 * (sections[LIMITS] - sections[EQUATIONS])
+            boxes.counts[WORK] += len(sieve.bounds) + 3 * sieve.residual_work
             return _SPLIT if may_vanish(machine, sieve.bounds, sieve.narrowed) else _DROP, _widest(machine, box)
         rank, before = precondition(machine, sieve), _size(machine, box)
         for i in range(machine.n):

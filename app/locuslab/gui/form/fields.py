@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from locuslab.engine import LENGTH
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Formula, Number
+from locuslab.plugin import Choice, Flag, Formula, Name, Number
 from locuslab.plugin.plots import unit_text
 
 from ..scales import round_up
 from ..session import Session
 from ..slider import Slider
 from ..widgets import Choices, IconButton, label, tooltip
-from .outline import PARAMETERS, Entry, name_of
+from .outline import Entry, name_of
 
 LABEL, PART, CONTROL, VALUE, UNIT, COLUMNS = range(6)
 
@@ -34,32 +34,56 @@ class Field(QObject):
         self.error = label(role="error", wrap=True)
         self.error.hide()
         grid.addWidget(self.error, self._row + 1, 0, 1, COLUMNS)
-        if entry.label and not entry.switch:
+        if entry.label and not (entry.switch or isinstance(entry.setting, Flag)):
             self._add(label(entry.label), LABEL, 1 if entry.part else 2)
         if entry.part:
             part = label(entry.part, "faint")
             part.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._add(part, PART if entry.label else LABEL, 1 if entry.label else 2)
+        if entry.removable:
+            self.remove = IconButton("close", f"Remove {self._name}", self._remove)
+            self._add(self.remove, UNIT)
 
     def _add(self, widget: QWidget, column: int, span: int = 1) -> None:
         widget.setToolTip(widget.toolTip() or tooltip(self.entry.help))
         self._grid.addWidget(widget, self._row, column, 1, span)
 
+    def _fill(self, widget: QWidget, end: int = UNIT) -> None:
+        """Give a widget all the room up to a column that the row's words leave."""
+        first = CONTROL if self.entry.label or self.entry.part or not self.entry.removable else LABEL
+        self._add(widget, first, (UNIT if self.entry.removable else end) - first)
+
+    def _remove(self) -> None:
+        try:
+            self._session.edit({self.entry.path: None}, f"Remove {self._name}")
+        except StudyError as error:
+            used = not self.entry.path.startswith(error.key)
+            Field._mark(
+                self, f"{self._name} cannot be removed while {error.key} uses it" if used else f"The list {error.cause}"
+            )
+
     def refresh(self, size: float) -> None:
         """Show the study's value. `size` is the study's largest length."""
         raise NotImplementedError
 
-    def _set(self, stored: Any, trial: bool = False) -> bool:
+    def _set(self, stored: Any, trial: bool = False, name: str = "") -> bool:
         """Edit the study, or with `trial` only see whether it could be. A refusal marks the field."""
         changes = {self.entry.path: stored}
         try:
-            self._session.study.replace(changes) if trial else self._session.edit(changes, f"Change {self._name}")
+            self._session.study.replace(changes) if trial else self._session.edit(
+                changes, name or f"Change {self._name}"
+            )
         except StudyError as error:
-            own = self.entry.path.startswith(error.key)
-            self._mark(error.cause[:1].upper() + error.cause[1:] if own else f"{error.key}: {error.cause}")
+            own, key = self.entry.path.startswith(error.key), error.key.removeprefix(f"{self.entry.path}.")
+            self._mark(error.cause[:1].upper() + error.cause[1:] if own or key.isdigit() else f"{key}: {error.cause}")
             return False
         self._mark("")
         return True
+
+    def _pick(self, stored: Any) -> None:
+        """Set what was chosen by a click. If that is refused, the control goes back."""
+        if not self._set(stored):
+            self.refresh(0)
 
     def _mark(self, message: str) -> None:
         if message != self.error.text():
@@ -98,7 +122,7 @@ class TextField(Field):
             font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
             font.setPointSizeF(self.line.font().pointSizeF())
             self.line.setFont(font)
-        self._add(self.line, CONTROL, 3)
+        self._fill(self.line, COLUMNS)
 
     def refresh(self, size: float) -> None:
         stored = self._session.study.lookup(self.entry.path)[1]
@@ -107,7 +131,7 @@ class TextField(Field):
 
     def _show(self, stored: Any) -> None:
         self._shown = stored
-        self.line.setText(f"{stored:.8g}" if isinstance(stored, float) else str(stored))
+        self.line.setText(self.entry.setting.to_text(stored))
         self.line.setCursorPosition(0)
         self._mark("")
 
@@ -147,10 +171,7 @@ class NumberField(TextField):
         self._unit = label(role="faint")
         self._add(self.slider, CONTROL)
         self._add(self.line, VALUE)
-        if self.entry.section == PARAMETERS:
-            self.remove = IconButton("close", f"Remove {self._name}", self._remove)
-            self._add(self.remove, UNIT)
-        else:
+        if not self.entry.removable:
             self._add(self._unit, UNIT)
 
     def refresh(self, size: float) -> None:
@@ -175,12 +196,6 @@ class NumberField(TextField):
         if unit and unit not in self._session.study.parameters:
             text = re.sub(rf"(?<=[0-9])\s*{re.escape(unit)}\s*$", "", text)
         return super()._meant(text)
-
-    def _remove(self) -> None:
-        try:
-            self._session.edit({self.entry.path: None}, f"Remove {self._name}")
-        except StudyError as error:
-            Field._mark(self, f"{self._name} cannot be removed while {error.key} uses it")
 
     def _span(self, value: float) -> tuple[float, float]:
         """The declared one, or one in which the value has room to move both ways."""
@@ -207,17 +222,39 @@ class ChoiceField(Field):
         super().__init__(session, entry, grid)
         assert isinstance(entry.setting, Choice)
         self.choices = Choices(self._name)
-        for option in entry.setting.options:
-            self.choices.addItem(option.capitalize(), option)
-        self.choices.activated.connect(self._choose)
-        self._add(self.choices, CONTROL, 2)
-
-    def _choose(self) -> None:
-        if not self._set(self.choices.currentData()):
-            self.refresh(0)
+        options = entry.setting.options
+        for option, words in zip(options, entry.setting.labels or map(str.capitalize, options)):
+            self.choices.addItem(words, option)
+        self.choices.activated.connect(lambda: self._pick(self.choices.currentData()))
+        self._fill(self.choices)
 
     def refresh(self, size: float) -> None:
         self.choices.setCurrentIndex(self.choices.findData(self._session.study.lookup(self.entry.path)[2]))
+
+
+class NameField(Field):
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        self.choices = Choices(self._name)
+        self.choices.activated.connect(lambda: self._pick(self.choices.currentText()))
+        self._fill(self.choices)
+
+    def refresh(self, size: float) -> None:
+        assert isinstance(self.entry.setting, Name)
+        study = self._session.study
+        self.choices.offer(self.entry.setting.among(study.settings))
+        self.choices.setCurrentText(study.lookup(self.entry.path)[2])
+
+
+class FlagField(Field):
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        self.box = QCheckBox(entry.label)
+        self.box.clicked.connect(self._pick)
+        self._add(self.box, LABEL, COLUMNS)
+
+    def refresh(self, size: float) -> None:
+        self.box.setChecked(self._session.study.lookup(self.entry.path)[2])
 
 
 class SwitchField(Field):
@@ -237,8 +274,7 @@ class SwitchField(Field):
         except (PluginError, StudyError) as error:
             self._session.report(error)
             automatic = {}
-        if not self._set(automatic.get(self.entry.path, self.entry.setting.default) if on else None):
-            self.refresh(0)
+        self._pick(automatic.get(self.entry.path, self.entry.setting.default) if on else None)
 
     def refresh(self, size: float) -> None:
         self.box.setChecked(self._session.study.lookup(self.entry.path)[2] is not None)
@@ -247,5 +283,5 @@ class SwitchField(Field):
 def field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
     if entry.switch:
         return SwitchField(session, entry, grid)
-    kinds = (Number, NumberField), (Choice, ChoiceField)
+    kinds = (Number, NumberField), (Choice, ChoiceField), (Name, NameField), (Flag, FlagField)
     return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(session, entry, grid)

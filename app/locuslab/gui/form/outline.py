@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from locuslab.plugin import Group, Setting, Vector
+from locuslab.plugin import Group, Items, Setting, Vector
+from locuslab.plugin.lists import Several
 from locuslab.study import Study
-from locuslab.study.parameters import PARAMETER
-from locuslab.study.study import COMMON
+from locuslab.study.study import common_settings
 
-PARAMETERS, ABOUT = "Parameters", "About this study"
+PARAMETERS, METHOD, ABOUT = "Parameters", "Method", "About this study"
 
 
 class Entry(NamedTuple):
@@ -19,13 +19,12 @@ class Entry(NamedTuple):
     part: str = ""  # the row's name within a vector
     help: str = ""
     switch: bool = False  # the row turns an optional setting on and off
+    removable: bool = False  # it is a part of a list. The list's own entry comes after its parts, and adds one
 
 
 def outline(study: Study) -> list[Entry]:
     entries = list(_entries(study, study.problem.settings, "", study.problem.title or "Settings"))
-    entries += [Entry(PARAMETERS, f"parameters.{name}", PARAMETER, name) for name in study.parameters]
-    about = {key: setting for key, setting in COMMON.items() if key != "parameters"}
-    return entries + list(_entries(study, about, "", ABOUT))
+    return entries + list(_entries(study, common_settings(study.problem), "", ABOUT))
 
 
 def _label(key: str, setting: Setting) -> str:
@@ -43,6 +42,12 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
         if isinstance(setting, Group):
             yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting))
             continue
+        if isinstance(setting, Several):
+            for name in setting.keys(study.lookup(path)[1]):
+                own = "" if isinstance(setting, Items) else name
+                yield Entry(heading, f"{path}.{name}", setting.item, own, help=setting.help, removable=True)
+            yield Entry(heading, path, setting, "", help=setting.help)
+            continue
         for number, (part, leaf) in enumerate(_leaves(setting)):
             yield Entry(heading, ".".join([path, *part]), leaf, "" if number else label, " ".join(part), setting.help)
 
@@ -58,10 +63,10 @@ def _leaves(setting: Setting) -> Iterator[tuple[tuple[str, ...], Setting]]:
 def name_of(study: Study, path: str) -> str:
     """A setting's name in a few words, such as "Position x"."""
     parts = path.split(".")
-    if parts[0] == "parameters":
-        return parts[-1]
     for depth, key in enumerate(parts):
         setting = study.lookup(".".join(parts[: depth + 1]))[0]
+        if isinstance(setting, Several) and depth + 1 < len(parts):
+            return f"{key.capitalize()} {int(parts[-1]) + 1}" if isinstance(setting, Items) else parts[-1]
         if not isinstance(setting, Group):
             label = key.replace("_", " ").capitalize() if setting.optional else _label(key, setting)
             return " ".join([label, *parts[depth + 1 :]])

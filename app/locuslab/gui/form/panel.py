@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from locuslab.errors import StudyError
 from locuslab.plugin import Length
-from locuslab.study.parameters import PARAMETER
+from locuslab.plugin.lists import Several
 
 from ..session import Session
-from ..widgets import IconButton, label, styled, tooltip
-from .fields import COLUMNS, CONTROL, UNIT, Field, field_for
-from .outline import ABOUT, PARAMETERS, Entry, outline
+from ..widgets import IconButton, styled
+from .adding import adder_for
+from .fields import CONTROL, UNIT, Field, field_for
+from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
 
 
 class Form(QScrollArea):
@@ -57,8 +57,8 @@ class Form(QScrollArea):
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
-        own = dict.fromkeys(entry.section for entry in self._entries if entry.section not in (PARAMETERS, ABOUT))
-        sections = [PARAMETERS, *own, ABOUT] if self._parameters_first else [*own, PARAMETERS, ABOUT]
+        places = {PARAMETERS: -1 if self._parameters_first else 1, METHOD: 2, ABOUT: 3}
+        sections = sorted(dict.fromkeys(entry.section for entry in self._entries), key=lambda name: places.get(name, 0))
         for section in sections:
             if section != sections[0]:
                 layout.addWidget(styled(QFrame(), "rule"))
@@ -79,9 +79,9 @@ class Form(QScrollArea):
         grid.setColumnStretch(CONTROL, 1)
         grid.setColumnMinimumWidth(0, 58)
         grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
-        self.fields += [field_for(self._session, entry, grid) for entry in self._entries if entry.section == section]
-        if section == PARAMETERS:
-            self._add_parameter_line(grid)
+        for entry in (entry for entry in self._entries if entry.section == section):
+            adds = isinstance(entry.setting, Several) and not entry.switch
+            self.fields.append((adder_for if adds else field_for)(self._session, entry, grid))
         heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
         heading.setText(section.replace("&", "&&"))
         heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -96,29 +96,3 @@ class Form(QScrollArea):
 
         heading.clicked.connect(lambda: fold(section not in self._folded))
         fold(section in self._folded)
-
-    def _add_parameter_line(self, grid: QGridLayout) -> None:
-        line, error, row = QLineEdit(), label(role="error", wrap=True), grid.rowCount()
-        line.setPlaceholderText("Add one, such as k = 2")
-        line.setAccessibleName("New parameter")
-        line.setToolTip(tooltip("A parameter gets a slider, and any number or formula may use its name."))
-        line.textEdited.connect(error.hide)
-
-        def add() -> None:
-            study = self._session.study
-            name, _, text = (part.strip() for part in line.text().partition("="))
-            name = name or next(f"k{number}" for number in range(1, 1000) if f"k{number}" not in study.parameters)
-            try:
-                stored = {**study.lookup("parameters")[1], name: PARAMETER.from_text(text or "1")}
-                self._session.edit({"parameters": stored}, f"Add {name}")
-                line.clear()
-            except StudyError as refusal:
-                error.setText(f"{refusal.key.removeprefix('parameters.')}: {refusal.cause}")
-                error.show()
-
-        line.returnPressed.connect(add)
-        self.new_parameter, self.add_parameter = line, IconButton("plus", "Add the parameter", add)
-        grid.addWidget(line, row, 0, 1, UNIT)
-        grid.addWidget(self.add_parameter, row, UNIT)
-        grid.addWidget(error, row + 1, 0, 1, COLUMNS)
-        error.hide()

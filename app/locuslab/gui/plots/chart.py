@@ -6,9 +6,9 @@ import math
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from locuslab.plugin import Floats, Marker, Plot, Point, Quantity
+from locuslab.plugin import Floats, Marker, Plot, Point, Quantity, Tone
 from locuslab.plugin.plots import unit_text, with_unit
 
 from ..playback import Playback
@@ -22,6 +22,7 @@ from .axis import Axis
 from .series import Line
 
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
+_RIVAL_TONES = Tone.Z, Tone.X, Tone.Y
 _PADDING = 0.08
 _REACH = 9  # pixels within which a click means a marked point
 
@@ -75,13 +76,13 @@ class Chart(pg.PlotWidget):
         shown, pens = self._session.shown, []
         if shown and plot:
             across, ups = shown.quantities[plot.x], [shown.quantities[name] for name in plot.y]
-            self._label(shown, across, ups)
+            self._label(shown, across, ups, plot.rivals)
             for branch in reversed(shown.result.branches):
-                for up, style in zip(ups, _STYLES * len(ups)):
+                for number, up in enumerate(ups):
                     x, y = shown.series[across.name][branch.index], shown.series[up.name][branch.index]
                     self.lines.append((branch.index, series.line(across, x, up, y, branch.arcs)))
                     colour = self._theme.branch(shown.colours[branch.index])
-                    pens.append(pg.mkPen(colour, width=1 if up.logarithmic else 1.8, style=style))
+                    pens.append(self._pen(number, colour, 1 if up.logarithmic else 1.8))
             markers = (item for item in shown.scene.items if isinstance(item, Marker) and not ups[0].logarithmic)
             self._marks = [(marker, self._places(marker.point)) for marker in markers if marker.point]
         while len(self._curves) < len(self.lines):
@@ -95,6 +96,12 @@ class Chart(pg.PlotWidget):
         self._range(refit)
         self._cursor = self._places(self._session.cursor)
         self.viewport().update()
+
+    def _pen(self, number: int, colour: QColor | str, width: float) -> QPen:
+        """For one of the plot's quantities."""
+        if self.plot and self.plot.rivals:
+            return pg.mkPen(self._theme.tones[_RIVAL_TONES[number % len(_RIVAL_TONES)]], width=width)
+        return pg.mkPen(colour, width=width, style=_STYLES[number % len(_STYLES)])
 
     def show_cursor(self) -> None:
         before, self._cursor = self._cursor, self._places(self._session.cursor)
@@ -120,9 +127,12 @@ class Chart(pg.PlotWidget):
         x, *ys = (series.on_axis(quantity, quantity.shown(quantity.read(point))) for quantity in quantities)
         return np.array([(x, y) for y in ys], float)
 
-    def _label(self, shown: Presentation, across: Quantity, ups: list[Quantity]) -> None:
+    def _label(self, shown: Presentation, across: Quantity, ups: list[Quantity], name: str) -> None:
         unit = shown.study.length_unit
-        headings = (across.heading(unit), with_unit(", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)))
+        headings = (
+            across.heading(unit),
+            with_unit(name or ", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)),
+        )
         if headings == self._headings:
             return
         self._headings = headings
@@ -177,9 +187,9 @@ class Chart(pg.PlotWidget):
 
     def _paint_key(self, painter: QPainter, labels: list[str], box: QRectF) -> None:
         right, y = box.right(), box.top() - 9
-        for words, style in reversed(list(zip(labels, _STYLES * len(labels)))):
+        for number, words in reversed(list(enumerate(labels))):
             right = ink.text(painter, QPointF(right, y), words, self._theme.faint, (1, 0.5)).left()
-            painter.setPen(pg.mkPen(self._theme.faint, width=1.5, style=style))
+            painter.setPen(self._pen(number, self._theme.faint, 1.5))
             painter.drawLine(QPointF(right - 20, y), QPointF(right, y))
             right -= 24
 

@@ -1,6 +1,7 @@
 """A plot in a dock, whose title bar chooses its axes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtGui import QGuiApplication, QPainter
@@ -46,7 +47,7 @@ class PlotDock(QDockWidget):
         close = IconButton("close", "Close this plot", self.close)
         self.setTitleBarWidget(strip(self.up, label("against", "faint"), self.across, None, copy, close))
         self.setWidget(self.chart)
-        self._fresh = True
+        self._fresh, self._rivals_seen = True, False
         session.opened.connect(lambda: setattr(self, "_fresh", True))
         session.shown_changed.connect(self.refresh)
         session.cursor_moved.connect(self.chart.show_cursor)
@@ -58,14 +59,22 @@ class PlotDock(QDockWidget):
             self.chart.show_plot(self.chart.plot if shown is None else None)
             return
         plot = self.choices.get(shown.study.type)
+        rivals = next((each for each in shown.plots if each.rivals), None)
+        if rivals and plot and self._number == shown.plots.index(rivals) and not self._rivals_seen:
+            plot = self.choices[shown.study.type] = rivals  # asking for a comparison must show it
+        self._rivals_seen = rivals is not None
         if plot is None or not {plot.x, *plot.y} <= shown.quantities.keys():
             plotted = {name for each in shown.plots for name in each.y}
             others = [
                 Plot(shown.plots[0].x, (name,)) for name in shown.quantities if name not in {*plotted, shown.plots[0].x}
             ]
             plot = [*shown.plots, *others][self._number % (len(shown.plots) + len(others))]
+        plot = replace(plot, rivals=next((each.rivals for each in shown.plots if each.y == plot.y), ""))
         singles = {(name,): quantity.label for name, quantity in shown.quantities.items()}
-        groups = {each.y: ", ".join(shown.quantities[name].label for name in each.y) for each in (*shown.plots, plot)}
+        groups = {
+            each.y: each.rivals or ", ".join(shown.quantities[name].label for name in each.y)
+            for each in (*shown.plots, plot)
+        }
         if self._options != (singles, groups, plot):
             self._options = singles, groups, plot
             for choices, options, chosen in ((self.up, singles | groups, plot.y), (self.across, singles, (plot.x,))):

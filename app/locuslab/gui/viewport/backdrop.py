@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF
-from PySide6.QtGui import QPainter
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from locuslab.plugin import Floats, Tone
 
@@ -36,10 +37,16 @@ def corners(box: Floats) -> Floats:
     return np.array(list(itertools.product(*box.T)))
 
 
-def paint_flat(painter: QPainter, camera: Camera, theme: Theme) -> None:
+def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLike | None) -> None:
+    """With the corners of a diagram's `ranges`, what is beyond them is shaded: nothing was sought there."""
     xs, ys = _flat_lines(camera)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if ranges is not None:
+        whole = QRectF(0, 0, camera.width, camera.height)
+        inside = QRectF(*map(ink.point, camera.project(ranges))).normalized()
+        painter.fillRect(whole, ink.mixed(theme.canvas, theme.text, 0.035))
+        painter.fillRect(inside.intersected(whole), QColor(theme.canvas))
     for value, x in xs:
         painter.setPen(ink.pen(theme.grid if value else theme.line))
         painter.drawLine(QLineF(x, 0, x, camera.height))
@@ -69,21 +76,21 @@ def number_flat(painter: QPainter, camera: Camera, theme: Theme, axes: Sequence[
 
 def _flat_lines(camera: Camera) -> list[list[tuple[float, float]]]:
     """For x and for y, each grid line's value and pixel."""
-    step = round_up(_SPACING / camera.scale)
+    across, up = (camera.scale * stretch for stretch in camera.stretch[:2])
     low, high = camera.at((0, camera.height)), camera.at((camera.width, 0))
     return [
-        [(x, round((x - low[0]) * camera.scale)) for x in ticks(low[0], high[0], step)],
-        [(y, round((high[1] - y) * camera.scale)) for y in ticks(low[1], high[1], step)],
+        [(x, round((x - low[0]) * across)) for x in ticks(low[0], high[0], round_up(_SPACING / across))],
+        [(y, round((high[1] - y) * up)) for y in ticks(low[1], high[1], round_up(_SPACING / up))],
     ]
 
 
 def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, axes: Sequence[str]) -> None:
     """A grid under the scene, numbered along its two nearer edges, with a post at its left corner for z."""
-    size = max(float(np.ptp(box, axis=0).max()), 1e-100)
-    step = round_up(size / 16)
+    size = max(float((np.ptp(box, axis=0) * camera.stretch).max()), 1e-100)
+    steps = [round_up(size / 16 / stretch) for stretch in camera.stretch]
     painter.setPen(ink.pen(ink.mixed(theme.grid, theme.line, 0.45)))
     for axis in range(2):
-        for value in {*ticks(box[0, axis], box[1, axis], step), *box[:, axis]}:
+        for value in {*ticks(box[0, axis], box[1, axis], steps[axis]), *box[:, axis]}:
             ends = box.copy()
             ends[:, axis], ends[:, 2] = value, box[0, 2]
             painter.drawPolyline(ink.polygon(camera.project(ends)))
@@ -94,7 +101,7 @@ def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, ax
     for axis, (name, through) in enumerate(zip(axes, (near, near, left))):
         ends = np.array([through, through])
         ends[:, axis] = box[:, axis]
-        _paint_axis(painter, camera, theme, ends, axis, name, middle, step)
+        _paint_axis(painter, camera, theme, ends, axis, name, middle, steps[axis])
 
 
 def _paint_axis(

@@ -23,6 +23,7 @@ class Camera:
     azimuth: float = -58.0  # degrees from the x axis to the eye
     elevation: float = 22.0
     flat: bool = False
+    stretch: tuple[float, ...] = (1.0, 1.0, 1.0)  # of each axis, in a diagram
 
     @cached_property
     def basis(self) -> Floats:
@@ -37,7 +38,7 @@ class Camera:
     @cached_property
     def matrix(self) -> Floats:
         """From a displacement in the world to one in pixels: right, down, and towards the eye."""
-        return self.basis * np.array([[self.scale], [-self.scale], [self.scale]])
+        return self.basis * np.array([[self.scale], [-self.scale], [self.scale]]) * self.stretch
 
     def project(self, points: ArrayLike) -> Floats:
         """(n, 3): the pixel of each point, and how near it is."""
@@ -46,7 +47,7 @@ class Camera:
     def displacement(self, pixels: ArrayLike) -> Floats:
         """The move across the view that covers these pixels."""
         right, down = np.asarray(pixels, float)
-        return (right * self.basis[0] - down * self.basis[1]) / self.scale
+        return (right * self.basis[0] - down * self.basis[1]) / self.scale / self.stretch
 
     def at(self, pixel: ArrayLike) -> Floats:
         """The point under a pixel, as deep as the centre."""
@@ -66,8 +67,10 @@ class Camera:
 
     def fitted(self, points: Floats, margin: float) -> "Camera":
         """Turned the same way, and showing all the points with `margin` pixels to spare."""
-        seen = points @ self.basis.T
+        seen = points * self.stretch @ self.basis.T
         low, high = seen.min(axis=0), seen.max(axis=0)
         room = np.maximum(np.array([self.width, self.height]) - 2 * margin, 20)
         size = ((high - low)[:2] / room).max()
-        return replace(self, centre=tuple((low + high) / 2 @ self.basis), scale=1 / size if size > 0 else self.scale)
+        return replace(
+            self, centre=tuple((low + high) / 2 @ self.basis / self.stretch), scale=1 / size if size > 0 else self.scale
+        )

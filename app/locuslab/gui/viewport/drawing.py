@@ -4,19 +4,23 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, Pin, Tone
+from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, Pin, Region, Tone
 
 from ..scales import with_suffix
 from ..theme import Theme
 from . import ink
+from .backdrop import corners
 from .camera import Camera
 from .extent import spatial
 from .frame import Frame
 
 BAR_WIDTH = 11.0
+
+_LEAST_REGION = 20  # pixels: most are far smaller than one
+_EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
 
 
 class Drawing:
@@ -98,6 +102,19 @@ class Drawing:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
         words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
         self._beside(self._at(label), self._camera.matrix[:2] @ spatial(label.away)[0], words, self._theme.faint, paper)
+
+    def regions(self) -> None:
+        painter, camera = self._painter, self._camera
+        painter.setPen(ink.pen(self._theme.warning, 1.2))
+        painter.setBrush(ink.faded(self._theme.warning, 0.16))
+        for region in (item for item in self._frame.items if isinstance(item, Region)):
+            pixels = camera.project(corners(spatial(region.points).clip(-1e100, 1e100)))[:, :2]
+            low, high = pixels.min(axis=0), pixels.max(axis=0)
+            if camera.flat or (high - low).max() < _LEAST_REGION / 2:
+                spare = np.maximum(_LEAST_REGION - (high - low).max(), 0) / 2 + 1
+                painter.drawRect(QRectF(ink.point(low - spare), ink.point(high + spare)))
+            else:
+                painter.drawLines([QLineF(ink.point(pixels[one]), ink.point(pixels[other])) for one, other in _EDGES])
 
     def handle(self, handle: Handle, lit: bool) -> None:
         painter, theme, at = self._painter, self._theme, self._at(handle)

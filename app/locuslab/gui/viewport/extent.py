@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Link, Surface
+from locuslab.plugin import Curve, Floats, Handle, Item, Link, Region, Surface
 
 
 def spatial(points: ArrayLike) -> Floats:
@@ -31,7 +31,7 @@ def check(items: Sequence[Item]) -> Sequence[Item]:
         if not isinstance(item, Item):
             raise TypeError(f"{item!r} is not an item of a scene")
         if not isinstance(item, Surface):
-            spatial(item.points if isinstance(item, Curve | Link) else item.position)
+            spatial(item.points if isinstance(item, Curve | Link | Region) else item.position)
     return items
 
 
@@ -41,7 +41,7 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     for item in items:
         if isinstance(item, Surface):
             clouds.append(world_vertices(item)[np.unique(item.mesh.triangles)])
-        elif not isinstance(item, Handle):
+        elif not isinstance(item, Handle | Region):
             clouds.append(spatial(item.points if isinstance(item, Curve | Link) else item.position))
     points = np.vstack([np.zeros((0, 3)), *clouds])
     points = points[np.isfinite(points).all(axis=1)]

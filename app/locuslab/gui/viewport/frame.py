@@ -33,6 +33,11 @@ class Frame:
     def items(self) -> list[Item]:
         return [*self.scene.items, *self.moving]
 
+    @property
+    def blank(self) -> bool:
+        """A diagram's axes are worth showing by themselves."""
+        return not (self.items or self.scene.diagram)
+
     def points(self) -> Floats:
         return points_of(self.items, self.scene.extent)
 

@@ -54,6 +54,8 @@ def marker(painter: QPainter, at: QPointF, shape: MarkerShape, colour: QColor, p
         disc(painter, at, 6, paper, pen(colour, 3))
     elif shape == "diamond":
         painter.drawPolygon([at + QPointF(x, y) for x, y in ((7, 0), (0, 7), (-7, 0), (0, -7))])
+    elif shape == "triangle":
+        painter.drawPolygon([at + QPointF(x, y) for x, y in ((0, -7), (6.5, 5), (-6.5, 5))])
     elif shape == "square":
         painter.drawRect(QRectF(at.x() - 4.5, at.y() - 4.5, 9, 9))
     elif shape == "cross":

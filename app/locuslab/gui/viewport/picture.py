@@ -19,6 +19,7 @@ from .solids import is_solid, solids_of
 
 _GREYED_OPACITY = 0.45
 _MARGIN = 52
+_ALIKE = 2.01  # times
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Picture:
     stage: Floats = field(default_factory=lambda: np.array([[-1.0] * 3, [1.0] * 3]))
     renderer: Renderer | None = None
     smooth: bool = True
+    regions: bool = False
+    """Are the unresolved ones shown?"""
     _image: tuple[Any, QImage] | None = None
 
     def face(self, flat: bool) -> None:
@@ -41,14 +44,34 @@ class Picture:
     def restage(self) -> Floats:
         """Fit the floor to the scene. Returns the points that a view must hold."""
         points = self.frame.points()
-        self.stage = backdrop.stage(points, self.frame.scene.planar)
+        scene = self.frame.scene
+        self.stage = (
+            np.array([points.min(axis=0), points.max(axis=0)])
+            if scene.diagram
+            else backdrop.stage(points, scene.planar)
+        )
         if self.camera.flat:
             return points
+        if scene.diagram:
+            return backdrop.corners(self.stage)
         floor = backdrop.corners(self.stage)
         return np.vstack([points, floor[floor[:, 2] == self.stage[0, 2]]])
 
     def fit(self) -> None:
-        self.camera = self.camera.fitted(self.restage(), _MARGIN if self.camera.flat else 0.6 * _MARGIN)
+        points, diagram = self.restage(), self.frame.scene.diagram
+        margin = _MARGIN if self.camera.flat or diagram else 0.6 * _MARGIN
+        self.camera = replace(self.camera, stretch=self._stretch(margin) if diagram else Camera.stretch).fitted(
+            points, margin
+        )
+
+    def _stretch(self, margin: float) -> tuple[float, ...]:
+        """A circle stays round if the ranges are alike. Otherwise each axis fills the view."""
+        camera, spans = self.camera, np.ptp(self.stage, axis=0)
+        used = spans[spans > 0]
+        if not len(used) or used.max() <= _ALIKE * used.min():
+            return Camera.stretch
+        room = np.maximum([camera.width - 2 * margin, camera.height - 2 * margin, 1], 20) if camera.flat else 1
+        return tuple(room / np.where(spans > 0, spans, 1))
 
     def forget(self) -> None:
         """Drop the image of the solids, so that the next paint draws them again."""
@@ -59,10 +82,10 @@ class Picture:
         frame, camera, theme = self.frame, self.camera, self.theme
         painter.fillRect(QRectF(0, 0, camera.width, camera.height), QColor(theme.canvas))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not frame.items:
+        if frame.blank:
             return
         if annotated and camera.flat:
-            backdrop.paint_flat(painter, camera, theme)
+            backdrop.paint_flat(painter, camera, theme, frame.scene.extent if frame.scene.diagram else None)
         elif annotated:
             backdrop.paint_floor(painter, camera, theme, self.stage, frame.scene.axes)
         drawing = Drawing(painter, frame, camera, theme)
@@ -70,6 +93,8 @@ class Picture:
         if not camera.flat:
             self._paint_solids(painter)
         drawing.items(item for item in frame.items if camera.flat or not is_solid(item))
+        if self.regions and not frame.greyed:
+            drawing.regions()
         painter.setOpacity(_GREYED_OPACITY)
         if self.ghost:
             curves = (item for item in self.ghost.scene.items if isinstance(item, Curve) and item.branch is not None)

@@ -41,6 +41,7 @@ class Viewport(QWidget):
         self._good: Frame | None = None
         self._framed = self._user_framed = self._outdated = False
         self._fitted_scale = 1.0
+        self._diagram: object = None  # the axes and ranges that were fitted last
         self._hover: Grab | None = None
         self._grab: Grab | None = None
         self.words = ""
@@ -83,6 +84,10 @@ class Viewport(QWidget):
         self.changed.emit()
         self.update()
 
+    def show_regions(self, shown: bool) -> None:
+        self.picture.regions = shown
+        self.update()
+
     def set_outdated(self, outdated: bool) -> None:
         """Grey the picture while a slow solve leaves it behind the study."""
         if outdated != self._outdated:
@@ -98,6 +103,8 @@ class Viewport(QWidget):
         self.changed.emit()
 
     def fit(self) -> None:
+        scene = self.picture.frame.scene
+        self._diagram = tuple(scene.axes), np.asarray(scene.extent).tolist()
         self.picture.fit()
         self._user_framed, self._fitted_scale = False, self.camera.scale
         self.update()
@@ -110,9 +117,11 @@ class Viewport(QWidget):
         before = self.picture.frame.scene.planar, self.groups
         self._on_cursor()
         scene = self.picture.frame.scene
-        if self.picture.frame.items and (not self._framed or scene.planar != before[0]):
+        if not self.picture.frame.blank and (not self._framed or scene.planar != before[0]):
             self._framed = True
             self.show_flat(scene.planar)
+        elif scene.diagram and self._diagram != (tuple(scene.axes), np.asarray(scene.extent).tolist()):
+            self.fit()
         elif self._framed:
             self._in_motion()
         if before != (scene.planar, self.groups):
@@ -124,10 +133,12 @@ class Viewport(QWidget):
         if frame and shown and shown.result.solved:
             self._good = frame
         ghost = replace(self._good, greyed=True) if self._good and self._good is not frame else None
-        if frame and frame.items:
+        if frame and not frame.blank:
             picture.frame, picture.ghost = replace(frame, greyed=self._outdated), ghost
         else:
             picture.frame, picture.ghost = ghost or Frame(Scene(planar=True)), None
+        if ghost and picture.ghost and ghost.scene.axes != picture.frame.scene.axes:
+            picture.ghost = None
         if picture.frame.scene.planar and not self.camera.flat:
             self._in_motion()
         if self._hover and not self._grab:
@@ -145,7 +156,7 @@ class Viewport(QWidget):
             self._rest.start()
             return
         self.picture.smooth = True
-        if self.picture.frame.items:
+        if self.picture.frame.items and not self.picture.frame.scene.diagram:
             pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
             lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
             if lost and not self._user_framed:
