@@ -20,6 +20,8 @@ def shoot(example: str, theme: str, name: str) -> None:
     preferences.set("theme", theme)
     window = Window(open_document(example), preferences)
     window.show()
+    window.viewport.show_regions(True)
+    window.commands.unresolved.setChecked(True)
     while window.session.busy:
         QTest.qWait(50)
     QTest.qWait(600)  # the picture is smoothed once it is at rest
@@ -32,3 +34,4 @@ if __name__ == "__main__":
         prepare(QApplication([]))
         shoot("ellipsoid-cylinder", "light", "surfaces")
         shoot("double-rocker", "dark", "fourbar")
+        shoot("pitchfork", "light", "equations")

@@ -28,6 +28,7 @@ ENVIRONMENT = Path(os.environ.get("LOCUSLAB_VENV") or ROOT / ".venv").absolute()
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / ("python.exe" if os.name == "nt" else "python"))
 LOCK = ROOT / "requirements.lock"
+EXTRAS = {"--test": {"dev"}, "--lint": {"dev"}, "--benchmark": {"dev", "benchmark"}}
 
 
 def say(text: str) -> None:
@@ -41,13 +42,12 @@ def succeeds(*command: str) -> bool:
         return False
 
 
-def make_environment(developer: bool) -> None:
+def make_environment(extras: set[str]) -> None:
     """Install the clone, editable, at the locked versions, unless that was done since they last changed."""
     recipe = b"".join(path.read_bytes() for path in (ROOT / "pyproject.toml", LOCK)) + os.fsencode(ROOT)
-    digest = hashlib.sha256(recipe).hexdigest()
+    wanted = {hashlib.sha256(recipe).hexdigest(), *extras}
     stamp = ENVIRONMENT / "locuslab-installed"
-    done = stamp.read_text() if stamp.exists() and Path(PYTHON).exists() else ""
-    if done == f"{digest} developer" or (done == digest and not developer):
+    if stamp.exists() and Path(PYTHON).exists() and wanted <= set(stamp.read_text().split()):
         return
     if not succeeds(PYTHON, "-m", "pip", "--version"):
         if not importlib.util.find_spec("ensurepip"):  # Debian packages it apart
@@ -57,9 +57,10 @@ def make_environment(developer: bool) -> None:
             sys.exit("The environment could not be made. Set LOCUSLAB_VENV to a folder that you may write to.")
     say("Installing LocusLab's packages. This happens once, and takes a minute or two.")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", LOCK.name]
-    if subprocess.run([*install, "--editable", ".[dev]" if developer else "."], cwd=ROOT, stdout=sys.stderr).returncode:
+    project = f".[{','.join(sorted(extras))}]" if extras else "."
+    if subprocess.run([*install, "--editable", project], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The packages could not be installed: see pip's message above. Run this again to retry.")
-    stamp.write_text(f"{digest} developer" if developer else digest)
+    stamp.write_text(" ".join(wanted))
 
 
 def on_a_screen(command: list[str]) -> list[str]:
@@ -75,7 +76,7 @@ def on_a_screen(command: list[str]) -> list[str]:
 
 def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
-    make_environment(developer=task in ("--test", "--lint", "--benchmark"))
+    make_environment(EXTRAS.get(task, set()))
     if task == "--lint":
         checks = ["ruff check", "ruff format --check", "mypy", "lint-imports"]
         commands = [[str(PROGRAMS / name), *options] for name, *options in map(str.split, checks)]

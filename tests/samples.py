@@ -49,6 +49,21 @@ def system(residuals, limits=lambda *x: (), **ranges):
     return engine.System(engine.prepare(build, (), variables), build, (), variables, list(variables))
 
 
+def random_shape(random):
+    a, b, c = random.uniform(1, 2.5, 3).tolist()
+    sizes = {
+        "sphere": {"radius": a},
+        "ellipsoid": {"radii": [a, b, c]},
+        "cylinder": {"radius": a / 2, "height": 2 * b},
+        "cone": {"radius": a, "height": 2 * b},
+        "torus": {"major": a, "minor": b / 2},
+        "plane": {"size": 2 * a},
+    }
+    shape = str(random.choice(list(sizes)))
+    place = {"position": random.uniform(-0.8, 0.8, 3).tolist(), "rotation": random.uniform(-180, 180, 3).tolist()}
+    return {"shape": shape, **sizes[shape], **place}
+
+
 def greatest_turn(points):
     """In degrees, between neighbouring chords."""
     chords = np.diff(points, axis=0)

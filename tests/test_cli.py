@@ -106,3 +106,15 @@ def test_a_later_start_does_not_compile():
         "print(engine.is_compiled(), [len(kernel.stats.cache_misses) for kernel in kernels])"
     )
     assert without_display(python=("-c", program)).stdout == "True [0, 0, 0]\n"
+
+
+def test_at_lists_every_solution_with_angles_in_degrees(capsys, tmp_path):
+    assert main(["run", "crank-rocker", "--json", "--at", "input=90", "--out", str(tmp_path / "at.csv")]) == 0
+    found = json.loads(capsys.readouterr().out)["at"]
+    assert [point["joints"]["A"] for point in found["points"]] == [pytest.approx([0, 12])] * 2
+    assert found["coverage"] == "proved" and len((tmp_path / "at.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("option", [["--at", "input"], ["--at", "crank=1"], ["--at", "input=a"], ["--effort", "0"]])
+def test_a_bad_question_is_bad_input(option, capsys):
+    assert main(["run", "crank-rocker", *option]) == 2 and capsys.readouterr().err.count("\n") == 1

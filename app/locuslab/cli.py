@@ -118,10 +118,13 @@ def _solve_at(study: Study, result: Result, options: argparse.Namespace) -> Solu
         raise StudyError(f"write VARIABLE=VALUE, not {excerpt(options.at)}", "--at", study.source)
     span = result.ranges.get(variable) if isinstance(result, CurveResult) else None
     number = Angle(0) if span and span.unit == ANGLE else Number(0)
+    reading = Reading(study.parameters)
     try:
-        value = number.read(number.from_text(text), Reading(study.parameters))
+        value = number.read(number.from_text(text), reading)
     except StudyError as error:
         raise StudyError(error.cause, "--at", study.source) from None
+    for _, sentence in reading.warnings:
+        _complain(f"--at {sentence}", ANSWERED)
     return solve_at(study, variable, math.radians(value) if isinstance(number, Angle) else value, effort=options.effort)
 
 
@@ -142,7 +145,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.out and options.out.suffix.lower() in PICTURE_FORMATS:
         _draw(study, result, options.out)
     elif options.out:
-        export.export_text(result, options.out)
+        export.export_text(result, options.out, at)
     if options.json:
         sys.stdout.write(export.as_json(result, at))
     else:

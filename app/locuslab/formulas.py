@@ -144,6 +144,8 @@ class _Parser:
         elif name := self._take("name"):
             if self._next.kind == "(":
                 self._call(name.text)
+            elif name.text in FUNCTIONS and self._next.kind in ("name", "number"):
+                raise StudyError(f"{name.text} is a function: write {name.text}(…)")
             else:
                 self.steps.append(name.text)
         elif opening := self._take("("):

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from locuslab.plugin import CurveResult, Point, Row, StudyError, Table, Values
 
@@ -37,11 +39,38 @@ def check(p: Values) -> None:
             raise StudyError(f"equation {number + 1} is undefined at the guess", "start")
 
 
-def solutions(result: CurveResult) -> list[Point]:
-    """Those on the path from the guess come first, in the order in which it reaches them."""
-    found = [(branch, point) for branch in result.branches for point in branch.at_value(LAMBDA, 1.0)]
-    found.sort(key=lambda pair: (pair[0].index, pair[1].arc < pair[0].seed_arc, abs(pair[1].arc - pair[0].seed_arc)))
-    return [point for _, point in found]
+class Solution(NamedTuple):
+    point: Point
+    on_branch: Point | None
+
+
+def solutions(result: CurveResult) -> list[Solution]:
+    """Those on the path from the guess come first, in the order in which it reaches them.
+
+    If the guess is far off, λ is 1 to within rounding long before the path reaches a solution. So they are solved
+    for in their own right, and until then only those points of the path count that do solve the equations.
+    """
+    if result.solutions:
+        found = [Solution(point, result.on_branch(point)) for point in result.solutions.points]
+    else:
+        points = (point for branch in result.branches for point in branch.at_value(LAMBDA, 1.0))
+        found = [Solution(point, point) for point in points if _solves(result, point)]
+
+    def order(solution: Solution) -> tuple[float, ...]:
+        if (point := solution.on_branch) is None:
+            return (math.inf,)
+        ahead = point.arc - result.branches[point.branch].seed_arc
+        return point.branch, ahead < 0, abs(ahead)
+
+    return sorted(found, key=order)
+
+
+def _solves(result: CurveResult, point: Point) -> bool:
+    """Is each residual far smaller than a small move makes it?"""
+    names = list(result.settings.variables)
+    here = np.array([point[name] for name in names])
+    beside = here + np.diag([1e-4 * (result.ranges[name].high - result.ranges[name].low) for name in names])
+    return all(abs(each(*here)) <= 1e-3 * np.max(np.abs(each(*beside.T))) for each in result.settings.equations)
 
 
 def starts_at_guess(result: CurveResult) -> bool:
@@ -50,31 +79,31 @@ def starts_at_guess(result: CurveResult) -> bool:
     return bool(result.branches) and result.branches[0].nearest(start)[1] < 1e-3
 
 
+def _from_guess(result: CurveResult, solution: Solution) -> bool:
+    return solution.on_branch is not None and solution.on_branch.branch == 0 and starts_at_guess(result)
+
+
 def summary(result: CurveResult, names: Sequence[str]) -> str:
     found = solutions(result)
-    others = len(found)
-    if found and found[0].branch == 0 and starts_at_guess(result):
-        values = ", ".join(result.in_words(name, found[0][name], digits=8) for name in names[:4])
-        words, others = f"The path reaches {values}{', …' if len(names) > 4 else ''}", others - 1
-    else:
-        words = "The path from the guess reaches no solution within the ranges"
-    if others:
-        return f"{words}; the table has {others} more"
-    return words + ("; there is no other, as is proved" if result.coverage == "proved" else "")
+    reached = bool(found) and _from_guess(result, found[0])
+    words = "The path from the guess reaches no solution"
+    if reached:
+        values = ", ".join(result.in_words(name, found[0].point[name], digits=8) for name in names[:4])
+        words = f"The path reaches {values}{', …' if len(names) > 4 else ''}"
+    proved = result.solutions is not None and result.solutions.coverage == "proved"
+    if len(found) > reached:
+        return f"{words}; the ranges hold {len(found)}{'' if proved else ' or more'} in all"
+    if proved:
+        return f"{words}; the ranges hold {'no other' if reached else 'none'}, as is proved"
+    return f"{words}; {'others are' if reached else 'one is'} not ruled out"
 
 
 def table(result: CurveResult, names: Sequence[str]) -> Table:
     shown = [result.quantity(name) for name in names]
-    from_guess = starts_at_guess(result)
-    rows = [
-        Row(
-            (
-                "The guess" if from_guess and point.branch == 0 else f"Branch {point.branch + 1}",
-                *(float(quantity.shown(quantity.read(point))) for quantity in shown),
-            ),
-            point,
-        )
-        for point in solutions(result)
-    ]
+    rows = []
+    for solution in solutions(result):
+        path = f"Branch {solution.on_branch.branch + 1}" if solution.on_branch else "–"
+        values = (float(quantity.shown(quantity.read(solution.point))) for quantity in shown)
+        rows.append(Row(("The guess" if _from_guess(result, solution) else path, *values), solution.on_branch))
     columns = ("Reached from", *(quantity.heading(result.length_unit) for quantity in shown))
-    return Table("Solutions", columns, rows, f"No path reaches {LAMBDA} = 1.")
+    return Table("Solutions", columns, rows, "None found.")

@@ -21,6 +21,7 @@ from locuslab.plugin import (
     Named,
     Number,
     Plot,
+    Request,
     Scene,
     StudyError,
     Table,
@@ -159,14 +160,28 @@ class Equations(CurveProblem):
             return chosen
         return [LAMBDA, *names[:-1]][:3] if p.mode == "homotopy" else super().axes(p, names)
 
+    def solve(self, p: Values, request: Request) -> CurveResult:
+        result = super().solve(p, request)
+        if p.mode == "homotopy" and request.search:
+            result.solutions = self.solve_at(p, LAMBDA, 1.0, request.control, request.effort)
+        return result
+
+    def remarks(self, result: CurveResult) -> list[str]:
+        variables, equations = len(result.variables), len(result.settings.equations)
+        if equations >= variables - 1:
+            return []
+        return [
+            f"A curve in {variables} variables needs {variables - 1} equations: add {variables - 1 - equations} more."
+        ]
+
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
         if result.settings.mode != "homotopy":
             return {}
         names = _typed(result.settings)
-        return {"solutions": [{name: point[name] for name in names} for point in homotopy.solutions(result)]}
+        return {"solutions": [{name: point[name] for name in names} for point, _ in homotopy.solutions(result)]}
 
     def summary(self, result: CurveResult) -> str:
-        if result.settings.mode == "homotopy" and result.branches:
+        if result.settings.mode == "homotopy":
             return homotopy.summary(result, _typed(result.settings))
         return super().summary(result)
 
@@ -175,8 +190,8 @@ class Equations(CurveProblem):
         if result.settings.mode != "homotopy":
             return scene
         marks: list[Marker | Label] = [
-            Marker(self.place(result, point), "dot", Tone.DRIVEN, "Solution", point)
-            for point in homotopy.solutions(result)
+            Marker(self.place(result, point), "dot", Tone.DRIVEN, "Solution", on_branch)
+            for point, on_branch in homotopy.solutions(result)
         ]
         if homotopy.starts_at_guess(result):
             path = result.branches[0]

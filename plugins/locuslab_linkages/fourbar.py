@@ -14,7 +14,6 @@ from locuslab.plugin import (
     Coordinate,
     Curve,
     CurveResult,
-    Curves,
     Item,
     Length,
     Plot,
@@ -103,9 +102,10 @@ class FourBar(LinkageProblem):
             "coupler_point": [float(f"{share * p.coupler:.3g}") for share in (0.5, 0.35)],
         }
 
-    def remarks(self, p: Values, curves: Curves) -> list[str]:
+    def remarks(self, result: CurveResult) -> list[str]:
+        p = result.settings
         angle, moved = drawn_input(p)
-        if not (moved and curves.branches):
+        if not (moved and result.branches):
             return []
         return [f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."]
 

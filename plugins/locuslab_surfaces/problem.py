@@ -13,7 +13,6 @@ from locuslab.plugin import (
     Coordinate,
     CurveProblem,
     CurveResult,
-    Curves,
     Interval,
     Item,
     Marker,
@@ -132,7 +131,8 @@ class Surfaces(CurveProblem):
         """A fold in a coordinate or a parameter says nothing about the surfaces."""
         return ()
 
-    def remarks(self, p: Values, curves: Curves) -> list[str]:
+    def remarks(self, result: CurveResult) -> list[str]:
+        p = result.settings
         if p.box is None and p.a.shape == p.b.shape == "implicit":
             return ["Two typed formulas have no known size, so the region is a guess. Set a box to choose it."]
         return []
@@ -142,7 +142,7 @@ class Surfaces(CurveProblem):
             return "The surfaces coincide"
         if result.solved:
             return super().summary(result)
-        if result.singular:
+        if result.untraced:
             return "The surfaces touch, or meet in a curve too small to follow"
         return self.nothing(result, "intersection")
 

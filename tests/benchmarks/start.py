@@ -27,7 +27,7 @@ from locuslab.gui.window import Window
 show = Window.show
 def show_and_watch(window):
     show(window)
-    watch([window.windowHandle().isExposed, lambda: window.session.shown])
+    watch([window.windowHandle().isExposed, lambda: window.session.shown, lambda: not window.session.busy])
 Window.show = show_and_watch
 cli.main([])
 """
@@ -52,6 +52,6 @@ def moments(program, **environment):
 def main():
     with tempfile.TemporaryDirectory() as cache:
         for name in ("first start", "later start"):
-            window, curve = moments(APP, LOCUSLAB_CACHE=cache)
-            print(f"  {name:23} window {window:.1f} s   first curve {curve:.1f} s")
+            window, curve, proof = moments(APP, LOCUSLAB_CACHE=cache)
+            print(f"  {name:23} window {window:.1f} s   first curve {curve:.1f} s   proved {proof:.1f} s")
     print(f"  {'bare window':23} window {moments(BARE)[0]:.1f} s")

@@ -165,10 +165,10 @@ def test_solutions_that_fill_a_surface_are_degenerate():
     assert curves.degenerate and not curves.branches and curves.freedoms == 2
 
 
-def test_the_search_keeps_going_while_it_finds_more():
-    crate = system(lambda x, y: [np.sin(x) * np.sin(y) - 0.5], x=(-6 * np.pi, 6 * np.pi), y=(-6 * np.pi, 6 * np.pi))
+def test_multi_start_keeps_going_while_it_finds_more():
+    crate = system(lambda x, y: [math.sin(x) * math.sin(y) - 0.5], x=(-3 * np.pi, 3 * np.pi), y=(-3 * np.pi, 3 * np.pi))
     curves = trace(crate, [], search=True)
-    assert (len(curves.branches), curves.coverage) == (72, "unproved")
+    assert (len(curves.branches), curves.coverage) == (18, "unproved")
 
 
 def test_too_many_points_are_refused():

@@ -22,7 +22,7 @@ def pull_radius(window, radius, **options):
 
 def test_the_opening_example_shows_both_loops_through_opengl(pair):
     assert pair.viewport.picture.renderer is not None
-    assert pair.status.answer.text() == "2 loops, not proved complete"
+    assert pair.status.answer.text() == "2 loops, proved complete"
     for colour in pair.theme.branches[:2]:
         assert pixels_in(pair.viewport, colour) > 200 and pixels_in(pair.docks.plots[1].chart, colour) > 50
 
@@ -109,7 +109,7 @@ def test_a_click_on_a_loop_moves_the_cursor_there(pair):
 
 def test_with_no_intersection_the_last_curves_stay_greyed_and_the_handles_work(pair):
     pull_radius(pair, 3.4, steps=2)
-    assert "No intersection" in notices(pair) and pair.viewport.picture.ghost.greyed
+    assert "no intersection" in notices(pair) and pair.viewport.picture.ghost.greyed
     assert pixels_in(pair.viewport, pair.theme.branches[0]) == 0 and not pair.docks.plots[0].chart.lines
     pull_radius(pair, 1.0)
     assert len(pair.session.shown.result.branches) == 2 and not notices(pair)

@@ -13,7 +13,7 @@ def test_the_smallest_plugin_is_solved(install):
     result = locuslab.solve(Study.new("kepler"))
     [point] = result.branches[0].at_value("mean", 1.0)
     assert point["eccentric"] - 0.6 * math.sin(point["eccentric"]) == pytest.approx(1, abs=1e-13)
-    assert result.summary == "1 open branch, not proved complete"
+    assert result.summary == "1 open branch, proved complete"
 
 
 def test_an_edit_does_not_record_again(install):

@@ -21,7 +21,7 @@ def folds(result, variable):
 def test_known_answers(case):
     known, result = answer(case), locuslab.solve(locuslab.load(case))
     assert (len(result.branches), result.components) == (known["branches"], known["components"])
-    assert result.to_dict()["mobility"] == 1
+    assert (result.to_dict()["mobility"], result.coverage) == (1, known["coverage"])
     for variable, values in known.get("folds", {}).items():
         assert folds(result, variable) == pytest.approx(sorted(values), abs=1e-10)
     for branch in result.to_dict()["branches"]:
@@ -98,6 +98,7 @@ def test_the_model_closes_each_loop_of_a_larger_graph():
 def test_whole_number_lengths_with_all_their_coincidences(lengths):
     for search in (False, True):
         result = locuslab.solve(fourbar(*lengths, start=0), search)
-        assert result.solved == (2 * max(lengths) < sum(lengths))
+        assert bool(result.branches) == (2 * max(lengths) < sum(lengths))
+        assert not search or result.solved == (2 * max(lengths) <= sum(lengths))
         assert all(branch.closed for branch in result.branches)
-        assert not (result.solved and result.singular)
+        assert not (result.solved and result.untraced)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 import locuslab
 from locuslab.plugin import Surface
 from locuslab_surfaces.placement import rotation_matrix, turned
-from samples import answer, cases, greatest_turn, study_of
+from samples import answer, cases, greatest_turn, random_shape, study_of
 
 PAIRINGS = list(itertools.product(["implicit", "explicit"], repeat=2))
 PLANE = {"shape": "plane", "size": 20}
@@ -31,22 +31,11 @@ def test_known_answers(case):
     assert sum(lengths(result)) == pytest.approx(known.get("length", 0), rel=1e-8)
     for branch in result.branches:
         assert branch.closed == known["closed"]
-        assert greatest_turn(branch["xyz"]) <= 5
-
-
-def random_shape(random):
-    a, b, c = random.uniform(1, 2.5, 3).tolist()
-    sizes = {
-        "sphere": {"radius": a},
-        "ellipsoid": {"radii": [a, b, c]},
-        "cylinder": {"radius": a / 2, "height": 2 * b},
-        "cone": {"radius": a, "height": 2 * b},
-        "torus": {"major": a, "minor": b / 2},
-        "plane": {"size": 2 * a},
-    }
-    shape = str(random.choice(list(sizes)))
-    place = {"position": random.uniform(-0.8, 0.8, 3).tolist(), "rotation": random.uniform(-180, 180, 3).tolist()}
-    return {"shape": shape, **sizes[shape], **place}
+        assert greatest_turn(branch["xyz"]) <= 5 or known["singular"]["cusp"]
+    assert result.coverage == known.get("coverage", "partial")
+    for kind, places in known.get("singular", {}).items():
+        found = [special.point["xyz"].round(6).tolist() for special in result.special_points if special.kind == kind]
+        assert np.ravel(sorted(found)) == pytest.approx(np.ravel(sorted(places)), abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -92,9 +81,9 @@ def test_the_variables_follow_the_pairing():
     assert found == [list("xyz"), list("uvxyz"), list("uvxyz"), list("uvst")]
 
 
-def test_a_tangency_is_said_not_to_be_followed():
+def test_a_curve_of_tangency_is_called_so():
     result = solve({"shape": "sphere", "radius": 1}, {"shape": "cylinder", "radius": 1, "height": 4})
-    assert "singular" in result.warnings[0] and "No intersection" not in result.summary
+    assert [branch["tangential"] for branch in result.to_dict()["branches"]] == [True] and not result.warnings
 
 
 def test_the_box_is_fitted_to_a_large_typed_sphere():
@@ -120,4 +109,4 @@ def test_rotations_compose_as_documented(rotation):
 @pytest.mark.parametrize("forms", PAIRINGS)
 def test_touching_spheres_give_no_curve(forms):
     result = solve({"shape": "sphere", "radius": 2}, {"shape": "sphere", "radius": 1, "position": [3, 0, 0]}, forms)
-    assert not result.branches and "touch" in result.summary
+    assert not result.branches and result.summary.startswith("1 isolated point")

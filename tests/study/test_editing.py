@@ -53,7 +53,7 @@ def test_another_shape_keeps_what_it_shares(pair):
         ({"b.radius": None}, "b.radius: is missing"),
         ({"a.radii.w": 1}, "a.radii.w: there is no such part"),
         ({"b.radius.x": 1}, "b.radius.x: there is no such part"),
-        ({"parameters.k": 1}, "parameters.k: there is no such parameter"),
+        ({"parameters.k": 1}, "parameters.k: there is no such name"),
         ({"type": "fourbar"}, "type: cannot be changed"),
     ],
 )

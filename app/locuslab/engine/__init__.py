@@ -16,7 +16,7 @@ from .system import MAX_EQUATIONS, MAX_VARIABLES, System
 from .tracer import MAX_POINTS
 from .tracing import Box, Curves, trace
 from .variable import ANGLE, LENGTH, Variable
-from .warmup import is_compiled, is_warm, warm_up
+from .warmup import is_compiled, is_warm, is_warming, warm_up
 
 __all__ = [
     "ANGLE",
@@ -42,6 +42,7 @@ __all__ = [
     "Variable",
     "is_compiled",
     "is_warm",
+    "is_warming",
     "nearest_on_chords",
     "prepare",
     "solve_at",

@@ -6,6 +6,7 @@ import numpy as np
 
 from .control import Control
 from .kernels.layout import Floats
+from .sampling import sample
 from .singular import RANK_LOST, least_squares, linearise, noise, rounding, shortened
 from .system import System
 
@@ -76,9 +77,12 @@ def junctions_at(system: System, centres: Floats, weights: Floats, singular: boo
         control.check()
         places, solved, clear = _on_sphere(system, centres[waiting], weights[waiting], directions[waiting], radius)
         done = (solved == clear).all(axis=1)
+        # At the edge of a formula's domain Newton's method misses curves that are there.
+        starts = centres[waiting, None] + radius * directions[waiting] * system.scales
+        defined = np.asarray(np.isfinite(sample(system, starts).residuals).all(axis=(1, 2)))
         for row, k in enumerate(waiting.tolist()):
             if done[row] or k not in found or (radius < 3e-3 and clear[row].any()):
-                alone = bool(done[row] and not solved[row].any())
+                alone = bool(done[row] and defined[row] and not solved[row].any())
                 found[k] = Junction(centres[k], _BALL * radius, singular, places[row, clear[row]], alone)
         waiting = waiting[~done]
         if not len(waiting):

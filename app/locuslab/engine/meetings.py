@@ -1,13 +1,14 @@
-"""Where a curve of tangency crosses another branch. The tracer notices that on neither."""
+"""Where pieces that were traced apart meet in space."""
 
 import itertools
 
 import numpy as np
 
-from .branch import Branch
+from .branch import Branch, nearest_on_chords
 from .kernels.layout import ARC, CROSSING, NOTE, Floats
 from .pieces import Piece
-from .space import Space, nearest_rows
+from .sampling import evenly
+from .space import TOUCHING, Space, nearest_rows
 
 _NEAR = 0.05  # further than neighbouring points are apart
 _MEETING = 1e-6
@@ -15,6 +16,7 @@ _ITERATIONS = 30
 
 
 def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
+    """Marked where a curve of tangency crosses another branch, which the tracer notices on neither."""
     pieces = list(pieces)
     for one, other in itertools.combinations(range(len(pieces)), 2):
         if pieces[one].system.deflated or pieces[other].system.deflated:
@@ -43,3 +45,17 @@ def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floa
         if np.linalg.norm(here - there) < _MEETING:
             found.append((points[0][0], points[1][0]))
     return found
+
+
+def lies_on(space: Space, one: Piece, other: Piece) -> bool:
+    """Are a few points from all over one piece also points of the other?"""
+    branch, vertices = Branch(other, 0), space.of(other.data)
+    for target in space.of(evenly(one.data, 7)[1:-1]):
+        arc = nearest_on_chords(target - vertices[:-1], np.diff(vertices, axis=0), branch.arcs)[0]
+        for _ in range(4):
+            point = branch.at_length(arc).data
+            offset = target - space.of(point[None])[0]
+            arc += float(offset @ space.direction(point)) * space.size
+        if np.linalg.norm(offset) > TOUCHING:
+            return False
+    return True

@@ -8,6 +8,7 @@ import numpy as np
 
 from .junctions import Junction
 from .kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, Floats, X
+from .meetings import lies_on
 from .pieces import HEAD, TAIL, Piece, chained
 from .sampling import is_inside, points_at
 from .space import TOUCHING, Space, gather
@@ -72,25 +73,16 @@ def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
     """A parametrisation may cover its surface twice."""
     if len(pieces) < 2:
         return pieces
-    lengths = gather(np.array([[piece.length / space.size] for piece in pieces]), TOUCHING).tolist()
-    kept: dict[int, list[Floats]] = defaultdict(list)
-    found = []
-    for piece, label in zip(pieces, lengths):
-        if lengths.count(label) > 1:
-            vertices = space.of(piece.data)
-            outline = np.concatenate(
-                [
-                    vertices.min(axis=0),
-                    vertices.max(axis=0),
-                    np.diff(piece.data[:, NOTE, ARC]) @ (vertices[1:] + vertices[:-1]) / (2 * piece.length),
-                ]
-            )
-            twins = [other for other in kept[label] if np.abs(other - outline).max() < 1e-3 * piece.length / space.size]
-            if twins:
-                continue
-            kept[label].append(outline)
-        found.append(piece)
-    return found
+    lengths = np.array([[piece.length / space.size] for piece in pieces])
+    twins: dict[int, list[tuple[Floats, Piece]]] = defaultdict(list)
+    kept = []
+    for piece, label in zip(pieces, gather(lengths, TOUCHING).tolist()):
+        vertices = space.of(piece.data)
+        outline, loose = np.append(vertices.min(axis=0), vertices.max(axis=0)), 0.01 * lengths[label, 0]
+        if not any(np.abs(box - outline).max() < loose and lies_on(space, piece, twin) for box, twin in twins[label]):
+            twins[label].append((outline, piece))
+            kept.append(piece)
+    return kept
 
 
 def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -> list[Piece]:

@@ -36,7 +36,9 @@ from .sampling import points_at, sample
 
 _TOLERANCE = 1e-9
 _MOST_STEPS = 5000
-_STALL = 3e-4  # of the largest cofactors so far. The drift takes a path past a crossing at a tenth of this
+# Of the largest cofactors so far, on a branch with singular points.
+# Drift would take a path round one at a tenth of this.
+_STALL = 5e-3
 _HOME = 1e-5  # a path that passes this near its start has closed
 _MOST_TURN = math.radians(4)
 _MOST_MOVE = 1 / 75
@@ -65,7 +67,8 @@ class _Path:
     """One way from a seed. Its state is the scaled offset from there."""
 
     def __init__(self, piece: Piece, seed: Floats, gains: Gains, way: float) -> None:
-        self._piece, self._system, self._gains = piece, piece.system, gains
+        self._piece, self._system, self._gains, self._way = piece, piece.system, gains, way
+        self._stall = _STALL if (piece.marks[:, NOTE, KIND] != FOLD).any() else _STALL**2
         n = self._n = len(piece.system.frame)
         self._origin, self._heading = seed[X, :n], way * seed[TANGENT, :n]
         self._minors = np.array([np.delete(np.arange(n), i) for i in range(n)])
@@ -107,12 +110,16 @@ class _Path:
                 return output(times).T
 
             times, ending = self._until_an_end(dense, self._times(dense, stepper.t_old, stepper.t))
-            sizes = np.linalg.norm(self._field(dense(times))[0], axis=1)
+            cofactors = self._field(dense(times))[0]
+            sizes = np.linalg.norm(cofactors, axis=1)
+            sizes[1:] *= np.einsum("ij,ij->i", cofactors[1:], cofactors[:-1]) > 0  # they reverse at a crossing
             strongest = max(strongest, np.nan_to_num(sizes).max())
-            if len(weak := np.flatnonzero(~(sizes > _STALL * strongest))):
+            if len(weak := np.flatnonzero(~(sizes > self._stall * strongest))):
                 times, ending = times[: weak[0]], STALLED
             if len(times) > 1:
                 points = self._points(dense(times))
+                if ending == CLOSED:  # so that a fold at the very seed is seen once
+                    points[-1, TANGENT] = rows[0][0, TANGENT]
                 points[:, NOTE, ARC] = rows[-1][-1, NOTE, ARC] + np.append(0, np.cumsum(self._lengths(dense, times)))
                 rows.append(points[1:])
                 marks += self._folds(dense, times, points)
@@ -170,7 +177,7 @@ class _Path:
         return (halves * speeds) @ _WEIGHTS
 
     def _folds(self, dense: _Dense, times: Floats, points: Floats) -> list[Floats]:
-        rates = points[:, TANGENT, : self._n] * self._system.frame[:, WATCHED]
+        rates = points[:, TANGENT, : self._n] * self._system.frame[:, WATCHED] * self._way
         turning = ((rates[:-1] > 0) != (rates[1:] > 0)) & (np.abs(np.diff(rates, axis=0)) > 1e-7)
         marks = []
         for k, variable in np.argwhere(turning).tolist():

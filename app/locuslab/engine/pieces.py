@@ -49,7 +49,7 @@ class Piece(NamedTuple):
         return self._replace(data=data, marks=marks, ends=ends, seed_arc=self.length - self.seed_arc)
 
     def reaching(self, place: Floats) -> "Piece":
-        """With its tail carried on, along a circular arc, to a place nearby."""
+        """With its tail carried on to a place nearby."""
         system, last = self.system, self.data[-1]
         n, measured = len(place), system.program.measured
         offset = system.offsets(place, last[X, :n])
@@ -59,11 +59,19 @@ class Piece(NamedTuple):
         laps = np.rint((last[X, :n] - place) / system.scales) * system.frame[:, PERIOD]
         mirrored = 2 * (offset @ tangent) * offset / apart**2 - tangent
         [point] = points_at(system, (place + laps)[None], mirrored[None])
-        chord, rate = point[OUTPUT, :measured] - last[OUTPUT, :measured], last[RATE, :measured]
-        length = float(np.linalg.norm(chord))
-        cosine = chord @ rate / max(length * np.linalg.norm(rate), 1e-300)
-        point[NOTE, ARC] = self.length + length * (1 + (1 - cosine) / 3)
+        (length, angle), (further, wider) = (_bearing(row, point, measured) for row in self.data[[-1, -2]])
+        # The curve leaves the place like y = x^power: 2 at a crossing, and 1.5 at a cusp.
+        known = min(angle, wider) > 1e-6 and further > 1.001 * length
+        power = 1 + np.clip(np.log(wider / angle) / np.log(further / length), 0.2, 2) if known else 2
+        point[NOTE, ARC] = self.length + length * (1 + angle**2 / (4 * power - 2))
         return self._replace(data=np.concatenate([self.data, point[None]]))
+
+
+def _bearing(point: Floats, target: Floats, measured: int) -> tuple[float, float]:
+    """The measured distance to a target, and the small angle between that direction and the point's own."""
+    chord, rate = target[OUTPUT, :measured] - point[OUTPUT, :measured], point[RATE, :measured]
+    length, speed = float(np.linalg.norm(chord)) + 1e-300, float(np.linalg.norm(rate)) + 1e-300
+    return length, float(np.linalg.norm(chord / length - rate / speed))
 
 
 def chained(pieces: list[Piece]) -> Piece:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .certify import certify
 from .enclosure import centres, is_rough, merged, one_per_cell, sizes
 from .kernels.layout import ASIDE, COVERED, DOUBLED, JUMPED, MISSED, SHELTERED, Arcs, Floats
 from .multistart import scatter_seeds
@@ -24,6 +25,7 @@ _MOST_ROUGH = 8000  # boxes. Round a point there are never so many
 _FIRST_SEEDS = 1500
 _MOST_SEEDS = 4000
 _MOST_AUDITS = 10
+_MOST_RETRACED = 150_000  # points, over all audits
 _MOST_HAZARDS = 40  # from one audit
 _SHORTEST_ARC = 1e-11
 _MOST_HALVINGS = 80
@@ -34,12 +36,15 @@ class _Audit(NamedTuple):
     unresolved: Floats  # with the arcs that were missed or strayed from
     missed: Floats  # a point of each
     hazards: list[Floats]
-    roots: Floats
+    roots: Proved
+    exhausted: bool
 
 
 class Proof(NamedTuple):
+    roots: Floats  # regular solutions that stand alone, where there are as many equations as variables
     unresolved: Floats
     exhausted: bool  # did the budget run out?
+    jumps: list[Floats]  # a place at which a branch still strays from its arcs, if there is one
 
 
 def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
@@ -60,23 +65,32 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     survey.follow(centres(evenly(proved.zones[proved.parameters >= 0], _FIRST_SEEDS)))
     if len(search.pending) and not survey.surface:
         scatter_seeds(survey)
+    if not survey.surface and len(stubborn):  # a lone point at which the formulas are not smooth
+        tiny = search.unresolved[sizes(system, search.unresolved) < 10 * TOUCHING]
+        survey.examine_corners(centres(evenly(one_per_cell(system, tiny, 1e-3), _SUSPECTS)))
+        survey.follow(seeds[:0])
+    audit = _audit_until_settled(survey, proved, round(effort * BUDGET * _AUDIT_SHARE))
+    control.searched = 1.0
+    roots, doubtful = certify(system, audit.roots)
+    left = np.concatenate([search.pending, search.unresolved, audit.unresolved, doubtful, survey.discarded()])
+    exhausted = (len(search.pending) > 0 or audit.exhausted) and not survey.surface
+    return Proof(roots, merged(system, left, MOST_UNRESOLVED), exhausted, [place[:-1] for place in audit.hazards[:1]])
+
+
+def _audit_until_settled(survey: Survey, proved: Proved, budget: int) -> _Audit:
+    """Trace what an audit finds missing, or again with more care, until that changes nothing."""
+    audit, points = _audit(survey, proved, budget), 0
     for _ in range(_MOST_AUDITS):
-        audit, before = (
-            _audit(survey, proved, round(effort * BUDGET * _AUDIT_SHARE)),
-            (survey.tracer, len(survey.tracer)),
-        )
-        if not audit.hazards and not len(audit.missed):
+        if points > _MOST_RETRACED or (points and audit.exhausted) or not (audit.hazards or len(audit.missed)):
             break
+        tracer, count = survey.tracer, len(survey.tracer)
         survey.hazards += audit.hazards
         survey.follow(evenly(audit.missed, _MOST_SEEDS))
-        if before == (survey.tracer, len(survey.tracer)):
+        if survey.tracer is tracer and len(tracer) == count:
             break
-    if not survey.surface and (len(audit.roots) or len(stubborn)):
-        tiny = search.unresolved[sizes(system, search.unresolved) < 10 * TOUCHING]
-        survey.examine_corners(np.concatenate([audit.roots, centres(evenly(one_per_cell(system, tiny, 1e-3), 200))]))
-    control.searched = 1.0
-    left = np.concatenate([search.pending, search.unresolved, audit.unresolved])
-    return Proof(merged(system, left, MOST_UNRESOLVED), len(search.pending) > 0 and not survey.surface)
+        audit = _audit(survey, proved, budget)
+        points += len(proved.boxes) // 4 + sum(len(piece.data) for piece in survey.tracer.pieces())
+    return audit
 
 
 def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
@@ -107,9 +121,10 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
     search = Search(system, survey.control, budget, proved.boxes[:0])
     unresolved, missed, strayed, roots = [], [], [], []
     for left in range(_MOST_HALVINGS, -1, -1):
-        roots.append(centres(proved.zones[proved.parameters < 0]))
+        roots.append(proved.where(proved.parameters < 0))
         proved = proved.where(proved.parameters >= 0)
-        arcs = survey.tracer.cover(proved)
+        arcs = survey.tracer.cover(proved, budget - search.work)
+        search.work = budget - int(arcs.allowance[0])
         search.pending, hopeless = _remainders(system, proved, arcs)
         unresolved.append(proved.boxes[hopeless])
         missed.append(arcs.middles[arcs.verdicts == MISSED])
@@ -126,7 +141,13 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
         unresolved.append(search.pending)
         proved = search.take_proved()
     boxes = np.concatenate([*unresolved, search.pending, search.unresolved])
-    return _Audit(boxes, np.concatenate(missed), _hazards(system, np.concatenate(strayed)), np.concatenate(roots))
+    return _Audit(
+        boxes,
+        np.concatenate(missed),
+        _hazards(system, np.concatenate(strayed)),
+        Proved(*map(np.concatenate, zip(*roots))),
+        search.exhausted,
+    )
 
 
 def _remainders(system: System, proved: Proved, arcs: Arcs) -> tuple[Floats, np.ndarray]:

@@ -1,12 +1,13 @@
 """Every solution at one value of a variable, or a proof that there is none."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
 from .branch import NO_BRANCH, Point
+from .certify import certify, distinct
 from .control import Control
 from .enclosure import centres, merged, one_per_cell
 from .kernels.layout import Floats
@@ -14,15 +15,16 @@ from .proof import MOST_UNRESOLVED
 from .sampling import evenly, is_inside, points_at, scatter
 from .search import BUDGET, Search, whole_box
 from .singular import settle, weights_near
-from .space import TOUCHING, Space, gather
 from .system import System
 from .tracing import Box, Coverage, boxes_of
 
 _STARTS = 200
+_MOST_SINGULAR = 40  # more than these are taken for a curve
 _SAME_SINGULAR = 1e-5  # a double root is located only to the square root of rounding
 
 
-class Solutions(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Solutions:
     """The solutions at which a variable has a value, in the order of the other variables."""
 
     variable: str
@@ -31,6 +33,8 @@ class Solutions(NamedTuple):
     coverage: Coverage
     """With "proved" there are no others; so if there are no points, the value cannot be reached."""
     unresolved: tuple[Box, ...]
+    degenerate: bool
+    """Do further solutions fill a curve there? Those are not among the points."""
 
 
 def solve_at(
@@ -48,35 +52,30 @@ def solve_at(
     if system.recorded:
         search = Search(system, control or Control(), round(effort * BUDGET), box, fixed)
         search.prune()
-        proved, left = search.take_proved(), np.concatenate([search.pending, search.unresolved])
-        roots, doubtful = _polished(system, centres(proved.zones), fixed, value)
-        left = np.concatenate([left, proved.boxes[doubtful]])
+        roots, doubtful = certify(system, search.take_proved(), fixed)
+        left = np.concatenate([search.pending, search.unresolved, doubtful])
         guesses = centres(evenly(one_per_cell(system, evenly(left, 100 * _STARTS), 1e-3), _STARTS))
     else:
         roots, left, guesses = centres(box[:0]), box[:0], scatter(system.variables.values(), _STARTS)
-    roots = roots[_distinct(system, roots, 0.1 * TOUCHING)]
-    places = np.concatenate([roots, _polished(system, guesses, fixed, value)[0]])
-    further = [k for k in _distinct(system, places, _SAME_SINGULAR) if k >= len(roots)]
-    places = np.concatenate([roots, places[further]])
-    wrapped = [[v.wrap(x) for v, x in zip(system.variables.values(), place)] for place in places.tolist()]
-    points = points_at(system, np.array(sorted(wrapped)).reshape(places.shape))
+    further = _further(system, roots, guesses, fixed, value)
+    degenerate = len(further) > _MOST_SINGULAR and (len(left) > 0 or len(further) > _STARTS // 2)
+    places = roots if degenerate else np.concatenate([roots, further])
+    points = points_at(system, places[np.lexsort(system.wrapped(places).T[::-1])])
     return Solutions(
         variable,
         value,
         tuple(Point(system, point, NO_BRANCH) for point in points),
         "unproved" if not system.recorded else "partial" if len(left) else "proved",
         boxes_of(system, merged(system, left, MOST_UNRESOLVED)),
+        degenerate,
     )
 
 
-def _polished(system: System, places: Floats, fixed: int, value: float) -> tuple[Floats, np.ndarray]:
-    """The solutions inside the walls to which the places lead, and which places led to no solution at all."""
-    if not len(places):
-        return places, np.zeros(0, bool)
-    places[:, fixed] = value
-    places, solved = settle(system, places, weights_near(system, places), fixed)
-    return places[solved & is_inside(system, places, 1e-12)], ~solved
-
-
-def _distinct(system: System, places: Floats, within: float) -> list[int]:
-    return np.unique(gather(Space(system).at(places), within)).tolist() if len(places) else []
+def _further(system: System, roots: Floats, guesses: Floats, fixed: int, value: float) -> Floats:
+    """The other solutions to which Newton's method leads from some guesses."""
+    if not len(guesses):
+        return guesses
+    guesses[:, fixed] = value
+    guesses, solved = settle(system, guesses, weights_near(system, guesses), fixed)
+    places = np.concatenate([roots, guesses[solved & is_inside(system, guesses, 1e-12)]])
+    return places[[k for k in distinct(system, places, _SAME_SINGULAR) if k >= len(roots)]]

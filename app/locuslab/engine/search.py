@@ -7,6 +7,7 @@ import numpy as np
 from .control import Control
 from .enclosure import interval_registers
 from .kernels.layout import (
+    EPSILON,
     EQUATIONS,
     HIGH,
     JACOBIAN,
@@ -31,6 +32,7 @@ BUDGET = 500_000_000
 _SLICE = BUDGET // 40  # between reports of progress
 _OVERHEAD = 25  # of any pass over a box, in operations
 _LIBRARY_CALL = 10  # operations, for a sine or the like
+_HAIR = 1e-13
 _LEAST_ROOM = 2048
 _MOST_NUMBERS = 2**24  # in the boxes that are kept: past this the budget counts as spent
 
@@ -126,5 +128,6 @@ def _work(system: System) -> tuple[int, int]:
 
 
 def whole_box(system: System) -> Floats:
-    """The variables' ranges, as a list of one box."""
-    return system.frame[None, :, : HIGH + 1].copy()
+    """The variables' ranges, as a list of one box. It is a hair wider, or a root on a wall or a seam could be lost."""
+    ranges = system.frame[None, :, : HIGH + 1]
+    return ranges + np.array([-1, 1]) * (_HAIR * system.scales[:, None] + 4 * EPSILON * np.abs(ranges))

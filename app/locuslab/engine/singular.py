@@ -47,8 +47,8 @@ def linearise(system: System, places: Floats, weights: Floats) -> Linear:
     with np.errstate(all="ignore"):
         residuals, jacobians = found.residuals * weights, found.jacobians * system.scales * weights[..., None]
     defined = np.asarray((np.abs(residuals) < 1e100).all(axis=-1))
-    smooth = defined & (np.abs(jacobians) < 1e100).all(axis=(-1, -2))
-    return Linear(np.where(defined[..., None], residuals, 1.0), np.where(smooth[..., None, None], jacobians, 0.0))
+    smooth = defined[..., None, None] & (np.abs(jacobians) < 1e100)
+    return Linear(np.where(defined[..., None], residuals, 1.0), np.where(smooth, jacobians, 0.0))
 
 
 def _gradients(system: System, places: Floats) -> Floats:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .certify import distinct
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
 from .enclosure import boxes_round, enclose
 from .junctions import Junction, junctions_at
-from .kernels.layout import CROSSING, HIGH, LOW, PERIOD, STALLED, Floats, X
+from .kernels.layout import CROSSING, HIGH, LOW, STALLED, Floats, X
 from .pieces import Piece
 from .sampling import evenly, is_inside
 from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
@@ -18,6 +19,7 @@ from .system import System
 from .tracer import Tracer
 
 _MOST_RESTARTS = 48  # each gets past at least one more corner
+_POINTS_A_RESTART = 3000  # a restart that traces more counts as several
 _MOST_CORNERS = 200
 _MOST_JUNCTIONS = 2000
 _SAME_POINT = 1e-4  # a flat singular point is located no better
@@ -55,9 +57,10 @@ class Survey:
         while True:
             balls = [junction for junction in self.junctions if junction.radius]
             if self._beacons != len(balls) + len(self.hazards):
+                old = self.tracer
                 beacons = np.array([*(np.append(ball.place, ball.radius) for ball in balls), *self.hazards])
                 self.tracer, self._beacons = Tracer(self.system, self.control, beacons, len(balls)), len(beacons)
-                self._restarts += 1
+                self._restarts += 1 + sum(len(piece.data) for piece in old.pieces()) // _POINTS_A_RESTART
                 seeds = np.concatenate([*self._seeds, *(ball.seeds for ball in balls)])
             elif seeds is not self._seeds[-1]:
                 return
@@ -89,7 +92,7 @@ class Survey:
             return
         found = singularities(self.system, places[~self.at_junctions(places)], self.control)
         points = []
-        for at in (found[k] for k in self._distinct(np.array([at.place for at in found]))):
+        for at in (found[k] for k in distinct(self.system, np.array([at.place for at in found]), 0.1 * _SAME_POINT)):
             if self.surface or self.at_junctions(at.place[None])[0]:
                 continue
             if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
@@ -116,7 +119,7 @@ class Survey:
         """Make junctions of solutions at which the equations are not smooth, or have full rank."""
         system = self.system
         places = places[~self.at_junctions(places) & ~self.near_singular_curves(places, _ON_TANGENCY)]
-        places = places[self._distinct(places)]
+        places = places[distinct(system, places, 0.1 * _SAME_POINT)]
         if not len(places) or sum(not junction.singular for junction in self.junctions) >= _MOST_CORNERS:
             return
         weights = weights_near(system, places)
@@ -139,16 +142,12 @@ class Survey:
             elif not ways:
                 self.untraced.append(junction.place)
 
-    def _distinct(self, places: Floats) -> list[int]:
-        return np.unique(gather(self.space.at(places), 0.1 * _SAME_POINT)).tolist() if len(places) else []
-
     def _add(self, junctions: list[Junction]) -> None:
         frame = self.system.frame
         for junction in junctions:
             place = junction.place
             if not self.at_junctions(place[None])[0]:
-                turned = frame[:, LOW] + (place - frame[:, LOW]) % self.system.scales
-                place = np.where(frame[:, PERIOD] > 0, turned, place.clip(frame[:, LOW], frame[:, HIGH]))
+                place = self.system.wrapped(place).clip(frame[:, LOW], frame[:, HIGH])
                 seeds = junction.seeds[is_inside(self.system, junction.seeds, 1e-9)]
                 self.junctions.append(junction._replace(place=place, seeds=seeds))
 
@@ -228,11 +227,19 @@ class Survey:
 
     def _is_fragment(self, piece: Piece) -> bool:
         """Rounding can make a stretch of a singular curve, or a curve in a surface of solutions, look regular."""
-        if self.surface:
-            places = evenly(piece.places, 5)
-            jacobians = linearise(self.system, places, weights_near(self.system, places)).jacobians
-            return bool(np.linalg.matrix_rank(jacobians, tol=RANK_LOST).max() < places.shape[1] - 1)
-        return bool(self.tangencies) and bool(self.near_singular_curves(piece.places, _ON_TANGENCY).all())
+        if not (self.surface or (self.tangencies and self.near_singular_curves(piece.places, _ON_TANGENCY).all())):
+            return False
+        places = evenly(piece.places, 5)
+        jacobians = linearise(self.system, places, weights_near(self.system, places)).jacobians
+        return bool(np.linalg.matrix_rank(jacobians, tol=100 * RANK_LOST).max() < places.shape[1] - 1)
+
+    def discarded(self) -> Floats:
+        """Boxes round what the tracer has and `pieces` leaves out."""
+        boxes = [np.empty((0, len(self.system.frame), 2))]
+        for places in (piece.places for piece in self.tracer.pieces() if self._is_fragment(piece)):
+            radii = np.abs(np.diff(places, axis=0) / self.system.scales).max(axis=1, keepdims=True)
+            boxes.append(boxes_round(self.system.wrapped(places[1:]), radii * self.system.scales))
+        return np.concatenate(boxes)
 
     def pieces(self) -> list[Piece]:
         """The regular ones in the order of their seeds, and then those of the tangencies."""

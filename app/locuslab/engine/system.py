@@ -9,7 +9,7 @@ from locuslab.errors import StudyError
 
 from .callback import Callback
 from .control import Control
-from .kernels.layout import NOTES, PERIOD, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
+from .kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
 from .model import Model, Program
 from .variable import Variable
 
@@ -76,6 +76,11 @@ class System:
         """From the origin to the places in scaled variables, the short way round those that are periodic."""
         offsets = (places - origin) / self.scales
         return offsets - np.rint(offsets) * (self.frame[:, PERIOD] > 0)
+
+    def wrapped(self, places: Floats) -> Floats:
+        """With the periodic variables within their ranges."""
+        laps = np.floor((places - self.frame[:, LOW]) / self.scales)
+        return places - laps * self.frame[:, PERIOD]
 
     def registers(self) -> Floats:
         """A fresh copy of the program's, with the numbers in."""

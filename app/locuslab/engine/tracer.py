@@ -83,13 +83,12 @@ class Tracer:
             for first, end, mark, end_mark, at, seed, head, tail in self._store.branches[: len(self)].tolist()
         ]
 
-    def cover(self, proved: Proved) -> Arcs:
-        """How the branches account for each proved arc."""
+    def cover(self, proved: Proved, allowance: int) -> Arcs:
+        """How the branches account for each proved arc, as far as looking at so many segments shows."""
         from .kernels.cover import cover
 
         count, n, _ = proved.zones.shape
-        arcs = Arcs(
-            proved.zones, proved.parameters, np.empty(count, np.int64), np.empty((count, n)), np.empty((count, 2))
-        )
+        found = np.empty(count, np.int64), np.empty((count, n)), np.zeros((count, 2))
+        arcs = Arcs(proved.zones, proved.parameters, *found, np.array([allowance]))
         self.system.call(cover, self._control, self._store, arcs)
         return arcs

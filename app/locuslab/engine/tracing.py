@@ -1,6 +1,7 @@
 """Trace the branches through given seeds and, on request, find all the others."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,12 +10,14 @@ from .branch import Branch, Point
 from .control import Control
 from .degeneracy import generic_freedoms
 from .enclosure import enclose
-from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats
+from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats, X
 from .meetings import with_meetings
 from .methods import Comparison, Method, by_method
 from .multistart import scatter_seeds
 from .network import Network, connect
 from .proof import Proof, prove
+from .sampling import points_at
+from .space import TOUCHING, nearest_rows
 from .special import SpecialPoint, special_points
 from .survey import Survey
 from .system import System
@@ -32,7 +35,8 @@ class Box(NamedTuple):
     outputs: dict[str, Floats]
 
 
-class Curves(NamedTuple):
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Curves:
     """All that was found. Branches are in the order of their seeds."""
 
     branches: tuple[Branch, ...]
@@ -43,6 +47,8 @@ class Curves(NamedTuple):
     """Where coverage is partial, all that is not on the branches is in these."""
     exhausted: bool
     """Did the search run out of budget?"""
+    jumps: tuple[dict[str, float], ...]
+    """A place at which a branch steps across to another, if care did not mend that."""
     comparison: Comparison
     """For each branch, each method's residuals, if they were to be compared."""
     max_residual: float
@@ -87,6 +93,8 @@ def trace(
     if not search and survey.junctions:
         seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system.deflated]
         network = network._replace(branches=seeded)
+    if proof and len(proof.roots):
+        network = _with_roots(survey, network, proof.roots)
     if survey.tangencies:
         network = network._replace(branches=with_meetings(survey.space, network.branches))
     comparison: Comparison = ()
@@ -94,6 +102,19 @@ def trace(
         followed, comparison = by_method(system, network.branches, method, survey.control)
         network, proof = network._replace(branches=followed), proof if method.name == "corrector" else None
     return _collect(survey, network, proof, comparison)
+
+
+def _with_roots(survey: Survey, network: Network, roots: Floats) -> Network:
+    """The tracer may have stumbled on some of them, and taken those for singular."""
+    system, space = survey.system, survey.space
+    points = points_at(system, roots)
+
+    def is_other(place: Floats) -> bool:
+        return bool(nearest_rows(space.at(place[None]), space.of(points))[0][0] > 100 * TOUCHING)
+
+    survey.untraced = list(filter(is_other, survey.untraced))
+    others = [(owner, point) for owner, point in network.isolated if is_other(point[X, : len(system.frame)])]
+    return network._replace(isolated=[*others, *((system, point) for point in points)])
 
 
 def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
@@ -122,6 +143,7 @@ def _collect(survey: Survey, network: Network, proof: Proof | None, comparison: 
         coverage="unproved" if proof is None else "partial" if len(proof.unresolved) else "proved",
         unresolved=boxes_of(system, proof.unresolved) if proof else (),
         exhausted=bool(proof and proof.exhausted),
+        jumps=tuple(dict(zip(system.variables, place.tolist())) for place in (proof.jumps if proof else ())),
         comparison=comparison,
         max_residual=max((float(np.abs(values).max()) for values in residuals), default=0.0),
         freedoms=freedoms,

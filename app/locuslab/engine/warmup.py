@@ -23,6 +23,7 @@ _LONGEST_WAIT = 300  # seconds
 
 _lock = threading.Lock()
 _warm: set[bool] = set()
+_warming: set[int] = set()
 
 
 def is_compiled() -> bool:
@@ -46,7 +47,7 @@ def _call_search_kernels() -> None:
     search = Search(system, control, BUDGET, whole_box(system))
     search.prune()
     enclose(system, whole_box(system))
-    Tracer(system, control).cover(search.take_proved())
+    Tracer(system, control).cover(search.take_proved(), BUDGET)
 
 
 @cache
@@ -65,10 +66,23 @@ def is_warm(search: bool) -> bool:
     return search in _warm
 
 
+def is_warming() -> bool:
+    """Is any thread compiling or loading kernels?"""
+    return bool(_warming)
+
+
 def warm_up(search: bool = True) -> None:
     """Call each kernel, unless that has been done; without `search`, only those that trace."""
     if is_warm(search):
         return
+    _warming.add(threading.get_ident())
+    try:
+        _call_kernels(search)
+    finally:
+        _warming.discard(threading.get_ident())
+
+
+def _call_kernels(search: bool) -> None:
     with _lock:
         helper = _start_helper()
     trace(_circle(), [(1, 0)]).branches[0].at_length(1.0)

@@ -50,9 +50,7 @@ class Lane(Generic[_Task]):
         with self._changed:
             if self.running and not self.running.control.cancelled:
                 self.running.control.cancel()
-                timer = threading.Timer(_GRACE, self._abandon, [self.running])
-                timer.daemon = True
-                timer.start()
+                self._abandon_later(self.running)
 
     def cancel(self) -> None:
         with self._changed:
@@ -69,10 +67,17 @@ class Lane(Generic[_Task]):
         self._thread = threading.Thread(target=self._work, name=THREAD_NAME, daemon=True)
         self._thread.start()
 
+    def _abandon_later(self, task: _Task) -> None:
+        timer = threading.Timer(_GRACE, self._abandon, [task])
+        timer.daemon = True
+        timer.start()
+
     def _abandon(self, task: _Task) -> None:
         """A plugin's own code may never return. Compiling does, and a second thread could only wait for it."""
         with self._changed:
-            if self.running is task and self._thread and engine.is_warm(search=True):
+            if self.running is task and self._thread and engine.is_warming():
+                self._abandon_later(task)
+            elif self.running is task and self._thread:
                 self.running = None
                 self._start()
 

@@ -167,7 +167,9 @@ class Session(QObject):
     @property
     def may_search_harder(self) -> bool:
         result = self.shown.result if self.shown and self.up_to_date and not self.busy else None
-        return isinstance(result, CurveResult) and result.coverage == "partial" and result.effort < _HARDEST
+        if not isinstance(result, CurveResult) or result.coverage != "partial" or result.degenerate:
+            return False
+        return result.effort == 1 or (result.exhausted and result.effort < _HARDEST)
 
     def search_harder(self) -> None:
         """Search again on a larger budget. What is shown stays meanwhile."""
@@ -283,6 +285,7 @@ class Session(QObject):
         if job.number == self._answered and isinstance(error, StudyError):
             self.search_trouble = f"The search for more branches stopped: {error.cause}."
         else:
+            self._ignored = max(self._ignored, job.number - 1)  # a search for an earlier study may still answer
             self.report(error)
 
     def _on_finished(self, job: Job) -> None:

@@ -1,6 +1,18 @@
 """All that a plugin imports."""
 
-from locuslab.engine import ANGLE, LENGTH, Box, Branch, Curves, Floats, Point, Solutions, SpecialPoint, Variable
+from locuslab.engine import (
+    ANGLE,
+    LENGTH,
+    Box,
+    Branch,
+    Control,
+    Floats,
+    Method,
+    Point,
+    Solutions,
+    SpecialPoint,
+    Variable,
+)
 from locuslab.errors import StudyError
 from locuslab.formulas import Expression
 
@@ -46,11 +58,11 @@ __all__ = [
     "Changes",
     "Choice",
     "Colour",
+    "Control",
     "Coordinate",
     "Curve",
     "CurveProblem",
     "CurveResult",
-    "Curves",
     "Drive",
     "Expression",
     "Flag",
@@ -67,6 +79,7 @@ __all__ = [
     "Marker",
     "MarkerShape",
     "Mesh",
+    "Method",
     "Name",
     "Named",
     "Number",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from locuslab import engine
-from locuslab.engine import Control, Curves, Floats, Model, Point, Program, Solutions, SpecialPoint, System, Variable
+from locuslab.engine import Control, Floats, Model, Point, Program, Solutions, SpecialPoint, System, Variable
 
 from . import curve_views, diagram
 from .curve_result import CurveResult
@@ -22,8 +22,9 @@ class CurveProblem(Problem):
     """Declare `variables` and `residuals`; everything else has a default.
 
     `residuals`, `limits` and `outputs` are called once with symbols for the variables and for every number
-    in `p`, and that recording then serves all values. So they must depend on nothing else, and use numpy's
-    functions rather than `math`'s or an `if`. If they do not, they still work, a hundred times more slowly.
+    in `p`, and that recording then serves all values. So they must depend on nothing else, not even on an
+    attribute that changes. With `math`'s functions in place of numpy's, or an `if`, they cannot be recorded: they
+    still work, but a hundred times more slowly, and nothing is proved.
     """
 
     variables: Mapping[str, Variable] = {}
@@ -59,7 +60,7 @@ class CurveProblem(Problem):
         """The two or three variables of the default scene."""
         return names if len(names) <= 3 else (names[-1], names[0])
 
-    def remarks(self, p: Values, curves: Curves) -> list[str]:
+    def remarks(self, result: CurveResult) -> list[str]:
         """Warnings, as sentences."""
         return []
 

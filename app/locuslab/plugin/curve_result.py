@@ -15,10 +15,13 @@ from .values import Values
 if TYPE_CHECKING:
     from .curve_problem import CurveProblem
 
+_SAG = 3e-4
 _OWN_QUANTITIES = ("arc", "residual")
 
 
 class CurveResult(Result):
+    """Only `CurveProblem.solve` makes one."""
+
     problem: "CurveProblem"
 
     def __init__(
@@ -34,14 +37,18 @@ class CurveResult(Result):
         self.max_residual = curves.max_residual
         self.degenerate = curves.degenerate
         self.freedoms = curves.freedoms
-        self.singular = bool(curves.untraced)
-        """Were solutions found through which no curve could be followed?"""
+        self.exhausted = curves.exhausted
+        """Did the search run out of budget, so that more effort may resolve more?"""
+        self.untraced = curves.untraced
+        """Solutions through which no curve could be followed."""
+        self.solutions: Solutions | None = None
+        """For a problem type that wants those at one value: its `solve` may set this before it returns."""
         self.method = request.method.name
         self.comparison = curves.comparison
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
-        super().__init__(problem, settings, request, problem.remarks(settings, curves))
-        self.warnings += tuple(self._doubts(curves))
+        super().__init__(problem, settings, request)
+        self.warnings += (*problem.remarks(self), *self._doubts(curves))
 
     @property
     def variables(self) -> list[str]:
@@ -57,6 +64,12 @@ class CurveResult(Result):
         span, name = self.ranges[variable], f"{variable} (variable)" if variable in _OWN_QUANTITIES else variable
         cycle = (span.low, span.high) if span.periodic else None
         return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
+
+    def on_branch(self, solution: Point) -> Point | None:
+        """The point of a branch that is this solution, give or take a chord's sag, if there is one."""
+        gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in self.branches]
+        gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
+        return self.branches[index].at_length(arc) if gap < _SAG else None
 
     def in_words(self, variable: str, value: float, digits: int = 4) -> str:
         """Such as "input = 30°". What is only rounding is shown as zero."""
@@ -125,8 +138,15 @@ class CurveResult(Result):
                 f"Branch {first.branch + 1} could not be followed beyond {place(first.values)}: {why}, "
                 "or a formula is undefined." + (f" {others + 1} ends are like this." if others else "")
             )
+        if curves.jumps:
+            sentences.append(
+                f"Near {place(curves.jumps[0])} the curves lie too close to be followed apart. Every point is a "
+                "solution, but the branches may be joined wrongly; narrow the ranges."
+            )
         if curves.exhausted:
-            sentences.append("The search ran out of budget, so the unresolved boxes may hold further branches.")
+            sentences.append(
+                "The search ran out of budget. In the unresolved boxes, branches may be missing or wrongly joined."
+            )
         return sentences
 
 
@@ -136,6 +156,7 @@ def solutions_to_dict(solutions: Solutions) -> dict[str, Any]:
         "value": solutions.value,
         "points": [_point_fields(point) for point in solutions.points],
         "coverage": solutions.coverage,
+        "degenerate": solutions.degenerate,
         "unresolved": [_box_fields(box) for box in solutions.unresolved],
     }
 

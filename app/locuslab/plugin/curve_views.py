@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Point, Solutions, SpecialPoint
+from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Solutions, SpecialPoint
 
 from .curve_result import CurveResult
 from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
@@ -25,7 +26,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun if number == 1 else _plural(noun)}"
 
 
-def _coverage(coverage: str, unresolved: int) -> str:
+def coverage_in_words(coverage: str, unresolved: int) -> str:
     if coverage == "partial":
         return f"proved complete except in {_count(unresolved, 'box')}"
     return "proved complete" if coverage == "proved" else "not proved complete"
@@ -42,9 +43,11 @@ def summary(result: CurveResult, noun: str) -> str:
         return "The solutions fill a surface"
     if found := " and ".join(_count(number, name) for number, name in counts if number):
         how = "" if result.method == "corrector" else f" by the {result.method} ODE"
-        extent = _coverage(result.coverage, len(result.unresolved)) if result.searched else "not searched for more"
+        extent = (
+            coverage_in_words(result.coverage, len(result.unresolved)) if result.searched else "not searched for more"
+        )
         return f"{found}{how}, {extent}"
-    return "Only singular solutions were found" if result.singular else nothing(result, "solution")
+    return "Only singular solutions were found" if result.untraced else nothing(result, "solution")
 
 
 def nothing(result: CurveResult, noun: str) -> str:
@@ -77,7 +80,7 @@ def _arc(result: CurveResult) -> Quantity:
 def _drift(result: CurveResult, method: Any) -> Quantity:
     def read(at: Branch | Point) -> Any:
         branch, arcs = (at.index, at.arcs) if isinstance(at, Branch) else (at.branch, at.arc)
-        return result.comparison[branch][method].at(arcs)
+        return math.nan if branch == NO_BRANCH else result.comparison[branch][method].at(arcs)
 
     return Quantity(f"residual.{method}", method.capitalize(), read, logarithmic=True)
 
@@ -113,6 +116,12 @@ def regions(result: CurveResult, bounds: Callable[[Box], Any]) -> list[Region]:
     return [Region(np.transpose(bounds(box))) for box in result.unresolved]
 
 
+def _residuals(result: CurveResult, branch: Branch) -> list[Floats]:
+    if result.comparison:
+        return [drift.residuals for drift in result.comparison[branch.index].values()]
+    return [np.abs(branch.residuals)]
+
+
 def branch_table(result: CurveResult, noun: str) -> Table:
     arc = _arc(result)
     rows = [
@@ -122,16 +131,17 @@ def branch_table(result: CurveResult, noun: str) -> Table:
                 ("Closed" if branch.closed else "Open") + (", tangent" if branch.tangential else ""),
                 float(arc.shown(branch.length)),
                 len(branch.points),
-                f"{np.abs(branch.residuals).max():.1e}",
+                *(f"{residuals.max():.1e}" for residuals in _residuals(result, branch)),
             ),
             branch.point(int(np.searchsorted(branch.arcs[:-1], branch.seed_arc))),
             whole_branch=True,
         )
         for branch in result.branches
     ]
+    residuals = [f"Residual: {method}" for method in METHODS] if result.comparison else ["Residual"]
     length = with_unit("Length", unit_text(arc.unit, result.length_unit))
     return Table(
-        _plural(noun).capitalize(), (noun.capitalize(), "Ends", length, "Points", "Residual"), rows, "None found."
+        _plural(noun).capitalize(), (noun.capitalize(), "Ends", length, "Points", *residuals), rows, "None found."
     )
 
 
@@ -150,7 +160,9 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
     rows = []
     for special in result.special_points:
         # Only the digits that are known: a singular point is located far less sharply than a fold.
-        cells = _cells(result, special.point, 11 if special.kind in ("fold", "boundary") else 6)
+        cells = _cells(
+            result, special.point, 11 if special.kind in ("fold", "boundary") or result.coverage == "proved" else 6
+        )
         point = _on_branch(special.point)
         rows.append(Row((point.branch + 1 if point else "–", namer(special)[0], *cells), point))
     return Table(
@@ -158,17 +170,24 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
     )
 
 
+def _apart(one: Point, other: Point) -> float:
+    return abs(one.arc - other.arc)
+
+
 def solution_table(result: CurveResult, solutions: Solutions) -> Table:
     """Its title says what was found. A row leads to the same point of a branch, if the result has that."""
     rows = []
     for solution in solutions.points:
-        gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in result.branches]
-        gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
-        found = result.branches[index].at_value(solutions.variable, solutions.value) if gap < 1e-3 else []
-        point = min(found, key=lambda point: abs(point.arc - arc), default=None)
+        if near := result.on_branch(solution):
+            exact = result.branches[near.branch].at_value(solutions.variable, solutions.value)
+        point = min(exact, key=partial(_apart, near), default=near) if near else None
         rows.append(Row((point.branch + 1 if point else "–", *_cells(result, solution, 11)), point))
     at = result.in_words(solutions.variable, solutions.value, 7)
-    title = f"{_count(len(rows), 'solution')} at {at}, {_coverage(solutions.coverage, len(solutions.unresolved))}"
-    if not rows and solutions.coverage == "proved":
+    title = (
+        f"{_count(len(rows), 'solution')} at {at}, {coverage_in_words(solutions.coverage, len(solutions.unresolved))}"
+    )
+    if solutions.degenerate:
+        title = f"The solutions at {at} fill a curve" + (f", beside {len(rows)} that stand alone" if rows else "")
+    elif not rows and solutions.coverage == "proved":
         title = f"There is no solution at {at}, as is proved"
     return Table(title, (result.problem.branch_noun.capitalize(), *_headings(result)), rows)

@@ -1,42 +1,42 @@
 """A curve problem's default scene: the branches in two or three of the variables."""
 
-from collections.abc import Sequence
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from locuslab.engine import NO_BRANCH, Floats, Point
+from locuslab.engine import Branch, Floats, Point
 
 from .curve_result import CurveResult
 from .curve_views import Namer, markers, regions
 from .scene import Curve, Item, Scene
 
+_MOST_COPIES = 64
+
 
 def place(result: CurveResult, axes: Sequence[str], point: Point) -> Floats:
-    """A point's place on its drawn branch, whose periodic variables do not wrap."""
-    coordinates = []
+    return np.array([result.quantity(name).shown(point[name]) for name in axes])
+
+
+def _copies(result: CurveResult, axes: Sequence[str], branch: Branch) -> Iterator[Floats]:
+    """The branch, moved by each number of whole periods that brings a part of it within the ranges."""
+    choices = []
     for name in axes:
-        value, span = point[name], result.ranges[name]
-        if span.periodic and point.branch != NO_BRANCH:
-            branch, period = result.branches[point.branch], span.high - span.low
-            value += period * round(
-                (np.interp(point.arc, branch.arcs, _drawn(result, point.branch, name)) - value) / period
-            )
-        coordinates.append(result.quantity(name).shown(value))
-    return np.array(coordinates)
-
-
-def _drawn(result: CurveResult, branch: int, name: str) -> Floats:
-    """A variable along a branch, moved by whole periods to lie as nearly within its range as it can."""
-    values, span = result.branches[branch][name], result.ranges[name]
-    laps = round((values.min() + values.max() - span.low - span.high) / (2 * (span.high - span.low)))
-    return values - laps * (span.high - span.low) if span.periodic else values
+        values, span = branch[name], result.ranges[name]
+        first, last = (np.array([values.min(), values.max()]) - span.low) / (span.high - span.low)
+        laps = range(math.floor(first + 1e-9), max(math.ceil(last - 1e-9), math.floor(first + 1e-9) + 1))
+        moved = [values - lap * (span.high - span.low) for lap in laps] if span.periodic else [values]
+        choices.append(map(result.quantity(name).shown, moved))
+    return map(np.column_stack, itertools.islice(itertools.product(*choices), _MOST_COPIES))
 
 
 def scene(result: CurveResult, axes: Sequence[str], namer: Namer) -> Scene:
     shown = {name: result.quantity(name).shown for name in axes}
     items: list[Item] = [
-        Curve(np.column_stack([shown[name](_drawn(result, k, name)) for name in axes]), k, branch=k)
-        for k in range(len(result.branches))
+        Curve(points, branch.index, branch=branch.index)
+        for branch in result.branches
+        for points in _copies(result, axes, branch)
     ]
     items += markers(result, lambda point: place(result, axes, point), namer)
     items += regions(result, lambda box: [shown[name](box.ranges[name]) for name in axes])

@@ -1,7 +1,8 @@
 """What every problem type is, and what solving one gives."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from locuslab.engine import Branch, Control, Method, Point
 
@@ -10,8 +11,11 @@ from .scene import Changes, Item, Scene
 from .settings import Setting
 from .values import Values
 
+_CORRECTOR = Method()
 
-class Request(NamedTuple):
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Request:
     """The circumstances of one solve."""
 
     search: bool = True
@@ -24,7 +28,7 @@ class Request(NamedTuple):
     """Those that reading the study gave."""
     effort: float = 1.0
     """The search's budget, as a multiple of the usual."""
-    method: Method = Method()
+    method: Method = _CORRECTOR
     """How curves are followed: the study's `[solver]` table."""
 
 

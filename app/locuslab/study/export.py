@@ -26,20 +26,28 @@ def as_json(result: Result, at: Solutions | None = None) -> str:
         return json.dumps(result.to_dict() | ({"at": solutions_to_dict(at)} if at else {}), allow_nan=False) + "\n"
 
 
-def as_csv(result: Result) -> str:
-    """A row for each point, with angles in degrees and units in the headers."""
+def as_csv(result: Result, at: Solutions | None = None) -> str:
+    """A row for each point, with angles in degrees and units in the headers. With `at`, for those points alone."""
     with blaming(result.problem):
-        return delimited(quantity_rows(result, result.problem.quantities(result)), ",")
+        return delimited(quantity_rows(result, result.problem.quantities(result), at), ",")
 
 
-def quantity_rows(result: Result, quantities: Sequence[Quantity]) -> list[list[Cell]]:
-    """A header, and then these quantities at every point."""
+def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions | None = None) -> list[list[Cell]]:
+    """A header, and then these quantities at every point. One that stands alone has no branch."""
     headings = (quantity.heading(result.length_unit).replace(f"({DEGREES})", "(deg)") for quantity in quantities)
     rows: list[list[Cell]] = [["Branch", *headings]]
-    for branch in result.branches:
+    for branch in () if at else result.branches:
         columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
-        rows += ([branch.index + 1, *(v if v == v else "" for v in values)] for values in columns.tolist())
+        rows += ([branch.index + 1, *_known(values)] for values in columns.tolist())
+    special = result.special_points if isinstance(result, CurveResult) else ()
+    for point in at.points if at else [each.point for each in special if each.kind == "isolated"]:
+        values = [np.nan if each.name == "arc" else float(each.shown(each.read(point))) for each in quantities]
+        rows.append(["", *_known(values)])
     return rows
+
+
+def _known(values: Iterable[float]) -> list[Cell]:
+    return [value if value == value else "" for value in values]
 
 
 def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
@@ -78,12 +86,12 @@ def _layout(table: Table) -> str:
     return "\n  ".join([table.title, *lines])
 
 
-TEXT_FORMATS: dict[str, Callable[[Result], str]] = {".csv": as_csv, ".json": as_json}
+TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], str]] = {".csv": as_csv, ".json": as_json}
 
 
-def export_text(result: Result, path: Path) -> None:
+def export_text(result: Result, path: Path, at: Solutions | None = None) -> None:
     """Write one of `TEXT_FORMATS`, chosen by extension. Raises `OSError`."""
     extension = path.suffix.lower()
-    text = TEXT_FORMATS[extension](result)
+    text = TEXT_FORMATS[extension](result, at)
     # Without the mark, Excel reads a unit such as µm in the machine's own code page.
     write_atomically(path, text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8"))

@@ -24,7 +24,15 @@ def solve(
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    request = Request(search, control, previous, study.length_unit, study.warnings, _checked(effort), study.method)
+    request = Request(
+        search=search,
+        control=control,
+        previous=previous,
+        length_unit=study.length_unit,
+        warnings=study.warnings,
+        effort=_checked(effort),
+        method=study.method,
+    )
     try:
         return study.problem.solve(study.settings, request)
     except (Exception, SystemExit) as error:

@@ -102,7 +102,7 @@ def _threads(machine: Machine, a: Floats, b: Floats, zone: Floats, free: int) ->
 
 
 @kernel
-def _threaded(machine: Machine, store: Store, centre: Floats, zone: Floats, free: int) -> int:
+def _threaded(machine: Machine, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
     """How many segments thread the zone. Most arcs are far shorter than a step, and this spares them Newton."""
     points, count = store.points, 0
     for corner in range(corners(machine)):
@@ -112,6 +112,7 @@ def _threaded(machine: Machine, store: Store, centre: Floats, zone: Floats, free
                 machine, points[k], points[k + 1], zone, free
             )
             k = store.links[k, EARLIER]
+            arcs.allowance[0] -= 1
     return count
 
 
@@ -159,7 +160,7 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
     for i in range(machine.n):
         point[X, i] = 0.5 * (zone[i, 0] + zone[i, 1])
     arcs.reached[k, 0], arcs.reached[k, 1] = zone[free, 0], zone[free, 1]
-    if _threaded(machine, store, point, zone, free) == 1:
+    if _threaded(machine, store, arcs, point, zone, free) == 1:
         return COVERED
     if not _solve_in(machine, point, zone, free):
         return ASIDE if machine.m >= machine.n else BLURRED  # only a subset of redundant equations was proved
@@ -192,4 +193,4 @@ def cover(whole_machine: Machine, whole_store: Store, whole_arcs: Arcs) -> None:
     for k in range(len(arcs.zones)):
         if machine.signals[STOP]:
             return
-        arcs.verdicts[k] = _judge(machine, store, arcs, k)
+        arcs.verdicts[k] = _judge(machine, store, arcs, k) if arcs.allowance[0] > 0 else BLURRED

@@ -157,3 +157,4 @@ class Arcs(NamedTuple):
     verdicts: Integers
     middles: Floats  # a solved point of each
     reached: Floats  # the range of its parameter that is covered
+    allowance: Integers  # one number: the segments that may still be looked at. Arcs beyond that are BLURRED

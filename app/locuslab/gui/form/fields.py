@@ -133,6 +133,8 @@ class TextField(Field):
         self._shown = stored
         self.line.setText(self.entry.setting.to_text(stored))
         self.line.setCursorPosition(0)
+        if isinstance(self.entry.setting, Formula):  # it may be longer than its field
+            self.line.setToolTip(tooltip(f"{self.line.text()} — {self.entry.help}".strip(" —")))
         self._mark("")
 
     def _meant(self, text: str) -> Any:
@@ -141,6 +143,17 @@ class TextField(Field):
     def _commit(self) -> None:
         if self.line.isModified() and self._set(self._meant(self.line.text())):
             self._show(self._session.study.lookup(self.entry.path)[1])
+
+    @property
+    def refused(self) -> str | None:
+        """Typing that could not be applied."""
+        return self.line.text() if self.line.isModified() and self.error.text() else None
+
+    def retry(self, text: str) -> None:
+        """An edit elsewhere may have given it a meaning."""
+        self.line.setText(text)
+        self.line.setModified(True)
+        self._commit()
 
     def _leave(self) -> None:
         """Give the keys back to the window, so that Space plays."""

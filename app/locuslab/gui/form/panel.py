@@ -9,7 +9,7 @@ from locuslab.plugin.lists import Several
 from ..session import Session
 from ..widgets import IconButton, styled
 from .adding import adder_for
-from .fields import CONTROL, UNIT, Field, field_for
+from .fields import CONTROL, UNIT, Field, TextField, field_for
 from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
 
 
@@ -35,6 +35,7 @@ class Form(QScrollArea):
 
     def _on_opened(self) -> None:
         self._parameters_first = bool(self._session.study.parameters)  # not at each edit, or the rows would jump
+        self.fields = []
         self._rebuild()
         self.verticalScrollBar().setValue(0)
 
@@ -51,6 +52,7 @@ class Form(QScrollArea):
     def _rebuild(self) -> None:
         for line in self.findChildren(QLineEdit):
             line.blockSignals(True)  # losing the focus would apply old typing to the new study
+        rows = [(field.entry.path, field.refused) for field in self.fields if isinstance(field, TextField)]
         scrolled = self.verticalScrollBar().value()
         self._entries, self.fields = outline(self._session.study), []
         page = QWidget()
@@ -69,6 +71,11 @@ class Form(QScrollArea):
         self.setWidget(page)
         self._refresh()
         self.verticalScrollBar().setValue(scrolled)
+        now = {field.entry.path: field for field in self.fields if isinstance(field, TextField)}
+        if now.keys() >= dict(rows).keys():  # after a removal, a path may mean another row
+            for path, text in rows:
+                if text is not None:
+                    now[path].retry(text)
 
     def _add_section(self, layout: QVBoxLayout, section: str) -> None:
         body = QWidget()

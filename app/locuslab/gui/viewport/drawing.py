@@ -1,13 +1,14 @@
 """Paint the items that are lines, symbols and text."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, Pin, Region, Tone
+from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, MarkerShape, Pin, Region, Tone
 
 from ..scales import with_suffix
 from ..theme import Theme
@@ -43,8 +44,14 @@ class Drawing:
         return ink.point(self._camera.project(item.position)[0].tolist())
 
     def _curve(self, curve: Curve) -> None:
+        scene = self._frame.scene
+        self._painter.save()
+        if scene.diagram and self._camera.flat and scene.extent is not None:  # a periodic variable runs on
+            inside = QRectF(*map(ink.point, self._camera.project(scene.extent))).normalized()
+            self._painter.setClipRect(inside.adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
         self._painter.setPen(ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed))
         self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
+        self._painter.restore()
 
     def _link(self, link: Link) -> None:
         painter, colour = self._painter, self._frame.colour(link.colour, self._theme)
@@ -140,9 +147,10 @@ class Drawing:
 
     def key(self) -> None:
         """What each marker's shape means, at the upper right."""
-        entries = {
-            item.legend: item.shape for item in self._frame.scene.items if isinstance(item, Marker) and item.legend
-        }
+        legends: dict[MarkerShape, set[str]] = defaultdict(set)
+        for marker in (item for item in self._frame.scene.items if isinstance(item, Marker) and item.legend):
+            legends[marker.shape].add(marker.legend)
+        entries = {", ".join(sorted(words)): shape for shape, words in legends.items()}
         metrics, theme = self._painter.fontMetrics(), self._theme
         left = self._camera.width - 14 - max(map(metrics.horizontalAdvance, entries), default=0)
         for row, (words, shape) in enumerate(sorted(entries.items())):

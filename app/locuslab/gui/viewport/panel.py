@@ -8,6 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
+from locuslab.plugin import CurveResult
+
 from ..session import Session
 from ..solver import Phase
 from ..widgets import Readout, action_button, complain, strip, styled, tooltip
@@ -16,6 +18,7 @@ from .view import Viewport
 
 _PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed
 
+_BEYOND_PROOF = "The boxes that are left hold singular points, or kinks or jumps of a formula. No search proves those."
 _GET_OPENGL = {
     "win32": "Install the driver from your graphics card's maker.",
     "darwin": "It is part of macOS, but a virtual machine may need 3D acceleration turned on.",
@@ -64,8 +67,11 @@ class ViewportPanel(QWidget):
             notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
         elif shown:
             warnings = filter(None, [*shown.result.warnings, session.search_trouble])
+            curves = shown.result if isinstance(shown.result, CurveResult) else None
             if not shown.result.solved:
                 notices.append(Notice("information-outline", theme.accent, shown.summary + "."))
+            if curves and curves.effort > 1 and curves.unresolved and not curves.exhausted:
+                notices.append(Notice("information-outline", theme.accent, _BEYOND_PROOF))
             notices += [Notice("alert-outline", theme.warning, warning) for warning in warnings]
         elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
             notices.append(Notice("timer-sand", theme.accent, job.phase.value))
