@@ -65,7 +65,7 @@ def _cells(system: System, boxes: Floats, cell: float) -> NDArray[np.int64]:
 
 
 def one_per_cell(system: System, boxes: Floats, cell: float) -> Floats:
-    return boxes[np.unique(_cells(system, boxes, cell), return_index=True)[1]]
+    return boxes[np.unique(_cells(system, boxes, cell), return_index=True)[1]] if len(boxes) else boxes
 
 
 def merged(system: System, boxes: Floats, most: int) -> Floats:

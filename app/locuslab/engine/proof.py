@@ -62,7 +62,8 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     survey.examine(stubborn[~survey.near_singular_curves(stubborn, _TUBE)])
     proved = search.take_proved()
     survey.follow(seeds)
-    survey.follow(centres(evenly(proved.zones[proved.parameters >= 0], _FIRST_SEEDS)))
+    # A few arcs find most branches. The audit would find them too, but would then have to be made again.
+    survey.follow(centres(evenly(proved.zones[proved.parameters >= 0], min(_FIRST_SEEDS, 4 + len(proved.zones) // 12))))
     if len(search.pending) and not survey.surface:
         scatter_seeds(survey)
     if not survey.surface and len(stubborn):  # a lone point at which the formulas are not smooth
