@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from PySide6.QtTest import QTest
@@ -23,7 +24,8 @@ def shoot(example: str, theme: str, name: str) -> None:
     window.viewport.show_regions(True)
     window.commands.unresolved.setChecked(True)
     while window.session.busy:
-        QTest.qWait(50)
+        QApplication.processEvents()
+        time.sleep(0.01)  # QTest.qWait would hold the GIL, and starve the solver
     QTest.qWait(600)  # the picture is smoothed once it is at rest
     window.grab().save(str(IMAGES / f"{name}.png"))
     window.close()
