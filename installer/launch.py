@@ -86,7 +86,7 @@ def main(arguments: list[str]) -> int:
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode
     draws = task not in ("run", "examples", "-h", "--help", "--version") or any(
-        ".png" in a or ".svg" in a for a in arguments
+        extension in argument for argument in arguments for extension in (".png", ".svg", ".gif")
     )
     if draws and sys.platform.startswith("linux"):
         system_libraries.install(system_libraries.missing(screen=False), needed=False)

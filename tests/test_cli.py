@@ -49,10 +49,10 @@ def test_no_solution_is_an_answer(capsys):
         (["run", str(CASES / "refusals" / "misspelt_key.toml")], "misspelt_key.toml: cuopler: unknown key"),
         ([str(CASES / "refusals" / "broken_toml.toml")], "broken_toml.toml: line 4"),
         (["run", "crank-roker"], "did you mean 'crank-rocker'"),
-        (["run", "hoecken", "--set", "ground"], "PATH=VALUE"),
-        (["run", "hoecken", "--set", "grund=1"], "hoecken: grund: unknown key"),
-        (["run", "hoecken", "--set", "ground=nan"], "hoecken: ground: "),
-        (["run", "hoecken", "--out", "a.docx"], "a.docx: --out: the extension"),
+        (["run", "drag-link", "--set", "ground"], "PATH=VALUE"),
+        (["run", "drag-link", "--set", "grund=1"], "drag-link: grund: unknown key"),
+        (["run", "drag-link", "--set", "ground=nan"], "drag-link: ground: "),
+        (["run", "drag-link", "--out", "a.docx"], "a.docx: --out: the extension"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(capsys, arguments, words):
@@ -65,7 +65,7 @@ def test_other_failures_get_status_1(capsys, tmp_path, install):
     install(type("Broken", (Kepler,), {"seeds": lambda self, p: 1 / 0})())
     (tmp_path / "k.toml").write_text('type = "kepler"')
     assert main(["run", str(tmp_path / "k.toml")]) == 1
-    assert main(["run", "hoecken", "--out", str(tmp_path / "absent" / "a.csv")]) == 1
+    assert main(["run", "drag-link", "--out", str(tmp_path / "absent" / "a.csv")]) == 1
     plugin, disk = capsys.readouterr().err.splitlines()
     assert "'kepler' plugin failed" in plugin and "a.csv: cannot be written" in disk
 
@@ -79,7 +79,7 @@ def test_each_listed_example_runs(capsys):
 
 def test_run_exports_without_importing_qt(tmp_path):
     program = "import sys; from locuslab.cli import main; main(); assert 'PySide6' not in sys.modules"
-    done = without_display("run", "hoecken", "--out", tmp_path / "a.json", python=("-c", program))
+    done = without_display("run", "drag-link", "--out", tmp_path / "a.json", python=("-c", program))
     assert (done.returncode, done.stderr) == (0, "")
     assert json.loads((tmp_path / "a.json").read_text())["mobility"] == 1
 

@@ -13,10 +13,11 @@ from pathlib import Path
 from locuslab import engine
 from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import PluginError, StudyError, excerpt, suggestion
-from locuslab.plugin import Angle, CurveResult, Number, Reading, Result
+from locuslab.plugin import Angle, CurveResult, Exporter, Number, Reading, Result
 from locuslab.study import Study, examples, export, load, solve, solve_at
+from locuslab.study.files import write_atomically
 
-PICTURE_FORMATS = (".png", ".svg")
+PICTURE_FORMATS = (".png", ".svg", ".gif")
 ANSWERED, FAILED, BAD_INPUT = range(3)
 
 
@@ -74,12 +75,13 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
     run = commands.add_parser("run", parents=[solving], help="solve a study and print the answer")
     run.add_argument("--json", action="store_true", help="print the whole result as JSON, and nothing else")
-    run.add_argument("--out", type=Path, metavar="FILE", help="export to .csv, .json, .png or .svg")
+    run.add_argument("--out", type=Path, metavar="FILE", help="export by the extension, such as .csv or .png")
+    run.add_argument("--as", dest="exporter", metavar="NAME", help="choose one of the problem type's own exports")
     run.add_argument("--at", metavar="VARIABLE=VALUE", help="also find every solution there; angles are in degrees")
     run.set_defaults(command=_run)
 
     render = commands.add_parser("render", parents=[solving], help="save a picture of a solved study")
-    render.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .png or .svg file")
+    render.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .png, .svg or .gif file")
     render.add_argument("--theme", choices=("light", "dark"), default="light")
     render.set_defaults(command=_render)
 
@@ -91,9 +93,28 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def _solve(options: argparse.Namespace, formats: Sequence[str]) -> tuple[Study, Result]:
-    if options.out and options.out.suffix.lower() not in formats:
-        raise StudyError(f"the extension must be one of {', '.join(formats)}", "--out", str(options.out))
+def _check_extension(path: Path | None, formats: Sequence[str]) -> None:
+    if path and path.suffix.lower() not in formats:
+        raise StudyError(f"the extension must be one of {', '.join(dict.fromkeys(formats))}", "--out", str(path))
+
+
+def _exporter(study: Study, options: argparse.Namespace) -> Exporter | None:
+    """The problem type's own export that is asked for, by its name or by an extension that only it has."""
+    own, standard = {each.name: each for each in study.problem.exporters}, (*export.TEXT_FORMATS, *PICTURE_FORMATS)
+    if options.exporter is None:
+        _check_extension(options.out, [*standard, *(each.extension for each in own.values())])
+        extension = options.out.suffix.lower() if options.out else ""
+        return next((each for each in own.values() if each.extension == extension and extension not in standard), None)
+    if (exporter := own.get(options.exporter.lower())) is None:
+        cause = f"{study.type} has no export {excerpt(options.exporter)}{suggestion(options.exporter, own)}"
+        raise StudyError(cause, "--as", study.source)
+    if options.out is None:
+        raise StudyError("needs --out", "--as", study.source)
+    _check_extension(options.out, [exporter.extension])
+    return exporter
+
+
+def _load(options: argparse.Namespace) -> Study:
     study = load(options.study)
     for assignment in options.set:
         path, equals, text = assignment.partition("=")
@@ -103,7 +124,7 @@ def _solve(options: argparse.Namespace, formats: Sequence[str]) -> tuple[Study, 
         text = text.strip()
         text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
         study = study.replace({path.strip(): None if setting.optional and not text else setting.from_text(text)})
-    return study, _solved(study, not options.no_search, options.effort)
+    return study
 
 
 def _solved(study: Study, search: bool, effort: float = 1.0) -> Result:
@@ -140,12 +161,19 @@ def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> Non
 
 
 def _run(options: argparse.Namespace) -> None:
-    study, result = _solve(options, (*export.TEXT_FORMATS, *PICTURE_FORMATS))
+    study = _load(options)
+    exporter = _exporter(study, options)
+    result = _solved(study, not options.no_search, options.effort)
     at = _solve_at(study, result, options) if options.at else None
-    if options.out and options.out.suffix.lower() in PICTURE_FORMATS:
+    if exporter:
+        try:
+            write_atomically(options.out, export.own_file(result, exporter, study.problem.start(result)))
+        except StudyError as error:
+            raise error.in_file(study.source) from None
+    elif options.out and options.out.suffix.lower() in PICTURE_FORMATS:
         _draw(study, result, options.out)
     elif options.out:
-        export.export_text(result, options.out, at)
+        write_atomically(options.out, export.text_file(result, options.out.suffix.lower(), at))
     if options.json:
         sys.stdout.write(export.as_json(result, at))
     else:
@@ -153,7 +181,9 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _render(options: argparse.Namespace) -> None:
-    _draw(*_solve(options, PICTURE_FORMATS), options.out, options.theme)
+    _check_extension(options.out, PICTURE_FORMATS)
+    study = _load(options)
+    _draw(study, _solved(study, not options.no_search, options.effort), options.out, options.theme)
     print(f"Saved {options.out}")
 
 

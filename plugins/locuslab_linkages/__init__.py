@@ -3,8 +3,9 @@
 from locuslab.plugin import Problem, hookimpl
 
 from .fourbar import FourBar
+from .linkage import Linkage
 
 
 @hookimpl
 def locuslab_problem_types() -> list[Problem]:
-    return [FourBar()]
+    return [FourBar(), Linkage()]

@@ -1,107 +1,188 @@
-"""What all linkage problem types share: equations, results and pictures from the links alone."""
+"""What every kind of linkage does alike: the analysis, pictures and exports that follow from its `Design`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from locuslab.plugin import (
-    LENGTH,
-    Curve,
-    CurveProblem,
+    Branch,
+    Changes,
+    Control,
     CurveResult,
+    Exporter,
+    Floats,
     Item,
-    Link,
+    Mark,
     MarkerShape,
-    Pin,
+    Plot,
     Point,
     Quantity,
+    Row,
     Scene,
     SpecialPoint,
-    Tone,
+    Table,
     Values,
-    markers,
-    regions,
+    residual_plot,
 )
 
-from .model import GROUND, Links, assemble
+from .analysis.change_points import passages
+from .analysis.circuits import circuit_table, turns_fully
+from .analysis.margins import margins
+from .analysis.quantities import TRANSMISSION, quantities
+from .analysis.tolerance import Deviations
+from .analysis.transmission import has_transmission
+from .export import dxf, steps
+from .model import Design, Kinematics, LoopEquations
+from .view import bodies, overlays, paths
+from .view.pose import Pose
 
 
-class LinkageProblem(CurveProblem):
-    """A subclass gives `links`, a variable for each moving link, and its drawn pose as the seed."""
+class LinkageProblem(LoopEquations):
+    """A subclass gives `design`, `traced`, the `analysis_settings`, and its drawn pose as the seed."""
 
     branch_noun = "circuit"
-    input = "input"
-    output = "output"
 
-    def links(self, p: Values) -> Links:
+    def __init__(self) -> None:
+        # Settings are immutable and hash by identity, so these only spare doing a thing twice for one study.
+        self._design = lru_cache(maxsize=16)(self.design)
+        self.kinematics = lru_cache(maxsize=16)(lambda p: Kinematics(self.model(p)))
+        self._deviations = lru_cache(maxsize=4)(self._find_deviations)
+        self.exporters = (
+            Exporter("steps", "Table at even input steps", ".csv", self._step_table),
+            Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
+        )
+
+    def design(self, p: Values) -> Design:
         raise NotImplementedError
 
-    def traced_joints(self, p: Values) -> Sequence[str]:
-        """The joints whose paths are drawn. The first carries the special points."""
+    def traced(self, p: Values) -> Sequence[str]:
+        """The joints whose paths matter, of which there is at least one. The first carries the special points."""
         raise NotImplementedError
 
-    def residuals(self, x: Values, p: Values) -> list[Any]:
-        return assemble(self.links(p), x).gaps
+    def path_of(self, dimension: str) -> str:
+        """That of the setting which holds a dimension."""
+        return dimension
 
-    def outputs(self, x: Values, p: Values) -> Mapping[str, Any]:
-        return {"joints": assemble(self.links(p), x).joints}
+    def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
+        """Those that change the design."""
+        raise NotImplementedError
 
-    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        return self.input, self.output
+    def model(self, p: Values) -> Design:
+        return self._design(p)
+
+    def speed(self, p: Values) -> float:
+        """The input's, in radians or lengths a second."""
+        structure = self.model(p).structure
+        return p.slide_speed if structure.input in structure.slots else p.speed * math.tau / 60
+
+    def automatic(self, p: Values) -> Changes:
+        return dict(zip(("hole", "width"), dxf.gauge(self.model(p), p.hole, p.width)))
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
         return {"mobility": result.freedoms}
 
     def name_special(self, special: SpecialPoint) -> tuple[str, MarkerShape]:
-        if special.kind == "fold":
-            return ("Dead point", "diamond") if special.variable == self.input else ("Output limit", "square")
         return ("Change point", "cross") if special.kind == "crossing" else super().name_special(special)
 
-    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        general, count = super().quantities(result), len(result.variables)
-        links = self.links(result.settings)
-        moving = dict.fromkeys(joint for link in links.values() for joint in link if joint not in links[GROUND])
-        coordinates = [_coordinate(joint, axis) for joint in moving for axis in range(2)]
-        return [*general[:count], *coordinates, *self.own_quantities(), *general[count:]]
+    def _namer(self, p: Values) -> paths.Namer:
+        input = self.model(p).structure.input
 
-    def own_quantities(self) -> Sequence[Quantity]:
-        """Those that only this kind of linkage has."""
-        return ()
+        def name(special: SpecialPoint) -> tuple[str, MarkerShape]:
+            if special.kind != "fold":
+                return self.name_special(special)
+            return ("Dead point", "diamond") if special.variable == input else ("Output limit", "square")
 
-    def scene(self, result: CurveResult) -> Scene:
-        first, *others = self.traced_joints(result.settings)
-        items: list[Item] = []
-        for branch in result.branches:
-            items += [Curve(branch[f"joints.{joint}"], Tone.GUIDE, 1.0) for joint in others]
-        # The drawn circuit goes on top, where two circuits share a path.
-        for branch in reversed(result.branches):
-            items.append(Curve(branch[f"joints.{first}"], branch.index, branch=branch.index))
-        items += markers(result, lambda point: point[f"joints.{first}"], self.name_special)
-        items += regions(result, lambda box: box.outputs[f"joints.{first}"])
-        swept = [path for branch in result.branches for path in branch.outputs.values()]
-        unit = f" ({result.length_unit})" if result.length_unit else ""
-        return Scene(items, True, ["x" + unit, "y" + unit], extent=np.vstack(swept) if swept else None)
+        return name
+
+    def _find_deviations(self, result: CurveResult) -> list[Deviations]:
+        p = result.settings
+        each = {name: vars(p.tolerances).get(name, p.tolerance) for name in self.model(p).dimensions}
+        tolerances = {name: tolerance for name, tolerance in each.items() if tolerance}
+        return [Deviations(self.kinematics(p), branch, tolerances) for branch in result.branches if tolerances]
+
+    def remarks(self, result: CurveResult) -> list[str]:
+        p = result.settings
+        if not (p.tolerance or vars(p.tolerances)) or all(each.linear.all() for each in self._deviations(result)[:1]):
+            return []
+        return ["Where the band is left out, errors within the tolerances can change the motion altogether."]
 
     def summary(self, result: CurveResult) -> str:
         return super().summary(result) if result.solved or result.degenerate else self.nothing(result, "assembly")
 
+    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
+        p, general, count = result.settings, super().quantities(result), len(result.variables)
+        stops = any(branch.folds(self.model(p).structure.input) for branch in result.branches)
+        return [*general[:count], *quantities(self.kinematics(p), self.speed(p), stops), *general[count:]]
+
+    def plots(self, result: CurveResult) -> Sequence[Plot]:
+        structure, tracer = self.model(result.settings).structure, self.traced(result.settings)[0]
+        output = structure.output
+        first = result.quantity(output).name if output else f"{tracer}.y"
+        speed, acceleration = (
+            (f"{output}.velocity", f"{output}.acceleration") if output else (f"{tracer}.v", f"{tracer}.a")
+        )
+        names = (first, TRANSMISSION, speed) if has_transmission(structure) else (first, speed, acceleration)
+        plots = [Plot(result.quantity(structure.input).name, (name,)) for name in names]
+        return [*plots[:2], residual_plot(result)] if result.comparison else plots
+
+    def tables(self, result: CurveResult) -> Sequence[Table]:
+        p = result.settings
+        special = paths.special_table(result, self._namer(p), self.model(p).structure)
+        rows: list[Row] = []
+        for point, row in zip(result.special_points, special.rows):
+            ways = passages(result, point.point) if point.kind == "crossing" else []
+            rows += [
+                Row((way.branch + 1, f"{row.cells[1]}, way {number}", *row.cells[2:]), way)
+                for number, way in enumerate(ways, 1)
+            ] or [row]
+        circuits = super().tables(result)[0] if result.comparison else circuit_table(result, self.kinematics(p))
+        return circuits, replace(special, rows=rows)
+
+    def scene(self, result: CurveResult) -> Scene:
+        p = result.settings
+        items = paths.items(result, self.model(p).structure, self.traced(p), self._deviations(result), self._namer(p))
+        return Scene(items, True, paths.axes(result), focused=not p.all_circuits)
+
+    def clock(self, result: CurveResult, branch: Branch) -> Floats:
+        """A crank turns steadily. Any other input has dead points to get through, and arc length does that."""
+        structure = self.model(result.settings).structure
+        cranked = structure.input not in structure.slots and turns_fully(branch, structure.input)
+        return np.abs(branch[structure.input] - branch[structure.input][0]) if cranked else branch.arcs
+
+    def pose_at(self, result: CurveResult, point: Point) -> Pose:
+        return Pose(self.kinematics(result.settings), point.place, result.branches[point.branch])
+
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
-        links = self.links(result.settings)
-        joints = places(point, {joint for link in links.values() for joint in link})
-        tones = {self.input: Tone.DRIVEN, self.output: Tone.SECOND}
-        items: list[Item] = [
-            Link([joints[joint] for joint in link], tones.get(name, Tone.FIRST), int(name not in tones))
-            for name, link in links.items()
-            if name != GROUND
+        p, pose = result.settings, self.pose_at(result, point)
+        tracer = self.traced(p)[0]
+        return [
+            *(overlays.assemblies(result, pose, point, tracer) if p.assemblies else ()),
+            *overlays.ways_on(result, pose, point, tracer),
+            *(overlays.arrows(result, pose, point, tracer, self.speed(p)) if p.arrows != "none" else ()),
+            *self.mechanism(p, pose),
+            *bodies.drives(pose),
         ]
-        return items + [Pin(joints[joint], joint, joint in links[GROUND]) for joint in sorted(joints)]
 
+    def mechanism(self, p: Values, pose: Pose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+        """The parts in a pose, with their lengths and handles."""
+        lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if p.labels else ()
+        return [*bodies.parts(pose, culprits, self.locked(p)), *lengths, *self.handles(p, pose)]
 
-def places(point: Point, joints: Iterable[str]) -> dict[str, Any]:
-    return {joint: point[f"joints.{joint}"] for joint in joints}
+    def marks(self, result: Any, point: Point | None, control: Control) -> Iterator[tuple[str, Sequence[Mark]]]:
+        if isinstance(result, CurveResult) and result.freedoms == 1:
+            for dimension, marks in margins(result, self.kinematics(result.settings), point, control):
+                yield self.path_of(dimension), marks
 
+    def _step_table(self, result: Any, point: Point | None) -> Table:
+        input = self.model(result.settings).structure.input
+        return steps.table(result, steps.circuit(result, point), input, round(result.settings.steps))
 
-def _coordinate(joint: str, axis: int) -> Quantity:
-    name = "xy"[axis]
-    return Quantity(f"{joint}.{name}", f"{joint} {name}", lambda at: at[f"joints.{joint}"][..., axis], LENGTH)
+    def _dxf(self, result: Any, point: Point | None) -> bytes:
+        p, branch = result.settings, steps.circuit(result, point)
+        traced = branch.at_lengths(np.linspace(0, branch.length, 4 * len(branch.arcs)))
+        curves = {joint: traced[f"joints.{joint}"] for joint in self.traced(p)}
+        return dxf.drawing(self.model(p), branch, curves, result.length_unit, p.hole, p.width)

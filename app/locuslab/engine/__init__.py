@@ -4,11 +4,12 @@
 follows its branches, or finds them all. numba and CasADi are imported only when they are first needed.
 """
 
-from .branch import NO_BRANCH, Branch, Point, nearest_on_chords
+from .branch import Branch, nearest_on_chords
 from .control import Cancelled, Control
 from .kernels.layout import Floats
 from .methods import METHODS, Method
 from .model import Model, Program
+from .points import NO_BRANCH, Point, Points
 from .prepare import prepare
 from .roots import Solutions, solve_at
 from .special import SpecialPoint
@@ -35,6 +36,7 @@ __all__ = [
     "Method",
     "Model",
     "Point",
+    "Points",
     "Program",
     "Solutions",
     "SpecialPoint",

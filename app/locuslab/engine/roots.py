@@ -6,11 +6,11 @@ import numpy as np
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
-from .branch import NO_BRANCH, Point
 from .certify import certify, distinct
 from .control import Control
 from .enclosure import centres, merged, one_per_cell
 from .kernels.layout import Floats
+from .points import NO_BRANCH, Point
 from .proof import MOST_UNRESOLVED
 from .sampling import evenly, is_inside, points_at, scatter
 from .search import BUDGET, Search, whole_box

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .branch import NO_BRANCH, Point
 from .kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, KIND, NOTE, VARIABLE, Floats
 from .network import Network
 from .pieces import HEAD, TAIL
+from .points import NO_BRANCH, Point
 from .space import Space, gather
 
 # A crossing that the tracer passes is bracketed to a few times the square root of rounding.

@@ -72,6 +72,12 @@ class System:
     def scales(self) -> Floats:
         return self.frame[:, SCALE]
 
+    def column(self, variable: str) -> int:
+        try:
+            return list(self.variables).index(variable)
+        except ValueError:
+            raise KeyError(f"no variable is named {variable!r}") from None
+
     def offsets(self, places: Floats, origin: Floats) -> Floats:
         """From the origin to the places in scaled variables, the short way round those that are periodic."""
         offsets = (places - origin) / self.scales

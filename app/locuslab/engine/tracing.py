@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .branch import Branch, Point
+from .branch import Branch
 from .control import Control
 from .degeneracy import generic_freedoms
 from .enclosure import enclose
@@ -15,6 +15,7 @@ from .meetings import with_meetings
 from .methods import Comparison, Method, by_method
 from .multistart import scatter_seeds
 from .network import Network, connect
+from .points import Point
 from .proof import Proof, prove
 from .sampling import points_at
 from .space import TOUCHING, nearest_rows

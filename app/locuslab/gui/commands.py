@@ -1,6 +1,7 @@
 """The window's actions, and the menus and tool bar that hold them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
+from locuslab.errors import StudyError
 from locuslab.host import registry
 from locuslab.plugin import CurveProblem, Region
+from locuslab.study import examples, load
 
 from . import help
-from .files import EXPORTS
+from .exporting import EXPORTS
 from .widgets import icon
 
 if TYPE_CHECKING:
@@ -37,7 +40,15 @@ class Commands:
         self.save = make("&Save", files.save, _Key.Save, "content-save-outline")
         self.save_as = make("Save &As…", files.save_as, "Ctrl+Shift+S")
         self.exports = {
-            extension: make(f"{words}…", partial(window.export, extension)) for extension, words in EXPORTS.items()
+            extension: make(f"{words}…", partial(window.exporting.standard, extension))
+            for extension, words in EXPORTS.items()
+        }
+        self.own_exports: dict[str, QAction] = {}
+        """The problem type's, by name."""
+        self.actions = {
+            make(_literal(action.title), partial(files.derive, problem, action), icon_name=action.icon): action
+            for problem in registry().problems.values()
+            for action in problem.actions
         }
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
@@ -48,6 +59,10 @@ class Commands:
         self.standard_view = make("Standard &View", lambda: viewport.show_flat(viewport.camera.flat), "Shift+F")
         self.solid = make("Show in &3D", lambda: viewport.show_flat(not viewport.camera.flat), "3", "cube-outline")
         self.solid.setCheckable(True)
+        self.snap = make("S&nap to Grid", lambda: window.snap(self.snap.isChecked()), "N", "magnet")
+        self.snap.setCheckable(True)
+        self.pin = make("Pin as &Ghost", window.pin_ghost, "H", "ghost-outline")
+        self.unpin = make("&Clear Ghosts", session.ghosts.clear, "Shift+H", "ghost-off-outline")
         self.add_plot = make("&Add Plot", lambda: window.docks.add_plot(), icon_name="chart-line")
         self.play = make("&Play", lambda: playback.play(not session.playing), "Space", "play")
         self.steps = [
@@ -70,6 +85,8 @@ class Commands:
             group.addAction(action)
         for signal in (session.study_changed, session.status_changed, files.saved, playback.toggled, viewport.changed):
             signal.connect(self.refresh)
+        session.ghosts.changed.connect(self.refresh)
+        session.opened.connect(self._fill_exports)
 
     def _make(self, text: str, act: Callable[[], Any], key: str | _Key = "", icon_name: str = "") -> QAction:
         action = QAction(text, self._window)
@@ -89,17 +106,35 @@ class Commands:
         file = bar.addMenu("&File")
         self.new_menu = file.addMenu("&New")
         for name, problem in registry().problems.items():
-            self.new_menu.addAction(self._make(_literal(problem.title or name), partial(window.files.new, name)))
+            title, new = _literal(problem.title or name), partial(window.files.new, name)
+            if problem.templates:
+                menu = self.new_menu.addMenu(title)
+                _add(menu, self._make("&Empty", new), None)
+                menu.aboutToShow.connect(partial(self._fill_templates, menu, problem.templates))
+            else:
+                self.new_menu.addAction(self._make(title, new))
         file.addActions([self.gallery, self.open])
         self.recent_menu = file.addMenu("Open &Recent")
         self.recent_menu.aboutToShow.connect(self._fill_recent)
         _add(file, None, self.save, self.save_as)
-        export = file.addMenu("&Export")
-        export.addActions(list(self.exports.values()))
+        self._export_menu = export = file.addMenu("&Export")
+        _add(export, *self.exports.values(), None)
         _add(file, None, self.quit)
-        _add(bar.addMenu("&Edit"), self.undo, self.redo, None, self.copy)
+        _add(bar.addMenu("&Edit"), self.undo, self.redo, None, self.snap, None, self.copy, None, *self.actions)
+        bar.addMenu(window.viewport_panel.toolbox.menu)
         view = bar.addMenu("&View")
-        _add(view, self.fit, self.standard_view, self.solid, self.unresolved, None, self.add_plot)
+        _add(
+            view,
+            self.fit,
+            self.standard_view,
+            self.solid,
+            self.unresolved,
+            None,
+            self.pin,
+            self.unpin,
+            None,
+            self.add_plot,
+        )
         panels = view.addMenu("&Panels")
         panels.aboutToShow.connect(lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all]))
         _add(view, self._make("&Reset Layout", window.docks.reset), None)
@@ -121,7 +156,7 @@ class Commands:
         self._add_menu_button("New", "file-plus-outline", self.new_menu)
         tools.addActions([self.open, self.save])
         self._add_menu_button("Export", "export-variant", export)
-        _add(tools, None, self.undo, self.redo, None, self.add_plot, self.solve_at)
+        _add(tools, None, self.undo, self.redo, None, self.add_plot, self.solve_at, *self.actions)
 
     def _add_menu_button(self, text: str, icon_name: str, menu: QMenu) -> None:
         action = self._make(text, lambda: None, icon_name=icon_name)
@@ -143,6 +178,12 @@ class Commands:
             action.setText(f"&{word} {_literal(edit)}".strip())
         for action in (*self.exports.values(), self.copy):
             action.setEnabled(session.up_to_date)
+        for action in (self.exports[".gif"], *self.own_exports.values(), self.pin):
+            action.setEnabled(session.up_to_date and session.cursor is not None)
+        for action, declared in self.actions.items():
+            action.setVisible(declared.applies(session.study.problem))
+            action.setEnabled(session.up_to_date and action.isVisible())
+        self.unpin.setEnabled(bool(session.ghosts.pinned))
         self.cancel.setEnabled(session.busy)
         self.harder.setEnabled(session.may_search_harder)
         items = session.shown.scene.items if session.shown else ()
@@ -156,6 +197,24 @@ class Commands:
             self.play.setIcon(icon(symbol))
             self.play.setText(f"&{symbol.capitalize()}")
             self.play.setToolTip(f"{symbol.capitalize()} (Space)")
+
+    def _fill_exports(self) -> None:
+        for action in self.own_exports.values():
+            self._export_menu.removeAction(action)
+            action.deleteLater()
+        self.own_exports = {
+            exporter.name: self._make(f"{_literal(exporter.title)}…", partial(self._window.exporting.own, exporter))
+            for exporter in self._window.session.study.problem.exporters
+        }
+        self._export_menu.addActions(list(self.own_exports.values()))
+
+    def _fill_templates(self, menu: QMenu, names: Sequence[str]) -> None:
+        """Their titles are read when the menu first opens, which spares every start the work."""
+        for name in names if len(menu.actions()) == 2 else ():
+            with suppress(StudyError, KeyError):  # a plugin's broken example is not the user's trouble
+                menu.addAction(
+                    _literal(load(examples()[name]).title or name), partial(self._window.files.new_from, name)
+                )
 
     def _fill_recent(self) -> None:
         menu, window = self.recent_menu, self._window

@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
+from locuslab.plugin import Action, Problem
 from locuslab.study import Study, examples, load
-from locuslab.study.export import export_text
 
 from .autosave import Autosave, orphans
 from .document import Document
-from .images import Artwork
 from .preferences import Preferences
 from .session import Session
 from .widgets import complain, message_box
@@ -21,7 +21,6 @@ from .widgets import complain, message_box
 _Button = QMessageBox.StandardButton
 
 STUDIES = {".locus": "LocusLab study", ".toml": "TOML file"}
-EXPORTS = {".csv": "CSV table", ".json": "JSON result", ".png": "PNG picture", ".svg": "SVG drawing"}
 
 
 def open_document(source: str | Path) -> Document:
@@ -58,6 +57,29 @@ class Files(QObject):
     def new(self, type: str) -> None:
         if self.may_discard():
             self._session.open(Document(Study.new(type)))
+
+    def new_from(self, template: str) -> None:
+        try:
+            study = load(examples().get(template, template))
+        except StudyError as error:
+            complain(self._window, str(error))
+            return
+        if self.may_discard():
+            self._session.open(Document(study, example=template))
+
+    def derive(self, owner: Problem, action: Action) -> None:
+        """Start the study that a problem type's action makes of the open one."""
+        session = self._session
+        if session.shown is None:
+            return
+        try:
+            with blaming(owner):
+                study = Study.from_dict(action.make(session.study.to_dict(), session.shown.result, session.cursor))
+        except (StudyError, PluginError) as error:
+            complain(self._window, f"{action.title}: {error}")
+            return
+        if self.may_discard():
+            session.open(Document(study, unsaved=True))
 
     def open(self, source: str | Path) -> bool:
         """The file is read first, so that a bad one asks no question and costs nothing."""
@@ -102,14 +124,10 @@ class Files(QObject):
         box.deleteLater()
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def export_result(self, extension: str) -> None:
-        path = self._ask_where("Export", {extension: EXPORTS[extension]})
-        if path and (shown := self._session.shown):
-            self._write(path, lambda: export_text(shown.result, path), "Exported")
-
-    def export_artwork(self, artwork: Artwork, *extensions: str) -> None:
-        if path := self._ask_where("Export", {each: EXPORTS[each] for each in extensions or (".png", ".svg")}):
-            self._write(path, lambda: artwork.save(path), "Exported")
+    def export(self, formats: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        """Ask for a file in one of the formats, which are words by extension."""
+        if path := self._ask_where("Export", formats):
+            self._write(path, lambda: write(path), "Exported")
 
     def offer_recovery(self) -> None:
         """Ask about each unsaved study that an earlier start left behind, until one is taken."""

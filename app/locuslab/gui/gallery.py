@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.plugin import Label, Pin
+from locuslab.plugin import Arrow, Label, Pin
 from locuslab.study import Study, examples, load, solve
 
 from .images import Artwork
@@ -142,7 +142,7 @@ class Gallery(QDialog):
             return
         self._frames[name] = frame
         wordless = [replace(item, name="") if isinstance(item, Pin) else item for item in frame.moving]
-        frame = replace(frame, moving=[item for item in wordless if not isinstance(item, Label)])
+        frame = replace(frame, moving=[item for item in wordless if not isinstance(item, Label | Arrow)])
         width, height = (round(1.6 * side) for side in _PICTURE)  # drawn large, so that the strokes come out finer
         picture = still(frame, self._theme, width, height, None if frame.scene.planar else opengl.renderer())
         picture.camera = picture.camera.fitted(frame.points(), 16 if frame.scene.planar else 4)

@@ -7,7 +7,9 @@ from PySide6.QtGui import QGuiApplication, QPainter
 
 from locuslab.plugin import Result
 from locuslab.study import Study
+from locuslab.study.files import write_atomically
 
+from .animation import gif
 from .images import Artwork
 from .presentation import present
 from .theme import THEMES
@@ -31,5 +33,8 @@ def render(study: Study, result: Result, path: Path, theme_name: str) -> None:
         words = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideLeft, _WIDTH - 24)
         ink.text(painter, QPointF(8, _HEIGHT - _FOOTER / 2), words, theme.text, (0, 0.5))
 
-    Artwork(_WIDTH, _HEIGHT, paint).save(path)
+    if path.suffix.lower() == ".gif":
+        write_atomically(path, gif(picture, presentation, presentation.seed) or b"")
+    else:
+        Artwork(_WIDTH, _HEIGHT, paint).save(path)
     del application

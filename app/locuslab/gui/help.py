@@ -14,14 +14,17 @@ from locuslab.study.study import common_settings
 _CONTROLS = {
     "Left-drag": "Pull a handle. On empty space, orbit in 3D and pan in 2D. On a plot, move the cursor.",
     "Click": "Go to that point of a curve, or show a surface's arrows and rings.",
+    "Double-click": "Type a label's length, or a joint's place.",
     "Middle-, right- or Shift-drag": "Pan.",
     "Wheel": "Zoom to the pointer.",
     "F": "Fit the viewport and the plots.",
     "3": "Show a planar scene in 3D, or flat again.",
     "U": "Show or hide the boxes that the search left unresolved.",
+    "N": "Snap to the grid, or stop.",
+    "H": "Pin the result as a ghost, to compare with. Shift+H clears the ghosts.",
     "Space": "Play or pause.",
     ", and .": "Step back and forward.",
-    "Esc": "Cancel a drag, or take back what was typed in a field.",
+    "Esc": "Cancel a drag, put a tool down, or take back what was typed in a field.",
 }
 
 

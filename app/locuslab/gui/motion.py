@@ -5,17 +5,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from locuslab.plugin import Branch, Point, Variable
+from locuslab.plugin import Branch, Floats, Point, Variable
 
 # Of the branch's length. A driven mechanism stops this short of a dead point, and so stays on its side of it.
 _SHORT_OF_FOLD = 1e-4
 
 
-def advance(branch: Branch, arc: float, distance: float) -> tuple[Point, bool]:
+def advance(branch: Branch, timeline: Floats, arc: float, laps: float) -> tuple[Point, bool]:
     """Go on round a closed branch, or bounce off the end of an open one. Also says whether it bounced."""
-    arc += distance
-    bounced = not branch.closed and not 0 <= arc <= branch.length
-    return branch.at_length(arc), bounced
+    time = float(np.interp(arc, branch.arcs, timeline)) + laps
+    bounced = not branch.closed and not 0 <= time <= 1
+    return branch.at_length(float(np.interp(time % 1 if branch.closed else time, timeline, branch.arcs))), bounced
 
 
 def nearest(branch: Branch, values: Mapping[str, float]) -> Point:

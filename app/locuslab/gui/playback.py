@@ -1,4 +1,4 @@
-"""Play the cursor along its branch, at an even rate in arc length, which passes through dead points."""
+"""Play the cursor along its branch, at the pace of the problem type's `clock`."""
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
@@ -38,7 +38,9 @@ class Playback(QObject):
             return
         branch = session.shown.result.branches[session.cursor.branch]
         try:
-            point, bounced = motion.advance(branch, session.cursor.arc, session.heading * laps * branch.length)
+            point, bounced = motion.advance(
+                branch, session.shown.timeline(branch.index), session.cursor.arc, session.heading * laps
+            )
         except (Exception, SystemExit) as error:  # a residual that runs by callback is called here
             session.report(error)
             return

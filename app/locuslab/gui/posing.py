@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from locuslab.host import blaming
-from locuslab.plugin import Changes, Number, Point
+from locuslab.plugin import Changes, Named, Number, Point, Setting, Values
 from locuslab.study import Study
 
 from .presentation import Presentation
@@ -23,7 +23,13 @@ def pose_at(shown: Presentation | None, point: Point | None) -> Changes:
 def is_formula(study: Study, pose: Changes) -> bool:
     """Does the study give this pose by a formula? Then only the user's own edit may replace it."""
     looked_up = (study.lookup(path) for path in pose)
-    return any(isinstance(setting, Number) and isinstance(stored, str) for setting, stored, _ in looked_up)
+    return any(_has_formula(setting, stored) for setting, stored, _ in looked_up)
+
+
+def _has_formula(setting: Setting, stored: Any) -> bool:
+    if isinstance(setting, Named):
+        return any(_has_formula(setting.item, part) for part in stored.values())
+    return isinstance(setting, Number) and isinstance(stored, str)
 
 
 def with_pose(study: Study, pose: Changes, moved: bool) -> Study:
@@ -32,6 +38,8 @@ def with_pose(study: Study, pose: Changes, moved: bool) -> Study:
     def holds(old: Any, new: Any) -> bool:
         if isinstance(old, float) and isinstance(new, float):
             return math.isclose(old, new, abs_tol=_SAME)
+        if isinstance(old, Values):
+            return vars(old).keys() == new.keys() and all(holds(old[name], part) for name, part in new.items())
         return old == new or (old is None and not moved)
 
     changes = {path: value for path, value in pose.items() if not holds(study.lookup(path)[2], value)}

@@ -2,15 +2,30 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from locuslab.host import blaming
-from locuslab.plugin import Branch, Floats, Item, Plot, Point, Quantity, Region, Result, Scene, Table
+from locuslab.plugin import (
+    Branch,
+    Curve,
+    Floats,
+    Item,
+    Marker,
+    Patch,
+    Plot,
+    Point,
+    Quantity,
+    Region,
+    Result,
+    Scene,
+    Table,
+)
 from locuslab.plugin.plots import unit_text
 from locuslab.study import Study
 
+from .readings import Readings
 from .scales import with_suffix
 from .viewport.extent import check
 
@@ -24,18 +39,33 @@ class Presentation:
     summary: str
     scene: Scene
     quantities: Mapping[str, Quantity]
-    series: Mapping[str, Sequence[Floats]]
-    """Each quantity along each branch, in the unit that people read."""
+    series: Readings
     plots: Sequence[Plot]
     tables: Sequence[Table]
     colours: Sequence[int]
     """Each branch's place in the palette."""
+    seed: Point | None
+    """Where the cursor starts."""
+    _focused: dict[int, Scene] = field(default_factory=dict)
 
-    @property
-    def seed(self) -> Point | None:
-        """Where the cursor starts."""
-        branches = self.result.branches
-        return branches[0].at_length(branches[0].seed_arc) if branches else None
+    def scene_for(self, cursor: Point | None) -> Scene:
+        """Without what belongs to other branches than the cursor's, if it is focused."""
+        if cursor is None or not self.scene.focused:
+            return self.scene
+        if cursor.branch not in self._focused:
+            own = [item for item in self.scene.items if _branch_of(item) in (None, cursor.branch)]
+            self._focused[cursor.branch] = replace(self.scene, items=own)
+        return self._focused[cursor.branch]
+
+    def branches_for(self, cursor: Point | None) -> Sequence[Branch]:
+        """Those that are shown."""
+        return [self.result.branches[cursor.branch]] if cursor and self.scene.focused else self.result.branches
+
+    def timeline(self, branch: int) -> Floats:
+        """When playback reaches each point of a branch, from 0 to 1. Raises `PluginError`."""
+        with blaming(self.study.problem):
+            clock = self.study.problem.clock(self.result, self.result.branches[branch])
+            return (clock - clock[0]) / (clock[-1] - clock[0])
 
     def looks_like(self, other: "Presentation") -> bool:
         """Of two answers for one study: did the search add nothing that is drawn or listed?"""
@@ -45,18 +75,19 @@ class Presentation:
             return lengths, [[row.cells for row in table.rows] for table in each.tables]
 
         plain = not any(isinstance(item, Region) for item in (*self.scene.items, *other.scene.items))
+        plain = plain and not (self.scene.idle or other.scene.idle)
         return plain and outline(self) == outline(other)
 
     def in_words(self, quantity: Quantity, point: Point) -> str:
         """A quantity's label, value and unit, with what is only rounding shown as zero."""
         value = float(quantity.shown(quantity.read(point)))
-        value = value if abs(value) > 1e-10 * np.abs(self.series[quantity.name][point.branch]).max() else 0.0
+        value = 0.0 if abs(value) <= 1e-10 * np.abs(self.series[quantity.name][point.branch]).max() else value
         return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
 
     def items_at(self, point: Point | None) -> Sequence[Item]:
         """Raises `PluginError`."""
         with blaming(self.study.problem):
-            return check(self.study.problem.scene_at(self.result, point)) if point else ()
+            return check(self.study.problem.scene_at(self.result, point)) if point else self.scene.idle
 
 
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:
@@ -67,16 +98,29 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
         plots = problem.plots(result)
         for name in (name for plot in plots for name in (plot.x, *plot.y) if name not in quantities):
             raise KeyError(f"a plot names '{name}', which is no quantity")
-        series = {
-            name: [np.asarray(quantity.shown(quantity.read(branch)), float) for branch in result.branches]
-            for name, quantity in quantities.items()
-        }
+        plotted = {name for plot in plots for name in (plot.x, *plot.y)}
+        series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
         scene = problem.scene(result)
-        check(scene.items)
+        check([*scene.items, *scene.idle])
         colours = _colours(result.branches, previous)
         return Presentation(
-            study, result, result.summary, scene, quantities, series, plots, problem.tables(result), colours
+            study,
+            result,
+            result.summary,
+            scene,
+            quantities,
+            series,
+            plots,
+            problem.tables(result),
+            colours,
+            problem.start(result),
         )
+
+
+def _branch_of(item: Item) -> int | None:
+    if isinstance(item, Marker):
+        return item.point.branch if item.point else None
+    return item.branch if isinstance(item, Curve | Patch) else None
 
 
 def _colours(branches: Sequence[Branch], previous: Presentation | None) -> list[int]:

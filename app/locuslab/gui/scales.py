@@ -1,6 +1,7 @@
 """Round numbers for sliders, grids and dragged values."""
 
 import math
+import re
 
 
 def round_up(size: float) -> float:
@@ -20,3 +21,8 @@ def ticks(low: float, high: float, step: float) -> list[float]:
 
 def with_suffix(number: str, unit: str) -> str:
     return f"{number}{unit}" if unit in ("", "°") else f"{number} {unit}"
+
+
+def without_unit(text: str, unit: str) -> str:
+    """People type the unit that they see beside a number."""
+    return re.sub(rf"(?<=[0-9])\s*{re.escape(unit)}\s*$", "", text) if unit else text

@@ -12,6 +12,7 @@ from locuslab.study import Study
 
 from . import motion, posing
 from .document import Document
+from .ghosts import Ghosts
 from .presentation import Presentation
 from .solver import Job, Solver
 
@@ -52,6 +53,7 @@ class Session(QObject):
         self._resting.timeout.connect(self._at_rest)
         self._requested = 0
         self.playing = False
+        self.ghosts = Ghosts(self)
         self._reset(document)
 
     def _reset(self, document: Document) -> None:
@@ -64,8 +66,8 @@ class Session(QObject):
         self.heading = 1.0
         """Which way along its branch the cursor plays."""
         self.busy = False
-        self.search_trouble = ""
-        """Why the search stopped, where the curves that were traced before it still stand."""
+        self.side_trouble = ""
+        """What failed without harm to the curves that are shown, such as the search for more."""
         self._solved: Presentation | None = None  # the newest answer that had curves
         self._history: deque[Presentation] = deque(maxlen=_ANSWERS_KEPT)  # so that undo brings back the colours
         self._drag: _Drag | None = None
@@ -90,6 +92,7 @@ class Session(QObject):
     def open(self, document: Document) -> None:
         self.solver.cancel()
         self._reset(document)
+        self.ghosts.clear()
         self.opened.emit()
         self.shown_changed.emit()
         self.cursor_moved.emit()
@@ -196,6 +199,10 @@ class Session(QObject):
             message = str(error) if isinstance(error, PluginError) else f"Solving failed. {error!r}"
             self._show_trouble(Trouble(message, "".join(traceback.format_exception(error))))
 
+    def warn(self, sentence: str) -> None:
+        self.side_trouble = sentence
+        self.status_changed.emit()
+
     def _at_rest(self) -> None:
         """Let the form show the pose that is drawn."""
         if not self.playing:
@@ -236,7 +243,7 @@ class Session(QObject):
             return
         before, searched = self.shown, job.number == self._answered
         takes_pose = self._answered < self._posed <= job.number
-        self._answered, self.search_trouble = job.number, ""
+        self._answered, self.side_trouble = job.number, ""
         if presentation.result.searched and presentation.result.solved and not self._drag:
             self._history.appendleft(presentation)
         if searched and before and presentation.looks_like(before):
@@ -256,7 +263,7 @@ class Session(QObject):
         if presentation.result.solved:
             self._solved = presentation
         branches, cursor = presentation.result.branches, presentation.seed
-        if cursor and old and before and old.values.keys() == cursor.values.keys():
+        if cursor and old and before and list(old.values) == list(cursor.values):
             colour = before.colours[old.branch]
             if (
                 searched
@@ -275,6 +282,8 @@ class Session(QObject):
                 self._wandered = False
             if cursor.tangent @ old.tangent < 0:
                 self.heading = -self.heading
+        elif takes_pose:
+            self._wandered = False
         self.cursor, self.cursor_items = cursor, tuple(presentation.items_at(cursor))
         self.shown_changed.emit()
         self.cursor_moved.emit()
@@ -283,7 +292,7 @@ class Session(QObject):
         if job.number <= self._ignored or job.number < self._answered:
             return
         if job.number == self._answered and isinstance(error, StudyError):
-            self.search_trouble = f"The search for more branches stopped: {error.cause}."
+            self.side_trouble = f"The search for more branches stopped: {error.cause}."
         else:
             self._ignored = max(self._ignored, job.number - 1)  # a search for an earlier study may still answer
             self.report(error)
@@ -302,9 +311,12 @@ class Session(QObject):
     def _place_cursor(self, point: Point) -> None:
         if self.shown is None:
             return
+        refocused = self.shown.scene_for(point) is not self.shown.scene_for(self.cursor)
         try:
             self.cursor, self.cursor_items = point, tuple(self.shown.items_at(point))
         except (PluginError, StudyError) as error:
             self.report(error)
         else:
+            if refocused:
+                self.shown_changed.emit()
             self.cursor_moved.emit()

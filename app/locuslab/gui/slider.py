@@ -1,8 +1,12 @@
 """A slider over floats that jumps to the pointer, and whose drag Esc cancels."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSlider
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion, QWheelEvent
+from PySide6.QtWidgets import QApplication, QSlider
+
+from locuslab.plugin import Mark
 
 from .scales import rounded
 
@@ -19,6 +23,7 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.span = (0.0, 1.0)
         self.held = False
+        self.marks: Sequence[Mark] = ()
         self._offset = 0.0
         self.setAccessibleName(name)
         self.setRange(0, _STEPS)
@@ -35,6 +40,39 @@ class Slider(QSlider):
     @property
     def knob_x(self) -> float:
         return _KNOB / 2 + (self.width() - _KNOB) * self.value() / _STEPS
+
+    def show_marks(self, marks: Sequence[Mark]) -> None:
+        self.marks = marks
+        self.update()
+
+    def x_of(self, value: float) -> float:
+        low, high = self.span
+        return _KNOB / 2 + (self.width() - _KNOB) * (value - low) / (high - low)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A barrier is a flag over the groove, which is shaded beyond it. Any other mark is a tick under it."""
+        super().paintEvent(event)
+        if not self.marks:
+            return
+        middle, palette = self.height() / 2, QApplication.palette()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setClipRegion(
+                QRegion(self.rect())
+                - QRegion(round(self.knob_x) - 6, round(middle) - 6, 12, 12, QRegion.RegionType.Ellipse)
+            )
+            for mark in (mark for mark in self.marks if self.span[0] <= mark.value <= self.span[1]):
+                x, colour = self.x_of(mark.value), (palette.brightText() if mark.side else palette.text()).color()
+                painter.setBrush(colour)
+                if not mark.side:
+                    painter.drawRect(QRectF(x - 0.75, middle - 2, 1.5, 10))
+                    continue
+                painter.drawPolygon([QPointF(x, middle - 2), QPointF(x - 4, middle - 9), QPointF(x + 4, middle - 9)])
+                colour.setAlphaF(0.28)
+                painter.setBrush(colour)
+                beyond = QRectF(QPointF(x, middle - 2), QPointF(self.width() * (mark.side > 0), middle + 2))
+                painter.drawRoundedRect(beyond.normalized(), 2, 2)
 
     def _report(self, share: float, grain: float) -> None:
         low, high = self.span

@@ -114,10 +114,10 @@ class TableView(QTableView):
         cursor, shown = self._session.cursor, self._session.shown
         if not (cursor and shown and row.point and row.point.branch == cursor.branch):
             return False
-        return (
-            row.whole_branch
-            or abs(row.point.arc - cursor.arc) <= _AT_POINT * shown.result.branches[cursor.branch].length
-        )
+        length = shown.result.branches[cursor.branch].length
+        if row.arcs:
+            return row.arcs[0] <= cursor.arc <= row.arcs[1] or cursor.arc + length < row.arcs[1]
+        return abs(row.point.arc - cursor.arc) <= _AT_POINT * length
 
     def _go_to(self, index: QModelIndex) -> None:
         if point := self.rows.table.rows[index.row()].point:

@@ -56,7 +56,9 @@ LIGHT = Theme(
     error="#c42b2b",
     warning="#a96500",
     branches=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    tones=_tones("#1f2633", "#9aa3b2", "#c3c9d4", "#8fb0d6", "#d9bd8b", "#5fb3a1", "#d1495b", "#2e9e5b", "#3a76d8"),
+    tones=_tones(
+        "#1f2633", "#9aa3b2", "#c3c9d4", "#8fb0d6", "#d9bd8b", "#5fb3a1", "#d1495b", "#2e9e5b", "#3a76d8", "#e5484d"
+    ),
 )
 
 DARK = Theme(
@@ -74,7 +76,9 @@ DARK = Theme(
     error="#ff8080",
     warning="#f0b44c",
     branches=("#ff8a3d", "#56b4e9", "#2fcb9e", "#e597c3", "#f0e442", "#7f95ff"),
-    tones=_tones("#e3e7ee", "#6b7587", "#454d5c", "#7499c7", "#c4a670", "#4aa592", "#f0707f", "#55c785", "#6ba3ff"),
+    tones=_tones(
+        "#e3e7ee", "#6b7587", "#454d5c", "#7499c7", "#c4a670", "#4aa592", "#f0707f", "#55c785", "#6ba3ff", "#ff6369"
+    ),
 )
 
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
@@ -96,6 +100,7 @@ def apply(theme: Theme) -> None:
         (theme.field, (role.Base,)),
         (theme.selection, (role.Highlight,)),
         (theme.accent, (role.Accent, role.Link)),
+        (theme.warning, (role.BrightText,)),
         (theme.faint, (role.PlaceholderText,)),
     ):
         for each in roles:

@@ -9,6 +9,7 @@ from .session import Session
 from .slider import Slider
 from .widgets import Choices, Readout, action_button, styled
 
+_MOST_READ = 6  # no more fit
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
 
 
@@ -44,7 +45,8 @@ class Transport(QFrame):
             return
         self.scrubber.show_value(cursor.arc / shown.result.branches[cursor.branch].length)
         variables = [quantity for name, quantity in shown.quantities.items() if name in cursor.values]
-        self.readout.setText("   ".join(shown.in_words(quantity, cursor) for quantity in variables))
+        variables.sort(key=lambda quantity: not shown.plots or quantity.name != shown.plots[0].x)
+        self.readout.setText("   ".join(shown.in_words(quantity, cursor) for quantity in variables[:_MOST_READ]))
 
     def _grab(self) -> None:
         self._playback.held = True

@@ -1,22 +1,20 @@
 """The main window: it makes the parts and joins them up."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
-from locuslab.study.export import TEXT_FORMATS
-
 from . import theme as themes
 from .commands import Commands
 from .docks import Docks
 from .document import Document
+from .exporting import Exporting
 from .files import Files
 from .form.panel import Form
 from .gallery import Gallery
-from .images import Artwork
+from .marking import Marking
 from .playback import Playback
 from .plots.dock import PlotDock
 from .preferences import Preferences
@@ -41,10 +39,13 @@ class Window(QMainWindow):
         self.playback = Playback(session)
         self.files = Files(self, session, preferences)
         self.viewport = Viewport(session, self.playback, self.theme)
-        self.commands = Commands(self)
-        self.viewport_panel = ViewportPanel(session, self.viewport, [self.commands.solid, self.commands.fit])
+        self.exporting = Exporting(session, self.files, self.viewport)
+        self.commands = commands = Commands(self)
+        buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
+        self.viewport_panel = ViewportPanel(session, self.viewport, buttons)
         self.transport = Transport(session, self.playback, self.commands.play)
-        self.form = Form(session)
+        self.marking = Marking(session)
+        self.form = Form(session, self.marking)
         self.tables = Tables(session, self.theme)
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
@@ -64,6 +65,7 @@ class Window(QMainWindow):
         self.docks = Docks(self, self.form, self.tables, self._new_plot)
         self.commands.install()
         self.docks.restore(preferences)
+        self.snap(preferences.get("snap", False))
         self._restyle()
 
         session.study_changed.connect(self._retitle)
@@ -96,14 +98,17 @@ class Window(QMainWindow):
         self.solve_at.show()
         self.solve_at.raise_()
 
-    def export(self, extension: str) -> None:
-        if extension in TEXT_FORMATS:
-            self.files.export_result(extension)
-        else:
-            self.files.export_artwork(self._artwork(), extension)
-
     def copy_picture(self) -> None:
-        QGuiApplication.clipboard().setImage(self._artwork().image())
+        QGuiApplication.clipboard().setImage(self.exporting.artwork().image())
+
+    def pin_ghost(self) -> None:
+        if self.session.shown:
+            self.session.ghosts.pin(self.session.shown, self.session.cursor)
+
+    def snap(self, snapping: bool) -> None:
+        self.preferences.set("snap", snapping)
+        self.commands.snap.setChecked(snapping)
+        self.viewport.set_snapping(snapping)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -124,19 +129,16 @@ class Window(QMainWindow):
             self.solve_at.close()
         self.docks.save(self.preferences)
         self.files.autosave.close()
+        self.marking.close()
         self.session.solver.close()
 
     def _new_plot(self, number: int) -> PlotDock:
-        return PlotDock(self.session, self.playback, self.theme, number, self.files.export_artwork)
+        return PlotDock(self.session, self.playback, self.theme, number, self.exporting.picture)
 
     def _open_example(self, name: str) -> None:
         if self.files.open(name):
             self.playback.play()
             self.viewport.setFocus()
-
-    def _artwork(self) -> Artwork:
-        picture = replace(self.viewport.picture, smooth=True, _image=None)
-        return Artwork(self.viewport.width(), self.viewport.height(), picture.paint)
 
     def _retitle(self) -> None:
         document = self.session.document
@@ -151,6 +153,7 @@ class Window(QMainWindow):
         self.commands.recolour()
         self.viewport.set_theme(self.theme)
         self.viewport_panel.refresh()
+        self.viewport_panel.toolbox.rebuild()
         self.tables.set_theme(self.theme)
         if self.solve_at:
             self.solve_at.theme = self.theme

@@ -9,50 +9,38 @@ from locuslab.engine import (
     Floats,
     Method,
     Point,
+    Points,
     Solutions,
     SpecialPoint,
     Variable,
 )
-from locuslab.errors import StudyError
+from locuslab.errors import StudyError, suggestion
 from locuslab.formulas import Expression
 
+from .colours import Colour, Tone
 from .compound import Group, Interval, Variants, Vector
 from .curve_problem import CurveProblem
 from .curve_result import CurveResult
-from .curve_views import markers, regions, residual_plot
+from .curve_views import markers, regions, residual_plot, special_table
+from .editing import Action, Along, Around, Ask, Changes, Drive, Gesture, Handle, Mark, Stored, Tool
+from .exporter import Exporter
 from .hooks import hookimpl
-from .lists import Items, Name, Named
-from .plots import Plot, Quantity, Row, Table
+from .lists import Items, Name, Named, check_label
+from .plots import Plot, Quantity, Row, Table, unit_text
 from .problem import Problem, Request, Result
-from .scene import (
-    Along,
-    Around,
-    Changes,
-    Colour,
-    Curve,
-    Drive,
-    Handle,
-    Item,
-    Label,
-    Link,
-    Marker,
-    MarkerShape,
-    Mesh,
-    Pin,
-    Region,
-    Scene,
-    Surface,
-    Tone,
-)
+from .scene import Arrow, Curve, Item, Label, Link, Marker, MarkerShape, Mesh, Patch, Pin, Region, Scene, Slot, Surface
 from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .values import Values
 
 __all__ = [
     "ANGLE",
     "LENGTH",
+    "Action",
     "Along",
     "Angle",
     "Around",
+    "Arrow",
+    "Ask",
     "Box",
     "Branch",
     "Changes",
@@ -64,10 +52,12 @@ __all__ = [
     "CurveProblem",
     "CurveResult",
     "Drive",
+    "Exporter",
     "Expression",
     "Flag",
     "Floats",
     "Formula",
+    "Gesture",
     "Group",
     "Handle",
     "Interval",
@@ -76,6 +66,7 @@ __all__ = [
     "Label",
     "Length",
     "Link",
+    "Mark",
     "Marker",
     "MarkerShape",
     "Mesh",
@@ -83,9 +74,11 @@ __all__ = [
     "Name",
     "Named",
     "Number",
+    "Patch",
     "Pin",
     "Plot",
     "Point",
+    "Points",
     "Problem",
     "Quantity",
     "Reading",
@@ -95,19 +88,26 @@ __all__ = [
     "Row",
     "Scene",
     "Setting",
+    "Slot",
     "Solutions",
     "SpecialPoint",
+    "Stored",
     "StudyError",
     "Surface",
     "Table",
     "Text",
     "Tone",
+    "Tool",
     "Values",
     "Variable",
     "Variants",
     "Vector",
+    "check_label",
     "hookimpl",
     "markers",
     "regions",
     "residual_plot",
+    "special_table",
+    "suggestion",
+    "unit_text",
 ]

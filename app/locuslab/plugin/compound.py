@@ -52,6 +52,9 @@ class Vector(Setting):
     def from_text(self, text: str) -> list[Any]:
         return [self.item.from_text(part) for part in split_list(text)]
 
+    def to_text(self, stored: Any) -> str:
+        return ", ".join(map(self.item.to_text, stored))
+
     def part(self, stored: Any, key: str) -> tuple[int, Setting]:
         for index, name in enumerate(self.names):
             if key.lower() in (name, str(index)):

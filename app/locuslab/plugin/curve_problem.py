@@ -15,6 +15,7 @@ from .scene import Item, Marker, MarkerShape, Scene
 from .values import Values, fill, split
 
 _PROGRAMS_KEPT = 128
+_MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
 _programs: dict[Hashable, Program] = {}
 
 
@@ -32,9 +33,16 @@ class CurveProblem(Problem):
     """The output in which arc length is measured; by default it is measured in the variables."""
     branch_noun = "branch"
 
-    def residuals(self, x: Values, p: Values) -> Any:
+    def residuals(self, x: Values, p: Any) -> Any:
         """The numbers that are zero on the curve: one fewer than the variables, or more if some are redundant."""
         raise NotImplementedError
+
+    def model(self, p: Values) -> Any:
+        """What `residuals`, `limits` and `outputs` get in place of the settings, if those need working out first.
+
+        Its floats, in any nesting of tuples and dicts, become symbols. All else must be hashable.
+        """
+        return p
 
     def ranges(self, p: Values) -> Mapping[str, Variable]:
         """The variables, where they depend on the settings."""
@@ -44,11 +52,11 @@ class CurveProblem(Problem):
         """Rough points near the curve. A variable that is left out starts in the middle of its range."""
         return ()
 
-    def limits(self, x: Values, p: Values) -> Any:
+    def limits(self, x: Values, p: Any) -> Any:
         """Numbers of order one that may not be negative: a branch ends where one reaches zero."""
         return ()
 
-    def outputs(self, x: Values, p: Values) -> Mapping[str, Any]:
+    def outputs(self, x: Values, p: Any) -> Mapping[str, Any]:
         """Further numbers, vectors, or mappings of those, which the result has at every point."""
         return {}
 
@@ -78,7 +86,7 @@ class CurveProblem(Problem):
         seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
         previous = request.previous
         if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
-            for branch in previous.branches:
+            for branch in previous.branches[: _MOST_CARRIED // len(system.variables) ** 2]:
                 points = branch.points
                 seeds += points[len(points) // 6 :: len(points) // 3 + 1].tolist()
         curves = engine.trace(system, seeds, request.search, request.control, request.effort, request.method)
@@ -95,8 +103,9 @@ class CurveProblem(Problem):
         variables = self.ranges(p)
         names = tuple(variables)
         numbers: list[float] = []
-        key = self, names, split(p, numbers)
-        build = self._builder(p, names)
+        model = self.model(p)
+        key = self, names, split(model, numbers)
+        build = self._builder(model, names)
         program = _programs.get(key)
         if program is None:
             if len(_programs) >= _PROGRAMS_KEPT:
@@ -104,9 +113,9 @@ class CurveProblem(Problem):
             program = _programs[key] = engine.prepare(build, numbers, variables)
         return System(program, build, numbers, variables, self.watch(p, names))
 
-    def _builder(self, settings: Values, names: Sequence[str]) -> Callable[[Sequence[Any]], Model]:
+    def _builder(self, model: Any, names: Sequence[str]) -> Callable[[Sequence[Any]], Model]:
         def build(numbers: Sequence[Any]) -> Model:
-            p = fill(settings, iter(numbers))
+            p = fill(model, iter(numbers))
 
             def of_x(method: Callable[[Values, Values], Any]) -> Callable[[Sequence[Any]], Any]:
                 return lambda x: method(Values(dict(zip(names, x))), p)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Solutions, SpecialPoint
+from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Points, Solutions, SpecialPoint
 
+from .colours import Tone
 from .curve_result import CurveResult
 from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
-from .scene import Marker, MarkerShape, Region, Tone
+from .scene import Marker, MarkerShape, Region
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
@@ -74,12 +75,12 @@ def _arc_unit(result: CurveResult) -> str:
 
 
 def _arc(result: CurveResult) -> Quantity:
-    return Quantity("arc", "Arc length", lambda at: at.arcs if isinstance(at, Branch) else at.arc, _arc_unit(result))
+    return Quantity("arc", "Arc length", lambda at: at.arcs if isinstance(at, Points) else at.arc, _arc_unit(result))
 
 
 def _drift(result: CurveResult, method: Any) -> Quantity:
-    def read(at: Branch | Point) -> Any:
-        branch, arcs = (at.index, at.arcs) if isinstance(at, Branch) else (at.branch, at.arc)
+    def read(at: Points | Point) -> Any:
+        branch, arcs = (at.index, at.arcs) if isinstance(at, Points) else (at.branch, at.arc)
         return math.nan if branch == NO_BRANCH else result.comparison[branch][method].at(arcs)
 
     return Quantity(f"residual.{method}", method.capitalize(), read, logarithmic=True)
@@ -134,7 +135,7 @@ def branch_table(result: CurveResult, noun: str) -> Table:
                 *(f"{residuals.max():.1e}" for residuals in _residuals(result, branch)),
             ),
             branch.point(int(np.searchsorted(branch.arcs[:-1], branch.seed_arc))),
-            whole_branch=True,
+            (0, branch.length),
         )
         for branch in result.branches
     ]

@@ -11,6 +11,15 @@ from .compound import split_list
 from .settings import Reading, Setting
 from .values import Values
 
+_LONGEST_LABEL = 100
+
+
+def check_label(name: str) -> None:
+    """Raise `StudyError` unless a path could use this for a name of the user's."""
+    if not (0 < len(name) <= _LONGEST_LABEL and name.isprintable() and name == name.strip()) or {*".[]"} & {*name}:
+        cause = f"a name has 1 to {_LONGEST_LABEL} characters, no dots or square brackets, and no space at either end"
+        raise StudyError(cause, excerpt(name))
+
 
 @dataclass(frozen=True)
 class Several(Setting):
@@ -80,10 +89,14 @@ class Items(Several):
 
 @dataclass(frozen=True, kw_only=True)
 class Named(Several):
-    """A table whose keys are names that formulas can use, read as `Values`. They keep their letter case."""
+    """A table whose keys are the user's names, read as `Values`. They keep their letter case."""
 
     among: Callable[[Values], Sequence[str]] | None = None
     """The names that are allowed, given the other settings; by default, any."""
+    in_formulas: bool = True
+    """If not, a name may be any short text, and a path may bring in a new one."""
+    implied: Callable[[Values], Mapping[str, Any]] | None = None
+    """Gives the parts that the form shows, stated or not, with the values that those left out have."""
 
     @property
     def dependent(self) -> bool:
@@ -92,17 +105,23 @@ class Named(Several):
     def tidy(self, stored: Any) -> Any:
         if not isinstance(stored, Mapping):
             return stored
-        return {str(name): self.item.tidy(part) for name, part in stored.items()}
+        tidied = {}
+        for name, part in stored.items():
+            try:
+                tidied[str(name)] = self.item.tidy(part)
+            except StudyError as error:
+                raise error.under(str(name)) from None
+        return tidied
 
     def read(self, stored: Any, reading: Reading) -> Values:
         if not isinstance(stored, dict):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
         self._check_count(len(stored))
         for name in stored:
-            check_name(name)
+            check_name(name) if self.in_formulas else check_label(name)
             if self.among and name not in (allowed := self.among(reading.settings)):
                 raise StudyError(f"unknown name{suggestion(name, allowed)}", name)
-            if name in reading.parameters:
+            if self.in_formulas and name in reading.parameters:
                 raise StudyError("is also the name of a parameter", name)
         return Values({name: reading.read(self.item, part, name) for name, part in stored.items()})
 
@@ -117,7 +136,7 @@ class Named(Several):
         return {**stored, name: self.item.from_text(value) if value else self.item.tidy(self.item.default)}
 
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        if key not in stored and not self.among:
+        if key not in stored and self.in_formulas and not self.among:
             raise StudyError(f"there is no such name{suggestion(key, stored)}", key)
         return key, self.item
 
@@ -126,7 +145,7 @@ class Named(Several):
         if not path:
             return self.tidy(value)
         name, item = self.part(stored, path[0])
-        if value is None:
+        if value is None and len(path) == 1:
             return {other: part for other, part in stored.items() if other != name}
         return {**stored, name: item.replaced(stored.get(name, item.default), path[1:], value)}
 

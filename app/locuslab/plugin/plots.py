@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.engine import ANGLE, LENGTH, Branch, Point
+from locuslab.engine import ANGLE, LENGTH, Point, Points
 
 from .settings import DEGREES
 
 
 def unit_text(unit: str, length_unit: str) -> str:
-    """A unit as people read it."""
-    return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit)
+    """A unit as people read it. `LENGTH` may be a part of it."""
+    return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit.replace(LENGTH, length_unit or "unit"))
 
 
 def with_unit(label: str, unit: str) -> str:
@@ -26,12 +26,14 @@ class Quantity:
 
     name: str
     label: str
-    read: Callable[[Branch | Point], Any]
-    """Gives an array for a branch and a number for a point, as `lambda at: at["xyz"][..., 0]` does."""
+    read: Callable[[Points | Point], Any]
+    """Gives an array for points and a number for one, as `lambda at: at["xyz"][..., 0]` does."""
     unit: str = ""
     cycle: tuple[float, float] | None = None
     """The period into which a plot wraps it."""
     logarithmic: bool = False
+    unbounded: bool = False
+    """Does it have poles? A plot then leaves their peaks out of view."""
 
     def shown(self, value: Any) -> Any:
         """A value in the unit that people read."""
@@ -57,8 +59,8 @@ class Row:
 
     cells: Sequence[str | float | int]
     point: Point | None = None
-    whole_branch: bool = False
-    """Does the row stand for the point's branch? It is then highlighted wherever the cursor is on that."""
+    arcs: tuple[float, float] | None = None
+    """The stretch of the branch that it stands for, and is highlighted on. It may run past a closed one's end."""
 
 
 @dataclass(frozen=True)

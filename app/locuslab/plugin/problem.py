@@ -1,13 +1,15 @@
 """What every problem type is, and what solving one gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from locuslab.engine import Branch, Control, Method, Point
+from locuslab.engine import Branch, Control, Floats, Method, Point
 
+from .editing import Action, Changes, Mark, Tool
+from .exporter import Exporter
 from .plots import Plot, Quantity, Table
-from .scene import Changes, Item, Scene
+from .scene import Item, Scene
 from .settings import Setting
 from .values import Values
 
@@ -74,6 +76,18 @@ class Problem:
     """The `type` of its studies, in lower case."""
     title: str = ""
     settings: Mapping[str, Setting] = {}
+    templates: Sequence[str] = ()
+    """The names of the examples that the New menu offers."""
+    tools: Sequence[Tool] = ()
+    actions: Sequence[Action] = ()
+    exporters: Sequence[Exporter] = ()
+
+    def check(self, p: Values) -> None:
+        """Raise `StudyError` if settings that are each valid do not go together. Every edit calls this."""
+
+    def locked(self, p: Values) -> Collection[str]:
+        """The paths of the settings that the form must not let the user change."""
+        return ()
 
     def solve(self, p: Values, request: Request) -> Result:
         raise NotImplementedError
@@ -89,13 +103,25 @@ class Problem:
         """What does not move with the cursor. Made on the worker thread."""
         return Scene()
 
+    def start(self, result: Any) -> Point | None:
+        """Where the cursor starts: by default, at the first branch's seed."""
+        return result.branches[0].at_length(result.branches[0].seed_arc) if result.branches else None
+
     def scene_at(self, result: Any, point: Point) -> Sequence[Item]:
         """What moves with the cursor. Made on the window's thread for every frame, so keep it light."""
         return ()
 
+    def clock(self, result: Any, branch: Branch) -> Floats:
+        """Something that rises along a branch, at each of its points. Playback makes it rise steadily."""
+        return branch.arcs
+
     def pose(self, result: Any, point: Point) -> Changes:
         """The settings that make this point the seed. Edits store them, so a mechanism keeps its assembly."""
         return {}
+
+    def marks(self, result: Any, point: Point | None, control: Control) -> Iterator[tuple[str, Sequence[Mark]]]:
+        """The marks on the slider at each path. It runs in the background when the user rests, and may be slow."""
+        return iter(())
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
         return ()

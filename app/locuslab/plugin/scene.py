@@ -1,32 +1,16 @@
 """What a plugin shows, as plain data. Positions have two coordinates in a planar scene, else three."""
 
-import enum
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from locuslab.engine import Floats, Point
 
-
-class Tone(enum.Enum):
-    """A colour by its role; the theme says what it looks like."""
-
-    INK = enum.auto()
-    MUTED = enum.auto()
-    GUIDE = enum.auto()
-    FIRST = enum.auto()
-    SECOND = enum.auto()
-    DRIVEN = enum.auto()
-    X = enum.auto()
-    Y = enum.auto()
-    Z = enum.auto()
-
-
-Colour = Tone | int
-"""A tone, or the index of the branch whose colour is meant."""
+from .colours import Colour, Tone
+from .editing import Handle
 
 MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
 
@@ -55,12 +39,38 @@ class Marker:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """Plain text. With `length`, that number and the study's unit follow it. It stands off in the direction `away`."""
+    """Plain text. With `length`, that number and the study's unit follow it. It stands off in the direction `away`.
+
+    One that would cover an earlier one is left out.
+    """
 
     position: ArrayLike
     text: str
     length: float | None = None
     away: ArrayLike = (0, -1)
+    name: str = ""
+    locked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Arrow:
+    """A vector at a point. `legend` names its colour in the key, and `text` stands at its tip."""
+
+    position: ArrayLike
+    vector: ArrayLike
+    colour: Colour = Tone.INK
+    legend: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The union of some polygons, each given anticlockwise, shaded under the curves."""
+
+    polygons: Sequence[ArrayLike]
+    colour: Colour = Tone.MUTED
+    legend: str = ""
+    branch: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +82,25 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """A rigid body: a bar between two points, or a plate on more. In 3D, layers stack along z."""
+    """A rigid body: a boss at one point, a bar between two, or a plate round more. In 3D, layers stack along z."""
 
     points: ArrayLike
     colour: Colour = Tone.FIRST
     layer: int = 0
+    ghost: bool = False
+    """Is it only where the body could also be?"""
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """A straight guide between two points. With `block`, a block sits in it there."""
+
+    points: ArrayLike
+    colour: Colour = Tone.MUTED
+    block: ArrayLike | None = None
+    block_colour: Colour = Tone.FIRST
+    layer: int | None = None
+    """That of the link in which it is cut. Without one, it lies under them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +108,7 @@ class Pin:
     position: ArrayLike
     name: str = ""
     grounded: bool = False
+    locked: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,50 +146,7 @@ class Surface:
     group: str = ""
 
 
-class Along(NamedTuple):
-    """Keeps a handle on the line through it in this direction."""
-
-    direction: ArrayLike
-
-
-class Around(NamedTuple):
-    """Keeps a handle on its circle about this axis through this centre."""
-
-    centre: ArrayLike
-    axis: ArrayLike
-
-
-class Drive(NamedTuple):
-    """Move the cursor along its branch until a variable has this value, or as far towards it as it goes."""
-
-    variable: str
-    value: float
-
-
-Changes = Mapping[str, Any]
-"""New stored values by path, as `Study.replace` takes them."""
-
-
-@dataclass(frozen=True, eq=False)
-class Handle:
-    """Something to pull. `drag` gets where it was grabbed and where that spot is now, in three coordinates.
-
-    A knob is grabbed at its position, an arrow from `path`'s start to its position, and a ring or an
-    invisible grip anywhere on `path`. One with a `group` shows only while that group is chosen.
-    """
-
-    name: str
-    position: ArrayLike
-    drag: Callable[[Floats, Floats], Changes | Drive]
-    hint: str = ""
-    track: Along | Around | None = None
-    style: Literal["knob", "arrow", "ring", "grip"] = "knob"
-    path: ArrayLike | None = None
-    colour: Colour = Tone.INK
-    group: str = ""
-
-
-Item = Curve | Marker | Label | Region | Link | Pin | Surface | Handle
+Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Surface | Handle
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,5 +157,9 @@ class Scene:
     caption: str = ""
     extent: ArrayLike | None = None
     """Further points that fitting the view must take in, such as all the places that a mechanism sweeps."""
+    idle: Sequence[Item] = ()
+    """What is shown in place of the cursor's items while there is no cursor."""
+    focused: bool = False
+    """Is only the cursor's branch shown, here and in the plots?"""
     diagram: bool = False
     """Are the axes different quantities? `extent` is then their ranges, and each may get a scale of its own."""

@@ -58,6 +58,8 @@ class Setting:
     """A file must state it."""
     optional: bool = False
     """Left out, it reads as None."""
+    shown: bool | Callable[[Values], bool] = True
+    """Has it a place in the form? A function decides that from the settings."""
 
     @property
     def dependent(self) -> bool:

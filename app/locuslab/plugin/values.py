@@ -25,6 +25,9 @@ class Values:
     def __iter__(self) -> Iterator[str]:
         return iter(self.__dict__)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.__dict__
+
     def __repr__(self) -> str:
         return f"Values({self.__dict__})"
 
@@ -42,6 +45,10 @@ def split(value: Any, numbers: list[float]) -> Hashable:
     if kind is Expression:
         numbers += value.values
         return value.text, value.names
+    if kind is dict:
+        return *value, *[split(item, numbers) for item in value.values()]
+    if isinstance(value, tuple):  # a named one
+        return kind, *[split(item, numbers) for item in value]
     return value
 
 
@@ -56,4 +63,8 @@ def fill(value: Any, numbers: Iterator[Any]) -> Any:
         return Values({name: fill(item, numbers) for name, item in value.__dict__.items()})
     if kind is Expression:
         return replace(value, values=tuple([next(numbers) for _ in value.values]))
+    if kind is dict:
+        return {name: fill(item, numbers) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return kind(*[fill(item, numbers) for item in value])
     return value

@@ -4,17 +4,14 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from locuslab.host import blaming
-from locuslab.plugin import CurveResult, Quantity, Result, Solutions, Table
+from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table
 from locuslab.plugin.curve_result import solutions_to_dict
 from locuslab.plugin.curve_views import solution_table
 from locuslab.plugin.settings import DEGREES
-
-from .files import write_atomically
 
 Cell = str | float | int
 
@@ -34,7 +31,7 @@ def as_csv(result: Result, at: Solutions | None = None) -> str:
 
 def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions | None = None) -> list[list[Cell]]:
     """A header, and then these quantities at every point. One that stands alone has no branch."""
-    headings = (quantity.heading(result.length_unit).replace(f"({DEGREES})", "(deg)") for quantity in quantities)
+    headings = (_heading(quantity.heading(result.length_unit)) for quantity in quantities)
     rows: list[list[Cell]] = [["Branch", *headings]]
     for branch in () if at else result.branches:
         columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
@@ -46,7 +43,11 @@ def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions 
     return rows
 
 
-def _known(values: Iterable[float]) -> list[Cell]:
+def _heading(words: str) -> str:
+    return words.replace(f"({DEGREES})", "(deg)").replace("²)", "^2)")
+
+
+def _known(values: Iterable[Cell]) -> list[Cell]:
     return [value if value == value else "" for value in values]
 
 
@@ -89,9 +90,22 @@ def _layout(table: Table) -> str:
 TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], str]] = {".csv": as_csv, ".json": as_json}
 
 
-def export_text(result: Result, path: Path, at: Solutions | None = None) -> None:
-    """Write one of `TEXT_FORMATS`, chosen by extension. Raises `OSError`."""
-    extension = path.suffix.lower()
-    text = TEXT_FORMATS[extension](result, at)
+def _encoded(text: str, extension: str) -> bytes:
     # Without the mark, Excel reads a unit such as µm in the machine's own code page.
-    write_atomically(path, text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8"))
+    return text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8")
+
+
+def text_file(result: Result, extension: str, at: Solutions | None = None) -> bytes:
+    """One of `TEXT_FORMATS`."""
+    return _encoded(TEXT_FORMATS[extension](result, at), extension)
+
+
+def own_file(result: Result, exporter: Exporter, point: Point | None) -> bytes:
+    """One of the problem type's own exports. Raises `StudyError` or `PluginError`."""
+    with blaming(result.problem):
+        made = exporter.write(result, point)
+        if not isinstance(made, Table):
+            return bytes(made)
+        return _encoded(
+            delimited([[*map(_heading, made.columns)], *(_known(row.cells) for row in made.rows)], ","), ".csv"
+        )

@@ -10,8 +10,8 @@ from typing import Any
 
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
-from locuslab.host.registry import registry
-from locuslab.plugin import CurveProblem, Group, Problem, Setting, Text, Values, Variants
+from locuslab.host import blaming, registry
+from locuslab.plugin import CurveProblem, Group, Named, Problem, Setting, Stored, Text, Values, Variants
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.settings import Reading
 from locuslab.plugin.solver import SOLVER, method_of
@@ -93,6 +93,11 @@ class Study:
             raise error.in_file(source) from None
 
     @classmethod
+    def from_dict(cls, table: Mapping[str, Any]) -> "Study":
+        """The reverse of `to_dict`."""
+        return cls.from_text(toml.write(table, "", lambda text: True))
+
+    @classmethod
     def _read(
         cls,
         problem: Problem,
@@ -118,7 +123,10 @@ class Study:
         if dependents:
             reading.settings = Values(values)
             values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
-        return cls(problem, Values(values), source, stored, common, tuple(reading.warnings), text)
+        settings = Values(values)
+        with blaming(problem):
+            problem.check(settings)
+        return cls(problem, settings, source, stored, common, tuple(reading.warnings), text)
 
     @property
     def type(self) -> str:
@@ -160,6 +168,7 @@ class Study:
             # A kind decides which keys its table has, so it is changed before them.
             for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
                 parts = self._path(path)
+                value = self.lookup(value.path)[1] if type(value) is Stored else value
                 stored = schema.replaced(stored, parts, value)
                 changed.append(parts[0].lower())
             return self._read(self.problem, stored, self.source, self._text, self, dict.fromkeys(changed))
@@ -182,11 +191,15 @@ class Study:
         value: Any = {**self._common, **vars(self.settings)}
         parts = self._path(path)
         for depth, part in enumerate(parts):
+            implied = setting.implied(self.settings) if isinstance(setting, Named) and setting.implied else {}
             try:
                 index, setting = setting.part(stored, part)
             except StudyError as error:
                 raise StudyError(error.cause, ".".join(parts[: depth + 1]), self.source) from None
             absent = isinstance(stored, dict) and index not in stored
+            if absent and index in implied:
+                stored = value = implied[index]
+                continue
             stored = setting.default if absent else stored[index]
             value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
         return setting, copy.deepcopy(stored), value

@@ -1,7 +1,7 @@
 """The form's rows: one class for each kind of setting."""
 
 import math
-import re
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from locuslab.engine import LENGTH
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Flag, Formula, Name, Number
+from locuslab.plugin import Choice, Flag, Formula, Mark, Name, Number
 from locuslab.plugin.plots import unit_text
 
-from ..scales import round_up
+from ..scales import round_up, with_suffix, without_unit
 from ..session import Session
 from ..slider import Slider
 from ..widgets import Choices, IconButton, label, tooltip
@@ -204,11 +204,19 @@ class NumberField(TextField):
         self.slider.show_value(value)
 
     def _meant(self, text: str) -> Any:
-        """People type the unit that they see beside the field."""
         unit = self._unit.text()
-        if unit and unit not in self._session.study.parameters:
-            text = re.sub(rf"(?<=[0-9])\s*{re.escape(unit)}\s*$", "", text)
-        return super()._meant(text)
+        return super()._meant(text if unit in self._session.study.parameters else without_unit(text, unit))
+
+    def lock(self, locked: bool) -> None:
+        self.slider.setEnabled(not locked)
+        self.line.setEnabled(not locked)
+
+    def mark(self, marks: Sequence[Mark]) -> None:
+        """A slider's marks do not depend on its own value, so it keeps them while it is held."""
+        if not self.slider.held and marks != self.slider.marks:
+            self.slider.show_marks(marks)
+            lines = [f"At {with_suffix(f'{mark.value:.6g}', self._unit.text())}: {mark.text}." for mark in marks]
+            self.slider.setToolTip("".join(map(tooltip, [self.entry.help, *lines])))
 
     def _span(self, value: float) -> tuple[float, float]:
         """The declared one, or one in which the value has room to move both ways."""
@@ -218,6 +226,7 @@ class NumberField(TextField):
         if math.isfinite(number.high - number.low) and number.low < number.high:
             return number.low, number.high
         typical = self._size / 2 if number.unit == LENGTH and not number.positive else 0.0
+        typical *= 0.02 if number.low == 0 else 1  # a size that may be nothing is a small one, such as a tolerance
         reach = round_up(max(1.6 * abs(value), typical) or 1.0)
         return max(number.low, 0.0 if number.positive else -reach), min(number.high, reach)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from locuslab.plugin import Group, Items, Setting, Vector
+from locuslab.plugin import Group, Items, Named, Setting, Vector
 from locuslab.plugin.lists import Several
 from locuslab.study import Study
 from locuslab.study.study import common_settings
@@ -34,6 +34,8 @@ def _label(key: str, setting: Setting) -> str:
 def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section: str) -> Iterator[Entry]:
     for key, setting in settings.items():
         path, label, heading = prefix + key, _label(key, setting), setting.section or section
+        if not (setting.shown(study.settings) if callable(setting.shown) else setting.shown):
+            continue
         if setting.optional:
             yield Entry(heading, path, setting, label, help=setting.help, switch=True)
             if study.lookup(path)[2] is None:
@@ -41,6 +43,10 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
             label = ""
         if isinstance(setting, Group):
             yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting))
+            continue
+        if isinstance(setting, Named) and setting.implied:
+            for name in setting.implied(study.settings):
+                yield Entry(heading, f"{path}.{name}", setting.item, name, help=setting.help)
             continue
         if isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
@@ -66,7 +72,11 @@ def name_of(study: Study, path: str) -> str:
     for depth, key in enumerate(parts):
         setting = study.lookup(".".join(parts[: depth + 1]))[0]
         if isinstance(setting, Several) and depth + 1 < len(parts):
-            return f"{key.capitalize()} {int(parts[-1]) + 1}" if isinstance(setting, Items) else parts[-1]
+            return (
+                f"{key.capitalize()} {int(parts[-1]) + 1}"
+                if isinstance(setting, Items)
+                else " ".join(parts[depth + 1 :])
+            )
         if not isinstance(setting, Group):
             label = key.replace("_", " ").capitalize() if setting.optional else _label(key, setting)
             return " ".join([label, *parts[depth + 1 :]])

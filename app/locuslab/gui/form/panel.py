@@ -3,20 +3,22 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from locuslab.host import blaming
 from locuslab.plugin import Length
 from locuslab.plugin.lists import Several
 
+from ..marking import Marking
 from ..session import Session
 from ..widgets import IconButton, styled
 from .adding import adder_for
-from .fields import CONTROL, UNIT, Field, TextField, field_for
+from .fields import CONTROL, UNIT, Field, NumberField, TextField, field_for
 from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
 
 
 class Form(QScrollArea):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, marking: Marking) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._marking = session, marking
         self._entries: list[Entry] = []
         self._parameters_first = False
         self._folded: set[str] = set()
@@ -29,6 +31,8 @@ class Form(QScrollArea):
         self.setMinimumWidth(280)
         session.opened.connect(self._on_opened)
         session.study_changed.connect(self._refresh)
+        marking.changed.connect(self._mark)
+        session.drag_ended.connect(self._mark)
 
     def field(self, path: str, switch: bool = False) -> Field:
         return next(field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch))
@@ -48,6 +52,19 @@ class Form(QScrollArea):
         size = max((length for length in lengths if length), default=5.0) if not self._session.dragging else 0.0
         for field in self.fields:
             field.refresh(size)
+        if not self._session.dragging:
+            with blaming(study.problem):
+                locked = study.problem.locked(study.settings)
+            for field in self._numbers:
+                field.lock(field.entry.path in locked)
+
+    @property
+    def _numbers(self) -> list[NumberField]:
+        return [field for field in self.fields if isinstance(field, NumberField)]
+
+    def _mark(self) -> None:
+        for field in self._numbers:
+            field.mark(self._marking.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:
         for line in self.findChildren(QLineEdit):
@@ -70,6 +87,7 @@ class Form(QScrollArea):
             old.deleteLater()
         self.setWidget(page)
         self._refresh()
+        self._mark()
         self.verticalScrollBar().setValue(scrolled)
         now = {field.entry.path: field for field in self.fields if isinstance(field, TextField)}
         if now.keys() >= dict(rows).keys():  # after a removal, a path may mean another row

@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pyqtgraph as pg
@@ -24,6 +25,7 @@ from .series import Line
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
 _RIVAL_TONES = Tone.Z, Tone.X, Tone.Y
 _PADDING = 0.08
+_GHOST = -1  # the branch of a pinned result's line
 _REACH = 9  # pixels within which a click means a marked point
 
 
@@ -77,13 +79,17 @@ class Chart(pg.PlotWidget):
         if shown and plot:
             across, ups = shown.quantities[plot.x], [shown.quantities[name] for name in plot.y]
             self._label(shown, across, ups, plot.rivals)
-            for branch in reversed(shown.result.branches):
+            for line in self._ghost_lines(plot):
+                self.lines.append((_GHOST, line))
+                pens.append(pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine))
+            for branch in reversed(shown.branches_for(self._session.cursor)):
                 for number, up in enumerate(ups):
                     x, y = shown.series[across.name][branch.index], shown.series[up.name][branch.index]
                     self.lines.append((branch.index, series.line(across, x, up, y, branch.arcs)))
                     colour = self._theme.branch(shown.colours[branch.index])
                     pens.append(self._pen(number, colour, 1 if up.logarithmic else 1.8))
-            markers = (item for item in shown.scene.items if isinstance(item, Marker) and not ups[0].logarithmic)
+            items = shown.scene_for(self._session.cursor).items
+            markers = (item for item in items if isinstance(item, Marker) and not ups[0].logarithmic)
             self._marks = [(marker, self._places(marker.point)) for marker in markers if marker.point]
         while len(self._curves) < len(self.lines):
             self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
@@ -96,6 +102,13 @@ class Chart(pg.PlotWidget):
         self._range(refit)
         self._cursor = self._places(self._session.cursor)
         self.viewport().update()
+
+    def _ghost_lines(self, plot: Plot) -> Iterator[Line]:
+        for _, shown, cursor, _ in self._session.ghosts.pinned:
+            for name in plot.y if {plot.x, *plot.y} <= shown.quantities.keys() else ():
+                for branch in shown.branches_for(cursor):
+                    x, y = shown.series[plot.x][branch.index], shown.series[name][branch.index]
+                    yield series.line(shown.quantities[plot.x], x, shown.quantities[name], y, branch.arcs)
 
     def _pen(self, number: int, colour: QColor | str, width: float) -> QPen:
         """For one of the plot's quantities."""
@@ -146,7 +159,7 @@ class Chart(pg.PlotWidget):
         if self._zoomed or not self.lines:
             return
         for axis, (seen_low, seen_high) in enumerate(self._box.viewRange()):
-            values = np.concatenate([line[axis] for _, line in self.lines])
+            values = np.concatenate([line.spans[axis] for _, line in self.lines])
             values = values[np.isfinite(values)]
             if not values.size:
                 continue
@@ -176,7 +189,7 @@ class Chart(pg.PlotWidget):
                 if point is None:
                     continue
                 colour = theme.branch(shown.colours[point.branch])
-                for pixel in self.pixels(places).tolist():
+                for pixel in self.pixels(places[np.isfinite(places).all(axis=1)]).tolist():
                     ink.marker(painter, ink.point(pixel), shape, colour, theme.canvas)
             if len(self.plot.y) > 1:
                 self._paint_key(painter, [shown.quantities[name].label for name in self.plot.y], box)
@@ -232,7 +245,7 @@ class Chart(pg.PlotWidget):
                 return
         found = []
         for branch, line in self.lines:
-            if not stay or branch == session.cursor.branch:
+            if branch == session.cursor.branch or not (stay or branch == _GHOST):
                 arc, distance = along_line(self.pixels(np.column_stack(line[:2])), pixel, line.arcs)
                 found.append((distance - (branch == session.cursor.branch), branch, arc))
         _, branch, arc = min(found)

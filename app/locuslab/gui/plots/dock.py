@@ -52,6 +52,7 @@ class PlotDock(QDockWidget):
         session.shown_changed.connect(self.refresh)
         session.cursor_moved.connect(self.chart.show_cursor)
         session.drag_ended.connect(self.refresh)
+        session.ghosts.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         shown = self._session.shown
@@ -83,7 +84,7 @@ class PlotDock(QDockWidget):
                     choices.addItem(words, list(names))
                 choices.setCurrentIndex(list(options).index(chosen))
         self.chart.show_plot(plot, self._fresh)
-        self._fresh = self._fresh and not shown.result.searched
+        self._fresh = self._fresh and self._session.busy and not shown.result.searched
 
     def artwork(self) -> Artwork:
         size = self.chart.viewport().size()

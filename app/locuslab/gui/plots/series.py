@@ -6,15 +6,18 @@ import numpy as np
 
 from locuslab.plugin import Floats, Quantity
 
+_POLE = 8  # times the usual size
 _FLOOR = 1e-17  # where a logarithmic axis draws an exact zero
 
 
 class Line(NamedTuple):
-    """NaN breaks it where an angle wraps."""
+    """NaN breaks it where an angle wraps, and at a pole."""
 
     x: Floats
     y: Floats
     arcs: Floats
+    spans: tuple[Floats, Floats]
+    """On each axis, the values that should be in view."""
 
 
 def cycle_of(quantity: Quantity) -> tuple[float, float] | None:
@@ -27,10 +30,21 @@ def on_axis(quantity: Quantity, shown: Any) -> Any:
 
 def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> Line:
     rows = np.column_stack([on_axis(across, x), on_axis(up, y), arcs])
+    bounds = [_bound(values, arcs) if each.unbounded else np.inf for each, values in ((across, x), (up, y))]
     for column, quantity in enumerate((across, up)):
         if cycle := cycle_of(quantity):
             rows = _wrapped(rows, column, *cycle)
-    return Line(*rows.T)
+        elif quantity.unbounded:  # from one infinity to the other is no line
+            far = np.sign(rows[:, column]) * (np.abs(rows[:, column]) > bounds[column])
+            rows = np.insert(rows, np.flatnonzero(far[:-1] * far[1:] < 0) + 1, np.nan, axis=0)
+    xs, ys, arcs = rows.T
+    return Line(xs, ys, arcs, (xs.clip(-bounds[0], bounds[0]), ys.clip(-bounds[1], bounds[1])))
+
+
+def _bound(values: Floats, arcs: Floats) -> float:
+    """The size beyond which a value belongs to a pole."""
+    sizes = np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
+    return _POLE * float(np.median(sizes[np.isfinite(sizes)])) if np.isfinite(sizes).any() else np.inf
 
 
 def _wrapped(rows: Floats, column: int, low: float, high: float) -> Floats:

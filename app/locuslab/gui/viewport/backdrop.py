@@ -1,7 +1,7 @@
 """The grid and the numbered axes behind a scene."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,7 @@ def corners(box: Floats) -> Floats:
     return np.array(list(itertools.product(*box.T)))
 
 
-def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLike | None) -> None:
+def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLike | None, snapping: bool) -> None:
     """With the corners of a diagram's `ranges`, what is beyond them is shaded: nothing was sought there."""
     xs, ys = _flat_lines(camera)
     painter.save()
@@ -47,6 +47,11 @@ def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLik
         inside = QRectF(*map(ink.point, camera.project(ranges))).normalized()
         painter.fillRect(whole, ink.mixed(theme.canvas, theme.text, 0.035))
         painter.fillRect(inside.intersected(whole), QColor(theme.canvas))
+    if snapping:
+        across, up = _flat_lines(camera, _snap_step)
+        painter.setPen(ink.pen(ink.mixed(theme.grid, theme.canvas, 0.5)))
+        painter.drawLines([QLineF(x, 0, x, camera.height) for _, x in across])
+        painter.drawLines([QLineF(0, y, camera.width, y) for _, y in up])
     for value, x in xs:
         painter.setPen(ink.pen(theme.grid if value else theme.line))
         painter.drawLine(QLineF(x, 0, x, camera.height))
@@ -74,13 +79,27 @@ def number_flat(painter: QPainter, camera: Camera, theme: Theme, axes: Sequence[
             ink.text(painter, QPointF(3, y), _number(value), theme.faint, (0, 0.5), paper)
 
 
-def _flat_lines(camera: Camera) -> list[list[tuple[float, float]]]:
+def _grid_step(scale: float) -> float:
+    return round_up(_SPACING / scale)
+
+
+def _snap_step(scale: float) -> float:
+    step = _grid_step(scale)
+    return step / {"1": 2, "2": 4, "5": 5}[f"{step:.0e}"[0]]
+
+
+def snap_step(camera: Camera) -> float:
+    """The spacing of the finer grid."""
+    return _snap_step(camera.scale)
+
+
+def _flat_lines(camera: Camera, step: Callable[[float], float] = _grid_step) -> list[list[tuple[float, float]]]:
     """For x and for y, each grid line's value and pixel."""
     across, up = (camera.scale * stretch for stretch in camera.stretch[:2])
     low, high = camera.at((0, camera.height)), camera.at((camera.width, 0))
     return [
-        [(x, round((x - low[0]) * across)) for x in ticks(low[0], high[0], round_up(_SPACING / across))],
-        [(y, round((high[1] - y) * up)) for y in ticks(low[1], high[1], round_up(_SPACING / up))],
+        [(x, round((x - low[0]) * across)) for x in ticks(low[0], high[0], step(across))],
+        [(y, round((high[1] - y) * up)) for y in ticks(low[1], high[1], step(up))],
     ]
 
 

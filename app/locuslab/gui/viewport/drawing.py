@@ -3,44 +3,91 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter, QPainterPath
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Label, Link, Marker, MarkerShape, Pin, Region, Tone
+from locuslab.plugin import (
+    Arrow,
+    Colour,
+    Curve,
+    Floats,
+    Handle,
+    Item,
+    Label,
+    Link,
+    Marker,
+    MarkerShape,
+    Patch,
+    Pin,
+    Region,
+    Slot,
+    Tone,
+)
 
 from ..scales import with_suffix
 from ..theme import Theme
-from . import ink
+from . import ink, machinery
 from .backdrop import corners
 from .camera import Camera
 from .extent import spatial
 from .frame import Frame
-
-BAR_WIDTH = 11.0
+from .lettering import Lettering
 
 _LEAST_REGION = 20  # pixels: most are far smaller than one
 _EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
+_PIN = 5.5
+_SHORTEST_LABELLED = 26  # pixels of the length that a label states
 
 
 class Drawing:
     def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
         self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
+        self._lettering = Lettering(painter)
+        self.labels: dict[str, QRectF] = {}
+        """Where each named label was set."""
 
     def items(self, items: Iterable[Item]) -> None:
         """Bodies lie under the curves that they trace, and those under pins, markers and labels."""
-        items = list(items)
-        for pin in (item for item in items if isinstance(item, Pin) and item.grounded and self._camera.flat):
-            self._support(pin)
-        for link in sorted((item for item in items if isinstance(item, Link)), key=lambda link: -link.layer):
-            self._link(link)
-        for kind, paint in ((Curve, self._curve), (Marker, self._marker), (Label, self._label), (Pin, self._pin)):
-            for item in items:
-                if isinstance(item, kind):
-                    paint(item)  # type: ignore[arg-type]
+        kinds: dict[type, list[Any]] = defaultdict(list)
+        for item in items:
+            kinds[type(item)].append(item)
+        painter, theme, flat = self._painter, self._theme, self._camera.flat
+        for patch in kinds[Patch]:
+            self._patch(patch)
+        for curve in (curve for curve in kinds[Curve] if curve.width <= 1):
+            self._curve(curve)
+        for pin in (pin for pin in kinds[Pin] if pin.grounded and flat):
+            machinery.support(painter, theme, self._at(pin))
+        self._bodies(kinds[Link], kinds[Slot])
+        for curve in (curve for curve in kinds[Curve] if curve.width > 1):
+            self._curve(curve)
+        for marker in kinds[Marker]:
+            ink.marker(painter, self._at(marker), marker.shape, self._colour(marker.colour), theme.canvas)
+        for arrow in kinds[Arrow]:
+            self._arrow(arrow)
+        self._pins(kinds[Pin])
+        for label in sorted(kinds[Label], key=lambda label: not label.locked):
+            self._label(label)
 
-    def _at(self, item: Marker | Label | Pin | Handle) -> QPointF:
+    def ghost(self, name: str) -> None:
+        """The frame's main curves and its links, faint, with a name."""
+        painter, colour = self._painter, ink.faded(self._theme.faint, 1)
+        curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
+        for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
+            machinery.ghost(painter, ink.polygon(self._camera.project(link.points)), colour)
+        for curve in curves:
+            painter.setPen(ink.pen(colour, 1.4, dashed=True))
+            painter.drawPolyline(ink.polygon(pixels := self._camera.project(curve.points)))
+            if curve is curves[-1]:
+                self._lettering.beside(ink.point(pixels[pixels[:, 1].argmin()]), (0, -1), name, colour)
+
+    def _colour(self, colour: Colour) -> Any:
+        return self._frame.colour(colour, self._theme)
+
+    def _at(self, item: Marker | Label | Pin | Handle | Arrow) -> QPointF:
         return ink.point(self._camera.project(item.position)[0].tolist())
 
     def _curve(self, curve: Curve) -> None:
@@ -49,66 +96,84 @@ class Drawing:
         if scene.diagram and self._camera.flat and scene.extent is not None:  # a periodic variable runs on
             inside = QRectF(*map(ink.point, self._camera.project(scene.extent))).normalized()
             self._painter.setClipRect(inside.adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
-        self._painter.setPen(ink.pen(self._frame.colour(curve.colour, self._theme), curve.width, curve.dashed))
+        self._painter.setPen(ink.pen(self._colour(curve.colour), curve.width, curve.dashed))
         self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
         self._painter.restore()
 
-    def _link(self, link: Link) -> None:
-        painter, colour = self._painter, self._frame.colour(link.colour, self._theme)
-        outline = ink.polygon(self._camera.project(link.points))
-        width = BAR_WIDTH
-        if outline.size() > 2:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(ink.faded(colour, 0.28))
-            painter.drawPolygon(outline)
-            outline.append(outline.first())
-            width *= 0.7
-        for stroke in (ink.pen(ink.mixed(colour, self._theme.text, 0.4), width), ink.pen(colour, width - 2.5)):
-            painter.setPen(stroke)
-            painter.drawPolyline(outline)
+    def _patch(self, patch: Patch) -> None:
+        """As one path, so that no seams show and overlaps are no darker."""
+        path, polygons = QPainterPath(), [np.asarray(polygon) for polygon in patch.polygons]
+        path.setFillRule(Qt.FillRule.WindingFill)
+        pixels = self._camera.project(np.vstack(polygons or [np.zeros(2)]))
+        for polygon in np.split(pixels, np.cumsum([len(polygon) for polygon in polygons[:-1]], dtype=int)):
+            path.addPolygon(ink.polygon(polygon))
+            path.closeSubpath()
+        self._painter.fillPath(path, ink.faded(self._colour(patch.colour), 0.25))
 
-    def _support(self, pin: Pin) -> None:
-        painter, at = self._painter, self._at(pin)
-        painter.setPen(ink.pen(self._theme.faint, 1.3))
-        painter.setBrush(ink.faded(self._theme.hover, 1))
-        painter.drawPolygon([at, at + QPointF(-11, 19), at + QPointF(11, 19)])
-        painter.drawLine(at + QPointF(-16, 19), at + QPointF(16, 19))
-        for x in range(-12, 17, 6):
-            painter.drawLine(at + QPointF(x, 19), at + QPointF(x - 4, 24))
+    def _bodies(self, links: list[Link], slots: list[Slot]) -> None:
+        """Slots are cut in the links that lie along them, and blocks ride on the slots."""
+        painter, theme, project = self._painter, self._theme, self._camera.project
+        width = machinery.BAR_WIDTH * (1 if len(links) < 16 else 0.7)
+        for link in (link for link in links if link.ghost):
+            machinery.ghost(painter, ink.polygon(project(link.points)), self._colour(link.colour))
+        parts: list[Link | Slot] = [*(link for link in links if not link.ghost), *slots]
+        for part in sorted(parts, key=lambda part: -math.inf if part.layer is None else -part.layer):
+            if isinstance(part, Link):
+                machinery.link(painter, theme, ink.polygon(project(part.points)), self._colour(part.colour), width)
+                continue
+            line = QLineF(*map(ink.point, project(part.points).tolist()))
+            machinery.slot(painter, theme, line, self._colour(part.colour))
+            if part.block is not None:
+                machinery.block(
+                    painter, theme, ink.point(project(part.block)[0]), line, self._colour(part.block_colour)
+                )
 
-    def _pin(self, pin: Pin) -> None:
-        at, colour = self._at(pin), self._frame.colour(Tone.INK, self._theme)
-        if self._camera.flat:
-            ink.disc(self._painter, at, 5.5, self._theme.canvas, ink.pen(colour, 1.8))
-        if pin.grounded and self._camera.flat:
-            ink.text(self._painter, at + QPointF(0, 24), pin.name, colour, (0.5, 0))
-        else:
-            self._beside(at, self._clear_side(pin), pin.name, colour)
+    def _pins(self, pins: list[Pin]) -> None:
+        if not pins:
+            return
+        painter, colour, flat = self._painter, self._colour(Tone.INK), self._camera.flat
+        pixels = self._camera.project(np.vstack([spatial(pin.position) for pin in pins]))[:, :2]
+        places = [ink.point(pixel) for pixel in pixels.tolist()]
+        for at in places:
+            self._lettering.reserve(QRectF(at.x() - _PIN, at.y() - _PIN, 2 * _PIN, 2 * _PIN))
+            if flat:
+                ink.disc(painter, at, _PIN, self._theme.canvas, ink.pen(colour, 1.8))
+        for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
+            at, side = (at + QPointF(0, 17), (0, 1)) if pin.grounded and flat else (at, (x, y))
+            self._lettering.beside(at, side, pin.name, colour, locked=pin.locked)
 
-    def _clear_side(self, pin: Pin) -> Floats:
-        """The direction on the screen that leads away from the links at a pin."""
-        here, side = self._camera.project(pin.position)[0, :2], np.array([0.0, -0.1])
-        for link in (item for item in self._frame.items if isinstance(item, Link)):
-            offsets = self._camera.project(link.points)[:, :2] - here
-            lengths = np.linalg.norm(offsets, axis=1)
-            if lengths.min() < 0.5:
-                side -= (offsets / np.maximum(lengths, 0.5)[:, None]).sum(axis=0)
-        return side
+    def _clear_sides(self, pins: Floats) -> Floats:
+        """For each pin's pixel, the direction on the screen that leads away from the links there."""
+        links = [spatial(item.points) for item in self._frame.items if isinstance(item, Link) and not item.ghost]
+        if not links:
+            return np.tile([0.0, -1.0], (len(pins), 1))
+        offsets = self._camera.project(np.vstack(links))[:, :2] - pins[:, None]
+        lengths, counts = np.linalg.norm(offsets, axis=2), [len(link) for link in links]
+        touching = np.minimum.reduceat(lengths, np.cumsum([0, *counts[:-1]]), axis=1) < 0.5
+        pulls = offsets * (touching.repeat(counts, axis=1) / np.maximum(lengths, 0.5))[..., None]
+        return np.array([0.0, -0.1]) - pulls.sum(axis=1)
 
-    def _beside(self, at: QPointF, side: Floats, words: str, colour: QColor | str, paper: QColor | None = None) -> None:
-        x, y = (side / max(math.hypot(*side), 1e-300)).tolist()
-        corner = max(abs(x), abs(y), 1e-9)
-        anchor = 0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner
-        ink.text(self._painter, at + QPointF(x, y) * (3 + 4 * corner), words, colour, anchor, paper)
+    def _side(self, direction: Any) -> tuple[float, float]:
+        x, y = (self._camera.matrix[:2] @ spatial(direction)[0]).tolist()
+        return x, y
 
-    def _marker(self, marker: Marker) -> None:
-        colour = self._frame.colour(marker.colour, self._theme)
-        ink.marker(self._painter, self._at(marker), marker.shape, colour, self._theme.canvas)
+    def _arrow(self, arrow: Arrow) -> None:
+        start, colour, side = self._at(arrow), self._colour(arrow.colour), self._side(arrow.vector)
+        tip = ink.point((start.x() + side[0], start.y() + side[1]))
+        ink.arrow(self._painter, start, tip, colour, 2)
+        self._lettering.beside(tip, side, arrow.text, colour, ink.faded(self._theme.canvas, 0.8))
 
     def _label(self, label: Label) -> None:
+        if label.length is not None and label.length * self._camera.scale < _SHORTEST_LABELLED:
+            return
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
         words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
-        self._beside(self._at(label), self._camera.matrix[:2] @ spatial(label.away)[0], words, self._theme.faint, paper)
+        side = self._side(label.away)
+        box = self._lettering.beside(
+            self._at(label), side, words, self._theme.faint, paper, label.locked, optional=True
+        )
+        if box and label.name:
+            self.labels[label.name] = box
 
     def regions(self) -> None:
         painter, camera = self._painter, self._camera
@@ -124,13 +189,21 @@ class Drawing:
                 painter.drawLines([QLineF(ink.point(pixels[one]), ink.point(pixels[other])) for one, other in _EDGES])
 
     def handle(self, handle: Handle, lit: bool) -> None:
+        if handle.style == "grip" and not lit:
+            return
         painter, theme, at = self._painter, self._theme, self._at(handle)
         colour = self._frame.colour(handle.colour, theme)
         path = None if handle.path is None else self._camera.project(handle.path)
-        if lit and path is None:
+        if handle.label:
+            painter.setPen(ink.pen(theme.accent, 1.2))
+            painter.setBrush(ink.faded(theme.accent, 0.18))
+            painter.drawRoundedRect(self.labels.get(handle.label, QRectF()), 4, 4)
+        elif lit and path is None:
             ink.disc(painter, at, 13, ink.faded(theme.accent, 0.3), ink.pen(theme.accent, 1.2))
         elif lit and path is not None:
-            painter.setPen(ink.pen(ink.faded(theme.accent, 0.35), BAR_WIDTH + 7 if handle.style == "grip" else 9))
+            painter.setPen(
+                ink.pen(ink.faded(theme.accent, 0.35), machinery.BAR_WIDTH + 7 if handle.style == "grip" else 9)
+            )
             painter.drawPolyline(ink.polygon(path))
         if handle.style == "knob":
             ink.disc(painter, at, 5.5, colour, ink.pen(theme.text, 1.6))
@@ -146,14 +219,24 @@ class Drawing:
                 )
 
     def key(self) -> None:
-        """What each marker's shape means, at the upper right."""
+        """What each marker's shape and each arrow's and patch's colour means, at the upper right."""
         legends: dict[MarkerShape, set[str]] = defaultdict(set)
-        for marker in (item for item in self._frame.scene.items if isinstance(item, Marker) and item.legend):
-            legends[marker.shape].add(marker.legend)
-        entries = {", ".join(sorted(words)): shape for shape, words in legends.items()}
-        metrics, theme = self._painter.fontMetrics(), self._theme
-        left = self._camera.width - 14 - max(map(metrics.horizontalAdvance, entries), default=0)
-        for row, (words, shape) in enumerate(sorted(entries.items())):
+        tinted: dict[str, Arrow | Patch] = {}
+        for item in self._frame.items:
+            if isinstance(item, Marker) and item.legend:
+                legends[item.shape].add(item.legend)
+            elif isinstance(item, Arrow | Patch) and item.legend:
+                tinted.setdefault(item.legend, item)
+        shapes = sorted((", ".join(sorted(words)), shape) for shape, words in legends.items())
+        entries: dict[str, MarkerShape | Arrow | Patch] = {**dict(shapes), **tinted}
+        painter, theme = self._painter, self._theme
+        left = self._camera.width - 14 - max(map(painter.fontMetrics().horizontalAdvance, entries), default=0)
+        for row, (words, symbol) in enumerate(entries.items()):
             at = QPointF(left - 4, 16 + 20 * row)
-            ink.text(self._painter, at, words, theme.faint, (0, 0.5), ink.faded(theme.canvas, 0.85))
-            ink.marker(self._painter, at - QPointF(9, 0), shape, ink.faded(theme.faint, 1), theme.canvas)
+            ink.text(painter, at, words, theme.faint, (0, 0.5), ink.faded(theme.canvas, 0.85))
+            if isinstance(symbol, Arrow):
+                ink.arrow(painter, at - QPointF(18, 0), at - QPointF(1, 0), self._colour(symbol.colour), 2)
+            elif isinstance(symbol, Patch):
+                painter.fillRect(QRectF(at.x() - 16, at.y() - 5, 14, 10), ink.faded(self._colour(symbol.colour), 0.3))
+            else:
+                ink.marker(painter, at - QPointF(9, 0), symbol, ink.faded(theme.faint, 1), theme.canvas)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Link, Region, Surface
+from locuslab.plugin import Arrow, Curve, Floats, Handle, Item, Link, Patch, Region, Slot, Surface
 
 
 def spatial(points: ArrayLike) -> Floats:
@@ -30,8 +30,12 @@ def check(items: Sequence[Item]) -> Sequence[Item]:
     for item in items:
         if not isinstance(item, Item):
             raise TypeError(f"{item!r} is not an item of a scene")
-        if not isinstance(item, Surface):
-            spatial(item.points if isinstance(item, Curve | Link | Region) else item.position)
+        if isinstance(item, Patch):
+            spatial(np.vstack([np.asarray(each) for each in item.polygons] or [np.zeros(2)]))
+        elif not isinstance(item, Surface):
+            spatial(item.points if isinstance(item, Curve | Link | Slot | Region) else item.position)
+        if isinstance(item, Arrow):
+            spatial(item.vector)
     return items
 
 
@@ -41,8 +45,8 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     for item in items:
         if isinstance(item, Surface):
             clouds.append(world_vertices(item)[np.unique(item.mesh.triangles)])
-        elif not isinstance(item, Handle | Region):
-            clouds.append(spatial(item.points if isinstance(item, Curve | Link) else item.position))
+        elif not isinstance(item, Handle | Region | Patch):
+            clouds.append(spatial(item.points if isinstance(item, Curve | Link | Slot) else item.position))
     points = np.vstack([np.zeros((0, 3)), *clouds])
     points = points[np.isfinite(points).all(axis=1)]
     return points if len(points) else np.array([[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]])

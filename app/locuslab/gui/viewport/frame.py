@@ -22,12 +22,12 @@ class Frame:
     """It is not an answer for the present study."""
 
     @classmethod
-    def of(cls, presentation: Presentation, moving: Sequence[Item]) -> "Frame":
-        return cls(presentation.scene, moving, presentation.colours, presentation.study.length_unit)
+    def of(cls, presentation: Presentation, point: Point | None, moving: Sequence[Item]) -> "Frame":
+        return cls(presentation.scene_for(point), moving, presentation.colours, presentation.study.length_unit)
 
     @classmethod
     def at(cls, presentation: Presentation, point: Point | None) -> "Frame":
-        return cls.of(presentation, presentation.items_at(point))
+        return cls.of(presentation, point, presentation.items_at(point))
 
     @property
     def items(self) -> list[Item]:
@@ -35,8 +35,8 @@ class Frame:
 
     @property
     def blank(self) -> bool:
-        """A diagram's axes are worth showing by themselves."""
-        return not (self.items or self.scene.diagram)
+        """A diagram's axes are worth showing by themselves, and so is an empty sheet to draw on."""
+        return not self.items and self.scene.extent is None
 
     def points(self) -> Floats:
         return points_of(self.items, self.scene.extent)

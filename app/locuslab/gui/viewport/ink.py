@@ -1,5 +1,6 @@
 """Strokes, symbols and text, in pixels."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -67,6 +68,25 @@ def marker(painter: QPainter, at: QPointF, shape: MarkerShape, colour: QColor, p
         painter.drawEllipse(at, 4.5, 4.5)
 
 
+def arrow(painter: QPainter, start: QPointF, tip: QPointF, colour: QColor, width: float) -> None:
+    way = tip - start
+    length = math.hypot(way.x(), way.y())
+    if length > 1:
+        back = way * (min(10.0, length) / length)
+        across = QPointF(-back.y(), back.x()) * 0.38
+        painter.setPen(pen(colour, width))
+        painter.drawLine(start, tip - back)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawPolygon([tip, tip - back + across, tip - back - across])
+
+
+def text_box(painter: QPainter, at: QPointF, words: str, anchor: tuple[float, float]) -> QRectF:
+    metrics = painter.fontMetrics()
+    width, height = metrics.horizontalAdvance(words) + 8, metrics.height() + 2
+    return QRectF(round(at.x() - anchor[0] * width), round(at.y() - anchor[1] * height), width, height)
+
+
 def text(
     painter: QPainter,
     at: QPointF,
@@ -76,13 +96,11 @@ def text(
     backing: QColor | None = None,
 ) -> QRectF:
     """One line of plain text, with the given fractions of its box at the point. Returns that box."""
-    metrics = painter.fontMetrics()
-    width, height = metrics.horizontalAdvance(words) + 8, metrics.height() + 2
-    box = QRectF(round(at.x() - anchor[0] * width), round(at.y() - anchor[1] * height), width, height)
+    box = text_box(painter, at, words, anchor)
     if backing is not None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(backing)
         painter.drawRoundedRect(box, 4, 4)
     painter.setPen(QColor(colour))
-    painter.drawText(QPointF(box.left() + 4, box.top() + 1 + metrics.ascent()), words)
+    painter.drawText(QPointF(box.left() + 4, box.top() + 1 + painter.fontMetrics().ascent()), words)
     return box

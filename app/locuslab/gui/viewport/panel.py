@@ -14,6 +14,7 @@ from ..session import Session
 from ..solver import Phase
 from ..widgets import Readout, action_button, complain, strip, styled, tooltip
 from .notices import Notice, Notices
+from .toolbox import Toolbox
 from .view import Viewport
 
 _PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed
@@ -41,7 +42,11 @@ class ViewportPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(strip(self.caption, holder, *map(action_button, actions)))
-        layout.addWidget(viewport, 1)
+        self.toolbox = Toolbox(session, viewport.sketcher)
+        below = QHBoxLayout()
+        below.addWidget(self.toolbox)
+        below.addWidget(viewport, 1)
+        layout.addLayout(below, 1)
         self._patience = QTimer(self, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._on_slow)
         session.status_changed.connect(self.refresh)
@@ -52,7 +57,8 @@ class ViewportPanel(QWidget):
     def refresh(self) -> None:
         session, theme = self._session, self._viewport.picture.theme
         shown, trouble, job = session.shown, session.trouble, session.solver.running
-        self.caption.setText((shown.scene.caption if shown else "") or session.study.description)
+        tool, caption = self._viewport.sketcher.tool, shown.scene.caption if shown else ""
+        self.caption.setText(f"{tool.name}: {tool.hint}" if tool else caption or session.study.description)
         self.caption.setToolTip(tooltip(self.caption.text()))
         if not session.busy:
             self._patience.stop()
@@ -66,7 +72,7 @@ class ViewportPanel(QWidget):
             show = partial(complain, self, trouble.message, trouble.details)
             notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
         elif shown:
-            warnings = filter(None, [*shown.result.warnings, session.search_trouble])
+            warnings = filter(None, [*shown.result.warnings, session.side_trouble])
             curves = shown.result if isinstance(shown.result, CurveResult) else None
             if not shown.result.solved:
                 notices.append(Notice("information-outline", theme.accent, shown.summary + "."))

@@ -1,13 +1,14 @@
 """What is under the pointer, and where a handle goes when it is pulled."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from locuslab.engine import nearest_on_chords
-from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Point, Result, Surface
+from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
 
 from .camera import Camera
 from .extent import spatial, world_vertices
@@ -27,10 +28,22 @@ def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float,
     return nearest_on_chords(pixel - pixels[:-1, :2], np.diff(pixels[:, :2], axis=0), positions)
 
 
-def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats) -> Grab | None:
-    """A knob is preferred to a line that passes under it."""
+def label_at(labels: Mapping[str, QRectF], pixel: Floats) -> str:
+    return next((name for name, box in labels.items() if box.contains(*pixel.tolist())), "")
+
+
+def pin_at(pins: Sequence[Pin], camera: Camera, pixel: Floats) -> Pin | None:
+    gaps = [float(np.linalg.norm(camera.project(pin.position)[0, :2] - pixel)) for pin in pins]
+    return pins[int(np.argmin(gaps))] if gaps and min(gaps) < _POINT_REACH - 1 else None
+
+
+def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats, label: str = "") -> Grab | None:
+    """A knob is preferred to the `label` under the pixel, and that to a line that passes under it."""
     found = []
     for handle in handles:
+        if handle.label:
+            found += [(_POINT_REACH, Grab(handle, spatial(handle.position)[0], pixel))] if handle.label == label else []
+            continue
         spot = spatial(handle.position)[0]
         if handle.style != "ring" and (handle.path is None or handle.style == "arrow"):
             distance = float(np.linalg.norm(camera.project(spot)[0, :2] - pixel))

@@ -1,5 +1,6 @@
 """Paint a whole frame."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from locuslab.plugin import Curve, Floats, Link, Pin, Scene, Surface
+from locuslab.plugin import Curve, Floats, Pin, Scene
 
 from ..theme import Theme
 from . import backdrop, software
@@ -34,6 +35,12 @@ class Picture:
     smooth: bool = True
     regions: bool = False
     """Are the unresolved ones shown?"""
+    pinned: Sequence[tuple[str, Frame]] = ()
+    """Earlier results to compare with, by name."""
+    snapping: bool = False
+    """Is the finer grid shown, to which places snap?"""
+    labels: Mapping[str, QRectF] = field(default_factory=dict)
+    """Where the last paint set each named label."""
     _image: tuple[Any, QImage] | None = None
 
     def face(self, flat: bool) -> None:
@@ -85,14 +92,20 @@ class Picture:
         if frame.blank:
             return
         if annotated and camera.flat:
-            backdrop.paint_flat(painter, camera, theme, frame.scene.extent if frame.scene.diagram else None)
+            backdrop.paint_flat(
+                painter, camera, theme, frame.scene.extent if frame.scene.diagram else None, self.snapping
+            )
         elif annotated:
             backdrop.paint_floor(painter, camera, theme, self.stage, frame.scene.axes)
+        for name, pinned in self.pinned:
+            if pinned.scene.planar == frame.scene.planar:
+                Drawing(painter, pinned, camera, theme).ghost(name)
         drawing = Drawing(painter, frame, camera, theme)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         if not camera.flat:
             self._paint_solids(painter)
         drawing.items(item for item in frame.items if camera.flat or not is_solid(item))
+        self.labels = drawing.labels
         if self.regions and not frame.greyed:
             drawing.regions()
         painter.setOpacity(_GREYED_OPACITY)
@@ -107,7 +120,7 @@ class Picture:
 
     def _paint_solids(self, painter: QPainter) -> None:
         frame, camera, ratio = self.frame, self.camera, painter.device().devicePixelRatioF()
-        moving = tuple(item for item in frame.moving if isinstance(item, Surface | Link | Pin) or is_solid(item))
+        moving = tuple(item for item in frame.moving if isinstance(item, Pin) or is_solid(item))
         key = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
         if self._image is None or self._image[0] != key:
             size = float(np.ptp(self.stage, axis=0).max())

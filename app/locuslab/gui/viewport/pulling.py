@@ -1,7 +1,9 @@
 """Turn the drag of a handle into edits."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
@@ -15,20 +17,39 @@ from ..session import Session
 from .picking import Grab
 
 
-def pull(session: Session, grab: Grab, place: Floats, pixel_size: float) -> str:
+class Grain(NamedTuple):
+    """How finely the pointer sets lengths."""
+
+    pixel: float
+    grid: float = 0.0
+    """With snapping, its spacing."""
+
+    def length(self, value: float) -> float:
+        return (
+            rounded(round(value / self.grid) * self.grid, self.grid / 10) if self.grid else rounded(value, self.pixel)
+        )
+
+    def place(self, place: Floats) -> Floats:
+        return np.array([self.length(part) for part in place.tolist()])
+
+
+def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
     """Apply a handle's move to `place`. Returns the new values in words, or why they are refused."""
-    study = session.study
+    study, exact = session.study, grab.handle.exact
     try:
         with blaming(study.problem):
-            outcome = grab.handle.drag(grab.spot, place)
+            outcome = grab.handle.drag(grab.spot, grain.place(place) if exact else place)
             if isinstance(outcome, Drive):
                 session.drive(outcome)
                 return _driven(session, outcome)
-            settings = {path: study.lookup(path)[0] for path in outcome}
-            changes = {path: _tidy(settings[path], value, pixel_size) for path, value in outcome.items()}
-        session.edit(changes)
+            settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
+            changes = {path: _tidy(setting, outcome[path], grain) for path, setting in settings.items()}
+        session.edit(outcome if exact else changes)
+        if exact and grab.handle.name in outcome:
+            changes = {grab.handle.name: outcome[grab.handle.name]}
+            settings = {path: session.study.lookup(path)[0] for path in changes}
     except StudyError as error:
-        return f"{error.key}: {error.cause}"
+        return ": ".join(filter(None, (error.key, error.cause)))
     except PluginError as error:
         session.report(error)
         return ""
@@ -42,16 +63,16 @@ def pull(session: Session, grab: Grab, place: Floats, pixel_size: float) -> str:
     return "   ".join(words)
 
 
-def _tidy(setting: Setting, value: Any, pixel_size: float) -> Any:
+def _tidy(setting: Setting, value: Any, grain: Grain) -> Any:
     """A dragged value with no more digits than the pointer can aim at."""
     if isinstance(setting, Vector):
-        return [_tidy(setting.item, part, pixel_size) for part in value]
+        return [_tidy(setting.item, part, grain) for part in value]
     if not isinstance(setting, Number) or not math.isfinite(value):
         return value
-    resolution = 0.1 if setting.unit == DEGREES else pixel_size
-    if setting.positive and value > 0:
-        resolution = min(resolution, value / 10)
-    return min(max(rounded(value, resolution), setting.low), setting.high)
+    tidy = rounded(value, 0.1) if setting.unit == DEGREES else grain.length(value)
+    if setting.positive and value > 0 and (tidy <= 0 or value < 10 * grain.pixel * (not grain.grid)):
+        tidy = rounded(value, value / 10)
+    return min(max(tidy, setting.low), setting.high)
 
 
 def _driven(session: Session, drive: Drive) -> str:

@@ -1,13 +1,13 @@
 """What the 3D renderers draw: meshes, among them a planar linkage's links and pins, and strokes."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QColor
 
-from locuslab.plugin import Curve, Floats, Item, Link, Mesh, Pin, Surface, Tone
+from locuslab.plugin import Curve, Floats, Item, Link, Mesh, Pin, Slot, Surface, Tone
 
 from ..theme import Theme
 from .extent import spatial
@@ -49,35 +49,47 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
     return Surface(_ROD, transform, tone, opaque=True)
 
 
-def _surfaces(item: Item, gauge: float) -> list[Surface]:
+def _surfaces(item: Item, gauge: float, layers: int) -> list[Surface]:
     if isinstance(item, Surface):
         return [item]
     up = np.array([0, 0, gauge])  # the parts hang below the plane, so that a pin is grabbed by its head
+    floor = (0.8 + 2.2 * layers) * up
     if isinstance(item, Pin):
         at = spatial(item.position)[0]
-        pin = _rod(at - 5.2 * up, at, 0.6 * gauge, Tone.MUTED)
-        base = _rod(at - 5.9 * up, at - 4.9 * up, 2.6 * gauge, Tone.MUTED)
+        pin = _rod(at - floor, at, 0.6 * gauge, Tone.MUTED)
+        base = _rod(at - floor - 0.7 * up, at - floor + 0.3 * up, 2.6 * gauge, Tone.MUTED)
         return [pin, base] if item.grounded else [pin]
-    if isinstance(item, Link):
-        points = spatial(item.points) + (2.2 * item.layer - 3.7) * up
+    if isinstance(item, Slot):
+        start, end = spatial(item.points) - floor
+        way = (end - start) / np.linalg.norm(end - start)
+        rails = [_rod(start + side, end + side, 0.5 * gauge, item.colour) for side in np.cross([up, -up], 1.1 * way)]
+        at = None if item.block is None else spatial(item.block)[0] - floor
+        return rails + (
+            [] if at is None else [_rod(at - 3 * gauge * way, at + 3 * gauge * way, 2 * gauge, item.block_colour)]
+        )
+    if isinstance(item, Link) and not item.ghost:
+        points = spatial(item.points) - floor + (1.5 + 2.2 * item.layer) * up
         bars = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else pairwise(points)
         return [
-            *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in bars if (a != b).any()),
+            *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in bars if np.abs(a - b).max() > 1e-6 * gauge),
             *(_rod(at - up, at + up, 1.6 * gauge, item.colour) for at in points),
         ]
     return []
 
 
 def is_solid(item: Item) -> bool:
-    """Is it the 3D renderer's to draw? A dashed curve is painted over the picture instead."""
-    return isinstance(item, Surface | Link) or (isinstance(item, Curve) and not item.dashed)
+    """Is it the 3D renderer's to draw? A dashed curve or a ghost is painted over the picture instead."""
+    if isinstance(item, Curve | Link):
+        return not (item.dashed if isinstance(item, Curve) else item.ghost)
+    return isinstance(item, Surface | Slot)
 
 
-def solids_of(frame: Frame, items: Iterable[Item], theme: Theme, size: float) -> tuple[list[Solid], list[Stroke]]:
+def solids_of(frame: Frame, items: Sequence[Item], theme: Theme, size: float) -> tuple[list[Solid], list[Stroke]]:
     """`size` is the scene's, from which the thickness of links follows."""
     solids, strokes = [], []
+    layers = 1 + max((item.layer for item in items if isinstance(item, Link)), default=0)
     for item in items:
-        solids += [Solid(each, frame.colour(each.colour, theme)) for each in _surfaces(item, size / 85)]
+        solids += [Solid(each, frame.colour(each.colour, theme)) for each in _surfaces(item, size / 85, layers)]
         if isinstance(item, Curve) and is_solid(item):
             strokes.append(Stroke(spatial(item.points), frame.colour(item.colour, theme), item.width))
     return [solid for solid in solids if len(solid.surface.mesh.triangles)], strokes

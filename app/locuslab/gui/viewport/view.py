@@ -7,18 +7,22 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from locuslab.plugin import Floats, Handle, Scene
+from locuslab.errors import PluginError
+from locuslab.host import blaming
+from locuslab.plugin import Floats, Gesture, Handle, Pin, Scene
 
 from ..playback import Playback
 from ..session import Session
 from ..theme import Theme
-from . import ink, opengl, picking
+from . import backdrop, ink, opengl, picking
 from .camera import Camera
 from .drawing import Drawing
 from .frame import Frame
 from .picking import Grab
 from .picture import Picture
-from .pulling import pull
+from .prompt import Prompt
+from .pulling import Grain, pull
+from .sketching import Sketcher
 
 _CLICK = 3  # pixels that the pointer may move in a click
 _ZOOM_PER_NOTCH = 1.2
@@ -47,7 +51,13 @@ class Viewport(QWidget):
         self.words = ""
         self._press: Floats | None = None  # where a button went down, until the pointer leaves there
         self._last: Floats | None = None  # where the pointer was, while a button is down
+        self._stroke: Floats | None = None  # where a tool's gesture began
+        self._pointer = np.zeros(2)
         self._camera_before = self.picture.camera
+        self.prompt = Prompt(session, self)
+        self.sketcher = Sketcher(session, self.prompt)
+        self.sketcher.chosen.connect(self._on_tool)
+        self.sketcher.refused.connect(self._say)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._at_rest)
         self.setMouseTracking(True)
@@ -59,6 +69,7 @@ class Viewport(QWidget):
         session.shown_changed.connect(self._on_shown)
         session.cursor_moved.connect(self._on_cursor)
         session.drag_ended.connect(self._rest.start)
+        session.ghosts.changed.connect(self._on_ghosts)
 
     @property
     def camera(self) -> Camera:
@@ -72,8 +83,16 @@ class Viewport(QWidget):
     @property
     def handles(self) -> list[Handle]:
         """Those that can be grabbed now."""
-        items = [] if self.picture.frame.greyed else self.picture.frame.items
+        items = [] if self.picture.frame.greyed or self.sketcher.tool else self.picture.frame.items
         return [item for item in items if isinstance(item, Handle) and item.group in ("", self.group)]
+
+    @property
+    def _grain(self) -> Grain:
+        return Grain(1 / self.camera.scale, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
+
+    def set_snapping(self, snapping: bool) -> None:
+        self.picture.snapping = snapping
+        self.update()
 
     def set_theme(self, theme: Theme) -> None:
         self.picture.theme = theme
@@ -113,6 +132,25 @@ class Viewport(QWidget):
         self._good, self._framed, self.group, self._grab, self._hover = None, False, "", None, None
         self._playback.held = False
 
+    def _on_ghosts(self) -> None:
+        self.picture.pinned = [(ghost.name, ghost.frame) for ghost in self._session.ghosts.pinned]
+        self.update()
+
+    def _on_tool(self) -> None:
+        if self.sketcher.tool:
+            self._playback.play(False)
+            self._user_framed = True  # the sheet must hold still under the pen
+            if not self.camera.flat:
+                self.show_flat(True)
+        self._stroke = self._hover = None
+        self._show_pointer()
+        self._say("")
+        self.changed.emit()
+
+    def _say(self, words: str) -> None:
+        self.words = words
+        self.update()
+
     def _on_shown(self) -> None:
         before = self.picture.frame.scene.planar, self.groups
         self._on_cursor()
@@ -129,8 +167,8 @@ class Viewport(QWidget):
 
     def _on_cursor(self) -> None:
         shown, picture = self._session.shown, self.picture
-        frame = Frame.of(shown, self._session.cursor_items) if shown else None
-        if frame and shown and shown.result.solved:
+        frame = Frame.of(shown, self._session.cursor, self._session.cursor_items) if shown else None
+        if frame and shown and shown.result.solved and not frame.blank:
             self._good = frame
         ghost = replace(self._good, greyed=True) if self._good and self._good is not frame else None
         if frame and not frame.blank:
@@ -142,7 +180,7 @@ class Viewport(QWidget):
         if picture.frame.scene.planar and not self.camera.flat:
             self._in_motion()
         if self._hover and not self._grab:
-            self._hover = picking.handle_at(self.handles, self.camera, self._hover.pixel)
+            self._hover = self._handle_at(self._hover.pixel)
         self.update()
 
     def _in_motion(self) -> None:
@@ -159,7 +197,7 @@ class Viewport(QWidget):
         if self.picture.frame.items and not self.picture.frame.scene.diagram:
             pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
             lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
-            if lost and not self._user_framed:
+            if lost and not (self._user_framed or self.sketcher.tool):
                 self.fit()
         self.update()
 
@@ -181,32 +219,63 @@ class Viewport(QWidget):
             picture.paint(painter)
             active = self._grab or self._hover
             drawing = Drawing(painter, picture.frame, self.camera, theme)
+            drawing.labels = dict(picture.labels)
             for handle in self.handles:
                 drawing.handle(handle, active is not None and handle.name == active.handle.name)
-            words = self.words if self._grab else active.handle.hint if active else ""
-            if active and words:
-                x, y = active.pixel if self._last is None else self._last
+            if self.sketcher.tool and self.underMouse():
+                self._paint_stroke(painter)
+            if words := self.words if self._grab or self.sketcher.tool else active.handle.hint if active else "":
+                x, y = self._pointer.tolist()
                 x = max(0, min(x + 16, self.width() - painter.fontMetrics().horizontalAdvance(words) - 12))
                 at = QPointF(x, min(max(y - 16, 24), self.height() - 4))
                 ink.text(painter, at, words, theme.canvas, (0, 1), QColor(theme.text))
 
+    def _paint_stroke(self, painter: QPainter) -> None:
+        """A band along a tool's gesture, and a ring on the pin or the grid point that each end would take."""
+        accent, pins = self.picture.theme.accent, [item for item in self.picture.frame.items if isinstance(item, Pin)]
+        ends = []
+        for pixel in (pixel for pixel in (self._stroke, self._pointer) if pixel is not None):
+            pin = picking.pin_at(pins, self.camera, pixel)
+            place = pin.position if pin else self._grain.place(self.camera.at(pixel))
+            ends.append(ink.point(self.camera.project(place)[0]))
+            ink.disc(painter, ends[-1], 11 if pin else 3, ink.faded(accent, 0.3), ink.pen(accent, 1.2))
+        painter.setPen(ink.pen(accent, 2, dashed=True))
+        painter.drawPolyline(ends)
+
+    def _handle_at(self, pixel: Floats) -> Grab | None:
+        return picking.handle_at(self.handles, self.camera, pixel, picking.label_at(self.picture.labels, pixel))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._last is not None:
             return
-        self._press = self._last = _pixel(event)
-        self._camera_before = self.camera
+        self._press = self._last = self._pointer = _pixel(event)
+        self._camera_before, self.words = self.camera, ""
         if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._grab, self.words = picking.handle_at(self.handles, self.camera, self._last), ""
+            self._grab = self._handle_at(self._last)
+            self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
         if self._grab:
             self._playback.held = True
             self._session.begin_drag(self._grab.handle.hint or "Drag")
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        grab = self._handle_at(_pixel(event)) if event.button() == Qt.MouseButton.LeftButton else None
+        if grab is None or grab.handle.typed is None:
+            self.mousePressEvent(event)
+            return
+        self._let_go(keep=True)
+        self._playback.play(False)
+        if isinstance(grab.handle.typed, str):
+            self.prompt.ask_for(grab.handle.typed, event.position().toPoint())
+            return
+        try:
+            with blaming(self._session.study.problem):
+                self.prompt.ask(grab.handle.typed(), event.position().toPoint())
+        except PluginError as error:
+            self._session.report(error)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pixel = _pixel(event)
+        pixel = self._pointer = _pixel(event)
         if self._last is None:
             self._hover_over(pixel)
             return
@@ -214,10 +283,12 @@ class Viewport(QWidget):
             return
         move, self._last, self._press = pixel - self._last, pixel, None
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if self._grab:
+        if self._stroke is not None:
+            self.update()
+        elif self._grab:
             place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
             before = self._session.study
-            self.words = pull(self._session, self._grab, place, 1 / self.camera.scale)
+            self.words = pull(self._session, self._grab, place, self._grain)
             if self._session.study is before:  # otherwise the answer repaints, in a moment
                 self.update()
         elif event.buttons() == Qt.MouseButton.LeftButton and not shifted and not self.camera.flat:
@@ -228,16 +299,27 @@ class Viewport(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() or self._last is None:
             return
-        if self._press is not None and not self._grab and event.button() == Qt.MouseButton.LeftButton:
+        stroke, clicked = self._stroke, self._press is not None
+        if (
+            self._press is not None
+            and stroke is None
+            and not self._grab
+            and event.button() == Qt.MouseButton.LeftButton
+        ):
             self._click(self._press)
         self._let_go(keep=True)
         self._hover_over(_pixel(event))
+        if stroke is not None:
+            start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else _pixel(event)))
+            grain, label = self._grain, picking.label_at(self.picture.labels, stroke)
+            self.sketcher.apply(Gesture(start, end, grain.pixel, grain.place, label), event.position().toPoint())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
         elif self._last is None:
             self.choose_group("")
+            self.sketcher.choose(None)
         else:
             self.picture.camera = self._camera_before
             self._let_go(keep=False)
@@ -248,30 +330,37 @@ class Viewport(QWidget):
             self._move_camera(self.camera.zoomed(factor, _pixel(event)))
 
     def leaveEvent(self, event: QEvent) -> None:
-        if self._hover:
+        if self._hover or self.sketcher.tool:
             self._hover = None
-            self.update()
+            self._say("")
 
     def _hover_over(self, pixel: Floats) -> None:
-        before, self._hover = self._hover, picking.handle_at(self.handles, self.camera, pixel)
-        self.setCursor(Qt.CursorShape.OpenHandCursor if self._hover else Qt.CursorShape.ArrowCursor)
-        if before or self._hover:
+        before, self._hover = self._hover, self._handle_at(pixel)
+        self._show_pointer()
+        if before or self._hover or self.sketcher.tool:
             self.update()
+
+    def _show_pointer(self) -> None:
+        shape = Qt.CursorShape
+        self.setCursor(
+            shape.CrossCursor if self.sketcher.tool else shape.OpenHandCursor if self._hover else shape.ArrowCursor
+        )
 
     def _click(self, pixel: Floats) -> None:
         session, frame = self._session, self.picture.frame
         if frame.greyed or session.shown is None:
             return
         prefer = session.cursor.branch if session.cursor else 0
-        if point := picking.point_at(frame.scene.items, session.shown.result, self.camera, pixel, prefer):
+        if point := picking.point_at(frame.items, session.shown.result, self.camera, pixel, prefer):
             session.go_to(point)
         else:
             self.choose_group(picking.group_at(frame.items, self.camera, pixel))
 
     def _let_go(self, keep: bool) -> None:
         grab, self._grab, self._hover, self._press, self._last = self._grab, None, None, None, None
+        self._stroke = None
         if grab:
             self._session.end_drag(keep)
             self._playback.held = False
-        self.unsetCursor()
+        self._show_pointer()
         self.update()

@@ -1,41 +1,52 @@
 """The `fourbar` problem type."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-
-import numpy as np
+from functools import cache
 
 from locuslab.plugin import (
-    ANGLE,
     Angle,
     Changes,
     Choice,
     Coordinate,
-    Curve,
     CurveResult,
     Item,
     Length,
-    Plot,
     Point,
-    Quantity,
     Scene,
-    Tone,
     Values,
     Variable,
     Vector,
-    residual_plot,
 )
 
-from .fourbar_handles import handles
-from .fourbar_pose import drawn_angles, drawn_input, pose_of
+from ..model import Body, Design, Placing, Structure, structure_of
+from ..problem import LinkageProblem
+from ..settings import analysis_settings
+from ..view.pose import Pose
 from .grashof import Kind, classify
-from .model import GROUND, Links
-from .problem import LinkageProblem, places
+from .handles import BARS, handles
+from .pose import drawn_angles, drawn_input, pose_of
+
+_POINT = ("along", "across")
+
+
+@cache
+def _structure(traced: bool) -> Structure:
+    links = {}
+    for name, (first, second) in BARS.items():
+        placings = [Placing(first, "origin"), Placing(second, "axis", (first,), (name,))]
+        placings += [Placing("P", "offset", (), _POINT)] if traced and name == "coupler" else []
+        links[name] = Body(tuple(placing.joint for placing in placings), tuple(placings))
+    return structure_of(tuple("OQABP" if traced else "OQAB"), tuple(links.items()), (), "input", "output")
+
+
+def _dimensions(p: Values) -> dict[str, float]:
+    return {name: p[name] for name in BARS} | dict(zip(_POINT, p.coupler_point or ()))
 
 
 def _kind(p: Values) -> Kind:
-    return classify({name: p[name] for name in ("ground", "input", "coupler", "output")})
+    return classify({name: p[name] for name in BARS})
 
 
 def _link(default: float, between: str) -> Length:
@@ -46,7 +57,9 @@ class FourBar(LinkageProblem):
     """Four links in a loop: the input turns about O, the output about Q, and the coupler joins their pins A and B.
 
     Drag a pin to change the lengths that meet there, the input link to move the mechanism, or P to choose
-    the point whose path is drawn. At a dead point the input can go no further; at a limit the output turns back.
+    the point whose path is drawn. Drag a length's label, or double-click it and type, to change that alone.
+
+    At a dead point the input can go no further; at a limit the output turns back.
     """
 
     name = "fourbar"
@@ -75,29 +88,28 @@ class FourBar(LinkageProblem):
             section="Coupler point",
             help="From A: along the coupler towards B, and across it to the left.",
         ),
+        **analysis_settings(lambda p: [*BARS, *_POINT], lambda p: False, all_circuits=True),
     }
     variables = {name: Variable.angle(name.capitalize()) for name in ("input", "coupler", "output")}
 
-    def links(self, p: Values) -> Links:
-        tracer = {} if p.coupler_point is None else {"P": p.coupler_point}
-        return {
-            GROUND: {"O": (0, 0), "Q": (p.ground, 0)},
-            "input": {"O": (0, 0), "A": (p.input, 0)},
-            "coupler": {"A": (0, 0), "B": (p.coupler, 0), **tracer},
-            "output": {"Q": (0, 0), "B": (p.output, 0)},
-        }
+    def design(self, p: Values) -> Design:
+        return Design(_structure(p.coupler_point is not None), _dimensions(p))
 
-    def traced_joints(self, p: Values) -> Sequence[str]:
-        return ("B", "A") if p.coupler_point is None else ("P", "A", "B")
+    def ranges(self, p: Values) -> Mapping[str, Variable]:
+        return self.variables
+
+    def traced(self, p: Values) -> Sequence[str]:
+        return ("B",) if p.coupler_point is None else ("P",)
 
     def seeds(self, p: Values) -> list[dict[str, float]]:
         return [drawn_angles(p)]
 
     def pose(self, result: CurveResult, point: Point) -> Changes:
-        return pose_of(*(complex(*place) for place in places(point, "ABQ").values()))
+        return pose_of(*(complex(*place) for place in (point[f"joints.{joint}"] for joint in "ABQ")))
 
     def automatic(self, p: Values) -> Changes:
         return {
+            **super().automatic(p),
             "start": round(math.degrees(drawn_input(p)[0]), 2),
             "coupler_point": [float(f"{share * p.coupler:.3g}") for share in (0.5, 0.35)],
         }
@@ -106,8 +118,9 @@ class FourBar(LinkageProblem):
         p = result.settings
         angle, moved = drawn_input(p)
         if not (moved and result.branches):
-            return []
-        return [f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."]
+            return super().remarks(result)
+        drawn = f"It cannot be assembled at start = {p.start:g}°, so it is drawn at {math.degrees(angle):.4g}°."
+        return [drawn, *super().remarks(result)]
 
     def summary(self, result: CurveResult) -> str:
         kind = _kind(result.settings)
@@ -116,21 +129,9 @@ class FourBar(LinkageProblem):
         found = super().summary(result)
         return f"{kind.name}: {found[:1].lower()}{found[1:]}"
 
-    def own_quantities(self) -> Sequence[Quantity]:
-        between = Quantity(
-            "transmission", "Transmission", lambda at: np.arccos(np.cos(at["output"] - at["coupler"])), ANGLE
-        )
-        return [between]
-
-    def plots(self, result: CurveResult) -> Sequence[Plot]:
-        return Plot("input", ("output",)), Plot("input", ("transmission",)), residual_plot(result)
-
     def scene(self, result: CurveResult) -> Scene:
-        scene, kind = super().scene(result), _kind(result.settings)
-        if not result.branches:
-            return scene
-        ground = Curve([(0, 0), (result.settings.ground, 0)], Tone.MUTED, 1.0, dashed=True)
-        return replace(scene, items=[ground, *scene.items], caption=f"{kind.name}: {kind.meaning}.")
+        kind = _kind(result.settings)
+        return replace(super().scene(result), caption=f"{kind.name}: {kind.meaning}." if result.branches else "")
 
-    def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
-        return [*super().scene_at(result, point), *handles(result.settings, point)]
+    def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
+        return handles(p, pose)

@@ -1,0 +1,29 @@
+"""Each quantity along each branch. A large mechanism has hundreds, so only those in use are worked out."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from locuslab.host import blaming
+from locuslab.plugin import Floats, Quantity, Result
+
+
+class Readings:
+    """`readings[name][branch]`, in the unit that people read. Raises `PluginError`."""
+
+    def __init__(self, result: Result, quantities: Mapping[str, Quantity], expected: Collection[str]) -> None:
+        """The `expected` ones are worked out now, on the worker's thread."""
+        self._result, self._quantities = result, quantities
+        self._known = {name: self._read(name) for name in expected if name in quantities}
+        self.used: set[str] = set()
+
+    def _read(self, name: str) -> Sequence[Floats]:
+        quantity = self._quantities[name]
+        with blaming(self._result.problem):
+            return [np.asarray(quantity.shown(quantity.read(branch)), float) for branch in self._result.branches]
+
+    def __getitem__(self, name: str) -> Sequence[Floats]:
+        self.used.add(name)
+        if name not in self._known:
+            self._known[name] = self._read(name)
+        return self._known[name]

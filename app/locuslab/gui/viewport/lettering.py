@@ -1,0 +1,46 @@
+"""Set words beside points, each clear of those that were set before."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from . import ink, machinery
+
+_LOCK = "    "  # room for a padlock
+
+
+class Lettering:
+    def __init__(self, painter: QPainter) -> None:
+        self._painter = painter
+        self._taken: list[QRectF] = []
+
+    def reserve(self, box: QRectF) -> None:
+        self._taken.append(box)
+
+    def beside(
+        self,
+        at: QPointF,
+        side: tuple[float, float],
+        words: str,
+        colour: QColor | str,
+        paper: QColor | None = None,
+        locked: bool = False,
+        optional: bool = False,
+    ) -> QRectF | None:
+        """`side` is a direction on the screen. `optional` words try the other side too, and else are left out."""
+        words += _LOCK if locked else ""
+        if not words:
+            return None
+        for sign in (1, -1) if optional else (1,):
+            x, y = (sign * part / max(math.hypot(*side), 1e-300) for part in side)
+            corner = max(abs(x), abs(y), 1e-9)
+            place, anchor = at + QPointF(x, y) * (3 + 4 * corner), (0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner)
+            inner = ink.text_box(self._painter, place, words, anchor).adjusted(3, 3, -3, -3)
+            if not (optional and any(map(inner.intersects, self._taken))):
+                box = ink.text(self._painter, place, words, colour, anchor, paper)
+                if locked:
+                    machinery.padlock(self._painter, QPointF(box.right() - 8, box.center().y()), colour)
+                self.reserve(inner)
+                return box
+        return None

@@ -1,0 +1,118 @@
+"""How the pointer edits a study: handles to pull, tools that act on a click or a stroke, and marks on sliders."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from locuslab.engine import Floats, Point
+
+from .colours import Colour, Tone
+
+Changes = Mapping[str, Any]
+"""New stored values by path, as `Study.replace` takes them."""
+
+
+class Stored(NamedTuple):
+    """Among `Changes`: what the study has at another path. It moves a value without turning a formula to a number."""
+
+    path: str
+
+
+class Ask(NamedTuple):
+    """A question that the user answers in a line of text. `apply` may raise `StudyError`, and it is asked again."""
+
+    prompt: str
+    text: str
+    apply: Callable[[str], Changes]
+
+
+class Along(NamedTuple):
+    """Keeps a handle on the line through it in this direction."""
+
+    direction: ArrayLike
+
+
+class Around(NamedTuple):
+    """Keeps a handle on its circle about this axis through this centre."""
+
+    centre: ArrayLike
+    axis: ArrayLike
+
+
+class Drive(NamedTuple):
+    """Move the cursor along its branch until a variable has this value, or as far towards it as it goes."""
+
+    variable: str
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    """Something to pull. `drag` gets where it was grabbed and where that spot is now, in three coordinates.
+
+    A knob is grabbed at its position, an arrow from `path`'s start to its position, and a ring or an invisible grip
+    anywhere on `path`. With `label`, the `Label` of that name is the handle. One with a `group` shows only
+    while that group is chosen. `drag` may refuse by raising `StudyError`.
+    """
+
+    name: str
+    position: ArrayLike
+    drag: Callable[[Floats, Floats], Changes | Drive]
+    hint: str = ""
+    track: Along | Around | None = None
+    style: Literal["knob", "arrow", "ring", "grip"] = "knob"
+    path: ArrayLike | None = None
+    colour: Colour = Tone.INK
+    group: str = ""
+    label: str = ""
+    exact: bool = False
+    """Is the place that `drag` gets rounded, rather than the values that it gives? The value that is shown
+    meanwhile is then the one whose path is the handle's name."""
+    typed: str | Callable[[], Ask] | None = None
+    """What a double click lets the user type: the setting at a path, or the answer to a question."""
+
+
+class Gesture(NamedTuple):
+    """A stroke of the pointer in a planar scene. A click starts where it ends."""
+
+    start: Floats
+    end: Floats
+    pixel: float
+    """The length that one pixel stands for."""
+    tidy: Callable[[Floats], Floats]
+    """Rounds a place to what the pointer can aim at, or snaps it to the grid."""
+    label: str = ""
+    """The name of the `Label` on which it began."""
+
+
+class Tool(NamedTuple):
+    """A button by the viewport. `act` gets the result, the cursor and a gesture, and may raise `StudyError`."""
+
+    name: str
+    icon: str
+    """Its name among the Material Design Icons."""
+    hint: str
+    act: Callable[[Any, Point | None, Gesture], Changes | Ask]
+    key: str = ""
+
+
+class Action(NamedTuple):
+    """A command that starts a new study from the open one, for whichever problem types it `applies` to.
+
+    `make` gets the open study's table, its result and the cursor, and gives the new study's table.
+    """
+
+    title: str
+    icon: str
+    applies: Callable[[Any], bool]
+    make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any]]
+
+
+class Mark(NamedTuple):
+    """A value on a slider at which something happens. A barrier has a `side`, -1 or 1, on which the slider is shaded."""
+
+    value: float
+    text: str
+    side: int = 0

@@ -1,0 +1,18 @@
+"""A problem type's own kinds of export."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from locuslab.engine import Point
+
+from .plots import Table
+
+
+class Exporter(NamedTuple):
+    """`write` gets the result and the cursor, and may raise `StudyError`. A table that it gives is saved as CSV."""
+
+    name: str
+    """A lower-case word, by which the command line asks for it."""
+    title: str
+    extension: str
+    write: Callable[[Any, Point | None], bytes | Table]

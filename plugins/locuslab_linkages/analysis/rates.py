@@ -1,0 +1,53 @@
+"""Exact velocities and accelerations, with the input at a constant speed."""
+
+from functools import cached_property
+
+import numpy as np
+
+from locuslab.plugin import Floats, Point, Points
+
+from ..model import Kinematics, Planar, least_squares
+
+_DEAD = 1e-9  # the input's share of the tangent, below which no finite speed drives it
+# The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
+_WORST_CONDITION = 1e5
+
+
+def places_of(at: Points | Point) -> Floats:
+    return at.place if isinstance(at, Point) else at.points
+
+
+class Rates:
+    """At one point or along many. What a dead point or a change point leaves undefined is NaN."""
+
+    def __init__(self, kinematics: Kinematics, at: Points | Point, speed: float) -> None:
+        """`speed` is in radians or lengths a second."""
+        self._kinematics, self._x, self._speed = kinematics, places_of(at), speed
+        self.tangent = at.direction if isinstance(at, Point) else at.directions
+
+    @cached_property
+    def first(self) -> Floats:
+        """Of the variables."""
+        scaled, column = self.tangent / self._kinematics.units, self._kinematics.input
+        dead = np.abs(scaled[..., column]) <= _DEAD * np.abs(scaled).max(axis=-1)
+        return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
+
+    @cached_property
+    def second(self) -> Floats:
+        kinematics, columns = self._kinematics, self._kinematics.followers
+        jacobian = (kinematics.jacobian(self._x) * kinematics.units)[..., columns]
+        bends = kinematics.curvature(self._x, np.nan_to_num(self.first))
+        rates = np.zeros_like(self.first)
+        rates[..., columns] = least_squares(jacobian, -bends) * kinematics.units[columns]
+        with np.errstate(all="ignore"):
+            known = np.linalg.cond(jacobian) < _WORST_CONDITION
+        return np.where(known[..., None], rates + 0 * self.first, np.nan)
+
+    @cached_property
+    def velocities(self) -> Planar:
+        """Of the joints."""
+        return self._kinematics.velocities(self._x, self.first)
+
+    @cached_property
+    def accelerations(self) -> Planar:
+        return self._kinematics.accelerations(self._x, self.first, self.second)

@@ -1,0 +1,46 @@
+"""How well force reaches the output: the transmission angle, from statics, so that it serves any linkage.
+
+Load only the input and the output. The force at the joint that drives the output then has one line of action, and the
+transmission angle is 90° less the angle between that line and the way that the joint moves. In a four-bar it is the
+acute angle between the coupler and the output.
+"""
+
+import numpy as np
+
+from locuslab.plugin import Floats
+
+from ..model import GROUND, Kinematics, Structure, least_squares
+
+
+def has_transmission(structure: Structure) -> bool:
+    """The output must turn or slide on the ground, and the forces must be determinate."""
+    output = structure.output
+    guided = structure.slots[output].on == GROUND if output in structure.slots else bool(structure.pivot(output))
+    return guided and output != structure.input and 2 * len(structure.loops) == len(structure.variables) - 1
+
+
+def transmission(kinematics: Kinematics, x: Floats) -> Floats:
+    """From zero to a right angle."""
+    structure, output = kinematics.structure, kinematics.structure.output
+    jacobian = kinematics.jacobian(x)[..., kinematics.followers]
+    load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
+    forces = kinematics.seat_forces(least_squares(np.swapaxes(jacobian, -1, -2), load))
+    places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
+    if output in structure.slots:
+        joint, _, block = structure.slots[output]
+        way = complex(*kinematics.design.tracks[output].direction)
+        drivers = [
+            (force, way)
+            for seat, force in forces.items()
+            if (
+                (seat.link == block and (seat.joint != joint or seat.slot))
+                or (seat.joint == joint and seat.link != block)
+            )
+        ]
+    else:
+        pivot = places[structure.pivot(output) or ""]
+        drivers = [(force, 1j * (places[seat.joint] - pivot)) for seat, force in forces.items() if seat.link == output]
+    # Where the output has several joints, the one that does the most work drives it.
+    products = np.array([force * np.conj(way) for force, way in drivers] or [np.full(x.shape[:-1], np.nan + 0j)])
+    product = np.take_along_axis(products, np.abs(products.real).argmax(axis=0)[None], 0)[0]
+    return np.arctan2(np.abs(product.real), np.abs(product.imag))

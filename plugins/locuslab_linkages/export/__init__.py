@@ -1,0 +1,1 @@
+"""A linkage as files for other programs."""

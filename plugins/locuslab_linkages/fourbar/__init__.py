@@ -1,0 +1,5 @@
+"""The `fourbar` problem type."""
+
+from .problem import FourBar
+
+__all__ = ["FourBar"]

@@ -1,0 +1,57 @@
+"""What part of a linkage the pointer is on."""
+
+from operator import itemgetter
+from typing import NamedTuple
+
+from ..model import GROUND
+from ..view.bodies import layers
+from ..view.pose import Pose, cross, nearest_on
+
+_JOINT, _BAR, _BOSS = 11, 8, 20  # pixels of reach
+
+
+class Hit(NamedTuple):
+    place: complex
+    """On a bar, it is on the bar's middle line; near the bar's midpoint, it is that."""
+    joint: str | None
+    links: list[str]
+    """All that are under the pointer, the one that is meant first."""
+    slot: str | None
+    edge: tuple[str, str] | None
+    """The joints at the ends of the bar."""
+
+    @property
+    def link(self) -> str | None:
+        return self.links[0] if self.links else None
+
+
+def hit(pose: Pose, place: complex, pixel: float) -> Hit:
+    joints, structure = pose.joints, pose.structure
+    joint = min(joints, key=lambda name: abs(joints[name] - place), default=None)
+    if joint is not None and abs(joints[joint] - place) <= _JOINT * pixel:
+        return Hit(joints[joint], joint, [], None, None)
+    found: list[tuple[float, str, tuple[complex, complex] | None]] = []
+    for link, layer in layers(structure).items():
+        corners = pose.outline(link)
+        sides = list(zip(corners, corners[1:] + corners[:1]))
+        gap, side = min(((abs(nearest_on(a, b, place) - place) / pixel, (a, b)) for a, b in sides), key=itemgetter(0))
+        if len(corners) > 1 and gap <= _BAR:
+            found.append((gap, link, side))
+        elif len(corners) > 2 and all(cross(end - start, place - start) > 0 for start, end in sides):
+            found.append((_BOSS + layer, link, None))
+        elif (len(corners) == 1 or link in structure.blocks) and min(
+            abs(at - place) for at in corners
+        ) <= _BOSS * pixel:
+            found.append((_BAR, link, None))
+    found.sort(key=itemgetter(0))
+    gaps = {name: abs(nearest_on(line.start, line.end, place) - place) / pixel for name, line in pose.slots.items()}
+    slot = min((name for name in gaps if gaps[name] <= _BAR), key=gaps.__getitem__, default=None)
+    links = [link for _, link, _ in found]
+    if slot and not links and structure.slots[slot].on != GROUND:
+        line = pose.slots[slot]
+        return Hit(nearest_on(line.start, line.end, place), None, [structure.slots[slot].on], slot, None)
+    if not found or not (bar := found[0][2]):
+        return Hit(place, None, links, slot, None)
+    ends = [next(name for name in structure.links[links[0]].joints if joints[name] == end) for end in bar]
+    middle, on_bar = sum(bar) / 2, nearest_on(*bar, place)
+    return Hit(middle if abs(middle - on_bar) <= _BAR * pixel else on_bar, None, links, slot, (ends[0], ends[1]))

@@ -1,0 +1,191 @@
+"""A linkage being edited. It is drawn anew in its present pose, so that the drawing has the true lengths."""
+
+import cmath
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from locuslab.plugin import StudyError, Values, check_label
+
+from ..model import GROUND
+from ..view.pose import Pose, cross
+from .drawing import links_of, locked_pairs
+from .lengths import Pair, pair_of
+
+
+@dataclass
+class SlotDraft:
+    joint: str
+    on: str
+    angle: float
+    block: str | None = None
+
+
+class Draft:
+    def __init__(self, p: Values, pose: Pose) -> None:
+        self.settings, self.size = p, pose.kinematics.size
+        self.joints = dict(pose.joints)
+        self.links = {name: list(joints) for name, joints in links_of(p).items()}
+        self.slots = {
+            name: SlotDraft(slot.joint, slot.on, math.degrees(cmath.phase(pose.slots[name].direction)), slot.block)
+            for name, slot in vars(p.slots).items()
+        }
+        self.input, self.output = p.input, p.output
+        self.traced = list(p.traced)
+        self.pinned = [name for name in p.locked if name in p.joints]
+        """The locked joints."""
+        self.locked = list(locked_pairs(p))
+        self.keyed = {table: {key: pair_of(key, self.links) for key in p[table]} for table in ("lengths", "tolerances")}
+        """The joints that each key of those tables means."""
+        self.former: dict[str, str] = {}
+        """For the path of a joint or a slot that was renamed, the path that it had."""
+        self.touched: set[str] = set()
+        """The paths that a drag must state at every step, even where they are back at their old values."""
+
+    @property
+    def variables(self) -> list[str]:
+        blocks = {slot.block for slot in self.slots.values()}
+        return [*(name for name in self.links if name != GROUND and name not in blocks), *self.slots]
+
+    def links_at(self, joint: str) -> list[str]:
+        return [name for name, joints in self.links.items() if joint in joints]
+
+    def add_joint(self, place: complex, links: Iterable[str] = ()) -> str:
+        names = (f"{letter}{lap or ''}" for lap in itertools.count() for letter in ascii_uppercase)
+        name = next(name for name in names if name not in self.joints)
+        self.joints[name] = place
+        for link in links:
+            self.links[link].append(name)
+        return name
+
+    def add_link(self, joints: list[str], stem: str = "") -> str:
+        name = self._unused(stem or "".join(joints)[:40])
+        self.links[name] = joints
+        return name
+
+    def add_slot(self, slot: SlotDraft) -> None:
+        if slot.joint in self.links[slot.on]:
+            raise StudyError(f"{slot.joint} is fixed in {slot.on}, so it cannot slide there.")
+        self.slots[self._unused("slot")] = slot
+
+    def _unused(self, stem: str) -> str:
+        names = (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1))
+        return next(
+            name for name in names if name not in self.links and name not in self.slots and name.lower() != GROUND
+        )
+
+    def attach(self, joint: str, link: str) -> None:
+        if any((slot.joint, slot.on) == (joint, link) for slot in self.slots.values()):
+            raise StudyError(f"{joint} slides in {link}. Delete that slot first.")
+        if joint not in self.links[link]:
+            self.links[link].append(joint)
+
+    def move(self, joint: str, place: complex) -> None:
+        """As near to the place as the locks allow. Every other joint stays."""
+        held = [other for pair in self.locked if joint in pair for other in pair - {joint}]
+        if joint in self.pinned or len(held) > 1:
+            raise StudyError(f"{joint} is locked" if joint in self.pinned else f"{joint} is held by locked lengths")
+        if held:
+            centre = self.joints[held[0]]
+            place = centre + cmath.rect(abs(self.joints[joint] - centre), cmath.phase(place - centre))
+        aims = {name: self._aim(slot) for name, slot in self.slots.items() if slot.on != GROUND}
+        self.joints[joint] = place
+        self.touched.add(f"joints.{joint}")
+        for name, aim in aims.items():  # a slot that ran through a joint of its link still does
+            slot = self.slots[name]
+            if aim and joint in (aim, slot.joint) and (way := self.joints[aim] - self.joints[slot.joint]):
+                slot.angle += math.remainder(math.degrees(cmath.phase(way)) - slot.angle, 180)
+                self.touched.add(f"slots.{name}")
+        lengths = self.keyed["lengths"]
+        self.keyed["lengths"] = {key: pair for key, pair in lengths.items() if joint not in pair or pair in self.locked}
+
+    def _aim(self, slot: SlotDraft) -> str | None:
+        direction, here = cmath.rect(1, math.radians(slot.angle)), self.joints[slot.joint]
+        return next(
+            (j for j in self.links[slot.on] if abs(cross(direction, self.joints[j] - here)) < 1e-7 * self.size), None
+        )
+
+    def turn(self, slot: str, angle: float) -> None:
+        self.slots[slot].angle = angle
+        self.touched.add(f"slots.{slot}")
+
+    def merge(self, joint: str, into: str) -> None:
+        """Make two joints one pin, at the second's place."""
+        if shared := set(self.links_at(joint)) & set(self.links_at(into)):
+            raise StudyError(f"{joint} and {into} are both on {min(shared)}.")
+        self.move(joint, self.joints[into])
+        if abs(self.joints[joint] - self.joints[into]) > 1e-9 * self.size:
+            raise StudyError(f"A locked length keeps {joint} from reaching {into}.")
+        del self.joints[joint]
+        self._substitute(joint, into)
+        self.slots = {name: slot for name, slot in self.slots.items() if slot.joint not in self.links[slot.on]}
+
+    def delete_joint(self, joint: str) -> None:
+        """A link goes too, if that leaves it nothing to hold together."""
+        del self.joints[joint]
+        self.slots = {name: slot for name, slot in self.slots.items() if slot.joint != joint}
+        for link in self.links_at(joint):
+            self.links[link].remove(joint)
+            sliding = any(link in (slot.on, slot.block) for slot in self.slots.values())
+            places = {self.joints[other] for other in self.links[link]}
+            if link != GROUND and len(places) < (1 if sliding else 2):
+                self.delete_link(link)
+            elif len(places) > 1:  # its direction needs the first two apart
+                first, *others = self.links[link]
+                self.links[link] = [first, *sorted(others, key=lambda other: self.joints[other] == self.joints[first])]
+
+    def delete_link(self, link: str) -> None:
+        """So do the joints that only it had."""
+        joints = self.links.pop(link)
+        self.slots = {name: slot for name, slot in self.slots.items() if link not in (slot.on, slot.block)}
+        for joint in joints:
+            if joint in self.joints and not self.links_at(joint):
+                self.delete_joint(joint)
+
+    def delete_slot(self, name: str) -> None:
+        block = self.slots.pop(name).block
+        if block and len(self.links[block]) == 1 and all(slot.on != block for slot in self.slots.values()):
+            self.delete_link(block)
+
+    def rename_joint(self, old: str, new: str) -> None:
+        _check_new(old, new, self.joints, "joint")
+        self.joints = {new if name == old else name: place for name, place in self.joints.items()}
+        self.former[f"joints.{new}"] = f"joints.{old}"
+        self._substitute(old, new)
+
+    def _substitute(self, old: str, new: str) -> None:
+        def swapped(names: Iterable[str]) -> list[str]:
+            return list(dict.fromkeys(new if name == old else name for name in names))
+
+        self.links = {name: swapped(joints) for name, joints in self.links.items()}
+        self.traced, self.pinned = swapped(self.traced), swapped(self.pinned)
+        self.locked = [Pair(swapped(pair)) for pair in self.locked]
+        self.keyed = {
+            table: {key: Pair(swapped(pair)) for key, pair in own.items()} for table, own in self.keyed.items()
+        }
+        for slot in self.slots.values():
+            slot.joint = new if slot.joint == old else slot.joint
+
+    def rename_part(self, old: str, new: str) -> None:
+        """A link or a slot."""
+        _check_new(old, new, [*self.links, *self.slots, *([new] if new.lower() == GROUND else [])], "link or slot")
+
+        def swapped(name: Any) -> Any:
+            return new if name == old else name
+
+        self.links = {swapped(name): joints for name, joints in self.links.items()}
+        self.slots = {
+            swapped(name): SlotDraft(slot.joint, swapped(slot.on), slot.angle, swapped(slot.block))
+            for name, slot in self.slots.items()
+        }
+        self.input, self.output = swapped(self.input), swapped(self.output)
+        self.former |= {f"slots.{new}": f"slots.{old}"} if new in self.slots else {}
+
+
+def _check_new(old: str, new: str, taken: Iterable[str], kind: str) -> None:
+    check_label(new)
+    if new != old and new in taken:
+        raise StudyError(f"There is already a {kind} named {new}.")

@@ -1,0 +1,124 @@
+"""From a study's settings to its `Design` and its drawn pose, checking that the parts go together."""
+
+import cmath
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from locuslab.plugin import Floats, StudyError, Values, suggestion
+
+from ..model import GROUND, Body, Design, Guide, Track, structure_of
+from ..view.pose import xy
+from .lengths import Pair, Shaper, pair_of, stated_lengths
+
+
+def links_of(p: Values) -> dict[str, Sequence[str]]:
+    return {GROUND: (), **vars(p.links)}
+
+
+def variables_of(p: Values) -> list[str]:
+    blocks = {slot.block for slot in vars(p.slots).values()}
+    return [*(name for name in p.links if name != GROUND and name not in blocks), *p.slots]
+
+
+def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str]) -> str:
+    """The first link that is pinned to the ground, or failing that the first slot or link."""
+    ground = set(links.get(GROUND, ()))
+    cranks = (name for name in variables if not ground.isdisjoint(links.get(name, ())))
+    return next(cranks, next(iter(sorted(variables, key=links.__contains__)), ""))
+
+
+def locked_pairs(p: Values) -> dict[Pair, str]:
+    """With the entry of `locked` for each."""
+    try:
+        return {pair_of(entry, links_of(p)): entry for entry in p.locked if entry not in p.joints}
+    except StudyError as error:
+        raise StudyError(f"{error.key!r} is no joint, and {error.cause}", "locked") from None
+
+
+def _known(name: str, names: Collection[str], kind: str, key: str) -> None:
+    if name not in names:
+        raise StudyError(f"there is no {kind} {name!r}{suggestion(name, names)}", key)
+
+
+def _check(p: Values, links: Mapping[str, Sequence[str]]) -> None:
+    for name, joints in links.items():
+        for joint in joints:
+            _known(joint, vars(p.joints), "joint", f"links.{name}")
+        if len(set(joints)) < len(joints):
+            raise StudyError("lists a joint twice", f"links.{name}")
+        if not joints and name != GROUND:
+            raise StudyError("has no joint", f"links.{name}")
+    held: dict[str, str] = {}
+    for name, slot in vars(p.slots).items():
+        key = f"slots.{name}"
+        if name in links:
+            raise StudyError("is also the name of a link", key)
+        _known(slot.joint, vars(p.joints), "joint", f"{key}.joint")
+        _known(slot.on, links, "link", f"{key}.on")
+        if slot.joint in links[slot.on]:
+            raise StudyError(f"{slot.joint} is fixed in {slot.on}, so it cannot slide there", key)
+        if slot.block is not None:
+            _known(slot.block, [link for link in links if link != GROUND], "moving link", f"{key}.block")
+            if slot.joint not in links[slot.block] or slot.block in held:
+                cause = "is already the block of another slot" if slot.block in held else f"has no joint {slot.joint}"
+                raise StudyError(f"{slot.block} {cause}", f"{key}.block")
+            held[slot.block], carrier = slot.on, slot.on
+            while carrier in held:
+                if (carrier := held[carrier]) == slot.on:
+                    raise StudyError("closes a ring of blocks that slide in each other", f"{key}.block")
+    locked_pairs(p)
+
+
+def _drawn(p: Values) -> dict[str, complex]:
+    return {name: complex(x, y) for name, (x, y) in vars(p.joints).items()}
+
+
+def _angle(joints: Sequence[str], drawn: Mapping[str, complex]) -> float:
+    return cmath.phase(drawn[joints[1]] - drawn[joints[0]]) if len(joints) > 1 else 0.0
+
+
+def shapes_of(p: Values) -> tuple[dict[str, Body], dict[str, float]]:
+    """The bodies and their dimensions. Raises `StudyError`."""
+    links, drawn = links_of(p), _drawn(p)
+    _check(p, links)
+    # The ground is laid out from its first pivot towards its second: locked ones, so that no length moves them.
+    pivots = sorted(links[GROUND], key=lambda joint: joint not in p.locked)
+    links[GROUND] = pivots[:1] + sorted(pivots[1:], key=lambda joint: drawn[joint] == drawn[pivots[0]])
+    shaper = Shaper(drawn, stated_lengths(vars(p.lengths), links))
+    return {name: shaper.body(name, joints) for name, joints in links.items()}, shaper.dimensions
+
+
+def design_of(p: Values) -> Design:
+    (bodies, dimensions), drawn = shapes_of(p), _drawn(p)
+    slots = tuple([(name, Guide(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
+    input = p.input or default_input(links_of(p), variables_of(p))
+    structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, p.output or "")
+    tracks = {}
+    for name, slot in vars(p.slots).items():
+        joints = bodies[slot.on].joints if slot.on != GROUND else ()
+        angle = _angle(joints, drawn)
+        origin = (drawn[slot.joint] - (drawn[joints[0]] if joints else 0)) * cmath.rect(1, -angle)
+        turn = _angle(bodies[slot.block].joints, drawn) - angle if slot.block else 0.0
+        tracks[name] = Track(xy(origin), xy(cmath.rect(1, math.radians(slot.angle) - angle)), turn)
+    pivots = bodies[GROUND].joints
+    origin, way = drawn[pivots[0]] if pivots else 0j, cmath.rect(1, _angle(pivots, drawn))
+    return Design(
+        structure, dimensions, xy(origin), xy(way), tracks, {name: xy(drawn[name]) for name in structure.anchors}
+    )
+
+
+def drawn_place(p: Values, design: Design) -> Floats:
+    """The variables as they are drawn, or as `[pose]` has them. With other lengths, the loops do not close there."""
+    structure, drawn, pose = design.structure, _drawn(p), vars(p.pose) if p.pose else {}
+    return np.array(
+        [
+            pose.get(name, 0.0)
+            if name in structure.slots
+            else math.radians(pose[name])
+            if name in pose
+            else _angle(structure.links[name].joints, drawn)
+            for name in structure.variables
+        ]
+    )

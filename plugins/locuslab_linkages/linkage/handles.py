@@ -1,0 +1,77 @@
+"""Dragging a linkage's joints, and turning its slots."""
+
+import cmath
+import math
+from functools import partial
+from typing import Any
+
+from locuslab.plugin import (
+    Angle,
+    Ask,
+    Changes,
+    Coordinate,
+    Floats,
+    Handle,
+    Item,
+    Reading,
+    Setting,
+    Tone,
+    Values,
+    Vector,
+)
+
+from ..view.pose import Pose, xy
+from .changes import changes_of
+from .draft import Draft
+
+_PLACE = Vector([0, 0], Coordinate(0), "xy")
+_ROUND_ANGLE, _NEAR_ROUND = 15, 2  # degrees
+
+
+def aimed_angle(way: complex) -> float:
+    """In degrees, as round as the pointer can mean it."""
+    angle = math.degrees(cmath.phase(way))
+    off = math.remainder(angle, _ROUND_ANGLE)
+    return float(round(angle - off)) if abs(off) < _NEAR_ROUND else round(angle, 1)
+
+
+def handles(p: Values, pose: Pose) -> list[Item]:
+    def move(joint: str, place: complex) -> Changes:
+        draft = Draft(p, pose)
+        draft.move(joint, place)
+        return changes_of(draft)
+
+    def turn(slot: str, angle: float) -> Changes:
+        draft = Draft(p, pose)
+        draft.turn(slot, angle)
+        return changes_of(draft)
+
+    def drag_joint(joint: str, start: Floats, now: Floats) -> Changes:
+        return move(joint, complex(*now[:2]))
+
+    def drag_slot(slot: str, start: Floats, now: Floats) -> Changes:
+        return turn(slot, aimed_angle(complex(*now[:2]) - pose.joints[pose.structure.slots[slot].joint]))
+
+    def ask_place(joint: str) -> Ask:
+        text = ", ".join(f"{round(part, 10) + 0.0:.8g}" for part in xy(pose.joints[joint]))
+        return Ask(f"{joint}: x, y", text, lambda typed: move(joint, complex(*_read(_PLACE, typed))))
+
+    def ask_angle(slot: str) -> Ask:
+        text = f"{round(math.degrees(cmath.phase(pose.slots[slot].direction)), 10) + 0.0:.8g}"
+        return Ask(f"Angle of {slot}", text, lambda typed: turn(slot, _read(Angle(0), typed)))
+
+    items: list[Item] = []
+    for joint, place in pose.joints.items():
+        hint = f"{joint} is locked" if joint in p.locked else f"Move {joint}"
+        drag, ask = partial(drag_joint, joint), partial(ask_place, joint)
+        items.append(Handle(f"joints.{joint}", xy(place), drag, hint, style="grip", exact=True, typed=ask))
+    for slot, line in pose.slots.items():
+        drag, ask = partial(drag_slot, slot), partial(ask_angle, slot)
+        items.append(
+            Handle(f"slots.{slot}.angle", xy(line.end), drag, f"Turn {slot}", colour=Tone.GUIDE, exact=True, typed=ask)
+        )
+    return items
+
+
+def _read(setting: Setting, text: str) -> Any:
+    return setting.read(setting.from_text(text), Reading({}))

@@ -1,0 +1,156 @@
+"""A linkage's keys."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from locuslab.plugin import (
+    Angle,
+    Coordinate,
+    Flag,
+    Group,
+    Items,
+    Length,
+    Name,
+    Named,
+    Number,
+    Setting,
+    StudyError,
+    Text,
+    Values,
+    Vector,
+)
+
+from ..model import GROUND
+from ..settings import analysis_settings
+from .drawing import default_input, links_of, shapes_of, variables_of
+from .lengths import Pair, readings
+
+MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
+
+
+def _link_name(name: Any) -> Any:
+    return GROUND if isinstance(name, str) and name.lower() == GROUND else name
+
+
+@dataclass(frozen=True)
+class _Reference(Text):
+    """A name. TOML lets a key be a bare number, so that will do here too."""
+
+    link: bool = False
+
+    def tidy(self, stored: Any) -> Any:
+        return (
+            str(stored) if type(stored) is int and abs(stored) < 1e18 else _link_name(stored) if self.link else stored
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Links(Named):
+    def tidy(self, stored: Any) -> Any:
+        if isinstance(stored, Mapping):
+            if len(links := {_link_name(name): joints for name, joints in stored.items()}) < len(stored):
+                raise StudyError("is given twice, in different letter case", GROUND)
+            stored = links
+        return super().tidy(stored)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Lengths(Named):
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        """B-A is the length that the study may call A-B."""
+        pairs = set(map(Pair, readings(key)))
+        same = (name for name in stored if not pairs.isdisjoint(map(Pair, readings(name))))
+        return key if key in stored else next(same, key), self.item
+
+
+def _slides(p: Values) -> bool:
+    return (p.input or default_input(links_of(p), variables_of(p))) in p.slots
+
+
+def _moves(p: Values) -> bool:
+    return bool(variables_of(p))
+
+
+def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
+    drawn: dict[str, Any] = {"in_formulas": False, "shown": False}
+    slot = {
+        "joint": _Reference("", required=True),
+        "on": _Reference(GROUND, link=True, required=True),
+        "angle": Angle(0, required=True),
+        "block": _Reference("", optional=True),
+    }
+    return {
+        "joints": Named(
+            {},
+            Vector([0, 0], Coordinate(0), "xy"),
+            most=MOST_JOINTS,
+            required=True,
+            help="Each joint's drawn position.",
+            **drawn,
+        ),
+        "links": _Links(
+            {},
+            Items([], _Reference(""), most=MOST_JOINTS),
+            most=MOST_LINKS,
+            required=True,
+            help="Each rigid link's joints. The link named ground is fixed.",
+            **drawn,
+        ),
+        "slots": Named(
+            {}, Group(slot), most=MOST_SLOTS, help="Each keeps a joint on a line that is fixed in a link.", **drawn
+        ),
+        "lengths": _Lengths(
+            {},
+            Length(1),
+            most=1000,
+            in_formulas=False,
+            implied=dimensions,
+            section="Lengths",
+            help="The distance between two joints of a link.",
+        ),
+        "input": Name(
+            "",
+            variables_of,
+            optional=True,
+            label="Choose the input",
+            section="Input and output",
+            help="The link or slot that drives. By default, the first link on the ground.",
+            shown=_moves,
+        ),
+        "output": Name(
+            "",
+            variables_of,
+            optional=True,
+            label="Choose an output",
+            section="Input and output",
+            help="The link or slot whose limits, transmission angle and time ratio are found.",
+            shown=_moves,
+        ),
+        "pose": Named(
+            {},
+            Number(0),
+            among=variables_of,
+            most=MOST_LINKS + MOST_SLOTS,
+            optional=True,
+            help="Where the linkage was left, if not as drawn: each link's angle in degrees, and each slot's travel.",
+            **drawn,
+        ),
+        "locked": Items(
+            [], _Reference(""), most=1000, shown=False, help="The joints and lengths that dragging does not change."
+        ),
+        "traced": Items(
+            [],
+            Name("", lambda p: list(p.joints)),
+            most=MOST_JOINTS,
+            shown=False,
+            help="The joints whose paths are drawn, beside the tracers'.",
+        ),
+        "search": Flag(
+            True,
+            label="Search for the other circuits",
+            section="Analysis",
+            help="The work grows steeply with the number of loops. Without it, only the drawn circuit is followed.",
+        ),
+        **analysis_settings(lambda p: list(shapes_of(p)[1]), _slides, all_circuits=False),
+    }

@@ -1,0 +1,192 @@
+"""The sketcher: each tool turns a click or a stroke into changes of the drawing."""
+
+import cmath
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import Ask, Changes, Gesture, Point, StudyError, Tool, Values
+
+from ..model import GROUND
+from ..view.pose import Pose, xy
+from .aiming import Hit, hit
+from .changes import changes_of
+from .draft import Draft, SlotDraft
+from .handles import aimed_angle
+from .lengths import Pair
+
+
+class _Stroke:
+    """A gesture on a draft. Each public method is a tool, and gives a question if it needs one answered."""
+
+    def __init__(self, p: Values, pose: Pose, gesture: Gesture) -> None:
+        self._p, self._pose, self._gesture = p, pose, gesture
+        self.draft = Draft(p, pose)
+        self._start, self._end = (hit(pose, complex(*at[:2]), gesture.pixel) for at in gesture[:2])
+        self._dragged = bool((gesture.start != gesture.end).any())
+
+    def _place(self, at: Hit) -> complex:
+        return at.place if at.joint or at.edge else complex(*self._gesture.tidy(np.array([*xy(at.place), 0.0]))[:2])
+
+    def _joint(self, at: Hit) -> str:
+        """The one that is there, or else a new one: on the link that is there, if any is."""
+        return at.joint or self.draft.add_joint(self._place(at), at.links[:1])
+
+    def link(self) -> None:
+        if self._place(self._start) == self._place(self._end) or not self._dragged:
+            raise StudyError("Drag from one end of the new link to the other.")
+        ends = [self._joint(self._start), self._joint(self._end)]
+        if shared := set(self.draft.links_at(ends[0])) & set(self.draft.links_at(ends[1])):
+            raise StudyError(f"Both ends are on {min(shared)} already.")
+        self.draft.add_link(sorted(ends, key=lambda joint: joint not in self.draft.links[GROUND]))
+
+    def pin(self) -> None:
+        start, end = self._start, self._end
+        if start.joint and end.joint and start.joint != end.joint:
+            self.draft.merge(start.joint, end.joint)
+        elif (joint := start.joint or end.joint) and (link := start.link or end.link):
+            self.draft.attach(joint, link)
+        elif len(links := list(dict.fromkeys(start.links[:1] + end.links))) > 1:
+            self.draft.add_joint(self._place(end), links[:2])
+        elif start.link:
+            self.draft.add_joint(self._place(end), [start.link])
+        else:
+            raise StudyError("Click where two links cross, or drag a joint onto another joint or onto a link.")
+
+    def tracer(self) -> None:
+        start, end, draft = self._start, self._end, self.draft
+        if start.joint and end.joint == start.joint:
+            draft.traced = _toggled(draft.traced, start.joint)
+        elif (link := start.link or end.link) and not (start.joint or end.joint):
+            draft.add_joint(self._place(end if start.link else start), [link])
+        else:
+            raise StudyError("Click a link or a joint, or drag from a link to where the tracer goes.")
+
+    def _slot(self, joint: str, block: str | None) -> None:
+        """The stroke runs along the slot, and ends on the link that it is in, or on nothing for the ground."""
+        draft, end = self.draft, self._end
+        way = end.place - self._start.place
+        holders = draft.links_at(end.joint) if end.joint else end.links
+        on = next((link for link in sorted(holders, key=GROUND.__eq__) if joint not in draft.links[link]), GROUND)
+        angle = math.degrees(cmath.phase(end.place - draft.joints[joint])) if end.joint else aimed_angle(way)
+        draft.add_slot(SlotDraft(joint, on, angle, block))
+
+    def slot(self) -> None:
+        if not self._start.joint or self._start.joint == self._end.joint:
+            raise StudyError(
+                "Drag from a joint along its slot, and let go on the link that has the slot, or on nothing."
+            )
+        self._slot(self._start.joint, None)
+
+    def block(self) -> None:
+        start, draft = self._start, self.draft
+        if not self._dragged or (start.joint and start.joint == self._end.joint):
+            raise StudyError("Drag from a joint or a link, the way that it is to slide.")
+        if start.link:
+            if start.link in self._pose.structure.blocks:
+                raise StudyError(f"{start.link} is a block already.")
+            self._slot(min(draft.links[start.link], key=lambda name: abs(draft.joints[name] - start.place)), start.link)
+        else:
+            joint = self._joint(start)
+            self._slot(joint, draft.add_link([joint], "block"))
+
+    def ground(self) -> None:
+        joint, draft = self._joint(self._start), self.draft
+        if joint in draft.links[GROUND]:
+            draft.links[GROUND].remove(joint)
+        else:
+            draft.attach(joint, GROUND)
+
+    def lock(self) -> None:
+        start, draft = self._start, self.draft
+        span = self._pose.structure.spans.get(self._gesture.label.removeprefix("lengths."))
+        if start.joint:
+            draft.pinned = _toggled(draft.pinned, start.joint)
+        elif ends := span[1:] if span else start.edge:
+            draft.locked = _toggled(draft.locked, Pair(ends))
+        else:
+            raise StudyError("Click a joint, a link or a length.")
+
+    def _variable(self) -> str:
+        at, blocks = self._start, self._pose.structure.blocks
+        in_slots = (name for name, slot in self.draft.slots.items() if slot.joint == at.joint)
+        name = next(in_slots, None) or (at.link if at.edge else at.slot or at.link)
+        if name is None:
+            raise StudyError("Click a link or a slot.")
+        return blocks.get(name, name)
+
+    def input(self) -> None:
+        draft, name = self.draft, self._variable()
+        draft.input, draft.output = name, draft.input if draft.output == name else draft.output
+
+    def output(self) -> None:
+        name = self._variable()
+        if name == self._pose.structure.input:
+            raise StudyError(f"{name} is the input.")
+        self.draft.output = None if self.draft.output == name else name
+
+    def _part(self) -> str:
+        at = self._start
+        name = at.joint or (at.link if at.edge or at.link in self._pose.structure.blocks else at.slot or at.link)
+        if name is None:
+            raise StudyError("Click a joint, a link or a slot.")
+        return name
+
+    def rename(self) -> Ask:
+        old = self._part()
+
+        def apply(text: str) -> Changes:
+            draft = Draft(self._p, self._pose)
+            if text.strip() == old:
+                return {}
+            (draft.rename_joint if self._start.joint else draft.rename_part)(old, text.strip())
+            return changes_of(draft)
+
+        return Ask(f"Rename {old}", old, apply)
+
+    def delete(self) -> None:
+        name, draft = self._part(), self.draft
+        (draft.delete_joint if self._start.joint else draft.delete_slot if name in draft.slots else draft.delete_link)(
+            name
+        )
+
+
+def _toggled(entries: list[Any], entry: Any) -> list[Any]:
+    return [each for each in entries if each != entry] if entry in entries else [*entries, entry]
+
+
+_TOOLS: list[tuple[Callable[[_Stroke], Ask | None], str, str, str]] = [
+    (_Stroke.ground, "triangle-outline", "G", "Click to set a pivot on the ground, or a joint to ground or free it."),
+    (_Stroke.link, "vector-line", "L", "Drag from end to end. An end on a joint or on a link is pinned there."),
+    (_Stroke.pin, "circle-double", "P", "Click where links cross, or drag a joint onto a joint or a link."),
+    (
+        _Stroke.slot,
+        "ray-vertex",
+        "S",
+        "Drag from a joint along its slot. Let go on a link, or on nothing for the ground.",
+    ),
+    (_Stroke.block, "rectangle-outline", "B", "Drag from a joint or a link, the way that it slides without turning."),
+    (_Stroke.tracer, "draw", "T", "Click a link or a joint, or drag from a link to the point to be traced."),
+    (_Stroke.input, "import", "I", "Click the link or the slot that drives."),
+    (_Stroke.output, "export", "O", "Click the link or the slot that is driven."),
+    (_Stroke.lock, "lock-outline", "K", "Click a pivot or a length to lock or unlock it."),
+    (_Stroke.rename, "form-textbox", "R", "Click a joint, a link or a slot."),
+    (_Stroke.delete, "delete-outline", "D", "Click a joint, a link or a slot."),
+]
+
+
+def toolbox(pose_of: Callable[[Any, Point | None], Pose]) -> list[Tool]:
+    """`pose_of` gives the pose that is shown, from the result and the cursor."""
+
+    def act(
+        method: Callable[[_Stroke], Ask | None], result: Any, cursor: Point | None, gesture: Gesture
+    ) -> Changes | Ask:
+        stroke = _Stroke(result.settings, pose_of(result, cursor), gesture)
+        return method(stroke) or changes_of(stroke.draft)
+
+    return [
+        Tool(method.__name__.capitalize(), icon, hint, partial(act, method), key) for method, icon, key, hint in _TOOLS
+    ]

@@ -1,0 +1,34 @@
+"""A planar linkage as equations: rigid links, pins and slots, and the loops that they close.
+
+There is one unknown for each link that can turn and one for each slot, and two equations for each loop.
+"""
+
+from .assembly import assemble
+from .design import Design, Track
+from .equations import Layout, LoopEquations
+from .graph import GROUND, Guide, Seat, Structure, structure_of
+from .kinematics import Kinematics, Planar, least_squares
+from .mobility import Standing, least_freedoms, nullity, standing_of
+from .shapes import Body, Placing
+
+__all__ = [
+    "GROUND",
+    "Body",
+    "Design",
+    "Guide",
+    "Kinematics",
+    "Layout",
+    "LoopEquations",
+    "Placing",
+    "Planar",
+    "Seat",
+    "Standing",
+    "Structure",
+    "Track",
+    "assemble",
+    "least_freedoms",
+    "least_squares",
+    "nullity",
+    "standing_of",
+    "structure_of",
+]

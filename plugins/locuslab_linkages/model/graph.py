@@ -1,0 +1,168 @@
+"""What is joined to what, and the loops that follow from that alone.
+
+A link holds each of its joints in a *seat*. A slot is one more seat of the link that it is on, whose place there
+depends on the slot's travel. A breadth-first tree from the ground reaches every joint by a chain of *legs*, each from
+one seat of a link to another. A seat whose joint has been reached already closes a loop.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import Floats
+
+from .shapes import Body
+
+GROUND = "ground"
+LOOSE = ""
+"""Stands in for the ground under the parts that are not connected to it, so that they can still be drawn."""
+
+
+class Guide(NamedTuple):
+    """A slot in the link `on`, for a joint. A `block` is a link of that joint which cannot turn in the slot."""
+
+    joint: str
+    on: str
+    block: str | None = None
+
+
+class Seat(NamedTuple):
+    link: str
+    joint: str
+    slot: str = ""
+
+
+class Leg(NamedTuple):
+    """With no start, it is from the world's origin."""
+
+    start: Seat | None
+    end: Seat
+
+
+Chain = tuple[Leg, ...]
+
+
+class Incidence(NamedTuple):
+    """The chains as matrices over all their legs."""
+
+    legs: Chain
+    turns: Floats  # (legs, variables): 1 where the variable is the leg's angle
+    joints: Floats  # (joints, legs)
+    loops: Floats  # (loops, legs)
+
+
+class Structure:
+    """All of a linkage but its numbers. `structure_of` gives one object for equal ones, so it can be a cheap key."""
+
+    def __init__(
+        self, joints: Sequence[str], links: dict[str, Body], slots: dict[str, Guide], input: str, output: str
+    ) -> None:
+        self.links, self.slots, self.input, self.output = links, slots, input, output
+        self.blocks = {guide.block: name for name, guide in slots.items() if guide.block}
+        self.variables = (*(name for name in links if name != GROUND and name not in self.blocks), *slots)
+        self.seats = {name: [Seat(name, joint) for joint in body.joints] for name, body in links.items()}
+        for name, guide in slots.items():
+            self.seats[guide.on].append(Seat(guide.on, guide.joint, name))
+        self.holders: dict[str, list[Seat]] = {joint: [] for joint in joints}
+        for seat in (seat for seats in self.seats.values() for seat in seats):
+            self.holders[seat.joint].append(seat)
+        self.chains: dict[str, Chain] = {}
+        """From the origin to each joint, nearest the ground first."""
+        self.loops: list[Chain] = []
+        self.loose: list[str] = []
+        """The links that are not connected to the ground."""
+        self.anchors: list[str] = []
+        """A joint of each part that is not."""
+        self._grow_tree()
+
+    def _grow_tree(self) -> None:
+        waiting: deque[str] = deque()
+        entered = {GROUND}
+
+        def reach(chain: Chain) -> None:
+            joint = chain[-1].end.joint
+            if joint in self.chains:
+                self.loops.append(_between(self.chains[joint], chain))
+            else:
+                self.chains[joint] = chain
+                waiting.append(joint)
+
+        for seat in self.seats[GROUND]:
+            reach((Leg(None, seat),))
+        while len(self.chains) < len(self.holders) or waiting:
+            if not waiting:
+                self.anchors.append(next(joint for joint in self.holders if joint not in self.chains))
+                reach((Leg(None, Seat(LOOSE, self.anchors[-1])),))
+            joint = waiting.popleft()
+            for entry in (seat for seat in self.holders[joint] if seat.link not in entered):
+                entered.add(entry.link)
+                self.loose += [entry.link] if self.anchors else []
+                for seat in self.seats[entry.link]:
+                    if seat != entry:
+                        reach((*self.chains[joint], Leg(entry, seat)))
+
+    def carriers(self, link: str) -> Iterator[str]:
+        """The slots that hold a link's direction: the one in which it is the block, that of the slot's link, and on."""
+        while link in self.blocks:
+            yield self.blocks[link]
+            link = self.slots[self.blocks[link]].on
+
+    def turner(self, link: str) -> str | None:
+        """The variable with which a link turns, if there is one."""
+        owner = [link, *(self.slots[slot].on for slot in self.carriers(link))][-1]
+        return None if owner in (GROUND, LOOSE) else owner
+
+    def pivot(self, link: str) -> str | None:
+        """The joint about which a link turns on the ground, if it does."""
+        joints = self.links[link].joints if link in self.links and link in self.variables else ()
+        return next((joint for joint in joints if joint in self.links[GROUND].joints), None)
+
+    @cached_property
+    def joints(self) -> tuple[str, ...]:
+        return tuple(self.holders)
+
+    @cached_property
+    def spans(self) -> dict[str, tuple[str, str, str]]:
+        """For each dimension that is a distance: its link and its two joints."""
+        return {
+            name: (link, reference, placing.joint)
+            for link, body in self.links.items()
+            for placing in body.placings
+            for name, reference in zip(placing.dimensions, placing.references)
+        }
+
+    @cached_property
+    def incidence(self) -> Incidence:
+        chains = [self.chains[joint] for joint in self.joints]
+        legs = tuple(dict.fromkeys(leg for chain in (*chains, *self.loops) for leg in chain))
+        turns = [[self.turner(leg.end.link) == name for name in self.variables] for leg in legs]
+
+        def matrix(rows: Sequence[Chain]) -> Floats:
+            return np.array([[leg in chain for leg in legs] for chain in rows], float).reshape(len(rows), len(legs))
+
+        shape = len(legs), len(self.variables)
+        return Incidence(legs, np.array(turns, float).reshape(shape), matrix(chains), matrix(self.loops))
+
+
+def _between(first: Chain, second: Chain) -> Chain:
+    """From one chain's end to the other's, through each link once: that keeps interval bounds tight."""
+    shared = next((k for k, (one, other) in enumerate(zip(first, second)) if one != other), len(first))
+    back, forth = first[shared:], second[shared:]
+    if back and back[0].end.link == forth[0].end.link:
+        back, forth = back[1:], (Leg(back[0].end, forth[0].end), *forth[1:])
+    return (*(Leg(end, start) for start, end in reversed(back) if start), *forth)
+
+
+@lru_cache(maxsize=256)
+def structure_of(
+    joints: tuple[str, ...],
+    links: tuple[tuple[str, Body], ...],
+    slots: tuple[tuple[str, Guide], ...],
+    input: str,
+    output: str,
+) -> Structure:
+    """The links include the ground. The input and the output are variables, or empty."""
+    return Structure(joints, dict(links), dict(slots), input, output)

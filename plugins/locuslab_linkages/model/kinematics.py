@@ -1,0 +1,134 @@
+"""The same loops on arrays, with their derivatives in closed form. Places in the plane are complex numbers.
+
+A leg is z = e·(c + Σ s·d): e is its link's turn, c its vector at no travel, and d the direction of a slot at either
+end. `x` holds the variables along its last axis, and may hold any number of poses.
+"""
+
+import cmath
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locuslab.plugin import Floats
+
+from .design import Design
+from .graph import GROUND, LOOSE, Seat
+
+Planar = NDArray[np.complex128]
+
+_STEP = 1e-30  # of the complex-step derivative, which has no rounding to fear
+
+
+class Kinematics:
+    def __init__(self, design: Design) -> None:
+        self.design, self.structure = design, design.structure
+        structure = design.structure
+        self._legs, self._turns, self._joints, self._loops = structure.incidence
+        self._phases: Any = 1.0
+        if structure.blocks:
+            still = dict.fromkeys(structure.variables, 0.0)
+            self._phases = np.array([cmath.rect(1, design.angle(leg.end.link, still)) for leg in self._legs])
+        self._fixed = self._vectors({seat: complex(*place) for seat, place in design.seats().items()})
+        self._slides = None
+        own = (abs(c) for c, leg in zip(self._fixed.tolist(), self._legs) if leg.start)
+        self.size = max(own, default=0.0) or 1.0
+        """The longest leg."""
+        self.units = np.array([self.size if name in structure.slots else 1.0 for name in structure.variables])
+        """For each variable, the change that counts as much as a radian."""
+        if structure.slots:
+            self._slides = np.zeros(self._turns.shape, complex)
+            for row, leg in enumerate(self._legs):
+                for sign, seat in zip((-1, 1), leg):
+                    if seat and seat.slot:
+                        direction = complex(*design.tracks[seat.slot].direction)
+                        self._slides[row, structure.variables.index(seat.slot)] = sign * direction
+            self._slides *= np.reshape(self._phases, (-1, 1))
+
+    @property
+    def input(self) -> int:
+        return self.structure.variables.index(self.structure.input)
+
+    @cached_property
+    def followers(self) -> list[int]:
+        """The columns of all the variables but the input."""
+        return [column for column, name in enumerate(self.structure.variables) if name != self.structure.input]
+
+    def _vectors(self, seats: Mapping[Seat, complex]) -> Planar:
+        vectors = [seats[end] - seats[start] if start else seats[end] for start, end in self._legs]
+        return np.array(vectors, complex) * self._phases
+
+    def _state(self, x: Floats) -> tuple[Planar, Planar]:
+        """Each leg's e and z."""
+        turns = np.exp(1j * (x @ self._turns.T))
+        return turns, turns * (self._fixed if self._slides is None else self._fixed + x @ self._slides.T)
+
+    def _derivatives(self, turns: Planar, legs: Planar) -> Planar:
+        swing = 1j * legs[..., None] * self._turns
+        return swing if self._slides is None else swing + turns[..., None] * self._slides
+
+    def joints(self, x: Floats) -> Planar:
+        return self._state(x)[1] @ self._joints.T
+
+    def places(self, x: Floats) -> dict[str, complex]:
+        """The joints by name, in one pose."""
+        return dict(zip(self.structure.joints, self.joints(x).tolist()))
+
+    def linearised(self, x: Floats) -> tuple[Floats, Floats]:
+        """The loops' gaps, every x and then every y, and their Jacobian."""
+        turns, legs = self._state(x)
+        return _real(legs @ self._loops.T, -1), _real(self._loops @ self._derivatives(turns, legs), -2)
+
+    def jacobian(self, x: Floats) -> Floats:
+        return self.linearised(x)[1]
+
+    def _leg_rates(self, x: Floats, rates: Floats) -> tuple[Planar, Planar]:
+        """Each leg's velocity, and the acceleration that it has while the rates are constant."""
+        (turns, legs), spins = self._state(x), 1j * (rates @ self._turns.T)
+        sliding = 0.0 if self._slides is None else turns * (rates @ self._slides.T)
+        return spins * legs + sliding, spins * (spins * legs + 2 * sliding)
+
+    def velocities(self, x: Floats, rates: Floats) -> Planar:
+        """Of the joints."""
+        return self._leg_rates(x, rates)[0] @ self._joints.T
+
+    def accelerations(self, x: Floats, rates: Floats, second_rates: Floats) -> Planar:
+        return self.velocities(x, second_rates) + self._leg_rates(x, rates)[1] @ self._joints.T
+
+    def curvature(self, x: Floats, rates: Floats) -> Floats:
+        """The gaps' second derivative along a straight line of the variables."""
+        return _real(self._leg_rates(x, rates)[1] @ self._loops.T, -1)
+
+    def by_dimension(self, x: Floats, dimension: str) -> tuple[Floats, Planar]:
+        """The derivatives of the gaps and of the joints by a dimension, with the variables held."""
+        seats = self.design.changed(dimension, self.design.dimensions[dimension] + _STEP * 1j).seats()
+        moves = self._vectors({seat: complex(u.imag, v.imag) / _STEP for seat, (u, v) in seats.items()})
+        legs = self._state(x)[0] * moves
+        return _real(legs @ self._loops.T, -1), legs @ self._joints.T
+
+    def seat_forces(self, loop_forces: Floats) -> dict[Seat, Planar]:
+        """The force at each seat of a moving link, from forces round the loops that are ordered like the gaps."""
+        count = len(self.structure.loops)
+        through = (loop_forces[..., :count] + 1j * loop_forces[..., count:]) @ self._loops
+        forces: dict[Seat, Any] = {}
+        for column, leg in enumerate(self._legs):
+            for sign, seat in zip((-1, 1), leg):
+                if seat and seat.link not in (GROUND, LOOSE):
+                    forces[seat] = forces.get(seat, 0.0) + sign * through[..., column]
+        return forces
+
+
+def _real(values: Planar, axis: int) -> Floats:
+    return np.concatenate([values.real, values.imag], axis)
+
+
+def least_squares(matrices: Floats, sides: Floats) -> Floats:
+    """The shortest best solution of each system of a stack."""
+    if matrices.shape[-1] == matrices.shape[-2]:
+        try:
+            return np.asarray(np.linalg.solve(matrices, sides[..., None])[..., 0], float)
+        except np.linalg.LinAlgError:
+            pass
+    return (np.linalg.pinv(matrices, rtol=1e-11) @ sides[..., None])[..., 0]

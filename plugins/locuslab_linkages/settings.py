@@ -1,0 +1,82 @@
+"""The settings for analysis and export, which every kind of linkage has."""
+
+from collections.abc import Callable, Sequence
+
+from locuslab.plugin import LENGTH, Choice, Flag, Length, Named, Number, Setting, Values
+
+MOST_STEPS = 36_000
+
+
+def analysis_settings(
+    dimensions: Callable[[Values], Sequence[str]], slides: Callable[[Values], bool], all_circuits: bool
+) -> dict[str, Setting]:
+    """The functions give the names of the dimensions, and whether the input is a slot."""
+    tolerance = "The band round each traced path holds it for every mix of errors within these, to first order."
+    return {
+        "speed": Number(
+            60,
+            -1e6,
+            1e6,
+            unit="rpm",
+            slider=(-300, 300),
+            label="Speed",
+            section="Analysis",
+            help="The input's steady speed, anticlockwise, for velocities and accelerations.",
+            shown=lambda p: not slides(p),
+        ),
+        "slide_speed": Number(
+            1,
+            -1e12,
+            1e12,
+            unit=f"{LENGTH}/s",
+            label="Speed",
+            section="Analysis",
+            help="A sliding input's steady speed, for velocities and accelerations.",
+            shown=slides,
+        ),
+        "arrows": Choice(
+            "none", ("none", "velocity", "acceleration", "both"), section="Analysis", help="At each moving joint."
+        ),
+        "assemblies": Flag(
+            False,
+            label="Show every assembly at this input",
+            section="Analysis",
+            help="The others are ghosts. A click on one's ring assembles the linkage that way.",
+        ),
+        "all_circuits": Flag(
+            all_circuits,
+            label="Show every circuit's path",
+            section="Analysis",
+            help="Otherwise the viewport and the plots have only the circuit that is assembled.",
+        ),
+        "labels": Flag(True, label="Show the lengths", section="Analysis", help="Drag one, or double-click and type."),
+        "tolerance": Number(0, 0, unit=LENGTH, label="All ±", section="Tolerances", help=tolerance),
+        "tolerances": Named(
+            {},
+            Number(0, 0, unit=LENGTH),
+            among=dimensions,
+            in_formulas=False,
+            most=1000,
+            section="Tolerances",
+            hint="Give one length its own…",
+            help=tolerance,
+        ),
+        "steps": Number(
+            360,
+            2,
+            MOST_STEPS,
+            slider=(12, 720),
+            section="Export",
+            help="Into how many even steps the table divides a turn of the input, or a sliding input's travel.",
+        ),
+        "hole": Length(
+            3, optional=True, label="Hole diameter", section="Export", help="In the DXF. By default, half the width."
+        ),
+        "width": Length(
+            6,
+            optional=True,
+            label="Link width",
+            section="Export",
+            help="In the DXF. By default, twice the hole, or else a round number that suits the lengths.",
+        ),
+    }

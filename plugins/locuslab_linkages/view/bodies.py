@@ -1,0 +1,125 @@
+"""The links, slots and pins of a pose, their lengths, and the grips by which the pointer moves them."""
+
+import cmath
+import itertools
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
+
+from locuslab.plugin import (
+    Changes,
+    Colour,
+    Curve,
+    Drive,
+    Floats,
+    Handle,
+    Item,
+    Label,
+    Link,
+    Pin,
+    Slot,
+    StudyError,
+    Tone,
+)
+
+from ..model import GROUND, Structure
+from .pose import Pose, cross, nearest_on, xy
+
+_SHORTEST = 1e-3  # of its length before the drag
+
+
+@lru_cache(maxsize=64)
+def layers(structure: Structure) -> dict[str, int]:
+    """Links that share a joint get different ones. The input is in the first."""
+    found: dict[str, int] = {}
+    for link in sorted(
+        structure.links.keys() - {GROUND}, key=lambda name: (name != structure.input, name != structure.output, name)
+    ):
+        taken = {found.get(other.link) for seat in structure.seats[link] for other in structure.holders[seat.joint]}
+        found[link] = next(layer for layer in itertools.count() if layer not in taken)
+    return found
+
+
+def parts(pose: Pose, culprits: Collection[str] = (), locked: Collection[str] = ()) -> Iterator[Item]:
+    """`locked` holds paths of settings."""
+    structure, joints = pose.structure, pose.joints
+
+    def tone(name: str, otherwise: Colour = Tone.FIRST) -> Colour:
+        roles = {structure.output: Tone.SECOND, structure.input: Tone.DRIVEN}
+        return Tone.FAULT if name in culprits else roles.get(name, otherwise)
+
+    for link, layer in layers(structure).items():
+        colour = tone(link, tone(structure.blocks.get(link, link)))
+        if link not in structure.blocks or len(structure.links[link].joints) > 1:
+            yield Link([*map(xy, pose.outline(link))], colour, layer)
+        for seat in (seat for seat in structure.seats[link] if seat.slot):  # an arm that carries the slot
+            line = pose.slots[seat.slot]
+            arms = ((at, nearest_on(line.start, line.end, at)) for at in pose.outline(link))
+            yield Link([*map(xy, min(arms, key=lambda arm: abs(arm[1] - arm[0])))], colour, layer)
+    for name, (joint, on, block) in structure.slots.items():
+        line, holder = pose.slots[name], tone(on, tone(structure.blocks.get(on, on)))
+        track = Tone.MUTED if on == GROUND and block else tone(name, Tone.MUTED if on == GROUND else holder)
+        rider = xy(joints[joint]) if block else None
+        yield Slot(
+            [xy(line.start), xy(line.end)], track, rider, tone(block or name, tone(name)), layers(structure).get(on)
+        )
+    for joint, place in joints.items():
+        yield Pin(xy(place), joint, joint in structure.links[GROUND].joints, f"joints.{joint}" in locked)
+
+
+def ghost(pose: Pose, colour: Colour) -> Iterator[Item]:
+    return (Link([*map(xy, pose.outline(link))], colour, ghost=True) for link in layers(pose.structure))
+
+
+def lengths(pose: Pose, path_of: Callable[[str], str], locked: Collection[str]) -> Iterator[Item]:
+    """A label for each distance, outside its plate or else away from the middle of the linkage."""
+    structure, joints = pose.structure, pose.joints
+    middle, depth = (
+        sum(joints.values()) / max(len(joints), 1),
+        {joint: len(chain) for joint, chain in structure.chains.items()},
+    )
+    for name, (link, *ends) in structure.spans.items():
+        first, second = (joints[joint] for joint in sorted(ends, key=depth.__getitem__))
+        centre, along, length, path = (first + second) / 2, second - first, pose.design.dimensions[name], path_of(name)
+        own = [joints[joint] for joint in structure.links[link].joints]
+        inside = cross(along, sum(own) / len(own) - centre)
+        inside = inside if abs(inside) > 1e-6 * length**2 else cross(along, middle - centre)
+        if link == GROUND:
+            yield Curve([xy(first), xy(second)], Tone.MUTED, 1.0, dashed=True)
+        yield Label(xy(centre), "", length, xy(along * (-1j if inside >= 0 else 1j)), path, path in locked)
+        drag = partial(_stretch, name, path, length, along, path in locked)
+        hint = f"{name} is locked" if path in locked else f"Change {name}"
+        yield Handle(
+            path + " label", xy(centre), drag, hint, style="grip", label=path, typed=None if path in locked else path
+        )
+
+
+def _stretch(name: str, path: str, length: float, along: complex, locked: bool, start: Floats, now: Floats) -> Changes:
+    """The label is at the middle, so it keeps up with the pointer if the length grows by twice the move."""
+    if locked:
+        raise StudyError(f"{name} is locked")
+    move = (complex(*(now - start)[:2]) * along.conjugate()).real / abs(along)
+    return {path: max(length + 2 * move, _SHORTEST * length)}
+
+
+def drives(pose: Pose) -> Iterator[Handle]:
+    """The input and the output can be taken hold of anywhere along them."""
+    structure = pose.structure
+    for role, name in (("input", structure.input), ("output", structure.output)):
+        if name in structure.slots:
+            line = pose.slots[name]
+            path, drag, verb = [line.start, line.end], partial(_slide, name, pose.values[name], line.direction), "Slide"
+        elif name and len(path := pose.outline(name)) > 1:
+            about = pose.joints[structure.pivot(name) or structure.links[name].joints[0]]
+            path, drag, verb = path + path[: len(path) > 2], partial(_turn, name, pose.values[name], about), "Turn"
+        else:
+            continue
+        if role == "input" or name != structure.input:
+            yield Handle(role, xy(sum(path[:2]) / 2), drag, f"{verb} the {role}", style="grip", path=[*map(xy, path)])
+
+
+def _slide(name: str, travel: float, direction: complex, start: Floats, now: Floats) -> Drive:
+    return Drive(name, travel + (complex(*(now - start)[:2]) * direction.conjugate()).real)
+
+
+def _turn(name: str, angle: float, about: complex, start: Floats, now: Floats) -> Drive:
+    return Drive(name, angle + cmath.phase((complex(*now[:2]) - about) * (complex(*start[:2]) - about).conjugate()))

@@ -1,0 +1,70 @@
+"""What is drawn over a pose: its other assemblies, the ways on from a change point, and arrows."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from locuslab.plugin import LENGTH, Arrow, Branch, CurveResult, Item, Marker, Point, Tone, unit_text
+
+from ..analysis.change_points import other_ways
+from ..analysis.rates import Rates
+from ..model import Kinematics
+from .bodies import ghost
+from .pose import Pose, xy
+
+_SAME_POSE = 1e-6  # of the size
+_NEAR_CHANGE, _AHEAD = 0.015, 0.04  # of a branch's length
+_ARROW = 0.3  # of the size, at a high speed of the circuit
+_KINDS = {"velocity": ("velocities", Tone.Z, "/s"), "acceleration": ("accelerations", Tone.X, "/s²")}
+
+
+def _choice(pose: Pose, point: Point, tracer: str, legend: str) -> Iterator[Item]:
+    other = Pose(pose.kinematics, point.place)
+    yield from ghost(other, point.branch)
+    moves = {joint: abs(place - pose.joints[joint]) for joint, place in other.joints.items()}
+    furthest = max(moves, key=moves.__getitem__)
+    yield Marker(
+        xy(other.joints[tracer if moves[tracer] > moves[furthest] / 4 else furthest]),
+        "ring",
+        point.branch,
+        legend,
+        point,
+    )
+
+
+def assemblies(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
+    input, kinematics = pose.structure.input, pose.kinematics
+    here = kinematics.joints(pose.place)
+    for point in (point for branch in result.branches for point in branch.at_value(input, cursor[input])):
+        if np.abs(kinematics.joints(point.place) - here).max() > _SAME_POSE * kinematics.size:
+            yield from _choice(pose, point, tracer, "Other assembly")
+
+
+def ways_on(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
+    """At a change point, a ghost a little way along the other branch in each direction."""
+    for way in other_ways(result, cursor, _NEAR_CHANGE * result.branches[cursor.branch].length):
+        branch = result.branches[way.branch]
+        for sign in (-1, 1):
+            yield from _choice(pose, branch.at_length(way.arc + sign * _AHEAD * branch.length), tracer, "Other way on")
+
+
+@lru_cache(maxsize=8)
+def _scale(kinematics: Kinematics, branch: Branch, field: str, speed: float) -> float:
+    """One for the whole circuit, so that arrows can be compared as it moves. Dead points must not set it."""
+    greatest = np.abs(getattr(Rates(kinematics, branch, speed), field)).max(axis=1)
+    known = greatest[np.isfinite(greatest)]
+    high = min(known.max(), 2 * float(np.median(known))) if len(known) else 0.0
+    return _ARROW * kinematics.size / high if high else 0.0
+
+
+def arrows(result: CurveResult, pose: Pose, cursor: Point, tracer: str, speed: float) -> Iterator[Item]:
+    rates = Rates(pose.kinematics, cursor, speed)
+    for kind, (field, tone, per) in _KINDS.items():
+        if result.settings.arrows not in (kind, "both"):
+            continue
+        scale = _scale(pose.kinematics, result.branches[cursor.branch], field, speed)
+        for (joint, place), vector in zip(pose.joints.items(), getattr(rates, field).tolist()):
+            if abs(vector) * scale > _SAME_POSE * pose.kinematics.size:
+                size = f"{float(f'{abs(vector):.4g}'):g} {unit_text(LENGTH + per, result.length_unit)}"
+                yield Arrow(xy(place), xy(vector * scale), tone, kind.capitalize(), size if joint == tracer else "")
