@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import tomlkit
 
-from locuslab import Study, engine
+from locuslab import Study, engine, load, solve
 from locuslab.plugin import CurveProblem, Number, Variable
 
 ROOT = Path(__file__).parent.parent
@@ -70,3 +70,19 @@ def greatest_turn(points):
     chords = chords[np.linalg.norm(chords, axis=1) > 1e-7 * np.ptp(points, axis=0).max()]
     chords /= np.linalg.norm(chords, axis=1, keepdims=True)
     return np.degrees(np.arccos(np.clip(np.sum(chords[1:] * chords[:-1], axis=1), -1, 1))).max()
+
+
+def walker(legs=7):
+    """Jansen's legs on one crankshaft, in mirrored pairs a quarter of a turn apart. Seven have 42 joints."""
+    leg = load("jansen")
+    circuit, own = solve(leg, search=False).branches[0], leg.to_dict()["links"]
+    joints, links = {"O": [0, 0]}, {"ground": ["O", "Q0", "Q1"], "crank": ["O"]}
+    for number in range(legs):
+        pair, side = divmod(number, 2)
+        angle = 0.3 + pair * np.pi / 2
+        [point] = circuit.at_value("crank", np.pi - angle if side else angle)
+        names = {joint: f"{joint}{ {'Q': side, 'A': pair}.get(joint, number) }" for joint in "QABCDEF"}
+        joints |= {name: (point[f"joints.{joint}"] * (1 - 2 * side, 1)).tolist() for joint, name in names.items()}
+        links |= {f"{link}{number}": [names[joint] for joint in own[link]] for link in own.keys() - {"ground", "crank"}}
+        links["crank"] += [] if side else [names["A"]]
+    return study_of(type="linkage", length_unit="mm", input="crank", joints=joints, links=dict(sorted(links.items())))

@@ -1,4 +1,4 @@
-"""Run the benchmarks, or those named: python3 installer/launch.py --benchmark [retrace] [search] [drag] [start]"""
+"""Run the benchmarks, or those named: python3 installer/launch.py --benchmark [NAME ...]"""
 
 import importlib
 import os
@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ("retrace", "search", "drag", "start")
+NAMES = ("retrace", "search", "linkages", "drag", "start")
 
 
 def processor():

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QProgressDialog
 
 import pointer
 from locuslab import Study
@@ -60,7 +60,7 @@ def reply(application):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        if not (dialog and answers):
+        if not (dialog and answers) or isinstance(dialog, QProgressDialog):
             return
         words = str(answers.pop(0))
         if isinstance(dialog, QMessageBox):

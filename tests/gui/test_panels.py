@@ -76,7 +76,7 @@ def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
     until(lambda: all(not card.picture.pixmap().isNull() for card in pair.gallery.cards.values()))
     click(pair.gallery.cards["hoecken"])
     settle(pair)
-    assert pair.session.study.type == "fourbar" and pair.viewport.camera.flat
+    assert pair.session.study.type == "linkage" and pair.viewport.camera.flat
     until(lambda: pair.session.cursor.arc > 0.1)
 
 

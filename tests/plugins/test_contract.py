@@ -14,7 +14,8 @@ from locuslab.plugin import Drive, Handle
 from locuslab.study import examples
 
 
-@pytest.fixture(params=[*registry().problems, *examples()])
+# A type with templates starts as an empty sheet.
+@pytest.fixture(params=[*(name for name, problem in registry().problems.items() if not problem.templates), *examples()])
 def study(request):
     return Study.new(request.param) if request.param in registry().problems else locuslab.load(request.param)
 
@@ -41,7 +42,7 @@ def test_its_handles_give_valid_changes(study):
     assert len({handle.name for handle in handles}) == len(handles)
     for handle in handles:
         start = spatial(handle.position)[0]
-        outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]))
+        outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * max(1, np.abs(start).max() / 4))
         assert (
             outcome.variable in shown.result.variables
             if isinstance(outcome, Drive)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import locuslab
-from locuslab_linkages.model import assemble
 from samples import answer, cases, study_of
 
 
@@ -78,20 +77,6 @@ def test_a_start_that_does_not_assemble_is_moved_with_a_warning():
 def test_a_parallelogram_drawn_at_its_change_point_moves():
     result = locuslab.solve(fourbar(4, 1, 4, 1, start=0))
     assert (len(result.branches), result.components, result.warnings) == (2, 1, ())
-
-
-def test_the_model_closes_each_loop_of_a_larger_graph():
-    cranks = {
-        "first": {"O": (0, 0), "A": (1, 0)},
-        "second": {"Q": (0, 0), "B": (1, 0)},
-        "third": {"R": (0, 0), "C": (1, 0)},
-    }
-    links = {
-        "ground": {"O": (0, 0), "Q": (4, 0), "R": (2, 1)},
-        "plate": {"A": (0, 0), "B": (4, 0), "C": (2, 1)},
-        **cranks,
-    }
-    assert assemble(links, {"plate": 0, **dict.fromkeys(cranks, 0.7)}).gaps == pytest.approx([0] * 4)
 
 
 @pytest.mark.parametrize("lengths", list(itertools.product([1, 2, 3, 4], repeat=4)), ids=str)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .control import Control
-from .kernels.layout import ARC, CLOSED, CROSSING, FOLD, KIND, NOTE, PERIOD, SCALE, TANGENT, VARIABLE, Floats, X
+from .kernels.layout import ARC, CLOSED, CROSSING, FOLD, KIND, NOTE, PERIOD, SCALE, TANGENT, VARIABLE, Floats
 from .pieces import Piece
 from .points import Point, Points
 
@@ -62,45 +62,43 @@ class Branch(Points):
         """Every exact point at which a variable has a value (modulo its period), in order of arc length."""
         return list(self.at_values(variable, [value]))
 
-    def at_values(self, variable: str, values: ArrayLike) -> Points:
-        """Those at any of several values."""
-        from .kernels.locate import AT_VALUE
+    def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
+        """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
+        from .kernels.sweep import sweep
 
-        column = self._system.column(variable)
-        data = self._with_turns(column)
-        scale, period = self._system.frame[column, SCALE], self._system.frame[column, PERIOD]
-        own, slack, wanted = data[:, X, column], 1e-14 * scale, np.asarray(values, float).ravel()
-        if period and len(wanted):
-            laps = np.arange((own.min() - wanted.max()) // period, (own.max() - wanted.min()) // period + 2)
-            wanted = (wanted + period * laps[:, None]).ravel()
-        wanted = np.sort(wanted)
-        first = wanted.searchsorted(np.minimum(own[:-1], own[1:]) - slack)
-        counts = wanted.searchsorted(np.maximum(own[:-1], own[1:]) + slack, "right") - first
-        counts *= data[1:, NOTE, ARC] > data[:-1, NOTE, ARC]
-        segments = np.arange(len(counts)).repeat(counts)
-        targets = wanted[(first + counts - counts.cumsum())[segments] + np.arange(len(segments))]
-        extremes = np.where(np.abs(data[:, TANGENT, column]) < 1e-6, own, np.inf)
-        for ends in (extremes[segments], extremes[segments + 1]):  # rounding would make two points of one, or none
-            targets = np.where(np.abs(ends - targets) <= slack, ends, targets)
-        order = np.lexsort((np.abs(targets - own[segments]), segments))
-        found = self._locate(data, AT_VALUE, column, segments[order], targets[order])
-        arcs, new = found[:, NOTE, ARC], np.ones(len(found), bool)
-        new[1:] = arcs[1:] - arcs[:-1] > 1e-9 * self.length
-        if self.closed and len(arcs) > 1:
-            new &= arcs - arcs[0] <= (1 - 1e-10) * self.length
-        return Points(self._system, found if new.all() else found[new], self.index)
+        system, column = self._system, self._system.column(variable)
+        data, period, wanted = self._with_turns(column), system.frame[column, PERIOD], np.sort(values, axis=None)
+        if period and len(wanted) and wanted[-1] - wanted[0] >= period:
+            wanted = np.sort(wanted[0] + (wanted - wanted[0]) % period)
+        parts = []
+        for start, end in [arcs, (0.0, arcs[1] - self.length)] if arcs else [(0.0, self.length)]:
+            first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
+            part, room, count = data[max(first - 1, 0) : last + 1], len(wanted) + 4, -1
+            while count < 0 and end > start and len(wanted):
+                found, room = system.points(room), 4 * room
+                count = system.call(sweep, Control(), part, column, np.asarray(wanted, float), found)
+            if count > 0:
+                low, high = (
+                    found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length)) if arcs else (0, count)
+                )
+                parts.append(found[low:high])
+        found = parts[0] if len(parts) == 1 else np.concatenate([system.points(0), *parts])
+        if self.closed and len(found) > 1 and found[-1, NOTE, ARC] - found[0, NOTE, ARC] > (1 - 1e-10) * self.length:
+            found = found[:-1]
+        return Points(system, found, self.index)
 
     def _with_turns(self, column: int) -> Floats:
-        """The points and a variable's turning points, so that it runs one way in every segment."""
+        """The points, the marked ones and a variable's turning points, so that it runs one way in every segment."""
         from .kernels.locate import AT_TANGENT
 
         if column not in self._monotone:
-            rates = self._data[:, TANGENT, column]
-            turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (self.arcs[1:] > self.arcs[:-1]))
-            data = np.concatenate(
-                [self._data, self._marks, self._locate(self._data, AT_TANGENT, column, turning, 0 * turning)]
-            )
-            self._monotone[column] = data[np.argsort(data[:, NOTE, ARC], kind="stable")]
+            data, rates = self._data, self._data[:, TANGENT, column]
+            turning = np.flatnonzero(rates[:-1] * rates[1:] < -(_AT_REST**2))
+            if len(turning) or (self._marks[:, NOTE, KIND] != FOLD).any():
+                turning = turning[self.arcs[turning + 1] > self.arcs[turning]]
+                data = np.concatenate([data, self._marks, self._locate(data, AT_TANGENT, column, turning, 0 * turning)])
+                data = data[np.argsort(data[:, NOTE, ARC], kind="stable")]
+            self._monotone[column] = data
         return self._monotone[column]
 
     def folds(self, variable: str) -> list[Point]:

@@ -16,7 +16,7 @@ from .system import System
 
 MOST_UNRESOLVED = 200
 
-_FIRST_STAGE = 1_500_000  # of work. Between stages, what holds the search up is examined
+_FIRST_STAGE = 1_500_000  # of work, and more beyond four variables. Between stages, what holds it up is examined
 _STAGE_GROWTH = 5
 _SUSPECTS = 48  # examined after each stage
 _MOST_SUSPECTS = 3000
@@ -51,7 +51,7 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     """Add to the survey all that the box holds, after the seeds' branches."""
     system, control = survey.system, survey.control
     search = Search(system, control, round(effort * BUDGET), whole_box(system))
-    until = _FIRST_STAGE
+    until = min(_FIRST_STAGE * _STAGE_GROWTH ** (2 * max(len(system.frame) - 4, 0)), BUDGET // 4)
     while len(search.pending) and not search.exhausted and not survey.surface:
         search.prune(until)
         until *= _STAGE_GROWTH

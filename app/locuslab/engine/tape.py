@@ -11,7 +11,7 @@ from typing import Any
 import casadi
 import numpy as np
 
-from .kernels.layout import ADD, EQUATIONS, MUL, OPERATIONS, OUTPUTS, PROLOGUE, SECTIONS
+from .kernels.layout import ADD, COS, EQUATIONS, MUL, OPERATIONS, OUTPUTS, PROLOGUE, SECTIONS, SIN
 from .model import Model, Program, flat, observe
 from .symbol import NotRecordable, Symbol, expression_of, guards_of
 
@@ -53,7 +53,9 @@ def record(
     first_limit = m * (n + 1) + seen.measured
     wanted = slots[:m], slots[first_limit : first_limit + seen.limits], slots[m : m * (n + 1)]
     section_of = _sections(code, range(2 * n), wanted)
-    order = np.argsort(section_of, kind="stable")
+    # A variable's sine and cosine go first, and side by side: the interpreter then gets both for the cost of one.
+    waves = [2 * left + (kind == COS) if kind in (SIN, COS) and left < n else 2 * n for kind, _, left, _ in code]
+    order = np.lexsort((waves, section_of))
     return Program(
         equations=m,
         measured=seen.measured,

@@ -18,7 +18,7 @@ from .tracer import Tracer
 from .tracing import trace
 from .variable import Variable
 
-_ENTRY_POINTS = 6
+_ENTRY_POINTS = 7
 _LONGEST_WAIT = 300  # seconds
 
 _lock = threading.Lock()
@@ -85,7 +85,9 @@ def warm_up(search: bool = True) -> None:
 def _call_kernels(search: bool) -> None:
     with _lock:
         helper = _start_helper()
-    trace(_circle(), [(1, 0)]).branches[0].at_length(1.0)
+    circle = trace(_circle(), [(1, 0)]).branches[0]
+    circle.at_length(1.0)
+    circle.at_value("x", 0.5)
     _warm.add(False)
     if search:
         if helper:

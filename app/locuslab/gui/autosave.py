@@ -61,7 +61,7 @@ class Autosave(QObject):
         self._copy = _folder() / f"{uuid.uuid4().hex}.json"
         self._lock = _lock(self._copy)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._timer.timeout.connect(self.write)
+        self._timer.timeout.connect(lambda: self._timer.start() if session.dragging else self.write())
         session.study_changed.connect(self._schedule)
 
     def _schedule(self) -> None:

@@ -100,10 +100,14 @@ class Solver(QObject):
         if found and len(found.branches) > (len(seeds.branches) if seeds else 0):
             seeds = found
         result = solve(job.study, False, control=job.control, previous=seeds)
-        if result.solved:  # otherwise "nothing here" would flash up before the search finds something
+        last = not job.study.problem.searches(job.study.settings)
+        if result.solved or last:  # otherwise "nothing here" would flash up before the search finds something
             previous = present(job.study, result, previous)
             self.presented.emit(job, previous)
         job.control.check()
+        if last:
+            self.finished.emit(job)
+            return
         search = replace(job, previous=previous, seeds=seeds, control=Control())
         self._searching.submit(search, _PATIENCE if job.dragging else 0)
 

@@ -44,8 +44,9 @@ class Transport(QFrame):
             self.readout.setText("")
             return
         self.scrubber.show_value(cursor.arc / shown.result.branches[cursor.branch].length)
-        variables = [quantity for name, quantity in shown.quantities.items() if name in cursor.values]
-        variables.sort(key=lambda quantity: not shown.plots or quantity.name != shown.plots[0].x)
+        variables = [shown.quantities[name] for name in cursor.values if name in shown.quantities]
+        first = (shown.plots[0].x, *shown.plots[0].y) if shown.plots and len(variables) > 3 else ()
+        variables.sort(key=lambda quantity: first.index(quantity.name) if quantity.name in first else len(first))
         self.readout.setText("   ".join(shown.in_words(quantity, cursor) for quantity in variables[:_MOST_READ]))
 
     def _grab(self) -> None:

@@ -111,7 +111,7 @@ class Action(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A value on a slider at which something happens. A barrier has a `side`, -1 or 1, on which the slider is shaded."""
+    """A value on a slider at which something happens. A barrier has a `side`, -1 or 1, which is shaded."""
 
     value: float
     text: str

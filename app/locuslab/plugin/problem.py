@@ -92,6 +92,10 @@ class Problem:
     def solve(self, p: Values, request: Request) -> Result:
         raise NotImplementedError
 
+    def searches(self, p: Values) -> bool:
+        """If not, no request asks for a search, and none has a previous answer."""
+        return True
+
     def automatic(self, p: Values) -> Changes:
         """What the optional settings become when the user turns them on, if not their defaults."""
         return {}

@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Point, Points
 
-from ..model import Kinematics, Planar, least_squares
+from ..model import Kinematics, Planar, solutions
 
 _DEAD = 1e-9  # the input's share of the tangent, below which no finite speed drives it
 # The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
@@ -38,9 +38,12 @@ class Rates:
         jacobian = (kinematics.jacobian(self._x) * kinematics.units)[..., columns]
         bends = kinematics.curvature(self._x, np.nan_to_num(self.first))
         rates = np.zeros_like(self.first)
-        rates[..., columns] = least_squares(jacobian, -bends) * kinematics.units[columns]
-        with np.errstate(all="ignore"):
-            known = np.linalg.cond(jacobian) < _WORST_CONDITION
+        probe = kinematics.size * np.cos(
+            np.arange(bends.shape[-1]) ** 2 + 1.0
+        )  # its solution shows the condition
+        solved = solutions(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
+        rates[..., columns] = solved[..., 0] * kinematics.units[columns]
+        known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION
         return np.where(known[..., None], rates + 0 * self.first, np.nan)
 
     @cached_property

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from locuslab.plugin import (
     Action,
@@ -33,19 +33,13 @@ from . import handles, tools
 from .conversion import as_linkage
 from .drawing import design_of, drawn_place, locked_pairs
 from .lengths import Pair
-from .settings import linkage_settings
+from .settings import MOST_LOOPS_SEARCHED, linkage_settings
 from .still import Still
 
 _ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
 _EMPTY_SHEET = [(-60, -40), (60, 40)]
 _FIRST_STEP = "Choose the Ground tool and click to set a pivot. Then drag from it with the Link tool."
 _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."
-
-
-class _Drawn(NamedTuple):
-    place: Floats | None
-    """None if the loops cannot be closed from the drawing."""
-    nullity: int
 
 
 class Linkage(LinkageProblem):
@@ -121,48 +115,53 @@ class Linkage(LinkageProblem):
         )
         return ([joint for joint in own if joint in moving] or moving or list(structure.joints))[-1:]
 
-    def _assemble(self, p: Values) -> _Drawn:
-        kinematics = self.kinematics(p)
-        place = assemble(kinematics, drawn_place(p, kinematics.design))
-        return _Drawn(place, least_freedoms(kinematics) if place is None else nullity(kinematics, place))
+    def _assemble(self, p: Values) -> Floats | None:
+        """The drawn pose, or None if the loops cannot be closed from the drawing."""
+        place = drawn_place(p, self.model(p))
+        return assemble(self.kinematics(p), place) if vars(p.lengths) or p.pose else place
+
+    def _nullity(self, p: Values) -> int:
+        """It exceeds the linkage's freedoms in a singular pose, such as a change point."""
+        place = self._drawn(p)
+        return least_freedoms(self.kinematics(p)) if place is None else nullity(self.kinematics(p), place)
 
     def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        place = self._drawn(p).place
+        place = self._drawn(p)
         return [] if place is None else [dict(zip(self.model(p).structure.variables, place.tolist()))]
 
+    def searches(self, p: Values) -> bool:
+        return p.search and len(self.model(p).structure.loops) <= MOST_LOOPS_SEARCHED
+
     def solve(self, p: Values, request: Request) -> Any:
-        kinematics, (place, freedoms) = self.kinematics(p), self._drawn(p)
-        structure = kinematics.structure
-        if not p.search:
-            request = replace(request, search=False, previous=None)
-        # A pose may have a freedom more than the linkage, as at a change point. The engine tells those apart.
-        unfinished = structure.loose or not structure.loops or len(structure.variables) < 2
-        loose = freedoms > 1 and least_freedoms(kinematics) > 1
-        if not (unfinished or loose or (freedoms == 0 and not request.search and place is not None)):
+        structure, place = self.model(p).structure, self._drawn(p)
+        count, equations = len(structure.variables), 2 * len(structure.loops)
+        unfinished = structure.loose or count < 2 or equations < count - 1
+        rigid = equations >= count and not request.search and place is not None and self._nullity(p) == 0
+        if not (unfinished or rigid):
             return super().solve(p, request)
-        standing = Standing(freedoms, "It cannot be assembled with these lengths")
+        standing = Standing(self._nullity(p), "It cannot be assembled with these lengths")
         if place is not None:
-            standing = standing_of(kinematics, place, freedoms)
+            standing = standing_of(self.kinematics(p), place, standing.freedoms)
         return Still(self, p, request, list(structure.variables), standing, place is not None)
 
     def _is_moving(self, result: Result) -> bool:
         """Is the drawn pose on the first circuit?"""
-        place, freedoms = self._drawn(result.settings)
-        if place is None or not isinstance(result, CurveResult) or not result.branches or not freedoms:
+        place = self._drawn(result.settings)
+        if place is None or not isinstance(result, CurveResult) or not result.branches:
             return False
-        regular = (
-            freedoms == 1 and not result.untraced and all(each.kind != "isolated" for each in result.special_points)
-        )
-        return regular or result.branches[0].nearest(dict(zip(result.variables, place.tolist())))[1] < _ON_CIRCUIT
+        if not (result.degenerate or result.untraced or any(each.kind == "isolated" for each in result.special_points)):
+            return True
+        return result.branches[0].nearest(dict(zip(result.variables, place.tolist())))[1] < _ON_CIRCUIT
 
     def _standing(self, result: Result) -> Standing:
         """That of the drawn pose."""
         if isinstance(result, Still):
             return result.standing
         assert isinstance(result, CurveResult)
-        kinematics, (place, freedoms) = self.kinematics(result.settings), self._drawn(result.settings)
         if self._is_moving(result):
             return Standing(1)
+        p = result.settings
+        kinematics, place, freedoms = self.kinematics(p), self._drawn(p), self._nullity(p)
         if place is None:
             return Standing(result.freedoms, reason=_LOST if result.branches else "")
         if freedoms and not result.degenerate:
@@ -197,7 +196,9 @@ class Linkage(LinkageProblem):
         if not self._is_moving(result):
             return super().summary(result)
         branch, found = result.branches[0], super().summary(result)
-        if result.degenerate:
+        if len(structure.loops) > MOST_LOOPS_SEARCHED:
+            found = f"the drawn circuit; beyond {MOST_LOOPS_SEARCHED} loops no other is sought"
+        elif result.degenerate:
             found = "other assemblies have more than one freedom"
         turns = structure.input not in structure.slots and turns_fully(branch, structure.input)
         way = "turns fully" if turns else "slides" if structure.input in structure.slots else "rocks"
@@ -216,7 +217,7 @@ class Linkage(LinkageProblem):
         return super().tables(result)
 
     def scene(self, result: Any) -> Scene:
-        p, place = result.settings, self._drawn(result.settings).place
+        p, place = result.settings, self._drawn(result.settings)
         if self._is_moving(result) or (place is None and isinstance(result, CurveResult)):
             return super().scene(result)
         if not vars(p.joints):
@@ -230,7 +231,7 @@ class Linkage(LinkageProblem):
         return handles.handles(p, pose)
 
     def _pose_to_edit(self, result: Any, point: Point | None) -> Pose:
-        place = self._drawn(result.settings).place
+        place = self._drawn(result.settings)
         if point:
             return self.pose_at(result, point)
         if place is None:

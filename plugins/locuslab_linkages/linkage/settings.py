@@ -27,6 +27,7 @@ from .drawing import default_input, links_of, shapes_of, variables_of
 from .lengths import Pair, readings
 
 MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
+MOST_LOOPS_SEARCHED = 6  # each loop multiplies the circuits, and the work of finding them
 
 
 def _link_name(name: Any) -> Any:

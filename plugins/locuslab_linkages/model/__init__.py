@@ -7,7 +7,7 @@ from .assembly import assemble
 from .design import Design, Track
 from .equations import Layout, LoopEquations
 from .graph import GROUND, Guide, Seat, Structure, structure_of
-from .kinematics import Kinematics, Planar, least_squares
+from .kinematics import Kinematics, Planar, least_squares, solutions
 from .mobility import Standing, least_freedoms, nullity, standing_of
 from .shapes import Body, Placing
 
@@ -29,6 +29,7 @@ __all__ = [
     "least_freedoms",
     "least_squares",
     "nullity",
+    "solutions",
     "standing_of",
     "structure_of",
 ]

@@ -52,6 +52,7 @@ class Incidence(NamedTuple):
     turns: Floats  # (legs, variables): 1 where the variable is the leg's angle
     joints: Floats  # (joints, legs)
     loops: Floats  # (loops, legs)
+    swings: Floats  # (legs, loops · variables): 1 where the leg is in the loop and turns with the variable
 
 
 class Structure:
@@ -143,8 +144,9 @@ class Structure:
         def matrix(rows: Sequence[Chain]) -> Floats:
             return np.array([[leg in chain for leg in legs] for chain in rows], float).reshape(len(rows), len(legs))
 
-        shape = len(legs), len(self.variables)
-        return Incidence(legs, np.array(turns, float).reshape(shape), matrix(chains), matrix(self.loops))
+        turning, loops = np.array(turns, float).reshape(len(legs), len(self.variables)), matrix(self.loops)
+        swings = (loops.T[:, :, None] * turning[:, None]).reshape(len(legs), len(loops) * len(self.variables))
+        return Incidence(legs, turning, matrix(chains), loops, swings)
 
 
 def _between(first: Chain, second: Chain) -> Chain:

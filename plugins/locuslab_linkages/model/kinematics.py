@@ -5,6 +5,7 @@ end. `x` holds the variables along its last axis, and may hold any number of pos
 """
 
 import cmath
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -26,7 +27,7 @@ class Kinematics:
     def __init__(self, design: Design) -> None:
         self.design, self.structure = design, design.structure
         structure = design.structure
-        self._legs, self._turns, self._joints, self._loops = structure.incidence
+        self._legs, self._turns, self._joints, self._loops, self._swings = structure.incidence
         self._phases: Any = 1.0
         if structure.blocks:
             still = dict.fromkeys(structure.variables, 0.0)
@@ -65,10 +66,6 @@ class Kinematics:
         turns = np.exp(1j * (x @ self._turns.T))
         return turns, turns * (self._fixed if self._slides is None else self._fixed + x @ self._slides.T)
 
-    def _derivatives(self, turns: Planar, legs: Planar) -> Planar:
-        swing = 1j * legs[..., None] * self._turns
-        return swing if self._slides is None else swing + turns[..., None] * self._slides
-
     def joints(self, x: Floats) -> Planar:
         return self._state(x)[1] @ self._joints.T
 
@@ -79,7 +76,11 @@ class Kinematics:
     def linearised(self, x: Floats) -> tuple[Floats, Floats]:
         """The loops' gaps, every x and then every y, and their Jacobian."""
         turns, legs = self._state(x)
-        return _real(legs @ self._loops.T, -1), _real(self._loops @ self._derivatives(turns, legs), -2)
+        across = np.stack([-legs.imag, legs.real], axis=-2).reshape(2 * math.prod(x.shape[:-1]), len(self._legs))
+        jacobian = (across @ self._swings).reshape(*x.shape[:-1], 2 * len(self._loops), x.shape[-1])
+        if self._slides is not None:
+            jacobian += _real((self._loops * turns[..., None, :]) @ self._slides, -2)
+        return _real(legs @ self._loops.T, -1), jacobian
 
     def jacobian(self, x: Floats) -> Floats:
         return self.linearised(x)[1]
@@ -126,9 +127,14 @@ def _real(values: Planar, axis: int) -> Floats:
 
 def least_squares(matrices: Floats, sides: Floats) -> Floats:
     """The shortest best solution of each system of a stack."""
+    return solutions(matrices, sides[..., None])[..., 0]
+
+
+def solutions(matrices: Floats, sides: Floats, cut: float = 1e-11) -> Floats:
+    """Likewise, with a column for each of several right-hand sides. Singular values below the `cut` count as zero."""
     if matrices.shape[-1] == matrices.shape[-2]:
         try:
-            return np.asarray(np.linalg.solve(matrices, sides[..., None])[..., 0], float)
+            return np.asarray(np.linalg.solve(matrices, sides), float)
         except np.linalg.LinAlgError:
             pass
-    return (np.linalg.pinv(matrices, rtol=1e-11) @ sides[..., None])[..., 0]
+    return np.linalg.pinv(matrices, rtol=cut) @ sides

@@ -49,12 +49,14 @@ def _wave(a: Interval, crest: float, one: float, other: float) -> Interval:
 
 @kernel
 def sine(a: Interval) -> Interval:
-    return _wave(a, 0.5, math.sin(a[0]), math.sin(a[1]))
+    first = math.sin(a[0])
+    return _loosened(first, first) if a[0] == a[1] and first == first else _wave(a, 0.5, first, math.sin(a[1]))
 
 
 @kernel
 def cosine(a: Interval) -> Interval:
-    return _wave(a, 0.0, math.cos(a[0]), math.cos(a[1]))
+    first = math.cos(a[0])
+    return _loosened(first, first) if a[0] == a[1] and first == first else _wave(a, 0.0, first, math.cos(a[1]))
 
 
 @kernel

@@ -92,6 +92,7 @@ def apply(operation: int, a: float, b: float) -> float:
 
 @kernel
 def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
+    paired, cosine = False, 0.0
     for row in range(np.uint64(first), np.uint64(end)):  # unsigned indices need no test for wrapping
         operation = code[row, 0]
         a = registers[code[row, 2]]
@@ -111,9 +112,14 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
         elif operation == op.TWICE:
             value = a + a
         elif operation == op.SIN:
-            value = math.sin(a)
+            after = row + np.uint64(1)
+            paired = bool(after < np.uint64(end) and code[after, 0] == op.COS and code[after, 2] == code[row, 2])
+            if paired:  # side by side, they compile to one call
+                value, cosine = math.sin(a), math.cos(a)
+            else:
+                value = math.sin(a)
         elif operation == op.COS:
-            value = math.cos(a)
+            value, paired = cosine if paired else math.cos(a), False
         else:
             value = apply(operation, a, b)
         registers[code[row, 1]] = value

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from .compiler import kernel
 from .interpret import evaluate
 from .layout import RESIDUAL, SCALE, TANGENT, Floats, Machine
@@ -59,11 +61,39 @@ def steepness(machine: Machine, point: Floats) -> float:
 
 
 @kernel
-def triangulate(matrix: Floats, rows: int, n: int) -> float:
-    """Householder QR of the first n columns, applied to the two after them.
+def _eliminate(matrix: Floats, n: int) -> float:
+    """Gauss's method with partial pivoting. It passes over zeros, of which a large mechanism's Jacobian is made."""
+    smallest, sign, size = math.inf, 1.0, np.uint64(n)  # unsigned indices need no test for wrapping
+    one, width = np.uint64(1), np.uint64(n + 2)
+    for k in range(size):
+        best, pivot = k, matrix[k, k]
+        for row in range(k + one, size):
+            if abs(matrix[row, k]) > abs(pivot):
+                best, pivot = row, matrix[row, k]
+        if pivot == 0.0:
+            return 0.0
+        if best != k:
+            sign = -sign
+            for column in range(k, width):
+                matrix[k, column], matrix[best, column] = matrix[best, column], matrix[k, column]
+        for row in range(k + one, size):
+            if matrix[row, k] != 0.0:
+                factor = matrix[row, k] / pivot
+                for column in range(k + one, width):
+                    matrix[row, column] -= factor * matrix[k, column]
+        sign = -sign if pivot < 0 else sign
+        smallest = min(smallest, abs(pivot))
+    return sign * smallest
 
-    Returns the smallest diagonal entry of R in size, with the sign of a square matrix's determinant.
+
+@kernel
+def triangulate(matrix: Floats, rows: int, n: int) -> float:
+    """Make the first n columns triangular, and do the same to the two after them: by Householder's QR, unless square.
+
+    Returns the smallest diagonal entry in size, with the sign of a square matrix's determinant.
     """
+    if rows == n:
+        return _eliminate(matrix, n)
     smallest, sign = math.inf, 1.0
     for k in range(n):
         pivot = matrix[k, k]

@@ -4,30 +4,15 @@ import math
 
 from .compiler import kernel
 from .interpret import evaluate, observe
-from .layout import (
-    AFTER_SPARE,
-    BEFORE_SPARE,
-    DELTA,
-    MIDDLE_SPARE,
-    NORMAL,
-    NOTE,
-    OUTPUT,
-    SCALE,
-    SIGN,
-    TANGENT,
-    Floats,
-    Machine,
-    X,
-)
+from .layout import AFTER_SPARE, BEFORE_SPARE, MIDDLE_SPARE, NOTE, OUTPUT, SCALE, SIGN, TANGENT, Floats, Machine, X
 from .newton import blur, rounding
-from .segment import arc_lengths, chord, copy_point, corrects_onward, exact_point, interpolate, regular_point
+from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
 
 # What can be located: a variable, a component of the tangent, an output, or the length from the
 # segment's start, reaching a target.
 AT_VALUE, AT_TANGENT, AT_OUTPUT, AT_LENGTH = range(4)
 
 _ITERATIONS = 60
-_STEEP = 0.01  # the least share of a chord for which a variable can stand in as its parameter
 _SHORTEST = 1e-13  # a chord shorter than this has no direction
 
 
@@ -84,29 +69,6 @@ def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, targe
         point[X, index] = target
         evaluate(machine, point)
         observe(machine, point)
-
-
-@kernel
-def hold(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> bool:
-    """A shortcut to where a variable has a value: one correction with it held. False near its folds."""
-    length, speed_a, speed_b = chord(machine, a, b)
-    across = machine.vectors[NORMAL, index] * length
-    leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
-    share = (target - a[X, index]) / (b[X, index] - a[X, index])
-    if not (0 < share < 1 and 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length):
-        return False
-    f = share
-    for _ in range(3):  # Newton's method on the cubic
-        g = 1.0 - f
-        value = f * (f * (3 - 2 * f) + g * (g * leaving - f * arriving))
-        f -= (value - share) / (6 * f * g + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving)
-    interpolate(machine, a, b, f, point)
-    point[X, index] = target
-    for i in range(machine.n):
-        machine.vectors[DELTA, i] = point[TANGENT, i]
-        machine.vectors[NORMAL, i] = 0.0
-    machine.vectors[NORMAL, index] = math.copysign(1.0, across)
-    return corrects_onward(machine, point, length)
 
 
 @kernel

@@ -22,7 +22,7 @@ from .layout import (
 )
 from .linear import back_substitute, linearise, redundant_sign, scatter, steepness, triangulate
 
-_CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
+CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
 _STAGNANT = 1e-9  # a step this short that no longer shrinks is the noise of an ill-conditioned point
 _CONTRACTION = 0.5  # a Newton iteration that converges more slowly may be bound for another branch
 _CONSISTENT = 1e-10  # redundant equations must all hold to this distance
@@ -72,7 +72,7 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
         pivot = triangulate(matrix, m + 1, n)
         step = back_substitute(matrix, n, n) if pivot != 0.0 else math.inf
         slow = not step <= _CONTRACTION * previous
-        if step <= _CONVERGED + noise or (slow and step <= _STAGNANT + 100 * noise):
+        if step <= CONVERGED + noise or (slow and step <= _STAGNANT + 100 * noise):
             if distance > _CONSISTENT + 100 * noise:
                 return 0.0
             shrink = 1.0 / back_substitute(matrix, n, n + 1)

@@ -2,8 +2,8 @@
 
 from .compiler import entry_point, plain
 from .interpret import evaluate, observe, run
-from .layout import ARC, NOTE, PROLOGUE, Floats, Integers, Machine, X
-from .locate import AT_VALUE, hold, length_to, locate
+from .layout import ARC, NOTE, PROLOGUE, Floats, Integers, Machine
+from .locate import length_to, locate
 from .reference import by_reference
 
 
@@ -16,10 +16,7 @@ def locate_on_branch(
     run(machine, plain(PROLOGUE))
     for k in range(len(segments)):
         a, b = points[segments[k]], points[segments[k] + 1]
-        if event == AT_VALUE and hold(machine, a, b, index, targets[k], found[k]):
-            found[k, X, index] = targets[k]  # the correction may have moved it by a rounding
-        else:
-            locate(machine, a, b, event, index, targets[k], found[k])
+        locate(machine, a, b, event, index, targets[k], found[k])
         found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, found[k])
 
 

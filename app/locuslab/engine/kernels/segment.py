@@ -108,23 +108,17 @@ def interpolate(machine: Machine, a: Floats, b: Floats, fraction: float, point: 
 
 
 @kernel
-def corrects_onward(machine: Machine, point: Floats, length: float) -> bool:
-    """Correct a point of a segment's cubic, whose tangent is in `vectors[DELTA]`. Does the curve run that way?"""
+def regular_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
+    """The exact point at a fraction of the segment. False if Newton finds none that runs the same way."""
+    length = interpolate(machine, a, b, fraction, point)
+    for i in range(machine.n):
+        machine.vectors[DELTA, i] = point[TANGENT, i]
     if correct(machine, point, _REACH * length) == 0.0:
         return False
     agreement = 0.0
     for i in range(machine.n):
         agreement += machine.vectors[DELTA, i] * point[TANGENT, i]
     return agreement > _SAME_WAY
-
-
-@kernel
-def regular_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
-    """The exact point at a fraction of the segment. False if Newton finds none that runs the same way."""
-    length = interpolate(machine, a, b, fraction, point)
-    for i in range(machine.n):
-        machine.vectors[DELTA, i] = point[TANGENT, i]
-    return corrects_onward(machine, point, length)
 
 
 @kernel

@@ -55,6 +55,8 @@ class ChosenAdder(_Adder):
         self.choices.setCurrentIndex(-1)
 
     def refresh(self, size: float) -> None:
+        if self._session.dragging:
+            return
         study, source = self._session.study, _source(self._several)
         assert source and source.among
         stored = study.lookup(self.entry.path)[1]

@@ -39,7 +39,7 @@ from .lettering import Lettering
 _LEAST_REGION = 20  # pixels: most are far smaller than one
 _EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
 _PIN = 5.5
-_SHORTEST_LABELLED = 26  # pixels of the length that a label states
+_SHORTEST_LABELLED, _FOR_EACH_LABEL = 12, 2.0  # pixels of the length that a label states: in a crowd, zoom in for more
 
 
 class Drawing:
@@ -69,8 +69,10 @@ class Drawing:
         for arrow in kinds[Arrow]:
             self._arrow(arrow)
         self._pins(kinds[Pin])
+        shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
         for label in sorted(kinds[Label], key=lambda label: not label.locked):
-            self._label(label)
+            if label.length is None or label.length >= shortest:
+                self._label(label)
 
     def ghost(self, name: str) -> None:
         """The frame's main curves and its links, faint, with a name."""
@@ -164,8 +166,6 @@ class Drawing:
         self._lettering.beside(tip, side, arrow.text, colour, ink.faded(self._theme.canvas, 0.8))
 
     def _label(self, label: Label) -> None:
-        if label.length is not None and label.length * self._camera.scale < _SHORTEST_LABELLED:
-            return
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
         words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
         side = self._side(label.away)

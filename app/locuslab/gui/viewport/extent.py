@@ -10,7 +10,7 @@ from locuslab.plugin import Arrow, Curve, Floats, Handle, Item, Link, Patch, Reg
 
 def spatial(points: ArrayLike) -> Floats:
     """One point or many, with two coordinates or three, as (n, 3)."""
-    array = np.atleast_2d(np.asarray(points, float))
+    array = np.array(points, float, copy=None, ndmin=2)
     if array.ndim != 2 or array.shape[1] not in (2, 3):
         raise ValueError(f"a scene's positions need two or three coordinates, not the shape {array.shape}")
     if array.shape[1] == 3:

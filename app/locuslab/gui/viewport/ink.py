@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from locuslab.plugin import Floats, MarkerShape
 
+_MANY = 8  # points, for which filling Qt's array at once pays
 _FAR = 1e6  # pixels: Qt's rasteriser overflows not far beyond this
 
 
@@ -19,7 +21,11 @@ def point(pixel: Floats | Sequence[float]) -> QPointF:
 
 def polygon(pixels: Floats) -> QPolygonF:
     finite = pixels[np.isfinite(pixels).all(axis=1), :2].clip(-_FAR, _FAR)
-    return QPolygonF([QPointF(x, y) for x, y in finite.tolist()])
+    if len(finite) < _MANY:
+        return QPolygonF([QPointF(x, y) for x, y in finite.tolist()])
+    made = create_qpolygonf(len(finite))
+    ndarray_from_qpolygonf(made)[:] = finite
+    return made
 
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:

@@ -36,7 +36,7 @@ class Lettering:
             x, y = (sign * part / max(math.hypot(*side), 1e-300) for part in side)
             corner = max(abs(x), abs(y), 1e-9)
             place, anchor = at + QPointF(x, y) * (3 + 4 * corner), (0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner)
-            inner = ink.text_box(self._painter, place, words, anchor).adjusted(3, 3, -3, -3)
+            inner = ink.text_box(self._painter, place, words, anchor).adjusted(2, 1, -2, -1)
             if not (optional and any(map(inner.intersects, self._taken))):
                 box = ink.text(self._painter, place, words, colour, anchor, paper)
                 if locked:
