@@ -103,3 +103,30 @@ def pixels_in(widget, colour):
 
 def notices(window):
     return " ".join(notice.text for notice in window.viewport_panel.notices.notices)
+
+
+def double_click(widget, pixel):
+    handle, place = _target(widget, pixel)
+    QTest.mouseMove(handle, place)
+    QTest.mouseDClick(handle, LEFT, PLAIN, place)
+
+
+def label_pixel(window, name):
+    window.viewport.repaint()
+    return np.array(window.viewport.picture.labels[name].center().toTuple())
+
+
+def use(window, tool, start, end=None):
+    """Choose a tool by its button, and click or stroke with it. The places are in the world."""
+    toolbox = window.viewport_panel.toolbox
+    click(toolbox.widgetForAction(toolbox.choices[tool]))
+    if start is not None:
+        drag(window, window.viewport, pixel_of(window, start), pixel_of(window, start if end is None else end), steps=2)
+
+
+def answer_prompt(window, text):
+    prompt = window.viewport.prompt
+    assert prompt.isVisible()
+    QTest.keyClicks(prompt.line, text)
+    QTest.keyClick(prompt.line, Qt.Key.Key_Return)
+    settle(window)

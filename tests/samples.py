@@ -86,3 +86,10 @@ def walker(legs=7):
         links |= {f"{link}{number}": [names[joint] for joint in own[link]] for link in own.keys() - {"ground", "crank"}}
         links["crank"] += [] if side else [names["A"]]
     return study_of(type="linkage", length_unit="mm", input="crank", joints=joints, links=dict(sorted(links.items())))
+
+
+def linkage_of(joints, ground="OQ", slots=None, settings=None, **links):
+    """Joints are complex numbers, and a link is the letters of its joints."""
+    places = {name: [complex(place).real, complex(place).imag] for name, place in joints.items()}
+    bodies = {name: list(letters) for name, letters in {"ground": ground, **links}.items()}
+    return study_of(type="linkage", joints=places, links=bodies, slots=slots or {}, **settings or {})

@@ -46,3 +46,22 @@ def test_a_periodic_value_is_taken_modulo_its_period():
 def test_values_at_and_beside_the_extreme_of_an_unwatched_variable():
     loop = locuslab.solve(locuslab.load("ellipsoid-cylinder")).branches[0]
     assert [len(loop.at_value("x", x)) for x in (1.5 - 1e-9, 1.5, 1.5 + 1e-9)] == [2, 1, 0]
+
+
+@pytest.mark.parametrize("count", [1, 7, 500])
+def test_points_at_many_values_are_exact_in_place_tangent_and_arc(count):
+    [circle] = trace(system(lambda x, y: [x * x + y * y - 1], x=(-2, 2), y=(-2, 2)), [(1, 0)]).branches
+    values = np.linspace(-0.9999, 0.9999, count)
+    points = circle.at_values("y", values)
+    assert np.sort(points["y"]) == pytest.approx(values.repeat(2), abs=1e-15)
+    assert (
+        np.abs(points.residuals).max() < 1e-13 and np.abs((points.points * points.directions).sum(axis=1)).max() < 1e-11
+    )
+    assert points.points == pytest.approx(circle.at_lengths(points.arcs).points, abs=2e-9)
+    assert (np.diff(points.arcs) > 0).all()
+
+
+def test_points_on_a_stretch_that_passes_the_end_come_in_its_order():
+    [circle] = trace(system(lambda x, y: [x * x + y * y - 1], x=(-2, 2), y=(-2, 2)), [(1, 0)]).branches
+    points = circle.at_values("y", [-0.5, 0, 0.5], (0.75 * circle.length, 1.25 * circle.length))
+    assert np.abs(points["y"]).tolist() == [0.5, 0, 0.5] and (points["x"] > 0).all()

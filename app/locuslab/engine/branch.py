@@ -64,28 +64,32 @@ class Branch(Points):
 
     def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
         """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
-        from .kernels.sweep import sweep
-
-        system, column = self._system, self._system.column(variable)
-        data, period, wanted = self._with_turns(column), system.frame[column, PERIOD], np.sort(values, axis=None)
+        column, length = self._system.column(variable), self.length
+        period, wanted = self._system.frame[column, PERIOD], np.sort(np.asarray(values, float), axis=None)
         if period and len(wanted) and wanted[-1] - wanted[0] >= period:
             wanted = np.sort(wanted[0] + (wanted - wanted[0]) % period)
-        parts = []
-        for start, end in [arcs, (0.0, arcs[1] - self.length)] if arcs else [(0.0, self.length)]:
-            first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
-            part, room, count = data[max(first - 1, 0) : last + 1], len(wanted) + 4, -1
-            while count < 0 and end > start and len(wanted):
-                found, room = system.points(room), 4 * room
-                count = system.call(sweep, Control(), part, column, np.asarray(wanted, float), found)
-            if count > 0:
-                low, high = (
-                    found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length)) if arcs else (0, count)
-                )
-                parts.append(found[low:high])
-        found = parts[0] if len(parts) == 1 else np.concatenate([system.points(0), *parts])
-        if self.closed and len(found) > 1 and found[-1, NOTE, ARC] - found[0, NOTE, ARC] > (1 - 1e-10) * self.length:
+        start, end = arcs or (0.0, length)
+        found = self._sweep(column, wanted, start, end)
+        after = self._sweep(column, wanted, 0.0, end - length) if end > length else found
+        ends_meet = self.closed and len(found) and len(after)
+        if ends_meet and found[-1, NOTE, ARC] - after[0, NOTE, ARC] > (1 - 1e-10) * length:
             found = found[:-1]
-        return Points(system, found, self.index)
+        if end > length:
+            found = np.concatenate([found, after])
+        return Points(self._system, found, self.index)
+
+    def _sweep(self, column: int, values: Floats, start: float, end: float) -> Floats:
+        from .kernels.sweep import sweep
+
+        data, whole, room, count = self._with_turns(column), (start, end) == (0, self.length), len(values) + 4, -1
+        if not whole:
+            first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
+            data = data[max(first - 1, 0) : last + 1]
+        while count < 0:
+            found, room = self._system.points(room), 4 * room
+            count = self._system.call(sweep, Control(), data, column, values, found) if len(values) else 0
+        low, high = (0, count) if whole else found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length))
+        return found[low:high]
 
     def _with_turns(self, column: int) -> Floats:
         """The points, the marked ones and a variable's turning points, so that it runs one way in every segment."""
@@ -108,7 +112,13 @@ class Branch(Points):
 
     def crossings(self) -> list[Point]:
         """Each passage through a crossing, in order. A branch that crosses itself passes there twice."""
-        return self._marked(self._marks[:, NOTE, KIND] == CROSSING)
+        marked = self._marked(self._marks[:, NOTE, KIND] == CROSSING)  # where pieces were joined, by each of them
+        nexts = (
+            [*(point.arc for point in marked[1:]), marked[0].arc + self.length if self.closed else math.inf]
+            if marked
+            else []
+        )
+        return [point for point, arc in zip(marked, nexts) if arc - point.arc > 1e-6 * self.length]
 
     def _marked(self, chosen: Any) -> list[Point]:
         return sorted((Point(self._system, mark, self.index) for mark in self._marks[chosen]), key=lambda at: at.arc)

@@ -38,9 +38,7 @@ class Rates:
         jacobian = (kinematics.jacobian(self._x) * kinematics.units)[..., columns]
         bends = kinematics.curvature(self._x, np.nan_to_num(self.first))
         rates = np.zeros_like(self.first)
-        probe = kinematics.size * np.cos(
-            np.arange(bends.shape[-1]) ** 2 + 1.0
-        )  # its solution shows the condition
+        probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)  # its solution shows the condition
         solved = solutions(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
         rates[..., columns] = solved[..., 0] * kinematics.units[columns]
         known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION

@@ -1,0 +1,175 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+import locuslab
+from locuslab.plugin import Control, Patch
+from locuslab_linkages.analysis.circuits import turns_fully
+from locuslab_linkages.analysis.margins import CIRCUIT_BORN, CIRCUITS_MEET, ONLY_HERE
+from locuslab_linkages.analysis.tolerance import Deviations
+from samples import CASES, study_of
+
+TEMPLATES = locuslab.Study.new("linkage").problem.templates
+BARS = ("ground", "input", "coupler", "output")
+
+
+def fourbar(*lengths, **more):
+    return study_of(type="fourbar", **dict(zip(BARS, lengths)), **more)
+
+
+def quantities(result):
+    return {quantity.name: quantity.read for quantity in result.problem.quantities(result)}
+
+
+def first_row(study):
+    table = study.problem.tables(locuslab.solve(study))[0]
+    return dict(zip(table.columns, table.rows[0].cells))
+
+
+def marks(study):
+    result = locuslab.solve(study)
+    return dict(study.problem.marks(result, study.problem.start(result), Control()))
+
+
+@pytest.mark.parametrize("input", ["as drawn", "reversed"])
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_rates_agree_with_differences(name, input):
+    study = locuslab.load(name).replace({"speed": 30 / math.pi * 2, "slide_speed": 2})
+    if input == "reversed" and study.settings.output:
+        study = study.replace({"input": study.settings.output, "output": study.settings.input})
+    result = locuslab.solve(study, search=False)
+    read, circuit, driver = quantities(result), result.branches[0], study.settings.input
+    here = circuit.at_length(0.07 * circuit.length)
+    step = 2e-4 * (20 if driver in study.settings.slots else 1)
+    near = [
+        min(circuit.at_value(driver, here[driver] + k * step), key=lambda p: abs(p.arc - here.arc)) for k in (-1, 1)
+    ]
+    names = [(variable, f"{variable}.velocity", f"{variable}.acceleration") for variable in result.variables]
+    names += [(key, key.replace(".", ".v"), key.replace(".", ".a")) for key in read if key.endswith((".x", ".y"))]
+    for position, velocity, acceleration in names:
+        for value, rate in ((position, velocity), (velocity, acceleration)):
+            change = read[value](near[1]) - read[value](near[0])
+            assert read[rate](here) == pytest.approx(change / step, rel=2e-3, abs=1e-6)
+
+
+def test_rates_are_not_given_at_a_dead_point_nor_accelerations_at_a_change_point():
+    rocker, parallelogram = locuslab.solve(fourbar(4, 3.2, 1.4, 3)), locuslab.solve(fourbar(4, 1, 4, 1, start=90))
+    assert math.isnan(quantities(rocker)["output.velocity"](rocker.branches[0].folds("input")[0]))
+    crossing, read = parallelogram.branches[0].crossings()[0], quantities(parallelogram)
+    assert read["output.velocity"](crossing) == pytest.approx(math.tau) and math.isnan(
+        read["output.acceleration"](crossing)
+    )
+
+
+def test_the_four_bars_textbook_figures():
+    g, a, b, c = 4, 1, 3.5, 3
+    result = locuslab.solve(study := fourbar(g, a, b, c))
+    read = quantities(result)
+    for circuit in result.branches:
+        between, crank = circuit["output"] - circuit["coupler"], circuit["input"] - circuit["coupler"]
+        assert read["transmission.angle"](circuit) == pytest.approx(np.arccos(np.abs(np.cos(between))), abs=1e-7)
+        assert 1 / read["mechanical.advantage"](circuit) == pytest.approx(
+            np.abs(a * np.sin(crank) / c / np.sin(between))
+        )
+    out, back = (math.acos((g * g + reach**2 - c * c) / (2 * g * reach)) for reach in (b + a, b - a))
+    least = math.degrees(math.acos((b * b + c * c - (g - a) ** 2) / (2 * b * c)))
+    row = first_row(study)
+    assert float(row["Time ratio"]) == pytest.approx((math.pi + back - out) / (math.pi - back + out), abs=5e-4)
+    assert (row["Input"], row["Output"], row["Least transmission"]) == (
+        "Full turn",
+        "101.4° to 141.4°",
+        f"{least:.1f}°",
+    )
+
+
+def test_a_sliders_transmission_and_a_quick_returns_time_ratio():
+    assert first_row(locuslab.load("slider-crank"))["Least transmission"] == f"{math.degrees(math.acos(25 / 52)):.1f}°"
+    quick = math.acos(20 / 44)
+    assert float(first_row(locuslab.load("quick-return"))["Time ratio"]) == pytest.approx(
+        (math.pi - quick) / quick, abs=5e-4
+    )
+
+
+def grashof_changes(lengths, name):
+    """Every value of one length at which some two lengths are as long as the other two, or one as the other three."""
+    others = [lengths[key] for key in BARS if key != name]
+    return sorted({abs(np.dot(signs, others)) for signs in itertools.product([1], [1, -1], [1, -1])})
+
+
+def is_crank(lengths):
+    g, a, b, c = (lengths[key] for key in BARS)
+    return g + a < b + c and abs(g - a) > abs(b - c)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_marks_are_where_grashofs_rule_puts_them(seed):
+    random = np.random.default_rng(seed)
+    sizes = (
+        random.uniform(1.5, 3, 4) * np.where(np.arange(4) == (1, 0, 1, 2, 9)[seed % 5], 0.3, 1) * 10.0 ** (seed % 7 - 3)
+    )
+    lengths = dict(zip(BARS, sizes.tolist()))
+    found = marks(fourbar(*lengths.values()))
+    assert found.keys() == set(BARS)
+    for name, own in lengths.items():
+        values = [value for value in grashof_changes(lengths, name) if 0.01 * own < value < 8 * own]
+        nearest = [*[value for value in values if value < own][-1:], *[value for value in values if value > own][:1]]
+        assert [mark.value for mark in found[name] if not mark.side] == pytest.approx(nearest, rel=1e-9)
+        stops = {mark.side: mark.value for mark in found[name] if mark.side}
+        expected = {int(np.sign(value - own)): value for value in nearest if is_crank(lengths)}
+        assert stops == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_mark_says_what_becomes_of_the_circuits():
+    assert [(round(mark.value, 9), mark.text) for mark in marks(fourbar(6, 1, 3.5, 3))["ground"]] == [
+        (5.5, CIRCUITS_MEET),
+        (7.5, CIRCUIT_BORN),
+    ]
+
+
+@pytest.mark.parametrize("name", ["stephenson-2", "watt-1", "quick-return"])
+def test_the_marks_of_any_linkage_agree_with_solving_on_both_sides(name):
+    study = locuslab.load(name)
+    circuits, tested = len(locuslab.solve(study).branches), 0
+    for path, mark in ((path, mark) for path, own in marks(study).items() for mark in own):
+        own = study.lookup(path)[2]
+        inside, beyond = (study.replace({path: own + share * (mark.value - own)}) for share in (0.998, 1.002))
+        if mark.side:
+            results = (locuslab.solve(each, search=False) for each in (inside, beyond))
+            assert [turns_fully(result.branches[0], "crank") for result in results] == [True, False]
+        elif (tested := tested + 1) % 4 == 0:
+            assert len(locuslab.solve(inside).branches) == circuits
+    assert tested
+
+
+def test_an_overconstrained_linkage_has_no_margin():
+    study = locuslab.load(CASES / "linkage" / "three_cranks.toml").replace({"search": False})
+    assert {mark.text for own in marks(study).values() for mark in own} == {ONLY_HERE}
+
+
+@pytest.mark.parametrize("name", ["crank-rocker", "stephenson-1"])
+def test_the_band_is_reached_by_the_worst_corner_and_holds_the_others(name):
+    study, tolerance = locuslab.load(name), 0.01
+    problem, p = study.problem, study.settings
+    circuit, tracer = locuslab.solve(study, search=False).branches[0], problem.traced(p)[0]
+    names = list(problem.model(p).structure.spans)[:5]
+    widths = Deviations(problem.kinematics(p), circuit, dict.fromkeys(names, tolerance)).band(tracer).widths
+    place, worst = circuit[f"joints.{tracer}"][10::20], 0
+    for signs in itertools.product([-1, 1], repeat=len(names)):
+        changes = {
+            problem.path_of(key): problem.model(p).dimensions[key] + sign * tolerance for key, sign in zip(names, signs)
+        }
+        variant = locuslab.solve(study.replace(changes), search=False).branches[0]
+        path = variant.at_lengths(np.linspace(0, variant.length, 4000))[f"joints.{tracer}"]
+        nearest = KDTree(path[:-1]).query(place)[1]
+        way, off = (path[nearest + 1] - path[nearest]) @ [1, 1j], (place - path[nearest]) @ [1, 1j]
+        worst = np.maximum(worst, np.abs((off * way.conj()).imag) / np.abs(way))
+    assert worst == pytest.approx(widths[10::20], rel=0.03)
+
+
+def test_no_band_is_drawn_where_it_would_mean_nothing():
+    result = locuslab.solve(fourbar(4, 1, 4, 1, start=90, tolerance=0.05))
+    band = next(item for item in result.problem.scene(result).items if isinstance(item, Patch))
+    assert "band is left out" in result.warnings[0] and 0 < len(band.polygons) < len(result.branches[0].arcs) - 1

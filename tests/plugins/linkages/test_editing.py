@@ -1,0 +1,90 @@
+import contextlib
+
+import numpy as np
+import pytest
+
+import locuslab
+from locuslab import Study, StudyError
+from locuslab.gui.presentation import present
+from locuslab.plugin import Ask, Gesture, Handle, Pin
+
+PROBLEM = Study.new("linkage").problem
+TOOLS = {tool.name: tool for tool in PROBLEM.tools}
+
+
+def shown(study):
+    return present(study, locuslab.solve(study, search=False))
+
+
+def pins(presentation, point=None):
+    items = presentation.items_at(point or presentation.seed)
+    return {item.name: np.array([*item.position, 0]) for item in items if isinstance(item, Pin)}
+
+
+def used(study, tool, start, end=None, text="", point=None):
+    now = shown(study)
+    gesture = Gesture(start, start if end is None else end, 0.1, lambda place: place.round(1))
+    outcome = TOOLS[tool].act(now.result, point or now.seed, gesture)
+    return study.replace(outcome.apply(text) if isinstance(outcome, Ask) else outcome)
+
+
+@pytest.mark.parametrize("name", PROBLEM.templates)
+def test_any_joint_of_any_template_can_be_deleted(name):
+    study = locuslab.load(name)
+    before = pins(shown(study))
+    for joint, place in before.items():
+        left = used(study, "Delete", place)
+        after = pins(now := present(left, locuslab.solve(left)))
+        assert joint not in after and now.summary and Study.from_text(left.to_text()) == left
+        assert np.array(list(after.values())) == pytest.approx(np.array([before[other] for other in after]), abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_gestures_leave_a_study_that_solves_and_saves(seed):
+    random, study = np.random.default_rng(seed), locuslab.load(PROBLEM.templates[seed % 12]).replace({"search": False})
+    for step in range(25):
+        before = pins(shown(study))
+        places = [*before.values(), np.array([*random.uniform(-50, 100, 2), 0])]
+        ends = [
+            np.mean([places[k] for k in random.integers(len(places), size=random.integers(1, 3))], axis=0) for _ in "ab"
+        ]
+        tool = str(random.choice(list(TOOLS)))
+        with contextlib.suppress(StudyError):
+            study = used(study, tool, ends[0], ends[random.integers(2)], f"new {step}")
+        after = pins(shown(study))
+        for joint in before.keys() & after.keys():
+            assert after[joint] == pytest.approx(before[joint], abs=1e-5), (tool, step)
+        assert after or len(before) < 4
+    assert Study.from_text(study.to_text()) == study
+
+
+def test_renaming_keeps_formulas_locks_and_tolerances():
+    changes = {"parameters": {"k": 8}, "lengths.O-A": "2*k", "joints.O": ["k - 8", 0], "tolerances.O-A": "k/100"}
+    study = locuslab.load("stephenson-3").replace(changes | {"locked": ["O", "O-A"]})
+    table = used(study, "Rename", np.zeros(3), text="motor").to_dict()
+    assert (table["joints"]["motor"], table["lengths"]["motor-A"]) == (["k - 8", 0], "2*k")
+    assert (table["locked"], table["tolerances"]) == (["motor", "motor-A"], {"motor-A": "k/100"})
+
+
+@pytest.mark.parametrize(("text", "words"), [("Q", "already a joint"), ("a.b", "no dots"), ("", "1 to 100")])
+def test_a_bad_name_is_refused(text, words):
+    with pytest.raises(StudyError, match=words):
+        used(locuslab.load("hoecken"), "Rename", np.zeros(3), text=text)
+
+
+@pytest.mark.parametrize("name", ["quick-return", "scotch-yoke", "jansen"])
+def test_an_edit_in_another_pose_leaves_the_motion_as_it_was(name):
+    study = locuslab.load(name)
+    circuit = locuslab.solve(study, search=False).branches[0]
+    point = circuit.at_length(0.4 * circuit.length)
+    redrawn = locuslab.solve(used(study, "Lock", np.zeros(3), point=point), search=False).branches[0]
+    for angle in (0.3, 2, 4):
+        [old], [new] = circuit.at_value("crank", angle), redrawn.at_value("crank", angle)
+        assert np.array(list(new.outputs.values())) == pytest.approx(np.array(list(old.outputs.values())), abs=1e-9)
+
+
+def test_a_slot_through_its_levers_pivot_still_is_when_its_pin_is_dragged():
+    now = shown(locuslab.load("quick-return"))
+    handle = next(item for item in now.items_at(now.seed) if isinstance(item, Handle) and item.name == "joints.A")
+    moved = now.study.replace(handle.drag(np.array([12, 16, 0]), np.array([18, 10, 0])))
+    assert moved.settings.slots.guide.angle == pytest.approx(np.degrees(np.arctan2(54, 18)))

@@ -1,0 +1,93 @@
+import csv
+import math
+
+import ezdxf
+import ezdxf.bbox
+import numpy as np
+import pytest
+from PIL import Image
+
+import locuslab
+from locuslab.cli import main
+
+
+def steps(tmp_path, *arguments):
+    assert main(["run", *arguments, "--as", "steps", "--out", str(tmp_path / "a.csv")]) == 0
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    return {key: np.array([float(row[key] or "nan") for row in rows]) for key in rows[0]}
+
+
+def drawing(tmp_path, *arguments):
+    assert main(["run", *arguments, "--out", str(tmp_path / "a.dxf")]) == 0
+    document = ezdxf.readfile(tmp_path / "a.dxf")
+    assert not document.audit().has_errors
+    return document
+
+
+def test_a_cranks_table_goes_once_round_from_zero(tmp_path):
+    table = steps(tmp_path, "scotch-yoke", "--set", "steps=24")
+    angle = np.radians(table["crank (deg)"])
+    assert table["crank (deg)"] == pytest.approx(np.arange(0, 360, 15))
+    assert table["stroke acceleration (mm/s^2)"] == pytest.approx(-25 * math.tau**2 * np.cos(angle), abs=1e-8)
+
+
+def test_a_rockers_table_has_each_input_on_each_stretch(tmp_path):
+    table = steps(tmp_path, "chebyshev", "--set", "steps=36")
+    there, back = (table["left (deg)"][table["Stretch"] == number] for number in (1, 2))
+    assert sorted(there) == pytest.approx(np.arange(40, 101, 10)) and back == pytest.approx(there[::-1])
+
+
+def test_a_sliding_inputs_table_spans_its_travel(tmp_path):
+    table = steps(tmp_path, "slider-crank", "--set", "input=stroke", "--set", "output=crank", "--set", "steps=10")
+    assert (
+        np.unique(table["stroke (mm)"].round(9)) == pytest.approx(np.linspace(-36, 14, 11))
+        and len(table["Stretch"]) == 20
+    )
+
+
+def test_the_parts_have_their_holes_and_do_not_overlap(tmp_path):
+    space = drawing(tmp_path, "hoecken", "--set", "hole=3", "--set", "width=8").modelspace()
+    boxes = [ezdxf.bbox.extents([outline]) for outline in space.query('*[layer=="OUTLINES"]')]
+    assert np.array([box.size.xyz[:2] for box in boxes]) == pytest.approx(
+        np.array([[28, 8], [18, 8], [58, 8], [33, 8]]), abs=0.02
+    )
+    holes = space.query('CIRCLE[layer=="HOLES"]')
+    assert [sum(box.inside(hole.dxf.center) for hole in holes) for box in boxes] == [2, 2, 3, 2]
+    assert {hole.dxf.radius for hole in holes} == {1.5}
+    [path] = space.query('*[layer=="PATHS"]')
+    circuit = locuslab.solve(locuslab.load("hoecken")).branches[0]
+    assert path.closed and np.ptp(path.get_points("xy"), axis=0) == pytest.approx(
+        np.ptp(circuit["joints.P"], axis=0), abs=0.05
+    )
+
+
+def test_a_slot_is_as_long_as_its_travel(tmp_path):
+    slots = drawing(tmp_path, "scotch-yoke", "--set", "hole=4").modelspace().query('LWPOLYLINE[layer=="HOLES"]')
+    assert [max(ezdxf.bbox.extents([slot]).size) for slot in slots] == pytest.approx([54, 54], abs=0.02)
+
+
+@pytest.mark.parametrize(("unit", "code"), [("mm", 4), ("Inches", 1), ("m", 6), ("metres", 6), ("µm", 13)])
+def test_the_drawing_states_its_unit(tmp_path, unit, code):
+    assert drawing(tmp_path, "crank-rocker", "--set", f"length_unit={unit}").units == code
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["hoecken", "--set", "length_unit=cubit", "--out", "a.dxf"], "hoecken: length_unit: a DXF file cannot state"),
+        (["hoecken", "--set", "hole=9", "--set", "width=8", "--out", "a.dxf"], "hole: must be less than"),
+        (["crank-rocker", "--set", "ground=400", "--out", "a.dxf"], "no motion to export"),
+        (["hoecken", "--as", "step", "--out", "a.csv"], "did you mean 'steps'"),
+        (["hoecken", "--as", "steps", "--out", "a.dxf"], "must be one of .csv"),
+        (["viviani", "--out", "a.dxf"], "the extension must be"),
+    ],
+)
+def test_what_cannot_be_exported_says_why_and_writes_nothing(arguments, words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", *arguments]) == 2 and words in capsys.readouterr().err and not list(tmp_path.glob("a.*"))
+
+
+def test_an_animation_loops_and_moves(tmp_path, qapp):
+    assert main(["render", "slider-crank", "--out", str(tmp_path / "a.gif")]) == 0
+    with Image.open(tmp_path / "a.gif") as animation:
+        assert (animation.n_frames, animation.info["loop"]) == (90, 0)
