@@ -8,22 +8,23 @@ from pathlib import Path
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from locuslab import load
 from locuslab.gui.application import prepare
-from locuslab.gui.files import open_document
+from locuslab.gui.document import Document
 from locuslab.gui.preferences import Preferences
 from locuslab.gui.window import Window
 
 IMAGES = Path(__file__).parent / "images"
 
 
-def shoot(example: str, theme: str, name: str) -> None:
+def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     preferences = Preferences()
     preferences.set("theme", theme)
-    window = Window(open_document(example), preferences)
+    window = Window(Document(load(example).replace(changes)), preferences)
     window.show()
     window.viewport.show_regions(True)
     window.commands.unresolved.setChecked(True)
-    while window.session.busy:
+    while window.session.busy or window.marking.busy:
         QApplication.processEvents()
         time.sleep(0.01)  # QTest.qWait would hold the GIL, and starve the solver
     QTest.qWait(600)  # the picture is smoothed once it is at rest
@@ -36,4 +37,5 @@ if __name__ == "__main__":
         prepare(QApplication([]))
         shoot("ellipsoid-cylinder", "light", "surfaces")
         shoot("double-rocker", "dark", "fourbar")
+        shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
         shoot("pitchfork", "light", "equations")

@@ -96,6 +96,8 @@ def test_stored_format_1_studies_open():
     linkage = locuslab.solve(locuslab.load(CASES / "format-1" / "every_fourbar_key.locus"))
     assert linkage.branches[0]["joints.A"][0] == pytest.approx([0, 1])
     assert linkage.branches[0]["joints.B"][0, 1] < 0
+    slider = locuslab.solve(locuslab.load(CASES / "format-1" / "every_linkage_key.locus"))
+    assert slider.branches[0]["joints.B"][0] == pytest.approx([-48, 0])
 
 
 @pytest.mark.parametrize("key", ["start", "title", "assembly", "format", "coupler_point"])
