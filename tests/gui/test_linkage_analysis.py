@@ -113,10 +113,15 @@ def test_sliders_are_marked_and_never_for_another_study(linkage):
 
 
 def test_a_circuit_that_an_edit_destroys_is_not_swapped_for_another(open_window):
-    window = open_window("stephenson-3")
-    window.session.edit({"lengths.C-D": 160})
+    window = open_window("watt-2")
+    window.session.edit({"lengths.C-D": 125})
     settle(window)
-    assert window.session.cursor is None and notices(window)
+    assert (
+        window.session.cursor is None and window.viewport.picture.frame.greyed and "Choose a circuit" in notices(window)
+    )
+    click_row(window, "Circuits", 0)
+    until(lambda: window.session.shown.seed and not window.session.busy)
+    assert not notices(window) and not window.viewport.picture.frame.greyed
 
 
 def test_exports(open_window, reply, tmp_path):

@@ -116,6 +116,7 @@ def test_a_slider_crank_is_sketched_with_a_block_and_driven_by_its_slot(sheet):
         "slot": {"joint": "C", "on": "ground", "angle": 0, "block": "block"}
     }
     assert np.ptp(sheet.session.shown.result.branches[0]["slot"]) == pytest.approx(2 * math.hypot(10, 10), rel=1e-3)
+    assert sheet.session.study.settings.output == "slot"
     use(sheet, "Input", (-5, 0))
     use(sheet, "Move", None)
     drag(sheet, sheet.viewport, pixel_of(sheet, (0, 0)), pixel_of(sheet, (-8, 0)), steps=1)

@@ -75,7 +75,7 @@ class Marking(QObject):
         try:
             for path, marks in problem.marks(task.result, task.cursor, task.control):
                 task.control.check()
-                self._found.emit(task, path, [Mark(float(value), str(text), side) for value, text, side in marks])
+                self._found.emit(task, path, [Mark(float(mark.value), mark.text, mark.side) for mark in marks])
         except Cancelled:
             return
         except (Exception, SystemExit) as error:

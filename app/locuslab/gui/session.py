@@ -154,7 +154,8 @@ class Session(QObject):
         """Write the cursor's pose into the study, if it has been moved, without making that an edit."""
         if self._wandered and not self._drag:
             self.document.amend(posing.with_pose(self.study, self._cursor_pose(), moved=True))
-            self.study_changed.emit()
+            # An answer that had no pose to start from says so, and that no longer holds.
+            self._study_changed() if self.shown and self.cursor and not self.shown.seed else self.study_changed.emit()
 
     def go_to(self, point: Point) -> None:
         self._wandered = True

@@ -62,9 +62,13 @@ class Slider(QSlider):
                 QRegion(self.rect())
                 - QRegion(round(self.knob_x) - 6, round(middle) - 6, 12, 12, QRegion.RegionType.Ellipse)
             )
-            for mark in (mark for mark in self.marks if self.span[0] <= mark.value <= self.span[1]):
+            for mark in self.marks:
                 x, colour = self.x_of(mark.value), (palette.brightText() if mark.side else palette.text()).color()
                 painter.setBrush(colour)
+                if not self.span[0] <= mark.value <= self.span[1]:  # an arrow points to it
+                    tip, back = (self.width(), -6) if x > self.knob_x else (0, 6)
+                    painter.drawPolygon([QPointF(tip, 4), QPointF(tip + back, 0.5), QPointF(tip + back, 7.5)])
+                    continue
                 if not mark.side:
                     painter.drawRect(QRectF(x - 0.75, middle - 2, 1.5, 10))
                     continue

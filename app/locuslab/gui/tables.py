@@ -79,16 +79,18 @@ class TableView(QTableView):
         ]
         if reshaped:
             model.endResetModel()
-            self._size_columns()
+        if reshaped or not self._session.dragging:
+            self._size_columns(only_wider=not reshaped)
         self.viewport().update()
 
-    def _size_columns(self) -> None:
+    def _size_columns(self, only_wider: bool) -> None:
         """Wide enough for any value that a drag may bring, so that the columns then stand still."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(table.columns):
             cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
             texts = [heading, *("-0.00000000" if isinstance(cell, float) else str(cell) for cell in cells)]
-            self.setColumnWidth(column, max(map(advance, texts)) + 16)
+            width = max(map(advance, texts)) + (16 if column else 32)  # the first has a patch of colour
+            self.setColumnWidth(column, max(width, self.columnWidth(column)) if only_wider else width)
 
     def show_cursor(self) -> None:
         lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}

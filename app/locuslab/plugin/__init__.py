@@ -25,7 +25,7 @@ from .curve_views import markers, regions, residual_plot, special_table
 from .editing import Action, Along, Around, Ask, Changes, Drive, Gesture, Handle, Mark, Stored, Tool
 from .exporter import Exporter
 from .hooks import hookimpl
-from .lists import Items, Name, Named, check_label
+from .lists import Items, Name, Named, check_key
 from .plots import Plot, Quantity, Row, Table, unit_text
 from .problem import Problem, Request, Result
 from .scene import Arrow, Curve, Item, Label, Link, Marker, MarkerShape, Mesh, Patch, Pin, Region, Scene, Slot, Surface
@@ -102,7 +102,7 @@ __all__ = [
     "Variable",
     "Variants",
     "Vector",
-    "check_label",
+    "check_key",
     "hookimpl",
     "markers",
     "regions",

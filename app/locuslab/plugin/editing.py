@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from locuslab.engine import Floats, Point
 
 from .colours import Colour, Tone
+
+if TYPE_CHECKING:
+    from .problem import Problem
 
 Changes = Mapping[str, Any]
 """New stored values by path, as `Study.replace` takes them."""
@@ -20,7 +23,8 @@ class Stored(NamedTuple):
     path: str
 
 
-class Ask(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ask:
     """A question that the user answers in a line of text. `apply` may raise `StudyError`, and it is asked again."""
 
     prompt: str
@@ -67,14 +71,16 @@ class Handle:
     colour: Colour = Tone.INK
     group: str = ""
     label: str = ""
-    exact: bool = False
-    """Is the place that `drag` gets rounded, rather than the values that it gives? The value that is shown
-    meanwhile is then the one whose path is the handle's name."""
+    rounds: Literal["values", "place"] = "values"
+    """What is rounded to the pointer's aim, or snapped to the grid: the values that `drag` gives, or what it gets."""
+    shows: str = ""
+    """The path whose value is shown during the drag. By default, every one that `drag` gives."""
     typed: str | Callable[[], Ask] | None = None
     """What a double click lets the user type: the setting at a path, or the answer to a question."""
 
 
-class Gesture(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Gesture:
     """A stroke of the pointer in a planar scene. A click starts where it ends."""
 
     start: Floats
@@ -87,7 +93,8 @@ class Gesture(NamedTuple):
     """The name of the `Label` on which it began."""
 
 
-class Tool(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Tool:
     """A button by the viewport. `act` gets the result, the cursor and a gesture, and may raise `StudyError`."""
 
     name: str
@@ -98,7 +105,8 @@ class Tool(NamedTuple):
     key: str = ""
 
 
-class Action(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Action:
     """A command that starts a new study from the open one, for whichever problem types it `applies` to.
 
     `make` gets the open study's table, its result and the cursor, and gives the new study's table.
@@ -106,11 +114,12 @@ class Action(NamedTuple):
 
     title: str
     icon: str
-    applies: Callable[[Any], bool]
+    applies: Callable[["Problem"], bool]
     make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any]]
 
 
-class Mark(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Mark:
     """A value on a slider at which something happens. A barrier has a `side`, -1 or 1, which is shaded."""
 
     value: float

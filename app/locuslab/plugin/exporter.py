@@ -1,14 +1,16 @@
 """A problem type's own kinds of export."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from locuslab.engine import Point
 
 from .plots import Table
 
 
-class Exporter(NamedTuple):
+@dataclass(frozen=True)
+class Exporter:
     """`write` gets the result and the cursor, and may raise `StudyError`. A table that it gives is saved as CSV."""
 
     name: str

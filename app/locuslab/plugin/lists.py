@@ -11,13 +11,13 @@ from .compound import split_list
 from .settings import Reading, Setting
 from .values import Values
 
-_LONGEST_LABEL = 100
+_LONGEST_KEY = 100
 
 
-def check_label(name: str) -> None:
+def check_key(name: str) -> None:
     """Raise `StudyError` unless a path could use this for a name of the user's."""
-    if not (0 < len(name) <= _LONGEST_LABEL and name.isprintable() and name == name.strip()) or {*".[]"} & {*name}:
-        cause = f"a name has 1 to {_LONGEST_LABEL} characters, no dots or square brackets, and no space at either end"
+    if not (0 < len(name) <= _LONGEST_KEY and name.isprintable() and name == name.strip()) or {*".[]"} & {*name}:
+        cause = f"a name has 1 to {_LONGEST_KEY} characters, no dots or square brackets, and no space at either end"
         raise StudyError(cause, excerpt(name))
 
 
@@ -118,12 +118,12 @@ class Named(Several):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
         self._check_count(len(stored))
         for name in stored:
-            check_name(name) if self.in_formulas else check_label(name)
+            check_name(name) if self.in_formulas else check_key(name)
             if self.among and name not in (allowed := self.among(reading.settings)):
                 raise StudyError(f"unknown name{suggestion(name, allowed)}", name)
             if self.in_formulas and name in reading.parameters:
                 raise StudyError("is also the name of a parameter", name)
-        return Values({name: reading.read(self.item, part, name) for name, part in stored.items()})
+        return Values({name: reading.read(self.part(stored, name)[1], part, name) for name, part in stored.items()})
 
     def from_text(self, text: str) -> Any:
         raise StudyError("name one of its parts, after a dot")

@@ -1,6 +1,6 @@
 """What every problem type is, and what solving one gives."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,7 +67,7 @@ class Result:
 
 
 class Problem:
-    """A problem type. One instance serves every study of it, on any thread, so it keeps no state.
+    """A problem type. One instance serves every study of it, on any thread, so it keeps nothing but caches.
 
     `p` is the study's settings. Raise `StudyError` for bad input; any other exception is the plugin's fault.
     """
@@ -123,9 +123,9 @@ class Problem:
         """The settings that make this point the seed. Edits store them, so a mechanism keeps its assembly."""
         return {}
 
-    def marks(self, result: Any, point: Point | None, control: Control) -> Iterator[tuple[str, Sequence[Mark]]]:
+    def marks(self, result: Any, point: Point | None, control: Control) -> Iterable[tuple[str, Sequence[Mark]]]:
         """The marks on the slider at each path. It runs in the background when the user rests, and may be slow."""
-        return iter(())
+        return ()
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
         return ()

@@ -22,7 +22,8 @@ class Stretch(NamedTuple):
     end: float
 
     def holds(self, arcs: Floats | float) -> np.ndarray:
-        return np.asarray((arcs - self.start) % self.branch.length <= self.end - self.start)
+        ahead = (arcs - self.start) % self.branch.length if self.branch.closed else arcs - self.start
+        return np.asarray((ahead >= 0) & (ahead <= self.end - self.start))
 
 
 def stretches(branch: Branch, input: str) -> list[Stretch]:

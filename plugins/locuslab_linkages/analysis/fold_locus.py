@@ -21,6 +21,13 @@ _SHARE = Variable(-2, 2)
 class Event(NamedTuple):
     value: float
     place: Floats
+    whole: bool = False
+    """Is it a whole curve of dead points? With the input held, the links can then move on, as a folded kite's can."""
+
+
+def _size(design: Design) -> Any:
+    """Of the linkage, roughly, and also on symbols."""
+    return (1e-200 + sum(value * value for value in design.dimensions.values()) / len(design.dimensions)) ** 0.5
 
 
 class _FoldLocus(CurveProblem):
@@ -41,7 +48,7 @@ class _FoldLocus(CurveProblem):
         varied = {name: chosen[name] * x[_VALUE] + (1 - chosen[name]) * own for name, own in design.dimensions.items()}
         structure, layout = design.structure, Layout(design._replace(dimensions=varied), x)
         shares = {name: x[f"{name}.rate"] for name in structure.variables if name != structure.input}
-        size = sum(design.dimensions.values()) / len(design.dimensions)
+        size = _size(design)
         rates = {name: share * size if name in structure.slots else share for name, share in shares.items()}
         return [*layout.gaps(), *layout.gap_rates(rates), sum(share * share for share in shares.values()) - 1]
 
@@ -56,16 +63,18 @@ _LOCUS = _FoldLocus()
 
 
 def events(design: Design, dimension: str, span: Variable, starts: Sequence[Event], control: Control) -> list[Event]:
-    """The folds and singular points, in order, of the curves of dead points to which some rough starts lead."""
-    ranges = design.changed(dimension, span.high).ranges()
-    kinematics, size = Kinematics(design), np.mean(list(design.dimensions.values()))
+    """The folds and singular points of the curves of dead points to which some rough starts lead."""
+    ranges = design.changed(dimension, max(span.high, span.low, key=abs)).ranges()
+    kinematics, size = Kinematics(design), _size(design)
     units = np.array([size if name in design.structure.slots else 1.0 for name in ranges])
     places = np.array([start.place for start in starts])
     shares = np.linalg.svd((kinematics.jacobian(places) * units)[..., kinematics.followers]).Vh[:, -1]
-    shares *= np.sign(shares @ np.cos(np.arange(shares.shape[1])))[:, None]  # v and -v are one dead point
+    shares *= np.sign(shares @ np.cos(np.arange(shares.shape[1])))[:, None]  # v and -v are one dead point: take one
     p = {"design": design, "dimension": dimension, "span": span, "ranges": ranges}
     names = list(_LOCUS.ranges(Values(p)))
     seeds = [dict(zip(names, [*start.place, *share, start.value])) for start, share in zip(starts, shares)]
     result = _LOCUS.solve(Values(p | {"seeds": seeds}), Request(search=False, control=control))
     points = (special.point for special in result.special_points if special.kind != "boundary")
-    return sorted((Event(point[_VALUE], point.place[: len(ranges)]) for point in points), key=lambda event: event.value)
+    found = [Event(point[_VALUE], point.place[: len(ranges)]) for point in points]
+    level = (branch for branch in result.branches if np.ptp(branch[_VALUE]) < 1e-9 * (span.high - span.low))
+    return found + [Event(float(branch[_VALUE][0]), branch.points[0, : len(ranges)], whole=True) for branch in level]

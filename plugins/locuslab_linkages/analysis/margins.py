@@ -1,18 +1,21 @@
 """How far each dimension can go before the input stops turning fully, or the circuits change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from locuslab.plugin import Branch, Control, CurveResult, Floats, Mark, Point, Request, StudyError, Values, Variable
 
-from ..model import Design, Kinematics, LoopEquations, assemble
+from ..model import Design, Kinematics, LoopEquations, carry
 from .circuits import turns_fully
 from .fold_locus import Event, events
 
 STOPS_TURNING = "The input stops turning fully"
 CIRCUITS_MEET = "Circuits join or part"
 CIRCUIT_BORN = "A circuit appears or vanishes"
+CIRCUIT_CHANGES = "About here, this circuit changes"
 ONLY_HERE = "It is overconstrained, and moves only at this length"
 
 _MOST_VARIABLES = 50  # the curves of dead points have twice as many, and the engine takes 100
@@ -21,7 +24,8 @@ _SCATTERED = 120
 _NEARLY_DEAD = 4  # poses of each circuit
 _JUST_BEYOND = 1e-5  # of the dimension
 _SINGULAR = 1e-6
-_MOST_TESTED = 24
+_MOST_STATIONS, _MOST_CIRCUITS = 48, 16
+_SAMPLES, _BISECTED = 16, 5e-4
 
 
 class _Variant(LoopEquations):
@@ -38,46 +42,43 @@ _VARIANT = _Variant()
 def margins(
     result: CurveResult, kinematics: Kinematics, point: Point | None, control: Control
 ) -> Iterator[tuple[str, list[Mark]]]:
-    """For each distance that has a part in the loops, the nearest such values on either side."""
+    """For each distance and offset that has a part in the loops, the nearest such values on either side."""
     structure = kinematics.structure
     if len(structure.variables) > _MOST_VARIABLES:
         return
-    cranked = (
-        point and structure.input not in structure.slots and turns_fully(result.branches[point.branch], structure.input)
-    )
-    poses = [place for branch in result.branches[:16] for place in _nearly_dead(kinematics, branch)]
+    circuit = result.branches[point.branch] if point else None
+    poses = [place for branch in result.branches[:_MOST_CIRCUITS] for place in _nearly_dead(kinematics, branch)]
     anywhere = np.random.default_rng(0).uniform(-1, 1, (3, len(kinematics.units))) * kinematics.units
-    for dimension in structure.spans:
-        value = kinematics.design.dimensions[dimension]
+    for dimension in (*structure.spans, *structure.offsets):
         if np.abs(kinematics.by_dimension(anywhere, dimension)[0]).max() < 1e-9:
             continue
-        if point and _is_critical(kinematics, result.branches[point.branch], dimension):
-            yield dimension, [Mark(value, ONLY_HERE)]
-            continue
-        try:
-            yield (
-                dimension,
-                _Margin(kinematics, dimension, poses, control).marks(point.place if point and cranked else None),
-            )
-        except StudyError:  # the curves of dead points are past the engine's limit
-            continue
+        if circuit and not kinematics.takes_up(circuit.points[::20], dimension):
+            yield dimension, [Mark(kinematics.design.dimensions[dimension], ONLY_HERE)]
+        else:
+            yield dimension, _Margin(kinematics, dimension, poses, control).marks(circuit, point)
 
 
 class _Margin:
     def __init__(self, kinematics: Kinematics, dimension: str, poses: Sequence[Floats], control: Control) -> None:
         self._design, self._dimension, self._control = kinematics.design, dimension, control
         self._value = value = self._design.dimensions[dimension]
-        self._span = span = Variable(self._furthest(_LEAST * value), self._furthest(_MOST * value))
+        signed = dimension in kinematics.structure.offsets
+        self._scale = kinematics.size if signed else value
+        ends = (value - 2 * self._scale, value + 2 * self._scale) if signed else (_LEAST * value, _MOST * value)
+        self._span = span = Variable(self._furthest(ends[0]), self._furthest(ends[1]))
         random, count = np.random.default_rng(0), len(kinematics.units)
         reach = np.array([variable.high for variable in self._design.ranges().values()])
         scattered = max(4, _SCATTERED * 25 // max(count, 5) ** 2)
-        values = np.clip(value * np.exp(random.normal(0, 0.6, scattered)), span.low, span.high)
-        self._starts = [Event(value, place) for place in poses]
-        self._starts += map(Event, values.tolist(), random.uniform(-1, 1, (scattered, count)) * reach)
-        self._events = self._find(self._starts)
+        values = np.clip(value + self._scale * np.expm1(random.normal(0, 0.6, scattered)), span.low, span.high)
+        starts = [Event(value, place) for place in poses]
+        starts += map(Event, values.tolist(), random.uniform(-1, 1, (scattered, count)) * reach)
+        self._events: list[Event] = []
+        self._find(starts)
 
-    def _find(self, starts: Sequence[Event]) -> list[Event]:
-        return events(self._design, self._dimension, self._span, starts, self._control)
+    def _find(self, starts: Sequence[Event]) -> None:
+        with suppress(StudyError):  # past the engine's limit on points: `_by_bisection` stands in
+            found = events(self._design, self._dimension, self._span, starts, self._control) if starts else []
+            self._events = sorted([*self._events, *found], key=lambda event: event.value)
 
     def _at(self, value: float) -> Design:
         return self._design.changed(self._dimension, value)
@@ -97,20 +98,24 @@ class _Margin:
 
     def _outward(self, side: int) -> list[Event]:
         ordered = self._events if side > 0 else self._events[::-1]
-        return [event for event in ordered if side * (event.value - self._value) > -1e-7 * self._value]
+        return [event for event in ordered if side * (event.value - self._value) > -1e-7 * self._scale]
 
-    def marks(self, cranked_at: Floats | None) -> list[Mark]:
-        marks = []
+    def marks(self, circuit: Branch | None, point: Point | None) -> list[Mark]:
+        input, marks = self._design.structure.input, set()
         for side in (-1, 1):
-            if cranked_at is not None and (stop := self._stop(side, cranked_at)) is not None:
-                marks.append(Mark(stop, STOPS_TURNING, side))
             changes = (Mark(event.value, text) for event in self._outward(side) if (text := self._change(event)))
-            if (change := next(changes, None)) and change not in marks:
-                marks.append(change)
+            found = [next(changes, None)]
+            if circuit and point and input not in self._design.structure.slots and turns_fully(circuit, input):
+                found.append(self._stop(side, point.place))
+            elif circuit and point and not self._events:
+                found.append(self._by_bisection(side, circuit, point.place))
+            marks |= {mark for mark in found if mark}
         return sorted(marks)
 
     def _change(self, event: Event) -> str:
         """What becomes of the circuits: at a singular point, the form of the gaps on the null plane tells."""
+        if event.whole:
+            return CIRCUITS_MEET
         kinematics = Kinematics(self._at(event.value))
         across, values, axes = np.linalg.svd(kinematics.jacobian(event.place) * kinematics.units)
         last = len(event.place) - 2
@@ -120,37 +125,68 @@ class _Margin:
         a, c, both = kinematics.curvature(event.place, np.array([first, second, first + second])) @ across[:, last]
         return CIRCUIT_BORN if a * c > (both - a - c) ** 2 / 4 + 1e-9 * kinematics.size**2 else CIRCUITS_MEET
 
-    def _circuit(self, value: float, place: Floats) -> Branch | None:
-        """The one that has this pose's input and assembly."""
-        kinematics = Kinematics(self._at(value))
-        moved = assemble(kinematics, place)
+    def _circuit(self, start: float, place: Floats, value: float) -> Branch | None:
+        """What the circuit through a pose at one value has become at another."""
+        self._control.check()
+        moved = carry(lambda share: Kinematics(self._at(start + share * (value - start))), place)
         if moved is None:
             return None
-        p = Values({"design": kinematics.design, "place": moved})
+        p = Values({"design": self._at(value), "place": moved})
         return next(iter(_VARIANT.solve(p, Request(search=False, control=self._control)).branches), None)
 
-    def _stop(self, side: int, place: Floats, retries: int = 2) -> float | None:
-        """Trace the circuit on both sides of each event in turn. Dead points that come too soon show a missed curve."""
-        input, start = self._design.structure.input, place
-        nudge, end = side * _JUST_BEYOND * self._value, self._span.high if side > 0 else self._span.low
-        values = [*dict.fromkeys(round(event.value / nudge) for event in self._outward(side))][:_MOST_TESTED]
-        exact = {round(event.value / nudge): event.value for event in self._outward(side)}
-        stations = [(exact[key] + sign * nudge, exact[key] if sign > 0 else None) for key in values for sign in (-1, 1)]
-        for value, passed in stations + ([(end, None)] if len(values) < _MOST_TESTED else []):
-            if side * (value - self._value) <= 0 or side * (value - end) > 0:
-                continue
-            circuit = self._circuit(value, place)
+    def _end(self, side: int) -> float:
+        return self._span.high if side > 0 else self._span.low
+
+    def _stations(self, side: int) -> Iterator[tuple[float, float | None]]:
+        """Values just before and just beyond each event, and then the end; with the event that each is just beyond."""
+        nudge, last = side * _JUST_BEYOND * self._scale, self._value
+        for event in self._outward(side):
+            for value, passed in ((event.value - nudge, None), (event.value + nudge, event.value)):
+                if side * (value - last) > abs(nudge) / 2 and side * (self._end(side) - value) > 0:
+                    last = value
+                    yield value, passed
+        yield self._end(side), None
+
+    def _stop(self, side: int, place: Floats, retry: bool = True) -> Mark | None:
+        """Trace the circuit at each station in turn, until the input no longer turns fully."""
+        input, reached = self._design.structure.input, self._value
+        pose = place
+        for value, passed in islice(self._stations(side), _MOST_STATIONS):
+            circuit = self._circuit(reached, pose, value)
             if circuit and turns_fully(circuit, input):
-                place = circuit.at_length(circuit.seed_arc).place
-            elif passed is not None or not (circuit and retries):
-                return passed
+                reached, pose = value, circuit.at_length(circuit.seed_arc).place
+            elif passed is not None:
+                return Mark(passed, STOPS_TURNING, side)
+            elif circuit and retry:  # dead points have come before any event, so a curve of them was missed
+                self._find([Event(value, point.place) for point in circuit.folds(input)])
+                return self._stop(side, place, retry=False)
             else:
-                dead = [Event(value, point.place) for point in circuit.folds(input)]
-                self._events = sorted(
-                    [*self._events, *(self._find(dead) if dead else ())], key=lambda event: event.value
-                )
-                return self._stop(side, start, retries - 1)
+                edge = self._bisect(reached, pose, value, lambda other: turns_fully(other, input))
+                return Mark(edge, STOPS_TURNING, side)
         return None
+
+    def _by_bisection(self, side: int, circuit: Branch, place: Floats) -> Mark | None:
+        """Where two loops reach a dead point together, as in a rhombus, its curve is singular and gives no events."""
+        input, reached = self._design.structure.input, self._value
+
+        def is_alike(other: Branch) -> bool:
+            return other.closed == circuit.closed and len(other.folds(input)) == len(circuit.folds(input))
+
+        for value in (self._value + (self._end(side) - self._value) * np.linspace(0, 1, _SAMPLES)[1:] ** 2).tolist():
+            other = self._circuit(reached, place, value)
+            if not (other and is_alike(other)):
+                return Mark(self._bisect(reached, place, value, is_alike), CIRCUIT_CHANGES)
+            reached, place = value, other.at_length(other.seed_arc).place
+        return None
+
+    def _bisect(self, good: float, place: Floats, bad: float, holds: Callable[[Branch], bool]) -> float:
+        while abs(bad - good) > _BISECTED * self._scale:
+            circuit = self._circuit(good, place, middle := (good + bad) / 2)
+            if circuit and holds(circuit):
+                good, place = middle, circuit.at_length(circuit.seed_arc).place
+            else:
+                bad = middle
+        return float(f"{(good + bad) / 2:.3g}")
 
 
 def _nearly_dead(kinematics: Kinematics, branch: Branch) -> list[Floats]:
@@ -162,12 +198,3 @@ def _nearly_dead(kinematics: Kinematics, branch: Branch) -> list[Floats]:
         *branch.points[dips[np.argsort(least[dips])][:_NEARLY_DEAD]],
         *(point.place for point in branch.folds(kinematics.structure.input)),
     ]
-
-
-def _is_critical(kinematics: Kinematics, branch: Branch, dimension: str) -> bool:
-    """Is there a pose in which no motion of the links can take up a change of the dimension?"""
-    if 2 * len(kinematics.structure.loops) < len(kinematics.units):
-        return False
-    x = branch.points[:: len(branch.points) // 5 + 1]
-    jacobians, gaps = kinematics.jacobian(x), kinematics.by_dimension(x, dimension)[0][..., None]
-    return bool(np.median(np.abs(jacobians @ np.linalg.pinv(jacobians, rtol=1e-7) @ gaps - gaps).max(axis=1)) > 1e-6)

@@ -8,7 +8,7 @@ from locuslab.plugin import Floats, Point, Points
 
 from ..model import Kinematics, Planar, solutions
 
-_DEAD = 1e-9  # the input's share of the tangent, below which no finite speed drives it
+_DEAD = 1e-5  # the input's share of the tangent, below which no finite speed drives it
 # The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
 _WORST_CONDITION = 1e5
 
@@ -38,7 +38,8 @@ class Rates:
         jacobian = (kinematics.jacobian(self._x) * kinematics.units)[..., columns]
         bends = kinematics.curvature(self._x, np.nan_to_num(self.first))
         rates = np.zeros_like(self.first)
-        probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)  # its solution shows the condition
+        # A right-hand side that is special to no problem has a solution as large as the condition number.
+        probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)
         solved = solutions(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
         rates[..., columns] = solved[..., 0] * kinematics.units[columns]
         known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION

@@ -23,6 +23,8 @@ def transmission(kinematics: Kinematics, x: Floats) -> Floats:
     """From zero to a right angle."""
     structure, output = kinematics.structure, kinematics.structure.output
     jacobian = kinematics.jacobian(x)[..., kinematics.followers]
+    # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
+    jacobian += 1e-13 * kinematics.size * np.cos(np.arange(jacobian.shape[-1] ** 2) ** 2).reshape(jacobian.shape[-2:])
     load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
     forces = kinematics.seat_forces(least_squares(np.swapaxes(jacobian, -1, -2), load))
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))

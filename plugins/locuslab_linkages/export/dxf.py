@@ -9,7 +9,7 @@ from typing import Any
 from locuslab.plugin import Branch, Floats, StudyError
 
 from ..model import GROUND, Design, Seat
-from ..view.pose import hull, xy
+from ..model.plane import hull, xy
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8}  # with their colours' numbers
 _UNITS = {  # by their numbers in the header's $INSUNITS
@@ -67,6 +67,13 @@ def drawing(
         places = [place for cut in cuts for place in cut]
         if not places:
             continue
+        if link in design.structure.blocks:  # it is longer than it is wide, along its slot
+            track = design.tracks[slot := design.structure.blocks[link]]
+            way, at = (
+                complex(*track.direction) * cmath.rect(width, -track.turn),
+                seats[Seat(link, design.structure.slots[slot].joint)],
+            )
+            places += [at - way, at + way]
         low, high = min(place.real for place in places), max(place.real for place in places)
         shift = complex(left + width / 2 - low, top - width / 2 - max(place.imag for place in places))
         _rounded(space, hull(place + shift for place in places), width / 2, "OUTLINES")

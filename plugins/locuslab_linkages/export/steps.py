@@ -23,17 +23,16 @@ def table(result: CurveResult, branch: Branch, input: str, steps: int) -> Table:
     else:
         ends = [*(point[input] for point in branch.folds(input)), travel.min(), travel.max()]
         values = np.linspace(min(ends), max(ends), steps + 1)
-    points = branch.at_values(input, values)
     quantities = result.problem.quantities(result)
     quantities = sorted(quantities, key=lambda quantity: quantity.name != result.quantity(input).name)
-    columns = np.array([quantity.shown(quantity.read(points)) for quantity in quantities])
-    for column, quantity in zip(columns, quantities):
-        if quantity.cycle:
-            column[:] = column.round(11) % 360
-    numbers = np.argmax([part.holds(points.arcs) for part in parts], axis=0)
-    order = np.lexsort(((points.arcs - parts[0].start) % branch.length, numbers))
-    if len(parts) == 1 and laps(branch, input) and len(order):  # a crank's table starts at zero, and rises
-        order = order[:: 1 if travel[-1] > travel[0] else -1]
-        order = np.roll(order, -int(columns[0, order].argmin()))
-    rows = [Row([int(numbers[k]) + 1, *columns[:, k].tolist()]) for k in order.tolist()]
+    rows = []
+    for number, part in enumerate(parts, 1):
+        points = branch.at_values(input, values, (part.start, part.end))
+        columns = np.array([quantity.shown(quantity.read(points)) for quantity in quantities])
+        for column, quantity in zip(columns, quantities):
+            column[:] = column.round(11) % 360 if quantity.cycle else column
+        if len(parts) == 1 and result.ranges[input].periodic and laps(branch, input):  # a crank rises from zero
+            columns = columns[:, :: 1 if travel[-1] > travel[0] else -1]
+            columns = np.roll(columns, -int(columns[0].argmin()), axis=1)
+        rows += [Row([number, *cells]) for cells in columns.T.tolist()]
     return Table("Steps", ["Stretch", *(quantity.heading(result.length_unit) for quantity in quantities)], rows)

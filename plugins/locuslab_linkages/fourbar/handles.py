@@ -4,7 +4,8 @@ import cmath
 
 from locuslab.plugin import Along, Changes, Floats, Handle, Item, Values
 
-from ..view.pose import Pose, xy
+from ..model.plane import xy
+from ..view.pose import Pose
 from .pose import pose_of
 
 BARS = {"ground": ("O", "Q"), "input": ("O", "A"), "coupler": ("A", "B"), "output": ("Q", "B")}
@@ -18,7 +19,7 @@ def handles(p: Values, pose: Pose) -> list[Item]:
     def pin(name: str, hint: str, track: Along | None = None) -> Handle:
         def drag(start: Floats, now: Floats) -> Changes:
             least = _SHORTEST * p.ground
-            moved = pins | {name: max(now[0], least) if name == "Q" else complex(*now[:2])}
+            moved = pins | {name: pose.short_of_flip(name, max(now[0], least) if name == "Q" else complex(*now[:2]))}
             lengths = {key: max(abs(moved[b] - moved[a]), least) for key, (a, b) in BARS.items() if name in (a, b)}
             return {**lengths, **pose_of(moved["A"], moved["B"], moved["Q"])}
 

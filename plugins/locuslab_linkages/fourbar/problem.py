@@ -20,8 +20,8 @@ from locuslab.plugin import (
     Vector,
 )
 
+from ..base import LinkageProblem
 from ..model import Body, Design, Placing, Structure, structure_of
-from ..problem import LinkageProblem
 from ..settings import analysis_settings
 from ..view.pose import Pose
 from .grashof import Kind, classify

@@ -4,8 +4,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ..model import GROUND
+from ..model.plane import cross, nearest_on
 from ..view.bodies import layers
-from ..view.pose import Pose, cross, nearest_on
+from ..view.pose import Pose
 
 _JOINT, _BAR, _BOSS = 11, 8, 20  # pixels of reach
 

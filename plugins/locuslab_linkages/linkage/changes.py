@@ -5,11 +5,11 @@ from typing import Any
 
 from locuslab.plugin import Changes, Stored, Values
 
-from ..model import GROUND
-from ..view.pose import xy
+from ..model import GROUND, offset_of
+from ..model.plane import xy
 from .draft import Draft
-from .drawing import default_input, links_of, shapes_of
-from .lengths import Pair, pair_of
+from .lengths import Pair, is_offset, pair_of
+from .reading import default_input, links_of, shapes_of
 
 _UNMOVED = 1e-13  # of the size, or of the distance from the origin
 
@@ -18,23 +18,28 @@ def changes_of(draft: Draft) -> Changes:
     """Raises `StudyError`."""
     p, variables = draft.settings, draft.variables
     links = {name: joints for name, joints in draft.links.items() if joints}
-    changes: dict[str, Any] = {"pose": None}
+    changes: dict[str, Any] = {"pose": None, "pose_lengths": None} if draft.redrawn else {}
     for table, kept in (("joints", draft.joints), ("slots", draft.slots)):
         changes |= {f"{table}.{name}": None for name in p[table] if name not in kept}
     changes |= {path: Stored(former) for path, former in draft.former.items()}
-    changes |= _joints(draft) | _slots(draft)
+    changes |= (_joints(draft) if draft.redrawn else {}) | _slots(draft)
     if list(links.items()) != [(name, list(joints)) for name, joints in vars(p.links).items()]:
         changes["links"] = links
-    locked = [joint for joint in draft.pinned if joint in draft.joints]
+    locked = [joint for joint in draft.locked_joints if joint in draft.joints]
     locked += [key for pair in draft.locked if (key := _key(draft, pair))]
+    locked += [offset_of(slot) for slot in draft.locked_offsets if slot in draft.slots]
     for key, names in (("traced", [joint for joint in draft.traced if joint in draft.joints]), ("locked", locked)):
         changes |= {key: names or None} if names != list(p[key]) else {}
     input = draft.input if draft.input in variables else None
     if input is None and any(joint in links.get(GROUND, ()) for name in variables for joint in links.get(name, ())):
         input = default_input(links, variables)
-    for key, name in (("input", input), ("output", draft.output if draft.output in variables else None)):
+    output = draft.output if draft.output in variables and draft.output != input else None
+    for key, name in (("input", input), ("output", output)):
         changes |= {key: name} if name != p[key] else {}
-    return changes | _keyed(draft, locked)
+    keyed, lengths = _keyed(draft, locked)
+    if draft.renamed and not draft.redrawn:
+        changes |= {"pose": draft.pose, "pose_lengths": lengths}
+    return changes | keyed
 
 
 def _old(draft: Draft, path: str) -> Any:
@@ -58,7 +63,7 @@ def _slots(draft: Draft) -> dict[str, Any]:
         if (old := _old(draft, path)) is None:
             changes[path] = {key: value for key, value in new.items() if value is not None}
             continue
-        if path not in draft.touched and abs(math.remainder(slot.angle - old.angle, 360)) < 1e-11:
+        if not (draft.redrawn and (path in draft.touched or abs(math.remainder(slot.angle - old.angle, 360)) > 1e-11)):
             del new["angle"]
         changes |= {f"{path}.{key}": value for key, value in new.items() if key == "angle" or value != old[key]}
     return changes
@@ -70,24 +75,38 @@ def _key(draft: Draft, pair: Pair) -> str | None:
     return next(("-".join(each) for each in ends if len(each) == 2), None)
 
 
-def _keyed(draft: Draft, locked: list[str]) -> dict[str, Any]:
-    """Stated lengths and tolerances follow their joints' names, and go when they no longer apply."""
+def _keyed(draft: Draft, locked: list[str]) -> tuple[dict[str, Any], dict[str, float]]:
+    """Stated lengths and tolerances follow their joints' names, and go when they no longer apply.
+
+    Gives the changes, and the lengths that are then stated.
+    """
     p = draft.settings
     changes: dict[str, Any] = {}
     lengths: dict[str, float] = {}
+    offsets = {
+        offset_of(draft.former.get(f"slots.{slot}", slot).removeprefix("slots.")): offset_of(slot)
+        for slot in draft.slots
+    }
     for key in p.lengths:
-        pair = draft.keyed["lengths"].get(key, Pair())
-        new = _key(draft, pair)
-        new = key if new and pair == pair_of(key, links_of(p)) else new
+        if is_offset(key):  # a new drawing has the true offset, and may count it from another joint
+            new = None if draft.redrawn else offsets.get(key)
+        else:
+            pair = draft.keyed["lengths"].get(key, Pair())
+            new = _key(draft, pair)
+            new = key if new and pair == pair_of(key, links_of(p)) else new
         changes |= _moved("lengths", key, new)
         lengths |= {new: p.lengths[key]} if new else {}
-    if vars(p.tolerances):
+    for key in filter(is_offset, p.tolerances):
+        changes |= _moved("tolerances", key, offsets.get(key))
+    if draft.keyed["tolerances"]:
         joints = Values({name: xy(place) for name, place in draft.joints.items()})
-        tables = {"joints": joints, "links": Values(draft.links), "slots": Values({}), "lengths": Values(lengths)}
-        names = {pair_of(name, draft.links): name for name in shapes_of(Values({**tables, "locked": locked}))[1]}
+        distances = Values({key: length for key, length in lengths.items() if not is_offset(key)})
+        tables = {"joints": joints, "links": Values(draft.links), "slots": Values({}), "lengths": distances}
+        dimensions = shapes_of(Values({**tables, "locked": [entry for entry in locked if not is_offset(entry)]}))[1]
+        names = {pair_of(name, draft.links): name for name in dimensions}
         for key, pair in draft.keyed["tolerances"].items():
             changes |= _moved("tolerances", key, names.get(pair))
-    return changes
+    return changes, lengths
 
 
 def _moved(table: str, old: str, new: str | None) -> dict[str, Any]:

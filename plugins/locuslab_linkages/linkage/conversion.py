@@ -4,7 +4,7 @@ from typing import Any
 
 from locuslab.plugin import Point, StudyError
 
-from ..view.pose import xy
+from ..model.plane import xy
 
 _KEPT = ("title", "length_unit", "parameters", "solver", "speed", "arrows", "tolerance", "steps", "hole", "width")
 

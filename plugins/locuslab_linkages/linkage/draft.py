@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
-from locuslab.plugin import StudyError, Values, check_label
+from locuslab.plugin import StudyError, Values, check_key
 
-from ..model import GROUND
-from ..view.pose import Pose, cross
-from .drawing import links_of, locked_pairs
-from .lengths import Pair, pair_of
+from ..model import GROUND, offset_of
+from ..model.plane import cross
+from ..view.pose import Pose
+from .lengths import Pair, is_offset, pair_of
+from .reading import links_of, locked_pairs, pose_of
 
 
 @dataclass
@@ -27,6 +28,10 @@ class SlotDraft:
 class Draft:
     def __init__(self, p: Values, pose: Pose) -> None:
         self.settings, self.size = p, pose.kinematics.size
+        self.redrawn = True
+        """An edit that changes no shape may clear this, and the study then keeps its drawing."""
+        self.renamed = False
+        self.pose = pose_of(pose.structure, pose.place)
         self.joints = dict(pose.joints)
         self.links = {name: list(joints) for name, joints in links_of(p).items()}
         self.slots = {
@@ -35,10 +40,14 @@ class Draft:
         }
         self.input, self.output = p.input, p.output
         self.traced = list(p.traced)
-        self.pinned = [name for name in p.locked if name in p.joints]
+        self.locked_joints = [name for name in p.locked if name in p.joints]
         """The locked joints."""
         self.locked = list(locked_pairs(p))
-        self.keyed = {table: {key: pair_of(key, self.links) for key in p[table]} for table in ("lengths", "tolerances")}
+        self.locked_offsets = [slot for slot in p.slots if offset_of(slot) in p.locked]
+        self.keyed = {
+            table: {key: pair_of(key, self.links) for key in p[table] if not is_offset(key)}
+            for table in ("lengths", "tolerances")
+        }
         """The joints that each key of those tables means."""
         self.former: dict[str, str] = {}
         """For the path of a joint or a slot that was renamed, the path that it had."""
@@ -66,10 +75,12 @@ class Draft:
         self.links[name] = joints
         return name
 
-    def add_slot(self, slot: SlotDraft) -> None:
+    def add_slot(self, slot: SlotDraft) -> str:
         if slot.joint in self.links[slot.on]:
             raise StudyError(f"{slot.joint} is fixed in {slot.on}, so it cannot slide there.")
-        self.slots[self._unused("slot")] = slot
+        name = self._unused("slot")
+        self.slots[name] = slot
+        return name
 
     def _unused(self, stem: str) -> str:
         names = (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1))
@@ -83,24 +94,63 @@ class Draft:
         if joint not in self.links[link]:
             self.links[link].append(joint)
 
-    def move(self, joint: str, place: complex) -> None:
-        """As near to the place as the locks allow. Every other joint stays."""
+    def allowed(self, joint: str, place: complex, slack: float = 0.0) -> complex:
+        """The nearest place to which the locks let a joint go. Raises `StudyError` if they hold it.
+
+        A move whose slope to the joint's slot is less than `slack` keeps to the slot.
+        """
         held = [other for pair in self.locked if joint in pair for other in pair - {joint}]
-        if joint in self.pinned or len(held) > 1:
-            raise StudyError(f"{joint} is locked" if joint in self.pinned else f"{joint} is held by locked lengths")
-        if held:
-            centre = self.joints[held[0]]
-            place = centre + cmath.rect(abs(self.joints[joint] - centre), cmath.phase(place - centre))
+        if joint in self.locked_joints:
+            raise StudyError(f"{joint} is locked")
+        tracks = [self.slots[slot] for slot in self.locked_offsets if self.slots[slot].joint == joint]
+        if len(held) + len(tracks) > 1:
+            raise StudyError(f"{joint} is held by locked lengths")
+        for slot in (slot for slot in self.slots.values() if slot.joint == joint and not held):
+            direction = cmath.rect(1, math.radians(slot.angle))
+            move = (place - self.joints[joint]) / direction
+            if slot in tracks or (slack and not tracks and abs(move.imag) < slack * abs(move.real)):
+                return self.joints[joint] + move.real * direction
+        if not held:
+            return place
+        centre = self.joints[held[0]]
+        return centre + cmath.rect(abs(self.joints[joint] - centre), cmath.phase(place - centre))
+
+    def move(self, joint: str, place: complex) -> None:
+        """Every other pin stays."""
+        place = self.allowed(joint, place)
         aims = {name: self._aim(slot) for name, slot in self.slots.items() if slot.on != GROUND}
-        self.joints[joint] = place
-        self.touched.add(f"joints.{joint}")
+        moved = {joint: place} | self._riders(joint, place)
+        self.joints |= moved
+        self.touched |= {f"joints.{name}" for name in moved}
         for name, aim in aims.items():  # a slot that ran through a joint of its link still does
             slot = self.slots[name]
             if aim and joint in (aim, slot.joint) and (way := self.joints[aim] - self.joints[slot.joint]):
                 slot.angle += math.remainder(math.degrees(cmath.phase(way)) - slot.angle, 180)
                 self.touched.add(f"slots.{name}")
         lengths = self.keyed["lengths"]
-        self.keyed["lengths"] = {key: pair for key, pair in lengths.items() if joint not in pair or pair in self.locked}
+        self.keyed["lengths"] = {
+            key: pair for key, pair in lengths.items() if pair.isdisjoint(moved) or pair in self.locked
+        }
+
+    def _riders(self, joint: str, place: complex) -> dict[str, complex]:
+        """Where the tracers on a straight bar go, so that it stays straight when one of its two pins moves."""
+        held = {
+            *self.locked_joints,
+            *(name for pair in self.locked for name in pair),
+            *(s.joint for s in self.slots.values()),
+        }
+        riders: dict[str, complex] = {}
+        for link in self.links_at(joint):
+            tracers = [name for name in self.links[link] if len(self.links_at(name)) == 1 and name not in held]
+            others = [name for name in self.links[link] if name != joint and name not in tracers]
+            if link == GROUND or joint in tracers or len(others) != 1 or self.joints[others[0]] == self.joints[joint]:
+                continue
+            fixed = self.joints[others[0]]
+            shares = {name: (self.joints[name] - fixed) / (self.joints[joint] - fixed) for name in tracers}
+            riders |= {
+                name: fixed + share.real * (place - fixed) for name, share in shares.items() if abs(share.imag) < 1e-7
+            }
+        return riders
 
     def _aim(self, slot: SlotDraft) -> str | None:
         direction, here = cmath.rect(1, math.radians(slot.angle)), self.joints[slot.joint]
@@ -155,13 +205,14 @@ class Draft:
         self.joints = {new if name == old else name: place for name, place in self.joints.items()}
         self.former[f"joints.{new}"] = f"joints.{old}"
         self._substitute(old, new)
+        self.renamed = True
 
     def _substitute(self, old: str, new: str) -> None:
         def swapped(names: Iterable[str]) -> list[str]:
             return list(dict.fromkeys(new if name == old else name for name in names))
 
         self.links = {name: swapped(joints) for name, joints in self.links.items()}
-        self.traced, self.pinned = swapped(self.traced), swapped(self.pinned)
+        self.traced, self.locked_joints = swapped(self.traced), swapped(self.locked_joints)
         self.locked = [Pair(swapped(pair)) for pair in self.locked]
         self.keyed = {
             table: {key: Pair(swapped(pair)) for key, pair in own.items()} for table, own in self.keyed.items()
@@ -182,10 +233,13 @@ class Draft:
             for name, slot in self.slots.items()
         }
         self.input, self.output = swapped(self.input), swapped(self.output)
+        self.locked_offsets = list(map(swapped, self.locked_offsets))
+        self.pose = {swapped(name): value for name, value in self.pose.items()}
+        self.renamed = True
         self.former |= {f"slots.{new}": f"slots.{old}"} if new in self.slots else {}
 
 
 def _check_new(old: str, new: str, taken: Iterable[str], kind: str) -> None:
-    check_label(new)
+    check_key(new)
     if new != old and new in taken:
         raise StudyError(f"There is already a {kind} named {new}.")

@@ -15,16 +15,19 @@ from locuslab.plugin import (
     Item,
     Reading,
     Setting,
+    StudyError,
     Tone,
     Values,
     Vector,
 )
 
-from ..view.pose import Pose, xy
+from ..model.plane import xy
+from ..view.pose import Pose
 from .changes import changes_of
 from .draft import Draft
 
 _PLACE = Vector([0, 0], Coordinate(0), "xy")
+_ALONG_SLOT = 0.15  # the slope by which a hand strays
 _ROUND_ANGLE, _NEAR_ROUND = 15, 2  # degrees
 
 
@@ -47,14 +50,20 @@ def handles(p: Values, pose: Pose) -> list[Item]:
         return changes_of(draft)
 
     def drag_joint(joint: str, start: Floats, now: Floats) -> Changes:
-        return move(joint, complex(*now[:2]))
+        place = pose.short_of_flip(joint, Draft(p, pose).allowed(joint, complex(*now[:2]), _ALONG_SLOT))
+        return move(joint, place)
 
     def drag_slot(slot: str, start: Floats, now: Floats) -> Changes:
         return turn(slot, aimed_angle(complex(*now[:2]) - pose.joints[pose.structure.slots[slot].joint]))
 
+    def put(joint: str, place: complex) -> Changes:
+        if abs(Draft(p, pose).allowed(joint, place) - place) > 1e-6 * pose.kinematics.size:
+            raise StudyError(f"A locked length keeps {joint} from there.")
+        return move(joint, place)
+
     def ask_place(joint: str) -> Ask:
         text = ", ".join(f"{round(part, 10) + 0.0:.8g}" for part in xy(pose.joints[joint]))
-        return Ask(f"{joint}: x, y", text, lambda typed: move(joint, complex(*_read(_PLACE, typed))))
+        return Ask(f"{joint}: x, y", text, lambda typed: put(joint, complex(*_read(_PLACE, typed))))
 
     def ask_angle(slot: str) -> Ask:
         text = f"{round(math.degrees(cmath.phase(pose.slots[slot].direction)), 10) + 0.0:.8g}"
@@ -64,11 +73,31 @@ def handles(p: Values, pose: Pose) -> list[Item]:
     for joint, place in pose.joints.items():
         hint = f"{joint} is locked" if joint in p.locked else f"Move {joint}"
         drag, ask = partial(drag_joint, joint), partial(ask_place, joint)
-        items.append(Handle(f"joints.{joint}", xy(place), drag, hint, style="grip", exact=True, typed=ask))
+        items.append(
+            Handle(
+                f"joints.{joint}",
+                xy(place),
+                drag,
+                hint,
+                style="grip",
+                rounds="place",
+                shows=f"joints.{joint}",
+                typed=ask,
+            )
+        )
     for slot, line in pose.slots.items():
         drag, ask = partial(drag_slot, slot), partial(ask_angle, slot)
         items.append(
-            Handle(f"slots.{slot}.angle", xy(line.end), drag, f"Turn {slot}", colour=Tone.GUIDE, exact=True, typed=ask)
+            Handle(
+                f"slots.{slot}",
+                xy(line.end),
+                drag,
+                f"Turn {slot}",
+                colour=Tone.GUIDE,
+                rounds="place",
+                shows=f"slots.{slot}.angle",
+                typed=ask,
+            )
         )
     return items
 

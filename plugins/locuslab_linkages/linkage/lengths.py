@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from locuslab.plugin import StudyError, suggestion
 
-from ..model import GROUND, Body, Placing
+from ..model import GROUND, Body, Placing, offset_of
+from ..model.plane import cross
 from ..model.shapes import place
-from ..view.pose import cross
 
 Pair = frozenset[str]
 
@@ -24,6 +24,10 @@ _SAME = 1e-9
 class Stated(NamedTuple):
     key: str
     length: float
+
+
+def is_offset(key: str) -> bool:
+    return key.endswith(offset_of(""))
 
 
 def readings(key: str) -> Iterator[tuple[str, str]]:
@@ -43,6 +47,8 @@ def pair_of(key: str, links: Mapping[str, Sequence[str]]) -> Pair:
 def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[str]]) -> dict[Pair, Stated]:
     found: dict[Pair, Stated] = {}
     for key, length in lengths.items():
+        if is_offset(key):
+            continue
         try:
             pair = pair_of(key, links)
         except StudyError as error:
@@ -118,17 +124,18 @@ class Shaper:
         near, far = self._length(first, joint), self._length(second, joint)
         span = abs(complex(*placed[second]) - complex(*placed[first]))
         along = (near**2 - far**2 + span**2) / (2 * span)
+        height = (near - along) * (near + along) / max(near, far, span) ** 2  # squared, and relative
         if len(given) < 2 and abs(cross(base, to_joint)) <= _IN_LINE * abs(base) * max(abs(base), abs(to_joint)):
-            along = (to_joint * base.conjugate()).real
-        elif (height := (near - along) * (near + along) / max(near, far, span) ** 2) > _IN_LINE**2:
-            first, second = sorted((first, second), key=list(placed).index)
-            side = cross(self._drawn[second] - self._drawn[first], self._drawn[joint] - self._drawn[first])
-            names = self._dimension(first, joint), self._dimension(second, joint)
-            return Placing(joint, "triangle", (first, second), names, 1 if side >= 0 else -1)
-        elif height < -100 * _IN_LINE**2:
+            along, height = (to_joint * base.conjugate()).real, 0.0  # drawn in line, it stays so whatever the base
+        if height < -100 * _IN_LINE**2:
             sides = f"{first}-{second} = {span:g}, {first}-{joint} = {near:g} and {second}-{joint} = {far:g}"
             raise StudyError(f"{sides} make no triangle, so {link} has no shape", "lengths")
-        return Placing(joint, "line", (first, second), (self._dimension(first, joint),), 1 if along >= 0 else -1)
+        if height <= _IN_LINE**2:
+            return Placing(joint, "line", (first, second), (self._dimension(first, joint),), 1 if along >= 0 else -1)
+        first, second = sorted((first, second), key=list(placed).index)
+        side = cross(self._drawn[second] - self._drawn[first], self._drawn[joint] - self._drawn[first])
+        names = self._dimension(first, joint), self._dimension(second, joint)
+        return Placing(joint, "triangle", (first, second), names, 1 if side >= 0 else -1)
 
     def _confirm(self, link: str, stated: Stated, length: float) -> None:
         if abs(length - stated.length) > _SAME * length:

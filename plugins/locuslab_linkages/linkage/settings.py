@@ -1,6 +1,6 @@
 """A linkage's keys."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from locuslab.plugin import (
     Name,
     Named,
     Number,
+    Reading,
     Setting,
     StudyError,
     Text,
@@ -23,8 +24,8 @@ from locuslab.plugin import (
 
 from ..model import GROUND
 from ..settings import analysis_settings
-from .drawing import default_input, links_of, shapes_of, variables_of
-from .lengths import Pair, readings
+from .lengths import Pair, is_offset, readings
+from .reading import default_input, links_of, shapes_of, variables_of
 
 MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
 MOST_LOOPS_SEARCHED = 6  # each loop multiplies the circuits, and the work of finding them
@@ -57,12 +58,23 @@ class _Links(Named):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Lengths(Named):
+class _ByDimension(Named):
+    """B-A is the length that the study may call A-B."""
+
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        """B-A is the length that the study may call A-B."""
-        pairs = set(map(Pair, readings(key)))
-        same = (name for name in stored if not pairs.isdisjoint(map(Pair, readings(name))))
-        return key if key in stored else next(same, key), self.item
+        signed = is_offset(key) and isinstance(self.item, Length)
+        return _same(key, stored), Coordinate(0) if signed else self.item
+
+    def read(self, stored: Any, reading: Reading) -> Values:
+        if self.among and isinstance(stored, dict) and stored:
+            names = self.among(reading.settings)
+            stored = {_same(key, names): value for key, value in stored.items()}
+        return super().read(stored, reading)
+
+
+def _same(key: str, names: Collection[str]) -> str:
+    pairs = set(map(Pair, readings(key)))
+    return key if key in names else next((name for name in names if pairs & set(map(Pair, readings(name)))), key)
 
 
 def _slides(p: Values) -> bool:
@@ -75,6 +87,7 @@ def _moves(p: Values) -> bool:
 
 def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
     drawn: dict[str, Any] = {"in_formulas": False, "shown": False}
+    analysis = analysis_settings(lambda p: list(shapes_of(p)[1]), _slides, all_circuits=False)
     slot = {
         "joint": _Reference("", required=True),
         "on": _Reference(GROUND, link=True, required=True),
@@ -101,14 +114,14 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
         "slots": Named(
             {}, Group(slot), most=MOST_SLOTS, help="Each keeps a joint on a line that is fixed in a link.", **drawn
         ),
-        "lengths": _Lengths(
+        "lengths": _ByDimension(
             {},
             Length(1),
             most=1000,
             in_formulas=False,
             implied=dimensions,
             section="Lengths",
-            help="The distance between two joints of a link.",
+            help="The distance between two joints of a link, or a slot's to the left of its link's first joint.",
         ),
         "input": Name(
             "",
@@ -137,6 +150,14 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             help="Where the linkage was left, if not as drawn: each link's angle in degrees, and each slot's travel.",
             **drawn,
         ),
+        "pose_lengths": _ByDimension(
+            {},
+            Length(1),
+            most=1000,
+            optional=True,
+            help="The stated lengths at which the pose was taken. It is carried from those to the present ones.",
+            **drawn,
+        ),
         "locked": Items(
             [], _Reference(""), most=1000, shown=False, help="The joints and lengths that dragging does not change."
         ),
@@ -153,5 +174,6 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             section="Analysis",
             help="The work grows steeply with the number of loops. Without it, only the drawn circuit is followed.",
         ),
-        **analysis_settings(lambda p: list(shapes_of(p)[1]), _slides, all_circuits=False),
+        **analysis,
+        "tolerances": _ByDimension(**vars(analysis["tolerances"])),
     }

@@ -11,7 +11,8 @@ import numpy as np
 from locuslab.plugin import Ask, Changes, Gesture, Point, StudyError, Tool, Values
 
 from ..model import GROUND
-from ..view.pose import Pose, xy
+from ..model.plane import xy
+from ..view.pose import Pose
 from .aiming import Hit, hit
 from .changes import changes_of
 from .draft import Draft, SlotDraft
@@ -25,7 +26,7 @@ class _Stroke:
     def __init__(self, p: Values, pose: Pose, gesture: Gesture) -> None:
         self._p, self._pose, self._gesture = p, pose, gesture
         self.draft = Draft(p, pose)
-        self._start, self._end = (hit(pose, complex(*at[:2]), gesture.pixel) for at in gesture[:2])
+        self._start, self._end = (hit(pose, complex(*at[:2]), gesture.pixel) for at in (gesture.start, gesture.end))
         self._dragged = bool((gesture.start != gesture.end).any())
 
     def _place(self, at: Hit) -> complex:
@@ -41,7 +42,14 @@ class _Stroke:
         ends = [self._joint(self._start), self._joint(self._end)]
         if shared := set(self.draft.links_at(ends[0])) & set(self.draft.links_at(ends[1])):
             raise StudyError(f"Both ends are on {min(shared)} already.")
-        self.draft.add_link(sorted(ends, key=lambda joint: joint not in self.draft.links[GROUND]))
+        pivots = self.draft.links[GROUND]
+        name = self.draft.add_link(sorted(ends, key=lambda joint: joint not in pivots))
+        self._offer_output(name, any(joint in pivots for joint in ends))
+
+    def _offer_output(self, name: str, on_ground: bool) -> None:
+        """The second part on the ground is most often the output."""
+        if on_ground and self.draft.input and not self.draft.output:
+            self.draft.output = name
 
     def pin(self) -> None:
         start, end = self._start, self._end
@@ -59,7 +67,7 @@ class _Stroke:
     def tracer(self) -> None:
         start, end, draft = self._start, self._end, self.draft
         if start.joint and end.joint == start.joint:
-            draft.traced = _toggled(draft.traced, start.joint)
+            draft.traced, draft.redrawn = _toggled(draft.traced, start.joint), False
         elif (link := start.link or end.link) and not (start.joint or end.joint):
             draft.add_joint(self._place(end if start.link else start), [link])
         else:
@@ -72,7 +80,7 @@ class _Stroke:
         holders = draft.links_at(end.joint) if end.joint else end.links
         on = next((link for link in sorted(holders, key=GROUND.__eq__) if joint not in draft.links[link]), GROUND)
         angle = math.degrees(cmath.phase(end.place - draft.joints[joint])) if end.joint else aimed_angle(way)
-        draft.add_slot(SlotDraft(joint, on, angle, block))
+        self._offer_output(draft.add_slot(SlotDraft(joint, on, angle, block)), on == GROUND)
 
     def slot(self) -> None:
         if not self._start.joint or self._start.joint == self._end.joint:
@@ -102,11 +110,22 @@ class _Stroke:
 
     def lock(self) -> None:
         start, draft = self._start, self.draft
-        span = self._pose.structure.spans.get(self._gesture.label.removeprefix("lengths."))
+        label = self._gesture.label.removeprefix("lengths.")
+        span = self._pose.structure.spans.get(label)
+        spans, stated = self._pose.structure.spans.values(), set(draft.keyed["lengths"].values())
+        # A lock that changes which lengths are the dimensions needs a drawing that has the true ones.
         if start.joint:
-            draft.pinned = _toggled(draft.pinned, start.joint)
+            draft.locked_joints = _toggled(draft.locked_joints, start.joint)
+            draft.redrawn = start.joint in draft.links[GROUND] and any(
+                pair <= {*draft.links[GROUND]} for pair in stated
+            )
+        elif slot := self._pose.structure.offsets.get(label) or (None if span or start.edge else start.slot):
+            draft.locked_offsets, draft.redrawn = _toggled(draft.locked_offsets, slot), False
         elif ends := span[1:] if span else start.edge:
             draft.locked = _toggled(draft.locked, Pair(ends))
+            holders = (joints for joints in draft.links.values() if {*ends} <= {*joints})
+            plain = all(len(joints) <= 3 for joints in holders) and any(Pair(ends) == Pair(each[1:]) for each in spans)
+            draft.redrawn = bool(stated) and not plain
         else:
             raise StudyError("Click a joint, a link or a length.")
 
@@ -120,13 +139,14 @@ class _Stroke:
 
     def input(self) -> None:
         draft, name = self.draft, self._variable()
-        draft.input, draft.output = name, draft.input if draft.output == name else draft.output
+        draft.input, draft.redrawn = name, False
+        draft.output = self._pose.structure.input if draft.output == name else draft.output
 
     def output(self) -> None:
         name = self._variable()
         if name == self._pose.structure.input:
             raise StudyError(f"{name} is the input.")
-        self.draft.output = None if self.draft.output == name else name
+        self.draft.output, self.draft.redrawn = None if self.draft.output == name else name, False
 
     def _part(self) -> str:
         at = self._start
@@ -140,6 +160,7 @@ class _Stroke:
 
         def apply(text: str) -> Changes:
             draft = Draft(self._p, self._pose)
+            draft.redrawn = False
             if text.strip() == old:
                 return {}
             (draft.rename_joint if self._start.joint else draft.rename_part)(old, text.strip())
@@ -149,9 +170,12 @@ class _Stroke:
 
     def delete(self) -> None:
         name, draft = self._part(), self.draft
-        (draft.delete_joint if self._start.joint else draft.delete_slot if name in draft.slots else draft.delete_link)(
-            name
-        )
+        if self._start.joint:
+            draft.delete_joint(name)
+        elif name in draft.slots:
+            draft.delete_slot(name)
+        else:
+            draft.delete_link(name)
 
 
 def _toggled(entries: list[Any], entry: Any) -> list[Any]:
@@ -172,7 +196,7 @@ _TOOLS: list[tuple[Callable[[_Stroke], Ask | None], str, str, str]] = [
     (_Stroke.tracer, "draw", "T", "Click a link or a joint, or drag from a link to the point to be traced."),
     (_Stroke.input, "import", "I", "Click the link or the slot that drives."),
     (_Stroke.output, "export", "O", "Click the link or the slot that is driven."),
-    (_Stroke.lock, "lock-outline", "K", "Click a pivot or a length to lock or unlock it."),
+    (_Stroke.lock, "lock-outline", "K", "Click a pivot, a length or a slot to lock or unlock it."),
     (_Stroke.rename, "form-textbox", "R", "Click a joint, a link or a slot."),
     (_Stroke.delete, "delete-outline", "D", "Click a joint, a link or a slot."),
 ]
@@ -185,7 +209,8 @@ def toolbox(pose_of: Callable[[Any, Point | None], Pose]) -> list[Tool]:
         method: Callable[[_Stroke], Ask | None], result: Any, cursor: Point | None, gesture: Gesture
     ) -> Changes | Ask:
         stroke = _Stroke(result.settings, pose_of(result, cursor), gesture)
-        return method(stroke) or changes_of(stroke.draft)
+        unit = {} if result.length_unit or vars(result.settings.joints) else {"length_unit": "mm"}  # for a new sheet
+        return method(stroke) or {**changes_of(stroke.draft), **unit}
 
     return [
         Tool(method.__name__.capitalize(), icon, hint, partial(act, method), key) for method, icon, key, hint in _TOOLS

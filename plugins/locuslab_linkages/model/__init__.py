@@ -3,10 +3,10 @@
 There is one unknown for each link that can turn and one for each slot, and two equations for each loop.
 """
 
-from .assembly import assemble
+from .assembly import carry
 from .design import Design, Track
 from .equations import Layout, LoopEquations
-from .graph import GROUND, Guide, Seat, Structure, structure_of
+from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of
 from .kinematics import Kinematics, Planar, least_squares, solutions
 from .mobility import Standing, least_freedoms, nullity, standing_of
 from .shapes import Body, Placing
@@ -25,10 +25,11 @@ __all__ = [
     "Standing",
     "Structure",
     "Track",
-    "assemble",
+    "carry",
     "least_freedoms",
     "least_squares",
     "nullity",
+    "offset_of",
     "solutions",
     "standing_of",
     "structure_of",

@@ -1,8 +1,10 @@
-"""Close the loops from a pose that no longer closes them, and stay on its assembly.
+"""Carry a pose along while the dimensions change, so that it stays on its assembly however far they go.
 
-Newton's method in short steps follows the path on which every gap shrinks in proportion. Assemblies are divided by the
-poses at which the Jacobian without the input is singular, so a step that changes its orientation is refused.
+Assemblies are divided by the dead points, at which the Jacobian without the input is singular. So a step that changes
+that matrix's orientation is refused, and where a dead point comes up to the pose, the input gives way before it.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,29 +12,76 @@ from locuslab.plugin import Floats
 
 from .kinematics import Kinematics, least_squares
 
-_LONGEST_STEP = 0.1  # radians, or sizes of the linkage
+_LONGEST_STEP = 0.1  # of Newton's method, in radians or sizes of the linkage
 _SHORTEST_SHARE = 1e-3  # of that: a path that needs shorter steps has run into a dead point
 _MOST_STEPS = 200
 _CLOSED = 1e-12  # of the size
-_CLEARANCES = (0.05, 0.1, 0.2, 0.4, 0.8)  # along the curve from a dead point
+_QUICK = 7  # Newton steps within which a stage must close
+_LONGEST_STAGE = 0.25  # by which a stage may change a variable
+_MOST_STAGES = 400
+_RETREATS = (0.2, 0.05, 0.01)  # along the curve from a dead point
 
 
-def assemble(kinematics: Kinematics, guess: Floats) -> Floats | None:
-    """The input keeps its value if it can. None if no assembly lies this way."""
-    if not kinematics.structure.loops:
-        return guess
-    if not kinematics.structure.variables:
-        return guess if np.abs(kinematics.linearised(guess)[0]).max() <= _CLOSED * kinematics.size else None
-    wanted = guess[kinematics.input]
-    place, closed = _newton(kinematics, guess, wanted)
-    if closed:
-        return place
-    place, closed = _newton(kinematics, place, None)
+def carry(stages: Callable[[float], Kinematics], guess: Floats) -> Floats | None:
+    """From a pose of `stages(0)` to that of `stages(1)`. The input keeps its value if it can.
+
+    None if the assembly ceases to exist.
+    """
+    first, last = stages(0.0), stages(1.0)
+    if not (last.structure.loops and last.structure.variables):
+        return guess if np.abs(last.linearised(guess)[0]).max(initial=0) <= _CLOSED * last.size else None
+    wanted = guess[last.input]
+    start, closed = _newton(first, guess, wanted)
+    if not closed:  # rounding has put it beyond a dead point, or it was written by hand
+        start, closed = _newton(first, start, None)
     if not closed:
         return None
-    place = _on_side(kinematics, place, kinematics.jacobian(guess))
-    driven, closed = _newton(kinematics, place, wanted)
-    return driven if closed else place
+    if first is last:
+        return start
+    if (place := _in_stages(stages, first, start)) is not None:
+        driven, closed = _newton(last, place, wanted)
+        return driven if closed else place
+    # The assembly may exist again beyond a gap, as when the drawing is rough.
+    place, closed = _newton(last, start, wanted)
+    return place if closed and not _flips(last, first.jacobian(start), last.jacobian(place)) else None
+
+
+def _in_stages(stages: Callable[[float], Kinematics], here: Kinematics, place: Floats) -> Floats | None:
+    done, stride, refusals = 0.0, 1.0, 0
+    for _ in range(_MOST_STAGES):
+        there = stages(min(done + stride, 1.0))
+        moved, closed = _newton(there, place, place[here.input], _QUICK)
+        near = np.abs((moved - place) / there.units).max() <= _LONGEST_STAGE
+        if closed and near and not _flips(there, here.jacobian(place), there.jacobian(moved)):
+            if done + stride >= 1:
+                return moved
+            here, place, done, stride, refusals = there, moved, done + stride, 2 * stride, max(refusals - 1, 0)
+            continue
+        stride, refusals = stride / 2, refusals + 1
+        if refusals >= 6:
+            retreated = _away_from_dead_point(here, place)
+            if retreated is None and stride < 1e-5:
+                return None
+            place, refusals = (place, refusals) if retreated is None else (retreated, 3)
+    return None
+
+
+def _away_from_dead_point(kinematics: Kinematics, place: Floats) -> Floats | None:
+    """A pose further along the same stretch, if there is one that is less nearly dead."""
+    jacobian = kinematics.jacobian(place)
+
+    def margin(matrix: Floats) -> float:
+        return float(
+            np.linalg.svd((matrix * kinematics.units)[:, kinematics.followers], compute_uv=False).min(initial=np.inf)
+        )
+
+    tangent = np.linalg.svd(jacobian * kinematics.units).Vh[-1] * kinematics.units
+    for distance in (sign * size for size in _RETREATS for sign in (1, -1)):
+        moved, closed = _newton(kinematics, place + distance * tangent, None)
+        there = kinematics.jacobian(moved)
+        if closed and margin(there) > 1.01 * margin(jacobian) and not _flips(kinematics, jacobian, there):
+            return moved
+    return None
 
 
 def _flips(kinematics: Kinematics, before: Floats, after: Floats) -> bool:
@@ -41,7 +90,7 @@ def _flips(kinematics: Kinematics, before: Floats, after: Floats) -> bool:
     return len(before) >= len(columns) and np.linalg.slogdet(before[:, columns].T @ after[:, columns])[0] < 0
 
 
-def _newton(kinematics: Kinematics, x: Floats, wanted: float | None) -> tuple[Floats, bool]:
+def _newton(kinematics: Kinematics, x: Floats, wanted: float | None, steps: int = _MOST_STEPS) -> tuple[Floats, bool]:
     """Where it ends, and whether the loops close there. A `wanted` input is one more equation."""
     units, column = kinematics.units, kinematics.input
     driving = np.zeros((0 if wanted is None else 1, len(x)))
@@ -53,7 +102,7 @@ def _newton(kinematics: Kinematics, x: Floats, wanted: float | None) -> tuple[Fl
         return gaps, jacobian, float(gaps @ gaps) ** 0.5
 
     gaps, jacobian, error = errors(x)
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         if error <= _CLOSED * kinematics.size:
             return x, True
         step = least_squares(np.concatenate([jacobian, driving]) * units, -gaps)
@@ -70,13 +119,3 @@ def _newton(kinematics: Kinematics, x: Floats, wanted: float | None) -> tuple[Fl
                 return x, False
         x, gaps, jacobian, error = x + share * step, new_gaps, new_jacobian, new_error
     return x, False
-
-
-def _on_side(kinematics: Kinematics, place: Floats, like: Floats) -> Floats:
-    """From beside a dead point, go a little way along the curve to the side on which the Jacobian is `like` one."""
-    tangent = np.linalg.svd(kinematics.jacobian(place) * kinematics.units).Vh[-1] * kinematics.units
-    for distance in (sign * clearance for clearance in _CLEARANCES for sign in (1, -1)):
-        moved, closed = _newton(kinematics, place + distance * tangent, None)
-        if closed and not _flips(kinematics, like, kinematics.jacobian(moved)):
-            return moved
-    return place

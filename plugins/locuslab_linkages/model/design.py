@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from locuslab.plugin import LENGTH, Variable
 
-from .graph import GROUND, LOOSE, Seat, Structure
+from .graph import GROUND, LOOSE, Chain, Seat, Structure, offset_of
 from .shapes import Place, coordinates, turned
 
 _SPARE_TRAVEL = 1.05
+_PARALLEL = 1e-3
 _SLOTS_TOGETHER = 4  # in one loop, each can lengthen the other's travel without limit as they become parallel
 
 
@@ -17,7 +18,7 @@ class Track(NamedTuple):
     """A slot in its link's frame. The ground's frame is the world's."""
 
     origin: Place
-    """Where its joint is at no travel."""
+    """Where its joint is at no travel and no offset."""
     direction: Place
     turn: Any = 0.0
     """The angle from the link's frame to its block's."""
@@ -45,7 +46,9 @@ class Design(NamedTuple):
                     place = self.origin[0] + x, self.origin[1] + y
                 found[Seat(link, joint)] = place
         for name, guide in self.structure.slots.items():
-            found[Seat(guide.on, guide.joint, name)] = self.tracks[name].origin
+            (u, v), (du, dv), _ = self.tracks[name]
+            offset = self.dimensions[offset_of(name)]
+            found[Seat(guide.on, guide.joint, name)] = u - offset * dv, v + offset * du
         return found
 
     def angle(self, link: str, x: Mapping[str, Any]) -> Any:
@@ -53,15 +56,24 @@ class Design(NamedTuple):
         turner = self.structure.turner(link)
         return sum((self.tracks[slot].turn for slot in self.structure.carriers(link)), x[turner] if turner else 0.0)
 
+    def _longest_travel(self, loop: Chain, seats: Mapping[Seat, Place]) -> float:
+        """A lone slot cannot travel further than its loop is long, nor two at a fixed angle much further."""
+        structure = self.structure
+        slots = list({seat.slot: seat.link for leg in loop for seat in leg if seat and seat.slot}.items())
+        length = sum(math.dist(seats[start], seats[end]) for start, end in loop if start)
+        if len(slots) == 2 and structure.turner(slots[0][1]) == structure.turner(slots[1][1]):
+            still = dict.fromkeys(structure.variables, 0.0)
+            one, other = (
+                math.atan2(*self.tracks[slot].direction[::-1]) + self.angle(link, still) for slot, link in slots
+            )
+            if (sine := abs(math.sin(one - other))) > _PARALLEL:
+                return length * _SPARE_TRAVEL / sine
+        return length * (_SLOTS_TOGETHER if len(slots) > 1 else _SPARE_TRAVEL)
+
     def ranges(self) -> dict[str, Variable]:
-        """A loop's only slot cannot travel further than the legs are long, so its range holds every assembly."""
-        structure, reach = self.structure, 0.0
+        structure = self.structure
         seats = self.seats() if structure.slots else {}
-        for loop in structure.loops if structure.slots else ():
-            slots = {seat.slot for leg in loop for seat in leg if seat and seat.slot}
-            length = sum(math.dist(seats[start], seats[end]) for start, end in loop if start)
-            reach = max(reach, length * (_SLOTS_TOGETHER if len(slots) > 1 else _SPARE_TRAVEL))
-        reach = reach or 1.0
+        reach = max((self._longest_travel(loop, seats) for loop in structure.loops if seats), default=0.0) or 1.0
         return {
             name: Variable(-reach, reach, unit=LENGTH) if name in structure.slots else _ANGLE
             for name in structure.variables

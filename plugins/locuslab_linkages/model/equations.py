@@ -18,8 +18,9 @@ class Layout:
     def __init__(self, design: Design, x: Any) -> None:
         self._design, self._seats = design, design.seats()
         for name, guide in design.structure.slots.items():
-            (u, v), (du, dv), _ = design.tracks[name]
-            self._seats[Seat(guide.on, guide.joint, name)] = u + x[name] * du, v + x[name] * dv
+            seat = Seat(guide.on, guide.joint, name)
+            (u, v), (du, dv) = self._seats[seat], design.tracks[name].direction
+            self._seats[seat] = u + x[name] * du, v + x[name] * dv
         angles = {link: design.angle(link, x) for link in {seat.link for seat in self._seats}}
         self._turns = {link: (np.cos(angle), np.sin(angle)) for link, angle in angles.items()}
 

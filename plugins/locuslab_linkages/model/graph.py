@@ -29,6 +29,11 @@ class Guide(NamedTuple):
     block: str | None = None
 
 
+def offset_of(slot: str) -> str:
+    """The dimension that says how far to the left of its link's first joint a slot runs."""
+    return f"{slot} offset"
+
+
 class Seat(NamedTuple):
     link: str
     joint: str
@@ -63,6 +68,7 @@ class Structure:
     ) -> None:
         self.links, self.slots, self.input, self.output = links, slots, input, output
         self.blocks = {guide.block: name for name, guide in slots.items() if guide.block}
+        self.offsets = {offset_of(name): name for name in slots}
         self.variables = (*(name for name in links if name != GROUND and name not in self.blocks), *slots)
         self.seats = {name: [Seat(name, joint) for joint in body.joints] for name, body in links.items()}
         for name, guide in slots.items():

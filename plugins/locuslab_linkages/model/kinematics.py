@@ -76,11 +76,21 @@ class Kinematics:
     def linearised(self, x: Floats) -> tuple[Floats, Floats]:
         """The loops' gaps, every x and then every y, and their Jacobian."""
         turns, legs = self._state(x)
-        across = np.stack([-legs.imag, legs.real], axis=-2).reshape(2 * math.prod(x.shape[:-1]), len(self._legs))
-        jacobian = (across @ self._swings).reshape(*x.shape[:-1], 2 * len(self._loops), x.shape[-1])
+        return _real(legs @ self._loops.T, -1), self._jacobian(turns, legs)
+
+    def _jacobian(self, turns: Planar, legs: Planar) -> Floats:
+        poses = legs.shape[:-1]
+        across = np.stack([-legs.imag, legs.real], axis=-2).reshape(2 * math.prod(poses), len(self._legs))
+        jacobian = (across @ self._swings).reshape(*poses, 2 * len(self._loops), len(self.units))
         if self._slides is not None:
             jacobian += _real((self._loops * turns[..., None, :]) @ self._slides, -2)
-        return _real(legs @ self._loops.T, -1), jacobian
+        return jacobian
+
+    def jacobian_if_redrawn(self, x: Floats, joints: Planar) -> Floats:
+        """That of a linkage with its joints at these places, and its slots in the directions that they have at `x`."""
+        column = self.structure.joints.index
+        ends = [(column((start or end).joint), column(end.joint)) for start, end in self._legs]
+        return self._jacobian(self._state(x)[0], np.diff(joints[..., ends], axis=-1)[..., 0])
 
     def jacobian(self, x: Floats) -> Floats:
         return self.linearised(x)[1]
@@ -108,6 +118,14 @@ class Kinematics:
         moves = self._vectors({seat: complex(u.imag, v.imag) / _STEP for seat, (u, v) in seats.items()})
         legs = self._state(x)[0] * moves
         return _real(legs @ self._loops.T, -1), legs @ self._joints.T
+
+    def takes_up(self, x: Floats, dimension: str) -> bool:
+        """Can the links follow a change of a dimension, in most of some poses? Not if it overconstrains them."""
+        if 2 * len(self._loops) < len(self.units):
+            return True
+        jacobians, gaps = self.jacobian(x), self.by_dimension(x, dimension)[0][..., None]
+        left = jacobians @ np.linalg.pinv(jacobians, rtol=1e-7) @ gaps - gaps
+        return bool(np.median(np.abs(left).max(axis=1)) < 1e-6)
 
     def seat_forces(self, loop_forces: Floats) -> dict[Seat, Planar]:
         """The force at each seat of a moving link, from forces round the loops that are ordered like the gaps."""

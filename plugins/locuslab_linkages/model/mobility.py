@@ -44,12 +44,14 @@ def standing_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Standing:
         return Standing(0, "There is no link that could move")
     if freedoms == 0:
         locking = _locking(kinematics, x)
-        reason = f"It is rigid: the input {input} is held fast by {_listed(locking)}. Take a link or a pin out."
-        return Standing(0, "A rigid structure, with no freedom", reason, frozenset(locking))
+        how = f"held fast by {_listed(locking)}" if locking else "fixed to the ground in two places"
+        reason = f"It is rigid: the input {input} is {how}. Take a link or a pin out."
+        return Standing(0, "A rigid structure, with no freedom", reason, frozenset(locking or [input]))
     if freedoms > 1:
         free = _free(kinematics, x)
+        links = [name for name in free if name in structure.links] or free
         reason = (
-            f"It has {freedoms} freedoms: with the input {input} held, {_listed(free)} can still move. "
+            f"It has {freedoms} freedoms: at one value of the input, {_listed(links)} can still move. "
             "Each further link between two joints takes one freedom away."
         )
         return Standing(freedoms, f"{freedoms} freedoms, and only one input", reason, frozenset(free))
@@ -72,13 +74,12 @@ def _free(kinematics: Kinematics, x: Floats) -> list[str]:
 
 
 def _locking(kinematics: Kinematics, x: Floats) -> list[str]:
-    """Those that carry the load when the input is pushed."""
+    """The others that carry the load when the input is pushed."""
     jacobian = kinematics.jacobian(x) * kinematics.units
     forces = kinematics.seat_forces(least_squares(jacobian.T, np.eye(len(x))[kinematics.input]))
     most = max(map(abs, forces.values()), default=0.0)
     loaded = {seat.link for seat, force in forces.items() if abs(force) > _TAKES_PART * most}
-    others = [name for name in kinematics.structure.links if name in loaded and name != kinematics.structure.input]
-    return others or [kinematics.structure.input]
+    return [name for name in kinematics.structure.links if name in loaded and name != kinematics.structure.input]
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import cmath
 import itertools
+import math
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache, partial
 
@@ -22,7 +23,8 @@ from locuslab.plugin import (
 )
 
 from ..model import GROUND, Structure
-from .pose import Pose, cross, nearest_on, xy
+from ..model.plane import cross, nearest_on, xy
+from .pose import Pose
 
 _SHORTEST = 1e-3  # of its length before the drag
 
@@ -79,26 +81,44 @@ def lengths(pose: Pose, path_of: Callable[[str], str], locked: Collection[str]) 
     )
     for name, (link, *ends) in structure.spans.items():
         first, second = (joints[joint] for joint in sorted(ends, key=depth.__getitem__))
-        centre, along, length, path = (first + second) / 2, second - first, pose.design.dimensions[name], path_of(name)
+        centre, along, length = (first + second) / 2, second - first, pose.design.dimensions[name]
         own = [joints[joint] for joint in structure.links[link].joints]
         inside = cross(along, sum(own) / len(own) - centre)
         inside = inside if abs(inside) > 1e-6 * length**2 else cross(along, middle - centre)
         if link == GROUND:
             yield Curve([xy(first), xy(second)], Tone.MUTED, 1.0, dashed=True)
-        yield Label(xy(centre), "", length, xy(along * (-1j if inside >= 0 else 1j)), path, path in locked)
-        drag = partial(_stretch, name, path, length, along, path in locked)
-        hint = f"{name} is locked" if path in locked else f"Change {name}"
-        yield Handle(
-            path + " label", xy(centre), drag, hint, style="grip", label=path, typed=None if path in locked else path
-        )
+        yield from _label(name, path_of(name), length, centre, along, along * (-1j if inside >= 0 else 1j), locked)
+    for name, slot in structure.offsets.items():
+        line, offset = pose.slots[slot], pose.design.dimensions[name]
+        if offset and (holders := structure.links[structure.slots[slot].on].joints):
+            first = joints[holders[0]]
+            foot = first + 1j * line.direction * cross(line.direction, line.start - first)
+            yield Curve([xy(first), xy(foot), xy(nearest_on(line.start, line.end, foot))], Tone.MUTED, 1.0, dashed=True)
+            yield from _label(
+                name, path_of(name), offset, (first + foot) / 2, 1j * line.direction, -line.direction, locked, -math.inf
+            )
 
 
-def _stretch(name: str, path: str, length: float, along: complex, locked: bool, start: Floats, now: Floats) -> Changes:
-    """The label is at the middle, so it keeps up with the pointer if the length grows by twice the move."""
-    if locked:
-        raise StudyError(f"{name} is locked")
-    move = (complex(*(now - start)[:2]) * along.conjugate()).real / abs(along)
-    return {path: max(length + 2 * move, _SHORTEST * length)}
+def _label(
+    name: str,
+    path: str,
+    value: float,
+    centre: complex,
+    along: complex,
+    away: complex,
+    locked: Collection[str],
+    least: float = 0.0,
+) -> Iterator[Item]:
+    def drag(start: Floats, now: Floats) -> Changes:
+        """The label is at the middle, so it keeps up with the pointer if the length grows by twice the move."""
+        if path in locked:
+            raise StudyError(f"{name} is locked")
+        move = (complex(*(now - start)[:2]) * along.conjugate()).real / abs(along)
+        return {path: max(value + 2 * move, least or _SHORTEST * value)}
+
+    hint, typed = (f"{name} is locked", None) if path in locked else (f"Change {name}", path)
+    yield Label(xy(centre), "", value, xy(away), path, path in locked)
+    yield Handle(f"{path} label", xy(centre), drag, hint, style="grip", label=path, typed=typed)
 
 
 def drives(pose: Pose) -> Iterator[Handle]:

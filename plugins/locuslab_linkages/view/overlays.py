@@ -10,8 +10,9 @@ from locuslab.plugin import LENGTH, Arrow, Branch, CurveResult, Item, Marker, Po
 from ..analysis.change_points import other_ways
 from ..analysis.rates import Rates
 from ..model import Kinematics
+from ..model.plane import xy
 from .bodies import ghost
-from .pose import Pose, xy
+from .pose import Pose
 
 _SAME_POSE = 1e-6  # of the size
 _NEAR_CHANGE, _AHEAD = 0.015, 0.04  # of a branch's length

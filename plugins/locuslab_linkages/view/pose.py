@@ -1,16 +1,19 @@
 """Where a linkage's parts are in one pose. Places are complex numbers."""
 
 import cmath
-from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from locuslab.plugin import Branch, Floats
 
 from ..model import Kinematics
+from ..model.plane import hull
 
 _OVERRUN = 0.07  # of the size: how far a slot is drawn beyond its travel
 _UNKNOWN_TRAVEL = 0.25
+_SHARES = np.linspace(0, 1, 101)
 
 
 class Line(NamedTuple):
@@ -50,34 +53,15 @@ class Pose:
     def outline(self, link: str) -> list[complex]:
         return hull(self.joints[joint] for joint in self.structure.links[link].joints)
 
-
-def xy(place: complex) -> tuple[float, float]:
-    return place.real, place.imag
-
-
-def cross(first: complex, second: complex) -> float:
-    return (first.conjugate() * second).imag
-
-
-def nearest_on(start: complex, end: complex, place: complex) -> complex:
-    """The point of a segment that is nearest to a place."""
-    return start if start == end else start + (end - start) * min(max(((place - start) / (end - start)).real, 0.0), 1.0)
-
-
-def hull(places: Iterable[complex]) -> list[complex]:
-    """The corners of the convex hull, anticlockwise. Places on one line give its two ends."""
-    given = list(dict.fromkeys(places))
-    if len(given) < 3:
-        return given
-    # Sorted along the longest way, so that rounding cannot shuffle places on a line.
-    way = max((place - given[0] for place in given), key=abs)
-    ordered = sorted(given, key=lambda place: xy(place / way))
-    corners: list[complex] = []
-    for sweep in (ordered, ordered[::-1]):
-        side: list[complex] = []
-        for place in sweep:
-            while len(side) > 1 and cross(side[-1] - side[-2], place - side[-2]) <= 1e-7 * abs(way) ** 2:
-                side.pop()
-            side.append(place)
-        corners += side[:-1]
-    return corners
+    def short_of_flip(self, joint: str, place: complex) -> complex:
+        """As far as a joint can be dragged towards a place before the linkage would be assembled another way."""
+        if self.branch is None:
+            return place
+        joints = np.tile(list(self.joints.values()), (len(_SHARES), 1))
+        column = self.structure.joints.index(joint)
+        joints[:, column] += _SHARES * (place - self.joints[joint])
+        jacobians = self.kinematics.jacobian_if_redrawn(self.place, joints)[..., self.kinematics.followers]
+        if np.linalg.cond(jacobians[0] * self.kinematics.units[self.kinematics.followers]) > 1e6:
+            return place  # it is at a dead point already, where two assemblies are one
+        flipped = np.flatnonzero(np.linalg.slogdet(jacobians[0].T @ jacobians)[0] <= 0)
+        return complex(joints[max(flipped[0] - 2, 0), column]) if len(flipped) else place

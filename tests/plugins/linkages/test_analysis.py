@@ -173,3 +173,39 @@ def test_no_band_is_drawn_where_it_would_mean_nothing():
     result = locuslab.solve(fourbar(4, 1, 4, 1, start=90, tolerance=0.05))
     band = next(item for item in result.problem.scene(result).items if isinstance(item, Patch))
     assert "band is left out" in result.warnings[0] and 0 < len(band.polygons) < len(result.branches[0].arcs) - 1
+
+
+def test_no_band_is_drawn_for_errors_that_would_lock_it():
+    result = locuslab.solve(locuslab.load(CASES / "linkage" / "three_cranks.toml").replace({"tolerance": 0.01}), False)
+    assert result.warnings and not any(
+        item.polygons for item in result.problem.scene(result).items if isinstance(item, Patch)
+    )
+
+
+def test_a_rhombus_has_marks_though_its_dead_points_are_singular():
+    study = locuslab.load("peaucellier")
+    found = dict(
+        itertools.islice(
+            study.problem.marks(result := locuslab.solve(study), study.problem.start(result), Control()), 1
+        )
+    )
+    assert [mark.value for mark in found["lengths.O-Q"]] == pytest.approx([18, 78], abs=0.1)
+
+
+def test_a_kite_has_its_mark_where_the_crank_meets_the_ground():
+    found = marks(locuslab.load("hoecken"))
+    assert [mark.value for mark in found["lengths.O-Q"] if not mark.side] == pytest.approx([10, 40])
+
+
+def test_a_slots_offset_is_a_dimension_with_marks():
+    study = locuslab.load("slider-crank").replace({"lengths.stroke offset": -10})
+    assert locuslab.solve(study).branches[0]["joints.B"][:, 1] == pytest.approx(-10)
+    assert [mark.value for mark in marks(study)["lengths.stroke offset"] if mark.side] == pytest.approx([-27, 27])
+
+
+def test_at_a_dead_point_the_transmission_angle_is_zero_and_no_speed_is_given():
+    chebyshev, peaucellier = (locuslab.solve(locuslab.load(name)) for name in ("chebyshev", "peaucellier"))
+    assert [
+        quantities(chebyshev)["transmission.angle"](at) for at in chebyshev.branches[0].folds("left")
+    ] == pytest.approx([0, 0], abs=1e-7)
+    assert np.isnan([quantities(peaucellier)["P.v"](at) for at in peaucellier.branches[0].folds("crank")]).all()

@@ -7,6 +7,7 @@ import locuslab
 from locuslab import Study, StudyError
 from locuslab.gui.presentation import present
 from locuslab.plugin import Ask, Gesture, Handle, Pin
+from samples import linkage_of
 
 PROBLEM = Study.new("linkage").problem
 TOOLS = {tool.name: tool for tool in PROBLEM.tools}
@@ -88,3 +89,53 @@ def test_a_slot_through_its_levers_pivot_still_is_when_its_pin_is_dragged():
     handle = next(item for item in now.items_at(now.seed) if isinstance(item, Handle) and item.name == "joints.A")
     moved = now.study.replace(handle.drag(np.array([12, 16, 0]), np.array([18, 10, 0])))
     assert moved.settings.slots.guide.angle == pytest.approx(np.degrees(np.arctan2(54, 18)))
+
+
+def dragged(study, joint, place):
+    now = shown(study)
+    handle = next(item for item in now.items_at(now.seed) if isinstance(item, Handle) and item.name.endswith(joint))
+    return study.replace(handle.drag(np.array([*handle.position, 0]), np.array([*place, 0])))
+
+
+@pytest.mark.parametrize("tool", ["Lock", "Tracer", "Rename", "Input", "Output"])
+def test_a_tool_that_changes_no_shape_leaves_the_drawing_and_its_formulas(tool):
+    study = locuslab.load("quick-return")
+    now = shown(study)
+    places = pins(now, point := now.result.branches[0].at_length(2.0))
+    target = (places["B"] + places["C"]) / 2 if tool in ("Input", "Output") else places["B"]
+    edited = used(study, tool, target, text="tip", point=point)
+    assert edited != study and edited.to_dict()["slots"] == study.to_dict()["slots"]
+    assert edited.to_dict()["joints"]["A"] == [12, 16]
+
+
+def test_a_dragged_pin_takes_the_tracer_on_its_bar_along():
+    places = pins(shown(dragged(locuslab.load("slider-crank"), "A", (10, 30))))
+    assert places["P"] == pytest.approx((places["A"] + places["B"]) / 2)
+
+
+@pytest.mark.parametrize("name", ["hoecken", "crank-rocker"])
+def test_a_joint_dragged_right_across_stops_short_of_the_other_assembly(name):
+    a, b, q = (pins(shown(dragged(locuslab.load(name), "B", (8, -60))))[joint] for joint in "ABQ")
+    assert 0 < np.cross(q - a, b - a)[2] / np.linalg.norm(q - a) < 2.5
+
+
+def test_any_edge_of_a_plate_can_be_locked():
+    joints = {"O": 0, "Q": 40, "A": 10j, "B": 30 + 30j, "P": 5 + 35j, "R": 15 + 45j}
+    study = linkage_of(joints, crank="OA", coupler="ABPR", rocker="QB").replace({"lengths.A-P": 26})
+    before = pins(shown(study))
+    after = pins(shown(used(study, "Lock", (before["P"] + before["R"]) / 2).replace({"lengths.A-P": 28})))
+    assert np.linalg.norm(after["P"] - after["R"]) == pytest.approx(np.linalg.norm(before["P"] - before["R"]))
+
+
+def test_a_slider_keeps_its_offset_if_that_is_locked_or_the_hand_only_strays():
+    study = locuslab.load("slider-crank")
+    locked = used(study, "Lock", np.array([75.0, 0, 0]))
+    offsets = [
+        dragged(*case).lookup("lengths.stroke offset")[2]
+        for case in ((study, "B", (80, 1)), (study, "B", (70, 9)), (locked, "B", (70, 9)))
+    ]
+    assert offsets == [0, 9, 0] and locked.settings.locked == ("stroke offset",)
+
+
+def test_a_tolerance_may_name_its_length_either_way_round():
+    assert vars(locuslab.load("hoecken").replace({"tolerances.A-O": 0.1}).settings.tolerances) == {"O-A": 0.1}

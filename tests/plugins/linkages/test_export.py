@@ -9,6 +9,7 @@ from PIL import Image
 
 import locuslab
 from locuslab.cli import main
+from samples import linkage_of
 
 
 def steps(tmp_path, *arguments):
@@ -41,7 +42,7 @@ def test_a_sliding_inputs_table_spans_its_travel(tmp_path):
     table = steps(tmp_path, "slider-crank", "--set", "input=stroke", "--set", "output=crank", "--set", "steps=10")
     assert (
         np.unique(table["stroke (mm)"].round(9)) == pytest.approx(np.linspace(-36, 14, 11))
-        and len(table["Stretch"]) == 20
+        and len(table["Stretch"]) == 22
     )
 
 
@@ -91,3 +92,10 @@ def test_an_animation_loops_and_moves(tmp_path, qapp):
     assert main(["render", "slider-crank", "--out", str(tmp_path / "a.gif")]) == 0
     with Image.open(tmp_path / "a.gif") as animation:
         assert (animation.n_frames, animation.info["loop"]) == (90, 0)
+
+
+def test_an_open_circuits_table_is_in_order(tmp_path):
+    slots = {"s": {"joint": "P", "on": "arm", "angle": 90}, "t": {"joint": "P", "on": "ground", "angle": 0}}
+    linkage_of({"O": 0, "A": 2j, "P": 1j}, "O", slots, {"input": "t", "steps": 6}, arm="OA").save(tmp_path / "a.toml")
+    travel = np.diff(steps(tmp_path, str(tmp_path / "a.toml"))["t"])
+    assert len(travel) == 6 and travel == pytest.approx(travel[0])

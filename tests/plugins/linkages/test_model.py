@@ -7,6 +7,7 @@ import pytest
 
 import locuslab
 from locuslab import StudyError
+from locuslab_linkages.analysis.circuits import stretches
 from samples import CASES, answer, cases, linkage_of, walker
 
 FOUR = {"O": 0, "Q": 4, "A": 1j, "B": 3 + 3j}
@@ -138,8 +139,8 @@ def test_however_far_a_length_jumps_each_dyad_keeps_its_side(seed):
     [
         ({}, {"brace": "AQ"}, 0, "the input crank is held fast by brace"),
         ({}, {"brace": "OB"}, 0, "held fast by coupler, rocker and brace"),
-        ({"C": 5 + 2j}, {"rocker": "QC", "tie": "BC"}, 2, "crank held, coupler, rocker and tie can still move"),
-        ({"C": 5 + 5j}, {"flap": "BC"}, 2, "crank held, flap can still move"),
+        ({"C": 5 + 2j}, {"rocker": "QC", "tie": "BC"}, 2, "the input, coupler, rocker and tie can still move"),
+        ({"C": 5 + 5j}, {"flap": "BC"}, 2, "the input, flap can still move"),
         ({"C": 7, "D": 8}, {"spare": "CD"}, 2, "Nothing connects spare to the ground"),
     ],
 )
@@ -197,3 +198,40 @@ def test_names_are_the_users_own():
     """
     point = seed_of(locuslab.Study.from_text(text).replace({"lengths.1-crank-pin": 1.5}))
     assert abs(planar(point, "crank-pin")) == pytest.approx(1.5)
+
+
+STEPHENSON_POSE = {"crank": 97.701815, "plate": 35.256235, "lower": 18.874538, "upper": -11.488133, "rocker": 95.910031}
+
+
+@pytest.mark.parametrize(
+    ("name", "pose", "key", "value"),
+    [
+        ("stephenson-3", None, "Q-R", 100),
+        ("stephenson-3", None, "Q-R", 105),
+        ("stephenson-2", STEPHENSON_POSE, "A-C", 22.3),
+    ],
+)
+def test_one_jump_ends_where_many_small_steps_do(name, pose, key, value):
+    study = locuslab.load(name)
+    study = stepped = study.replace({"pose": pose, "pose_lengths": pose and study.to_dict()["lengths"]})
+    for length in np.linspace(study.lookup(f"lengths.{key}")[2], value, 60):
+        stepped = stepped.replace({f"lengths.{key}": length})
+        result = locuslab.solve(stepped, search=False)
+        stepped = stepped.replace(study.problem.pose(result, end := study.problem.start(result)))
+    jumped = locuslab.solve(study.replace({f"lengths.{key}": value}), search=False)
+    start, circuit = study.problem.start(jumped), jumped.branches[0]
+    stretch = next(each for each in stretches(circuit, "crank") if each.holds(start.arc))
+    arc, gap = circuit.nearest(end.values)
+    assert gap < 1e-3 and stretch.holds(arc)
+
+
+def test_slots_at_a_small_angle_still_give_one_whole_circuit():
+    slots = {"x": {"joint": "A", "on": "ground", "angle": 5}, "y": {"joint": "B", "on": "ground", "angle": 0}}
+    result = locuslab.solve(linkage_of({"A": 0, "B": 1}, "", slots, {"input": "bar"}, bar="AB"))
+    assert result.summary == "The input turns fully: 1 circuit, proved complete"
+
+
+def test_an_endless_travel_is_cut_off_with_a_warning():
+    slots = {"s": {"joint": "P", "on": "arm", "angle": 90}, "t": {"joint": "P", "on": "ground", "angle": 0}}
+    result = locuslab.solve(linkage_of({"O": 0, "A": 2j, "P": 1j}, "O", slots, arm="OA"))
+    assert "cut off" in result.warnings[0] and not result.branches[0].closed

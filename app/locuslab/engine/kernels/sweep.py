@@ -40,7 +40,10 @@ _NODES = 0.5 - math.sqrt(0.15), 0.5, 0.5 + math.sqrt(0.15)
 
 @kernel
 def _factor(machine: Machine, index: int) -> bool:
-    """LU of the scaled Jacobian without one column, in `matrix`. Column m records the exchanges of rows."""
+    """LU of the scaled Jacobian without one column, in `matrix`. Column m records the exchanges of rows.
+
+    `linear.triangulate` will not do, since it keeps no factors for further right-hand sides.
+    """
     n, m, matrix = machine.n, machine.m, machine.matrix
     for row in range(m):
         for k in range(m):

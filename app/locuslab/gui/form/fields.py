@@ -131,11 +131,14 @@ class TextField(Field):
 
     def _show(self, stored: Any) -> None:
         self._shown = stored
-        self.line.setText(self.entry.setting.to_text(stored))
+        self.line.setText(self._text(stored))
         self.line.setCursorPosition(0)
         if isinstance(self.entry.setting, Formula):  # it may be longer than its field
             self.line.setToolTip(tooltip(f"{self.line.text()} — {self.entry.help}".strip(" —")))
         self._mark("")
+
+    def _text(self, stored: Any) -> str:
+        return self.entry.setting.to_text(stored)
 
     def _meant(self, text: str) -> Any:
         return self.entry.setting.from_text(text)
@@ -194,7 +197,8 @@ class NumberField(TextField):
             return
         if stored != self._shown:
             self._show(stored)
-        self.line.setToolTip(tooltip(f"{stored} = {value:.8g}" if isinstance(stored, str) else self.entry.help))
+        whole = f"{stored} = {value:.8g}" if isinstance(stored, str) else f"{value:.12g}"
+        self.line.setToolTip(tooltip(self.entry.help if whole == self.line.text() else whole))
         self._unit.setText(unit_text(self._number.unit, study.length_unit))
         low, high = self.slider.span
         ideal = self._span(value)
@@ -214,9 +218,27 @@ class NumberField(TextField):
     def mark(self, marks: Sequence[Mark]) -> None:
         """A slider's marks do not depend on its own value, so it keeps them while it is held."""
         if not self.slider.held and marks != self.slider.marks:
+            self._take_in(marks)
             self.slider.show_marks(marks)
             lines = [f"At {with_suffix(f'{mark.value:.6g}', self._unit.text())}: {mark.text}." for mark in marks]
             self.slider.setToolTip("".join(map(tooltip, [self.entry.help, *lines])))
+
+    def _take_in(self, marks: Sequence[Mark]) -> None:
+        """Widen the slider to show its marks, unless that would make it too coarse."""
+        if not marks:
+            return
+        value = self._session.study.lookup(self.entry.path)[2]
+        (low, high), (least, most) = self.slider.span, self._span(value)
+        for mark in marks if not self._number.slider else ():
+            wider = min(low, 1.1 * mark.value), max(high, 1.1 * mark.value)
+            low, high = wider if wider[1] - wider[0] <= 3 * (most - least) else (low, high)
+        self.slider.span = low, high
+        self.slider.show_value(value)
+
+    def _text(self, stored: Any) -> str:
+        """With as many digits as the field has room for."""
+        texts = [f"{stored:.{digits}g}" for digits in range(8, 4, -1)] if isinstance(stored, float) else [str(stored)]
+        return next((text for text in texts if len(text.replace(".", "")) <= 6), texts[-1])
 
     def _span(self, value: float) -> tuple[float, float]:
         """The declared one, or one in which the value has room to move both ways."""

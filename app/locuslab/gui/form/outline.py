@@ -46,7 +46,7 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
             continue
         if isinstance(setting, Named) and setting.implied:
             for name in setting.implied(study.settings):
-                yield Entry(heading, f"{path}.{name}", setting.item, name, help=setting.help)
+                yield Entry(heading, f"{path}.{name}", setting.part({}, name)[1], name, help=setting.help)
             continue
         if isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):

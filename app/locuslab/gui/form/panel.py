@@ -63,7 +63,7 @@ class Form(QScrollArea):
         return [field for field in self.fields if isinstance(field, NumberField)]
 
     def _mark(self) -> None:
-        for field in self._numbers:
+        for field in () if self._rebuild_later.isActive() else self._numbers:
             field.mark(self._marking.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:

@@ -60,7 +60,7 @@ class Drawing:
         for curve in (curve for curve in kinds[Curve] if curve.width <= 1):
             self._curve(curve)
         for pin in (pin for pin in kinds[Pin] if pin.grounded and flat):
-            machinery.support(painter, theme, self._at(pin))
+            self._lettering.reserve(machinery.support(painter, theme, self._at(pin)))
         self._bodies(kinds[Link], kinds[Slot])
         for curve in (curve for curve in kinds[Curve] if curve.width > 1):
             self._curve(curve)
@@ -71,11 +71,11 @@ class Drawing:
         self._pins(kinds[Pin])
         shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
         for label in sorted(kinds[Label], key=lambda label: not label.locked):
-            if label.length is None or label.length >= shortest:
+            if label.length is None or abs(label.length) >= shortest:
                 self._label(label)
 
-    def ghost(self, name: str) -> None:
-        """The frame's main curves and its links, faint, with a name."""
+    def ghost(self, name: str, share: float) -> None:
+        """The frame's main curves and its links, faint, with a name at a share of the way along."""
         painter, colour = self._painter, ink.faded(self._theme.faint, 1)
         curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
         for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
@@ -84,7 +84,13 @@ class Drawing:
             painter.setPen(ink.pen(colour, 1.4, dashed=True))
             painter.drawPolyline(ink.polygon(pixels := self._camera.project(curve.points)))
             if curve is curves[-1]:
-                self._lettering.beside(ink.point(pixels[pixels[:, 1].argmin()]), (0, -1), name, colour)
+                self._lettering.beside(
+                    ink.point(pixels[int(share * len(pixels))]),
+                    (0, -1),
+                    name,
+                    colour,
+                    ink.faded(self._theme.canvas, 0.8),
+                )
 
     def _colour(self, colour: Colour) -> Any:
         return self._frame.colour(colour, self._theme)
@@ -163,7 +169,7 @@ class Drawing:
         start, colour, side = self._at(arrow), self._colour(arrow.colour), self._side(arrow.vector)
         tip = ink.point((start.x() + side[0], start.y() + side[1]))
         ink.arrow(self._painter, start, tip, colour, 2)
-        self._lettering.beside(tip, side, arrow.text, colour, ink.faded(self._theme.canvas, 0.8))
+        self._lettering.beside(tip, side, arrow.text, colour, ink.faded(self._theme.canvas, 0.8), optional=True)
 
     def _label(self, label: Label) -> None:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from . import ink, machinery
 
+_TRIES = [(sign, shift) for shift in (0, 20, -20) for sign in (1, -1)]  # a side, and pixels along it
 _LOCK = "    "  # room for a padlock
 
 
@@ -28,14 +29,15 @@ class Lettering:
         locked: bool = False,
         optional: bool = False,
     ) -> QRectF | None:
-        """`side` is a direction on the screen. `optional` words try the other side too, and else are left out."""
+        """`side` is a direction on the screen. `optional` words try other places nearby, and else are left out."""
         words += _LOCK if locked else ""
         if not words:
             return None
-        for sign in (1, -1) if optional else (1,):
+        for sign, shift in _TRIES if optional else _TRIES[:1]:
             x, y = (sign * part / max(math.hypot(*side), 1e-300) for part in side)
             corner = max(abs(x), abs(y), 1e-9)
             place, anchor = at + QPointF(x, y) * (3 + 4 * corner), (0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner)
+            place += QPointF(-y, x) * shift
             inner = ink.text_box(self._painter, place, words, anchor).adjusted(2, 1, -2, -1)
             if not (optional and any(map(inner.intersects, self._taken))):
                 box = ink.text(self._painter, place, words, colour, anchor, paper)

@@ -64,13 +64,15 @@ def block(painter: QPainter, theme: Theme, at: QPointF, along: QLineF, colour: Q
     painter.restore()
 
 
-def support(painter: QPainter, theme: Theme, at: QPointF) -> None:
+def support(painter: QPainter, theme: Theme, at: QPointF) -> QRectF:
+    """Gives the box that it fills."""
     painter.setPen(ink.pen(theme.faint, 1.3))
     painter.setBrush(ink.faded(theme.hover, 1))
     painter.drawPolygon([at, at + QPointF(-11, 19), at + QPointF(11, 19)])
     painter.drawLine(at + QPointF(-16, 19), at + QPointF(16, 19))
     for x in range(-12, 17, 6):
         painter.drawLine(at + QPointF(x, 19), at + QPointF(x - 4, 24))
+    return QRectF(at.x() - 14, at.y(), 28, 24)
 
 
 def padlock(painter: QPainter, at: QPointF, colour: QColor | str) -> None:

@@ -34,6 +34,7 @@ class ViewportPanel(QWidget):
         self.notices = Notices(viewport)
         self.chips: dict[str, QToolButton] = {}
         self._opengl_dismissed = False
+        self._hidden: set[str] = set()
         holder = QWidget()
         self._chip_row = QHBoxLayout(holder)
         self._chip_row.setContentsMargins(0, 0, 4, 0)
@@ -78,7 +79,11 @@ class ViewportPanel(QWidget):
                 notices.append(Notice("information-outline", theme.accent, shown.summary + "."))
             if curves and curves.effort > 1 and curves.unresolved and not curves.exhausted:
                 notices.append(Notice("information-outline", theme.accent, _BEYOND_PROOF))
-            notices += [Notice("alert-outline", theme.warning, warning) for warning in warnings]
+            notices += [
+                Notice("alert-outline", theme.warning, warning, "Hide", partial(self._hide, warning))
+                for warning in warnings
+                if warning not in self._hidden
+            ]
         elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
             notices.append(Notice("timer-sand", theme.accent, job.phase.value))
         picture = self._viewport.picture
@@ -89,11 +94,17 @@ class ViewportPanel(QWidget):
             notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
         self.notices.show_notices(notices)
 
+    def _hide(self, warning: str) -> None:
+        """It may cover what it speaks of. It comes back with the next edit."""
+        self._hidden.add(warning)
+        self.refresh()
+
     def _dismiss_opengl(self) -> None:
         self._opengl_dismissed = True
         self.refresh()
 
     def _on_answer(self) -> None:
+        self._hidden.clear()
         self._patience.stop()
         self._viewport.set_outdated(False)
 

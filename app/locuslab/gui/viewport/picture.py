@@ -20,6 +20,7 @@ from .solids import is_solid, solids_of
 
 _GREYED_OPACITY = 0.45
 _MARGIN = 52
+_SUPPORT = 10  # pixels more, for a grounded pin's name
 _ALIKE = 2.01  # times
 
 
@@ -67,6 +68,7 @@ class Picture:
     def fit(self) -> None:
         points, diagram = self.restage(), self.frame.scene.diagram
         margin = _MARGIN if self.camera.flat or diagram else 0.6 * _MARGIN
+        margin += _SUPPORT * any(isinstance(item, Pin) for item in self.frame.items)
         self.camera = replace(self.camera, stretch=self._stretch(margin) if diagram else Camera.stretch).fitted(
             points, margin
         )
@@ -97,9 +99,9 @@ class Picture:
             )
         elif annotated:
             backdrop.paint_floor(painter, camera, theme, self.stage, frame.scene.axes)
-        for name, pinned in self.pinned:
+        for number, (name, pinned) in enumerate(self.pinned, 1):
             if pinned.scene.planar == frame.scene.planar:
-                Drawing(painter, pinned, camera, theme).ghost(name)
+                Drawing(painter, pinned, camera, theme).ghost(name, 0.15 * number % 1)
         drawing = Drawing(painter, frame, camera, theme)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         if not camera.flat:

@@ -35,7 +35,7 @@ class Grain(NamedTuple):
 
 def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
     """Apply a handle's move to `place`. Returns the new values in words, or why they are refused."""
-    study, exact = session.study, grab.handle.exact
+    study, exact = session.study, grab.handle.rounds == "place"
     try:
         with blaming(study.problem):
             outcome = grab.handle.drag(grab.spot, grain.place(place) if exact else place)
@@ -45,8 +45,8 @@ def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
             settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
             changes = {path: _tidy(setting, outcome[path], grain) for path, setting in settings.items()}
         session.edit(outcome if exact else changes)
-        if exact and grab.handle.name in outcome:
-            changes = {grab.handle.name: outcome[grab.handle.name]}
+        if grab.handle.shows in outcome:
+            changes = {grab.handle.shows: changes.get(grab.handle.shows, outcome[grab.handle.shows])}
             settings = {path: session.study.lookup(path)[0] for path in changes}
     except StudyError as error:
         return ": ".join(filter(None, (error.key, error.cause)))
@@ -58,7 +58,7 @@ def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
         setting = settings[path]
         number = setting.item if isinstance(setting, Vector) else setting
         if isinstance(number, Number):
-            text = ", ".join(f"{part:.8g}" for part in (value if isinstance(value, list) else [value]))
+            text = ", ".join(f"{part:.6g}" for part in (value if isinstance(value, list) else [value]))
             words.append(f"{name_of(study, path)} {with_suffix(text, unit_text(number.unit, study.length_unit))}")
     return "   ".join(words)
 

@@ -111,7 +111,10 @@ class LinkageProblem(LoopEquations):
         return ["Where the band is left out, errors within the tolerances can change the motion altogether."]
 
     def summary(self, result: CurveResult) -> str:
-        return super().summary(result) if result.solved or result.degenerate else self.nothing(result, "assembly")
+        if result.solved or result.degenerate:
+            return super().summary(result)
+        proved = result.coverage == "proved"
+        return "It cannot be assembled with these lengths, as is proved" if proved else self.nothing(result, "assembly")
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         p, general, count = result.settings, super().quantities(result), len(result.variables)

@@ -2,15 +2,15 @@
 
 import cmath
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values, suggestion
 
-from ..model import GROUND, Body, Design, Guide, Track, structure_of
-from ..view.pose import xy
-from .lengths import Pair, Shaper, pair_of, stated_lengths
+from ..model import GROUND, Body, Design, Guide, Structure, Track, offset_of, structure_of
+from ..model.plane import cross, xy
+from .lengths import Pair, Shaper, Stated, is_offset, pair_of, stated_lengths
 
 
 def links_of(p: Values) -> dict[str, Sequence[str]]:
@@ -32,7 +32,7 @@ def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str]) 
 def locked_pairs(p: Values) -> dict[Pair, str]:
     """With the entry of `locked` for each."""
     try:
-        return {pair_of(entry, links_of(p)): entry for entry in p.locked if entry not in p.joints}
+        return {pair_of(entry, links_of(p)): entry for entry in p.locked if not (entry in p.joints or is_offset(entry))}
     except StudyError as error:
         raise StudyError(f"{error.key!r} is no joint, and {error.cause}", "locked") from None
 
@@ -68,7 +68,6 @@ def _check(p: Values, links: Mapping[str, Sequence[str]]) -> None:
             while carrier in held:
                 if (carrier := held[carrier]) == slot.on:
                     raise StudyError("closes a ring of blocks that slide in each other", f"{key}.block")
-    locked_pairs(p)
 
 
 def _drawn(p: Values) -> dict[str, complex]:
@@ -86,22 +85,45 @@ def shapes_of(p: Values) -> tuple[dict[str, Body], dict[str, float]]:
     # The ground is laid out from its first pivot towards its second: locked ones, so that no length moves them.
     pivots = sorted(links[GROUND], key=lambda joint: joint not in p.locked)
     links[GROUND] = pivots[:1] + sorted(pivots[1:], key=lambda joint: drawn[joint] == drawn[pivots[0]])
-    shaper = Shaper(drawn, stated_lengths(vars(p.lengths), links))
-    return {name: shaper.body(name, joints) for name, joints in links.items()}, shaper.dimensions
+    # A locked length counts as stated, so that it is among the dimensions and no other one changes it.
+    locked = {pair: Stated(key, abs(drawn[min(pair)] - drawn[max(pair)])) for pair, key in locked_pairs(p).items()}
+    shaper = Shaper(
+        drawn, {pair: each for pair, each in locked.items() if each.length} | stated_lengths(vars(p.lengths), links)
+    )
+    bodies, offsets = {name: shaper.body(name, joints) for name, joints in links.items()}, _drawn_offsets(p)
+    for table, keys in (("lengths", p.lengths), ("locked", p.locked)):
+        for key in filter(is_offset, keys):
+            _known(key, offsets, "dimension", table)
+    return bodies, shaper.dimensions | {key: vars(p.lengths).get(key, offset) for key, offset in offsets.items()}
+
+
+def _drawn_offsets(p: Values) -> dict[str, float]:
+    """On a ground without pivots, they count from the world's origin."""
+    offsets = {}
+    for name, slot in vars(p.slots).items():
+        first = next((complex(*p.joints[joint]) for joint in links_of(p)[slot.on]), 0j)
+        away = complex(*p.joints[slot.joint]) - first
+        offset = cross(cmath.rect(1, math.radians(slot.angle)), away)
+        offsets[offset_of(name)] = offset if abs(offset) > 1e-13 * abs(away) else 0.0
+    return offsets
 
 
 def design_of(p: Values) -> Design:
     (bodies, dimensions), drawn = shapes_of(p), _drawn(p)
     slots = tuple([(name, Guide(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
-    input = p.input or default_input(links_of(p), variables_of(p))
-    structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, p.output or "")
-    tracks = {}
+    input = p.input or default_input(
+        links_of(p), [name for name in variables_of(p) if name != p.output] or variables_of(p)
+    )
+    output = p.output if p.output not in (None, input) else ""
+    structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, output)
+    tracks, offsets = {}, _drawn_offsets(p)
     for name, slot in vars(p.slots).items():
         joints = bodies[slot.on].joints if slot.on != GROUND else ()
         angle = _angle(joints, drawn)
         origin = (drawn[slot.joint] - (drawn[joints[0]] if joints else 0)) * cmath.rect(1, -angle)
         turn = _angle(bodies[slot.block].joints, drawn) - angle if slot.block else 0.0
-        tracks[name] = Track(xy(origin), xy(cmath.rect(1, math.radians(slot.angle) - angle)), turn)
+        direction = cmath.rect(1, math.radians(slot.angle) - angle)
+        tracks[name] = Track(xy(origin - 1j * offsets[offset_of(name)] * direction), xy(direction), turn)
     pivots = bodies[GROUND].joints
     origin, way = drawn[pivots[0]] if pivots else 0j, cmath.rect(1, _angle(pivots, drawn))
     return Design(
@@ -110,15 +132,45 @@ def design_of(p: Values) -> Design:
 
 
 def drawn_place(p: Values, design: Design) -> Floats:
-    """The variables as they are drawn, or as `[pose]` has them. With other lengths, the loops do not close there."""
-    structure, drawn, pose = design.structure, _drawn(p), vars(p.pose) if p.pose else {}
-    return np.array(
-        [
-            pose.get(name, 0.0)
-            if name in structure.slots
-            else math.radians(pose[name])
-            if name in pose
-            else _angle(structure.links[name].joints, drawn)
-            for name in structure.variables
-        ]
-    )
+    """The variables as they are drawn, or as `[pose]` has them."""
+    structure, drawn = design.structure, _drawn(p)
+    place = {
+        name: 0.0 if name in p.slots else _angle(structure.links[name].joints, drawn) for name in structure.variables
+    }
+    for name, value in vars(p.pose).items() if p.pose else ():
+        place[name] = value if name in p.slots else math.radians(value)
+    return np.array(list(place.values()))
+
+
+def designs_since_posed(p: Values) -> Callable[[float], Design] | None:
+    """From the lengths that the drawing or `[pose]` had, at 0, to the present ones, at 1. None if they are the same.
+
+    Raises `StudyError`, and so may the function.
+    """
+    former = {} if p.pose is None else vars(p.lengths if p.pose_lengths is None else p.pose_lengths)
+    if former == vars(p.lengths):
+        return None
+    drawn, ends = _drawn(p), [stated_lengths(each, links_of(p)) for each in (former, vars(p.lengths))]
+
+    def length(pair: Pair, stated: Mapping[Pair, Stated]) -> float:
+        first, second = pair
+        return stated[pair].length if pair in stated else abs(drawn[first] - drawn[second])
+
+    spans = {each.key: [length(pair, end) for end in ends] for pair, each in (ends[0] | ends[1]).items()}
+    for key, offset in _drawn_offsets(p).items():
+        spans[key] = [former.get(key, offset), vars(p.lengths).get(key, offset)]
+
+    def design(share: float) -> Design:
+        lengths = {key: old + share * (new - old) for key, (old, new) in spans.items()}
+        return design_of(Values(vars(p) | {"lengths": Values(lengths)}))
+
+    return design
+
+
+def pose_of(structure: Structure, place: Floats) -> dict[str, float]:
+    """As `[pose]` states it."""
+    pose = {}
+    for name, value in zip(structure.variables, place.tolist()):
+        shown = value if name in structure.slots else round(math.degrees(math.remainder(value, math.tau)), 6)
+        pose[name] = float(f"{shown:.10g}") + 0.0
+    return pose

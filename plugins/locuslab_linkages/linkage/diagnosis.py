@@ -1,0 +1,122 @@
+"""What becomes of a study's drawn pose: whether it assembles and moves, and if not, why."""
+
+from functools import cached_property
+from typing import Any
+
+from locuslab.plugin import CurveResult, Floats, Problem, Request, Result, StudyError, Values
+
+from ..model import Design, Kinematics, Standing, carry, least_freedoms, nullity, standing_of
+from ..model.plane import xy
+from .reading import designs_since_posed, drawn_place
+
+_ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
+_LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."
+_TREMBLES = "Its links are in line, so it can only tremble: no motion leads away from this pose."
+
+
+class Drawn:
+    def __init__(self, p: Values, design: Design) -> None:
+        self._design, self.structure = design, design.structure
+        self.place: Floats | None = drawn_place(p, design)
+        """None if the assembly does not exist with the present lengths."""
+        if vars(p.lengths) or p.pose:
+            self.place = self._carried(p, self.place)
+
+    @cached_property
+    def kinematics(self) -> Kinematics:
+        return Kinematics(self._design)
+
+    def _carried(self, p: Values, guess: Floats) -> Floats | None:
+        try:
+            if designs := designs_since_posed(p):
+                return carry(lambda share: Kinematics(designs(share)) if share < 1 else self.kinematics, guess)
+        except StudyError:  # the lengths of the pose no longer fit the links
+            pass
+        return carry(lambda share: self.kinematics, guess)
+
+    @cached_property
+    def nullity(self) -> int:
+        """It exceeds the linkage's freedoms in a singular pose, such as a change point."""
+        return least_freedoms(self.kinematics) if self.place is None else nullity(self.kinematics, self.place)
+
+    def has_no_curve(self, search: bool) -> bool:
+        """Is there nothing for the engine to do? A search may yet find other assemblies of a rigid drawing."""
+        count, equations = len(self.structure.variables), 2 * len(self.structure.loops)
+        if self.structure.loose or count < 2 or equations < count - 1:
+            return True
+        return equations >= count and not search and self.place is not None and self.nullity == 0
+
+    def moves(self, result: Result) -> bool:
+        """Is it on the result's first circuit?"""
+        if self.place is None or not isinstance(result, CurveResult) or not result.branches:
+            return False
+        if not (result.degenerate or result.untraced or any(each.kind == "isolated" for each in result.special_points)):
+            return True
+        return result.branches[0].nearest(dict(zip(result.variables, self.place.tolist())))[1] < _ON_CIRCUIT
+
+    def standing(self, result: Result | None = None) -> Standing:
+        curves = result if isinstance(result, CurveResult) else None
+        if curves and self.moves(curves):
+            return Standing(1, reason=_oddity(curves, self.structure.input))
+        if self.place is None:
+            if curves:
+                return Standing(curves.freedoms, reason=_LOST if curves.branches else "")
+            return Standing(self.nullity, "It cannot be assembled with these lengths")
+        if curves and self.nullity and not curves.degenerate:
+            return Standing(self.nullity, "It cannot move", _TREMBLES, frozenset(self.structure.variables))
+        return standing_of(self.kinematics, self.place, self.nullity)
+
+
+def stands_still(result: CurveResult, input: str) -> bool:
+    travel, span = result.branches[0][input], result.ranges[input]
+    return bool(travel.max() - travel.min() < 1e-9 * (span.high - span.low))
+
+
+def _oddity(result: CurveResult, input: str) -> str:
+    """What is amiss with a motion, if anything."""
+    if stands_still(result, input):
+        return f"It moves, but the input {input} stands still: it is in a rigid part. Choose another input."
+    if any(each.kind == "boundary" for each in result.special_points):
+        reach = max(span.high for span in result.ranges.values() if not span.periodic)
+        return (
+            f"A slot's travel runs on beyond ±{reach:.4g}, where it is cut off. Nothing is known of what lies further."
+        )
+    return ""
+
+
+class Still(Result):
+    """The answer where there is no curve. It has a curve result's fields, so that a script can read either."""
+
+    def __init__(self, problem: Problem, settings: Values, request: Request, drawn: Drawn) -> None:
+        self._drawn, self._standing, self._method = drawn, drawn.standing(), request.method.name
+        super().__init__(problem, settings, request, [self._standing.reason] if self._standing.reason else [])
+
+    @property
+    def solved(self) -> bool:
+        return self._drawn.place is not None
+
+    @property
+    def summary(self) -> str:
+        return self._standing.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        variables, place, freedoms = list(self._drawn.structure.variables), self._drawn.place, self._standing.freedoms
+        isolated, residual = [], 0.0
+        if place is not None and variables:
+            kinematics = self._drawn.kinematics
+            residual = float(abs(kinematics.linearised(place)[0]).max(initial=0))
+            joints = {name: list(xy(at)) for name, at in kinematics.places(place).items()}
+            point = {"kind": "isolated", "branch": None, "arc_length": None, "joints": joints}
+            isolated = [point | {"values": dict(zip(variables, place.tolist()))}] if freedoms == 0 else []
+        return super().to_dict() | {
+            "variables": variables,
+            "method": self._method,
+            "branches": [],
+            "special_points": isolated,
+            "components": int(self.solved and bool(variables)),
+            "coverage": "unproved",
+            "unresolved": [],
+            "max_residual": residual,
+            "degenerate": self.solved and freedoms > 1,
+            "mobility": freedoms,
+        }
