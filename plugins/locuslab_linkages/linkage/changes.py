@@ -37,7 +37,7 @@ def changes_of(draft: Draft) -> Changes:
     for key, name in (("input", input), ("output", output)):
         changes |= {key: name} if name != p[key] else {}
     keyed, lengths = _keyed(draft, locked)
-    if draft.renamed and not draft.redrawn:
+    if draft.states_pose and not draft.redrawn:
         changes |= {"pose": draft.pose, "pose_lengths": lengths}
     return changes | keyed
 

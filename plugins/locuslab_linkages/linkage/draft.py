@@ -30,7 +30,8 @@ class Draft:
         self.settings, self.size = p, pose.kinematics.size
         self.redrawn = True
         """An edit that changes no shape may clear this, and the study then keeps its drawing."""
-        self.renamed = False
+        self.states_pose = False
+        """Must a study that keeps its drawing be given the pose? It must where that has new names, or a new input."""
         self.pose = pose_of(pose.structure, pose.place)
         self.joints = dict(pose.joints)
         self.links = {name: list(joints) for name, joints in links_of(p).items()}
@@ -205,7 +206,7 @@ class Draft:
         self.joints = {new if name == old else name: place for name, place in self.joints.items()}
         self.former[f"joints.{new}"] = f"joints.{old}"
         self._substitute(old, new)
-        self.renamed = True
+        self.states_pose = True
 
     def _substitute(self, old: str, new: str) -> None:
         def swapped(names: Iterable[str]) -> list[str]:
@@ -235,7 +236,7 @@ class Draft:
         self.input, self.output = swapped(self.input), swapped(self.output)
         self.locked_offsets = list(map(swapped, self.locked_offsets))
         self.pose = {swapped(name): value for name, value in self.pose.items()}
-        self.renamed = True
+        self.states_pose = True
         self.former |= {f"slots.{new}": f"slots.{old}"} if new in self.slots else {}
 
 

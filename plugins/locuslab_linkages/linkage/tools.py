@@ -139,7 +139,7 @@ class _Stroke:
 
     def input(self) -> None:
         draft, name = self.draft, self._variable()
-        draft.input, draft.redrawn = name, False
+        draft.input, draft.redrawn, draft.states_pose = name, False, bool(vars(self._p.lengths))
         draft.output = self._pose.structure.input if draft.output == name else draft.output
 
     def output(self) -> None:

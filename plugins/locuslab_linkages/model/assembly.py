@@ -38,12 +38,22 @@ def carry(stages: Callable[[float], Kinematics], guess: Floats) -> Floats | None
         return None
     if first is last:
         return start
+    if not _drives(first, start):
+        place, closed = _newton(last, start, None)
+        return place if closed else None
     if (place := _in_stages(stages, first, start)) is not None:
         driven, closed = _newton(last, place, wanted)
         return driven if closed else place
     # The assembly may exist again beyond a gap, as when the drawing is rough.
     place, closed = _newton(last, start, wanted)
     return place if closed and not _flips(last, first.jacobian(start), last.jacobian(place)) else None
+
+
+def _drives(kinematics: Kinematics, place: Floats) -> bool:
+    """Can the input move? In a rigid part, or right at a dead point, holding it would only stop the loops closing."""
+    _, values, axes = np.linalg.svd(kinematics.jacobian(place) * kinematics.units)
+    motions = axes[(values > 1e-7 * kinematics.size).sum() :]
+    return bool(np.abs(motions[:, kinematics.input]).sum() > 1e-7)
 
 
 def _in_stages(stages: Callable[[float], Kinematics], here: Kinematics, place: Floats) -> Floats | None:
