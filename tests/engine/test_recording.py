@@ -65,3 +65,13 @@ def test_an_exception_in_a_callback_reaches_the_caller():
 
     with pytest.raises(KeyError, match="out of the table"):
         trace(system(residuals, **BOX), [(0.2, 0.2)])
+
+
+def test_the_kernels_own_sine_and_cosine_are_good_to_rounding():
+    waves = system(lambda x, y: [np.sin(x), np.cos(x)], x=(-1, 1), y=(-1, 1))
+    random = np.random.default_rng(0)
+    angles = np.concatenate(
+        [random.normal(size=3000) * 10 ** random.uniform(-8, 6, 3000), np.arange(-50, 50) * np.pi / 2]
+    )
+    found = sample(waves, np.column_stack([angles, 0 * angles])).residuals
+    assert found == pytest.approx(np.column_stack([np.sin(angles), np.cos(angles)]), rel=5e-16, abs=1e-26)

@@ -7,10 +7,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .control import Control
-from .kernels.layout import ARC, CLOSED, CROSSING, FOLD, KIND, NOTE, PERIOD, SCALE, TANGENT, VARIABLE, Floats
+from .kernels.layout import (
+    ARC,
+    CLOSED,
+    CROSSING,
+    FOLD,
+    KIND,
+    NOTE,
+    PERIOD,
+    SCALE,
+    TANGENT,
+    VARIABLE,
+    WATCHED,
+    Floats,
+    Lanes,
+)
 from .pieces import Piece
 from .points import Point, Points
 
+_LANES = 64
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
 
@@ -85,23 +100,31 @@ class Branch(Points):
         if not whole:
             first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
             data = data[max(first - 1, 0) : last + 1]
+        m, width = self._system.program.equations, min(2 * len(values), _LANES)
+        shapes = (len(self._system.program.registers), width), (m, m + 2, width), (m + 2, width)
+        lanes = Lanes(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
         while count < 0:
             found, room = self._system.points(room), 4 * room
-            count = self._system.call(sweep, Control(), data, column, values, found) if len(values) else 0
+            count = self._system.call(sweep, Control(), lanes, data, column, values, found) if len(values) else 0
         low, high = (0, count) if whole else found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length))
         return found[low:high]
 
     def _with_turns(self, column: int) -> Floats:
-        """The points, the marked ones and a variable's turning points, so that it runs one way in every segment."""
+        """The points, with the singular ones and a variable's turning points: it runs one way in every segment."""
         from .kernels.locate import AT_TANGENT
 
         if column not in self._monotone:
-            data, rates = self._data, self._data[:, TANGENT, column]
-            turning = np.flatnonzero(rates[:-1] * rates[1:] < -(_AT_REST**2))
-            if len(turning) or (self._marks[:, NOTE, KIND] != FOLD).any():
-                turning = turning[self.arcs[turning + 1] > self.arcs[turning]]
-                data = np.concatenate([data, self._marks, self._locate(data, AT_TANGENT, column, turning, 0 * turning)])
-                data = data[np.argsort(data[:, NOTE, ARC], kind="stable")]
+            data, notes = self._data, self._marks[:, NOTE]
+            more = self._marks[(notes[:, KIND] != FOLD) | (notes[:, VARIABLE] == column)] if len(notes) else self._marks
+            if not self._system.frame[column, WATCHED]:
+                rates = data[:, TANGENT, column]
+                turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (np.diff(self.arcs) > 0))
+                more = np.concatenate([more, self._locate(data, AT_TANGENT, column, turning, 0 * turning)])
+            if len(more):
+                more = more[more[:, NOTE, ARC].argsort()]
+                cuts = [0, *self.arcs.searchsorted(more[:, NOTE, ARC], "right").tolist(), len(data)]
+                parts = [part for k in range(len(cuts) - 1) for part in (data[cuts[k] : cuts[k + 1]], more[k : k + 1])]
+                data = np.concatenate(parts)
             self._monotone[column] = data
         return self._monotone[column]
 

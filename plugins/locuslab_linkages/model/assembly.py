@@ -41,9 +41,9 @@ def carry(stages: Callable[[float], Kinematics], guess: Floats) -> Floats | None
     if not _drives(first, start):
         place, closed = _newton(last, start, None)
         return place if closed else None
-    if (place := _in_stages(stages, first, start)) is not None:
-        driven, closed = _newton(last, place, wanted)
-        return driven if closed else place
+    if (carried := _in_stages(stages, first, start)) is not None:
+        driven, closed = _newton(last, carried, wanted)
+        return driven if closed else carried
     # The assembly may exist again beyond a gap, as when the drawing is rough.
     place, closed = _newton(last, start, wanted)
     return place if closed and not _flips(last, first.jacobian(start), last.jacobian(place)) else None

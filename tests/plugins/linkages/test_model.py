@@ -238,6 +238,8 @@ def test_an_endless_travel_is_cut_off_with_a_warning():
 
 
 def test_a_rigid_triangle_takes_a_new_length_and_keeps_its_side():
-    study = linkage_of({"O": 0, "Q": 4, "A": 1 + 2j}, left="OA", right="QA").replace({"lengths.O-A": 3, "lengths.Q-A": 5})
+    study = linkage_of({"O": 0, "Q": 4, "A": 1 + 2j}, left="OA", right="QA").replace(
+        {"lengths.O-A": 3, "lengths.Q-A": 5}
+    )
     [point] = locuslab.solve(study, search=False).to_dict()["special_points"]
     assert (point["kind"], point["joints"]["A"]) == ("isolated", pytest.approx([0, 3], abs=1e-10))

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from . import layout as op
 from .compiler import kernel, plain
 from .layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
+from .waves import LARGEST_ANGLE, sine_and_cosine
 
 
 @intrinsic
@@ -114,10 +115,7 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
         elif operation == op.SIN:
             after = row + np.uint64(1)
             paired = bool(after < np.uint64(end) and code[after, 0] == op.COS and code[after, 2] == code[row, 2])
-            if paired:  # side by side, they compile to one call
-                value, cosine = math.sin(a), math.cos(a)
-            else:
-                value = math.sin(a)
+            value, cosine = sine_and_cosine(a) if abs(a) < LARGEST_ANGLE else (math.sin(a), math.cos(a))
         elif operation == op.COS:
             value, paired = cosine if paired else math.cos(a), False
         else:

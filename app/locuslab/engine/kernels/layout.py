@@ -158,3 +158,12 @@ class Arcs(NamedTuple):
     middles: Floats  # a solved point of each
     reached: Floats  # the range of its parameter that is covered
     allowance: Integers  # one number: the segments that may still be looked at. Arcs beyond that are BLURRED
+
+
+class Lanes(NamedTuple):
+    """Working memory for many points at once. See `lanes.py`."""
+
+    registers: Floats  # (registers, lanes)
+    matrix: Floats  # (m, m + 2, lanes)
+    spare: Floats  # (m + 2, lanes)
+    owners: Integers  # (2, lanes): each lane's point, and that point's segment

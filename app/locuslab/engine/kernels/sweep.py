@@ -1,22 +1,19 @@
 """The exact points at which a variable has each of many values.
 
-Away from its folds the variable itself is the curve's parameter, and a segment's cubic is so near the curve that one
-Newton step is enough. So the Jacobian is factored once, and those factors also confirm the step and refine the tangent.
-The cubic strays from the curve by nearly f²(1 - f)² times one vector, which each point measures for the next.
+Away from its folds the variable itself is the curve's parameter, and a segment's cubic is a close guess. Such points
+are corrected in batches. The others, and any whose correction is in doubt, are located one by one.
 """
 
 import math
 
 from .compiler import entry_point, kernel, plain
-from .interpret import evaluate, observe, run
+from .interpret import run
+from .lanes import newton_lanes, run_lanes
 from .layout import (
-    AFTER_SPARE,
     ARC,
-    BEFORE_SPARE,
-    DELTA,
-    NORMAL,
     NOTE,
     OUTPUT,
+    OUTPUTS,
     PERIOD,
     PROLOGUE,
     RATE,
@@ -25,152 +22,109 @@ from .layout import (
     SIGN,
     TANGENT,
     Floats,
+    Lanes,
     Machine,
     X,
 )
 from .locate import AT_VALUE, length_to, locate
 from .newton import CONVERGED, rounding
 from .reference import by_reference
-from .segment import chord, interpolate
+from .segment import chord, copy_point
 
 _STEEP = 1e-3  # the least share of a chord for which a variable can stand in as its parameter
-_NEAR = 1e-4  # of the chord: a first step so short leaves the factors good for the tangent
+_NEAR = 1e-5  # a correction that goes further may be bound for another branch
 _NODES = 0.5 - math.sqrt(0.15), 0.5, 0.5 + math.sqrt(0.15)
+_SHARE = SIGN  # while a point waits in a lane, this note has how far along its segment it is
 
 
 @kernel
-def _factor(machine: Machine, index: int) -> bool:
-    """LU of the scaled Jacobian without one column, in `matrix`. Column m records the exchanges of rows.
-
-    `linear.triangulate` will not do, since it keeps no factors for further right-hand sides.
-    """
-    n, m, matrix = machine.n, machine.m, machine.matrix
-    for row in range(m):
-        for k in range(m):
-            i = k + (k >= index)
-            matrix[row, k] = machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE]
-    for k in range(m):
-        best = k
-        for row in range(k + 1, m):
-            if abs(matrix[row, k]) > abs(matrix[best, k]):
-                best = row
-        if not abs(matrix[best, k]) > 0.0:
-            return False
-        matrix[k, m] = best
-        for column in range(k, m if best != k else k):
-            matrix[k, column], matrix[best, column] = matrix[best, column], matrix[k, column]
-        matrix[k, k] = 1.0 / matrix[k, k]
-        for row in range(k + 1, m):
-            matrix[row, k] *= matrix[k, k]
-            for column in range(k + 1, m if matrix[row, k] != 0.0 else 0):
-                matrix[row, column] -= matrix[row, k] * matrix[k, column]
-    return True
+def _locate_alone(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> None:
+    slack = 1e-14 * machine.frame[index, SCALE]
+    for end in (a, b):  # rounding would make two points, or none, of an extreme value
+        if abs(end[TANGENT, index]) < 1e-6 and abs(end[X, index] - target) <= slack:
+            target = end[X, index]
+    locate(machine, a, b, plain(AT_VALUE), index, target, point)
+    point[NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, point)
 
 
 @kernel
-def _solve(machine: Machine, side: Floats) -> float:
-    """Replace a right-hand side by its solution, and return the largest entry."""
-    m, matrix, largest = machine.m, machine.matrix, 0.0
-    for k in range(m):
-        best = int(matrix[k, m])
-        side[k], side[best] = side[best], side[k]
-        for row in range(k + 1, m):
-            side[row] -= matrix[row, k] * side[k]
-    for k in range(m - 1, -1, -1):
-        for column in range(k + 1, m):
-            side[k] -= matrix[k, column] * side[column]
-        side[k] *= matrix[k, k]
-        largest = max(largest, abs(side[k]))
-    return largest
-
-
-@kernel
-def _refine_tangent(machine: Machine, index: int, point: Floats) -> float:
-    """Against the Jacobian in the registers. Returns the size of the change."""
-    n, m, side = machine.n, machine.m, machine.vectors[DELTA]
-    for row in range(m):
-        total = 0.0
-        for i in range(n):
-            total += machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE] * point[TANGENT, i]
-        side[row] = total
-    change = _solve(machine, side)
-    for k in range(m):
-        point[TANGENT, k + (k >= index)] -= side[k]
-    return change
-
-
-@kernel
-def _hold(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> bool:
-    """The point of a segment at which a variable is `target`. False near its folds, and wherever it is unsure."""
-    length, speed_a, speed_b = chord(machine, a, b)
-    across = machine.vectors[NORMAL, index] * length
-    leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
-    share = (target - a[X, index]) / (b[X, index] - a[X, index])
-    if not (0 < share < 1 and 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length):
-        return False
-    if machine.m != machine.n - 1 or machine.callback or a[NOTE, SIGN] != b[NOTE, SIGN]:
-        return False
+def _fraction(share: float, leaving: float, arriving: float) -> float:
+    """Where a cubic from 0 to 1, with these slopes at its ends, has the value `share`."""
     f = share
-    for _ in range(3):  # Newton's method on the cubic
+    for _ in range(4):
         g = 1.0 - f
-        value = f * (f * (3 - 2 * f) + g * (g * leaving - f * arriving))
-        f -= (value - share) / (6 * f * g + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving)
-    interpolate(machine, a, b, f, point)
-    bump, guess, stray = (f * (1 - f)) ** 2, machine.spare[BEFORE_SPARE, X], machine.spare[AFTER_SPARE, X]
-    for i in range(machine.n):
-        guess[i] = point[X, i]
-        point[X, i] += bump * stray[i]
-    point[X, index] = guess[index] = target
-    side, reach, done = machine.vectors[DELTA], _NEAR * length, CONVERGED + rounding(machine, point)
-    for attempt in range(5):
-        evaluate(machine, point)
-        if attempt == 0 and not _factor(machine, index):
-            return False
-        for row in range(machine.m):
-            side[row] = point[RESIDUAL, row]
-        step = _solve(machine, side)
-        if step <= done:
+        step = (f * (f * (3 - 2 * f) + g * (g * leaving - f * arriving)) - share) / (
+            6 * f * g + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving
+        )
+        f -= step
+        if abs(step) < 1e-4:
             break
-        if attempt == 4 or not step <= reach:
-            return False
-        for k in range(machine.m):
-            point[X, k + (k >= index)] -= side[k] * machine.frame[k + (k >= index), SCALE]
-    for i in range(machine.n if bump > 1e-4 else 0):
-        stray[i] = (point[X, i] - guess[i]) / bump
-    for attempt in range(4):
-        if _refine_tangent(machine, index, point) < 1e-9:
-            break
-        if attempt == 3:
-            return False
-    square = 0.0
-    for i in range(machine.n):
-        square += point[TANGENT, i] ** 2
-    square = 1.0 / math.sqrt(square)
-    for i in range(machine.n):
-        point[TANGENT, i] *= square
-    observe(machine, point)
-    point[NOTE, SIGN] = a[NOTE, SIGN]
-    if f < 0.5:
-        point[NOTE, ARC] = a[NOTE, ARC] + _cubic_length(machine, a, point)
-    else:
-        point[NOTE, ARC] = b[NOTE, ARC] - _cubic_length(machine, point, b)
-    return True
+    return f
 
 
 @kernel
 def _cubic_length(machine: Machine, a: Floats, b: Floats) -> float:
     """Its error grows with the fifth power of the length, and is about 1e-10 on half a segment."""
-    length, speed_a, speed_b = chord(machine, a, b)
-    total = 0.0
-    for f in _NODES:
-        g, square = 1.0 - f, 0.0
-        for k in range(machine.measured):
-            slope = 6 * f * g * (b[OUTPUT, k] - a[OUTPUT, k])
-            if length > 1e-8:  # a shorter chord's direction is mostly rounding, and it is straight
-                slope += g * (1 - 3 * f) * speed_a * a[RATE, k] + f * (3 * f - 2) * speed_b * b[RATE, k]
-            square += slope * slope
-        total += (8 if f == 0.5 else 5) / 18 * math.sqrt(square)
-    return total
+    square = along_a = along_b = 0.0
+    for i in range(machine.n):
+        step = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
+        square, along_a, along_b = square + step * step, along_a + step * a[TANGENT, i], along_b + step * b[TANGENT, i]
+    curved = square > 1e-16  # a shorter chord's direction is mostly rounding, and it is straight
+    speed_a, speed_b = (square / along_a, square / along_b) if curved else (0.0, 0.0)
+    first = middle = last = 0.0
+    f, g = _NODES[0], _NODES[2]
+    for k in range(machine.measured):
+        across, leaving, arriving = b[OUTPUT, k] - a[OUTPUT, k], speed_a * a[RATE, k], speed_b * b[RATE, k]
+        first += (0.6 * across + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving) ** 2
+        middle += (1.5 * across - 0.25 * (leaving + arriving)) ** 2
+        last += (0.6 * across + f * (1 - 3 * g) * leaving + g * (3 * g - 2) * arriving) ** 2
+    return (5 * (math.sqrt(first) + math.sqrt(last)) + 8 * math.sqrt(middle)) / 18
+
+
+@kernel
+def _tangents(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
+    """Into the points, and into the registers from which the outputs' rates follow."""
+    n, m, matrix = machine.n, machine.m, lanes.matrix
+    for lane in range(count):
+        point, square = found[lanes.owners[0, lane]], 1.0
+        for k in range(m):
+            square += matrix[k, m, lane] ** 2
+        factor = math.copysign(1.0, points[lanes.owners[1, lane], TANGENT, index]) / math.sqrt(square)
+        for i in range(n):
+            point[TANGENT, i] = factor if i == index else -factor * matrix[i - (i > index), m, lane]
+            lanes.registers[n + i, lane] = point[TANGENT, i] * machine.frame[i, SCALE]
+
+
+@kernel
+def _correct_batch(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
+    n, m, registers, slots, steps = machine.n, machine.m, lanes.registers, machine.slots, lanes.spare[1]
+    tolerance = CONVERGED + rounding(machine, found[lanes.owners[0, count - 1]])
+    newton_lanes(machine, lanes, index, tolerance, count)
+    for lane in range(count):
+        steps[lane] = lanes.spare[0, lane]
+    _tangents(machine, lanes, points, index, found, count)
+    run_lanes(machine, lanes, plain(OUTPUTS), plain(OUTPUTS + 1), count)
+    first, outputs = m * (n + 1), machine.outputs
+    for lane in range(count):
+        point, a, b = found[lanes.owners[0, lane]], points[lanes.owners[1, lane]], points[lanes.owners[1, lane] + 1]
+        sure, finite = steps[lane] <= tolerance, 0.0
+        for i in range(n):
+            sure &= abs(registers[i, lane] - point[X, i]) <= _NEAR * machine.frame[i, SCALE]
+            point[X, i] = registers[i, lane]
+        for row in range(m):
+            point[RESIDUAL, row] = registers[slots[row], lane]
+        for k in range(outputs):
+            point[OUTPUT, k], point[RATE, k] = (
+                registers[slots[first + k], lane],
+                registers[slots[first + outputs + k], lane],
+            )
+            finite += 0.0 * point[OUTPUT, k]
+        if not (sure and finite == 0.0):
+            _locate_alone(machine, a, b, index, point[X, index], point)
+            continue
+        early = point[NOTE, _SHARE] < 0.5
+        length = _cubic_length(machine, a if early else point, point if early else b)
+        point[NOTE, ARC], point[NOTE, SIGN] = a[NOTE, ARC] + length if early else b[NOTE, ARC] - length, a[NOTE, SIGN]
 
 
 @kernel
@@ -183,43 +137,66 @@ def _count_below(values: Floats, bound: float) -> int:
 
 
 @kernel
-def _place(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> None:
-    slack = 1e-14 * machine.frame[index, SCALE]
-    for end in (a, b):  # rounding would make two points, or none, of an extreme value
-        if abs(end[TANGENT, index]) < 1e-6 and abs(end[X, index] - target) <= slack:
-            target = end[X, index]
-    if not _hold(machine, a, b, index, target, point):
-        locate(machine, a, b, plain(AT_VALUE), index, target, point)
-        point[NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, point)
+def _each_once(found: Floats, count: int, apart: float) -> int:
+    """A value at a segment's end was found in both segments."""
+    kept = min(count, 1)
+    for k in range(1, count):
+        if found[k, NOTE, ARC] - found[kept - 1, NOTE, ARC] > apart:
+            if kept < k:
+                copy_point(found[k], found[kept])
+            kept += 1
+    return kept
 
 
 @entry_point
-def sweep(whole: Machine, points: Floats, index: int, values: Floats, found: Floats) -> int:
+def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values: Floats, found: Floats) -> int:
     """Fill `found` in order along the points, between any two of which the variable must run one way.
 
     The values are sorted, and span less than a period. Returns how many there are, or -1 if there is no room.
     """
-    machine = by_reference(whole)
+    machine, lanes = by_reference(whole), by_reference(whole_lanes)
     run(machine, plain(PROLOGUE))
-    period, slack = machine.frame[index, PERIOD], 1e-14 * machine.frame[index, SCALE]
-    count, apart = 0, 1e-9 * (points[-1, NOTE, ARC] - points[0, NOTE, ARC])
+    registers, width = lanes.registers, lanes.registers.shape[1]
+    for register in range(len(registers)):
+        for lane in range(width):
+            registers[register, lane] = machine.registers[register]
+    n, period, slack = machine.n, machine.frame[index, PERIOD], 1e-14 * machine.frame[index, SCALE]
+    count = waiting = 0
     for segment in range(len(points) - 1):
         a, b = points[segment], points[segment + 1]
-        if not b[NOTE, ARC] > a[NOTE, ARC]:
-            continue
-        low, high = min(a[X, index], b[X, index]) - slack, max(a[X, index], b[X, index]) + slack
-        for i in range(machine.n):
-            machine.spare[AFTER_SPARE, X, i] = 0.0
-        rising = b[X, index] >= a[X, index]
+        start, run_up = a[X, index], b[X, index] - a[X, index]
+        low, high = min(start, b[X, index]) - slack, max(start, b[X, index]) + slack
         first_lap = math.ceil((low - values[-1]) / period) if period else 0
         last_lap = math.floor((high - values[0]) / period) if period else 0
+        if last_lap < first_lap or not b[NOTE, ARC] > a[NOTE, ARC]:
+            continue
+        length, speed_a, speed_b = chord(machine, a, b)
+        across = run_up / machine.frame[index, SCALE]
+        leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
+        regular = machine.m == n - 1 and not machine.callback and a[NOTE, SIGN] == b[NOTE, SIGN]
+        steep = 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length
         for lap in range(first_lap, last_lap + 1):
-            shift = period * (lap if rising else first_lap + last_lap - lap)
+            shift = period * (lap if run_up >= 0 else first_lap + last_lap - lap)
             first, end = _count_below(values, low - shift), _count_below(values, high - shift)
+            if count + end - first > len(found):
+                return -1
             for k in range(first, end):
-                if count == len(found):
-                    return -1
-                _place(machine, a, b, index, values[k if rising else first + end - 1 - k] + shift, found[count])
-                if count == 0 or found[count, NOTE, ARC] - found[count - 1, NOTE, ARC] > apart:
-                    count += 1
-    return count
+                target, point = values[k if run_up >= 0 else first + end - 1 - k] + shift, found[count]
+                count, share = count + 1, (target - start) / run_up
+                if not (regular and steep and 0 < share < 1):
+                    _locate_alone(machine, a, b, index, target, point)
+                    continue
+                f = point[NOTE, _SHARE] = _fraction(share, leaving, arriving)
+                rise, from_a, from_b = f * f * (3 - 2 * f), f * (1 - f) ** 2 * speed_a, f * f * (f - 1) * speed_b
+                for i in range(n):
+                    bend = (from_a * a[TANGENT, i] + from_b * b[TANGENT, i]) * machine.frame[i, SCALE]
+                    point[X, i] = target if i == index else a[X, i] + rise * (b[X, i] - a[X, i]) + bend
+                    registers[i, waiting] = point[X, i]
+                lanes.owners[0, waiting], lanes.owners[1, waiting] = count - 1, segment
+                waiting += 1
+                if waiting == width:
+                    _correct_batch(machine, lanes, points, index, found, waiting)
+                    waiting = 0
+    if waiting:
+        _correct_batch(machine, lanes, points, index, found, waiting)
+    return _each_once(found, count, 1e-9 * (points[-1, NOTE, ARC] - points[0, NOTE, ARC]))

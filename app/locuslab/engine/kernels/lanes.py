@@ -1,0 +1,138 @@
+"""Newton's method on many points at once, with one variable held.
+
+Every array has a last axis of *lanes*, one for each point, and every inner loop runs along it. So an instruction of the
+tape is decoded once for them all, and the arithmetic vectorises. QR stands in for elimination, since it has no pivots
+to choose lane by lane.
+"""
+
+import math
+
+from . import layout as op
+from .compiler import kernel, plain
+from .interpret import apply
+from .layout import EQUATIONS, OUTPUTS, SCALE, Floats, Lanes, Machine
+from .waves import LARGEST_ANGLE, sine_and_cosine
+
+
+@kernel
+def _waves(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
+    for lane in range(count):
+        angle = angles[lane] if abs(angles[lane]) < LARGEST_ANGLE else math.nan  # such a lane fails, and is done alone
+        sines[lane], cosines[lane] = sine_and_cosine(angle)
+
+
+@kernel
+def run_lanes(machine: Machine, lanes: Lanes, first: int, end: int, count: int) -> None:
+    """The tape's sections from `first` up to `end`."""
+    code, registers, spare = machine.code, lanes.registers, lanes.spare[0]
+    row, last = machine.sections[first], machine.sections[end]
+    while row < last:
+        operation, value, a, b = code[row, 0], registers[code[row, 1]], registers[code[row, 2]], registers[code[row, 3]]
+        row += 1
+        if operation == op.MUL or operation == op.SQ:  # an operation on one operand has it on both sides
+            for lane in range(count):
+                value[lane] = a[lane] * b[lane]
+        elif operation == op.DIV:
+            for lane in range(count):
+                value[lane] = a[lane] / b[lane]
+        elif operation == op.ADD or operation == op.TWICE:
+            for lane in range(count):
+                value[lane] = a[lane] + b[lane]
+        elif operation == op.SUB:
+            for lane in range(count):
+                value[lane] = a[lane] - b[lane]
+        elif operation == op.NEG:
+            for lane in range(count):
+                value[lane] = -a[lane]
+        elif operation == op.SIN or operation == op.COS:
+            paired = operation == op.SIN and row < last and code[row, 0] == op.COS and code[row, 2] == code[row - 1, 2]
+            other = registers[code[row, 1]] if paired else spare
+            _waves(a, value if operation == op.SIN else other, other if operation == op.SIN else value, count)
+            row += paired
+        else:
+            for lane in range(count):
+                value[lane] = apply(operation, a[lane], b[lane])
+
+
+@kernel
+def _linearise(machine: Machine, lanes: Lanes, held: int, count: int) -> None:
+    """Fill `matrix` with the scaled Jacobian of the other variables, the held one's column, and the residuals."""
+    run_lanes(machine, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+    n, m, slots = machine.n, machine.m, machine.slots
+    for row in range(m):
+        largest = 1e-300
+        for i in range(n):
+            largest = max(largest, abs(lanes.registers[slots[m + row * n + i], 0]) * machine.frame[i, SCALE])
+        for column in range(n + 1):
+            i = held if column == m else column + (column >= held)
+            source = lanes.registers[slots[m + row * n + i] if column < n else slots[row]]
+            target, factor = lanes.matrix[row, column], (machine.frame[i, SCALE] if column < n else 1.0) / largest
+            for lane in range(count):
+                target[lane] = factor * source[lane]
+
+
+@kernel
+def _add_products(target: Floats, one: Floats, other: Floats, sign: float, count: int) -> None:
+    for lane in range(count):
+        target[lane] += sign * one[lane] * other[lane]
+
+
+@kernel
+def _solve(lanes: Lanes, m: int, count: int) -> None:
+    """Replace the last two columns by the solutions that they give as right-hand sides."""
+    matrix, total, weight, pivots = lanes.matrix, lanes.spare[0], lanes.spare[1], lanes.spare[2:]
+    for k in range(m):
+        head, pivot = matrix[k, k], pivots[k]
+        for lane in range(count):
+            total[lane] = 0.0
+        for row in range(k, m):
+            _add_products(total, matrix[row, k], matrix[row, k], 1.0, count)
+        for lane in range(count):
+            pivot[lane] = -math.copysign(math.sqrt(total[lane]), head[lane])
+            head[lane] -= pivot[lane]
+            weight[lane] = 1.0 / (pivot[lane] * head[lane])
+            pivot[lane] = weight[lane] * head[lane]  # its inverse
+        for column in range(k + 1, m + 2):
+            for lane in range(count):
+                total[lane] = 0.0
+            for row in range(k, m):
+                _add_products(total, matrix[row, k], matrix[row, column], 1.0, count)
+            for lane in range(count):
+                total[lane] *= weight[lane]
+            for row in range(k, m):
+                _add_products(matrix[row, column], total, matrix[row, k], 1.0, count)
+    for side in range(m, m + 2):
+        for k in range(m - 1, -1, -1):
+            value, inverse = matrix[k, side], pivots[k]
+            for column in range(k + 1, m):
+                _add_products(value, matrix[k, column], matrix[column, side], -1.0, count)
+            for lane in range(count):
+                value[lane] *= inverse[lane]
+
+
+@kernel
+def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, count: int) -> None:
+    """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
+
+    Afterwards `spare[0]` has each lane's last step, which was not taken, and column m of `matrix` has minus the scaled
+    slope of each other variable.
+    """
+    m, steps = machine.m, lanes.spare[0]
+    for left in range(4, -1, -1):
+        _linearise(machine, lanes, held, count)
+        _solve(lanes, m, count)
+        for lane in range(count):
+            steps[lane] = 0.0
+        for k in range(m):
+            _add_products(steps, lanes.matrix[k, m + 1], lanes.matrix[k, m + 1], 1.0, count)
+        moving = 0
+        for lane in range(count):
+            steps[lane] = math.sqrt(steps[lane])
+            moving += steps[lane] > tolerance
+        if not (moving and left):
+            return
+        for k in range(m):
+            i = k + (k >= held)
+            variable, step, scale = lanes.registers[i], lanes.matrix[k, m + 1], machine.frame[i, SCALE]
+            for lane in range(count):
+                variable[lane] -= scale * step[lane]
