@@ -123,12 +123,11 @@ class LinkageProblem(LoopEquations):
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
         structure, tracer = self.model(result.settings).structure, self.traced(result.settings)[0]
-        output = structure.output
-        first = result.quantity(output).name if output else f"{tracer}.y"
-        speed, acceleration = (
-            (f"{output}.velocity", f"{output}.acceleration") if output else (f"{tracer}.v", f"{tracer}.a")
-        )
-        names = (first, TRANSMISSION, speed) if has_transmission(structure) else (first, speed, acceleration)
+        output, names = structure.output, [f"{tracer}.x", f"{tracer}.y", f"{tracer}.v"]
+        if output:
+            names = [result.quantity(output).name, f"{output}.velocity", f"{output}.acceleration"]
+        if has_transmission(structure):
+            names[1:] = TRANSMISSION, names[1]
         plots = [Plot(result.quantity(structure.input).name, (name,)) for name in names]
         return [*plots[:2], residual_plot(result)] if result.comparison else plots
 

@@ -150,7 +150,7 @@ class Tables(QSplitter):
                     page.setParent(None)
                     page.deleteLater()
             self.views = {table.title: self._add(table.title) for table in tables}
-            self.setSizes([1000 + 200 * index for index in range(len(tables))])
+            self.setSizes([1000] * len(tables))
         for table in tables:
             self.views[table.title].show_table(table, self._theme)
 

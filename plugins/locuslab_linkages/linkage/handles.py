@@ -93,7 +93,7 @@ def handles(p: Values, pose: Pose) -> list[Item]:
                 xy(line.end),
                 drag,
                 f"Turn {slot}",
-                colour=Tone.GUIDE,
+                colour=Tone.Z,
                 rounds="place",
                 shows=f"slots.{slot}.angle",
                 typed=ask,

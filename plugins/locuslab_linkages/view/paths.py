@@ -21,6 +21,8 @@ from locuslab.plugin import special_table as every_variable
 from ..analysis.tolerance import Deviations
 from ..model import GROUND, Structure
 
+_MOST_GUIDES = 16  # more faint paths would be only clutter
+
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
 
@@ -32,6 +34,7 @@ def items(
     result: CurveResult, structure: Structure, traced: Sequence[str], deviations: Sequence[Deviations], namer: Namer
 ) -> list[Item]:
     others = [joint for joint in structure.joints if joint not in (*traced, *structure.links[GROUND].joints)]
+    others = others if len(others) <= _MOST_GUIDES else []
     found: list[Item] = []
     for branch, each in zip(result.branches, deviations):
         found += [Patch(each.band(joint).polygons, branch.index, "Tolerance band", branch.index) for joint in traced]

@@ -13,7 +13,7 @@ from ..model.plane import hull
 
 _OVERRUN = 0.07  # of the size: how far a slot is drawn beyond its travel
 _UNKNOWN_TRAVEL = 0.25
-_SHARES = np.linspace(0, 1, 101)
+_SHARES = np.linspace(0, 1, 11), np.linspace(0, 1, 101)  # of a drag: a quick look, and then a close one
 
 
 class Line(NamedTuple):
@@ -57,11 +57,13 @@ class Pose:
         """As far as a joint can be dragged towards a place before the linkage would be assembled another way."""
         if self.branch is None:
             return place
-        joints = np.tile(list(self.joints.values()), (len(_SHARES), 1))
-        column = self.structure.joints.index(joint)
-        joints[:, column] += _SHARES * (place - self.joints[joint])
-        jacobians = self.kinematics.jacobian_if_redrawn(self.place, joints)[..., self.kinematics.followers]
-        if np.linalg.cond(jacobians[0] * self.kinematics.units[self.kinematics.followers]) > 1e6:
-            return place  # it is at a dead point already, where two assemblies are one
-        flipped = np.flatnonzero(np.linalg.slogdet(jacobians[0].T @ jacobians)[0] <= 0)
-        return complex(joints[max(flipped[0] - 2, 0), column]) if len(flipped) else place
+        kinematics, columns = self.kinematics, self.kinematics.followers
+        column, start = self.structure.joints.index(joint), self.joints[joint]
+        for shares in _SHARES:
+            joints = np.tile(list(self.joints.values()), (len(shares), 1))
+            joints[:, column] += shares * (place - start)
+            jacobians = (kinematics.jacobian_if_redrawn(self.place, joints) * kinematics.units)[..., columns]
+            flipped = np.flatnonzero(np.linalg.slogdet(jacobians[0].T @ jacobians)[0] <= 0)
+            if not len(flipped) or np.linalg.cond(jacobians[0]) > 1e6:  # at a dead point, two assemblies are one
+                return place
+        return complex(joints[max(flipped[0] - 2, 0), column])

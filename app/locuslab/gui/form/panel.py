@@ -4,15 +4,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from locuslab.host import blaming
-from locuslab.plugin import Length
+from locuslab.plugin import Choice, Flag, Length, Name, Number
 from locuslab.plugin.lists import Several
 
 from ..marking import Marking
 from ..session import Session
 from ..widgets import IconButton, styled
 from .adding import adder_for
-from .fields import CONTROL, UNIT, Field, NumberField, TextField, field_for
+from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
+from .numbers import NumberField
 from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
+
+
+def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
+    if entry.switch:
+        return SwitchField(session, entry, grid)
+    kinds = (Number, NumberField), (Choice, ChoiceField), (Name, NameField), (Flag, FlagField)
+    return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(session, entry, grid)
 
 
 class Form(QScrollArea):
@@ -106,7 +114,7 @@ class Form(QScrollArea):
         grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
         for entry in (entry for entry in self._entries if entry.section == section):
             adds = isinstance(entry.setting, Several) and not entry.switch
-            self.fields.append((adder_for if adds else field_for)(self._session, entry, grid))
+            self.fields.append((adder_for if adds else _field_for)(self._session, entry, grid))
         heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
         heading.setText(section.replace("&", "&&"))
         heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -25,6 +25,7 @@ from .series import Line
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
 _RIVAL_TONES = Tone.Z, Tone.X, Tone.Y
 _PADDING = 0.08
+_LABEL_SIZE = 0.92  # of the font
 _GHOST = -1  # the branch of a pinned result's line
 _REACH = 9  # pixels within which a click means a marked point
 
@@ -41,12 +42,13 @@ class Chart(pg.PlotWidget):
         self._curves: list[pg.PlotCurveItem] = []
         self._marks: list[tuple[Marker, Floats]] = []
         self._cursor: Floats = np.zeros((0, 2))
+        self._placed: Point | None = None
         self._headings = ("", "")
         self._zoomed = False
         self._panning: QPointF | None = None
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
-        self._box.sigResized.connect(lambda: self.viewport().update())
+        self._box.sigResized.connect(self._on_resized)
         self.getPlotItem().hideButtons()
         self.getPlotItem().showGrid(x=True, y=True)
         self.getPlotItem().getAxis("left").setWidth(60)
@@ -100,7 +102,7 @@ class Chart(pg.PlotWidget):
             curve.setData(line.x, line.y, pen=pen, antialias=True, connect="finite")
         self._zoomed = self._zoomed and not refit
         self._range(refit)
-        self._cursor = self._places(self._session.cursor)
+        self._placed, self._cursor = self._session.cursor, self._places(self._session.cursor)
         self.viewport().update()
 
     def _ghost_lines(self, plot: Plot) -> Iterator[Line]:
@@ -116,7 +118,16 @@ class Chart(pg.PlotWidget):
             return pg.mkPen(self._theme.tones[_RIVAL_TONES[number % len(_RIVAL_TONES)]], width=width)
         return pg.mkPen(colour, width=width, style=_STYLES[number % len(_STYLES)])
 
+    def _on_resized(self) -> None:
+        shown, plot = self._session.shown, self.plot
+        if shown and plot and {plot.x, *plot.y} <= shown.quantities.keys():
+            self._label(shown, shown.quantities[plot.x], [shown.quantities[name] for name in plot.y], plot.rivals)
+        self.viewport().update()
+
     def show_cursor(self) -> None:
+        if self._placed is self._session.cursor:
+            return
+        self._placed = self._session.cursor
         before, self._cursor = self._cursor, self._places(self._session.cursor)
         for x, y in np.nan_to_num(self.pixels(np.vstack([before, self._cursor]))).clip(-1e5, 1e5).tolist():
             self.viewport().update(round(x) - 11, round(y) - 11, 22, 22)
@@ -146,6 +157,8 @@ class Chart(pg.PlotWidget):
             across.heading(unit),
             with_unit(name or ", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)),
         )
+        if self.fontMetrics().horizontalAdvance(headings[1]) * _LABEL_SIZE > self._box.height() + 24 > 24:
+            headings = headings[0], unit_text(ups[0].unit, unit)  # the title bar has its name
         if headings == self._headings:
             return
         self._headings = headings

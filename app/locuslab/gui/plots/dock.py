@@ -58,6 +58,9 @@ class PlotDock(QDockWidget):
         shown = self._session.shown
         if shown is None or not shown.plots:
             self.chart.show_plot(self.chart.plot if shown is None else None)
+            for choices in (self.up, self.across) if shown else ():
+                choices.clear()
+                self._options = None
             return
         plot = self.choices.get(shown.study.type)
         rivals = next((each for each in shown.plots if each.rivals), None)

@@ -66,9 +66,10 @@ class Drawing:
             self._curve(curve)
         for marker in kinds[Marker]:
             ink.marker(painter, self._at(marker), marker.shape, self._colour(marker.colour), theme.canvas)
-        for arrow in kinds[Arrow]:
-            self._arrow(arrow)
+        tips = [self._arrow(arrow) for arrow in kinds[Arrow]]
         self._pins(kinds[Pin])
+        for arrow, tip in zip(kinds[Arrow], tips):
+            self._caption(tip, arrow.vector, arrow.text, self._colour(arrow.colour))
         shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
         for label in sorted(kinds[Label], key=lambda label: not label.locked):
             if label.length is None or abs(label.length) >= shortest:
@@ -165,18 +166,21 @@ class Drawing:
         x, y = (self._camera.matrix[:2] @ spatial(direction)[0]).tolist()
         return x, y
 
-    def _arrow(self, arrow: Arrow) -> None:
-        start, colour, side = self._at(arrow), self._colour(arrow.colour), self._side(arrow.vector)
-        tip = ink.point((start.x() + side[0], start.y() + side[1]))
-        ink.arrow(self._painter, start, tip, colour, 2)
-        self._lettering.beside(tip, side, arrow.text, colour, ink.faded(self._theme.canvas, 0.8), optional=True)
+    def _arrow(self, arrow: Arrow) -> QPointF:
+        """Gives its tip."""
+        start, (x, y) = self._at(arrow), self._side(arrow.vector)
+        tip = ink.point((start.x() + x, start.y() + y))
+        ink.arrow(self._painter, start, tip, self._colour(arrow.colour), 2)
+        return tip
+
+    def _caption(self, at: QPointF, away: Any, words: str, colour: Any, locked: bool = False) -> QRectF | None:
+        paper = ink.faded(self._theme.canvas, 0.8)
+        return self._lettering.beside(at, self._side(away), words, colour, paper, locked, optional=True)
 
     def _label(self, label: Label) -> None:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
-        words, paper = f"{label.text} {length}".strip(), ink.faded(self._theme.canvas, 0.8)
-        side = self._side(label.away)
-        box = self._lettering.beside(
-            self._at(label), side, words, self._theme.faint, paper, label.locked, optional=True
+        box = self._caption(
+            self._at(label), label.away, f"{label.text} {length}".strip(), self._theme.faint, label.locked
         )
         if box and label.name:
             self.labels[label.name] = box

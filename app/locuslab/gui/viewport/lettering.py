@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from . import ink, machinery
 
 _TRIES = [(sign, shift) for shift in (0, 20, -20) for sign in (1, -1)]  # a side, and pixels along it
+_GAP = 6.5
 _LOCK = "    "  # room for a padlock
 
 
@@ -35,9 +36,10 @@ class Lettering:
             return None
         for sign, shift in _TRIES if optional else _TRIES[:1]:
             x, y = (sign * part / max(math.hypot(*side), 1e-300) for part in side)
-            corner = max(abs(x), abs(y), 1e-9)
-            place, anchor = at + QPointF(x, y) * (3 + 4 * corner), (0.5 - 0.5 * x / corner, 0.5 - 0.5 * y / corner)
-            place += QPointF(-y, x) * shift
+            # The box's nearest corner keeps the gap from a line through the point, square to the side.
+            size = ink.text_box(self._painter, at, words, (0, 0)).size()
+            reach = (abs(x) * size.width() + abs(y) * size.height()) / 2 + (_GAP if paper else _GAP - 3)
+            place, anchor = at + QPointF(x, y) * reach + QPointF(-y, x) * shift, (0.5, 0.5)
             inner = ink.text_box(self._painter, place, words, anchor).adjusted(2, 1, -2, -1)
             if not (optional and any(map(inner.intersects, self._taken))):
                 box = ink.text(self._painter, place, words, colour, anchor, paper)

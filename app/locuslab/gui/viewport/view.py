@@ -1,51 +1,38 @@
-"""The viewport's widget: which frame is shown, from where, and what the pointer does to it."""
-
-from dataclasses import replace
+"""The viewport's widget: what the pointer does to the stage."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 
 from locuslab.errors import PluginError
 from locuslab.host import blaming
-from locuslab.plugin import Floats, Gesture, Handle, Pin, Scene
+from locuslab.plugin import Floats, Gesture, Handle, Pin
 
 from ..playback import Playback
 from ..session import Session
 from ..theme import Theme
-from . import backdrop, ink, opengl, picking
-from .camera import Camera
+from . import backdrop, ink, picking
 from .drawing import Drawing
-from .frame import Frame
 from .picking import Grab
-from .picture import Picture
 from .prompt import Prompt
 from .pulling import Grain, pull
 from .sketching import Sketcher
+from .stage import Stage
 
 _CLICK = 3  # pixels that the pointer may move in a click
 _ZOOM_PER_NOTCH = 1.2
 _MOST_ZOOM = 1e4  # either way from the fitted view
-_REST_MS = 200
 
 
 def _pixel(event: QMouseEvent | QWheelEvent) -> Floats:
     return np.array([event.position().x(), event.position().y()])
 
 
-class Viewport(QWidget):
-    changed = Signal()  # the kind of scene, its groups, or the chosen one
-
+class Viewport(Stage):
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
-        super().__init__()
-        self._session, self._playback = session, playback
-        self.picture = Picture(theme)
+        super().__init__(session, theme)
+        self._playback = playback
         self.group = ""
-        self._good: Frame | None = None
-        self._framed = self._user_framed = self._outdated = False
-        self._fitted_scale = 1.0
-        self._diagram: object = None  # the axes and ranges that were fitted last
         self._hover: Grab | None = None
         self._grab: Grab | None = None
         self.words = ""
@@ -58,27 +45,11 @@ class Viewport(QWidget):
         self.sketcher = Sketcher(session, self.prompt)
         self.sketcher.chosen.connect(self._on_tool)
         self.sketcher.refused.connect(self._say)
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._at_rest)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(320, 220)
         self.setAccessibleName("Viewport")
         session.opened.connect(self._on_opened)
-        session.shown_changed.connect(self._on_shown)
-        session.cursor_moved.connect(self._on_cursor)
-        session.drag_ended.connect(self._rest.start)
-        session.ghosts.changed.connect(self._on_ghosts)
-
-    @property
-    def camera(self) -> Camera:
-        return self.picture.camera
-
-    @property
-    def groups(self) -> list[str]:
-        items = self.picture.frame.scene.items
-        return list(dict.fromkeys(item.group for item in items if isinstance(item, Handle) and item.group))
+        session.cursor_moved.connect(self._hover_again)
 
     @property
     def handles(self) -> list[Handle]:
@@ -90,56 +61,24 @@ class Viewport(QWidget):
     def _grain(self) -> Grain:
         return Grain(1 / self.camera.scale, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
 
-    def set_snapping(self, snapping: bool) -> None:
-        self.picture.snapping = snapping
-        self.update()
-
-    def set_theme(self, theme: Theme) -> None:
-        self.picture.theme = theme
-        self.update()
-
     def choose_group(self, group: str) -> None:
         self.group = group
         self.changed.emit()
         self.update()
 
-    def show_regions(self, shown: bool) -> None:
-        self.picture.regions = shown
-        self.update()
-
-    def set_outdated(self, outdated: bool) -> None:
-        """Grey the picture while a slow solve leaves it behind the study."""
-        if outdated != self._outdated:
-            self._outdated = outdated
-            self._on_cursor()
-
-    def show_flat(self, flat: bool) -> None:
-        """A spatial scene is never flat. This also returns to the standard view."""
-        self.picture.face(flat and self.picture.frame.scene.planar)
-        if not self.camera.flat:
-            self.picture.renderer = opengl.renderer()
-        self.fit()
-        self.changed.emit()
-
-    def fit(self) -> None:
-        scene = self.picture.frame.scene
-        self._diagram = tuple(scene.axes), np.asarray(scene.extent).tolist()
-        self.picture.fit()
-        self._user_framed, self._fitted_scale = False, self.camera.scale
-        self.update()
-
     def _on_opened(self) -> None:
-        self._good, self._framed, self.group, self._grab, self._hover = None, False, "", None, None
+        self.group, self._grab, self._hover = "", None, None
         self._playback.held = False
 
-    def _on_ghosts(self) -> None:
-        self.picture.pinned = [(ghost.name, ghost.frame) for ghost in self._session.ghosts.pinned]
-        self.update()
+    def _hover_again(self) -> None:
+        if self._hover and not self._grab:
+            self._hover = self._handle_at(self._hover.pixel)
 
     def _on_tool(self) -> None:
+        self._held_still = self.sketcher.tool is not None  # the sheet must not move under the pen
         if self.sketcher.tool:
             self._playback.play(False)
-            self._user_framed = True  # the sheet must hold still under the pen
+            self._user_framed = True
             if not self.camera.flat:
                 self.show_flat(True)
         self._stroke = self._hover = None
@@ -150,68 +89,6 @@ class Viewport(QWidget):
     def _say(self, words: str) -> None:
         self.words = words
         self.update()
-
-    def _on_shown(self) -> None:
-        before = self.picture.frame.scene.planar, self.groups
-        self._on_cursor()
-        scene = self.picture.frame.scene
-        if not self.picture.frame.blank and (not self._framed or scene.planar != before[0]):
-            self._framed = True
-            self.show_flat(scene.planar)
-        elif scene.diagram and self._diagram != (tuple(scene.axes), np.asarray(scene.extent).tolist()):
-            self.fit()
-        elif self._framed:
-            self._in_motion()
-        if before != (scene.planar, self.groups):
-            self.changed.emit()
-
-    def _on_cursor(self) -> None:
-        shown, picture = self._session.shown, self.picture
-        frame = Frame.of(shown, self._session.cursor, self._session.cursor_items) if shown else None
-        if frame and shown and shown.result.solved and not frame.blank:
-            self._good = frame
-        ghost = replace(self._good, greyed=True) if self._good and self._good is not frame else None
-        if frame and not frame.blank:
-            picture.frame, picture.ghost = replace(frame, greyed=self._outdated), ghost
-        else:
-            picture.frame, picture.ghost = ghost or Frame(Scene(planar=True)), None
-        if ghost and picture.ghost and ghost.scene.axes != picture.frame.scene.axes:
-            picture.ghost = None
-        if picture.frame.scene.planar and not self.camera.flat:
-            self._in_motion()
-        if self._hover and not self._grab:
-            self._hover = self._handle_at(self._hover.pixel)
-        self.update()
-
-    def _in_motion(self) -> None:
-        renderer = self.picture.renderer
-        self.picture.smooth = renderer is not None and not renderer.emulated
-        self._rest.start()
-
-    def _at_rest(self) -> None:
-        """Draw with smooth edges, and bring back a scene that an edit has taken out of the fitted view."""
-        if self._session.dragging or self._last is not None:
-            self._rest.start()
-            return
-        self.picture.smooth = True
-        if self.picture.frame.items and not self.picture.frame.scene.diagram:
-            pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
-            lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
-            if lost and not (self._user_framed or self.sketcher.tool):
-                self.fit()
-        self.update()
-
-    def _move_camera(self, camera: Camera) -> None:
-        self.picture.camera, self._user_framed = camera, True
-        self._in_motion()
-        self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.picture.camera = replace(self.camera, width=self.width(), height=self.height())
-        if self._framed:
-            self._in_motion()
-            if not self._user_framed:
-                self.fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, theme = self.picture, self.picture.theme
