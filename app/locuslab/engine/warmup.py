@@ -87,9 +87,9 @@ def _call_kernels(search: bool) -> None:
         helper = _start_helper()
     circle = trace(_circle(), [(1, 0)]).branches[0]
     circle.at_length(1.0)
-    circle.at_value("x", 0.5)
     _warm.add(False)
     if search:
+        circle.at_value("x", 0.5)  # not before the first curve, which most often can do without it
         if helper:
             try:
                 helper.wait(_LONGEST_WAIT)

@@ -10,6 +10,7 @@ from locuslab.host import blaming
 from locuslab.plugin import (
     Branch,
     Curve,
+    CurveResult,
     Floats,
     Item,
     Marker,
@@ -93,6 +94,9 @@ class Presentation:
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:
     """Branches keep the colours that they had in `previous`. Raises `PluginError`."""
     problem = study.problem
+    if previous and previous.study is study and _only_confirms(result, previous.result):
+        with blaming(problem):
+            return replace(previous, result=result, summary=result.summary)
     with blaming(problem):
         quantities = {quantity.name: quantity for quantity in problem.quantities(result)}
         plots = problem.plots(result)
@@ -115,6 +119,14 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             colours,
             problem.start(result),
         )
+
+
+def _only_confirms(searched: Result, traced: Result) -> bool:
+    """Has a search proved the curves that were traced, and added nothing? In a drag that is the usual thing."""
+    if not (isinstance(searched, CurveResult) and isinstance(traced, CurveResult)) or searched.solutions:
+        return False
+    outlines = [([branch.length for branch in each.branches], len(each.special_points)) for each in (searched, traced)]
+    return searched.coverage == "proved" and not traced.searched and outlines[0] == outlines[1]
 
 
 def _branch_of(item: Item) -> int | None:

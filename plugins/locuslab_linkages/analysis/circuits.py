@@ -1,17 +1,17 @@
 """The circuits, each split at its dead points into stretches along which the input runs one way."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Row, Table, unit_text
+from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Row, Table
 
 from ..model import Kinematics
-from .transmission import has_transmission, transmission
+from .transmission import has_transmission, signed_transmission
 
 
 class Stretch(NamedTuple):
@@ -52,31 +52,31 @@ def time_ratio(branch: Branch, input: str, output: str, columns: tuple[int, int]
     return max(strokes) / min(strokes)
 
 
-def least(stretch: Stretch, samples: Floats, exact: Callable[[Point], float]) -> float:
-    """A quantity's least value on a stretch, given its values at the branch's own points."""
-    branch = stretch.branch
-    ends = [exact(branch.at_length(arc)) for arc in stretch[1:]] if stretch[1:] != (0, branch.length) else []
-    inside = np.flatnonzero(stretch.holds(branch.arcs) & np.isfinite(samples))
-    if len(inside):
-        best = int(inside[samples[inside].argmin()])
-        around = min(max(best, 1), len(samples) - 2)
-        (a, b, c), (u, v, w) = branch.arcs[around - 1 : around + 2].tolist(), samples[around - 1 : around + 2].tolist()
-        bend = (b - a) * (w - v) - (c - b) * (v - u)
-        vertex = b - ((b - a) ** 2 * (w - v) + (c - b) ** 2 * (v - u)) / (2 * bend) if bend > 0 else b
-        ends += [samples[best], *([exact(branch.at_length(vertex))] if stretch.holds(vertex) else [])]
-    return min((value for value in ends if value == value), default=math.nan)
+def least_transmission(stretch: Stretch, angles: Floats, at_ends: Sequence[float]) -> float:
+    """To about a hundredth of a degree, from the signed angles at the branch's own points and at the stretch's ends."""
+    arcs, inside = stretch.branch.arcs, stretch.holds(stretch.branch.arcs) & np.isfinite(angles)
+    if (inside[1:] & inside[:-1] & (angles[1:] * angles[:-1] < 0) & (np.abs(np.diff(angles)) < 1)).any():
+        return 0.0
+    found, sizes = [abs(angle) for angle in at_ends], np.abs(angles)
+    if inside.any():
+        best = int(np.where(inside, sizes, np.inf).argmin())
+        near = slice(first := min(max(best - 1, 0), len(arcs) - 3), first + 3)
+        (a, b, c), (u, v, w) = arcs[near].tolist(), sizes[near].tolist()
+        found.append(sizes[best])
+        if a < b < c and inside[near].all() and (bend := ((w - v) / (c - b) - (v - u) / (b - a)) / (c - a)) > 0:
+            slope = (v - u) / (b - a) + bend * (b - a)  # of the parabola through the three, at b
+            found += [max(v - slope**2 / (4 * bend), 0.0)] if a < b - slope / (2 * bend) < c else []
+    return min((value for value in found if value == value), default=math.nan)
 
 
-def _travel(result: CurveResult, stretch: Stretch, variable: str) -> str:
-    """The range of a watched variable."""
+def _travel(result: CurveResult, stretch: Stretch, variable: str, stops: Sequence[Point]) -> str:
+    """The range of a watched variable. The `stops` are the branch's ends and folds."""
     branch, span, column = stretch.branch, result.ranges[variable], result.variables.index(variable)
     lap = branch[variable][-1] - branch[variable][0]
-
-    def value(arc: float) -> float:
-        return float(branch.at_length(arc).place[column] + (lap if arc > branch.length else 0.0))
-
-    turns = (arc for fold in branch.folds(variable) for arc in (fold.arc, fold.arc + branch.length))
-    values = [value(arc) for arc in (*stretch[1:], *(arc for arc in turns if stretch.start < arc < stretch.end))]
+    passes = [
+        (stop.arc + k * branch.length, stop.place[column] + k * lap) for stop in stops for k in range(1 + branch.closed)
+    ]
+    values = [float(value) for arc, value in passes if stretch.start <= arc <= stretch.end]
     low, high = min(values), max(values)
     if span.unit != ANGLE:
         digits = 4 - math.ceil(math.log10(max(abs(low), abs(high), 1e-6 * span.high)))
@@ -95,16 +95,25 @@ def circuit_table(result: CurveResult, kinematics: Kinematics) -> Table:
     rows = []
     for branch in result.branches:
         parts, drawn = stretches(branch, input), branch.at_value(input, seed[input]) if seed else []
-        angles = transmission(kinematics, branch.points) if graded else None
+        dead = branch.folds(input)
+        stops = [branch.point(0), branch.point(-1), *dead, *(branch.folds(output) if output else ())]
+        if graded:
+            angles = signed_transmission(kinematics, np.vstack([branch.points, *(point.place for point in dead)]))
+            angles, at_dead = np.split(angles, [len(branch.arcs)])
         ratio = time_ratio(branch, input, output, (kinematics.input, result.variables.index(output))) if timed else None
         for number, stretch in enumerate(parts):
             cells = [
                 f"{branch.index + 1}{_letter(number) if len(parts) > 1 else ''}{'' if branch.closed else ', open'}"
             ]
-            cells += [_travel(result, stretch, name) for name in (input, output) if name]
-            if angles is not None:
-                worst = least(stretch, angles, lambda point: float(transmission(kinematics, point.place)))
-                cells.append(f"{math.degrees(worst):.1f}{unit_text(ANGLE, '')}" if worst == worst else "–")
+            cells += [_travel(result, stretch, name, stops) for name in (input, output) if name]
+            if graded:
+                ends = [
+                    angle
+                    for point, angle in zip(dead, at_dead)
+                    if {point.arc, point.arc + branch.length} & {*stretch[1:]}
+                ]
+                worst = least_transmission(stretch, angles, ends)
+                cells.append(f"{math.degrees(worst):.1f}°" if worst == worst else "–")
             cells += [f"{ratio:.3f}" if ratio else "–"] if timed else []
             point = next((point for point in drawn if stretch.holds(point.arc)), None)
             rows.append(Row(cells, point or branch.at_length((stretch.start + stretch.end) / 2), stretch[1:]))

@@ -2,7 +2,8 @@
 
 Load only the input and the output. The force at the joint that drives the output then has one line of action, and the
 transmission angle is 90° less the angle between that line and the way that the joint moves. In a four-bar it is the
-acute angle between the coupler and the output.
+acute angle between the coupler and the output. Where several joints drive the output, its tangent is the moment that
+they deliver over the sum of the moments that their forces along the arms would have.
 """
 
 import numpy as np
@@ -21,6 +22,11 @@ def has_transmission(structure: Structure) -> bool:
 
 def transmission(kinematics: Kinematics, x: Floats) -> Floats:
     """From zero to a right angle."""
+    return np.abs(signed_transmission(kinematics, x))
+
+
+def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
+    """It changes sign where it passes through zero, and through a right angle."""
     structure, output = kinematics.structure, kinematics.structure.output
     jacobian = kinematics.jacobian(x)[..., kinematics.followers]
     # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
@@ -31,18 +37,11 @@ def transmission(kinematics: Kinematics, x: Floats) -> Floats:
     if output in structure.slots:
         joint, _, block = structure.slots[output]
         way = complex(*kinematics.design.tracks[output].direction)
-        drivers = [
-            (force, way)
-            for seat, force in forces.items()
-            if (
-                (seat.link == block and (seat.joint != joint or seat.slot))
-                or (seat.joint == joint and seat.link != block)
-            )
-        ]
+        drivers = [(-force, way) for seat, force in forces.items() if seat.joint == joint and seat.link != block]
+        drivers += [(force, way) for seat, force in forces.items() if seat.link == block and seat.joint != joint]
     else:
         pivot = places[structure.pivot(output) or ""]
         drivers = [(force, 1j * (places[seat.joint] - pivot)) for seat, force in forces.items() if seat.link == output]
-    # Where the output has several joints, the one that does the most work drives it.
     products = np.array([force * np.conj(way) for force, way in drivers] or [np.full(x.shape[:-1], np.nan + 0j)])
-    product = np.take_along_axis(products, np.abs(products.real).argmax(axis=0)[None], 0)[0]
-    return np.arctan2(np.abs(product.real), np.abs(product.imag))
+    total = products.sum(axis=0)
+    return np.arctan2(total.real * np.copysign(1, total.imag), np.abs(products.imag).sum(axis=0))

@@ -209,3 +209,14 @@ def test_at_a_dead_point_the_transmission_angle_is_zero_and_no_speed_is_given():
         quantities(chebyshev)["transmission.angle"](at) for at in chebyshev.branches[0].folds("left")
     ] == pytest.approx([0, 0], abs=1e-7)
     assert np.isnan([quantities(peaucellier)["P.v"](at) for at in peaucellier.branches[0].folds("crank")]).all()
+
+
+@pytest.mark.parametrize("name", ["hoecken", "watt-2", "stephenson-2", "stephenson-3", "quick-return", "chebyshev"])
+def test_the_least_transmission_angle_is_that_of_a_fine_sweep(name):
+    result = locuslab.solve(locuslab.load(name))
+    for row in result.problem.tables(result)[0].rows:
+        circuit = result.branches[row.point.branch]
+        angles = quantities(result)["transmission.angle"](
+            circuit.at_lengths(np.linspace(*row.arcs, 4001) % circuit.length)
+        )
+        assert float(row.cells[3].rstrip("°")) == pytest.approx(math.degrees(angles.min()), abs=0.07)
