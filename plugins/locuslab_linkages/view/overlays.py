@@ -16,7 +16,7 @@ from .pose import Pose
 
 _SAME_POSE = 1e-6  # of the size
 _NEAR_CHANGE, _AHEAD = 0.015, 0.04  # of a branch's length
-_ARROW = 0.3  # of the size, at a high speed of the circuit
+_ARROW = 0.5  # of the size, at a high speed of the circuit
 _KINDS = {"velocity": ("velocities", Tone.Z, "/s"), "acceleration": ("accelerations", Tone.X, "/s²")}
 
 
