@@ -25,7 +25,7 @@ from .kernels.layout import (
 from .pieces import Piece
 from .points import Point, Points
 
-_LANES = 64
+_LANES = 128
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
 
@@ -80,7 +80,8 @@ class Branch(Points):
     def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
         """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
         column, length = self._system.column(variable), self.length
-        period, wanted = self._system.frame[column, PERIOD], np.sort(np.asarray(values, float), axis=None)
+        period, wanted = self._system.frame[column, PERIOD], np.array(values, float).ravel()
+        wanted.sort()
         if period and len(wanted) and wanted[-1] - wanted[0] >= period:
             wanted = np.sort(wanted[0] + (wanted - wanted[0]) % period)
         start, end = arcs or (0.0, length)

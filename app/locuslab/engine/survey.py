@@ -70,6 +70,8 @@ class Survey:
             seeds = seeds[:0]
 
     def _examine_traced(self) -> None:
+        if not (self._thorough or self.tracer.stuck):
+            return
         n, pieces = len(self.system.frame), self.tracer.pieces()
         stuck = [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
         stuck = self._new([*stuck, *self.tracer.take_singular()])

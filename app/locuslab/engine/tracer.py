@@ -65,6 +65,12 @@ class Tracer:
         return len(self.seeds) > 0 and not self._store.counts[DEFINED]
 
     @property
+    def stuck(self) -> bool:
+        """Has a branch stalled, or a seed been singular?"""
+        ends = self._store.branches[: len(self), layout.HEAD : layout.TAIL + 1].tolist()
+        return bool(self._store.counts[SINGULAR]) or any(layout.STALLED in pair for pair in ends)
+
+    @property
     def last_fruitful(self) -> int:
         """The number of the last seed that gave a branch, or -1."""
         return int(self._store.branches[len(self) - 1, layout.SEED]) if len(self) else -1

@@ -146,7 +146,7 @@ def _collect(survey: Survey, network: Network, proof: Proof | None, comparison: 
         exhausted=bool(proof and proof.exhausted),
         jumps=tuple(dict(zip(system.variables, place.tolist())) for place in (proof.jumps if proof else ())),
         comparison=comparison,
-        max_residual=max((float(np.abs(values).max()) for values in residuals), default=0.0),
+        max_residual=max((float(np.maximum.reduce(np.abs(values.ravel()))) for values in residuals), default=0.0),
         freedoms=freedoms,
         degenerate=survey.surface is not None,
         stalls=tuple(

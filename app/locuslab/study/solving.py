@@ -2,7 +2,7 @@
 
 from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError
-from locuslab.host import blame, blaming
+from locuslab.host import blame
 from locuslab.plugin import CurveProblem, Request, Result
 
 from .study import Study
@@ -24,18 +24,18 @@ def solve(
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    with blaming(study.problem):
-        searches = study.problem.searches(study.settings)
-    request = Request(
-        search=search and searches,
-        control=control,
-        previous=previous if searches else None,
-        length_unit=study.length_unit,
-        warnings=study.warnings,
-        effort=_checked(effort),
-        method=study.method,
-    )
+    effort = _checked(effort)
     try:
+        searches = study.problem.searches(study.settings)
+        request = Request(
+            search=search and searches,
+            control=control,
+            previous=previous if searches else None,
+            length_unit=study.length_unit,
+            warnings=study.warnings,
+            effort=effort,
+            method=study.method,
+        )
         return study.problem.solve(study.settings, request)
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904 (blame sets the cause)

@@ -69,7 +69,8 @@ class Drawn:
 
 def stands_still(result: CurveResult, input: str) -> bool:
     travel, span = result.branches[0][input], result.ranges[input]
-    return bool(travel.max() - travel.min() < 1e-9 * (span.high - span.low))
+    least = 1e-9 * (span.high - span.low)
+    return bool(abs(travel[1] - travel[0]) < least and travel.max() - travel.min() < least)
 
 
 def _oddity(result: CurveResult, input: str) -> str:

@@ -50,7 +50,7 @@ def least_clearance(machine: Machine, point: Floats) -> float:
     for wall in range(2 * machine.n + machine.limits):
         clearance, _ = _clearance(machine, point, wall)
         least = min(least, clearance) if clearance == clearance else -math.inf
-    return least + _ON_WALL + 10 * rounding(machine, point)
+    return least if least == math.inf else least + _ON_WALL + 10 * rounding(machine, point)
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 
 from locuslab import folders
 
-from .linking import ENTRY_PIPELINE, INNER_PIPELINE
+from .linking import ENTRY_PIPELINE, INNER_PIPELINE, VECTOR_PIPELINE
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -35,6 +35,11 @@ def cache_folder() -> Path:
 def kernel(function: _Function) -> _Function:
     """Compile a function that only other kernels call."""
     return cast(_Function, numba.njit(pipeline_class=INNER_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """Likewise, for one with long loops."""
+    return cast(_Function, numba.njit(pipeline_class=VECTOR_PIPELINE, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def entry_point(function: _Function) -> _Function:

@@ -8,10 +8,12 @@ to choose lane by lane.
 import math
 
 from . import layout as op
-from .compiler import kernel, plain
+from .compiler import kernel, plain, vector_kernel
 from .interpret import apply
 from .layout import EQUATIONS, OUTPUTS, SCALE, Floats, Lanes, Machine
 from .waves import LARGEST_ANGLE, sine_and_cosine
+
+_SETTLING = 100  # times the tolerance
 
 
 @kernel
@@ -21,7 +23,7 @@ def _waves(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
         sines[lane], cosines[lane] = sine_and_cosine(angle)
 
 
-@kernel
+@vector_kernel
 def run_lanes(machine: Machine, lanes: Lanes, first: int, end: int, count: int) -> None:
     """The tape's sections from `first` up to `end`."""
     code, registers, spare = machine.code, lanes.registers, lanes.spare[0]
@@ -110,12 +112,12 @@ def _solve(lanes: Lanes, m: int, count: int) -> None:
                 value[lane] *= inverse[lane]
 
 
-@kernel
+@vector_kernel
 def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, count: int) -> None:
     """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
 
-    Afterwards `spare[0]` has each lane's last step, which was not taken, and column m of `matrix` has minus the scaled
-    slope of each other variable.
+    Afterwards `spare[0]` has the size of the step that each lane still needs, and column m of `matrix` has minus the
+    scaled slope of each other variable.
     """
     m, steps = machine.m, lanes.spare[0]
     for left in range(4, -1, -1):
@@ -125,10 +127,10 @@ def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, co
             steps[lane] = 0.0
         for k in range(m):
             _add_products(steps, lanes.matrix[k, m + 1], lanes.matrix[k, m + 1], 1.0, count)
-        moving = 0
+        moving = far = 0
         for lane in range(count):
             steps[lane] = math.sqrt(steps[lane])
-            moving += steps[lane] > tolerance
+            moving, far = moving + (steps[lane] > tolerance), far + (steps[lane] > _SETTLING * tolerance)
         if not (moving and left):
             return
         for k in range(m):
@@ -136,3 +138,8 @@ def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, co
             variable, step, scale = lanes.registers[i], lanes.matrix[k, m + 1], machine.frame[i, SCALE]
             for lane in range(count):
                 variable[lane] -= scale * step[lane]
+        if not far:  # so short a step converges, and leaves the slopes as they are
+            run_lanes(machine, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+            for lane in range(count):
+                lanes.spare[0, lane] = 0.0 * lanes.matrix[0, m + 1, lane]
+            return

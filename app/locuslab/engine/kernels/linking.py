@@ -40,6 +40,14 @@ class _InnerLibrary(_EntryLibrary):
         return SimpleNamespace(set_env=lambda name, environment: None)
 
 
+class _VectorLibrary(_InnerLibrary):
+    """An inner kernel whose loops are long, and so are vectorised before an entry point gets them."""
+
+    def _optimize_final_module(self) -> None:
+        manager, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=True, slp_vectorize=False)
+        manager.run(self._final_module, builder)
+
+
 def _pipeline(library_class: type) -> type:
     class Pipeline(Compiler):
         def compile_extra(self, function: Any) -> Any:
@@ -51,4 +59,5 @@ def _pipeline(library_class: type) -> type:
 
 
 INNER_PIPELINE = _pipeline(_InnerLibrary)
+VECTOR_PIPELINE = _pipeline(_VectorLibrary)
 ENTRY_PIPELINE = _pipeline(_EntryLibrary)

@@ -23,6 +23,7 @@ from .segment import chord, exact_point
 # A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
 # the error of a tangent found by differences.
 _AT_REST = 1e-8
+_STEADY = 0.2  # a share of the tangent that cannot be lost in a segment, which turns by 5° at most
 
 
 @kernel
@@ -44,6 +45,8 @@ def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, v
 @kernel
 def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: int) -> None:
     """A variable that runs the same way at both ends of a segment may have turned twice in between."""
+    if min(abs(a[TANGENT, variable]), abs(b[TANGENT, variable])) > _STEADY:
+        return
     length, speed_a, speed_b = chord(machine, a, b)
     leaving, arriving = speed_a * a[TANGENT, variable], speed_b * b[TANGENT, variable]
     across = length * machine.vectors[CHORD, variable]
