@@ -65,6 +65,7 @@ def analysis_settings(
             360,
             2,
             MOST_STEPS,
+            whole=True,
             slider=(12, 720),
             section="Export",
             help="Into how many even steps the table divides a turn of the input, or a sliding input's travel.",

@@ -102,6 +102,7 @@ class Number(Setting):
     _: KW_ONLY
     unit: str = ""
     positive: bool = False
+    whole: bool = False
     slider: tuple[float, float] | None = None
 
     def tidy(self, stored: Any) -> Any:
@@ -124,6 +125,8 @@ class Number(Setting):
         if not self.low <= value <= self.high:
             bound = f"at least {self.low:g}" if value < self.low else f"at most {self.high:g}"
             raise StudyError(f"must be {bound}, not {_quoted(stored, value)}")
+        if self.whole and value % 1:
+            raise StudyError(f"must be a whole number, not {_quoted(stored, value)}")
         return float(value)
 
     def _evaluate(self, text: str, reading: Reading) -> float:

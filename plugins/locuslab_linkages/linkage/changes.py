@@ -5,7 +5,7 @@ from typing import Any
 
 from locuslab.plugin import Changes, Stored, Values
 
-from ..model import GROUND, offset_of
+from ..model import GROUND, offset_of, unknowns
 from ..model.plane import xy
 from .draft import Draft
 from .lengths import Pair, is_offset, pair_of
@@ -16,7 +16,7 @@ _UNMOVED = 1e-13  # of the size, or of the distance from the origin
 
 def changes_of(draft: Draft) -> Changes:
     """Raises `StudyError`."""
-    p, variables = draft.settings, draft.variables
+    p, variables = draft.settings, unknowns(draft.links, draft.slots)
     links = {name: joints for name, joints in draft.links.items() if joints}
     changes: dict[str, Any] = {"pose": None, "pose_lengths": None} if draft.redrawn else {}
     for table, kept in (("joints", draft.joints), ("slots", draft.slots)):

@@ -55,11 +55,6 @@ class Draft:
         self.touched: set[str] = set()
         """The paths that a drag must state at every step, even where they are back at their old values."""
 
-    @property
-    def variables(self) -> list[str]:
-        blocks = {slot.block for slot in self.slots.values()}
-        return [*(name for name in self.links if name != GROUND and name not in blocks), *self.slots]
-
     def links_at(self, joint: str) -> list[str]:
         return [name for name, joints in self.links.items() if joint in joints]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values, suggestion
 
-from ..model import GROUND, Body, Design, Guide, Structure, Track, offset_of, structure_of
+from ..model import GROUND, Body, Design, Guide, Structure, Track, offset_of, structure_of, unknowns
 from ..model.plane import cross, xy
 from .lengths import Pair, Shaper, Stated, is_offset, pair_of, stated_lengths
 
@@ -17,9 +17,8 @@ def links_of(p: Values) -> dict[str, Sequence[str]]:
     return {GROUND: (), **vars(p.links)}
 
 
-def variables_of(p: Values) -> list[str]:
-    blocks = {slot.block for slot in vars(p.slots).values()}
-    return [*(name for name in p.links if name != GROUND and name not in blocks), *p.slots]
+def variables_of(p: Values) -> Sequence[str]:
+    return unknowns(p.links, vars(p.slots))
 
 
 def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ There is one unknown for each link that can turn and one for each slot, and two 
 from .assembly import carry
 from .design import Design, Track
 from .equations import Layout, LoopEquations
-from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of
+from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of, unknowns
 from .kinematics import Kinematics, Planar, least_squares, solutions
 from .mobility import Standing, least_freedoms, nullity, standing_of
 from .shapes import Body, Placing
@@ -33,4 +33,5 @@ __all__ = [
     "solutions",
     "standing_of",
     "structure_of",
+    "unknowns",
 ]

@@ -19,6 +19,7 @@ _CLOSED = 1e-12  # of the size
 _QUICK = 7  # Newton steps within which a stage must close
 _LONGEST_STAGE = 0.25  # by which a stage may change a variable
 _MOST_STAGES = 400
+_SHORT_STRIDE, _LEAST_STRIDE = 0.02, 1e-5  # of the whole change: the input gives way before either is undercut
 _RETREATS = (0.2, 0.05, 0.01)  # along the curve from a dead point
 
 
@@ -57,7 +58,7 @@ def _drives(kinematics: Kinematics, place: Floats) -> bool:
 
 
 def _in_stages(stages: Callable[[float], Kinematics], here: Kinematics, place: Floats) -> Floats | None:
-    done, stride, refusals = 0.0, 1.0, 0
+    done, stride = 0.0, 1.0
     for _ in range(_MOST_STAGES):
         there = stages(min(done + stride, 1.0))
         moved, closed = _newton(there, place, place[here.input], _QUICK)
@@ -65,14 +66,15 @@ def _in_stages(stages: Callable[[float], Kinematics], here: Kinematics, place: F
         if closed and near and not _flips(there, here.jacobian(place), there.jacobian(moved)):
             if done + stride >= 1:
                 return moved
-            here, place, done, stride, refusals = there, moved, done + stride, 2 * stride, max(refusals - 1, 0)
-            continue
-        stride, refusals = stride / 2, refusals + 1
-        if refusals >= 6:
-            retreated = _away_from_dead_point(here, place)
-            if retreated is None and stride < 1e-5:
-                return None
-            place, refusals = (place, refusals) if retreated is None else (retreated, 3)
+            here, place, done, stride = there, moved, done + stride, 2 * stride
+        elif stride > _SHORT_STRIDE:
+            stride /= 2
+        elif (retreated := _away_from_dead_point(here, place)) is not None:
+            place, stride = retreated, min(4 * stride, _SHORT_STRIDE)
+        elif stride > _LEAST_STRIDE:
+            stride /= 2
+        else:
+            break
     return None
 
 

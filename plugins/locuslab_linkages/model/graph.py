@@ -6,9 +6,9 @@ one seat of a link to another. A seat whose joint has been reached already close
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,12 @@ class Guide(NamedTuple):
 def offset_of(slot: str) -> str:
     """The dimension that says how far to the left of its link's first joint a slot runs."""
     return f"{slot} offset"
+
+
+def unknowns(links: Iterable[str], slots: Mapping[str, Any]) -> tuple[str, ...]:
+    """Each link that can turn, and each slot. A slot is anything with a `block`."""
+    held = {GROUND, *(slot.block for slot in slots.values())}
+    return (*(name for name in links if name not in held), *slots)
 
 
 class Seat(NamedTuple):
@@ -69,7 +75,7 @@ class Structure:
         self.links, self.slots, self.input, self.output = links, slots, input, output
         self.blocks = {guide.block: name for name, guide in slots.items() if guide.block}
         self.offsets = {offset_of(name): name for name in slots}
-        self.variables = (*(name for name in links if name != GROUND and name not in self.blocks), *slots)
+        self.variables = unknowns(links, slots)
         self.seats = {name: [Seat(name, joint) for joint in body.joints] for name, body in links.items()}
         for name, guide in slots.items():
             self.seats[guide.on].append(Seat(guide.on, guide.joint, name))

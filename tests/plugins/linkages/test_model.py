@@ -173,6 +173,7 @@ def test_a_walker_is_traced_but_not_searched():
         ({"lengths": {"O-A": 1, "A-O": 2}}, "is also given as O-A"),
         ({"lengths.O-A": 0}, "must be positive"),
         ({"input": "crnak"}, "did you mean 'crank'"),
+        ({"steps": 7.5}, "steps: must be a whole number"),
         ({"input": "ground"}, "input: unknown name"),
         ({"slots.s": {"joint": "B", "on": "rocker", "angle": 0}}, "B is fixed in rocker"),
         ({"slots.s": {"joint": "B", "on": "ground"}}, "slots.s.angle: is missing"),
@@ -243,3 +244,12 @@ def test_a_rigid_triangle_takes_a_new_length_and_keeps_its_side():
     )
     [point] = locuslab.solve(study, search=False).to_dict()["special_points"]
     assert (point["kind"], point["joints"]["A"]) == ("isolated", pytest.approx([0, 3], abs=1e-10))
+
+
+@pytest.mark.parametrize("share", [0.0, 0.2, 0.6, 0.8])
+def test_a_pose_gives_way_to_a_dead_point_that_comes_a_long_way(share):
+    study = locuslab.load("chebyshev")
+    result = locuslab.solve(study, search=False)
+    pose = study.problem.pose(result, result.branches[0].at_length(share * result.branches[0].length))
+    point = seed_of(study.replace(pose).replace({"lengths.Q-B": 76.9}))
+    assert abs(planar(point, "B") - 40) == pytest.approx(76.9)

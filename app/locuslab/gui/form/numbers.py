@@ -92,6 +92,7 @@ class NumberField(TextField):
         return max(number.low, 0.0 if number.positive else -reach), min(number.high, reach)
 
     def _slide(self, value: float) -> None:
+        value = round(value) if self._number.whole else value
         self._set(max(value, self.slider.span[1] / 200) if self._number.positive else value)
 
     def _release(self, keep: bool) -> None:

@@ -158,7 +158,7 @@ class Chart(pg.PlotWidget):
             with_unit(name or ", ".join(up.label for up in ups), unit_text(ups[0].unit, unit)),
         )
         if self.fontMetrics().horizontalAdvance(headings[1]) * _LABEL_SIZE > self._box.height() + 24 > 24:
-            headings = headings[0], unit_text(ups[0].unit, unit)  # the title bar has its name
+            headings = headings[0], unit_text(ups[0].unit, unit).replace("°", "degrees")  # the title bar has its name
         if headings == self._headings:
             return
         self._headings = headings
@@ -167,6 +167,7 @@ class Chart(pg.PlotWidget):
             axis = self.getPlotItem().getAxis(side)
             axis.angular, axis.logMode, axis.picture = (unit_text(quantity.unit, "") == "°", quantity.logarithmic, None)
             axis.setLabel(html.escape(heading), color=self._theme.faint, **{"font-size": "11px"})
+            axis.resizeEvent()  # centres the label
 
     def _range(self, refit: bool) -> None:
         if self._zoomed or not self.lines:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QComboBox, QDockWidget, QMenu, QToolButton
+from PySide6.QtWidgets import QDockWidget, QMenu, QToolButton
 
 from locuslab.plugin import Plot
 from locuslab.study.export import delimited, quantity_rows
@@ -16,6 +17,14 @@ from ..session import Session
 from ..theme import Theme
 from ..widgets import Choices, IconButton, label, strip, styled
 from .chart import Chart
+
+
+class _AxisChoices(Choices):
+    """As wide as what is chosen, since the list may hold far longer names."""
+
+    def sizeHint(self) -> QSize:
+        words = self.currentText() or self.placeholderText()
+        return QSize(self.fontMetrics().horizontalAdvance(words) + 34, super().sizeHint().height())
 
 
 class PlotDock(QDockWidget):
@@ -30,11 +39,13 @@ class PlotDock(QDockWidget):
         self._options: Any = None
         self.chart = Chart(session, playback, theme)
         self.chart.setAccessibleName(self.windowTitle())
-        self.up, self.across = (styled(Choices("Vertical axis"), "axis"), styled(Choices("Horizontal axis"), "axis"))
+        self.up, self.across = (
+            styled(_AxisChoices("Vertical axis"), "axis"),
+            styled(_AxisChoices("Horizontal axis"), "axis"),
+        )
         for choices in (self.up, self.across):
             choices.setToolTip(f"{choices.accessibleName()}: choose any quantity")
-            choices.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-            choices.setMinimumWidth(70)
+            choices.setMinimumWidth(50)
             choices.setPlaceholderText("Quantity")
             choices.activated.connect(self._choose)
         self.menu = QMenu(self)
@@ -86,6 +97,8 @@ class PlotDock(QDockWidget):
                 for names, words in options.items():
                     choices.addItem(words, list(names))
                 choices.setCurrentIndex(list(options).index(chosen))
+                choices.view().setMinimumWidth(choices.view().sizeHintForColumn(0) + 24)
+                choices.updateGeometry()
         self.chart.show_plot(plot, self._fresh)
         self._fresh = self._fresh and self._session.busy and not shown.result.searched
 

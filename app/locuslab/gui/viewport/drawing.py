@@ -148,7 +148,7 @@ class Drawing:
             if flat:
                 ink.disc(painter, at, _PIN, self._theme.canvas, ink.pen(colour, 1.8))
         for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
-            at, side = (at + QPointF(0, 17), (0, 1)) if pin.grounded and flat else (at, (x, y))
+            at, side = (at + QPointF(0, 20), (0, 1)) if pin.grounded and flat else (at, (x, y))
             self._lettering.beside(at, side, pin.name, colour, locked=pin.locked)
 
     def _clear_sides(self, pins: Floats) -> Floats:
