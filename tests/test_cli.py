@@ -4,9 +4,9 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-import imageio.v3 as imageio
 import numpy as np
 import pytest
+from PIL import Image
 
 import locuslab
 from locuslab.cli import main
@@ -21,7 +21,7 @@ def without_display(*arguments, cwd=None, python=("-m", "locuslab")):
 
 
 def shows_both_loops(path):
-    pixels = imageio.imread(path)[..., :3].astype(int)
+    pixels = np.asarray(Image.open(path).convert("RGB"), int)
     return all((np.abs(pixels - colour).max(axis=2) < 12).sum() > 500 for colour in [(213, 94, 0), (0, 114, 178)])
 
 

@@ -238,3 +238,8 @@ def test_the_new_menu_offers_the_templates(pair):
     next(action for action in menu.actions() if action.text() == "Scotch yoke").trigger()
     settle(pair)
     assert pair.session.study == locuslab.load("scotch-yoke") and pair.viewport_panel.toolbox.isVisible()
+
+
+def test_a_label_keeps_off_a_pivot_that_is_in_line_with_its_ends(open_window):
+    window = open_window("watt-2")
+    assert abs(label_pixel(window, "lengths.O-R")[0] - handle_pixel(window, "joints.Q")[0]) > 50

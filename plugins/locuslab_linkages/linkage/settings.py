@@ -81,8 +81,11 @@ def _slides(p: Values) -> bool:
     return (p.input or default_input(links_of(p), variables_of(p))) in p.slots
 
 
-def _moves(p: Values) -> bool:
-    return bool(variables_of(p))
+def _role(label: str, help: str) -> Name:
+    def moves(p: Values) -> bool:
+        return bool(variables_of(p))
+
+    return Name("", variables_of, optional=True, label=label, section="Input and output", help=help, shown=moves)
 
 
 def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
@@ -123,24 +126,8 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             section="Lengths",
             help="The distance between two joints of a link, or a slot's to the left of its link's first joint.",
         ),
-        "input": Name(
-            "",
-            variables_of,
-            optional=True,
-            label="Choose the input",
-            section="Input and output",
-            help="The link or slot that drives. By default, the first link on the ground.",
-            shown=_moves,
-        ),
-        "output": Name(
-            "",
-            variables_of,
-            optional=True,
-            label="Choose an output",
-            section="Input and output",
-            help="The link or slot whose limits, transmission angle and time ratio are found.",
-            shown=_moves,
-        ),
+        "input": _role("Choose the input", "The link or slot that drives. By default, the first link on the ground."),
+        "output": _role("Choose an output", "The link or slot whose limits, transmission and time ratio are found."),
         "pose": Named(
             {},
             Number(0),

@@ -75,14 +75,13 @@ def ghost(pose: Pose, colour: Colour) -> Iterator[Item]:
 def lengths(pose: Pose, path_of: Callable[[str], str], locked: Collection[str]) -> Iterator[Item]:
     """A label for each distance, outside its plate or else away from the middle of the linkage."""
     structure, joints = pose.structure, pose.joints
-    middle, depth = (
-        sum(joints.values()) / max(len(joints), 1),
-        {joint: len(chain) for joint, chain in structure.chains.items()},
-    )
+    middle = sum(joints.values()) / max(len(joints), 1)
     for name, (link, *ends) in structure.spans.items():
-        first, second = (joints[joint] for joint in sorted(ends, key=depth.__getitem__))
-        centre, along, length = (first + second) / 2, second - first, pose.design.dimensions[name]
+        first, second = (joints[joint] for joint in sorted(ends, key=lambda joint: len(structure.chains[joint])))
+        along, length = second - first, pose.design.dimensions[name]
         own = [joints[joint] for joint in structure.links[link].joints]
+        spots = [first + share * along for share in (0.5, 0.75, 0.25)]  # a joint in line may be at the middle
+        centre = next((spot for spot in spots if min(abs(spot - at) for at in own) > 0.1 * length), spots[0])
         inside = cross(along, sum(own) / len(own) - centre)
         inside = inside if abs(inside) > 1e-6 * length**2 else cross(along, middle - centre)
         if link == GROUND:
@@ -110,7 +109,7 @@ def _label(
     least: float = 0.0,
 ) -> Iterator[Item]:
     def drag(start: Floats, now: Floats) -> Changes:
-        """The label is at the middle, so it keeps up with the pointer if the length grows by twice the move."""
+        """The label is about at the middle, so it keeps up with the pointer if the length grows by twice the move."""
         if path in locked:
             raise StudyError(f"{name} is locked")
         move = (complex(*(now - start)[:2]) * along.conjugate()).real / abs(along)

@@ -202,21 +202,18 @@ class FlagField(Field):
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.box = QCheckBox(entry.label)
-        self.box.clicked.connect(self._pick)
+        self.box.clicked.connect(self._switch)
         self._add(self.box, LABEL, COLUMNS)
+
+    def _switch(self, on: bool) -> None:
+        self._pick(on)
 
     def refresh(self, size: float) -> None:
         self.box.setChecked(self._session.study.lookup(self.entry.path)[2])
 
 
-class SwitchField(Field):
+class SwitchField(FlagField):
     """Turns an optional setting on and off."""
-
-    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
-        super().__init__(session, entry, grid)
-        self.box = QCheckBox(entry.label)
-        self.box.clicked.connect(self._switch)
-        self._add(self.box, LABEL, COLUMNS)
 
     def _switch(self, on: bool) -> None:
         study = self._session.study
