@@ -18,6 +18,7 @@ from locuslab.plugin import (
     Item,
     Mark,
     MarkerShape,
+    Mechanism,
     Plot,
     Point,
     Quantity,
@@ -36,7 +37,7 @@ from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.tolerance import Deviations
 from .analysis.transmission import has_transmission
 from .export import dxf, steps
-from .model import Design, Kinematics, LoopEquations
+from .model import Design, Gauge, Kinematics, LoopEquations, gauged_gaps
 from .view import bodies, overlays, paths
 from .view.pose import Pose
 
@@ -165,14 +166,36 @@ class LinkageProblem(LoopEquations):
             *(overlays.assemblies(result, pose, point, tracer) if p.assemblies else ()),
             *overlays.ways_on(result, pose, point, tracer),
             *(overlays.arrows(result, pose, point, tracer, self.speed(p)) if p.arrows != "none" else ()),
-            *self.mechanism(p, pose),
+            *self.parts(p, pose),
             *bodies.drives(pose),
         ]
 
-    def mechanism(self, p: Values, pose: Pose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+    def parts(self, p: Values, pose: Pose, culprits: frozenset[str] = frozenset()) -> list[Item]:
         """The parts in a pose, with their lengths and handles."""
         lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if p.labels else ()
         return [*bodies.parts(pose, culprits, self.locked(p)), *lengths, *self.handles(p, pose)]
+
+    def offer(self, p: Values, design: Design, drawn: Floats | None, **more: Any) -> Mechanism:
+        """For a subclass's `mechanism`. Its joints have no handles, since those would redraw it."""
+        gauge, kinematics, structure = Gauge(design), Kinematics(design), design.structure
+
+        def scene(place: Floats, branch: Branch | None) -> list[Item]:
+            pose = Pose(kinematics, place, branch)
+            lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if branch else ()
+            return [*bodies.parts(pose), *lengths, *bodies.drives(pose)]
+
+        return Mechanism(
+            variables=self.ranges(p),
+            inputs=(structure.input,),
+            outputs=(structure.output,),
+            dimensions=gauge.dimensions(p.tolerance, vars(p.tolerances)),
+            residuals=gauged_gaps,
+            constants=gauge.constants,
+            drawn=None if drawn is None else dict(zip(structure.variables, drawn.tolist())),
+            scene=scene,
+            searchable=self.searches(p),
+            **more,
+        )
 
     def marks(self, result: Any, point: Point | None, control: Control) -> Iterator[tuple[str, Sequence[Mark]]]:
         if isinstance(result, CurveResult) and result.freedoms == 1:

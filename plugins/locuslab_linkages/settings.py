@@ -1,6 +1,7 @@
 """The settings for analysis and export, which every kind of linkage has."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from locuslab.plugin import LENGTH, Choice, Flag, Length, Named, Number, Setting, Values
 
@@ -12,7 +13,7 @@ def analysis_settings(
 ) -> dict[str, Setting]:
     """The functions give the names of the dimensions, and whether the input is a slot."""
     tolerance = "The band round each traced path holds it for every mix of errors within these, to first order."
-    return {
+    settings = {
         "speed": Number(
             60,
             -1e6,
@@ -80,4 +81,8 @@ def analysis_settings(
             section="Export",
             help="In the DXF. By default, twice the hole, or else a round number that suits the lengths.",
         ),
+    }
+    return {
+        key: replace(setting, purpose="tolerance" if setting.section == "Tolerances" else "view")
+        for key, setting in settings.items()
     }

@@ -12,6 +12,7 @@ from .model import Model, Program
 from .points import NO_BRANCH, Point, Points
 from .prepare import prepare
 from .roots import Solutions, solve_at
+from .sampling import sample
 from .special import SpecialPoint
 from .system import MAX_EQUATIONS, MAX_VARIABLES, System
 from .tracer import MAX_POINTS
@@ -47,6 +48,7 @@ __all__ = [
     "is_warming",
     "nearest_on_chords",
     "prepare",
+    "sample",
     "solve_at",
     "trace",
     "warm_up",

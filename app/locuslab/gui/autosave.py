@@ -78,7 +78,7 @@ class Autosave(QObject):
             self._copy.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            stored = {"path": str(document.path or ""), "text": document.study.to_text()}
+            stored = {"path": str(document.path or ""), "text": document.study.in_folder(None).to_text()}
             write_atomically(self._copy, json.dumps(stored).encode())
         except OSError as error:
             self.failed.emit(f"Autosave failed: {error.strerror}")

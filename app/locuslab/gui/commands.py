@@ -16,6 +16,7 @@ from locuslab.study import examples, load
 
 from . import help
 from .exporting import EXPORTS
+from .own_commands import OwnCommands
 from .widgets import icon
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Commands:
             for problem in registry().problems.values()
             for action in problem.actions
         }
+        self.own = OwnCommands(window, session)
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
         self.undo = make("Undo", partial(session.step_history, -1), _Key.Undo, "undo")
@@ -86,7 +88,7 @@ class Commands:
         for signal in (session.study_changed, session.status_changed, files.saved, playback.toggled, viewport.changed):
             signal.connect(self.refresh)
         session.ghosts.changed.connect(self.refresh)
-        session.opened.connect(self._fill_exports)
+        session.opened.connect(self._fill_own)
 
     def _make(self, text: str, act: Callable[[], Any], key: str | _Key = "", icon_name: str = "") -> QAction:
         action = QAction(text, self._window)
@@ -103,7 +105,7 @@ class Commands:
     def install(self) -> None:
         """Fill the menu bar and the tool bar."""
         window, bar = self._window, self._window.menuBar()
-        file = bar.addMenu("&File")
+        self._file_menu = file = bar.addMenu("&File")
         self.new_menu = file.addMenu("&New")
         for name, problem in registry().problems.items():
             title, new = _literal(problem.title or name), partial(window.files.new, name)
@@ -120,7 +122,8 @@ class Commands:
         self._export_menu = export = file.addMenu("&Export")
         _add(export, *self.exports.values(), None)
         _add(file, None, self.quit)
-        _add(bar.addMenu("&Edit"), self.undo, self.redo, None, self.snap, None, self.copy, None, *self.actions)
+        self._edit_menu = bar.addMenu("&Edit")
+        _add(self._edit_menu, self.undo, self.redo, None, self.snap, None, self.copy, None, *self.actions)
         bar.addMenu(window.viewport_panel.toolbox.menu)
         view = bar.addMenu("&View")
         _add(
@@ -169,6 +172,7 @@ class Commands:
     def recolour(self) -> None:
         for action, name in self._icons.items():
             action.setIcon(icon(name))
+        self.own.recolour()
 
     def refresh(self) -> None:
         session, viewport = self._window.session, self._window.viewport
@@ -176,10 +180,11 @@ class Commands:
         for action, word, edit in ((self.undo, "Undo", document.undo_name), (self.redo, "Redo", document.redo_name)):
             action.setEnabled(bool(edit))
             action.setText(f"&{word} {_literal(edit)}".strip())
-        for action in (*self.exports.values(), self.copy):
+        for action in (*self.exports.values(), *self.own_exports.values(), self.copy):
             action.setEnabled(session.up_to_date)
-        for action in (self.exports[".gif"], *self.own_exports.values(), self.pin):
+        for action in (self.exports[".gif"], self.pin):
             action.setEnabled(session.up_to_date and session.cursor is not None)
+        self.own.refresh()
         for action, declared in self.actions.items():
             action.setVisible(declared.applies(session.study.problem))
             action.setEnabled(session.up_to_date and action.isVisible())
@@ -189,6 +194,7 @@ class Commands:
         items = session.shown.scene.items if session.shown else ()
         self.unresolved.setEnabled(any(isinstance(item, Region) for item in items))
         self.solve_at.setEnabled(isinstance(session.study.problem, CurveProblem))
+        self.solve_at.setVisible(isinstance(session.study.problem, CurveProblem))
         self.solid.setEnabled(viewport.picture.frame.scene.planar and bool(viewport.picture.frame.items))
         self.solid.setChecked(self.solid.isEnabled() and not viewport.camera.flat)
         symbol = "pause" if session.playing else "play"
@@ -198,7 +204,9 @@ class Commands:
             self.play.setText(f"&{symbol.capitalize()}")
             self.play.setToolTip(f"{symbol.capitalize()} (Space)")
 
-    def _fill_exports(self) -> None:
+    def _fill_own(self) -> None:
+        """What only the open study's problem type has."""
+        self.own.fill(self._file_menu, self._export_menu.menuAction(), self._edit_menu, self.tool_bar)
         for action in self.own_exports.values():
             self._export_menu.removeAction(action)
             action.deleteLater()

@@ -78,28 +78,35 @@ class Gallery(QDialog):
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.itemClicked.connect(self._choose_file)
         self.recent.itemActivated.connect(self._choose_file)
-        self._lay_out()
+        groups: dict[str, list[str]] = {}
+        for name, study in studies.items():
+            groups.setdefault(study.problem.title or study.type, []).append(name)
+        self._lay_out(groups)
+        studies = {name: studies[name] for names in groups.values() for name in names}
         self._solved.connect(self._on_solved)
         threading.Thread(target=self._solve, args=(studies,), name="gallery", daemon=True).start()
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, groups: dict[str, list[str]]) -> None:
         page = QWidget()
         grid = QGridLayout(page)
         grid.setContentsMargins(0, 0, 4, 0)
         grid.setSpacing(10)
         grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-        for number, (name, card) in enumerate(self.cards.items()):
-            grid.addWidget(card, *divmod(number, _COLUMNS))
-            card.clicked.connect(lambda *, name=name: self._choose_example(name))
+        for heading, names in groups.items():
+            grid.addWidget(label(heading, "heading"), grid.rowCount(), 0, 1, _COLUMNS)
+            first = grid.rowCount()
+            for number, name in enumerate(names):
+                grid.addWidget(self.cards[name], first + number // _COLUMNS, number % _COLUMNS)
+                self.cards[name].clicked.connect(lambda *, name=name: self._choose_example(name))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(page)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 12)
-        for heading, body in (("Examples", scroll), ("Recent files", self.recent)):
-            column = QVBoxLayout()
-            column.addWidget(label(heading, "heading"))
-            column.addWidget(body)
-            layout.addLayout(column)
+        column = QVBoxLayout()
+        column.addWidget(label("Recent files", "heading"))
+        column.addWidget(self.recent)
+        layout.addWidget(scroll)
+        layout.addLayout(column)
         self.resize(page.sizeHint().width() + 222, min(page.sizeHint().height() + 56, 660))
 
     def present(self, recent: Sequence[Path], theme: Theme) -> None:
@@ -130,6 +137,8 @@ class Gallery(QDialog):
             try:
                 presentation = present(study, solve(study))
                 frame: Frame | None = Frame.at(presentation, presentation.seed)
+                if presentation.canvases:  # the viewport would look like that of the study which it holds
+                    frame = Frame(presentation.canvases[0].scene, (), presentation.colours)
             except (StudyError, PluginError):
                 frame = None
             with suppress(RuntimeError):  # the window is gone
@@ -142,7 +151,8 @@ class Gallery(QDialog):
             return
         self._frames[name] = frame
         wordless = [replace(item, name="") if isinstance(item, Pin) else item for item in frame.moving]
-        frame = replace(frame, moving=[item for item in wordless if not isinstance(item, Label | Arrow)])
+        scene = replace(frame.scene, items=[item for item in frame.scene.items if not isinstance(item, Label)])
+        frame = replace(frame, scene=scene, moving=[item for item in wordless if not isinstance(item, Label | Arrow)])
         width, height = (round(1.6 * side) for side in _PICTURE)  # drawn large, so that the strokes come out finer
         picture = still(frame, self._theme, width, height, None if frame.scene.planar else opengl.renderer())
         picture.camera = picture.camera.fitted(frame.points(), 16 if frame.scene.planar else 4)

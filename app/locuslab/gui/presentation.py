@@ -9,8 +9,10 @@ import numpy as np
 from locuslab.host import blaming
 from locuslab.plugin import (
     Branch,
+    Canvas,
     Curve,
     CurveResult,
+    Figure,
     Floats,
     Item,
     Marker,
@@ -47,6 +49,8 @@ class Presentation:
     """Each branch's place in the palette."""
     seed: Point | None
     """Where the cursor starts."""
+    figures: Sequence[Figure]
+    canvases: Sequence[Canvas]
     _focused: dict[int, Scene] = field(default_factory=dict)
 
     def scene_for(self, cursor: Point | None) -> Scene:
@@ -76,7 +80,7 @@ class Presentation:
             return lengths, [[row.cells for row in table.rows] for table in each.tables]
 
         plain = not any(isinstance(item, Region) for item in (*self.scene.items, *other.scene.items))
-        plain = plain and not (self.scene.idle or other.scene.idle)
+        plain = plain and not (self.scene.idle or other.scene.idle or self.figures or self.canvases)
         return plain and outline(self) == outline(other)
 
     def in_words(self, quantity: Quantity, point: Point) -> str:
@@ -105,7 +109,11 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
         plotted = {name for plot in plots for name in (plot.x, *plot.y)}
         series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
         scene = problem.scene(result)
-        check([*scene.items, *scene.idle])
+        figures, canvases = problem.figures(result), problem.canvases(result)
+        check([*scene.items, *scene.idle, *(item for canvas in canvases for item in canvas.scene.items)])
+        for title, each in ((figure.title, each) for figure in figures for each in figure.series):
+            if np.asarray(each.x, float).ndim != 1 or np.shape(each.x) != np.shape(each.y):
+                raise ValueError(f"a series of '{title}' needs as many x as y")
         colours = _colours(result.branches, previous)
         return Presentation(
             study,
@@ -118,6 +126,8 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             problem.tables(result),
             colours,
             problem.start(result),
+            figures,
+            canvases,
         )
 
 

@@ -125,7 +125,8 @@ class Session(QObject):
 
     def drive(self, drive: Drive) -> None:
         """Within a drag, move the cursor by one of the variables."""
-        if self._drag and self.cursor and self.shown and isinstance(result := self.shown.result, CurveResult):
+        if self._drag and self.cursor and self.shown:
+            result = self.shown.result
             self._drag = self._drag._replace(driven=True)
             branch, variable = result.branches[self.cursor.branch], result.ranges[drive.variable]
             self.go_to(motion.drive(branch, self.cursor, drive.variable, variable, drive.value))

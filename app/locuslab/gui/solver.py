@@ -21,6 +21,7 @@ class Phase(enum.Enum):
     LOADING = "Loading the solver…"
     COMPILING = "Compiling the solver. This happens only once…"
     TRACING = "Tracing…"
+    SOLVING = "Solving…"
     SEARCHING = "Searching for more branches…"
 
 
@@ -87,20 +88,21 @@ class Solver(QObject):
             self.finished.emit(job)
 
     def _begin(self, job: Job, phase: Phase) -> None:
-        if not engine.is_warm(phase is Phase.SEARCHING):
+        if not engine.is_warm(phase is not Phase.TRACING):
             job.phase = Phase.LOADING  # even asking takes a moment
             job.phase = Phase.LOADING if engine.is_compiled() else Phase.COMPILING
-            engine.warm_up(phase is Phase.SEARCHING)
+            engine.warm_up(phase is not Phase.TRACING)
         job.phase = phase
 
     def _trace(self, job: Job) -> None:
-        self._begin(job, Phase.TRACING)
+        problem = job.study.problem
+        self._begin(job, Phase.TRACING if problem.previews else Phase.SOLVING)
         found, self._found = self._found, None
         seeds, previous = job.previous.result if job.previous else None, job.previous
         if found and len(found.branches) > (len(seeds.branches) if seeds else 0):
             seeds = found
-        result = solve(job.study, False, control=job.control, previous=seeds)
-        last = not job.study.problem.searches(job.study.settings)
+        result = solve(job.study, not problem.previews, control=job.control, previous=seeds)
+        last = not (problem.previews and problem.searches(job.study.settings))
         if result.solved or last:  # otherwise "nothing here" would flash up before the search finds something
             previous = present(job.study, result, previous)
             self.presented.emit(job, previous)

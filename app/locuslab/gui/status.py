@@ -79,4 +79,4 @@ class StatusBar(QStatusBar):
         self.progress.setRange(0, 100 if job.phase is Phase.SEARCHING else 0)
         self.progress.setValue(round(100 * job.control.progress))
         self.progress.show()
-        self.cancel.setVisible(job.phase in (Phase.TRACING, Phase.SEARCHING))
+        self.cancel.setVisible(job.phase not in (Phase.LOADING, Phase.COMPILING))

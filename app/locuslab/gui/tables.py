@@ -1,17 +1,20 @@
 """The plugin's tables, side by side. A click on a row goes there, and the cursor's rows are highlighted."""
 
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTabBar, QTableView, QVBoxLayout, QWidget
 
 from locuslab.plugin import Row, Table
 from locuslab.study.export import cell_text, delimited
 
 from .session import Session
 from .theme import Theme
-from .widgets import IconButton, label, strip
+from .widgets import IconButton, label, strip, tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -86,10 +89,11 @@ class TableView(QTableView):
     def _size_columns(self, only_wider: bool) -> None:
         """Wide enough for any value that a drag may bring, so that the columns then stand still."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
+        patched = any(self.rows.colours)
         for column, heading in enumerate(table.columns):
             cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
             texts = [heading, *("-0.00000000" if isinstance(cell, float) else str(cell) for cell in cells)]
-            width = max(map(advance, texts)) + (16 if column else 32)  # the first has a patch of colour
+            width = max(map(advance, texts)) + (32 if patched and not column else 16)
             self.setColumnWidth(column, max(width, self.columnWidth(column)) if only_wider else width)
 
     def show_cursor(self) -> None:
@@ -126,16 +130,46 @@ class TableView(QTableView):
             self._session.go_to(point)
 
 
+class _Pane(QWidget):
+    """One table, or several as tabs. Only the one in view is kept up to date."""
+
+    def __init__(self, session: Session, titles: Sequence[str], chosen: str | None) -> None:
+        super().__init__()
+        self.view = TableView(session)
+        self.tabs = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.setAccessibleName("Tables")
+        for title in titles:
+            self.tabs.setTabToolTip(self.tabs.addTab(title.replace("&", "&&")), tooltip(title))
+        self.titles = titles
+        self.tabs.setCurrentIndex(titles.index(chosen) if chosen in titles else 0)
+        heading = self.tabs if len(titles) > 1 else label(titles[0], "heading")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(strip(heading, None, IconButton("content-copy", "Copy this table", self.view.copy)))
+        layout.addWidget(self.view)
+
+    @property
+    def title(self) -> str:
+        return self.titles[self.tabs.currentIndex()]
+
+
 class Tables(QSplitter):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
         self._session, self._theme = session, theme
-        self.views: dict[str, TableView] = {}
+        self.panes: list[_Pane] = []
         self.setHandleWidth(1)
         self.setChildrenCollapsible(False)
         self.setMinimumHeight(90)
         session.shown_changed.connect(self._refresh)
         session.cursor_moved.connect(self._show_cursor)
+
+    @property
+    def views(self) -> dict[str, TableView]:
+        """Those in view, by title."""
+        return {pane.title: pane.view for pane in self.panes}
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -143,28 +177,32 @@ class Tables(QSplitter):
 
     def _refresh(self) -> None:
         shown = self._session.shown
-        tables = shown.tables if shown else [Table(title, (), (), "Not solved.") for title in self.views or ["Results"]]
-        if [table.title for table in tables] != list(self.views):
-            for page in [self.widget(index) for index in range(self.count())]:
-                if page:
-                    page.setParent(None)
-                    page.deleteLater()
-            self.views = {table.title: self._add(table.title) for table in tables}
-            self.setSizes([1000] * len(tables))
-        for table in tables:
-            self.views[table.title].show_table(table, self._theme)
+        if shown or not self.panes:
+            panes: dict[object, list[str]] = defaultdict(list)
+            for table in shown.tables if shown else [Table("Results", (), ())]:
+                panes[table.title if table.pane is None else table.pane].append(table.title)
+            self._arrange(list(panes.values()))
+        tables = {table.title: table for table in shown.tables} if shown else {}
+        for title, view in self.views.items():
+            view.setAccessibleName(title)
+            view.show_table(tables.get(title, Table(title, (), (), "Not solved.")), self._theme)
+        self._show_cursor()
+
+    def _arrange(self, titles: list[list[str]]) -> None:
+        """A pane keeps its tab, unless it has a new first one."""
+        old, sizes = self.panes, self.sizes()
+        if titles == [pane.titles for pane in old]:
+            return
+        self.panes = []
+        for pane in old:
+            pane.setParent(None)
+            pane.deleteLater()
+        for own, before in itertools.zip_longest(titles, old[: len(titles)]):
+            self.panes.append(_Pane(self._session, own, before.title if before and own[0] in before.titles else None))
+            self.panes[-1].tabs.currentChanged.connect(self._refresh)
+            self.addWidget(self.panes[-1])
+        self.setSizes(sizes if len(sizes) == len(titles) else [1000] * len(titles))
 
     def _show_cursor(self) -> None:
-        for view in self.views.values():
-            view.show_cursor()
-
-    def _add(self, title: str) -> TableView:
-        page, view = QWidget(), TableView(self._session)
-        view.setAccessibleName(title)
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(strip(label(title, "heading"), None, IconButton("content-copy", f"Copy {title}", view.copy)))
-        layout.addWidget(view)
-        self.addWidget(page)
-        return view
+        for pane in self.panes:
+            pane.view.show_cursor()

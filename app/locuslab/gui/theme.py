@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from locuslab.plugin import Tone
+from locuslab.plugin import Colour, Tone
 
 RESOURCES = resources.files("locuslab_resources")
 
@@ -35,6 +35,9 @@ class Theme:
 
     def branch(self, slot: int) -> QColor:
         return QColor(self.branches[slot % len(self.branches)])
+
+    def colour(self, colour: Colour) -> QColor:
+        return QColor(self.tones[colour]) if isinstance(colour, Tone) else self.branch(colour)
 
 
 def _tones(*colours: str) -> dict[Tone, str]:

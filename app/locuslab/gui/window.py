@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
+from . import importing
 from . import theme as themes
 from .commands import Commands
 from .docks import Docks
@@ -42,7 +43,7 @@ class Window(QMainWindow):
         self.exporting = Exporting(session, self.files, self.viewport)
         self.commands = commands = Commands(self)
         buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
-        self.viewport_panel = ViewportPanel(session, self.viewport, buttons)
+        self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
         self.transport = Transport(session, self.playback, self.commands.play)
         self.marking = Marking(session)
         self.form = Form(session, self.marking)
@@ -84,7 +85,7 @@ class Window(QMainWindow):
     def fit(self) -> None:
         self.viewport.fit()
         for dock in self.docks.plots:
-            dock.chart.fit()
+            dock.board.fit()
 
     def show_gallery(self) -> None:
         if self.gallery is None:
@@ -118,7 +119,12 @@ class Window(QMainWindow):
         if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
             event.acceptProposedAction()
             # The program that the file came from waits until this returns, and opening may ask a question.
-            QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))
+            QTimer.singleShot(0, self, lambda: self._take(paths[0]))
+
+    def _take(self, path: Path) -> None:
+        """A table goes into the open study, if that wants one."""
+        keys = importing.table_keys(self.session) if path.suffix.lower() in importing.EXTENSIONS else []
+        importing.take_file(self, self.session, keys[0], path) if keys else self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -152,11 +158,9 @@ class Window(QMainWindow):
         self.commands.themes.get(choice, self.commands.themes["system"]).setChecked(True)
         self.commands.recolour()
         self.viewport.set_theme(self.theme)
-        self.viewport_panel.refresh()
-        self.viewport_panel.toolbox.rebuild()
+        self.viewport_panel.set_theme(self.theme)
         self.tables.set_theme(self.theme)
         if self.solve_at:
             self.solve_at.theme = self.theme
         for dock in self.docks.plots:
-            dock.chart.set_theme(self.theme)
-            dock.refresh()
+            dock.set_theme(self.theme)

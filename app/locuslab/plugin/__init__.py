@@ -6,6 +6,7 @@ from locuslab.engine import (
     Box,
     Branch,
     Control,
+    Curves,
     Floats,
     Method,
     Point,
@@ -14,21 +15,40 @@ from locuslab.engine import (
     SpecialPoint,
     Variable,
 )
-from locuslab.errors import StudyError, suggestion
+from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
+from locuslab.sheets import Column, Record, Records, Sheet
 
 from .colours import Colour, Tone
-from .compound import Group, Interval, Variants, Vector
+from .compound import Group, Interval, Variants, Vector, split_list
 from .curve_problem import CurveProblem
 from .curve_result import CurveResult
 from .curve_views import markers, regions, residual_plot, special_table
-from .editing import Action, Along, Around, Ask, Changes, Drive, Gesture, Handle, Mark, Stored, Tool
+from .editing import Action, Along, Around, Ask, Changes, Command, Drive, Gesture, Handle, Mark, Stored, Tool
 from .exporter import Exporter
 from .hooks import hookimpl
 from .lists import Items, Name, Named, check_key
-from .plots import Plot, Quantity, Row, Table, unit_text
+from .mechanism import Dimension, Linearised, Mechanism
+from .outside import HeldStudy, Nested, Overrides, TableFile
+from .plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .problem import Problem, Request, Result
-from .scene import Arrow, Curve, Item, Label, Link, Marker, MarkerShape, Mesh, Patch, Pin, Region, Scene, Slot, Surface
+from .scene import (
+    Arrow,
+    Canvas,
+    Curve,
+    Item,
+    Label,
+    Link,
+    Marker,
+    MarkerShape,
+    Mesh,
+    Patch,
+    Pin,
+    Region,
+    Scene,
+    Slot,
+    Surface,
+)
 from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .values import Values
 
@@ -43,37 +63,48 @@ __all__ = [
     "Ask",
     "Box",
     "Branch",
+    "Canvas",
     "Changes",
     "Choice",
     "Colour",
+    "Column",
+    "Command",
     "Control",
     "Coordinate",
     "Curve",
     "CurveProblem",
     "CurveResult",
+    "Curves",
+    "Dimension",
     "Drive",
     "Exporter",
     "Expression",
+    "Figure",
     "Flag",
     "Floats",
     "Formula",
     "Gesture",
     "Group",
     "Handle",
+    "HeldStudy",
     "Interval",
     "Item",
     "Items",
     "Label",
     "Length",
+    "Linearised",
     "Link",
     "Mark",
     "Marker",
     "MarkerShape",
+    "Mechanism",
     "Mesh",
     "Method",
     "Name",
     "Named",
+    "Nested",
     "Number",
+    "Overrides",
     "Patch",
     "Pin",
     "Plot",
@@ -82,12 +113,16 @@ __all__ = [
     "Problem",
     "Quantity",
     "Reading",
+    "Record",
+    "Records",
     "Region",
     "Request",
     "Result",
     "Row",
     "Scene",
+    "Series",
     "Setting",
+    "Sheet",
     "Slot",
     "Solutions",
     "SpecialPoint",
@@ -95,6 +130,7 @@ __all__ = [
     "StudyError",
     "Surface",
     "Table",
+    "TableFile",
     "Text",
     "Tone",
     "Tool",
@@ -103,11 +139,14 @@ __all__ = [
     "Variants",
     "Vector",
     "check_key",
+    "excerpt",
     "hookimpl",
     "markers",
     "regions",
     "residual_plot",
     "special_table",
+    "split_list",
     "suggestion",
     "unit_text",
+    "with_unit",
 ]

@@ -95,6 +95,10 @@ class Group(Setting):
     default: Any = field(default_factory=dict, kw_only=True)
     settings: Mapping[str, Setting] = field(default_factory=dict)
 
+    @property
+    def dependent(self) -> bool:
+        return any(setting.dependent for setting in self.settings.values())
+
     def members(self, stored: Mapping[str, Any]) -> Mapping[str, Setting]:
         """The settings of this stored table."""
         return self.settings

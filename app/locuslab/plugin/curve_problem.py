@@ -1,22 +1,21 @@
 """A problem whose answer is the curves on which some residuals vanish."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from locuslab import engine
-from locuslab.engine import Control, Floats, Model, Point, Program, Solutions, SpecialPoint, System, Variable
+from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 
 from . import curve_views, diagram
 from .curve_result import CurveResult
 from .curve_views import residual_plot
 from .plots import Plot, Quantity, Table
 from .problem import Problem, Request
+from .recording import system_of
 from .scene import Item, Marker, MarkerShape, Scene
-from .values import Values, fill, split
+from .values import Values
 
-_PROGRAMS_KEPT = 128
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
-_programs: dict[Hashable, Program] = {}
 
 
 class CurveProblem(Problem):
@@ -102,27 +101,14 @@ class CurveProblem(Problem):
     def _system(self, p: Values) -> System:
         variables = self.ranges(p)
         names = tuple(variables)
-        numbers: list[float] = []
-        model = self.model(p)
-        key = self, names, split(model, numbers)
-        build = self._builder(model, names)
-        program = _programs.get(key)
-        if program is None:
-            if len(_programs) >= _PROGRAMS_KEPT:
-                _programs.clear()
-            program = _programs[key] = engine.prepare(build, numbers, variables)
-        return System(program, build, numbers, variables, self.watch(p, names))
 
-    def _builder(self, model: Any, names: Sequence[str]) -> Callable[[Sequence[Any]], Model]:
-        def build(numbers: Sequence[Any]) -> Model:
-            p = fill(model, iter(numbers))
-
-            def of_x(method: Callable[[Values, Values], Any]) -> Callable[[Sequence[Any]], Any]:
-                return lambda x: method(Values(dict(zip(names, x))), p)
+        def make(model: Any) -> Model:
+            def of_x(method: Callable[[Values, Any], Any]) -> Callable[[Sequence[Any]], Any]:
+                return lambda x: method(Values(dict(zip(names, x))), model)
 
             return Model(of_x(self.residuals), of_x(self.limits), of_x(self.outputs), self.length_in)
 
-        return build
+        return system_of(self, make, self.model(p), variables, self.watch(p, names))
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)

@@ -28,7 +28,6 @@ class CurveResult(Result):
         self, problem: "CurveProblem", settings: Values, request: Request, system: System, curves: Curves
     ) -> None:
         self.ranges = system.variables
-        """Each variable, by name."""
         self.branches = curves.branches
         self.special_points = curves.special_points
         self.components = curves.components

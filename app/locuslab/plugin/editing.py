@@ -77,6 +77,8 @@ class Handle:
     """The path whose value is shown during the drag. By default, every one that `drag` gives."""
     typed: str | Callable[[], Ask] | None = None
     """What a double click lets the user type: the setting at a path, or the answer to a question."""
+    removal: Callable[[], Changes] | None = None
+    """In a `Canvas`: what takes its subject away, on a right click or Delete. It may raise `StudyError`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +118,19 @@ class Action:
     icon: str
     applies: Callable[["Problem"], bool]
     make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    """An edit of the open study, which `act` works out from its result. That may raise `StudyError`."""
+
+    title: str
+    icon: str
+    hint: str
+    act: Callable[[Any], Changes]
+    enabled: Callable[[Any], bool] = lambda result: True
+    button: bool = True
+    """Is it in the tool bar, as well as in the menu?"""
 
 
 @dataclass(frozen=True, order=True)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from locuslab.engine import ANGLE, LENGTH, Point, Points
 
+from .colours import Colour, Tone
+from .scene import MarkerShape
 from .settings import DEGREES
 
 
@@ -53,6 +56,31 @@ class Plot:
     """If the quantities are one thing found in several ways, its name. Each then has a colour of its own."""
 
 
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A line, which NaN breaks, or with a `shape` a marker at each place. A click on one goes to its point."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: Colour = Tone.INK
+    shape: MarkerShape | None = None
+    legend: str = ""
+    dashed: bool = False
+    points: Sequence[Point | None] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A plot of numbers that do not lie along a branch. They are in the units that the headings state."""
+
+    title: str
+    x: str
+    y: str
+    series: Sequence[Series]
+    cursor: Callable[[Point], tuple[float, float]] | None = None
+    when_empty: str = "Nothing to plot"
+
+
 @dataclass(frozen=True)
 class Row:
     """A click on a row with a `point` goes there, and the row has its branch's colour."""
@@ -69,3 +97,5 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Row]
     when_empty: str = "None."
+    pane: int | None = None
+    """Tables of one pane are its tabs. By default, each has a pane of its own."""

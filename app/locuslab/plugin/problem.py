@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from locuslab.engine import Branch, Control, Floats, Method, Point
+from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
 
-from .editing import Action, Changes, Mark, Tool
+from .editing import Action, Changes, Command, Mark, Tool
 from .exporter import Exporter
-from .plots import Plot, Quantity, Table
-from .scene import Item, Scene
+from .mechanism import Mechanism
+from .plots import Figure, Plot, Quantity, Table
+from .scene import Canvas, Item, Scene
 from .settings import Setting
 from .values import Values
 
@@ -25,6 +26,7 @@ class Request:
     control: Control | None = None
     previous: "Result | None" = None
     """The answer before the last edit, whose branches are good seeds."""
+    title: str = ""
     length_unit: str = ""
     warnings: tuple[str, ...] = ()
     """Those that reading the study gave."""
@@ -39,12 +41,14 @@ class Result:
 
     branches: Sequence[Branch] = ()
     """What the cursor can move along."""
+    ranges: Mapping[str, Variable] = {}
+    """Their variables, by name."""
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
         self.settings = settings
         self.searched, self.effort = request.search, request.effort
-        self.length_unit = request.length_unit
+        self.title, self.length_unit = request.title, request.length_unit
         self.warnings = (*request.warnings, *warnings)
 
     @property
@@ -80,7 +84,10 @@ class Problem:
     """The names of the examples that the New menu offers."""
     tools: Sequence[Tool] = ()
     actions: Sequence[Action] = ()
+    commands: Sequence[Command] = ()
     exporters: Sequence[Exporter] = ()
+    previews: bool = True
+    """Does the window show an answer without the search, while it waits for the one with it?"""
 
     def check(self, p: Values) -> None:
         """Raise `StudyError` if settings that are each valid do not go together. Every edit calls this."""
@@ -95,6 +102,14 @@ class Problem:
     def searches(self, p: Values) -> bool:
         """If not, no request asks for a search, and none has a previous answer."""
         return True
+
+    def mechanism(self, p: Values) -> Mechanism:
+        """A type that overrides this offers its mechanisms to others. It may raise `StudyError`."""
+        raise NotImplementedError
+
+    @property
+    def offers_mechanism(self) -> bool:
+        return type(self).mechanism is not Problem.mechanism
 
     def automatic(self, p: Values) -> Changes:
         """What the optional settings become when the user turns them on, if not their defaults."""
@@ -131,6 +146,12 @@ class Problem:
         return ()
 
     def plots(self, result: Any) -> Sequence[Plot]:
+        return ()
+
+    def figures(self, result: Any) -> Sequence[Figure]:
+        return ()
+
+    def canvases(self, result: Any) -> Sequence[Canvas]:
         return ()
 
     def tables(self, result: Any) -> Sequence[Table]:

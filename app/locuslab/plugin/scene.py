@@ -1,6 +1,6 @@
 """What a plugin shows, as plain data. Positions have two coordinates in a planar scene, else three."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from locuslab.engine import Floats, Point
 
 from .colours import Colour, Tone
-from .editing import Handle
+from .editing import Changes, Handle
 
 MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
 
@@ -24,6 +24,7 @@ class Curve:
     width: float = 2.5  # pixels
     dashed: bool = False
     branch: int | None = None
+    legend: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,3 +164,15 @@ class Scene:
     """Is only the cursor's branch shown, here and in the plots?"""
     diagram: bool = False
     """Are the axes different quantities? `extent` is then their ranges, and each may get a scale of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """A further planar picture beside the viewport, such as a dial. It always shows its scene's `extent`."""
+
+    title: str
+    scene: Scene
+    at: Callable[[Point], Sequence[Item]] = lambda point: ()
+    """What moves with the cursor."""
+    click: Callable[[Floats], Changes] | None = None
+    """What a click on an empty place changes, if anything. It may raise `StudyError`."""

@@ -9,7 +9,8 @@ import numbers
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from locuslab.engine import LENGTH
 from locuslab.errors import StudyError, excerpt, suggestion
@@ -23,6 +24,10 @@ LARGEST = 1e100  # so that squares and cubes stay finite
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
+def _cannot_nest(table: Mapping[str, Any], accepts: Callable[[Any], bool]) -> Any:
+    raise StudyError("only a study can hold another")
+
+
 @dataclass
 class Reading:
     """What reading a setting may use and report."""
@@ -31,12 +36,16 @@ class Reading:
     warnings: list[tuple[str, str]] = field(default_factory=list)  # a key and a sentence
     settings: Values = field(default_factory=lambda: Values({}))
     """For a `dependent` setting: the study's others."""
+    folder: Path | None = None
+    """The study's, from which it names other files."""
+    nested: Callable[[Mapping[str, Any], Callable[[Any], bool]], Any] = _cannot_nest
+    """Reads a table as a study, if its problem type is accepted."""
 
     def read(self, setting: "Setting", stored: Any, key: str) -> Any:
         """Read a part of a larger setting, naming its key in whatever is reported."""
         warned = len(self.warnings)
         try:
-            value = setting.read(stored, self)
+            value = setting.resolved(self.settings).read(stored, self)
         except StudyError as error:
             raise error.under(key) from None
         for index in range(warned, len(self.warnings)):
@@ -60,11 +69,17 @@ class Setting:
     """Left out, it reads as None."""
     shown: bool | Callable[[Values], bool] = True
     """Has it a place in the form? A function decides that from the settings."""
+    purpose: Literal["shape", "tolerance", "view"] = "shape"
+    """The form of a study that holds this one leaves out the "view", and lets only the "shape" be overridden."""
 
     @property
     def dependent(self) -> bool:
         """Does reading it need the study's other settings? It is then read after them, and whenever they change."""
         return False
+
+    def resolved(self, p: Values) -> "Setting":
+        """For a `dependent` setting: what it is beside these others, such as a number with their unit."""
+        return self
 
     def tidy(self, stored: Any) -> Any:
         """A private copy of a stored value, with built-in words in their own letter case."""

@@ -31,6 +31,6 @@ def load(path: str | os.PathLike[str]) -> Study:
         elif not os.path.lexists(source):
             named = re.fullmatch(r"[\w-]+", source)
             raise StudyError(f"no such file or example{suggestion(source, examples())}" if named else "no such file")
-        return Study.from_text(read_text(file), source)
+        return Study.from_text(read_text(file), source, file.absolute().parent)
     except StudyError as error:
         raise error.in_file(source) from None

@@ -27,7 +27,7 @@ class Parameters(Named):
         except graphlib.CycleError as error:
             cycle = error.args[1]
             raise StudyError(f"is defined by itself ({' → '.join(reversed(cycle))})", cycle[0]) from None
-        values: dict[str, float] = dict.fromkeys(stored, 0.0)
+        values: dict[str, float] = {**reading.parameters, **dict.fromkeys(stored, 0.0)}
         for name in order:
             values[name] = Reading(values).read(PARAMETER, stored[name], name)
         return values

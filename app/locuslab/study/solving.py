@@ -31,6 +31,7 @@ def solve(
             search=search and searches,
             control=control,
             previous=previous if searches else None,
+            title=study.title,
             length_unit=study.length_unit,
             warnings=study.warnings,
             effort=effort,

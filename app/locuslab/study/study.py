@@ -2,16 +2,29 @@
 
 import copy
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
 from locuslab.host import blaming, registry
-from locuslab.plugin import CurveProblem, Group, Named, Problem, Setting, Stored, Text, Values, Variants
+from locuslab.plugin import (
+    CurveProblem,
+    Group,
+    Named,
+    Nested,
+    Overrides,
+    Problem,
+    Setting,
+    Stored,
+    TableFile,
+    Text,
+    Values,
+    Variants,
+)
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.settings import Reading
 from locuslab.plugin.solver import SOLVER, method_of
@@ -57,6 +70,20 @@ def _is_kind(schema: Group, path: str) -> bool:
     return isinstance(setting, Variants) and rest == [setting.key]
 
 
+@cache
+def _keys_of(problem: Problem, kind: type) -> tuple[str, ...]:
+    return tuple(key for key, setting in problem.settings.items() if isinstance(setting, kind))
+
+
+class _Origin(NamedTuple):
+    """What a study is read with, beside its own table."""
+
+    text: str = ""
+    folder: Path | None = None
+    parameters: Mapping[str, float] = {}
+    """Those of the study that holds it."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """Immutable and always valid: `replace` gives a new one, or raises `StudyError`."""
@@ -69,26 +96,19 @@ class Study:
     _stored: dict[str, Any]
     _common: dict[str, Any]
     _warnings: tuple[tuple[str, str], ...]
-    _text: str
+    _origin: _Origin
 
     @classmethod
     def new(cls, type: str) -> "Study":
         """A study with a problem type's defaults."""
         problem = registry().problem(type)
-        return cls._read(problem, _schema(problem).new(), "", "")
+        return cls._read(problem, _schema(problem).new(), "", _Origin())
 
     @classmethod
-    def from_text(cls, text: str, source: str = "") -> "Study":
+    def from_text(cls, text: str, source: str = "", folder: Path | None = None) -> "Study":
+        """Files that it names are sought from `folder`, or else from the working one."""
         try:
-            table = toml.parse(text)
-            lowered = lower_keys(table)
-            _check_format(lowered.get("format", FORMAT))
-            if not isinstance(lowered.get("type"), str):
-                cause = "must be a word in quotes" if "type" in lowered else "is missing"
-                raise StudyError(f"{cause}; the installed types are {', '.join(registry().problems)}", "type")
-            problem = registry().problem(lowered["type"])
-            rest = {key: value for key, value in table.items() if key.lower() not in ("format", "type")}
-            return cls._read(problem, _schema(problem).tidy(rest), source, text)
+            return cls._from_table(toml.parse(text), source=source, origin=_Origin(text, folder))
         except StudyError as error:
             raise error.in_file(source) from None
 
@@ -98,35 +118,54 @@ class Study:
         return cls.from_text(toml.write(table, "", lambda text: True))
 
     @classmethod
+    def _from_table(
+        cls, table: Mapping[str, Any], accepts: Callable[[Problem], bool] = bool, *, source: str, origin: _Origin
+    ) -> "Study":
+        lowered = lower_keys(table)
+        _check_format(lowered.get("format", FORMAT))
+        problem = registry().problem(lowered["type"]) if isinstance(lowered.get("type"), str) else None
+        if problem is None or not accepts(problem):
+            cause = "is missing" if "type" not in lowered else "must be a word in quotes"
+            choices = ", ".join(name for name, each in registry().problems.items() if accepts(each))
+            cause = f"{problem.name} will not do here" if problem else cause
+            known = "installed types" if accepts is bool else "choices"
+            raise StudyError(f"{cause}; the {known} are {choices}", "type")
+        rest = {key: value for key, value in table.items() if key.lower() not in ("format", "type")}
+        return cls._read(problem, _schema(problem).tidy(rest), source, origin)
+
+    @classmethod
     def _read(
         cls,
         problem: Problem,
         stored: dict[str, Any],
         source: str,
-        text: str,
+        origin: _Origin,
         base: "Study | None" = None,
         changed: Collection[str] = (),
     ) -> "Study":
         """With a `base`, only the `changed` keys are read again: a drag does this for every frame."""
         shared, dependents = common_settings(problem), _dependents(problem)
         if base is None or not shared.keys().isdisjoint(changed):
-            reading = Reading(read_member(COMMON["parameters"], stored, "parameters", Reading({})))
+            reading = Reading(read_member(COMMON["parameters"], stored, "parameters", Reading(origin.parameters)))
             common = {key: read_member(shared[key], stored, key, reading) for key in shared if key != "parameters"}
             common["parameters"], values, changed = reading.parameters, {}, problem.settings
         else:
             common, values = base._common, dict(vars(base.settings))
             kept = [warning for warning in base._warnings if _parts(warning[0])[0] not in (*changed, *dependents)]
             reading = Reading(common["parameters"], kept)
-        for key in changed:
-            if key not in dependents:
-                values[key] = read_member(problem.settings[key], stored, key, reading)
-        if dependents:
-            reading.settings = Values(values)
-            values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
-        settings = Values(values)
+        reading.folder = origin.folder
+        if _keys_of(problem, Nested):
+            reading.nested = partial(cls._from_table, source="", origin=_Origin("", origin.folder, reading.parameters))
         with blaming(problem):
+            for key in changed:
+                if key not in dependents:
+                    values[key] = read_member(problem.settings[key], stored, key, reading)
+            if dependents:
+                reading.settings = Values(values)
+                values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
+            settings = Values(values)
             problem.check(settings)
-        return cls(problem, settings, source, stored, common, tuple(reading.warnings), text)
+        return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin)
 
     @property
     def type(self) -> str:
@@ -142,7 +181,8 @@ class Study:
 
     @property
     def length_unit(self) -> str:
-        return self._common["length_unit"]
+        held = (self.settings[key].length_unit for key in _keys_of(self.problem, Nested) if self.settings[key])
+        return self._common["length_unit"] or next(held, "")
 
     @property
     def parameters(self) -> dict[str, float]:
@@ -151,7 +191,9 @@ class Study:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What reading it found doubtful, as sentences."""
-        return tuple([f"{key} {sentence}" for key, sentence in self._warnings])
+        held = [(key, study) for key in _keys_of(self.problem, Nested) if (study := self.settings[key])]
+        inner = [f"{key}.{sentence}" for key, study in held for sentence in study.warnings]
+        return (*[f"{key} {sentence}" for key, sentence in self._warnings], *inner)
 
     @property
     def method(self) -> Method:
@@ -164,21 +206,33 @@ class Study:
         A number may be given as a formula. None takes a key out.
         """
         schema, stored, changed = _schema(self.problem), self._stored, []
+        within: dict[str, dict[str, Any]] = {}
         try:
             # A kind decides which keys its table has, so it is changed before them.
             for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
                 parts = self._path(path)
                 value = self.lookup(value.path)[1] if type(value) is Stored else value
-                stored = schema.replaced(stored, parts, value)
-                changed.append(parts[0].lower())
-            return self._read(self.problem, stored, self.source, self._text, self, dict.fromkeys(changed))
+                changed.append(key := parts[0].lower())
+                if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:
+                    within.setdefault(key, {})[".".join(parts[1:])] = value
+                else:
+                    stored = schema.replaced(stored, parts, value)
+            stored = stored | {key: self._held_table(key, inner) for key, inner in within.items()} if within else stored
+            return self._read(self.problem, stored, self.source, self._origin, self, dict.fromkeys(changed))
         except StudyError as error:
             raise error.in_file(self.source) from None
+
+    def _held_table(self, key: str, changes: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            study = self.settings[key].replace(changes)
+        except StudyError as error:
+            raise error.under(key) from None
+        return self._stored[key] if study == self.settings[key] else {"type": study.type, **study._stored}
 
     def _path(self, path: str) -> tuple[str, ...]:
         """A parameter may go by its bare name, where no setting has it."""
         parts = _parts(path)
-        if path in self._common["parameters"] and path not in _schema(self.problem).settings:
+        if path in self._stored.get("parameters", ()) and path not in _schema(self.problem).settings:
             return "parameters", path
         if parts[0].lower() in ("format", "type"):
             raise StudyError("cannot be changed; start a new study instead", parts[0], self.source)
@@ -191,11 +245,19 @@ class Study:
         value: Any = {**self._common, **vars(self.settings)}
         parts = self._path(path)
         for depth, part in enumerate(parts):
+            if isinstance(setting, Nested | Overrides):
+                held = value or (self.settings[setting.base] if isinstance(setting, Overrides) else None)
+                try:
+                    if held:
+                        return held.lookup(".".join(parts[depth:]))
+                except StudyError as error:
+                    raise error.under(".".join(parts[:depth])).in_file(self.source) from None
             implied = setting.implied(self.settings) if isinstance(setting, Named) and setting.implied else {}
             try:
                 index, setting = setting.part(stored, part)
             except StudyError as error:
                 raise StudyError(error.cause, ".".join(parts[: depth + 1]), self.source) from None
+            setting = setting.resolved(self.settings)
             absent = isinstance(stored, dict) and index not in stored
             if absent and index in implied:
                 stored = value = implied[index]
@@ -204,16 +266,32 @@ class Study:
             value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
         return setting, copy.deepcopy(stored), value
 
+    def holder(self, path: str) -> "Study":
+        """The study whose own setting is at a path: this one, or one that it holds."""
+        key, *rest = self._path(path)
+        held = self.settings[key] if rest and key in self.settings else None
+        return held if isinstance(held, Study) else self
+
     def to_dict(self) -> dict[str, Any]:
         """The study as its file states it."""
         return {"format": FORMAT, "type": self.type, **copy.deepcopy(self._stored)}
 
+    def in_folder(self, folder: Path | None) -> "Study":
+        """Naming the same files from another folder, or with None by their whole paths."""
+        stored = dict(self._stored)
+        for key, setting in self.problem.settings.items():
+            if isinstance(setting, TableFile) and key in stored:
+                stored[key] = setting.moved(stored[key], self._origin.folder, folder)
+            elif isinstance(setting, Nested) and (held := self.settings[key]) and held.in_folder(folder) != held:
+                stored[key] = {"type": held.type, **held.in_folder(folder)._stored}
+        return replace(self, _stored=stored, _origin=self._origin._replace(folder=folder))
+
     def to_text(self) -> str:
-        return toml.write(self.to_dict(), self._text, lambda text: Study.from_text(text) == self)
+        return toml.write(self.to_dict(), self._origin.text, lambda text: Study.from_text(text) == self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file atomically, keeping the comments of the one that was opened. Raises `OSError`."""
-        write_atomically(Path(path), self.to_text().encode())
+        write_atomically(Path(path), self.in_folder(Path(path).absolute().parent).to_text().encode())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Study) and self.problem is other.problem and self._stored == other._stored

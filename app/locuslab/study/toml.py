@@ -83,7 +83,7 @@ def _merge(target: MutableMapping[str, Any], table: Mapping[str, Any]) -> None:
         if key in target:
             _update(target, key, value)
         else:
-            target[key] = value
+            target[key] = _laid_out(value)
 
 
 def _update(holder: Any, key: str | int, value: Any) -> None:
@@ -94,4 +94,12 @@ def _update(holder: Any, key: str | int, value: Any) -> None:
         for index, part in enumerate(value):
             _update(old, index, part)
     elif old != value:
-        holder[key] = value
+        holder[key] = _laid_out(value)
+
+
+def _laid_out(value: Any) -> Any:
+    """A pasted table keeps its lines."""
+    import tomlkit
+
+    lines = isinstance(value, str) and "\n" in value.strip() and value == value.lstrip() and "\r" not in value
+    return tomlkit.string(value, multiline=True) if lines else value

@@ -1,9 +1,12 @@
 """The `fourbar` problem type."""
 
+import cmath
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+
+import numpy as np
 
 from locuslab.plugin import (
     Angle,
@@ -11,8 +14,10 @@ from locuslab.plugin import (
     Choice,
     Coordinate,
     CurveResult,
+    Floats,
     Item,
     Length,
+    Mechanism,
     Plot,
     Point,
     Scene,
@@ -49,6 +54,10 @@ def _dimensions(p: Values) -> dict[str, float]:
 
 def _kind(p: Values) -> Kind:
     return classify({name: p[name] for name in BARS})
+
+
+def _assembly(place: Floats) -> str:
+    return "left" if math.sin(place[2] - place[1]) >= 0 else "right"
 
 
 def _link(default: float, between: str) -> Length:
@@ -88,6 +97,7 @@ class FourBar(LinkageProblem):
             optional=True,
             label="Trace a point P",
             section="Coupler point",
+            purpose="view",
             help="From A: along the coupler towards B, and across it to the left.",
         ),
         **analysis_settings(lambda p: [*BARS, *_POINT], lambda p: False, all_circuits=True),
@@ -108,6 +118,15 @@ class FourBar(LinkageProblem):
 
     def pose(self, result: CurveResult, point: Point) -> Changes:
         return pose_of(*(complex(*place) for place in (point[f"joints.{joint}"] for joint in "ABQ")))
+
+    def mechanism(self, p: Values) -> Mechanism:
+        def settings(lengths: Mapping[str, float], place: Floats) -> Changes:
+            a = cmath.rect(lengths["input"], place[0])
+            pose = pose_of(a, a + cmath.rect(lengths["coupler"], place[1]), complex(lengths["ground"]))
+            return {**{name: length for name, length in lengths.items() if length != p[name]}, **pose}
+
+        drawn = np.array(list(drawn_angles(p).values())) if _kind(p).moves else None
+        return self.offer(p, self.model(p), drawn, assembly=_assembly, settings=settings)
 
     def automatic(self, p: Values) -> Changes:
         return {

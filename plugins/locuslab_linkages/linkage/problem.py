@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from locuslab.plugin import (
@@ -10,6 +10,7 @@ from locuslab.plugin import (
     Changes,
     CurveResult,
     Item,
+    Mechanism,
     Plot,
     Point,
     Quantity,
@@ -32,6 +33,7 @@ from .conversion import as_linkage
 from .diagnosis import Drawn, Still, stands_still
 from .lengths import Pair, is_offset
 from .reading import design_of, locked_pairs, pose_of
+from .restating import restated
 from .settings import MOST_LOOPS_SEARCHED, linkage_settings
 
 _EMPTY_SHEET = [(-60, -40), (60, 40)]
@@ -94,6 +96,16 @@ class Linkage(LinkageProblem):
         others = [name for name in structure.variables if name != structure.input] or [structure.input]
         guided = [name for name in others if structure.pivot(name) or name in structure.slots]
         return {**super().automatic(p), "input": structure.input, "output": (guided or others)[-1]}
+
+    def mechanism(self, p: Values) -> Mechanism:
+        drawn = self._drawn(p)
+        if drawn.place is not None and (standing := drawn.standing()).verdict and drawn.has_no_curve(False):
+            raise StudyError(f"{standing.verdict}. {standing.reason}".strip(" ."))
+        p = p if self.model(p).structure.output else Values(vars(p) | {"output": self.automatic(p)["output"]})
+        design = self.model(p)
+        if not design.structure.output:
+            raise StudyError("it has no link or slot that could be the output")
+        return self.offer(p, design, drawn.place, settings=partial(restated, p, design))
 
     def traced(self, p: Values) -> Sequence[str]:
         structure = self.model(p).structure
@@ -175,9 +187,7 @@ class Linkage(LinkageProblem):
         if not vars(p.joints):
             return Scene((), True, paths.axes(result), _FIRST_STEP, _EMPTY_SHEET)
         scene = super().scene(result) if result.branches else Scene((), True, paths.axes(result))
-        return replace(
-            scene, idle=self.mechanism(p, Pose(drawn.kinematics, drawn.place), drawn.standing(result).culprits)
-        )
+        return replace(scene, idle=self.parts(p, Pose(drawn.kinematics, drawn.place), drawn.standing(result).culprits))
 
     def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
         return handles.handles(p, pose)

@@ -159,6 +159,7 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             True,
             label="Search for the other circuits",
             section="Analysis",
+            purpose="view",
             help="The work grows steeply with the number of loops. Without it, only the drawn circuit is followed.",
         ),
         **analysis,

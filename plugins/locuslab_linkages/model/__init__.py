@@ -6,6 +6,7 @@ There is one unknown for each link that can turn and one for each slot, and two 
 from .assembly import carry
 from .design import Design, Track
 from .equations import Layout, LoopEquations
+from .gauge import Gauge, gauged_gaps
 from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of, unknowns
 from .kinematics import Kinematics, Planar, least_squares, solutions
 from .mobility import Standing, least_freedoms, nullity, standing_of
@@ -15,6 +16,7 @@ __all__ = [
     "GROUND",
     "Body",
     "Design",
+    "Gauge",
     "Guide",
     "Kinematics",
     "Layout",
@@ -26,6 +28,7 @@ __all__ = [
     "Structure",
     "Track",
     "carry",
+    "gauged_gaps",
     "least_freedoms",
     "least_squares",
     "nullity",

@@ -15,8 +15,9 @@ from .shapes import Place, turned
 class Layout:
     """A design's legs at some values of its variables."""
 
-    def __init__(self, design: Design, x: Any) -> None:
-        self._design, self._seats = design, design.seats()
+    def __init__(self, design: Design, x: Any, seats: Mapping[Seat, Place] | None = None) -> None:
+        """The `seats` replace the design's own."""
+        self._design, self._seats = design, dict(seats or design.seats())
         for name, guide in design.structure.slots.items():
             seat = Seat(guide.on, guide.joint, name)
             (u, v), (du, dv) = self._seats[seat], design.tracks[name].direction

@@ -60,7 +60,7 @@ class ChosenAdder(_Adder):
         study, source = self._session.study, _source(self._several)
         assert source and source.among
         stored = study.lookup(self.entry.path)[1]
-        left = [name for name in source.among(study.settings) if name not in stored]
+        left = [name for name in source.among(study.holder(self.entry.path).settings) if name not in stored]
         self.choices.offer(left)
         self.choices.setVisible(bool(left) and len(stored) < self._several.most)
 

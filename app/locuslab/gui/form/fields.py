@@ -194,7 +194,7 @@ class NameField(Field):
     def refresh(self, size: float) -> None:
         assert isinstance(self.entry.setting, Name)
         study = self._session.study
-        self.choices.offer(self.entry.setting.among(study.settings))
+        self.choices.offer(self.entry.setting.among(study.holder(self.entry.path).settings))
         self.choices.setCurrentText(study.lookup(self.entry.path)[2])
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from locuslab.plugin import Group, Items, Named, Setting, Vector
+from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Vector
 from locuslab.plugin.lists import Several
 from locuslab.study import Study
-from locuslab.study.study import common_settings
+from locuslab.study.study import COMMON, common_settings
 
 PARAMETERS, METHOD, ABOUT = "Parameters", "Method", "About this study"
 
@@ -32,8 +32,9 @@ def _label(key: str, setting: Setting) -> str:
 
 
 def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section: str) -> Iterator[Entry]:
-    for key, setting in settings.items():
-        path, label, heading = prefix + key, _label(key, setting), setting.section or section
+    for key, declared in settings.items():
+        path, label, heading = prefix + key, _label(key, declared), declared.section or section
+        setting = declared.resolved(study.settings)
         if not (setting.shown(study.settings) if callable(setting.shown) else setting.shown):
             continue
         if setting.optional:
@@ -41,21 +42,36 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
             if study.lookup(path)[2] is None:
                 continue
             label = ""
-        if isinstance(setting, Group):
+        if isinstance(setting, Nested | Overrides):
+            yield from _held(study.settings[key], path, setting, heading if setting.optional else label)
+        elif isinstance(setting, Group):
             yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting))
-            continue
-        if isinstance(setting, Named) and setting.implied:
+        elif isinstance(setting, Named) and setting.implied:
             for name in setting.implied(study.settings):
                 yield Entry(heading, f"{path}.{name}", setting.part({}, name)[1], name, help=setting.help)
-            continue
-        if isinstance(setting, Several):
+        elif isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
                 own = "" if isinstance(setting, Items) else name
                 yield Entry(heading, f"{path}.{name}", setting.item, own, help=setting.help, removable=True)
             yield Entry(heading, path, setting, "", help=setting.help)
-            continue
-        for number, (part, leaf) in enumerate(_leaves(setting)):
-            yield Entry(heading, ".".join([path, *part]), leaf, "" if number else label, " ".join(part), setting.help)
+        else:
+            for number, (part, leaf) in enumerate(_leaves(setting)):
+                words = "" if number else label, " ".join(part), setting.help
+                yield Entry(heading, ".".join([path, *part]), leaf, *words)
+
+
+def _held(study: Study, path: str, setting: Nested | Overrides, heading: str) -> Iterator[Entry]:
+    """Of a study within the open one. Overrides are only its numbers and choices, all in one section."""
+    purposes = ("shape", "tolerance") if isinstance(setting, Nested) else ("shape",)
+    own = {key: each for key, each in study.problem.settings.items() if each.purpose in purposes}
+    own |= {"parameters": COMMON["parameters"]} if study.to_dict().get("parameters") else {}
+    for entry in _entries(study, own, "", ""):
+        if isinstance(setting, Nested):
+            section = f"{heading}: {entry.section.lower()}" if entry.section else heading
+            yield entry._replace(section=section, path=f"{path}.{entry.path}")
+        elif isinstance(entry.setting, Number | Choice) and not entry.switch:
+            label = entry.label or ("" if entry.part else name_of(study, entry.path))
+            yield entry._replace(section=heading, path=f"{path}.{entry.path}", label=label, removable=False)
 
 
 def _leaves(setting: Setting) -> Iterator[tuple[tuple[str, ...], Setting]]:
@@ -69,6 +85,8 @@ def _leaves(setting: Setting) -> Iterator[tuple[tuple[str, ...], Setting]]:
 def name_of(study: Study, path: str) -> str:
     """A setting's name in a few words, such as "Position x"."""
     parts = path.split(".")
+    if (held := study.holder(path)) is not study:
+        return name_of(held, ".".join(parts[1:]))
     for depth, key in enumerate(parts):
         setting = study.lookup(".".join(parts[: depth + 1]))[0]
         if isinstance(setting, Several) and depth + 1 < len(parts):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Flag, Length, Name, Number
+from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.lists import Several
 
 from ..marking import Marking
@@ -14,13 +14,17 @@ from .adding import adder_for
 from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
 from .numbers import NumberField
 from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
+from .table import TableField
+
+_FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: FlagField, TableFile: TableField}
 
 
 def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
     if entry.switch:
         return SwitchField(session, entry, grid)
-    kinds = (Number, NumberField), (Choice, ChoiceField), (Name, NameField), (Flag, FlagField)
-    return next((field for kind, field in kinds if isinstance(entry.setting, kind)), TextField)(session, entry, grid)
+    return next((field for kind, field in _FIELDS.items() if isinstance(entry.setting, kind)), TextField)(
+        session, entry, grid
+    )
 
 
 class Form(QScrollArea):

@@ -1,14 +1,14 @@
 """A plot in a dock, whose title bar chooses its axes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QDockWidget, QMenu, QToolButton
+from PySide6.QtWidgets import QDockWidget, QMenu, QStackedWidget, QToolButton
 
-from locuslab.plugin import Plot
+from locuslab.plugin import Figure, Plot
 from locuslab.study.export import delimited, quantity_rows
 
 from ..images import Artwork
@@ -16,7 +16,9 @@ from ..playback import Playback
 from ..session import Session
 from ..theme import Theme
 from ..widgets import Choices, IconButton, label, strip, styled
+from .board import Board
 from .chart import Chart
+from .figure import FigureChart, places_of
 
 
 class _AxisChoices(Choices):
@@ -33,10 +35,13 @@ class PlotDock(QDockWidget):
     ) -> None:
         super().__init__(f"Plot {number + 1}")
         self.setObjectName(f"plot-{number}")
-        self._session, self._number = session, number
+        self._session, self._playback, self._theme, self._number = session, playback, theme, number
         self.choices: dict[str, Plot] = {}
         """What the user chose for each problem type, in place of the plugin's plot."""
+        self._chosen_figure: str | None = None
         self._options: Any = None
+        self.figure_chart: FigureChart | None = None
+        """Made when it is first needed."""
         self.chart = Chart(session, playback, theme)
         self.chart.setAccessibleName(self.windowTitle())
         self.up, self.across = (
@@ -56,16 +61,77 @@ class PlotDock(QDockWidget):
         copy.setMenu(self.menu)
         copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         close = IconButton("close", "Close this plot", self.close)
-        self.setTitleBarWidget(strip(self.up, label("against", "faint"), self.across, None, copy, close))
-        self.setWidget(self.chart)
+        self._against = label("against", "faint")
+        self.setTitleBarWidget(strip(self.up, self._against, self.across, None, copy, close))
+        self._boards = QStackedWidget()
+        self._boards.addWidget(self.chart)
+        self.setWidget(self._boards)
         self._fresh, self._rivals_seen = True, False
-        session.opened.connect(lambda: setattr(self, "_fresh", True))
+        session.opened.connect(self._on_opened)
         session.shown_changed.connect(self.refresh)
-        session.cursor_moved.connect(self.chart.show_cursor)
+        session.cursor_moved.connect(lambda: self.board.show_cursor())
         session.drag_ended.connect(self.refresh)
         session.ghosts.changed.connect(self.refresh)
 
+    @property
+    def board(self) -> Board:
+        """The one that is shown."""
+        return self.figure_chart if self.figure_chart and self._boards.currentIndex() else self.chart
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        for board in filter(None, (self.chart, self.figure_chart)):
+            board.set_theme(theme)
+        self.refresh()
+
+    def _on_opened(self) -> None:
+        self._fresh, self._chosen_figure = True, None
+
+    def _figure(self) -> Figure | None:
+        """The figures take the places that the plots leave, unless the user has chosen."""
+        shown = self._session.shown
+        if not (shown and shown.figures) or self._chosen_figure == "":
+            return None
+        chosen = next((figure for figure in shown.figures if figure.title == self._chosen_figure), None)
+        place = self._number - len(shown.plots)
+        return chosen or (shown.figures[place % len(shown.figures)] if place >= 0 else None)
+
+    def _show_board(self, figure: bool) -> None:
+        if figure and self.figure_chart is None:
+            self.figure_chart = FigureChart(self._session, self._playback, self._theme)
+            self.figure_chart.setAccessibleName(self.windowTitle())
+            self._boards.addWidget(self.figure_chart)
+        if self._boards.currentIndex() != figure:
+            self._boards.setCurrentIndex(figure)
+            self._against.setVisible(not figure)
+            self.across.setVisible(not figure)
+            self.up.setToolTip("Choose what to plot" if figure else "Vertical axis: choose any quantity")
+
+    def _offer(self, choices: Choices, options: Mapping[Any, str], chosen: Any) -> None:
+        choices.clear()
+        for names, words in options.items():
+            choices.addItem(words, names if isinstance(names, str) else list(names))
+        choices.setCurrentIndex(list(options).index(chosen))
+        choices.view().setMinimumWidth(choices.view().sizeHintForColumn(0) + 24)
+        choices.updateGeometry()
+
     def refresh(self) -> None:
+        shown, figure = self._session.shown, self._figure()
+        if shown and (figure or shown.plots or not self.figure_chart):
+            self._show_board(figure is not None)
+        if self.board is self.chart:
+            self._refresh_plot()
+        elif self.figure_chart:
+            self.figure_chart.show_figure(figure, self._fresh)
+        if shown and figure:
+            options: dict[Any, str] = {each.title: each.title for each in shown.figures}
+            options |= {plot.y: shown.quantities[plot.y[0]].label for plot in shown.plots}
+            if self._options != (options, figure.title):
+                self._options = options, figure.title
+                self._offer(self.up, options, figure.title)
+            self._fresh = False
+
+    def _refresh_plot(self) -> None:
         shown = self._session.shown
         if shown is None or not shown.plots:
             self.chart.show_plot(self.chart.plot if shown is None else None)
@@ -92,32 +158,37 @@ class PlotDock(QDockWidget):
         }
         if self._options != (singles, groups, plot):
             self._options = singles, groups, plot
-            for choices, options, chosen in ((self.up, singles | groups, plot.y), (self.across, singles, (plot.x,))):
-                choices.clear()
-                for names, words in options.items():
-                    choices.addItem(words, list(names))
-                choices.setCurrentIndex(list(options).index(chosen))
-                choices.view().setMinimumWidth(choices.view().sizeHintForColumn(0) + 24)
-                choices.updateGeometry()
+            self._offer(self.up, {**singles, **groups, **{each.title: each.title for each in shown.figures}}, plot.y)
+            self._offer(self.across, singles, (plot.x,))
         self.chart.show_plot(plot, self._fresh)
         self._fresh = self._fresh and self._session.busy and not shown.result.searched
 
     def artwork(self) -> Artwork:
-        size = self.chart.viewport().size()
+        board = self.board
 
         def paint(painter: QPainter) -> None:
-            area = self.chart.viewport().rect()
-            painter.fillRect(area, self.chart.backgroundBrush())
-            self.chart.render(painter, area, area)
+            area = board.viewport().rect()
+            painter.fillRect(area, board.backgroundBrush())
+            board.render(painter, area, area)
 
-        return Artwork(size.width(), size.height(), paint)
+        return Artwork(board.viewport().width(), board.viewport().height(), paint)
 
     def _choose(self) -> None:
-        self.choices[self._session.study.type] = Plot(self.across.currentData()[0], tuple(self.up.currentData()))
+        shown, chosen = self._session.shown, self.up.currentData()
+        self._chosen_figure = chosen if isinstance(chosen, str) else ""
+        if shown and not self._chosen_figure:
+            across = self.across.currentData()[0] if self.board is self.chart else shown.plots[0].x
+            self.choices[shown.study.type] = Plot(across, tuple(chosen))
         self.refresh()
 
     def _copy_data(self) -> None:
-        shown, plot = self._session.shown, self.chart.plot
-        if shown and plot:
+        shown, plot, figure = self._session.shown, self.chart.plot, self._figure()
+        if figure:
+            rows: list[list[Any]] = [["Series", figure.x, figure.y]]
+            for number, series in enumerate(figure.series, 1):
+                rows += ([series.legend or number, x, y] for x, y in places_of(series).tolist() if y == y)
+        elif shown and plot:
             rows = quantity_rows(shown.result, [shown.quantities[name] for name in (plot.x, *plot.y)])
-            QGuiApplication.clipboard().setText(delimited(rows, "\t"))
+        else:
+            return
+        QGuiApplication.clipboard().setText(delimited(rows, "\t"))

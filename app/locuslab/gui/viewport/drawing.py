@@ -19,7 +19,6 @@ from locuslab.plugin import (
     Label,
     Link,
     Marker,
-    MarkerShape,
     Patch,
     Pin,
     Region,
@@ -227,26 +226,3 @@ class Drawing:
                 painter.drawPolygon(
                     [at + QPointF(x, y) * 9, at + QPointF(-y - x, x - y) * 4, at + QPointF(y - x, -x - y) * 4]
                 )
-
-    def key(self) -> None:
-        """What each marker's shape and each arrow's and patch's colour means, at the upper right."""
-        legends: dict[MarkerShape, set[str]] = defaultdict(set)
-        tinted: dict[str, Arrow | Patch] = {}
-        for item in self._frame.items:
-            if isinstance(item, Marker) and item.legend:
-                legends[item.shape].add(item.legend)
-            elif isinstance(item, Arrow | Patch) and item.legend:
-                tinted.setdefault(item.legend, item)
-        shapes = sorted((", ".join(sorted(words)), shape) for shape, words in legends.items())
-        entries: dict[str, MarkerShape | Arrow | Patch] = {**dict(shapes), **tinted}
-        painter, theme = self._painter, self._theme
-        left = self._camera.width - 14 - max(map(painter.fontMetrics().horizontalAdvance, entries), default=0)
-        for row, (words, symbol) in enumerate(entries.items()):
-            at = QPointF(left - 4, 16 + 20 * row)
-            ink.text(painter, at, words, theme.faint, (0, 0.5), ink.faded(theme.canvas, 0.85))
-            if isinstance(symbol, Arrow):
-                ink.arrow(painter, at - QPointF(18, 0), at - QPointF(1, 0), self._colour(symbol.colour), 2)
-            elif isinstance(symbol, Patch):
-                painter.fillRect(QRectF(at.x() - 16, at.y() - 5, 14, 10), ink.faded(self._colour(symbol.colour), 0.3))
-            else:
-                ink.marker(painter, at - QPointF(9, 0), symbol, ink.faded(theme.faint, 1), theme.canvas)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from locuslab.plugin import Floats, MarkerShape
+
+from ..theme import Theme
 
 _MANY = 8  # points, for which filling Qt's array at once pays
 _FAR = 1e6  # pixels: Qt's rasteriser overflows not far beyond this
@@ -110,3 +112,20 @@ def text(
     painter.setPen(QColor(colour))
     painter.drawText(QPointF(box.left() + 4, box.top() + 1 + painter.fontMetrics().ascent()), words)
     return box
+
+
+def bubble(painter: QPainter, pointer: Floats, words: str, within: QRect, theme: Theme) -> None:
+    """Words beside the pointer, in as many lines as they need."""
+    flags = Qt.TextFlag.TextWordWrap
+    size = painter.boundingRect(QRectF(0, 0, within.width() - 16, 0), flags, words).size()
+    x, y = pointer.tolist()
+    x, y = (
+        max(6, min(x + 20, within.width() - size.width() - 8)),
+        max(min(y - 17, within.height() - 5), size.height() + 6),
+    )
+    box = QRectF(round(x), round(y - size.height()), size.width() + 1, size.height())
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.text))
+    painter.drawRoundedRect(box.adjusted(-4, -1, 4, 1), 4, 4)
+    painter.setPen(QColor(theme.canvas))
+    painter.drawText(box, flags, words)

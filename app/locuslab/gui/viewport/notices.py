@@ -10,7 +10,7 @@ from ..widgets import icon, label, styled
 
 _LONGEST = 400  # characters
 _MOST = 4
-_WIDTH = 560
+_WIDTH = 680
 
 
 class Notice(NamedTuple):

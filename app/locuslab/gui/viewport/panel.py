@@ -6,13 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from locuslab.plugin import CurveResult
 
+from ..playback import Playback
 from ..session import Session
 from ..solver import Phase
+from ..theme import Theme
 from ..widgets import Readout, action_button, complain, strip, styled, tooltip
+from .canvas import CanvasView
 from .notices import Notice, Notices
 from .toolbox import Toolbox
 from .view import Viewport
@@ -27,11 +30,18 @@ _GET_OPENGL = {
 
 
 class ViewportPanel(QWidget):
-    def __init__(self, session: Session, viewport: Viewport, actions: Sequence[QAction]) -> None:
+    def __init__(self, session: Session, playback: Playback, viewport: Viewport, actions: Sequence[QAction]) -> None:
         super().__init__()
-        self._session, self._viewport = session, viewport
+        self._session, self._playback, self._viewport = session, playback, viewport
         self.caption = Readout(faint=True)
-        self.notices = Notices(viewport)
+        self.canvases: list[CanvasView] = []
+        self._views = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._views.addWidget(viewport)
+        views = QWidget()
+        row = QHBoxLayout(views)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._views)
+        self.notices = Notices(views)
         self.chips: dict[str, QToolButton] = {}
         self._opengl_dismissed = False
         self._hidden: set[str] = set()
@@ -46,14 +56,35 @@ class ViewportPanel(QWidget):
         self.toolbox = Toolbox(session, viewport.sketcher)
         below = QHBoxLayout()
         below.addWidget(self.toolbox)
-        below.addWidget(viewport, 1)
+        below.addWidget(views, 1)
         layout.addLayout(below, 1)
         self._patience = QTimer(self, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._on_slow)
         session.status_changed.connect(self.refresh)
+        session.opened.connect(lambda: self._show_canvases(0))
         session.shown_changed.connect(self._on_answer)
         viewport.changed.connect(self._refresh_chips)
         viewport.changed.connect(self.refresh)
+
+    def set_theme(self, theme: Theme) -> None:
+        for view in self.canvases:
+            view.theme = theme
+            view.update()
+        self.toolbox.rebuild()
+        self.refresh()
+
+    def _show_canvases(self, count: int) -> None:
+        """They are kept for the next study that has as many."""
+        before = [not view.isHidden() for view in self.canvases]
+        for number in range(len(self.canvases), count):
+            self.canvases.append(CanvasView(self._session, self._playback, self._viewport.picture.theme, number))
+            self._views.addWidget(self.canvases[-1])
+        for number, view in enumerate(self.canvases):
+            view.setVisible(number < count)
+        if count and sum(before) != count:
+            self._views.setSizes(
+                [round(1000 * (1.4 if place == 0 else place <= count)) for place in range(self._views.count())]
+            )
 
     def refresh(self) -> None:
         session, theme = self._session, self._viewport.picture.theme
@@ -104,6 +135,8 @@ class ViewportPanel(QWidget):
         self.refresh()
 
     def _on_answer(self) -> None:
+        if (shown := self._session.shown) and shown.result.solved:
+            self._show_canvases(len(shown.canvases))
         self._hidden.clear()
         self._patience.stop()
         self._viewport.set_outdated(False)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from locuslab.plugin import Curve, Floats, Pin, Scene
 
 from ..theme import Theme
-from . import backdrop, software
+from . import backdrop, key, software
 from .camera import Camera
 from .drawing import Drawing
 from .frame import Frame
@@ -118,13 +118,13 @@ class Picture:
         if annotated and camera.flat:
             backdrop.number_flat(painter, camera, theme, frame.scene.axes)
         if annotated and not frame.greyed:
-            drawing.key()
+            key.paint_in_corner(painter, frame, theme, camera.width)
 
     def _paint_solids(self, painter: QPainter) -> None:
         frame, camera, ratio = self.frame, self.camera, painter.device().devicePixelRatioF()
         moving = tuple(item for item in frame.moving if isinstance(item, Pin) or is_solid(item))
-        key = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
-        if self._image is None or self._image[0] != key:
+        state = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
+        if self._image is None or self._image[0] != state:
             size = float(np.ptp(self.stage, axis=0).max())
             solids, strokes = solids_of(frame, [*frame.scene.items, *moving], self.theme, size)
             if painter.paintEngine().type() == painter.paintEngine().Type.SVG:
@@ -136,7 +136,7 @@ class Picture:
                 image = _blank(camera, ratio * (2 if self.smooth else 1))
                 with QPainter(image) as inner:
                     software.paint(inner, camera, solids, strokes)
-            self._image = key, image
+            self._image = state, image
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(QPointF(0, 0), self._image[1])
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Changes
+from locuslab.plugin import Ask, Changes, Handle
 
 from ..form.outline import name_of
 from ..scales import without_unit
@@ -42,7 +42,18 @@ class Prompt(QFrame):
         if self._study is not self._session.study:
             self._close()
 
-    def ask_for(self, path: str, at: QPoint) -> None:
+    def ask_about(self, handle: Handle, at: QPoint) -> None:
+        """What it lets the user type."""
+        try:
+            with blaming(self._session.study.problem):
+                if isinstance(handle.typed, str):
+                    self._ask_for(handle.typed, at)
+                elif handle.typed:
+                    self.ask(handle.typed(), at)
+        except PluginError as error:
+            self._session.report(error)
+
+    def _ask_for(self, path: str, at: QPoint) -> None:
         """The setting at a path."""
         study = self._session.study
         setting, stored, _ = study.lookup(path)

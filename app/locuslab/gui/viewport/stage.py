@@ -33,7 +33,7 @@ class Stage(QWidget):
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._at_rest)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(320, 220)
+        self.setMinimumSize(280, 220)
         session.opened.connect(self._forget)
         session.shown_changed.connect(self._on_shown)
         session.cursor_moved.connect(self._on_cursor)

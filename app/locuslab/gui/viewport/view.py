@@ -1,11 +1,9 @@
 """The viewport's widget: what the pointer does to the stage."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 
-from locuslab.errors import PluginError
-from locuslab.host import blaming
 from locuslab.plugin import Floats, Gesture, Handle, Pin
 
 from ..playback import Playback
@@ -102,10 +100,7 @@ class Viewport(Stage):
             if self.sketcher.tool and self.underMouse():
                 self._paint_stroke(painter)
             if words := self.words if self._grab or self.sketcher.tool else active.handle.hint if active else "":
-                x, y = self._pointer.tolist()
-                x = max(0, min(x + 16, self.width() - painter.fontMetrics().horizontalAdvance(words) - 12))
-                at = QPointF(x, min(max(y - 16, 24), self.height() - 4))
-                ink.text(painter, at, words, theme.canvas, (0, 1), QColor(theme.text))
+                ink.bubble(painter, self._pointer, words, self.rect(), theme)
 
     def _paint_stroke(self, painter: QPainter) -> None:
         """A band along a tool's gesture, and a ring on the pin or the grid point that each end would take."""
@@ -142,14 +137,7 @@ class Viewport(Stage):
             return
         self._let_go(keep=True)
         self._playback.play(False)
-        if isinstance(grab.handle.typed, str):
-            self.prompt.ask_for(grab.handle.typed, event.position().toPoint())
-            return
-        try:
-            with blaming(self._session.study.problem):
-                self.prompt.ask(grab.handle.typed(), event.position().toPoint())
-        except PluginError as error:
-            self._session.report(error)
+        self.prompt.ask_about(grab.handle, event.position().toPoint())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = self._pointer = _pixel(event)

@@ -1,0 +1,43 @@
+"""The rows of a table that the user supplies: where it is from, and buttons to import, paste and remove it."""
+
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QWidget
+
+from locuslab.plugin import TableFile
+
+from .. import importing
+from ..session import Session
+from ..widgets import IconButton, Readout, styled, tooltip
+from .fields import COLUMNS, LABEL, Field
+from .outline import Entry
+
+
+class TableField(Field):
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry._replace(label=""), grid)
+        self.entry, row = entry, QWidget()
+        self.source = Readout(faint=True)
+        self.choose, self.paste = styled(QToolButton(), "chip"), styled(QToolButton(), "chip")
+        self.remove = IconButton("close", f"Remove {self._name}", self._remove)
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(0, 0, 0, 2)
+        for button, words, act in (
+            (self.choose, "Import…", importing.import_table),
+            (self.paste, "Paste", importing.paste_table),
+        ):
+            button.setText(words)
+            button.setAccessibleName(f"{words.strip('…')} {self._name}")
+            button.setToolTip(tooltip(entry.help))
+            button.clicked.connect(lambda *, act=act: act(row.window(), session, entry.path))
+            layout.addWidget(button)
+        layout.addWidget(self.source, 1)
+        layout.addWidget(self.remove)
+        self._add(row, LABEL, COLUMNS)
+
+    def refresh(self, size: float) -> None:
+        _, stored, sheet = self._session.study.lookup(self.entry.path)
+        pasted = TableFile.holds_table(stored)
+        self.source.setText(
+            f"{len(stored.splitlines()):,} pasted lines" if pasted else sheet.name if sheet else "None yet"
+        )
+        self.source.setToolTip(tooltip(str(sheet.source) if sheet and not pasted else self.entry.help))
+        self.remove.setVisible(sheet is not None)

@@ -1,0 +1,122 @@
+"""What one problem type offers to others, so that they can work on its mechanisms without importing it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from locuslab import engine
+from locuslab.engine import LENGTH, Branch, Control, Curves, Floats, Model, Solutions, System, Variable
+from locuslab.errors import StudyError, suggestion
+
+from .editing import Changes
+from .recording import system_of
+from .scene import Item
+from .values import Values
+
+
+class Dimension(NamedTuple):
+    """An angle's value is in radians."""
+
+    value: float
+    unit: str = LENGTH
+    tolerance: float = 0.0
+    """By how much a part may be made off."""
+    positive: bool = False
+
+
+class Linearised(NamedTuple):
+    residuals: Floats  # (poses, equations)
+    by_variable: Floats  # (poses, equations, variables)
+    by_dimension: Floats  # (poses, equations, dimensions)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mechanism:
+    """A *place* is the variables' values in order. There is one input for each freedom."""
+
+    variables: Mapping[str, Variable]
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+    """Both name variables."""
+    dimensions: Mapping[str, Dimension]
+    """They must be independent and regular: a plate's coordinates, say, and not its three sides."""
+    residuals: Callable[[Values, Values], Any]
+    """Of the variables, and of the `constants` and the dimensions. It is recorded as a `CurveProblem`'s is, once for
+    each function: so give a method or a plain function, and not a new closure each time."""
+    drawn: Mapping[str, float] | None
+    """The drawn pose, which may be rough. None if it cannot be assembled."""
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    scene: Callable[[Floats, Branch | None], Sequence[Item]] | None = None
+    """Its parts at a place, perhaps on a circuit. The paths of its handles are those of its own study."""
+    planar: bool = True
+    assembly: Callable[[Floats], str] | None = None
+    """A word for how it is assembled at a place."""
+    settings: Callable[[Mapping[str, float], Floats], Changes] | None = None
+    """What gives its study these dimensions, drawn at this place. By default a dimension's name is its path."""
+    searchable: bool = True
+    """Is a search for its other circuits worth the wait?"""
+
+    def __post_init__(self) -> None:
+        for name in (name for name in (*self.inputs, *self.outputs) if name not in self.variables):
+            raise ValueError(f"'{name}' is no variable{suggestion(name, self.variables)}")
+        if not (self.inputs and self.outputs) or not set(self.inputs).isdisjoint(self.outputs):
+            raise ValueError("a mechanism needs at least one input, and at least one other variable as an output")
+        if (count := len(self.variables) + len(self.dimensions)) > engine.MAX_VARIABLES:
+            raise StudyError(f"it has {count} variables and dimensions, and the limit is {engine.MAX_VARIABLES}")
+
+    @cached_property
+    def values(self) -> Floats:
+        """The dimensions' values, in order."""
+        return np.array([dimension.value for dimension in self.dimensions.values()], float)
+
+    def built(self, values: Floats, place: Floats) -> "Mechanism":
+        """With other dimensions, and another drawn pose. It has no scene."""
+        pairs = zip(self.dimensions.items(), values.tolist())
+        dimensions = {name: dimension._replace(value=value) for (name, dimension), value in pairs}
+        return replace(self, dimensions=dimensions, drawn=dict(zip(self.variables, place.tolist())), scene=None)
+
+    def linearised(self, places: Floats, values: Floats | None = None) -> Linearised:
+        """The residuals and their exact derivatives at (poses, variables) places, with these dimensions or its own."""
+        count, values = len(self.variables), self.values if values is None else values
+        found = engine.sample(self._whole, np.hstack([places, np.broadcast_to(values, (len(places), len(values)))]))
+        return Linearised(found.residuals, found.jacobians[..., :count], found.jacobians[..., count:])
+
+    def circuits(self, search: bool = False, control: Control | None = None, effort: float = 1.0) -> Curves:
+        """For one input: the drawn circuit first, with the folds of the input and the outputs located."""
+        engine.warm_up(search)
+        seeds = [[self.drawn[name] for name in self.variables]] if self.drawn else []
+        return engine.trace(self._curve, seeds, search, control, effort)
+
+    def solve_at(self, value: float, control: Control | None = None, effort: float = 1.0) -> Solutions:
+        """For one input: every assembly at a value of it, or a proof that there is none."""
+        engine.warm_up()
+        return engine.solve_at(self._curve, self.inputs[0], value, control, effort)
+
+    @cached_property
+    def _curve(self) -> System:
+        names, residuals = tuple(self.variables), self.residuals
+
+        def make(p: Mapping[str, Any]) -> Model:
+            return Model(lambda x: residuals(Values(dict(zip(names, x))), Values(p)))
+
+        numbers = {**self.constants, **dict(zip(self.dimensions, self.values.tolist()))}
+        return system_of(residuals, make, numbers, self.variables, (*self.inputs, *self.outputs))
+
+    @cached_property
+    def _whole(self) -> System:
+        """With the dimensions as further variables."""
+        engine.warm_up(False)
+        names, own, residuals = tuple(self.variables), tuple(self.dimensions), self.residuals
+
+        def make(p: Mapping[str, Any]) -> Model:
+            return Model(
+                lambda x: residuals(Values(dict(zip(names, x))), Values({**p, **dict(zip(own, x[len(names) :]))}))
+            )
+
+        room = 0.1 * np.maximum(np.abs(self.values), 0.1 * np.abs(self.values).max(initial=0) or 1.0)
+        ranges = {f"d {name}": Variable(at - by, at + by) for name, at, by in zip(own, self.values, room)}
+        variables = {f"x {name}": variable for name, variable in self.variables.items()} | ranges
+        return system_of((residuals, "by dimension"), make, dict(self.constants), variables)

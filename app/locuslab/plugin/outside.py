@@ -1,0 +1,156 @@
+"""Settings that bring in something whole: another study, changes to it, or a table of the user's."""
+
+import copy
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from locuslab.errors import StudyError, excerpt
+from locuslab.sheets import Column, Sheet
+
+from .compound import split_list
+from .settings import Number, Reading, Setting, Text
+from .values import Values
+
+if TYPE_CHECKING:
+    from .problem import Problem
+
+MOST_PASTED = 600_000  # characters, so that the study stays within what a file may hold
+
+
+class HeldStudy(Protocol):
+    """A `locuslab.Study` within another."""
+
+    @property
+    def problem(self) -> "Problem": ...
+
+    @property
+    def settings(self) -> Values: ...
+
+    @property
+    def length_unit(self) -> str: ...
+
+    def replace(self, changes: Mapping[str, Any]) -> "HeldStudy": ...
+
+    def lookup(self, path: str) -> tuple[Setting, Any, Any]: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Nested(Setting):
+    """A whole study, read as a `HeldStudy`. It may use the parameters of the one that holds it, at its top level."""
+
+    accepts: Callable[["Problem"], bool]
+
+    def tidy(self, stored: Any) -> Any:
+        return copy.deepcopy(stored)
+
+    def read(self, stored: Any, reading: Reading) -> HeldStudy:
+        if not isinstance(stored, dict):
+            raise StudyError(f"must be a table that holds a whole study, not {excerpt(stored)}")
+        return reading.nested(stored, self.accepts)
+
+    def from_text(self, text: str) -> Any:
+        raise StudyError("name one of its keys, after a dot")
+
+
+@dataclass(frozen=True)
+class Overrides(Setting):
+    """Some keys of the `Nested` study at `base`, with other values. It is read as that study, so changed."""
+
+    base: str
+
+    @property
+    def dependent(self) -> bool:
+        return True
+
+    def tidy(self, stored: Any) -> Any:
+        return copy.deepcopy(stored)
+
+    def read(self, stored: Any, reading: Reading) -> HeldStudy:
+        if not isinstance(stored, dict):
+            raise StudyError(f"must be a table of keys of {self.base}, not {excerpt(stored)}")
+        base: HeldStudy = reading.settings[self.base]
+        changes = {path: value for path, value in _paths(stored) if (path, value) != ("type", base.problem.name)}
+        return base.replace(changes) if changes else base
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        """A value of None takes the key out, so that the base's value holds again."""
+        if not path:
+            return self.tidy(value)
+        key = ".".join(path)
+        within = (key.lower(), f"{key.lower()}.")
+        kept = {old: part for old, part in _paths(stored or {}) if not f"{old.lower()}.".startswith(within[1])}
+        return _tables(kept if value is None else kept | {key: value})
+
+    def to_text(self, stored: Any) -> str:
+        def text(value: Any) -> str:
+            return f"[{', '.join(map(text, value))}]" if isinstance(value, list) else Setting.to_text(self, value)
+
+        return "; ".join(f"{path} = {text(value)}" for path, value in _paths(stored))
+
+    def from_text(self, text: str) -> Any:
+        def value(words: str) -> Any:
+            return [*map(value, split_list(words))] if words.startswith("[") else Number(0).from_text(words)
+
+        pairs = [part.partition("=") for part in split_list(text) if part] if text.strip() else []
+        if len(pairs) > 1 and ";" not in text and not all(equals for _, equals, _ in pairs):
+            pairs = [text.partition("=")]  # its comma is a decimal one
+        return _tables({key.strip(): value(words.strip().strip("\"'")) for key, _, words in pairs})
+
+
+def _paths(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _paths(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _tables(paths: Mapping[str, Any]) -> dict[str, Any]:
+    """The reverse of `_paths`. A path that leads into a list stays a dotted key."""
+    tables: dict[str, Any] = {}
+    for path, value in paths.items():
+        table, parts = tables, path.split(".")
+        while len(parts) > 1 and isinstance(table.setdefault(parts[0], {}), dict):
+            table = table[parts.pop(0)]
+        table[".".join(parts)] = value
+    return tables
+
+
+@dataclass(frozen=True)
+class TableFile(Setting):
+    """A table, read as a `Sheet`: a file's path from the study's folder, or the table's text, in several lines.
+
+    The file is not opened until its records are wanted, so a study whose table has gone missing still opens.
+    """
+
+    columns: Callable[[Values, str], Sequence[Column]]
+    """Given the other settings and the length unit. The form tries a table on them before it takes it."""
+
+    def read(self, stored: Any, reading: Reading) -> Sheet | None:
+        text = Text("", MOST_PASTED).read(stored, reading)
+        if not text.strip():
+            return None
+        return Sheet(text if self.holds_table(text) else (reading.folder or Path()) / _portable(text))
+
+    @staticmethod
+    def holds_table(stored: str) -> bool:
+        return "\n" in stored
+
+    def moved(self, stored: str, old: Path | None, new: Path | None) -> str:
+        """The same file, as a study in another folder names it. With no folder, its whole path."""
+        if old == new or not stored.strip() or self.holds_table(stored):
+            return stored
+        file = os.path.abspath((old or Path()) / _portable(stored))  # noqa: PTH100 (links must stay links)
+        try:
+            return Path(os.path.relpath(file, new) if new else file).as_posix()
+        except ValueError:  # it is on another drive
+            return file
+
+
+def _portable(path: str) -> str:
+    return os.path.expanduser(path.strip().replace("\\", "/"))  # noqa: PTH111 (never raises)

@@ -1,0 +1,50 @@
+"""A table that a study names or holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from locuslab.errors import StudyError
+
+from .grids import MOST_BYTES, grids_of, text_grids
+from .records import Column, Records, records_of
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: Path | str
+    """A file, or the table's own text."""
+
+    @property
+    def name(self) -> str:
+        return self.source.name if isinstance(self.source, Path) else "the pasted table"
+
+    def records(self, columns: Sequence[Column]) -> Records:
+        """Of the file as it is now. The same content gives the same object. Raises `StudyError`."""
+        try:
+            return _records(_bytes_of(self.source) if isinstance(self.source, Path) else self.source, tuple(columns))
+        except StudyError as error:
+            raise self.error(error.cause, error.key) from None
+
+    def error(self, cause: str, where: str = "") -> StudyError:
+        """One that names the table, and a place in it such as "row 3"."""
+        return StudyError(f"{', '.join(filter(None, (self.name, where)))}: {cause}")
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise StudyError("this is not a file" if path.exists() else f"there is no such file in {path.parent}")
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise StudyError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+    if len(data) > MOST_BYTES:
+        raise StudyError(f"the file is larger than {MOST_BYTES:,} bytes, which is the limit")
+    return data
+
+
+@lru_cache(maxsize=2)
+def _records(content: bytes | str, columns: tuple[Column, ...]) -> Records:
+    return records_of(grids_of(content) if isinstance(content, bytes) else text_grids(content), columns)

@@ -1,0 +1,1 @@
+"""The measurement sheet and the report."""

@@ -1,0 +1,82 @@
+"""The whole calibration as one HTML page that needs no other file."""
+
+from dataclasses import replace
+from importlib import resources
+from typing import Any
+
+from locuslab.plugin import Figure, Point, Scene
+
+from .. import remarks
+from ..result import Calibrated
+from ..view import dial, figures, scene, tables
+from .pictures import picture
+from .sheet import planned
+
+_MOST_ROWS = 500
+
+
+def _cell(cell: tables.Cell) -> str:
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+
+
+def _facts(result: Calibrated) -> dict[str, str]:
+    p, rig = result.settings, result.rig
+    noise = ", ".join(f"{scale.name} {scale.amount(size, 6)}" for scale, size in zip(result.scales, rig.noise))
+    facts = {
+        "Mechanism": p.mechanism.problem.title or p.mechanism.problem.name,
+        "Set": ", ".join(rig.mechanism.inputs),
+        "Read": ", ".join(rig.mechanism.outputs),
+        "Noise of the encoders": noise if rig.noisy else "Not stated",
+        "Known by ruler": ", ".join(p.fixed) or "Nothing",
+        "The plan cannot see": "; ".join(result.plan.score.invisible(rig.drawn)),
+    }
+    if result.readings:
+        facts["Readings"] = f"Simulated, draw {p.simulate.seed:g}" if result.simulated else f"From {p.readings.name}"
+    if made := result.fit:
+        how = "As drawn" if result.as_drawn(made) else "Not as drawn"
+        facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.assembly.tried}"
+        facts["The readings cannot see"] = "; ".join(made.score.invisible(made.unknowns))
+    return {name: words for name, words in facts.items() if words}
+
+
+def _pictures(result: Calibrated, cursor: Point | None) -> dict[str, Figure | Scene]:
+    still = scene.still(result)
+    parts = [*still.items, *(scene.moving(result, cursor) if cursor else still.idle)]
+    scenes: dict[str, Figure | Scene] = (
+        {"The drawing, and the planned poses": replace(still, items=parts)} if parts and still.planar else {}
+    )
+    if result.branches:
+        face = dial.canvas(result)
+        scenes[face.title] = face.scene
+    return scenes
+
+
+def page(answer: Any, cursor: Point | None) -> bytes:
+    import jinja2
+
+    result = planned(answer)
+    listed = {table.title: table for table in tables.tables(result)}
+    plots = {figure.title: figure for figure in figures.figures(result) if figure.series}
+    fitted = {title: plots.pop(title) for title in list(plots) if title.startswith("Residuals")}
+    sections = [
+        ("The fit", [listed.pop(title) for title in ("Fit", "Correlations") if title in listed], fitted),
+        (
+            "The plan",
+            [table for title, table in listed.items() if title != "Readings"],
+            _pictures(result, cursor) | plots,
+        ),
+        ("The readings", [listed[title] for title in listed if title == "Readings"], {}),
+    ]
+    source = (resources.files(__package__) / "report.html").read_text("utf-8")
+    template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
+    return template.render(
+        title=result.title or "Calibration",
+        summary=remarks.summary(result),
+        warnings=result.warnings,
+        facts=_facts(result),
+        fitted=result.fit is not None,
+        sections=[section for section in sections if section[1]],
+        picture=picture,
+        cell=_cell,
+        most_rows=_MOST_ROWS,
+    ).encode()

@@ -1,0 +1,1 @@
+"""From readings to dimensions, and how far to trust those."""

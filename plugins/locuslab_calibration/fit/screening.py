@@ -1,0 +1,78 @@
+"""Which assembly some readings are of: a rough fit on each, and a closer one on those that are in the running."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import Floats, Request
+
+from ..model.reach import Reach
+from ..model.rig import Rig
+from . import statistics
+from .estimate import Assembly
+from .misfit import Evaluation, Misfit
+from .starts import Start, starts
+
+_SCREENED = 60  # readings, from all over the table
+_PULL, _SLIGHT_PULL = 0.02, 1e-6  # the miss that a change of one size counts as, which keeps a fit near the drawing
+_IN_THE_RUNNING = 30  # times the least cost
+_TRIMMED = 0.15  # of the readings: the worst ones, which may be outliers
+_EXACT = 1e-13  # a cost below this is rounding
+
+
+class Trial(NamedTuple):
+    start: Start
+    found: Evaluation
+    cost: float
+
+
+def screen(rig: Rig, reach: Reach, poses: Floats, request: Request) -> tuple[Evaluation, Assembly]:
+    """The drawn assembly is kept unless another is clearly better, and one side unless several are."""
+    readings = poses[np.linspace(0, len(poses) - 1, min(len(poses), _SCREENED)).round().astype(int)]
+    positive = [dimension.positive for dimension in rig.mechanism.dimensions.values()]
+
+    def tried(start: Start, unknowns: Floats, places: Floats, pull: float) -> Trial:
+        misfit = Misfit(rig, readings, places, (), pull)
+        found = misfit.minimised(unknowns, np.eye(len(unknowns)), request.control)[0]
+        cost = misfit.cost(found) if pull == _PULL else _trimmed(found)
+        return Trial(start, found, cost + _EXACT if (rig.split(found.unknowns)[0][positive] > 0).all() else np.inf)
+
+    dimensions = rig.drawn[: len(rig.free)]
+    trials = [
+        tried(start, np.append(dimensions, start.zeros[rig.zeroed]), start.places, _PULL)
+        for start in starts(rig, reach, readings, request)
+    ]
+    good = _distinct(_within(trials, _IN_THE_RUNNING))
+    if len(good) > 1:
+        freedoms = readings.size - len(readings) * rig.freedoms - len(rig.unknowns)
+        closer = [tried(each.start, each.found.unknowns, each.found.places, _SLIGHT_PULL) for each in good]
+        good = _within(closer, statistics.telling_ratio(freedoms))
+    best = min(good, key=_preference)
+    rivals = sorted({trial.start.circuit for trial in good} - {best.start.circuit})
+    count = len({trial.start.circuit for trial in trials})
+    return best.found, Assembly(best.start.circuit, best.start.side, rivals, count)
+
+
+def _preference(trial: Trial) -> tuple[bool, bool, bool, float]:
+    circuit, side = trial.start[:2]
+    return circuit > 0, side is None, not circuit and side != 0, trial.cost
+
+
+def _within(trials: list[Trial], ratio: float) -> list[Trial]:
+    least = min(trial.cost for trial in trials)
+    return [trial for trial in trials if trial.cost <= ratio * least]
+
+
+def _distinct(trials: list[Trial]) -> list[Trial]:
+    """Of those on one circuit that came to the same fit, the first."""
+    kept: list[Trial] = []
+    for trial in sorted(trials, key=_preference):
+        own = (each for each in kept if each.start.circuit == trial.start.circuit)
+        if not any(np.allclose(each.found.errors, trial.found.errors, rtol=0.05, atol=1e-5) for each in own):
+            kept.append(trial)
+    return kept
+
+
+def _trimmed(found: Evaluation) -> float:
+    squares = np.sort(np.where(found.solved, (found.errors**2).sum(axis=1), 1.0))
+    return float(squares[: len(squares) - int(_TRIMMED * len(squares))].sum())

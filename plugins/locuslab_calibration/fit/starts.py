@@ -1,0 +1,100 @@
+"""Rough poses for the readings, on each assembly in turn, from which a fit can start."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import Floats, Request
+
+from ..model.circuit import Circuit
+from ..model.paths import Paths
+from ..model.reach import Reach
+from ..model.rig import Rig
+from ..model.sides import Side
+
+_ZEROS_TRIED = 72
+_FAR_FROM_NONE = 0.2  # radians or sizes
+_OTHER_SIDE = 0.3  # of its miss on the usual side: a reading that misses another by less than this is taken to be there
+
+
+class Start(NamedTuple):
+    circuit: int
+    """The drawn one is 0."""
+    side: int | None
+    """None where the readings may be on any."""
+    zeros: Floats
+    places: Floats
+
+
+def starts(rig: Rig, reach: Reach, readings: Floats, request: Request) -> Iterator[Start]:
+    """The drawn assembly's come first."""
+    if isinstance(reach, Paths):
+        for number, place in enumerate(reach.assemblies() if request.search else reach.samples):
+            places = reach.follow(place, readings[:, : rig.freedoms], request.control)[0]
+            yield Start(number, 0, _output_zeros(rig, readings, places), places)
+        return
+    curves = reach.searched(request)
+    for number, sides in enumerate([reach.sides, *map(reach.sides_of, curves.branches[1:] if curves else ())]):
+        own = [(index, zeros) for index, side in enumerate(sides) for zeros in _zeros(rig, side, readings)]
+        for index, zeros in own:
+            yield Start(number, index, zeros, _on_side(rig, sides[index], readings - zeros)[0])
+        for zeros in {tuple(zeros): zeros for _, zeros in own}.values() if len(sides) > 1 else ():
+            yield Start(number, None, zeros, _on_any(rig, sides, readings - zeros, 1.0)[0])
+
+
+def placed(rig: Rig, reach: Reach, readings: Floats, request: Request) -> Floats:
+    """On a mechanism that fits them already, drawn among them."""
+    if isinstance(reach, Circuit):
+        return _on_any(rig, reach.sides, readings, _OTHER_SIDE)[0]
+    return reach.follow(reach.samples[0], readings[:, : rig.freedoms], request.control)[0]
+
+
+def _misses(rig: Rig, readings: Floats, places: Floats) -> Floats:
+    read = rig.solver.read
+    return np.linalg.norm(rig.solver.shortest(places[..., read] - readings, read) / rig.solver.units[read], axis=-1)
+
+
+def _nearest(places: Floats, misses: Floats) -> tuple[Floats, Floats]:
+    return places[misses.argmin(axis=0), np.arange(places.shape[1])], misses.min(axis=0)
+
+
+def _on_side(rig: Rig, side: Side, readings: Floats) -> tuple[Floats, Floats]:
+    places = side.roughly(side.passes(readings[:, 0]))
+    return _nearest(places, _misses(rig, readings, places))
+
+
+def _on_any(rig: Rig, sides: Sequence[Side], readings: Floats, preference: float) -> tuple[Floats, Floats]:
+    """With a small `preference`, a reading stays on the first side unless it is clearly on another."""
+    places, misses = map(np.array, zip(*(_on_side(rig, side, readings) for side in sides)))
+    misses[0] *= preference
+    return _nearest(places, misses)
+
+
+def _output_zeros(rig: Rig, readings: Floats, places: Floats) -> Floats:
+    """The usual difference of each output whose zero is sought, however the readings are wrapped."""
+    read = rig.solver.read
+    differences = readings - places[..., read]
+    angles = differences * (2j * np.pi / np.where(rig.solver.periods[read] > 0, rig.solver.periods[read], np.inf))
+    about = np.angle(np.exp(angles).sum(axis=-2, keepdims=True)) * rig.solver.periods[read] / (2 * np.pi)
+    zeros = about[..., 0, :] + np.median(rig.solver.shortest(differences - about, read), axis=-2)
+    return zeros * [index >= rig.freedoms and index in rig.zeroed for index in range(len(read))]
+
+
+def _zeros(rig: Rig, side: Side, readings: Floats) -> list[Floats]:
+    """An encoder may be mounted any way round, so its zero is sought all over. No shift at all is tried as well."""
+    if not rig.zeroed:
+        return [np.zeros(len(rig.roles))]
+    inputs, shifts = readings[:, 0], np.zeros(1)
+    if 0 in rig.zeroed:
+        ends = (
+            (-side.period / 2, side.period / 2) if side.period else (inputs.max() - side.high, inputs.min() - side.low)
+        )
+        shifts = np.append(shifts, np.linspace(ends[0], ends[1], _ZEROS_TRIED + 1))
+    places = side.roughly(side.passes((inputs - shifts[:, None]).ravel())[0]).reshape(len(shifts), len(inputs), -1)
+    zeros = _output_zeros(rig, readings, places)
+    zeros[:, 0] = shifts
+    best = int(_misses(rig, readings - zeros[:, None], places).sum(axis=1).argmin())
+    return (
+        [zeros[0], zeros[best]] if abs(shifts[best]) > _FAR_FROM_NONE * rig.solver.units[side.column] else [zeros[best]]
+    )

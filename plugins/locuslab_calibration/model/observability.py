@@ -1,0 +1,102 @@
+"""What some rows of the identification Jacobian can tell about the unknowns, and what they cannot."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from locuslab.plugin import LENGTH, Floats
+
+from .rig import Rig
+
+Index = Callable[[Floats, int], Floats]
+"""Of singular values that fall along the last axis, and of the number of rows."""
+
+INDICES: dict[str, Index] = {
+    "O1": lambda values, rows: np.exp(np.log(values).mean(axis=-1)) / np.sqrt(rows),
+    "O2": lambda values, rows: values[..., -1] / values[..., 0],
+    "O3": lambda values, rows: values[..., -1],
+    "O4": lambda values, rows: values[..., -1] ** 2 / values[..., 0],
+    "O5": lambda values, rows: 1 / (1 / values).sum(axis=-1),
+}
+MOST_CONDITION = 100
+
+_RANK_LOST = 1e-8  # of the greatest singular value; derivatives by differences are good to about 1e-10
+_TAKES_PART = 1e-6
+_MOST_NAMED = 6
+
+
+class Score:
+    def __init__(self, rig: Rig, rows: Floats) -> None:
+        """The `rows` are the rig's, in any stacking."""
+        self._rig, count = rig, len(rig.unknowns)
+        rows = rows.reshape(rows.size // count, count)
+        self.rows = int(rows.any(axis=1).sum())
+        square = np.linalg.qr(rows, mode="r") if len(rows) > count else np.pad(rows, ((0, count - len(rows)), (0, 0)))
+        _, values, axes = np.linalg.svd(square)
+        self.singular_values = values[: self.rows]
+        self.rank = int((values > _RANK_LOST * values[0]).sum())
+        self.seen, self.unseen = axes[: self.rank], axes[self.rank :]
+        self.determined = np.linalg.norm(self.unseen, axis=0) < _TAKES_PART
+        """For each unknown: does it stay the same along every direction that is not seen?"""
+
+    def index(self, name: str = "O3") -> float:
+        return float(INDICES[name](self.singular_values[: self.rank], self.rows)) if self.rank else 0.0
+
+    @property
+    def condition(self) -> float | None:
+        return 1 / self.index("O2") if self.rank else None
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the unknowns, for rows whose noise is one. NaN for those that are not determined."""
+        spread = self.seen / self.singular_values[: self.rank, None] * self._rig.columns
+        return np.where(np.outer(self.determined, self.determined), spread.T @ spread, np.nan)
+
+    @property
+    def errors(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+    def invisible(self, unknowns: Floats) -> list[str]:
+        """Each direction that is not seen, in words, with the unknowns at these values."""
+        names = [unknown.name for unknown in self._rig.unknowns]
+        scaling = np.where([unknown.unit == LENGTH for unknown in self._rig.unknowns], unknowns, 0.0)
+        left, words = self.unseen, []
+        if scaling.any() and _parallel(self.unseen.T @ self.unseen @ scaling, scaling):
+            words.append("the overall scale")
+            left = _reduced(left, int(np.abs(scaling).argmax()))[1:]
+        for direction in _reduced(left):
+            moved = np.abs(direction) > _TAKES_PART * np.abs(direction).max()
+            up, down = ([name for name, part in zip(names, direction * moved * sign) if part > 0] for sign in (1, -1))
+            if moved.sum() > 1 and _parallel(direction, scaling * moved):
+                words.append(f"the common scale of {listed([name for name, own in zip(names, moved) if own])}")
+            elif down:
+                words.append(f"{listed(up)} against {listed(down)}")
+            else:
+                words.append(f"{listed(up)} together" if len(up) > 1 else up[0])
+        return words
+
+
+def _parallel(one: Floats, other: Floats) -> bool:
+    lengths = np.linalg.norm(one) * np.linalg.norm(other)
+    return bool(np.linalg.norm(one) > 1e-9 * np.linalg.norm(other) > 0 and abs(one @ other) > (1 - 1e-10) * lengths)
+
+
+def _reduced(basis: Floats, first: int | None = None) -> Floats:
+    """The same space in reduced echelon form, so that each direction moves few unknowns."""
+    basis = basis.copy()
+    for row in range(len(basis)):
+        sizes = np.abs(basis[row:])
+        column = int(sizes.max(axis=0).argmax()) if first is None or row else first
+        best = row + int(sizes[:, column].argmax())
+        basis[[row, best]] = basis[[best, row]]
+        pivot = basis[row] / basis[row, column]
+        basis -= np.outer(basis[:, column], pivot)
+        basis[row] = pivot
+    return basis
+
+
+def listed(words: Sequence[str]) -> str:
+    if len(words) > _MOST_NAMED:
+        words = [*words[: _MOST_NAMED - 1], f"{len(words) - _MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

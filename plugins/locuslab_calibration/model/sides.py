@@ -1,0 +1,77 @@
+"""A circuit, cut at its dead points into sides along which the input runs one way."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import Branch, Floats
+
+
+class Side(NamedTuple):
+    """Its places are in the order of rising input."""
+
+    places: Floats
+    arcs: Floats
+    column: int
+    period: float
+    dead: tuple[bool, bool]
+    """Is its low end a dead point, and its high one?"""
+    endless: bool
+
+    @property
+    def low(self) -> float:
+        return float(self.places[0, self.column])
+
+    @property
+    def high(self) -> float:
+        return float(self.places[-1, self.column])
+
+    @property
+    def stretch(self) -> tuple[float, float]:
+        """On a closed circuit it may run past the end."""
+        return float(self.arcs.min()), float(self.arcs.max())
+
+    def passes(self, inputs: Floats) -> Floats:
+        """(laps, inputs): the values that they have on this side, or just beyond its ends."""
+        if not self.period:
+            return inputs[None]
+        span = self.high - self.low
+        start = self.low - max(self.period - span, 0) / 2
+        laps = np.arange(max(math.ceil(span / self.period - 1e-9), 1))[:, None]
+        return start + (inputs - start) % self.period + self.period * laps
+
+    def within(self, inputs: Floats) -> Floats:
+        """Each one's value on the first lap, or NaN if this side does not reach it."""
+        values = self.passes(inputs)[0]
+        return values if self.endless else np.where((self.low <= values) & (values <= self.high), values, np.nan)
+
+    def roughly(self, values: Floats) -> Floats:
+        """The places at values on this side, along its chords. Never quite at an end, where Newton cannot start."""
+        inputs, inset = self.places[:, self.column], 1e-6 * (self.high - self.low) * (not self.endless)
+        values = values.clip(self.low + inset, self.high - inset)
+        return np.stack([np.interp(values, inputs, column) for column in self.places.T], axis=-1)
+
+
+def sides_of(branch: Branch, input: str, column: int, period: float) -> list[Side]:
+    """The one with the seed is first."""
+    folds, length = branch.folds(input), branch.length
+    arcs, places = branch.arcs, branch.points
+    cuts = [(fold.arc, fold.place, True) for fold in folds]
+    if branch.closed and folds:
+        lap = places[-1] - places[0]
+        cuts.append((folds[0].arc + length, folds[0].place + lap, True))
+        arcs, places = np.concatenate([arcs, arcs[1:] + length]), np.concatenate([places, places[1:] + lap])
+    else:
+        cuts = [(0.0, places[0], False), *cuts, (length, places[-1], False)]
+    sides = []
+    for (start, first, begins_dead), (end, last, ends_dead) in pairwise(cuts):
+        inside = (start < arcs) & (arcs < end)
+        way = 1 if last[column] >= first[column] else -1
+        own, along = np.vstack([first, places[inside], last])[::way], np.r_[start, arcs[inside], end][::way]
+        dead = (begins_dead, ends_dead) if way > 0 else (ends_dead, begins_dead)
+        sides.append(Side(own, along, column, period, dead, branch.closed and not folds))
+    seed = branch.seed_arc + (length if branch.seed_arc < cuts[0][0] else 0.0)
+    drawn = next((index for index, side in enumerate(sides) if side.stretch[1] >= seed), 0)
+    return sides[drawn:] + sides[:drawn]

@@ -1,0 +1,27 @@
+"""Something to measure, a pose or a limit, and what became of it."""
+
+from typing import NamedTuple
+
+from locuslab.plugin import Floats, Point
+
+POSE, OUTPUT_LIMIT, INPUT_LIMIT = "pose", "output limit", "input limit"
+UNREACHABLE, OTHER_CIRCUIT, MARGIN, NOT_REACHED = "unreachable", "other circuit", "margin", "not reached"
+
+
+class Station(NamedTuple):
+    inputs: tuple[float, ...]
+    side: int = 0
+    """Of the dead points, counted along the circuit from the drawn one."""
+    kind: str = POSE
+    encoder: int = 0
+    """For a limit: which one reads it, counted as the rig's roles."""
+    sense: int = 0
+    """For a limit: 1 at a greatest value, and -1 at a least."""
+    place: Floats | None = None
+    point: Point | None = None
+    reason: str = ""
+    """Why it is refused, if it is."""
+    detail: str = ""
+
+    def refused(self, reason: str, detail: str) -> "Station":
+        return self._replace(place=None, point=None, reason=reason, detail=detail)

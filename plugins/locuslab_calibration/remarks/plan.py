@@ -1,0 +1,69 @@
+"""Warnings about a plan, and about what a machine makes of it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..model.circuit import Circuit
+from ..model.observability import listed
+from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
+from ..plan.planning import Survey
+from ..result import Calibrated
+from ..scales import count, figure
+from .phrases import amplifies, clusters
+
+
+def _refusals(refused: Sequence[Station], total: int) -> str:
+    reasons = Counter(station.reason for station in refused).most_common()
+    why = ", ".join(f"{number} {reason}" if len(reasons) > 1 else reason for reason, number in reasons)
+    return f"{len(refused)} of {count(total, 'pose')} {'is' if len(refused) == 1 else 'are'} refused ({why})."
+
+
+def about_plan(result: Calibrated) -> Iterator[str]:
+    plan, p, rig = result.plan, result.settings, result.rig
+    poses = sum(station.kind == POSE for station in plan.taken)
+    if plan.refused:
+        yield f"In the plan, {_refusals(plan.refused, len(plan.stations) + len(plan.spare))}"
+    if not plan.taken:
+        yield "The plan has no pose that can be measured."
+    elif plan.score.rank < plan.possible_rank:
+        yield f"The plan has rank {plan.score.rank}, where more poses would have {plan.possible_rank}."
+    if (words := amplifies(plan.score)) and not (result.fit and amplifies(result.fit.score)):
+        yield f"The plan {words} Spread the poses wider, read limits, or fix a dimension."
+    if poses and (p.plan.choose or 0) > poses:
+        yield f"Only {count(poses, 'pose')} can be chosen, not {p.plan.choose:g}."
+    if not rig.noisy and any(vars(p.noise).values()):
+        yield "The noise is not used until the output's is stated."
+    if isinstance(result.reach, Circuit):
+        yield from _about_limits(result, result.reach)
+
+
+def _about_limits(result: Calibrated, circuit: Circuit) -> Iterator[str]:
+    plan, settings, scale = result.plan, result.settings.plan, result.scales[0]
+    kinds = {station.kind for station in plan.stations}
+    if settings.limits and OUTPUT_LIMIT not in kinds:
+        yield "The output has no limit to read on the sides that the plan uses."
+    if settings.stops and INPUT_LIMIT not in kinds:
+        yield "The input has no stop to read."
+    exact = not any(each.tolerance for each in result.rig.mechanism.dimensions.values())
+    if settings.margin_from_tolerances and exact and any(any(side.dead) for side in circuit.sides):
+        yield "The mechanism states no tolerance from which a margin could follow."
+    if settings.poses is None and settings.pool.stop is not None:
+        low, high = sorted(value / scale.factor for value in (settings.pool.start, settings.pool.stop))
+        inputs = [each.inputs[0] for each in plan.taken if each.kind == OUTPUT_LIMIT]
+        if beyond := [scale.words(at) for at in inputs if (at - low) % (scale.period or math.inf) > high - low]:
+            yield (
+                f"To read the output's limits, the input must leave the pool's arc, for {listed(beyond)}. "
+                "What they add is lost if the machine cannot get there."
+            )
+
+
+def about_machine(result: Calibrated, subject: str, survey: Survey) -> Iterator[str]:
+    promised, delivered, index = result.plan.score, survey.score, result.plan.index
+    if survey.refused:
+        worth = f"{index} is {figure(delivered.index(index))}, where {figure(promised.index(index))} was promised."
+        worth = f"The rank falls to {delivered.rank}." if delivered.rank < promised.rank else worth
+        refusals = _refusals(survey.refused, len(survey.stations))
+        yield f"{subject}, {refusals} {worth}{clusters(result.scales[0], result.gaps(survey))}"
+    if (words := amplifies(delivered)) and not amplifies(promised):
+        yield f"{subject}, the plan {words}"

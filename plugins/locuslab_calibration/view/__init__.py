@@ -1,0 +1,1 @@
+"""The scene, the dial, the figures and the tables."""
