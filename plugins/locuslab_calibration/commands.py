@@ -125,8 +125,8 @@ def apply_fit(result: Calibrated) -> Changes:
     if result.as_drawn(made) and (drawn := result.rig.solver.held(_drawn_place(result), made.values)).solved[0]:
         place = drawn.places[0]
     values = made.values.copy()
-    for index, error in zip(result.rig.free, made.errors):
-        values[index] = round(values[index], 3 - math.floor(math.log10(error))) if error > 1e-12 else values[index]
+    for index, error in zip(result.rig.free, made.grains):
+        values[index] = round(values[index], 2 - math.floor(math.log10(error))) if error > 1e-12 else values[index]
     changes = _built(p.mechanism, values, place)
     machines = ({"machine": p.machine} if p.machine else {}) | {
         f"variants.{name}": each for name, each in vars(p.variants).items()

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ("retrace", "search", "linkages", "drag", "start")
+NAMES = ("retrace", "search", "linkages", "calibration", "drag", "start")
 
 
 def processor():

@@ -74,6 +74,7 @@ def test_corrupt_settings_do_not_stop_it(open_window, home):
 def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
     click(pair.commands.tool_bar.widgetForAction(pair.commands.gallery))
     until(lambda: all(not card.picture.pixmap().isNull() for card in pair.gallery.cards.values()))
+    click(pair.gallery.jumps["Planar linkage"])
     click(pair.gallery.cards["hoecken"])
     settle(pair)
     assert pair.session.study.type == "linkage" and pair.viewport.camera.flat

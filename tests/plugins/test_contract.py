@@ -10,7 +10,7 @@ from locuslab import Study
 from locuslab.gui.presentation import present
 from locuslab.gui.viewport.extent import spatial
 from locuslab.host import registry
-from locuslab.plugin import Drive, Handle
+from locuslab.plugin import CurveResult, Drive, Handle
 from locuslab.study import examples
 
 
@@ -22,6 +22,9 @@ def study(request):
 
 def test_it_is_recorded_and_solves_without_warnings(study):
     result = locuslab.solve(study)
+    if not isinstance(result, CurveResult):  # such an example may be there to show a warning
+        assert result.solved and (study.title or not result.warnings)
+        return
     assert result.branches and not result.warnings and result.fallback_reason is None
     assert result.max_residual < 1e-11
 
@@ -38,15 +41,18 @@ def test_its_seeds_reach_a_branch_without_a_search(study):
 
 def test_its_handles_give_valid_changes(study):
     shown = present(study, locuslab.solve(study))
-    handles = [item for item in (*shown.scene.items, *shown.items_at(shown.seed)) if isinstance(item, Handle)]
+    items = (
+        *shown.scene.items,
+        *shown.items_at(shown.seed),
+        *(item for each in shown.canvases for item in each.scene.items),
+    )
+    handles = [item for item in items if isinstance(item, Handle)]
     assert len({handle.name for handle in handles}) == len(handles)
     for handle in handles:
         start = spatial(handle.position)[0]
         outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * max(1, np.abs(start).max() / 4))
         assert (
-            outcome.variable in shown.result.variables
-            if isinstance(outcome, Drive)
-            else study.replace(outcome) != study
+            outcome.variable in shown.result.ranges if isinstance(outcome, Drive) else study.replace(outcome) != study
         )
 
 

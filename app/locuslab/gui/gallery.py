@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPushButton,
     QScrollArea,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -31,7 +32,7 @@ from .theme import Theme
 from .viewport import opengl
 from .viewport.frame import Frame
 from .viewport.picture import still
-from .widgets import label, styled, tooltip
+from .widgets import label, strip, styled, tooltip
 
 _PICTURE = 208, 132
 _COLUMNS = 4
@@ -72,6 +73,8 @@ class Gallery(QDialog):
             with suppress(StudyError):  # a plugin's broken example is not the user's trouble
                 studies[name] = load(path)
         self.cards = {name: Card(name, study) for name, study in studies.items()}
+        self.jumps: dict[str, QToolButton] = {}
+        """To each problem type's examples."""
         self.recent = QListWidget()
         self.recent.setAccessibleName("Recent files")
         self.recent.setFixedWidth(170)
@@ -93,7 +96,10 @@ class Gallery(QDialog):
         grid.setSpacing(10)
         grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         for heading, names in groups.items():
-            grid.addWidget(label(heading, "heading"), grid.rowCount(), 0, 1, _COLUMNS)
+            grid.addWidget(title := label(heading, "heading"), grid.rowCount(), 0, 1, _COLUMNS)
+            self.jumps[heading] = jump = styled(QToolButton(), "chip")
+            jump.setText(heading.replace("&", "&&"))
+            jump.clicked.connect(lambda *, title=title: scroll.verticalScrollBar().setValue(title.y()))
             first = grid.rowCount()
             for number, name in enumerate(names):
                 grid.addWidget(self.cards[name], first + number // _COLUMNS, number % _COLUMNS)
@@ -105,7 +111,10 @@ class Gallery(QDialog):
         column = QVBoxLayout()
         column.addWidget(label("Recent files", "heading"))
         column.addWidget(self.recent)
-        layout.addWidget(scroll)
+        cards = QVBoxLayout()
+        cards.addWidget(strip(*self.jumps.values(), None, role=""))
+        cards.addWidget(scroll)
+        layout.addLayout(cards)
         layout.addLayout(column)
         self.resize(page.sizeHint().width() + 222, min(page.sizeHint().height() + 56, 660))
 

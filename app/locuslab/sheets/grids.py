@@ -13,7 +13,8 @@ MOST_BYTES = 20_000_000
 
 _MOST_UNPACKED = 10 * MOST_BYTES
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
+# With more to choose from, a lone degree sign is taken for a letter of another script.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
 _BETWEEN_WORDS = re.compile(r"\s+(?![(\[°])")
 
 

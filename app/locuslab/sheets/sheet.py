@@ -1,5 +1,6 @@
 """A table that a study names or holds."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -33,9 +34,9 @@ class Sheet:
 
 
 def _bytes_of(path: Path) -> bytes:
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        raise StudyError("this is not a file" if os.path.lexists(path) else f"there is no such file in {path.parent}")
     try:
-        if not path.is_file():
-            raise StudyError("this is not a file" if path.exists() else f"there is no such file in {path.parent}")
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except (OSError, ValueError) as error:

@@ -56,6 +56,8 @@ class Fit:
         self.errors = self.scatter * score.errors
         self.halves = self.errors * statistics.coverage_factor(self.freedoms)
         """Of the 95% intervals. Like the standard errors, NaN where nothing is known."""
+        self.grains = self.scatter / np.maximum(np.linalg.norm(found.jacobian, axis=(0, 1)), 1e-300)
+        """The standard error that each would have if the others were known: a far smaller change spoils nothing."""
         self.residuals = self._residuals(found)
         """(readings that are used, encoders): read less fitted, of the outputs at the input as read, or of a limit."""
         floor = _ROUNDING * rig.solver.units[rig.solver.outputs[0]] / rig.alone[rig.freedoms]

@@ -80,7 +80,7 @@ class Misfit:
         else:
             tangents = best.poses.tangents if best else solver.motions(places, values)
             near = Poses(places, tangents, np.zeros((*places.shape, len(values))), np.ones(len(places), bool))
-            poses = solver.nearest(near, values, wanted, self._weights)
+            poses = solver.nearest(near, values, wanted, self._weights, self._rough)
             motions = poses.tangents[:, solver.read]
             seen = motions.mT * self._weights**2
             by_zero = identity - motions @ solutions(seen @ motions, seen)
@@ -129,9 +129,9 @@ class Misfit:
             "f_scale": _ROBUST,
             "ftol": 1e-4,
             "xtol": 1e-6,
-            "max_nfev": 30 if self._pull > 1e-3 else 60,
+            "max_nfev": 12 if self._pull > 1e-3 else 60,
         }
-        exact = {"ftol": 1e-13, "xtol": 1e-11, "max_nfev": 200}
+        exact = {"ftol": 1e-10, "xtol": 1e-10, "max_nfev": 200}
         found = least_squares(
             errors, np.ones(len(directions)), jacobian, gtol=None, **(rough if self._rough else exact)
         )

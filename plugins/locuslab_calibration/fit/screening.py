@@ -11,7 +11,7 @@ from ..model.rig import Rig
 from . import statistics
 from .estimate import Assembly
 from .misfit import Evaluation, Misfit
-from .starts import Start, starts
+from .starts import Assemblies, Start
 
 _SCREENED = 60  # readings, from all over the table
 _PULL, _SLIGHT_PULL = 0.02, 1e-6  # the miss that a change of one size counts as, which keeps a fit near the drawing
@@ -29,18 +29,20 @@ class Trial(NamedTuple):
 def screen(rig: Rig, reach: Reach, poses: Floats, request: Request) -> tuple[Evaluation, Assembly]:
     """The drawn assembly is kept unless another is clearly better, and one side unless several are."""
     readings = poses[np.linspace(0, len(poses) - 1, min(len(poses), _SCREENED)).round().astype(int)]
+    assemblies = Assemblies(rig, reach, request)
     positive = [dimension.positive for dimension in rig.mechanism.dimensions.values()]
 
     def tried(start: Start, unknowns: Floats, places: Floats, pull: float) -> Trial:
         misfit = Misfit(rig, readings, places, (), pull)
         found = misfit.minimised(unknowns, np.eye(len(unknowns)), request.control)[0]
         cost = misfit.cost(found) if pull == _PULL else _trimmed(found)
+        start = assemblies.named(start, found.places[found.solved])
         return Trial(start, found, cost + _EXACT if (rig.split(found.unknowns)[0][positive] > 0).all() else np.inf)
 
     dimensions = rig.drawn[: len(rig.free)]
     trials = [
         tried(start, np.append(dimensions, start.zeros[rig.zeroed]), start.places, _PULL)
-        for start in starts(rig, reach, readings, request)
+        for start in assemblies.starts(readings)
     ]
     good = _distinct(_within(trials, _IN_THE_RUNNING))
     if len(good) > 1:
@@ -48,9 +50,12 @@ def screen(rig: Rig, reach: Reach, poses: Floats, request: Request) -> tuple[Eva
         closer = [tried(each.start, each.found.unknowns, each.found.places, _SLIGHT_PULL) for each in good]
         good = _within(closer, statistics.telling_ratio(freedoms))
     best = min(good, key=_preference)
-    rivals = sorted({trial.start.circuit for trial in good} - {best.start.circuit})
-    count = len({trial.start.circuit for trial in trials})
-    return best.found, Assembly(best.start.circuit, best.start.side, rivals, count)
+    # One that differs only in parts which move nothing that is read gives the same dimensions, and is no rival.
+    apart = [
+        each for each in good if not np.allclose(each.found.unknowns, best.found.unknowns, 0, 1e-4 * rig.solver.size)
+    ]
+    rivals = sorted({trial.start.circuit for trial in apart} - {best.start.circuit})
+    return best.found, Assembly(best.start.circuit, best.start.side, rivals, assemblies.count)
 
 
 def _preference(trial: Trial) -> tuple[bool, bool, bool, float]:

@@ -14,7 +14,7 @@ from ..model.rig import Rig
 from ..model.sides import Side
 
 _ZEROS_TRIED = 72
-_FAR_FROM_NONE = 0.2  # radians or sizes
+_FAR = 0.2  # radians or sizes
 _OTHER_SIDE = 0.3  # of its miss on the usual side: a reading that misses another by less than this is taken to be there
 
 
@@ -27,20 +27,48 @@ class Start(NamedTuple):
     places: Floats
 
 
-def starts(rig: Rig, reach: Reach, readings: Floats, request: Request) -> Iterator[Start]:
-    """The drawn assembly's come first."""
-    if isinstance(reach, Paths):
-        for number, place in enumerate(reach.assemblies() if request.search else reach.samples):
-            places = reach.follow(place, readings[:, : rig.freedoms], request.control)[0]
+class Assemblies:
+    """Those of the drawing, with the drawn one first."""
+
+    def __init__(self, rig: Rig, reach: Reach, request: Request) -> None:
+        self._rig, self._reach, self._control = rig, reach, request.control
+        self._circuits: list[list[Side]] = []
+        self._places: Sequence[Floats] = ()
+        if isinstance(reach, Paths):
+            self._places = reach.assemblies() if request.search else list(reach.samples)
+        else:
+            curves = reach.searched(request)
+            self._circuits = [reach.sides, *map(reach.sides_of, curves.branches[1:] if curves else ())]
+        self.count = len(self._circuits) + len(self._places)
+
+    def starts(self, readings: Floats) -> Iterator[Start]:
+        rig = self._rig
+        for number, place in enumerate(self._places):
+            assert isinstance(self._reach, Paths)
+            places = self._reach.follow(place, readings[:, : rig.freedoms], self._control)[0]
             yield Start(number, 0, _output_zeros(rig, readings, places), places)
-        return
-    curves = reach.searched(request)
-    for number, sides in enumerate([reach.sides, *map(reach.sides_of, curves.branches[1:] if curves else ())]):
-        own = [(index, zeros) for index, side in enumerate(sides) for zeros in _zeros(rig, side, readings)]
-        for index, zeros in own:
-            yield Start(number, index, zeros, _on_side(rig, sides[index], readings - zeros)[0])
-        for zeros in {tuple(zeros): zeros for _, zeros in own}.values() if len(sides) > 1 else ():
-            yield Start(number, None, zeros, _on_any(rig, sides, readings - zeros, 1.0)[0])
+        for number, sides in enumerate(self._circuits):
+            own = [(index, zeros) for index, side in enumerate(sides) for zeros in _zeros(rig, side, readings)]
+            for index, zeros in own:
+                yield Start(number, index, zeros, _on_side(rig, sides[index], readings - zeros)[0])
+            for zeros in {tuple(zeros): zeros for _, zeros in own}.values() if len(sides) > 1 else ():
+                yield Start(number, None, zeros, _on_any(rig, sides, readings - zeros, 1.0)[0])
+
+    def named(self, start: Start, places: Floats) -> Start:
+        """After where its poses have ended up, since a rough fit may slide round a dead point or jump a gap."""
+        solver, every = self._rig.solver, list(range(places.shape[1]))
+        if not (self._circuits and len(places)):
+            return start
+
+        def distances(side: Side) -> Floats:
+            apart = solver.shortest(places[:, None] - side.places, every) / solver.units
+            return np.sqrt(np.einsum("ijk,ijk->ij", apart, apart).min(axis=1))
+
+        each = [np.array([*map(distances, sides)]) for sides in self._circuits]
+        circuit = int(np.argmin([sides.min(axis=0).sum() for sides in each]))
+        side = int(each[circuit].sum(axis=1).argmin())
+        elsewhere = each[circuit][side] > _FAR + 2 * each[circuit].min(axis=0)
+        return start._replace(circuit=circuit, side=None if elsewhere.any() else side)
 
 
 def placed(rig: Rig, reach: Reach, readings: Floats, request: Request) -> Floats:
@@ -95,6 +123,4 @@ def _zeros(rig: Rig, side: Side, readings: Floats) -> list[Floats]:
     zeros = _output_zeros(rig, readings, places)
     zeros[:, 0] = shifts
     best = int(_misses(rig, readings - zeros[:, None], places).sum(axis=1).argmin())
-    return (
-        [zeros[0], zeros[best]] if abs(shifts[best]) > _FAR_FROM_NONE * rig.solver.units[side.column] else [zeros[best]]
-    )
+    return [zeros[0], zeros[best]] if abs(shifts[best]) > _FAR * rig.solver.units[side.column] else [zeros[best]]

@@ -91,7 +91,9 @@ class Rig:
 
     def limit_rates(self, limits: Sequence[Station]) -> Floats:
         """(limits, variables, dimensions): how each limit moves."""
-        places = np.array([limit.place for limit in limits]).reshape(len(limits), len(self.solver.units))
+        if not limits:
+            return np.zeros((0, len(self.solver.units), len(self.mechanism.values)))
+        places = np.array([limit.place for limit in limits])
         return self.solver.folds(places, self.mechanism.values, [self.solver.read[at.encoder] for at in limits]).rates
 
     def play(self, limits: Sequence[Station]) -> Floats:

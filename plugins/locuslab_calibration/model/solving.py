@@ -16,7 +16,8 @@ Flags = NDArray[np.bool_]
 _LONGEST_STEP = 0.3  # radians or sizes
 _SETTLED = 1e-9  # a step so short leaves only its square
 _MOST_STEPS = 25
-_CLOSING_STEPS = 6  # the last ones no longer move along the curve
+_ROUGHLY = 10, 1e-5  # steps, and how short the last must be
+_CLOSING_STEPS = 4  # the last ones no longer move along the curve
 _DIFFERENCE = 1e-5
 
 
@@ -116,21 +117,21 @@ class Solver:
         border = tangents.mT / self.units
         return border / np.maximum(np.linalg.norm(border, axis=2, keepdims=True), 1e-300) / self.units
 
-    def nearest(self, near: Poses, values: Floats, readings: Floats, weights: Floats) -> Poses:
+    def nearest(self, near: Poses, values: Floats, readings: Floats, weights: Floats, rough: bool) -> Poses:
         """The poses whose inputs and outputs are nearest to these, in the weighted sum of squares."""
         places, found = near.places.copy(), near.part(np.arange(len(near.places)))
-        moving = np.arange(len(places))
-        for number in range(_MOST_STEPS):
+        moving, (steps, settled) = np.arange(len(places)), _ROUGHLY if rough else (_MOST_STEPS, _SETTLED)
+        for number in range(steps):
             step, part = self._linear(places[moving], values, self._square_to(found.tangents[moving]))
             seen = weights[:, None] * part.tangents[:, self.read]
             errors = self.shortest((places[moving] + step)[:, self.read] - readings[moving], self.read)
             sides = weights[:, None] * np.concatenate([errors[..., None], part.rates[:, self.read]], axis=2)
             along = part.tangents @ solutions(seen.mT @ seen, seen.mT @ sides)
-            step = step - along[..., 0] * (number < _MOST_STEPS - _CLOSING_STEPS)
+            step = step - along[..., 0] * (number < steps - _CLOSING_STEPS)
             places[moving] += self._limited(np.nan_to_num(step))
             found.tangents[moving[part.solved]] = part.tangents[part.solved]
             found.rates[moving], found.solved[moving] = part.rates - along[..., 1:], part.solved
-            moving = moving[self._lengths(step) > _SETTLED]
+            moving = moving[self._lengths(step) > settled]
             if not len(moving):
                 break
         found.solved[moving] = False

@@ -15,6 +15,7 @@ from ..scales import count
 from .phrases import amplifies, clusters
 
 _POOR = 0.01  # radians or sizes: with no noise stated, a fit that misses by more is not believed
+_FAR = 0.2  # of the size
 _RADIANS = 6.3  # degrees
 
 
@@ -41,12 +42,12 @@ def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
 
 def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     readings, rig = made.readings, result.rig
-    if poor := _poor(result, made):
-        yield poor
+    if doubt := _doubt(result, made):
+        yield doubt
     elif not result.as_drawn(made):
         how = "on another circuit" if made.assembly.circuit else "on the other side of a dead point"
         yield f"The machine is not assembled as drawn: it is {how}{f' ({made.word})' if made.word else ''}."
-    if made.assembly.rivals and not poor:
+    if made.assembly.rivals and not doubt:
         yield "Another assembly fits these readings about as well, so they do not show how the machine is assembled."
     if unseen := made.score.invisible(made.unknowns):
         advice = f"Measure {count(len(unseen), 'more dimension')} by ruler, and fix that"
@@ -66,20 +67,34 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
         yield "The fit did not converge, so its dimensions are only the best that were found."
 
 
-def _poor(result: Calibrated, made: Fit) -> str:
-    """Why a fit is not to be believed, if it is not. An outlier is reason enough, and has a warning of its own."""
+def _doubt(result: Calibrated, made: Fit) -> str:
+    """Why a fit is not to be believed, if it is not."""
     rig, mechanism = result.rig, result.rig.mechanism
+    if not (cause := _poor(result, made) or _far(result, made)):
+        return ""
+    angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]
+    read = rig.solver.shortest(made.readings.values, rig.solver.read)[:, angles]
+    if (np.nan_to_num(np.abs(np.degrees(read))).max(axis=0) < _RADIANS).any():
+        return f"{cause}. If the angles are in radians, put (rad) in their headings."
+    advice = "the encoders' directions" + ("" if rig.zeroed else " and zeros")
+    return f"{cause}, so do not rely on it. Check the units, {advice}, and the drawing."
+
+
+def _poor(result: Calibrated, made: Fit) -> str:
+    """An outlier is reason enough for a large miss, and has a warning of its own."""
+    rig = result.rig
     if rig.noisy:
         bad = made.freedoms and made.scatter > 2 and statistics.chance_of(made.squares, made.freedoms) < 1e-4
         how = f"{made.scatter:.3g} times what the stated noise explains"
     else:
         bad = made.rms > _POOR * rig.solver.units[rig.solver.outputs[0]]
         how = f"{result.scales[rig.freedoms].amount(made.rms)} rms"
-    if not bad or made.outliers:
-        return ""
-    angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]
-    read = rig.solver.shortest(made.readings.values, rig.solver.read)[:, angles]
-    if (np.nan_to_num(np.abs(np.degrees(read))).max(axis=0) < _RADIANS).any():
-        return f"The fit misses by {how}. If the angles are in radians, put (rad) in their headings."
-    advice = "the encoders' directions" + ("" if rig.zeroed else " and zeros")
-    return f"The fit misses by {how}, so do not rely on it. Check the units, {advice}, and the drawing."
+    return f"The fit misses by {how}" if bad and not made.outliers else ""
+
+
+def _far(result: Calibrated, made: Fit) -> str:
+    """Readings of something else can often be fitted well, by a machine that is nothing like the drawing."""
+    unknowns = result.rig.unknowns[: len(result.rig.free)]
+    shares = [abs(value - each.drawn) / each.scale for each, value in zip(unknowns, made.unknowns)]
+    far = [each.name for each, share in zip(unknowns, shares) if share >= _FAR]
+    return f"The fit is far from the drawing in {listed(far)}" if far else ""

@@ -95,6 +95,8 @@ class Form(QScrollArea):
                 layout.addWidget(styled(QFrame(), "rule"))
             self._add_section(layout, section)
         layout.addStretch()
+        if (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
+            focused.clearFocus()  # or Qt would hand it to some button, which Space would then press
         if old := self.takeWidget():
             old.deleteLater()
         self.setWidget(page)

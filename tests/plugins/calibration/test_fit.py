@@ -1,0 +1,247 @@
+import math
+
+import numpy as np
+import pytest
+
+import locuslab
+from locuslab import Study, StudyError, solve
+from locuslab_calibration import commands
+from machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fitted, fourbar, output_of, table_of
+
+BUILT, BUILT_ROCKER = (4, 1.012, 3.47, 3.02), (5, 3.02, 2.55, 3.52)
+TURN = np.arange(0, 360, 15.0)
+NOISE = np.random.default_rng(0).normal(0, 0.02, 24)
+
+
+def lengths_of(fit):
+    return [fit["dimensions"][name] for name in LINKS]
+
+
+def covered(fit, truth):
+    return [low <= truth[name] <= high for name, (low, high) in fit["intervals"].items()]
+
+
+def stephenson(o_q, r, crank, a_b, c, rocker, tie, lever, inputs):
+    """The lever's angle, dyad by dyad."""
+
+    def dyad(first, near, second, far, side):
+        reach = np.abs(second - first)
+        opening = np.arccos((near**2 + reach**2 - far**2) / (2 * near * reach))
+        return first + near * (second - first) / reach * np.exp(1j * side * opening)
+
+    a = crank * np.exp(1j * np.radians(inputs))
+    b = dyad(a, a_b, o_q, rocker, 1)
+    return np.degrees(np.angle(dyad(a + (b - a) / a_b * c, tie, r, lever, 1) - r))
+
+
+def test_a_stephenson_six_bar_is_found_from_readings_of_its_closed_form():
+    truth = 52, 83.3 + 46.8j, 16.1, 50.2, 33.3 + 28.6j, 37.8, 65.3, 35.1
+    inputs = np.arange(0, 360, 2.0)
+    outputs = stephenson(*truth, inputs) + np.random.default_rng(1).normal(0, 1e-4, 180)
+    study = calibration(locuslab.load("stephenson-3").to_dict(), fixed=["O-Q"], readings=table_of(inputs, outputs))
+    result = solve(study)
+    fit, flat = (
+        result.to_dict()["fit"],
+        [part for each in truth for part in {0: [each]}.get(each.imag, [each.real, each.imag])],
+    )
+    assert list(fit["dimensions"])[1:3] == ["ground R along", "ground R across"] and fit["as_drawn"]
+    for (name, value), true in zip(fit["dimensions"].items(), flat, strict=True):
+        assert abs(value - true) <= 4 * fit["standard_errors"][name] < 0.2
+    applied = solve(study.replace(commands.apply_fit(result)).settings.mechanism, search=False)
+    [pose] = applied.branches[0].at_value("crank", 0.0)
+    assert math.degrees(pose["lever"]) == pytest.approx(outputs[0], abs=5e-4)
+
+
+def test_a_slider_crank_is_found_from_readings_in_another_unit():
+    crank, rod, offset, angles = 25.2, 51.7, 0.4, np.radians(TURN)
+    travel = crank * np.cos(angles) + np.sqrt(rod**2 - (offset - crank * np.sin(angles)) ** 2) - 63
+    readings = table_of(TURN, (travel / 25.4).round(10), header="Crank,Stroke (in)")
+    _, fit = fitted(readings, locuslab.load("slider-crank").to_dict(), fixed=[])
+    assert fit["dimensions"] == pytest.approx({"O-A": crank, "A-B": rod, "stroke offset": offset}, abs=1e-7)
+
+
+@pytest.mark.parametrize("example", ["slider-crank", "stephenson-3", "quick-return", "hoecken", "triple-rocker"])
+def test_the_whole_way_from_a_mechanism_to_its_fitted_drawing(example):
+    mechanism = locuslab.load(example)
+    study = Study.from_dict(commands.plan_a_calibration(mechanism.to_dict(), solve(mechanism, search=False), None))
+    study = study.replace(commands.simulate(solve(study))).replace({"noise": {"input": 1e-4, "output": 1e-4}})
+    result = solve(study)
+    truth = result.measured.rig.drawn
+    assert result.fit.score.determined.all() and (np.abs(result.fit.unknowns - truth) < 5 * result.fit.errors).all()
+    after = solve(study.replace(commands.apply_fit(result)))
+    assert after.rig.drawn == pytest.approx(result.fit.unknowns, abs=1e-5)
+    assert after.measured.rig.drawn == pytest.approx(truth, abs=1e-12)
+
+
+def test_applying_takes_a_pin_off_its_line_to_the_right_side():
+    for across in (0.4, -0.4):
+        study = locuslab.load("pins-in-line").replace({"machine": {"joints": {"C": [20, 30 + across]}}})
+        result = solve(study)
+        after = solve(study.replace(commands.apply_fit(result)).replace({"simulate": None}))
+        assert after.rig.mechanism.dimensions["coupler C across"].value == pytest.approx(across * 0.894, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "drawn, built, inputs, noise",
+    [
+        (CRANK_ROCKER, BUILT, np.arange(0, 360, 45.0), {}),
+        (TRIPLE_ROCKER, BUILT_ROCKER, np.linspace(-94, 94, 12), {"input": 0.05, "output": 0.02}),
+    ],
+    ids=["eight plain readings", "both encoders noisy, up to the dead points"],
+)
+def test_the_95_percent_intervals_cover_the_truth_that_often(drawn, built, inputs, noise):
+    random, study, hits, alarms = (
+        np.random.default_rng(2),
+        calibration(fourbar(drawn), fixed=["ground"], noise=noise),
+        [],
+        0,
+    )
+    for _ in range(300):
+        read = inputs + random.normal(0, noise.get("input", 0), len(inputs))
+        table = table_of(read, output_of(built, inputs) + random.normal(0, 0.02, len(inputs)))
+        fit = solve(study.replace({"readings": table}), search=False).to_dict()["fit"]
+        hits.append(covered(fit, dict(zip(LINKS, built))))
+        alarms += bool(fit["outliers"])
+    assert np.mean(hits, axis=0) == pytest.approx([0.95] * 3, abs=0.035) and alarms <= 6
+
+
+def test_the_predicted_errors_are_those_that_simulated_fits_have():
+    study = locuslab.load("two-kinds-of-limit").replace({"machine": {}})
+    fits = [solve(study.replace({"simulate.seed": seed}), search=False).fit for seed in range(60)]
+    assert {int(fit.used.sum()) for fit in fits} == {12}
+    assert np.std([fit.unknowns for fit in fits], axis=0) == pytest.approx(solve(study).plan.score.errors, rel=0.3)
+
+
+def test_the_order_of_the_rows_and_their_wrapping_change_nothing():
+    outputs, order = output_of(BUILT, TURN) + NOISE, np.random.default_rng(3).permutation(24)
+    fit, shuffled = (fitted(table_of(TURN[each], outputs[each]))[1] for each in (np.arange(24), order))
+    wrapped = fitted(table_of((TURN + 180) % 360 - 180, outputs - 360))[1]
+    assert shuffled == fit and lengths_of(wrapped) == pytest.approx(lengths_of(fit), abs=1e-10)
+
+
+def test_correlations_are_those_of_the_normal_equations():
+    _, fit = fitted(table_of(TURN, output_of(BUILT, TURN) + NOISE))
+    at = np.array(lengths_of(fit))
+    rows = np.array([output_of(at + step, TURN) - output_of(at - step, TURN) for step in 1e-6 * np.eye(4)[1:]])
+    covariance = np.linalg.inv(rows @ rows.T)
+    wanted = covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
+    assert np.array([[*row.values()] for row in fit["correlations"].values()]) == pytest.approx(wanted, abs=1e-6)
+
+
+def test_without_a_ruler_no_length_gets_a_number_and_none_is_applied():
+    result, fit = fitted(table_of(TURN, output_of(BUILT, TURN) + NOISE), fixed=[])
+    assert {*fit["dimensions"].values(), *fit["standard_errors"].values(), *fit["intervals"].values()} == {None}
+    assert fit["invisible"] == ["the overall scale"] and fit["rms"] < math.radians(0.02)
+    assert {row.cells[1] for row in result.problem.tables(result)[0].rows} == {"cannot be seen"}
+    with pytest.raises(StudyError, match="overall scale"):
+        commands.apply_fit(result)
+
+
+@pytest.mark.parametrize("zeros", [(0.3, -0.2), (137, -95), (-179, 180)])
+@pytest.mark.parametrize("side", [1, -1])
+def test_the_encoders_may_be_mounted_any_way_round(zeros, side):
+    _, fit = fitted(table_of(TURN + zeros[0], output_of(BUILT, TURN, side) + zeros[1]), zero_offsets=True)
+    assert lengths_of(fit) == pytest.approx(BUILT, abs=1e-8) and fit["as_drawn"] == (side == 1)
+    assert np.exp(1j * np.array([*fit["zeros"].values()])) == pytest.approx(np.exp(1j * np.radians(zeros)), abs=1e-8)
+
+
+def test_unknown_zeros_that_are_not_asked_for_give_a_warning():
+    result, _ = fitted(table_of(TURN + 40, output_of(BUILT, TURN) + 70))
+    assert "do not rely on it" in result.warnings[0] and "zeros" in result.warnings[0]
+
+
+def test_radians_without_their_heading_are_suspected():
+    result, _ = fitted(table_of(np.radians(TURN), np.radians(output_of(BUILT, TURN))))
+    assert "(rad)" in result.warnings[0]
+
+
+@pytest.mark.parametrize("sides, drawn", [(1, True), (-1, False), (np.tile([1, -1], 10), True)])
+def test_a_rocker_is_fitted_on_either_side_of_its_dead_points_and_beyond_the_drawn_ones(sides, drawn):
+    inputs = np.linspace(-94.8, 94.8, 20)  # the drawing stops at 93.8°
+    result, fit = fitted(table_of(inputs, output_of(BUILT_ROCKER, inputs, sides)), fourbar(TRIPLE_ROCKER))
+    assert lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8) and fit["readings"] == 20
+    assert fit["as_drawn"] == drawn and bool(result.warnings) != drawn
+
+
+def test_applying_another_assembly_redraws_the_mechanism_that_way():
+    study = locuslab.load("wrong-assembly")
+    applied = study.replace(commands.apply_fit(solve(study)))
+    assert applied.lookup("mechanism.assembly")[2] == "right" and not solve(applied).warnings
+
+
+def test_outliers_are_named_by_row_and_stay_unless_they_are_dropped():
+    outputs = output_of(BUILT, TURN) + NOISE
+    clean = fitted(table_of(*(np.delete(each, [4, 5, 17]) for each in (TURN, outputs))))[1]
+    outputs[[4, 5, 17]] += 0.6, 0.7, -25
+    (result, kept), (_, dropped) = (fitted(table_of(TURN, outputs), drop_outliers=drop) for drop in (False, True))
+    assert kept["outliers"] == dropped["outliers"] == dropped["left_out"] == [6, 7, 19] and kept["readings"] == 24
+    assert "rows 6, 7 and 19" in result.warnings[0] and lengths_of(dropped) == pytest.approx(
+        lengths_of(clean), abs=1e-9
+    )
+
+
+def test_blank_and_refused_rows_are_counted_and_bracket_the_limit():
+    inputs = np.arange(-120, 121, 10.0)
+    with np.errstate(invalid="ignore"):
+        outputs = [
+            {-120: "Refused", 100: " "}.get(at, "") if out != out else out
+            for at, out in zip(inputs, output_of(BUILT_ROCKER, inputs))
+        ]
+    result, fit = fitted(table_of(inputs, outputs), fourbar(TRIPLE_ROCKER))
+    assert fit["readings"] == 19 and sorted(each["row"] for each in fit["refused"]) == [2, 3, 4, 24, 25, 26]
+    assert result.warnings == (
+        "6 of 25 rows are refusals. They cluster: the travel ends between 90° and 100°, and between -100° and -90°.",
+    )
+
+
+def test_a_reading_that_no_pose_has_is_named_and_spoils_nothing():
+    inputs = np.linspace(-80, 80, 12)
+    result, fit = fitted(table_of([*inputs, 170], [*output_of(BUILT_ROCKER, inputs), 120]), fourbar(TRIPLE_ROCKER))
+    assert fit["left_out"] == [14] and "row 14" in result.warnings[0] and lengths_of(fit) == pytest.approx(BUILT_ROCKER)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "limit,,{out}\nlimit,{stop},",
+        "Output Limit,,{out}\ninput limit,-{stop},",
+        ",limit,{out}\n,{stop},limit",
+        "limit,35,{out}\nstop,{stop},140",
+    ],
+)
+def test_a_row_may_record_a_limit_and_only_the_coordinate_that_stops_counts(spelling):
+    ground, crank, coupler, rocker = BUILT_ROCKER
+    out = 180 - math.degrees(math.acos((ground**2 + rocker**2 - (crank + coupler) ** 2) / (2 * ground * rocker)))
+    stop = math.degrees(math.acos((ground**2 + crank**2 - (coupler + rocker) ** 2) / (2 * ground * crank)))
+    pose = f"kind,input,output\npose,-20,{output_of(BUILT_ROCKER, -20)}\n"
+    _, fit = fitted(pose + spelling.format(out=out, stop=stop), fourbar(TRIPLE_ROCKER))
+    assert fit["readings"] == 3 and lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8)
+    assert fit["standard_errors"]["input"] is None
+
+
+@pytest.mark.parametrize(
+    "rows, words",
+    [
+        (",,110", "row 2, column input: is blank; if this row is a limit"),
+        ("refused,10,110", "row 2, column output: has a reading, though the row is refused"),
+        ("output limit,10,", "row 2, column output: is blank, though it is what stops"),
+        ("pose,10,n/a", r"row 2, column C \(output\): must be a number, a blank, 'refused' or 'limit', not 'n/a'"),
+        ("psoe,10,110", r"row 2, column A \(kind\)"),
+    ],
+)
+def test_a_row_that_could_mean_several_things_is_refused(rows, words):
+    with pytest.raises(StudyError, match=f"readings: the pasted table, {words}"):
+        fitted(f"kind,input,output\n{rows}\n")
+
+
+@pytest.mark.parametrize("rows, words", [("", "no rows"), ("10,\n20,\n", "Every row")])
+def test_a_table_with_nothing_to_fit_says_so(rows, words):
+    result, fit = fitted(f"input,output\n{rows}")
+    assert words in result.warnings[0] and fit["readings"] == 0 and fit["dimensions"]["input"] is None
+
+
+def test_an_overconstrained_linkage_says_which_lengths_cannot_vary():
+    joints = {"O": [0, 0], "Q": [2, 0], "R": [4, 0], "A": [0, 1], "B": [2, 1], "C": [4, 1]}
+    links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
+    with pytest.raises(StudyError, match=r"overconstrained.*O-A"):
+        solve(calibration({"type": "linkage", "joints": joints, "links": links}))

@@ -1,0 +1,139 @@
+import datetime
+import io
+import math
+import random
+
+import openpyxl
+import pytest
+
+from locuslab import StudyError
+from locuslab.plugin import Column, Sheet
+from locuslab.sheets import grids, records
+
+COLUMNS = Column(("input", "crank"), angular=True), Column(("output",), unit="mm", words=("refused",))
+CLEAN = [(-15.5, 1250.25), (30.0, None), (45.25, "refused"), (60.0, 0.125)]
+ROWS = "-15.5,1250.25\n30,\n45.25,refused\n60,0.125\n"
+COMMAS = ROWS.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, encoding="utf-8"):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return Sheet(path).records(COLUMNS)
+
+    return read
+
+
+def values(found):
+    return [(round(math.degrees(row.cells["input"]), 6), row.cells["output"]) for row in found.rows]
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"input,output\n{ROWS}",
+        f"input;output\n{COMMAS}",
+        f"sep=;\nINPUT;Output\n{COMMAS}".replace("\n", "\r\n"),
+        f"input\toutput\n{COMMAS}".replace(";", "\t").replace("\n", "\r"),
+        f'"Rig 7, input and output"\nDate,2026\n\n,\ninput,output\n\n{ROWS}\n,\n\x1a',
+        f"Input (deg), output [mm]\n{ROWS}",
+        f"Crank angle / °,Measured output in mm\n{ROWS}",
+        f"input_deg,output_mm\n{ROWS}",
+        f"input,output\n(deg),mm\n{ROWS}",
+        'note,output,expected output,input\na,1250.25,7,-15.5\n,,7,30\n,REFUSED,7,45.25\n5" gauge,.125,7,+60\n',
+        'input,output\n"-15,5","1.250,25"\n30\n"45,25",Refused\n60,"0,125"\n',
+        "input;output\n−15.5°;1 250.25 mm\n30º;\xa0\n45°15′;refused\n6e1 deg;125 µm\n",
+        "input [rad],output (m)\n-0.27052603406,1.25025\n0.5235987756,\n0.7897614865,refused\n1.0471975512,0.000125\n",
+        "input,output\n-15.5,1250.25\n30,\nOutput,Input\nrefused,45.25\n0.125,60\n",
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(read, text):
+    found = read(text)
+    assert values(found) == [pytest.approx(row) for row in CLEAN] and not found.notes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251"])
+def test_so_it_does_in_each_encoding(read, encoding):
+    title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji"}.get(encoding, "Prüfstand é")
+    assert values(read(f"{title}\ninput (°);output\n{COMMAS}", encoding)) == CLEAN
+    assert values(read(f"input;output\n{COMMAS}".replace("30", "30°"), encoding)) == CLEAN
+
+
+def test_so_does_a_workbook_whose_table_is_on_a_later_sheet(read):
+    rows = [["Rig 7"], [], [None, "Input (°)", "Output"], *([None, *row] for row in CLEAN[:3]), [None, "60°", "0,125"]]
+    found = read(workbook([["Notes"]], rows))
+    assert values(found) == CLEAN and [row.row for row in found.rows] == [4, 5, 6, 7]
+
+
+def test_columns_that_are_only_spaced_apart_are_read_if_none_is_blank():
+    assert values(Sheet("input (deg)  output\n 10   1.5\n20 2.5\n").records(COLUMNS)) == [(10, 1.5), (20, 2.5)]
+
+
+def test_a_row_that_holds_no_reading_is_named(read):
+    found = read("no,input,output\n1,10,1\n2,,\n# paused\n3,20,2\n,Signed: me\n")
+    assert len(found.rows) == 2 and found.notes == ["Rows that hold no reading are left out: 3, 4, 6."]
+
+
+@pytest.mark.parametrize(
+    "content, words",
+    [
+        (ROWS, "table.csv: no row names the columns input and output"),
+        ("input,output\n10,109,5\n", "row 2, column C: is a number with no heading"),
+        ("input,output\n10,1.5\n20;2.5\n", r"row 3, column A \(input\): must be a number or a blank, not '20;2.5'"),
+        ("input,output\n10,1.2.3\n", r"row 2, column B \(output\)"),
+        ("input,output\n10,nan\n", r"row 2, column B \(output\)"),
+        ("input,output\nten,1\n", r"row 2, column A \(input\)"),
+        ("input,output\n10,1e999\n", r"row 2, column B \(output\)"),
+        ('input,output\n10.5,"1,250"\n', "row 2, column B .*could be 1.25 or 1250"),
+        ("input;output\n10,5;1.250\n", "row 2, column B .*could be 1.25 or 1250"),
+        ("input (mm),output\n10,1\n", "row 2, column A .*'mm' is not a unit of angle"),
+        ("input,output (V)\n10,1\n", "row 2, column B .*'v' cannot be converted to mm"),
+        ("input,crank,output\n1,2,3\n", "row 1, column B: 'input' and 'crank' could each be the input"),
+        ('input,output,note\n1,2,"open\n3,4,\n5,6,\n', "line 2: a quotation mark is opened here"),
+        ("input output\n10\n", "row 2: has 1 cells, and the header has 2"),
+        (bytes(range(256)) * 4, "neither text nor a workbook"),
+        (b"PK\x03\x04 broken", "the workbook cannot be read"),
+        (workbook(*[[["input", "output"], [1, 2]]] * 2), "both have these columns"),
+        (workbook([["input", "output"], [1, datetime.date(2026, 5, 1)]]), r"row 2, column B \(output\)"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
+)
+def test_what_is_ambiguous_is_refused_with_its_place(read, content, words):
+    with pytest.raises(StudyError, match=words):
+        read(content)
+
+
+def test_past_a_limit_it_refuses(read, monkeypatch):
+    monkeypatch.setattr(records, "MOST_ROWS", 3)
+    with pytest.raises(StudyError, match="more than 3 rows"):
+        read(f"input,output\n{ROWS}7,7\n")
+    with pytest.raises(StudyError, match="larger than"):
+        read(b"1" * (grids.MOST_BYTES + 1))
+
+
+def test_mangled_tables_give_records_or_a_message():
+    chance, outcomes = random.Random(0), set()
+    for _ in range(1500):
+        text = list(f"input (deg),output\n{ROWS}")
+        for _ in range(chance.randint(1, 4)):
+            text.insert(chance.randrange(len(text)), chance.choice([*",;.\"'\t\n\r eE-°′²٣\0(", "1e400", "  "]))
+        try:
+            found = Sheet("".join(text)).records(COLUMNS)
+            outcomes.add(
+                all(math.isfinite(cell) for row in found.rows for cell in row.cells.values() if isinstance(cell, float))
+            )
+        except StudyError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
