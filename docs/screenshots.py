@@ -38,4 +38,5 @@ if __name__ == "__main__":
         shoot("ellipsoid-cylinder", "light", "surfaces")
         shoot("double-rocker", "dark", "fourbar")
         shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
+        shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
         shoot("pitchfork", "light", "equations")

@@ -44,6 +44,7 @@ def workbook(*sheets):
     "text",
     [
         f"input,output\n{ROWS}",
+        f"input,output\n{ROWS}".replace("-", "−"),
         f"input;output\n{COMMAS}",
         f"sep=;\nINPUT;Output\n{COMMAS}".replace("\n", "\r\n"),
         f"input\toutput\n{COMMAS}".replace(";", "\t").replace("\n", "\r"),

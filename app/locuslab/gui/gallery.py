@@ -90,7 +90,7 @@ class Gallery(QDialog):
         threading.Thread(target=self._solve, args=(studies,), name="gallery", daemon=True).start()
 
     def _lay_out(self, groups: dict[str, list[str]]) -> None:
-        page = QWidget()
+        page, scroll = QWidget(), QScrollArea(widgetResizable=True)
         grid = QGridLayout(page)
         grid.setContentsMargins(0, 0, 4, 0)
         grid.setSpacing(10)
@@ -104,7 +104,6 @@ class Gallery(QDialog):
             for number, name in enumerate(names):
                 grid.addWidget(self.cards[name], first + number // _COLUMNS, number % _COLUMNS)
                 self.cards[name].clicked.connect(lambda *, name=name: self._choose_example(name))
-        scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(page)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 12)

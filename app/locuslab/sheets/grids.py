@@ -30,7 +30,9 @@ def grids_of(data: bytes) -> Iterator[Grid]:
         return iter(_sheets(data))
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    # What is valid UTF-8 is that, however well it reads as something else.
+    decoded = from_bytes(data, cp_isolation=["utf_8"], threshold=10).best() if b"\0" not in data else None
+    decoded = decoded or from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
     if decoded is None or "\0" in str(decoded):
         raise StudyError("this is neither text nor a workbook; save it as CSV or XLSX")
     return text_grids(str(decoded))
