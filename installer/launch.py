@@ -5,6 +5,7 @@
     python3 installer/launch.py --test [ARGUMENTS]    the tests; the arguments are pytest's
     python3 installer/launch.py --lint                ruff, mypy and import-linter
     python3 installer/launch.py --benchmark [NAME]    the benchmarks
+    python3 installer/launch.py --installer           build the installer into dist/
 
 The environment is `.venv` in the clone, or `LOCUSLAB_VENV`. What set-up prints goes to standard error.
 """
@@ -85,7 +86,11 @@ def main(arguments: list[str]) -> int:
         return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *arguments[1:]]), cwd=ROOT).returncode
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode
-    draws = task not in ("run", "examples", "-h", "--help", "--version") or any(
+    if task == "--installer":
+        if sys.platform.startswith("linux"):
+            system_libraries.install(system_libraries.missing(screen=False), needed=True)  # Qt draws the icon
+        return subprocess.run([PYTHON, str(ROOT / "installer" / "build.py")]).returncode
+    draws = task not in ("run", "examples", "plugins", "-h", "--help", "--version") or any(
         extension in argument for argument in arguments for extension in (".png", ".svg", ".gif")
     )
     if draws and sys.platform.startswith("linux"):

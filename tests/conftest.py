@@ -1,9 +1,11 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from locuslab import engine
 from locuslab.host import registry
+from locuslab.host.sources import ENVIRONMENT, Source
 from locuslab.plugin import hookimpl
 
 
@@ -19,13 +21,28 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def plugin_folder(home):
+    """The user's, which is empty. What a test loads from it is forgotten afterwards."""
+    folder, path, modules = home / "plugins", list(sys.path), set(sys.modules)
+    folder.mkdir(parents=True)
+    registry.cache_clear()
+    yield folder
+    registry.cache_clear()
+    sys.path[:] = path
+    for name in sys.modules.keys() - modules:
+        if str(home.parent) in str(vars(sys.modules[name]).get("__file__")):
+            del sys.modules[name]
+
+
+@pytest.fixture
 def install():
     """Register problem types through pluggy, for one test."""
     registry.cache_clear()
 
     def install(*problems):
         plugin = type("Plugin", (SimpleNamespace,), {"__hash__": object.__hash__})
-        registry().add(problems[0].name, lambda: plugin(locuslab_problem_types=hookimpl(lambda: list(problems))))
+        module = plugin(locuslab_problem_types=hookimpl(lambda: list(problems)))
+        registry().add(Source(problems[0].name, ENVIRONMENT, lambda: [module]))
         assert not registry().failures
 
     yield install

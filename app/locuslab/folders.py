@@ -1,6 +1,7 @@
 """Where LocusLab keeps what is not a study."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,7 +17,9 @@ def home() -> Path:
 
 def cache(name: str) -> Path:
     """A writable folder for what can be made again. `LOCUSLAB_CACHE` moves its parent."""
-    folder = Path(os.environ.get("LOCUSLAB_CACHE") or platformdirs.user_cache_dir(_NAME, appauthor=False)) / name
+    own = Path(sys.prefix) / "locuslab-cache"  # the installer makes this, so that the uninstaller takes it away
+    usual = own if os.access(own, os.W_OK) else platformdirs.user_cache_dir(_NAME, appauthor=False)
+    folder = Path(os.environ.get("LOCUSLAB_CACHE") or usual) / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

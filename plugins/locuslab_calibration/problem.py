@@ -25,11 +25,11 @@ from locuslab.plugin import (
     Values,
 )
 
-from . import commands, remarks
+from . import commands, remarks, starting
 from .drawing import known_reach, mechanism_of, rig_of
 from .export import report, sheet
 from .model.stations import POSE
-from .plan.planning import make_plan
+from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel
 from .poses import stored_pose
 from .result import Calibrated, Unassembled
@@ -60,13 +60,13 @@ class Calibration(Problem):
             "Plan a Calibration",
             "ruler-square-compass",
             lambda other: other.offers_mechanism,
-            commands.plan_a_calibration,
+            starting.plan_a_calibration,
         ),
         Action(
             "Open the Mechanism",
             "vector-polyline",
             lambda other: isinstance(other, Calibration),
-            commands.open_the_mechanism,
+            starting.open_the_mechanism,
         ),
     )
     commands = (
@@ -99,6 +99,8 @@ class Calibration(Problem):
         Exporter("report", "HTML report", ".html", report.page),
     )
 
+    _last: tuple[Values | None, Plan | None] = None, None  # spares the form making a large plan again
+
     def check(self, p: Values) -> None:
         if not rig_of(p, p.mechanism).unknowns:
             raise StudyError("leaves nothing to find", "fixed")
@@ -112,7 +114,10 @@ class Calibration(Problem):
         reach = known_reach(mechanism_of(p.mechanism))
         if not reach.assembled:
             return changes
-        factors, plan = in_radians(reach), make_plan(p.plan, rig_of(p, p.mechanism), reach, Request(search=False))
+        settings, plan = self._last
+        factors = in_radians(reach)
+        if settings is not p or plan is None:
+            plan = make_plan(p.plan, rig_of(p, p.mechanism), reach, Request(search=False))
         poses = [
             stored_pose((each.inputs / factors).round(6).tolist(), each.side)
             for each in plan.taken
@@ -126,6 +131,7 @@ class Calibration(Problem):
         if not known_reach(mechanism_of(p.mechanism)).assembled:
             return Unassembled(self, p, request)
         result = Calibrated(self, p, request)
+        self._last = p, result.plan
         result.warnings += tuple(remarks.warnings(result))
         return result
 

@@ -224,7 +224,7 @@ def test_a_crank_dragged_170_degrees_in_one_event_keeps_its_assembly(sixbar, tur
 
 def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
     before = linkage.session.shown.result.branches[0]
-    [action] = [action for action in linkage.commands.actions if "General Linkage" in action.text()]
+    action = linkage.commands.own.actions["Edit as a General Linkage"]
     click(linkage.commands.tool_bar.widgetForAction(action))
     settle(linkage)
     assert linkage.session.study.type == "linkage" and linkage.isWindowModified() and not action.isVisible()

@@ -5,6 +5,7 @@ import pytest
 
 from locuslab import StudyError
 from locuslab.host import Registry, registry
+from locuslab.host.sources import FILE, Source
 from locuslab.plugin import hookimpl
 from samples import Kepler
 
@@ -12,7 +13,7 @@ from samples import Kepler
 def plugin(*problems, hook="locuslab_problem_types"):
     module = types.ModuleType("plugin")
     setattr(module, hook, hookimpl(lambda: list(problems)))
-    return lambda: module
+    return lambda: [module]
 
 
 def test_the_bundled_plugins_load_by_their_entry_points():
@@ -25,16 +26,16 @@ def test_the_bundled_plugins_load_by_their_entry_points():
     [
         (lambda: __import__("no_such_module"), "ModuleNotFoundError"),
         (lambda: sys.exit(1), "SystemExit"),
-        (plugin(Kepler()), "already taken"),
+        (plugin(Kepler()), "already taken by the plugin 'good'"),
         (plugin(Kepler), "not an instance"),
         (plugin(hook="locuslab_problem_typos"), "unknown hook"),
     ],
 )
 def test_a_broken_plugin_spoils_no_other(load, cause):
     plugins = Registry()
-    plugins.add("good", plugin(Kepler()))
-    plugins.add("bad", load)
-    plugins.add("later", plugin(type("Other", (Kepler,), {"name": "other"})()))
+    plugins.add(Source("good", FILE, plugin(Kepler())))
+    plugins.add(Source("bad", FILE, load))
+    plugins.add(Source("later", FILE, plugin(type("Other", (Kepler,), {"name": "other"})())))
     assert list(plugins.problems) == ["kepler", "other"]
     assert cause in plugins.failures["bad"]
     with pytest.raises(StudyError, match="'bad' failed to load"):

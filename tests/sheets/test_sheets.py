@@ -65,9 +65,13 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(read, text):
     assert values(found) == [pytest.approx(row) for row in CLEAN] and not found.notes
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932", "gbk"]
+)
 def test_so_it_does_in_each_encoding(read, encoding):
-    title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji"}.get(encoding, "Prüfstand é")
+    title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji", "cp932": "測定", "gbk": "测量"}.get(
+        encoding, "Prüfstand é"
+    )
     assert values(read(f"{title}\ninput (°);output\n{COMMAS}", encoding)) == CLEAN
     assert values(read(f"input;output\n{COMMAS}".replace("30", "30°"), encoding)) == CLEAN
 
@@ -106,6 +110,8 @@ def test_a_row_that_holds_no_reading_is_named(read):
         ("input output\n10\n", "row 2: has 1 cells, and the header has 2"),
         (bytes(range(256)) * 4, "neither text nor a workbook"),
         (b"PK\x03\x04 broken", "the workbook cannot be read"),
+        (workbook([["input", "output"], [1, "=1+1"]]), r"row 2, column B \(output\).*=1\+1"),
+        (workbook([["input", "output"], [1, "#DIV/0!"]]), r"row 2, column B \(output\).*#DIV/0!"),
         (workbook(*[[["input", "output"], [1, 2]]] * 2), "both have these columns"),
         (workbook([["input", "output"], [1, datetime.date(2026, 5, 1)]]), r"row 2, column B \(output\)"),
     ],
@@ -138,3 +144,8 @@ def test_mangled_tables_give_records_or_a_message():
         except StudyError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+def test_lengths_in_two_units_need_one_to_be_converted_to():
+    with pytest.raises(StudyError, match=r"row 3, column A .*is in in, and others are in mm"):
+        Sheet("x\n25.4 mm\n1 in\n").records([Column(("x",))])

@@ -6,6 +6,7 @@ follows its branches, or finds them all. numba and CasADi are imported only when
 
 from .branch import Branch, nearest_on_chords
 from .control import Cancelled, Control
+from .derivative import derivative
 from .kernels.layout import Floats
 from .methods import METHODS, Method
 from .model import Model, Program
@@ -43,6 +44,7 @@ __all__ = [
     "SpecialPoint",
     "System",
     "Variable",
+    "derivative",
     "is_compiled",
     "is_warm",
     "is_warming",

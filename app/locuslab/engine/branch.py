@@ -26,6 +26,7 @@ from .pieces import Piece
 from .points import Point, Points
 
 _LANES = 128
+_MOST_DIPS, _NARROWINGS = 4, 6
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
 
@@ -128,6 +129,21 @@ class Branch(Points):
                 data = np.concatenate(parts)
             self._monotone[column] = data
         return self._monotone[column]
+
+    def least(self, name: str) -> Point:
+        """The exact point at which a variable, or an output that is one number, is least."""
+        values, arcs = np.nan_to_num(self[name], nan=np.inf), self.arcs
+        padded = np.pad(values, 1, constant_values=np.inf)
+        dips = np.flatnonzero((values <= padded[:-2]) & (values <= padded[2:]))
+        dips = dips[values[dips].argsort()[:_MOST_DIPS]]
+        low, high = arcs[np.maximum(dips - 1, 0)], arcs[np.minimum(dips + 1, len(arcs) - 1)]
+        for _ in range(_NARROWINGS):  # each to an eighth, round the best of 17 points
+            grid, each = np.linspace(low, high, 17, axis=1), np.arange(len(dips))
+            found = self.at_lengths(grid.ravel())
+            tried = np.nan_to_num(found[name], nan=np.inf)
+            best = tried.reshape(grid.shape).argmin(axis=1)
+            low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, 16)]
+        return found.point(int(tried.argmin()))
 
     def folds(self, variable: str) -> list[Point]:
         """The located points at which a watched variable turns back, in order."""

@@ -18,7 +18,7 @@ from .symbol import NotRecordable, Symbol, expression_of, guards_of
 _OPERATION_OF = {getattr(casadi, f"OP_{name.upper()}"): number for number, name in enumerate(OPERATIONS)}
 _OPERATION_OF[casadi.OP_CONSTPOW] = OPERATIONS.index("pow")
 
-_recording = threading.Lock()  # CasADi's symbols share nodes without locks of their own
+RECORDING = threading.RLock()  # CasADi's symbols share nodes without locks of their own
 
 
 _Code = list[tuple[int, int, int, int]]
@@ -30,7 +30,7 @@ def record(
     build: Callable[[Sequence[Any]], Model], n: int, numbers: int, extensions: Sequence[Extension] = ()
 ) -> Program:
     """Run the model once on symbols. Raises whatever it raises, `NotRecordable` among them."""
-    with _recording:
+    with RECORDING:
         inputs = casadi.SX.sym("input", 2 * n + numbers)
         x, direction = inputs[:n], inputs[n : 2 * n]
         symbols = [Symbol(inputs[i]) for i in range(2 * n + numbers)]

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from locuslab.errors import StudyError
 from locuslab.plugin import Point
+from locuslab.study.presentation import Presentation
 
-from .presentation import Presentation
 from .viewport.frame import Frame
 from .viewport.picture import Picture
 

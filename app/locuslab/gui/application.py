@@ -5,23 +5,44 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from locuslab.host import registry
+from locuslab.host import crashes, managing, registry
+from locuslab.host.faults import stranger_of
+from locuslab.host.registry import CRASHED
 
 from .files import first_document, open_document
 from .lane import THREAD_NAME
 from .preferences import Preferences
-from .widgets import complain
+from .widgets import complain, message_box
 from .window import Window
+
+_SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 
 
 def prepare(application: QApplication) -> None:
     application.setApplicationName("LocusLab")
+    application.setDesktopFileName("locuslab")
     application.setStyle("Fusion")  # the one style that takes a palette on every platform
+
+
+def _ask_about_crashes() -> None:
+    for plugin in [plugin for plugin in registry().plugins if plugin.state == CRASHED]:
+        text = f"LocusLab ended while the plugin '{plugin.name}' was starting. Go on without it?"
+        text += "\n\nThe Plugins menu can enable it again."
+        box = message_box(None, QMessageBox.Icon.Warning, text)
+        without = box.addButton("Go On Without It", QMessageBox.ButtonRole.AcceptRole)
+        again = box.addButton("Try It Again", QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(without)
+        box.setEscapeButton(without)
+        box.exec()
+        with suppress(OSError):  # then it stays left out
+            managing.set_enabled(plugin, box.clickedButton() is again)
+        registry().reload()
 
 
 def run(source: str | None) -> int:
@@ -30,8 +51,17 @@ def run(source: str | None) -> int:
     prepare(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     preferences = Preferences()
+    _ask_about_crashes()
     document, trouble = (open_document(source), "") if source else first_document(preferences)
+    # Opening the study runs its plugin, which could otherwise end every start.
+    watches = [crashes.Watch(source) for source in filter(None, map(stranger_of, document.study.problems))]
     window = Window(document, preferences)
+
+    def end_watches() -> None:
+        for watch in watches:
+            watch.end()
+
+    window.session.solver.finished.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
 
     def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
@@ -52,6 +82,7 @@ def run(source: str | None) -> int:
     window.show()
     QTimer.singleShot(0, window, greet)
     status = application.exec()
+    end_watches()
     for thread in threading.enumerate():
         if thread.name in (THREAD_NAME, "gallery"):
             thread.join(0.2)

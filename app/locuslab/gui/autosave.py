@@ -10,9 +10,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from locuslab import folders
-from locuslab.errors import StudyError
+from locuslab.errors import PluginError
 from locuslab.study import Study
-from locuslab.study.files import write_atomically
+from locuslab.writing import write_atomically
 
 from .document import Document
 from .session import Session
@@ -47,7 +47,7 @@ def orphans() -> Iterator[Orphan]:
             stored = json.loads(copy.read_bytes())
             path = Path(stored["path"]) if stored["path"] else None
             study = Study.from_text(stored["text"], str(path or ""))
-        except (OSError, ValueError, KeyError, TypeError, StudyError):
+        except (OSError, ValueError, KeyError, TypeError, PluginError):
             continue
         yield Orphan(Document(study, path, unsaved=True), copy)
 

@@ -46,12 +46,7 @@ class Commands:
         }
         self.own_exports: dict[str, QAction] = {}
         """The problem type's, by name."""
-        self.actions = {
-            make(_literal(action.title), partial(files.derive, problem, action), icon_name=action.icon): action
-            for problem in registry().problems.values()
-            for action in problem.actions
-        }
-        self.own = OwnCommands(window, session)
+        self.own = OwnCommands(window, session, files)
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
         self.undo = make("Undo", partial(session.step_history, -1), _Key.Undo, "undo")
@@ -78,6 +73,8 @@ class Commands:
         self.solve_at = make("Solve &at a Value…", window.show_solve_at, "Ctrl+L", "target")
         self.solve_at.setIconText("Solve At")
         self.cancel = make("&Cancel Solving", session.cancel, "Ctrl+.")
+        self.plugins = make("&Manage Plugins…", window.show_plugins)
+        self.reload = make("&Reload Plugins", window.reload_plugins, "Ctrl+R")
         self.themes = {
             name: make(name.capitalize(), partial(window.choose_theme, name)) for name in ("system", "light", "dark")
         }
@@ -88,7 +85,7 @@ class Commands:
         for signal in (session.study_changed, session.status_changed, files.saved, playback.toggled, viewport.changed):
             signal.connect(self.refresh)
         session.ghosts.changed.connect(self.refresh)
-        session.opened.connect(self._fill_own)
+        session.opened.connect(self.fill_own)
 
     def _make(self, text: str, act: Callable[[], Any], key: str | _Key = "", icon_name: str = "") -> QAction:
         action = QAction(text, self._window)
@@ -107,14 +104,7 @@ class Commands:
         window, bar = self._window, self._window.menuBar()
         self._file_menu = file = bar.addMenu("&File")
         self.new_menu = file.addMenu("&New")
-        for name, problem in registry().problems.items():
-            title, new = _literal(problem.title or name), partial(window.files.new, name)
-            if problem.templates:
-                menu = self.new_menu.addMenu(title)
-                _add(menu, self._make("&Empty", new), None)
-                menu.aboutToShow.connect(partial(self._fill_templates, menu, problem.templates))
-            else:
-                self.new_menu.addAction(self._make(title, new))
+        self.fill_new()
         file.addActions([self.gallery, self.open])
         self.recent_menu = file.addMenu("Open &Recent")
         self.recent_menu.aboutToShow.connect(self._fill_recent)
@@ -123,7 +113,7 @@ class Commands:
         _add(export, *self.exports.values(), None)
         _add(file, None, self.quit)
         self._edit_menu = bar.addMenu("&Edit")
-        _add(self._edit_menu, self.undo, self.redo, None, self.snap, None, self.copy, None, *self.actions)
+        _add(self._edit_menu, self.undo, self.redo, None, self.snap, None, self.copy, None)
         bar.addMenu(window.viewport_panel.toolbox.menu)
         view = bar.addMenu("&View")
         _add(
@@ -143,6 +133,7 @@ class Commands:
         _add(view, self._make("&Reset Layout", window.docks.reset), None)
         view.addMenu("&Theme").addActions(list(self.themes.values()))
         _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.harder, self.solve_at, self.cancel)
+        _add(bar.addMenu("&Plugins"), self.plugins, self.reload)
         _add(
             bar.addMenu("&Help"),
             self._make("This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"),
@@ -159,7 +150,20 @@ class Commands:
         self._add_menu_button("New", "file-plus-outline", self.new_menu)
         tools.addActions([self.open, self.save])
         self._add_menu_button("Export", "export-variant", export)
-        _add(tools, None, self.undo, self.redo, None, self.add_plot, self.solve_at, *self.actions)
+        _add(tools, None, self.undo, self.redo, None, self.add_plot, self.solve_at)
+
+    def fill_new(self) -> None:
+        for action in self.new_menu.actions():
+            (action.menu() or action).deleteLater()
+            self.new_menu.removeAction(action)
+        for name, problem in registry().problems.items():
+            title, new = _literal(problem.title or name), partial(self._window.files.new, name)
+            if problem.templates:
+                menu = self.new_menu.addMenu(title)
+                _add(menu, self._make("&Empty", new), None)
+                menu.aboutToShow.connect(partial(self._fill_templates, menu, problem.templates))
+            else:
+                self.new_menu.addAction(self._make(title, new))
 
     def _add_menu_button(self, text: str, icon_name: str, menu: QMenu) -> None:
         action = self._make(text, lambda: None, icon_name=icon_name)
@@ -185,9 +189,6 @@ class Commands:
         for action in (self.exports[".gif"], self.pin):
             action.setEnabled(session.up_to_date and session.cursor is not None)
         self.own.refresh()
-        for action, declared in self.actions.items():
-            action.setVisible(declared.applies(session.study.problem))
-            action.setEnabled(session.up_to_date and action.isVisible())
         self.unpin.setEnabled(bool(session.ghosts.pinned))
         self.cancel.setEnabled(session.busy)
         self.harder.setEnabled(session.may_search_harder)
@@ -204,7 +205,7 @@ class Commands:
             self.play.setText(f"&{symbol.capitalize()}")
             self.play.setToolTip(f"{symbol.capitalize()} (Space)")
 
-    def _fill_own(self) -> None:
+    def fill_own(self) -> None:
         """What only the open study's problem type has."""
         self.own.fill(self._file_menu, self._export_menu.menuAction(), self._edit_menu, self.tool_bar)
         for action in self.own_exports.values():

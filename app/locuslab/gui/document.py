@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from locuslab.errors import StudyError
+from locuslab.errors import PluginError, StudyError
 from locuslab.study import Study
 from locuslab.study.files import read_text
 
@@ -73,6 +73,17 @@ class Document:
     def amend(self, study: Study) -> None:
         """Change the present step in place."""
         self._states[self._at] = self._states[self._at]._replace(study=study)
+
+    def reread(self) -> None:
+        """With the plugins as they are now. It drops steps that no longer read, or raises if that is this one."""
+        present, states = self._states[self._at], []
+        for state in self._states:
+            try:
+                states.append(state._replace(study=state.study.reread()))
+            except (StudyError, PluginError):
+                if state is present:
+                    raise
+        self._states, self._at = states, [state.identity for state in states].index(present.identity)
 
     def step(self, steps: int) -> None:
         """Undo (-1) or redo (1)."""

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QProgressDialog
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Exporter, Point
 from locuslab.study import export
-from locuslab.study.files import write_atomically
+from locuslab.study.presentation import Presentation
+from locuslab.writing import write_atomically
 
 from . import animation
 from .files import Files
 from .images import Artwork
-from .presentation import Presentation
 from .session import Session
 from .viewport.view import Viewport
 from .widgets import complain

@@ -37,7 +37,7 @@ def first_document(preferences: Preferences) -> tuple[Document, str]:
     try:
         if last := preferences.get("last", ""):
             return open_document(last), ""
-    except StudyError as error:
+    except (StudyError, PluginError) as error:
         trouble = f"The last study could not be opened.\n\n{error}"
     name, path = next(iter(examples().items()))
     return Document(load(path), example=name), trouble
@@ -55,13 +55,18 @@ class Files(QObject):
         session.opened.connect(self._remember)
 
     def new(self, type: str) -> None:
+        try:
+            study = Study.new(type)
+        except (StudyError, PluginError) as error:
+            complain(self._window, f"A new {type} cannot be made. {error}")
+            return
         if self.may_discard():
-            self._session.open(Document(Study.new(type)))
+            self._session.open(Document(study))
 
     def new_from(self, template: str) -> None:
         try:
             study = load(examples().get(template, template))
-        except StudyError as error:
+        except (StudyError, PluginError) as error:
             complain(self._window, str(error))
             return
         if self.may_discard():
@@ -70,7 +75,7 @@ class Files(QObject):
     def derive(self, owner: Problem, action: Action) -> None:
         """Start the study that a problem type's action makes of the open one."""
         session = self._session
-        if session.shown is None:
+        if session.shown is None or not session.up_to_date:
             return
         try:
             with blaming(owner):
@@ -89,7 +94,7 @@ class Files(QObject):
             if not self.may_discard():
                 return False
             self._session.open(open_document(source) if resaving else document)
-        except StudyError as error:
+        except (StudyError, PluginError) as error:
             complain(self._window, str(error))
             return False
         return True

@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Arrow, Label, Pin
 from locuslab.study import Study, examples, load, solve
+from locuslab.study.presentation import present
 
 from .images import Artwork
-from .presentation import present
 from .theme import Theme
 from .viewport import opengl
 from .viewport.frame import Frame
@@ -70,7 +70,7 @@ class Gallery(QDialog):
         self._frames: dict[str, Frame] = {}
         studies = {}
         for name, path in examples().items():
-            with suppress(StudyError):  # a plugin's broken example is not the user's trouble
+            with suppress(StudyError, PluginError):  # a plugin's broken example is not the user's trouble
                 studies[name] = load(path)
         self.cards = {name: Card(name, study) for name, study in studies.items()}
         self.jumps: dict[str, QToolButton] = {}

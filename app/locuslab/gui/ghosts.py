@@ -5,8 +5,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from locuslab.plugin import Point
+from locuslab.study.presentation import Presentation
 
-from .presentation import Presentation
 from .viewport.frame import Frame
 
 MOST_GHOSTS = 6

@@ -7,11 +7,11 @@ from PySide6.QtGui import QGuiApplication, QPainter
 
 from locuslab.plugin import Result
 from locuslab.study import Study
-from locuslab.study.files import write_atomically
+from locuslab.study.presentation import present
+from locuslab.writing import write_atomically
 
 from .animation import gif
 from .images import Artwork
-from .presentation import present
 from .theme import THEMES
 from .viewport import ink
 from .viewport.frame import Frame

@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer, QRect, QSize
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from locuslab.study.files import write_atomically
+from locuslab.writing import write_atomically
 
 _PIXELS_PER_POINT = 2
 

@@ -1,13 +1,17 @@
 """A background thread for one kind of task. The newest task wins, and one that was waiting is dropped."""
 
+import ctypes
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
 from locuslab import engine
-from locuslab.engine import Control
+from locuslab.engine import Cancelled, Control
+from locuslab.host.faults import stranger_in
 
 THREAD_NAME = "solver"
 
@@ -21,11 +25,22 @@ class Cancellable(Protocol):
 _Task = TypeVar("_Task", bound=Cancellable)
 
 
+def _interrupt_plugin(thread: threading.Thread) -> str:
+    """If it is in a stranger's code, raise `Cancelled` there, or a loop would run for ever. Gives its name."""
+    frame = sys._current_frames().get(thread.ident or 0)
+    frames = [each for each, _ in traceback.walk_stack(frame)] if frame else []
+    source = next(filter(None, map(stranger_in, frames)), None)
+    if source and not any("importlib" in each.f_code.co_filename for each in frames):  # half an import is worse
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled))
+    return source.name if source else ""
+
+
 class Lane(Generic[_Task]):
     """Any thread may call its methods. `run` must catch what it means to report."""
 
-    def __init__(self, run: Callable[[_Task], None]) -> None:
-        self._run = run
+    def __init__(self, run: Callable[[_Task], None], stuck: Callable[[str], None] = lambda plugin: None) -> None:
+        """`stuck` gets the name of a plugin whose code went on although it was cancelled."""
+        self._run, self._stuck = run, stuck
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
         self._began = 0.0
@@ -79,6 +94,9 @@ class Lane(Generic[_Task]):
                 self._abandon_later(task)
             elif self.running is task and self._thread:
                 self.running = None
+                if plugin := _interrupt_plugin(self._thread):
+                    with suppress(RuntimeError):
+                        self._stuck(plugin)
                 self._start()
 
     def _work(self) -> None:
@@ -90,7 +108,7 @@ class Lane(Generic[_Task]):
                 if task is None or self._thread is not me:
                     return
                 self.running, self.waiting, self._began = task, None, time.monotonic()
-            with suppress(RuntimeError):  # the window, to which it reports, may be gone
+            with suppress(RuntimeError, Cancelled):  # the window, to which it reports, may be gone
                 self._run(task)
             with self._changed:
                 if self.running is task:

@@ -1,26 +1,30 @@
-"""The commands that only the open study's problem type has: its own, and those that bring in its tables."""
+"""The commands that only the open study's problem type has: its own, others' actions on it, and its imports."""
 
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QWidget
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.host import blaming
-from locuslab.plugin import Command
+from locuslab.host import blaming, registry
+from locuslab.plugin import Action, Command, Problem
 
 from . import importing
+from .files import Files
 from .form.outline import name_of
 from .session import Session
 from .widgets import complain, icon, tooltip
 
 
 class OwnCommands:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+    def __init__(self, window: QWidget, session: Session, files: Files) -> None:
+        self._window, self._session, self._files = window, session, files
         self.actions: dict[str, QAction] = {}
         """By title."""
         self._commands: dict[QAction, Command] = {}
+        self._derivations: dict[QAction, Action] = {}
 
     def fill(self, file: QMenu, exports: QAction, edit: QMenu, bar: QToolBar) -> None:
         """Imports go before the `exports`."""
@@ -28,7 +32,7 @@ class OwnCommands:
             for holder in (edit, file, bar):
                 holder.removeAction(action)
             action.deleteLater()
-        self.actions, self._commands = {}, {}
+        self.actions, self._commands, self._derivations = {}, {}, {}
         window, session = self._window, self._session
         for number, key in enumerate(importing.table_keys(session)):
             name = name_of(session.study, key)
@@ -43,8 +47,31 @@ class OwnCommands:
             self._commands[action] = command
             for holder in (edit, bar) if command.button else (edit,):
                 holder.addAction(action)
+        for owner in registry().problems.values():
+            for derivation in (
+                each for each in owner.actions if self._holds(owner, partial(each.applies, session.study.problem))
+            ):
+                action = self._make(derivation.title)
+                action.triggered.connect(
+                    lambda *, owner=owner, derivation=derivation: self._files.derive(owner, derivation)
+                )
+                self._derivations[action] = derivation
+                for holder in (edit, bar):
+                    holder.addAction(action)
         self.recolour()
         self.refresh()
+
+    def _holds(self, owner: Problem, condition: Callable[[], object]) -> bool:
+        try:
+            with blaming(owner):
+                return bool(condition())
+        except (PluginError, StudyError) as error:
+            QTimer.singleShot(0, self._window, partial(self._warn, str(error)))
+            return False
+
+    def _warn(self, sentence: str) -> None:
+        if sentence != self._session.side_trouble:
+            self._session.warn(sentence)
 
     def _make(self, title: str, key: str = "") -> QAction:
         action = self.actions[title] = QAction(title.replace("&", "&&"), self._window)
@@ -53,18 +80,17 @@ class OwnCommands:
         return action
 
     def recolour(self) -> None:
-        for action, command in self._commands.items():
-            action.setIcon(icon(command.icon))
+        for declared in (self._commands, self._derivations):
+            for action, each in declared.items():
+                action.setIcon(icon(each.icon))
 
     def refresh(self) -> None:
         """While an answer is on its way they stay as they are, so that a drag does not make them flicker."""
-        shown = self._session.shown
+        shown, problem = self._session.shown, self._session.study.problem
         for action, command in self._commands.items():
-            try:
-                with blaming(self._session.study.problem):
-                    action.setEnabled(shown is not None and bool(command.enabled(shown.result)))
-            except (PluginError, StudyError):  # running it will say what is wrong
-                action.setEnabled(True)
+            action.setEnabled(shown is not None and self._holds(problem, partial(command.enabled, shown.result)))
+        for action in self._derivations:
+            action.setEnabled(shown is not None)
 
     def _run(self, command: Command, checked: bool = False) -> None:
         session = self._session

@@ -6,8 +6,7 @@ from typing import Any
 from locuslab.host import blaming
 from locuslab.plugin import Changes, Named, Number, Point, Setting, Values
 from locuslab.study import Study
-
-from .presentation import Presentation
+from locuslab.study.presentation import Presentation
 
 _SAME = 1e-3  # a plugin rounds the pose that it gives, and that must not count as a change
 

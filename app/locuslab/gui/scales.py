@@ -19,10 +19,6 @@ def ticks(low: float, high: float, step: float) -> list[float]:
     return [k * step + 0.0 for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
-def with_suffix(number: str, unit: str) -> str:
-    return f"{number}{unit}" if unit in ("", "°") else f"{number} {unit}"
-
-
 def without_unit(text: str, unit: str) -> str:
     """People type the unit that they see beside a number."""
     return re.sub(rf"(?<=[0-9])\s*{re.escape(unit)}\s*$", "", text) if unit else text

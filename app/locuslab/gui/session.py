@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Changes, CurveResult, Drive, Item, Point
 from locuslab.study import Study
+from locuslab.study.presentation import Presentation
 
 from . import motion, posing
 from .document import Document
 from .ghosts import Ghosts
-from .presentation import Presentation
 from .solver import Job, Solver
 
 _REST_MS = 200
@@ -49,6 +49,7 @@ class Session(QObject):
         self.solver.presented.connect(self._on_presented)
         self.solver.failed.connect(self._on_failed)
         self.solver.finished.connect(self._on_finished)
+        self.solver.stuck.connect(self._on_stuck)
         self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
         self._resting.timeout.connect(self._at_rest)
         self._requested = 0
@@ -298,6 +299,13 @@ class Session(QObject):
         else:
             self._ignored = max(self._ignored, job.number - 1)  # a search for an earlier study may still answer
             self.report(error)
+
+    def _on_stuck(self, plugin: str) -> None:
+        sentence = f"The '{plugin}' plugin's code did not return, and was given up."
+        if self.trouble and self.trouble.cancelled:
+            self._show_trouble(self.trouble._replace(message=f"{self.trouble.message} {sentence}"))
+        else:
+            self.warn(sentence)
 
     def _on_finished(self, job: Job) -> None:
         if job.number == self._requested:

@@ -10,9 +10,9 @@ from locuslab import engine
 from locuslab.engine import Cancelled, Control
 from locuslab.plugin import Result
 from locuslab.study import Study, solve
+from locuslab.study.presentation import Presentation, present
 
 from .lane import Lane
-from .presentation import Presentation, present
 
 _PATIENCE = 1.0  # seconds for which a search may go on after a drag has left its study behind
 
@@ -42,11 +42,12 @@ class Solver(QObject):
     presented = Signal(object, object)  # the job and a Presentation: once traced, and again once searched
     failed = Signal(object, object)  # the job and an exception
     finished = Signal(object)  # the job, unless it was cancelled
+    stuck = Signal(str)  # the plugin whose code did not return when it was cancelled
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._tracing = Lane[Job](lambda job: self._guarded(self._trace, job))
-        self._searching = Lane[Job](lambda job: self._guarded(self._search, job))
+        self._tracing = Lane[Job](lambda job: self._guarded(self._trace, job), self.stuck.emit)
+        self._searching = Lane[Job](lambda job: self._guarded(self._search, job), self.stuck.emit)
         self._found: Result | None = None  # by a search that a drag has overtaken
 
     @property

@@ -201,7 +201,11 @@ class Tables(QSplitter):
             self.panes.append(_Pane(self._session, own, before.title if before and own[0] in before.titles else None))
             self.panes[-1].tabs.currentChanged.connect(self._refresh)
             self.addWidget(self.panes[-1])
-        self.setSizes(sizes if len(sizes) == len(titles) else [1000] * len(titles))
+        self.setSizes(
+            sizes
+            if len(sizes) == len(titles)
+            else [1500 if place == 0 and len(own) > 1 else 1000 for place, own in enumerate(titles)]
+        )
 
     def _show_cursor(self) -> None:
         for pane in self.panes:

@@ -34,7 +34,10 @@ def _icon(name: str, colour: str, disabled: str) -> QIcon:
     """As pixmaps, since qtawesome's own icons run Python at every repaint."""
     made = QIcon()
     for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
-        glyph = qtawesome.icon(f"mdi6.{name}", color=ink)
+        try:
+            glyph = qtawesome.icon(f"mdi6.{name}", color=ink)
+        except Exception:  # a plugin names an icon that there is not, for which qtawesome has no narrower kind
+            glyph = qtawesome.icon("mdi6.puzzle-outline", color=ink)
         for size in (16, 18, 32, 36, 72):
             made.addPixmap(glyph.pixmap(QSize(size, size), 1.0), mode)
     return made
@@ -72,7 +75,7 @@ def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
     return frame
 
 
-def message_box(parent: QWidget, kind: QMessageBox.Icon, text: str, details: str = "") -> QMessageBox:
+def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str, details: str = "") -> QMessageBox:
     box = QMessageBox(kind, "LocusLab", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)

@@ -6,6 +6,9 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import registry
+
 from . import importing
 from . import theme as themes
 from .commands import Commands
@@ -18,6 +21,7 @@ from .gallery import Gallery
 from .marking import Marking
 from .playback import Playback
 from .plots.dock import PlotDock
+from .plugins import PluginsDialog
 from .preferences import Preferences
 from .session import Session
 from .solve_at import SolveAt
@@ -26,6 +30,7 @@ from .tables import Tables
 from .transport import Transport
 from .viewport.panel import ViewportPanel
 from .viewport.view import Viewport
+from .widgets import complain
 
 _MESSAGE_MS = 4000
 
@@ -51,6 +56,7 @@ class Window(QMainWindow):
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
         self.solve_at: SolveAt | None = None
+        self.plugins: PluginsDialog | None = None
 
         centre = QWidget()
         layout = QVBoxLayout(centre)
@@ -94,6 +100,44 @@ class Window(QMainWindow):
             self.gallery.file_chosen.connect(self.files.open)
         self.gallery.present(self.preferences.recent, self.theme)
 
+    def show_plugins(self) -> None:
+        if self.plugins is None:
+            self.plugins = PluginsDialog(self)
+            self.plugins.changed.connect(self.reload_plugins)
+        self.plugins.show()
+        self.plugins.raise_()
+
+    def reload_plugins(self) -> None:
+        """The open study goes on with its plugin's new code. If it cannot, it keeps the old, and can still be saved."""
+        session, failed = self.session, registry().failures
+        registry().reload()
+        self.commands.fill_new()
+        if self.gallery:
+            self.gallery.deleteLater()
+            self.gallery = None
+        if self.plugins:
+            self.plugins.refresh()
+        news = [
+            f"The plugin '{name}' could not be loaded. {why}"
+            for name, why in registry().failures.items()
+            if failed.get(name) != why
+        ]
+        if any(registry().problems.get(problem.name) is not problem for problem in session.study.problems):
+            try:
+                session.end_drag()
+                session.document.reread()
+            except (StudyError, PluginError) as error:
+                news.append(
+                    f"The open study goes on with its plugin as that was, since {getattr(error, 'cause', error)}."
+                )
+            else:
+                session.open(session.document)
+        self.commands.fill_own()
+        if news and not (self.plugins and self.plugins.isVisible()):
+            complain(self, "\n\n".join(news))
+        elif not news:
+            self.status.showMessage("Reloaded the plugins", _MESSAGE_MS)
+
     def show_solve_at(self) -> None:
         self.solve_at = self.solve_at or SolveAt(self, self.session, self.theme)
         self.solve_at.show()
@@ -131,8 +175,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.playback.play(False)
-        if self.solve_at:
-            self.solve_at.close()
+        for dialog in filter(None, (self.solve_at, self.plugins)):
+            dialog.close()
         self.docks.save(self.preferences)
         self.files.autosave.close()
         self.marking.close()

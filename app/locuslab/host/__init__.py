@@ -1,6 +1,6 @@
-"""Find and load plugins, and answer for what they do."""
+"""Find, load and install plugins, and answer for what they do."""
 
 from .faults import blame, blaming
-from .registry import Registry, registry
+from .registry import Plugin, Registry, registry
 
-__all__ = ["Registry", "blame", "blaming", "registry"]
+__all__ = ["Plugin", "Registry", "blame", "blaming", "registry"]

@@ -1,76 +1,177 @@
-"""The problem types and examples of every plugin that loads."""
+"""Every plugin that was found, and the problem types and examples of those that load."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import pluggy
 
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import Problem, Setting, hooks
+from locuslab.plugin import API_VERSION, Problem, Setting, hooks
 
-from .faults import describe
+from . import crashes, faults, store
+from .sources import BUNDLED, Source, name_of, sources
 
-RESERVED_KEYS = ("format", "type", "title", "description", "length_unit", "parameters", "solver")
+RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
+ACTIVE, DISABLED, FAILED, CRASHED = "active", "disabled", "failed", "crashed"
+
+_CRASH = "LocusLab ended while this plugin was starting, so it has been left out."
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    source: Source
+    state: str
+    error: str = ""
+    version: str = ""
+    problems: Sequence[Problem] = ()
+    examples: Sequence[Path] = ()
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def types(self) -> list[str]:
+        """Of a disabled one, those that it had."""
+        noted = store.notes(self.name).get("types") if self.state == DISABLED else None
+        return [*map(str, noted)] if isinstance(noted, list) else [problem.name for problem in self.problems]
+
+    @property
+    def origin(self) -> str:
+        """In words."""
+        source = self.source
+        return str(store.notes(self.name).get("spec") or source.place) if source.place else source.origin
 
 
 class Registry:
     def __init__(self) -> None:
-        self._manager = pluggy.PluginManager(hooks.PROJECT)
-        self._manager.add_hookspecs(hooks)
+        self.plugins: list[Plugin] = []
         self.problems: dict[str, Problem] = {}
-        self.examples: list[Path] = []
-        self.failures: dict[str, str] = {}
-        """Why each plugin that did not load did not."""
 
-    def add(self, name: str, load: Callable[[], object]) -> None:
-        """Register the plugin that `load` imports: all of it, or if anything fails, none."""
-        plugin = None
+    @property
+    def examples(self) -> list[Path]:
+        return [path for plugin in self.plugins for path in plugin.examples]
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Why each plugin that should have loaded did not."""
+        return {plugin.name: plugin.error for plugin in self.plugins if plugin.error}
+
+    def _keep(self, plugins: Iterable[Plugin]) -> None:
+        """Another thread may be reading, so nothing is changed in place."""
+        self.plugins = list(plugins)
+        self.problems = {problem.name: problem for plugin in self.plugins for problem in plugin.problems}
+
+    def add(self, source: Source) -> Plugin:
+        """Load all of a plugin, or if anything fails, none of it."""
+        faults.remember(source)
         try:
-            plugin = load()
-            self._manager.register(plugin, name)
-            self._manager.check_pending()
-            problems = self._ask(plugin, "locuslab_problem_types")
-            examples = [Path(path) for path in self._ask(plugin, "locuslab_examples")]
-            for problem in problems:
-                self._check(problem)
-        except (Exception, SystemExit) as error:
-            if plugin is not None and self._manager.is_registered(plugin):
-                self._manager.unregister(plugin)
-            self.failures[name] = describe(error)
-        else:
-            self.problems.update((problem.name, problem) for problem in problems)
-            self.examples += examples
+            if any(each.name == source.name for each in self.plugins):
+                raise ValueError(f"another plugin is named '{source.name}' already")
+            plugin = self._loaded(source)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            plugin = Plugin(source, FAILED, faults.describe(error), source.version)
+        faults.remember(source, plugin.problems)
+        self._keep([*self.plugins, plugin])
+        return plugin
 
-    def _ask(self, plugin: object, hook: str) -> list[Any]:
-        others = self._manager.get_plugins() - {plugin}
-        return [item for answer in self._manager.subset_hook_caller(hook, others)() for item in answer]
+    def try_out(self, source: Source) -> Plugin:
+        """Add one in place of any that has its name, as its author would want. A bundled one stays."""
+        self._keep(each for each in self.plugins if each.name != source.name or each.source.origin == BUNDLED)
+        return self.add(source)
 
-    def _check(self, problem: object) -> None:
-        if not isinstance(problem, Problem) or not problem.name or problem.name != problem.name.lower():
+    def _loaded(self, source: Source) -> Plugin:
+        manager, modules = pluggy.PluginManager(hooks.PROJECT), source.load()
+        manager.add_hookspecs(hooks)
+        for module in modules:
+            _check_version(getattr(module, "LOCUSLAB_API", 1))
+            manager.register(module)
+        manager.check_pending()
+        problems = [problem for answer in manager.hook.locuslab_problem_types() for problem in answer]
+        examples = [Path(path) for answer in manager.hook.locuslab_examples() for path in answer]
+        if not (problems or examples):
+            raise ValueError("it offers no problem type: mark a function locuslab_problem_types with @hookimpl")
+        for number, problem in enumerate(problems):
+            self._check(problem, problems[:number])
+        version = source.version or str(getattr(modules[0], "__version__", ""))
+        return Plugin(source, ACTIVE, "", version, problems, examples)
+
+    def _check(self, problem: object, earlier: Sequence[Problem]) -> None:
+        if not isinstance(problem, Problem) or not problem.name or problem.name != problem.name.strip().lower():
             raise TypeError(f"{problem!r} is not an instance of a Problem with a lower-case name")
-        if problem.name in self.problems:
-            raise ValueError(f"the problem type '{problem.name}' is already taken")
+        if problem.name in (*self.problems, *(each.name for each in earlier)):
+            owner = next((f" by the plugin '{each.name}'" for each in self.plugins if problem.name in each.types), "")
+            raise ValueError(f"the problem type '{problem.name}' is already taken{owner}")
         for key, setting in problem.settings.items():
             if key in RESERVED_KEYS or key != key.lower() or not isinstance(setting, Setting):
                 raise ValueError(f"'{key}' must be a Setting with a lower-case name that studies do not reserve")
 
-    def problem(self, name: str) -> Problem:
-        """Raises `StudyError` if no plugin offers the type."""
-        if problem := self.problems.get(name.strip().lower()):
+    def reload(self) -> None:
+        """Look again. A plugin that is active and has not changed stays as it is, and keeps its problem types."""
+        found, working = sources(), {_identity(each.source): each for each in self.plugins if each.state == ACTIVE}
+        kept = [working[_identity(each)] for each in found if _identity(each) in working and not _is_disabled(each)]
+        self._keep(kept)
+        for source in found:
+            if _is_disabled(source):
+                self._keep([*self.plugins, Plugin(source, DISABLED, version=source.version)])
+            elif _identity(source) in working:
+                continue
+            elif crashes.has_crashed(source):
+                self._keep([*self.plugins, Plugin(source, CRASHED, _CRASH, source.version)])
+            else:
+                watch = crashes.Watch(source)
+                try:
+                    self.add(source)
+                finally:
+                    watch.end()
+        order = [*map(_identity, found)]
+        self._keep(sorted(self.plugins, key=lambda plugin: order.index(_identity(plugin.source))))
+
+    def plugin(self, name: str) -> Plugin:
+        """Of several with one name, the user's own. Raises `StudyError`."""
+        for plugin in reversed(self.plugins):
+            if plugin.name == name_of(name):
+                return plugin
+        raise StudyError(f"there is no plugin {excerpt(name)}{suggestion(name, [each.name for each in self.plugins])}")
+
+    def problem(self, name: str, plugin: object = None) -> Problem:
+        """Raises `StudyError` if no plugin offers the type. A study may say which `plugin` did."""
+        if problem := self.problems.get(wanted := name.strip().lower()):
             return problem
-        failed = "".join(f" (the plugin '{plugin}' failed to load: {why})" for plugin, why in self.failures.items())
+        named = name_of(plugin) if isinstance(plugin, str) else wanted
+        for each in (each for each in self.plugins if each.name == named or wanted in each.types):
+            if each.state != ACTIVE:
+                why = f"failed to load: {each.error}" if each.error else "is disabled"
+                raise StudyError(f"{excerpt(name)} needs the plugin '{each.name}', which {why}", "type")
+        if isinstance(plugin, str) and all(each.name != named for each in self.plugins):
+            raise StudyError(f"{excerpt(name)} needs the plugin {excerpt(plugin)}, which is not installed", "type")
+        failed = "".join(f" (the plugin '{each}' failed to load: {why})" for each, why in self.failures.items())
         raise StudyError(f"no installed plugin offers {excerpt(name)}{suggestion(name, self.problems)}{failed}", "type")
+
+
+def _identity(source: Source) -> tuple[Any, ...]:
+    return source.name, source.origin, source.place, source.version, source.fingerprint
+
+
+def _is_disabled(source: Source) -> bool:
+    return source.origin != BUNDLED and store.notes(source.name).get("disabled") is True
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise ValueError(f"its API version, LOCUSLAB_API, must be a whole number from 1, not {excerpt(version)}")
+    if version > API_VERSION:
+        raise ValueError(f"it needs version {version} of the plugin API, and this LocusLab has {API_VERSION}")
 
 
 @cache
 def registry() -> Registry:
-    """The installed plugins. Each entry point loads on its own, so a broken one spoils no other."""
+    """The installed plugins. Each loads on its own, so a broken one spoils no other."""
     found = Registry()
-    entries = metadata.entry_points(group=hooks.PROJECT)
-    # The app's own come first, so that no other plugin can take their names.
-    for entry in sorted(entries, key=lambda entry: entry.dist is None or entry.dist.name != hooks.PROJECT):
-        found.add(entry.name, entry.load)
+    found.reload()
     return found

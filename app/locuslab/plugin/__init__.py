@@ -14,6 +14,7 @@ from locuslab.engine import (
     Solutions,
     SpecialPoint,
     Variable,
+    derivative,
 )
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
@@ -26,7 +27,7 @@ from .curve_result import CurveResult
 from .curve_views import markers, regions, residual_plot, special_table
 from .editing import Action, Along, Around, Ask, Changes, Command, Drive, Gesture, Handle, Mark, Stored, Tool
 from .exporter import Exporter
-from .hooks import hookimpl
+from .hooks import API_VERSION, hookimpl
 from .lists import Items, Name, Named, check_key
 from .mechanism import Dimension, Linearised, Mechanism
 from .outside import HeldStudy, Nested, Overrides, TableFile
@@ -54,6 +55,7 @@ from .values import Values
 
 __all__ = [
     "ANGLE",
+    "API_VERSION",
     "LENGTH",
     "Action",
     "Along",
@@ -139,6 +141,7 @@ __all__ = [
     "Variants",
     "Vector",
     "check_key",
+    "derivative",
     "excerpt",
     "hookimpl",
     "markers",

@@ -42,6 +42,8 @@ class CurveResult(Result):
         """Solutions through which no curve could be followed."""
         self.solutions: Solutions | None = None
         """For a problem type that wants those at one value: its `solve` may set this before it returns."""
+        self.equations, self.undefined = system.stated, curves.undefined
+        """How many residuals there are, and whether they were not finite wherever they were tried."""
         self.method = request.method.name
         self.comparison = curves.comparison
         self.fallback_reason = system.program.fallback_reason

@@ -9,6 +9,9 @@ from .problem import Problem
 
 PROJECT = "locuslab"
 
+API_VERSION = 1
+"""It rises when something is added. A plugin states the one that it needs as `LOCUSLAB_API`, or needs the first."""
+
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 

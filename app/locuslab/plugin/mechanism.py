@@ -54,7 +54,7 @@ class Mechanism:
     planar: bool = True
     assembly: Callable[[Floats], str] | None = None
     """A word for how it is assembled at a place."""
-    settings: Callable[[Mapping[str, float], Floats], Changes] | None = None
+    restate: Callable[[Mapping[str, float], Floats], Changes] | None = None
     """What gives its study these dimensions, drawn at this place. By default a dimension's name is its path."""
     searchable: bool = True
     """Is a search for its other circuits worth the wait?"""

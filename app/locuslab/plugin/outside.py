@@ -1,7 +1,9 @@
 """Settings that bring in something whole: another study, changes to it, or a table of the user's."""
 
 import copy
+import json
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +19,7 @@ from .values import Values
 if TYPE_CHECKING:
     from .problem import Problem
 
-MOST_PASTED = 600_000  # characters, so that the study stays within what a file may hold
+MOST_PASTED = 600_000  # bytes as it is saved, so that the study stays within what a file may hold
 
 
 class HeldStudy(Protocol):
@@ -74,7 +76,11 @@ class Overrides(Setting):
         if not isinstance(stored, dict):
             raise StudyError(f"must be a table of keys of {self.base}, not {excerpt(stored)}")
         base: HeldStudy = reading.settings[self.base]
-        changes = {path: value for path, value in _paths(stored) if (path, value) != ("type", base.problem.name)}
+        changes = {
+            path: value
+            for path, value in _paths(stored)
+            if (path, value) != ("type", base.problem.name) and path != "plugin"
+        }
         return base.replace(changes) if changes else base
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
@@ -132,7 +138,9 @@ class TableFile(Setting):
     """Given the other settings and the length unit. The form tries a table on them before it takes it."""
 
     def read(self, stored: Any, reading: Reading) -> Sheet | None:
-        text = Text("", MOST_PASTED).read(stored, reading)
+        text = Text("", sys.maxsize).read(stored, reading)
+        if (size := len(json.dumps(text, ensure_ascii=False).encode())) > MOST_PASTED:
+            raise StudyError(f"takes {size:,} bytes, and the limit is {MOST_PASTED:,}; import it as a file instead")
         if not text.strip():
             return None
         return Sheet(text if self.holds_table(text) else (reading.folder or Path()) / _portable(text))
@@ -145,11 +153,12 @@ class TableFile(Setting):
         """The same file, as a study in another folder names it. With no folder, its whole path."""
         if old == new or not stored.strip() or self.holds_table(stored):
             return stored
-        file = os.path.abspath((old or Path()) / _portable(stored))  # noqa: PTH100 (links must stay links)
         try:
-            return Path(os.path.relpath(file, new) if new else file).as_posix()
-        except ValueError:  # it is on another drive
-            return file
+            named = (old or Path()) / _portable(stored)
+            file = Path(os.path.realpath(named.parent), named.name)  # ".." leads out of a folder's real place
+            return Path(os.path.relpath(file, os.path.realpath(new)) if new else file).as_posix()
+        except ValueError:  # it is on another drive, or is no path
+            return named.absolute().as_posix()
 
 
 def _portable(path: str) -> str:

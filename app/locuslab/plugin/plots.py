@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ from .settings import DEGREES
 def unit_text(unit: str, length_unit: str) -> str:
     """A unit as people read it. `LENGTH` may be a part of it."""
     return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit.replace(LENGTH, length_unit or "unit"))
+
+
+def with_suffix(number: str, unit: str) -> str:
+    return f"{number}{unit}" if unit in ("", "°") else f"{number} {unit}"
 
 
 def with_unit(label: str, unit: str) -> str:
@@ -37,6 +42,11 @@ class Quantity:
     logarithmic: bool = False
     unbounded: bool = False
     """Does it have poles? A plot then leaves their peaks out of view."""
+
+    @classmethod
+    def of(cls, output: str, label: str, unit: str = "") -> "Quantity":
+        """An output that is one number."""
+        return cls(output, label, itemgetter(output), unit)
 
     def shown(self, value: Any) -> Any:
         """A value in the unit that people read."""

@@ -83,7 +83,7 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """A rigid body: a boss at one point, a bar between two, or a plate round more. In 3D, layers stack along z."""
+    """A rigid body: a boss at one point, a bar between two, or a plate round more. A planar scene stacks layers."""
 
     points: ArrayLike
     colour: Colour = Tone.FIRST

@@ -15,6 +15,8 @@ _MOST_UNPACKED = 10 * MOST_BYTES
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # With more to choose from, a lone degree sign is taken for a letter of another script.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
+_EASTERN = "cp932", "gb18030", "cp949"  # each is known by its degree sign, and nothing else in them matters
+_UNREAD = re.compile(rb'<c [^>]*t="e"|</f>(?:<v ?/>|<v></v>)?</c>')  # an error, or a formula that has no value
 _BETWEEN_WORDS = re.compile(r"\s+(?![(\[°])")
 
 
@@ -32,7 +34,8 @@ def grids_of(data: bytes) -> Iterator[Grid]:
 
     # What is valid UTF-8 is that, however well it reads as something else.
     decoded = from_bytes(data, cp_isolation=["utf_8"], threshold=10).best() if b"\0" not in data else None
-    decoded = decoded or from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    eastern = [encoding for encoding in _EASTERN if "°".encode(encoding) in data]
+    decoded = decoded or from_bytes(data, cp_isolation=eastern or _ENCODINGS, threshold=0.5).best()
     if decoded is None or "\0" in str(decoded):
         raise StudyError("this is neither text nor a workbook; save it as CSV or XLSX")
     return text_grids(str(decoded))
@@ -67,7 +70,31 @@ def _sheets(data: bytes) -> list[Grid]:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
                     raise StudyError(f"the workbook unpacks to more than {_MOST_UNPACKED:,} bytes, which is the limit")
+                if any(_UNREAD.search(archive.read(name)) for name in archive.namelist() if "worksheets/" in name):
+                    return _sheets_with_faults(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [Grid(book.get_sheet_by_name(name).to_python(skip_empty_area=False), name) for name in book.sheet_names]
     except (CalamineError, zipfile.BadZipFile) as error:
+        raise StudyError(f"the workbook cannot be read: {error}") from None
+
+
+def _sheets_with_faults(data: bytes) -> list[Grid]:
+    """calamine is quick, but gives a blank for such a cell, which would pass for a refusal. This gives its text."""
+    import openpyxl
+
+    try:
+        values, formulas = (
+            openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=each) for each in (True, False)
+        )
+        return [
+            Grid(
+                [
+                    [formula if value is None else value for value, formula in zip(*pair)]
+                    for pair in zip(one.values, other.values)
+                ],
+                one.title,
+            )
+            for one, other in zip(values.worksheets, formulas.worksheets)
+        ]
+    except (ValueError, KeyError, TypeError, SyntaxError, OSError) as error:
         raise StudyError(f"the workbook cannot be read: {error}") from None

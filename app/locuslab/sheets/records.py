@@ -165,6 +165,7 @@ def _read(grid: Grid, header: _Header, rows: Iterator[tuple[int, Sequence[Any]]]
         _check_width(number, cells, header, grid.delimiter)
         taken.append((number, own))
     marks = decimal_marks((parsed for _, own in taken for _, _, parsed in own if parsed), grid.delimiter)
+    _check_one_unit(taken)
     empty: dict[str, float | str | None] = dict.fromkeys(column.names[0] for column in columns)
     records = [
         Record(number, empty | {each[0].column.names[0]: _value(number, *each, marks) for each in own})
@@ -173,6 +174,18 @@ def _read(grid: Grid, header: _Header, rows: Iterator[tuple[int, Sequence[Any]]]
     listed = ", ".join(map(str, skipped[:_ROWS_NAMED])) + (" and more" if len(skipped) > _ROWS_NAMED else "")
     notes = [f"Rows that hold no reading are left out: {listed}."] if skipped else []
     return Records(records, notes)
+
+
+def _check_one_unit(taken: Sequence[tuple[int, Sequence[tuple[_Place, Any, Spelt | None]]]]) -> None:
+    """With no unit to convert lengths to, they must all have the same."""
+    first = ""
+    for number, own in taken:
+        for place, _, parsed in own:
+            if parsed and not (place.column.angular or place.column.unit) and (unit := parsed.unit or place.unit):
+                first = first or unit
+                if units.LENGTHS.get(unit) != units.LENGTHS.get(first):
+                    cause = f"is in {unit}, and others are in {first}; give the study a length unit to convert them to"
+                    raise StudyError(cause, _where(number, place.position, place.column.names[0]))
 
 
 def _is_data(place: _Place, cell: Any) -> bool:

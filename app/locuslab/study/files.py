@@ -1,10 +1,7 @@
-"""Read text as people save it, and write a file whole or not at all."""
+"""Read a study's text as people save it."""
 
 import codecs
-import errno
 import os
-import secrets
-import shutil
 from pathlib import Path
 
 from locuslab.errors import StudyError
@@ -21,9 +18,9 @@ _MARKS = {
 
 def read_text(path: Path) -> str:
     """The file's text with plain line ends. Raises `StudyError`."""
+    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 (they never raise)
+        raise StudyError("this is a folder or a device, not a study file")
     try:
-        if path.exists() and not path.is_file():
-            raise StudyError("this is a folder or a device, not a study file")
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
@@ -40,24 +37,3 @@ def read_text(path: Path) -> str:
         if "\0" not in text:
             return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     raise StudyError("this is not a text file; save the study as UTF-8")
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Whatever happens, the file afterwards holds either what it held or all of `data`. Raises `OSError`."""
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
-    try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise PermissionError(errno.EACCES, "it is read-only" if target.is_file() else "it is not a file")
-        try:
-            with temporary.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None

@@ -2,7 +2,7 @@
 
 from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError
-from locuslab.host import blame
+from locuslab.host.faults import blame, misgivings, stranger_of
 from locuslab.plugin import CurveProblem, Request, Result
 
 from .study import Study
@@ -37,7 +37,9 @@ def solve(
             effort=effort,
             method=study.method,
         )
-        return study.problem.solve(study.settings, request)
+        result = study.problem.solve(study.settings, request)
+        result.warnings += (*misgivings(result),)
+        return result
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904 (blame sets the cause)
 
@@ -64,4 +66,8 @@ def _checked(effort: float) -> float:
 
 
 def _reported(study: Study, error: BaseException) -> BaseException:
-    return error.in_file(study.source) if isinstance(error, StudyError) else blame(study.problem, error)
+    if not isinstance(error, StudyError):
+        return blame(study.problem, error)
+    if not error.key and (source := stranger_of(study.problem)):  # with no key to blame, it may be the plugin's doing
+        error = StudyError(f"{error.cause} (in the '{source.name}' plugin)")
+    return error.in_file(study.source)

@@ -1,6 +1,7 @@
 """A study: a problem type and its settings."""
 
 import copy
+import errno
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
 from locuslab.host import blaming, registry
+from locuslab.host.faults import stranger_of
 from locuslab.plugin import (
     CurveProblem,
     Group,
@@ -28,12 +30,15 @@ from locuslab.plugin import (
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.settings import Reading
 from locuslab.plugin.solver import SOLVER, method_of
+from locuslab.writing import write_atomically
 
 from . import toml
-from .files import write_atomically
+from .files import MAX_FILE_BYTES
 from .parameters import PARAMETERS
 
 FORMAT = 1
+
+_HEAD = "format", "type", "plugin"
 
 COMMON: Mapping[str, Setting] = {
     "title": Text("", label="Title"),
@@ -68,6 +73,10 @@ def _is_kind(schema: Group, path: str) -> bool:
     first, *rest = _parts(path.lower())
     setting = schema.settings.get(first)
     return isinstance(setting, Variants) and rest == [setting.key]
+
+
+def _stored_of(problem: Problem, table: Mapping[str, Any]) -> dict[str, Any]:
+    return _schema(problem).tidy({key: value for key, value in table.items() if key.lower() not in _HEAD})
 
 
 @cache
@@ -123,15 +132,16 @@ class Study:
     ) -> "Study":
         lowered = lower_keys(table)
         _check_format(lowered.get("format", FORMAT))
-        problem = registry().problem(lowered["type"]) if isinstance(lowered.get("type"), str) else None
+        problem = (
+            registry().problem(name, lowered.get("plugin")) if isinstance(name := lowered.get("type"), str) else None
+        )
         if problem is None or not accepts(problem):
             cause = "is missing" if "type" not in lowered else "must be a word in quotes"
             choices = ", ".join(name for name, each in registry().problems.items() if accepts(each))
             cause = f"{problem.name} will not do here" if problem else cause
             known = "installed types" if accepts is bool else "choices"
             raise StudyError(f"{cause}; the {known} are {choices}", "type")
-        rest = {key: value for key, value in table.items() if key.lower() not in ("format", "type")}
-        return cls._read(problem, _schema(problem).tidy(rest), source, origin)
+        return cls._read(problem, _stored_of(problem, table), source, origin)
 
     @classmethod
     def _read(
@@ -227,14 +237,14 @@ class Study:
             study = self.settings[key].replace(changes)
         except StudyError as error:
             raise error.under(key) from None
-        return self._stored[key] if study == self.settings[key] else {"type": study.type, **study._stored}
+        return self._stored[key] if study == self.settings[key] else study._head | study._stored
 
     def _path(self, path: str) -> tuple[str, ...]:
         """A parameter may go by its bare name, where no setting has it."""
         parts = _parts(path)
         if path in self._stored.get("parameters", ()) and path not in _schema(self.problem).settings:
             return "parameters", path
-        if parts[0].lower() in ("format", "type"):
+        if parts[0].lower() in _HEAD:
             raise StudyError("cannot be changed; start a new study instead", parts[0], self.source)
         return parts
 
@@ -272,9 +282,25 @@ class Study:
         held = self.settings[key] if rest and key in self.settings else None
         return held if isinstance(held, Study) else self
 
+    @property
+    def _head(self) -> dict[str, Any]:
+        """A stranger's type is stated with its plugin, so that whoever lacks that is told which it is."""
+        source = stranger_of(self.problem)
+        return {"type": self.type, **({"plugin": source.name} if source else {})}
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Its own type, and those of the studies that it holds."""
+        held = (self.settings[key] for key in _keys_of(self.problem, Nested))
+        return [self.problem, *(problem for study in held if study for problem in study.problems)]
+
+    def reread(self) -> "Study":
+        """With the plugins as they are now. Raises `StudyError` or `PluginError`."""
+        return self._from_table(self.to_dict(), source=self.source, origin=self._origin)
+
     def to_dict(self) -> dict[str, Any]:
         """The study as its file states it."""
-        return {"format": FORMAT, "type": self.type, **copy.deepcopy(self._stored)}
+        return {"format": FORMAT, **self._head, **copy.deepcopy(self._stored)}
 
     def in_folder(self, folder: Path | None) -> "Study":
         """Naming the same files from another folder, or with None by their whole paths."""
@@ -283,15 +309,22 @@ class Study:
             if isinstance(setting, TableFile) and key in stored:
                 stored[key] = setting.moved(stored[key], self._origin.folder, folder)
             elif isinstance(setting, Nested) and (held := self.settings[key]) and held.in_folder(folder) != held:
-                stored[key] = {"type": held.type, **held.in_folder(folder)._stored}
+                stored[key] = held._head | held.in_folder(folder)._stored
         return replace(self, _stored=stored, _origin=self._origin._replace(folder=folder))
 
     def to_text(self) -> str:
-        return toml.write(self.to_dict(), self._origin.text, lambda text: Study.from_text(text) == self)
+        return toml.write(
+            self.to_dict(), self._origin.text, lambda text: _stored_of(self.problem, toml.parse(text)) == self._stored
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file atomically, keeping the comments of the one that was opened. Raises `OSError`."""
-        write_atomically(Path(path), self.in_folder(Path(path).absolute().parent).to_text().encode())
+        data = self.in_folder(Path(path).absolute().parent).to_text().encode()
+        if len(data) > MAX_FILE_BYTES:
+            raise OSError(
+                errno.EFBIG, f"it would be larger than the limit of {MAX_FILE_BYTES:,} bytes", os.fspath(path)
+            )
+        write_atomically(Path(path), data)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Study) and self.problem is other.problem and self._stored == other._stored

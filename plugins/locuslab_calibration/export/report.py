@@ -7,6 +7,7 @@ from typing import Any
 from locuslab.plugin import Figure, Point, Scene
 
 from .. import remarks
+from ..model.observability import listed
 from ..result import Calibrated
 from ..view import dial, figures, scene, tables
 from .pictures import picture
@@ -32,10 +33,12 @@ def _facts(result: Calibrated) -> dict[str, str]:
     }
     if result.readings:
         facts["Readings"] = f"Simulated, draw {p.simulate.seed:g}" if result.simulated else f"From {p.readings.name}"
+    if result.machines:
+        facts[listed([*result.machines])] = "As the study describes, and not as measured"
     if made := result.fit:
         how = "As drawn" if result.as_drawn(made) else "Not as drawn"
         facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.assembly.tried}"
-        facts["The readings cannot see"] = "; ".join(made.score.invisible(made.unknowns))
+        facts["The readings cannot see"] = "; ".join(made.score.invisible(made.unknowns) + made.weak)
     return {name: words for name, words in facts.items() if words}
 
 
@@ -55,17 +58,17 @@ def page(answer: Any, cursor: Point | None) -> bytes:
     import jinja2
 
     result = planned(answer)
-    listed = {table.title: table for table in tables.tables(result)}
+    made = {table.title: table for table in tables.tables(result)}
     plots = {figure.title: figure for figure in figures.figures(result) if figure.series}
     fitted = {title: plots.pop(title) for title in list(plots) if title.startswith("Residuals")}
     sections = [
-        ("The fit", [listed.pop(title) for title in ("Fit", "Correlations") if title in listed], fitted),
+        ("The fit", [made.pop(title) for title in ("Fit", "Correlations") if title in made], fitted),
         (
             "The plan",
-            [table for title, table in listed.items() if title != "Readings"],
+            [table for title, table in made.items() if title != "Readings"],
             _pictures(result, cursor) | plots,
         ),
-        ("The readings", [listed[title] for title in listed if title == "Readings"], {}),
+        ("The readings", [made[title] for title in made if title == "Readings"], {}),
     ]
     source = (resources.files(__package__) / "report.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)

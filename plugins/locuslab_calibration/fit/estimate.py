@@ -15,7 +15,7 @@ from . import statistics
 from .misfit import Evaluation
 from .readings import Readings
 
-_ROUNDING = 1e-8  # radians or sizes
+_LOOSE = 0.03  # radians or sizes: with a greater standard error, an unknown is not seen
 _NAMED_BY = 50  # readings
 
 
@@ -29,6 +29,11 @@ class Assembly(NamedTuple):
     tried: int
 
 
+def counts_of(rig: Rig, encoders: np.ndarray) -> Floats:
+    """How many numbers each reading has to be fitted."""
+    return np.where(encoders < 0, len(rig.solver.outputs), 1)
+
+
 class Fit:
     def __init__(
         self,
@@ -40,30 +45,36 @@ class Fit:
         score: Score,
         assembly: Assembly,
         converged: bool,
-        dropped: Sequence[int],
     ) -> None:
-        """The outliers that were `dropped` are indices of the readings, and `found` has only those that are `used`."""
+        """`found` has only the readings that are `used`."""
         self.rig, self.readings, self.used, self.score, self.assembly = rig, readings, used, score, assembly
-        self.converged, self.dropped, self.encoders, self.places = converged, dropped, encoders[used], found.places
+        self.converged, self.encoders, self.places = converged, encoders[used], found.places
+        self.outliers: Sequence[int] = ()
+        """Indices of the readings, whether they are used or not."""
+        self.reached: Sequence[int] = ()
+        """The rows of the refusals that the fitted machine has a pose for."""
         self.values, zeros = rig.split(found.unknowns)
         self.zeros = rig.solver.shortest(zeros, rig.solver.read)
         self.unknowns = np.concatenate([self.values[rig.free], self.zeros[rig.zeroed]])
-        counts = np.where(self.encoders < 0, len(rig.solver.outputs), 1)
-        self.freedoms = int(counts.sum()) - score.rank
+        self.freedoms = int(counts_of(rig, self.encoders).sum()) - score.rank
         self.squares = float((found.errors**2).sum())
         self.scatter = (self.squares / self.freedoms) ** 0.5 if self.freedoms else 1.0 if rig.noisy else np.nan
         """The noise that the misses show, in units of the stated noise, or else of the first output."""
-        self.errors = self.scatter * score.errors
+        noise = np.nan_to_num(max(self.scatter, 1.0) if rig.noisy else self.scatter)
+        self.weak = score.weaker_than(noise / (_LOOSE * rig.solver.size))
+        """In words, the directions that are lost in the noise. So far along them, nothing is linear."""
+        loose = noise * score.errors > _LOOSE * np.array([unknown.scale for unknown in rig.unknowns])
+        dimensions = zip(rig.mechanism.dimensions.items(), self.values)
+        self.negative = [name for (name, dimension), value in dimensions if dimension.positive and value <= 0]
+        self.determined = score.determined & ~loose & (not self.negative)
+        """Which unknowns get a number."""
+        self.errors = np.where(self.determined, self.scatter * score.errors, np.nan)
         self.halves = self.errors * statistics.coverage_factor(self.freedoms)
         """Of the 95% intervals. Like the standard errors, NaN where nothing is known."""
         self.grains = self.scatter / np.maximum(np.linalg.norm(found.jacobian, axis=(0, 1)), 1e-300)
         """The standard error that each would have if the others were known: a far smaller change spoils nothing."""
         self.residuals = self._residuals(found)
         """(readings that are used, encoders): read less fitted, of the outputs at the input as read, or of a limit."""
-        floor = _ROUNDING * rig.solver.units[rig.solver.outputs[0]] / rig.alone[rig.freedoms]
-        seen = found.jacobian * rig.columns @ score.seen.T
-        self.outliers = np.flatnonzero(used)[statistics.outliers(found.errors, seen, counts, floor)].tolist()
-        """Indices of the readings."""
 
     def _residuals(self, found: Evaluation) -> Floats:
         solver, k, count = self.rig.solver, self.rig.freedoms, len(found.poses.places)
@@ -87,19 +98,23 @@ class Fit:
 
     @property
     def correlations(self) -> Floats:
-        return self.score.covariance / np.outer(self.score.errors, self.score.errors)
+        errors = np.where(self.determined, self.score.errors, np.nan)
+        return self.score.covariance / np.outer(errors, errors)
 
     @property
     def unplaced(self) -> list[int]:
         """The readings that the fitted mechanism has no pose or limit for."""
-        return sorted({*np.flatnonzero(~self.used).tolist()} - {*self.dropped})
+        return sorted({*np.flatnonzero(~self.used).tolist()} - {*self.outliers})
+
+    @property
+    def words(self) -> list[str]:
+        """What the mechanism calls the assembly of some readings from all over, if it has words for that."""
+        name = self.rig.mechanism.assembly
+        return [*map(name, self.places[:: len(self.places) // _NAMED_BY + 1])] if name else []
 
     @property
     def word(self) -> str | None:
-        """What the mechanism calls the assembly of most of the readings."""
-        name = self.rig.mechanism.assembly
-        some = self.places[:: len(self.places) // _NAMED_BY + 1]
-        return Counter(map(name, some)).most_common(1)[0][0] if name else None
+        return Counter(self.words).most_common(1)[0][0] if self.words else None
 
     @property
     def place(self) -> Floats:

@@ -7,16 +7,21 @@ import numpy as np
 
 from locuslab.plugin import Floats, Request
 
+from ..model.circuit import Circuit
 from ..model.observability import Score
 from ..model.reach import Reach, reach_of
 from ..model.rig import Rig
 from ..model.solving import Flags
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, Station
-from .estimate import Assembly, Fit
+from . import statistics
+from .estimate import Assembly, Fit, counts_of
 from .misfit import Evaluation, Misfit
 from .readings import Readings
 from .screening import screen
 from .starts import placed
+
+_ROUNDING = 1e-8  # radians or sizes
+_CLEARLY_NEARER = 10  # times, in squared misses
 
 
 def fit(rig: Rig, reach: Reach, readings: Readings, drops_outliers: bool, request: Request) -> Fit | None:
@@ -27,8 +32,10 @@ def fit(rig: Rig, reach: Reach, readings: Readings, drops_outliers: bool, reques
         best, assembly = screen(rig, reach, poses, request)
         unknowns = best.unknowns
         built = reach_of(rig.mechanism.built(rig.split(unknowns)[0], _amid(rig, best)), request.control)
-        if not built.assembled:
-            return None
+    elif isinstance(reach, Circuit):
+        built, assembly = _by_limits(rig, reach, readings, request)
+    if not built.assembled:
+        return None
     values = readings.values - rig.split(unknowns)[1]
     limits = [
         _limit_for(rig, built.limits(), *each) for each in zip(values[len(poses) :], readings.kinds[len(poses) :])
@@ -40,11 +47,54 @@ def fit(rig: Rig, reach: Reach, readings: Readings, drops_outliers: bool, reques
     for index, limit in zip(np.flatnonzero(used)[len(poses) :], found):
         places[index], encoders[index] = limit.place, limit.encoder
     task = _Task(rig, readings, places, encoders, request)
-    made = task.exactly(unknowns, used, assembly)
-    if made and drops_outliers and made.outliers:
-        kept = made.used & ~np.isin(np.arange(len(used)), made.outliers)
-        return task.exactly(unknowns, kept, assembly, made.outliers)
+    with np.errstate(all="ignore"):  # readings of something else lead through poses that are singular
+        made = _with_outliers(task, unknowns, used, assembly, drops_outliers)
+    if made:
+        made.reached = _reached(made, request)
     return made
+
+
+def _with_outliers(task: "_Task", start: Floats, used: Flags, assembly: Assembly, drops: bool) -> Fit | None:
+    """A blunder bends a fit so far that good readings look wrong too, so all are judged by a fit without them."""
+
+    def without(whole: Fit, suspects: list[int]) -> Fit | None:
+        return (
+            task.exactly(start, whole.used & ~np.isin(np.arange(len(used)), suspects), assembly) if suspects else whole
+        )
+
+    if (whole := task.exactly(start, used, assembly)) is None:
+        return None
+    first = task.suspects(whole, whole.used)
+    clean = without(whole, first) or whole
+    outliers = task.suspects(clean, whole.used) if first else []
+    made = whole if not drops else clean if outliers == first else without(whole, outliers) or whole
+    made.outliers = outliers
+    return made
+
+
+def _reached(made: Fit, request: Request) -> list[int]:
+    refused = [(row, inputs) for row, inputs in made.readings.refusals if inputs]
+    if not refused or made.negative:
+        return []
+    rig = made.rig
+    built = reach_of(rig.mechanism.built(made.values, made.place), request.control)
+    inputs = np.array([inputs for _, inputs in refused]) - made.zeros[: rig.freedoms]
+    return sorted(row for (row, _), there in zip(refused, built.reaches(inputs)) if there) if built.assembled else []
+
+
+def _by_limits(rig: Rig, drawn: Circuit, readings: Readings, request: Request) -> tuple[Circuit, Assembly]:
+    """With no pose among the readings: the circuit whose limits are nearest to them."""
+    curves, values = drawn.searched(request), rig.mechanism.values
+    others = [Circuit(rig.mechanism.built(values, each.points[0])) for each in (curves.branches[1:] if curves else ())]
+
+    def cost(circuit: Circuit) -> float:
+        own = circuit.limits() if circuit.assembled else []
+        found = (_limit_for(rig, own, *each) for each in zip(readings.values, readings.kinds))
+        return sum(_miss(rig, limit, reading) if limit else 1.0 for limit, reading in zip(found, readings.values))
+
+    costs = [*map(cost, (drawn, *others))]
+    good = [number for number, each in enumerate(costs) if each <= _CLEARLY_NEARER * min(costs) + 1e-12]
+    return (drawn, *others)[good[0]], Assembly(good[0], None, good[1:], len(costs))
 
 
 def _amid(rig: Rig, found: Evaluation) -> Floats:
@@ -55,20 +105,17 @@ def _amid(rig: Rig, found: Evaluation) -> Floats:
     return found.poses.places[np.where(misses <= np.median(misses), driven, -1).argmax()]
 
 
+def _miss(rig: Rig, limit: Station, reading: Floats) -> float:
+    assert limit.place is not None
+    read = rig.solver.read
+    return float(np.nansum((rig.solver.shortest(limit.place[read] - reading, read) / rig.solver.units[read]) ** 2))
+
+
 def _limit_for(rig: Rig, limits: Sequence[Station], reading: Floats, kind: str) -> Station | None:
     """The nearest one whose own encoder was read."""
-    solver = rig.solver
-
-    def miss(limit: Station) -> float:
-        assert limit.place is not None
-        return float(
-            np.nansum(
-                (solver.shortest(limit.place[solver.read] - reading, solver.read) / solver.units[solver.read]) ** 2
-            )
-        )
-
     alike = (limit for limit in limits if limit.kind == kind or kind not in (INPUT_LIMIT, OUTPUT_LIMIT))
-    return min((limit for limit in alike if np.isfinite(reading[limit.encoder])), key=miss, default=None)
+    read = (limit for limit in alike if np.isfinite(reading[limit.encoder]))
+    return min(read, key=lambda limit: _miss(rig, limit, reading), default=None)
 
 
 class _Task(NamedTuple):
@@ -83,7 +130,7 @@ class _Task(NamedTuple):
         stopping = self.encoders[used & (self.encoders >= 0)].tolist()
         return Misfit(self.rig, self.readings.values[used], places[used], stopping, pull)
 
-    def exactly(self, start: Floats, used: Flags, assembly: Assembly, dropped: Sequence[int] = ()) -> Fit | None:
+    def exactly(self, start: Floats, used: Flags, assembly: Assembly) -> Fit | None:
         rig, control, places, used = self.rig, self.request.control, self.places.copy(), used.copy()
         misfit = self._misfit(used, places)
         if used.any() and not misfit.at(start).solved.all():  # near a dead point, a rough fit's travel may be short
@@ -95,6 +142,19 @@ class _Task(NamedTuple):
             return None
         found, converged, rank = misfit.at(start), True, 0
         # It moves only where the readings see. Off a special geometry, they may see more.
-        while (score := Score(rig, found.jacobian * rig.columns)).rank > rank:
+        while (score := self._score(found, used)).rank > rank:
             (found, converged), rank = misfit.minimised(found.unknowns, score.seen, control), score.rank
-        return Fit(rig, self.readings, used, self.encoders, found, score, assembly, converged, dropped)
+        return Fit(rig, self.readings, used, self.encoders, found, score, assembly, converged)
+
+    def _score(self, found: Evaluation, used: Flags) -> Score:
+        return Score(self.rig, found.jacobian * self.rig.columns, int(counts_of(self.rig, self.encoders[used]).sum()))
+
+    def suspects(self, about: Fit, used: Flags) -> list[int]:
+        """Among the readings that are `used`, linearised about a fit. One that it has no pose for is among them."""
+        rig, places = self.rig, self.places.copy()
+        places[about.used] = about.places
+        found, indices = self._misfit(used, places).at(about.unknowns), np.flatnonzero(used)
+        floor = _ROUNDING * rig.solver.units[rig.solver.outputs[0]] / rig.alone[rig.freedoms]
+        seen, counts = found.jacobian * rig.columns @ about.score.seen.T, counts_of(rig, self.encoders[used])
+        worst = statistics.outliers(found.errors[found.solved], seen[found.solved], counts[found.solved], floor)
+        return sorted([*indices[found.solved][worst].tolist(), *indices[~found.solved].tolist()])

@@ -109,7 +109,9 @@ class Misfit:
         pull = np.diag([self._pull / unknown.scale for unknown in rig.unknowns])[: len(rig.free)]
         return np.concatenate([errors, pull @ (found.unknowns - rig.drawn)]), np.vstack([jacobian, pull])
 
-    def minimised(self, start: Floats, directions: Floats, control: Control | None) -> tuple[Evaluation, bool]:
+    def minimised(
+        self, start: Floats, directions: Floats, control: Control | None, most: int = 200
+    ) -> tuple[Evaluation, bool]:
         """Along these rows, which are in units of the unknowns' scales. Also says whether it converged."""
         from scipy.optimize import least_squares
 
@@ -124,15 +126,9 @@ class Misfit:
             return self._flat(self.at(start + basis @ (moves - 1)))[1] @ basis
 
         # scipy's first trust region and its last step are relative to the start, so that is put at one.
-        rough = {
-            "loss": "cauchy",
-            "f_scale": _ROBUST,
-            "ftol": 1e-4,
-            "xtol": 1e-6,
-            "max_nfev": 12 if self._pull > 1e-3 else 60,
-        }
-        exact = {"ftol": 1e-10, "xtol": 1e-10, "max_nfev": 200}
+        rough = {"loss": "cauchy", "f_scale": _ROBUST, "ftol": 1e-4, "xtol": 1e-6}
+        exact = {"ftol": 1e-10, "xtol": 1e-10}
         found = least_squares(
-            errors, np.ones(len(directions)), jacobian, gtol=None, **(rough if self._rough else exact)
+            errors, np.ones(len(directions)), jacobian, gtol=None, max_nfev=most, **(rough if self._rough else exact)
         )
         return self.at(start + basis @ (found.x - 1)), found.status > 0

@@ -32,22 +32,23 @@ def screen(rig: Rig, reach: Reach, poses: Floats, request: Request) -> tuple[Eva
     assemblies = Assemblies(rig, reach, request)
     positive = [dimension.positive for dimension in rig.mechanism.dimensions.values()]
 
-    def tried(start: Start, unknowns: Floats, places: Floats, pull: float) -> Trial:
-        misfit = Misfit(rig, readings, places, (), pull)
-        found = misfit.minimised(unknowns, np.eye(len(unknowns)), request.control)[0]
-        cost = misfit.cost(found) if pull == _PULL else _trimmed(found)
+    def tried(start: Start, unknowns: Floats, places: Floats, closely: bool) -> Trial:
+        misfit = Misfit(rig, readings, places, (), _SLIGHT_PULL if closely else _PULL)
+        with np.errstate(all="ignore"):
+            found = misfit.minimised(unknowns, np.eye(len(unknowns)), request.control, 60 if closely else 12)[0]
+        cost = _trimmed(found) if closely else misfit.cost(found)
         start = assemblies.named(start, found.places[found.solved])
         return Trial(start, found, cost + _EXACT if (rig.split(found.unknowns)[0][positive] > 0).all() else np.inf)
 
     dimensions = rig.drawn[: len(rig.free)]
     trials = [
-        tried(start, np.append(dimensions, start.zeros[rig.zeroed]), start.places, _PULL)
+        tried(start, np.append(dimensions, start.zeros[rig.zeroed]), start.places, False)
         for start in assemblies.starts(readings)
     ]
     good = _distinct(_within(trials, _IN_THE_RUNNING))
     if len(good) > 1:
         freedoms = readings.size - len(readings) * rig.freedoms - len(rig.unknowns)
-        closer = [tried(each.start, each.found.unknowns, each.found.places, _SLIGHT_PULL) for each in good]
+        closer = [tried(each.start, each.found.unknowns, each.found.places, True) for each in good]
         good = _within(closer, statistics.telling_ratio(freedoms))
     best = min(good, key=_preference)
     # One that differs only in parts which move nothing that is read gives the same dimensions, and is no rival.

@@ -35,7 +35,7 @@ class Assemblies:
         self._circuits: list[list[Side]] = []
         self._places: Sequence[Floats] = ()
         if isinstance(reach, Paths):
-            self._places = reach.assemblies() if request.search else list(reach.samples)
+            self._places = reach.assemblies() if request.search and rig.mechanism.searchable else list(reach.samples)
         else:
             curves = reach.searched(request)
             self._circuits = [reach.sides, *map(reach.sides_of, curves.branches[1:] if curves else ())]

@@ -39,19 +39,20 @@ def outliers(errors: Floats, jacobian: Floats, counts: Floats, floor: float) -> 
     """
     from scipy.special import fdtrc
 
-    kept, worst, sure = np.ones(len(errors), bool), [], 0
-    freedoms = int(counts.sum()) - jacobian.shape[2]
-    for _ in range(min(max(int(freedoms / counts.max()) // 4, 1), _MOST_OUTLIERS)):
-        basis = np.linalg.qr((jacobian * kept[:, None, None]).reshape(-1, jacobian.shape[2])).Q
+    (count, rows, rank), worst, sure = jacobian.shape, [], 0
+    kept, freedoms = np.ones(count, bool), int(counts.sum()) - rank
+    for _ in range(min(max(int(freedoms / counts.max()) // 4, 1), _MOST_OUTLIERS) if rank else 0):
+        basis = np.linalg.qr((jacobian * kept[:, None, None]).reshape(count * rows, rank)).Q
         flat = (errors * kept[:, None]).ravel()
-        squares = ((flat - basis @ (basis.T @ flat)).reshape(errors.shape) ** 2).sum(axis=1)
-        leverage = (basis**2).reshape(len(errors), -1).sum(axis=1) / counts
-        alone = np.where(kept & (leverage < 1 - 1e-9), squares / np.maximum(1 - leverage, 1e-9), 0.0)
+        misses, own = (flat - basis @ (basis.T @ flat)).reshape(count, rows, 1), basis.reshape(count, rows, rank)
+        # By how much the sum of squares falls without each. One that alone sees a direction cannot be checked.
+        free = (1 + 1e-9) * np.eye(rows) - own @ own.mT
+        alone = (misses * (misses / free if rows == 1 else np.linalg.solve(free, misses))).sum(axis=(1, 2))
         index = int((alone / counts).argmax())
         freedoms -= int(counts[index])
-        if freedoms < 1 or squares[index] < floor**2:
+        if freedoms < 1 or np.linalg.norm(misses[index]) < floor:
             break
-        others = max(squares.sum() - alone[index], 1e-300) / freedoms
+        others = max((misses**2).sum() - alone[index], 1e-30 * alone[index]) / freedoms
         worst.append(index)
         if fdtrc(counts[index], freedoms, alone[index] / counts[index] / others) * kept.sum() < _FALSE_ALARMS:
             sure = len(worst)

@@ -7,7 +7,7 @@ import numpy as np
 from locuslab.plugin import Branch, Control, Curves, Floats, Mechanism, Point, Request
 
 from .sides import Side, sides_of
-from .solving import Solver
+from .solving import Flags, Solver
 from .stations import INPUT_LIMIT, MARGIN, NOT_REACHED, OTHER_CIRCUIT, OUTPUT_LIMIT, UNREACHABLE, Station
 
 _STEEPEST = 1e5  # radians or sizes for one of the input: beyond that a pose is a dead point but for rounding
@@ -31,6 +31,10 @@ class Circuit:
         """A few places from all over."""
         return self.branches[0].points[::20]
 
+    @property
+    def drawn(self) -> Floats:
+        return self.branches[0].at_length(self.branches[0].seed_arc).place
+
     def sides_of(self, branch: Branch) -> list[Side]:
         column = self.solver.inputs[0]
         return sides_of(branch, self._input, column, float(self.solver.periods[column]))
@@ -50,6 +54,8 @@ class Circuit:
 
     def limits(self) -> list[Station]:
         """The outputs' reversals, and then the input's stops."""
+        if not self.branches:
+            return []
         branch, found = self.branches[0], []
         for encoder, name in [*enumerate(self.mechanism.outputs, 1), (0, self._input)]:
             column, kind = self.solver.read[encoder], OUTPUT_LIMIT if encoder else INPUT_LIMIT
@@ -78,8 +84,12 @@ class Circuit:
                 else:
                     stations[index] = wanted[index].refused(MARGIN, "It is a dead point or a change point")
         for index in missed:
-            stations[index] = wanted[index].refused(*self._why_not(inputs[[index]], request, len(missed)))
+            stations[index] = wanted[index].refused(*self._why_not(wanted[index], request, len(missed)))
         return stations
+
+    def reaches(self, inputs: Floats) -> Flags:
+        """On any side."""
+        return np.any([np.isfinite(side.within(inputs[:, 0])) for side in self.sides], axis=0)
 
     def _points(self, side: Side, values: Floats) -> list[Point | None]:
         branch, solver = self.branches[0], self.solver
@@ -94,31 +104,31 @@ class Circuit:
         steepness = np.maximum(steepness, np.abs(poses.rates / solver.units[:, None]).max(axis=(1, 2)) * solver.size)
         regular = poses.solved & (steepness < _STEEPEST) & (apart.min(axis=1) < 1e-9)
         for crossing in branch.crossings():
-            regular &= (
-                np.abs(solver.shortest(poses.places - crossing.place, [*range(len(solver.units))]) / solver.units).max(
-                    axis=1
-                )
-                > 1e-5
-            )
+            regular &= solver.apart(poses.places, crossing.place) > 1e-5
         return [found.point(index) if good else None for index, good in zip(nearest.tolist(), regular)]
 
-    def _why_not(self, value: Floats, request: Request, others: int) -> tuple[str, str]:
-        for number, side in enumerate(self.sides, 1):
-            if np.isfinite(side.within(value)).any():
-                return NOT_REACHED, f"The circuit has it only beyond a dead point, on side {number}"
-        if (curves := self.searched(request)) is None:
+    def _why_not(self, station: Station, request: Request, others: int) -> tuple[str, str]:
+        value, span = station.inputs[0], self.mechanism.variables[self._input]
+        if not span.low <= span.wrap(value) <= span.high:
+            return UNREACHABLE, "It is outside the range that the mechanism gives its input"
+        sides = [number for number, side in enumerate(self.sides, 1) if np.isfinite(side.within(np.array([value])))[0]]
+        if sides and station.side < len(self.sides):
+            return NOT_REACHED, f"The circuit has it only on side {sides[0]}"
+        curves = self.searched(request)
+        if curves and any(each.at_value(self._input, value) for each in curves.branches[len(self.branches) :]):
+            return OTHER_CIRCUIT, "It would have to be taken apart and assembled another way"
+        if sides:
+            return NOT_REACHED, f"The circuit has no side {station.side + 1}"
+        if curves is None:
             return NOT_REACHED, "The assembled circuit does not get there, and no other was sought"
-        for branch in curves.branches[1:]:
-            if len(branch.at_values(self._input, value).arcs):
-                return OTHER_CIRCUIT, "It would have to be taken apart and assembled another way"
-        span = self.mechanism.variables[self._input]
-        proved = curves.coverage == "proved" or not span.low <= span.wrap(float(value[0])) <= span.high
+        proved = curves.coverage == "proved" and not (curves.components and not curves.branches)
         if not proved and others <= _MOST_PROVED_ALONE and not curves.exhausted:
-            there = self.mechanism.solve_at(float(value[0]), request.control, request.effort)
+            there = self.mechanism.solve_at(value, request.control, request.effort)
             proved = there.coverage == "proved" and not there.points
-        if proved:
-            return UNREACHABLE, "No assembly has this input, as is proved"
-        return NOT_REACHED, "No assembly was found, which is no proof that there is none"
+        if not proved:
+            return NOT_REACHED, "No assembly was found, which is no proof that there is none"
+        bounded = "" if all(branch.closed for branch in curves.branches) else " within the variables' ranges"
+        return UNREACHABLE, f"No assembly{bounded} has this input, as is proved"
 
     def counterpart(self, limit: Station) -> Station:
         """The limit of this mechanism that stands for one of another like it."""

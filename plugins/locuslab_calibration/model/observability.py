@@ -22,16 +22,16 @@ INDICES: dict[str, Index] = {
 MOST_CONDITION = 100
 
 _RANK_LOST = 1e-8  # of the greatest singular value; derivatives by differences are good to about 1e-10
-_TAKES_PART = 1e-6
+_TAKES_PART, _MOVES_MUCH = 1e-6, 0.2
 _MOST_NAMED = 6
 
 
 class Score:
-    def __init__(self, rig: Rig, rows: Floats) -> None:
-        """The `rows` are the rig's, in any stacking."""
+    def __init__(self, rig: Rig, rows: Floats, independent: int | None = None) -> None:
+        """The `rows` are the rig's, in any stacking. By default, all that are not zero count as `independent`."""
         self._rig, count = rig, len(rig.unknowns)
         rows = rows.reshape(rows.size // count, count)
-        self.rows = int(rows.any(axis=1).sum())
+        self.rows = independent or int(rows.any(axis=1).sum())
         square = np.linalg.qr(rows, mode="r") if len(rows) > count else np.pad(rows, ((0, count - len(rows)), (0, 0)))
         _, values, axes = np.linalg.svd(square)
         self.singular_values = values[: self.rows]
@@ -42,6 +42,10 @@ class Score:
 
     def index(self, name: str = "O3") -> float:
         return float(INDICES[name](self.singular_values[: self.rank], self.rows)) if self.rank else 0.0
+
+    def delivered(self, name: str, promised: "Score") -> float:
+        """Within the promised rank. Within a lower one, having lost a direction would look like a gain."""
+        return self.index(name) if self.rank >= promised.rank else 0.0
 
     @property
     def condition(self) -> float | None:
@@ -59,22 +63,34 @@ class Score:
 
     def invisible(self, unknowns: Floats) -> list[str]:
         """Each direction that is not seen, in words, with the unknowns at these values."""
-        names = [unknown.name for unknown in self._rig.unknowns]
         scaling = np.where([unknown.unit == LENGTH for unknown in self._rig.unknowns], unknowns, 0.0)
         left, words = self.unseen, []
         if scaling.any() and _parallel(self.unseen.T @ self.unseen @ scaling, scaling):
             words.append("the overall scale")
             left = _reduced(left, int(np.abs(scaling).argmax()))[1:]
-        for direction in _reduced(left):
-            moved = np.abs(direction) > _TAKES_PART * np.abs(direction).max()
-            up, down = ([name for name, part in zip(names, direction * moved * sign) if part > 0] for sign in (1, -1))
-            if moved.sum() > 1 and _parallel(direction, scaling * moved):
-                words.append(f"the common scale of {listed([name for name, own in zip(names, moved) if own])}")
-            elif down:
-                words.append(f"{listed(up)} against {listed(down)}")
-            else:
-                words.append(f"{listed(up)} together" if len(up) > 1 else up[0])
-        return words
+        return words + [self._in_words(direction, _TAKES_PART, scaling) for direction in _reduced(left)]
+
+    def weaker_than(self, least: float) -> list[str]:
+        """Likewise for those that are seen, but with a smaller singular value, by what they move most."""
+        weak = self.seen[self.singular_values[: self.rank] < least]
+        return [self._in_words(direction, _MOVES_MUCH, 0 * direction) for direction in _reduced(weak)]
+
+    @property
+    def weakest(self) -> str:
+        """The unknown that would do most good if it were known."""
+        return self._rig.unknowns[int(np.abs(self.seen[-1]).argmax())].name
+
+    def _in_words(self, direction: Floats, share: float, scaling: Floats) -> str:
+        names, moved = (
+            [unknown.name for unknown in self._rig.unknowns],
+            np.abs(direction) > share * np.abs(direction).max(),
+        )
+        up, down = ([name for name, part in zip(names, direction * moved * sign) if part > 0] for sign in (1, -1))
+        if moved.sum() > 1 and _parallel(direction, scaling * moved):
+            return f"the common scale of {listed([name for name, own in zip(names, moved) if own])}"
+        if up and down:
+            return f"{listed(up)} against {listed(down)}"
+        return listed(up or down) + " together" * bool(moved.sum() > 1)
 
 
 def _parallel(one: Floats, other: Floats) -> bool:

@@ -13,7 +13,7 @@ _LONGEST_STRIDE = 0.1  # by which it may change a variable, in radians or sizes
 _LEAST_SHARE = 1e-5
 _MOST_STRIDES = 400
 _QUICK = 5  # Newton steps within which a stride must close
-_STARTS, _MOST_ASSEMBLIES = 300, 16
+_STARTS, _MOST_ASSEMBLIES = 300, 40
 
 
 class Paths:
@@ -29,6 +29,13 @@ class Paths:
     @property
     def assembled(self) -> bool:
         return bool(len(self.samples))
+
+    @property
+    def drawn(self) -> Floats:
+        return self.samples[0]
+
+    def reaches(self, inputs: Floats) -> Flags:
+        return self.follow(self.drawn, inputs)[1]
 
     def limits(self) -> list[Station]:
         return []
@@ -56,12 +63,16 @@ class Paths:
             going = going[(done[going] < 1 - 1e-12) & (good | (shares > _LEAST_SHARE))]
             if not len(going):
                 break
-        return places, done >= 1 - 1e-12
+        low, high = np.array([(span.low, span.high) for span in self.mechanism.variables.values()]).T
+        inside = (solver.periods > 0) | ((low <= places) & (places <= high))
+        return places, (done >= 1 - 1e-12) & inside.all(axis=1)
 
     def reach(self, wanted: Sequence[Station], request: Request) -> list[Station]:
+        if not self.assembled:
+            return [station.refused(NOT_REACHED, "It cannot be assembled as it is drawn") for station in wanted]
         inputs = np.array([station.inputs for station in wanted]).reshape(-1, len(self.solver.inputs))
         places, reached = self.follow(self.samples[0], inputs, request.control)
-        detail = "On the straight way from the drawn pose, it comes to a singular one"
+        detail = "On the straight way from the drawn pose, it comes to a singular one or leaves a variable's range"
         return [
             station._replace(place=place) if there else station.refused(NOT_REACHED, detail)
             for station, place, there in zip(wanted, places, reached)
@@ -69,12 +80,12 @@ class Paths:
 
     def assemblies(self) -> list[Floats]:
         """At the drawn inputs: the drawn one, and those to which Newton's method leads from scattered starts."""
-        solver, every = self.solver, list(range(len(self.solver.units)))
+        solver = self.solver
         low, high = np.array([(span.low, span.high) for span in self.mechanism.variables.values()]).T
         starts = np.random.default_rng(0).uniform(low, high, (_STARTS, len(low)))
         found = solver.held(starts, self.mechanism.values, self.samples[:, solver.inputs], steps=60)
         distinct = [self.samples[0]]
         for place in found.places[found.solved]:
-            if (np.abs(solver.shortest(place - np.array(distinct), every) / solver.units).max(axis=1) > 1e-6).all():
+            if (solver.apart(np.array(distinct), place) > 1e-6).all():
                 distinct.append(place)
         return distinct[:_MOST_ASSEMBLIES]

@@ -99,7 +99,7 @@ class Rig:
     def play(self, limits: Sequence[Station]) -> Floats:
         """(limits, variables): how far the parts' tolerances can move each limit, to first order."""
         tolerances = np.array([dimension.tolerance for dimension in self.mechanism.dimensions.values()])
-        return np.abs(self.limit_rates(limits)[..., self.free]) @ tolerances[self.free]
+        return np.abs(self.limit_rates(limits)) @ tolerances
 
     def locking(self, places: Floats) -> list[str]:
         """The unknowns that the joints cannot follow, because the mechanism is overconstrained."""

@@ -1,4 +1,4 @@
-"""A circuit, cut at its dead points into sides along which the input runs one way."""
+"""A circuit, cut at its dead points into sides along which the input runs one way. With none, a turn is one."""
 
 import math
 from itertools import pairwise
@@ -72,6 +72,16 @@ def sides_of(branch: Branch, input: str, column: int, period: float) -> list[Sid
         own, along = np.vstack([first, places[inside], last])[::way], np.r_[start, arcs[inside], end][::way]
         dead = (begins_dead, ends_dead) if way > 0 else (ends_dead, begins_dead)
         sides.append(Side(own, along, column, period, dead, branch.closed and not folds))
+    if sides[0].endless and period:
+        sides = _laps(sides[0])
     seed = branch.seed_arc + (length if branch.seed_arc < cuts[0][0] else 0.0)
-    drawn = next((index for index, side in enumerate(sides) if side.stretch[1] >= seed), 0)
+    drawn = next((index for index, side in enumerate(sides) if side.stretch[0] <= seed <= side.stretch[1]), 0)
     return sides[drawn:] + sides[:drawn]
+
+
+def _laps(side: Side) -> list[Side]:
+    """Where the input must go round several times to bring the mechanism back, each turn is a side."""
+    inputs, count = side.places[:, side.column], max(round((side.high - side.low) / side.period), 1)
+    cuts = np.searchsorted(inputs, side.low + side.period * np.arange(count + 1)).tolist()
+    parts = [slice(max(first - 1, 0), last + 1) for first, last in pairwise(cuts)]
+    return [side._replace(places=side.places[part], arcs=side.arcs[part]) for part in parts]

@@ -61,6 +61,10 @@ class Solver:
         periods = self.periods[columns]
         return differences - periods * np.rint(differences / np.where(periods > 0, periods, np.inf))
 
+    def apart(self, places: Floats, other: Floats) -> Floats:
+        """The greatest difference of any variable, in radians or sizes."""
+        return np.abs(self.shortest(places - other, [*range(len(self.units))]) / self.units).max(axis=-1)
+
     def _bordered(self, jacobians: Floats, border: Floats) -> Floats:
         return np.concatenate([jacobians, np.broadcast_to(border, (len(jacobians), *border.shape[-2:]))], axis=1)
 

@@ -81,6 +81,7 @@ class Chooser:
     def growth(self, chosen: list[int], most: int) -> tuple[Indices, Floats]:
         """The index against the number of poses, from the fewest with full rank: the plan, less its worst poses one by
         one, and with the best of the others added."""
+        self._control = Control()  # this is asked for later, when the solve's may have been cancelled
         fewer, more = np.array(chosen), np.array([chosen])
         least = max(-((self._rows_kept - self._rank) // self._rows_each), 1)
         worths = {len(chosen): float(self._worth(self._gram(fewer), len(chosen)))}

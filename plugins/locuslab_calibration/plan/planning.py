@@ -12,7 +12,7 @@ from ..model.circuit import Circuit
 from ..model.observability import Score
 from ..model.reach import Reach
 from ..model.rig import Rig
-from ..model.stations import INPUT_LIMIT, MARGIN, NOT_REACHED, OUTPUT_LIMIT, POSE, Station
+from ..model.stations import INPUT_LIMIT, MARGIN, OUTPUT_LIMIT, POSE, Station
 from .choice import Chooser, Indices
 from .pool import Margins, in_radians, over_travel, pool_of, sides_used
 
@@ -121,9 +121,6 @@ def _guarded(station: Station, circuit: Circuit, margins: Margins) -> Station:
 def try_on(plan: Plan, rig: Rig, reach: Reach, request: Request) -> Survey:
     """The plan's stations on a machine as built, which knows no margin."""
     stations = plan.taken
-    if not reach.assembled:
-        stations = [station.refused(NOT_REACHED, "The machine cannot be assembled") for station in stations]
-        return Survey(rig, stations, Score(rig, rig.rows([])))
     poses = reach.reach([Station(each.inputs, each.side) for each in stations if each.kind == POSE], request)
     limits = [reach.counterpart(each) for each in stations if each.kind != POSE and isinstance(reach, Circuit)]
     stations = [*poses, *limits]

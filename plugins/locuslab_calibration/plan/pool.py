@@ -72,5 +72,8 @@ def _scattered(paths: Paths, count: int, start: float | None, stop: float | None
 
     inputs = paths.solver.inputs
     low, high = paths.samples[0, inputs] + np.outer([-_ROOM, _ROOM], paths.solver.units[inputs])
+    spans = [paths.mechanism.variables[name] for name in paths.mechanism.inputs]
+    least, most = np.array([(-np.inf, np.inf) if span.periodic else (span.low, span.high) for span in spans]).T
+    low, high = low.clip(least, most), high.clip(least, most)
     low, high = low if start is None else start * factors, high if stop is None else stop * factors
     return low + (high - low) * qmc.Halton(len(inputs), seed=0).random(count)

@@ -22,9 +22,8 @@ def summary(result: Calibrated) -> str:
         limits = sum(station.kind != POSE for station in survey.taken)
         words = count(len(survey.taken) - limits, "pose") + (f" and {count(limits, 'limit')}" if limits else "")
         words += f", {len(survey.refused)} refused" if survey.refused else ""
-        return (
-            f"{words}: rank {survey.score.rank} of {unknowns}, {plan.index} = {figure(survey.score.index(plan.index))}"
-        )
+        index = figure(survey.score.delivered(plan.index, plan.score))
+        return f"{words}: rank {survey.score.rank} of {unknowns}, {plan.index} = {index}"
 
     return worth(plan) + (f". As built, {worth(result.measured)}" if result.measured else "")
 
@@ -40,5 +39,7 @@ def warnings(result: Calibrated) -> list[str]:
     said = [*about_fit(result, result.fit)] if result.fit else []
     said += about_readings(result, result.readings) if result.readings else ()
     for name, survey in result.machines.items():
-        said += about_machine(result, MACHINE if name == MACHINE else f"On {name}", survey)
+        said += about_machine(
+            result, name if name == MACHINE else "As supposed" if survey is result.measured else f"On {name}", survey
+        )
     return [*said, *about_plan(result)]

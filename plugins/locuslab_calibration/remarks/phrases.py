@@ -17,7 +17,7 @@ def brackets(scale: Scale, gaps: Sequence[Gap]) -> list[str]:
 def clusters(scale: Scale, gaps: Sequence[Gap]) -> str:
     """A sentence with a space before it, or nothing."""
     found = brackets(scale, [gap for gap in gaps if len(gap.refused) >= _LEAST_CLUSTER][:_MOST_CLUSTERS])
-    return f" They cluster: the travel ends {', and '.join(found)}." if found else ""
+    return f" They cluster, as if the travel ended {', and '.join(found)}." if found else ""
 
 
 def amplifies(score: Score) -> str:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ..drawing import stated_noise
 from ..model.circuit import Circuit
 from ..model.observability import listed
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
@@ -25,15 +26,20 @@ def about_plan(result: Calibrated) -> Iterator[str]:
     if plan.refused:
         yield f"In the plan, {_refusals(plan.refused, len(plan.stations) + len(plan.spare))}"
     if not plan.taken:
-        yield "The plan has no pose that can be measured."
+        yield (
+            "The margin leaves no pose."
+            if plan.unguarded and plan.unguarded.taken
+            else "The plan has no pose that can be measured."
+        )
     elif plan.score.rank < plan.possible_rank:
         yield f"The plan has rank {plan.score.rank}, where more poses would have {plan.possible_rank}."
     if (words := amplifies(plan.score)) and not (result.fit and amplifies(result.fit.score)):
-        yield f"The plan {words} Spread the poses wider, read limits, or fix a dimension."
+        yield f"The plan {words} Spread the poses wider, read limits, or fix {plan.score.weakest}."
     if poses and (p.plan.choose or 0) > poses:
         yield f"Only {count(poses, 'pose')} can be chosen, not {p.plan.choose:g}."
     if not rig.noisy and any(vars(p.noise).values()):
-        yield "The noise is not used until the output's is stated."
+        missing = [role for role in rig.roles[rig.freedoms :] if not stated_noise(p)[role]]
+        yield f"The noise is not used until that of {listed(missing)} is stated."
     if isinstance(result.reach, Circuit):
         yield from _about_limits(result, result.reach)
 

@@ -46,18 +46,23 @@ class Dial:
         self._sides = result.reach.sides
         self._gap = min(_WIDEST_GAP, (1 - _INNERMOST) / len(self._sides))
         self._poses = [station for station in result.plan.stations if station.kind == POSE]
-        inputs = [
-            *(end for side in self._sides for end in (side.low, side.high)),
-            *(each.inputs[0] for each in self._poses),
-        ]
-        spare = 0.05 * (max(inputs) - min(inputs))
-        self._ends = (0.0, self._scale.period) if self._scale.period else (min(inputs) - spare, max(inputs) + spare)
-        self._zero, self._sweep = (0.0, math.tau) if self._scale.period else ((math.pi + _OPEN) / 2, -_OPEN)
+        travel = [end for side in self._sides for end in (side.low, side.high)]
+        inputs = self._scale.shown(np.array([*travel, *(each.inputs[0] for each in self._poses)])) / self._scale.factor
+        low, high = float(inputs.min()), float(inputs.max())
+        # A short travel is spread over the whole face, as a slide's is, or its poses could not be told apart.
+        self._round = self._scale.period > 0 and (
+            self._sides[0].endless or high - low > self._scale.period / 3 or np.ptp(travel[:2]) > self._scale.period / 3
+        )
+        self._ends = (
+            (0.0, self._scale.period) if self._round else (low - 0.05 * (high - low), high + 0.05 * (high - low))
+        )
+        self._zero, self._sweep = (0.0, math.tau) if self._round else ((math.pi + _OPEN) / 2, -_OPEN)
 
     def _radius(self, side: int) -> float:
         return 1 - self._gap * min(side, len(self._sides) - 1)
 
     def _place(self, value: Any, radius: float) -> Floats:
+        value = value if self._round else self._scale.shown(value) / self._scale.factor
         angle = self._zero + self._sweep * (value - self._ends[0]) / (self._ends[1] - self._ends[0])
         return radius * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
 
@@ -75,7 +80,7 @@ class Dial:
 
     def _face(self) -> Iterator[Item]:
         (low, high), scale = self._ends, self._scale
-        if scale.period:
+        if self._round:
             ticks = np.arange(12) * scale.period / 12
         else:
             power = 10.0 ** math.floor(math.log10((high - low) * scale.factor / 8))

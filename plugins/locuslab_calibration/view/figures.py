@@ -37,7 +37,7 @@ def _growth(result: Calibrated) -> Figure:
     series = [Series(counts, worths, CIRCUIT), Series([poses], [plan.score.index(plan.index)], CHOSEN, "ring", "Plan")]
     for name, survey in list(result.machines.items())[:1]:
         reached = sum(station.kind == POSE for station in survey.taken)
-        series.append(Series([reached], [survey.score.index(plan.index)], Tone.FAULT, "triangle", name))
+        series.append(Series([reached], [survey.score.delivered(plan.index, plan.score)], Tone.FAULT, "triangle", name))
     return Figure(
         "Observability against poses",
         "Number of poses",

@@ -10,7 +10,7 @@ from locuslab.plugin import Row, Table, with_unit
 
 from ..fit.estimate import Fit
 from ..fit.readings import Readings
-from ..model.observability import INDICES
+from ..model.observability import INDICES, Score
 from ..model.stations import POSE, Station
 from ..plan.planning import Survey
 from ..remarks.phrases import brackets
@@ -33,19 +33,24 @@ def tables(result: Calibrated) -> list[Table]:
     return [replace(table, pane=pane) for pane, own in enumerate((left, right)) for table in own]
 
 
+def _delivered(result: Calibrated) -> list[tuple[str, int, int, Score]]:
+    """By the real readings, and on each machine: how many were taken and refused, and their score."""
+    found = [(name, len(each.taken), len(each.refused), each.score) for name, each in result.machines.items()]
+    if (made := result.fit) and not result.simulated:
+        found.insert(0, ("Measured", int(made.used.sum()), len(made.readings.refusals), made.score))
+    return found
+
+
 def scores(result: Calibrated) -> Table:
     """Promised and delivered, side by side."""
     plan, rows = result.plan, []
     others = [name for name in INDICES if name != plan.index]
-    surveys: list[tuple[str, Survey]] = [
-        ("Promised", plan),
-        *([("With no margin", plan.unguarded)] if plan.unguarded else []),
-    ]
-    for name, survey in [*surveys, *result.machines.items()]:
-        score = survey.score
-        counts = len(survey.taken), len(survey.refused), f"{score.rank} of {len(result.rig.unknowns)}"
-        worths = score.index(plan.index), score.condition, *map(score.index, others)
-        rows.append(Row((name, *counts, *map(figure, worths))))
+    plans = {"Promised": plan, "With no margin": plan.unguarded}
+    promised = [(name, len(each.taken), len(each.refused), each.score) for name, each in plans.items() if each]
+    for name, taken, refused, score in [*promised, *_delivered(result)]:
+        first, *rest = (figure(score.delivered(index, plan.score)) for index in (plan.index, *others))
+        condition = figure(score.condition) if score.rank >= plan.score.rank else "∞"
+        rows.append(Row((name, taken, refused, f"{score.rank} of {len(result.rig.unknowns)}", first, condition, *rest)))
     return Table("Observability", ("", "Poses", "Refused", "Rank", plan.index, "Condition", *others), rows)
 
 
@@ -63,13 +68,11 @@ def predictions(result: Calibrated) -> Table:
     """With no noise stated, for a round amount of it."""
     rig, output = result.rig, result.scales[result.rig.freedoms]
     noise = 1.0 if rig.noisy else 0.01 / output.factor
-    surveys = {"Promised ±": result.plan, **{f"{name} ±": each for name, each in result.machines.items()}}
+    surveys = {"Promised ±": result.plan.score, **{f"{name} ±": score for name, _, _, score in _delivered(result)}}
     rows = []
     for index, unknown in enumerate(rig.unknowns):
         scale = result.scale_of(index)
-        errors = (
-            _error(scale, noise * each.score.errors[index], each.score.determined[index]) for each in surveys.values()
-        )
+        errors = (_error(scale, noise * each.errors[index], each.determined[index]) for each in surveys.values())
         rows.append(Row((unknown.name, scale.amount(unknown.drawn, 8), *errors)))
     rows += [Row((name, value, *["by ruler"] * len(surveys))) for name, value in _fixed(result)]
     supposing = "" if rig.noisy else f" if the noise is {output.amount(noise)}"
@@ -148,7 +151,7 @@ def dimensions(result: Calibrated, made: Fit) -> Table:
     for index, unknown in enumerate(result.rig.unknowns):
         scale, value, error, half = result.scale_of(index), made.unknowns[index], made.errors[index], made.halves[index]
         cells = [UNSEEN, "", "", ""]
-        if made.score.determined[index] and math.isfinite(error):
+        if made.determined[index] and math.isfinite(error):
             low, high = (scale.known_to(value + by, error) for by in (-half, half))
             cells = [
                 scale.with_unit(scale.known_to(value, error)),
@@ -156,7 +159,7 @@ def dimensions(result: Calibrated, made: Fit) -> Table:
                 f"{low} to {high}",
                 scale.with_unit(scale.known_to(value - unknown.drawn, error)),
             ]
-        elif made.score.determined[index]:
+        elif made.determined[index]:
             cells = [scale.amount(value, 4), "unknown", "", ""]
         rows.append(
             Row(
@@ -193,9 +196,8 @@ def readings(result: Calibrated, read: Readings) -> Table:
     if made:
         misses[made.used] = made.residuals
         notes = ["" if used else "left out: no such pose or limit" for used in made.used]
-        for indices, note in ((made.outliers, "suspected outlier"), (made.dropped, "left out: outlier")):
-            for index in indices:
-                notes[index] = note
+        for index in made.outliers:
+            notes[index] = "suspected outlier" if made.used[index] else "left out: outlier"
     missed = [encoder for encoder in range(len(scales)) if encoder >= k or np.isfinite(misses[:, encoder]).any()]
     columns = [scale.shown(values).round(9) + 0.0 for scale, values in zip(scales, read.values.T)]
     columns += [misses[:, encoder] * scales[encoder].factor for encoder in missed]

@@ -120,13 +120,13 @@ class FourBar(LinkageProblem):
         return pose_of(*(complex(*place) for place in (point[f"joints.{joint}"] for joint in "ABQ")))
 
     def mechanism(self, p: Values) -> Mechanism:
-        def settings(lengths: Mapping[str, float], place: Floats) -> Changes:
+        def restate(lengths: Mapping[str, float], place: Floats) -> Changes:
             a = cmath.rect(lengths["input"], place[0])
             pose = pose_of(a, a + cmath.rect(lengths["coupler"], place[1]), complex(lengths["ground"]))
             return {**{name: length for name, length in lengths.items() if length != p[name]}, **pose}
 
         drawn = np.array(list(drawn_angles(p).values())) if _kind(p).moves else None
-        return self.offer(p, self.model(p), drawn, assembly=_assembly, settings=settings)
+        return self.offer(p, self.model(p), drawn, assembly=_assembly, restate=restate)
 
     def automatic(self, p: Values) -> Changes:
         return {

@@ -105,7 +105,7 @@ class Linkage(LinkageProblem):
         design = self.model(p)
         if not design.structure.output:
             raise StudyError("it has no link or slot that could be the output")
-        return self.offer(p, design, drawn.place, settings=partial(restated, p, design))
+        return self.offer(p, design, drawn.place, restate=partial(restated, p, design))
 
     def traced(self, p: Values) -> Sequence[str]:
         structure = self.model(p).structure

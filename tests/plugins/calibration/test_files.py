@@ -160,7 +160,7 @@ def test_what_has_nothing_to_export_says_so():
         ("one-ruler", "rank 3 of 4"),
         ("choosing-poses", "8 poses: rank 3 of 4, O3 = 0.32"),
         ("one-circuit", "17 unreachable, 4 other circuit"),
-        ("refusals", "the travel ends between 160° and 170°"),
+        ("refusals", "as if the travel ended between 160° and 170°"),
         ("promised-and-delivered", "O3 is 0.02682, where 0.3017 was promised"),
         ("short-arc", "The fit amplifies errors"),
         ("limits-as-readings", "12 poses and 2 limits: rank 3 of 4, O3 = 0.08083"),
@@ -184,3 +184,15 @@ def test_a_stored_study_with_every_key_opens_whole():
         {"ground": 50, "input": 30, "coupler": 25, "output": 35}, abs=0.05
     )
     assert plain["fit"]["zeros"] == pytest.approx({"output zero": math.radians(0.5)}, abs=1e-3)
+
+
+def test_readings_are_found_from_a_folder_that_is_a_link(folder):
+    (folder / "deep" / "er").mkdir(parents=True)
+    (folder / "link").symlink_to(folder / "deep" / "er")
+    locuslab.load(folder / "fit_noisy.toml").save(folder / "link" / "copy.locus")
+    assert solve(locuslab.load(folder / "link" / "copy.locus")).to_dict()["fit"]["readings"] == 24
+
+
+def test_a_paste_too_large_for_a_study_to_open_again_is_refused():
+    with pytest.raises(StudyError, match="import it as a file"):
+        calibration().replace({"readings": "input\toutput\tnote\n" + "1°\t2°\tзамечание оператора\n" * 16_000})

@@ -5,7 +5,8 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError, solve
-from locuslab_calibration import commands
+from locuslab_calibration import commands, starting
+from locuslab_calibration.fit import statistics
 from machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fitted, fourbar, output_of, table_of
 
 BUILT, BUILT_ROCKER = (4, 1.012, 3.47, 3.02), (5, 3.02, 2.55, 3.52)
@@ -63,7 +64,7 @@ def test_a_slider_crank_is_found_from_readings_in_another_unit():
 @pytest.mark.parametrize("example", ["slider-crank", "stephenson-3", "quick-return", "hoecken", "triple-rocker"])
 def test_the_whole_way_from_a_mechanism_to_its_fitted_drawing(example):
     mechanism = locuslab.load(example)
-    study = Study.from_dict(commands.plan_a_calibration(mechanism.to_dict(), solve(mechanism, search=False), None))
+    study = Study.from_dict(starting.plan_a_calibration(mechanism.to_dict(), solve(mechanism, search=False), None))
     study = study.replace(commands.simulate(solve(study))).replace({"noise": {"input": 1e-4, "output": 1e-4}})
     result = solve(study)
     truth = result.measured.rig.drawn
@@ -175,9 +176,8 @@ def test_outliers_are_named_by_row_and_stay_unless_they_are_dropped():
     outputs[[4, 5, 17]] += 0.6, 0.7, -25
     (result, kept), (_, dropped) = (fitted(table_of(TURN, outputs), drop_outliers=drop) for drop in (False, True))
     assert kept["outliers"] == dropped["outliers"] == dropped["left_out"] == [6, 7, 19] and kept["readings"] == 24
-    assert "rows 6, 7 and 19" in result.warnings[0] and lengths_of(dropped) == pytest.approx(
-        lengths_of(clean), abs=1e-9
-    )
+    assert "do not rely" in result.warnings[0] and "rows 6, 7 and 19" in result.warnings[1]
+    assert lengths_of(dropped) == pytest.approx(lengths_of(clean), abs=1e-9)
 
 
 def test_blank_and_refused_rows_are_counted_and_bracket_the_limit():
@@ -189,9 +189,9 @@ def test_blank_and_refused_rows_are_counted_and_bracket_the_limit():
         ]
     result, fit = fitted(table_of(inputs, outputs), fourbar(TRIPLE_ROCKER))
     assert fit["readings"] == 19 and sorted(each["row"] for each in fit["refused"]) == [2, 3, 4, 24, 25, 26]
-    assert result.warnings == (
-        "6 of 25 rows are refusals. They cluster: the travel ends between 90° and 100°, and between -100° and -90°.",
-    )
+    [warning] = result.warnings
+    assert warning.startswith("6 of 25 rows are refusals. They cluster") and "would reach" not in warning
+    assert warning.endswith("between -100° and -90°, and between 90° and 100°.")
 
 
 def test_a_reading_that_no_pose_has_is_named_and_spoils_nothing():
@@ -245,3 +245,78 @@ def test_an_overconstrained_linkage_says_which_lengths_cannot_vary():
     links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
     with pytest.raises(StudyError, match=r"overconstrained.*O-A"):
         solve(calibration({"type": "linkage", "joints": joints, "links": links}))
+
+
+@pytest.mark.parametrize("blunder", [2, 3])
+def test_a_blunder_takes_no_good_row_with_it(blunder):
+    for seed in range(4):
+        outputs = output_of(BUILT, TURN[::2]) + np.random.default_rng(seed).normal(0, 0.02, 12)
+        outputs[blunder] = 0
+        assert fitted(table_of(TURN[::2], outputs), drop_outliers=True)[1]["outliers"] == [blunder + 2]
+
+
+def test_with_several_outputs_a_blunder_is_found_and_a_clean_table_is_seldom_accused():
+    random, alarms, found = np.random.default_rng(0), 0, 0
+    for _ in range(200):
+        jacobian, errors = (
+            random.normal(size=(14, 6, 42)) * np.geomspace(0.02, 1, 6)[:, None],
+            random.normal(size=(14, 6)),
+        )
+        alarms += bool(statistics.outliers(errors, jacobian, np.full(14, 6), 0))
+        errors[3, 4] += 100
+        found += statistics.outliers(errors, jacobian, np.full(14, 6), 0) == [3]
+    assert alarms <= 4 and found >= 196
+
+
+def test_noise_in_the_input_does_not_pass_for_further_poses():
+    inputs, random = np.repeat([30.0, 200.0], 3), np.random.default_rng(0)
+    table = table_of(inputs + random.normal(0, 0.05, 6), output_of(BUILT, inputs) + random.normal(0, 0.05, 6))
+    result, fit = fitted(table, noise={"input": 0.05, "output": 0.05})
+    assert fit["dimensions"]["output"] is None and fit["invisible"]
+    with pytest.raises(StudyError):
+        commands.apply_fit(result)
+
+
+@pytest.mark.parametrize("columns", [(output_of(BUILT, TURN), TURN), (TURN, 360 - output_of(BUILT, TURN) + 20)])
+def test_a_fit_that_is_not_to_be_relied_on_is_not_applied_and_has_no_negative_length(columns):
+    result, fit = fitted(table_of(*columns))
+    assert all(value is None or value > 0 for value in fit["dimensions"].values())
+    with pytest.raises(StudyError, match="not applied"):
+        commands.apply_fit(result)
+
+
+def test_limits_alone_tell_the_assembly():
+    _, fit = fitted("kind,input,output\nlimit,,-101.4152\nlimit,,-141.3752\n", fixed=["ground", "input"])
+    assert (fit["assembly"], fit["as_drawn"]) == ("right", False) and lengths_of(fit) == pytest.approx(
+        CRANK_ROCKER, abs=1e-4
+    )
+
+
+def test_a_refusal_that_the_fitted_machine_would_reach_is_pointed_out():
+    outputs = ["" if 50 < at < 100 else out for at, out in zip(TURN, output_of(BUILT, TURN))]
+    result, fit = fitted(table_of(TURN, outputs))
+    assert "would reach rows 6, 7 and 8" in result.warnings[0] and all(each["reachable"] for each in fit["refused"])
+
+
+def test_real_readings_are_scored_beside_the_promise_and_by_the_same_rows():
+    table = {"noise": {"input": 0.05, "output": 0.02}, "plan": {"poses": TURN.tolist()}, "machine": {}}
+    result, fit = fitted(table_of(TURN, output_of(CRANK_ROCKER, TURN)), zero_offsets=True, **table)
+    assert fit["singular_values"] == pytest.approx(result.to_dict()["plan"]["singular_values"], rel=1e-6)
+    promised, measured, supposed = next(
+        each for each in result.problem.tables(result) if each.title == "Observability"
+    ).rows
+    assert (measured.cells[0], supposed.cells[0]) == ("Measured", "Supposed") and measured.cells[1:] == promised.cells[
+        1:
+    ]
+
+
+def test_applying_leaves_a_variant_as_it_was():
+    study = locuslab.load("pins-in-line").replace({"variants.v.lengths.A-B": 44.8})
+    before = solve(study)
+    after = solve(study.replace(commands.apply_fit(before)).replace({"simulate": None}))
+    assert after.variants["v"].rig.drawn == pytest.approx(before.variants["v"].rig.drawn, abs=1e-4)
+
+
+def test_readings_that_see_nothing_are_an_answer():
+    _, fit = fitted("input,output\nlimit,100\n", fixed=[*LINKS, "output zero"], zero_offsets=True)
+    assert fit["rank"] == 0 and fit["zeros"] == {"input zero": None}

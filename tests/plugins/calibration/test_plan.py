@@ -256,3 +256,20 @@ def test_a_drawing_that_does_not_assemble_is_an_answer():
 def test_bad_input_is_named(table, words):
     with pytest.raises(StudyError, match=words):
         calibration(**table)
+
+
+def test_a_machine_that_loses_rank_does_not_look_better_for_it():
+    result = solve(
+        calibration(plan={"poses": [60, 150, 200, 250]}, machine={"input": 3.2, "coupler": 1.4, "start": 50})
+    )
+    promised, built = result.problem.tables(result)[0].rows
+    assert built.cells[3:6] == ("1 of 4", "0", "∞") and float(promised.cells[4]) > 0
+
+
+@pytest.mark.parametrize(
+    "machine, pose, reason",
+    [({"input": 200}, 30, "unreachable"), (dict(zip(LINKS, CRANK_ROCKER)), {"input": 30, "side": 2}, "other circuit")],
+)
+def test_a_machine_of_another_kind_refuses_for_the_true_reason(machine, pose, reason):
+    plain = solve(calibration(fourbar(TRIPLE_ROCKER), plan={"poses": [pose]}, machine=machine)).to_dict()
+    assert [each["reason"] for each in plain["measured"]["refused"]] == [reason]

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from locuslab import Study, solve
-from locuslab.gui.presentation import present
+from locuslab.plugin import Variable
 from locuslab.study.export import own_file
-from locuslab_calibration import commands
+from locuslab.study.presentation import present
+from locuslab_calibration import commands, starting
 from machines import Cam, FiveBar, calibration, fitted, table_of
 
 TURN = np.arange(0, 360, 30.0)
@@ -38,7 +39,7 @@ def test_a_zero_that_acts_as_a_dimension_does_is_named_with_it(install):
 def test_a_mechanism_with_two_inputs_goes_the_whole_way(install):
     install(FiveBar())
     mechanism = Study.new("fivebar")
-    study = Study.from_dict(commands.plan_a_calibration(mechanism.to_dict(), solve(mechanism), None))
+    study = Study.from_dict(starting.plan_a_calibration(mechanism.to_dict(), solve(mechanism), None))
     study = study.replace(commands.simulate(solve(study)))
     result = solve(study)
     plain, exporters = result.to_dict(), {each.name: each for each in study.problem.exporters}
@@ -64,3 +65,23 @@ def test_with_two_inputs_the_other_assembly_is_found(install):
     pen = (a + b) / 2 - 1j * (b - a) * np.sqrt(2.5**2 / np.abs(b - a) ** 2 - 0.25)
     _, fit = fitted(table_of(left, right, pen.real, pen.imag, header="left,right,x,y"), {"type": "fivebar"}, fixed=[])
     assert fit["assembly"] == "other" and fit["dimensions"]["a"] == pytest.approx(1.51)
+
+
+class GearedCam(Cam):
+    """The shaft turns twice for one turn of the cam."""
+
+    variables = Cam.variables | {"cam": Variable.angle()}
+
+    def residuals(self, x, p):
+        return [x.lift - p.radius - p.throw * np.sin(x.cam + p.keyway), np.sin(x.shaft - 2 * x.cam)]
+
+    def seeds(self, p):
+        return [{"shaft": 0, "lift": p.radius, "cam": 0}]
+
+
+def test_each_turn_of_an_input_that_goes_round_twice_is_a_side(install):
+    install(GearedCam())
+    result = solve(calibration({"type": "cam"}, plan={"sides": "all"}, noise={"output": 0.01}, simulate={}))
+    lifts = [station.point["lift"] for station in result.plan.taken]
+    assert len(lifts) == 48 and (min(lifts), max(lifts)) == pytest.approx((15, 25), abs=0.05) and not result.warnings
+    assert result.fit.unknowns == pytest.approx(result.rig.drawn, abs=0.01)

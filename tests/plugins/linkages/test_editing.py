@@ -5,8 +5,8 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError
-from locuslab.gui.presentation import present
 from locuslab.plugin import Ask, Gesture, Handle, Pin
+from locuslab.study.presentation import present
 from samples import linkage_of
 
 PROBLEM = Study.new("linkage").problem

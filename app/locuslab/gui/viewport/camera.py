@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from locuslab.plugin import Floats
-
-from .extent import spatial
+from locuslab.plugin.positions import spatial
 
 _DEGREES_PER_PIXEL = 0.4
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Canvas, Changes, Floats, Handle, Marker
+from locuslab.plugin.positions import check
 
 from ..playback import Playback
 from ..session import Session
@@ -18,7 +19,6 @@ from ..theme import Theme
 from . import ink, key, picking
 from .camera import Camera
 from .drawing import Drawing
-from .extent import check
 from .frame import Frame
 from .picking import Grab
 from .prompt import Prompt

@@ -25,13 +25,13 @@ from locuslab.plugin import (
     Slot,
     Tone,
 )
+from locuslab.plugin.plots import with_suffix
+from locuslab.plugin.positions import spatial
 
-from ..scales import with_suffix
 from ..theme import Theme
 from . import ink, machinery
 from .backdrop import corners
 from .camera import Camera
-from .extent import spatial
 from .frame import Frame
 from .lettering import Lettering
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor
 
 from locuslab.plugin import Colour, Floats, Item, Point, Scene, Tone
+from locuslab.study.presentation import Presentation
 
-from ..presentation import Presentation
 from ..theme import Theme
 from .extent import points_of
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QRectF
 
 from locuslab.engine import nearest_on_chords
 from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
+from locuslab.plugin.positions import spatial
 
 from .camera import Camera
-from .extent import spatial, world_vertices
+from .extent import world_vertices
 
 _POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels
 _EDGE_ON = 0.15  # the cosine below which a plane is too nearly edge-on to aim at

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from locuslab.plugin import Curve, Floats, Item, Link, Mesh, Pin, Slot, Surface, Tone
+from locuslab.plugin.positions import spatial
 
 from ..theme import Theme
-from .extent import spatial
 from .frame import Frame
 
 LIGHT_DIRECTION = np.array([-0.35, 0.55, 0.76])  # in the camera's basis
@@ -49,6 +49,40 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
     return Surface(_ROD, transform, tone, opaque=True)
 
 
+def _ball() -> Mesh:
+    around, down = np.meshgrid(np.linspace(0, 2 * np.pi, 19), np.linspace(0, np.pi, 11))
+    points = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
+    return Mesh(points.reshape(-1, 3), points.reshape(-1, 3), Mesh.grid(points).triangles)
+
+
+_BALL = _ball()
+
+
+def _knuckle(at: Floats, radius: float, tone: Tone | int) -> Surface:
+    transform = np.diag([radius, radius, radius, 1.0])
+    transform[:3, 3] = at
+    return Surface(_BALL, transform, tone, opaque=True)
+
+
+def _bars(points: Floats, least: float) -> list[tuple[Floats, Floats]]:
+    pairs = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else pairwise(points)
+    return [(start, end) for start, end in pairs if np.abs(start - end).max() > least]
+
+
+def _in_space(item: Item, gauge: float) -> list[Surface]:
+    """In a spatial scene each part is just where it is said to be."""
+    if isinstance(item, Pin):
+        at, up = spatial(item.position)[0], np.array([0, 0, gauge])
+        return [
+            _rod(at - up, at + up, 5 * gauge, Tone.MUTED) if item.grounded else _knuckle(at, 2.4 * gauge, Tone.MUTED)
+        ]
+    if isinstance(item, Link | Slot) and is_solid(item):
+        points = spatial(item.points)
+        rods = (_rod(start, end, 1.5 * gauge, item.colour) for start, end in _bars(points, 1e-6 * gauge))
+        return [*rods, *(_knuckle(at, 1.5 * gauge, item.colour) for at in points)]
+    return [item] if isinstance(item, Surface) else []
+
+
 def _surfaces(item: Item, gauge: float, layers: int) -> list[Surface]:
     if isinstance(item, Surface):
         return [item]
@@ -69,9 +103,8 @@ def _surfaces(item: Item, gauge: float, layers: int) -> list[Surface]:
         )
     if isinstance(item, Link) and not item.ghost:
         points = spatial(item.points) - floor + (1.5 + 2.2 * item.layer) * up
-        bars = zip(points, np.roll(points, 1, axis=0)) if len(points) > 2 else pairwise(points)
         return [
-            *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in bars if np.abs(a - b).max() > 1e-6 * gauge),
+            *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in _bars(points, 1e-6 * gauge)),
             *(_rod(at - up, at + up, 1.6 * gauge, item.colour) for at in points),
         ]
     return []
@@ -89,7 +122,8 @@ def solids_of(frame: Frame, items: Sequence[Item], theme: Theme, size: float) ->
     solids, strokes = [], []
     layers = 1 + max((item.layer for item in items if isinstance(item, Link)), default=0)
     for item in items:
-        solids += [Solid(each, frame.colour(each.colour, theme)) for each in _surfaces(item, size / 85, layers)]
+        surfaces = _surfaces(item, size / 85, layers) if frame.scene.planar else _in_space(item, size / 85)
+        solids += [Solid(each, frame.colour(each.colour, theme)) for each in surfaces]
         if isinstance(item, Curve) and is_solid(item):
             strokes.append(Stroke(spatial(item.points), frame.colour(item.colour, theme), item.width))
     return [solid for solid in solids if len(solid.surface.mesh.triangles)], strokes

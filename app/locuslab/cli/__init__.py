@@ -15,7 +15,9 @@ from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import PluginError, StudyError, excerpt, suggestion
 from locuslab.plugin import Angle, CurveResult, Exporter, Number, Reading, Result
 from locuslab.study import Study, examples, export, load, solve, solve_at
-from locuslab.study.files import write_atomically
+from locuslab.writing import write_atomically
+
+from . import plugins
 
 PICTURE_FORMATS = (".png", ".svg", ".gif")
 ANSWERED, FAILED, BAD_INPUT = range(3)
@@ -86,6 +88,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     render.set_defaults(command=_render)
 
     commands.add_parser("examples", help="list the bundled studies").set_defaults(command=_examples)
+    plugins.add_commands(commands)
     if not arguments or not (arguments[0] in commands.choices or arguments[0].startswith("-")):
         if len(arguments) > 1:
             parser.error(f"unknown command {excerpt(arguments[0])}{suggestion(arguments[0], commands.choices)}")
@@ -192,7 +195,7 @@ def _examples(options: argparse.Namespace) -> None:
     for name, path in found.items():
         try:
             study = load(path)
-            print(f"{name:{max(map(len, found))}}  {study.type:9} {study.title}")
+            print(f"{name:{max(map(len, found))}}  {study.type:12} {study.title}")
         except StudyError as error:
             _complain(str(error), BAD_INPUT)
 

@@ -1,4 +1,4 @@
-"""A solved study with all that its plugin says about it: what the worker hands to the window."""
+"""A solved study with all that its plugin says about it: what the window draws."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -25,12 +25,11 @@ from locuslab.plugin import (
     Scene,
     Table,
 )
-from locuslab.plugin.plots import unit_text
-from locuslab.study import Study
+from locuslab.plugin.plots import unit_text, with_suffix
+from locuslab.plugin.positions import check
 
 from .readings import Readings
-from .scales import with_suffix
-from .viewport.extent import check
+from .study import Study
 
 _MOST_MATCHED = 64  # matching costs the square of the number of branches
 

@@ -1,0 +1,175 @@
+"""Where plugins come from, and how each is imported."""
+
+import importlib
+import importlib.machinery
+import re
+import site
+import sys
+import tomllib
+import types
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+from locuslab.errors import StudyError
+from locuslab.plugin.hooks import PROJECT
+
+from . import store
+
+BUNDLED, ENVIRONMENT, INSTALLED, FILE = "bundled", "environment", "installed", "file"
+
+_ADDED: list[Path] = []  # to Python's path
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    origin: str
+    load: Callable[[], Sequence[object]]
+    """Imports it afresh, and gives the modules that implement hooks."""
+    version: str = ""
+    place: Path | None = None
+    """Its file or folder, if it has one of its own."""
+    roots: Sequence[str] = ()
+    """The top-level modules that are its own code."""
+    fingerprint: Hashable = None
+    """Changes when its code does."""
+
+
+def name_of(distribution: str) -> str:
+    """A plugin goes by its package's or its file's name, less the customary prefix."""
+    return re.sub(r"[-_.\s]+", "-", distribution.strip()).lower().removeprefix(f"{PROJECT}-")
+
+
+def sources() -> list[Source]:
+    """The app's own come first, so that no other plugin can take their names."""
+    folder = store.folder()
+    store.finish_swaps()
+    found = [
+        *_in_environment(),
+        *(of_packages(each) for each in _listed(folder, Path.is_dir) if each != store.removed()),
+    ]
+    found += map(of_file, _listed(folder, lambda path: path.suffix.lower() == ".py" and path.is_file()))
+    return sorted(found, key=lambda source: source.origin != BUNDLED)
+
+
+def _listed(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")) and wanted(path))
+    except OSError:
+        return []
+
+
+def app_path() -> list[str]:
+    """Python's path without the plugins' own folders."""
+    own = (store.folder().absolute(), *_ADDED)
+    return [each for each in sys.path if each and not any(Path(each).absolute().is_relative_to(one) for one in own)]
+
+
+def _entries(distribution: metadata.Distribution) -> list[metadata.EntryPoint]:
+    return [*distribution.entry_points.select(group=PROJECT)]
+
+
+def _roots(entries: Iterable[metadata.EntryPoint]) -> list[str]:
+    return [entry.module.partition(".")[0] for entry in entries]
+
+
+def _in_environment() -> Iterator[Source]:
+    seen = set()
+    for distribution in metadata.distributions(path=app_path()):
+        if not (entries := _entries(distribution)) or distribution.name in seen:
+            continue
+        seen.add(distribution.name)
+        version = distribution.version
+        if distribution.name == PROJECT:
+            yield from (
+                Source(re.sub(r"^\d+-", "", each.name), BUNDLED, partial(_load, [each]), version) for each in entries
+            )
+        else:
+            yield Source(
+                name_of(distribution.name), ENVIRONMENT, partial(_load, entries), version, None, _roots(entries)
+            )
+
+
+def _load(entries: Sequence[metadata.EntryPoint]) -> list[object]:
+    return [entry.load() for entry in entries]
+
+
+def _load_from(folder: Path, entries: Sequence[metadata.EntryPoint]) -> list[object]:
+    """The folder goes last on the path, so that nothing in it can stand in for one of the app's packages."""
+    if not entries:
+        raise ImportError(f"it has no entry point in the group '{PROJECT}', so it is not a LocusLab plugin")
+    if folder not in _ADDED:
+        _ADDED.append(folder)
+    site.addsitedir(str(folder))
+    importlib.invalidate_caches()
+    roots = _roots(entries)
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__file__", None) if name.partition(".")[0] in roots else None
+        if file and any(Path(file).is_relative_to(each) for each in _ADDED) and not is_native(file):
+            del sys.modules[name]
+    for root in roots:
+        spec = importlib.machinery.PathFinder.find_spec(root, [str(folder)])
+        rival = importlib.machinery.PathFinder.find_spec(root, app_path())
+        if (
+            spec
+            and spec.origin
+            and (root in sys.stdlib_module_names or (rival and rival.origin not in (None, spec.origin)))
+        ):
+            raise ImportError(f"its module '{root}' has the name of one that LocusLab has already")
+    return _load(entries)
+
+
+def is_native(file: str) -> bool:
+    return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
+
+
+def of_packages(folder: Path, name: str = "") -> Source:
+    """A folder into which a plugin was installed with its dependencies. By default it has the plugin's name."""
+    name = name or folder.name
+    own = [each for each in metadata.distributions(path=[str(folder)]) if name_of(each.name or "") == name]
+    entries, version = (_entries(own[0]), own[0].version) if own else ([], "")
+    load = partial(_load_from, folder, entries)
+    return Source(name, INSTALLED, load, version, folder, _roots(entries), folder.stat().st_ino)
+
+
+def of_file(path: Path) -> Source:
+    module = f"{PROJECT}_file_{re.sub(r'[^0-9a-z]', '_', name_of(path.stem))}"
+    try:
+        code = path.read_bytes()
+    except OSError:
+        code = None
+
+    def load() -> list[object]:
+        """With no cached bytecode, which misses an edit within the same second."""
+        made = sys.modules[module] = types.ModuleType(module)
+        made.__file__ = str(path)
+        exec(compile(path.read_bytes() if code is None else code, path, "exec"), vars(made))
+        return [made]
+
+    return Source(name_of(path.stem), FILE, load, "", path, [module], code)
+
+
+def of_project(path: Path) -> Source:
+    """A plugin as its author has it, not installed: a file, or a folder with a pyproject.toml. Raises `StudyError`."""
+    if path.is_file() and path.suffix.lower() == ".py":
+        return of_file(path.absolute())
+    try:
+        project = tomllib.loads((path / "pyproject.toml").read_text("utf-8-sig"))["project"]
+        declared = project["entry-points"][PROJECT]
+        entries = [metadata.EntryPoint(key, value, PROJECT) for key, value in declared.items()]
+        name, roots = name_of(project["name"]), _roots(entries)
+    except OSError:
+        cause = (
+            "is neither a .py file nor a folder with a pyproject.toml" if path.exists() else "no such file or folder"
+        )
+        raise StudyError(cause, file=str(path)) from None
+    except (ValueError, KeyError, TypeError, AttributeError, AssertionError) as error:
+        cause = (
+            f"needs a name and [project.entry-points.{PROJECT}]" if not isinstance(error, ValueError) else str(error)
+        )
+        raise StudyError(cause, file=str(path / "pyproject.toml")) from None
+    folder = (path / "src" if (path / "src").is_dir() else path).absolute()
+    return Source(name, INSTALLED, partial(_load_from, folder, entries), str(project.get("version", "")), folder, roots)

@@ -1,0 +1,80 @@
+"""The user's plugin folder, and what is remembered about the plugins in it."""
+
+import json
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from locuslab import folders
+from locuslab.writing import write_atomically
+
+_OLD = ".old-"
+
+
+def folder() -> Path:
+    """It holds single files, and a folder of packages for each plugin that was installed. It may not exist yet."""
+    return folders.home() / "plugins"
+
+
+def removed() -> Path:
+    """Where a single file goes when it is removed or replaced, since it may be its author's only copy."""
+    return folder() / "removed"
+
+
+def _file() -> Path:
+    return folders.home() / "plugins.json"
+
+
+def notes(name: str) -> dict[str, Any]:
+    """Whether a plugin is `disabled`, the `types` that it then had, and the `spec` from which it was installed."""
+    return _all_notes().get(name, {})
+
+
+def _all_notes() -> dict[str, dict[str, Any]]:
+    try:
+        stored = json.loads(_file().read_bytes())
+        return {name: each for name, each in stored.items() if isinstance(each, dict)}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def note(name: str, **changes: Any) -> None:
+    """None takes a note out. Raises `OSError`."""
+    stored = _all_notes()
+    stored[name] = {key: value for key, value in (stored.get(name, {}) | changes).items() if value is not None}
+    _file().parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(_file(), json.dumps({name: each for name, each in stored.items() if each}, indent=2).encode())
+
+
+def put(staged: Path, place: Path) -> None:
+    """Move a folder into place, where another may be. Raises `OSError`, and then that one is still there."""
+    old = place.with_name(_OLD + place.name)
+    shutil.rmtree(old, ignore_errors=True)
+    if place.exists():
+        place.rename(old)
+    try:
+        staged.rename(place)
+    finally:
+        finish_swaps()
+
+
+def finish_swaps() -> None:
+    """Of a swap that was cut short, keep the new folder if it is in place, and else the old one."""
+    with suppress(OSError):
+        for old in folder().glob(f"{_OLD}*"):
+            place = old.with_name(old.name.removeprefix(_OLD))
+            shutil.rmtree(old, ignore_errors=True) if place.exists() else old.rename(place)
+
+
+def take_out(place: Path) -> Path | None:
+    """Gives where a single file is kept. A folder goes in one step, so that no half of it is left. Raises `OSError`."""
+    if place.is_dir() and not place.is_symlink():
+        doomed = place.with_name(f".work-{secrets.token_hex(4)}")
+        place.rename(doomed)
+        shutil.rmtree(doomed, ignore_errors=True)
+        return None
+    removed().mkdir(exist_ok=True)
+    names = (f"{place.stem}{f'-{number}' * (number > 1)}{place.suffix}" for number in range(1, 10**6))
+    return place.rename(next(removed() / name for name in names if not (removed() / name).exists()))

@@ -1,0 +1,75 @@
+"""For a plugin's own tests: try it out without installing it, and run the checks that the bundled plugins pass."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .errors import PluginError, StudyError
+from .host import Plugin, registry
+from .host.faults import describe
+from .host.sources import of_project
+from .plugin import CurveResult
+from .study import Study, load, solve
+from .study.contract import CHECKS, Breach
+
+__all__ = ["Finding", "check", "use"]
+
+
+class Finding(NamedTuple):
+    subject: str
+    passed: bool
+    words: str
+
+    def __str__(self) -> str:
+        return f"{'ok  ' if self.passed else 'FAIL'}  {self.subject}: {self.words}"
+
+
+def _tried(path: str | os.PathLike[str]) -> Plugin:
+    return registry().try_out(of_project(Path(path)))
+
+
+def use(path: str | os.PathLike[str]) -> None:
+    """Load a plugin's folder or file for this process. Raises `StudyError` or `PluginError`."""
+    if (plugin := _tried(path)).error:
+        raise PluginError(f"The '{plugin.name}' plugin failed to load. {plugin.error}")
+
+
+def check(path: str | os.PathLike[str]) -> Iterator[Finding]:
+    """Load it, and check each problem type's defaults and each example. Raises `StudyError` if it is no plugin."""
+    plugin = _tried(path)
+    yield Finding(
+        plugin.name, not plugin.error, plugin.error or f"loads, with the types {', '.join(plugin.types) or '(none)'}"
+    )
+    if plugin.error:
+        return
+    # A type with templates starts as an empty sheet.
+    for problem in (problem for problem in plugin.problems if not problem.templates):
+        yield from _findings(f"a new {problem.name}", partial(Study.new, problem.name))
+    for example in dict.fromkeys([*plugin.examples, *Path(path).glob("example*.toml")]):
+        yield from _findings(example.name, partial(load, example))
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, Breach | StudyError | PluginError) else describe(error)
+
+
+def _findings(subject: str, make: Callable[[], Study]) -> Iterator[Finding]:
+    try:
+        study = make()
+        result = solve(study)
+    except (Exception, SystemExit) as error:
+        yield Finding(subject, False, _cause(error))
+        return
+    if isinstance(result, CurveResult):
+        slow = f"fall back to a callback, which is slow and proves nothing, because {result.fallback_reason}"
+        yield Finding(subject, True, f"the residuals {slow if result.fallback_reason else 'are recorded'}")
+    for test in CHECKS if study.problem.offers_mechanism else CHECKS[:-1]:
+        claim = test.__name__.replace("_", " ")
+        try:
+            test(study, result)
+        except (Exception, SystemExit) as error:
+            yield Finding(subject, False, f"{claim}? No: {_cause(error)}")
+        else:
+            yield Finding(subject, True, claim)

@@ -1,0 +1,155 @@
+"""What the installer runs once its Python is unpacked, and what the uninstaller runs.
+
+finish.py install      LocusLab and its packages, the compiled solver, the menu entry and the file type
+finish.py unregister   takes the last two away
+finish.py uninstall    and then the program. Studies, settings and plugins stay
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+PREFIX = Path(sys.prefix)
+OWN = PREFIX / "share" / "locuslab"
+QT_NEEDS = (
+    "xcb-cursor",
+    "xcb-icccm",
+    "xcb-image",
+    "xcb-keysyms",
+    "xcb-render-util",
+    "xcb-util",
+    "xkbcommon",
+    "xkbcommon-x11",
+)
+
+
+def command_link() -> Path:
+    return Path.home() / ".local" / "bin" / "locuslab"
+
+
+def mime_file() -> Path:
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    return data / "mime" / "packages" / "application-x-locuslab.xml"
+
+
+def install_wheels() -> None:
+    with tempfile.TemporaryDirectory(dir=PREFIX) as folder:
+        with zipfile.ZipFile(PREFIX / "wheels.zip") as archive:
+            archive.extractall(folder)
+        options = ["--quiet", "--no-index", "--no-deps", "--no-warn-script-location", "--root-user-action=ignore"]
+        pip = [sys.executable, "-I", "-m", "pip", "--isolated", "--disable-pip-version-check", "--no-cache-dir"]
+        subprocess.run([*pip, "install", "--no-user", *options, *map(str, Path(folder).glob("*.whl"))], check=True)
+    (PREFIX / "wheels.zip").unlink()
+
+
+def give_qt_its_libraries() -> None:
+    """Qt looks beside its own libraries, and then only in the system's."""
+    folder = Path(str(metadata.distribution("PySide6-Essentials").locate_file("PySide6/Qt/lib")))
+    for library in (each for name in QT_NEEDS for each in (PREFIX / "lib").glob(f"lib{name}.so.?")):
+        (folder / library.name).unlink(missing_ok=True)
+        (folder / library.name).symlink_to(library)
+
+
+def write_script(path: Path, *lines: str) -> None:
+    path.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+    path.chmod(0o755)
+
+
+def write_scripts() -> None:
+    python = shlex.quote(sys.executable)
+    write_script(
+        PREFIX / "bin" / "locuslab",
+        "unset PYTHONHOME PYTHONPATH  # another Python's packages must not stand in for these",
+        f'PYTHONNOUSERSITE=1 exec {python} -P -m locuslab "$@"',
+    )
+    write_script(PREFIX / "uninstall.sh", f"exec {python} -I {shlex.quote(str(OWN / 'finish.py'))} uninstall")
+    with suppress(OSError):  # the command of another LocusLab stays
+        command_link().parent.mkdir(parents=True, exist_ok=True)
+        command_link().symlink_to(PREFIX / "bin" / "locuslab")
+
+
+def licence_of(package: metadata.Distribution) -> str:
+    facts = package.metadata
+    classified = [
+        each.rpartition(" :: ")[2] for each in facts.get_all("Classifier", []) if each.startswith("License ::")
+    ]
+    stated = (facts["License"] or "").strip()
+    short = stated if "\n" not in stated and len(stated) < 80 else ""
+    return facts["License-Expression"] or short or "; ".join(classified) or "See its own licence file"
+
+
+def list_licences() -> None:
+    records = [json.loads(path.read_bytes()) for path in (PREFIX / "conda-meta").glob("*.json")]
+    found = {each["name"].lower(): (each["version"], each.get("license", "")) for each in records}
+    found |= {each.name.lower(): (each.version, licence_of(each)) for each in metadata.distributions()}
+    lines = [f"{name} {version}: {licence}" for name, (version, licence) in sorted(found.items())]
+    head = "What this installation holds. Each Python package has its licence files with it.\n"
+    (PREFIX / "THIRD-PARTY.txt").write_text("\n".join([head, *lines, ""]), "utf-8")
+
+
+def menu(action: str) -> None:
+    from menuinst import api
+
+    (PREFIX / ".nonadmin").touch()  # so that it never asks for root
+    if sys.platform == "linux":
+        mime_file().parent.mkdir(parents=True, exist_ok=True)
+        Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").mkdir(parents=True, exist_ok=True)
+    getattr(api, action)(OWN / "menu.json", target_prefix=str(PREFIX), base_prefix=str(PREFIX))
+
+
+def install() -> None:
+    print("Installing LocusLab's packages…", flush=True)
+    install_wheels()
+    if sys.platform == "linux":
+        give_qt_its_libraries()
+    if os.name == "posix":
+        write_scripts()
+    print("Compiling the solver for this computer…", flush=True)
+    (PREFIX / "locuslab-cache").mkdir(exist_ok=True)
+    subprocess.run([sys.executable, "-I", "-c", "from locuslab import engine; engine.warm_up()"], check=True)
+    list_licences()
+    menu("install")
+    (OWN / "installed.json").write_text(json.dumps(sorted(path.name for path in PREFIX.iterdir())))
+
+
+def unregister() -> None:
+    menu("remove")
+    if sys.platform == "linux":
+        mime_file().unlink(missing_ok=True)  # without xdg-mime, menuinst leaves it
+        with suppress(OSError):
+            subprocess.run(["update-mime-database", mime_file().parent.parent], capture_output=True)
+    if command_link().is_symlink() and command_link().readlink().is_relative_to(PREFIX):
+        command_link().unlink()
+
+
+def delete(path: Path) -> None:
+    """All but studies, and the folders that hold those."""
+    if path.is_dir() and not path.is_symlink():
+        for each in list(path.iterdir()):
+            delete(each)
+        with suppress(OSError):
+            path.rmdir()
+    elif path.suffix != ".locus":
+        path.unlink(missing_ok=True)
+
+
+def uninstall() -> None:
+    installed = json.loads((OWN / "installed.json").read_bytes())
+    unregister()
+    for name in installed:
+        delete(PREFIX / name)
+    with suppress(OSError):
+        PREFIX.rmdir()
+    kept = f" Files of yours are still in {PREFIX}." if PREFIX.exists() else ""
+    print(f"LocusLab is uninstalled. Your studies, settings and plugins are kept.{kept}")
+
+
+if __name__ == "__main__":
+    {"install": install, "unregister": unregister, "uninstall": uninstall}[sys.argv[1]]()

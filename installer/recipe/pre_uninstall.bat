@@ -1,0 +1,1 @@
+@"%PREFIX%\python.exe" -I "%PREFIX%\share\locuslab\finish.py" unregister

@@ -1,0 +1,182 @@
+"""The envelope of a moving planar shape, and its clearance to a round obstacle."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import (
+    LENGTH,
+    Changes,
+    Coordinate,
+    Curve,
+    CurveProblem,
+    CurveResult,
+    Flag,
+    Floats,
+    Formula,
+    Handle,
+    Interval,
+    Item,
+    Label,
+    Length,
+    Marker,
+    Patch,
+    Plot,
+    Point,
+    Quantity,
+    Scene,
+    Tone,
+    Values,
+    Variable,
+    Vector,
+    derivative,
+    markers,
+    regions,
+)
+
+_GRID, _GHOSTS = 161, 16
+
+
+def _times(p: Values, count: int) -> Floats:
+    return np.linspace(p.t[0], p.t[1], count)
+
+
+def _in_body(p: Values, x: Any, y: Any, t: Any) -> Any:
+    """The shape's formula at a place in the world and a time."""
+    across, up, angle = x - p.x(t), y - p.y(t), p.angle(t)
+    return p.shape(across * np.cos(angle) + up * np.sin(angle), up * np.cos(angle) - across * np.sin(angle))
+
+
+@lru_cache(maxsize=8)
+def _outlines(p: Values) -> list[Floats]:
+    """In the shape's own frame, roughly: they are only drawn, and seed the envelope."""
+    from skimage.measure import find_contours
+
+    ticks = np.linspace(-p.extent, p.extent, _GRID) * 1.0001
+    values = np.broadcast_to(p.shape(*np.meshgrid(ticks, ticks + 1e-9, indexing="ij")), (_GRID, _GRID))
+    return [np.interp(line, np.arange(_GRID), ticks) for line in find_contours(values, 0)]
+
+
+def _placed(p: Values, t: float) -> list[Floats]:
+    cos, sin = np.cos(p.angle(t)), np.sin(p.angle(t))
+    return [line @ [[cos, sin], [-sin, cos]] + (p.x(t), p.y(t)) for line in _outlines(p)]
+
+
+class Envelope(CurveProblem):
+    """The curve that a moving shape touches all along: where F = 0 and ∂F/∂t = 0.
+
+    The shape is where its formula in x and y is zero, in its own frame. That frame's origin and angle are formulas
+    in t. Drag the obstacle or its rim. The clearance is from the envelope to the rim, and negative if they overlap.
+    """
+
+    name = "envelope"
+    title = "Envelope of a moving shape"
+    settings = {
+        "shape": Formula("x^2 + y^2 = 0.5^2", ("x", "y"), equation=True, section="Shape", help="In its own frame."),
+        "extent": Length(1, section="Shape", help="How far from its own origin the shape is drawn and followed."),
+        "x": Formula("3 * cos(t)", ("t",), section="Motion", label="x(t)"),
+        "y": Formula("2 * sin(t)", ("t",), section="Motion", label="y(t)"),
+        "angle": Formula("0", ("t",), section="Motion", label="Angle(t)", help="In radians."),
+        "t": Interval([0, "2 * pi"], section="Motion", label="t"),
+        "cyclic": Flag(True, label="It ends where it began", section="Motion", help="The range of t is one period."),
+        "obstacle": Vector([4, 2.5], Coordinate(0), "xy", section="Obstacle", label="Centre"),
+        "radius": Length(0.5, section="Obstacle"),
+    }
+    length_in = "xy"
+
+    def ranges(self, p: Values) -> Mapping[str, Variable]:
+        times = _times(p, 257)
+        paths = (np.nan_to_num(np.broadcast_to(along(times), times.shape)).clip(-1e50, 1e50) for along in (p.x, p.y))
+        x, y = (Variable(path.min() - 1.6 * p.extent, path.max() + 1.6 * p.extent, unit=LENGTH) for path in paths)
+        return {"x": x, "y": y, "t": Variable(p.t[0], p.t[1], p.cyclic)}
+
+    def residuals(self, x: Values, p: Values) -> list[Any]:
+        return [_in_body(p, x.x, x.y, x.t), derivative(lambda t: _in_body(p, x.x, x.y, t), x.t)]
+
+    def limits(self, x: Values, p: Values) -> list[Any]:
+        return [2.2 - ((x.x - p.x(x.t)) ** 2 + (x.y - p.y(x.t)) ** 2) / p.extent**2]
+
+    def outputs(self, x: Values, p: Values) -> dict[str, Any]:
+        return {"xy": [x.x, x.y], "clearance": np.hypot(x.x - p.obstacle[0], x.y - p.obstacle[1]) - p.radius}
+
+    def seeds(self, p: Values) -> list[dict[str, float]]:
+        t = p.t[0] + 0.13 * (p.t[1] - p.t[0])
+        return [{"x": x, "y": y, "t": t} for line in _placed(p, t)[:4] for x, y in line[:: len(line) // 6 + 1]]
+
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        return ()
+
+    def _nearest(self, result: CurveResult) -> Point | None:
+        return min(
+            (branch.least("clearance") for branch in result.branches), key=lambda at: at["clearance"], default=None
+        )
+
+    def fields(self, result: CurveResult) -> Mapping[str, Any]:
+        nearest = self._nearest(result)
+        return {"clearance": nearest and {"least": float(nearest["clearance"]), "at": nearest.values}}
+
+    def remarks(self, result: CurveResult) -> list[str]:
+        p, times = result.settings, _times(result.settings, 2001)
+        values = _in_body(p, p.obstacle[0], p.obstacle[1], times) + 0 * times
+        near = np.hypot(p.obstacle[0] - p.x(times), p.obstacle[1] - p.y(times)) + 0 * times <= 2**0.5 * p.extent
+        if (near[1:] & (values[1:] * values[:-1] <= 0)).any():
+            return ["The shape passes over the obstacle's centre, so it hits the obstacle whatever the clearance."]
+        return []
+
+    def summary(self, result: CurveResult) -> str:
+        nearest, found = self._nearest(result), super().summary(result)
+        return (
+            f"Least clearance {nearest['clearance']:.6g} {result.length_unit}".strip() + f": {found}"
+            if nearest
+            else found
+        )
+
+    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
+        return [*super().quantities(result), Quantity.of("clearance", "Clearance", LENGTH)]
+
+    def plots(self, result: CurveResult) -> Sequence[Plot]:
+        return Plot("t", ("clearance",)), Plot("t", ("x", "y")), Plot("arc", ("residual",))
+
+    def scene(self, result: CurveResult) -> Scene:
+        p, centre, turn = result.settings, np.array(result.settings.obstacle), np.linspace(0, 2 * np.pi, 73)
+        rim = centre + p.radius * np.column_stack([np.cos(turn), np.sin(turn)])
+
+        def resize(start: Floats, now: Floats) -> Changes:
+            return {"radius": max(float(np.linalg.norm(now[:2] - centre)), 1e-3 * p.radius)}
+
+        items: list[Item] = [Curve(line, Tone.GUIDE, 1.0) for t in _times(p, _GHOSTS + 1) for line in _placed(p, t)]
+        items += [Curve(branch["xy"], branch.index, branch=branch.index) for branch in result.branches]
+        items += [
+            *markers(result, lambda at: at["xy"], self.name_special),
+            *regions(result, lambda box: box.outputs["xy"]),
+        ]
+        items += [
+            Patch([rim], Tone.SECOND, "Obstacle"),
+            Handle(
+                "obstacle",
+                centre,
+                lambda start, now: {"obstacle": now[:2].tolist()},
+                "Move the obstacle",
+                typed="obstacle",
+            ),
+            Handle(
+                "rim", rim[0], resize, "Resize the obstacle", style="ring", path=rim, colour=Tone.SECOND, typed="radius"
+            ),
+        ]
+        if nearest := self._nearest(result):
+            gap = nearest["xy"] - centre
+            on_rim = centre + gap * p.radius / max(np.hypot(*gap), 1e-300)
+            items += [
+                Curve([nearest["xy"], on_rim], Tone.FAULT if nearest["clearance"] < 0 else Tone.INK, 1.5, dashed=True),
+                Marker(nearest["xy"], "diamond", nearest.branch, "Least clearance", nearest),
+                Label((nearest["xy"] + on_rim) / 2, "", float(nearest["clearance"]), (-gap[1], gap[0])),
+            ]
+        return Scene(
+            items, True, [Quantity.of(axis, axis, LENGTH).heading(result.length_unit) for axis in "xy"], extent=rim
+        )
+
+    def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
+        outlines = (Curve(line, Tone.INK, 2.0) for line in _placed(result.settings, point["t"]))
+        return [*outlines, Marker(point["xy"], "ring", point.branch)]
