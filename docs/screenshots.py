@@ -3,14 +3,17 @@
 import os
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from locuslab import load
+from locuslab.cli import main
 from locuslab.gui.application import prepare
 from locuslab.gui.document import Document
+from locuslab.gui.plugins import PluginsDialog
 from locuslab.gui.preferences import Preferences
 from locuslab.gui.window import Window
 
@@ -32,6 +35,17 @@ def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     window.close()
 
 
+def shoot_plugins(folder: Path) -> None:
+    with chdir(folder):
+        main(["plugins", "new", "ovals"])
+        main(["plugins", "install", "./ovals"])
+    window = Window(Document(load("crank-rocker")), Preferences())
+    window.commands.plugins.trigger()
+    QTest.qWait(600)
+    window.findChild(PluginsDialog).grab().save(str(IMAGES / "plugins.png"))
+    window.close()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["LOCUSLAB_HOME"]:
         prepare(QApplication([]))
@@ -40,3 +54,4 @@ if __name__ == "__main__":
         shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
         shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
         shoot("pitchfork", "light", "equations")
+        shoot_plugins(Path(os.environ["LOCUSLAB_HOME"]))

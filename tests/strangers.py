@@ -41,9 +41,10 @@ def guide():
     return [f"{head}\n{chr(10).join(methods[:count])}\n\n@hookimpl{tail}" for count in range(len(blocks))]
 
 
-def wheel(folder, name, version="1.0", code=KEPLER, requires=(), plugin=True):
-    module = name.replace("-", "_")
-    info, path = f"{module}-{version}.dist-info", folder / f"{module}-{version}-py3-none-any.whl"
+def wheel(folder, name, version="1.0", code=KEPLER, requires=(), plugin=True, module=""):
+    stem = name.replace("-", "_")
+    module = module or stem
+    info, path = f"{stem}-{version}.dist-info", folder / f"{stem}-{version}-py3-none-any.whl"
     facts = [
         f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}",
         *(f"Requires-Dist: {each}" for each in requires),

@@ -22,6 +22,9 @@ class Finding(NamedTuple):
     passed: bool
     words: str
 
+    def __bool__(self) -> bool:
+        return self.passed
+
     def __str__(self) -> str:
         return f"{'ok  ' if self.passed else 'FAIL'}  {self.subject}: {self.words}"
 

@@ -1,6 +1,6 @@
 # For conda's constructor. build.py sets the variables, and puts the wheels, the icons and the licence beside this file.
 name: LocusLab
-version: "{{ environ['LOCUSLAB_VERSION'] }}"
+version: {{ environ['LOCUSLAB_VERSION'] }}
 company: LocusLab
 reverse_domain_identifier: org.locuslab
 channels:

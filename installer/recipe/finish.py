@@ -7,6 +7,7 @@ finish.py uninstall    and then the program. Studies, settings and plugins stay
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,19 @@ from pathlib import Path
 
 PREFIX = Path(sys.prefix)
 OWN = PREFIX / "share" / "locuslab"
+OWN_FILES = (
+    ".nonadmin",
+    "LICENSE.txt",
+    "THIRD-PARTY.txt",
+    "uninstall.sh",
+    "_conda",
+    "Menu/locuslab.*",
+    "conda-meta/*",
+    "share/locuslab/*",
+    "locuslab-cache/**/*",
+    "lib/**/__pycache__/*.pyc",
+    "lib/*/site-packages/PySide6/Qt/lib/libx*",
+)
 QT_NEEDS = (
     "xcb-cursor",
     "xcb-icccm",
@@ -94,14 +108,21 @@ def list_licences() -> None:
     (PREFIX / "THIRD-PARTY.txt").write_text("\n".join([head, *lines, ""]), "utf-8")
 
 
-def menu(action: str) -> None:
+def menu(action: str) -> list[Path]:
     from menuinst import api
 
     (PREFIX / ".nonadmin").touch()  # so that it never asks for root
     if sys.platform == "linux":
         mime_file().parent.mkdir(parents=True, exist_ok=True)
         Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").mkdir(parents=True, exist_ok=True)
-    getattr(api, action)(OWN / "menu.json", target_prefix=str(PREFIX), base_prefix=str(PREFIX))
+    return [*map(Path, getattr(api, action)(OWN / "menu.json", target_prefix=str(PREFIX), base_prefix=str(PREFIX)))]
+
+
+def pass_files_whole(entries: list[Path]) -> None:
+    """menuinst puts the file's name into a shell command, where a space or a quote in it would not stay text."""
+    program = re.sub(r'(["`$\\])', r"\\\1", str(PREFIX / "bin" / "locuslab")).replace("\\", "\\\\").replace("%", "%%")
+    for entry in (path for path in entries if path.suffix == ".desktop"):
+        entry.write_text(re.sub(r"(?m)^Exec=.*", lambda _: f'Exec="{program}" %f', entry.read_text("utf-8")), "utf-8")
 
 
 def install() -> None:
@@ -115,8 +136,7 @@ def install() -> None:
     (PREFIX / "locuslab-cache").mkdir(exist_ok=True)
     subprocess.run([sys.executable, "-I", "-c", "from locuslab import engine; engine.warm_up()"], check=True)
     list_licences()
-    menu("install")
-    (OWN / "installed.json").write_text(json.dumps(sorted(path.name for path in PREFIX.iterdir())))
+    pass_files_whole(menu("install"))
 
 
 def unregister() -> None:
@@ -129,24 +149,25 @@ def unregister() -> None:
         command_link().unlink()
 
 
-def delete(path: Path) -> None:
-    """All but studies, and the folders that hold those."""
-    if path.is_dir() and not path.is_symlink():
-        for each in list(path.iterdir()):
-            delete(each)
-        with suppress(OSError):
-            path.rmdir()
-    elif path.suffix != ".locus":
-        path.unlink(missing_ok=True)
+def installed_files() -> set[Path]:
+    """From conda's records and pip's, so that nothing of the user's is among them."""
+    records = [*(PREFIX / "conda-meta").glob("*.json")]
+    files = {PREFIX / name for record in records for name in json.loads(record.read_bytes())["files"]}
+    files |= {Path(str(file.locate())) for package in metadata.distributions() for file in package.files or ()}
+    files |= {path for pattern in OWN_FILES for path in PREFIX.glob(pattern)}
+    return {path for path in (Path(os.path.normpath(file)) for file in files) if path.is_relative_to(PREFIX)}
 
 
 def uninstall() -> None:
-    installed = json.loads((OWN / "installed.json").read_bytes())
+    files = installed_files()
     unregister()
-    for name in installed:
-        delete(PREFIX / name)
-    with suppress(OSError):
-        PREFIX.rmdir()
+    for path in files:
+        with suppress(OSError):
+            path.unlink()
+    folders = {folder for path in files for folder in (path, *path.parents) if folder.is_relative_to(PREFIX)}
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
     kept = f" Files of yours are still in {PREFIX}." if PREFIX.exists() else ""
     print(f"LocusLab is uninstalled. Your studies, settings and plugins are kept.{kept}")
 

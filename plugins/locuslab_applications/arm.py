@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from locuslab.plugin import (
+    LENGTH,
     Angle,
     Changes,
     Coordinate,
@@ -26,6 +27,7 @@ from locuslab.plugin import (
     Pin,
     Plot,
     Point,
+    Quantity,
     Scene,
     SpecialPoint,
     StudyError,
@@ -187,7 +189,8 @@ class Arm(CurveProblem):
             for k, at in enumerate(p.path)
         ]
         swept = [corner for branch in result.branches for at in [*branch][::8] for corner in self._corners(p, at)]
-        return Scene(items, flat, extent=np.array([(0, 0, 0), *swept]))
+        axes = [Quantity.of(axis, axis, LENGTH).heading(result.length_unit) for axis in "xyz"]
+        return Scene(items, flat, axes, extent=np.array([(0, 0, 0), *swept]))
 
     def _corners(self, p: Values, point: Point) -> Floats:
         return np.array(forward(p.links, [point[name] for name in _joints(p)])[0], float)

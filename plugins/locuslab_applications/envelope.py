@@ -49,12 +49,12 @@ def _in_body(p: Values, x: Any, y: Any, t: Any) -> Any:
     return p.shape(across * np.cos(angle) + up * np.sin(angle), up * np.cos(angle) - across * np.sin(angle))
 
 
-@lru_cache(maxsize=8)
-def _outlines(p: Values) -> list[Floats]:
+@lru_cache(maxsize=16)
+def _outlines(p: Values, reach: float = 1.0) -> list[Floats]:
     """In the shape's own frame, roughly: they are only drawn, and seed the envelope."""
     from skimage.measure import find_contours
 
-    ticks = np.linspace(-p.extent, p.extent, _GRID) * 1.0001
+    ticks = np.linspace(-p.extent, p.extent, _GRID) * 1.0001 * reach
     values = np.broadcast_to(p.shape(*np.meshgrid(ticks, ticks + 1e-9, indexing="ij")), (_GRID, _GRID))
     return [np.interp(line, np.arange(_GRID), ticks) for line in find_contours(values, 0)]
 
@@ -118,12 +118,25 @@ class Envelope(CurveProblem):
         return {"clearance": nearest and {"least": float(nearest["clearance"]), "at": nearest.values}}
 
     def remarks(self, result: CurveResult) -> list[str]:
-        p, times = result.settings, _times(result.settings, 2001)
+        """Each way in which the envelope's clearance is not the shape's."""
+        p, times, remarks = result.settings, _times(result.settings, 2001), []
+        loops = [line for reach in (2, 8, 32) for line in _outlines(p, reach) if np.array_equal(line[0], line[-1])]
+        if (widest := max((np.abs(line).max() for line in loops), default=0)) > 1.04 * p.extent:
+            remarks.append(
+                f"The shape reaches about {widest:.2g} from its origin, so a part is left out: raise the extent."
+            )
+        nearest = self._nearest(result)
+        for t in () if p.cyclic else p.t:
+            gap = min((np.hypot(*(line - p.obstacle).T).min() for line in _placed(p, t)), default=np.inf) - p.radius
+            if gap < (nearest["clearance"] if nearest else np.inf) - 1e-3 * p.extent:
+                remarks.append(
+                    f"At t = {t:.4g} the shape is nearer than its envelope: the clearance is about {gap:.2g}."
+                )
         values = _in_body(p, p.obstacle[0], p.obstacle[1], times) + 0 * times
         near = np.hypot(p.obstacle[0] - p.x(times), p.obstacle[1] - p.y(times)) + 0 * times <= 2**0.5 * p.extent
         if (near[1:] & (values[1:] * values[:-1] <= 0)).any():
-            return ["The shape passes over the obstacle's centre, so it hits the obstacle whatever the clearance."]
-        return []
+            remarks.append("The shape passes over the obstacle's centre, so it hits it whatever the clearance.")
+        return remarks
 
     def summary(self, result: CurveResult) -> str:
         nearest, found = self._nearest(result), super().summary(result)

@@ -22,6 +22,7 @@ from locuslab.plugin import (
     Handle,
     Item,
     Link,
+    Marker,
     MarkerShape,
     Number,
     Plot,
@@ -32,6 +33,7 @@ from locuslab.plugin import (
     Tone,
     Values,
     Variable,
+    markers,
 )
 
 GRAVITY = 9.80665
@@ -172,6 +174,13 @@ class Trim(CurveProblem):
         }
         return names.get(special.variable) or super().name_special(special)
 
+    def remarks(self, result: CurveResult) -> list[str]:
+        if result.settings.vary == "speed" and not any(each.variable == "speed" for each in result.special_points):
+            return [
+                "There is no trim at the least speed: it needs a thrust below zero, or too much thrust or elevator."
+            ]
+        return []
+
     def summary(self, result: CurveResult) -> str:
         slowest = [each.point["speed"] for each in result.special_points if each.variable == "speed"]
         found = super().summary(result) if result.solved else self.nothing(result, "trim")
@@ -190,9 +199,27 @@ class Trim(CurveProblem):
         varied, other = self.watch(result.settings, result.variables)
         return [Plot(varied, (name,)) for name in (other, "attack", "elevator")]
 
+    def _velocity(self, point: Point, p: Values) -> Floats:
+        """As it is drawn, ahead of the nose."""
+        speed, climb, _ = self._state(point, p)
+        return (2.4 + 1.5 * speed / self._level_speed(p)) * np.array([math.cos(climb), math.sin(climb)])
+
+    def _held(self, p: Values, climb: float) -> Handle:
+        path, scale = np.array([math.cos(climb), math.sin(climb)]), 4 / (p.mass * GRAVITY)
+
+        def hold(start: Floats, now: Floats) -> Changes:
+            if p.vary == "speed":
+                return {"climb": math.degrees(math.atan2(now[1], now[0]))}
+            return {HELD[p.vary]: p[HELD[p.vary]] + (now - start)[:2] @ path * (1 / scale if p.vary == "climb" else 8)}
+
+        track = Around((0, 0, 0), (0, 0, 1)) if p.vary == "speed" else Along(path)
+        return Handle("held", 6.5 * path, hold, f"Change the {HELD[p.vary]}", track, typed=HELD[p.vary])
+
     def scene(self, result: CurveResult) -> Scene:
-        horizon = Curve([(-7, 0), (7, 0)], Tone.GUIDE, 1.0, dashed=True)
-        return Scene([horizon] if result.solved else [], True, ("x (m)", "z (m)"), extent=[(-7, -4.5), (7, 4.5)])
+        items: list[Item] = [Curve([(-7, 0), (7, 0)], Tone.GUIDE, 1.0, dashed=True)]
+        items += markers(result, lambda point: self._velocity(point, result.settings), self.name_special)
+        idle = [self._held(result.settings, math.radians(result.settings.climb))]
+        return Scene(items, True, ("x (m)", "z (m)"), extent=[(-7, -4.5), (7, 4.5)], idle=idle)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         p = result.settings
@@ -209,11 +236,6 @@ class Trim(CurveProblem):
             "Weight": (np.array([0, -p.mass * GRAVITY]), Tone.INK),
         }
 
-        def hold(start: Floats, now: Floats) -> Changes:
-            if p.vary == "speed":
-                return {"climb": math.degrees(math.atan2(now[1], now[0]))}
-            return {HELD[p.vary]: p[HELD[p.vary]] + (now - start)[:2] @ path * (1 / scale if p.vary == "climb" else 8)}
-
         def pitch(start: Floats, now: Floats) -> Drive:
             return Drive("attack", math.atan2(now[1], now[0]) - climb)
 
@@ -224,19 +246,13 @@ class Trim(CurveProblem):
         return [
             Link(body),
             Link([hinge, hinge - 0.9 * np.array([math.cos(tail), math.sin(tail)])], Tone.SECOND, -1),
-            Curve(np.outer([-6.5, 6.5], path), point.branch, 1.0, legend=f"Flight path, {speed:.1f} m/s"),
+            Curve(np.outer([-6.5, 6.5], path), point.branch, 1.0, legend="Flight path"),
+            Marker(self._velocity(point, p), "ring", point.branch, f"Speed {speed:.1f} m/s"),
             *(
                 Arrow((0, 0), scale * force, tone, f"{name} {np.hypot(*force):.0f} N")
                 for name, (force, tone) in forces.items()
             ),
-            Handle(
-                "held",
-                6.5 * path,
-                hold,
-                f"Change the {HELD[p.vary]}",
-                about if p.vary == "speed" else Along(path),
-                typed=HELD[p.vary],
-            ),
+            self._held(p, climb),
             Handle("nose", body[0], pitch, "Change the angle of attack", about, colour=Tone.DRIVEN),
             Handle(
                 "centre", (0, 0), balance, "Move the centre of gravity", Along(nose), colour=Tone.SECOND, typed="margin"

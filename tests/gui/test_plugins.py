@@ -261,7 +261,13 @@ def start(*arguments):
 
 
 @pytest.mark.parametrize(
-    "code", ["import os; os._exit(9)", with_residual("__import__('os')._exit(9)")], ids=["import", "residual"]
+    "code",
+    [
+        "import os; os._exit(9)",
+        with_residual("__import__('os')._exit(9)"),
+        KEPLER.replace("    def seeds", "    def check(self, p):\n        __import__('os')._exit(9)\n\n    def seeds"),
+    ],
+    ids=["import", "residual", "reading"],
 )
 def test_after_a_plugin_kills_the_start_the_next_one_offers_to_go_on_without_it(plugin_folder, tmp_path, code):
     (plugin_folder / "killer.py").write_text(code)

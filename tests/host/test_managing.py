@@ -71,6 +71,8 @@ def test_a_package_comes_with_its_own_dependencies_alone_and_is_updated_disabled
     assert "Installed orbits 2.0" in plugins("update", "orbits") and Study.new("kepler").settings.eccentricity == 0.25
     plugins("disable", "locuslab_orbits")
     assert plugins("list").splitlines()[-3].split() == ["orbits", "2.0", "disabled", "kepler", "locuslab-orbits"]
+    plugins("update", "orbits")
+    assert registry().plugin("orbits").state == "disabled"
     plugins("enable", "orbits")
     assert "kepler" in registry().problems
     plugins("remove", "orbits")
@@ -141,6 +143,17 @@ def test_notes_that_cannot_be_read_count_as_none(plugins, home):
             0,
         ),
         ('[{"mean": 0, "eccentric": 0}]', "[]", "FAIL  a new kepler: has seeds that reach a branch? No", 1),
+        (
+            "    def seeds",
+            "    def scene_at(self, result, point):\n"
+            "        return [__import__('locuslab').plugin.Marker((0, 0), colour='red')]\n\n    def seeds",
+            "colour must be a Tone",
+            1,
+        ),
+        ('"kepler"\n', '"kepler"\n    title = "Kepler",\n', "a title in 'kepler' must be text", 1),
+        ('"kepler"\n', '"kepler"\n    actions = None\n', "must be a list of Action", 1),
+        ("[Kepler()]", "[Kepler]", "where an instance is needed", 1),
+        ("import numpy as np", "class Odd(Exception):\n    __str__ = None\nraise Odd()", "Odd (kepler.py, line 4)", 1),
         ("np.sin", "np.sine", "AttributeError", 1),
         (
             "    def seeds",
@@ -153,3 +166,51 @@ def test_notes_that_cannot_be_read_count_as_none(plugins, home):
 def test_check_says_what_is_wrong_and_why_a_residual_is_slow(plugins, tmp_path, old, new, words, status):
     (tmp_path / "kepler.py").write_text(KEPLER.replace(old, new))
     assert words in plugins("check", "kepler.py", status=status)
+
+
+def test_a_project_builds_in_pips_isolated_environment(plugins, tmp_path, monkeypatch):
+    monkeypatch.delenv("PIP_NO_BUILD_ISOLATION")
+    made = wheel(project := tmp_path / "project", "locuslab-kepler")
+    (project / "pyproject.toml").write_text(
+        '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]'
+    )
+    (project / "own.py").write_text(
+        f"import shutil\ndef build_wheel(to, *_):\n    shutil.copy({made.name!r}, to)\n    return {made.name!r}\n"
+    )
+    assert "Installed kepler 1.0" in plugins("install", project)
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_folder_that_the_user_put_among_the_plugins_is_never_deleted(plugins, index, plugin_folder, replaced):
+    (plugin_folder / "kepler").mkdir()
+    (plugin_folder / "kepler" / "work.py").write_text("the only copy")
+    plugins("install", wheel(index, "locuslab-kepler")) if replaced else plugins("remove", "kepler")
+    assert (store.removed() / "kepler" / "work.py").read_text() == "the only copy"
+
+
+def test_plugins_agree_on_their_packages_but_one_may_outgrow_its_own(plugins, index):
+    for version in ("1.0", "2.0", "3.0"):
+        wheel(index, "helper", version, "", plugin=False)
+    plugins("install", wheel(index, "locuslab-kepler", "1.0", requires=["helper==1.0"]))
+    plugins("install", wheel(index, "locuslab-kepler", "2.0", requires=["helper==2.0"]))
+    other = KEPLER.replace('"kepler"', '"other"')
+    assert "another version" in plugins("install", wheel(index, "other", code=other, requires=["helper>2"]), status=1)
+    plugins("install", wheel(index, "other", code=other, requires=["helper"]))
+    assert (store.folder() / "other" / "helper-2.0.dist-info").exists()
+
+
+def test_two_plugins_cannot_share_a_modules_name(plugins, index):
+    plugins("install", wheel(index, "first", module="mine"))
+    second = wheel(index, "second", code=KEPLER.replace('"kepler"', '"other"'), module="mine")
+    assert "both have a module named 'mine'" in plugins("install", second, status=1)
+
+
+def test_a_backup_copy_does_not_displace_its_original_and_a_damaged_plugin_spoils_no_other(
+    plugins, index, plugin_folder
+):
+    plugins("install", wheel(index, "other", code=KEPLER.replace('"kepler"', '"other"')))
+    next(plugin_folder.rglob("entry_points.txt")).write_text("[locuslab]\nnonsense")
+    for name in ("kepler.py", "kepler copy.py"):
+        (plugin_folder / name).write_text(KEPLER)
+    plugins("list")
+    assert registry().failures.keys() == {"kepler-copy", "other"}

@@ -82,6 +82,17 @@ def test_an_obstacle_that_is_swept_over_is_not_called_clear():
     assert "hits the obstacle" in solve(load("cutter").replace({"obstacle": [30, 0], "radius": 1})).warnings[0]
 
 
+@pytest.mark.parametrize(
+    "settings, words",
+    [
+        ({"shape": "x^2/4 + y^2/0.25 = 1", "obstacle": [5.2, 0]}, "reaches about 2 from its origin"),
+        ({"x": "t", "y": "0", "t": [0, 3], "cyclic": False, "obstacle": [4, 0], "radius": 0.6}, "about -0.1"),
+    ],
+)
+def test_a_clearance_that_is_not_the_shapes_comes_with_a_warning(settings, words):
+    assert words in " ".join(locuslab.solve(Study.new("envelope").replace(settings)).warnings)
+
+
 def test_a_planar_arm_turns_back_onto_its_other_elbow_at_full_stretch():
     [branch] = solve(load("two-link-arm"), search=False).branches
     [fold] = branch.folds("s")

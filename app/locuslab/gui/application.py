@@ -11,9 +11,11 @@ from types import TracebackType
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from locuslab.errors import PluginError, StudyError
 from locuslab.host import crashes, managing, registry
 from locuslab.host.faults import stranger_of
 from locuslab.host.registry import CRASHED
+from locuslab.plugin import Problem
 
 from .files import first_document, open_document
 from .lane import THREAD_NAME
@@ -26,7 +28,7 @@ _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 
 def prepare(application: QApplication) -> None:
     application.setApplicationName("LocusLab")
-    application.setDesktopFileName("locuslab")
+    application.setDesktopFileName("locuslab_locuslab")  # as the installer names it
     application.setStyle("Fusion")  # the one style that takes a palette on every platform
 
 
@@ -52,15 +54,26 @@ def run(source: str | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     preferences = Preferences()
     _ask_about_crashes()
-    document, trouble = (open_document(source), "") if source else first_document(preferences)
-    # Opening the study runs its plugin, which could otherwise end every start.
-    watches = [crashes.Watch(source) for source in filter(None, map(stranger_of, document.study.problems))]
-    window = Window(document, preferences)
+    watches = []
+
+    def watch(problem: Problem) -> None:
+        """Opening the study runs its plugin, which could otherwise end every start."""
+        if plugin := stranger_of(problem):
+            watches.append(crashes.Watch(plugin))
 
     def end_watches() -> None:
-        for watch in watches:
-            watch.end()
+        for each in watches:
+            each.end()
 
+    registry().on_use = watch
+    try:
+        document, trouble = (open_document(source), "") if source else first_document(preferences)
+    except (StudyError, PluginError):
+        end_watches()
+        raise
+    finally:
+        registry().on_use = None
+    window = Window(document, preferences)
     window.session.solver.finished.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
 
     def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

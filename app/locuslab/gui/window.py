@@ -127,9 +127,7 @@ class Window(QMainWindow):
                 session.end_drag()
                 session.document.reread()
             except (StudyError, PluginError) as error:
-                news.append(
-                    f"The open study goes on with its plugin as that was, since {getattr(error, 'cause', error)}."
-                )
+                news.append(f"The open study goes on with its plugin as that was, since it does not read now: {error}")
             else:
                 session.open(session.document)
         self.commands.fill_own()

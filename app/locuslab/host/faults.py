@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 from weakref import WeakKeyDictionary
@@ -43,7 +43,9 @@ def _last_stranger(error: BaseException) -> tuple[Source, str] | None:
 
 
 def describe(error: BaseException) -> str:
-    words = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    words = type(error).__name__
+    with suppress(Exception):  # its own __str__ may be at fault too
+        words += f": {error}" if str(error) else ""
     if isinstance(error, SystemExit):
         words = f"SystemExit: it called sys.exit({'' if error.code is None else repr(error.code)})"
     found = _last_stranger(error)

@@ -24,6 +24,7 @@ from .children import Log
 from .sources import app_path
 
 _LAYER = "locuslab-layer.pth"
+_NATIVE = "lib-dynload", "DLLs"
 
 
 def versions(path: Iterable[str]) -> dict[str, str]:
@@ -37,13 +38,20 @@ def versions(path: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def _packages_path() -> list[str]:
+    """Without the standard library: pip's build isolation takes away whatever a .pth file adds."""
+    own = {Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)}
+    places = (Path(each) for each in app_path())
+    return [str(each) for each in places if each not in own and each.suffix != ".zip" and each.name not in _NATIVE]
+
+
 def fetch(spec: str, work: Path, pinned: dict[str, str], log: Log, control: Control) -> tuple[Path, str]:
     """Gives the folder of the new packages, and the name of the one that was asked for. Raises `PluginError`."""
     root, own = work / "environment", versions(app_path())
-    venv.EnvBuilder(symlinks=os.name != "nt").create(root)
+    venv.EnvBuilder(clear=True, symlinks=os.name != "nt").create(root)
     paths = sysconfig.get_paths("venv", {"base": str(root), "platbase": str(root)})
     packages, python = Path(paths["purelib"]), Path(paths["scripts"]) / ("python.exe" if os.name == "nt" else "python")
-    (packages / _LAYER).write_text(f"import sys; sys.path.extend({app_path()!a})\n")
+    (packages / _LAYER).write_text(f"import sys; sys.path.extend({_packages_path()!a})\n")
     (work / "constraints.txt").write_text("".join(f"{name}=={version}\n" for name, version in (pinned | own).items()))
     options = [
         "--no-input",

@@ -1,22 +1,21 @@
 """Install, update, enable, disable and remove plugins. None of these loads one: reload the registry afterwards."""
 
 import json
-import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from locuslab.engine import Control
-from locuslab.errors import PluginError, StudyError, excerpt
-from locuslab.writing import write_atomically
+from locuslab.errors import PluginError, StudyError
 
 from . import children, crashes, store
 from .children import Log
 from .registry import Plugin, registry
-from .sources import BUNDLED, INSTALLED, is_native, name_of
+from .sources import BUNDLED, INSTALLED, is_native, name_of, of_packages, sources
+from .specs import read_spec
 
 TRUST = (
     "A plugin is a program that runs with your rights: it can read and change your files. "
@@ -24,38 +23,6 @@ TRUST = (
 )
 
 _LONGEST_LOAD = 120  # seconds
-_GIT = re.compile(
-    r"(ssh|git)://|\w+://.*\.git/?([@#].*)?$|https://(github\.com|gitlab\.com|codeberg\.org)/[^/]+/[^/.]+/?$"
-)
-
-
-def _spec_of(text: str) -> str:
-    """As pip takes it, and with a whole path, so that it still means the same for an update."""
-    from packaging.requirements import InvalidRequirement, Requirement
-
-    text = text.strip().strip("\"'")
-    path = Path(text).expanduser() if not text.startswith("~") or text.startswith("~/") else Path(text)
-    if text and len(text) < 1000 and "\0" not in text and "://" not in text and _exists(path):
-        if path.is_dir() and not any((path / name).is_file() for name in ("pyproject.toml", "setup.py")):
-            raise StudyError("this folder has no pyproject.toml, so it is not a package", file=text)
-        return str(path.resolve())
-    if found := re.fullmatch(r"(\w+@[\w.-]+):(?!//)(.+)", text):
-        return f"git+ssh://{found[1]}/{found[2]}"
-    if re.match(r"\w[\w+]*://", text):
-        return f"git+{text}" if _GIT.match(text) else text
-    if re.search(r"[/\\]|\.(py|whl|zip|tar\.gz)$", text) and " @ " not in text:
-        raise StudyError("no such file or folder", file=text)
-    try:
-        return str(Requirement(text))
-    except InvalidRequirement:
-        raise StudyError(f"{excerpt(text)} is no folder, wheel, .py file, git URL or package name") from None
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 @contextmanager
@@ -75,40 +42,55 @@ def _workshop() -> Iterator[Path]:
             yield Path(work).absolute()
 
 
-def install(text: str, log: Log, control: Control, replacing: str = "") -> str:
-    """Gives the plugin's name. It replaces one of that name. Unless it returns, nothing has changed.
+def install(text: str, log: Log, control: Control) -> str:
+    """Gives the plugin's name. It replaces one of that name, and enables it. Unless it returns, nothing has changed.
 
     Raises `StudyError` if the text names nothing, and otherwise `PluginError`, `OSError` or `Cancelled`.
     """
-    spec = _spec_of(text)
+    return _install(read_spec(text), log, control, disabled=None, types=None)
+
+
+def _install(spec: str, log: Log, control: Control, **notes: None) -> str:
     with _workshop() as work:
         if spec.lower().endswith(".py") and Path(spec).is_file():
             name, staged = name_of(Path(spec).stem), work / Path(spec).name
             shutil.copyfile(spec, staged)
             place = store.folder() / f"{name}.py"
         else:
-            from . import layer
-
-            others = [each.source for each in registry().plugins if each.source.origin == INSTALLED]
-            pinned = layer.versions(str(each.place) for each in others if each.name != replacing)
-            pinned = {
-                key: version for key, version in pinned.items() if name_of(key) not in {each.name for each in others}
-            }
-            staged, distribution = layer.fetch(spec, work, pinned, log, control)
-            name = name_of(distribution)
+            staged, name = _fetch(spec, work, log, control)
             place = store.folder() / name
-        former = [plugin.source for plugin in registry().plugins if plugin.name == name]
-        if not all(source.place for source in former) or place == store.removed() or not name[:1].isalnum():
+        former = [source for source in sources() if source.name == name]
+        if not name[:1].isalnum():
+            raise PluginError(f"A plugin's name must begin with a letter or a digit, and '{staged.name}' does not.")
+        if not all(source.place for source in former) or place == store.removed():
             raise PluginError(f"The name '{name}' is taken by a part of LocusLab, or cannot be a plugin's.")
         _try(staged, name, work / "answer.json", log, control)
         control.check()
-        store.note(name, spec=spec, disabled=None, types=None)
-        for source in former:
-            crashes.forgive(source)
-            if source.place and source.place.exists() and not (source.place == place and staged.is_dir()):
-                store.take_out(source.place)
-        store.put(staged, place) if staged.is_dir() else write_atomically(place, staged.read_bytes())
+        store.put(staged, place)
+        with suppress(OSError):  # it is installed, and at worst cannot be updated
+            store.note(name, spec=spec, **notes)
+            for source in former:
+                crashes.forgive(source)
+                if source.place and source.place.exists() and not source.place.samefile(place):
+                    store.take_out(source.place)
     return name
+
+
+def _fetch(spec: str, work: Path, log: Log, control: Control) -> tuple[Path, str]:
+    """All plugins share one path, so they must agree on every package. Only a first try tells which one this replaces."""
+    from . import layer
+
+    staged, distribution = layer.fetch(spec, work, {}, log, control)
+    name = name_of(distribution)
+    others = [each for each in sources() if each.origin == INSTALLED and each.name != name]
+    pinned = layer.versions(str(each.place) for each in others)
+    if any(pinned.get(key, version) != version for key, version in layer.versions([str(staged)]).items()):
+        log("Trying again, with the versions that other plugins use…")
+        staged, _ = layer.fetch(spec, work, pinned, log, control)
+    for other in others:
+        for root in sorted({*other.roots} & {*of_packages(staged, name).roots}):
+            raise PluginError(f"'{name}' and the plugin '{other.name}' both have a module named '{root}'.")
+    return staged, name
 
 
 def _try(staged: Path, name: str, answer: Path, log: Log, control: Control) -> None:
@@ -138,7 +120,7 @@ def spec_of(plugin: Plugin) -> str:
 def update(plugin: Plugin, log: Log, control: Control) -> str:
     if not (spec := spec_of(plugin)):
         raise StudyError(f"'{plugin.name}' was not installed by LocusLab, so there is nowhere to update it from")
-    return install(spec, log, control, plugin.name)
+    return _install(read_spec(spec), log, control)
 
 
 def needs_restart(plugin: Plugin) -> bool:
@@ -158,7 +140,7 @@ def set_enabled(plugin: Plugin, enabled: bool) -> None:
 
 
 def remove(plugin: Plugin) -> Path | None:
-    """Gives where a single file is kept. Raises `StudyError` or `OSError`."""
+    """Gives where it is kept, if it is. Raises `StudyError` or `OSError`."""
     if plugin.source.place is None:
         how = (
             "is a part of LocusLab"

@@ -1,6 +1,6 @@
 """Every plugin that was found, and the problem types and examples of those that load."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import pluggy
 
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import API_VERSION, Problem, Setting, hooks
+from locuslab.plugin import API_VERSION, Action, Command, Exporter, Problem, Setting, Tool, hooks
 
 from . import crashes, faults, store
 from .sources import BUNDLED, Source, name_of, sources
@@ -17,6 +17,8 @@ from .sources import BUNDLED, Source, name_of, sources
 RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
 ACTIVE, DISABLED, FAILED, CRASHED = "active", "disabled", "failed", "crashed"
 
+_LISTS = {"templates": str, "tools": Tool, "actions": Action, "commands": Command, "exporters": Exporter}
+_WORDS = "name", "title", "label", "hint", "help", "section", "icon"
 _CRASH = "LocusLab ended while this plugin was starting, so it has been left out."
 
 
@@ -50,6 +52,8 @@ class Registry:
     def __init__(self) -> None:
         self.plugins: list[Plugin] = []
         self.problems: dict[str, Problem] = {}
+        self.on_use: Callable[[Problem], None] | None = None
+        """Told of a problem type before a study runs any of its code."""
 
     @property
     def examples(self) -> list[Path]:
@@ -102,8 +106,13 @@ class Registry:
         return Plugin(source, ACTIVE, "", version, problems, examples)
 
     def _check(self, problem: object, earlier: Sequence[Problem]) -> None:
-        if not isinstance(problem, Problem) or not problem.name or problem.name != problem.name.strip().lower():
+        if isinstance(problem, type):
+            raise TypeError(
+                f"it offers the class {problem.__name__}, where an instance is needed: {problem.__name__}()"
+            )
+        if not isinstance(problem, Problem) or not problem.name or problem.name != str(problem.name).strip().lower():
             raise TypeError(f"{problem!r} is not an instance of a Problem with a lower-case name")
+        _check_declarations(problem)
         if problem.name in (*self.problems, *(each.name for each in earlier)):
             owner = next((f" by the plugin '{each.name}'" for each in self.plugins if problem.name in each.types), "")
             raise ValueError(f"the problem type '{problem.name}' is already taken{owner}")
@@ -125,10 +134,8 @@ class Registry:
                 self._keep([*self.plugins, Plugin(source, CRASHED, _CRASH, source.version)])
             else:
                 watch = crashes.Watch(source)
-                try:
-                    self.add(source)
-                finally:
-                    watch.end()
+                self.add(source)
+                watch.end()
         order = [*map(_identity, found)]
         self._keep(sorted(self.plugins, key=lambda plugin: order.index(_identity(plugin.source))))
 
@@ -142,6 +149,8 @@ class Registry:
     def problem(self, name: str, plugin: object = None) -> Problem:
         """Raises `StudyError` if no plugin offers the type. A study may say which `plugin` did."""
         if problem := self.problems.get(wanted := name.strip().lower()):
+            if self.on_use:
+                self.on_use(problem)
             return problem
         named = name_of(plugin) if isinstance(plugin, str) else wanted
         for each in (each for each in self.plugins if each.name == named or wanted in each.types):
@@ -160,6 +169,19 @@ def _identity(source: Source) -> tuple[Any, ...]:
 
 def _is_disabled(source: Source) -> bool:
     return source.origin != BUNDLED and store.notes(source.name).get("disabled") is True
+
+
+def _check_declarations(problem: Problem) -> None:
+    """The menus read these outside any guard."""
+    declared: list[object] = [problem]
+    for key, kind in _LISTS.items():
+        listed = getattr(problem, key)
+        if not isinstance(listed, list | tuple) or not all(isinstance(each, kind) for each in listed):
+            raise TypeError(f"the {key} of '{problem.name}' must be a list of {kind.__name__}, not {excerpt(listed)}")
+        declared += [each for each in listed if kind is not str]
+    for each in (*declared, *problem.settings.values()):
+        for key in (key for key in _WORDS if not isinstance(getattr(each, key, ""), str)):
+            raise TypeError(f"a {key} in '{problem.name}' must be text, not {excerpt(getattr(each, key))}")
 
 
 def _check_version(version: object) -> None:

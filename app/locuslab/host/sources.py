@@ -57,7 +57,8 @@ def sources() -> list[Source]:
 
 def _listed(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")) and wanted(path))
+        found = (path for path in folder.iterdir() if not path.name.startswith((".", "_")) and wanted(path))
+        return sorted(found, key=lambda path: path.stem)  # an original comes before its copies
     except OSError:
         return []
 
@@ -69,11 +70,14 @@ def app_path() -> list[str]:
 
 
 def _entries(distribution: metadata.Distribution) -> list[metadata.EntryPoint]:
-    return [*distribution.entry_points.select(group=PROJECT)]
+    try:
+        return [*distribution.entry_points.select(group=PROJECT)]
+    except (OSError, ValueError, TypeError):  # its list is damaged
+        return []
 
 
 def _roots(entries: Iterable[metadata.EntryPoint]) -> list[str]:
-    return [entry.module.partition(".")[0] for entry in entries]
+    return [re.split(r"[.:\s]", entry.value.strip())[0] for entry in entries]
 
 
 def _in_environment() -> Iterator[Source]:

@@ -11,6 +11,7 @@ from locuslab import folders
 from locuslab.writing import write_atomically
 
 _OLD = ".old-"
+_OURS = ".installed"  # in a folder that LocusLab made, and so may delete
 
 
 def folder() -> Path:
@@ -19,7 +20,7 @@ def folder() -> Path:
 
 
 def removed() -> Path:
-    """Where a single file goes when it is removed or replaced, since it may be its author's only copy."""
+    """Where a file, or a folder of the user's own, goes when it is removed or replaced, since it may be its author's only copy."""
     return folder() / "removed"
 
 
@@ -49,11 +50,19 @@ def note(name: str, **changes: Any) -> None:
 
 
 def put(staged: Path, place: Path) -> None:
-    """Move a folder into place, where another may be. Raises `OSError`, and then that one is still there."""
-    old = place.with_name(_OLD + place.name)
-    shutil.rmtree(old, ignore_errors=True)
+    """Move a folder or a file into place, where another may be. Raises `OSError`, and then that one is still there."""
+    if staged.is_dir():
+        (staged / _OURS).touch()
+    if place.exists() and not (place / _OURS).exists():
+        kept = _keep(place)
+        try:
+            staged.rename(place)
+        except OSError:
+            kept.rename(place)
+            raise
+        return
     if place.exists():
-        place.rename(old)
+        place.rename(place.with_name(_OLD + place.name))
     try:
         staged.rename(place)
     finally:
@@ -65,16 +74,23 @@ def finish_swaps() -> None:
     with suppress(OSError):
         for old in folder().glob(f"{_OLD}*"):
             place = old.with_name(old.name.removeprefix(_OLD))
-            shutil.rmtree(old, ignore_errors=True) if place.exists() else old.rename(place)
+            _delete(old) if place.exists() else old.rename(place)
 
 
 def take_out(place: Path) -> Path | None:
-    """Gives where a single file is kept. A folder goes in one step, so that no half of it is left. Raises `OSError`."""
-    if place.is_dir() and not place.is_symlink():
-        doomed = place.with_name(f".work-{secrets.token_hex(4)}")
-        place.rename(doomed)
-        shutil.rmtree(doomed, ignore_errors=True)
-        return None
+    """Only a folder that was installed is deleted. Gives where anything else is kept. Raises `OSError`."""
+    if place.is_symlink() or not (place / _OURS).exists():
+        return _keep(place)
+    _delete(place)
+    return None
+
+
+def _delete(place: Path) -> None:
+    """It goes in one step, so that no half of it is left."""
+    shutil.rmtree(place.rename(place.with_name(f".work-{secrets.token_hex(4)}")), ignore_errors=True)
+
+
+def _keep(place: Path) -> Path:
     removed().mkdir(exist_ok=True)
     names = (f"{place.stem}{f'-{number}' * (number > 1)}{place.suffix}" for number in range(1, 10**6))
     return place.rename(next(removed() / name for name in names if not (removed() / name).exists()))

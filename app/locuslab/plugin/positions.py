@@ -1,12 +1,14 @@
 """The positions of a scene's items, as arrays."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from locuslab.engine import Floats
 
+from .colours import Tone
 from .scene import Arrow, Curve, Item, Link, Patch, Region, Slot, Surface
 
 
@@ -26,7 +28,9 @@ def check(items: Sequence[Item]) -> Sequence[Item]:
     """Raise now, while the plugin can be named, what would otherwise fail in the middle of painting."""
     for item in items:
         if not isinstance(item, Item):
-            raise TypeError(f"{item!r} is not an item of a scene")
+            raise TypeError(f"a {type(item).__name__} is not an item of a scene")
+        if not isinstance(colour := getattr(item, "colour", 0), Tone | Integral):
+            raise TypeError(f"a {type(item).__name__}'s colour must be a Tone or a branch's index, not {colour!r}")
         if isinstance(item, Patch):
             spatial(np.vstack([np.asarray(each) for each in item.polygons] or [np.zeros(2)]))
         elif not isinstance(item, Surface):

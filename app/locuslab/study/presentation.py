@@ -107,7 +107,8 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             raise KeyError(f"a plot names '{name}', which is no quantity")
         plotted = {name for plot in plots for name in (plot.x, *plot.y)}
         series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
-        scene = problem.scene(result)
+        if not isinstance(scene := problem.scene(result), Scene):
+            raise TypeError(f"scene() must give a Scene, not a {type(scene).__name__}")
         figures, canvases = problem.figures(result), problem.canvases(result)
         check([*scene.items, *scene.idle, *(item for canvas in canvases for item in canvas.scene.items)])
         for title, each in ((figure.title, each) for figure in figures for each in figure.series):

@@ -1,6 +1,7 @@
 """Turn the drag of a handle into edits."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,8 @@ def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
             if isinstance(outcome, Drive):
                 session.drive(outcome)
                 return _driven(session, outcome)
+            if not isinstance(outcome, Mapping):
+                raise TypeError(f"the drag of the handle '{grab.handle.name}' must give changes or a Drive")
             settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
             changes = {path: _tidy(setting, outcome[path], grain) for path, setting in settings.items()}
         session.edit(outcome if exact else changes)
