@@ -27,7 +27,7 @@ def test_the_bundled_plugins_load_by_their_entry_points():
         (lambda: __import__("no_such_module"), "ModuleNotFoundError"),
         (lambda: sys.exit(1), "SystemExit"),
         (plugin(Kepler()), "already taken by the plugin 'good'"),
-        (plugin(Kepler), "not an instance"),
+        (plugin(Kepler), "an instance is needed"),
         (plugin(hook="locuslab_problem_typos"), "unknown hook"),
     ],
 )

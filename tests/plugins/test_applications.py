@@ -79,7 +79,7 @@ def test_a_sliding_ladder_leaves_an_astroid_cusps_and_all():
 
 
 def test_an_obstacle_that_is_swept_over_is_not_called_clear():
-    assert "hits the obstacle" in solve(load("cutter").replace({"obstacle": [30, 0], "radius": 1})).warnings[0]
+    assert "passes over the obstacle" in solve(load("cutter").replace({"obstacle": [30, 0], "radius": 1})).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_an_obstacle_that_is_swept_over_is_not_called_clear():
     ],
 )
 def test_a_clearance_that_is_not_the_shapes_comes_with_a_warning(settings, words):
-    assert words in " ".join(locuslab.solve(Study.new("envelope").replace(settings)).warnings)
+    assert words in " ".join(solve(study_of(type="envelope", **settings)).warnings)
 
 
 def test_a_planar_arm_turns_back_onto_its_other_elbow_at_full_stretch():

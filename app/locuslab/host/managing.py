@@ -77,7 +77,7 @@ def _install(spec: str, log: Log, control: Control, **notes: None) -> str:
 
 
 def _fetch(spec: str, work: Path, log: Log, control: Control) -> tuple[Path, str]:
-    """All plugins share one path, so they must agree on every package. Only a first try tells which one this replaces."""
+    """All plugins share one path, so they must agree on every package. Only a first try tells its name."""
     from . import layer
 
     staged, distribution = layer.fetch(spec, work, {}, log, control)

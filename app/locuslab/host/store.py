@@ -20,7 +20,7 @@ def folder() -> Path:
 
 
 def removed() -> Path:
-    """Where a file, or a folder of the user's own, goes when it is removed or replaced, since it may be its author's only copy."""
+    """Where a file, or a folder of the user's own, goes when it is removed or replaced: it may be the only copy."""
     return folder() / "removed"
 
 
