@@ -53,5 +53,6 @@ if __name__ == "__main__":
         shoot("double-rocker", "dark", "fourbar")
         shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
         shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
+        shoot("boom", "light", "multibody")
         shoot("pitchfork", "light", "equations")
         shoot_plugins(Path(os.environ["LOCUSLAB_HOME"]))

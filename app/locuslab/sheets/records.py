@@ -188,9 +188,16 @@ def _check_one_unit(taken: Sequence[tuple[int, Sequence[tuple[_Place, Any, Spelt
                     raise StudyError(cause, _where(number, place.position, place.column.names[0]))
 
 
+def _word(column: Column, cell: Any) -> str:
+    """The column's word that a cell says, in any letter case unless that is all that tells two apart."""
+    text = f"{cell:g}" if isinstance(cell, float) else str(cell).strip()
+    alike = [word for word in column.words if word == text] or [w for w in column.words if plain(w) == plain(text)]
+    return alike[0] if len(alike) == 1 else ""
+
+
 def _is_data(place: _Place, cell: Any) -> bool:
     """Of a cell that is no number: is it one of the column's words, or meant for a number, rather than a remark?"""
-    return not isinstance(cell, str) or plain(cell) in place.column.words or bool(re.match(r"\s*[-+−.,]?\d", cell))
+    return not isinstance(cell, str) or bool(_word(place.column, cell) or re.match(r"\s*[-+−.,]?\d", cell))
 
 
 def _value(row: int, place: _Place, cell: Any, number: Spelt | None, marks: set[str]) -> float | str:
@@ -199,7 +206,7 @@ def _value(row: int, place: _Place, cell: Any, number: Spelt | None, marks: set[
         if number and column.numeric:
             value = number.value if column.angular else settled(number, marks, cell)
             return value * units.factor(number.unit or place.unit, column.angular, column.unit)
-        if (word := plain(str(cell))) in column.words:
+        if word := _word(column, cell):
             return word
         allowed = [*["a number"] * column.numeric, "a blank", *(f"'{word}'" for word in column.words)]
         raise StudyError(f"must be {', '.join(allowed[:-1])} or {allowed[-1]}, not {excerpt(str(cell))}")

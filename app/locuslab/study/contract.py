@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from locuslab.errors import StudyError
 from locuslab.plugin import CurveResult, Drive, Handle, Mechanism, Result
 from locuslab.plugin.positions import spatial
 
@@ -87,7 +88,10 @@ def has_handles_that_give_valid_changes(study: Study, result: Result) -> None:
 
 def offers_a_sound_mechanism(study: Study, result: Result) -> None:
     if study.problem.offers_mechanism:
-        mechanism = study.problem.mechanism(study.settings)
+        try:
+            mechanism = study.problem.mechanism(study.settings)
+        except StudyError:  # it has said why this one is none
+            return
         _need(isinstance(mechanism, Mechanism) and mechanism.drawn, "it gives no Mechanism with a drawn pose")
         place = np.array([[(mechanism.drawn or {})[name] for name in mechanism.variables]])
         _need(

@@ -60,13 +60,15 @@ def run_lanes(machine: Machine, lanes: Lanes, first: int, end: int, count: int) 
 def _linearise(machine: Machine, lanes: Lanes, held: int, count: int) -> None:
     """Fill `matrix` with the scaled Jacobian of the other variables, the held one's column, and the residuals."""
     run_lanes(machine, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
-    n, m, slots = machine.n, machine.m, machine.slots
+    n, m, slots, least = machine.n, machine.m, machine.slots, 1e-300
+    for entry in range(m * n if m >= n else 0):  # a redundant row may be all rounding, so all are scaled alike
+        least = max(least, abs(lanes.registers[slots[m + entry], 0]) * machine.frame[entry % n, SCALE])
     for row in range(m):
-        largest = 1e-300
+        largest = least
         for i in range(n):
             largest = max(largest, abs(lanes.registers[slots[m + row * n + i], 0]) * machine.frame[i, SCALE])
         for column in range(n + 1):
-            i = held if column == m else column + (column >= held)
+            i = held if column == n - 1 else column + (column >= held)
             source = lanes.registers[slots[m + row * n + i] if column < n else slots[row]]
             target, factor = lanes.matrix[row, column], (machine.frame[i, SCALE] if column < n else 1.0) / largest
             for lane in range(count):
@@ -80,10 +82,10 @@ def _add_products(target: Floats, one: Floats, other: Floats, sign: float, count
 
 
 @kernel
-def _solve(lanes: Lanes, m: int, count: int) -> None:
-    """Replace the last two columns by the solutions that they give as right-hand sides."""
+def _solve(lanes: Lanes, m: int, free: int, count: int) -> None:
+    """Replace the last two columns by the solutions that they give as right-hand sides, and below those the misses."""
     matrix, total, weight, pivots = lanes.matrix, lanes.spare[0], lanes.spare[1], lanes.spare[2:]
-    for k in range(m):
+    for k in range(free):
         head, pivot = matrix[k, k], pivots[k]
         for lane in range(count):
             total[lane] = 0.0
@@ -94,7 +96,7 @@ def _solve(lanes: Lanes, m: int, count: int) -> None:
             head[lane] -= pivot[lane]
             weight[lane] = 1.0 / (pivot[lane] * head[lane])
             pivot[lane] = weight[lane] * head[lane]  # its inverse
-        for column in range(k + 1, m + 2):
+        for column in range(k + 1, free + 2):
             for lane in range(count):
                 total[lane] = 0.0
             for row in range(k, m):
@@ -103,10 +105,10 @@ def _solve(lanes: Lanes, m: int, count: int) -> None:
                 total[lane] *= weight[lane]
             for row in range(k, m):
                 _add_products(matrix[row, column], total, matrix[row, k], 1.0, count)
-    for side in range(m, m + 2):
-        for k in range(m - 1, -1, -1):
+    for side in range(free, free + 2):
+        for k in range(free - 1, -1, -1):
             value, inverse = matrix[k, side], pivots[k]
-            for column in range(k + 1, m):
+            for column in range(k + 1, free):
                 _add_products(value, matrix[k, column], matrix[column, side], -1.0, count)
             for lane in range(count):
                 value[lane] *= inverse[lane]
@@ -116,26 +118,26 @@ def _solve(lanes: Lanes, m: int, count: int) -> None:
 def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, count: int) -> None:
     """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
 
-    Afterwards `spare[0]` has the size of the step that each lane still needs, and column m of `matrix` has minus the
-    scaled slope of each other variable.
+    Afterwards `spare[0]` has the size of the step that each lane still needs, with what redundant rows miss, and the
+    last column but one of `matrix` has minus the scaled slope of each other variable.
     """
-    m, steps = machine.m, lanes.spare[0]
+    m, free, steps = machine.m, machine.n - 1, lanes.spare[0]
     for left in range(4, -1, -1):
         _linearise(machine, lanes, held, count)
-        _solve(lanes, m, count)
+        _solve(lanes, m, free, count)
         for lane in range(count):
             steps[lane] = 0.0
         for k in range(m):
-            _add_products(steps, lanes.matrix[k, m + 1], lanes.matrix[k, m + 1], 1.0, count)
+            _add_products(steps, lanes.matrix[k, free + 1], lanes.matrix[k, free + 1], 1.0, count)
         moving = far = 0
         for lane in range(count):
             steps[lane] = math.sqrt(steps[lane])
             moving, far = moving + (steps[lane] > tolerance), far + (steps[lane] > _SETTLING * tolerance)
         if not (moving and left):
             return
-        for k in range(m):
+        for k in range(free):
             i = k + (k >= held)
-            variable, step, scale = lanes.registers[i], lanes.matrix[k, m + 1], machine.frame[i, SCALE]
+            variable, step, scale = lanes.registers[i], lanes.matrix[k, free + 1], machine.frame[i, SCALE]
             for lane in range(count):
                 variable[lane] -= scale * step[lane]
         if not far:  # so short a step converges, and leaves the slopes as they are

@@ -164,6 +164,6 @@ class Lanes(NamedTuple):
     """Working memory for many points at once. See `lanes.py`."""
 
     registers: Floats  # (registers, lanes)
-    matrix: Floats  # (m, m + 2, lanes)
+    matrix: Floats  # (m, n + 1, lanes)
     spare: Floats  # (m + 2, lanes)
     owners: Integers  # (2, lanes): each lane's point, and that point's segment

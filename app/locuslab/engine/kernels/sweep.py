@@ -84,14 +84,14 @@ def _cubic_length(machine: Machine, a: Floats, b: Floats) -> float:
 @kernel
 def _tangents(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
     """Into the points, and into the registers from which the outputs' rates follow."""
-    n, m, matrix = machine.n, machine.m, lanes.matrix
+    n, free, matrix = machine.n, machine.n - 1, lanes.matrix
     for lane in range(count):
         point, square = found[lanes.owners[0, lane]], 1.0
-        for k in range(m):
-            square += matrix[k, m, lane] ** 2
+        for k in range(free):
+            square += matrix[k, free, lane] ** 2
         factor = math.copysign(1.0, points[lanes.owners[1, lane], TANGENT, index]) / math.sqrt(square)
         for i in range(n):
-            point[TANGENT, i] = factor if i == index else -factor * matrix[i - (i > index), m, lane]
+            point[TANGENT, i] = factor if i == index else -factor * matrix[i - (i > index), free, lane]
             lanes.registers[n + i, lane] = point[TANGENT, i] * machine.frame[i, SCALE]
 
 
@@ -173,7 +173,7 @@ def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values
         length, speed_a, speed_b = chord(machine, a, b)
         across = run_up / machine.frame[index, SCALE]
         leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
-        regular = machine.m == n - 1 and not machine.callback and a[NOTE, SIGN] == b[NOTE, SIGN]
+        regular = machine.m >= n - 1 and not machine.callback and a[NOTE, SIGN] == b[NOTE, SIGN]
         steep = 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length
         for lap in range(first_lap, last_lap + 1):
             shift = period * (lap if run_up >= 0 else first_lap + last_lap - lap)

@@ -27,13 +27,17 @@ def outline(study: Study) -> list[Entry]:
     return entries + list(_entries(study, common_settings(study.problem), "", ABOUT))
 
 
-def _label(key: str, setting: Setting) -> str:
+def label_of(key: str, setting: Setting) -> str:
     return setting.label or key.replace("_", " ").capitalize()
+
+
+def is_grid(setting: Setting) -> bool:
+    return isinstance(setting, Items) and type(setting.item) is Group
 
 
 def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section: str) -> Iterator[Entry]:
     for key, declared in settings.items():
-        path, label, heading = prefix + key, _label(key, declared), declared.section or section
+        path, label, heading = prefix + key, label_of(key, declared), declared.section or section
         setting = declared.resolved(study.settings)
         if not (setting.shown(study.settings) if callable(setting.shown) else setting.shown):
             continue
@@ -45,10 +49,12 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
         if isinstance(setting, Nested | Overrides):
             yield from _held(study.settings[key], path, setting, heading if setting.optional else label)
         elif isinstance(setting, Group):
-            yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", _label(key, setting))
+            yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", label_of(key, setting))
         elif isinstance(setting, Named) and setting.implied:
             for name in setting.implied(study.settings):
                 yield Entry(heading, f"{path}.{name}", setting.part({}, name)[1], name, help=setting.help)
+        elif is_grid(setting):
+            yield Entry(heading, path, setting, label, help=setting.help)
         elif isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
                 own = "" if isinstance(setting, Items) else name
@@ -91,11 +97,11 @@ def name_of(study: Study, path: str) -> str:
         setting = study.lookup(".".join(parts[: depth + 1]))[0]
         if isinstance(setting, Several) and depth + 1 < len(parts):
             return (
-                f"{key.capitalize()} {int(parts[-1]) + 1}"
+                " ".join([key.capitalize(), str(int(parts[depth + 1]) + 1), *parts[depth + 2 :]])
                 if isinstance(setting, Items)
                 else " ".join(parts[depth + 1 :])
             )
         if not isinstance(setting, Group):
-            label = key.replace("_", " ").capitalize() if setting.optional else _label(key, setting)
+            label = key.replace("_", " ").capitalize() if setting.optional else label_of(key, setting)
             return " ".join([label, *parts[depth + 1 :]])
     return path

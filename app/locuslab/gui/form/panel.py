@@ -12,8 +12,9 @@ from ..session import Session
 from ..widgets import IconButton, styled
 from .adding import adder_for
 from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
+from .grid import GridField
 from .numbers import NumberField
-from .outline import ABOUT, METHOD, PARAMETERS, Entry, outline
+from .outline import ABOUT, METHOD, PARAMETERS, Entry, is_grid, outline
 from .table import TableField
 
 _FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: FlagField, TableFile: TableField}
@@ -22,6 +23,8 @@ _FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: Flag
 def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
     if entry.switch:
         return SwitchField(session, entry, grid)
+    if is_grid(entry.setting):
+        return GridField(session, entry, grid)
     return next((field for kind, field in _FIELDS.items() if isinstance(entry.setting, kind)), TextField)(
         session, entry, grid
     )
@@ -119,7 +122,7 @@ class Form(QScrollArea):
         grid.setColumnMinimumWidth(0, 58)
         grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
         for entry in (entry for entry in self._entries if entry.section == section):
-            adds = isinstance(entry.setting, Several) and not entry.switch
+            adds = isinstance(entry.setting, Several) and not (entry.switch or is_grid(entry.setting))
             self.fields.append((adder_for if adds else _field_for)(self._session, entry, grid))
         heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
         heading.setText(section.replace("&", "&&"))

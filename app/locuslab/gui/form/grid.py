@@ -1,0 +1,159 @@
+"""A list of tables, such as a chain's joints: a row of the form that opens it as a grid to edit."""
+
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QPushButton,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from locuslab.errors import StudyError
+from locuslab.plugin import Choice, Group, Items, Setting
+
+from ..session import Session
+from ..widgets import label, styled, tooltip
+from .fields import Field
+from .outline import Entry, label_of
+
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class _Chooser(QStyledItemDelegate):
+    def __init__(self, setting: Choice, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._options = setting.options
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: _Index) -> QWidget:
+        box = QComboBox(parent)
+        box.addItems([*self._options])
+        box.activated.connect(lambda: self.commitData.emit(box))
+        return box
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: _Index) -> None:
+        model.setData(index, editor.property("currentText"))
+
+
+class GridDialog(QDialog):
+    """It stays open beside the window, and follows the study. An emptied cell goes back to its default."""
+
+    def __init__(self, parent: QWidget, session: Session, entry: Entry) -> None:
+        super().__init__(parent)
+        self.setObjectName(entry.path)
+        assert isinstance(entry.setting, Items) and isinstance(entry.setting.item, Group)
+        self._session, self._path, self._row, self._name = session, entry.path, entry.setting.item, entry.label
+        self._columns: list[tuple[str, Setting]] = [*self._row.settings.items()]
+        self.setWindowTitle(entry.label)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.table, self.error = QTableWidget(0, len(self._columns)), label(role="error", wrap=True)
+        self.table.setAccessibleName(entry.label)
+        self.table.setHorizontalHeaderLabels([label_of(*column) for column in self._columns])
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        for number, (_, setting) in enumerate(self._columns):
+            if isinstance(setting, Choice):
+                self.table.setItemDelegateForColumn(number, _Chooser(setting, self.table))
+        self.add, self.remove, close = QPushButton("Add"), QPushButton("Remove"), QPushButton("Close")
+        buttons, layout = QHBoxLayout(), QVBoxLayout(self)
+        for button, tip, act in (
+            (self.add, "Add a copy of the chosen row, or a new one", self._add),
+            (self.remove, "Remove the chosen row", self._remove),
+            (close, "Every edit is in the study already", self.close),
+        ):
+            button.setAutoDefault(False)
+            button.setToolTip(tooltip(tip))
+            button.clicked.connect(act)
+            buttons.addWidget(button)
+        buttons.insertStretch(2)
+        for widget in (label(entry.help, "faint", wrap=True), self.table, self.error):
+            layout.addWidget(widget)
+        layout.addLayout(buttons)
+        self.table.itemChanged.connect(self._typed)
+        self.table.itemSelectionChanged.connect(lambda: self.remove.setEnabled(bool(self.table.selectedItems())))
+        self.remove.setEnabled(False)
+        session.study_changed.connect(self._show)
+        session.opened.connect(self.close)
+        self._show()
+        self.resize(860, 460)
+
+    @property
+    def _stored(self) -> list[dict[str, Any]]:
+        return list(self._session.study.lookup(self._path)[1])
+
+    def _show(self) -> None:
+        try:
+            rows = self._stored
+        except StudyError:  # another study is being opened
+            return
+        self.table.blockSignals(True)
+        self.table.setRowCount(len(rows))
+        for row, stored in enumerate(rows):
+            for column, (key, setting) in enumerate(self._columns):
+                if not (item := self.table.item(row, column)):
+                    self.table.setItem(row, column, item := QTableWidgetItem())
+                item.setText(setting.to_text(stored[key]) if key in stored else "")
+        self.table.blockSignals(False)
+        self.error.hide()
+
+    def _edit(self, path: str, value: Any, verb: str) -> None:
+        """Typing that is refused stays in its cell, to be mended."""
+        try:
+            self._session.edit({path: value}, f"{verb} {self._name}")
+        except StudyError as error:
+            self.error.setText(f"Not applied. {error.key}: {error.cause}")
+            self.error.show()
+        else:
+            self._show()
+
+    def _typed(self, item: QTableWidgetItem) -> None:
+        (key, setting), rows, text = self._columns[item.column()], self._stored, item.text().strip()
+        rows[item.row()] = {other: value for other, value in rows[item.row()].items() if text or other != key}
+        rows[item.row()] |= {key: setting.from_text(text)} if text else {}
+        self._edit(self._path, rows, "Change")
+
+    def _add(self) -> None:
+        rows, chosen = self._stored, self.table.selectedItems()
+        row = dict(rows[chosen[0].row() if chosen else -1]) if rows else self._row.new()
+        if isinstance(name := row.get("name"), str):
+            names = (f"{name.rstrip('0123456789')}{number}" for number in count(2))
+            row["name"] = next(each for each in names if all(other.get("name") != each for other in rows))
+        self._edit(self._path, [*rows, row], "Add to")
+        self.table.setCurrentCell(self.table.rowCount() - 1, 0)
+
+    def _remove(self) -> None:
+        rows = self._stored
+        del rows[self.table.currentRow()]
+        self._edit(self._path, rows, "Remove from")
+
+
+class GridField(Field):
+    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
+        super().__init__(session, entry, grid)
+        self.button = styled(QToolButton(), "chip")
+        self.button.setAccessibleName(f"Edit {self._name}")
+        self.button.clicked.connect(self._open)
+        self._fill(self.button)
+
+    def _open(self) -> None:
+        window = self.button.window()
+        shown = [each for each in window.findChildren(GridDialog, self.entry.path) if each.isVisible()]
+        dialog = shown[0] if shown else GridDialog(window, self._session, self.entry)
+        dialog.show()
+        dialog.raise_()
+
+    def refresh(self, size: float) -> None:
+        rows = len(self._session.study.lookup(self.entry.path)[1])
+        self.button.setText(f"Edit {rows} {'row' if rows == 1 else 'rows'}…" if rows else "Add…")

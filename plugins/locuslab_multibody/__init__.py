@@ -1,0 +1,19 @@
+"""Spatial closed chains: motion, the actuators' efforts, and which joint loads can be known."""
+
+from pathlib import Path
+
+from locuslab.plugin import Problem, hookimpl
+
+from .problem import Multibody
+
+LOCUSLAB_API = 1
+
+
+@hookimpl
+def locuslab_problem_types() -> list[Problem]:
+    return [Multibody()]
+
+
+@hookimpl
+def locuslab_examples() -> list[Path]:
+    return sorted((Path(__file__).parent / "examples").glob("*.toml"))

@@ -1,0 +1,184 @@
+"""A chain as a mechanism to calibrate.
+
+Its dimensions are where the joints are drawn, the directions of its pins, and each drive's offset. A built machine is
+then the drawing of it in the pose in which its output reads as drawn.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import (
+    ANGLE,
+    LENGTH,
+    Branch,
+    Changes,
+    Dimension,
+    Floats,
+    Item,
+    Link,
+    Mechanism,
+    Pin,
+    StudyError,
+    Tone,
+    Values,
+    Variable,
+)
+
+from .loads.rig import Rig, counted
+from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, Chain, Joint
+from .model.frames import Frames
+from .model.motion import ranges_of
+from .model.poses import Parts, Pose, conjugate, dot, minus, product, times
+from .view.scene import joint_handles
+
+
+class Gauge(NamedTuple):
+    chain: Chain
+    inputs: tuple[str, ...]
+    body: int
+    """The one whose pose is read, or 0."""
+    point: Parts
+    """Of that body."""
+
+    @property
+    def pose(self) -> list[str]:
+        """Its point's place, and its rotation as Rx·Ry·Rz."""
+        return [f"{self.chain.bodies[self.body]} {part}" for part in ("x", "y", "z", "rx", "ry", "rz") if self.body]
+
+
+def _places(joint: Joint) -> list[str]:
+    return [f"{joint.name} {axis}" for axis in "xyz" if joint.kind != PRISMATIC]
+
+
+def _tilts(joint: Joint) -> list[str]:
+    """Of a pin, from the world's axis to which it is nearest towards each of the others."""
+    return [f"{joint.name} tilt {axis}" for axis in "xyz" if joint.kind in (REVOLUTE, CYLINDRICAL)]
+
+
+def _dimensions(chain: Chain, inputs: Mapping[str, float], ranges: Mapping[str, Variable]) -> dict[str, Dimension]:
+    """A pin's place along itself is none."""
+    found: dict[str, Dimension] = {}
+    for joint in chain.joints:
+        along = int(np.argmax(np.abs(joint.axis))) if _tilts(joint) else -1
+        found |= {name: Dimension(joint.at[k]) for k, name in enumerate(_places(joint)) if k != along}
+        for k, name in ((k, name) for k, name in enumerate(_tilts(joint)) if k != along):
+            found[name] = Dimension(math.atan(joint.axis[k] / joint.axis[along]), ANGLE)
+    return found | {f"{name} offset": Dimension(value, ranges[name].unit) for name, value in inputs.items()}
+
+
+def _built(joint: Joint, p: Mapping[str, Any]) -> Joint:
+    if places := _places(joint):
+        joint = joint._replace(at=tuple([p.get(name, drawn) for name, drawn in zip(places, joint.at)]))
+    if tilts := _tilts(joint):
+        along = next(drawn for name, drawn in zip(tilts, joint.axis) if name not in p)
+        axis = [along * np.tan(p[name]) if name in p else along for name in tilts]
+        joint = joint._replace(axis=times(axis, 1 / np.sqrt(dot(axis, axis))))
+    return joint
+
+
+def _coordinates(gauge: Gauge, x: Mapping[str, Any], p: Any) -> dict[str, Any]:
+    return {**x, **{name: x[name] + p[f"{name} offset"] for name in gauge.inputs}}
+
+
+def _residuals(x: Values, p: Values) -> list[Any]:
+    gauge: Gauge = p.gauge
+    chain = gauge.chain._replace(joints=tuple(_built(joint, vars(p)) for joint in gauge.chain.joints))
+    coordinates = _coordinates(gauge, vars(x), p)
+    rows = chain.closure(coordinates)
+    if gauge.body:
+        pose, read, turned = chain.poses(coordinates)[gauge.body], [x[name] for name in gauge.pose], Pose()
+        for axis, angle in zip(np.eye(3).tolist(), read[3:]):
+            turned = turned.turned((0, 0, 0), tuple(axis), angle)
+        rows += times(minus(pose.carried(gauge.point), read[:3]), 1 / chain.size)
+        rows += product(conjugate(turned.turn), pose.turn)[1:]
+    return rows
+
+
+def _scene(
+    gauge: Gauge, names: list[str], values: Mapping[str, float], place: Floats, circuit: Branch | None
+) -> list[Item]:
+    chain, frames = gauge.chain, Frames.at(gauge.chain, _coordinates(gauge, dict(zip(names, place.tolist())), values))
+    items: list[Item] = [
+        Pin(at, grounded=not each.parent * each.child) for each, at in zip(chain.joints, frames.places[0])
+    ]
+    for body in range(1, len(chain.bodies)):
+        ends = [k for k, joint in enumerate(chain.joints) if body in (joint.parent, joint.child)]
+        items.append(Link(frames.places[0, ends], (Tone.FIRST, Tone.SECOND)[body % 2]))
+    return [*items, *joint_handles(chain, frames, ())]
+
+
+def _restated(gauge: Gauge, values: Mapping[str, float], place: Floats) -> Changes:
+    changes: dict[str, Any] = {}
+    for k, joint in enumerate(gauge.chain.joints):
+        built, keys = _built(joint, values), ["at", "axis"] if _tilts(joint) else ["at"]
+        changes |= {f"joints.{k}.{key}": [*map(float, getattr(built, key))] for key in keys}
+        changes |= {
+            f"offsets.{joint.name}": values[f"{name} offset"] for name in joint.coordinates if name in gauge.inputs
+        }
+    return changes
+
+
+def _reading(rig: Rig, stated: str | None, inputs: Mapping[str, float]) -> tuple[list[str], int]:
+    """A joint's coordinates, or a body. By default it is the last pin on the ground, or the best-connected body."""
+    chain = rig.chain
+    joints = [joint for joint in chain.joints if joint.coordinates and joint.coordinates[0] not in inputs]
+    if stated is None and len(inputs) == 1:
+        joints.sort(key=lambda joint: (not joint.parent * joint.child, joint.kind in (REVOLUTE, PRISMATIC)))
+        return (joints[-1].coordinates, 0) if joints else ([], len(chain.bodies) - 1)
+    if stated is None:
+        ends = [end for joint in chain.joints for end in (joint.parent, joint.child) if end]
+        return [], max(reversed(ends), key=ends.count)
+    for joint in (joint for joint in joints if joint.name == stated):
+        return joint.coordinates, 0
+    if stated not in chain.bodies:
+        raise StudyError("must be a body, or a joint that is neither driven nor spherical", "reading")
+    return [], chain.bodies.index(stated)
+
+
+def mechanism(p: Values) -> Mechanism:
+    rig = Rig(p)
+    rig.check_drives()
+    if rig.redundant_constraints:
+        raise StudyError(
+            f"it has {counted(rig.redundant_constraints, 'redundant constraint')}, so as rigid bodies built off the "
+            "drawing it could not move; calibrate a model with balls for the spare pins, or a planar linkage"
+        )
+    if not rig.laws:
+        raise StudyError("a calibration needs a drive for each freedom, whose coordinates are its inputs", "drives")
+    chain, laws = rig.chain, rig.laws
+    inputs, ranges = {law.name: law.offset for law in laws}, ranges_of(chain, (), 1.0)
+    ranges = {
+        name: Variable(-chain.size, chain.size, unit=LENGTH) if name.endswith("slide") else each
+        for name, each in ranges.items()
+    }
+    outputs, body = _reading(rig, p.reading, inputs)
+    gauge = Gauge(chain, tuple(inputs), body, tuple(rig.centres[body].tolist()))
+    drawn = (
+        chain.drawn()
+        | {name: -offset for name, offset in inputs.items()}
+        | dict(zip(gauge.pose, (*gauge.point, 0, 0, 0)))
+    )
+    for k, name in enumerate(gauge.pose):
+        ranges[name] = (
+            Variable(drawn[name] - 2 * chain.size, drawn[name] + 2 * chain.size, unit=LENGTH)
+            if k < 3
+            else Variable.angle()
+        )
+    dimensions = _dimensions(chain, inputs, ranges)
+    return Mechanism(
+        variables=ranges,
+        inputs=gauge.inputs,
+        outputs=outputs or gauge.pose,
+        dimensions=dimensions,
+        residuals=_residuals,
+        drawn=drawn,
+        constants={"gauge": gauge},
+        scene=partial(_scene, gauge, [*ranges], {name: each.value for name, each in dimensions.items()}),
+        planar=False,
+        restate=partial(_restated, gauge),
+        searchable=False,
+    )

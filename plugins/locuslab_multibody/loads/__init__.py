@@ -1,0 +1,1 @@
+"""Rates, efforts and reactions at solved poses."""

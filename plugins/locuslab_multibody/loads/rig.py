@@ -1,0 +1,131 @@
+"""A chain with its masses, loads, drives and actuators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from locuslab.plugin import Expression, Floats, StudyError, Values, excerpt, suggestion
+
+from ..model.chain import PRISMATIC, REVOLUTE, Chain, chain_of
+from ..model.curves import Law
+from ..model.frames import Array, Frames, Layout, layout_of
+
+
+@dataclass(frozen=True)
+class Load:
+    """Formulas in time, in world axes, at a point that the body carries."""
+
+    body: int
+    at: tuple[float, ...]
+    force: Sequence[Expression]
+    moment: Sequence[Expression]
+
+
+def _tensor(inertia: Sequence[float], products: Sequence[float], key: str) -> Floats:
+    (xx, yy, zz), (xy, xz, yz) = inertia, products
+    tensor = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+    if np.linalg.eigvalsh(tensor)[0] < -1e-9 * max(inertia):
+        raise StudyError("these give the inertia a negative principal moment", key)
+    return tensor
+
+
+class Rig:
+    """Raises `StudyError` for settings that do not go together. The ground is a body with no mass."""
+
+    def __init__(self, p: Values) -> None:
+        self.chain: Chain = chain_of(p)
+        self.layout: Layout = layout_of(self.chain)
+        self.gravity = np.array(p.gravity)
+        self.masses = np.array([0, *(body.mass for body in p.bodies)])
+        self.centres = np.array([(0, 0, 0), *(body.com for body in p.bodies)])
+        tensors = (_tensor(body.inertia, body.products, f"bodies.{k}.products") for k, body in enumerate(p.bodies))
+        self.tensors = np.array([np.zeros((3, 3)), *tensors])
+        self.loads = [
+            Load(self.body(load.body, f"loads.{k}.body"), load.at, load.force, load.moment)
+            for k, load in enumerate(p.loads)
+        ]
+        self.drives = [self._powered(name, f"drives.{name}") for name in p.drives]
+        named = p.drives if p.actuators is None else p.actuators
+        self.actuators = [self._powered(name, "actuators") for name in named]
+        if len({*self.actuators}) < len(self.actuators):
+            raise StudyError("a joint is named twice", "actuators")
+        self.laws = tuple(
+            Law(self.chain.joints[k].coordinates[0], p.drives[name], vars(p.offsets).get(name, 0.0))
+            for k, name in zip(self.drives, p.drives)
+        )
+        for name in (name for name, law in zip(p.drives, self.laws) if not np.isfinite(law.at(0.0))):
+            raise StudyError("is undefined at t = 0, where the motion starts", f"drives.{name}")
+
+    def body(self, name: str, key: str) -> int:
+        if name not in self.chain.bodies[1:]:
+            raise StudyError(f"there is no body {excerpt(name)}{suggestion(name, self.chain.bodies[1:])}", key)
+        return self.chain.bodies.index(name)
+
+    def joint(self, name: str, key: str) -> int:
+        names = [joint.name for joint in self.chain.joints]
+        if name not in names:
+            raise StudyError(f"there is no joint {excerpt(name)}{suggestion(name, names)}", key)
+        return names.index(name)
+
+    def _powered(self, name: str, key: str) -> int:
+        k = self.joint(name, key)
+        if (kind := self.chain.joints[k].kind) not in (REVOLUTE, PRISMATIC):
+            raise StudyError(f"{excerpt(name)} is {kind}; only a revolute or a prismatic joint can be powered", key)
+        return k
+
+    @cached_property
+    def driven(self) -> Array:
+        """The drives' columns."""
+        return np.array([self.layout.column(k) for k in self.drives], int)
+
+    @cached_property
+    def passive(self) -> Array:
+        return np.setdiff1d(np.arange(len(self.layout.joint)), self.driven)
+
+    @cached_property
+    def actuated(self) -> Array:
+        return np.array([self.layout.column(k) for k in self.actuators], int)
+
+    @cached_property
+    def _rank(self) -> int:
+        """Of the loops, as they are drawn."""
+        return Frames.at(self.chain, self.chain.drawn()).rank() - len(self.chain.spins)
+
+    @property
+    def mobility(self) -> int:
+        """With the idle spins."""
+        return len(self.layout.joint) - self._rank
+
+    @property
+    def freedoms(self) -> int:
+        """Without them."""
+        return self.mobility - len(self.chain.spins)
+
+    @property
+    def redundant_constraints(self) -> int:
+        return 6 * len(self.chain.cuts) - self._rank
+
+    @property
+    def free(self) -> bool:
+        """Is its whole cycle traced, with no time and no loads?"""
+        return not self.drives and self.freedoms == 1 and bool(self.chain.cuts)
+
+    def check_drives(self) -> None:
+        if self.free:
+            return
+        if len(self.drives) != self.freedoms:
+            idle = f", besides {counted(len(self.chain.spins), 'idle spin')}" if self.chain.spins else ""
+            stated = f"the mobility is {self.freedoms} as it is drawn{idle}"
+            raise StudyError(f"it has {counted(len(self.drives), 'drive')}, but {stated}", "drives")
+        if Frames.at(self.chain, self.chain.drawn()).rank(self.passive) < len(self.passive):
+            cause = "they do not decide the motion: as it is drawn, one follows from the others or is at a dead point"
+            raise StudyError(cause, "drives")
+        if len(self.actuators) < self.freedoms:
+            cause = f"it has {counted(len(self.actuators), 'actuator')}, too few for a mobility of {self.freedoms}"
+            raise StudyError(cause, "actuators")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The bodies and joints, their poses, and how those follow the drives."""

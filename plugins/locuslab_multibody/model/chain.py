@@ -1,0 +1,203 @@
+"""The graph of bodies and joints: a spanning tree, the loops that the other joints close, and idle spins."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import StudyError, Values, excerpt, suggestion
+
+from .poses import Parts, Pose, dot, logarithm, minus, times
+
+GROUND = "ground"
+REVOLUTE, PRISMATIC, CYLINDRICAL, UNIVERSAL, SPHERICAL = KINDS = (
+    "revolute",
+    "prismatic",
+    "cylindrical",
+    "universal",
+    "spherical",
+)
+COORDINATES = {
+    REVOLUTE: ("angle",),
+    PRISMATIC: ("slide",),
+    CYLINDRICAL: ("angle", "slide"),
+    UNIVERSAL: ("angle", "angle 2"),
+    SPHERICAL: (),
+}
+QUATERNION = "wxyz"
+
+
+class Joint(NamedTuple):
+    """Its bodies are numbered from 1, with the ground as 0. Its axes are of unit length."""
+
+    name: str
+    kind: str
+    parent: int
+    child: int
+    at: Parts
+    axis: Parts
+    axis2: Parts
+
+    @property
+    def coordinates(self) -> list[str]:
+        return [f"{self.name} {part}" for part in COORDINATES[self.kind]]
+
+    @property
+    def quaternion(self) -> list[str]:
+        """For a ball in the tree, the variables of its outer body's orientation in the world."""
+        return [f"{self.name} turn {part}" for part in QUATERNION]
+
+    def across(self, pose: Pose, x: Mapping[str, Any], sign: int = 1) -> Pose:
+        """The child's pose from the parent's, or with a `sign` of -1 the parent's from the child's."""
+        if self.kind == SPHERICAL:
+            return pose.pivoted(tuple([x[name] for name in self.quaternion]), self.at)
+        for part, name in [*zip(COORDINATES[self.kind], self.coordinates)][::sign]:
+            axis, value = self.axis2 if part == "angle 2" else self.axis, sign * x[name]
+            pose = pose.slid(axis, value) if part == "slide" else pose.turned(self.at, axis, value)
+        return pose
+
+
+class Spin(NamedTuple):
+    """A link that hangs between two balls, and so can spin about their line. It holds the first at `body`."""
+
+    body: int
+    first: int
+    second: int
+
+
+class Chain(NamedTuple):
+    """Its floats become symbols when its closure is recorded."""
+
+    bodies: tuple[str, ...]  # the ground first
+    joints: tuple[Joint, ...]
+    tree: tuple[tuple[int, int], ...]  # outwards: a joint, and 1 if its child is the outer body or else -1
+    cuts: tuple[int, ...]
+    spins: tuple[Spin, ...]
+    centre: Parts
+    size: float
+
+    @property
+    def balls(self) -> list[tuple[Joint, int]]:
+        """Those in the tree, each with its outer body."""
+        steps = ((self.joints[k], sign) for k, sign in self.tree)
+        return [(each, each.child if sign > 0 else each.parent) for each, sign in steps if each.kind == SPHERICAL]
+
+    def drawn(self) -> dict[str, float]:
+        """Every variable, as it is drawn."""
+        turns = {name: value for joint, _ in self.balls for name, value in zip(joint.quaternion, Pose().turn)}
+        return {name: 0.0 for joint in self.joints for name in joint.coordinates} | turns
+
+    def poses(self, x: Mapping[str, Any]) -> list[Pose]:
+        poses = [Pose()] * len(self.bodies)
+        for k, sign in self.tree:
+            inner, outer = (self.joints[k].parent, self.joints[k].child)[::sign]
+            poses[outer] = self.joints[k].across(poses[inner], x, sign)
+        return poses
+
+    def closure(self, x: Mapping[str, Any]) -> list[Any]:
+        """Zero where every loop closes, with each idle spin untwisted. Lengths are in sizes."""
+        joints = tuple(joint._replace(at=minus(joint.at, self.centre)) for joint in self.joints)  # for less rounding
+        poses, rows = self._replace(joints=joints).poses(x), list[Any]()
+        for joint in (joints[k] for k in self.cuts):
+            parent, child = poses[joint.parent], poses[joint.child]
+            if joint.kind == SPHERICAL:
+                turn, gap = Parts(), minus(child.carried(joint.at), parent.carried(joint.at))
+            else:
+                turn, gap = logarithm(joint.across(parent, x), child, joint.at)
+            rows += [*turn, *times(gap, 1 / self.size)]
+        rows += [dot(poses[body].turn, poses[body].turn) - 1 for _, body in self.balls]
+        for body, first, second in self.spins:
+            line = minus(joints[second].at, joints[first].at)
+            rows.append(dot(poses[body].turn[1:], line) / np.sqrt(dot(line, line)))
+        return rows
+
+
+def chain_of(p: Values) -> Chain:
+    """Raises `StudyError` if the bodies and joints make no chain."""
+    bodies = (GROUND, *(body.name for body in p.bodies))
+    _check_names("bodies", bodies[1:], {GROUND})
+    _check_names("joints", [joint.name for joint in p.joints], ())
+    joints = tuple(_joint(joint, bodies, f"joints.{k}") for k, joint in enumerate(p.joints))
+    tree, places = _tree(joints, bodies), np.array([joint.at for joint in joints])
+    cuts = tuple(sorted({*range(len(joints))} - {k for k, _ in tree}))
+    size = float(np.linalg.norm(np.ptp(places, axis=0)))
+    size = size or max(float(np.linalg.norm(body.com - places[0])) for body in p.bodies) or 1.0
+    return Chain(bodies, joints, tree, cuts, _spins(joints), tuple(places.mean(axis=0).tolist()), size)
+
+
+def _check_names(key: str, names: Sequence[str], taken: Collection[str]) -> None:
+    for k, name in enumerate(names):
+        if name in taken or name in names[:k]:
+            raise StudyError(f"the name {excerpt(name)} is taken", f"{key}.{k}.name")
+
+
+def _unit(vector: Parts, key: str) -> Parts:
+    if not (longest := max(map(abs, vector))):
+        raise StudyError("an axis needs a direction, and this one is zero", key)
+    scaled = np.divide(vector, longest)
+    return tuple((scaled / np.linalg.norm(scaled)).tolist())
+
+
+def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
+    for end in ("parent", "child"):
+        if stated[end] not in bodies:
+            cause = f"there is no body {excerpt(stated[end])}{suggestion(stated[end], bodies)}"
+            raise StudyError(cause, f"{path}.{end}")
+    if stated.parent == stated.child:
+        raise StudyError(f"joins {excerpt(stated.child)} to itself", path)
+    needed = {SPHERICAL: (), UNIVERSAL: ("axis", "axis2")}.get(stated.type, ("axis",))
+    for key in (key for key in needed if stated[key] is None):
+        raise StudyError(f"is missing, and a {stated.type} joint needs it", f"{path}.{key}")
+    axis, axis2 = (_unit(stated[key], f"{path}.{key}") if key in needed else () for key in ("axis", "axis2"))
+    if axis2 and np.linalg.norm(np.cross(axis, axis2)) < 1e-6:
+        raise StudyError("must not be parallel to the first axis", f"{path}.axis2")
+    return Joint(
+        stated.name, stated.type, bodies.index(stated.parent), bodies.index(stated.child), stated.at, axis, axis2
+    )
+
+
+def _tree(joints: Sequence[Joint], bodies: Sequence[str]) -> tuple[tuple[int, int], ...]:
+    """With short paths, and with as few balls as can be: one that is cut needs no variables."""
+    depths, tree = {0: 0}, list[tuple[int, int]]()
+    while len(depths) < len(bodies):
+        steps = [
+            (joint.kind == SPHERICAL, depths[inner], k, sign, outer)
+            for k, joint in enumerate(joints)
+            for sign, inner, outer in ((1, joint.parent, joint.child), (-1, joint.child, joint.parent))
+            if inner in depths and outer not in depths
+        ]
+        if not steps:
+            loose = min({*range(len(bodies))} - {*depths})
+            raise StudyError(f"no joints lead from {excerpt(bodies[loose])} to the ground", f"bodies.{loose - 1}")
+        _, depth, k, sign, outer = min(steps)
+        depths[outer] = depth + 1
+        tree.append((k, sign))
+    return tuple(tree)
+
+
+def joined(body: int, joints: Sequence[Joint]) -> frozenset[int]:
+    """The bodies that these joints connect with one."""
+    group = {body}
+    while (
+        more := {end for each in joints if {each.parent, each.child} & group for end in (each.parent, each.child)}
+        - group
+    ):
+        group |= more
+    return frozenset(group)
+
+
+def _spins(joints: Sequence[Joint]) -> tuple[Spin, ...]:
+    """A link may be one body, or a strut of several that slide in each other."""
+    sliding = [joint for joint in joints if joint.kind in (PRISMATIC, CYLINDRICAL)]
+    links = {
+        joined(body, sliding) for joint in joints if joint.kind == SPHERICAL for body in (joint.parent, joint.child)
+    }
+    spins = []
+    for link in sorted((link for link in links if 0 not in link), key=min):
+        ends = [k for k, joint in enumerate(joints) if (joint.parent in link) != (joint.child in link)]
+        for first, second in combinations(ends, 2) if len(ends) == 2 else ():
+            one, other = joints[first], joints[second]
+            if one.kind == other.kind == SPHERICAL and one.at != other.at:
+                spins.append(Spin(one.child if one.child in link else one.parent, first, second))
+    return tuple(spins)

@@ -1,0 +1,133 @@
+"""Assemble a chain, and follow it for as long as its drives can move it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from locuslab.plugin import Branch, CurveResult, Point, Request, StudyError, Values, Variable
+
+from .chain import COORDINATES, Chain
+from .curves import CYCLE, DRIVEN, HOMOTOPY, TIME, Defect, Law
+from .frames import RANK
+
+LIMIT, SINGULAR, LOST = "limit", "singular pose", "lost"
+REASONS = {
+    LIMIT: "the chain is at a limit, and its drives cannot take it further",
+    SINGULAR: "the pose is singular, and the drives do not decide how the chain goes on",
+    LOST: "it could not be followed, since a drive jumps or is undefined, a slide runs away, or it is too long",
+}
+_CLOSED = 1e-9
+_SLIDE = 10  # sizes, which a passive slide may travel
+_SHORT_OF = 1e-6, 1e-4, 1e-2  # shares of the time by which a motion ends before its stop, where rates have no value
+
+
+class Stop(NamedTuple):
+    time: float
+    reason: str
+
+
+class Motion(NamedTuple):
+    curve: CurveResult | None
+    """Its one branch starts at t = 0, and time only rises along it. None if there is no pose at all."""
+    start: Mapping[str, float]
+    stop: Stop | None = None
+
+
+def ranges_of(chain: Chain, laws: Sequence[Law], end: float) -> dict[str, Variable]:
+    times, driven = np.linspace(0, end, 4097), {}
+    for law in laws:
+        values = np.nan_to_num(law.at(times) + 0 * times, posinf=0, neginf=0)
+        room = np.ptp(values) + (chain.size if law.name.endswith("slide") else 1.0)
+        driven[law.name] = float(values.min() - room), float(values.max() + room)
+    travel = _SLIDE * chain.size + sum(high - low for name, (low, high) in driven.items() if name.endswith("slide"))
+    ranges = {}
+    for joint in chain.joints:
+        for part, name in zip(COORDINATES[joint.kind], joint.coordinates):
+            free = Variable(-travel, travel) if part == "slide" else Variable.angle()
+            ranges[name] = Variable(*driven[name], unit=free.unit) if name in driven else free
+    return ranges | {name: Variable(-3, 3) for joint, _ in chain.balls for name in joint.quaternion}
+
+
+def _timed(end: float) -> dict[str, Variable]:
+    return {TIME: Variable(0, end, unit="s", label="Time")}
+
+
+def _ending(curve: CurveResult, end: float) -> Stop | None:
+    if not curve.branches:
+        return Stop(0.0, SINGULAR if curve.degenerate or curve.untraced else LOST)
+    branch = curve.branches[0]
+    events = [(point, SINGULAR) for point in branch.crossings()] + [(point, LIMIT) for point in branch.folds(TIME)]
+    if events:
+        point, reason = min(events, key=lambda event: event[0].arc + 1e-6 * (event[1] == LIMIT))
+        return Stop(point[TIME], reason)
+    return None if (last := float(branch[TIME].max())) >= end * (1 - 1e-12) else Stop(last, LOST)
+
+
+def _last_pose(branch: Branch, seed: Mapping[str, float], names: Sequence[str]) -> dict[str, float]:
+    """At t = 1, with the turns that it has made since its seed."""
+    last: Point = branch.at_value(TIME, 1.0)[0]
+    moved = dict(zip(names, (last.place - branch.points[0]).tolist()))
+    return {name: value + moved.get(name, 0.0) for name, value in seed.items()}
+
+
+def _led_in(chain: Chain, laws: Sequence[Law], request: Request) -> dict[str, float]:
+    """From the drawn pose, which keeps its assembly."""
+    ramps, drawn = tuple(law.lead_in() for law in laws), chain.drawn()
+    if not any(ramp.slope for ramp in ramps):
+        return drawn
+    curve = DRIVEN.follow((chain, ramps), _timed(1.0) | ranges_of(chain, ramps, 1.0), {TIME: 0.0, **drawn}, request)
+    if stop := _ending(curve, 1.0):
+        cause = f"they start away from the drawn pose, and {stop.time:.1%} of the way there {REASONS[stop.reason]}"
+        raise StudyError(cause, "drives")
+    return _last_pose(curve.branches[0], drawn, curve.variables)
+
+
+def assembled(
+    chain: Chain, rough: Mapping[str, float], held: Mapping[str, float], request: Request
+) -> dict[str, float]:
+    """By defect homotopy. Raises `StudyError` if that leads to no pose at which every row closes."""
+    guess = chain.drawn() | dict(rough) | dict(held)
+    free, misses = [name for name in guess if name not in held], np.array(chain.closure(guess), float)
+    if not np.abs(misses).max(initial=0) > _CLOSED:
+        return guess
+    nudges = dict(zip(free, 1e-30j * np.eye(len(free))))
+    nudged = chain.closure({name: value + nudges.get(name, np.zeros(len(free))) for name, value in guess.items()})
+    ranges = {name: variable for name, variable in ranges_of(chain, (), 1.0).items() if name in free}
+    slopes = 1e30 * np.imag(nudged) * [ranges[name].high for name in free]
+    if free and np.isfinite(slopes).all() and np.linalg.matrix_rank(slopes, RANK) == len(free):
+        rows = sorted(scipy.linalg.qr(slopes.T, mode="r", pivoting=True)[1][: len(free)].tolist())
+        defect = Defect(chain, Values(held), tuple(rows), tuple(misses[rows].tolist()))
+        curve = HOMOTOPY.follow(
+            defect, _timed(1.0) | ranges, {TIME: 0.0} | {name: guess[name] for name in free}, request
+        )
+        if curve.branches and curve.branches[0].at_value(TIME, 1.0):
+            found = _last_pose(curve.branches[0], guess, curve.variables)
+            if np.abs(chain.closure(found)).max() <= _CLOSED:
+                return found
+    raise StudyError(
+        "no assembly was found from this rough pose; give a closer one, or none to keep the drawn one", "start"
+    )
+
+
+def start_of(chain: Chain, laws: Sequence[Law], rough: Mapping[str, float], request: Request) -> dict[str, float]:
+    held = {law.name: float(law.at(0.0)) for law in laws}
+    return assembled(chain, rough, held, request) if rough else _led_in(chain, laws, request)
+
+
+def driven(chain: Chain, laws: tuple[Law, ...], start: Mapping[str, float], end: float, request: Request) -> Motion:
+    def until(time: float) -> CurveResult:
+        return DRIVEN.follow((chain, laws), _timed(time) | ranges_of(chain, laws, time), {TIME: 0.0, **start}, request)
+
+    curve = until(end)
+    if not (stop := _ending(curve, end)):
+        return Motion(curve, start)
+    for time in (stop.time * (1 - share) for share in _SHORT_OF if stop.time > 0):
+        if not _ending(curve := until(time), time):
+            return Motion(curve, start, stop)
+    return Motion(None, start, stop)
+
+
+def cycle(chain: Chain, request: Request) -> Motion:
+    return Motion(CYCLE.follow(chain, ranges_of(chain, (), 1.0), chain.drawn(), request), chain.drawn())

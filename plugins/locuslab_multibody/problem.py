@@ -1,0 +1,113 @@
+"""The multibody problem type."""
+
+from collections.abc import Sequence
+
+from locuslab.plugin import (
+    Branch,
+    Changes,
+    Exporter,
+    Floats,
+    Item,
+    Mechanism,
+    Plot,
+    Point,
+    Problem,
+    Quantity,
+    Request,
+    Scene,
+    StudyError,
+    Table,
+    Values,
+)
+
+from . import gauge
+from .instants import Duty
+from .loads import sums
+from .loads.reactions import COMPONENTS
+from .loads.rig import Rig, counted
+from .loads.sharing import LEAST_NORM, Platform
+from .model import motion
+from .model.curves import TIME
+from .result import MultibodyResult
+from .settings import SETTINGS
+from .view import quantities, scene, tables
+
+
+class Multibody(Problem):
+    """Rigid bodies and joints in space, with any loops: their motion, the actuators' efforts, and the joints' loads.
+
+    Drives prescribe the motion, one for each freedom, and actuators carry the effort. Where constraints are redundant,
+    rigid-body mechanics does not determine every reaction; such a component is never given as a number. With one
+    freedom and no drive, the whole cycle is traced. Drag a joint to move it.
+    """
+
+    name = "multibody"
+    title = "Spatial closed chain"
+    settings = SETTINGS
+    templates = ("boom", "rssr", "bennett", "stewart-platform")
+    exporters = (Exporter("samples", "Efforts, reactions and motion at each time", "csv", tables.samples),)
+    previews = False
+
+    def check(self, p: Values) -> None:
+        """The chain is left to `solve`, so that it can be built one part at a time."""
+        sums.weights_of(p)
+
+    def searches(self, p: Values) -> bool:
+        return False
+
+    def automatic(self, p: Values) -> Changes:
+        ends = [end for joint in p.joints for end in (joint.parent, joint.child)]
+        hub = max((body.name for body in p.bodies), key=ends.count)
+        return {"actuators": [*p.drives], "platform": hub, "reading": hub}
+
+    def solve(self, p: Values, request: Request) -> MultibodyResult:
+        rig = Rig(p)
+        rig.check_drives()
+        if p.platform is None and p.distribution != LEAST_NORM:
+            raise StudyError(f"is missing, and the {p.distribution} distribution needs it", "platform")
+        spare = len(rig.actuators) > rig.freedoms > 0 and not rig.free
+        duty = Duty(rig, Platform(rig, p.platform) if spare and p.platform is not None else None, p.distribution)
+        if rig.free:
+            return MultibodyResult(self, p, request, duty, motion.cycle(rig.chain, request))
+        joints = {name: rig.chain.joints[rig.joint(name, "start")] for name in p.start}
+        for name in (name for name, joint in joints.items() if not joint.coordinates):
+            raise StudyError("a spherical joint has no coordinate to give", f"start.{name}")
+        rough = {joint.coordinates[0]: p.start[name] for name, joint in joints.items()}
+        start = motion.start_of(rig.chain, rig.laws, rough, request)
+        return MultibodyResult(
+            self, p, request, duty, motion.driven(rig.chain, rig.laws, start, max(p.times) or 1e-3, request)
+        )
+
+    def mechanism(self, p: Values) -> Mechanism:
+        return gauge.mechanism(p)
+
+    def summary(self, result: MultibodyResult) -> str:
+        spins = len(result.duty.rig.chain.spins)
+        words = f"Mobility {result.mobility}" + (f" with {counted(spins, 'idle spin')}" if spins else "")
+        words += f", {counted(result.redundant_constraints, 'redundant constraint')}"
+        if not result.solved:
+            return f"{words}: it cannot be moved from its start"
+        if not result.loaded:
+            return f"{words}: " + ("the whole cycle" if result.branches[0].closed else "a part of its cycle")
+        known = quantities.usual(result.at(result.branches[0]).known(result.settings.axes))
+        each = len(known) * len(COMPONENTS) // 2
+        found = f"{known[:, :3].sum()} of {each} forces and {known[:, 3:].sum()} of {each} moments"
+        return f"{words}: {found} are determined in {result.settings.axes} axes"
+
+    def scene(self, result: MultibodyResult) -> Scene:
+        return scene.scene(result)
+
+    def scene_at(self, result: MultibodyResult, point: Point) -> Sequence[Item]:
+        return scene.scene_at(result, point)
+
+    def clock(self, result: MultibodyResult, branch: Branch) -> Floats:
+        return branch[TIME] if result.loaded else branch.arcs
+
+    def quantities(self, result: MultibodyResult) -> Sequence[Quantity]:
+        return quantities.quantities(result)
+
+    def plots(self, result: MultibodyResult) -> Sequence[Plot]:
+        return quantities.plots(result)
+
+    def tables(self, result: MultibodyResult) -> Sequence[Table]:
+        return tables.tables(result)

@@ -1,0 +1,252 @@
+"""What a multibody study says. All is in SI units and world axes, as it is drawn."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import (
+    Choice,
+    Flag,
+    Formula,
+    Group,
+    Items,
+    Name,
+    Named,
+    Number,
+    Reading,
+    Setting,
+    TableFile,
+    Text,
+    Values,
+    Vector,
+    check_key,
+)
+
+from .loads.imported import columns
+from .loads.reactions import AXES, WORLD
+from .loads.sharing import DISTRIBUTIONS, LEAST_NORM
+from .loads.sums import terms
+from .model.chain import GROUND, KINDS, PRISMATIC, REVOLUTE
+
+MOST_SAMPLES = 100_000
+_MOST_PARTS = 100
+_TIME = Number(0, 0, 1e9, unit="s")
+_SPACED = Group(
+    settings={
+        "stop": replace(_TIME, default=1, positive=True, required=True),
+        "count": Number(51, 2, MOST_SAMPLES, whole=True, required=True),
+    }
+)
+_LISTED = Items([], _TIME, least=1, most=MOST_SAMPLES)
+
+
+@dataclass(frozen=True)
+class Times(Setting):
+    """A list, or {stop, count} from zero. It is read as a tuple."""
+
+    def tidy(self, stored: Any) -> Any:
+        return _form(stored).tidy(stored)
+
+    def read(self, stored: Any, reading: Reading) -> tuple[float, ...]:
+        if not isinstance(stored, Mapping):
+            return _LISTED.read(stored, reading)
+        spaced = _SPACED.read(stored, reading)
+        return tuple(np.linspace(0, spaced.stop, int(spaced.count)).tolist())
+
+    def from_text(self, text: str) -> Any:
+        if found := re.fullmatch(r"(.+)\buntil\b(.+)", text, re.IGNORECASE):
+            return {"stop": _TIME.from_text(found[2]), "count": _TIME.from_text(found[1])}
+        return _LISTED.from_text(text)
+
+    def to_text(self, stored: Any) -> str:
+        if isinstance(stored, Mapping):
+            return f"{stored['count']} until {_TIME.to_text(stored['stop'])}"
+        return ", ".join(map(_TIME.to_text, stored))
+
+    def part(self, stored: Any, key: str) -> tuple[Any, Setting]:
+        return _form(stored).part(stored, key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        return _form(stored).replaced(stored, path, value) if path else self.tidy(value)
+
+
+def _form(stored: Any) -> Setting:
+    return _SPACED if isinstance(stored, Mapping) else _LISTED
+
+
+@dataclass(frozen=True)
+class Key(Text):
+    """A name by which other settings refer to a part."""
+
+    def read(self, stored: Any, reading: Reading) -> str:
+        check_key(name := super().read(stored, reading))
+        return name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offsets(Named):
+    """Each has the unit of its joint, and a slider to suit."""
+
+    slides: Mapping[str, float] = field(default_factory=dict)
+
+    def resolved(self, p: Values) -> Setting:
+        size = float(np.ptp([joint.at for joint in p.joints], axis=0).max()) or 1.0
+        reach = 10.0 ** round(math.log10(size / 4))
+        return replace(self, slides={joint.name: reach for joint in p.joints if joint.type == PRISMATIC})
+
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        reach, unit = (self.slides[key], "m") if key in self.slides else (math.pi, "rad")
+        return key, Number(0, unit=unit, slider=(-reach, reach))
+
+
+def _joints(p: Values) -> list[str]:
+    return [joint.name for joint in p.joints]
+
+
+def _point(label: str, unit: str = "m", **options: Any) -> Vector:
+    return Vector(options.pop("default", [0, 0, 0]), Number(0, unit=unit), label=label, **options)
+
+
+def _in_time(label: str) -> Vector:
+    return Vector([0, 0, 0], Formula("0", ("t",)), label=label)
+
+
+_BODY = {
+    "name": Key("body", required=True),
+    "mass": Number(1, 0, label="Mass (kg)", required=True),
+    "com": _point("Centre of mass (m)", required=True),
+    "inertia": Vector([0, 0, 0], Number(0, 0), ("ixx", "iyy", "izz"), label="Ixx, Iyy, Izz (kg m²)"),
+    "products": Vector([0, 0, 0], Number(0), ("ixy", "ixz", "iyz"), label="Ixy, Ixz, Iyz (kg m²)"),
+}
+_JOINT = {
+    "name": Key("joint", required=True),
+    "type": Choice(REVOLUTE, KINDS, required=True),
+    "parent": Key(GROUND, required=True),
+    "child": Key("body", required=True),
+    "at": _point("At (m)", required=True),
+    "axis": _point("Axis", "", default=[0, 0, 1], optional=True),
+    "axis2": _point("Second axis", "", default=[1, 0, 0], optional=True),
+}
+_LOAD = {
+    "body": Key("body", required=True),
+    "at": _point("At (m)", required=True),
+    "force": _in_time("Force (N)"),
+    "moment": _in_time("Moment (N m)"),
+}
+
+SETTINGS: dict[str, Setting] = {
+    "bodies": Items(
+        [{"name": "arm", "mass": 2, "com": [0.25, 0, 0], "inertia": [0.001, 0.04, 0.04]}],
+        Group(settings=_BODY),
+        least=1,
+        most=_MOST_PARTS,
+        required=True,
+        section="Chain",
+        help="The inertia is about the centre of mass. Ixy is the tensor's own entry, which is -∫xy dm.",
+    ),
+    "joints": Items(
+        [{"name": "pivot", "type": REVOLUTE, "parent": GROUND, "child": "arm", "at": [0, 0, 0], "axis": [0, 1, 0]}],
+        Group(settings=_JOINT),
+        least=1,
+        most=_MOST_PARTS,
+        required=True,
+        section="Chain",
+        help="The axis is fixed in the parent, and a universal joint's second axis in the child.",
+    ),
+    "loads": Items(
+        [],
+        Group(settings=_LOAD),
+        section="Chain",
+        help="Forces and moments in world axes, at a point that a body carries. They may be formulas in t.",
+    ),
+    "gravity": _point("Gravity", "m/s²", default=[0, 0, -9.81], section="Chain"),
+    "drives": Named(
+        {},
+        Formula("0", ("t",)),
+        among=_joints,
+        in_formulas=False,
+        section="Drives",
+        hint="Drive a joint…",
+        help="The joint's coordinate as a formula in t, in radians or metres from the drawn pose.",
+    ),
+    "times": Times(
+        {"stop": 2, "count": 41},
+        section="Drives",
+        label="Times (s)",
+        help="Those of the samples: a list, or a count from zero, such as 41 until 2.",
+    ),
+    "offsets": Offsets(
+        {},
+        Number(0),
+        among=_joints,
+        in_formulas=False,
+        implied=lambda p: dict.fromkeys(p.drives, 0),
+        section="Move the drives",
+        help="It is added to the drive's formula.",
+    ),
+    "actuators": Items(
+        [],
+        Name("", _joints),
+        optional=True,
+        section="Actuators",
+        label="Not the driven joints",
+        hint="Add a joint…",
+        help="The joints that carry effort. There may be more of them than freedoms.",
+    ),
+    "platform": Name(
+        "",
+        lambda p: [body.name for body in p.bodies],
+        optional=True,
+        section="Actuators",
+        label="They are in the legs of a platform",
+        shown=lambda p: p.actuators is not None or p.platform is not None,
+        help="The body on which the legs push. With spare actuators, their distributions are then compared.",
+    ),
+    "distribution": Choice(
+        LEAST_NORM,
+        DISTRIBUTIONS,
+        section="Actuators",
+        shown=lambda p: p.platform is not None,
+        help="The one for which the efforts and the reactions are given.",
+    ),
+    "axes": Choice(
+        WORLD, AXES, section="Reactions", help="Those of the world, or of each joint's child.", purpose="view"
+    ),
+    "sums": Named(
+        {},
+        Formula("0", terms),
+        section="Reactions",
+        hint="Add a sum, such as both = a_fx + b_fx",
+        help="A linear combination of components, named joint_fx to joint_mz. It may be known though they are not.",
+        purpose="view",
+    ),
+    "reactions": TableFile(
+        "",
+        lambda p, unit: columns(_joints(p)),
+        section="Reactions from another program",
+        help="A table of t, joint, fx, fy, fz, mx, my and mz, in world axes, with every joint at each time.",
+        purpose="view",
+    ),
+    "derivatives": Flag(False, section="Reactions", label="The efforts' derivatives", purpose="view"),
+    "reading": Name(
+        "",
+        lambda p: [*_joints(p), *(body.name for body in p.bodies)],
+        optional=True,
+        section="For a calibration",
+        label="Choose what is read",
+        help="A joint's coordinate, or a body's pose. By default, a pin on the ground, or a platform.",
+    ),
+    "start": Named(
+        {},
+        Number(0),
+        among=_joints,
+        in_formulas=False,
+        section="Another assembly",
+        hint="Give a joint's rough coordinate…",
+        help="Roughly where passive joints are at t = 0, in radians or metres. With none, the drawn assembly is kept.",
+    ),
+}

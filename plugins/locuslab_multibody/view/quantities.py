@@ -1,0 +1,108 @@
+"""What can be plotted along the motion."""
+
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import ANGLE, Floats, Plot, Point, Points, Quantity
+
+from ..instants import Instants
+from ..loads.reactions import BODY, COMPONENTS
+from ..loads.rig import Rig
+from ..model.curves import TIME
+from ..result import MultibodyResult
+
+Reader = Callable[[Instants], Any]
+_MOST_LINES = 3
+
+
+def effort_unit(rig: Rig, actuator: int) -> str:
+    return "N" if rig.layout.slides[rig.actuated[actuator]] else "N m"
+
+
+def reaction_unit(component: int) -> str:
+    return "N" if component < 3 else "N m"
+
+
+def _quantity(result: MultibodyResult, name: str, unit: str, values: Reader, *index: int) -> Quantity:
+    def read(points: Point | Points) -> Any:
+        found = values(result.at(points))[:, *index]
+        return found[0] if isinstance(points, Point) else found
+
+    return Quantity(name, name, read, unit)
+
+
+def _motion(result: MultibodyResult) -> Iterator[Quantity]:
+    rig = result.duty.rig
+    for k, joint in enumerate(rig.chain.joints):
+        for column, name in enumerate(joint.coordinates, rig.layout.column(k)):
+            unit = "m" if rig.layout.slides[column] else "rad"
+            yield _quantity(result, name, ANGLE if unit == "rad" else unit, lambda at: at.coordinates, column)
+            if result.loaded:
+                yield _quantity(result, f"{name} rate", f"{unit}/s", lambda at: at.rates, column)
+                yield _quantity(result, f"{name} acceleration", f"{unit}/s²", lambda at: at.accelerations, column)
+
+
+def efforts(result: MultibodyResult) -> list[Quantity]:
+    rig = result.duty.rig
+    return [
+        _quantity(result, f"{rig.chain.joints[joint].name} effort", effort_unit(rig, k), lambda at: at.efforts, k)
+        for k, joint in enumerate(rig.actuators)
+    ]
+
+
+def forces(result: MultibodyResult) -> list[Quantity]:
+    """Of the joints for which any is determined."""
+    along, joints = result.at(result.branches[0]), result.duty.rig.chain.joints
+    whole = np.isfinite(along.known(BODY)[..., :3].sum(axis=(0, 2)))
+    return [
+        _quantity(result, f"{joints[k].name} force{'' if whole[k] else ', known part'}", "N", lambda at: at.forces, k)
+        for k in np.flatnonzero(usual(along.forces)).tolist()
+    ]
+
+
+def sums(result: MultibodyResult) -> list[Quantity]:
+    def of(name: str, weights: Floats) -> Quantity:
+        unit = "" if weights[:, :3].any() == weights[:, 3:].any() else reaction_unit(3 * bool(weights[:, 3:].any()))
+        return _quantity(result, f"sum {name}", unit, lambda at: at.reactions.combined(weights, result.settings.axes))
+
+    return [of(*each) for each in result.weights.items()]
+
+
+def usual(values: Floats) -> Any:
+    """Is each determined in general, and not only at special poses?"""
+    return np.isfinite(values).mean(axis=0) > 0.5
+
+
+def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
+    axes, joints = result.settings.axes, result.duty.rig.chain.joints
+    for k, part in np.argwhere(usual(result.at(result.branches[0]).known(axes))).tolist():
+        name = f"{joints[k].name} {COMPONENTS[part]}"
+        yield _quantity(result, name, reaction_unit(part), lambda at: at.known(axes), k, part)
+
+
+def quantities(result: MultibodyResult) -> list[Quantity]:
+    if not result.loaded:
+        return [*_motion(result)] if result.solved else []
+    time = Quantity(TIME, "Time", itemgetter(TIME), "s")
+    residual = _quantity(result, "balance residual", "", lambda at: at.reactions.residual)
+    known = [each for each in sums(result) if usual(each.read(result.branches[0]))]
+    return [time, *efforts(result), *known, *forces(result), *_reactions(result), *_motion(result), residual]
+
+
+def _largest(result: MultibodyResult, found: list[Quantity]) -> list[Plot]:
+    """A plot for each unit."""
+    ranked = sorted(found, key=lambda each: -np.nan_to_num(np.abs(each.read(result.branches[0]))).max())
+    units = dict.fromkeys(each.unit for each in found)
+    return [Plot(TIME, tuple(each.name for each in ranked if each.unit == unit)[:_MOST_LINES]) for unit in units]
+
+
+def plots(result: MultibodyResult) -> list[Plot]:
+    names = [name for joint in result.duty.rig.chain.joints for name in joint.coordinates]
+    if not result.loaded:
+        return [Plot(names[0], (name,)) for name in names[:0:-1][:3]] if result.solved else []
+    passive = [name for name in names if name not in [law.name for law in result.duty.rig.laws]] or names
+    motion = [Plot(TIME, (name,)) for name in passive[:1]]
+    return [*_largest(result, efforts(result)), *_largest(result, forces(result)), *motion][:3]

@@ -1,0 +1,154 @@
+"""The peaks, the chart of what is determined, and the other tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from locuslab.plugin import Floats, Point, Quantity, Row, Table
+
+from ..loads.derivatives import ORDERS
+from ..loads.reactions import COMPONENTS
+from ..model.curves import TIME
+from ..result import MultibodyResult
+from . import quantities
+from .quantities import effort_unit, reaction_unit, usual
+
+UNKNOWN = "undetermined"
+_ROUNDS = 3
+_MOST_DERIVED = 20  # samples whose derivatives are listed
+
+
+def _cell(value: float) -> float | str:
+    return float(value) if np.isfinite(value) else UNKNOWN
+
+
+def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[float, Point]]:
+    """Where each is largest in size: first of the branch's points, and then of exact ones at parabolas' tops."""
+    times = np.append(result.branches[0][TIME], np.linspace(0, result.ranges[TIME].high, 65))
+    for _ in range(_ROUNDS):
+        points = result.branches[0].at_values(TIME, times)
+        values = np.array([each.read(points) for each in found])
+        sizes = np.nan_to_num(np.abs(values), nan=-1.0)
+        best = sizes.argmax(axis=1)
+        times = np.concatenate([_closer(points[TIME], size, k) for size, k in zip(sizes, best)])
+    return [(float(each[k]), points.point(k)) for each, k in zip(values, best)]
+
+
+def _closer(times: Floats, sizes: Floats, best: int) -> list[float]:
+    """Times that bracket a peak more closely."""
+    if not 0 < best < len(times) - 1:
+        return [times[best], 0.9 * times[best] + 0.1 * times[best - 1 if best else min(1, len(times) - 1)]]
+    (a, b, c), (u, v, w) = times[best - 1 : best + 2], sizes[best - 1 : best + 2]
+    left, right = (b - a) * (v - w), (c - b) * (v - u)
+    top = b + ((c - b) * right - (b - a) * left) / (2 * (left + right)) if left + right > 0 else b
+    return [b, top, top - (c - a) / 32, top + (c - a) / 32]
+
+
+def _peaks(result: MultibodyResult) -> Table:
+    found = [*quantities.efforts(result), *quantities.sums(result), *quantities.forces(result)]
+    rows = [
+        Row([each.label, _cell(value), each.unit, point[TIME]], point)
+        if usual(each.read(result.branches[0]))
+        else Row([each.label, UNKNOWN, "", ""])
+        for each, (value, point) in zip(found, peaks(result, found) if found else ())
+    ]
+    return Table("Peaks", ("Load", "Peak", "Unit", "Time (s)"), rows, "Nothing is determined.", pane=0)
+
+
+def _determined(result: MultibodyResult) -> Table:
+    axes = result.settings.axes
+    known = result.at(result.branches[0]).known(axes)
+    marks = np.where(np.isfinite(known).all(axis=0), "●", np.where(usual(known), "◐", "○"))
+    rows = [Row([joint.name, *own]) for joint, own in zip(result.duty.rig.chain.joints, marks.tolist())]
+    return Table(f"Determined in {axes} axes", ("● is known, ○ is not", *COMPONENTS), rows, pane=1)
+
+
+def _shared(result: MultibodyResult) -> list[Table]:
+    rig, along = result.duty.rig, result.at(result.branches[0])
+    if not (sharing := along.sharing):
+        return []
+    efforts = [sharing.efforts(name) for name in sharing.offered]
+    lines = {
+        f"{rig.chain.joints[joint].name} ({effort_unit(rig, k)})": [each[:, k] for each in efforts]
+        for k, joint in enumerate(rig.actuators)
+    }
+    lines["Interaction force (N)"] = [*map(sharing.interaction, efforts)]
+    lines["Internal load (N)"] = [*map(sharing.internal, efforts)]
+    floor = 1e-10 * np.nan_to_num(np.abs(sharing.forces(efforts[0]))).max()
+    rows = [
+        Row([name, *(_cell(0.0 if (most := np.abs(each).max()) < floor else most) for each in own)])
+        for name, own in lines.items()
+    ]
+    if sharing.platform.masses is None:
+        rows[-1] = Row(["No point masses stand for the platform, so none is manipulating", *[""] * len(efforts)])
+    return [Table("Distributions", ("Largest", *map(sharing.title, sharing.offered)), rows, pane=0)]
+
+
+def _derivatives(result: MultibodyResult) -> list[Table]:
+    rig, times = result.duty.rig, result.reached(result.settings.times)
+    if not (result.settings.derivatives and len(times)):
+        return []
+    points = result.branches[0].at_values(TIME, times[:: -(-len(times) // _MOST_DERIVED)])
+    found, joints = result.at(points).derivatives, rig.chain.joints
+    rows = [
+        Row(
+            [
+                point[TIME],
+                joints[actuator].name,
+                joints[drive].name,
+                *(_cell(found[order][n, a, d]) for order in ORDERS),
+            ],
+            point,
+        )
+        for n, point in enumerate(points)
+        for a, actuator in enumerate(rig.actuators)
+        for d, drive in enumerate(rig.drives)
+    ]
+    return [
+        Table("Derivatives", ("Time (s)", "Effort", "Drive", "By position", "By rate", "By acceleration"), rows, pane=1)
+    ]
+
+
+def _imported(result: MultibodyResult) -> list[Table]:
+    columns = "Time (s)", "Ideal joints admit them", "Along a freedom (N)", "They are a solution", "Distance (N)"
+    words = {True: "Yes", False: "No"}
+    rows = [
+        Row([each.t, words[each.admissible], _cell(each.work), words[each.balanced], _cell(each.distance)])
+        for each in result.checks
+    ]
+    return (
+        [Table("Imported", columns, rows, "They are all outside the motion.", pane=0)]
+        if result.settings.reactions
+        else []
+    )
+
+
+def tables(result: MultibodyResult) -> list[Table]:
+    if not result.loaded:
+        return [Table("Peaks", ("Load", "Peak"), [], "Loads need a motion in time, from a drive for each freedom.")]
+    return [*_imported(result), _peaks(result), *_shared(result), _determined(result), *_derivatives(result)]
+
+
+def samples(result: MultibodyResult, cursor: Point | None) -> Table:
+    """A row for each time, for export."""
+    rig, axes = result.duty.rig, result.settings.axes
+    joints = rig.chain.joints
+    columns = ["t (s)", *(f"{joints[j].name} effort ({effort_unit(rig, k)})" for k, j in enumerate(rig.actuators))]
+    columns += [f"sum {name}" for name in result.weights]
+    columns += [
+        f"{each.name} {part} {axes} ({reaction_unit(k)})" for each in joints for k, part in enumerate(COMPONENTS)
+    ]
+    own = [
+        (column, name)
+        for k, joint in enumerate(joints)
+        for column, name in enumerate(joint.coordinates, rig.layout.column(k))
+    ]
+    for order, per in (("", ""), (" rate", "/s"), (" acceleration", "/s²")):
+        columns += [f"{name}{order} ({'m' if rig.layout.slides[column] else 'rad'}{per})" for column, name in own]
+    rows = []
+    for times, at in result.batches():
+        sums = [at.reactions.combined(weights, axes) for weights in result.weights.values()]
+        motion = [each[:, [column for column, _ in own]] for each in (at.coordinates, at.rates, at.accelerations)]
+        numbers = np.column_stack([times, at.efforts, *sums, at.known(axes).reshape(len(times), -1), *motion])
+        rows += [Row([*map(_cell, row)]) for row in numbers]
+    return Table("Samples", columns, rows)
