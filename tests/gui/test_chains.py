@@ -44,7 +44,7 @@ def test_the_tables_edit_bodies_and_loads_and_a_bad_cell_changes_nothing(open_wi
     loads = grid_of(window, "loads")
     click(loads.add)
     settle(window)
-    assert "there is no body" in " ".join(notices(window))
+    assert "there is no body" in notices(window)
     for column, text in enumerate(["bucket", "3, 0, 1", "0, 0, -1000"]):
         type_in_cell(window, loads, 0, column, text)
     assert (efforts(window)[:, 0] > before[:, 0] + 1000).all()

@@ -42,6 +42,8 @@ class Quantity:
     logarithmic: bool = False
     unbounded: bool = False
     """Does it have poles? A plot then leaves their peaks out of view."""
+    peak: Point | None = None
+    """A point that is marked on its line."""
 
     @classmethod
     def of(cls, output: str, label: str, unit: str = "") -> "Quantity":

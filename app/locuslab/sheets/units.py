@@ -48,4 +48,7 @@ def factor(stated: str, angular: bool, own: str) -> float:
         return LENGTHS[stated] / LENGTHS[own]
     if stated in ("", own) or (not own and stated in LENGTHS):
         return 1.0
+    bare, wanted = (re.sub(r"[ *·⋅.-]", "", each) for each in (stated, own))
+    if wanted and bare in (wanted, f"k{wanted}"):
+        return 1.0 if bare == wanted else 1000.0
     raise StudyError(f"{excerpt(stated)} cannot be converted to {own or 'the unit of the study'}")

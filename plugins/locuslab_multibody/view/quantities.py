@@ -1,6 +1,8 @@
 """What can be plotted along the motion."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +15,7 @@ from ..loads.reactions import BODY, COMPONENTS
 from ..loads.rig import Rig
 from ..model.curves import TIME
 from ..result import MultibodyResult
+from .peaks import peaks
 
 Reader = Callable[[Instants], Any]
 _MOST_LINES = 3
@@ -76,6 +79,16 @@ def usual(values: Floats) -> Any:
     return np.isfinite(values).mean(axis=0) > 0.5
 
 
+@lru_cache(maxsize=2)
+def loads(result: MultibodyResult) -> list[tuple[Quantity, float]]:
+    """The efforts, the sums and the joints' forces, each with its peak if it is determined, and its value there."""
+    found = [*efforts(result), *sums(result), *forces(result)]
+    return [
+        (replace(each, peak=point) if usual(each.read(result.branches[0])) else each, value)
+        for each, (value, point) in zip(found, peaks(result, found) if found else ())
+    ]
+
+
 def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
     axes, joints = result.settings.axes, result.duty.rig.chain.joints
     for k, part in np.argwhere(usual(result.at(result.branches[0]).known(axes))).tolist():
@@ -88,8 +101,8 @@ def quantities(result: MultibodyResult) -> list[Quantity]:
         return [*_motion(result)] if result.solved else []
     time = Quantity(TIME, "Time", itemgetter(TIME), "s")
     residual = _quantity(result, "balance residual", "", lambda at: at.reactions.residual)
-    known = [each for each in sums(result) if usual(each.read(result.branches[0]))]
-    return [time, *efforts(result), *known, *forces(result), *_reactions(result), *_motion(result), residual]
+    known = (each for each, _ in loads(result) if each.peak)
+    return [time, *known, *_reactions(result), *_motion(result), residual]
 
 
 def _largest(result: MultibodyResult, found: list[Quantity]) -> list[Plot]:

@@ -181,3 +181,9 @@ def test_a_stored_format_1_study_opens_whole():
     found = solve(load(CASES / "format-1" / "every_multibody_key.locus")).to_dict()
     assert found["samples"][1]["efforts"] == pytest.approx({"low": 2, "high": 2}) and found["imported"][0]["balanced"]
     assert found["samples"][1]["sums"] == pytest.approx({"weight": 230})
+
+
+def test_imported_reactions_may_be_in_kilonewtons():
+    table = "t,Joint,Fx,Fy,Fz (kN),Mx (Nm),My [kN·m],Mz (N*m)\n0,LOW,0,0,0.23,0,-0.1,0\n0,high,0,0,0,0,0,0"
+    study = load(CASES / "format-1" / "every_multibody_key.locus").replace({"reactions": table})
+    assert solve(study).to_dict()["imported"][0]["distance"] < 1e-9

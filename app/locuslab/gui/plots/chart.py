@@ -54,6 +54,11 @@ class Chart(Board):
             items = shown.scene_for(self._session.cursor).items
             markers = (item for item in items if isinstance(item, Marker) and not ups[0].logarithmic)
             self._marks = [(marker, self._places(marker.point)) for marker in markers if marker.point]
+            self._marks += [
+                (Marker((0, 0), "triangle", Tone.INK, "Peak", up.peak), self._places(up.peak)[[number]])
+                for number, up in enumerate(ups)
+                if up.peak
+            ]
         lines = [line for _, line in self.lines]
         self._draw([(line.x, line.y, pen) for line, pen in zip(lines, pens)], [line.spans for line in lines], refit)
 

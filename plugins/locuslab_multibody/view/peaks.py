@@ -1,0 +1,34 @@
+"""Where loads are largest in size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from locuslab.plugin import Floats, Point, Quantity
+
+from ..model.curves import TIME
+from ..result import MultibodyResult
+
+_ROUNDS = 3
+
+
+def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[float, Point]]:
+    """Each one's value and point: first of the branch's points, and then of exact ones at parabolas' tops."""
+    times = np.append(result.branches[0][TIME], np.linspace(0, result.ranges[TIME].high, 65))
+    for _ in range(_ROUNDS):
+        points = result.branches[0].at_values(TIME, times)
+        values = np.array([each.read(points) for each in found])
+        sizes = np.nan_to_num(np.abs(values), nan=-1.0)
+        best = sizes.argmax(axis=1)
+        times = np.concatenate([_closer(points[TIME], size, k) for size, k in zip(sizes, best)])
+    return [(float(each[k]), points.point(k)) for each, k in zip(values, best)]
+
+
+def _closer(times: Floats, sizes: Floats, best: int) -> list[float]:
+    """Times that bracket a peak more closely."""
+    if not 0 < best < len(times) - 1:
+        return [times[best], 0.9 * times[best] + 0.1 * times[best - 1 if best else min(1, len(times) - 1)]]
+    (a, b, c), (u, v, w) = times[best - 1 : best + 2], sizes[best - 1 : best + 2]
+    left, right = (b - a) * (v - w), (c - b) * (v - u)
+    top = b + ((c - b) * right - (b - a) * left) / (2 * (left + right)) if left + right > 0 else b
+    return [b, top, top - (c - a) / 32, top + (c - a) / 32]
