@@ -27,7 +27,7 @@ from .loads.reactions import COMPONENTS
 from .loads.rig import Rig, counted
 from .loads.sharing import LEAST_NORM, Platform
 from .model import motion
-from .model.curves import TIME
+from .model.curves import TIME, Driving
 from .result import MultibodyResult
 from .settings import SETTINGS
 from .view import quantities, scene, tables
@@ -45,7 +45,7 @@ class Multibody(Problem):
     title = "Spatial closed chain"
     settings = SETTINGS
     templates = ("boom", "rssr", "bennett", "stewart-platform")
-    exporters = (Exporter("samples", "Efforts, reactions and motion at each time", "csv", tables.samples),)
+    exporters = (Exporter("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
     previews = False
 
     def check(self, p: Values) -> None:
@@ -74,9 +74,8 @@ class Multibody(Problem):
             raise StudyError("a spherical joint has no coordinate to give", f"start.{name}")
         rough = {joint.coordinates[0]: p.start[name] for name, joint in joints.items()}
         start = motion.start_of(rig.chain, rig.laws, rough, request)
-        return MultibodyResult(
-            self, p, request, duty, motion.driven(rig.chain, rig.laws, start, max(p.times) or 1e-3, request)
-        )
+        driven = motion.driven(Driving(rig.chain, (*rig.laws, *rig.varying)), start, p.times, request)
+        return MultibodyResult(self, p, request, duty, driven)
 
     def mechanism(self, p: Values) -> Mechanism:
         return gauge.mechanism(p)

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, Values
+from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values
 
+from .fields import plain, samples
 from .instants import Duty, Instants
 from .loads import imported, sums
 from .loads.reactions import BODY, WORLD
 from .loads.rig import counted
-from .loads.sharing import EQUILIBRATING, MANIPULATING
 from .model.curves import TIME
 from .model.frames import Frames
-from .model.motion import REASONS, Motion
+from .model.motion import Motion
+from .model.stops import REASONS
+from .remarks import dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory
 _AGREES = 1e-4  # of the largest reaction: as far as a table of five digits can
@@ -103,8 +104,15 @@ class MultibodyResult(Result):
         """At times that it reaches. Those that only rounding tells apart get one pose."""
         branch = self.branches[0]
         found = branch.at_values(TIME, times.clip(branch[TIME][0], branch[TIME][-1]))
-        halfway = (found[TIME][1:] + found[TIME][:-1]) / 2
-        return self.at(found, halfway.searchsorted(times))
+        nearest = ((found[TIME][1:] + found[TIME][:-1]) / 2).searchsorted(times)
+        for t in times[np.abs(np.append(found[TIME], np.inf)[nearest] - times) > 1e-8 * self.ranges[TIME].high]:
+            raise StudyError(f"the pose at t = {t:.6g} s could not be solved: a drive changes too briefly", "times")
+        return self.at(found, nearest)
+
+    @cached_property
+    def poles(self) -> Floats:
+        """The times near which loads may grow without bound."""
+        return np.append(dead_points(self.at(self.branches[0])), [self.stop.time] if self.stop else [])
 
     def batches(self) -> Iterator[tuple[Floats, Instants]]:
         """The samples, in order of time."""
@@ -137,68 +145,26 @@ class MultibodyResult(Result):
             yield from self._motion.curve.warnings
         if not self.loaded:
             return
-        along, chain = self.at(self.branches[0]), self._rig.chain
-        if not np.isfinite(along.efforts).all():
-            t = along.t[~np.isfinite(along.efforts).all(axis=1)][0]
-            yield f"At t = {t:.6g} s there are no efforts: the actuators cannot hold it, or a load is undefined."
-        if chain.spins:
-            torques = np.nan_to_num(np.abs(along.reactions.spin_torques)).max(axis=0)
-            usual = np.nan_to_num(np.abs(along.dynamics.demands) * along.frames.weights[::-1]).max() * chain.size
-            for spin, torque in ((spin, torque) for spin, torque in zip(chain.spins, torques) if torque > 1e-6 * usual):
-                yield (
-                    f"'{chain.bodies[spin.body]}' is not symmetric about its two balls, so it would spin. "
-                    f"The loads are those with that spin held, which takes up to {torque:.3g} N m."
-                )
-        if along.sharing and not along.sharing.complete:
-            yield (
-                f"Not every leg can push in any direction, so no distribution is {EQUILIBRATING} or "
-                f"{MANIPULATING}: they are only weighted minima."
-            )
+        yield from remarks(self.at(self.branches[0]))
         if self._imported:
             yield from self._imported.notes
             if beyond := len(self._imported.times) - len(self.checks):
                 yield f"The imported reactions have {counted(beyond, 'time')} outside the motion, left unchecked."
 
-    def _samples(self, times: Floats, at: Instants) -> Iterator[dict[str, Any]]:
-        rig, p = self._rig, self.settings
-        names = [joint.name for joint in rig.chain.joints]
-        actuators, edges = [names[k] for k in rig.actuators], [*map(rig.layout.column, range(len(names) + 1))]
-        parts = {"q": at.coordinates, "rate": at.rates, "acceleration": at.accelerations}
-        fields = {key: [_plain(values[:, a:b]) for a, b in pairwise(edges)] for key, values in parts.items()}
-        for key, axes in (("reaction", WORLD), ("reaction_child_axes", BODY)):
-            fields[key] = _plain(at.known(axes).transpose(1, 0, 2))
-        joints = [[dict(zip(fields, own)) for own in zip(*columns)] for columns in zip(*fields.values())]
-        columns: dict[str, Any] = {
-            "t": times.tolist(),
-            "efforts": [dict(zip(actuators, row)) for row in _plain(at.efforts)],
-            "joints": [dict(zip(names, row)) for row in zip(*joints)],
-            "balance_residual": _plain(at.reactions.residual),
-        }
-        if self._weights:
-            columns["sums"] = _rows({name: at.reactions.combined(each, p.axes) for name, each in self._weights.items()})
-        if p.derivatives:
-            columns["effort_derivatives"] = _rows(at.derivatives)
-        if sharing := at.sharing:
-            shared = {name: sharing.efforts(name) for name in sharing.offered}
-            measured = [
-                _rows({"efforts": u, "interaction_force": sharing.interaction(u), "internal_load": sharing.internal(u)})
-                for u in shared.values()
-            ]
-            columns["distributions"] = [dict(zip(shared, row)) for row in zip(*measured)]
-        return (dict(zip(columns, row)) for row in zip(*columns.values()))
-
     def to_dict(self) -> dict[str, Any]:
-        samples = {sample["t"]: sample for batch in self.batches() for sample in self._samples(*batch)}
+        found = {
+            sample["t"]: sample for batch in self.batches() for sample in samples(*batch, self.settings, self._weights)
+        }
         fields = super().to_dict() | {
             "mobility": self.mobility,
             "idle_spins": [self._rig.chain.bodies[spin.body] for spin in self._rig.chain.spins],
             "redundant_constraints": self.redundant_constraints,
-            "samples": [samples[t] for t in self.settings.times if t in samples],
+            "samples": [found[t] for t in self.settings.times if t in found],
             "stop": self.stop and {"t": self.stop.time, "reason": self.stop.reason},
         }
         if self._imported:
             fields["imported"] = [
-                {key: _plain(np.array(value)) for key, value in each._asdict().items()} for each in self.checks
+                {key: plain(np.array(value)) for key, value in each._asdict().items()} for each in self.checks
             ]
         if self._rig.free and self._motion.curve:
             curve = self._motion.curve.to_dict()
@@ -206,12 +172,3 @@ class MultibodyResult(Result):
                 key: curve[key] for key in ("variables", "branches", "special_points", "coverage", "max_residual")
             }
         return fields
-
-
-def _plain(values: Floats) -> Any:
-    finite = np.isfinite(values)
-    return values.tolist() if finite.all() else np.where(finite, values, None).tolist()  # type: ignore[call-overload]
-
-
-def _rows(columns: dict[str, Floats]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row)) for row in zip(*map(_plain, columns.values()))]

@@ -138,7 +138,7 @@ _LOAD = {
     "moment": _in_time("Moment (N m)"),
 }
 
-SETTINGS: dict[str, Setting] = {
+_ALL: dict[str, Setting] = {
     "bodies": Items(
         [{"name": "arm", "mass": 2, "com": [0.25, 0, 0], "inertia": [0.001, 0.04, 0.04]}],
         Group(settings=_BODY),
@@ -213,25 +213,21 @@ SETTINGS: dict[str, Setting] = {
         shown=lambda p: p.platform is not None,
         help="The one for which the efforts and the reactions are given.",
     ),
-    "axes": Choice(
-        WORLD, AXES, section="Reactions", help="Those of the world, or of each joint's child.", purpose="view"
-    ),
+    "axes": Choice(WORLD, AXES, section="Reactions", help="Those of the world, or of each joint's child."),
     "sums": Named(
         {},
         Formula("0", terms),
         section="Reactions",
         hint="Add a sum, such as both = a_fx + b_fx",
         help="A linear combination of components, named joint_fx to joint_mz. It may be known though they are not.",
-        purpose="view",
     ),
     "reactions": TableFile(
         "",
         lambda p, unit: columns(_joints(p)),
         section="Reactions from another program",
         help="A table of t, joint, fx, fy, fz, mx, my and mz, in world axes, with every joint at each time.",
-        purpose="view",
     ),
-    "derivatives": Flag(False, section="Reactions", label="The efforts' derivatives", purpose="view"),
+    "derivatives": Flag(False, section="Reactions", label="The efforts' derivatives"),
     "reading": Name(
         "",
         lambda p: [*_joints(p), *(body.name for body in p.bodies)],
@@ -250,3 +246,6 @@ SETTINGS: dict[str, Setting] = {
         help="Roughly where passive joints are at t = 0, in radians or metres. With none, the drawn assembly is kept.",
     ),
 }
+_SHAPE = "joints", "drives", "offsets", "reading"  # all that a calibration depends on
+
+SETTINGS = {key: each if key in _SHAPE else replace(each, purpose="view") for key, each in _ALL.items()}

@@ -91,7 +91,8 @@ class Dynamics:
         return np.concatenate([moments, forces], axis=-1)
 
     def external(self, formulas: Any) -> Array:
-        return np.stack([formula(self.t) + 0 * self.t for formula in formulas], axis=-1)
+        values = np.stack([formula(self.t) + 0 * self.t for formula in formulas], axis=-1)
+        return np.where(np.isfinite(values), values, np.nan)
 
     @cached_property
     def carried(self) -> Array:

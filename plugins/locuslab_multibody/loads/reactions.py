@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
     work: Array
     """The largest part along a joint's free motion, which an ideal joint cannot carry."""
     distance: Array
-    """From the nearest reactions that balance every body."""
+    """From the nearest reactions that balance every body, with any efforts."""
 
 
 class Reactions:
@@ -114,7 +114,10 @@ class Reactions:
         own = scaled[:, layout.joint]
         along = (np.where(layout.slides[:, None], own[..., :3], own[..., 3:]) * self.frames.axes).sum(axis=-1)
         away = (scaled - self.one / self._units).reshape(count, -1)
-        basis = np.linalg.qr(transposed((self.family / self._units).reshape(count, -1, away.shape[1])))[0]
+        spare = np.linalg.svd(self.dynamics.leverage)[2][:, len(self.rig.driven) :].swapaxes(0, 1)
+        others = (Reactions(self.dynamics, self.efforts + each).one - self.one for each in spare)
+        family = np.concatenate([self.family, *(each[:, None] for each in others)], axis=1) / self._units
+        basis = np.linalg.qr(transposed(family.reshape(count, family.shape[1], away.shape[1])))[0]
         return Verdict(
             np.abs(along).max(axis=1), np.linalg.norm(away - applied(basis, applied(transposed(basis), away)), axis=1)
         )

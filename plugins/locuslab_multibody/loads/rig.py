@@ -55,8 +55,16 @@ class Rig:
             Law(self.chain.joints[k].coordinates[0], p.drives[name], vars(p.offsets).get(name, 0.0))
             for k, name in zip(self.drives, p.drives)
         )
+        if not all(np.isfinite(each(0.0)) for load in self.loads for each in (*load.force, *load.moment)):
+            raise StudyError("one is undefined at t = 0, where the motion starts", "loads")
         for name in (name for name, law in zip(p.drives, self.laws) if not np.isfinite(law.at(0.0))):
             raise StudyError("is undefined at t = 0, where the motion starts", f"drives.{name}")
+
+    @property
+    def varying(self) -> list[Law]:
+        """The loads' parts that change with time. Traced with the motion, they get points enough to be drawn."""
+        parts = (each for load in self.loads for each in (*load.force, *load.moment) if each.arguments)
+        return [Law(f"[load {k}]", each) for k, each in enumerate(parts)]
 
     def body(self, name: str, key: str) -> int:
         if name not in self.chain.bodies[1:]:

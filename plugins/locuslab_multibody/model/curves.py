@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from locuslab.plugin import CurveProblem, CurveResult, Expression, Request, Values, Variable, derivative
 
 from .chain import Chain
 
-TIME = "t"
+TIME, PACE = "t", "pace"
 
 
 class Law(NamedTuple):
@@ -26,6 +28,22 @@ class Law(NamedTuple):
     def lead_in(self) -> "Law":
         """From the drawn pose to where this starts, as time goes from 0 to 1. It shares this one's recording."""
         return self._replace(offset=-float(self.formula(0.0)), pace=0.0, slope=float(self.at(0.0)))
+
+
+class Pace(NamedTuple):
+    """A brief event in a drive. A further variable rises about it, with long flanks that no step can miss."""
+
+    time: float
+    width: float
+
+
+class Driving(NamedTuple):
+    chain: Chain
+    laws: tuple[Law, ...]
+    paces: tuple[Pace, ...] = ()
+
+    def paced(self, t: Any) -> Any:
+        return sum(np.arctan((t - each.time) / each.width) for each in self.paces)
 
 
 class _Curve(CurveProblem):
@@ -58,12 +76,12 @@ class _Cycle(_Curve):
 class _Driven(_Curve):
     """Time is the first variable."""
 
-    def residuals(self, x: Any, p: tuple[Chain, tuple[Law, ...]]) -> list[Any]:
-        chain, laws = p
-        return [*chain.closure(x), *(x[law.name] - law.at(x[TIME]) for law in laws)]
+    def residuals(self, x: Any, p: Driving) -> list[Any]:
+        rows = [*p.chain.closure(x), *(x[law.name] - law.at(x[TIME]) for law in p.laws)]
+        return [*rows, x[PACE] - p.paced(x[TIME])] if p.paces else rows
 
-    def outputs(self, x: Values, p: tuple[Chain, tuple[Law, ...]]) -> dict[str, Any]:
-        laws, t = p[1], x[TIME]
+    def outputs(self, x: Values, p: Driving) -> dict[str, Any]:
+        laws, t = p.laws, x[TIME]
         rates = {f"rate {k}": derivative(law.at, t) for k, law in enumerate(laws)}
         return rates | {f"acceleration {k}": derivative(partial(derivative, law.at), t) for k, law in enumerate(laws)}
 

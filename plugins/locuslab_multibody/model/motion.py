@@ -9,23 +9,14 @@ import scipy.linalg
 from locuslab.plugin import Branch, CurveResult, Point, Request, StudyError, Values, Variable
 
 from .chain import COORDINATES, Chain
-from .curves import CYCLE, DRIVEN, HOMOTOPY, TIME, Defect, Law
+from .curves import CYCLE, DRIVEN, HOMOTOPY, PACE, TIME, Defect, Driving, Law
 from .frames import RANK
+from .stops import LOST, REASONS, Stop, ending, skipped
 
-LIMIT, SINGULAR, LOST = "limit", "singular pose", "lost"
-REASONS = {
-    LIMIT: "the chain is at a limit, and its drives cannot take it further",
-    SINGULAR: "the pose is singular, and the drives do not decide how the chain goes on",
-    LOST: "it could not be followed, since a drive jumps or is undefined, a slide runs away, or it is too long",
-}
+_MOST_PACES, _SHORTENINGS = 32, 20
 _CLOSED = 1e-9
 _SLIDE = 10  # sizes, which a passive slide may travel
-_SHORT_OF = 1e-6, 1e-4, 1e-2  # shares of the time by which a motion ends before its stop, where rates have no value
-
-
-class Stop(NamedTuple):
-    time: float
-    reason: str
+_SHORT_OF = 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1  # of the time: a motion ends before its stop, where rates have no value
 
 
 class Motion(NamedTuple):
@@ -47,22 +38,12 @@ def ranges_of(chain: Chain, laws: Sequence[Law], end: float) -> dict[str, Variab
         for part, name in zip(COORDINATES[joint.kind], joint.coordinates):
             free = Variable(-travel, travel) if part == "slide" else Variable.angle()
             ranges[name] = Variable(*driven[name], unit=free.unit) if name in driven else free
+    ranges |= {name: Variable(*ends) for name, ends in driven.items() if name not in ranges}
     return ranges | {name: Variable(-3, 3) for joint, _ in chain.balls for name in joint.quaternion}
 
 
 def _timed(end: float) -> dict[str, Variable]:
     return {TIME: Variable(0, end, unit="s", label="Time")}
-
-
-def _ending(curve: CurveResult, end: float) -> Stop | None:
-    if not curve.branches:
-        return Stop(0.0, SINGULAR if curve.degenerate or curve.untraced else LOST)
-    branch = curve.branches[0]
-    events = [(point, SINGULAR) for point in branch.crossings()] + [(point, LIMIT) for point in branch.folds(TIME)]
-    if events:
-        point, reason = min(events, key=lambda event: event[0].arc + 1e-6 * (event[1] == LIMIT))
-        return Stop(point[TIME], reason)
-    return None if (last := float(branch[TIME].max())) >= end * (1 - 1e-12) else Stop(last, LOST)
 
 
 def _last_pose(branch: Branch, seed: Mapping[str, float], names: Sequence[str]) -> dict[str, float]:
@@ -77,8 +58,10 @@ def _led_in(chain: Chain, laws: Sequence[Law], request: Request) -> dict[str, fl
     ramps, drawn = tuple(law.lead_in() for law in laws), chain.drawn()
     if not any(ramp.slope for ramp in ramps):
         return drawn
-    curve = DRIVEN.follow((chain, ramps), _timed(1.0) | ranges_of(chain, ramps, 1.0), {TIME: 0.0, **drawn}, request)
-    if stop := _ending(curve, 1.0):
+    curve = DRIVEN.follow(
+        Driving(chain, ramps), _timed(1.0) | ranges_of(chain, ramps, 1.0), {TIME: 0.0, **drawn}, request
+    )
+    if stop := ending(chain, ramps, curve):
         cause = f"they start away from the drawn pose, and {stop.time:.1%} of the way there {REASONS[stop.reason]}"
         raise StudyError(cause, "drives")
     return _last_pose(curve.branches[0], drawn, curve.variables)
@@ -116,15 +99,46 @@ def start_of(chain: Chain, laws: Sequence[Law], rough: Mapping[str, float], requ
     return assembled(chain, rough, held, request) if rough else _led_in(chain, laws, request)
 
 
-def driven(chain: Chain, laws: tuple[Law, ...], start: Mapping[str, float], end: float, request: Request) -> Motion:
-    def until(time: float) -> CurveResult:
-        return DRIVEN.follow((chain, laws), _timed(time) | ranges_of(chain, laws, time), {TIME: 0.0, **start}, request)
+def _traced(
+    driving: Driving, start: Mapping[str, float], end: float, times: Sequence[float], request: Request
+) -> tuple[CurveResult, Stop | None]:
+    """Again and again, until it has stepped over nothing that a drive does."""
+    chain, laws, paces = driving
+    ranges, seed = _timed(end) | ranges_of(chain, laws, end), {TIME: 0.0, **start}
+    seed |= {law.name: float(law.at(0.0)) for law in laws}
+    if paces:
+        ranges[PACE], seed[PACE] = Variable(-2 * len(paces), 2 * len(paces)), driving.paced(0.0)
+    try:
+        curve = DRIVEN.follow(driving, ranges, seed, request)
+    except StudyError as error:
+        raise StudyError(error.cause.replace("narrow the ranges", "end the motion sooner"), "times") from None
+    missed = skipped(laws, curve, times)
+    if missed and len(paces) + len(missed) <= _MOST_PACES:
+        return _traced(Driving(chain, laws, (*paces, *missed)), start, end, times, request)
+    stops = [ending(chain, laws, curve), *(Stop(max(pace.time - 4 * pace.width, 0), LOST) for pace in missed)]
+    return curve, min(filter(None, stops), default=None)
 
-    curve = until(end)
-    if not (stop := _ending(curve, end)):
+
+def driven(driving: Driving, start: Mapping[str, float], times: Sequence[float], request: Request) -> Motion:
+    """The ranges follow from the drives, so an early stop is found again with those of its own time."""
+
+    def until(time: float) -> tuple[CurveResult, Stop | None]:
+        return _traced(driving, start, time, times, request)
+
+    end = max(times) or 1e-9
+    curve, stop = until(end)
+    for _ in range(_SHORTENINGS):
+        if not stop or stop.time > end / 8:
+            break
+        end = 2 * stop.time or end / 4
+        curve, stop = until(end)
+        if not stop:
+            return Motion(curve, start, Stop(end, LOST))
+    if not stop:
         return Motion(curve, start)
     for time in (stop.time * (1 - share) for share in _SHORT_OF if stop.time > 0):
-        if not _ending(curve := until(time), time):
+        curve, sooner = until(time)
+        if not sooner:
             return Motion(curve, start, stop)
     return Motion(None, start, stop)
 

@@ -9,12 +9,13 @@ from locuslab.plugin import Floats, Point, Quantity
 from ..model.curves import TIME
 from ..result import MultibodyResult
 
-_ROUNDS = 3
+_ROUNDS, _MOST_SAMPLES = 3, 500
 
 
 def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[float, Point]]:
     """Each one's value and point: first of the branch's points, and then of exact ones at parabolas' tops."""
     times = np.append(result.branches[0][TIME], np.linspace(0, result.ranges[TIME].high, 65))
+    times = np.append(times, result.reached(result.settings.times)[:: -(-len(result.settings.times) // _MOST_SAMPLES)])
     for _ in range(_ROUNDS):
         points = result.branches[0].at_values(TIME, times)
         values = np.array([each.read(points) for each in found])

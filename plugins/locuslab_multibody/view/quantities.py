@@ -18,6 +18,7 @@ from ..result import MultibodyResult
 from .peaks import peaks
 
 Reader = Callable[[Instants], Any]
+UNKNOWN, _UNBOUNDED = "undetermined", "no bound found"
 _MOST_LINES = 3
 
 
@@ -80,13 +81,18 @@ def usual(values: Floats) -> Any:
 
 
 @lru_cache(maxsize=2)
-def loads(result: MultibodyResult) -> list[tuple[Quantity, float]]:
-    """The efforts, the sums and the joints' forces, each with its peak if it is determined, and its value there."""
-    found = [*efforts(result), *sums(result), *forces(result)]
-    return [
-        (replace(each, peak=point) if usual(each.read(result.branches[0])) else each, value)
-        for each, (value, point) in zip(found, peaks(result, found) if found else ())
-    ]
+def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
+    """The efforts, the sums and the joints' forces, each with its peak or with why it has none."""
+    found, near = [*efforts(result), *sums(result), *forces(result)], 0.01 * result.ranges[TIME].high
+    judged: list[tuple[Quantity, float | str]] = []
+    for each, (value, point) in zip(found, peaks(result, found) if found else ()):
+        if not usual(along := each.read(result.branches[0])):
+            judged.append((each, UNKNOWN))
+        elif np.any(np.abs(result.poles - point[TIME]) < near) and abs(value) > 3 * np.nanpercentile(np.abs(along), 25):
+            judged.append((replace(each, unbounded=True), _UNBOUNDED))
+        else:
+            judged.append((replace(each, peak=point), value))
+    return judged
 
 
 def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
@@ -101,7 +107,7 @@ def quantities(result: MultibodyResult) -> list[Quantity]:
         return [*_motion(result)] if result.solved else []
     time = Quantity(TIME, "Time", itemgetter(TIME), "s")
     residual = _quantity(result, "balance residual", "", lambda at: at.reactions.residual)
-    known = (each for each, _ in loads(result) if each.peak)
+    known = (each for each, peak in loads(result) if peak != UNKNOWN or " effort" in each.name)
     return [time, *known, *_reactions(result), *_motion(result), residual]
 
 

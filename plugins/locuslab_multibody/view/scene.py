@@ -9,7 +9,7 @@ from locuslab.plugin import Arrow, Changes, Curve, Floats, Handle, Item, Point, 
 
 from ..loads.reactions import BODY
 from ..loads.rig import Rig
-from ..model.chain import Chain
+from ..model.chain import REVOLUTE, Chain, Joint
 from ..model.frames import Frames, applied
 from ..result import MultibodyResult
 from .meshes import parts_of
@@ -17,8 +17,12 @@ from .meshes import parts_of
 _AXES = "x (m)", "y (m)", "z (m)"
 
 
-def _moved(k: int, at: Floats, rotation: Floats, start: Floats, now: Floats) -> Changes:
-    return {f"joints.{k}.at": (at + (now - start) @ rotation).tolist()}
+def _moved(k: int, joint: Joint, rotation: Floats, start: Floats, now: Floats) -> Changes:
+    """A pin does not move along itself, so a planar chain stays in its plane."""
+    step = (now - start) @ rotation
+    if joint.kind == REVOLUTE:
+        step -= np.multiply(step @ joint.axis, joint.axis)
+    return {f"joints.{k}.at": (joint.at + step).tolist()}
 
 
 def _posed(rig: Rig, frames: Frames) -> Iterator[Item]:
@@ -31,7 +35,7 @@ def _posed(rig: Rig, frames: Frames) -> Iterator[Item]:
 
 def joint_handles(chain: Chain, frames: Frames, driven: Collection[int]) -> Iterator[Handle]:
     for k, (joint, place) in enumerate(zip(chain.joints, frames.places[0])):
-        drag = partial(_moved, k, np.array(joint.at), frames.rotations[0, joint.child])
+        drag = partial(_moved, k, joint, frames.rotations[0, joint.child])
         hint, colour = f"Move the {joint.kind} joint {joint.name}", Tone.DRIVEN if k in driven else Tone.INK
         yield Handle(f"joint {joint.name}", place, drag, hint, colour=colour, typed=f"joints.{k}.at")
 
@@ -54,7 +58,7 @@ def _arrows(result: MultibodyResult, point: Point) -> Iterator[Arrow]:
     frames, slides, along = at.frames, rig.layout.slides[rig.actuated], result.at(result.branches[0])
     loads = [(frames.carried([load.body], load.at)[0, 0], at.dynamics.external(load.force)[0]) for load in rig.loads]
     sizes = np.abs(np.nan_to_num(np.hstack([along.forces, along.efforts[:, slides]]), posinf=0)).max(axis=1)
-    if not (largest := min(sizes.max(), 3 * np.median(sizes))):
+    if not (largest := min(sizes.max(), 3 * np.median(np.interp(np.linspace(0, along.t[-1], 33), along.t, sizes)))):
         return
     known = at.known(BODY)[0, :, :3]
     forces = applied(frames.rotations[0, [joint.child for joint in rig.chain.joints]], np.nan_to_num(known))

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from locuslab.plugin import Point, Row, Table
+from locuslab.plugin import Point, Row, StudyError, Table
 
 from ..loads.derivatives import ORDERS
 from ..loads.reactions import COMPONENTS
 from ..model.curves import TIME
 from ..result import MultibodyResult
 from . import quantities
-from .quantities import effort_unit, reaction_unit, usual
+from .quantities import UNKNOWN, effort_unit, reaction_unit, usual
 
-UNKNOWN = "undetermined"
 _MOST_DERIVED = 20  # samples whose derivatives are listed
 
 
@@ -21,9 +20,7 @@ def _cell(value: float) -> float | str:
 
 def _peaks(result: MultibodyResult) -> Table:
     rows = [
-        Row([each.label, _cell(value), each.unit, each.peak[TIME]], each.peak)
-        if each.peak
-        else Row([each.label, UNKNOWN, "", ""])
+        Row([each.label, value, *((each.unit, each.peak[TIME]) if each.peak else ("", ""))], each.peak)
         for each, value in quantities.loads(result)
     ]
     return Table("Peaks", ("Load", "Peak", "Unit", "Time (s)"), rows, "Nothing is determined.", pane=0)
@@ -105,6 +102,8 @@ def tables(result: MultibodyResult) -> list[Table]:
 
 def samples(result: MultibodyResult, cursor: Point | None) -> Table:
     """A row for each time, for export."""
+    if not result.loaded:
+        raise StudyError("there are no samples: those need a motion in time, from a drive for each freedom")
     rig, axes = result.duty.rig, result.settings.axes
     joints = rig.chain.joints
     columns = ["t (s)", *(f"{joints[j].name} effort ({effort_unit(rig, k)})" for k, j in enumerate(rig.actuators))]

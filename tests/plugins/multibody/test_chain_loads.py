@@ -6,6 +6,7 @@ import pytest
 
 from chains import LOOPS, body, joint, random_loop, solved
 from locuslab import StudyError, load, solve
+from locuslab_multibody.loads.reactions import Reactions
 from locuslab_multibody.loads.rig import Rig
 from samples import CASES
 
@@ -187,3 +188,26 @@ def test_imported_reactions_may_be_in_kilonewtons():
     table = "t,Joint,Fx,Fy,Fz (kN),Mx (Nm),My [kN·m],Mz (N*m)\n0,LOW,0,0,0.23,0,-0.1,0\n0,high,0,0,0,0,0,0"
     study = load(CASES / "format-1" / "every_multibody_key.locus").replace({"reactions": table})
     assert solve(study).to_dict()["imported"][0]["distance"] < 1e-9
+
+
+def test_reactions_of_another_distribution_are_a_solution_too(uneven):
+    at, efforts, _ = uneven
+    assert at.reactions.judged(Reactions(at.dynamics, efforts["least-norm"]).one).distance < 1e-9
+
+
+def test_a_brief_load_is_in_the_peak_and_one_that_ends_stops_the_motion():
+    def loaded(force):
+        return solve(load("boom").replace({"loads": [{"body": "bucket", "at": [3, 0, 1], "force": [0, 0, force]}]}))
+
+    struck, ended = loaded("-50000 * exp(-((t - 1.313) / 0.004)^2)"), loaded("-5000 * sqrt(1 - t)")
+    blow = struck.at_times(np.array([1.313])).efforts[0, 0]
+    assert struck.problem.tables(struck)[0].rows[0].cells[1] == pytest.approx(blow, rel=1e-5) and blow > 2e5
+    assert ended.stop.time == pytest.approx(1, abs=1e-3) and "22 of 39 forces" in ended.summary
+
+
+def test_the_export_has_a_word_and_no_number_for_what_is_not_determined():
+    [exporter] = load("boom").problem.exporters
+    table = exporter.write(solve(load("boom")), None)
+    first = dict(zip(table.columns, table.rows[0].cells, strict=True))
+    assert first["rear_a fx body (N)"] == "undetermined" and first["sum both_links"] < -1000
+    assert (exporter.extension, len(table.rows)) == (".csv", 61)

@@ -9,7 +9,8 @@ from chains import Z, body, four_bar, joint, solved
 from locuslab import StudyError, load, solve
 from locuslab_multibody.model.poses import Pose, logarithm
 
-CRANK_ROCKER = (0, 1), (3, 3), (4, 0)
+CRANK_ROCKER, ROCKING = ((0, 1), (3, 3), (4, 0)), ((3, 0), (3, 2), (4, 2))
+STRETCHED = math.acos((9 + 20 - 9) / (2 * 3 * math.sqrt(20))) - math.atan2(2, 4)
 
 
 def coordinates(result, name):
@@ -48,13 +49,12 @@ def test_bennetts_linkage_is_assembled_from_a_rough_pose_though_its_rows_are_red
 
 
 def test_a_limit_stops_the_motion_and_keeps_the_samples_before_it():
-    result = solved(**four_bar((3, 0), (3, 2), (4, 2), drives={"A": "-t"}, times={"stop": 2, "count": 21}))
-    stretched = math.acos((9 + 20 - 9) / (2 * 3 * math.sqrt(20))) - math.atan2(2, 4)
-    assert result.to_dict()["stop"] == {"t": pytest.approx(stretched, abs=1e-9), "reason": "limit"}
+    result = solved(**four_bar(*ROCKING, drives={"A": "-t"}, times={"stop": 2, "count": 21}))
+    assert result.to_dict()["stop"] == {"t": pytest.approx(STRETCHED, abs=1e-9), "reason": "limit"}
     assert (
-        len(coordinates(result, "A")) == 3 and f"t = {stretched:.6g} s: the chain is at a limit" in result.warnings[0]
+        len(coordinates(result, "A")) == 3 and f"t = {STRETCHED:.6g} s: the chain is at a limit" in result.warnings[0]
     )
-    assert result.branches[0]["t"].max() <= stretched
+    assert result.branches[0]["t"].max() <= STRETCHED
 
 
 def test_a_parallelogram_stops_where_it_lies_flat():
@@ -66,6 +66,42 @@ def test_a_parallelogram_stops_where_it_lies_flat():
 def test_no_sample_lies_beyond_a_drive_that_ends_or_jumps(formula):
     result = solved(**four_bar(*CRANK_ROCKER, drives={"A": formula}, times=[0.5, 2]))
     assert result.arrays().t.tolist() == [0.5] and result.stop.time == pytest.approx(1, abs=1e-2)
+
+
+@pytest.mark.parametrize("formula, times", [("pi/2 * sin(t)", [1.5, 1.5707, 2]), ("t", [1.5, math.pi / 2])])
+def test_a_singular_pose_that_is_only_touched_or_comes_last_is_a_stop(formula, times):
+    result = solved(**four_bar((0, 1), (3, 1), (3, 0), drives={"A": formula}, times=times))
+    assert result.stop == (pytest.approx(math.pi / 2, abs=1e-2), "singular pose") and result.arrays().t.tolist() == [
+        1.5
+    ]
+
+
+@pytest.mark.parametrize("at", [13.37, 53.01, 77.7])
+def test_a_brief_event_in_a_drive_is_not_stepped_over(at):
+    pulse = f"-2 * exp(-((t - {at}) / 0.05)^2)"
+    result = solved(**four_bar(*CRANK_ROCKER, drives={"A": pulse}, times=[at, 100]))
+    assert coordinates(result, "A") == pytest.approx([-2, 0], abs=1e-9)
+    assert solved(**four_bar(*ROCKING, drives={"A": pulse}, times=[100])).stop == (pytest.approx(at, abs=0.1), "limit")
+
+
+@pytest.mark.parametrize("formula, end", [("-t^5", 60), ("1 - exp(t)", 20)])
+def test_a_steep_drive_finds_its_limit_and_its_loads_get_no_peak_there(formula, end):
+    result = solved(**four_bar(*ROCKING, drives={"A": formula}, times=[0.1, end], gravity=[0, -10, 0]))
+    assert result.stop.reason == "limit" and result.settings.drives.A(result.stop.time) == pytest.approx(-STRETCHED)
+    assert result.problem.tables(result)[0].rows[0].cells[1] == "no bound found"
+
+
+def test_an_actuators_dead_point_is_said():
+    result = solved(**four_bar(*CRANK_ROCKER, drives={"A": "t"}, actuators=["D"], times=[6], gravity=[0, -10, 0]))
+    assert "dead point" in result.warnings[0] and result.problem.tables(result)[0].rows[0].cells[1] == "no bound found"
+
+
+def test_a_link_between_balls_may_turn_right_round():
+    table = four_bar((0, 3), (3, 3), (1, 0), drives={"A": "t"}, times=[3, 7])
+    pinned = coordinates(solved(**table), "D")
+    for each in table["joints"][1:3]:
+        each["type"] = "spherical"
+    assert coordinates(solved(**table), "D") == pytest.approx(pinned, abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["bennett", "rssr"])

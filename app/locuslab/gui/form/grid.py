@@ -60,8 +60,7 @@ class GridDialog(QDialog):
         self.table, self.error = QTableWidget(0, len(self._columns)), label(role="error", wrap=True)
         self.table.setAccessibleName(entry.label)
         self.table.setHorizontalHeaderLabels([label_of(*column) for column in self._columns])
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         for number, (_, setting) in enumerate(self._columns):
             if isinstance(setting, Choice):
@@ -87,7 +86,8 @@ class GridDialog(QDialog):
         session.study_changed.connect(self._show)
         session.opened.connect(self.close)
         self._show()
-        self.resize(860, 460)
+        self.table.setWordWrap(False)
+        self.resize(150 * len(self._columns) + 60, 460)
 
     @property
     def _stored(self) -> list[dict[str, Any]]:

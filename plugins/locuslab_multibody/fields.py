@@ -1,0 +1,50 @@
+"""Samples as plain lists and numbers."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import Floats, Values
+
+from .instants import Instants
+from .loads.reactions import BODY, WORLD
+
+
+def samples(times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats]) -> Iterator[dict[str, Any]]:
+    rig = at.rig
+    names = [joint.name for joint in rig.chain.joints]
+    actuators, edges = [names[k] for k in rig.actuators], [*map(rig.layout.column, range(len(names) + 1))]
+    parts = {"q": at.coordinates, "rate": at.rates, "acceleration": at.accelerations}
+    fields = {key: [plain(values[:, a:b]) for a, b in pairwise(edges)] for key, values in parts.items()}
+    for key, axes in (("reaction", WORLD), ("reaction_child_axes", BODY)):
+        fields[key] = plain(at.known(axes).transpose(1, 0, 2))
+    joints = [[dict(zip(fields, own)) for own in zip(*columns)] for columns in zip(*fields.values())]
+    columns: dict[str, Any] = {
+        "t": times.tolist(),
+        "efforts": [dict(zip(actuators, row)) for row in plain(at.efforts)],
+        "joints": [dict(zip(names, row)) for row in zip(*joints)],
+        "balance_residual": plain(at.reactions.residual),
+    }
+    if weights:
+        columns["sums"] = _rows({name: at.reactions.combined(each, p.axes) for name, each in weights.items()})
+    if p.derivatives:
+        columns["effort_derivatives"] = _rows(at.derivatives)
+    if sharing := at.sharing:
+        shared = {name: sharing.efforts(name) for name in sharing.offered}
+        measured = [
+            _rows({"efforts": u, "interaction_force": sharing.interaction(u), "internal_load": sharing.internal(u)})
+            for u in shared.values()
+        ]
+        columns["distributions"] = [dict(zip(shared, row)) for row in zip(*measured)]
+    return (dict(zip(columns, row)) for row in zip(*columns.values()))
+
+
+def plain(values: Floats) -> Any:
+    finite = np.isfinite(values)
+    return values.tolist() if finite.all() else np.where(finite, values, None).tolist()  # type: ignore[call-overload]
+
+
+def _rows(columns: dict[str, Floats]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row)) for row in zip(*map(plain, columns.values()))]
