@@ -3,14 +3,12 @@
 import os
 import tempfile
 import time
-from contextlib import chdir
 from pathlib import Path
 
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from locuslab import load
-from locuslab.cli import main
 from locuslab.gui.application import prepare
 from locuslab.gui.document import Document
 from locuslab.gui.plugins import PluginsDialog
@@ -35,10 +33,7 @@ def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     window.close()
 
 
-def shoot_plugins(folder: Path) -> None:
-    with chdir(folder):
-        main(["plugins", "new", "ovals"])
-        main(["plugins", "install", "./ovals"])
+def shoot_plugins() -> None:
     window = Window(Document(load("crank-rocker")), Preferences())
     window.commands.plugins.trigger()
     QTest.qWait(600)
@@ -55,4 +50,4 @@ if __name__ == "__main__":
         shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
         shoot("boom", "light", "multibody")
         shoot("pitchfork", "light", "equations")
-        shoot_plugins(Path(os.environ["LOCUSLAB_HOME"]))
+        shoot_plugins()

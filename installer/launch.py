@@ -83,7 +83,8 @@ def main(arguments: list[str]) -> int:
         commands = [[str(PROGRAMS / name), *options] for name, *options in map(str.split, checks)]
         return max([subprocess.run(command, cwd=ROOT).returncode for command in commands])
     if task == "--test":
-        return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *arguments[1:]]), cwd=ROOT).returncode
+        options = arguments[1:] or ["--numprocesses=2", "--dist=loadgroup"]
+        return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *options]), cwd=ROOT).returncode
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode
     if task == "--installer":

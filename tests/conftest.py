@@ -9,6 +9,13 @@ from locuslab.host.sources import ENVIRONMENT, Source
 from locuslab.plugin import hookimpl
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Windows on one screen would take each other's focus, so their tests share a worker, as does each file."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("gui" if "gui" in item.path.parts[-2:] else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
     engine.warm_up()

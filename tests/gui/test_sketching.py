@@ -227,7 +227,8 @@ def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
     action = linkage.commands.own.actions["Edit as a General Linkage"]
     click(linkage.commands.tool_bar.widgetForAction(action))
     settle(linkage)
-    assert linkage.session.study.type == "linkage" and linkage.isWindowModified() and not action.isVisible()
+    assert linkage.session.study.type == "linkage" and linkage.isWindowModified()
+    assert "Edit as a General Linkage" not in linkage.commands.own.actions
     assert linkage.session.shown.result.branches[0]["joints.P"] == pytest.approx(before["joints.P"], abs=1e-6)
 
 

@@ -186,8 +186,11 @@ class Board(pg.PlotWidget):
             ink.marker(painter, ink.point(pixel), shape, colour, self._theme.canvas)
 
     def _paint_key(self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]]) -> None:
-        """Above the plot, as many as fit."""
-        box, advance = self._box.sceneBoundingRect(), painter.fontMetrics().horizontalAdvance
+        """Above the plot, as many as fit. A few long ones are shortened, so that each is named."""
+        box, metrics = self._box.sceneBoundingRect(), painter.fontMetrics()
+        advance, share = metrics.horizontalAdvance, int(box.right() / max(len(entries), 1)) - 33
+        if share > advance("Mmmm") and sum(advance(words) + 32 for words, _, _ in entries) > box.right():
+            entries = [(metrics.elidedText(each[0], Qt.TextElideMode.ElideRight, share), *each[1:]) for each in entries]
         ends = np.cumsum([advance(words) + (24 if shape else 32) for words, _, shape in entries])
         right, y = box.right(), box.top() - 9
         for words, pen, shape in reversed(entries[: int(np.searchsorted(ends, box.right()))]):
