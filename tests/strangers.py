@@ -1,27 +1,18 @@
 """Plugins as strangers write them, and real wheels of them."""
 
+import inspect
 import os
 import re
 import zipfile
 
-from samples import ROOT
+from samples import ROOT, Kepler
 
-KEPLER = """
+KEPLER = f"""
 import numpy as np
 from locuslab.plugin import CurveProblem, Number, Variable, hookimpl
 
 
-class Kepler(CurveProblem):
-    name = "kepler"
-    settings = {"eccentricity": Number(0.6, low=0, high=0.99)}
-    variables = {"mean": Variable(-7, 7), "eccentric": Variable(-7, 7)}
-
-    def residuals(self, x, p):
-        return [x.eccentric - p.eccentricity * np.sin(x.eccentric) - x.mean]
-
-    def seeds(self, p):
-        return [{"mean": 0, "eccentric": 0}]
-
+{inspect.getsource(Kepler)}
 
 @hookimpl
 def locuslab_problem_types():

@@ -12,7 +12,7 @@ from .host.faults import describe
 from .host.sources import of_project
 from .plugin import CurveResult
 from .study import Study, load, solve
-from .study.contract import CHECKS, Breach
+from .study.contract import Breach, checks_for, mechanism_refusal
 
 __all__ = ["Finding", "check", "use"]
 
@@ -61,14 +61,16 @@ def _cause(error: BaseException) -> str:
 def _findings(subject: str, make: Callable[[], Study]) -> Iterator[Finding]:
     try:
         study = make()
-        result = solve(study)
+        result, checks, refusal = solve(study), checks_for(study), mechanism_refusal(study)
     except (Exception, SystemExit) as error:
         yield Finding(subject, False, _cause(error))
         return
     if isinstance(result, CurveResult):
         slow = f"fall back to a callback, which is slow and proves nothing, because {result.fallback_reason}"
         yield Finding(subject, True, f"the residuals {slow if result.fallback_reason else 'are recorded'}")
-    for test in CHECKS if study.problem.offers_mechanism else CHECKS[:-1]:
+    if refusal:
+        yield Finding(subject, True, f"has no mechanism to offer: {refusal}")
+    for test in checks:
         claim = test.__name__.replace("_", " ")
         try:
             test(study, result)

@@ -67,10 +67,6 @@ def scales_of(rig: Rig, reach: Reach, length_unit: str) -> list[Scale]:
     return scales
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def figure(value: float | None) -> str:
     """An index or a condition number."""
     return "–" if value is None else f"{float(f'{value:.4g}'):g}"

@@ -26,9 +26,10 @@ from locuslab.plugin import (
     Tone,
     Values,
     Variable,
+    counted,
 )
 
-from .loads.rig import Rig, counted
+from .loads.rig import Rig
 from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, Chain, Joint
 from .model.frames import Frames
 from .model.motion import ranges_of

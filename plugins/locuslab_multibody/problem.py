@@ -18,13 +18,14 @@ from locuslab.plugin import (
     StudyError,
     Table,
     Values,
+    counted,
 )
 
 from . import gauge
 from .instants import Duty
 from .loads import sums
 from .loads.reactions import COMPONENTS
-from .loads.rig import Rig, counted
+from .loads.rig import Rig
 from .loads.sharing import LEAST_NORM, Platform
 from .model import motion
 from .model.curves import TIME, Driving

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values
+from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values, counted
 
 from .fields import plain, samples
 from .instants import Duty, Instants
 from .loads import imported, sums
 from .loads.reactions import BODY, WORLD
-from .loads.rig import counted
 from .model.curves import TIME
 from .model.frames import Frames
 from .model.motion import Motion

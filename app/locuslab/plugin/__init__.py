@@ -52,6 +52,7 @@ from .scene import (
 )
 from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .values import Values
+from .wording import counted
 
 __all__ = [
     "ANGLE",
@@ -141,6 +142,7 @@ __all__ = [
     "Variants",
     "Vector",
     "check_key",
+    "counted",
     "derivative",
     "excerpt",
     "hookimpl",

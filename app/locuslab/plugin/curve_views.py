@@ -13,23 +13,16 @@ from .colours import Tone
 from .curve_result import CurveResult
 from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
 from .scene import Marker, MarkerShape, Region
+from .wording import counted, plural
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
 _SHAPES: dict[str, MarkerShape] = {"boundary": "square", "crossing": "cross", "cusp": "triangle", "isolated": "dot"}
 
 
-def _plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith(("ch", "s", "x")) else "s")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun if number == 1 else _plural(noun)}"
-
-
 def coverage_in_words(coverage: str, unresolved: int) -> str:
     if coverage == "partial":
-        return f"proved complete except in {_count(unresolved, 'box')}"
+        return f"proved complete except in {counted(unresolved, 'box')}"
     return "proved complete" if coverage == "proved" else "not proved complete"
 
 
@@ -42,7 +35,7 @@ def summary(result: CurveResult, noun: str) -> str:
     ]
     if result.degenerate:
         return "The solutions fill a surface"
-    if found := " and ".join(_count(number, name) for number, name in counts if number):
+    if found := " and ".join(counted(number, name) for number, name in counts if number):
         how = "" if result.method == "corrector" else f" by the {result.method} ODE"
         extent = (
             coverage_in_words(result.coverage, len(result.unresolved)) if result.searched else "not searched for more"
@@ -56,7 +49,7 @@ def nothing(result: CurveResult, noun: str) -> str:
     if result.coverage == "proved":
         return f"There is no {noun} in the region, as is proved"
     if result.coverage == "partial":
-        return f"No {noun} was found, and there is none outside {_count(len(result.unresolved), 'unresolved box')}"
+        return f"No {noun} was found, and there is none outside {counted(len(result.unresolved), 'unresolved box')}"
     return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
 
 
@@ -142,7 +135,7 @@ def branch_table(result: CurveResult, noun: str) -> Table:
     residuals = [f"Residual: {method}" for method in METHODS] if result.comparison else ["Residual"]
     length = with_unit("Length", unit_text(arc.unit, result.length_unit))
     return Table(
-        _plural(noun).capitalize(), (noun.capitalize(), "Ends", length, "Points", *residuals), rows, "None found."
+        plural(noun).capitalize(), (noun.capitalize(), "Ends", length, "Points", *residuals), rows, "None found."
     )
 
 
@@ -185,7 +178,7 @@ def solution_table(result: CurveResult, solutions: Solutions) -> Table:
         rows.append(Row((point.branch + 1 if point else "–", *_cells(result, solution, 11)), point))
     at = result.in_words(solutions.variable, solutions.value, 7)
     title = (
-        f"{_count(len(rows), 'solution')} at {at}, {coverage_in_words(solutions.coverage, len(solutions.unresolved))}"
+        f"{counted(len(rows), 'solution')} at {at}, {coverage_in_words(solutions.coverage, len(solutions.unresolved))}"
     )
     if solutions.degenerate:
         title = f"The solutions at {at} fill a curve" + (f", beside {len(rows)} that stand alone" if rows else "")

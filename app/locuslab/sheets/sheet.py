@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from locuslab.errors import StudyError
+from locuslab.reading import read_at_most
 
 from .grids import MOST_BYTES, grids_of, text_grids
 from .records import Column, Records, records_of
@@ -36,14 +37,7 @@ class Sheet:
 def _bytes_of(path: Path) -> bytes:
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         raise StudyError("this is not a file" if os.path.lexists(path) else f"there is no such file in {path.parent}")
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise StudyError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
-    if len(data) > MOST_BYTES:
-        raise StudyError(f"the file is larger than {MOST_BYTES:,} bytes, which is the limit")
-    return data
+    return read_at_most(path, MOST_BYTES)
 
 
 @lru_cache(maxsize=2)

@@ -87,24 +87,32 @@ def has_handles_that_give_valid_changes(study: Study, result: Result) -> None:
 
 
 def offers_a_sound_mechanism(study: Study, result: Result) -> None:
-    if study.problem.offers_mechanism:
-        try:
-            mechanism = study.problem.mechanism(study.settings)
-        except StudyError:  # it has said why this one is none
-            return
-        _need(isinstance(mechanism, Mechanism) and mechanism.drawn, "it gives no Mechanism with a drawn pose")
-        place = np.array([[(mechanism.drawn or {})[name] for name in mechanism.variables]])
-        _need(
-            np.isfinite(mechanism.linearised(place).by_dimension).all(), "its derivatives are not finite as it is drawn"
-        )
+    mechanism = study.problem.mechanism(study.settings)
+    _need(isinstance(mechanism, Mechanism) and mechanism.drawn, "it gives no Mechanism with a drawn pose")
+    place = np.array([[(mechanism.drawn or {})[name] for name in mechanism.variables]])
+    _need(np.isfinite(mechanism.linearised(place).by_dimension).all(), "its derivatives are not finite as it is drawn")
 
 
-CHECKS: tuple[Callable[[Study, Result], None], ...] = (
+def mechanism_refusal(study: Study) -> str:
+    """Why this study has no mechanism, though its type offers them."""
+    try:
+        if study.problem.offers_mechanism:
+            study.problem.mechanism(study.settings)
+    except StudyError as error:
+        return error.cause
+    return ""
+
+
+_CHECKS: tuple[Callable[[Study, Result], None], ...] = (
     solves,
     has_a_plain_and_repeatable_result,
     has_seeds_that_reach_a_branch,
     survives_saving,
     can_be_shown,
     has_handles_that_give_valid_changes,
-    offers_a_sound_mechanism,
 )
+
+
+def checks_for(study: Study) -> list[Callable[[Study, Result], None]]:
+    offers = study.problem.offers_mechanism and not mechanism_refusal(study)
+    return [*_CHECKS, offers_a_sound_mechanism] if offers else [*_CHECKS]

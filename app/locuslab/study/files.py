@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from locuslab.errors import StudyError
+from locuslab.reading import read_at_most
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -20,13 +21,7 @@ def read_text(path: Path) -> str:
     """The file's text with plain line ends. Raises `StudyError`."""
     if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 (they never raise)
         raise StudyError("this is a folder or a device, not a study file")
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise StudyError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise StudyError(f"the file is larger than {MAX_FILE_BYTES:,} bytes, which is the limit")
+    data = read_at_most(path, MAX_FILE_BYTES)
     marked = [encoding for mark, encoding in _MARKS.items() if data.startswith(mark)]
     # A study is nearly all ASCII, too little else to guess from; what is not UTF-8 came from Windows.
     for encoding in marked[:1] or ["utf-8", "cp1252"]:

@@ -1,9 +1,11 @@
 """The answer in words: its summary and its warnings."""
 
+from locuslab.plugin import counted
+
 from ..model.stations import POSE
 from ..plan.planning import Survey
 from ..result import MACHINE, Calibrated
-from ..scales import count, figure
+from ..scales import figure
 from .fit import about_fit, about_readings
 from .plan import about_machine, about_plan
 
@@ -16,11 +18,11 @@ def summary(result: Calibrated) -> str:
         if made is None:
             return f"No {kind} could be fitted{refused}"
         rms = result.scales[result.rig.freedoms].amount(made.rms)
-        return f"{count(int(made.used.sum()), kind)} fitted{refused}: rank {made.score.rank} of {unknowns}, rms {rms}"
+        return f"{counted(int(made.used.sum()), kind)} fitted{refused}: rank {made.score.rank} of {unknowns}, rms {rms}"
 
     def worth(survey: Survey) -> str:
         limits = sum(station.kind != POSE for station in survey.taken)
-        words = count(len(survey.taken) - limits, "pose") + (f" and {count(limits, 'limit')}" if limits else "")
+        words = counted(len(survey.taken) - limits, "pose") + (f" and {counted(limits, 'limit')}" if limits else "")
         words += f", {len(survey.refused)} refused" if survey.refused else ""
         index = figure(survey.score.delivered(plan.index, plan.score))
         return f"{words}: rank {survey.score.rank} of {unknowns}, {plan.index} = {index}"

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from locuslab.plugin import ANGLE
+from locuslab.plugin import ANGLE, counted
 
 from ..fit import statistics
 from ..fit.estimate import Fit
 from ..fit.readings import Readings
 from ..model.observability import listed
 from ..result import Calibrated
-from ..scales import count
 from .phrases import amplifies, clusters
 
 _POOR = 0.01  # radians or sizes: with no noise stated, a fit that misses by more is not believed
@@ -34,7 +33,9 @@ def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
     elif result.fit is None:
         yield "No reading could be fitted on any assembly. Check the units, and the drawing."
     if refused and taken and not result.simulated:
-        words = f"{refused:,} of {count(taken + refused, 'row')} {'is a refusal' if refused == 1 else 'are refusals'}."
+        words = (
+            f"{refused:,} of {counted(taken + refused, 'row')} {'is a refusal' if refused == 1 else 'are refusals'}."
+        )
         words += clusters(result.scales[0], result.gaps(None))
         if result.fit and result.fit.reached:
             words += f" The fitted machine would reach {_rows(result.fit.reached)}"
@@ -57,7 +58,7 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     if made.assembly.rivals and not cause:
         yield "Another assembly fits these readings about as well, so they do not show how the machine is assembled."
     if unseen := made.score.invisible(made.unknowns):
-        advice = f"Measure {count(len(unseen), 'more dimension')} by ruler, and fix that"
+        advice = f"Measure {counted(len(unseen), 'more dimension')} by ruler, and fix that"
         yield f"The readings cannot see {'; '.join(unseen)}. {advice}{'' if made.freedoms else ', or read more poses'}."
     if made.weak and not _poor(result, made):
         advice = f"Fix {made.score.weakest}, or read other poses. Till then, the other intervals may be too narrow."

@@ -4,20 +4,22 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from locuslab.plugin import counted
+
 from ..drawing import stated_noise
 from ..model.circuit import Circuit
 from ..model.observability import listed
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
 from ..plan.planning import Survey
 from ..result import Calibrated
-from ..scales import count, figure
+from ..scales import figure
 from .phrases import amplifies, clusters
 
 
 def _refusals(refused: Sequence[Station], total: int) -> str:
     reasons = Counter(station.reason for station in refused).most_common()
     why = ", ".join(f"{number} {reason}" if len(reasons) > 1 else reason for reason, number in reasons)
-    return f"{len(refused)} of {count(total, 'pose')} {'is' if len(refused) == 1 else 'are'} refused ({why})."
+    return f"{len(refused)} of {counted(total, 'pose')} {'is' if len(refused) == 1 else 'are'} refused ({why})."
 
 
 def about_plan(result: Calibrated) -> Iterator[str]:
@@ -36,7 +38,7 @@ def about_plan(result: Calibrated) -> Iterator[str]:
     if (words := amplifies(plan.score)) and not (result.fit and amplifies(result.fit.score)):
         yield f"The plan {words} Spread the poses wider, read limits, or fix {plan.score.weakest}."
     if poses and (p.plan.choose or 0) > poses:
-        yield f"Only {count(poses, 'pose')} can be chosen, not {p.plan.choose:g}."
+        yield f"Only {counted(poses, 'pose')} can be chosen, not {p.plan.choose:g}."
     if not rig.noisy and any(vars(p.noise).values()):
         missing = [role for role in rig.roles[rig.freedoms :] if not stated_noise(p)[role]]
         yield f"The noise is not used until that of {listed(missing)} is stated."

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from locuslab.plugin import Expression, Floats, StudyError, Values, excerpt, suggestion
+from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, suggestion
 
 from ..model.chain import PRISMATIC, REVOLUTE, Chain, chain_of
 from ..model.curves import Law
@@ -133,7 +133,3 @@ class Rig:
         if len(self.actuators) < self.freedoms:
             cause = f"it has {counted(len(self.actuators), 'actuator')}, too few for a mobility of {self.freedoms}"
             raise StudyError(cause, "actuators")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,7 +1,6 @@
 """The graph of bodies and joints: a spanning tree, the loops that the other joints close, and idle spins."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -196,8 +195,7 @@ def _spins(joints: Sequence[Joint]) -> tuple[Spin, ...]:
     spins = []
     for link in sorted((link for link in links if 0 not in link), key=min):
         ends = [k for k, joint in enumerate(joints) if (joint.parent in link) != (joint.child in link)]
-        for first, second in combinations(ends, 2) if len(ends) == 2 else ():
-            one, other = joints[first], joints[second]
-            if one.kind == other.kind == SPHERICAL and one.at != other.at:
-                spins.append(Spin(one.child if one.child in link else one.parent, first, second))
+        balls = [joints[k] for k in ends]
+        if [ball.kind for ball in balls] == [SPHERICAL] * 2 and balls[0].at != balls[1].at:
+            spins.append(Spin(balls[0].child if balls[0].child in link else balls[0].parent, *ends))
     return tuple(spins)

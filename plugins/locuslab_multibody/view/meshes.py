@@ -62,12 +62,17 @@ def _ends(chain: Chain, body: int) -> list[Joint]:
     return [joint for joint in chain.joints if body in (joint.parent, joint.child)]
 
 
+def _weight(start: Floats, centre: Floats, gauge: float) -> list[Mesh]:
+    """A stalk to a centre of mass that the joints alone would not show."""
+    return [*_rod(start, centre, gauge), _ball(centre, 1.8 * gauge)]
+
+
 def _frame(chain: Chain, body: int, centre: Floats, gauge: float) -> list[Mesh]:
     """A body with a slide at one of its two ends is a cylinder's barrel or its rod."""
     ends = _ends(chain, body)
     places = np.array([joint.at for joint in ends])
     if len(ends) == 1:
-        return [*_rod(places[0], centre, gauge), _ball(centre, 1.8 * gauge)]
+        return _weight(places[0], centre, gauge)
     if len(ends) > 2:
         hub = places.mean(axis=0)
         plane = np.linalg.svd(places - hub)[2][:2]
@@ -80,7 +85,9 @@ def _frame(chain: Chain, body: int, centre: Floats, gauge: float) -> list[Mesh]:
         if slide.kind in (PRISMATIC, CYLINDRICAL):
             inside = np.dot(there - here, slide.axis) * np.array(slide.axis)
             return [*_rod(there, here, 0.7 * gauge), *_rod(here, here - 0.9 * inside, 0.7 * gauge)]
-    return _rod(places[0], places[1], gauge)
+    nearest = min(np.linspace(places[0], places[1], 33), key=lambda place: float(np.linalg.norm(place - centre)))
+    aside = np.linalg.norm(centre - nearest) > 4 * gauge
+    return _rod(places[0], places[1], gauge) + (_weight(nearest, centre, gauge) if aside else [])
 
 
 def _fittings(chain: Chain, body: int, gauge: float) -> Iterator[Mesh]:
