@@ -155,3 +155,14 @@ def test_touching_a_slider_during_playback_is_no_edit(linkage):
     until(lambda: linkage.session.cursor.arc > 0.1)
     release(slider, (slider.knob_x, 9))
     assert not linkage.isWindowModified()
+
+
+def test_the_view_keeps_still_once_the_answer_is_in(linkage):
+    """The search adds the second circuit, which the first view does not hold."""
+    for _ in range(2):
+        viewport, camera = linkage.viewport, linkage.viewport.camera
+        pixels = camera.project(viewport.picture.frame.points())[:, :2]
+        assert (pixels >= 0).all() and (pixels <= viewport.size().toTuple()).all()
+        until(lambda viewport=viewport: viewport.picture.smooth)
+        assert viewport.camera == camera
+        drag(linkage, viewport, handle_pixel(linkage, "P"), (viewport.width() - 5, 5))

@@ -29,6 +29,7 @@ class Stage(QWidget):
         self._good: Frame | None = None
         self._framed = self._user_framed = self._held_still = self._outdated = False
         self._fitted_scale = 1.0
+        self._unchecked = False  # has the scene changed while the view had to keep still?
         self._diagram: object = None  # the axes and ranges that were fitted last
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._at_rest)
@@ -37,7 +38,7 @@ class Stage(QWidget):
         session.opened.connect(self._forget)
         session.shown_changed.connect(self._on_shown)
         session.cursor_moved.connect(self._on_cursor)
-        session.drag_ended.connect(self._rest.start)
+        session.drag_ended.connect(self._keep_in_view)
         session.ghosts.changed.connect(self._on_ghosts)
 
     def _forget(self) -> None:
@@ -100,6 +101,7 @@ class Stage(QWidget):
             self.fit()
         elif self._framed:
             self._in_motion()
+            self._keep_in_view()
         if before != (scene.planar, self.groups):
             self.changed.emit()
 
@@ -124,17 +126,29 @@ class Stage(QWidget):
         self.picture.smooth = renderer is not None and not renderer.emulated
         self._rest.start()
 
-    def _at_rest(self) -> None:
-        """Draw with smooth edges, and bring back a scene that an edit has taken out of the fitted view."""
-        if self._session.dragging or QApplication.mouseButtons():
+    @property
+    def _in_hand(self) -> bool:
+        return self._session.dragging or bool(QApplication.mouseButtons())
+
+    def _keep_in_view(self) -> None:
+        """Bring back a scene that has left the fitted view, as it is shown: later, a handle would dodge the pointer."""
+        self._unchecked = self._in_hand
+        if self._unchecked:
             self._rest.start()
-            return
-        self.picture.smooth = True
-        if self.picture.frame.items and not self.picture.frame.scene.diagram:
+        elif self.picture.frame.items and not self.picture.frame.scene.diagram:
             pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
             lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
             if lost and not (self._user_framed or self._held_still):
                 self.fit()
+
+    def _at_rest(self) -> None:
+        """Draw with smooth edges."""
+        if self._in_hand:
+            self._rest.start()
+            return
+        if self._unchecked:
+            self._keep_in_view()
+        self.picture.smooth = True
         self.update()
 
     def _move_camera(self, camera: Camera) -> None:
