@@ -61,6 +61,8 @@ def make_environment(extras: set[str]) -> None:
     project = f".[{','.join(sorted(extras))}]" if extras else "."
     if subprocess.run([*install, "--editable", project], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The packages could not be installed: see pip's message above. Run this again to retry.")
+    sources = [str(ROOT / name) for name in ("app", "plugins")]  # pip compiles all but an editable project
+    succeeds(PYTHON, "-m", "compileall", "-q", *sources)
     stamp.write_text(" ".join(wanted))
 
 

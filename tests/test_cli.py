@@ -99,13 +99,12 @@ def test_with_no_display_the_opening_example_is_solved_and_pictured(tmp_path):
     assert shows_both_loops(picture)
 
 
-def test_a_later_start_does_not_compile():
+def test_a_later_start_does_not_compile_or_import_what_only_some_studies_need():
     program = (
-        "from locuslab import engine; from locuslab.engine.kernels import branches, query; engine.warm_up();"
-        "kernels = branches.trace_seeds, query.locate_on_branch, query.evaluate_points;"
-        "print(engine.is_compiled(), [len(kernel.stats.cache_misses) for kernel in kernels])"
+        "import sys, locuslab; result = locuslab.solve(locuslab.load('crank-rocker'));"
+        "print(result.coverage, locuslab.engine.is_compiled(), {'numba', 'scipy', 'matplotlib'} & sys.modules.keys())"
     )
-    assert without_display(python=("-c", program)).stdout == "True [0, 0, 0]\n"
+    assert without_display(python=("-c", program)).stdout == "proved True set()\n"
 
 
 def test_at_lists_every_solution_with_angles_in_degrees(capsys, tmp_path):

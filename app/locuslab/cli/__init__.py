@@ -1,6 +1,7 @@
 """The `locuslab` command. Qt is imported only to open the window or to draw a picture."""
 
 import argparse
+import gc
 import io
 import math
 import os
@@ -21,6 +22,8 @@ from . import plugins
 
 PICTURE_FORMATS = (".png", ".svg", ".gif")
 ANSWERED, FAILED, BAD_INPUT = range(3)
+
+_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -201,11 +204,19 @@ def _examples(options: argparse.Namespace) -> None:
 
 
 def _open(options: argparse.Namespace) -> int:
+    has_display = sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS))
+    if has_display:
+        gc.disable()  # until the window is up: starting makes many objects, and next to no garbage
+    try:
+        return _open_or_draw(options, has_display)
+    finally:
+        gc.enable()
+
+
+def _open_or_draw(options: argparse.Namespace, has_display: bool) -> int:
     name = options.study or next(iter(examples()))
     study = load(name)
-    if sys.platform in ("win32", "darwin") or any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
+    if has_display:
         from locuslab.gui.application import run
 
         return run(options.study)

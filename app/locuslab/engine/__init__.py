@@ -1,7 +1,7 @@
 """Follow the curves that equations define. The engine knows no plugin, file or window.
 
 `prepare` turns a `Model` into a program, a `System` binds that to numbers and ranges, and `trace`
-follows its branches, or finds them all. numba and CasADi are imported only when they are first needed.
+follows its branches, or finds them all. CasADi is imported when it is first needed, and numba only to compile.
 """
 
 from .branch import Branch, nearest_on_chords

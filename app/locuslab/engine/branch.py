@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .control import Control
+from .kernels.entries import locate_on_branch, sweep
 from .kernels.layout import (
     ARC,
+    AT_LENGTH,
+    AT_TANGENT,
     CLOSED,
     CROSSING,
     FOLD,
@@ -67,8 +70,6 @@ class Branch(Points):
 
     def at_lengths(self, arcs: ArrayLike) -> Points:
         """The exact points at arc lengths from zero to the branch's length."""
-        from .kernels.locate import AT_LENGTH
-
         wanted = np.asarray(arcs, float)
         segments = np.searchsorted(self.arcs[1:-1], wanted, side="right")
         found = self._locate(self._data, AT_LENGTH, 0, segments, wanted - self.arcs[segments])
@@ -96,8 +97,6 @@ class Branch(Points):
         return Points(self._system, found, self.index)
 
     def _sweep(self, column: int, values: Floats, start: float, end: float) -> Floats:
-        from .kernels.sweep import sweep
-
         data, whole, room, count = self._with_turns(column), (start, end) == (0, self.length), len(values) + 4, -1
         if not whole:
             first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
@@ -113,8 +112,6 @@ class Branch(Points):
 
     def _with_turns(self, column: int) -> Floats:
         """The points, with the singular ones and a variable's turning points: it runs one way in every segment."""
-        from .kernels.locate import AT_TANGENT
-
         if column not in self._monotone:
             data, notes = self._data, self._marks[:, NOTE]
             more = self._marks[(notes[:, KIND] != FOLD) | (notes[:, VARIABLE] == column)] if len(notes) else self._marks
@@ -173,8 +170,6 @@ class Branch(Points):
         return nearest_on_chords(offsets, np.diff(points, axis=0) / scales, self.arcs)
 
     def _locate(self, data: Floats, event: int, index: int, segments: Any, targets: Any) -> Floats:
-        from .kernels.query import locate_on_branch
-
         found = self._system.points(len(segments))
         if len(segments):
             arrays = np.asarray(segments, np.int64), np.asarray(targets, np.float64)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .control import Control
+from .kernels.entries import enclose_boxes
 from .kernels.layout import EPSILON, Floats
 from .system import System
 
@@ -29,8 +30,6 @@ def interval_registers(system: System) -> Floats:
 
 
 def enclose(system: System, boxes: Floats) -> Enclosure:
-    from .kernels.prune import enclose_boxes
-
     (count, n, _), m = boxes.shape, system.program.equations
     results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
     system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)

@@ -120,12 +120,16 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
     """Compare the traced branches with the arcs. What lies beyond a branch's end is searched again, more finely."""
     system = survey.system
     search = Search(system, survey.control, budget, proved.boxes[:0])
-    unresolved, missed, strayed, roots = [], [], [], []
+    n = len(system.frame)
+    unresolved, missed, strayed, roots = [], [np.empty((0, n))], [np.empty((0, n + 2))], []
     for left in range(_MOST_HALVINGS, -1, -1):
         roots.append(proved.where(proved.parameters < 0))
         proved = proved.where(proved.parameters >= 0)
         arcs = survey.tracer.cover(proved, budget - search.work)
         search.work = budget - int(arcs.allowance[0])
+        if _all_covered(proved, arcs):
+            search.pending = proved.boxes[:0]
+            break
         search.pending, hopeless = _remainders(system, proved, arcs)
         unresolved.append(proved.boxes[hopeless])
         missed.append(arcs.middles[arcs.verdicts == MISSED])
@@ -149,6 +153,12 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
         Proved(*map(np.concatenate, zip(*roots))),
         search.exhausted,
     )
+
+
+def _all_covered(proved: Proved, arcs: Arcs) -> bool:
+    """The usual case, which needs no more looking into."""
+    spans = proved.zones[np.arange(len(proved.zones)), proved.parameters]
+    return bool((arcs.verdicts == COVERED).all() and (arcs.reached == spans).all())
 
 
 def _remainders(system: System, proved: Proved, arcs: Arcs) -> tuple[Floats, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .control import Control
+from .kernels.entries import evaluate_points
 from .kernels.layout import OUTPUT, RESIDUAL, TANGENT, WATCHED, Floats, X
 from .system import System
 from .variable import Variable
@@ -36,8 +37,6 @@ class Sample(NamedTuple):
 
 
 def _evaluate(system: System, places: Floats, tangents: Floats | float) -> tuple[Floats, Floats]:
-    from .kernels.query import evaluate_points
-
     count, n = places.shape
     points, jacobians = np.zeros((count, *system.point_shape)), np.empty((count, system.program.equations, n))
     points[:, X, :n], points[:, TANGENT, :n] = places, tangents

@@ -1,23 +1,27 @@
 """Branch and prune over the whole box, within a budget of work. The same study always gets the same answer."""
 
+import math
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .control import Control
+from .cores import both
 from .enclosure import interval_registers
+from .kernels.entries import prune
 from .kernels.layout import (
     EPSILON,
     EQUATIONS,
     HIGH,
     JACOBIAN,
     NEXT,
+    OPERATIONS,
     OUTPUTS,
     PROVED,
     QUEUED,
     SIN,
     SQRT,
-    UNRESOLVED,
     WORK,
     Boxes,
     Floats,
@@ -32,6 +36,13 @@ BUDGET = 500_000_000
 _SLICE = BUDGET // 40  # between reports of progress
 _OVERHEAD = 25  # of any pass over a box, in operations
 _LIBRARY_CALL = 10  # operations, for a sine or the like
+_COSTS = np.array([1 if kind < SIN else 3 if kind == SQRT else _LIBRARY_CALL for kind in range(len(OPERATIONS))])
+_WORTH_DEALING = 16  # boxes
+_FIRST_WORK = 16_000  # done on one core, for there to be enough
+_LEAST_DEAL = 2_000_000  # of work, at which gathering and dealing cost next to nothing
+_DEAL_GROWTH = 3
+_GOLDEN = (5**0.5 - 1) / 2
+_CACHE_LINE = 16  # numbers
 _HAIR = 1e-13
 _LEAST_ROOM = 2048
 _MOST_NUMBERS = 2**24  # in the boxes that are kept: past this the budget counts as spent
@@ -57,21 +68,7 @@ class Search:
         self.work = 0
         self.pending, self.unresolved = boxes, boxes[:0]
         self._found = [Proved(boxes[:0], boxes[:0], np.zeros(0, np.int64))]
-        self._kept = 0
-        n, m, bounds = len(system.frame), system.program.equations, interval_registers(system)
-        self._sieve = Sieve(
-            fixed,
-            *_work(system),
-            bounds,
-            bounds.copy(),
-            bounds.copy(),
-            box=np.empty((n, 2)),
-            zone=np.empty((n, 2)),
-            vectors=np.empty((2, n)),
-            elimination=np.empty((m, n + m)),
-            pivots=np.empty(m, np.int64),
-            terms=np.empty((m, n + 1, 2)),
-        )
+        self._kept, self._fixed = 0, fixed
 
     @property
     def exhausted(self) -> bool:
@@ -82,9 +79,8 @@ class Search:
 
     def take_proved(self) -> Proved:
         """Those found since this was last called."""
-        proved = Proved(*map(np.concatenate, zip(*self._found)))
-        self._found = self._found[:1]
-        return proved
+        found, self._found = self._found, self._found[:1]
+        return Proved(*map(np.concatenate, zip(*found)))
 
     def set_aside(self, chosen: np.ndarray) -> None:
         """Give up on some of the pending boxes."""
@@ -92,37 +88,91 @@ class Search:
         self.pending = self.pending[~chosen]
 
     def prune(self, until: int | None = None) -> None:
-        """Work until nothing is pending, or `work` reaches `until` or the budget. Raises `Cancelled`."""
-        from .kernels.prune import prune
+        """Work until nothing is pending, or `work` reaches `until` or the budget. Raises `Cancelled`.
 
+        The boxes are dealt to two cores, and dealt again each time that the work has grown severalfold.
+        """
         until = min(until or self.budget, self.budget)
         while len(self.pending) and self.work < until and not self.exhausted:
-            boxes = self._room()
-            counts = boxes.counts
-            while counts[NEXT] < counts[QUEUED] < len(boxes.queue) - 1 and self.work < until:
-                self.system.call(prune, self.control, self._sieve, boxes, min(until, self.work + _SLICE))
-                self.work = int(counts[WORK])
-                self.control.searched = min(1.0, self.work / self.budget)
-            self.pending = boxes.queue[counts[NEXT] : counts[QUEUED]]
-            self._found.append(Proved(boxes.proved, boxes.zones, boxes.parameters).where(np.arange(counts[PROVED])))
-            self.unresolved = np.concatenate([self.unresolved, boxes.unresolved[: counts[UNRESOLVED]]])
-            self._kept += boxes.queue[0].size * int(2 * counts[PROVED] + counts[UNRESOLVED])
+            if len(self.pending) < _WORTH_DEALING:
+                shares = [_Share(self, self.pending, 0)]
+                shares[0].sift(min(until - self.work, max(_FIRST_WORK, self.work // 8)))
+            else:
+                hands = np.arange(len(self.pending)) * _GOLDEN % 1 < 0.5  # in turns, one would get each larger half
+                shares = [_Share(self, self.pending[hands], 0), _Share(self, self.pending[~hands], 1)]
+                each = (min(until - self.work, max(_LEAST_DEAL, _DEAL_GROWTH * self.work)) + 1) // 2
+                both(partial(shares[0].sift, each, reported=2), partial(shares[1].sift, each, reported=0))
+            self._gather([share.boxes for share in shares])
 
-    def _room(self) -> Boxes:
-        count, n, _ = self.pending.shape
+    def _gather(self, shares: list[Boxes]) -> None:
+        queues = [boxes.queue[boxes.counts[NEXT] : boxes.counts[QUEUED]] for boxes in shares]
+        self.pending = np.concatenate(queues)
+        if len(queues) > 1 and len(self.pending):  # shuffled into each other, the large boxes stay first
+            places = np.concatenate([np.linspace(0, 1, len(queue)) for queue in queues])
+            self.pending = self.pending[places.argsort(kind="stable")]
+        for boxes in shares:
+            proved, unresolved, work = boxes.counts[PROVED:].tolist()
+            self._found.append(Proved(boxes.proved, boxes.zones, boxes.parameters).where(np.arange(proved)))
+            if unresolved:
+                self.unresolved = np.concatenate([self.unresolved, boxes.unresolved[:unresolved]])
+            self._kept += boxes.queue[0].size * (2 * proved + unresolved)
+            self.work += work
+
+    @cached_property
+    def sieves(self) -> tuple[Sieve, Sieve]:
+        """Working memory for each core."""
+        n, m = len(self.system.frame), self.system.program.equations
+        bounds, work = interval_registers(self.system), _work(self.system)
+        first, second = (
+            Sieve(
+                self._fixed,
+                *work,
+                bounds=bounds.copy(),
+                centred=bounds.copy(),
+                narrowed=bounds.copy(),
+                box=_apart(n, 2),
+                zone=_apart(n, 2),
+                vectors=_apart(2, n),
+                elimination=_apart(m, n + m),
+                pivots=np.empty(m + _CACHE_LINE, np.int64)[:m],
+                terms=_apart(m, n + 1, 2),
+            )
+            for _ in range(2)
+        )
+        return first, second
+
+
+class _Share:
+    """The boxes that one core has, and what becomes of them."""
+
+    def __init__(self, search: Search, pending: Floats, hand: int) -> None:
+        self._search, self._sieve = search, search.sieves[hand]
+        count, n, _ = pending.shape
         room = _LEAST_ROOM + 3 * count
         queue, proved, zones, unresolved = (np.empty((room, n, 2)) for _ in range(4))
-        queue[:count] = self.pending
-        counts = np.zeros(WORK + 1, np.int64)
-        counts[QUEUED], counts[WORK] = count, self.work
-        return Boxes(queue, proved, zones, np.empty(room, np.int64), unresolved, counts)
+        queue[:count] = pending
+        counts = np.zeros(WORK + 1 + _CACHE_LINE, np.int64)[: WORK + 1]
+        counts[QUEUED] = count
+        self.boxes = Boxes(queue, proved, zones, np.empty(room, np.int64), unresolved, counts)
+
+    def sift(self, work: int, reported: int = 1) -> None:
+        """Until the queue is empty or full, or so much is done. Progress counts it `reported` times."""
+        search, counts = self._search, self.boxes.counts
+        while counts[NEXT] < counts[QUEUED] < len(self.boxes.queue) - 1 and counts[WORK] < work:
+            search.system.call(prune, search.control, self._sieve, self.boxes, min(work, counts[WORK] + _SLICE))
+            if reported:
+                search.control.searched = min(1.0, (search.work + reported * int(counts[WORK])) / search.budget)
+
+
+def _apart(*shape: int) -> Floats:
+    """A small array that shares no cache line with the next, which the other core may be writing."""
+    return np.empty(math.prod(shape) + _CACHE_LINE)[:-_CACHE_LINE].reshape(shape)
 
 
 def _work(system: System) -> tuple[int, int]:
     """What it costs to enclose the residuals over a box, and to take a Newton step on it."""
-    n, m, sections = len(system.frame), system.program.equations, system.program.sections
-    operations = system.program.code[:, 0]
-    costs = np.where(operations < SIN, 1, np.where(operations == SQRT, 3, _LIBRARY_CALL))
+    n, m, sections = len(system.frame), system.program.equations, system.program.sections.tolist()
+    costs = _COSTS[system.program.code[:, 0]]
     residuals, whole = (int(costs[sections[EQUATIONS] : sections[end]].sum()) for end in (JACOBIAN, OUTPUTS))
     return _OVERHEAD + residuals, whole + m * (n + 1) * (6 + m) // 2
 

@@ -1,7 +1,7 @@
 """A model with its numbers and its variables' ranges: all that the kernels need to know."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from locuslab.errors import StudyError
 
 from .callback import Callback
 from .control import Control
+from .kernels.entries import Kernel
 from .kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
 from .model import Model, Program
 from .variable import Variable
@@ -16,7 +17,6 @@ from .variable import Variable
 MAX_VARIABLES = 100
 MAX_EQUATIONS = 200
 
-_Value = TypeVar("_Value")
 _NO_WEIGHTS = np.zeros(0)
 
 
@@ -56,7 +56,7 @@ class System:
     def extended(self, program: Program, weights: Floats = _NO_WEIGHTS) -> "System":
         """With a program whose first equations are the `stated` ones, and fixed weights for them all."""
         system = System(program, self.build, self.numbers, self.variables)
-        system.frame, system.stated, system.weights = self.frame, self.stated, weights
+        system.frame, system.stated, system.weights = self.frame, self.stated, np.ascontiguousarray(weights)
         return system
 
     @property
@@ -99,7 +99,7 @@ class System:
         """Room for so many points."""
         return np.empty((count, *self.point_shape))
 
-    def call(self, kernel: Callable[..., _Value], control: Control, *arguments: Any) -> _Value:
+    def call(self, kernel: Kernel, control: Control, *arguments: Any) -> int:
         """Call a kernel on a machine of its own, and raise what a callback raised, or `Cancelled`."""
         program, n = self.program, len(self.frame)
         registers, callback = self.registers(), None

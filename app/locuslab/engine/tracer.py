@@ -1,11 +1,15 @@
 """The Python side of the tracing kernels: seeds go in, and pieces of curve come out."""
 
+from functools import partial
+
 import numpy as np
 
 from locuslab.errors import StudyError
 
 from .control import Control
+from .cores import both
 from .kernels import layout
+from .kernels.entries import cover, trace_seeds
 from .kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
 from .pieces import Piece
 from .search import Proved
@@ -15,6 +19,8 @@ MAX_POINTS = 100_000
 
 _FIRST_CAPACITY = 512
 _SINGULAR_KEPT = 32
+_WORTH_SHARING = 64  # arcs, between two cores
+_CACHE_LINE = 16
 
 
 class Tracer:
@@ -41,10 +47,8 @@ class Tracer:
 
     def follow(self, seeds: Floats) -> None:
         """Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises."""
-        from .kernels.branches import trace_seeds
-
         self._control.signals[SEEDS_DONE] = len(self.seeds)
-        self.seeds = np.concatenate([self.seeds, seeds])
+        self.seeds = np.ascontiguousarray(np.concatenate([self.seeds, seeds]))
         self._control.seeds = len(self.seeds)
         while self.system.call(trace_seeds, self._control, self._store, self.seeds) == layout.FULL:
             store = self._store
@@ -91,10 +95,16 @@ class Tracer:
 
     def cover(self, proved: Proved, allowance: int) -> Arcs:
         """How the branches account for each proved arc, as far as looking at so many segments shows."""
-        from .kernels.cover import cover
-
         count, n, _ = proved.zones.shape
         found = np.empty(count, np.int64), np.empty((count, n)), np.zeros((count, 2))
         arcs = Arcs(proved.zones, proved.parameters, *found, np.array([allowance]))
-        self.system.call(cover, self._control, self._store, arcs)
+        if count < _WORTH_SHARING:
+            self.system.call(cover, self._control, self._store, arcs)
+            return arcs
+        halves = [
+            Arcs._make([*(part[chosen] for part in arcs[:-1]), np.full(_CACHE_LINE, allowance // 2)])
+            for chosen in (slice(count // 2), slice(count // 2, count))
+        ]
+        both(*(partial(self.system.call, cover, self._control, self._store, half) for half in halves))
+        arcs.allowance[0] = sum(half.allowance[0] for half in halves)
         return arcs

@@ -10,6 +10,7 @@ from typing import Any
 
 from .control import Control
 from .enclosure import enclose
+from .kernels import entries
 from .model import Model
 from .prepare import prepare
 from .search import BUDGET, Search, whole_box
@@ -18,7 +19,6 @@ from .tracer import Tracer
 from .tracing import trace
 from .variable import Variable
 
-_ENTRY_POINTS = 7
 _LONGEST_WAIT = 300  # seconds
 
 _lock = threading.Lock()
@@ -28,9 +28,7 @@ _warming: set[int] = set()
 
 def is_compiled() -> bool:
     """Are the kernels in the cache? If not, `warm_up` takes many seconds."""
-    from .kernels.compiler import cache_folder
-
-    return len(list(cache_folder().rglob("*.nbi"))) >= _ENTRY_POINTS
+    return all(kernel.stored() for kernel in entries.ALL)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Start the window, and see that no exception ends it."""
 
+import gc
 import os
 import signal
 import sys
@@ -86,6 +87,8 @@ def run(source: str | None) -> int:
             )
 
     def greet() -> None:
+        gc.freeze()  # or each full collection would walk through all the libraries, in the middle of a drag
+        gc.enable()
         window.files.offer_recovery()
         failures = [f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()]
         if messages := [*filter(None, [trouble]), *failures]:

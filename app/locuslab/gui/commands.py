@@ -16,8 +16,8 @@ from locuslab.study import examples, load
 
 from . import help
 from .exporting import EXPORTS
+from .icons import icon
 from .own_commands import OwnCommands
-from .widgets import icon
 
 if TYPE_CHECKING:
     from .window import Window

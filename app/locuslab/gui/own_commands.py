@@ -14,8 +14,9 @@ from locuslab.plugin import Action, Command, Problem
 from . import importing
 from .files import Files
 from .form.outline import name_of
+from .icons import icon
 from .session import Session
-from .widgets import complain, icon, tooltip
+from .widgets import complain, tooltip
 
 
 class OwnCommands:

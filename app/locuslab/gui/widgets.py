@@ -2,12 +2,10 @@
 
 import html
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, TypeVar
 
-import qtawesome
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -20,27 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from .icons import icon
+
 _Widget = TypeVar("_Widget", bound=QWidget)
-
-
-def icon(name: str, colour: str | None = None) -> QIcon:
-    """A Material Design icon, by default in the present theme's colour of text."""
-    palette, role = QApplication.palette(), QPalette.ColorRole.Text
-    return _icon(name, colour or palette.color(role).name(), palette.color(QPalette.ColorGroup.Disabled, role).name())
-
-
-@cache
-def _icon(name: str, colour: str, disabled: str) -> QIcon:
-    """As pixmaps, since qtawesome's own icons run Python at every repaint."""
-    made = QIcon()
-    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
-        try:
-            glyph = qtawesome.icon(f"mdi6.{name}", color=ink)
-        except Exception:  # a plugin names an icon that there is not, for which qtawesome has no narrower kind
-            glyph = qtawesome.icon("mdi6.puzzle-outline", color=ink)
-        for size in (16, 18, 32, 36, 72):
-            made.addPixmap(glyph.pixmap(QSize(size, size), 1.0), mode)
-    return made
 
 
 def styled(widget: _Widget, role: str) -> _Widget:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
 
 from locuslab.plugin import Branch, CurveResult, Point, Request, StudyError, Values, Variable
 
@@ -80,7 +79,9 @@ def assembled(
     ranges = {name: variable for name, variable in ranges_of(chain, (), 1.0).items() if name in free}
     slopes = 1e30 * np.imag(nudged) * [ranges[name].high for name in free]
     if free and np.isfinite(slopes).all() and np.linalg.matrix_rank(slopes, RANK) == len(free):
-        rows = sorted(scipy.linalg.qr(slopes.T, mode="r", pivoting=True)[1][: len(free)].tolist())
+        from scipy.linalg import qr
+
+        rows = sorted(qr(slopes.T, mode="r", pivoting=True)[1][: len(free)].tolist())
         defect = Defect(chain, Values(held), tuple(rows), tuple(misses[rows].tolist()))
         curve = HOMOTOPY.follow(
             defect, _timed(1.0) | ranges, {TIME: 0.0} | {name: guess[name] for name in free}, request

@@ -7,6 +7,8 @@ import math
 
 from .compiler import kernel, plain
 from .layout import (
+    AT_OUTPUT,
+    AT_VALUE,
     BOUNDARY,
     EVENT_SPARE,
     HIGH,
@@ -22,7 +24,7 @@ from .layout import (
     Machine,
     X,
 )
-from .locate import AT_OUTPUT, AT_VALUE, locate
+from .locate import locate
 from .newton import rounding
 from .segment import chord, copy_point, exact_point
 

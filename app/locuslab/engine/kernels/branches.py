@@ -6,7 +6,7 @@ import numpy as np
 
 from .beacons import is_sheltered
 from .boundary import least_clearance
-from .compiler import entry_point, kernel, plain
+from .compiler import kernel, plain
 from .grid import file_branch, segments_through
 from .interpret import evaluate, observe, run
 from .layout import (
@@ -206,7 +206,7 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     return ONGOING
 
 
-@entry_point
+@kernel
 def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> int:
     """Add the branch of each seed from `signals[SEEDS_DONE]` on, unless the store has it already.
 

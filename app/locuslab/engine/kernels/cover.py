@@ -8,7 +8,7 @@ import numpy as np
 
 from .beacons import is_sheltered
 from .boundary import least_clearance
-from .compiler import entry_point, kernel, plain
+from .compiler import kernel, plain
 from .grid import NEAR, corners, last_filed, segments_through
 from .interpret import run
 from .layout import (
@@ -185,7 +185,7 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
     return COVERED if last <= segment + 2 or at_seam else DOUBLED
 
 
-@entry_point
+@kernel
 def cover(whole_machine: Machine, whole_store: Store, whole_arcs: Arcs) -> None:
     """Give each arc its verdict."""
     machine, store, arcs = by_reference(whole_machine), by_reference(whole_store), by_reference(whole_arcs)

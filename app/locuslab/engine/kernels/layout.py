@@ -29,6 +29,10 @@ NOTES = 4
 # Kinds of mark.
 FOLD, CROSSING, CUSP = range(3)
 
+# What can be located: a variable, a component of the tangent, an output, or the length from the
+# segment's start, reaching a target.
+AT_VALUE, AT_TANGENT, AT_OUTPUT, AT_LENGTH = range(4)
+
 # Columns of `Machine.frame`, which has a row for each variable.
 LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
 

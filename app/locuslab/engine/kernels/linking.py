@@ -12,7 +12,11 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _EntryLibrary(JITCodeLibrary):
+class EntryLibrary(JITCodeLibrary):
+    def machine_code(self) -> bytes:
+        self.finalize()
+        return self._get_compiled_object()
+
     def _optimize_functions(self, module: Any) -> None:
         """The pass over the whole module does this too."""
 
@@ -22,7 +26,7 @@ class _EntryLibrary(JITCodeLibrary):
         manager.run(self._final_module, builder)
 
 
-class _InnerLibrary(_EntryLibrary):
+class _InnerLibrary(EntryLibrary):
     """Never becomes machine code of its own, so Python cannot call it."""
 
     def _optimize_final_module(self) -> None:
@@ -60,4 +64,3 @@ def _pipeline(library_class: type) -> type:
 
 INNER_PIPELINE = _pipeline(_InnerLibrary)
 VECTOR_PIPELINE = _pipeline(_VectorLibrary)
-ENTRY_PIPELINE = _pipeline(_EntryLibrary)

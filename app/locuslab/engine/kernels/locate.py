@@ -4,13 +4,24 @@ import math
 
 from .compiler import kernel
 from .interpret import evaluate, observe
-from .layout import AFTER_SPARE, BEFORE_SPARE, MIDDLE_SPARE, NOTE, OUTPUT, SCALE, SIGN, TANGENT, Floats, Machine, X
+from .layout import (
+    AFTER_SPARE,
+    AT_OUTPUT,
+    AT_TANGENT,
+    AT_VALUE,
+    BEFORE_SPARE,
+    MIDDLE_SPARE,
+    NOTE,
+    OUTPUT,
+    SCALE,
+    SIGN,
+    TANGENT,
+    Floats,
+    Machine,
+    X,
+)
 from .newton import blur, rounding
 from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
-
-# What can be located: a variable, a component of the tangent, an output, or the length from the
-# segment's start, reaching a target.
-AT_VALUE, AT_TANGENT, AT_OUTPUT, AT_LENGTH = range(4)
 
 _ITERATIONS = 60
 _SHORTEST = 1e-13  # a chord shorter than this has no direction

@@ -3,7 +3,7 @@
 Boxes wait in a queue, so the large ones come first and no singular point can starve the rest.
 """
 
-from .compiler import entry_point, kernel, plain
+from .compiler import kernel, plain
 from .enclose import enclose, enclose_residuals, may_vanish, read, write
 from .interval import holds, middle
 from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
@@ -161,7 +161,7 @@ def _append(machine: Machine, box: Floats, boxes: Floats, counts: Integers, coun
     counts[count] += 1
 
 
-@entry_point
+@kernel
 def prune(whole_machine: Machine, whole_sieve: Sieve, whole_boxes: Boxes, budget: int) -> None:
     """Work through the queue until it is empty, has no room for more, or `counts[WORK]` reaches the budget."""
     machine, sieve, boxes = by_reference(whole_machine), by_reference(whole_sieve), by_reference(whole_boxes)
@@ -182,7 +182,7 @@ def prune(whole_machine: Machine, whole_sieve: Sieve, whole_boxes: Boxes, budget
                 _append(machine, box, queue, counts, plain(QUEUED))
 
 
-@entry_point
+@kernel
 def enclose_boxes(whole: Machine, bounds: Floats, boxes: Floats, results: Floats, smooth: Floats) -> None:
     """For each box, bound the residuals, the Jacobian by rows and the outputs, and say if the residuals are smooth."""
     machine = by_reference(whole)

@@ -1,13 +1,13 @@
 """Questions about single points: where on a traced branch, and what the equations are there."""
 
-from .compiler import entry_point, plain
+from .compiler import kernel, plain
 from .interpret import evaluate, observe, run
 from .layout import ARC, NOTE, PROLOGUE, Floats, Integers, Machine
 from .locate import length_to, locate
 from .reference import by_reference
 
 
-@entry_point
+@kernel
 def locate_on_branch(
     whole: Machine, points: Floats, event: int, index: int, segments: Integers, targets: Floats, found: Floats
 ) -> None:
@@ -20,7 +20,7 @@ def locate_on_branch(
         found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, found[k])
 
 
-@entry_point
+@kernel
 def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
     """Fill in each point's residuals and outputs, and the Jacobian there, whether or not it is on the curve."""
     machine = by_reference(whole)

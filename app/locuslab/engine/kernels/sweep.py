@@ -6,11 +6,12 @@ are corrected in batches. The others, and any whose correction is in doubt, are 
 
 import math
 
-from .compiler import entry_point, kernel, plain
+from .compiler import kernel, plain
 from .interpret import run
 from .lanes import newton_lanes, run_lanes
 from .layout import (
     ARC,
+    AT_VALUE,
     NOTE,
     OUTPUT,
     OUTPUTS,
@@ -26,7 +27,7 @@ from .layout import (
     Machine,
     X,
 )
-from .locate import AT_VALUE, length_to, locate
+from .locate import length_to, locate
 from .newton import CONVERGED, rounding
 from .reference import by_reference
 from .segment import chord, copy_point
@@ -148,7 +149,7 @@ def _each_once(found: Floats, count: int, apart: float) -> int:
     return kept
 
 
-@entry_point
+@kernel
 def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values: Floats, found: Floats) -> int:
     """Fill `found` in order along the points, between any two of which the variable must run one way.
 

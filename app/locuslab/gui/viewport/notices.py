@@ -6,7 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
-from ..widgets import icon, label, styled
+from ..icons import icon
+from ..widgets import label, styled
 
 _LONGEST = 400  # characters
 _MOST = 4

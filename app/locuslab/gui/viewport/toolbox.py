@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu, QToolBar
 
 from locuslab.plugin import Tool
 
+from ..icons import icon
 from ..session import Session
-from ..widgets import icon, tooltip
+from ..widgets import tooltip
 from .sketching import Sketcher
 
 _MOVE = "Move", "cursor-default-outline", "Drag a handle or a label, or double-click it and type.", "M"
