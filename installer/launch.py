@@ -5,6 +5,7 @@
     python3 installer/launch.py --test [ARGUMENTS]    the tests; the arguments are pytest's
     python3 installer/launch.py --lint                ruff, mypy and import-linter
     python3 installer/launch.py --benchmark [NAME]    the benchmarks
+    python3 installer/launch.py --walk [STEPS]        a long random walk through the window
     python3 installer/launch.py --installer           build the installer into dist/
 
 The environment is `.venv` in the clone, or `LOCUSLAB_VENV`. What set-up prints goes to standard error.
@@ -29,7 +30,7 @@ ENVIRONMENT = Path(os.environ.get("LOCUSLAB_VENV") or ROOT / ".venv").absolute()
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / ("python.exe" if os.name == "nt" else "python"))
 LOCK = ROOT / "requirements.lock"
-EXTRAS = {"--test": {"dev"}, "--lint": {"dev"}, "--benchmark": {"dev", "benchmark"}}
+EXTRAS = {"--test": {"dev"}, "--lint": {"dev"}, "--walk": {"dev"}, "--benchmark": {"dev", "benchmark"}}
 
 
 def say(text: str) -> None:
@@ -89,6 +90,8 @@ def main(arguments: list[str]) -> int:
         return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *options]), cwd=ROOT).returncode
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode
+    if task == "--walk":
+        return subprocess.run(on_a_screen([PYTHON, "tests/walk.py", *arguments[1:]]), cwd=ROOT).returncode
     if task == "--installer":
         if sys.platform.startswith("linux"):
             system_libraries.install(system_libraries.missing(screen=False), needed=True)  # Qt draws the icon

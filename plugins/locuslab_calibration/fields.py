@@ -1,9 +1,10 @@
 """A result as plain lists and numbers."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from locuslab.plugin import plain
 
 from .fit.estimate import Fit
 from .fit.readings import Readings
@@ -35,7 +36,7 @@ def fields_of(result: "Calibrated") -> dict[str, Any]:
 
 
 def _by_unknown(result: "Calibrated", values: Any) -> dict[str, float | None]:
-    return {unknown.name: _known(value) for unknown, value in zip(result.rig.unknowns, values)}
+    return {unknown.name: plain(value) for unknown, value in zip(result.rig.unknowns, values)}
 
 
 def _survey(result: "Calibrated", survey: Survey) -> dict[str, Any]:
@@ -67,7 +68,7 @@ def _limit(result: "Calibrated", limit: Station, rates: Any) -> dict[str, Any]:
         "kind": limit.kind,
         "values": {name: variable.wrap(value) for (name, variable), value in places},
         "derivatives": {
-            name: dict(zip(mechanism.dimensions, map(_known, row))) for name, row in zip(mechanism.variables, rates)
+            name: dict(zip(mechanism.dimensions, map(plain, row))) for name, row in zip(mechanism.variables, rates)
         },
     }
 
@@ -110,10 +111,6 @@ def _fit(result: "Calibrated", readings: Readings, made: Fit | None) -> dict[str
         "assembly": made.word or ("drawn" if result.as_drawn(made) else "other"),
         "as_drawn": result.as_drawn(made),
     }
-
-
-def _known(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 def _inputs(inputs: tuple[float, ...]) -> float | list[float]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Problem, Records, Request, Result, Sheet, StudyError, Values
+from locuslab.plugin import Problem, Records, Request, Result, Sheet, StudyError, Values, listed
 
 from .drawing import known_reach, mechanism_of, rig_of, table_columns
 from .fields import fields_of
@@ -14,7 +14,6 @@ from .fit.fitting import fit
 from .fit.readings import Readings, readings_of
 from .fit.simulation import simulated
 from .model.circuit import Circuit
-from .model.observability import listed
 from .model.stations import MARGIN, POSE
 from .plan.brackets import Gap, gaps_of
 from .plan.planning import Plan, Survey, make_plan, try_on

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, unit_text, with_unit
+from locuslab.plugin import ANGLE, capitalised, unit_text, with_unit
 
 from .model.reach import Reach
 from .model.rig import Rig
@@ -25,9 +25,7 @@ class Scale(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return with_unit(
-            self.name[:1].upper() + self.name[1:] if self.name in ("input", "output") else self.name, self.unit
-        )
+        return with_unit(capitalised(self.name) if self.name in ("input", "output") else self.name, self.unit)
 
     def shown(self, value: Any) -> Any:
         hair = 1e-10 * self.period

@@ -1,145 +1,29 @@
 """A calibration's keys."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
 from typing import Any
 
 from locuslab.plugin import (
-    ANGLE,
-    Angle,
     Choice,
     Flag,
     Group,
-    HeldStudy,
     Items,
     Name,
-    Named,
-    Nested,
     Number,
-    Overrides,
-    Reading,
     Setting,
-    StudyError,
     TableFile,
     Values,
 )
 
-from .drawing import mechanism_of, stated_noise, table_columns, unit_of
+from .drawing import mechanism_of, stated_noise, table_columns
+from .kinds import Drawing, Machine, Machines, Noise, OfInput, PlanTable, PoolTable, encoders
 from .model.observability import INDICES
 from .model.rig import roles, zero_of
 from .poses import MOST_POSES, Poses
 
 MOST_VARIANTS, MOST_REPEATS = 50, 100
 
-_DEGREES = Angle(0).unit
 _INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: noise amplification", "O5: total error")
-
-
-def _in_unit(number: Number, unit: str) -> Number:
-    """Its slider is meant for degrees."""
-    own = {**vars(number), "unit": _DEGREES} if unit == ANGLE else {**vars(number), "unit": unit, "slider": None}
-    return Number(**own)
-
-
-@dataclass(frozen=True)
-class _OfInput(Number):
-    """In the unit of the mechanism's input."""
-
-    @property
-    def dependent(self) -> bool:
-        return True
-
-    def resolved(self, p: Values) -> Setting:
-        return _in_unit(self, unit_of(p, "input"))
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Noise(Named):
-    units: Mapping[str, str] = field(default_factory=dict)
-
-    def resolved(self, p: Values) -> Setting:
-        return replace(self, units={name: unit_of(p, name) for name in _encoders(p)})
-
-    def tidy(self, stored: Any) -> Any:
-        if isinstance(stored, Mapping):
-            stored = {
-                str(key).lower() if str(key).lower() in ("input", "output") else key: stored[key] for key in stored
-            }
-        return super().tidy(stored)
-
-    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        assert isinstance(self.item, Number)
-        return key, _in_unit(self.item, self.units.get(key, ""))
-
-
-@dataclass(frozen=True)
-class _Mechanism(Nested):
-    def read(self, stored: Any, reading: Reading) -> HeldStudy:
-        study = super().read(stored, reading)
-        mechanism_of(study)
-        return study
-
-
-@dataclass(frozen=True)
-class _Machine(Overrides):
-    def read(self, stored: Any, reading: Reading) -> HeldStudy:
-        study = super().read(stored, reading)
-        built, drawn = mechanism_of(study), mechanism_of(reading.settings[self.base])
-        for own, other in (
-            (built.inputs, drawn.inputs),
-            (built.outputs, drawn.outputs),
-            (built.variables, drawn.variables),
-            (built.dimensions, drawn.dimensions),
-        ):
-            if len(own) != len(other) or (own is not built.dimensions and list(own) != list(other)):
-                raise StudyError("must have the parts, the inputs and the outputs of the mechanism")
-        return study
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Variants(Named):
-    def added(self, stored: Any, text: str) -> dict[str, Any]:
-        name, colon, changes = text.partition(":")
-        if not colon and "=" in text:
-            name, changes = (
-                next(name for k in range(1, len(stored) + 2) if (name := f"Variant {k}") not in stored),
-                text,
-            )
-        return {**stored, name.strip(): self.item.from_text(changes)}
-
-
-@dataclass(frozen=True)
-class _Plan(Group):
-    """It has a list of poses or a pool, and setting either takes the other out."""
-
-    def read(self, stored: Any, reading: Reading) -> Values:
-        if isinstance(stored, dict) and {"poses", "pool"} <= stored.keys():
-            raise StudyError("has both poses and a pool; keep one")
-        plan = super().read(stored, reading)
-        if plan.pool.stop is not None and plan.pool.start is None:
-            raise StudyError("is missing, though there is a stop", "pool.start")
-        return plan
-
-    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        rival = {"poses": "pool", "pool": "poses"}.get(path[0].lower()) if path and value is not None else None
-        if rival and isinstance(stored, dict):
-            stored = {key: part for key, part in stored.items() if key != rival}
-        return super().replaced(stored, path, value)
-
-
-@dataclass(frozen=True)
-class _Pool(Group):
-    """A start comes with a stop, and goes with it."""
-
-    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        table = super().replaced(stored, path, value)
-        if [part.lower() for part in path] == ["start"] and value is None:
-            table.pop("stop", None)
-        return table
-
-
-def _encoders(p: Values) -> list[str]:
-    return list(dict.fromkeys(["input", "output", *roles(mechanism_of(p.mechanism))]))
 
 
 def _unknowns(p: Values) -> list[str]:
@@ -165,7 +49,7 @@ def _plan() -> Group:
             help="How many poses there are to choose from. Without a start, they lie evenly over the travel.",
             **plan,
         ),
-        "start": _OfInput(
+        "start": OfInput(
             0,
             optional=True,
             slider=(-360, 360),
@@ -173,7 +57,7 @@ def _plan() -> Group:
             help="Without a stop, the pool goes from here round a turn, or to the end of a slide.",
             **plan,
         ),
-        "stop": _OfInput(
+        "stop": OfInput(
             90,
             optional=True,
             slider=(-360, 360),
@@ -184,7 +68,7 @@ def _plan() -> Group:
         ),
     }
     settings = {
-        "pool": _Pool(pool, shown=lambda p: p.plan.poses is None),
+        "pool": PoolTable(pool, shown=lambda p: p.plan.poses is None),
         "poses": Poses(
             [],
             optional=True,
@@ -217,7 +101,7 @@ def _plan() -> Group:
             help="A rocking input passes each value on several sides of its dead points.",
             **single,
         ),
-        "margin": _OfInput(0, 0, slider=(0, 30), help="How much input to keep from each dead point.", **single),
+        "margin": OfInput(0, 0, slider=(0, 30), help="How much input to keep from each dead point.", **single),
         "margin_from_tolerances": Flag(
             False,
             label="Widen it to suit the tolerances",
@@ -237,7 +121,7 @@ def _plan() -> Group:
             **single,
         ),
     }
-    return _Plan(settings, label="Plan")
+    return PlanTable(settings, label="Plan")
 
 
 _SIMULATE = {
@@ -257,7 +141,7 @@ _SIMULATE = {
 }
 
 SETTINGS: Mapping[str, Setting] = {
-    "mechanism": _Mechanism(
+    "mechanism": Drawing(
         {"type": "fourbar", "ground": 4, "input": 1, "coupler": 3.5, "output": 3, "start": 60},
         lambda problem: problem.offers_mechanism,
         required=True,
@@ -265,10 +149,10 @@ SETTINGS: Mapping[str, Setting] = {
         help="A whole study of a mechanism: the drawing.",
     ),
     "plan": _plan(),
-    "noise": _Noise(
+    "noise": Noise(
         {},
         Number(0, 0, slider=(0, 0.5)),
-        among=_encoders,
+        among=encoders,
         implied=stated_noise,
         in_formulas=False,
         section="Noise of the encoders",
@@ -304,7 +188,7 @@ SETTINGS: Mapping[str, Setting] = {
     "drop_outliers": Flag(
         False, label="Leave suspected outliers out", section="Readings", help="They are named either way."
     ),
-    "machine": _Machine(
+    "machine": Machine(
         {},
         "mechanism",
         optional=True,
@@ -312,9 +196,9 @@ SETTINGS: Mapping[str, Setting] = {
         section="As built",
         help="The keys of the mechanism in which the machine as built differs from it.",
     ),
-    "variants": _Variants(
+    "variants": Machines(
         {},
-        _Machine({}, "mechanism"),
+        Machine({}, "mechanism"),
         in_formulas=False,
         most=MOST_VARIANTS,
         section="Variants",

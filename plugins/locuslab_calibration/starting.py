@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Mechanism, Point, Request, Result, StudyError
+from locuslab.plugin import ANGLE, Mechanism, Point, Request, Result, StudyError, listed
 
 from .drawing import known_reach
-from .model.observability import Score, listed
+from .model.observability import Score
 from .model.reach import Reach
 from .model.rig import Rig
 from .plan.pool import over_travel

@@ -5,6 +5,8 @@ from locuslab.plugin import Problem, hookimpl
 from .fourbar import FourBar
 from .linkage import Linkage
 
+LOCUSLAB_API = 2
+
 
 @hookimpl
 def locuslab_problem_types() -> list[Problem]:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
-from locuslab.plugin import Floats, Values
+from locuslab.plugin import Floats, Values, plain
 
 from .instants import Instants
 from .loads.reactions import BODY, WORLD
@@ -39,11 +37,6 @@ def samples(times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats
         ]
         columns["distributions"] = [dict(zip(shared, row)) for row in zip(*measured)]
     return (dict(zip(columns, row)) for row in zip(*columns.values()))
-
-
-def plain(values: Floats) -> Any:
-    finite = np.isfinite(values)
-    return values.tolist() if finite.all() else np.where(finite, values, None).tolist()  # type: ignore[call-overload]
 
 
 def _rows(columns: dict[str, Floats]) -> list[dict[str, Any]]:

@@ -56,7 +56,7 @@ def _places(joint: Joint) -> list[str]:
 
 
 def _tilts(joint: Joint) -> list[str]:
-    """Of a pin, from the world's axis to which it is nearest towards each of the others."""
+    """Of a pin, towards each of the world's axes. That towards the nearest is no dimension."""
     return [f"{joint.name} tilt {axis}" for axis in "xyz" if joint.kind in (REVOLUTE, CYLINDRICAL)]
 
 

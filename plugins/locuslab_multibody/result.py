@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values, counted
+from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values, counted, plain
 
-from .fields import plain, samples
+from .fields import samples
 from .instants import Duty, Instants
 from .loads import imported, sums
 from .loads.reactions import BODY, WORLD

@@ -1,12 +1,7 @@
 """What a multibody study says. All is in SI units and world axes, as it is drawn."""
 
-import math
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from locuslab.plugin import (
     Choice,
@@ -17,90 +12,20 @@ from locuslab.plugin import (
     Name,
     Named,
     Number,
-    Reading,
     Setting,
     TableFile,
-    Text,
     Values,
     Vector,
-    check_key,
 )
 
+from .kinds import Key, Offsets, Times
 from .loads.imported import columns
 from .loads.reactions import AXES, WORLD
 from .loads.sharing import DISTRIBUTIONS, LEAST_NORM
 from .loads.sums import terms
-from .model.chain import GROUND, KINDS, PRISMATIC, REVOLUTE
+from .model.chain import GROUND, KINDS, REVOLUTE
 
-MOST_SAMPLES = 100_000
 _MOST_PARTS = 100
-_TIME = Number(0, 0, 1e9, unit="s")
-_SPACED = Group(
-    settings={
-        "stop": replace(_TIME, default=1, positive=True, required=True),
-        "count": Number(51, 2, MOST_SAMPLES, whole=True, required=True),
-    }
-)
-_LISTED = Items([], _TIME, least=1, most=MOST_SAMPLES)
-
-
-@dataclass(frozen=True)
-class Times(Setting):
-    """A list, or {stop, count} from zero. It is read as a tuple."""
-
-    def tidy(self, stored: Any) -> Any:
-        return _form(stored).tidy(stored)
-
-    def read(self, stored: Any, reading: Reading) -> tuple[float, ...]:
-        if not isinstance(stored, Mapping):
-            return _LISTED.read(stored, reading)
-        spaced = _SPACED.read(stored, reading)
-        return tuple(np.linspace(0, spaced.stop, int(spaced.count)).tolist())
-
-    def from_text(self, text: str) -> Any:
-        if found := re.fullmatch(r"(.+)\buntil\b(.+)", text, re.IGNORECASE):
-            return {"stop": _TIME.from_text(found[2]), "count": _TIME.from_text(found[1])}
-        return _LISTED.from_text(text)
-
-    def to_text(self, stored: Any) -> str:
-        if isinstance(stored, Mapping):
-            return f"{stored['count']} until {_TIME.to_text(stored['stop'])}"
-        return ", ".join(map(_TIME.to_text, stored))
-
-    def part(self, stored: Any, key: str) -> tuple[Any, Setting]:
-        return _form(stored).part(stored, key)
-
-    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        return _form(stored).replaced(stored, path, value) if path else self.tidy(value)
-
-
-def _form(stored: Any) -> Setting:
-    return _SPACED if isinstance(stored, Mapping) else _LISTED
-
-
-@dataclass(frozen=True)
-class Key(Text):
-    """A name by which other settings refer to a part."""
-
-    def read(self, stored: Any, reading: Reading) -> str:
-        check_key(name := super().read(stored, reading))
-        return name
-
-
-@dataclass(frozen=True, kw_only=True)
-class Offsets(Named):
-    """Each has the unit of its joint, and a slider to suit."""
-
-    slides: Mapping[str, float] = field(default_factory=dict)
-
-    def resolved(self, p: Values) -> Setting:
-        size = float(np.ptp([joint.at for joint in p.joints], axis=0).max()) or 1.0
-        reach = 10.0 ** round(math.log10(size / 4))
-        return replace(self, slides={joint.name: reach for joint in p.joints if joint.type == PRISMATIC})
-
-    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        reach, unit = (self.slides[key], "m") if key in self.slides else (math.pi, "rad")
-        return key, Number(0, unit=unit, slider=(-reach, reach))
 
 
 def _joints(p: Values) -> list[str]:

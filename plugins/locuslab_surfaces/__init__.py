@@ -4,6 +4,8 @@ from locuslab.plugin import Problem, hookimpl
 
 from .problem import Surfaces
 
+LOCUSLAB_API = 2
+
 
 @hookimpl
 def locuslab_problem_types() -> list[Problem]:

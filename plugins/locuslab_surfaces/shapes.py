@@ -77,9 +77,7 @@ def _length(default: float, **options: Any) -> Length:
 @lru_cache(maxsize=16)
 def _revolved(profile: tuple[tuple[float, float], ...]) -> Mesh:
     """A profile of (radius, z), turned about z."""
-    angles = np.linspace(0, 2 * np.pi, 65)[:, None]
-    radius, z = np.array(profile).T
-    return Mesh.grid(np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1))
+    return Mesh.revolved(profile)
 
 
 _SEMICIRCLE = tuple((math.sin(angle), -math.cos(angle)) for angle in np.linspace(1e-4, math.pi - 1e-4, 33))

@@ -9,6 +9,7 @@ from locuslab import testing
 from locuslab.engine import Control
 from locuslab.errors import PluginError
 from locuslab.host import managing, registry, scaffold, store
+from locuslab.study.report import aligned
 
 
 def add_commands(commands: Any) -> None:
@@ -42,9 +43,8 @@ def _list(options: argparse.Namespace) -> None:
     rows += [
         (each.name, each.version or "-", each.state, ", ".join(each.types) or "-", each.origin) for each in plugins
     ]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    for row, error in zip(rows, ["", *(plugin.error for plugin in plugins)]):
-        _say("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
+    for line, error in zip(aligned(rows), ["", *(plugin.error for plugin in plugins)]):
+        _say(line)
         if error:
             _say(f"    {error}")
     _say("")

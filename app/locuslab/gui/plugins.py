@@ -1,9 +1,7 @@
 """The Plugins dialog."""
 
 import sys
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,30 +24,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from locuslab.engine import Cancelled, Control
+from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import Plugin, children, managing, registry, scaffold, store
-from locuslab.host.children import Log
 from locuslab.host.registry import CRASHED, DISABLED
 from locuslab.host.sources import BUNDLED, FILE
+from locuslab.plugin import capitalised
 
+from .task import Task, Work
 from .widgets import label, message_box, styled, tooltip
 
 _COLUMNS = ("Name", "Version", "State", "Problem types", "Origin")
 _MOST_LINES = 5000
-_GRACE = 5  # seconds for which closing waits until a cancelled task has tidied up
 
 
 class PluginsDialog(QDialog):
     changed = Signal()  # the registry must be reloaded, at once
-    _logged = Signal(str)
-    _ended = Signal(object, object)  # what to do next, and the task's outcome
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Plugins")
         self._plugins: list[Plugin] = []
-        self._task: tuple[threading.Thread, Control] | None = None
+        self._task = Task(self)
+        self._then: Callable[[Any], None] = lambda outcome: None
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -73,8 +70,8 @@ class PluginsDialog(QDialog):
         self.progress = QProgressBar(maximum=0, textVisible=False)
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
-        self._logged.connect(self.log.appendPlainText)
-        self._ended.connect(self._on_ended)
+        self._task.logged.connect(self.log.appendPlainText)
+        self._task.ended.connect(self._on_ended)
         self.refresh()
 
     def _button(self, words: str, tip: str, act: Callable[[], Any]) -> QPushButton:
@@ -105,8 +102,8 @@ class PluginsDialog(QDialog):
             make("Check…", "Run the contract checks on the chosen .py file, or on a folder", self._check),
             self.progress,
             None,
-            make("Cancel", "Stop, and leave things as they were", self.cancel),
-            make("Close", "", self.close),
+            make("Cancel", "Stop, and leave things as they were", self._task.cancel),
+            make("Close", "This cancels what is running", self.close),
         )
         trust = label(managing.TRUST, "faint", wrap=True)
         for part in (
@@ -135,7 +132,7 @@ class PluginsDialog(QDialog):
 
     @property
     def busy(self) -> bool:
-        return self._task is not None
+        return self._task.busy
 
     def refresh(self, choose: str = "") -> None:
         choose = choose or (self.chosen.name if self.chosen else next(iter(registry().failures), ""))
@@ -265,48 +262,27 @@ class PluginsDialog(QDialog):
         else:
             self._say(f"{words} {plugin.error or 'Its problem types are in the New menu.'}", bool(plugin.error))
 
-    def _start(self, words: str, work: Callable[[Log, Control], Any], then: Callable[[Any], None]) -> None:
-        def log(line: str) -> None:
-            with suppress(RuntimeError):  # the dialog is gone
-                self._logged.emit(line)
-
-        def run() -> None:
-            try:
-                outcome = work(log, control)
-            except Exception as error:
-                outcome = error
-            with suppress(RuntimeError):
-                self._ended.emit(then, outcome)
-
-        control = Control()
-        self._task = threading.Thread(target=run, daemon=True), control
+    def _start(self, words: str, work: Work, then: Callable[[Any], None]) -> None:
+        self._then = then
         self.log.clear()
         self._say(words)
+        self._task.start(work)
         self._enable_buttons()
-        self._task[0].start()
 
-    def _on_ended(self, then: Callable[[Any], None], outcome: Any) -> None:
-        self._task = None
+    def _on_ended(self, outcome: Any) -> None:
         self._enable_buttons()
         if isinstance(outcome, Cancelled):
             self._say("Cancelled. Nothing has changed.")
         elif isinstance(outcome, Exception):
             self._say(f"{_sentence(outcome)} Nothing has changed.", failed=True)
         else:
-            self._guarded(lambda: then(outcome))
-
-    def cancel(self) -> None:
-        if self._task:
-            self._task[1].cancel()
+            self._guarded(lambda: self._then(outcome))
 
     def done(self, result: int) -> None:
-        """Closing cancels."""
-        self.cancel()
-        if self._task:
-            self._task[0].join(_GRACE)
+        self._task.stop()
         super().done(result)
 
 
 def _sentence(error: Exception) -> str:
     words = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
-    return (words if isinstance(error, StudyError) and error.file else words[:1].upper() + words[1:]).rstrip(".") + "."
+    return (words if isinstance(error, StudyError) and error.file else capitalised(words)).rstrip(".") + "."

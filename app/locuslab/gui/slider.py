@@ -6,9 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider
 
-from locuslab.plugin import Mark
-
-from .scales import rounded
+from locuslab.plugin import Mark, rounded
 
 _STEPS = 1000
 _KNOB = 12  # its width in the style sheet

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from locuslab.plugin import Colour, Tone
+from locuslab.plugin.colours import PAPER_BRANCHES, PAPER_TONES
 
 RESOURCES = resources.files("locuslab_resources")
 
@@ -30,7 +31,6 @@ class Theme:
     error: str
     warning: str
     branches: tuple[str, ...]
-    """From Okabe and Ito's set, which stays distinct with each kind of colour blindness."""
     tones: Mapping[Tone, str]
 
     def branch(self, slot: int) -> QColor:
@@ -58,10 +58,8 @@ LIGHT = Theme(
     selection="#dbe7fb",
     error="#c42b2b",
     warning="#a96500",
-    branches=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    tones=_tones(
-        "#1f2633", "#9aa3b2", "#c3c9d4", "#8fb0d6", "#d9bd8b", "#5fb3a1", "#d1495b", "#2e9e5b", "#3a76d8", "#e5484d"
-    ),
+    branches=PAPER_BRANCHES,
+    tones=PAPER_TONES,
 )
 
 DARK = Theme(

@@ -20,7 +20,7 @@ from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
 from locuslab.sheets import Column, Record, Records, Sheet
 
-from .colours import Colour, Tone
+from .colours import Colour, Tone, on_paper
 from .compound import Group, Interval, Variants, Vector, split_list
 from .curve_problem import CurveProblem
 from .curve_result import CurveResult
@@ -30,6 +30,7 @@ from .exporter import Exporter
 from .hooks import API_VERSION, hookimpl
 from .lists import Items, Name, Named, check_key
 from .mechanism import Dimension, Linearised, Mechanism
+from .numbers import plain, round_up, rounded, solve_each
 from .outside import HeldStudy, Nested, Overrides, TableFile
 from .plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .problem import Problem, Request, Result
@@ -52,7 +53,7 @@ from .scene import (
 )
 from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .values import Values
-from .wording import counted
+from .wording import capitalised, counted, listed
 
 __all__ = [
     "ANGLE",
@@ -141,14 +142,21 @@ __all__ = [
     "Variable",
     "Variants",
     "Vector",
+    "capitalised",
     "check_key",
     "counted",
     "derivative",
     "excerpt",
     "hookimpl",
+    "listed",
     "markers",
+    "on_paper",
+    "plain",
     "regions",
     "residual_plot",
+    "round_up",
+    "rounded",
+    "solve_each",
     "special_table",
     "split_list",
     "suggestion",

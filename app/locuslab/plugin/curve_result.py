@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
+from .numbers import plain
 from .plots import Quantity, unit_text
 from .problem import Request, Result
 from .values import Values
@@ -86,13 +85,13 @@ class CurveResult(Result):
                 "closed": branch.closed,
                 "tangential": branch.tangential,
                 "length": branch.length,
-                "points": _plain(branch.points),
+                "points": plain(branch.points),
                 **_nest(branch.outputs),
             }
             for branch in self.branches
         ]
         for branch, entry, drifts in zip(self.branches, branches, self.comparison):
-            entry["residuals"] = {name: _plain(drift.at(branch.arcs)) for name, drift in drifts.items()}
+            entry["residuals"] = {name: plain(drift.at(branch.arcs)) for name, drift in drifts.items()}
         special_points = [
             {
                 "kind": kind,
@@ -111,7 +110,7 @@ class CurveResult(Result):
             "components": self.components,
             "coverage": self.coverage,
             "unresolved": [_box_fields(box) for box in self.unresolved],
-            "max_residual": _plain(np.array(self.max_residual)),
+            "max_residual": plain(self.max_residual),
             "degenerate": self.degenerate,
             **self.problem.fields(self),
         }
@@ -170,14 +169,9 @@ def _box_fields(box: Box) -> dict[str, Any]:
     return {"ranges": {name: ends.tolist() for name, ends in box.ranges.items()}, **_nest(box.outputs)}
 
 
-def _plain(values: Floats) -> Any:
-    finite = np.isfinite(values)
-    return values.tolist() if finite.all() else np.where(finite, values, None).tolist()  # type: ignore[call-overload]
-
-
 def _nest(outputs: Mapping[str, Floats]) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     for name, values in outputs.items():
         group, dot, member = name.partition(".")
-        (nested.setdefault(group, {}) if dot else nested)[member or group] = _plain(values)
+        (nested.setdefault(group, {}) if dot else nested)[member or group] = plain(values)
     return nested

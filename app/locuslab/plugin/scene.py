@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -124,16 +125,39 @@ class Mesh:
     def grid(cls, points: Floats) -> "Mesh":
         """From (rows, columns, 3) points. Triangles that touch a point that is not finite are left out."""
         rows, columns, _ = points.shape
-        index = np.arange(rows * columns).reshape(rows, columns)
-        a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
-        triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
-        vertices = points.reshape(-1, 3)
+        vertices, triangles = points.reshape(-1, 3), _triangles(rows, columns)
         finite = np.asarray(np.isfinite(vertices).all(axis=1))
         with np.errstate(all="ignore"):
             order: Literal[1, 2] = 2 if min(rows, columns) > 2 else 1
             normals = np.cross(*np.gradient(points, axis=(0, 1), edge_order=order)).reshape(-1, 3)
         vertices, normals = (np.nan_to_num(array, posinf=0, neginf=0) for array in (vertices, normals))
         return cls(vertices, normals, triangles[finite[triangles].all(axis=1)])
+
+    @classmethod
+    def revolved(
+        cls, profile: ArrayLike, sides: int = 64, start: ArrayLike = (0, 0, 0), axis: ArrayLike = (0, 0, 1)
+    ) -> "Mesh":
+        """A profile turned about a unit axis. Each row is a radius and a height.
+
+        A row may go on with the normal's outward and upward parts. Then a row that is repeated makes a sharp rim.
+        """
+        way, angles = np.asarray(axis, float), np.linspace(0, 2 * np.pi, sides + 1)[:, None]
+        first = np.cross(way, np.eye(3)[np.argmin(np.abs(way))])
+        first /= np.linalg.norm(first)
+        out = (np.cos(angles) * first + np.sin(angles) * np.cross(way, first))[:, None]
+        radius, height, *normal = np.transpose(profile)[..., None]
+        points = start + out * radius + way * height
+        if not normal:
+            return cls.grid(points)
+        normals = out * normal[0] + way * normal[1]
+        return cls(points.reshape(-1, 3), normals.reshape(-1, 3), _triangles(*points.shape[:2]))
+
+
+@lru_cache(maxsize=16)
+def _triangles(rows: int, columns: int) -> NDArray[np.int64]:
+    index = np.arange(rows * columns).reshape(rows, columns)
+    a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
+    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
 
 
 @dataclass(frozen=True, eq=False)

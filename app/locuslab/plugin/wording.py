@@ -1,4 +1,8 @@
-"""Numbers of things, in words."""
+"""Numbers and lists of things, in words."""
+
+from collections.abc import Iterable
+
+_MOST_LISTED = 6
 
 
 def plural(noun: str) -> str:
@@ -6,4 +10,18 @@ def plural(noun: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """As in "1 loop" or "1,200 branches"."""
     return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    """As in "a, b and c". A long list ends in "and 7 more"."""
+    named = list(words)
+    if len(named) > _MOST_LISTED:
+        named[_MOST_LISTED - 1 :] = [f"{len(named) - _MOST_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names further on as they are."""
+    return words[:1].upper() + words[1:]

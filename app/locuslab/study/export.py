@@ -1,4 +1,4 @@
-"""A result as text: JSON, CSV, a table for a spreadsheet, or a report to read."""
+"""A result as text: JSON, CSV, or a table for a spreadsheet."""
 
 import csv
 import io
@@ -10,12 +10,9 @@ import numpy as np
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table
 from locuslab.plugin.curve_result import solutions_to_dict
-from locuslab.plugin.curve_views import solution_table
 from locuslab.plugin.settings import DEGREES
 
 Cell = str | float | int
-
-_ROWS_REPORTED = 12
 
 
 def as_json(result: Result, at: Solutions | None = None) -> str:
@@ -66,25 +63,6 @@ def cell_text(cell: Cell) -> str:
     if not isinstance(cell, float):
         return str(cell)
     return f"{cell + 0.0:.7g}" if 0.1 <= abs(cell) < 1e7 else f"{cell + 0.0:.4g}"  # both fit one column
-
-
-def report(result: Result, at: Solutions | None = None) -> str:
-    """A short summary for a terminal."""
-    with blaming(result.problem):
-        parts = [result.summary + ".", *(_layout(table) for table in result.problem.tables(result) if table.rows)]
-    if at and isinstance(result, CurveResult):
-        table = solution_table(result, at)
-        parts.append(_layout(table) if table.rows else table.title + ".")
-    return "\n\n".join([*parts, *(f"Warning: {warning}" for warning in result.warnings)])
-
-
-def _layout(table: Table) -> str:
-    rows = [list(table.columns), *([cell_text(cell) for cell in row.cells] for row in table.rows[:_ROWS_REPORTED])]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
-    if len(table.rows) > _ROWS_REPORTED:
-        lines.append(f"and {len(table.rows) - _ROWS_REPORTED} more")
-    return "\n  ".join([table.title, *lines])
 
 
 TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], str]] = {".csv": as_csv, ".json": as_json}

@@ -6,32 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Colour, Curve, Figure, Label, Link, Marker, Pin, Scene, Tone
+from locuslab.plugin import Curve, Figure, Label, Link, Marker, Pin, Scene, Tone, on_paper
 
-_PALETTE = "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
-_TONES = {
-    Tone.MUTED: "#9aa3b2",
-    Tone.GUIDE: "#c3c9d4",
-    Tone.FIRST: "#8fb0d6",
-    Tone.SECOND: "#d9bd8b",
-    Tone.DRIVEN: "#5fb3a1",
-    Tone.FAULT: "#e5484d",
-}
-_INK = "#1f2633"
+_INK = on_paper(Tone.INK)
 _SHAPES = {"dot": "o", "ring": "o", "diamond": "D", "square": "s", "cross": "x", "triangle": "^"}
 _MANY = 500  # markers, beyond which they are drawn as pixels
 _STYLE: Any = {
     "font.size": 9,
     "svg.hashsalt": "locuslab",
     "text.parse_math": False,
-    "axes.edgecolor": "#c3c9d4",
+    "axes.edgecolor": on_paper(Tone.GUIDE),
     "grid.color": "#eaecf1",
     "axes.axisbelow": True,
 }
-
-
-def _colour(colour: Colour) -> str:
-    return _TONES.get(colour, _INK) if isinstance(colour, Tone) else _PALETTE[colour % len(_PALETTE)]
 
 
 def picture(subject: Figure | Scene) -> str:
@@ -61,7 +48,7 @@ def _plot(axes: Any, figure: Figure) -> None:
         axes.plot(
             series.x,
             series.y,
-            color=_colour(series.colour),
+            color=on_paper(series.colour),
             gid=series.legend,
             rasterized=many,
             **(marks if series.shape else style),
@@ -78,19 +65,19 @@ def _draw(axes: Any, scene: Scene) -> None:
                 x,
                 y,
                 "--" if item.dashed else "-",
-                color=_colour(item.colour),
+                color=on_paper(item.colour),
                 linewidth=0.75 * item.width,
                 gid=item.legend,
             )
         elif isinstance(item, Link):
             x, y = np.transpose(item.points)[:2]
             weight = {"linewidth": 1.5, "alpha": 0.25} if item.ghost else {"linewidth": 6}
-            axes.plot([*x, x[0]], [*y, y[0]], color=_colour(item.colour), solid_capstyle="round", **weight)
+            axes.plot([*x, x[0]], [*y, y[0]], color=on_paper(item.colour), solid_capstyle="round", **weight)
         elif isinstance(item, Marker):
             axes.plot(
                 *np.asarray(item.position)[:2],
                 _SHAPES[item.shape],
-                color=_colour(item.colour),
+                color=on_paper(item.colour),
                 markersize=6,
                 gid=item.legend,
             )

@@ -4,10 +4,9 @@ from dataclasses import replace
 from importlib import resources
 from typing import Any
 
-from locuslab.plugin import Figure, Point, Scene
+from locuslab.plugin import Figure, Point, Scene, listed
 
 from .. import remarks
-from ..model.observability import listed
 from ..result import Calibrated
 from ..view import dial, figures, scene, tables
 from .pictures import picture

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Floats, solve_each
 
 from ..model.observability import Score
 from ..model.rig import Rig
-from ..model.solving import Flags, solutions
+from ..model.solving import Flags
 from . import statistics
 from .misfit import Evaluation
 from .readings import Readings
@@ -82,7 +82,7 @@ class Fit:
             self.readings.values[self.used] - self.zeros - self.places[:, solver.read], solver.read
         )
         motions = found.poses.tangents
-        along = motions[:, solver.outputs] @ solutions(motions[:, solver.inputs], misses[:count, :k, None])
+        along = motions[:, solver.outputs] @ solve_each(motions[:, solver.inputs], misses[:count, :k, None])
         misses[:count, k:] -= along[..., 0]
         columns = np.arange(len(solver.read))
         return np.where(

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Control, Floats
+from locuslab.plugin import Control, Floats, solve_each
 
 from ..model.rig import Rig
-from ..model.solving import Flags, Poses, solutions
+from ..model.solving import Flags, Poses
 
 _ROBUST = 0.03  # radians or sizes, beyond which a miss counts for less and less
 _LOST = 1.0  # the miss of a reading to which no pose was found
@@ -83,7 +83,7 @@ class Misfit:
             poses = solver.nearest(near, values, wanted, self._weights, self._rough)
             motions = poses.tangents[:, solver.read]
             seen = motions.mT * self._weights**2
-            by_zero = identity - motions @ solutions(seen @ motions, seen)
+            by_zero = identity - motions @ solve_each(seen @ motions, seen)
         kept = slice(k if self._holds else 0, None)
         errors = (self._weights * solver.shortest(poses.places[:, solver.read] - wanted, solver.read))[:, kept]
         jacobian = (self._weights[:, None] * rig.by_unknown(poses.rates[:, solver.read], by_zero))[:, kept]

@@ -1,11 +1,11 @@
 """What some rows of the identification Jacobian can tell about the unknowns, and what they cannot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from locuslab.plugin import LENGTH, Floats
+from locuslab.plugin import LENGTH, Floats, listed
 
 from .rig import Rig
 
@@ -23,7 +23,6 @@ MOST_CONDITION = 100
 
 _RANK_LOST = 1e-8  # of the greatest singular value; derivatives by differences are good to about 1e-10
 _TAKES_PART, _MOVES_MUCH = 1e-6, 0.2
-_MOST_NAMED = 6
 
 
 class Score:
@@ -110,9 +109,3 @@ def _reduced(basis: Floats, first: int | None = None) -> Floats:
         basis -= np.outer(basis[:, column], pivot)
         basis[row] = pivot
     return basis
-
-
-def listed(words: Sequence[str]) -> str:
-    if len(words) > _MOST_NAMED:
-        words = [*words[: _MOST_NAMED - 1], f"{len(words) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism
+from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism, solve_each
 
 Flags = NDArray[np.bool_]
 
@@ -30,16 +30,6 @@ class Poses(NamedTuple):
     def part(self, chosen: NDArray[np.int64]) -> "Poses":
         """A copy of some."""
         return Poses(self.places[chosen], self.tangents[chosen], self.rates[chosen], self.solved[chosen])
-
-
-def solutions(matrices: Floats, sides: Floats) -> Floats:
-    """Of a stack of systems. Those that are singular or redundant get the shortest best solution."""
-    if matrices.shape[-1] == matrices.shape[-2]:
-        try:
-            return np.asarray(np.linalg.solve(matrices, sides), float)
-        except np.linalg.LinAlgError:
-            pass
-    return np.linalg.pinv(np.nan_to_num(matrices), rtol=1e-12) @ sides
 
 
 class Solver:
@@ -75,7 +65,7 @@ class Solver:
         sides = np.zeros((count, equations + freedoms, 1 + freedoms + len(values)))
         sides[:, :equations, 0], sides[:, :equations, 1 + freedoms :] = -gaps, -by_dimension
         sides[:, equations:, 1 : 1 + freedoms] = np.eye(freedoms)
-        found = solutions(self._bordered(by_variable, border), sides)
+        found = solve_each(self._bordered(by_variable, border), sides)
         step = found[..., 0]
         left = np.abs((by_variable @ step[..., None])[..., 0] + gaps)
         solved = (left <= 1e-8 * (np.abs(by_variable) @ self.units).max(axis=1, keepdims=True)).all(axis=1)
@@ -130,7 +120,7 @@ class Solver:
             seen = weights[:, None] * part.tangents[:, self.read]
             errors = self.shortest((places[moving] + step)[:, self.read] - readings[moving], self.read)
             sides = weights[:, None] * np.concatenate([errors[..., None], part.rates[:, self.read]], axis=2)
-            along = part.tangents @ solutions(seen.mT @ seen, seen.mT @ sides)
+            along = part.tangents @ solve_each(seen.mT @ seen, seen.mT @ sides)
             step = step - along[..., 0] * (number < steps - _CLOSING_STEPS)
             places[moving] += self._limited(np.nan_to_num(step))
             found.tangents[moving[part.solved]] = part.tangents[part.solved]
@@ -156,7 +146,7 @@ class Solver:
             bend, by_dimension = ((one - other) / (2 * _DIFFERENCE) for one, other in zip(ahead[1:], behind[1:]))
             sides = -np.concatenate([bend @ tangents, bend @ step[..., None], bend @ found.rates + by_dimension], 2)
             middle = self._bordered((ahead.by_variable + behind.by_variable) / 2, border)
-            turns = solutions(middle, np.pad(sides, ((0, 0), (0, 1), (0, 0))))[each, columns]
+            turns = solve_each(middle, np.pad(sides, ((0, 0), (0, 1), (0, 0))))[each, columns]
             with np.errstate(all="ignore"):
                 step = step - way * ((way[each, columns] + turns[:, 1]) / turns[:, 0])[:, None]
                 rates = found.rates - tangents * (turns[:, 2:] / turns[:, :1])[:, None]

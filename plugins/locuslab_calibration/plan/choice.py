@@ -42,8 +42,8 @@ class Chooser:
         worths = self._worth(self._gram(chosen) - self._each[chosen], len(chosen) - 1)
         return np.delete(chosen, worths.argmax()), float(worths.max())
 
-    def greedy(self, count: int, first: Indices | None = None) -> Indices:
-        sets = np.zeros((1, 0), np.int64) if first is None else first
+    def greedy(self, count: int) -> Indices:
+        sets = np.zeros((1, 0), np.int64)
         while sets.shape[1] < count:
             sets = np.column_stack([sets, self._best_added(sets)[0]])
         return sets

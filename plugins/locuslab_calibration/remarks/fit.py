@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, counted
+from locuslab.plugin import ANGLE, capitalised, counted, listed
 
 from ..fit import statistics
 from ..fit.estimate import Fit
 from ..fit.readings import Readings
-from ..model.observability import listed
 from ..result import Calibrated
 from .phrases import amplifies, clusters
 
@@ -48,7 +47,7 @@ def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
 def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     readings, rig = made.readings, result.rig
     if cause := doubt(result, made):
-        yield f"{cause[:1].upper()}{cause[1:]}, so do not rely on it. {_advice(result, made)}"
+        yield f"{capitalised(cause)}, so do not rely on it. {_advice(result, made)}"
     elif not result.as_drawn(made):
         how = "on another circuit" if made.assembly.circuit else "on the other side of a dead point"
         yield f"The machine is not assembled as drawn: it is {how}{f' ({made.word})' if made.word else ''}."

@@ -4,11 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from locuslab.plugin import counted
+from locuslab.plugin import counted, listed
 
 from ..drawing import stated_noise
 from ..model.circuit import Circuit
-from ..model.observability import listed
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
 from ..plan.planning import Survey
 from ..result import Calibrated

@@ -23,6 +23,8 @@ from locuslab.plugin import (
     Scene,
     StudyError,
     Tone,
+    round_up,
+    rounded,
 )
 
 from ..model.circuit import Circuit
@@ -71,7 +73,7 @@ class Dial:
         (low, high), middle = self._ends, self._zero + self._sweep / 2
         share = 0.5 + math.remainder(math.atan2(place[1], place[0]) - middle, math.tau) / self._sweep
         shown = float(self._scale.shown(low + (high - low) * min(max(share, 0.0), 1.0)))
-        return round(shown, math.ceil(-math.log10((high - low) * self._scale.factor / 360) - 1e-9)) + 0.0
+        return rounded(shown, (high - low) * self._scale.factor / 360)
 
     def _arc(self, low: float, high: float, radius: float) -> Floats:
         return self._place(
@@ -83,8 +85,7 @@ class Dial:
         if self._round:
             ticks = np.arange(12) * scale.period / 12
         else:
-            power = 10.0 ** math.floor(math.log10((high - low) * scale.factor / 8))
-            step = next(power * k for k in (1, 2, 5, 10) if power * k >= (high - low) * scale.factor / 9) / scale.factor
+            step = round_up((high - low) * scale.factor / 9) / scale.factor
             ticks = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
         for tick in ticks.tolist():
             yield Curve([self._place(tick, radius) for radius in _TICKS], Tone.MUTED, 1.0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from locuslab.plugin import Row, Table, with_unit
+from locuslab.plugin import Row, Table, capitalised, with_unit
 
 from ..fit.estimate import Fit
 from ..fit.readings import Readings
@@ -130,7 +130,7 @@ def refusals(result: Calibrated) -> Table:
 
 
 def _bracketed(result: Calibrated, survey: Survey | None) -> list[str]:
-    return [words[:1].upper() + words[1:] for words in brackets(result.scales[0], result.gaps(survey))]
+    return [capitalised(words) for words in brackets(result.scales[0], result.gaps(survey))]
 
 
 def limits(result: Calibrated) -> Table:

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Points
+from locuslab.plugin import Floats, Point, Points, solve_each
 
-from ..model import Kinematics, Planar, solutions
+from ..model import Kinematics, Planar
 
 _DEAD = 1e-5  # the input's share of the tangent, below which no finite speed drives it
 # The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
@@ -40,7 +40,7 @@ class Rates:
         rates = np.zeros_like(self.first)
         # A right-hand side that is special to no problem has a solution as large as the condition number.
         probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)
-        solved = solutions(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
+        solved = solve_each(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
         rates[..., columns] = solved[..., 0] * kinematics.units[columns]
         known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION
         return np.where(known[..., None], rates + 0 * self.first, np.nan)

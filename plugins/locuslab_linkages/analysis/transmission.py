@@ -32,7 +32,7 @@ def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
     # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
     jacobian += 1e-13 * kinematics.size * np.cos(np.arange(jacobian.shape[-1] ** 2) ** 2).reshape(jacobian.shape[-2:])
     load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
-    forces = kinematics.seat_forces(least_squares(np.swapaxes(jacobian, -1, -2), load))
+    forces = kinematics.seat_forces(least_squares(jacobian.mT, load))
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
     if output in structure.slots:
         joint, _, block = structure.slots[output]

@@ -8,7 +8,7 @@ from .design import Design, Track
 from .equations import Layout, LoopEquations
 from .gauge import Gauge, gauged_gaps
 from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of, unknowns
-from .kinematics import Kinematics, Planar, least_squares, solutions
+from .kinematics import Kinematics, Planar, least_squares
 from .mobility import Standing, least_freedoms, nullity, standing_of
 from .shapes import Body, Placing
 
@@ -33,7 +33,6 @@ __all__ = [
     "least_squares",
     "nullity",
     "offset_of",
-    "solutions",
     "standing_of",
     "structure_of",
     "unknowns",

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Floats, solve_each
 
 from .design import Design
 from .graph import GROUND, LOOSE, Seat
@@ -145,14 +145,4 @@ def _real(values: Planar, axis: int) -> Floats:
 
 def least_squares(matrices: Floats, sides: Floats) -> Floats:
     """The shortest best solution of each system of a stack."""
-    return solutions(matrices, sides[..., None])[..., 0]
-
-
-def solutions(matrices: Floats, sides: Floats, cut: float = 1e-11) -> Floats:
-    """Likewise, with a column for each of several right-hand sides. Singular values below the `cut` count as zero."""
-    if matrices.shape[-1] == matrices.shape[-2]:
-        try:
-            return np.asarray(np.linalg.solve(matrices, sides), float)
-        except np.linalg.LinAlgError:
-            pass
-    return np.linalg.pinv(matrices, rtol=cut) @ sides
+    return solve_each(matrices, sides[..., None], cut=1e-11)[..., 0]

@@ -1,17 +1,15 @@
 """How many freedoms a linkage has in a pose, by the Jacobian's rank, and which links are to blame if not one."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Floats, listed
 
 from .kinematics import Kinematics, least_squares
 
 _RANK_LOST = 1e-7
 _TAKES_PART = 1e-5  # of the largest motion or force
-_MOST_NAMED = 6
 
 
 class Standing(NamedTuple):
@@ -38,20 +36,20 @@ def standing_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Standing:
     structure = kinematics.structure
     input = structure.input
     if structure.loose:
-        reason = f"Nothing connects {_listed(structure.loose)} to the ground. Ground a joint, or add a link."
+        reason = f"Nothing connects {listed(structure.loose)} to the ground. Ground a joint, or add a link."
         return Standing(freedoms, "Not connected to the ground", reason, frozenset(structure.loose))
     if not structure.variables:
         return Standing(0, "There is no link that could move")
     if freedoms == 0:
         locking = _locking(kinematics, x)
-        how = f"held fast by {_listed(locking)}" if locking else "fixed to the ground in two places"
+        how = f"held fast by {listed(locking)}" if locking else "fixed to the ground in two places"
         reason = f"It is rigid: the input {input} is {how}. Take a link or a pin out."
         return Standing(0, "A rigid structure, with no freedom", reason, frozenset(locking or [input]))
     if freedoms > 1:
         free = _free(kinematics, x)
         links = [name for name in free if name in structure.links] or free
         reason = (
-            f"It has {freedoms} freedoms: at one value of the input, {_listed(links)} can still move. "
+            f"It has {freedoms} freedoms: at one value of the input, {listed(links)} can still move. "
             "Each further link between two joints takes one freedom away."
         )
         return Standing(freedoms, f"{freedoms} freedoms, and only one input", reason, frozenset(free))
@@ -80,10 +78,3 @@ def _locking(kinematics: Kinematics, x: Floats) -> list[str]:
     most = max(map(abs, forces.values()), default=0.0)
     loaded = {seat.link for seat, force in forces.items() if abs(force) > _TAKES_PART * most}
     return [name for name in kinematics.structure.links if name in loaded and name != kinematics.structure.input]
-
-
-def _listed(names: Iterable[str]) -> str:
-    words = list(names)
-    if len(words) > _MOST_NAMED:
-        words[_MOST_NAMED - 1 :] = [f"{len(words) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..model.frames import Array, Frames
 from ..model.poses import product
-from .dynamics import Dynamics, transposed
+from .dynamics import Dynamics
 
 _STEP = 1e-40
 ORDERS = "d_position", "d_rate", "d_acceleration"
@@ -42,4 +42,4 @@ def effort_derivatives(at: Dynamics, efforts: Callable[[Dynamics], Array]) -> di
             found[order, :, drive] = (
                 efforts(Dynamics(rig, Frames(rig.chain, x), at.t, rates, accelerations)).imag / _STEP
             )
-    return dict(zip(ORDERS, transposed(found)))
+    return dict(zip(ORDERS, found.mT))

@@ -15,10 +15,6 @@ def _bracket(a: Array, b: Array) -> Array:
     return np.concatenate([crossed(a[..., :3], b[..., :3]), linear], axis=-1)
 
 
-def transposed(matrices: Array) -> Array:
-    return np.swapaxes(matrices, -1, -2)
-
-
 class Dynamics:
     """At solved poses, given the time and the drives' rates and accelerations at each."""
 
@@ -28,7 +24,7 @@ class Dynamics:
         scales = rig.layout.scales[rig.passive]
         passive = frames.jacobian[..., rig.passive] * scales
         bases, triangles = np.linalg.qr(passive.real, mode="complete")
-        rows, self.null = transposed(bases[..., : len(scales)]), bases[..., len(scales) :]
+        rows, self.null = bases[..., : len(scales)].mT, bases[..., len(scales) :]
         """(poses, rows, redundant constraints): the loop wrenches that can act with no load at all."""
         self.regular = np.abs(np.diagonal(triangles, axis1=1, axis2=2)).min(axis=1, initial=1) > RANK
         """Elsewhere the drives do not decide the rates, and all that follows means nothing."""
@@ -80,7 +76,7 @@ class Dynamics:
         forces = rig.masses[:, None] * (
             changes[..., 3:] + crossed(spin_up, arms) + crossed(spin, velocity) - rig.gravity
         )
-        tensors = frames.rotations @ rig.tensors @ transposed(frames.rotations)
+        tensors = frames.rotations @ rig.tensors @ frames.rotations.mT
         moments = applied(tensors, spin_up) + crossed(spin, applied(tensors, spin)) + crossed(arms, forces)
         for load in rig.loads:
             force, moment = self.external(load.force), self.external(load.moment)
@@ -107,12 +103,12 @@ class Dynamics:
     @cached_property
     def needed(self) -> Array:
         """(poses, drives): the efforts, were the drives the actuators."""
-        return applied(transposed(self.gains), self.open_efforts)
+        return applied(self.gains.mT, self.open_efforts)
 
     @cached_property
     def leverage(self) -> Array:
         """(poses, drives, actuators): what a unit effort of each actuator gives towards those."""
-        return transposed(self.gains[:, self.rig.actuated])
+        return self.gains[:, self.rig.actuated].mT
 
     @cached_property
     def holds(self) -> Array:
@@ -129,7 +125,7 @@ class Dynamics:
         if leverage.shape[2] == size:
             spread, square = np.eye(size), leverage
         else:
-            spread = transposed(leverage) if compliance is None else compliance @ transposed(leverage)
+            spread = leverage.mT if compliance is None else compliance @ leverage.mT
             square = leverage @ spread
         square = np.where(self.holds[:, None, None], square, np.eye(size))
         return applied(spread, np.linalg.solve(square, self.needed[..., None])[..., 0])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.frames import RANK, Array, applied, crossed
-from .dynamics import Dynamics, transposed
+from .dynamics import Dynamics
 
 COMPONENTS = "fx", "fy", "fz", "mx", "my", "mz"
 WORLD, BODY = AXES = "world", "body"
@@ -33,7 +33,7 @@ class Reactions:
         self._applied = np.zeros_like(dynamics.open_efforts)
         self._applied[:, self.rig.actuated] = efforts
         missing = (self._applied - dynamics.open_efforts)[:, self.rig.passive]
-        self._multipliers = applied(transposed(dynamics.inverse), missing)
+        self._multipliers = applied(dynamics.inverse.mT, missing)
         self.spin_torques = self._multipliers[:, 6 * len(self.rig.chain.cuts) :]
         """What it takes to keep each idle link from spinning."""
 
@@ -68,7 +68,7 @@ class Reactions:
     @cached_property
     def family(self) -> Array:
         """(poses, redundant constraints, joints, 6), with forces of order one."""
-        return self._at_joints(self._through_joints(transposed(self.dynamics.null) * self.rig.chain.size))
+        return self._at_joints(self._through_joints(self.dynamics.null.mT * self.rig.chain.size))
 
     @cached_property
     def _in_bodies(self) -> tuple[Array, Array]:
@@ -117,7 +117,7 @@ class Reactions:
         spare = np.linalg.svd(self.dynamics.leverage)[2][:, len(self.rig.driven) :].swapaxes(0, 1)
         others = (Reactions(self.dynamics, self.efforts + each).one - self.one for each in spare)
         family = np.concatenate([self.family, *(each[:, None] for each in others)], axis=1) / self._units
-        basis = np.linalg.qr(transposed(family.reshape(count, family.shape[1], away.shape[1])))[0]
+        basis = np.linalg.qr(family.reshape(count, family.shape[1], away.shape[1]).mT)[0]
         return Verdict(
-            np.abs(along).max(axis=1), np.linalg.norm(away - applied(basis, applied(transposed(basis), away)), axis=1)
+            np.abs(along).max(axis=1), np.linalg.norm(away - applied(basis, applied(basis.mT, away)), axis=1)
         )

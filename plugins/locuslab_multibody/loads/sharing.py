@@ -11,7 +11,7 @@ from locuslab.plugin import Floats, StudyError, excerpt
 
 from ..model.chain import REVOLUTE, SPHERICAL
 from ..model.frames import Array, applied, crossed
-from .dynamics import Dynamics, transposed
+from .dynamics import Dynamics
 from .rig import Rig
 
 LEAST_NORM, EQUILIBRATING, MANIPULATING = DISTRIBUTIONS = "least-norm", "equilibrating", "manipulating"
@@ -140,7 +140,7 @@ class Sharing:
         if (masses := self.platform.masses) is None:
             return np.full(len(efforts), np.nan)
         arms, roots = self.points - self.points.mean(axis=1, keepdims=True), np.sqrt(masses)[:, None]
-        turning = transposed(np.cross(np.eye(3), arms[:, :, None])) / self.dynamics.rig.chain.size
+        turning = np.cross(np.eye(3), arms[:, :, None]).mT / self.dynamics.rig.chain.size
         fields = roots[..., None] * np.concatenate([turning, np.broadcast_to(np.eye(3), turning.shape)], axis=-1)
         fields, scaled = fields.reshape(len(efforts), -1, 6), (self.forces(efforts) / roots).reshape(len(efforts), -1)
         left = scaled - applied(fields, applied(np.linalg.pinv(fields), scaled))
@@ -151,10 +151,8 @@ def _pseudoinverse(matrices: Array) -> tuple[Array, int]:
     """With the rank that most of them have. It carries a complex derivative, as long as that keeps the rank."""
     left, values, right = np.linalg.svd(matrices.real, full_matrices=False)
     rank = int(np.median((values > 1e-10 * values[:, :1]).sum(axis=1)))
-    columns, rows = matrices @ transposed(right[:, :rank]), transposed(left[..., :rank]) @ matrices
-    core = transposed(columns) @ matrices @ transposed(rows)
+    columns, rows = matrices @ right[:, :rank].mT, left[..., :rank].mT @ matrices
+    core = columns.mT @ matrices @ rows.mT
     regular = values[:, rank - 1] > 1e-10 * values[:, 0]
-    found = transposed(rows) @ np.linalg.solve(
-        np.where(regular[:, None, None], core, np.eye(rank)), transposed(columns)
-    )
+    found = rows.mT @ np.linalg.solve(np.where(regular[:, None, None], core, np.eye(rank)), columns.mT)
     return np.where(regular[:, None, None], found, np.nan), rank

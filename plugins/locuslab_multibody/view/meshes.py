@@ -11,12 +11,7 @@ from locuslab.plugin import Floats, Mesh, Tone
 from ..model.chain import CYLINDRICAL, PRISMATIC, SPHERICAL, Chain, Joint
 
 _SIDES = 12
-_AROUND = np.linspace(0, 2 * np.pi, _SIDES + 1)[:, None]
-_ARC = np.linspace(0, np.pi, 7)
-_QUADS = (
-    Mesh.grid(np.zeros((_SIDES + 1, len(_ARC) - 1, 3))).triangles,
-    Mesh.grid(np.zeros((_SIDES + 1, len(_ARC), 3))).triangles,
-)
+_MERIDIAN = np.array([(np.sin(angle), -np.cos(angle)) for angle in np.linspace(0, np.pi, 7)])
 
 
 class Part(NamedTuple):
@@ -25,28 +20,16 @@ class Part(NamedTuple):
     tone: Tone
 
 
-def _lathed(start: Floats, way: Floats, profile: Floats, triangles: np.ndarray) -> Mesh:
-    """The profile's rows are the radius, the height, and the normal's parts along those."""
-    first = np.cross(way, np.eye(3)[np.argmin(np.abs(way))])
-    first /= np.linalg.norm(first)
-    out = (np.cos(_AROUND) * first + np.sin(_AROUND) * np.cross(way, first))[:, None]
-    radius, height, outward, upward = profile[..., None]
-    return Mesh(
-        (start + out * radius + way * height).reshape(-1, 3), (out * outward + way * upward).reshape(-1, 3), triangles
-    )
-
-
 def _rod(start: Floats, end: Floats, radius: float) -> list[Mesh]:
     if (length := float(np.linalg.norm(end - start))) < 1e-6 * radius:
         return []
-    sides = np.array([0, 0, 1, 1, 0, 0])
-    profile = np.array([radius * np.array([0, 1, 1, 1, 1, 0]), np.repeat([0, length], 3), sides, [-1, -1, 0, 0, 1, 1]])
-    return [_lathed(start, (end - start) / length, profile, _QUADS[0])]
+    base, top = [(0, 0, 0, -1), (radius, 0, 0, -1)], [(radius, length, 0, 1), (0, length, 0, 1)]
+    profile = [*base, (radius, 0, 1, 0), (radius, length, 1, 0), *top]
+    return [Mesh.revolved(profile, _SIDES, start, (end - start) / length)]
 
 
 def _ball(at: Floats, radius: float) -> Mesh:
-    normals = np.array([np.sin(_ARC), -np.cos(_ARC)])
-    return _lathed(at, np.eye(3)[2], np.vstack([radius * normals, normals]), _QUADS[1])
+    return Mesh.revolved(np.hstack([radius * _MERIDIAN, _MERIDIAN]), _SIDES, at)
 
 
 def _merged(meshes: Sequence[Mesh]) -> Mesh:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Flag, Formula, Name
+from locuslab.plugin import Choice, Flag, Formula, Name, capitalised
 
 from ..session import Session
 from ..widgets import Choices, IconButton, label, tooltip
@@ -69,7 +69,7 @@ class Field(QObject):
             )
         except StudyError as error:
             own, key = self.entry.path.startswith(error.key), error.key.removeprefix(f"{self.entry.path}.")
-            self._mark(error.cause[:1].upper() + error.cause[1:] if own or key.isdigit() else f"{key}: {error.cause}")
+            self._mark(capitalised(error.cause) if own or key.isdigit() else f"{key}: {error.cause}")
             return False
         self._mark("")
         return True

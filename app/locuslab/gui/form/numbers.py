@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from locuslab.engine import LENGTH
-from locuslab.plugin import Mark, Number
+from locuslab.plugin import Mark, Number, round_up
 from locuslab.plugin.plots import unit_text, with_suffix
 
-from ..scales import round_up, without_unit
+from ..scales import without_unit
 from ..slider import Slider
 from ..widgets import label, tooltip
 from .fields import CONTROL, UNIT, VALUE, TextField

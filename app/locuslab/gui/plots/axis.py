@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 
-from ..scales import round_up
+from locuslab.plugin import round_up
 
 
 class Axis(pg.AxisItem):

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from locuslab.plugin import Floats, Tone
+from locuslab.plugin import Floats, Tone, round_up
 
-from ..scales import round_up, ticks
+from ..scales import ticks
 from ..theme import Theme
 from . import ink
 from .camera import Camera

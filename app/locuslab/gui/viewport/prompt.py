@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Changes, Handle
+from locuslab.plugin import Ask, Changes, Handle, capitalised
 
 from ..form.outline import name_of
 from ..scales import without_unit
@@ -94,7 +94,7 @@ class Prompt(QFrame):
                     changes = self._apply(self.line.text())
                 self._session.edit(changes, self.question.text())
         except StudyError as error:
-            self._complain(error.cause[:1].upper() + error.cause[1:])
+            self._complain(capitalised(error.cause))
             return
         except PluginError as error:
             self._session.report(error)

@@ -8,12 +8,11 @@ import numpy as np
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Drive, Floats, Number, Setting, Vector
+from locuslab.plugin import Drive, Floats, Number, Setting, Vector, rounded
 from locuslab.plugin.plots import unit_text, with_suffix
 from locuslab.plugin.settings import DEGREES
 
 from ..form.outline import name_of
-from ..scales import rounded
 from ..session import Session
 from .picking import Grab
 

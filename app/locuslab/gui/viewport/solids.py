@@ -27,17 +27,8 @@ class Stroke(NamedTuple):
     width: float
 
 
-def _capped_rod() -> Mesh:
-    """Of unit radius, along z from 0 to 1. Rings are repeated at the rims to keep them sharp."""
-    angles = np.linspace(0, 2 * np.pi, 25)[:, None]
-    radius, z = np.array([(1e-3, 0), (1, 0), (1, 0), (1, 0), (1, 1), (1, 1), (1, 1), (1e-3, 1)]).T
-    mesh = Mesh.grid(np.stack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), z), axis=-1))
-    side = np.array([0, 0, 0, 1, 1, 0, 0, 0])
-    normals = np.stack(np.broadcast_arrays(side * np.cos(angles), side * np.sin(angles), 1 - side), axis=-1)
-    return Mesh(mesh.vertices, normals.reshape(-1, 3), mesh.triangles)
-
-
-_ROD = _capped_rod()
+_ROD = Mesh.revolved([(0, 0, 0, -1), (1, 0, 0, -1), (1, 0, 1, 0), (1, 1, 1, 0), (1, 1, 0, 1), (0, 1, 0, 1)], 24)
+_BALL = Mesh.revolved([2 * (np.sin(angle), -np.cos(angle)) for angle in np.linspace(0, np.pi, 11)], 18)
 
 
 def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface:
@@ -47,15 +38,6 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
     transform = np.eye(4)
     transform[:3] = np.column_stack([*axes, along, start])
     return Surface(_ROD, transform, tone, opaque=True)
-
-
-def _ball() -> Mesh:
-    around, down = np.meshgrid(np.linspace(0, 2 * np.pi, 19), np.linspace(0, np.pi, 11))
-    points = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
-    return Mesh(points.reshape(-1, 3), points.reshape(-1, 3), Mesh.grid(points).triangles)
-
-
-_BALL = _ball()
 
 
 def _knuckle(at: Floats, radius: float, tone: Tone | int) -> Surface:

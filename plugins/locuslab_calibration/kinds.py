@@ -1,0 +1,132 @@
+"""The kinds of setting that only a calibration has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from locuslab.plugin import (
+    ANGLE,
+    Angle,
+    Group,
+    HeldStudy,
+    Named,
+    Nested,
+    Number,
+    Overrides,
+    Reading,
+    Setting,
+    StudyError,
+    Values,
+)
+
+from .drawing import mechanism_of, unit_of
+from .model.rig import roles
+
+_DEGREES = Angle(0).unit
+
+
+def _in_unit(number: Number, unit: str) -> Number:
+    """Its slider is meant for degrees."""
+    own = {**vars(number), "unit": _DEGREES} if unit == ANGLE else {**vars(number), "unit": unit, "slider": None}
+    return Number(**own)
+
+
+@dataclass(frozen=True)
+class OfInput(Number):
+    """In the unit of the mechanism's input."""
+
+    @property
+    def dependent(self) -> bool:
+        return True
+
+    def resolved(self, p: Values) -> Setting:
+        return _in_unit(self, unit_of(p, "input"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noise(Named):
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    def resolved(self, p: Values) -> Setting:
+        return replace(self, units={name: unit_of(p, name) for name in encoders(p)})
+
+    def tidy(self, stored: Any) -> Any:
+        if isinstance(stored, Mapping):
+            stored = {
+                str(key).lower() if str(key).lower() in ("input", "output") else key: stored[key] for key in stored
+            }
+        return super().tidy(stored)
+
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        assert isinstance(self.item, Number)
+        return key, _in_unit(self.item, self.units.get(key, ""))
+
+
+@dataclass(frozen=True)
+class Drawing(Nested):
+    def read(self, stored: Any, reading: Reading) -> HeldStudy:
+        study = super().read(stored, reading)
+        mechanism_of(study)
+        return study
+
+
+@dataclass(frozen=True)
+class Machine(Overrides):
+    def read(self, stored: Any, reading: Reading) -> HeldStudy:
+        study = super().read(stored, reading)
+        built, drawn = mechanism_of(study), mechanism_of(reading.settings[self.base])
+        for own, other in (
+            (built.inputs, drawn.inputs),
+            (built.outputs, drawn.outputs),
+            (built.variables, drawn.variables),
+            (built.dimensions, drawn.dimensions),
+        ):
+            if len(own) != len(other) or (own is not built.dimensions and list(own) != list(other)):
+                raise StudyError("must have the parts, the inputs and the outputs of the mechanism")
+        return study
+
+
+@dataclass(frozen=True, kw_only=True)
+class Machines(Named):
+    def added(self, stored: Any, text: str) -> dict[str, Any]:
+        name, colon, changes = text.partition(":")
+        if not colon and "=" in text:
+            name, changes = (
+                next(name for k in range(1, len(stored) + 2) if (name := f"Variant {k}") not in stored),
+                text,
+            )
+        return {**stored, name.strip(): self.item.from_text(changes)}
+
+
+@dataclass(frozen=True)
+class PlanTable(Group):
+    """It has a list of poses or a pool, and setting either takes the other out."""
+
+    def read(self, stored: Any, reading: Reading) -> Values:
+        if isinstance(stored, dict) and {"poses", "pool"} <= stored.keys():
+            raise StudyError("has both poses and a pool; keep one")
+        plan = super().read(stored, reading)
+        if plan.pool.stop is not None and plan.pool.start is None:
+            raise StudyError("is missing, though there is a stop", "pool.start")
+        return plan
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        rival = {"poses": "pool", "pool": "poses"}.get(path[0].lower()) if path and value is not None else None
+        if rival and isinstance(stored, dict):
+            stored = {key: part for key, part in stored.items() if key != rival}
+        return super().replaced(stored, path, value)
+
+
+@dataclass(frozen=True)
+class PoolTable(Group):
+    """A start comes with a stop, and goes with it."""
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        table = super().replaced(stored, path, value)
+        if [part.lower() for part in path] == ["start"] and value is None:
+            table.pop("stop", None)
+        return table
+
+
+def encoders(p: Values) -> list[str]:
+    return list(dict.fromkeys(["input", "output", *roles(mechanism_of(p.mechanism))]))
