@@ -15,7 +15,7 @@ from random import Random
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
@@ -97,7 +97,7 @@ class Walk:
             sys.excepthook = hook
 
     def end(self):
-        self.window.files.may_discard = lambda: True
+        self.window.files.may_discard = lambda *question: True
         self.window.close()
         self.window.deleteLater()
 
@@ -156,15 +156,15 @@ class Walk:
 
     def _stroke(self, widget, start, reach):
         """Some strokes are given up with Esc."""
-        press(widget, start)
-        pixel = np.array(start, float)
+        pixel = np.add(widget.mapTo(self.window, QPoint()).toTuple(), start, dtype=float)  # the widget may be replaced
+        press(self.window, pixel)
         for _ in range(self.random.randint(1, 4)):
             pixel += [self.random.gauss(0, reach) for _ in range(2)]
-            move(widget, pixel)
+            move(self.window, pixel)
             QApplication.processEvents()
         if self.random.random() < 0.15:
             key(self.window, Qt.Key.Key_Escape)
-        release(self.window, widget.mapTo(self.window, widget.rect().topLeft()).toTuple() + pixel)
+        release(self.window, pixel)
 
     def _slide(self):
         if (field := self._field(NumberField)) and self._in_view(field.slider):
@@ -213,7 +213,7 @@ class Walk:
         window = self.window
         tables = [view.viewport() for view in window.tables.views.values()]
         widget = self.random.choice([window.viewport, *tables, *(dock.board.viewport() for dock in window.docks.plots)])
-        click(widget, self._anywhere(widget))
+        click(window, np.add(widget.mapTo(window, QPoint()).toTuple(), self._anywhere(widget)))
 
     def _sketch(self):
         viewport, tools = self.window.viewport, self.window.viewport_panel.toolbox.choices
@@ -259,6 +259,8 @@ class Walk:
 
 
 def main(steps=10_000, seed=0):
+    import resource
+
     with tempfile.TemporaryDirectory() as home:
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
@@ -268,6 +270,7 @@ def main(steps=10_000, seed=0):
             process = psutil.Process()
             memory, threads = process.memory_info().rss / 1e6, process.num_threads()
             print(f"{done:6} steps {time.monotonic() - began:5.0f} s {memory:5.0f} MB {threads:3} threads", flush=True)
+        print(f"At most {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         walk.end()
 

@@ -113,7 +113,7 @@ class Arm(CurveProblem):
             [-110, 120],
             Angle(0),
             most=6,
-            section="Rough joint angles at the start",
+            section="Rough joint angles at the start (°)",
             hint="Add an angle",
             help="They choose the elbow. Those left out are zero.",
         ),

@@ -27,6 +27,7 @@ from locuslab.plugin import (
     Point,
     Quantity,
     Scene,
+    StudyError,
     Tone,
     Values,
     Variable,
@@ -88,9 +89,13 @@ class Envelope(CurveProblem):
 
     def ranges(self, p: Values) -> Mapping[str, Variable]:
         times = _times(p, 257)
-        paths = (np.nan_to_num(np.broadcast_to(along(times), times.shape)).clip(-1e50, 1e50) for along in (p.x, p.y))
-        x, y = (Variable(path.min() - 1.6 * p.extent, path.max() + 1.6 * p.extent, unit=LENGTH) for path in paths)
-        return {"x": x, "y": y, "t": Variable(p.t[0], p.t[1], p.cyclic)}
+        spans = {}
+        for key in "xy":
+            path = np.broadcast_to(p[key](times), times.shape)
+            if not len(path := path[np.abs(path) < 1e9 * p.extent]):
+                raise StudyError("is undefined, or far too large for the shape, at every t", key)
+            spans[key] = Variable(path.min() - 1.6 * p.extent, path.max() + 1.6 * p.extent, unit=LENGTH)
+        return {**spans, "t": Variable(p.t[0], p.t[1], p.cyclic)}
 
     def residuals(self, x: Values, p: Values) -> list[Any]:
         return [_in_body(p, x.x, x.y, x.t), derivative(lambda t: _in_body(p, x.x, x.y, t), x.t)]

@@ -96,7 +96,7 @@ class Calibration(Problem):
     exporters = (
         Exporter("sheet", "Measurement sheet", ".csv", sheet.blank),
         Exporter("readings", "Readings with their residuals", ".csv", sheet.filled),
-        Exporter("report", "HTML report", ".html", report.page),
+        Exporter("report", "HTML report", ".html", report.page, button="Report"),
     )
 
     _last: tuple[Values | None, Plan | None] = None, None  # spares the form making a large plan again

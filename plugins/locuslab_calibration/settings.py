@@ -23,7 +23,7 @@ from .poses import MOST_POSES, Poses
 
 MOST_VARIANTS, MOST_REPEATS = 50, 100
 
-_INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: noise amplification", "O5: total error")
+INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: noise amplification", "O5: total error")
 
 
 def _unknowns(p: Values) -> list[str]:
@@ -45,7 +45,7 @@ def _plan() -> Group:
             MOST_POSES,
             whole=True,
             slider=(4, 72),
-            label="Pool",
+            label="Candidates",
             help="How many poses there are to choose from. Without a start, they lie evenly over the travel.",
             **plan,
         ),
@@ -53,17 +53,17 @@ def _plan() -> Group:
             0,
             optional=True,
             slider=(-360, 360),
-            label="Start the pool at an input",
-            help="Without a stop, the pool goes from here round a turn, or to the end of a slide.",
+            label="Start them at an input",
+            help="Without a stop, the candidates go from here round a turn, or to the end of a slide.",
             **plan,
         ),
         "stop": OfInput(
             90,
             optional=True,
             slider=(-360, 360),
-            label="Stop it at an input",
+            label="Stop them at an input",
             shown=lambda p: p.plan.pool.start is not None,
-            help="The pool's last input.",
+            help="The last candidate's input.",
             **plan,
         ),
     }
@@ -90,7 +90,7 @@ def _plan() -> Group:
         "index": Choice(
             "o3",
             [name.lower() for name in INDICES],
-            labels=_INDEX_LABELS,
+            labels=INDEX_LABELS,
             help="The observability index that the choice makes greatest.",
             **plan,
         ),
@@ -131,7 +131,7 @@ _SIMULATE = {
         2**31,
         whole=True,
         slider=(1, 50),
-        label="Draw",
+        label="Random seed",
         section="Readings",
         help="Another number gives other noise.",
     ),

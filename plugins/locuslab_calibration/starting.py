@@ -43,6 +43,19 @@ def _rulers(mechanism: Mechanism, reach: Reach) -> list[str]:
     return fixed
 
 
+def _advice(mechanism: Mechanism, reach: Reach, fixed: list[str]) -> str:
+    rig = Rig(mechanism, Rig(mechanism).locking(reach.samples))
+    stations = [each for each in reach.reach(over_travel(reach, 12), Request(search=False)) if not each.reason]
+    sizes = np.abs(rig.rows(stations)).reshape(-1, len(rig.unknowns)).max(axis=0, initial=0)
+    idle = [unknown.name for unknown, size in zip(rig.unknowns, sizes) if size < 1e-9 * sizes.max()]
+    rulers = [name for name in fixed if name not in idle]
+    words = [f"Measure {listed(rulers)} by ruler."] if rulers else []
+    words += (
+        [f"Reading {listed(mechanism.outputs)} says nothing of {listed(idle)}; another output may."] if idle else []
+    )
+    return " ".join(words)
+
+
 def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | None) -> dict[str, Any]:
     """It starts with what most users want: some noise, a ruler for what no reading sees well, and a few good poses."""
     mechanism = result.problem.mechanism(result.settings)
@@ -53,11 +66,7 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
     return {
         "type": "calibration",
         "title": f"Calibration of {table['title']}"[:200] if table.get("title") else "Calibration",
-        **(
-            {"description": f"Measure {listed(fixed)} by ruler: the readings cannot take the place of that."}
-            if fixed
-            else {}
-        ),
+        **({"description": _advice(mechanism, reach, fixed)} if fixed else {}),
         **{key: table[key] for key in ("length_unit", "parameters") if key in table},
         "fixed": fixed,
         "mechanism": {key: value for key, value in table.items() if key not in _KEPT_OUTSIDE},

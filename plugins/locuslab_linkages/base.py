@@ -34,12 +34,15 @@ from .analysis.change_points import passages
 from .analysis.circuits import circuit_table, turns_fully
 from .analysis.margins import margins
 from .analysis.quantities import TRANSMISSION, quantities
+from .analysis.straightness import Straight, straightest
 from .analysis.tolerance import Deviations
 from .analysis.transmission import has_transmission
 from .export import dxf, steps
 from .model import Design, Gauge, Kinematics, LoopEquations, gauged_gaps
 from .view import bodies, overlays, paths
 from .view.pose import Pose
+
+_MOST_STRAIGHTS = 8  # paths, each of which takes some milliseconds
 
 
 class LinkageProblem(LoopEquations):
@@ -52,6 +55,7 @@ class LinkageProblem(LoopEquations):
         self._design = lru_cache(maxsize=16)(self.design)
         self.kinematics = lru_cache(maxsize=16)(lambda p: Kinematics(self.model(p)))
         self._deviations = lru_cache(maxsize=4)(self._find_deviations)
+        self._straights = lru_cache(maxsize=4)(self._find_straights)
         self.exporters = (
             Exporter("steps", "Table at even input steps", ".csv", self._step_table),
             Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
@@ -137,17 +141,29 @@ class LinkageProblem(LoopEquations):
         special = paths.special_table(result, self._namer(p), self.model(p).structure)
         rows: list[Row] = []
         for point, row in zip(result.special_points, special.rows):
+            if paths.is_at_a_dead_point(result, point, self.model(p).structure):
+                continue
             ways = passages(result, point.point) if point.kind == "crossing" else []
             rows += [
                 Row((way.branch + 1, f"{row.cells[1]}, way {number}", *row.cells[2:]), way)
                 for number, way in enumerate(ways, 1)
             ] or [row]
         circuits = super().tables(result)[0] if result.comparison else circuit_table(result, self.kinematics(p))
-        return circuits, replace(special, rows=rows)
+        if p.straight is None:
+            return circuits, replace(special, rows=rows)
+        straights = paths.straight_table(result, self.model(p).structure, self._straights(result))
+        return circuits, replace(straights, pane=1), replace(special, rows=rows, pane=1)
+
+    def _find_straights(self, result: CurveResult) -> list[tuple[str, Straight]]:
+        p = result.settings
+        pairs = [(branch, joint) for branch in result.branches for joint in self.traced(p)] if p.straight else []
+        found = ((joint, straightest(branch, joint, p.straight / 100)) for branch, joint in pairs[:_MOST_STRAIGHTS])
+        return [(joint, straight) for joint, straight in found if straight]
 
     def scene(self, result: CurveResult) -> Scene:
         p = result.settings
         items = paths.items(result, self.model(p).structure, self.traced(p), self._deviations(result), self._namer(p))
+        items[:0] = (paths.highlight(*each) for each in self._straights(result))
         return Scene(items, True, paths.axes(result), focused=not p.all_circuits)
 
     def clock(self, result: CurveResult, branch: Branch) -> Floats:

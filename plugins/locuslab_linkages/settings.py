@@ -36,7 +36,10 @@ def analysis_settings(
             shown=slides,
         ),
         "arrows": Choice(
-            "none", ("none", "velocity", "acceleration", "both"), section="Analysis", help="At each moving joint."
+            "none",
+            ("none", "velocity", "acceleration", "both"),
+            section="Analysis",
+            help="The vectors to draw at each moving joint.",
         ),
         "assemblies": Flag(
             False,
@@ -49,6 +52,17 @@ def analysis_settings(
             label="Show every circuit's path",
             section="Analysis",
             help="Otherwise the viewport and the plots have only the circuit that is assembled.",
+        ),
+        "straight": Number(
+            0.5,
+            0.001,
+            10,
+            unit="%",
+            slider=(0.05, 2),
+            optional=True,
+            label="Find a straight stretch",
+            section="Analysis",
+            help="The longest of each traced path that a band holds, whose width is this share of its length.",
         ),
         "labels": Flag(True, label="Show the lengths", section="Analysis", help="Drag one, or double-click and type."),
         "tolerance": Number(0, 0, unit=LENGTH, label="All ±", section="Tolerances", help=tolerance),

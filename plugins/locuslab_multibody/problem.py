@@ -1,6 +1,7 @@
 """The multibody problem type."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from locuslab.plugin import (
     Branch,
@@ -21,7 +22,7 @@ from locuslab.plugin import (
     counted,
 )
 
-from . import gauge
+from . import gauge, renaming
 from .instants import Duty
 from .loads import sums
 from .loads.reactions import COMPONENTS
@@ -38,8 +39,12 @@ class Multibody(Problem):
     """Rigid bodies and joints in space, with any loops: their motion, the actuators' efforts, and the joints' loads.
 
     Drives prescribe the motion, one for each freedom, and actuators carry the effort. Where constraints are redundant,
-    rigid-body mechanics does not determine every reaction; such a component is never given as a number. With one
-    freedom and no drive, the whole cycle is traced. Drag a joint to move it.
+    rigid-body mechanics does not determine every reaction; such a component is never given as a number. A loop with
+    one freedom and no drive has its whole cycle traced.
+
+    Edit the bodies and the joints in their tables, or drag a joint. Peaks has each load's greatest value, and a click
+    on its row goes to that time. The chart beside it says which components of each joint's load can be known. Where
+    some cannot, the joint's force is only a lower bound: add a sum of such components, which may be known.
     """
 
     name = "multibody"
@@ -47,6 +52,7 @@ class Multibody(Problem):
     settings = SETTINGS
     templates = ("boom", "rssr", "bennett", "stewart-platform")
     exporters = (Exporter("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
+    starter = {"drives.pivot": "0.5 * sin(pi * t)"}
     previews = False
 
     def check(self, p: Values) -> None:
@@ -60,6 +66,9 @@ class Multibody(Problem):
         ends = [end for joint in p.joints for end in (joint.parent, joint.child)]
         hub = max((body.name for body in p.bodies), key=ends.count)
         return {"actuators": [*p.drives], "platform": hub, "reading": hub}
+
+    def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:
+        return renaming.references(table, key, old, new)
 
     def solve(self, p: Values, request: Request) -> MultibodyResult:
         rig = Rig(p)

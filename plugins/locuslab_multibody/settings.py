@@ -89,6 +89,9 @@ _ALL: dict[str, Setting] = {
         help="Forces and moments in world axes, at a point that a body carries. They may be formulas in t.",
     ),
     "gravity": _point("Gravity", "m/s²", default=[0, 0, -9.81], section="Chain"),
+    "labels": Flag(
+        True, label="Show the joints' names", section="Chain", help="One that would cover another is left out."
+    ),
     "drives": Named(
         {},
         Formula("0", ("t",)),
@@ -101,8 +104,8 @@ _ALL: dict[str, Setting] = {
     "times": Times(
         {"stop": 2, "count": 41},
         section="Drives",
-        label="Times (s)",
-        help="Those of the samples: a list, or a count from zero, such as 41 until 2.",
+        label="Samples",
+        help="Their times in seconds: a list, or so many from zero until an end, such as 41 until 2.",
     ),
     "offsets": Offsets(
         {},
@@ -111,14 +114,14 @@ _ALL: dict[str, Setting] = {
         in_formulas=False,
         implied=lambda p: dict.fromkeys(p.drives, 0),
         section="Move the drives",
-        help="It is added to the drive's formula.",
+        help="What is added to each drive's formula.",
     ),
     "actuators": Items(
         [],
         Name("", _joints),
         optional=True,
         section="Actuators",
-        label="Not the driven joints",
+        label="Choose them (by default, the driven joints)",
         hint="Add a joint…",
         help="The joints that carry effort. There may be more of them than freedoms.",
     ),
@@ -152,7 +155,12 @@ _ALL: dict[str, Setting] = {
         section="Reactions from another program",
         help="A table of t, joint, fx, fy, fz, mx, my and mz, in world axes, with every joint at each time.",
     ),
-    "derivatives": Flag(False, section="Reactions", label="The efforts' derivatives"),
+    "derivatives": Flag(
+        False,
+        section="Reactions",
+        label="The efforts' derivatives",
+        help="By each drive's position, rate and acceleration.",
+    ),
     "reading": Name(
         "",
         lambda p: [*_joints(p), *(body.name for body in p.bodies)],

@@ -1,6 +1,6 @@
 """The `surfaces` problem type."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,13 @@ from locuslab.plugin import (
     LENGTH,
     Angle,
     Changes,
+    Control,
     Coordinate,
     CurveProblem,
     CurveResult,
     Interval,
     Item,
+    Mark,
     Marker,
     Plot,
     Point,
@@ -27,6 +29,7 @@ from locuslab.plugin import (
     residual_plot,
 )
 
+from . import touching
 from .pair import SHAPES, ball, fitted_box, sides
 from .picture import picture
 from .placement import Triple, seen_from, to_local, to_world
@@ -43,7 +46,7 @@ _SEEDS = (
 def _surface(label: str, shape: str) -> Variants:
     return Variants(
         {
-            "position": Vector([0, 0, 0], Coordinate(0)),
+            "position": Vector([0, 0, 0], Coordinate(0), help="Of its centre."),
             "rotation": Vector([0, 0, 0], Angle(0), help="Turns about z, then y, then x."),
         },
         key="shape",
@@ -58,6 +61,9 @@ class Surfaces(CurveProblem):
     """The curves in which two surfaces meet. Each is a built-in shape or a typed formula.
 
     Drag a knob to change a size. Click a surface for its arrows, which move it, and its rings, which turn it.
+
+    A tick on a slider is a value at which the surfaces touch, so that the curves cross, split or vanish. A drag that
+    comes near one stops exactly on it.
     """
 
     name = "surfaces"
@@ -145,6 +151,9 @@ class Surfaces(CurveProblem):
         if result.untraced:
             return "The surfaces touch, or meet in a curve too small to follow"
         return self.nothing(result, "intersection")
+
+    def marks(self, result: CurveResult, point: Point | None, control: Control) -> Iterable[tuple[str, Sequence[Mark]]]:
+        return touching.marks(result.settings, control)
 
     def scene(self, result: CurveResult) -> Scene:
         return picture(result, self.name_special)

@@ -4,8 +4,9 @@ import threading
 import numpy as np
 import pytest
 
+import locuslab
 from locuslab import Cancelled, Control, StudyError
-from locuslab.engine import Variable, solve_at, trace
+from locuslab.engine import Variable, cores, solve_at, trace
 from samples import system
 
 SQUARE = {"x": (-2, 2), "y": (-2, 2)}
@@ -177,3 +178,13 @@ def test_a_line_of_solutions_at_a_value_is_not_counted_as_points():
 def test_a_solution_at_the_edge_of_a_domain_is_listed():
     [point] = solve_at(system(lambda x, y: [y - np.sqrt(x)], **SQUARE), "x", 0).points
     assert point["y"] == pytest.approx(0, abs=1e-13)
+
+
+def test_the_answer_is_the_same_when_the_second_core_is_taken():
+    study = locuslab.load("stephenson-3")
+    shared, release = locuslab.solve(study).to_dict(), threading.Event()
+    cores._SECOND.submit(release.wait, 60)
+    try:
+        assert locuslab.solve(study).to_dict() == shared
+    finally:
+        release.set()

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QProgressDialog
 
 import pointer
 from locuslab import Study
@@ -37,7 +37,7 @@ def open_window(application, qtbot):
     for window in windows:
         for dialog in window.findChildren(QDialog):
             dialog.close()
-        window.files.may_discard = lambda: True
+        window.files.may_discard = lambda *question: True
         if window.isVisible():
             window.close()
         window.deleteLater()
@@ -64,9 +64,12 @@ def reply(application):
             return
         words = str(answers.pop(0))
         if isinstance(dialog, QMessageBox):
-            QTimer.singleShot(
-                0, next(button for button in dialog.buttons() if words in button.text().replace("&", "")).click
-            )
+            named = [button for button in dialog.buttons() if words in button.text().replace("&", "")]
+            QTimer.singleShot(0, named[0].click if named else dialog.reject)
+            assert named, f"no button says {words}"
+        elif isinstance(dialog, QInputDialog):
+            dialog.setTextValue(words)
+            QTimer.singleShot(0, dialog.accept)
         else:
             dialog.focusWidget().setText(words) if dialog.focusWidget() else dialog.selectFile(words)
             QTimer.singleShot(0, dialog.accept)

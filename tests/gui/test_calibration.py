@@ -71,7 +71,7 @@ def test_a_newcomer_goes_the_whole_way_with_four_buttons(open_window, reply, exa
     assert "8 simulated readings fitted" in window.status.answer.text() and "Fit" in window.tables.views
     assert window.docks.plots[0].up.currentText() == "Residuals against input"
     press_button(window, "Apply Fit")
-    reply("Discard")
+    reply("Go On")
     press_button(window, "Open the Mechanism")
     study = window.session.study
     assert study.type == locuslab.load(example).type and not window.viewport_panel.canvases[0].isVisible()

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
 
 import locuslab
 from locuslab.plugin import Arrow, Link, Marker
@@ -140,7 +139,9 @@ def test_exports(open_window, reply, tmp_path):
         assert animation.n_frames == 90 and animation.size == (window.viewport.width(), window.viewport.height())
 
 
-def test_a_dxf_without_a_unit_says_what_to_set(open_window):
+def test_a_dxf_without_a_unit_asks_for_one_and_goes_on(open_window, reply, tmp_path):
     window = open_window(locuslab.load("hoecken").replace({"length_unit": None}))
+    reply("in", tmp_path / "a.dxf")
     window.commands.own_exports["dxf"].trigger()
-    assert "set the length unit" in window.findChild(QMessageBox).text()
+    until((tmp_path / "a.dxf").exists)
+    assert window.session.study.length_unit == "in" and ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.IN

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from locuslab.gui.plots import series
@@ -74,7 +75,12 @@ def test_corrupt_settings_do_not_stop_it(open_window, home):
 def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
     click(pair.commands.tool_bar.widgetForAction(pair.commands.gallery))
     until(lambda: all(not card.picture.pixmap().isNull() for card in pair.gallery.cards.values()))
-    click(pair.gallery.jumps["Planar linkage"])
+    types = pair.gallery.types
+    assert pair.gallery.width() <= 1280
+    click(
+        types.viewport(),
+        types.visualItemRect(types.findItems("Planar linkage", Qt.MatchFlag.MatchExactly)[0]).center().toTuple(),
+    )
     click(pair.gallery.cards["hoecken"])
     settle(pair)
     assert pair.session.study.type == "linkage" and pair.viewport.camera.flat

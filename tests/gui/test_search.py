@@ -37,7 +37,7 @@ def test_a_loop_appears_in_a_drag_when_it_is_born_and_the_other_keeps_its_colour
 def test_unresolved_boxes_are_shown_on_request(open_window):
     window = open_window("viviani")
     show, _ = window.status.offers
-    assert window.status.answer.text() == "1 loop, proved complete except in 1 box"
+    assert window.status.answer.text() == "1 loop, proved complete except round 1 crossing"
     before = pixels_in(window.viewport, window.theme.warning)
     click(show)
     assert pixels_in(window.viewport, window.theme.warning) > before + 20

@@ -110,3 +110,18 @@ def test_rotations_compose_as_documented(rotation):
 def test_touching_spheres_give_no_curve(forms):
     result = solve({"shape": "sphere", "radius": 2}, {"shape": "sphere", "radius": 1, "position": [3, 0, 0]}, forms)
     assert not result.branches and result.summary.startswith("1 isolated point")
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "values"),
+    [
+        ("torus-plane", "b.rotation.x", np.degrees(np.arcsin(0.4)) * np.array([1, -1, 1, -1]) + [-180, 0, 0, 180]),
+        ("viviani", "b.radius", [1, 3]),
+        ("viviani", "b.rotation.z", []),
+        ("egg-crate", "b.position.z", [-1.2, 0, 1.2]),
+    ],
+)
+def test_the_marks_are_where_the_surfaces_touch(name, path, values):
+    study = locuslab.load(name)
+    marks = dict(study.problem.marks(locuslab.solve(study, search=False), None, locuslab.Control()))[path]
+    assert [mark.value for mark in marks] == pytest.approx(list(values), abs=1e-12)

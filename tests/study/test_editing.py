@@ -64,7 +64,10 @@ def test_bad_changes(pair, changes, message):
 
 @pytest.mark.parametrize("name", examples())
 def test_an_example_survives_saving(tmp_path, name):
-    study = locuslab.load(name).replace({"title": 'A "quoted" <b>name</b>\n'})
+    study = locuslab.load(name)
+    study.save(tmp_path / "copy.locus")
+    assert (tmp_path / "copy.locus").read_text("utf-8") == examples()[name].read_text("utf-8")
+    study = study.replace({"title": 'A "quoted" <b>name</b>\n'})
     study.save(tmp_path / "copy.locus")
     assert locuslab.load(tmp_path / "copy.locus") == study
 

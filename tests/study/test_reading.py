@@ -1,9 +1,11 @@
 import math
+import tomllib
 
 import pytest
 
 import locuslab
 from locuslab import Study, StudyError
+from locuslab.host import registry
 from samples import CASES, FOURBAR, answer, cases
 
 PAIR = 'type = "surfaces"\n[a]\nshape = "sphere"\nradius = 1\n[b]\n'
@@ -90,7 +92,16 @@ def test_radians_in_a_key_of_degrees_get_a_warning():
     assert not locuslab.solve(study.replace({"start": "180/pi * 0.05"})).warnings
 
 
-def test_stored_format_1_studies_open():
+@pytest.mark.parametrize("kind", registry().problems)
+def test_each_type_has_a_stored_format_1_study_that_opens_whole(kind):
+    """These files are never edited: they stand for what users have."""
+    [file] = [file for file in (CASES / "format-1").glob("*.locus") if locuslab.load(file).type == kind]
+    study = locuslab.load(file)
+    assert tomllib.loads(study.to_text()) == tomllib.loads(file.read_text("utf-8")) and not study.warnings
+    assert locuslab.solve(study).solved
+
+
+def test_stored_format_1_studies_keep_their_meaning():
     pair = locuslab.solve(locuslab.load(CASES / "format-1" / "every_surface_key.locus"))
     assert [branch.length for branch in pair.branches] == pytest.approx([2 * math.pi * math.sqrt(3)], rel=1e-8)
     linkage = locuslab.solve(locuslab.load(CASES / "format-1" / "every_fourbar_key.locus"))

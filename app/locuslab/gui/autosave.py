@@ -36,9 +36,17 @@ class Orphan(NamedTuple):
     copy: Path
 
 
+def _written(copy: Path) -> float:
+    """Another window may have taken it away meanwhile."""
+    try:
+        return copy.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
 def orphans() -> Iterator[Orphan]:
     """The newest first. A copy that cannot be opened now, perhaps for want of its plugin, is left alone."""
-    for copy in sorted(_folder().glob("*.json"), key=lambda path: path.stat().st_mtime, reverse=True):
+    for copy in sorted(_folder().glob("*.json"), key=_written, reverse=True):
         lock = _lock(copy)
         if not lock.tryLock(0):
             continue
@@ -47,7 +55,7 @@ def orphans() -> Iterator[Orphan]:
             stored = json.loads(copy.read_bytes())
             path = Path(stored["path"]) if stored["path"] else None
             study = Study.from_text(stored["text"], str(path or ""))
-        except (OSError, ValueError, KeyError, TypeError, PluginError):
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, PluginError):
             continue
         yield Orphan(Document(study, path, unsaved=True), copy)
 

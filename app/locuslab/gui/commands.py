@@ -113,7 +113,12 @@ class Commands:
         _add(export, *self.exports.values(), None)
         _add(file, None, self.quit)
         self._edit_menu = bar.addMenu("&Edit")
-        _add(self._edit_menu, self.undo, self.redo, None, self.snap, None, self.copy, None)
+        _add(self._edit_menu, self.undo, self.redo, None, self.snap, None, self.copy)
+        tables = self._edit_menu.addMenu("Copy &Table")
+        tables.aboutToShow.connect(lambda: window.tables.fill_copy_menu(tables))
+        plots = self._edit_menu.addMenu("Copy or Export a P&lot")
+        plots.aboutToShow.connect(lambda: plots.addActions([dock.menu.menuAction() for dock in window.docks.plots]))
+        self._edit_menu.addSeparator()
         bar.addMenu(window.viewport_panel.toolbox.menu)
         view = bar.addMenu("&View")
         _add(
@@ -128,15 +133,20 @@ class Commands:
             None,
             self.add_plot,
         )
+        view.insertMenu(self.unresolved, window.viewport_panel.handles_menu)
+        _add(view, self._make("Go to the Ne&xt Panel", window.docks.focus_next, "F6"))
         panels = view.addMenu("&Panels")
         panels.aboutToShow.connect(lambda: panels.addActions([dock.toggleViewAction() for dock in window.docks.all]))
         _add(view, self._make("&Reset Layout", window.docks.reset), None)
         view.addMenu("&Theme").addActions(list(self.themes.values()))
-        _add(bar.addMenu("&Run"), self.play, *self.steps, None, self.solve, self.harder, self.solve_at, self.cancel)
+        run = bar.addMenu("&Run")
+        _add(run, self.play, *self.steps)
+        run.addMenu(window.transport.speed_menu)
+        _add(run, None, self.solve, self.harder, self.solve_at, self.cancel)
         _add(bar.addMenu("&Plugins"), self.plugins, self.reload)
         _add(
             bar.addMenu("&Help"),
-            self._make("This &Problem Type", lambda: help.show_problem(window, window.session.study.problem), "F1"),
+            self._make("This &Problem Type", lambda: help.show_problem(window, window.session.study), "F1"),
             self._make("&Mouse and Keys", lambda: help.show_controls(window)),
             self._make("&About LocusLab", lambda: help.show_about(window)),
         )
@@ -209,13 +219,20 @@ class Commands:
         """What only the open study's problem type has."""
         self.own.fill(self._file_menu, self._export_menu.menuAction(), self._edit_menu, self.tool_bar)
         for action in self.own_exports.values():
-            self._export_menu.removeAction(action)
+            for holder in (self._export_menu, self.tool_bar):
+                holder.removeAction(action)
+            self._icons.pop(action, None)
             action.deleteLater()
         self.own_exports = {
             exporter.name: self._make(f"{_literal(exporter.title)}…", partial(self._window.exporting.own, exporter))
             for exporter in self._window.session.study.problem.exporters
         }
         self._export_menu.addActions(list(self.own_exports.values()))
+        for exporter in (each for each in self._window.session.study.problem.exporters if each.button):
+            action = self.own_exports[exporter.name]
+            action.setIconText(_literal(exporter.button))
+            action.setIcon(icon(self._icons.setdefault(action, "file-document-outline")))
+            self.tool_bar.addAction(action)
 
     def _fill_templates(self, menu: QMenu, names: Sequence[str]) -> None:
         """Their titles are read when the menu first opens, which spares every start the work."""

@@ -42,7 +42,7 @@ class Docks:
             )
             dock.setVisible(dock not in self.plots[_PLOTS:])
         window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
-        window.resizeDocks([self.tables], [window.height() // 6], Qt.Orientation.Vertical)
+        window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
         self._share_height()
 
     def add_plot(self) -> None:
@@ -55,6 +55,17 @@ class Docks:
             dock.show()
             QTimer.singleShot(0, dock, dock.raise_)
             self._share_height()
+
+    def focus_next(self) -> None:
+        """Move the keyboard's focus to the next panel, which Tab would reach only through every field."""
+        panels = [panel for panel in (self._window.centralWidget(), *self.all) if panel and panel.isVisible()]
+        focused = self._window.focusWidget()
+        here = next((number for number, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), -1)
+        for panel in panels[here + 1 :] + panels[: here + 1]:
+            for widget in (panel.focusProxy(), *panel.findChildren(QWidget)):
+                if widget and widget.isVisible() and widget.isEnabled() and _takes_keys(widget):
+                    widget.setFocus(Qt.FocusReason.TabFocusReason)
+                    return
 
     def save(self, preferences: Preferences) -> None:
         preferences.set_bytes("geometry", self._window.saveGeometry())
@@ -86,6 +97,10 @@ class Docks:
     def _share_height(self) -> None:
         shown = [dock for dock in self.plots if not dock.isHidden()]
         self._window.resizeDocks(shown, [100] * len(shown), Qt.Orientation.Vertical)
+
+
+def _takes_keys(widget: QWidget) -> bool:
+    return bool(widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value)
 
 
 def _plain_dock(title: str, content: QWidget) -> QDockWidget:

@@ -57,6 +57,7 @@ class Files(QObject):
     def new(self, type: str) -> None:
         try:
             study = Study.new(type)
+            study = study.replace(study.problem.starter)
         except (StudyError, PluginError) as error:
             complain(self._window, f"A new {type} cannot be made. {error}")
             return
@@ -83,7 +84,8 @@ class Files(QObject):
         except (StudyError, PluginError) as error:
             complain(self._window, f"{action.title}: {error}")
             return
-        if self.may_discard():
+        question = f"The new study is made from “{session.document.name}” as it is now. Save that one too, first?"
+        if self.may_discard(question, "Go On Without Saving"):
             session.open(Document(study, unsaved=True))
 
     def open(self, source: str | Path) -> bool:
@@ -115,15 +117,15 @@ class Files(QObject):
         path = self._ask_where("Save the Study", STUDIES)
         return path is not None and self._save_to(path)
 
-    def may_discard(self) -> bool:
+    def may_discard(self, question: str = "", discard: str = "Discard") -> bool:
         """Offer to save what is unsaved. False if the user would rather stay."""
         self._finish_editing()
         if not self._session.document.modified:
             return True
-        box = message_box(
-            self._window, QMessageBox.Icon.Question, f"Save the changes to “{self._session.document.name}”?"
-        )
+        question = question or f"Save the changes to “{self._session.document.name}”?"
+        box = message_box(self._window, QMessageBox.Icon.Question, question)
         box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.button(_Button.Discard).setText(discard)
         box.setDefaultButton(_Button.Save)
         answer = box.exec()
         box.deleteLater()

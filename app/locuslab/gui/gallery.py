@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
     QDialog,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPushButton,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -32,7 +31,7 @@ from .theme import Theme
 from .viewport import opengl
 from .viewport.frame import Frame
 from .viewport.picture import still
-from .widgets import label, strip, styled, tooltip
+from .widgets import label, styled, tooltip
 
 _PICTURE = 208, 132
 _COLUMNS = 4
@@ -44,6 +43,7 @@ class Card(QPushButton):
         styled(self, "card")
         self.setAutoDefault(False)
         self.setAccessibleName(study.title or name)
+        self.setToolTip(tooltip(study.description or study.title or name))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.picture = label("Solving…", "faint")
         self.picture.setFixedSize(*_PICTURE)
@@ -56,6 +56,15 @@ class Card(QPushButton):
         for widget in (self.picture, label(study.title or name, "heading"), notes):
             layout.addWidget(widget, int(widget is notes))
         self.setFixedSize(_PICTURE[0] + 20, _PICTURE[1] + 24 + 4 * self.fontMetrics().lineSpacing())
+
+
+def _side_list(name: str, tip: str) -> QListWidget:
+    widget = QListWidget()
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(tip))
+    widget.setFixedWidth(widget.fontMetrics().horizontalAdvance("0" * 26))
+    widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return widget
 
 
 class Gallery(QDialog):
@@ -73,12 +82,8 @@ class Gallery(QDialog):
             with suppress(StudyError, PluginError):  # a plugin's broken example is not the user's trouble
                 studies[name] = load(path)
         self.cards = {name: Card(name, study) for name, study in studies.items()}
-        self.jumps: dict[str, QToolButton] = {}
-        """To each problem type's examples."""
-        self.recent = QListWidget()
-        self.recent.setAccessibleName("Recent files")
-        self.recent.setFixedWidth(170)
-        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.types = _side_list("Problem types", "Go to its examples")
+        self.recent = _side_list("Recent files", "Click one to open it")
         self.recent.itemClicked.connect(self._choose_file)
         self.recent.itemActivated.connect(self._choose_file)
         groups: dict[str, list[str]] = {}
@@ -95,11 +100,10 @@ class Gallery(QDialog):
         grid.setContentsMargins(0, 0, 4, 0)
         grid.setSpacing(10)
         grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        titles: list[QLabel] = []
         for heading, names in groups.items():
-            grid.addWidget(title := label(heading, "heading"), grid.rowCount(), 0, 1, _COLUMNS)
-            self.jumps[heading] = jump = styled(QToolButton(), "chip")
-            jump.setText(heading.replace("&", "&&"))
-            jump.clicked.connect(lambda *, title=title: scroll.verticalScrollBar().setValue(title.y()))
+            titles.append(label(heading, "heading"))
+            grid.addWidget(titles[-1], grid.rowCount(), 0, 1, _COLUMNS)
             first = grid.rowCount()
             for number, name in enumerate(names):
                 grid.addWidget(self.cards[name], first + number // _COLUMNS, number % _COLUMNS)
@@ -107,15 +111,18 @@ class Gallery(QDialog):
         scroll.setWidget(page)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 12)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.types.addItems(list(groups))
+        for signal in (self.types.currentItemChanged, self.types.itemClicked):
+            signal.connect(lambda: scroll.verticalScrollBar().setValue(titles[self.types.currentRow()].y()))
         column = QVBoxLayout()
-        column.addWidget(label("Recent files", "heading"))
-        column.addWidget(self.recent)
-        cards = QVBoxLayout()
-        cards.addWidget(strip(*self.jumps.values(), None, role=""))
-        cards.addWidget(scroll)
-        layout.addLayout(cards)
+        for side in (self.types, self.recent):
+            column.addWidget(label(side.accessibleName(), "heading"))
+            column.addWidget(side)
         layout.addLayout(column)
-        self.resize(page.sizeHint().width() + 222, min(page.sizeHint().height() + 56, 660))
+        layout.addWidget(scroll)
+        wanted = QSize(page.sizeHint().width() + self.types.width() + 52, min(page.sizeHint().height() + 56, 660))
+        self.resize(wanted.boundedTo(self.screen().availableSize()))
 
     def present(self, recent: Sequence[Path], theme: Theme) -> None:
         self.recent.clear()

@@ -1,7 +1,7 @@
 """Ask the plugin for its sliders' marks, in the background, whenever the user rests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -75,7 +75,7 @@ class Marking(QObject):
         try:
             for path, marks in problem.marks(task.result, task.cursor, task.control):
                 task.control.check()
-                self._found.emit(task, path, [Mark(float(mark.value), mark.text, mark.side) for mark in marks])
+                self._found.emit(task, path, [replace(mark, value=float(mark.value)) for mark in marks])
         except Cancelled:
             return
         except (Exception, SystemExit) as error:

@@ -60,6 +60,7 @@ class PluginsDialog(QDialog):
             words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.spec = QLineEdit(placeholderText="A package name, a git URL, or a path")
         self.spec.setAccessibleName("What to install")
+        self.spec.setToolTip(tooltip("Whatever pip takes, or a .py file"))
         self.spec.textChanged.connect(self._enable_buttons)
         self.spec.returnPressed.connect(lambda: self.buttons["Install"].click())
         self.log = QPlainTextEdit(

@@ -19,7 +19,7 @@ class Preferences:
     def get(self, key: str, default: _Value) -> _Value:
         try:
             value = json.loads(str(self._settings.value(key)))
-        except ValueError:
+        except (ValueError, RecursionError):
             return default
         return value if isinstance(value, type(default)) else default
 

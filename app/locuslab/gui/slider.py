@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QSlider
 from locuslab.plugin import Mark, rounded
 
 _STEPS = 1000
+_CATCH = 1.1  # pixels
 _KNOB = 12  # its width in the style sheet
 
 
@@ -22,7 +23,7 @@ class Slider(QSlider):
         self.span = (0.0, 1.0)
         self.held = False
         self.marks: Sequence[Mark] = ()
-        self._offset = 0.0
+        self._offset = self._shown = 0.0
         self.setAccessibleName(name)
         self.setRange(0, _STEPS)
         self.setSingleStep(_STEPS // 100)
@@ -32,7 +33,7 @@ class Slider(QSlider):
         self.actionTriggered.connect(lambda: self._report(self.sliderPosition() / _STEPS, 1 / _STEPS))
 
     def show_value(self, value: float) -> None:
-        low, high = self.span
+        (low, high), self._shown = self.span, value
         self.setValue(round(_STEPS * min(max((value - low) / (high - low), 0), 1)))
 
     @property
@@ -78,7 +79,18 @@ class Slider(QSlider):
 
     def _report(self, share: float, grain: float) -> None:
         low, high = self.span
-        self.moved.emit(min(max(rounded(low + share * (high - low), grain * (high - low)), low), high))
+        value = min(max(rounded(low + share * (high - low), grain * (high - low)), low), high)
+        self.moved.emit(self._snapped(value, grain * (high - low)))
+
+    def _snapped(self, value: float, grain: float) -> float:
+        """The pointer is caught near a mark, and a key's step stops at one that it would pass."""
+        stops = [mark.value for mark in self.marks if mark.snaps]
+        if self.held:
+            return min(
+                (at for at in stops if abs(at - value) <= _CATCH * grain), key=lambda at: abs(at - value), default=value
+            )
+        passed = (at for at in stops if (at - self._shown) * (value - at) > 0)
+        return min(passed, key=lambda at: abs(at - self._shown), default=value)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -96,18 +108,18 @@ class Slider(QSlider):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._let_go(keep=True)
+            self.let_go()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.held:
-            self._let_go(keep=False)
+            self.let_go(keep=False)
         else:
             super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the wheel scrolls the panel
 
-    def _let_go(self, keep: bool) -> None:
+    def let_go(self, keep: bool = True) -> None:
         if self.held:
             self.held = False
             self.released.emit(keep)

@@ -44,11 +44,14 @@ class SolveAt(QDialog):
         self._lane = Lane(self._answer)
         self._question: _Question | None = None
         self.variable, self.value = Choices("Variable"), QLineEdit()
+        self.variable.setToolTip(tooltip("The variable to hold"))
         self.value.setAccessibleName("Value")
+        self.value.setToolTip(tooltip("A number or a formula"))
         self._unit, self.verdict = label(role="faint"), label(wrap=True)
         self.take = QPushButton("At the cursor", autoDefault=False)
         self.take.setToolTip(tooltip("Take the value that the variable has at the cursor."))
         self.table = TableView(session)
+        self.table.setAccessibleName("Solutions")
         row = QHBoxLayout()
         for widget in (label("Every solution with"), self.variable, label("="), self.value, self._unit, self.take):
             row.addWidget(widget)

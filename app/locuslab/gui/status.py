@@ -29,6 +29,7 @@ class StatusBar(QStatusBar):
         self.progress.setAccessibleName("Progress")
         self.cancel = styled(QToolButton(), "chip")
         self.cancel.setText("Cancel")
+        self.cancel.setToolTip(tooltip("Stop solving"))
         self.cancel.clicked.connect(session.cancel)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
         self.addWidget(self.answer, 1)

@@ -7,7 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTabBar, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QMenu,
+    QSplitter,
+    QTabBar,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from locuslab.plugin import Row, Table
 from locuslab.study.export import cell_text, delimited
@@ -55,6 +64,7 @@ class TableView(QTableView):
         super().__init__()
         self._session = session
         self.rows = _Model(self)
+        self.wanted_width = 0
         self.setModel(self.rows)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -90,10 +100,12 @@ class TableView(QTableView):
         """Wide enough for any value that a drag may bring, so that the columns then stand still."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         patched = any(self.rows.colours)
+        self.wanted_width = 0
         for column, heading in enumerate(table.columns):
             cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
             texts = [heading, *("-0.00000000" if isinstance(cell, float) else str(cell) for cell in cells)]
             width = max(map(advance, texts)) + (32 if patched and not column else 16)
+            self.wanted_width += width
             self.setColumnWidth(column, max(width, self.columnWidth(column)) if only_wider else width)
 
     def show_cursor(self) -> None:
@@ -151,6 +163,10 @@ class _Pane(QWidget):
         layout.addWidget(self.view)
 
     @property
+    def wanted_width(self) -> int:
+        return max(self.view.wanted_width + 14, self.tabs.sizeHint().width() + 48, 200)
+
+    @property
     def title(self) -> str:
         return self.titles[self.tabs.currentIndex()]
 
@@ -163,6 +179,8 @@ class Tables(QSplitter):
         self.setHandleWidth(1)
         self.setChildrenCollapsible(False)
         self.setMinimumHeight(90)
+        self._user_sized = False
+        self.splitterMoved.connect(lambda: setattr(self, "_user_sized", True))
         session.shown_changed.connect(self._refresh)
         session.cursor_moved.connect(self._show_cursor)
 
@@ -170,6 +188,11 @@ class Tables(QSplitter):
     def views(self) -> dict[str, TableView]:
         """Those in view, by title."""
         return {pane.title: pane.view for pane in self.panes}
+
+    def fill_copy_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for title, view in self.views.items():
+            menu.addAction(title.replace("&", "&&"), view.copy)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -186,6 +209,8 @@ class Tables(QSplitter):
         for title, view in self.views.items():
             view.setAccessibleName(title)
             view.show_table(tables.get(title, Table(title, (), (), "Not solved.")), self._theme)
+        if shown and not (self._session.dragging or self._user_sized):
+            self._share_width()
         self._show_cursor()
 
     def _arrange(self, titles: list[list[str]]) -> None:
@@ -201,11 +226,17 @@ class Tables(QSplitter):
             self.panes.append(_Pane(self._session, own, before.title if before and own[0] in before.titles else None))
             self.panes[-1].tabs.currentChanged.connect(self._refresh)
             self.addWidget(self.panes[-1])
-        self.setSizes(
-            sizes
-            if len(sizes) == len(titles)
-            else [1500 if place == 0 and len(own) > 1 else 1000 for place, own in enumerate(titles)]
-        )
+        self.setSizes(sizes if len(sizes) == len(titles) else [1000] * len(titles))
+
+    def _share_width(self) -> None:
+        """A table that is cut off takes the room that its neighbours do not need."""
+        sizes, needs = self.sizes(), [pane.wanted_width for pane in self.panes]
+        spare = [max(size - need, 0) for size, need in zip(sizes, needs)]
+        short = [max(need - size, 0) for size, need in zip(sizes, needs)]
+        if moved := min(sum(spare), sum(short)):
+            self.setSizes(
+                [round(size + moved * (b / sum(short) - a / sum(spare))) for size, a, b in zip(sizes, spare, short)]
+            )
 
     def _show_cursor(self) -> None:
         for pane in self.panes:

@@ -1,8 +1,10 @@
 """Play, pause, and the scrubber along the cursor's branch."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu
 
 from .playback import Playback
 from .session import Session
@@ -30,12 +32,21 @@ class Transport(QFrame):
         speed.setToolTip("Playback speed")
         speed.addItems(list(_SPEEDS))
         speed.setCurrentText("1×")
-        speed.currentTextChanged.connect(lambda text: setattr(playback, "speed", _SPEEDS[text]))
+        speed.currentTextChanged.connect(self._set_speed)
+        self.speed_menu, group = QMenu("Playback Spee&d", self), QActionGroup(self)
+        for text in _SPEEDS:
+            action = group.addAction(self.speed_menu.addAction(text, partial(speed.setCurrentText, text)))
+            action.setCheckable(True)
+        self._set_speed(speed.currentText())
         layout = QHBoxLayout(self)
         layout.setContentsMargins(6, 3, 6, 3)
         for widget in (self.play, speed, self.scrubber, self.readout):
             layout.addWidget(widget, int(widget is self.scrubber))
         session.cursor_moved.connect(self._refresh)
+
+    def _set_speed(self, text: str) -> None:
+        self._playback.speed = _SPEEDS[text]
+        self.speed_menu.actions()[list(_SPEEDS).index(text)].setChecked(True)
 
     def _refresh(self) -> None:
         shown, cursor = self._session.shown, self._session.cursor

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from .icons import icon
 
+_LONGEST = 600  # characters: no more fit a readout
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 
@@ -121,7 +122,7 @@ class Choices(QComboBox):
 
 
 class Readout(QWidget):
-    """One line of plain text that changes often. It takes the room it is given, so nothing is laid out again."""
+    """Plain text that changes often. It takes the room it is given, so nothing is laid out again."""
 
     def __init__(
         self, width: int = 0, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft, faint: bool = False
@@ -147,7 +148,13 @@ class Readout(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(QApplication.palette().color(self._role))
-            text = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(
-                self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
-            )
+            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, "\n".join(self.lines()))
+
+    def lines(self) -> list[str]:
+        """It takes a second line if it has the height for one. What is still too long is cut short."""
+        metrics, words, first = self.fontMetrics(), " ".join(self._text[:_LONGEST].splitlines()).split(" "), 0
+        if self.height() >= 2 * metrics.height() and metrics.horizontalAdvance(self._text) > self.width():
+            while first < len(words) - 1 and metrics.horizontalAdvance(" ".join(words[: first + 1])) <= self.width():
+                first += 1
+        rest = metrics.elidedText(" ".join(words[first:]), Qt.TextElideMode.ElideRight, self.width())
+        return [" ".join(words[:first]), rest] if first else [rest]

@@ -19,6 +19,7 @@ from .files import Files
 from .form.panel import Form
 from .gallery import Gallery
 from .marking import Marking
+from .memory import trim_at_rest
 from .playback import Playback
 from .plots.dock import PlotDock
 from .plugins import PluginsDialog
@@ -44,14 +45,14 @@ class Window(QMainWindow):
         self.session = session = Session(document, self)
         self.playback = Playback(session)
         self.files = Files(self, session, preferences)
-        self.viewport = Viewport(session, self.playback, self.theme)
+        self.marking = Marking(session)
+        self.viewport = Viewport(session, self.playback, self.marking, self.theme)
         self.exporting = Exporting(session, self.files, self.viewport)
         self.commands = commands = Commands(self)
         buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
         self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
         self.transport = Transport(session, self.playback, self.commands.play)
-        self.marking = Marking(session)
-        self.form = Form(session, self.marking)
+        self.form = Form(session, self.marking, self.viewport)
         self.tables = Tables(session, self.theme)
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
@@ -64,6 +65,7 @@ class Window(QMainWindow):
         layout.setSpacing(0)
         layout.addWidget(self.viewport_panel, 1)
         layout.addWidget(self.transport)
+        centre.setFocusProxy(self.viewport)
         self.setCentralWidget(centre)
         self.setStatusBar(self.status)
         self.setWindowIcon(QIcon(str(themes.RESOURCES / "icons" / "locuslab.svg")))
@@ -79,10 +81,11 @@ class Window(QMainWindow):
         self.files.saved.connect(self._retitle)
         self.files.announced.connect(lambda text: self.status.showMessage(text, _MESSAGE_MS))
         session.opened.connect(self.status.clearMessage)
+        session.opened.connect(self.viewport.setFocus)
         session.shown_changed.connect(self.status.clearMessage)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        trim_at_rest(session)
         session.open(document)
-        self.viewport.setFocus()
 
     def choose_theme(self, name: str) -> None:
         self.preferences.set("theme", name)
@@ -186,7 +189,6 @@ class Window(QMainWindow):
     def _open_example(self, name: str) -> None:
         if self.files.open(name):
             self.playback.play()
-            self.viewport.setFocus()
 
     def _retitle(self) -> None:
         document = self.session.document

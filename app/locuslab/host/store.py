@@ -37,7 +37,7 @@ def _all_notes() -> dict[str, dict[str, Any]]:
     try:
         stored = json.loads(_file().read_bytes())
         return {name: each for name, each in stored.items() if isinstance(each, dict)}
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, AttributeError, RecursionError):
         return {}
 
 

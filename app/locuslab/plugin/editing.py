@@ -140,3 +140,5 @@ class Mark:
     value: float
     text: str
     side: int = 0
+    snaps: bool = False
+    """Does a drag that comes near take its exact value?"""

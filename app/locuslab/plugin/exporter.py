@@ -18,3 +18,5 @@ class Exporter:
     title: str
     extension: str
     write: Callable[[Any, Point | None], bytes | Table]
+    button: str = ""
+    """A word for its button in the tool bar, if it deserves one."""

@@ -82,6 +82,8 @@ class Problem:
     settings: Mapping[str, Setting] = {}
     templates: Sequence[str] = ()
     """The names of the examples that the New menu offers."""
+    starter: Changes = {}
+    """What the New menu's plain study has in place of the defaults."""
     tools: Sequence[Tool] = ()
     actions: Sequence[Action] = ()
     commands: Sequence[Command] = ()
@@ -115,7 +117,12 @@ class Problem:
         """What the optional settings become when the user turns them on, if not their defaults."""
         return {}
 
+    def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:
+        """What else changes in a study's `table` when the user gives a row of the grid at `key` another `name`."""
+        return {}
+
     def summary(self, result: Any) -> str:
+        """The answer in a few words, with no full stop, for the status bar."""
         return "Solved"
 
     def scene(self, result: Any) -> Scene:
@@ -143,16 +150,21 @@ class Problem:
         return ()
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
+        """All that can be plotted along the branches. The CSV export has a column for each."""
         return ()
 
     def plots(self, result: Any) -> Sequence[Plot]:
+        """Those that the window shows first."""
         return ()
 
     def figures(self, result: Any) -> Sequence[Figure]:
+        """They take the places that the plots leave."""
         return ()
 
     def canvases(self, result: Any) -> Sequence[Canvas]:
+        """Further pictures, beside the viewport."""
         return ()
 
     def tables(self, result: Any) -> Sequence[Table]:
+        """For below the viewport, and for what `locuslab run` prints."""
         return ()

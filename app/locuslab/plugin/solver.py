@@ -8,6 +8,11 @@ from .values import Values
 
 _DEFAULT = Method()
 
+
+def _stabilises(common: Values) -> bool:
+    return common.solver.method == "stabilised" or common.solver.compare
+
+
 SOLVER = Group(
     {
         "method": Choice(
@@ -22,6 +27,7 @@ SOLVER = Group(
             100,
             slider=(0.5, 5),
             label="Gain α",
+            shown=_stabilises,
             help="The stabilised ODE's speed along the curve.",
         ),
         "beta": Number(
@@ -30,6 +36,7 @@ SOLVER = Group(
             1000,
             slider=(0, 100),
             label="Gain β",
+            shown=_stabilises,
             help="The stabilised ODE's pull back onto the curve.",
         ),
         "compare": Flag(

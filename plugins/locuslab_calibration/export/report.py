@@ -8,6 +8,7 @@ from locuslab.plugin import Figure, Point, Scene, listed
 
 from .. import remarks
 from ..result import Calibrated
+from ..settings import INDEX_LABELS
 from ..view import dial, figures, scene, tables
 from .pictures import picture
 from .sheet import planned
@@ -29,9 +30,12 @@ def _facts(result: Calibrated) -> dict[str, str]:
         "Noise of the encoders": noise if rig.noisy else "Not stated",
         "Known by ruler": ", ".join(p.fixed) or "Nothing",
         "The plan cannot see": "; ".join(result.plan.score.invisible(rig.drawn)),
+        "Observability indices": f"{'; '.join(INDEX_LABELS)}. More is better.",
     }
     if result.readings:
-        facts["Readings"] = f"Simulated, draw {p.simulate.seed:g}" if result.simulated else f"From {p.readings.name}"
+        facts["Readings"] = (
+            f"Simulated, with the random seed {p.simulate.seed:g}" if result.simulated else f"From {p.readings.name}"
+        )
     if result.machines:
         facts[listed([*result.machines])] = "As the study describes, and not as measured"
     if made := result.fit:

@@ -28,9 +28,10 @@ def transmission(kinematics: Kinematics, x: Floats) -> Floats:
 def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
     """It changes sign where it passes through zero, and through a right angle."""
     structure, output = kinematics.structure, kinematics.structure.output
-    jacobian = kinematics.jacobian(x)[..., kinematics.followers]
     # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
-    jacobian += 1e-13 * kinematics.size * np.cos(np.arange(jacobian.shape[-1] ** 2) ** 2).reshape(jacobian.shape[-2:])
+    # Nudging the matrix instead of the pose would load a part of the linkage that carries nothing.
+    nudge = 1e-10 * kinematics.units * np.cos(np.arange(x.shape[-1]) ** 2)
+    jacobian = kinematics.jacobian(x + nudge)[..., kinematics.followers]
     load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
     forces = kinematics.seat_forces(least_squares(jacobian.mT, load))
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))

@@ -70,7 +70,10 @@ class FourBar(LinkageProblem):
     Drag a pin to change the lengths that meet there, the input link to move the mechanism, or P to choose
     the point whose path is drawn. Drag a length's label, or double-click it and type, to change that alone.
 
-    At a dead point the input can go no further; at a limit the output turns back.
+    At a dead point the input can go no further; at a limit the output turns back. On a length's slider, a
+    flag shows where the input stops turning fully, and a tick where the circuits change.
+
+    Edit as a General Linkage lets you add links, as for a six-bar. Export writes the parts as DXF.
     """
 
     name = "fourbar"
@@ -102,6 +105,7 @@ class FourBar(LinkageProblem):
         ),
         **analysis_settings(lambda p: [*BARS, *_POINT], lambda p: False, all_circuits=True),
     }
+    starter = {"coupler_point": [1.75, 1.2]}
     variables = {name: Variable.angle(name.capitalize()) for name in ("input", "coupler", "output")}
 
     def design(self, p: Values) -> Design:

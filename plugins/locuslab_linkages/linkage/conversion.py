@@ -6,7 +6,19 @@ from locuslab.plugin import Point, StudyError
 
 from ..model.plane import xy
 
-_KEPT = ("title", "length_unit", "parameters", "solver", "speed", "arrows", "tolerance", "steps", "hole", "width")
+_KEPT = (
+    "title",
+    "length_unit",
+    "parameters",
+    "solver",
+    "speed",
+    "arrows",
+    "tolerance",
+    "steps",
+    "hole",
+    "width",
+    "straight",
+)
 
 
 def as_linkage(table: dict[str, Any], result: Any, cursor: Point | None) -> dict[str, Any]:

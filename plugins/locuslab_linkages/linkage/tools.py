@@ -37,6 +37,7 @@ class _Stroke:
         return at.joint or self.draft.add_joint(self._place(at), at.links[:1])
 
     def link(self) -> None:
+        self._keep_tracers()
         if self._place(self._start) == self._place(self._end) or not self._dragged:
             raise StudyError("Drag from one end of the new link to the other.")
         ends = [self._joint(self._start), self._joint(self._end)]
@@ -45,6 +46,14 @@ class _Stroke:
         pivots = self.draft.links[GROUND]
         name = self.draft.add_link(sorted(ends, key=lambda joint: joint not in pivots))
         self._offer_output(name, any(joint in pivots for joint in ends))
+
+    def _keep_tracers(self) -> None:
+        """A point is traced while it has one link, and must stay so when a link is hung on it."""
+        draft = self.draft
+        for joint in (at.joint for at in (self._start, self._end) if at.joint and at.joint not in draft.traced):
+            holders = [name for name, joints in draft.links.items() if joint in joints]
+            if len(holders) == 1 and holders != [GROUND] and len(draft.links[holders[0]]) > 2:
+                draft.traced = [*draft.traced, joint]
 
     def _offer_output(self, name: str, on_ground: bool) -> None:
         """The second part on the ground is most often the output."""

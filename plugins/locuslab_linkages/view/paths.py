@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from locuslab.plugin import (
     Curve,
     CurveResult,
@@ -10,18 +12,22 @@ from locuslab.plugin import (
     MarkerShape,
     Patch,
     Result,
+    Row,
     SpecialPoint,
     Table,
     Tone,
     markers,
     regions,
+    with_unit,
 )
 from locuslab.plugin import special_table as every_variable
 
+from ..analysis.straightness import Straight
 from ..analysis.tolerance import Deviations
 from ..model import GROUND, Structure
 
 _MOST_GUIDES = 16  # more faint paths would be only clutter
+_HIGHLIGHT = 0.025  # of a straight stretch's length, to each side
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
@@ -43,8 +49,40 @@ def items(
     for branch in reversed(result.branches):  # the drawn circuit goes on top, where two circuits share a path
         found += [Curve(branch[f"joints.{joint}"], branch.index, branch=branch.index) for joint in traced]
     marked = markers(result, lambda point: point[f"joints.{traced[0]}"], namer)
-    found += [marker for marker in marked if marker.point or not result.branches]
+    found += [
+        marker
+        for marker, special in zip(marked, result.special_points)
+        if (marker.point or not result.branches) and not is_at_a_dead_point(result, special, structure)
+    ]
     return [*found, *regions(result, lambda box: box.outputs[f"joints.{traced[0]}"])]
+
+
+def is_at_a_dead_point(result: CurveResult, special: SpecialPoint, structure: Structure) -> bool:
+    """Is it an output's limit that is only a dead point further on in the linkage, where all before it turns back?"""
+    if special.kind != "fold" or special.variable == structure.input:
+        return False
+    branch = result.branches[special.point.branch]
+    return any(abs(dead.arc - special.point.arc) < 1e-7 * branch.length for dead in branch.folds(structure.input))
+
+
+def highlight(joint: str, straight: Straight) -> Patch:
+    """A broad stroke under the stretch."""
+    start, end = straight.points[f"joints.{joint}"][[0, -1]]
+    aside = _HIGHLIGHT * (end - start)[::-1] * (-1, 1)
+    corners = [start - aside, end - aside, end + aside, start + aside]
+    return Patch([corners], Tone.Y, "Straight stretch", straight.points.index)
+
+
+def straight_table(result: CurveResult, structure: Structure, straights: Sequence[tuple[str, Straight]]) -> Table:
+    input, unit = result.quantity(structure.input), result.length_unit
+    rows = []
+    for joint, (points, arcs, length, width) in straights:
+        values = input.read(points)
+        first, last = input.shown((np.unwrap(values) if input.cycle else values)[[0, -1]]).tolist()
+        cells = points.index + 1, joint, f"{length:.4g}", f"{width:.2g}", f"{first:.4g} to {last:.4g}"
+        rows.append(Row(cells, points.point(len(points.arcs) // 2), arcs))
+    columns = "Circuit", "Joint", with_unit("Length", unit), with_unit("Within", unit), input.heading(unit)
+    return Table("Straight stretches", columns, rows, "No stretch is so straight.")
 
 
 def special_table(result: CurveResult, namer: Namer, structure: Structure) -> Table:

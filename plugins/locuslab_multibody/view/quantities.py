@@ -62,7 +62,7 @@ def forces(result: MultibodyResult) -> list[Quantity]:
     along, joints = result.at(result.branches[0]), result.duty.rig.chain.joints
     whole = np.isfinite(along.known(BODY)[..., :3].sum(axis=(0, 2)))
     return [
-        _quantity(result, f"{joints[k].name} force{'' if whole[k] else ', known part'}", "N", lambda at: at.forces, k)
+        _quantity(result, f"{joints[k].name} force{'' if whole[k] else ', at least'}", "N", lambda at: at.forces, k)
         for k in np.flatnonzero(usual(along.forces)).tolist()
     ]
 

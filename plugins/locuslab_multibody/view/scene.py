@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from locuslab.plugin import Arrow, Changes, Curve, Floats, Handle, Item, Point, Scene, Surface, Tone
+from locuslab.plugin import Arrow, Changes, Curve, Floats, Handle, Item, Label, Point, Scene, Surface, Tone
 
 from ..loads.reactions import BODY
 from ..loads.rig import Rig
@@ -31,6 +31,11 @@ def _posed(rig: Rig, frames: Frames) -> Iterator[Item]:
     for part in parts_of(rig.chain, tuple(map(tuple, rig.centres.tolist()))):
         yield Surface(part.mesh, placings[part.body], part.tone, opaque=True)
     yield from joint_handles(rig.chain, frames, rig.drives)
+
+
+def _names(result: MultibodyResult, frames: Frames) -> Iterator[Label]:
+    joints = zip(result.duty.rig.chain.joints, frames.places[0])
+    return (Label(place, joint.name, away=(0, 0, 1)) for joint, place in joints if result.settings.labels)
 
 
 def joint_handles(chain: Chain, frames: Frames, driven: Collection[int]) -> Iterator[Handle]:
@@ -76,4 +81,9 @@ def _arrows(result: MultibodyResult, point: Point) -> Iterator[Arrow]:
 
 
 def scene_at(result: MultibodyResult, point: Point) -> list[Item]:
-    return [*_posed(result.duty.rig, result.at(point).frames), *(_arrows(result, point) if result.loaded else ())]
+    frames = result.at(point).frames
+    return [
+        *_posed(result.duty.rig, frames),
+        *(_arrows(result, point) if result.loaded else ()),
+        *_names(result, frames),
+    ]

@@ -31,6 +31,7 @@ def _determined(result: MultibodyResult) -> Table:
     known = result.at(result.branches[0]).known(axes)
     marks = np.where(np.isfinite(known).all(axis=0), "●", np.where(usual(known), "◐", "○"))
     rows = [Row([joint.name, *own]) for joint, own in zip(result.duty.rig.chain.joints, marks.tolist())]
+    rows.sort(key=lambda row: -row.cells[1:4].count("○"))  # few rows are in view, so the worst come first
     return Table(f"Determined in {axes} axes", ("● is known, ○ is not", *COMPONENTS), rows, pane=1)
 
 

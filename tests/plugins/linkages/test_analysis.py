@@ -9,8 +9,9 @@ import locuslab
 from locuslab.plugin import Control, Patch
 from locuslab_linkages.analysis.circuits import turns_fully
 from locuslab_linkages.analysis.margins import CIRCUIT_BORN, CIRCUITS_MEET, ONLY_HERE
+from locuslab_linkages.analysis.straightness import straightest
 from locuslab_linkages.analysis.tolerance import Deviations
-from samples import CASES, study_of
+from samples import CASES, linkage_of, study_of
 
 TEMPLATES = locuslab.Study.new("linkage").problem.templates
 BARS = ("ground", "input", "coupler", "output")
@@ -220,3 +221,27 @@ def test_the_least_transmission_angle_is_that_of_a_fine_sweep(name):
             circuit.at_lengths(np.linspace(*row.arcs, 4001) % circuit.length)
         )
         assert float(row.cells[3].rstrip("°")) == pytest.approx(math.degrees(angles.min()), abs=0.07)
+
+
+def test_a_dead_point_further_on_does_not_change_the_transmission_angle():
+    """The dyad on P stops the crank, but carries nothing of the output's load."""
+    b = 1j + 2.8 * np.exp(1j * (np.angle(3 - 1j) + np.arccos(abs(3 - 1j) / 5.6)))
+    joints = {"O": 0, "Q": 3, "D": 5 + 1.5j, "A": 1j, "B": b, "P": 2 * b - 1j, "C": 6.46 + 3.38j}
+    links = {"crank": "OA", "coupler": "ABP", "rocker": "QB", "tie": "PC", "lever": "DC"}
+    study = linkage_of(joints, "OQD", settings={"input": "crank", "output": "rocker"}, **links)
+    circuits, special = study.problem.tables(locuslab.solve(study, search=False))
+    assert {row.cells[3] for row in circuits.rows} == {f"{math.degrees(2 * math.asin(1 / 2.8)):.1f}°"}
+    assert sorted(row.cells[1] for row in special.rows) == ["Dead point"] * 2 + ["Output limit"] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("hoecken", 44, 46.5), ("jansen", 40, 70), ("scotch-yoke", 0, 1e3)]
+)
+def test_a_straight_stretch_is_as_straight_as_it_says(name, least, most):
+    study = locuslab.load(name)
+    branch, joint = locuslab.solve(study, search=False).branches[0], study.problem.traced(study.settings)[0]
+    found = straightest(branch, joint, 0.005)
+    path = branch.at_lengths(np.linspace(*found.arcs, 3000) % branch.length)[f"joints.{joint}"] @ (1, 1j)
+    along = (path - path[0]) / (path[-1] - path[0])
+    assert np.ptp(along.imag) <= 0.00501 and least < abs(path[-1] - path[0]) == pytest.approx(found.length)
+    assert found.length < most

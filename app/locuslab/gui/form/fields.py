@@ -3,8 +3,8 @@
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
@@ -16,18 +16,22 @@ from .outline import Entry, name_of
 
 LABEL, PART, CONTROL, VALUE, UNIT, COLUMNS = range(6)
 
+_PADDING = 14  # of a line of text, in pixels
+_MOST_SPELT = 300  # characters
+
 
 class Field(QObject):
-    """A row of a grid, with a line below it for what is wrong."""
+    """A row of a grid, with lines below it for a long formula and for what is wrong."""
 
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(grid)
         self._session, self.entry, self._grid = session, entry, grid
         self._name = name_of(session.study, entry.path)
+        self._help = entry.help or f"{entry.section}: {self._name}"
         self._row = grid.rowCount()
         self.error = label(role="error", wrap=True)
         self.error.hide()
-        grid.addWidget(self.error, self._row + 1, 0, 1, COLUMNS)
+        grid.addWidget(self.error, self._row + 2, 0, 1, COLUMNS)
         if entry.label and not (entry.switch or isinstance(entry.setting, Flag)):
             self._add(label(entry.label), LABEL, 1 if entry.part else 2)
         if entry.part:
@@ -39,7 +43,9 @@ class Field(QObject):
             self._add(self.remove, UNIT)
 
     def _add(self, widget: QWidget, column: int, span: int = 1) -> None:
-        widget.setToolTip(widget.toolTip() or tooltip(self.entry.help))
+        widget.setToolTip(widget.toolTip() or tooltip(self._help))
+        if widget.accessibleName() and not widget.accessibleDescription():
+            widget.setAccessibleDescription(self.entry.section)
         self._grid.addWidget(widget, self._row, column, 1, span)
 
     def _fill(self, widget: QWidget, end: int = UNIT) -> None:
@@ -87,6 +93,11 @@ class Field(QObject):
 
 class _Line(QLineEdit):
     escaped = Signal()
+    resized = Signal()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -109,6 +120,8 @@ class TextField(Field):
         self.line.editingFinished.connect(self._commit)
         self.line.returnPressed.connect(self._leave)
         self.line.escaped.connect(self._revert)
+        self.line.resized.connect(self._spell_out)
+        self._whole: QLabel | None = None
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -127,9 +140,23 @@ class TextField(Field):
         self._shown = stored
         self.line.setText(self._text(stored))
         self.line.setCursorPosition(0)
-        if isinstance(self.entry.setting, Formula):  # it may be longer than its field
-            self.line.setToolTip(tooltip(f"{self.line.text()} — {self.entry.help}".strip(" —")))
+        self._spell_out()
         self._mark("")
+
+    def _in_full(self) -> str:
+        """A formula that is too long for its field."""
+        text = self._text(self._shown) if isinstance(self.entry.setting, Formula) and self._shown is not None else ""
+        return text if self.line.fontMetrics().horizontalAdvance(text) > self.line.width() - _PADDING else ""
+
+    def _spell_out(self) -> None:
+        words = self._in_full()
+        if words and self._whole is None:
+            self._whole = label(role="faint", wrap=True)
+            self._whole.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self._grid.addWidget(self._whole, self._row + 1, 0, 1, COLUMNS)
+        if self._whole:
+            self._whole.setText(words if len(words) < _MOST_SPELT else f"{words[:_MOST_SPELT]}…")
+            self._whole.setVisible(bool(words))
 
     def _text(self, stored: Any) -> str:
         return self.entry.setting.to_text(stored)
@@ -201,7 +228,7 @@ class NameField(Field):
 class FlagField(Field):
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
-        self.box = QCheckBox(entry.label)
+        self.box = QCheckBox(entry.label.replace("&", "&&"))
         self.box.clicked.connect(self._switch)
         self._add(self.box, LABEL, COLUMNS)
 

@@ -1,5 +1,6 @@
 """A list of tables, such as a chain's joints: a row of the form that opens it as a grid to edit."""
 
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -20,7 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from locuslab.errors import StudyError
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
 from locuslab.plugin import Choice, Group, Items, Setting
 
 from ..session import Session
@@ -59,6 +61,9 @@ class GridDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.table, self.error = QTableWidget(0, len(self._columns)), label(role="error", wrap=True)
         self.table.setAccessibleName(entry.label)
+        self.table.setCornerButtonEnabled(False)
+        self.table.setTabKeyNavigation(False)
+        self.table.setToolTip(tooltip("Double-click a cell to edit it. An emptied one goes back to its default."))
         self.table.setHorizontalHeaderLabels([label_of(*column) for column in self._columns])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -108,10 +113,16 @@ class GridDialog(QDialog):
         self.table.blockSignals(False)
         self.error.hide()
 
-    def _edit(self, path: str, value: Any, verb: str) -> None:
+    def _edit(self, rows: list[dict[str, Any]], verb: str, renamed: Sequence[str] = ()) -> None:
         """Typing that is refused stays in its cell, to be mended."""
+        study = self._session.study
         try:
-            self._session.edit({path: value}, f"{verb} {self._name}")
+            with blaming(study.problem):
+                table = study.to_dict() | {self._path: rows}
+                following = study.problem.renamed(table, self._path, *renamed) if renamed else {}
+            self._session.edit({self._path: rows, **following}, f"{verb} {self._name}")
+        except PluginError as error:
+            self._session.report(error)
         except StudyError as error:
             self.error.setText(f"Not applied. {error.key}: {error.cause}")
             self.error.show()
@@ -120,9 +131,11 @@ class GridDialog(QDialog):
 
     def _typed(self, item: QTableWidgetItem) -> None:
         (key, setting), rows, text = self._columns[item.column()], self._stored, item.text().strip()
+        old, taken = rows[item.row()].get("name"), [row.get("name") for row in rows]
+        renames = key == "name" and old and text and text not in taken and taken.count(old) == 1
         rows[item.row()] = {other: value for other, value in rows[item.row()].items() if text or other != key}
         rows[item.row()] |= {key: setting.from_text(text)} if text else {}
-        self._edit(self._path, rows, "Change")
+        self._edit(rows, "Change", (str(old), text) if renames else ())
 
     def _add(self) -> None:
         rows, chosen = self._stored, self.table.selectedItems()
@@ -130,13 +143,13 @@ class GridDialog(QDialog):
         if isinstance(name := row.get("name"), str):
             names = (f"{name.rstrip('0123456789')}{number}" for number in count(2))
             row["name"] = next(each for each in names if all(other.get("name") != each for other in rows))
-        self._edit(self._path, [*rows, row], "Add to")
+        self._edit([*rows, row], "Add to")
         self.table.setCurrentCell(self.table.rowCount() - 1, 0)
 
     def _remove(self) -> None:
         rows = self._stored
         del rows[self.table.currentRow()]
-        self._edit(self._path, rows, "Remove from")
+        self._edit(rows, "Remove from")
 
 
 class GridField(Field):

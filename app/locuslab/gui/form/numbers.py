@@ -17,7 +17,7 @@ from .fields import CONTROL, UNIT, VALUE, TextField
 class NumberField(TextField):
     def _lay_out(self) -> None:
         assert isinstance(self.entry.setting, Number)
-        self._number, self._spanned, self._size = self.entry.setting, False, 1.0
+        self._number, self._spanned, self._size, self._value = self.entry.setting, False, 1.0, 0.0
         self.slider = Slider(self._name)
         self.slider.grabbed.connect(lambda: self._session.begin_drag(f"Change {self._name}"))
         self.slider.moved.connect(self._slide)
@@ -32,12 +32,15 @@ class NumberField(TextField):
     def refresh(self, size: float) -> None:
         study, self._size = self._session.study, size
         _, stored, value = study.lookup(self.entry.path)
+        self._value = value
         if self._session.dragging and stored == self._shown and not isinstance(stored, str):
             return
         if stored != self._shown:
             self._show(stored)
         whole = f"{stored} = {value:.8g}" if isinstance(stored, str) else f"{value:.12g}"
-        self.line.setToolTip(tooltip(self.entry.help if whole == self.line.text() else whole))
+        self.line.setToolTip(tooltip(self._help if whole == self.line.text() else whole))
+        if isinstance(stored, str):
+            self._spell_out()
         self._unit.setText(unit_text(self._number.unit, study.length_unit))
         low, high = self.slider.span
         ideal = self._span(value)
@@ -45,6 +48,12 @@ class NumberField(TextField):
         if not (serves or self._session.dragging):
             self.slider.span, self._spanned = ideal, True
         self.slider.show_value(value)
+
+    def _in_full(self) -> str:
+        if not isinstance(self._shown, str):
+            return ""
+        fits = self.line.fontMetrics().horizontalAdvance(self._shown) <= self.line.maximumWidth() - 14
+        return "" if fits else f"{self._shown} = {self._value:.6g}"
 
     def _meant(self, text: str) -> Any:
         unit = self._unit.text()
@@ -60,7 +69,7 @@ class NumberField(TextField):
             self._take_in(marks)
             self.slider.show_marks(marks)
             lines = [f"At {with_suffix(f'{mark.value:.6g}', self._unit.text())}: {mark.text}." for mark in marks]
-            self.slider.setToolTip("".join(map(tooltip, [self.entry.help, *lines])))
+            self.slider.setToolTip("".join(map(tooltip, [self._help, *lines])))
 
     def _take_in(self, marks: Sequence[Mark]) -> None:
         """Widen the slider to show its marks, unless that would make it too coarse."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Vector
+from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
 from locuslab.plugin.lists import Several
 from locuslab.study import Study
 from locuslab.study.study import COMMON, common_settings
@@ -23,8 +23,9 @@ class Entry(NamedTuple):
 
 
 def outline(study: Study) -> list[Entry]:
-    entries = list(_entries(study, study.problem.settings, "", study.problem.title or "Settings"))
-    return entries + list(_entries(study, common_settings(study.problem), "", ABOUT))
+    common = common_settings(study.problem)
+    own = _entries(study, study.problem.settings, "", study.problem.title or "Settings")
+    return [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]
 
 
 def label_of(key: str, setting: Setting) -> str:
@@ -35,11 +36,14 @@ def is_grid(setting: Setting) -> bool:
     return isinstance(setting, Items) and type(setting.item) is Group
 
 
-def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section: str) -> Iterator[Entry]:
+def _entries(
+    study: Study, settings: Mapping[str, Setting], prefix: str, section: str, p: Values | None = None
+) -> Iterator[Entry]:
+    """`p` decides which are shown. By default it is the problem type's settings."""
     for key, declared in settings.items():
         path, label, heading = prefix + key, label_of(key, declared), declared.section or section
         setting = declared.resolved(study.settings)
-        if not (setting.shown(study.settings) if callable(setting.shown) else setting.shown):
+        if not (setting.shown(p or study.settings) if callable(setting.shown) else setting.shown):
             continue
         if setting.optional:
             yield Entry(heading, path, setting, label, help=setting.help, switch=True)
@@ -49,7 +53,7 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
         if isinstance(setting, Nested | Overrides):
             yield from _held(study.settings[key], path, setting, heading if setting.optional else label)
         elif isinstance(setting, Group):
-            yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", label_of(key, setting))
+            yield from _entries(study, setting.members(study.lookup(path)[1]), f"{path}.", label_of(key, setting), p)
         elif isinstance(setting, Named) and setting.implied:
             for name in setting.implied(study.settings):
                 yield Entry(heading, f"{path}.{name}", setting.part({}, name)[1], name, help=setting.help)
@@ -57,7 +61,9 @@ def _entries(study: Study, settings: Mapping[str, Setting], prefix: str, section
             yield Entry(heading, path, setting, label, help=setting.help)
         elif isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
-                own = "" if isinstance(setting, Items) else name
+                own = name
+                if isinstance(setting, Items):
+                    own = str(int(name) + 1) if isinstance(setting.item, Number) else ""
                 yield Entry(heading, f"{path}.{name}", setting.item, own, help=setting.help, removable=True)
             yield Entry(heading, path, setting, "", help=setting.help)
         else:

@@ -31,9 +31,10 @@ def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
 
 
 class Form(QScrollArea):
-    def __init__(self, session: Session, marking: Marking) -> None:
+    def __init__(self, session: Session, marking: Marking, heir: QWidget) -> None:
+        """The `heir` gets the focus when the field that has it is taken away."""
         super().__init__()
-        self._session, self._marking = session, marking
+        self._session, self._marking, self._heir = session, marking, heir
         self._entries: list[Entry] = []
         self._parameters_first = False
         self._folded: set[str] = set()
@@ -82,6 +83,8 @@ class Form(QScrollArea):
             field.mark(self._marking.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:
+        for field in self._numbers:
+            field.slider.let_go()  # its drag would otherwise never end
         for line in self.findChildren(QLineEdit):
             line.blockSignals(True)  # losing the focus would apply old typing to the new study
         rows = [(field.entry.path, field.refused) for field in self.fields if isinstance(field, TextField)]
@@ -99,11 +102,12 @@ class Form(QScrollArea):
             self._add_section(layout, section)
         layout.addStretch()
         if (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
-            focused.clearFocus()  # or Qt would hand it to some button, which Space would then press
+            self._heir.setFocus()  # or Qt would hand it to some button, which Space would then press
         if old := self.takeWidget():
             old.deleteLater()
         self.setWidget(page)
         self._refresh()
+        self._rebuild_later.stop()
         self._mark()
         self.verticalScrollBar().setValue(scrolled)
         now = {field.entry.path: field for field in self.fields if isinstance(field, TextField)}

@@ -37,7 +37,7 @@ class TableField(Field):
         _, stored, sheet = self._session.study.lookup(self.entry.path)
         pasted = TableFile.holds_table(stored)
         self.source.setText(
-            f"{len(stored.splitlines()):,} pasted lines" if pasted else sheet.name if sheet else "None yet"
+            f"{len(stored.splitlines()):,} pasted lines" if pasted else sheet.name if sheet else "No table yet"
         )
         self.source.setToolTip(tooltip(str(sheet.source) if sheet and not pasted else self.entry.help))
         self.remove.setVisible(sheet is not None)

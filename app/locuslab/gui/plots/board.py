@@ -21,6 +21,7 @@ from .axis import Axis
 REACH = 9  # pixels within which a click means a marked point
 
 _PADDING = 0.08
+_MOST_SHRUNK = 8  # times, for the sake of equal scales
 _MANY = 300  # markers, beyond which they are mere specks
 
 
@@ -48,6 +49,7 @@ class Board(pg.PlotWidget):
         self._placed: Point | None = None
         self._legends: object = None
         self._zoomed = False
+        self._to_scale = False  # are both axes lengths, so that a circle should look like one?
         self._panning: QPointF | None = None
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
@@ -100,6 +102,7 @@ class Board(pg.PlotWidget):
         while len(self._curves) > len(lines):
             self._box.removeItem(self._curves.pop())
         for curve, (x, y, pen) in zip(self._curves, lines):
+            pen.setWidthF(pen.widthF() * self.devicePixelRatioF())  # pyqtgraph's pens count the screen's own pixels
             curve.setData(x, y, pen=pen, antialias=True, connect="finite")
         self._spans, self._zoomed = spans, self._zoomed and not refit
         self._range(refit)
@@ -109,6 +112,8 @@ class Board(pg.PlotWidget):
     def _on_resized(self) -> None:
         if self._ready:
             self._relabel()
+            if self._to_scale:
+                self._range(refit=True)
         self.viewport().update()
 
     def show_cursor(self) -> None:
@@ -142,15 +147,26 @@ class Board(pg.PlotWidget):
             axis.setLabel(html.escape(legend.heading), color=self._theme.faint, **{"font-size": "11px"})
             axis.resizeEvent()  # centres the label
 
+    def _wanted(self) -> Floats:
+        """The low and the high end of each axis, or NaN."""
+        ends = np.full((2, 2), np.nan)
+        for axis in range(2):
+            values = np.concatenate([spans[axis] for spans in self._spans])
+            if (values := values[np.isfinite(values)]).size:
+                ends[axis] = values.min(), values.max()
+        room = np.array([self._box.width() / (1 + _PADDING), self._box.height() / (1 + 2 * _PADDING)]).clip(1)
+        scales = np.diff(ends)[:, 0] / room
+        if self._to_scale and scales.min() > scales.max() / _MOST_SHRUNK:
+            ends = ends.mean(axis=1, keepdims=True) + np.outer(room * scales.max(), [-0.5, 0.5])
+        return ends
+
     def _range(self, refit: bool) -> None:
         if self._zoomed or not self._spans:
             return
-        for axis, (seen_low, seen_high) in enumerate(self._box.viewRange()):
-            values = np.concatenate([spans[axis] for spans in self._spans])
-            values = values[np.isfinite(values)]
-            if not values.size:
+        ranges, refit = self._box.viewRange(), refit or (self._to_scale and not self._session.dragging)
+        for axis, ((low, high), (seen_low, seen_high)) in enumerate(zip(self._wanted().tolist(), ranges)):
+            if low != low:
                 continue
-            low, high = float(values.min()), float(values.max())
             if self.getPlotItem().getAxis(("bottom", "left")[axis]).logMode:  # rounding must not shake the axis
                 low, high = math.floor(low / 3) * 3, math.ceil(high / 3) * 3
             if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3 * (seen_high - seen_low)):  # a constant
@@ -195,6 +211,7 @@ class Board(pg.PlotWidget):
         right, y = box.right(), box.top() - 9
         for words, pen, shape in reversed(entries[: int(np.searchsorted(ends, box.right()))]):
             right = ink.text(painter, QPointF(right, y), words, self._theme.faint, (1, 0.5)).left()
+            pen.setCosmetic(False)
             painter.setPen(pen)
             if shape:
                 ink.marker(painter, QPointF(right - 6, y), shape, pen.color(), self._theme.canvas)

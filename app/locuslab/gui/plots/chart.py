@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from locuslab.plugin import Floats, Marker, Plot, Point, Tone
+from locuslab.plugin import LENGTH, Floats, Marker, Plot, Point, Tone
 from locuslab.plugin.plots import unit_text, with_unit
 
 from ..playback import Playback
@@ -42,6 +42,9 @@ class Chart(Board):
         if shown and plot:
             across, ups = shown.quantities[plot.x], [shown.quantities[name] for name in plot.y]
             self._relabel()
+            self._to_scale = len(ups) == 1 and all(
+                each.unit == LENGTH and each.name != "arc" for each in (across, *ups)
+            )
             for line in self._ghost_lines(plot):
                 self.lines.append((_GHOST, line))
                 pens.append(pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine))
@@ -92,7 +95,7 @@ class Chart(Board):
             shown.quantities[plot.x],
             [shown.quantities[name] for name in plot.y],
         )
-        heading = with_unit(plot.rivals or ", ".join(up.label for up in ups), unit_text(ups[0].unit, unit))
+        heading = with_unit(plot.rivals or series.title([up.label for up in ups]), unit_text(ups[0].unit, unit))
         if self.fontMetrics().horizontalAdvance(heading) * _LABEL_SIZE > self._box.height() + 24 > 24:
             heading = unit_text(ups[0].unit, unit).replace("°", "degrees")  # the title bar has its name
         axes = zip((across.heading(unit), heading), (across, ups[0]))
@@ -109,7 +112,7 @@ class Chart(Board):
             if point:
                 self._paint_markers(painter, places, shape, theme.branch(shown.colours[point.branch]))
         if len(self.plot.y) > 1:
-            labels = enumerate(shown.quantities[name].label for name in self.plot.y)
+            labels = enumerate(series.told_apart([shown.quantities[name].label for name in self.plot.y])[0])
             self._paint_key(painter, [(words, self._pen(number, theme.faint, 1.5), None) for number, words in labels])
         return ""
 

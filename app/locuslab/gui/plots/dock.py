@@ -4,9 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QDockWidget, QMenu, QStackedWidget, QToolButton
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMenu,
+    QStackedWidget,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolButton,
+)
 
 from locuslab.plugin import Figure, Plot
 from locuslab.study.export import delimited, quantity_rows
@@ -19,6 +27,9 @@ from ..widgets import Choices, IconButton, label, strip, styled
 from .board import Board
 from .chart import Chart
 from .figure import FigureChart, places_of
+from .series import title
+
+_TRIM, _SHORT = 32, 84  # pixels: of a list round its words, and of one that is not shortened
 
 
 class _AxisChoices(Choices):
@@ -26,7 +37,21 @@ class _AxisChoices(Choices):
 
     def sizeHint(self) -> QSize:
         words = self.currentText() or self.placeholderText()
-        return QSize(self.fontMetrics().horizontalAdvance(words) + 34, super().sizeHint().height())
+        return QSize(self.fontMetrics().horizontalAdvance(words) + _TRIM, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        """A short name is never cut, and a long one gives way."""
+        return self.sizeHint().boundedTo(QSize(_SHORT, 1000))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        words = self.currentText() or self.placeholderText()
+        option.currentText = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, self.width() - _TRIM + 2)
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 class PlotDock(QDockWidget):
@@ -50,10 +75,9 @@ class PlotDock(QDockWidget):
         )
         for choices in (self.up, self.across):
             choices.setToolTip(f"{choices.accessibleName()}: choose any quantity")
-            choices.setMinimumWidth(50)
             choices.setPlaceholderText("Quantity")
             choices.activated.connect(self._choose)
-        self.menu = QMenu(self)
+        self.menu = QMenu(self.windowTitle(), self)
         self.menu.addAction("Copy Picture", lambda: QGuiApplication.clipboard().setImage(self.artwork().image()))
         self.menu.addAction("Copy Data", self._copy_data)
         self.menu.addAction("Export Picture…", lambda: export(self.artwork()))
@@ -61,7 +85,7 @@ class PlotDock(QDockWidget):
         copy.setMenu(self.menu)
         copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         close = IconButton("close", "Close this plot", self.close)
-        self._against = label("against", "faint")
+        self._against = label("vs", "faint")
         self.setTitleBarWidget(strip(self.up, self._against, self.across, None, copy, close))
         self._boards = QStackedWidget()
         self._boards.addWidget(self.chart)
@@ -153,7 +177,7 @@ class PlotDock(QDockWidget):
         plot = replace(plot, rivals=next((each.rivals for each in shown.plots if each.y == plot.y), ""))
         singles = {(name,): quantity.label for name, quantity in shown.quantities.items()}
         groups = {
-            each.y: each.rivals or ", ".join(shown.quantities[name].label for name in each.y)
+            each.y: each.rivals or title([shown.quantities[name].label for name in each.y])
             for each in (*shown.plots, plot)
         }
         if self._options != (singles, groups, plot):

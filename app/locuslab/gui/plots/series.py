@@ -1,10 +1,11 @@
 """A branch's quantities as a line to plot."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Quantity
+from locuslab.plugin import Floats, Quantity, capitalised
 
 _POLE = 8  # times the usual size
 _FLOOR = 1e-17  # where a logarithmic axis draws an exact zero
@@ -18,6 +19,20 @@ class Line(NamedTuple):
     arcs: Floats
     spans: tuple[Floats, Floats]
     """On each axis, the values that should be in view."""
+
+
+def told_apart(labels: Sequence[str]) -> tuple[list[str], str]:
+    """Each label without the last words that all have, and those words."""
+    words, shared = [label.split(" ") for label in labels], 0
+    while len(words) > 1 and shared + 1 < min(map(len, words)) and len({each[-shared - 1] for each in words}) == 1:
+        shared += 1
+    return [" ".join(each[: len(each) - shared]) for each in words], " ".join(words[0][len(words[0]) - shared :])
+
+
+def title(labels: Sequence[str]) -> str:
+    """As in "Effort: lift, tilt"."""
+    own, shared = told_apart(labels)
+    return f"{capitalised(shared)}: {', '.join(own)}" if shared else ", ".join(own)
 
 
 def cycle_of(quantity: Quantity) -> tuple[float, float] | None:

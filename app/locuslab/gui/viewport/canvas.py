@@ -30,10 +30,6 @@ _GREYED_OPACITY = 0.45
 _HINT = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
 
-def _pixel(event: QMouseEvent) -> Floats:
-    return np.array(event.position().toTuple())
-
-
 class CanvasView(QWidget):
     """Its key and its caption lie below the picture."""
 
@@ -45,6 +41,7 @@ class CanvasView(QWidget):
         self.words = ""
         """Why the last gesture did nothing."""
         self._frame: Frame | None = None
+        self._covered = 0
         self._grab: Grab | None = None
         self._press: Floats | None = None  # where the left button went down, until the pointer leaves there
         self._pointer: Floats | None = None
@@ -72,6 +69,12 @@ class CanvasView(QWidget):
             self._frame = replace(self._frame, greyed=True)
         self.update()
 
+    def keep_clear(self, height: int) -> None:
+        """Leave so much free at the bottom, where a notice lies."""
+        if height != self._covered:
+            self._covered = height
+            self.update()
+
     @property
     def handles(self) -> list[Handle]:
         return [item for item in self._frame.items if isinstance(item, Handle)] if self._frame and self.canvas else []
@@ -91,7 +94,7 @@ class CanvasView(QWidget):
         hint = painter.boundingRect(QRectF(_MARGIN, 0, width, 0), _HINT, frame.scene.caption)
         if not self._grab:  # the picture must not move under the pointer as its key grows
             below = key.height_below(painter, frame, width) + hint.height() + 2 * _MARGIN
-            height = max(min(self.height() - below, 1.15 * self.width()), self.height() / 2)
+            height = max(min(self.height() - self._covered - below, 1.15 * self.width()), self.height() / 2)
             self.camera = Camera(self.width(), height, flat=True).fitted(frame.points(), _FOR_LABELS)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         drawing = Drawing(painter, frame, self.camera, theme)
@@ -121,7 +124,7 @@ class CanvasView(QWidget):
             self._edit(grab.handle.removal, f"Remove {grab.handle.name}")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer, self.words = _pixel(event), ""
+        self._pointer, self.words = picking.pixel_of(event), ""
         if event.button() == Qt.MouseButton.RightButton:
             self._remove(self._handle_at(self._pointer))
         elif event.button() == Qt.MouseButton.LeftButton and self._session.up_to_date:
@@ -130,7 +133,7 @@ class CanvasView(QWidget):
                 self._session.begin_drag(f"Move {self._grab.handle.name}")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        grab = self._handle_at(_pixel(event))
+        grab = self._handle_at(picking.pixel_of(event))
         if event.button() != Qt.MouseButton.LeftButton:
             self.mousePressEvent(event)
         elif grab and grab.handle.typed:
@@ -138,7 +141,7 @@ class CanvasView(QWidget):
             self.prompt.ask_about(grab.handle, event.position().toPoint())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before, self._pointer = self._handle_at(self._pointer), _pixel(event)
+        before, self._pointer = self._handle_at(self._pointer), picking.pixel_of(event)
         if self._press is not None and np.abs(self._pointer - self._press).max() <= _CLICK:
             return
         self._press, said, self.words = None, self.words, ""

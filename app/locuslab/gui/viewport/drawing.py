@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from locuslab.plugin import (
@@ -67,6 +67,8 @@ class Drawing:
             ink.marker(painter, self._at(marker), marker.shape, self._colour(marker.colour), theme.canvas)
         tips = [self._arrow(arrow) for arrow in kinds[Arrow]]
         self._pins(kinds[Pin])
+        for knob in (handle for handle in kinds[Handle] if handle.style == "knob" and kinds[Label] and not flat):
+            self._lettering.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
         for arrow, tip in zip(kinds[Arrow], tips):
             self._caption(tip, arrow.vector, arrow.text, self._colour(arrow.colour))
         shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from locuslab.plugin import CurveResult
 
@@ -34,6 +34,7 @@ class ViewportPanel(QWidget):
         super().__init__()
         self._session, self._playback, self._viewport = session, playback, viewport
         self.caption = Readout(faint=True)
+        self.caption.setFixedHeight(2 * self.fontMetrics().height())
         self.canvases: list[CanvasView] = []
         self._views = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._views.addWidget(viewport)
@@ -43,6 +44,7 @@ class ViewportPanel(QWidget):
         row.addWidget(self._views)
         self.notices = Notices(views)
         self.chips: dict[str, QToolButton] = {}
+        self.handles_menu = QMenu("&Handles Of", self)
         self._opengl_dismissed = False
         self._hidden: set[str] = set()
         holder = QWidget()
@@ -124,6 +126,8 @@ class ViewportPanel(QWidget):
             )
             notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
         self.notices.show_notices(notices)
+        for view in self.canvases:
+            view.keep_clear(view.height() - self.notices.y() if notices else 0)
 
     def _hide(self, warning: str) -> None:
         """It may cover what it speaks of. It comes back with the next edit."""
@@ -149,16 +153,20 @@ class ViewportPanel(QWidget):
         viewport = self._viewport
         if list(self.chips) != viewport.groups:
             for chip in self.chips.values():
+                chip.hide()
                 chip.deleteLater()
+            self.handles_menu.clear()
             self.chips = {group: self._add_chip(group) for group in viewport.groups}
         for group, chip in self.chips.items():
-            chip.setChecked(group == viewport.group)
+            chip.defaultAction().setChecked(group == viewport.group)
+        self.handles_menu.menuAction().setVisible(bool(self.chips))
 
     def _add_chip(self, group: str) -> QToolButton:
-        chip = styled(QToolButton(), "chip")
-        chip.setText(group.replace("&", "&&"))
-        chip.setCheckable(True)
-        chip.setToolTip(tooltip("Show the handles that move and turn it. A click on it does the same."))
-        chip.clicked.connect(lambda checked: self._viewport.choose_group(group if checked else ""))
+        action = self.handles_menu.addAction(group.replace("&", "&&"))
+        action.setCheckable(True)
+        action.setIconText(group.replace("&", "&&"))
+        action.setToolTip(tooltip("Show the handles that move and turn it. A click on it does the same."))
+        action.triggered.connect(lambda checked: self._viewport.choose_group(group if checked else ""))
+        chip = styled(action_button(action), "chip")
         self._chip_row.addWidget(chip)
         return chip

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QSinglePointEvent
 
 from locuslab.engine import nearest_on_chords
 from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
@@ -22,6 +23,10 @@ class Grab(NamedTuple):
     handle: Handle
     spot: Floats  # in the world
     pixel: Floats
+
+
+def pixel_of(event: QSinglePointEvent) -> Floats:
+    return np.array(event.position().toTuple())
 
 
 def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float, float]:

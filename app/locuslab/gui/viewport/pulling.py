@@ -8,12 +8,14 @@ import numpy as np
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Drive, Floats, Number, Setting, Vector, rounded
+from locuslab.plugin import Drive, Floats, Mark, Number, Setting, Vector, rounded
 from locuslab.plugin.plots import unit_text, with_suffix
 from locuslab.plugin.settings import DEGREES
+from locuslab.study import Study
 
 from ..form.outline import name_of
 from ..session import Session
+from .detents import Detents
 from .picking import Grab
 
 
@@ -33,7 +35,7 @@ class Grain(NamedTuple):
         return np.array([self.length(part) for part in place.tolist()])
 
 
-def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
+def pull(session: Session, grab: Grab, place: Floats, grain: Grain, detents: Detents | None = None) -> str:
     """Apply a handle's move to `place`. Returns the new values in words, or why they are refused."""
     study, exact = session.study, grab.handle.rounds == "place"
     try:
@@ -46,6 +48,8 @@ def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
                 raise TypeError(f"the drag of the handle '{grab.handle.name}' must give changes or a Drive")
             settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
             changes = {path: _tidy(setting, outcome[path], grain) for path, setting in settings.items()}
+        if detents and not exact and (caught := detents.caught(outcome, grain.pixel)):
+            return _stop_at(session, detents.study, *caught)
         session.edit(outcome if exact else changes)
         if grab.handle.shows in outcome:
             changes = {grab.handle.shows: changes.get(grab.handle.shows, outcome[grab.handle.shows])}
@@ -63,6 +67,14 @@ def pull(session: Session, grab: Grab, place: Floats, grain: Grain) -> str:
             text = ", ".join(f"{part:.6g}" for part in (value if isinstance(value, list) else [value]))
             words.append(f"{name_of(study, path)} {with_suffix(text, unit_text(number.unit, study.length_unit))}")
     return "   ".join(words)
+
+
+def _stop_at(session: Session, grabbed: Study, path: str, mark: Mark) -> str:
+    """The rest of its vector, which the drag may have rounded, goes back as it was."""
+    whole = path.rpartition(".")[0]
+    restored = {whole: grabbed.lookup(whole)[1]} if whole and isinstance(grabbed.lookup(whole)[0], Vector) else {}
+    session.edit({**restored, path: mark.value})
+    return f"{name_of(grabbed, path)} {mark.value:.6g}: {mark.text}"
 
 
 def _tidy(setting: Setting, value: Any, grain: Grain) -> Any:

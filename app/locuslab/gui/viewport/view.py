@@ -6,10 +6,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelE
 
 from locuslab.plugin import Floats, Gesture, Handle, Pin
 
+from ..marking import Marking
 from ..playback import Playback
 from ..session import Session
 from ..theme import Theme
 from . import backdrop, ink, picking
+from .detents import Detents
 from .drawing import Drawing
 from .picking import Grab
 from .prompt import Prompt
@@ -22,14 +24,11 @@ _ZOOM_PER_NOTCH = 1.2
 _MOST_ZOOM = 1e4  # either way from the fitted view
 
 
-def _pixel(event: QMouseEvent | QWheelEvent) -> Floats:
-    return np.array([event.position().x(), event.position().y()])
-
-
 class Viewport(Stage):
-    def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
+    def __init__(self, session: Session, playback: Playback, marking: Marking, theme: Theme) -> None:
         super().__init__(session, theme)
-        self._playback = playback
+        self._playback, self._marking = playback, marking
+        self._detents: Detents | None = None
         self.group = ""
         self._hover: Grab | None = None
         self._grab: Grab | None = None
@@ -46,6 +45,7 @@ class Viewport(Stage):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
+        self.setAccessibleDescription("Each size that a handle changes is in the Settings panel too.")
         session.opened.connect(self._on_opened)
         session.cursor_moved.connect(self._hover_again)
 
@@ -120,18 +120,19 @@ class Viewport(Stage):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._last is not None:
             return
-        self._press = self._last = self._pointer = _pixel(event)
+        self._press = self._last = self._pointer = picking.pixel_of(event)
         self._camera_before, self.words = self.camera, ""
         if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._grab = self._handle_at(self._last)
             self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
         if self._grab:
             self._playback.held = True
+            self._detents = Detents(self._session.study, dict(self._marking.marks))
             self._session.begin_drag(self._grab.handle.hint or "Drag")
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        grab = self._handle_at(_pixel(event)) if event.button() == Qt.MouseButton.LeftButton else None
+        grab = self._handle_at(picking.pixel_of(event)) if event.button() == Qt.MouseButton.LeftButton else None
         if grab is None or grab.handle.typed is None:
             self.mousePressEvent(event)
             return
@@ -140,7 +141,7 @@ class Viewport(Stage):
         self.prompt.ask_about(grab.handle, event.position().toPoint())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pixel = self._pointer = _pixel(event)
+        pixel = self._pointer = picking.pixel_of(event)
         if self._last is None:
             self._hover_over(pixel)
             return
@@ -153,7 +154,7 @@ class Viewport(Stage):
         elif self._grab:
             place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
             before = self._session.study
-            self.words = pull(self._session, self._grab, place, self._grain)
+            self.words = pull(self._session, self._grab, place, self._grain, self._detents)
             if self._session.study is before:  # otherwise the answer repaints, in a moment
                 self.update()
         elif event.buttons() == Qt.MouseButton.LeftButton and not shifted and not self.camera.flat:
@@ -173,9 +174,9 @@ class Viewport(Stage):
         ):
             self._click(self._press)
         self._let_go(keep=True)
-        self._hover_over(_pixel(event))
+        self._hover_over(picking.pixel_of(event))
         if stroke is not None:
-            start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else _pixel(event)))
+            start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else picking.pixel_of(event)))
             grain, label = self._grain, picking.label_at(self.picture.labels, stroke)
             self.sketcher.apply(Gesture(start, end, grain.pixel, grain.place, label), event.position().toPoint())
 
@@ -192,7 +193,7 @@ class Viewport(Stage):
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
         if self._last is None and 1 / _MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < _MOST_ZOOM:
-            self._move_camera(self.camera.zoomed(factor, _pixel(event)))
+            self._move_camera(self.camera.zoomed(factor, picking.pixel_of(event)))
 
     def leaveEvent(self, event: QEvent) -> None:
         if self._hover or self.sketcher.tool:

@@ -1,0 +1,35 @@
+"""Let a handle's drag stop exactly on a slider's mark."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from locuslab.plugin import Changes, Mark, Number, Vector
+from locuslab.plugin.settings import DEGREES
+from locuslab.study import Study
+
+_PIXELS, _ANGLE = 2.5, 0.8  # how near is near enough
+
+
+class Detents(NamedTuple):
+    """The study and its marks as they were when the handle was grabbed."""
+
+    study: Study
+    marks: Mapping[str, Sequence[Mark]]
+
+    def caught(self, changes: Changes, pixel: float) -> tuple[str, Mark] | None:
+        """A path, and its mark that the changes have come to. A mark holds only while no other number moves."""
+        moved = [each for path, value in changes.items() for each in self._moved(path, value)]
+        if len(moved) != 1:
+            return None
+        [(path, number, value)] = moved
+        near = [mark for mark in self.marks.get(path, ()) if mark.snaps]
+        mark = min(near, key=lambda mark: abs(mark.value - value), default=None)
+        reach = _ANGLE if number.unit == DEGREES else _PIXELS * pixel
+        return (path, mark) if mark and abs(mark.value - value) <= reach else None
+
+    def _moved(self, path: str, value: Any) -> list[tuple[str, Number, float]]:
+        setting, _, before = self.study.lookup(path)
+        if isinstance(setting, Vector):
+            return [each for name, part in zip(setting.names, value) for each in self._moved(f"{path}.{name}", part)]
+        still = not isinstance(setting, Number) or abs(value - before) <= 1e-9 * max(abs(before), 1e-3)
+        return [] if still or not isinstance(setting, Number) else [(path, setting, value)]

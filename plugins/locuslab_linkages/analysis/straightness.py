@@ -1,0 +1,47 @@
+"""The longest stretch of a joint's path that is straight to within a tolerance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from locuslab.plugin import Branch, Floats, Points
+
+_SAMPLES = 120  # of the circuit
+_COARSE, _FINE = 13, 241  # of a stretch
+_SHORTEST = 2  # samples
+
+
+class Straight(NamedTuple):
+    points: Points
+    arcs: tuple[float, float]
+    """On a closed circuit the second may lie past the end."""
+    length: float
+    width: float
+    """Of the band along its chord that holds it."""
+
+
+def _widths(offsets: np.ndarray, chords: np.ndarray) -> Floats:
+    """Of the band along each chord that holds the offsets of the last axis. All are complex numbers."""
+    return np.ptp((offsets * chords.conj()).imag, axis=-1) / np.maximum(np.abs(chords[..., 0]), 1e-300)
+
+
+def straightest(branch: Branch, joint: str, tolerance: float) -> Straight | None:
+    """The `tolerance` is the band's width over its length. The ends are at two of 120 poses of the circuit."""
+    arcs = np.linspace(0, branch.length, _SAMPLES + 1)
+    path = branch.at_lengths(arcs)[f"joints.{joint}"] @ (1, 1j)
+    counts = np.arange(_SHORTEST, _SAMPLES)
+    runs = np.arange(_SAMPLES)[:, None, None] + np.outer(counts, np.linspace(0, 1, _COARSE)).round().astype(int)
+    offsets = path[runs % _SAMPLES if branch.closed else runs.clip(max=_SAMPLES)] - path[:-1, None, None]
+    lengths = np.abs(offsets[..., -1])
+    fits = (_widths(offsets, offsets[..., -1:]) <= tolerance * lengths) & (branch.closed | (runs[..., -1] <= _SAMPLES))
+    lengths = np.where(fits, lengths, 0.0)
+    for column in np.argsort(-lengths.max(axis=0), kind="stable").tolist():  # the samples can hide a bulge
+        first = int(lengths[:, column].argmax())
+        if not (length := float(lengths[first, column])):
+            break
+        ends = float(arcs[first]), float(arcs[first] + counts[column] * arcs[1])
+        points = branch.at_lengths(np.linspace(*ends, _FINE) % (branch.length if branch.closed else np.inf))
+        offsets = points[f"joints.{joint}"] @ (1, 1j) - path[first]
+        if (width := float(_widths(offsets, offsets[-1:]))) <= tolerance * length:
+            return Straight(points, ends, length, width)
+    return None

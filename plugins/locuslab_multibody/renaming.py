@@ -1,0 +1,32 @@
+"""What must follow when a body or a joint gets another name."""
+
+import re
+from typing import Any
+
+from locuslab.plugin import Changes
+
+from .loads.reactions import COMPONENTS
+
+_BODY_IN = {"joints": ("parent", "child"), "loads": ("body",)}
+
+
+def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
+    """`key` is "bodies" or "joints"."""
+
+    def renamed(name: Any) -> Any:
+        return new if name == old else name
+
+    changes = {name: renamed(table.get(name)) for name in ("reading", "platform")[: 1 + (key == "bodies")]}
+    if key == "bodies":
+        for name, columns in _BODY_IN.items():
+            rows = table.get(name, [])
+            changes[name] = [row | {column: renamed(row[column]) for column in columns} for row in rows]
+    else:
+        for name in ("drives", "offsets", "start"):
+            changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
+        changes["actuators"] = [*map(renamed, table.get("actuators", []))]
+        component = re.compile(rf"\b{re.escape(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
+        changes["sums"] = {
+            name: component.sub(lambda _: new, str(text)) for name, text in table.get("sums", {}).items()
+        }
+    return {name: value for name, value in changes.items() if value and value != table.get(name)}
