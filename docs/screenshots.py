@@ -1,5 +1,6 @@
 """Take the manual's screenshots from the real window, on a screen of at least 1400×880."""
 
+import math
 import os
 import tempfile
 import time
@@ -23,8 +24,8 @@ def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     preferences.set("theme", theme)
     window = Window(Document(load(example).replace(changes)), preferences)
     window.show()
-    window.viewport.show_regions(True)
-    window.commands.unresolved.setChecked(True)
+    window.viewport.show_regions(name == "equations")
+    window.commands.unresolved.setChecked(name == "equations")
     while window.session.busy or window.marking.busy:
         QApplication.processEvents()
         time.sleep(0.01)  # QTest.qWait would hold the GIL, and starve the solver
@@ -50,4 +51,8 @@ if __name__ == "__main__":
         shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
         shoot("boom", "light", "multibody")
         shoot("pitchfork", "light", "equations")
+        shoot("torus-plane", "light", "window", **{"b.rotation.x": math.degrees(math.asin(0.4))})
+        shoot("light-aircraft", "light", "trim")
+        shoot("cutter", "light", "envelope")
+        shoot("six-axis-arm", "dark", "arm")
         shoot_plugins()

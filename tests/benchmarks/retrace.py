@@ -1,4 +1,4 @@
-"""An edit and re-trace, beside scipy's RK45 on the tangent ODE (target: 20 times faster per loop).
+"""An edit and re-trace, beside scipy's RK45 on the tangent ODE (target: 50 times faster per loop).
 
 The peer gets a hand-written Jacobian, an exact start, and the loop's length, so that it needs no event to
 stop. It runs twice: with cofactors by numpy's determinant, which serves any problem, and tuned for three

@@ -1,17 +1,20 @@
-"""The whole proved answer, beside one RK45 loop (target: half its time) and OpenCASCADE (target: 3 times slower).
+"""The whole proved answer, beside one RK45 loop and OpenCASCADE (target: 10 times faster than that).
 
 OpenCASCADE gets both surfaces as it would hold them: the ellipsoid as an exact NURBS, and the cylinder as such.
 It proves nothing, and its curves are approximations to 1e-7.
 """
 
 import statistics
+import threading
 import time
+from functools import partial
 
 import numpy as np
 from retrace import by_cofactors, by_cross_product, ellipsoid_and_cylinder, lap
 from scipy.spatial.transform import Rotation
 
 import locuslab
+from locuslab.engine import cores
 from samples import CASES, answer, study_of
 
 ROUNDS = 30
@@ -80,6 +83,27 @@ def with_more_loops():
     )
 
 
+def on_both_cores():
+    """With the second thread kept waiting, the first does both halves."""
+
+    def alone(study):
+        release = threading.Event()
+        cores._SECOND.submit(release.wait)
+        locuslab.solve(study)
+        release.set()
+
+    studies = {
+        "ellipsoid and cylinder": locuslab.load("ellipsoid-cylinder"),
+        "Stephenson III": locuslab.load("stephenson-3"),
+        "320 loops": egg_crate(20, 32),
+        "Jansen's leg": locuslab.load("jansen").replace({"search": True}),
+        "Bratu": locuslab.load("bratu"),
+    }
+    for name, study in studies.items():
+        two, one = seconds(partial(locuslab.solve, study), partial(alone, study), rounds=9)
+        print(f"  {name:28} two cores {1e3 * two:7.1f} ms   one {1e3 * one:7.1f} ms   {one / two:.2f} times as long")
+
+
 def slowest_cases():
     times = {}
     for folder in ("surfaces", "equations", "fourbar"):
@@ -93,4 +117,5 @@ def slowest_cases():
 def main():
     beside_peers()
     with_more_loops()
+    on_both_cores()
     slowest_cases()

@@ -1,13 +1,15 @@
-"""Starting the app, beside a bare PySide6 and pyqtgraph window (target: the first curve within 30 s)."""
+"""Starting the app, beside a bare PySide6 and pyqtgraph window (target: a warm start in twice its time)."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 
+ROUNDS = 9
 REPORT = """
-import os, sys, time
+import os, resource, sys, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -16,7 +18,10 @@ def watch(conditions):
         if conditions[0]():
             print(time.time(), flush=True)
             conditions.pop(0)
-        QTimer.singleShot(10, poll) if conditions else os._exit(0)
+        if conditions:
+            return QTimer.singleShot(10, poll)
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, flush=True)
+        os._exit(0)
     QTimer.singleShot(0, poll)
 """
 
@@ -42,16 +47,22 @@ application.exec()
 
 
 def moments(program, **environment):
+    """Seconds, and last the most megabytes. Python keeps its bytecode, as it does unless it is told not to."""
+    environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
     began = time.time()
-    done = subprocess.run(
-        [sys.executable, "-c", REPORT + program], env=os.environ | environment, capture_output=True, check=True
-    )
-    return [float(moment) - began for moment in done.stdout.split()]
+    done = subprocess.run([sys.executable, "-c", REPORT + program], env=environment, capture_output=True, check=True)
+    *times, memory = map(float, done.stdout.split())
+    return [*(moment - began for moment in times), memory]
+
+
+def report(name, window, curve, proof, memory):
+    print(f"  {name:14} window {window:.2f} s   first curve {curve:.2f} s   proved {proof:.2f} s   {memory:.0f} MB")
 
 
 def main():
     with tempfile.TemporaryDirectory() as cache:
-        for name in ("first start", "later start"):
-            window, curve, proof = moments(APP, LOCUSLAB_CACHE=cache)
-            print(f"  {name:23} window {window:.1f} s   first curve {curve:.1f} s   proved {proof:.1f} s")
-    print(f"  {'bare window':23} window {moments(BARE)[0]:.1f} s")
+        report("first start", *moments(APP, LOCUSLAB_CACHE=cache))
+        turns = [moments(APP, LOCUSLAB_CACHE=cache) + moments(BARE) for _ in range(ROUNDS)]
+    *ours, bare, memory = map(statistics.median, zip(*turns))
+    report("later starts", *ours)
+    print(f"  bare window    {bare:.2f} s   {memory:.0f} MB   the first curve takes {ours[1] / bare:.2f} times")

@@ -121,6 +121,12 @@ def test_one_cursor_links_the_dial_the_plot_and_the_table(window):
     assert math.degrees(window.session.cursor["input"]) == pytest.approx(first) and not window.session.document.modified
 
 
+def test_dragging_a_chosen_pose_turns_the_pool_into_a_list_while_its_rows_are_in_the_form(window):
+    chosen = poses(window)
+    drag(window, dial_of(window), on_dial(window, chosen[0]), on_dial(window, 200))
+    assert poses(window) == sorted([*chosen[1:], 200]) and window.form.field("plan.poses")
+
+
 def test_dragging_a_length_updates_the_plan_before_it_is_let_go(window):
     before, start = window.status.answer.text(), pointer.label_pixel(window, "mechanism.coupler")
     drag(window, window.viewport, start, start + np.array([8, -5]), let_go=False)

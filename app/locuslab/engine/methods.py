@@ -18,6 +18,8 @@ METHODS: tuple[MethodName, ...] = ("corrector", "tangent", "stabilised")
 
 
 class Method(NamedTuple):
+    """How curves are followed. The gains are those of the stabilised ODE."""
+
     name: MethodName = "corrector"
     alpha: float = 1.0
     beta: float = 20.0

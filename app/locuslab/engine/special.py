@@ -18,6 +18,8 @@ _KINDS: dict[float, Kind] = {FOLD: "fold", CROSSING: "crossing", CUSP: "cusp"}
 
 
 class SpecialPoint(NamedTuple):
+    """A located point at which a branch turns back, meets another, ends, or that stands alone."""
+
     kind: Kind
     point: Point
     variable: str | None = None

@@ -165,6 +165,7 @@ def _headings(result: CurveResult) -> list[str]:
 
 
 def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
+    """A row for each special point, with its variables. `noun` is what a branch is called."""
     rows = []
     for special in result.special_points:
         # Only the digits that are known: a singular point is located far less sharply than a fold.

@@ -28,6 +28,8 @@ class Dimension(NamedTuple):
 
 
 class Linearised(NamedTuple):
+    """A mechanism's residuals and their exact derivatives, at several poses."""
+
     residuals: Floats  # (poses, equations)
     by_variable: Floats  # (poses, equations, variables)
     by_dimension: Floats  # (poses, equations, dimensions)

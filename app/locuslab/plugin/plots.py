@@ -25,6 +25,7 @@ def with_suffix(number: str, unit: str) -> str:
 
 
 def with_unit(label: str, unit: str) -> str:
+    """As in "Length (mm)"."""
     return f"{label} ({unit})" if unit else label
 
 
@@ -105,6 +106,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows for the window, the terminal or a CSV export."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Row]

@@ -107,6 +107,8 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class Pin:
+    """A joint of a planar linkage, with its name beside it."""
+
     position: ArrayLike
     name: str = ""
     grounded: bool = False
@@ -176,6 +178,8 @@ Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Sur
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """All that stands still in the viewport."""
+
     items: Sequence[Item] = ()
     planar: bool = False
     axes: Sequence[str] = ("x", "y", "z")

@@ -56,6 +56,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Setting:
+    """One key of a study. A new kind overrides `read`, and what else its stored form needs."""
+
     default: Any
     """The stored value of a new study, and of a file that leaves the key out."""
     _: KW_ONLY
@@ -223,6 +225,8 @@ class Flag(Setting):
 
 @dataclass(frozen=True)
 class Text(Setting):
+    """Any text of up to `longest` characters."""
+
     longest: int = 200
 
     def read(self, stored: Any, reading: Reading) -> str:

@@ -35,6 +35,8 @@ class Column(NamedTuple):
 
 
 class Record(NamedTuple):
+    """One row of a user's table, with its cells by column."""
+
     row: int
     """As a spreadsheet counts them."""
     cells: Mapping[str, float | str | None]
@@ -42,6 +44,8 @@ class Record(NamedTuple):
 
 
 class Records(NamedTuple):
+    """The rows that were read of a user's table."""
+
     rows: Sequence[Record]
     notes: Sequence[str]
     """Sentences about rows that are not among those."""

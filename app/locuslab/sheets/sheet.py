@@ -15,6 +15,8 @@ from .records import Column, Records, records_of
 
 @dataclass(frozen=True)
 class Sheet:
+    """A user's table, which `records` reads."""
+
     source: Path | str
     """A file, or the table's own text."""
 

@@ -19,6 +19,7 @@ from .peaks import peaks
 
 Reader = Callable[[Instants], Any]
 UNKNOWN, _UNBOUNDED = "undetermined", "no bound found"
+PARTLY = ", known part"
 _MOST_LINES = 3
 
 
@@ -62,7 +63,7 @@ def forces(result: MultibodyResult) -> list[Quantity]:
     along, joints = result.at(result.branches[0]), result.duty.rig.chain.joints
     whole = np.isfinite(along.known(BODY)[..., :3].sum(axis=(0, 2)))
     return [
-        _quantity(result, f"{joints[k].name} force{'' if whole[k] else ', at least'}", "N", lambda at: at.forces, k)
+        _quantity(result, f"{joints[k].name} force{'' if whole[k] else PARTLY}", "N", lambda at: at.forces, k)
         for k in np.flatnonzero(usual(along.forces)).tolist()
     ]
 

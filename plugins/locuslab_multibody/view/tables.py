@@ -9,7 +9,7 @@ from ..loads.reactions import COMPONENTS
 from ..model.curves import TIME
 from ..result import MultibodyResult
 from . import quantities
-from .quantities import UNKNOWN, effort_unit, reaction_unit, usual
+from .quantities import PARTLY, UNKNOWN, effort_unit, reaction_unit, usual
 
 _MOST_DERIVED = 20  # samples whose derivatives are listed
 
@@ -20,7 +20,14 @@ def _cell(value: float) -> float | str:
 
 def _peaks(result: MultibodyResult) -> Table:
     rows = [
-        Row([each.label, value, *((each.unit, each.peak[TIME]) if each.peak else ("", ""))], each.peak)
+        Row(
+            [
+                each.label.replace(PARTLY, ", at least"),
+                value,
+                *((each.unit, each.peak[TIME]) if each.peak else ("", "")),
+            ],
+            each.peak,
+        )
         for each, value in quantities.loads(result)
     ]
     return Table("Peaks", ("Load", "Peak", "Unit", "Time (s)"), rows, "Nothing is determined.", pane=0)

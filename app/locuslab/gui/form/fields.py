@@ -133,7 +133,7 @@ class TextField(Field):
 
     def refresh(self, size: float) -> None:
         stored = self._session.study.lookup(self.entry.path)[1]
-        if stored != self._shown:
+        if stored is not None and stored != self._shown:
             self._show(stored)
 
     def _show(self, stored: Any) -> None:

@@ -32,9 +32,9 @@ class NumberField(TextField):
     def refresh(self, size: float) -> None:
         study, self._size = self._session.study, size
         _, stored, value = study.lookup(self.entry.path)
-        self._value = value
-        if self._session.dragging and stored == self._shown and not isinstance(stored, str):
+        if value is None or (self._session.dragging and stored == self._shown and not isinstance(stored, str)):
             return
+        self._value = value
         if stored != self._shown:
             self._show(stored)
         whole = f"{stored} = {value:.8g}" if isinstance(stored, str) else f"{value:.12g}"

@@ -1,8 +1,11 @@
 """The form's sections, kept in step with the study."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
+from locuslab.errors import StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.lists import Several
@@ -64,15 +67,19 @@ class Form(QScrollArea):
         if not self._session.dragging and outline(study) != self._entries:
             self._rebuild_later.start()  # the field that made this edit is still in its own signal
             return
+        if self._session.dragging:
+            for field in self.fields:
+                with suppress(StudyError):  # the drag has taken its setting away, and its row goes afterwards
+                    field.refresh(0.0)
+            return
         lengths = (study.lookup(entry.path)[2] for entry in self._entries if isinstance(entry.setting, Length))
-        size = max((length for length in lengths if length), default=5.0) if not self._session.dragging else 0.0
+        size = max((length for length in lengths if length), default=5.0)
+        with blaming(study.problem):
+            locked = study.problem.locked(study.settings)
         for field in self.fields:
             field.refresh(size)
-        if not self._session.dragging:
-            with blaming(study.problem):
-                locked = study.problem.locked(study.settings)
-            for field in self._numbers:
-                field.lock(field.entry.path in locked)
+        for field in self._numbers:
+            field.lock(field.entry.path in locked)
 
     @property
     def _numbers(self) -> list[NumberField]:
