@@ -146,6 +146,18 @@ def test_mangled_tables_give_records_or_a_message():
     assert outcomes == {True, "refused"}
 
 
+def test_a_damaged_workbook_gives_its_records_or_a_message(read):
+    chance, outcomes, clean = random.Random(0), set(), workbook([["input", "output"], [30, 2]])
+    for _ in range(400):
+        data, at = bytearray(clean), chance.randrange(4, len(clean))
+        data[at : at + chance.randint(0, 40)] = chance.randbytes(chance.randint(0, 3))
+        try:
+            outcomes.add(tuple(values(read(bytes(data)))))
+        except StudyError:
+            outcomes.add("refused")
+    assert outcomes == {((30, 2),), "refused"}
+
+
 def test_lengths_in_two_units_need_one_to_be_converted_to():
     with pytest.raises(StudyError, match=r"row 3, column A .*is in in, and others are in mm"):
         Sheet("x\n25.4 mm\n1 in\n").records([Column(("x",))])

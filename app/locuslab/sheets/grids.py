@@ -63,38 +63,38 @@ def _delimited(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _sheets(data: bytes) -> list[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
+    """A damaged workbook raises all kinds of exception in its readers, and a panic in Rust is not even that."""
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
-                    raise StudyError(f"the workbook unpacks to more than {_MOST_UNPACKED:,} bytes, which is the limit")
-                if any(_UNREAD.search(archive.read(name)) for name in archive.namelist() if "worksheets/" in name):
-                    return _sheets_with_faults(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [Grid(book.get_sheet_by_name(name).to_python(skip_empty_area=False), name) for name in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+        return _read_workbook(data)
+    except (StudyError, ImportError, KeyboardInterrupt):
+        raise
+    except BaseException as error:
         raise StudyError(f"the workbook cannot be read: {error}") from None
+
+
+def _read_workbook(data: bytes) -> list[Grid]:
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
+                raise StudyError(f"the workbook unpacks to more than {_MOST_UNPACKED:,} bytes, which is the limit")
+            if any(_UNREAD.search(archive.read(name)) for name in archive.namelist() if "worksheets/" in name):
+                return _sheets_with_faults(data)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    return [Grid(book.get_sheet_by_name(name).to_python(skip_empty_area=False), name) for name in book.sheet_names]
 
 
 def _sheets_with_faults(data: bytes) -> list[Grid]:
     """calamine is quick, but gives a blank for such a cell, which would pass for a refusal. This gives its text."""
     import openpyxl
 
-    try:
-        values, formulas = (
-            openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=each) for each in (True, False)
-        )
-        return [
-            Grid(
-                [
-                    [formula if value is None else value for value, formula in zip(*pair)]
-                    for pair in zip(one.values, other.values)
-                ],
-                one.title,
-            )
-            for one, other in zip(values.worksheets, formulas.worksheets)
-        ]
-    except (ValueError, KeyError, TypeError, SyntaxError, OSError) as error:
-        raise StudyError(f"the workbook cannot be read: {error}") from None
+    values, formulas = (
+        openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=each) for each in (True, False)
+    )
+    grids = []
+    for one, other in zip(values.worksheets, formulas.worksheets):
+        pairs = (zip(*rows) for rows in zip(one.values, other.values))
+        rows = [[formula if value is None else value for value, formula in row] for row in pairs]
+        grids.append(Grid(rows, one.title))
+    return grids
