@@ -58,7 +58,10 @@ class Transport(QFrame):
         variables = [shown.quantities[name] for name in cursor.values if name in shown.quantities]
         first = (shown.plots[0].x, *shown.plots[0].y) if shown.plots and len(variables) > 3 else ()
         variables.sort(key=lambda quantity: first.index(quantity.name) if quantity.name in first else len(first))
-        self.readout.setText("   ".join(shown.in_words(quantity, cursor) for quantity in variables[:_MOST_READ]))
+        words = [shown.in_words(quantity, cursor) for quantity in variables[:_MOST_READ]]
+        while len(words) > 1 and self.fontMetrics().horizontalAdvance("   ".join(words)) > self.readout.width():
+            words.pop()  # a number that is cut short would read as another
+        self.readout.setText("   ".join(words))
 
     def _grab(self) -> None:
         self._playback.held = True

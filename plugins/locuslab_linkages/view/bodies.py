@@ -4,6 +4,7 @@ import cmath
 import itertools
 import math
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from locuslab.plugin import (
@@ -86,7 +87,9 @@ def lengths(pose: Pose, path_of: Callable[[str], str], locked: Collection[str]) 
         inside = inside if abs(inside) > 1e-6 * length**2 else cross(along, middle - centre)
         if link == GROUND:
             yield Curve([xy(first), xy(second)], Tone.MUTED, 1.0, dashed=True)
-        yield from _label(name, path_of(name), length, centre, along, along * (-1j if inside >= 0 else 1j), locked)
+        label, handle = _label(name, path_of(name), length, centre, along, along * (-1j if inside >= 0 else 1j), locked)
+        # Between three pivots a line crosses the links, whose own length its label could be taken for.
+        yield from (replace(label, text=name) if link == GROUND and len(own) > 2 else label, handle)
     for name, slot in structure.offsets.items():
         line, offset = pose.slots[slot], pose.design.dimensions[name]
         if offset and (holders := structure.links[structure.slots[slot].on].joints):
@@ -107,7 +110,7 @@ def _label(
     away: complex,
     locked: Collection[str],
     least: float = 0.0,
-) -> Iterator[Item]:
+) -> tuple[Label, Handle]:
     def drag(start: Floats, now: Floats) -> Changes:
         """The label is about at the middle, so it keeps up with the pointer if the length grows by twice the move."""
         if path in locked:
@@ -116,8 +119,8 @@ def _label(
         return {path: max(value + 2 * move, least or _SHORTEST * value)}
 
     hint, typed = (f"{name} is locked", None) if path in locked else (f"Change {name}", path)
-    yield Label(xy(centre), "", value, xy(away), path, path in locked)
-    yield Handle(f"{path} label", xy(centre), drag, hint, style="grip", label=path, typed=typed)
+    label = Label(xy(centre), "", value, xy(away), path, path in locked)
+    return label, Handle(f"{path} label", xy(centre), drag, hint, style="grip", label=path, typed=typed)
 
 
 def drives(pose: Pose) -> Iterator[Handle]:

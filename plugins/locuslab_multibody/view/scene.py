@@ -52,7 +52,9 @@ def scene(result: MultibodyResult) -> Scene:
         return Scene((), False, _AXES, "As it is drawn", drawn.places[0], [*_posed(rig, drawn)])
     frames = result.at(result.branches[0]).frames
     centres = frames.carried(np.arange(len(rig.masses)), rig.centres)[:, 1:]
-    widest = int(np.linalg.norm(np.ptp(centres, axis=0), axis=1).argmax())
+    sweeps = np.linalg.norm(np.ptp(centres, axis=0), axis=1)
+    ends = np.bincount([end for joint in rig.chain.joints for end in (joint.parent, joint.child)])[1:]
+    widest = int((sweeps * ends).argmax())  # a platform matters more than the rods that carry it
     path = Curve(centres[:, widest], 0, 1.5, branch=0, legend=f"Centre of {rig.chain.bodies[widest + 1]}")
     return Scene([path], False, _AXES, extent=np.concatenate([frames.places, centres], axis=1).reshape(-1, 3))
 

@@ -96,7 +96,7 @@ class Chart(Board):
             [shown.quantities[name] for name in plot.y],
         )
         heading = with_unit(plot.rivals or series.title([up.label for up in ups]), unit_text(ups[0].unit, unit))
-        if self.fontMetrics().horizontalAdvance(heading) * _LABEL_SIZE > self._box.height() + 24 > 24:
+        if self.fontMetrics().horizontalAdvance(heading) * _LABEL_SIZE > self._box.height() + 8 > 8:
             heading = unit_text(ups[0].unit, unit).replace("°", "degrees")  # the title bar has its name
         axes = zip((across.heading(unit), heading), (across, ups[0]))
         self._label(

@@ -143,4 +143,7 @@ def _paint_axis(
             at = start + share * (end - start) + 4 * outward
             widest = max(widest, ink.text(painter, ink.point(at), _number(value), theme.faint, anchor).width())
     clearance = 4 + abs(outward[0]) * widest + abs(outward[1]) * 18
-    ink.text(painter, ink.point((start + end) / 2 + clearance * outward), name, colour, anchor)
+    at = ink.point((start + end) / 2 + clearance * outward)
+    if ink.text_box(painter, at, name, anchor).left() < 0:  # it stands beyond the axis's end, where there is room
+        at, anchor = ink.point(end - (0, 8)), (0.5, 1)
+    ink.text(painter, at, name, colour, anchor)
