@@ -42,7 +42,7 @@ from .model import Design, Gauge, Kinematics, LoopEquations, gauged_gaps
 from .view import bodies, overlays, paths
 from .view.pose import Pose
 
-_MOST_STRAIGHTS = 8  # paths, each of which takes some milliseconds
+_MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
 
 
 class LinkageProblem(LoopEquations):
@@ -110,10 +110,12 @@ class LinkageProblem(LoopEquations):
         return [Deviations(self.kinematics(p), branch, tolerances) for branch in result.branches if tolerances]
 
     def remarks(self, result: CurveResult) -> list[str]:
-        p = result.settings
-        if not (p.tolerance or vars(p.tolerances)) or all(each.linear.all() for each in self._deviations(result)[:1]):
-            return []
-        return ["Where the band is left out, errors within the tolerances can change the motion altogether."]
+        p, remarks = result.settings, []
+        if (p.tolerance or vars(p.tolerances)) and not all(each.linear.all() for each in self._deviations(result)[:1]):
+            remarks.append("Where the band is left out, errors within the tolerances can change the motion altogether.")
+        if p.straight and len(result.branches) * len(self.traced(p)) > _MOST_STRAIGHTS:
+            remarks.append(f"Only the first {_MOST_STRAIGHTS} paths are examined for a straight stretch.")
+        return remarks
 
     def summary(self, result: CurveResult) -> str:
         if result.solved or result.degenerate:

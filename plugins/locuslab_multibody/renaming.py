@@ -6,6 +6,7 @@ from typing import Any
 from locuslab.plugin import Changes
 
 from .loads.reactions import COMPONENTS
+from .loads.sums import in_formulas
 
 _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",)}
 
@@ -16,8 +17,11 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
     def renamed(name: Any) -> Any:
         return new if name == old else name
 
-    changes = {name: renamed(table.get(name)) for name in ("reading", "platform")[: 1 + (key == "bodies")]}
+    changes = {"reading": renamed(table.get("reading"))}
     if key == "bodies":
+        if any(joint["name"] == old for joint in table["joints"]):  # a name that both have means the joint
+            del changes["reading"]
+        changes["platform"] = renamed(table.get("platform"))
         for name, columns in _BODY_IN.items():
             rows = table.get(name, [])
             changes[name] = [row | {column: renamed(row[column]) for column in columns} for row in rows]
@@ -25,8 +29,8 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         for name in ("drives", "offsets", "start"):
             changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
-        component = re.compile(rf"\b{re.escape(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
+        component = re.compile(rf"\b{in_formulas(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
         changes["sums"] = {
-            name: component.sub(lambda _: new, str(text)) for name, text in table.get("sums", {}).items()
+            name: component.sub(in_formulas(new), str(text)) for name, text in table.get("sums", {}).items()
         }
     return {name: value for name, value in changes.items() if value and value != table.get(name)}

@@ -4,6 +4,7 @@ OpenCASCADE gets both surfaces as it would hold them: the ellipsoid as an exact 
 It proves nothing, and its curves are approximations to 1e-7.
 """
 
+import os
 import statistics
 import threading
 import time
@@ -88,7 +89,7 @@ def on_both_cores():
 
     def alone(study):
         release = threading.Event()
-        cores._SECOND.submit(release.wait)
+        cores.second_thread(os.getpid()).submit(release.wait)
         locuslab.solve(study)
         release.set()
 

@@ -1,4 +1,5 @@
 import math
+import os
 import threading
 
 import numpy as np
@@ -183,7 +184,7 @@ def test_a_solution_at_the_edge_of_a_domain_is_listed():
 def test_the_answer_is_the_same_when_the_second_core_is_taken():
     study = locuslab.load("stephenson-3")
     shared, release = locuslab.solve(study).to_dict(), threading.Event()
-    cores._SECOND.submit(release.wait, 60)
+    cores.second_thread(os.getpid()).submit(release.wait, 60)
     try:
         assert locuslab.solve(study).to_dict() == shared
     finally:

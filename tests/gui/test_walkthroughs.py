@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 
 import locuslab
 from locuslab.gui.form.grid import GridDialog
+from locuslab.gui.viewport.detents import Detents
+from locuslab.plugin import Mark
 from pointer import choose, click, drag, settle, type_into, until, use
 
 VILLARCEAU = math.degrees(math.asin(0.8 / 2))
@@ -59,6 +61,15 @@ def test_a_ring_and_the_arrow_keys_stop_at_the_crossing_too(open_window):
     marked(window)
     QTest.keyClick(field(window, "b.rotation.x").slider, Qt.Key.Key_Right)
     assert window.session.study.settings.b.rotation[0] == pytest.approx(VILLARCEAU, abs=1e-12)
+    settle(window)
+    marked(window)
+    QTest.keyClick(field(window, "b.rotation.x").slider, Qt.Key.Key_Right)
+    assert window.session.study.settings.b.rotation[0] > 26
+
+
+def test_a_drag_that_turns_a_setting_on_is_caught_by_no_mark():
+    detents = Detents(locuslab.load("torus-plane"), {"a.minor": [Mark(0.5, "", snaps=True)]})
+    assert detents.caught({"a.minor": 0.51}, 0.01) and not detents.caught({"a.minor": 0.51, "box": [[-1, 1]] * 3}, 0.01)
 
 
 def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair, reply, tmp_path):
@@ -98,9 +109,9 @@ def test_what_refers_to_a_part_follows_its_new_name(open_window, key, name):
     window = open_window(locuslab.load("boom").replace({"times.count": 3}))
     before, row = cells(window, "Peaks"), [each.name for each in window.session.study.settings[key]].index(name)
     field(window, key).button.click()
-    window.findChild(GridDialog).table.item(row, 0).setText("other")
+    window.findChild(GridDialog).table.item(row, 0).setText("2nd part")
     settle(window)
-    assert window.session.study.settings[key][row].name == "other"
+    assert window.session.study.settings[key][row].name == "2nd part"
     assert [each[1] for each in cells(window, "Peaks")] == pytest.approx([each[1] for each in before])
 
 

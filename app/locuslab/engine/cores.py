@@ -1,15 +1,21 @@
 """Do two halves of a job at once. How a job is halved never depends on the machine, and so neither does an answer."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 
-_SECOND = ThreadPoolExecutor(1, "search")
+
+@cache
+def second_thread(process: int) -> ThreadPoolExecutor:
+    """By the process's number, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor(1, "search")
 
 
 def both(first: Callable[[], object], second: Callable[[], object]) -> None:
     """Return when both have. If the second thread is busy with another's job, this one does both."""
     try:
-        future = _SECOND.submit(second)
+        future = second_thread(os.getpid()).submit(second)
     except RuntimeError:  # Python is exiting, or can start no thread
         first(), second()
         return

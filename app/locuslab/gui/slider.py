@@ -89,7 +89,7 @@ class Slider(QSlider):
             return min(
                 (at for at in stops if abs(at - value) <= _CATCH * grain), key=lambda at: abs(at - value), default=value
             )
-        passed = (at for at in stops if (at - self._shown) * (value - at) > 0)
+        passed = (at for at in stops if (at - self._shown) * (value - at) > 1e-6 * grain**2)
         return min(passed, key=lambda at: abs(at - self._shown), default=value)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

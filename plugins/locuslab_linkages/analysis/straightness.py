@@ -29,16 +29,17 @@ def straightest(branch: Branch, joint: str, tolerance: float) -> Straight | None
     """The `tolerance` is the band's width over its length. The ends are at two of 120 poses of the circuit."""
     arcs = np.linspace(0, branch.length, _SAMPLES + 1)
     path = branch.at_lengths(arcs)[f"joints.{joint}"] @ (1, 1j)
-    counts = np.arange(_SHORTEST, _SAMPLES)
+    counts, lap = np.arange(_SHORTEST, _SAMPLES), _SAMPLES if branch.closed else 2 * _SAMPLES
     runs = np.arange(_SAMPLES)[:, None, None] + np.outer(counts, np.linspace(0, 1, _COARSE)).round().astype(int)
     offsets = path[runs % _SAMPLES if branch.closed else runs.clip(max=_SAMPLES)] - path[:-1, None, None]
     lengths = np.abs(offsets[..., -1])
     fits = (_widths(offsets, offsets[..., -1:]) <= tolerance * lengths) & (branch.closed | (runs[..., -1] <= _SAMPLES))
     lengths = np.where(fits, lengths, 0.0)
-    for column in np.argsort(-lengths.max(axis=0), kind="stable").tolist():  # the samples can hide a bulge
-        first = int(lengths[:, column].argmax())
-        if not (length := float(lengths[first, column])):
-            break
+    for run in np.argsort(-lengths, axis=None, kind="stable")[: np.count_nonzero(lengths)].tolist():
+        first, column = divmod(run, len(counts))
+        length, whole = float(lengths[first, column]), path[(first + np.arange(counts[column] + 1)) % lap] - path[first]
+        if _widths(whole, whole[-1:]) > tolerance * length:  # fewer samples can hide a bulge
+            continue
         ends = float(arcs[first]), float(arcs[first] + counts[column] * arcs[1])
         points = branch.at_lengths(np.linspace(*ends, _FINE) % (branch.length if branch.closed else np.inf))
         offsets = points[f"joints.{joint}"] @ (1, 1j) - path[first]

@@ -9,10 +9,13 @@ from locuslab.plugin import Expression, Floats, StudyError, Values
 from .reactions import COMPONENTS
 
 
+def in_formulas(name: str) -> str:
+    return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
+
+
 def terms(p: Values) -> list[str]:
     """What a formula calls each joint's components."""
-    names = (re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", joint.name)) for joint in p.joints)
-    return [f"{name}_{component}" for name in names for component in COMPONENTS]
+    return [f"{in_formulas(joint.name)}_{component}" for joint in p.joints for component in COMPONENTS]
 
 
 def weights_of(p: Values) -> dict[str, Floats]:

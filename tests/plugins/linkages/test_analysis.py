@@ -245,3 +245,13 @@ def test_a_straight_stretch_is_as_straight_as_it_says(name, least, most):
     along = (path - path[0]) / (path[-1] - path[0])
     assert np.ptp(along.imag) <= 0.00501 and least < abs(path[-1] - path[0]) == pytest.approx(found.length)
     assert found.length < most
+
+
+def test_no_longer_stretch_is_as_straight():
+    branch = locuslab.solve(locuslab.load("drag-link"), search=False).branches[0]
+    path = np.tile(branch.at_lengths(np.linspace(0, branch.length, 1201)[:-1])["joints.P"] @ (1, 1j), 2)
+    runs = (
+        path[first : first + count + 1] - path[first] for first in range(0, 1200, 10) for count in range(20, 1200, 10)
+    )
+    longest = max(abs(run[-1]) for run in runs if np.ptp((run / run[-1]).imag) <= 0.02)
+    assert straightest(branch, "P", 0.02).length == pytest.approx(longest)

@@ -32,7 +32,7 @@ _ONE, _ONE_MINUS_SOURCE_ALPHA, _LESS_OR_EQUAL = 1, 0x303, 0x203
 
 _EVERY_LAYER, _NEAREST_LAYER = 0.15, 0.42  # opacities
 _LIFT = 7.0  # pixels towards the eye: a curve lies on its surfaces, and must not sink into them
-_MESHES_KEPT = 16
+_MESHES_KEPT = 16  # beside those of the present picture
 
 
 class _Upload(NamedTuple):
@@ -90,6 +90,8 @@ class Renderer:
         gl.glBlendFunc(_ONE, _ONE_MINUS_SOURCE_ALPHA)
 
         placed = [(solid, *self._place(solid, camera)) for solid in solids]
+        while len(self._uploads) > len(solids) + _MESHES_KEPT:
+            del self._uploads[next(iter(self._uploads))]
         lines = [(camera.project(stroke.points), stroke) for stroke in strokes if len(stroke.points) > 1]
         reaches = [abs(matrix[2, 3]) + upload.radius * np.linalg.norm(matrix[2, :3]) for _, upload, matrix in placed]
         reaches += [np.nanmax(np.abs(pixels[:, 2])) for pixels, _ in lines]
@@ -135,8 +137,6 @@ class Renderer:
         matrix = np.eye(4)
         matrix[:3, :3] = camera.matrix @ transform[:3, :3]
         matrix[:3, 3] = camera.project(transform[:3, :3] @ upload.centre + transform[:3, 3])[0]
-        while len(self._uploads) > _MESHES_KEPT:
-            del self._uploads[next(iter(self._uploads))]
         return upload, matrix
 
     def _draw_meshes(
