@@ -54,7 +54,7 @@ LONGEST_SOLVE = 120  # seconds: it only tells a hang
 class Walk:
     def __init__(self, seed, folder):
         self.random, self.folder = Random(seed), Path(folder)
-        self.log, self.faults, self.types = [], [], Counter()
+        self.log, self.faults, self.types, self.megabytes = [], [], Counter(), []
         self.window = self._window(next(iter(examples())))
         self._answering = QTimer(interval=5)
         self._answering.timeout.connect(self._dismiss)
@@ -87,6 +87,7 @@ class Walk:
                 self._pause()
                 self.check()
                 self.types[self.window.session.study.type] += 1
+                self.megabytes.append(psutil.Process().memory_info().rss / 1e6)
             self.settle()
             self.check()
         except BaseException as error:
@@ -259,18 +260,14 @@ class Walk:
 
 
 def main(steps=10_000, seed=0):
-    import resource
-
     with tempfile.TemporaryDirectory() as home:
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
         walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
         for done in range(part, steps + 1, part):
             walk.run(part)
-            process = psutil.Process()
-            memory, threads = process.memory_info().rss / 1e6, process.num_threads()
-            print(f"{done:6} steps {time.monotonic() - began:5.0f} s {memory:5.0f} MB {threads:3} threads", flush=True)
-        print(f"At most {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
+            sizes = "{:.0f}, {:.0f}, {:.0f} MB".format(*np.percentile(walk.megabytes[-part:], [0, 50, 100]))
+            print(f"{done:6} steps {time.monotonic() - began:5.0f} s   least, median, most {sizes}", flush=True)
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         walk.end()
 

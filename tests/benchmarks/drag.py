@@ -34,7 +34,7 @@ def compare(name, study, handle, proves=True):
     dragged, bare = [], []
     for frame in range(FRAMES):
         before, began = window.session.study, time.perf_counter()
-        pointer.move(viewport, start + np.array([4 + abs(frame % 20 - 10), 0]))
+        pointer.move(viewport, start + np.array([4 + 2 * abs(frame % 20 - 10), 0]))
         while window.session.busy if proves else not window.session.up_to_date:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()

@@ -101,7 +101,7 @@ def on_both_cores():
         "Bratu": locuslab.load("bratu"),
     }
     for name, study in studies.items():
-        two, one = seconds(partial(locuslab.solve, study), partial(alone, study), rounds=9)
+        two, one = seconds(partial(locuslab.solve, study), partial(alone, study), rounds=15)
         print(f"  {name:28} two cores {1e3 * two:7.1f} ms   one {1e3 * one:7.1f} ms   {one / two:.2f} times as long")
 
 

@@ -9,7 +9,7 @@ import time
 
 ROUNDS = 9
 REPORT = """
-import os, resource, sys, time
+import os, sys, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -19,8 +19,9 @@ def watch(conditions):
             print(time.time(), flush=True)
             conditions.pop(0)
         if conditions:
-            return QTimer.singleShot(10, poll)
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, flush=True)
+            return QTimer.singleShot(5, poll)
+        import psutil
+        print(psutil.Process().memory_info().rss / 1e6, flush=True)
         os._exit(0)
     QTimer.singleShot(0, poll)
 """
@@ -47,7 +48,7 @@ application.exec()
 
 
 def moments(program, **environment):
-    """Seconds, and last the most megabytes. Python keeps its bytecode, as it does unless it is told not to."""
+    """Seconds, and last the resident megabytes. Python keeps its bytecode, as it does unless it is told not to."""
     environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
     began = time.time()
     done = subprocess.run([sys.executable, "-c", REPORT + program], env=environment, capture_output=True, check=True)

@@ -19,7 +19,7 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     clouds = [] if extra is None else [spatial(extra)]
     for item in items:
         if isinstance(item, Surface):
-            clouds.append(world_vertices(item)[np.unique(item.mesh.triangles)])
+            clouds.append(world_vertices(item)[np.bincount(item.mesh.triangles.ravel()).nonzero()])
         elif not isinstance(item, Handle | Region | Patch):
             clouds.append(spatial(item.points if isinstance(item, Curve | Link | Slot) else item.position))
     points = np.vstack([np.zeros((0, 3)), *clouds])
