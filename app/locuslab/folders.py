@@ -24,5 +24,6 @@ def cache(name: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        return Path(tempfile.mkdtemp(prefix="locuslab-"))
+        folder = Path(tempfile.mkdtemp(prefix="locuslab-")) / name
+        folder.mkdir()
     return folder

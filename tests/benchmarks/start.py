@@ -10,10 +10,9 @@ import time
 ROUNDS = 9
 REPORT = """
 import os, sys, time
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
 def watch(conditions):
+    from PySide6.QtCore import QTimer
     def poll():
         if conditions[0]():
             print(time.time(), flush=True)
@@ -26,20 +25,27 @@ def watch(conditions):
     QTimer.singleShot(0, poll)
 """
 
+# The window is hooked as the command imports it, so that all is imported in its usual order.
 APP = """
+import locuslab.gui
 from locuslab import cli
-from locuslab.gui.window import Window
 
-show = Window.show
-def show_and_watch(window):
-    show(window)
-    watch([window.windowHandle().isExposed, lambda: window.session.shown, lambda: not window.session.busy])
-Window.show = show_and_watch
+def import_and_hook(name):
+    del locuslab.gui.__getattr__
+    from locuslab.gui import application
+    show = application.Window.show
+    def show_and_watch(window):
+        show(window)
+        watch([window.windowHandle().isExposed, lambda: window.session.shown, lambda: not window.session.busy])
+    application.Window.show = show_and_watch
+    return application
+locuslab.gui.__getattr__ = import_and_hook
 cli.main([])
 """
 
 BARE = """
 import pyqtgraph
+from PySide6.QtWidgets import QApplication
 application = QApplication([])
 plot = pyqtgraph.plot([0, 1])
 watch([plot.windowHandle().isExposed])

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -19,7 +20,7 @@ from .tracer import Tracer
 from .tracing import trace
 from .variable import Variable
 
-_LONGEST_WAIT = 300  # seconds
+_LONGEST_WAIT, _POLL = 600, 0.05  # seconds
 
 _lock = threading.Lock()
 _warm: set[bool] = set()
@@ -40,6 +41,13 @@ def _circle() -> System:
     return System(prepare(circle, (), variables), circle, (), variables)
 
 
+def _call_tracing_kernels(search: bool = True) -> None:
+    circle = trace(_circle(), [(1, 0)]).branches[0]
+    circle.at_length(1.0)
+    if search:
+        circle.at_value("x", 0.5)  # not before the first curve, which most often can do without it
+
+
 def _call_search_kernels() -> None:
     system, control = _circle(), Control()
     search = Search(system, control, BUDGET, whole_box(system))
@@ -49,15 +57,32 @@ def _call_search_kernels() -> None:
 
 
 @cache
-def _start_helper() -> subprocess.Popen[bytes] | None:
-    """numba compiles on one core, so a second process puts the search's kernels in the cache meanwhile."""
-    if is_compiled() or (os.cpu_count() or 1) < 2:
-        return None
-    command = [sys.executable, "-P", "-c", f"import {__name__} as warmup; warmup._call_search_kernels()"]
+def _compilers() -> list[subprocess.Popen[bytes]]:
+    """Two processes fill the cache. In this one, numba would use one core, hold the GIL and keep half a gigabyte."""
+    if is_compiled():
+        return []
+    environment, quiet = os.environ | {"LOCUSLAB_CACHE": str(entries.folder().parent)}, subprocess.DEVNULL
+    programs = (f"import {__name__} as warmup; warmup._call_{part}_kernels()" for part in ("tracing", "search"))
     try:
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    except OSError:  # then they are compiled here
-        return None
+        return [
+            subprocess.Popen(
+                [sys.executable, "-P", "-c", each], env=environment, stdin=quiet, stdout=quiet, stderr=quiet
+            )
+            for each in programs
+        ]
+    except OSError:
+        return []
+
+
+def _wait_for(kernels: Sequence[entries.Kernel]) -> None:
+    """What the other processes fail to leave in the cache, as on a full disk, is compiled here at its first call."""
+    with _lock:
+        compilers, deadline = _compilers(), time.monotonic() + _LONGEST_WAIT
+    while any(each.poll() is None for each in compilers) and not all(kernel.stored() for kernel in kernels):
+        if time.monotonic() > deadline:
+            for each in compilers:
+                each.kill()
+        time.sleep(_POLL)
 
 
 def is_warm(search: bool) -> bool:
@@ -81,17 +106,11 @@ def warm_up(search: bool = True) -> None:
 
 
 def _call_kernels(search: bool) -> None:
-    with _lock:
-        helper = _start_helper()
-    circle = trace(_circle(), [(1, 0)]).branches[0]
-    circle.at_length(1.0)
+    _wait_for((entries.evaluate_points, entries.trace_seeds, entries.locate_on_branch))
+    _call_tracing_kernels(search=False)
     _warm.add(False)
     if search:
-        circle.at_value("x", 0.5)  # not before the first curve, which most often can do without it
-        if helper:
-            try:
-                helper.wait(_LONGEST_WAIT)
-            except subprocess.TimeoutExpired:
-                helper.kill()
+        _wait_for(entries.ALL)
+        _call_tracing_kernels()
         _call_search_kernels()
         _warm.add(True)

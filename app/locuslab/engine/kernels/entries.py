@@ -33,7 +33,7 @@ def _llvm() -> Any:
 
 
 @cache
-def _folder() -> Path:
+def folder() -> Path:
     """Keyed by all that the code depends on. A home folder may be shared by machines with different processors."""
     llvm = _llvm()
     digest = hashlib.sha256(f"{metadata.version('numba')} {sys.version} {llvm.get_host_cpu_name()}".encode())
@@ -59,14 +59,14 @@ class Kernel:
     def stored(self) -> bytes | None:
         """The object file from the cache, if it is whole. A damaged one would end the process when it was loaded."""
         try:
-            data = (_folder() / f"{self.name}.o").read_bytes()
+            data = (folder() / f"{self.name}.o").read_bytes()
         except OSError:
             return None
         code = data[_DIGEST_BYTES:]
         return code if data[:_DIGEST_BYTES] == self._digest(code) else None
 
     def _digest(self, code: bytes) -> bytes:
-        return hashlib.sha256(f"{_folder().name} {self.name}".encode() + code).digest()
+        return hashlib.sha256(f"{folder().name} {self.name}".encode() + code).digest()
 
     def _compile(self, samples: Sequence[Any]) -> bytes:
         from .wrapper import object_file
@@ -74,7 +74,7 @@ class Kernel:
         kernel = getattr(importlib.import_module(f".{self._module}", __package__), self.name)
         code = object_file(kernel, samples, f"locuslab_{self.name}")
         with suppress(OSError):  # then the next start compiles it again
-            write_atomically(_folder() / f"{self.name}.o", self._digest(code) + code)
+            write_atomically(folder() / f"{self.name}.o", self._digest(code) + code)
         return code
 
     def _load(self, samples: Sequence[Any]) -> Callable[[tuple[Any, ...]], int]:
