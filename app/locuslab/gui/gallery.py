@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from locuslab.engine import Cancelled, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Arrow, Label, Pin
 from locuslab.study import Study, examples, load, solve
@@ -92,7 +93,8 @@ class Gallery(QDialog):
         self._lay_out(groups)
         studies = {name: studies[name] for names in groups.values() for name in names}
         self._solved.connect(self._on_solved)
-        threading.Thread(target=self._solve, args=(studies,), name="gallery", daemon=True).start()
+        self._control = Control()
+        threading.Thread(target=self._solve, args=(studies, self._control), name="gallery", daemon=True).start()
 
     def _lay_out(self, groups: dict[str, list[str]]) -> None:
         page, scroll = QWidget(), QScrollArea(widgetResizable=True)
@@ -138,6 +140,9 @@ class Gallery(QDialog):
                 self._on_solved(name, frame)
         self.open()
 
+    def stop_solving(self) -> None:
+        self._control.cancel()
+
     def _choose_example(self, name: str) -> None:
         self.accept()
         self.example_chosen.emit(name)
@@ -147,15 +152,18 @@ class Gallery(QDialog):
             self.accept()
             self.file_chosen.emit(Path(path))
 
-    def _solve(self, studies: dict[str, Study]) -> None:
+    def _solve(self, studies: dict[str, Study], control: Control) -> None:
         for name, study in studies.items():
             try:
-                presentation = present(study, solve(study))
+                control.check()
+                presentation = present(study, solve(study, control=control))
                 frame: Frame | None = Frame.at(presentation, presentation.seed)
                 if presentation.canvases:  # the viewport would look like that of the study which it holds
                     frame = Frame(presentation.canvases[0].scene, (), presentation.colours)
             except (StudyError, PluginError):
                 frame = None
+            except Cancelled:
+                return
             with suppress(RuntimeError):  # the window is gone
                 self._solved.emit(name, frame)
 

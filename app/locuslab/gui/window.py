@@ -116,6 +116,7 @@ class Window(QMainWindow):
         registry().reload()
         self.commands.fill_new()
         if self.gallery:
+            self.gallery.stop_solving()
             self.gallery.deleteLater()
             self.gallery = None
         if self.plugins:
@@ -178,6 +179,8 @@ class Window(QMainWindow):
         self.playback.play(False)
         for dialog in filter(None, (self.solve_at, self.plugins)):
             dialog.close()
+        if self.gallery:
+            self.gallery.stop_solving()
         self.docks.save(self.preferences)
         self.files.autosave.close()
         self.marking.close()

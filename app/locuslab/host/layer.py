@@ -21,7 +21,7 @@ from locuslab.errors import PluginError
 
 from . import children
 from .children import Log
-from .sources import app_path
+from .importing import app_path
 
 _LAYER = "locuslab-layer.pth"
 _NATIVE = "lib-dynload", "DLLs"

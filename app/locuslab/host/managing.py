@@ -13,8 +13,9 @@ from locuslab.errors import PluginError, StudyError
 
 from . import children, crashes, store
 from .children import Log
+from .importing import is_native
 from .registry import Plugin, registry
-from .sources import BUNDLED, INSTALLED, is_native, name_of, of_packages, sources
+from .sources import BUNDLED, INSTALLED, name_of, of_packages, sources
 from .specs import read_spec
 
 TRUST = (

@@ -1,13 +1,8 @@
-"""Where plugins come from, and how each is imported."""
+"""Where plugins come from."""
 
-import importlib
-import importlib.machinery
 import re
-import site
-import sys
 import tomllib
-import types
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
@@ -17,10 +12,9 @@ from locuslab.errors import StudyError
 from locuslab.plugin.hooks import PROJECT
 
 from . import store
+from .importing import app_path, load, load_file, load_from, roots_of
 
 BUNDLED, ENVIRONMENT, INSTALLED, FILE = "bundled", "environment", "installed", "file"
-
-_ADDED: list[Path] = []  # to Python's path
 
 
 @dataclass(frozen=True)
@@ -63,21 +57,11 @@ def _listed(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
         return []
 
 
-def app_path() -> list[str]:
-    """Python's path without the plugins' own folders."""
-    own = (store.folder().absolute(), *_ADDED)
-    return [each for each in sys.path if each and not any(Path(each).absolute().is_relative_to(one) for one in own)]
-
-
 def _entries(distribution: metadata.Distribution) -> list[metadata.EntryPoint]:
     try:
         return [*distribution.entry_points.select(group=PROJECT)]
     except (OSError, ValueError, TypeError):  # its list is damaged
         return []
-
-
-def _roots(entries: Iterable[metadata.EntryPoint]) -> list[str]:
-    return [re.split(r"[.:\s]", entry.value.strip())[0] for entry in entries]
 
 
 def _in_environment() -> Iterator[Source]:
@@ -89,45 +73,12 @@ def _in_environment() -> Iterator[Source]:
         version = distribution.version
         if distribution.name == PROJECT:
             yield from (
-                Source(re.sub(r"^\d+-", "", each.name), BUNDLED, partial(_load, [each]), version) for each in entries
+                Source(re.sub(r"^\d+-", "", each.name), BUNDLED, partial(load, [each]), version) for each in entries
             )
         else:
             yield Source(
-                name_of(distribution.name), ENVIRONMENT, partial(_load, entries), version, None, _roots(entries)
+                name_of(distribution.name), ENVIRONMENT, partial(load, entries), version, None, roots_of(entries)
             )
-
-
-def _load(entries: Sequence[metadata.EntryPoint]) -> list[object]:
-    return [entry.load() for entry in entries]
-
-
-def _load_from(folder: Path, entries: Sequence[metadata.EntryPoint]) -> list[object]:
-    """The folder goes last on the path, so that nothing in it can stand in for one of the app's packages."""
-    if not entries:
-        raise ImportError(f"it has no entry point in the group '{PROJECT}', so it is not a LocusLab plugin")
-    if folder not in _ADDED:
-        _ADDED.append(folder)
-    site.addsitedir(str(folder))
-    importlib.invalidate_caches()
-    roots = _roots(entries)
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__file__", None) if name.partition(".")[0] in roots else None
-        if file and any(Path(file).is_relative_to(each) for each in _ADDED) and not is_native(file):
-            del sys.modules[name]
-    for root in roots:
-        spec = importlib.machinery.PathFinder.find_spec(root, [str(folder)])
-        rival = importlib.machinery.PathFinder.find_spec(root, app_path())
-        if (
-            spec
-            and spec.origin
-            and (root in sys.stdlib_module_names or (rival and rival.origin not in (None, spec.origin)))
-        ):
-            raise ImportError(f"its module '{root}' has the name of one that LocusLab has already")
-    return _load(entries)
-
-
-def is_native(file: str) -> bool:
-    return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
 
 
 def of_packages(folder: Path, name: str = "") -> Source:
@@ -135,8 +86,8 @@ def of_packages(folder: Path, name: str = "") -> Source:
     name = name or folder.name
     own = [each for each in metadata.distributions(path=[str(folder)]) if name_of(each.name or "") == name]
     entries, version = (_entries(own[0]), own[0].version) if own else ([], "")
-    load = partial(_load_from, folder, entries)
-    return Source(name, INSTALLED, load, version, folder, _roots(entries), folder.stat().st_ino)
+    importer = partial(load_from, folder, entries)
+    return Source(name, INSTALLED, importer, version, folder, roots_of(entries), folder.stat().st_ino)
 
 
 def of_file(path: Path) -> Source:
@@ -146,14 +97,7 @@ def of_file(path: Path) -> Source:
     except OSError:
         code = None
 
-    def load() -> list[object]:
-        """With no cached bytecode, which misses an edit within the same second."""
-        made = sys.modules[module] = types.ModuleType(module)
-        made.__file__ = str(path)
-        exec(compile(path.read_bytes() if code is None else code, path, "exec"), vars(made))
-        return [made]
-
-    return Source(name_of(path.stem), FILE, load, "", path, [module], code)
+    return Source(name_of(path.stem), FILE, partial(load_file, module, path, code), "", path, [module], code)
 
 
 def of_project(path: Path) -> Source:
@@ -164,7 +108,7 @@ def of_project(path: Path) -> Source:
         project = tomllib.loads((path / "pyproject.toml").read_text("utf-8-sig"))["project"]
         declared = project["entry-points"][PROJECT]
         entries = [metadata.EntryPoint(key, value, PROJECT) for key, value in declared.items()]
-        name, roots = name_of(project["name"]), _roots(entries)
+        name, roots = name_of(project["name"]), roots_of(entries)
     except OSError:
         cause = (
             "is neither a .py file nor a folder with a pyproject.toml" if path.exists() else "no such file or folder"
@@ -176,4 +120,4 @@ def of_project(path: Path) -> Source:
         )
         raise StudyError(cause, file=str(path / "pyproject.toml")) from None
     folder = (path / "src" if (path / "src").is_dir() else path).absolute()
-    return Source(name, INSTALLED, partial(_load_from, folder, entries), str(project.get("version", "")), folder, roots)
+    return Source(name, INSTALLED, partial(load_from, folder, entries), str(project.get("version", "")), folder, roots)
