@@ -43,7 +43,7 @@ def _ask_about_crashes() -> None:
         box.setDefaultButton(without)
         box.setEscapeButton(without)
         box.exec()
-        with suppress(OSError):  # then it stays left out
+        with suppress(OSError, PluginError):  # then it stays left out
             managing.set_enabled(plugin, box.clickedButton() is again)
         registry().reload()
 

@@ -35,7 +35,7 @@ def _workshop() -> Iterator[Path]:
     try:
         lock = FileLock(store.folder() / ".lock").acquire(timeout=0)
     except Timeout:
-        raise PluginError("Another LocusLab is installing a plugin. Try again when that is done.") from None
+        raise PluginError("Another LocusLab is changing the plugins. Try again when that is done.") from None
     with lock:
         for left in store.folder().glob(".work-*"):
             shutil.rmtree(left, ignore_errors=True)
@@ -133,15 +133,16 @@ def needs_restart(plugin: Plugin) -> bool:
 
 
 def set_enabled(plugin: Plugin, enabled: bool) -> None:
-    """Enabling one that has crashed tries it again. Raises `StudyError` or `OSError`."""
+    """Enabling one that has crashed tries it again. Raises `StudyError`, `PluginError` or `OSError`."""
     if plugin.source.origin == BUNDLED:
         raise StudyError(f"'{plugin.name}' is a part of LocusLab, and is always enabled")
-    store.note(plugin.name, disabled=None if enabled else True, types=None if enabled else plugin.types)
+    with _workshop():
+        store.note(plugin.name, disabled=None if enabled else True, types=None if enabled else plugin.types)
     crashes.forgive(plugin.source)
 
 
 def remove(plugin: Plugin) -> Path | None:
-    """Gives where it is kept, if it is. Raises `StudyError` or `OSError`."""
+    """Gives where it is kept, if it is. Raises `StudyError`, `PluginError` or `OSError`."""
     if plugin.source.place is None:
         how = (
             "is a part of LocusLab"
@@ -149,7 +150,8 @@ def remove(plugin: Plugin) -> Path | None:
             else "was installed beside LocusLab by other means"
         )
         raise StudyError(f"'{plugin.name}' {how}, so it cannot be removed here")
-    kept = store.take_out(plugin.source.place)
-    store.note(plugin.name, spec=None, disabled=None, types=None)
+    with _workshop():
+        kept = store.take_out(plugin.source.place)
+        store.note(plugin.name, spec=None, disabled=None, types=None)
     crashes.forgive(plugin.source)
     return kept
