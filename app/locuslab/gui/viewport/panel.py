@@ -154,6 +154,7 @@ class ViewportPanel(QWidget):
         if list(self.chips) != viewport.groups:
             for chip in self.chips.values():
                 chip.hide()
+                chip.defaultAction().deleteLater()
                 chip.deleteLater()
             self.handles_menu.clear()
             self.chips = {group: self._add_chip(group) for group in viewport.groups}
