@@ -87,7 +87,8 @@ class Walk:
                 self._pause()
                 self.check()
                 self.types[self.window.session.study.type] += 1
-                self.megabytes.append(psutil.Process().memory_info().rss / 1e6)
+                memory = psutil.Process().memory_info()
+                self.megabytes.append((memory.rss / 1e6, (memory.rss - getattr(memory, "shared", 0)) / 1e6))
             self.settle()
             self.check()
         except BaseException as error:
@@ -264,10 +265,13 @@ def main(steps=10_000, seed=0):
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
         walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
+        print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):
             walk.run(part)
-            sizes = "{:.0f}, {:.0f}, {:.0f} MB".format(*np.percentile(walk.megabytes[-part:], [0, 50, 100]))
-            print(f"{done:6} steps {time.monotonic() - began:5.0f} s   least, median, most {sizes}", flush=True)
+            resident, own = np.percentile(walk.megabytes[-part:], [0, 50, 100], axis=0).T.round().astype(int)
+            print(
+                f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
+            )
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         walk.end()
 

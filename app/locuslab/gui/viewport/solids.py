@@ -34,7 +34,7 @@ _BALL = Mesh.revolved([2 * (np.sin(angle), -np.cos(angle)) for angle in np.linsp
 def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface:
     along = end - start
     first = np.cross(along, np.eye(3)[np.argmin(np.abs(along))])
-    axes = [radius * axis / np.linalg.norm(axis) for axis in (first, np.cross(along, first))]
+    axes = [radius * axis / (np.linalg.norm(axis) or 1.0) for axis in (first, np.cross(along, first))]
     transform = np.eye(4)
     transform[:3] = np.column_stack([*axes, along, start])
     return Surface(_ROD, transform, tone, opaque=True)
@@ -108,7 +108,12 @@ def solids_of(frame: Frame, items: Sequence[Item], theme: Theme, size: float) ->
         solids += [Solid(each, frame.colour(each.colour, theme)) for each in surfaces]
         if isinstance(item, Curve) and is_solid(item):
             strokes.append(Stroke(spatial(item.points), frame.colour(item.colour, theme), item.width))
-    return [solid for solid in solids if len(solid.surface.mesh.triangles)], strokes
+    return [solid for solid in solids if _has_size(solid.surface)], strokes
+
+
+def _has_size(surface: Surface) -> bool:
+    """Beside a part that is vastly larger, rounding can leave a rod none."""
+    return len(surface.mesh.triangles) > 0 and (surface.transform is None or bool(surface.transform[:3, :3].any()))
 
 
 def normal_matrix(surface: Surface, basis: Floats) -> Floats:
