@@ -95,6 +95,8 @@ class Envelope(CurveProblem):
             if not len(path := path[np.abs(path) < 1e9 * p.extent]):
                 raise StudyError("is undefined, or far too large for the shape, at every t", key)
             spans[key] = Variable(path.min() - 1.6 * p.extent, path.max() + 1.6 * p.extent, unit=LENGTH)
+        if not np.isfinite(p.angle(times)).any():
+            raise StudyError("is undefined at every t", "angle")
         return {**spans, "t": Variable(p.t[0], p.t[1], p.cyclic)}
 
     def residuals(self, x: Values, p: Values) -> list[Any]:

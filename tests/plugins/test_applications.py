@@ -128,3 +128,9 @@ def test_an_arm_with_spare_joints_is_refused():
 def test_a_residual_may_hold_a_derivative(sine, recorded):
     assert derivative(lambda t: t * sine(t), 2.0) == pytest.approx(math.sin(2) + 2 * math.cos(2), abs=1e-10)
     assert system(lambda x, y: [y - derivative(lambda t: y * sine(t), x)], x=(0, 1), y=(0, 1)).recorded == recorded
+
+
+@pytest.mark.parametrize("key", ["x", "y", "angle"])
+def test_an_envelopes_motion_that_is_undefined_is_refused_by_its_key(key):
+    with pytest.raises(StudyError, match=f"{key}: is undefined"):
+        solve(load("cutter").replace({key: "1/0"}))
