@@ -8,7 +8,11 @@ from PySide6.QtWidgets import QMessageBox
 import locuslab
 from locuslab.gui.files import first_document
 from locuslab.gui.preferences import Preferences
+from locuslab.gui.theme import LIGHT
+from locuslab.gui.viewport.frame import Frame
+from locuslab.gui.viewport.solids import solids_of
 from locuslab.host import registry
+from locuslab.plugin import Pin, Scene
 from pointer import settle, until
 from samples import FOURBAR
 from walk import Walk
@@ -34,6 +38,12 @@ def test_a_form_that_is_rebuilt_under_the_pointer_ends_the_drag(pair):
     slider.grabbed.emit()
     settle(pair)
     assert not pair.session.dragging and pair.form.field("a.radius")
+
+
+def test_a_rod_that_rounding_leaves_no_size_is_not_drawn():
+    pins = [Pin((0, 0, 0), grounded=True), Pin((0, 0, 1e30), grounded=True)]
+    solids, _ = solids_of(Frame(Scene(pins)), pins, LIGHT, 1.0)
+    assert [solid.surface.transform[2, 3] for solid in solids] == [pytest.approx(-1 / 85)]
 
 
 def test_on_a_full_disk_nothing_is_lost_and_the_next_save_works(open_window, tmp_path, monkeypatch):

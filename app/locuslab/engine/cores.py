@@ -1,9 +1,14 @@
 """Do two halves of a job at once. How a job is halved never depends on the machine, and so neither does an answer."""
 
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+
+import numpy as np
+
+_CACHE_LINE = 16  # numbers
 
 
 @cache
@@ -26,3 +31,8 @@ def both(first: Callable[[], object], second: Callable[[], object]) -> None:
         if taken and not future.done():
             wait([future])
     future.result() if taken else second()
+
+
+def apart(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:
+    """A small array that shares no cache line with the next, which the other core may be writing."""
+    return np.full(math.prod(shape) + _CACHE_LINE, fill, kind)[:-_CACHE_LINE].reshape(shape)

@@ -1,13 +1,12 @@
 """Branch and prune over the whole box, within a budget of work. The same study always gets the same answer."""
 
-import math
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .control import Control
-from .cores import both
+from .cores import apart, both
 from .enclosure import interval_registers
 from .kernels.entries import prune
 from .kernels.layout import (
@@ -42,7 +41,6 @@ _FIRST_WORK = 16_000  # done on one core, for there to be enough
 _LEAST_DEAL = 2_000_000  # of work, at which gathering and dealing cost next to nothing
 _DEAL_GROWTH = 3
 _GOLDEN = (5**0.5 - 1) / 2
-_CACHE_LINE = 16  # numbers
 _HAIR = 1e-13
 _LEAST_ROOM = 2048
 _MOST_NUMBERS = 2**24  # in the boxes that are kept: past this the budget counts as spent
@@ -130,12 +128,12 @@ class Search:
                 bounds=bounds.copy(),
                 centred=bounds.copy(),
                 narrowed=bounds.copy(),
-                box=_apart(n, 2),
-                zone=_apart(n, 2),
-                vectors=_apart(2, n),
-                elimination=_apart(m, n + m),
-                pivots=np.empty(m + _CACHE_LINE, np.int64)[:m],
-                terms=_apart(m, n + 1, 2),
+                box=apart(n, 2),
+                zone=apart(n, 2),
+                vectors=apart(2, n),
+                elimination=apart(m, n + m),
+                pivots=apart(m, kind=np.int64),
+                terms=apart(m, n + 1, 2),
             )
             for _ in range(2)
         )
@@ -151,7 +149,7 @@ class _Share:
         room = _LEAST_ROOM + 3 * count
         queue, proved, zones, unresolved = (np.empty((room, n, 2)) for _ in range(4))
         queue[:count] = pending
-        counts = np.zeros(WORK + 1 + _CACHE_LINE, np.int64)[: WORK + 1]
+        counts = apart(WORK + 1, kind=np.int64)
         counts[QUEUED] = count
         self.boxes = Boxes(queue, proved, zones, np.empty(room, np.int64), unresolved, counts)
 
@@ -162,11 +160,6 @@ class _Share:
             search.system.call(prune, search.control, self._sieve, self.boxes, min(work, counts[WORK] + _SLICE))
             if reported:
                 search.control.searched = min(1.0, (search.work + reported * int(counts[WORK])) / search.budget)
-
-
-def _apart(*shape: int) -> Floats:
-    """A small array that shares no cache line with the next, which the other core may be writing."""
-    return np.empty(math.prod(shape) + _CACHE_LINE)[:-_CACHE_LINE].reshape(shape)
 
 
 def _work(system: System) -> tuple[int, int]:

@@ -7,7 +7,7 @@ import numpy as np
 from locuslab.errors import StudyError
 
 from .control import Control
-from .cores import both
+from .cores import apart, both
 from .kernels import layout
 from .kernels.entries import cover, trace_seeds
 from .kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
@@ -20,7 +20,6 @@ MAX_POINTS = 100_000
 _FIRST_CAPACITY = 512
 _SINGULAR_KEPT = 32
 _WORTH_SHARING = 64  # arcs, between two cores
-_CACHE_LINE = 16
 
 
 class Tracer:
@@ -102,7 +101,7 @@ class Tracer:
             self.system.call(cover, self._control, self._store, arcs)
             return arcs
         halves = [
-            Arcs._make([*(part[chosen] for part in arcs[:-1]), np.full(_CACHE_LINE, allowance // 2)])
+            Arcs._make([*(part[chosen] for part in arcs[:-1]), apart(1, kind=np.int64, fill=allowance // 2)])
             for chosen in (slice(count // 2), slice(count // 2, count))
         ]
         both(*(partial(self.system.call, cover, self._control, self._store, half) for half in halves))

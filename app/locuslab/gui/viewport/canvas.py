@@ -24,7 +24,6 @@ from .picking import Grab
 from .prompt import Prompt
 from .pulling import Grain, pull
 
-_CLICK = 3  # pixels that the pointer may move in a click
 _MARGIN, _FOR_LABELS = 8, 40  # pixels
 _GREYED_OPACITY = 0.45
 _HINT = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
@@ -142,7 +141,7 @@ class CanvasView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         before, self._pointer = self._handle_at(self._pointer), picking.pixel_of(event)
-        if self._press is not None and np.abs(self._pointer - self._press).max() <= _CLICK:
+        if self._press is not None and np.abs(self._pointer - self._press).max() <= picking.CLICK:
             return
         self._press, said, self.words = None, self.words, ""
         if self._grab:

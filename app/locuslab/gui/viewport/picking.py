@@ -15,6 +15,7 @@ from locuslab.plugin.positions import spatial
 from .camera import Camera
 from .extent import world_vertices
 
+CLICK = 3  # pixels that the pointer may move in a click
 _POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels
 _EDGE_ON = 0.15  # the cosine below which a plane is too nearly edge-on to aim at
 

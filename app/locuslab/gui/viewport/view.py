@@ -19,7 +19,6 @@ from .pulling import Grain, pull
 from .sketching import Sketcher
 from .stage import Stage
 
-_CLICK = 3  # pixels that the pointer may move in a click
 _ZOOM_PER_NOTCH = 1.2
 _MOST_ZOOM = 1e4  # either way from the fitted view
 
@@ -145,7 +144,7 @@ class Viewport(Stage):
         if self._last is None:
             self._hover_over(pixel)
             return
-        if self._press is not None and np.abs(pixel - self._press).max() <= _CLICK:
+        if self._press is not None and np.abs(pixel - self._press).max() <= picking.CLICK:
             return
         move, self._last, self._press = pixel - self._last, pixel, None
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
