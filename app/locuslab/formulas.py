@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, NoReturn
 
@@ -176,12 +176,17 @@ class _Parser:
             self._unexpected()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Parsed:
+    """A formula as postfix steps. Its text alone says which formula it is, so a copy is parsed again."""
+
     text: str
-    steps: tuple[_Step, ...]
-    names: tuple[str, ...]
-    functions: frozenset[str]
+    steps: tuple[_Step, ...] = field(compare=False)
+    names: tuple[str, ...] = field(compare=False)
+    functions: frozenset[str] = field(compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse, (self.text, True)
 
 
 @lru_cache(maxsize=512)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
+from .coverage import doubts
 from .numbers import plain
 from .plots import Quantity, unit_text
 from .problem import Request, Result
@@ -48,7 +49,7 @@ class CurveResult(Result):
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
-        self.warnings += (*problem.remarks(self), *self._doubts(curves))
+        self.warnings += (*problem.remarks(self), *doubts(self, curves))
 
     @property
     def variables(self) -> list[str]:
@@ -114,40 +115,6 @@ class CurveResult(Result):
             "degenerate": self.degenerate,
             **self.problem.fields(self),
         }
-
-    def _doubts(self, curves: Curves) -> list[str]:
-        """A sentence for each way in which the branches are known not to be the whole answer."""
-
-        def place(values: Mapping[str, float]) -> str:
-            return ", ".join(self.in_words(name, value) for name, value in values.items())
-
-        sentences = []
-        if curves.undefined:
-            sentences.append("The equations are undefined (not finite) at every point that was tried.")
-        if curves.degenerate:
-            sentences.append("The solutions fill a surface or more, so there is no single curve to follow there.")
-        elif curves.untraced:
-            sentences.append(
-                f"There is a solution near {place(curves.untraced[0])} through which no curve could be followed: "
-                "it is singular, or its curve is too small."
-            )
-        if curves.stalls:
-            first, others = curves.stalls[0], len(curves.stalls) - 1
-            why = "an ODE method passes no singular point" if self.method != "corrector" else "the curve ends there"
-            sentences.append(
-                f"Branch {first.branch + 1} could not be followed beyond {place(first.values)}: {why}, "
-                "or a formula is undefined." + (f" {others + 1} ends are like this." if others else "")
-            )
-        if curves.jumps:
-            sentences.append(
-                f"Near {place(curves.jumps[0])} the curves lie too close to be followed apart. Every point is a "
-                "solution, but the branches may be joined wrongly; narrow the ranges."
-            )
-        if curves.exhausted:
-            sentences.append(
-                "The search ran out of budget. In the unresolved boxes, branches may be missing or wrongly joined."
-            )
-        return sentences
 
 
 def solutions_to_dict(solutions: Solutions) -> dict[str, Any]:

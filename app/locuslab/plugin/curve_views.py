@@ -10,6 +10,7 @@ import numpy as np
 from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Points, Solutions, SpecialPoint
 
 from .colours import Tone
+from .coverage import coverage_in_words, extent_in_words, nothing
 from .curve_result import CurveResult
 from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
 from .scene import Marker, MarkerShape, Region
@@ -17,29 +18,7 @@ from .wording import counted, plural
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
-_ROUND_A_POINT = 0.01  # of a range
 _SHAPES: dict[str, MarkerShape] = {"boundary": "square", "crossing": "cross", "cusp": "triangle", "isolated": "dot"}
-
-
-def coverage_in_words(coverage: str, unresolved: int) -> str:
-    if coverage == "partial":
-        return f"proved complete except in {counted(unresolved, 'box')}"
-    return "proved complete" if coverage == "proved" else "not proved complete"
-
-
-def _extent(result: CurveResult) -> str:
-    """No singular point can be proved. If each box that is left lies round one, say that, and not how many boxes."""
-    singular = [special for special in result.special_points if special.kind in ("crossing", "cusp", "isolated")]
-    if result.unresolved and singular and not result.exhausted:
-        spans = np.array([(span.high - span.low, span.periodic) for span in result.ranges.values()]).T
-        ends = np.array([list(box.ranges.values()) for box in result.unresolved]).mT
-        apart = (ends[:, None] - np.array([special.point.place for special in singular])[:, None]) / spans[0]
-        near = np.abs(apart - np.rint(apart) * spans[1]).max(axis=(2, 3)) < _ROUND_A_POINT
-        if near.any(axis=1).all():
-            kinds = [special.kind for special, own in zip(singular, near.any(axis=0)) if own]
-            noun = "crossing" if set(kinds) == {"crossing"} else "singular point"
-            return f"proved complete except round {counted(len(kinds), noun)}"
-    return coverage_in_words(result.coverage, len(result.unresolved))
 
 
 def summary(result: CurveResult, noun: str) -> str:
@@ -53,18 +32,9 @@ def summary(result: CurveResult, noun: str) -> str:
         return "The solutions fill a surface"
     if found := " and ".join(counted(number, name) for number, name in counts if number):
         how = "" if result.method == "corrector" else f" by the {result.method} ODE"
-        extent = _extent(result) if result.searched else "not searched for more"
+        extent = extent_in_words(result) if result.searched else "not searched for more"
         return f"{found}{how}, {extent}"
     return "Only singular solutions were found" if result.untraced else nothing(result, "solution")
-
-
-def nothing(result: CurveResult, noun: str) -> str:
-    """That none was found, and how sure that is."""
-    if result.coverage == "proved":
-        return f"There is no {noun} in the region, as is proved"
-    if result.coverage == "partial":
-        return f"No {noun} was found, and there is none outside {counted(len(result.unresolved), 'unresolved box')}"
-    return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
 
 
 def name_special(special: SpecialPoint) -> tuple[str, MarkerShape]:

@@ -28,6 +28,9 @@ class Values:
     def __contains__(self, name: object) -> bool:
         return name in self.__dict__
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Values, (self.__dict__,)
+
     def __repr__(self) -> str:
         return f"Values({self.__dict__})"
 
