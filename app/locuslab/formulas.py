@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, NoReturn
 
@@ -55,7 +56,31 @@ _TOKEN = re.compile(rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
-_Step = float | str | _Call
+# Functions that people expect and formulas lack. To suggest a name that is spelt alike would change the model.
+_INSTEAD = {
+    **{f"arc{name}": f"a{name}(x)" for name in ("sin", "cos", "tan")},
+    "log10": "log(x)/log(10)",
+    "log2": "log(x)/log(2)",
+    "sign": "x/abs(x)",
+    "cot": "cos(x)/sin(x)",
+    "sec": "1/cos(x)",
+    "csc": "1/sin(x)",
+    "sech": "1/cosh(x)",
+    "asinh": "log(x + sqrt(x^2 + 1))",
+    "acosh": "log(x + sqrt(x^2 - 1))",
+    "atanh": "log((1 + x)/(1 - x))/2",
+    "pow": "x^y",
+}
+
+
+class _Literal(NamedTuple):
+    """A number as it was typed, which is not `exact` if the nearest float is another number."""
+
+    value: float
+    exact: bool
+
+
+_Step = _Literal | str | _Call
 
 
 class _Token(NamedTuple):
@@ -72,6 +97,22 @@ def _tokens(text: str) -> Iterator[_Token]:
         else:
             yield _Token(match.lastgroup or _TYPESET.get(word, word), word, at)
     yield _Token("end", "", len(text))
+
+
+def _literal(text: str) -> _Literal:
+    value = float(text)
+    exact = Decimal(text) == value if value else not text.lower().partition("e")[0].strip("0.")
+    if not exact and value.is_integer() and value < 2**53:  # the proof would take a whole number to be exact
+        value = math.nextafter(value, math.inf if not value or Decimal(text) > value else 0)
+    return _Literal(value, exact)
+
+
+def _function_hint(name: str) -> str:
+    if name in _INSTEAD:
+        return f"; write it as {_INSTEAD[name]}"
+    mistyped = [known for known in FUNCTIONS if set(known) == set(name)]  # letters that were swapped or doubled
+    mistyped += [name[:3]] if name in ("sine", "cosine", "tangent") else []
+    return f"; did you mean '{mistyped[0]}'?" if mistyped else f"; the functions are {', '.join(FUNCTIONS)}"
 
 
 class _Parser:
@@ -140,7 +181,7 @@ class _Parser:
         if number := self._take("number"):
             if not math.isfinite(float(number.text)):
                 raise StudyError(f"{excerpt(number.text)} is too large to be a finite number")
-            self.steps.append(float(number.text))
+            self.steps.append(_literal(number.text))
         elif name := self._take("name"):
             if self._next.kind == "(":
                 self._call(name.text)
@@ -156,7 +197,7 @@ class _Parser:
 
     def _call(self, name: str) -> None:
         if name.lower() not in FUNCTIONS:
-            raise StudyError(f"unknown function {excerpt(name)}{suggestion(name, FUNCTIONS)}")
+            raise StudyError(f"unknown function {excerpt(name)}{_function_hint(name.lower())}")
         function, wanted = FUNCTIONS[name.lower()]
         opening, count = self._next, 0
         while self._take("," if count else "("):
@@ -181,9 +222,12 @@ class Parsed:
     """A formula as postfix steps. Its text alone says which formula it is, so a copy is parsed again."""
 
     text: str
-    steps: tuple[_Step, ...] = field(compare=False)
+    steps: tuple[float | int | str | _Call, ...] = field(compare=False)
+    """A float stands for itself, and an integer for one of the `literals`."""
     names: tuple[str, ...] = field(compare=False)
     functions: frozenset[str] = field(compare=False)
+    literals: tuple[float, ...] = field(compare=False)
+    """The numbers in it that a proof must enclose, and not take as they are or combine in floats."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return parse, (self.text, True)
@@ -199,7 +243,28 @@ def parse(text: str, equation: bool = False) -> Parsed:
     parser = _Parser(text)
     parser.parse(equation)
     names = dict.fromkeys(step for step in parser.steps if isinstance(step, str))
-    return Parsed(text, tuple(parser.steps), tuple(names), frozenset(parser.functions))
+    enclosed = _to_enclose(parser.steps)
+    places = {value: k for k, value in enumerate(dict.fromkeys(enclosed.values()))}
+    steps = [
+        places[step.value] if k in enclosed else step.value if isinstance(step, _Literal) else step  # type: ignore[union-attr]
+        for k, step in enumerate(parser.steps)
+    ]
+    return Parsed(text, tuple(steps), tuple(names), frozenset(parser.functions), tuple(places))
+
+
+def _to_enclose(steps: list[_Step]) -> dict[int, float]:
+    """By their places among the steps: the literals that are inexact, or are operands with no name beside them."""
+    enclosed = {k: step.value for k, step in enumerate(steps) if isinstance(step, _Literal) and not step.exact}
+    stack: list[dict[int, float]] = []  # for each operand that is only a literal, that one
+    for k, step in enumerate(steps):
+        if not isinstance(step, _Call):
+            stack.append({k: step.value} if isinstance(step, _Literal) else {})
+        elif step.function is not operator.neg:
+            operands = stack[-step.arguments :]
+            if all(operands[:2]):  # a function of many arguments starts with its first two
+                enclosed |= operands[0]
+            stack[-step.arguments :] = [{}]
+    return enclosed
 
 
 def check_name(name: str) -> None:
@@ -221,6 +286,8 @@ class Expression:
     arguments: tuple[tuple[str, int], ...]  # each variable as it is spelt, and its place in a call
     names: tuple[str, ...]  # of the parameters and constants
     values: tuple[Any, ...]
+    literals: tuple[Any, ...] | None = None
+    """What stands in for those of `parsed`, while a residual is recorded."""
 
     @classmethod
     def bind(cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]) -> "Expression":
@@ -249,14 +316,29 @@ class Expression:
     def __call__(self, *variables: Any) -> Any:
         known = dict(zip(self.names, self.values))
         known.update((name, variables[place]) for name, place in self.arguments)
+        literals = self.parsed.literals if self.literals is None else self.literals
         stack: list[Any] = []
         with np.errstate(all="ignore"):
             for step in self.parsed.steps:
                 if isinstance(step, _Call):
                     stack[-step.arguments :] = [step.function(*stack[-step.arguments :])]
+                elif isinstance(step, str):
+                    stack.append(known[step])
                 else:
-                    stack.append(known[step] if isinstance(step, str) else step)
+                    stack.append(literals[step] if isinstance(step, int) else step)
         return stack[0]
+
+
+class Evaluated(float):
+    """The value of a setting that is a formula. It keeps that, so that a proof can allow for its rounding."""
+
+    formula: Expression
+
+    @classmethod
+    def of(cls, formula: Expression) -> "Evaluated":
+        value = cls(formula())
+        value.formula = formula
+        return value
 
 
 def decimal_points(text: str) -> str:

@@ -12,6 +12,7 @@ from locuslab.plugin import (
     Choice,
     CurveProblem,
     CurveResult,
+    Expression,
     Formula,
     Interval,
     Items,
@@ -28,6 +29,7 @@ from locuslab.plugin import (
     Tone,
     Values,
     Variable,
+    repeats,
     residual_plot,
 )
 
@@ -37,6 +39,7 @@ from .ranges import Range, variable_of
 
 _PROGRESS = (-2, 1)  # a path may lead away from the solution before it turns towards it
 _SEEDS = 4
+_PERIOD_SAMPLES = 4000
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -219,14 +222,20 @@ def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, floa
 
 
 def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
-    """A curve that closes modulo a turn is one only if the equations repeat with the turn."""
-    angles = [k for k, variable in enumerate(variables.values()) if variable.periodic]
-    places = np.array([list(_scattered(variables, k).values()) for k in range(8 if angles else 0)]).T
-    for k in angles:
-        turned = places + 2 * np.pi * np.eye(len(places))[:, k : k + 1]
-        for number, equation in enumerate(p.equations):
-            here, there = np.nan_to_num([equation(*places), equation(*turned)], posinf=0, neginf=0)
-            if np.abs(here - there).max() > 1e-9 * np.abs(here).max() + 1e-13:
-                name = list(variables)[k]
+    """A curve that closes modulo a turn is one only if the equations repeat with the turn.
+
+    Where their form does not show that, many samples must. The engine's last check finds what those miss.
+    """
+    for k, (name, variable) in enumerate(variables.items()):
+        for number, equation in enumerate(p.equations if variable.periodic else ()):
+            if not repeats(equation, len(variables), k, math.tau) and not _seems_to_repeat(equation, variables, k):
                 cause = f"equation {number + 1} does not repeat when {name} makes a turn, so give {name} two ends"
                 raise StudyError(cause, f"variables.{name}")
+
+
+def _seems_to_repeat(equation: Expression, variables: Mapping[str, Variable], index: int) -> bool:
+    low, high = np.array([(variable.low, variable.high) for variable in variables.values()]).T
+    places = np.random.default_rng(0).uniform(low, high, (_PERIOD_SAMPLES, len(low)))
+    turned = places + math.tau * np.eye(len(low))[index]
+    here, there = np.nan_to_num([equation(*places.T), equation(*turned.T)], posinf=0, neginf=0)
+    return bool((np.abs(here - there) <= 1e-9 * (np.abs(here) + np.median(np.abs(here))) + 1e-13).all())

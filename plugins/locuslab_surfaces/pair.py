@@ -7,7 +7,7 @@ from locuslab.plugin import StudyError, Values
 
 from .placement import Triple, placed
 from .shapes import Cone, Cylinder, Ellipsoid, Plane, Shape, Sphere, Torus
-from .typed import Implicit, Parametric, apparent_radius
+from .typed import Implicit, Parametric
 
 SHAPES: dict[str, Shape] = {
     "sphere": Sphere(),
@@ -36,11 +36,12 @@ def sides(p: Values) -> list[tuple[Values, Shape, tuple[str, str] | None]]:
     return found
 
 
-def ball(p: Values, key: str) -> tuple[Triple, float] | None:
-    """A ball in the world that holds one surface, if it is bounded."""
+def ball(p: Values, key: str, guess: bool = False) -> tuple[Triple, float] | None:
+    """A ball in the world that holds one surface, if it is bounded; or with `guess`, one that seems to."""
     surface: Any = p[key]
     try:
-        bounds = SHAPES[surface.shape].bounds(surface)
+        shape = SHAPES[surface.shape]
+        bounds = shape.guessed_bounds(surface) if guess else shape.bounds(surface)
     except StudyError as error:
         raise error.under(key) from None
     if bounds is None:
@@ -53,7 +54,7 @@ def fitted_box(p: Values) -> Box:
     """A cube round the smaller surface, which must hold the whole intersection."""
     balls = [found for key in "ab" if (found := ball(p, key))]
     if not balls:
-        balls = [(s.position, 1.2 * radius) for s in (p.a, p.b) if (radius := apparent_radius(s.implicit))]
+        balls = [found for key in "ab" if (found := ball(p, key, guess=True))]
     if not balls:
         middle = [(a + b) / 2 for a, b in zip(p.a.position, p.b.position)]
         balls = [(middle, _UNBOUNDED_RADIUS + math.dist(middle, p.a.position))]

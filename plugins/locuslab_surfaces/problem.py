@@ -89,7 +89,7 @@ class Surfaces(CurveProblem):
         variables: dict[str, Variable] = {}
         for key, (surface, shape, names) in zip("ab", sides(p)):
             if names:
-                ball(p, key)  # refuses formulas that give no surface
+                ball(p, key, guess=True)  # refuses formulas that give no surface
                 variables.update(zip(names, shape.ranges(surface)))
         if len(variables) < 4:
             for name, (low, high) in zip("xyz", p.box or fitted_box(p)):
@@ -139,7 +139,7 @@ class Surfaces(CurveProblem):
 
     def remarks(self, result: CurveResult) -> list[str]:
         p = result.settings
-        if p.box is None and p.a.shape == p.b.shape == "implicit":
+        if p.box is None and "x" in result.ranges and not any(ball(p, key) for key in "ab"):
             return ["Two typed formulas have no known size, so the region is a guess. Set a box to choose it."]
         return []
 

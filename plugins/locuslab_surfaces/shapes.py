@@ -63,6 +63,10 @@ class Shape:
         """The centre and radius of a ball that holds the surface, if it is bounded."""
         return (0.0, 0.0, 0.0), math.hypot(*self.stretch(s))
 
+    def guessed_bounds(self, s: Values) -> tuple[Triple, float] | None:
+        """For a surface without `bounds`: a ball that seems to hold it, or its middle part."""
+        return None
+
     def mesh(self, s: Values) -> Mesh:
         raise NotImplementedError
 

@@ -1,17 +1,30 @@
 """Surfaces that the user types as formulas."""
 
-import math
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Expression, Floats, Formula, Interval, Mesh, StudyError, Values, Variable, Vector
+from locuslab.plugin import (
+    Expression,
+    Floats,
+    Formula,
+    Interval,
+    Mesh,
+    StudyError,
+    Values,
+    Variable,
+    Vector,
+    repeats,
+    value_bounds,
+)
 
 from .placement import Triple
 from .shapes import Shape
 
 _Span = tuple[float, float]
+
+_FARTHEST = 1e6  # times as far as its samples: a surface that may reach further counts as unbounded
 
 
 class Implicit(Shape):
@@ -36,9 +49,13 @@ class Implicit(Shape):
         """Samples cannot show that a zero set is bounded."""
         return None
 
+    def guessed_bounds(self, s: Values) -> tuple[Triple, float] | None:
+        radius = _apparent_radius(s.implicit)
+        return ((0.0, 0.0, 0.0), 1.2 * radius) if radius else None
+
 
 @lru_cache(maxsize=16)
-def apparent_radius(formula: Expression) -> float | None:
+def _apparent_radius(formula: Expression) -> float | None:
     """About how far from its origin the formula's zeros reach, if they seem to stop."""
     directions = np.random.default_rng(0).normal(size=(3, 400))
     radii = np.geomspace(1e-6, 1e6, 241)
@@ -75,8 +92,11 @@ class Parametric(Shape):
     def stretch(self, s: Values) -> Triple:
         return 1, 1, 1
 
-    def bounds(self, s: Values) -> tuple[Triple, float]:
+    def bounds(self, s: Values) -> tuple[Triple, float] | None:
         return _bounds(s.parametric, s.u, s.v)
+
+    def guessed_bounds(self, s: Values) -> tuple[Triple, float]:
+        return _sampled_bounds(s.parametric, s.u, s.v)
 
     def mesh(self, s: Values) -> Mesh:
         return _mesh(s.parametric, s.u, s.v)
@@ -93,7 +113,7 @@ def _mesh(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> Mesh:
 
 
 @lru_cache(maxsize=16)
-def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Triple, float]:
+def _sampled_bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Triple, float]:
     points = _points(formulas, np.linspace(*u, 97), np.linspace(*v, 97)).reshape(-1, 3)
     points = points[(np.abs(points) < 1e100).all(axis=1)]
     if not len(points):
@@ -105,18 +125,27 @@ def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Tripl
     return centre.tolist(), 1.1 * radius  # the surface may bulge between samples
 
 
+def _distance(constants: Any, u: Any, v: Any) -> Any:
+    formulas, centre = constants
+    return np.sqrt(sum((formula(u, v) - middle) ** 2 for formula, middle in zip(formulas, centre)))
+
+
+@lru_cache(maxsize=16)
+def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Triple, float] | None:
+    """Samples place the ball, and intervals show how large it must be: a narrow spike may rise between samples."""
+    centre, radius = _sampled_bounds(formulas, u, v)
+    _, reach = value_bounds(_distance, (formulas, tuple(centre)), (u, v))
+    return (centre, max(radius, reach)) if reach < _FARTHEST * radius else None
+
+
 @lru_cache(maxsize=16)
 def _ranges(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Variable, Variable]:
-    """A parameter is periodic if its two edges are a seam: the surface repeats when it moves on by its range."""
-    _, size = _bounds(formulas, u, v)
-    fractions = np.arange(12) * (math.sqrt(5) - 1) / 2 % 1
-    us, vs = (low + (high - low) * fractions for low, high in (u, v))
-    here = _points(formulas, us, vs)
+    """A parameter is periodic if the formulas are sure to repeat over its range.
 
-    def repeats(there: Floats) -> bool:
-        return bool(np.allclose(here, there, rtol=1e-13, atol=1e-11 * size, equal_nan=True))
-
-    return (
-        Variable(*u, periodic=repeats(_points(formulas, us + (u[1] - u[0]), vs))),
-        Variable(*v, periodic=repeats(_points(formulas, us, vs + (v[1] - v[0])))),
+    Any other seam, such as a Möbius strip's, is two walls, at which the engine joins the ends that meet in space.
+    """
+    first, second = (
+        Variable(low, high, periodic=all(repeats(formula, 2, index, high - low) for formula in formulas))
+        for index, (low, high) in enumerate((u, v))
     )
+    return first, second

@@ -7,9 +7,11 @@ follows its branches, or finds them all. CasADi is imported when it is first nee
 from .branch import Branch, nearest_on_chords
 from .control import Cancelled, Control
 from .derivative import derivative
+from .extremes import output_bounds
 from .kernels.layout import Floats
 from .methods import METHODS, Method
 from .model import Model, Program
+from .periods import repeats
 from .points import NO_BRANCH, Point, Points
 from .prepare import prepare
 from .roots import Solutions, solve_at
@@ -49,7 +51,9 @@ __all__ = [
     "is_warm",
     "is_warming",
     "nearest_on_chords",
+    "output_bounds",
     "prepare",
+    "repeats",
     "sample",
     "solve_at",
     "trace",

@@ -2,13 +2,17 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
 _CACHE_LINE = 16  # numbers
+
+_Value = TypeVar("_Value")
 
 
 @cache
@@ -17,20 +21,41 @@ def second_thread(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "search")
 
 
-def both(first: Callable[[], object], second: Callable[[], object]) -> None:
-    """Return when both have. If the second thread is busy with another's job, this one does both."""
+def both(first: Callable[[], object], second: Callable[[], object], stop: Callable[[], None]) -> None:
+    """Return when both have. If the second thread is busy with another's job, this one does both.
+
+    On Ctrl-C, `stop` must make the second return soon.
+    """
     try:
         future = second_thread(os.getpid()).submit(second)
     except RuntimeError:  # Python is exiting, or can start no thread
-        first(), second()
+        first()
+        second()
         return
     try:
         first()
+        if future.cancel():
+            second()
+        else:
+            future.result()
+    except KeyboardInterrupt:
+        stop()
+        raise
     finally:
-        taken = not future.cancel()
-        if taken and not future.done():
+        if not future.cancel() and not future.done():
             wait([future])
-    future.result() if taken else second()
+
+
+def interruptibly(call: Callable[[], _Value], stop: Callable[[], None]) -> _Value:
+    """Make a long call into a kernel, during which the main thread would not notice Ctrl-C, on another thread."""
+    if threading.current_thread() is not threading.main_thread():
+        return call()
+    with ThreadPoolExecutor(1, "kernel") as thread:
+        try:
+            return thread.submit(call).result()
+        except KeyboardInterrupt:
+            stop()
+            raise
 
 
 def apart(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:

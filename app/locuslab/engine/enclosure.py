@@ -1,5 +1,6 @@
 """Bounds on a recorded system over boxes. A box is (n, 2): each variable's low and high end."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from .system import System
 
 # A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
 _NUMBER_ULPS = 8
+_UNDERFLOW = 1e-140  # intervals are widened by nearly as much, so they tell nothing below it
 
 
 class Enclosure(NamedTuple):
@@ -25,7 +27,8 @@ def interval_registers(system: System) -> Floats:
     """The registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
     registers = system.registers()
     with np.errstate(invalid="ignore"):
-        doubt = np.where(registers == np.rint(registers), 0.0, _NUMBER_ULPS * EPSILON * np.abs(registers))
+        sizes = np.abs(registers)
+        doubt = np.where((sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324)
     return np.stack([registers - doubt, registers + doubt], axis=1)
 
 
@@ -37,10 +40,20 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth > 0)
 
 
+def _in_parts(system: System, boxes: Floats) -> Iterator[Enclosure]:
+    """The enclosures of very many boxes, in little memory."""
+    return (enclose(system, part) for part in np.array_split(boxes, 1 + boxes.size * system.program.equations // 10**6))
+
+
 def is_rough(system: System, boxes: Floats) -> NDArray[np.bool_]:
-    """Which of very many boxes are not smooth?"""
-    parts = np.array_split(boxes, 1 + boxes.size * system.program.equations // 1_000_000)
-    return ~np.concatenate([enclose(system, part).smooth for part in parts])
+    """Which boxes are not smooth?"""
+    return ~np.concatenate([part.smooth for part in _in_parts(system, boxes)])
+
+
+def underflows(system: System, boxes: Floats) -> NDArray[np.bool_]:
+    """In which boxes is a residual too small throughout for floats to tell it from zero, without being exactly zero?"""
+    sizes = np.concatenate([np.abs(part.residuals).max(axis=-1) for part in _in_parts(system, boxes)])
+    return ((sizes > 0) & (sizes < _UNDERFLOW)).any(axis=1)
 
 
 def boxes_round(places: Floats, radii: Floats) -> Floats:

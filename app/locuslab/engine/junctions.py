@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .control import Control
-from .kernels.layout import Floats
+from .kernels.layout import EPSILON, HIGH, LOW, Floats
 from .sampling import sample
 from .singular import RANK_LOST, least_squares, linearise, noise, rounding, shortened
+from .space import gather
 from .system import System
 
 # The smallest sphere on which the branches can be told apart is the best, since within it they are only arcs.
@@ -26,6 +27,9 @@ class Junction(NamedTuple):
     singular: bool  # rather than a corner
     seeds: Floats  # on the branches, just outside the ball
     alone: bool = False  # does no curve leave it, even beyond the walls?
+    ways: int = 0  # in which curves leave it, even beyond the walls
+    simple: bool = False  # is it an ordinary crossing or isolated point, with nothing else in its ball?
+    zoom: Floats | float = 1.0  # the ball is in the ranges' scales divided by this
 
 
 def _directions(jacobians: Floats, singular: bool) -> Floats:
@@ -61,10 +65,15 @@ def _on_sphere(
     weakest = np.linalg.svdvals(jacobians)[..., n - 2]
     solved = (np.abs(residuals) - blurred).max(axis=-1) <= 1e-4 * radius * weakest
     least = rounding(system, places)
-    clear = (weakest > 200 * np.sqrt(least) * bend[:, None]) & (
+    exact = EPSILON * np.abs(places / system.scales).max(axis=-1)
+    zoomed = bool((system.scales < system.frame[:, HIGH] - system.frame[:, LOW]).any())
+    error = blurred.max(axis=-1)
+    in_range_scales = (weakest > 200 * np.sqrt(least) * bend[:, None]) & (error < weakest * (2e-8 + 2e3 * least))
+    # The tracer can zoom in until the gap between the branches is many million times their rounding.
+    in_own_scales = weakest**2 > 2e7 * bend[:, None] * np.maximum(error, exact * weakest)
+    clear = (in_range_scales | (in_own_scales & zoomed)) & (
         weakest > 5 * RANK_LOST * np.linalg.norm(jacobians, axis=(-1, -2))
     )
-    clear &= blurred.max(axis=-1) < weakest * (2e-8 + 2e3 * least)
     return places, solved, solved & clear
 
 
@@ -83,7 +92,8 @@ def junctions_at(system: System, centres: Floats, weights: Floats, singular: boo
         for row, k in enumerate(waiting.tolist()):
             if done[row] or k not in found or (radius < 3e-3 and clear[row].any()):
                 alone = bool(done[row] and defined[row] and not solved[row].any())
-                found[k] = Junction(centres[k], _BALL * radius, singular, places[row, clear[row]], alone)
+                ways = len(set(gather((places[row, solved[row]] - centres[k]) / system.scales, 1e-4 * radius)))
+                found[k] = Junction(centres[k], _BALL * radius, singular, places[row, clear[row]], alone, ways)
         waiting = waiting[~done]
         if not len(waiting):
             break

@@ -16,10 +16,10 @@ _ITERATIONS = 30
 
 
 def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
-    """Marked where a curve of tangency crosses another branch, which the tracer notices on neither."""
+    """Marked where a curve of tangency or a domain's edge meets another branch, which the tracer notices on neither."""
     pieces = list(pieces)
     for one, other in itertools.combinations(range(len(pieces)), 2):
-        if pieces[one].system.deflated or pieces[other].system.deflated:
+        if pieces[one].system.augmented or pieces[other].system.augmented:
             for here, there in _meetings(space, pieces[one], pieces[other]):
                 pieces[one], pieces[other] = pieces[one].marked(here, CROSSING), pieces[other].marked(there, CROSSING)
     return pieces

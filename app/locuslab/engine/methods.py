@@ -52,6 +52,8 @@ def by_method(system: System, pieces: list[Piece], method: Method, control: Cont
         )
     if any(piece.system.deflated for piece in pieces):
         raise StudyError("the ODE methods cannot follow a curve of tangency, on which the cofactors vanish", "solver")
+    if any(piece.system.on_edge for piece in pieces):
+        raise StudyError("the ODE methods cannot follow a branch along the edge of a formula's domain", "solver")
     gains = {"tangent": Gains(), "stabilised": Gains(method.alpha, method.beta)}
     followed, comparison = [], []
     for piece in pieces:

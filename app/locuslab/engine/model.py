@@ -87,6 +87,8 @@ class Program:
     registers: Floats
     fallback_reason: str | None = None
     """Why the model could not be recorded, and runs by callback instead."""
+    factored: bool = False
+    """Were exponential factors taken out of the model's residuals?"""
 
     @property
     def measured_apart(self) -> bool:

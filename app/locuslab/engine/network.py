@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .junctions import Junction
-from .kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, Floats, X
+from .kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, TANGENT, Floats, X
 from .meetings import lies_on
 from .pieces import HEAD, TAIL, Piece, chained
 from .sampling import is_inside, points_at
@@ -27,8 +27,11 @@ class Network(NamedTuple):
     isolated: list[tuple[System, Floats]]  # stored points
 
 
-def connect(space: Space, pieces: list[Piece], junctions: list[tuple[System, Junction]]) -> Network:
-    """Branches come in the order of their first pieces, and run the way of those."""
+def connect(space: Space, pieces: list[Piece], junctions: list[tuple[System, Junction]], zoom: float) -> Network:
+    """Branches come in the order of their first pieces, and run the way of those.
+
+    Ends must be `zoom` times nearer than usual to meet.
+    """
     if space.apart and pieces and pieces[0].system.program.measured < len(pieces[0].system.frame):
         pieces, poles = _without_poles(space, pieces)
         junctions = junctions + poles
@@ -40,7 +43,7 @@ def connect(space: Space, pieces: list[Piece], junctions: list[tuple[System, Jun
     coordinates = np.concatenate(
         [space.of(points) for points in [*centres, *(pieces[k].data[[-side]] for k, side in ends)]]
     )
-    labels = gather(coordinates, _AT_POLE if junctions else TOUCHING).tolist()
+    labels = gather(coordinates, (_AT_POLE if junctions else TOUCHING) / zoom).tolist()
     nodes = defaultdict(list)
     for label, end in zip(labels[len(junctions) :], ends):
         nodes[label].append(end)
@@ -91,14 +94,18 @@ def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -
     for system, junction in junctions:
         balls[system] += [junction] if junction.radius else []
     centres = {system: np.array([ball.place for ball in own]) for system, own in balls.items() if own}
+    zooms = {system: np.array([ball.zoom * np.ones_like(ball.place) for ball in balls[system]]) for system in centres}
     carried = []
     for piece in pieces:
         for _ in range(2 if piece.system in centres and piece.ends[TAIL] != CLOSED else 0):
-            apart = np.linalg.norm(piece.system.offsets(centres[piece.system], piece.places[-1]), axis=1)
+            offsets = piece.system.offsets(centres[piece.system], piece.places[-1])
+            apart = np.linalg.norm(offsets * zooms[piece.system], axis=1)
             ball = balls[piece.system][int(np.argmin(apart))]
             if apart.min() <= 1.5 * ball.radius + (_LOOSE if piece.ends[TAIL] == STALLED else 0):
-                inside = is_inside(piece.system, ball.place[None], -TOUCHING)[0]
-                piece = piece.reaching(ball.place)._replace(ends=(piece.ends[HEAD], JUNCTION if inside else BOUNDARY))
+                inside = is_inside(piece.system, ball.place[None], -TOUCHING / np.max(ball.zoom))[0]
+                piece = piece.reaching(ball.place, ball.zoom)._replace(
+                    ends=(piece.ends[HEAD], JUNCTION if inside else BOUNDARY)
+                )
             piece = piece.reversed()
         carried.append(piece)
     return carried
@@ -109,13 +116,18 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
     if len(ends) < 2:
         return []
     leaving = {end: _leaving(space, pieces[end[0]], end[1]) for end in ends}
+    if junction and junction.simple and junction.radius:
+        leaving = {end: _leaving_simple(pieces[end[0]], end[1], junction) for end in ends}
+    walled_off = bool(junction and junction.singular and junction.ways > len(ends))  # some ways on are outside
+    across_seam = len(ends) == 2 and not junction and _are_apart(pieces, *ends)
     inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     ranked = []
     for one, other in itertools.combinations(ends, 2):
         (direction, bend), (other_direction, other_bend) = leaving[one], leaving[other]
         cosine = float(direction @ other_direction)
         sharp = cosine > (0 if len(ends) == 2 and inside and junction and junction.singular else _DOUBLING_BACK)
-        joins = cosine < -_STRAIGHT_ON or sharp or (len(ends) == 2 and inside)
+        sharp &= not walled_off
+        joins = cosine < -_STRAIGHT_ON or sharp or (len(ends) == 2 and inside and not walled_off) or across_seam
         if joins and pieces[one[0]].system is pieces[other[0]].system:
             # Where branches touch, each goes on with its own curvature.
             misfit = np.linalg.norm(direction + other_direction) + 0.01 * np.linalg.norm(bend - other_bend)
@@ -132,6 +144,19 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
         for k, side in ends:
             pieces[k] = pieces[k].marked(pieces[k].data[-side], CROSSING)
     return pairs
+
+
+def _are_apart(pieces: list[Piece], one: _End, other: _End) -> bool:
+    """Are two ends that meet in space at different values of the variables?"""
+    here, there = (pieces[k].places[-side] for k, side in (one, other))
+    return bool(np.abs(pieces[one[0]].system.offsets(here, there)).max() > _LOOSE)
+
+
+def _leaving_simple(piece: Piece, side: int, junction: Junction) -> tuple[Floats, Floats]:
+    """Like `_leaving`, at a simple crossing. Its own scales show the directions best, and those alone tell."""
+    data = piece.data if side == HEAD else piece.data[::-1]
+    direction = (1 - 2 * side) * data[1, TANGENT, : len(junction.place)] * junction.zoom
+    return direction / np.linalg.norm(direction), np.zeros(1)
 
 
 def _leaving(space: Space, piece: Piece, side: int) -> tuple[Floats, Floats]:

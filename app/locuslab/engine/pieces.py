@@ -48,16 +48,17 @@ class Piece(NamedTuple):
         ends = self.ends[TAIL], self.ends[HEAD]
         return self._replace(data=data, marks=marks, ends=ends, seed_arc=self.length - self.seed_arc)
 
-    def reaching(self, place: Floats) -> "Piece":
-        """With its tail carried on to a place nearby."""
+    def reaching(self, place: Floats, zoom: Floats | float) -> "Piece":
+        """With its tail carried on to a place that is nearby in the ranges' scales divided by `zoom`."""
         system, last = self.system, self.data[-1]
         n, measured = len(place), system.program.measured
-        offset = system.offsets(place, last[X, :n])
-        tangent, apart = last[TANGENT, :n], np.linalg.norm(offset)
+        offset, tangent = system.offsets(place, last[X, :n]) * zoom, last[TANGENT, :n] * zoom
+        tangent, apart = tangent / np.linalg.norm(tangent), np.linalg.norm(offset)
         if not offset @ tangent > 0.5 * apart > 1e-12:
             return self
         laps = np.rint((last[X, :n] - place) / system.scales) * system.frame[:, PERIOD]
-        mirrored = 2 * (offset @ tangent) * offset / apart**2 - tangent
+        mirrored = (2 * (offset @ tangent) * offset / apart**2 - tangent) / zoom
+        mirrored /= np.linalg.norm(mirrored)
         [point] = points_at(system, (place + laps)[None], mirrored[None])
         (length, angle), (further, wider) = (_bearing(row, point, measured) for row in self.data[[-1, -2]])
         # The curve leaves the place like y = x^power: 2 at a crossing, and 1.5 at a cusp.

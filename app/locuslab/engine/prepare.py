@@ -36,10 +36,11 @@ def prepare(
     check_size(n, len(trials[0].residuals))
     try:
         program = record(build, n, len(numbers))
+        verbatim = record(build, n, len(numbers), factor=False) if program.factored else program
     except Exception as error:  # the plain model works, so only the symbols can be at fault
         reason = str(error) or type(error).__name__
     else:
-        if _agrees(System(program, build, numbers, variables), trials):
+        if _agrees(System(verbatim, build, numbers, variables), trials):
             return program
         reason = "its recording gives other values than it does"
     return callback_program(n, len(trials[0].residuals), trials[0].seen, reason)

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .certify import certify
-from .enclosure import centres, is_rough, merged, one_per_cell, sizes
+from .branch import Branch
+from .certify import certify, further_roots, stand_alone
+from .enclosure import centres, is_rough, merged, one_per_cell, sizes, underflows
 from .kernels.layout import ASIDE, COVERED, DOUBLED, JUMPED, MISSED, SHELTERED, Arcs, Floats
 from .multistart import scatter_seeds
 from .sampling import evenly
 from .search import BUDGET, Proved, Search, whole_box
-from .space import TOUCHING
+from .space import ON_BRANCH, TOUCHING
 from .survey import Survey
 from .system import System
 
@@ -22,14 +23,17 @@ _SUSPECTS = 48  # examined after each stage
 _MOST_SUSPECTS = 3000
 _TUBE = 0.01  # round a singular curve, which can never be resolved
 _MOST_ROUGH = 8000  # boxes. Round a point there are never so many
+_ALONG_AN_EDGE = 20  # rough boxes, from which a branch may run along the edge of a domain
 _FIRST_SEEDS = 1500
 _MOST_SEEDS = 4000
 _MOST_AUDITS = 10
 _MOST_RETRACED = 150_000  # points, over all audits
 _MOST_HAZARDS = 40  # from one audit
+_SHORTEST_HAZARD = 1e-14
 _SHORTEST_ARC = 1e-11
 _MOST_HALVINGS = 80
 _AUDIT_SHARE = 0.1  # of the budget, on top of it
+_FINE_SHARE = 0.02  # likewise, for the tiny boxes in which no singular point was found
 
 
 class _Audit(NamedTuple):
@@ -41,8 +45,10 @@ class _Audit(NamedTuple):
 
 
 class Proof(NamedTuple):
-    roots: Floats  # regular solutions that stand alone, where there are as many equations as variables
+    roots: Floats  # solutions that stand alone, where there are as many equations as variables
     unresolved: Floats
+    unexplained: Floats  # those of the same boxes that are not at a singular point that was confirmed
+    underflow: bool  # are some unresolved because floats cannot hold a residual?
     exhausted: bool  # did the budget run out?
     jumps: list[Floats]  # a place at which a branch still strays from its arcs, if there is one
 
@@ -57,16 +63,15 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
         until *= _STAGE_GROWTH
         if len(search.pending):
             _examine_pending(survey, search, _TUBE / effort)
-            _set_aside_jumps(search, effort)
-    stubborn = centres(evenly(one_per_cell(system, search.unresolved, 1e-3), _MOST_SUSPECTS))
-    survey.examine(stubborn[~survey.near_singular_curves(stubborn, _TUBE)])
+            _set_aside_hopeless(survey, search, effort)
+    stubborn = _examine_unresolved(survey, search, round(effort * BUDGET * _FINE_SHARE))
     proved = search.take_proved()
     survey.follow(seeds)
     # A few arcs find most branches. The audit would find them too, but would then have to be made again.
     survey.follow(centres(evenly(proved.zones[proved.parameters >= 0], min(_FIRST_SEEDS, 4 + len(proved.zones) // 12))))
     if len(search.pending) and not survey.surface:
         scatter_seeds(survey)
-    if not survey.surface and len(stubborn):  # a lone point at which the formulas are not smooth
+    if not survey.surface and stubborn:  # a lone point at which the formulas are not smooth
         tiny = search.unresolved[sizes(system, search.unresolved) < 10 * TOUCHING]
         survey.examine_corners(centres(evenly(one_per_cell(system, tiny, 1e-3), _SUSPECTS)))
         survey.follow(seeds[:0])
@@ -75,18 +80,63 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     roots, doubtful = certify(system, audit.roots)
     left = np.concatenate([search.pending, search.unresolved, audit.unresolved, doubtful, survey.discarded()])
     exhausted = (len(search.pending) > 0 or audit.exhausted) and not survey.surface
-    return Proof(roots, merged(system, left, MOST_UNRESOLVED), exhausted, [place[:-1] for place in audit.hazards[:1]])
+    jumps = [place[:-1] for place in audit.hazards[:1]]
+    if not len(left):
+        return Proof(roots, left, left, False, exhausted, jumps)
+    underflow = bool(underflows(system, evenly(left, _MOST_SUSPECTS)).any())
+    if system.program.equations >= len(system.frame) and not survey.surface:
+        roots = np.concatenate([roots, _multiple_roots(survey, left, roots)])
+    boxes = unexplained = merged(system, left, MOST_UNRESOLVED)
+    if survey.junctions and not exhausted:
+        explained = survey.at_junctions(centres(left), simple=True) & (sizes(system, left) < _TUBE)
+        unexplained = merged(system, left[~explained], MOST_UNRESOLVED)
+    return Proof(roots, boxes, unexplained, underflow, exhausted, jumps)
+
+
+def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:
+    """Find the singular points in the boxes that were given up, and search the rest more finely. Are there any boxes?
+
+    A loop or a hairpin that is tiny beside the ranges looks like a singular point until then.
+    """
+    system = survey.system
+    for refined in (False, True):
+        if not len(search.unresolved):
+            return False
+        stubborn = centres(evenly(one_per_cell(system, search.unresolved, 1e-3), _MOST_SUSPECTS))
+        survey.examine(stubborn[~survey.near_singular_curves(stubborn, _TUBE)])
+        places = centres(search.unresolved)
+        again = search.is_tiny(search.unresolved) & ~survey.at_junctions(places, 0.0)
+        again[again] = ~survey.near_singular_curves(places[again], _TUBE)
+        if refined:
+            survey.examine_closely(centres(evenly(one_per_cell(system, search.unresolved[again], 1e-6), 8)))
+        if refined or survey.surface or not again.any():
+            break
+        search.refine(again, work)
+    return True
+
+
+def _multiple_roots(survey: Survey, boxes: Floats, known: Floats) -> Floats:
+    """The solutions of a square system that stand alone in unresolved boxes, since they are not simple roots."""
+    system = survey.system
+    guesses = centres(evenly(one_per_cell(system, evenly(boxes, 100 * _SUSPECTS), 1e-3), 4 * _SUSPECTS))
+    places = further_roots(system, known, guesses[~survey.near_singular_curves(guesses, _TUBE)], -1, len(guesses))
+    branches = [Branch(piece, 0) for piece in survey.pieces()]
+    values = [dict(zip(system.variables, place)) for place in places]
+    apart = [all(branch.nearest(each)[1] > ON_BRANCH for branch in branches) for each in values]
+    return places[np.array(apart, bool) & stand_alone(system, places)]
 
 
 def _audit_until_settled(survey: Survey, proved: Proved, budget: int) -> _Audit:
     """Trace what an audit finds missing, or again with more care, until that changes nothing."""
     audit, points = _audit(survey, proved, budget), 0
-    for _ in range(_MOST_AUDITS):
+    for done in range(_MOST_AUDITS):
         if points > _MOST_RETRACED or (points and audit.exhausted) or not (audit.hazards or len(audit.missed)):
             break
         tracer, count = survey.tracer, len(survey.tracer)
-        survey.hazards += audit.hazards
-        survey.follow(evenly(audit.missed, _MOST_SEEDS))
+        survey.hazards += [np.append(hazard[:-1], hazard[-1] / 2**done) for hazard in audit.hazards]
+        survey.follow(
+            evenly(audit.missed, _MOST_SEEDS if survey.system.program.equations < len(survey.system.frame) else 16)
+        )
         if survey.tracer is tracer and len(tracer) == count:
             break
         audit = _audit(survey, proved, budget)
@@ -109,17 +159,29 @@ def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
         search.set_aside(hopeless)
 
 
-def _set_aside_jumps(search: Search, effort: float) -> None:
-    """Along a line where a formula jumps, boxes can be neither dropped nor accepted, and they multiply for ever."""
-    system, pending = search.system, search.pending
-    if len(pending) and is_rough(system, evenly(pending, 500)).mean() * len(pending) > _MOST_ROUGH * effort:
-        search.set_aside(is_rough(system, pending) & (sizes(system, pending) < _TUBE / effort))
+def _set_aside_hopeless(survey: Survey, search: Search, effort: float) -> None:
+    """Where a formula jumps or underflows, boxes can be neither dropped nor accepted, and they multiply for ever."""
+    system = search.system
+    if len(search.pending) and underflows(system, evenly(search.pending, 500)).any():
+        search.set_aside(underflows(system, search.pending))
+    few = evenly(search.pending, 500)
+    rough = is_rough(system, few)
+    if rough.sum() > _ALONG_AN_EDGE:
+        survey.follow_edges(centres(evenly(few[rough], _SUSPECTS)))
+        if (
+            rough.mean() * len(search.pending) > _MOST_ROUGH * effort
+            or survey.on_edges(centres(few[rough]), _TUBE).any()
+        ):
+            search.set_aside(
+                is_rough(system, search.pending) & (sizes(system, search.pending) < _TUBE / max(effort, 1))
+            )
 
 
 def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
     """Compare the traced branches with the arcs. What lies beyond a branch's end is searched again, more finely."""
     system = survey.system
     search = Search(system, survey.control, budget, proved.boxes[:0])
+    search.go_fine()
     n = len(system.frame)
     unresolved, missed, strayed, roots = [], [np.empty((0, n))], [np.empty((0, n + 2))], []
     for left in range(_MOST_HALVINGS, -1, -1):
@@ -188,7 +250,7 @@ def _hazards(system: System, strayed: Floats) -> list[Floats]:
     hazards: list[Floats] = []
     while len(left) and len(hazards) < _MOST_HAZARDS:
         hazard = left[np.argmin(left[:, -1])].copy()
-        hazard[-1] = max(hazard[-1], TOUCHING)
+        hazard[-1] = max(hazard[-1], _SHORTEST_HAZARD)
         hazards.append(hazard)
         left = left[np.linalg.norm(system.offsets(left[:, :-1], hazard[:-1]), axis=1) > max(8 * hazard[-1], 0.01)]
     return hazards

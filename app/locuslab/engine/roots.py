@@ -6,21 +6,22 @@ import numpy as np
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
-from .certify import certify, distinct
+from .certify import certify, further_roots
 from .control import Control
-from .enclosure import centres, merged, one_per_cell
-from .kernels.layout import Floats
+from .enclosure import boxes_round, centres, merged, one_per_cell
+from .gate import are_sound
+from .kernels.layout import X
 from .points import NO_BRANCH, Point
 from .proof import MOST_UNRESOLVED
-from .sampling import evenly, is_inside, points_at, scatter
+from .sampling import evenly, points_at, scatter
 from .search import BUDGET, Search, whole_box
-from .singular import settle, weights_near
+from .space import TOUCHING
 from .system import System
 from .tracing import Box, Coverage, boxes_of
 
+_FINE_SHARE = 0.001  # of the budget, on top of it, for roots that are closer together than the first search can tell
 _STARTS = 200
 _MOST_SINGULAR = 40  # more than these are taken for a curve
-_SAME_SINGULAR = 1e-5  # a double root is located only to the square root of rounding
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +53,21 @@ def solve_at(
     if system.recorded:
         search = Search(system, control or Control(), round(effort * BUDGET), box, fixed)
         search.prune()
+        if len(search.unresolved):
+            search.refine(search.is_tiny(search.unresolved), round(effort * BUDGET * _FINE_SHARE))
         roots, doubtful = certify(system, search.take_proved(), fixed)
         left = np.concatenate([search.pending, search.unresolved, doubtful])
         guesses = centres(evenly(one_per_cell(system, evenly(left, 100 * _STARTS), 1e-3), _STARTS))
     else:
         roots, left, guesses = centres(box[:0]), box[:0], scatter(system.variables.values(), _STARTS)
-    further = _further(system, roots, guesses, fixed, value)
+    guesses[:, fixed] = value
+    further = further_roots(system, roots, guesses, fixed, _MOST_SINGULAR)
     degenerate = len(further) > _MOST_SINGULAR and (len(left) > 0 or len(further) > _STARTS // 2)
     places = roots if degenerate else np.concatenate([roots, further])
     points = points_at(system, places[np.lexsort(system.wrapped(places).T[::-1])])
+    if (sound := are_sound(system, points)) is not None:
+        left = np.concatenate([left, boxes_round(points[~sound, X, : len(system.frame)], TOUCHING * system.scales)])
+        points = points[sound]
     return Solutions(
         variable,
         value,
@@ -69,13 +76,3 @@ def solve_at(
         boxes_of(system, merged(system, left, MOST_UNRESOLVED)),
         degenerate,
     )
-
-
-def _further(system: System, roots: Floats, guesses: Floats, fixed: int, value: float) -> Floats:
-    """The other solutions to which Newton's method leads from some guesses."""
-    if not len(guesses):
-        return guesses
-    guesses[:, fixed] = value
-    guesses, solved = settle(system, guesses, weights_near(system, guesses), fixed)
-    places = np.concatenate([roots, guesses[solved & is_inside(system, guesses, 1e-12)]])
-    return places[[k for k in distinct(system, places, _SAME_SINGULAR) if k >= len(roots)]]

@@ -61,13 +61,13 @@ def points_at(system: System, places: Floats, tangents: Floats | float = 0.0) ->
     return _evaluate(system, places, tangents)[0]
 
 
-def is_inside(system: System, places: Floats, slack: float) -> NDArray[np.bool_]:
+def is_inside(system: System, places: Floats, slack: float, limit_slack: float = 0.0) -> NDArray[np.bool_]:
     """Which of the (points, n) places are within the ranges and the limits, give or take a scaled distance?"""
-    low, _, scales, periods = system.frame[:, :WATCHED].T
+    low, high, scales, periods = system.frame[:, :WATCHED].T
     first = system.program.measured
     limits = sample(system, places).outputs[:, first : first + system.program.limits]
-    within = (periods > 0) | (np.abs((places - low) / scales - 0.5) <= 0.5 + slack)
-    return np.all(np.hstack([within, limits >= -slack]), axis=1)
+    within = (periods > 0) | ((places >= low - slack * scales) & (places <= high + slack * scales))
+    return np.all(np.hstack([within, limits >= -slack - limit_slack]), axis=1)
 
 
 def evenly(rows: Floats, most: int) -> Floats:

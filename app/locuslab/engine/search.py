@@ -42,8 +42,12 @@ _LEAST_DEAL = 2_000_000  # of work, at which gathering and dealing cost next to 
 _DEAL_GROWTH = 3
 _GOLDEN = (5**0.5 - 1) / 2
 _HAIR = 1e-13
+_COARSE, _FINE = 2e-8, 1e-17  # the scaled width at which a box is given up: at first, and on `refine`
 _LEAST_ROOM = 2048
-_MOST_NUMBERS = 2**24  # in the boxes that are kept: past this the budget counts as spent
+# Memory is bounded whatever the budget. These count the numbers in boxes.
+_MOST_DEALT = 2**20  # at once
+_MOST_QUEUED = 2**23  # past this the smallest boxes are taken first, which shortens the queue
+_MOST_NUMBERS = 2**25  # pending and kept together: past this the budget counts as spent
 
 
 class Proved(NamedTuple):
@@ -67,13 +71,11 @@ class Search:
         self.pending, self.unresolved = boxes, boxes[:0]
         self._found = [Proved(boxes[:0], boxes[:0], np.zeros(0, np.int64))]
         self._kept, self._fixed = 0, fixed
+        self._finest = _COARSE * system.scales
 
     @property
     def exhausted(self) -> bool:
-        return (
-            self.work >= self.budget
-            or self._kept + self.pending.size > _MOST_NUMBERS * max(1, self.budget // BUDGET) ** 0.5
-        )
+        return self.work >= self.budget or self._kept + self.pending.size > _MOST_NUMBERS
 
     def take_proved(self) -> Proved:
         """Those found since this was last called."""
@@ -85,6 +87,24 @@ class Search:
         self.unresolved = np.concatenate([self.unresolved, self.pending[chosen]])
         self.pending = self.pending[~chosen]
 
+    def refine(self, chosen: np.ndarray, work: int) -> None:
+        """Search some of the unresolved boxes again with so much work, down to what floats can tell apart."""
+        waiting, self.pending, self.unresolved = self.pending, self.unresolved[chosen], self.unresolved[~chosen]
+        self.go_fine()
+        self.budget, budget = self.work + work, self.budget
+        self.prune()
+        self.set_aside(np.ones(len(self.pending), bool))
+        self.pending, self.budget = waiting, budget
+
+    def go_fine(self) -> None:
+        """From now on, give up no box that floats can still split."""
+        self._finest[:] = _FINE * self.system.scales
+
+    def is_tiny(self, boxes: Floats) -> np.ndarray:
+        """Which boxes were given up for their size alone?"""
+        widths = boxes[..., 1] - boxes[..., 0]
+        return (widths <= _COARSE * self.system.scales + 64 * EPSILON * np.abs(boxes[..., 0])).all(axis=1)
+
     def prune(self, until: int | None = None) -> None:
         """Work until nothing is pending, or `work` reaches `until` or the budget. Raises `Cancelled`.
 
@@ -92,22 +112,30 @@ class Search:
         """
         until = min(until or self.budget, self.budget)
         while len(self.pending) and self.work < until and not self.exhausted:
-            if len(self.pending) < _WORTH_DEALING:
-                shares = [_Share(self, self.pending, 0)]
+            most = _MOST_DEALT // self.pending[0].size
+            if self.pending.size > _MOST_QUEUED:
+                dealt, waiting = self.pending[-most:], self.pending[:-most]
+            else:
+                dealt, waiting = self.pending[:most], self.pending[most:]
+            if len(dealt) < _WORTH_DEALING:
+                shares = [_Share(self, dealt, 0)]
                 shares[0].sift(min(until - self.work, max(_FIRST_WORK, self.work // 8)))
             else:
-                hands = np.arange(len(self.pending)) * _GOLDEN % 1 < 0.5  # in turns, one would get each larger half
-                shares = [_Share(self, self.pending[hands], 0), _Share(self, self.pending[~hands], 1)]
+                hands = np.arange(len(dealt)) * _GOLDEN % 1 < 0.5  # in turns, one would get each larger half
+                shares = [_Share(self, dealt[hands], 0), _Share(self, dealt[~hands], 1)]
                 each = (min(until - self.work, max(_LEAST_DEAL, _DEAL_GROWTH * self.work)) + 1) // 2
-                both(partial(shares[0].sift, each, reported=2), partial(shares[1].sift, each, reported=0))
-            self._gather([share.boxes for share in shares])
+                first, second = partial(shares[0].sift, each, reported=2), partial(shares[1].sift, each, reported=0)
+                both(first, second, self.control.cancel)
+            self._gather([share.boxes for share in shares], waiting)
 
-    def _gather(self, shares: list[Boxes]) -> None:
+    def _gather(self, shares: list[Boxes], waiting: Floats) -> None:
         queues = [boxes.queue[boxes.counts[NEXT] : boxes.counts[QUEUED]] for boxes in shares]
         self.pending = np.concatenate(queues)
         if len(queues) > 1 and len(self.pending):  # shuffled into each other, the large boxes stay first
             places = np.concatenate([np.linspace(0, 1, len(queue)) for queue in queues])
             self.pending = self.pending[places.argsort(kind="stable")]
+        if len(waiting):
+            self.pending = np.concatenate([waiting, self.pending])
         for boxes in shares:
             proved, unresolved, work = boxes.counts[PROVED:].tolist()
             self._found.append(Proved(boxes.proved, boxes.zones, boxes.parameters).where(np.arange(proved)))
@@ -125,6 +153,7 @@ class Search:
             Sieve(
                 self._fixed,
                 *work,
+                finest=self._finest,
                 bounds=bounds.copy(),
                 centred=bounds.copy(),
                 narrowed=bounds.copy(),
@@ -134,6 +163,7 @@ class Search:
                 elimination=apart(m, n + m),
                 pivots=apart(m, kind=np.int64),
                 terms=apart(m, n + 1, 2),
+                slopes=apart(n, 2),
             )
             for _ in range(2)
         )
@@ -173,4 +203,6 @@ def _work(system: System) -> tuple[int, int]:
 def whole_box(system: System) -> Floats:
     """The variables' ranges, as a list of one box. It is a hair wider, or a root on a wall or a seam could be lost."""
     ranges = system.frame[None, :, : HIGH + 1]
-    return ranges + np.array([-1, 1]) * (_HAIR * system.scales[:, None] + 4 * EPSILON * np.abs(ranges))
+    hair = np.broadcast_to(_HAIR * system.scales[:, None], ranges.shape)
+    hair = np.where(ranges == 0, hair, np.minimum(hair, 1e3 * _HAIR * np.abs(ranges)))  # a pole at zero stays outside
+    return ranges + np.array([-1, 1]) * (hair + 4 * EPSILON * np.abs(ranges))

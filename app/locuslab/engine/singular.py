@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .control import Control
-from .enclosure import boxes_round, enclose
+from .enclosure import boxes_round, enclose, underflows
 from .kernels.layout import EPSILON, Floats
 from .sampling import is_inside, sample, scatter
 from .space import TOUCHING
@@ -25,6 +25,8 @@ _PATIENCE = 14
 _LONGEST_MOVE = 0.05
 _DIFFERENCE_STEPS = (3e-6, 1e-4)
 _FLAT = 3e-11  # a second derivative below this is the rounding of its differences
+_FLAT_HEIGHT = 1e-22  # by so much the equations may be missed at a flat point, which is located no better
+_UNDERFLOW_REACH = 1e-5
 
 
 class Linear(NamedTuple):
@@ -88,6 +90,23 @@ def noise(system: System, places: Floats) -> Floats:
         return np.nan_to_num(bounds[..., 1] - bounds[..., 0], posinf=0.0)
 
 
+def is_underflow(system: System, places: Floats) -> NDArray[np.bool_]:
+    """Round which of the (points, n) places is a residual zero only because floats cannot hold it?"""
+    if not system.recorded:
+        return np.zeros(len(places), bool)
+    return underflows(system, boxes_round(places, _UNDERFLOW_REACH * system.scales))
+
+
+def is_solution(system: System, places: Floats) -> NDArray[np.bool_]:
+    """At which of the (points, n) places are the residuals no more than rounding? They may be singular."""
+    slopes = sample(system, places).jacobians
+    sizes = np.abs(places) + system.scales * ~np.isfinite(slopes).all(axis=(1, 2))[:, None]  # at a domain's edge
+    with np.errstate(all="ignore"):
+        moves = np.einsum("kmn,kn->km", np.abs(np.nan_to_num(slopes, posinf=0, neginf=0)), sizes)
+        allowed = 4 * noise(system, places) + 100 * EPSILON * moves + _FLAT_HEIGHT / weights_near(system, places)
+        return (np.abs(sample(system, places).residuals) <= allowed).all(axis=1) & ~is_underflow(system, places)
+
+
 def least_squares(matrices: Floats, sides: Floats, floor: Floats | float) -> Floats:
     """The shortest solutions of many systems, whose singular values below `floor` count as zero."""
     left, values, right = np.linalg.svd(matrices, full_matrices=False)
@@ -99,10 +118,12 @@ def shortened(steps: Floats, longest: Floats | float) -> Floats:
     return steps * np.minimum(1, longest / np.maximum(np.linalg.norm(steps, axis=-1, keepdims=True), 1e-300))
 
 
-def settle(system: System, places: Floats, weights: Floats, fixed: int = -1) -> tuple[Floats, NDArray[np.bool_]]:
-    """Gauss-Newton from each place, with one variable `fixed`. Returns the best places, and which are solved."""
+def settle(
+    system: System, places: Floats, weights: Floats, fixed: int | list[int] = -1
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Gauss-Newton from each place, with some variables `fixed`. Returns the best places, and which are solved."""
     best, least = places.copy(), np.full(len(places), np.inf)
-    moving = np.arange(places.shape[1]) != fixed
+    moving = ~np.isin(np.arange(places.shape[1]), fixed)
     for _ in range(_ITERATIONS if len(places) else 0):
         residuals, jacobians = linearise(system, places, weights)
         size = np.abs(residuals).max(axis=1)
@@ -113,7 +134,8 @@ def settle(system: System, places: Floats, weights: Floats, fixed: int = -1) -> 
             break
         places = places + steps * system.scales
     allowed = 4 * noise(system, best) * weights + 100 * rounding(system, best)[:, None]
-    return best, (np.abs(linearise(system, best, weights).residuals) - allowed).max(axis=1) <= 0
+    solved = (np.abs(linearise(system, best, weights).residuals) - allowed).max(axis=1) <= 0
+    return best, solved & ~is_underflow(system, best)
 
 
 class _Reduction(NamedTuple):
@@ -184,10 +206,27 @@ def _approach(system: System, places: Floats, weights: Floats, control: Control)
     return places
 
 
+def is_simple(system: System, place: Floats, weights: Floats, radius: float) -> bool:
+    """Are a singular point's second derivatives regular, and nearly the same at every distance up to a radius?"""
+    local = _reduce(system, place[None], weights[None], np.array([min(_DIFFERENCE_STEPS[0], 0.1 * radius)]))
+    if local.plane.shape[1] != 2 or not local.mixtures.size or (local.values[0] > RANK_LOST).sum() < len(place) - 2:
+        return False
+    _, bends, axes = np.linalg.svd(local.bends[0])
+    plane, hessians = axes @ local.plane[0], axes @ local.bends[0].reshape(-1, 2, 2) @ axes.T
+    steps = radius * np.array([1, -1, 0.03, -0.03, 1e-3, 3e-5])
+    here = linearise(system, place, weights).jacobians
+    there = linearise(system, place + steps[:, None, None] * plane * system.scales, weights).jacobians
+    secants = np.einsum("iw,sain,bn->swab", local.mixtures[0], there - here, plane) / steps[:, None, None, None]
+    blur = 100 * rounding(system, place) * max(bends[0], 1) / np.abs(steps)[:, None, None, None]
+    return bool(
+        bends[1] > blur.min() and (np.abs(secants - hessians) < 0.3 * np.sqrt(np.outer(bends, bends)) + blur).all()
+    )
+
+
 def singularities(system: System, places: Floats, control: Control) -> list[Singularity]:
     """The singular points, inside the box, to which some rough places lead. Several may lead to one: the best is first.
 
-    A critical point counts if the branches beside it would touch, or if rounding cannot tell its height from zero.
+    A critical point counts only if rounding cannot tell its height from zero, however near the branches beside it are.
     """
     if not len(places):
         return []
@@ -204,12 +243,16 @@ def singularities(system: System, places: Floats, control: Control) -> list[Sing
     directions = local.plane.shape[1]
     _, bends, axes = np.linalg.svd(np.concatenate([local.bends, np.zeros((len(places), directions, directions))], 1))
     allowed = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
-    allowed += bends[:, :1] * TOUCHING**2 / 8 + 1e-22
     ranks = (local.values > RANK_LOST).sum(axis=1)
+    flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
+    # Newton's method stopped short of the critical point by some distance, over which the height may still fall.
+    short = np.linalg.norm(least_squares(local.bends, local.slopes, _FLAT), axis=1) + rounding(system, places)
+    fall = 4 * short * (np.abs(local.slopes).sum(axis=1) + short * bends[:, 0])
+    allowed += (np.minimum(fall, bends[:, 0] * TOUCHING**2) + _FLAT_HEIGHT * flat)[:, None]
     found = (np.abs(local.heights) <= allowed).all(axis=1) & (ranks <= places.shape[1] - 2)
     found &= (np.linalg.norm(local.across, axis=1) < TOUCHING) & is_inside(system, places, 10 * TOUCHING)
     found &= np.abs(linearise(system, places, weights).residuals).max(axis=1) < TOUCHING
-    flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
+    found &= ~is_underflow(system, places)
     flattest = np.einsum("ka,kan->kn", axes[:, -1], local.plane)
     return [
         Singularity(places[k], weights[k], int(ranks[k]), flattest[k] if flat[k] else None)

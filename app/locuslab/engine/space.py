@@ -13,6 +13,7 @@ from .sampling import points_at, sample, scatter
 from .system import System
 
 TOUCHING = 1e-7
+ON_BRANCH = 3e-4  # more than a chord strays from its curve
 _AT_ONCE = 20_000  # places, to bound the memory
 
 

@@ -26,8 +26,11 @@ class SpecialPoint(NamedTuple):
     """The variable that turns back at a fold."""
 
 
-def special_points(space: Space, network: Network) -> tuple[list[SpecialPoint], int]:
-    """The special points in order along each branch, then the isolated ones; and the number of components."""
+def special_points(space: Space, network: Network, zoom: float = 1.0) -> tuple[list[SpecialPoint], int]:
+    """The special points in order along each branch, then the isolated ones; and the number of components.
+
+    With a `zoom`, points must be so many times nearer than usual to count as one.
+    """
     found: list[SpecialPoint] = []
     for index, piece in enumerate(network.branches):
         system = piece.system
@@ -46,7 +49,7 @@ def special_points(space: Space, network: Network) -> tuple[list[SpecialPoint], 
         coordinates: Floats = np.concatenate([space.of(special.point.data[None]) for special in shared])
         crossing = any(special.kind == "crossing" for special in shared)
         repeats = set()
-        for special, label in zip(shared, gather(coordinates, _SAME_POINT if crossing else 1e-7).tolist()):
+        for special, label in zip(shared, gather(coordinates, (_SAME_POINT if crossing else 1e-7) / zoom).tolist()):
             if special is not (first := shared[label]):
                 repeats.add(id(special))
                 component[component == component[special.point.branch]] = component[first.point.branch]

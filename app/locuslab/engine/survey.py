@@ -5,25 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from .certify import distinct
+from .confirming import at_own_scale
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
+from .edges import edge_systems
 from .enclosure import boxes_round, enclose
 from .junctions import Junction, junctions_at
 from .kernels.layout import CROSSING, HIGH, LOW, STALLED, Floats, X
 from .pieces import Piece
-from .sampling import evenly, is_inside
-from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
+from .sampling import evenly, is_inside, sample
+from .singular import RANK_LOST, Singularity, is_simple, linearise, settle, singularities, weights_near
 from .space import TOUCHING, Space, gather, nearest_rows
 from .system import System
 from .tracer import Tracer
 
 _MOST_RESTARTS = 48  # each gets past at least one more corner
 _POINTS_A_RESTART = 3000  # a restart that traces more counts as several
+_CLOSE_LOOKS, _FRUITLESS_LOOK = 64, 4  # over the number of variables; and for how many one counts that finds nothing
 _MOST_CORNERS = 200
 _MOST_JUNCTIONS = 2000
 _SAME_POINT = 1e-4  # a flat singular point is located no better
 _PROBE = 1e-3  # how far along its flattest direction a singular point is tested for being one of a curve
+_ON_EDGE = 1e-13
 _POLE_PROBE = 0.137
 _ON_TANGENCY = 2e-3
 _SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together than that
@@ -41,12 +45,15 @@ class Survey:
         self.junctions: list[Junction] = []
         self.hazards: list[Floats] = []
         self.tangencies: dict[int, Survey] = {}
+        self.edges: list[Tracer] | None = None
+        """A tracer for each edge of a formula's domain, once those have been looked into."""
         self.surface: Singularity | None = None
         """A point of a surface that the solutions fill."""
         self.untraced: list[Floats] = []
         """Solutions that are on no curve that could be followed, and not isolated either."""
         self._seeds: list[Floats] = []
         self._restarts = 0
+        self._close_looks = _CLOSE_LOOKS // len(system.frame)
         self._beacons = 0  # that the tracer knows
         self._examined: set[bytes] = set()
         self._singular_curves = np.empty((0, 0))
@@ -58,7 +65,9 @@ class Survey:
             balls = [junction for junction in self.junctions if junction.radius]
             if self._beacons != len(balls) + len(self.hazards):
                 old = self.tracer
-                beacons = np.array([*(np.append(ball.place, ball.radius) for ball in balls), *self.hazards])
+                ones = np.ones(len(self.system.frame))
+                rows = [np.hstack([ball.place, ball.radius, ball.zoom * ones]) for ball in balls]
+                beacons = np.array([*rows, *(np.hstack([hazard, ones]) for hazard in self.hazards)])
                 self.tracer, self._beacons = Tracer(self.system, self.control, beacons, len(balls)), len(beacons)
                 self._restarts += 1 + sum(len(piece.data) for piece in old.pieces()) // _POINTS_A_RESTART
                 seeds = np.concatenate([*self._seeds, *(ball.seeds for ball in balls)])
@@ -94,7 +103,7 @@ class Survey:
             return
         found = singularities(self.system, places[~self.at_junctions(places)], self.control)
         points = []
-        for at in (found[k] for k in distinct(self.system, np.array([at.place for at in found]), 0.1 * _SAME_POINT)):
+        for at in (found[k] for k in distinct(self.system, np.array([at.place for at in found]), 0.01 * _SAME_POINT)):
             if self.surface or self.at_junctions(at.place[None])[0]:
                 continue
             if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
@@ -108,7 +117,32 @@ class Survey:
             points += met
         if points:
             centres, weights = np.array([at.place for at in points]), np.array([at.weights for at in points])
-            self._add(junctions_at(self.system, centres, weights, True, self.control))
+            for at, junction in zip(points, junctions_at(self.system, centres, weights, True, self.control)):
+                self._add([self._confirmed(at, junction)])
+        if on_curves and self._thorough:
+            self.examine_closely(places)
+
+    def _confirmed(self, at: Singularity, junction: Junction) -> Junction:
+        """Marked if it is simple, and with a smaller ball if that makes it so."""
+        if junction.ways in (0, 4) and is_simple(self.system, at.place, at.weights, 1.5 * junction.radius):
+            return junction._replace(simple=True)
+        return self._look_closely(at.place) or junction
+
+    def examine_closely(self, places: Floats) -> None:
+        """Look for simple singular points that are too small to be found in the ranges' scales."""
+        for place in places[~self.near_singular_curves(places, _ON_TANGENCY)]:
+            if not self.surface and not self.at_junctions(place[None])[0] and (found := self._look_closely(place)):
+                self._add([found])
+
+    def _look_closely(self, place: Floats) -> Junction | None:
+        system = self.system
+        if self._close_looks <= 0 or not system.recorded or system.augmented:
+            return None
+        if not enclose(system, boxes_round(place[None], 1e-12 * system.scales)).smooth[0]:
+            return None
+        found = at_own_scale(system, place, self.control)
+        self._close_looks -= 1 if found else _FRUITLESS_LOOK
+        return found
 
     def _runs_into_tangency(self, at: Singularity) -> bool:
         if not self.tangencies or not self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
@@ -134,6 +168,12 @@ class Survey:
         corner = ranks == places.shape[1]
         if system.recorded:
             corner |= ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
+            if system.program.equations >= places.shape[1] and not system.augmented:
+                multiple_root = ~corner & (ranks == places.shape[1] - 1)  # which the search lists
+                if self._thorough:
+                    places, weights, corner = places[~multiple_root], weights[~multiple_root], corner[~multiple_root]
+        if not len(places):
+            return
         if pieces := self.tracer.pieces():  # Newton's method fails beside a root's edge, where a curve does end
             ends = self._variables.at(np.concatenate([piece.places[[0, -1]] for piece in pieces]))
             corner &= nearest_rows(self._variables.at(places), ends)[0] > _ON_TANGENCY
@@ -143,6 +183,23 @@ class Survey:
                 self._add([junction])
             elif not ways:
                 self.untraced.append(junction.place)
+
+    def follow_edges(self, places: Floats) -> None:
+        """Trace any branch that runs along the edge of a formula's domain near some places."""
+        if self.edges is None:
+            self.edges = [Tracer(system, self.control) for system in edge_systems(self.system)]
+        for tracer in self.edges:
+            tracer.follow(places)
+
+    def on_edges(self, places: Floats, within: float) -> np.ndarray:
+        """Which places are so near the edge of a domain along which a branch was traced?"""
+        near = np.zeros(len(places), bool)
+        for tracer in self.edges or ():
+            if len(tracer) and len(places):
+                found = sample(tracer.system, places)
+                gradients = np.linalg.norm(found.jacobians[:, -1] * self.system.scales, axis=1)
+                near |= np.abs(found.residuals[:, -1]) <= within * gradients
+        return near
 
     def _add(self, junctions: list[Junction]) -> None:
         frame = self.system.frame
@@ -216,14 +273,18 @@ class Survey:
             return np.zeros(len(places), bool)
         return nearest_rows(self.space.at(places), self._singular_curves)[0] <= within
 
-    def at_junctions(self, places: Floats, least: float = _SAME_POINT) -> np.ndarray:
-        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to its centre?"""
+    def at_junctions(self, places: Floats, least: float = _SAME_POINT, simple: bool = False) -> np.ndarray:
+        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to its centre?
+
+        With `simple`, only simple singular points count.
+        """
         inside = np.zeros(len(places), bool)
-        balls = [junction for junction in self.junctions if junction.radius]
+        balls = [junction for junction in self.junctions if junction.radius and junction.simple >= simple]
         if balls and len(places):
             centres = np.array([ball.place for ball in balls])
             nearest = nearest_rows(self._variables.at(places), self._variables.at(centres))[1]
-            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]), axis=-1)
+            zooms = np.array([ball.zoom * np.ones(places.shape[1]) for ball in balls])
+            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]) * zooms[nearest], axis=-1)
             inside = apart <= np.maximum([1.5 * ball.radius for ball in balls], least)[nearest]
         return inside
 
@@ -244,9 +305,18 @@ class Survey:
         return np.concatenate(boxes)
 
     def pieces(self) -> list[Piece]:
-        """The regular ones in the order of their seeds, and then those of the tangencies."""
+        """The regular ones in the order of their seeds, and then those of the tangencies and edges."""
         regular = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
-        return regular + [piece for inner in self.tangencies.values() for piece in inner.pieces()]
+        if self.edges:
+            regular = [piece for piece in regular if not self.on_edges(evenly(piece.places, 9), _ON_EDGE).all()]
+        return regular + [
+            piece for inner in (*self.tangencies.values(), *(self.edges or ())) for piece in inner.pieces()
+        ]
+
+    @property
+    def greatest_zoom(self) -> float:
+        """Points may be so many times nearer together than usual, and yet be two."""
+        return max((float(np.max(junction.zoom)) for junction in self.junctions), default=1.0)
 
     def all_junctions(self) -> list[tuple[System, Junction]]:
         own = [(self.system, junction) for junction in self.junctions]

@@ -3,7 +3,7 @@
 A bare `casadi.SX` turns into NaN in `float()` or `math.sin()`, and how it meets numpy depends on a
 global mode. This wrapper raises instead, and works in numpy's functions and object arrays alike.
 
-CasADi also simplifies sqrt(x)**2 to x, which has values where the formula has none. So a symbol remembers
+CasADi also simplifies sqrt(x)**2 and x*x/x to x, which has values where those have none. So a symbol remembers
 its *guards*: the parts of it that are not defined everywhere.
 """
 
@@ -17,7 +17,7 @@ import numpy as np
 
 _PARTIAL = {
     getattr(casadi, f"OP_{name}")
-    for name in ("SQRT", "LOG", "LOG1P", "ASIN", "ACOS", "ACOSH", "ATANH", "POW", "CONSTPOW")
+    for name in ("SQRT", "LOG", "LOG1P", "ASIN", "ACOS", "ACOSH", "ATANH", "POW", "CONSTPOW", "TAN", "DIV", "INV")
 }
 
 
@@ -37,21 +37,38 @@ def guards_of(value: Any) -> dict[int, Any]:
     return value.guards if isinstance(value, Symbol) else {}
 
 
+def _divides_by(expression: Any, divisor: Any) -> bool:
+    is_quotient = expression.op() in (casadi.OP_DIV, casadi.OP_INV)
+    return is_quotient and expression.dep(expression.n_dep() - 1).element_hash() == divisor.element_hash()
+
+
+def _divides_by_nonzero(expression: Any) -> bool:
+    if expression.op() not in (casadi.OP_DIV, casadi.OP_INV):
+        return False
+    divisor = expression.dep(expression.n_dep() - 1)
+    return divisor.op() in (casadi.OP_EXP, casadi.OP_COSH) or (divisor.is_constant() and not divisor.is_zero())
+
+
 def _forward(function: Callable[..., Any]) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
         if any(isinstance(operand, np.ndarray) and operand.ndim for operand in operands):
             return NotImplemented
-        expression = function(*map(expression_of, operands))
+        arguments = [expression_of(operand) for operand in operands]
+        expression = function(*arguments)
         guards = {key: guard for operand in operands for key, guard in guards_of(operand).items()}
-        if expression.op() in _PARTIAL:
-            guards[expression.element_hash()] = expression
+        guard = expression
+        if function is operator.truediv and not _divides_by(expression, arguments[1]):
+            guard = casadi.SX.unary(casadi.OP_INV, arguments[1])
+        if guard.op() in _PARTIAL and not _divides_by_nonzero(guard):
+            guards[guard.element_hash()] = guard
         return Symbol(expression, guards)
 
     return method
 
 
 def _reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    return _forward(lambda right, left: function(left, right))
+    forward = _forward(function)
+    return lambda right, left: forward(left, right)
 
 
 _UFUNCS: dict[str, Callable[..., Any]] = {

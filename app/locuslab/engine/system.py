@@ -10,7 +10,7 @@ from locuslab.errors import StudyError
 from .callback import Callback
 from .control import Control
 from .kernels.entries import Kernel
-from .kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, VECTORS, Floats, Machine
+from .kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, STATE, VECTORS, Floats, Machine
 from .model import Model, Program
 from .variable import Variable
 
@@ -31,7 +31,7 @@ def check_size(variables: int, equations: int = 1) -> None:
 class System:
     """Immutable, so any number of threads may use one at once."""
 
-    __slots__ = ("build", "frame", "numbers", "point_shape", "program", "stated", "variables", "weights")
+    __slots__ = ("build", "frame", "numbers", "on_edge", "point_shape", "program", "stated", "variables", "weights")
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class System:
     ) -> None:
         """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
         self.program, self.build, self.numbers, self.variables = program, build, numbers, variables
-        self.stated, self.weights = program.equations, _NO_WEIGHTS
+        self.stated, self.weights, self.on_edge = program.equations, _NO_WEIGHTS, False
         self.frame = np.array(
             [
                 (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
@@ -53,10 +53,21 @@ class System:
         )
         self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, NOTES)
 
-    def extended(self, program: Program, weights: Floats = _NO_WEIGHTS) -> "System":
-        """With a program whose first equations are the `stated` ones, and fixed weights for them all."""
+    def extended(self, program: Program, weights: Floats = _NO_WEIGHTS, on_edge: bool = False) -> "System":
+        """With a program whose first equations are the `stated` ones, and perhaps fixed weights for them all.
+
+        The further equations say that the Jacobian loses rank, or that a point is `on_edge` of a formula's domain.
+        """
         system = System(program, self.build, self.numbers, self.variables)
         system.frame, system.stated, system.weights = self.frame, self.stated, np.ascontiguousarray(weights)
+        system.on_edge = on_edge
+        return system
+
+    def zoomed(self, zoom: Floats) -> "System":
+        """With each variable's scale divided by its zoom, for a close look at one place. It cannot be traced."""
+        system = self.extended(self.program, self.weights, self.on_edge)
+        system.frame = self.frame.copy()
+        system.frame[:, SCALE] /= zoom
         return system
 
     @property
@@ -64,9 +75,14 @@ class System:
         return self.program.fallback_reason is None
 
     @property
-    def deflated(self) -> bool:
-        """Has it more equations than were stated, to follow a curve of tangency?"""
+    def augmented(self) -> bool:
+        """Has it more equations than were stated?"""
         return self.stated < self.program.equations
+
+    @property
+    def deflated(self) -> bool:
+        """Is it augmented to follow a curve of tangency?"""
+        return self.augmented and not self.on_edge
 
     @property
     def scales(self) -> Floats:
@@ -120,6 +136,9 @@ class System:
             self.weights,
             np.empty((program.equations + n, n + 2)),
             np.empty((VECTORS, n)),
+            np.empty((STATE + 1, n)),
+            np.empty((program.equations, n)),
+            np.empty(len(registers)),
             self.points(SPARES),
             control.signals,
         )

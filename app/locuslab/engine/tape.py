@@ -13,10 +13,12 @@ import numpy as np
 
 from .kernels.layout import ADD, COS, EQUATIONS, MUL, OPERATIONS, OUTPUTS, PROLOGUE, SECTIONS, SIN
 from .model import Model, Program, flat, observe
+from .simplifying import without_exponentials, without_kink
 from .symbol import NotRecordable, Symbol, expression_of, guards_of
 
 _OPERATION_OF = {getattr(casadi, f"OP_{name.upper()}"): number for number, name in enumerate(OPERATIONS)}
 _OPERATION_OF[casadi.OP_CONSTPOW] = OPERATIONS.index("pow")
+_BINARY = {"mul", "add", "sub", "div", "pow", "atan2", "hypot", "fmin", "fmax", "lt", "le", "eq", "ne", "if_else_zero"}
 
 RECORDING = threading.RLock()  # CasADi's symbols share nodes without locks of their own
 
@@ -27,17 +29,30 @@ Extension = Callable[[Any, Any], Any]
 
 
 def record(
-    build: Callable[[Sequence[Any]], Model], n: int, numbers: int, extensions: Sequence[Extension] = ()
+    build: Callable[[Sequence[Any]], Model],
+    n: int,
+    numbers: int,
+    extensions: Sequence[Extension] = (),
+    factor: bool = True,
 ) -> Program:
-    """Run the model once on symbols. Raises whatever it raises, `NotRecordable` among them."""
+    """Run the model once on symbols. Raises whatever it raises, `NotRecordable` among them.
+
+    With `factor`, each residual is divided by its exponential factors.
+    """
     with RECORDING:
         inputs = casadi.SX.sym("input", 2 * n + numbers)
         x, direction = inputs[:n], inputs[n : 2 * n]
         symbols = [Symbol(inputs[i]) for i in range(2 * n + numbers)]
         model = build(symbols[2 * n :])
         stated = flat(model.residuals(symbols[:n]))
-        guards = [(row, guard) for row, residual in enumerate(stated) for guard in guards_of(residual).values()]
-        residuals = casadi.vertcat(casadi.SX(0, 1), *map(_without_kink, map(expression_of, stated)))
+        rows, guards, factored = [], [], False
+        for row, residual in enumerate(stated):
+            expression = without_kink(expression_of(residual))
+            expression, factors = without_exponentials(expression, x) if factor else (expression, [])
+            rows.append(expression)
+            guards += [(row, _guard_without(factors, guard)) for guard in guards_of(residual).values()]
+            factored |= bool(factors)
+        residuals = casadi.vertcat(casadi.SX(0, 1), *rows)
         for extend in extensions:
             residuals = extend(residuals, x)
         seen = observe(model, symbols[:n])
@@ -48,8 +63,10 @@ def record(
         function = casadi.Function("model", [inputs], [casadi.densify(casadi.cse(results))])
         code, slots, registers = _read(function)
         m = residuals.numel()
+    needed = {row: _needed(code, [slots[row]]) for row in {row for row, _ in guards}}
     for row, _ in reversed(guards):
-        slots[row] = _guarded(code, registers, slots[row], slots.pop())
+        if (guard := slots.pop()) not in needed[row]:
+            slots[row] = _guarded(code, registers, slots[row], guard)
     first_limit = m * (n + 1) + seen.measured
     wanted = slots[:m], slots[first_limit : first_limit + seen.limits], slots[m : m * (n + 1)]
     section_of = _sections(code, range(2 * n), wanted)
@@ -66,16 +83,43 @@ def record(
         sections=np.searchsorted(np.array(section_of)[order], np.arange(SECTIONS + 1)).astype(np.int64),
         slots=np.array(slots, np.uint32),
         registers=np.array(registers),
+        factored=factored,
     )
+
+
+def replay(
+    program: Program, x: Sequence[Any], numbers: Sequence[Any], fixed: Callable[[int, int], float | None]
+) -> list[Symbol]:
+    """Run a tape's residuals on symbols, and give its registers.
+
+    `fixed` gets each operation with the register of its first operand, and may give a value to put in its place.
+    """
+    registers = [casadi.SX(value) for value in program.registers.tolist()]
+    registers[: len(x)] = map(expression_of, x)
+    registers[2 * len(x) : 2 * len(x) + len(numbers)] = map(expression_of, numbers)
+    for operation, result, left, right in program.code[: program.sections[EQUATIONS + 1]].tolist():
+        code = getattr(casadi, f"OP_{OPERATIONS[operation].upper()}")
+        if (value := fixed(operation, left)) is not None:
+            registers[result] = casadi.SX(value)
+        elif OPERATIONS[operation] in _BINARY:
+            registers[result] = casadi.SX.binary(code, registers[left], registers[right])
+        else:
+            registers[result] = casadi.SX.unary(code, registers[left])
+    return [*map(Symbol, registers)]
 
 
 def _column(values: list[Any]) -> Any:
     return casadi.vertcat(casadi.SX(0, 1), *map(expression_of, values))
 
 
-def _without_kink(residual: Any) -> Any:
-    """|f| has the zeros of f, with a kink all along them."""
-    return residual.dep(0) if residual.is_op(casadi.OP_FABS) else residual
+def _guard_without(factors: list[Any], guard: Any) -> Any:
+    """What is left of a guard once these factors are gone. A power's would overflow, and only its base matters."""
+    for factor in factors:
+        if casadi.is_equal(factor, guard, 12):
+            return casadi.log(guard.dep(0))
+        if guard.op() in (casadi.OP_DIV, casadi.OP_INV) and casadi.is_equal(factor, guard.dep(guard.n_dep() - 1), 12):
+            return casadi.SX(0)
+    return guard
 
 
 def _read(function: Any) -> tuple[_Code, list[int], list[float]]:
@@ -112,9 +156,7 @@ def _needed(code: _Code, results: Sequence[int]) -> set[int]:
 
 
 def _guarded(code: _Code, registers: list[float], residual: int, guard: int) -> int:
-    """The register of a residual that is undefined wherever the guard is: if need be, residual + 0·guard."""
-    if guard in _needed(code, [residual]):
-        return residual
+    """The register of a residual that is undefined wherever the guard is: residual + 0·guard."""
     zero = len(registers)
     registers += [0.0] * 3
     code += [(MUL, zero + 1, zero, guard), (ADD, zero + 2, residual, zero + 1)]

@@ -1,15 +1,16 @@
 """The Python side of the tracing kernels: seeds go in, and pieces of curve come out."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from locuslab.errors import StudyError
 
 from .control import Control
-from .cores import apart, both
+from .cores import apart, both, interruptibly
 from .kernels import layout
-from .kernels.entries import cover, trace_seeds
+from .kernels.entries import Kernel, cover, trace_seeds
 from .kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
 from .pieces import Piece
 from .search import Proved
@@ -20,6 +21,7 @@ MAX_POINTS = 100_000
 _FIRST_CAPACITY = 512
 _SINGULAR_KEPT = 32
 _WORTH_SHARING = 64  # arcs, between two cores
+_HEAVY = 4000  # operations to a Newton step, from which a call may outlast a user's patience
 
 
 class Tracer:
@@ -44,12 +46,18 @@ class Tracer:
             junctions,
         )
 
+    def _call(self, kernel: Kernel, argument: Any) -> int:
+        system, control = self.system, self._control
+        if system.recorded and len(system.program.code) + len(system.frame) ** 3 > _HEAVY:
+            return interruptibly(partial(system.call, kernel, control, self._store, argument), control.cancel)
+        return system.call(kernel, control, self._store, argument)
+
     def follow(self, seeds: Floats) -> None:
         """Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises."""
         self._control.signals[SEEDS_DONE] = len(self.seeds)
         self.seeds = np.ascontiguousarray(np.concatenate([self.seeds, seeds]))
         self._control.seeds = len(self.seeds)
-        while self.system.call(trace_seeds, self._control, self._store, self.seeds) == layout.FULL:
+        while self._call(trace_seeds, self.seeds) == layout.FULL:
             store = self._store
             if len(store.points) >= MAX_POINTS:
                 raise StudyError(
@@ -98,12 +106,12 @@ class Tracer:
         found = np.empty(count, np.int64), np.empty((count, n)), np.zeros((count, 2))
         arcs = Arcs(proved.zones, proved.parameters, *found, np.array([allowance]))
         if count < _WORTH_SHARING:
-            self.system.call(cover, self._control, self._store, arcs)
+            self._call(cover, arcs)
             return arcs
         halves = [
             Arcs._make([*(part[chosen] for part in arcs[:-1]), apart(1, kind=np.int64, fill=allowance // 2)])
             for chosen in (slice(count // 2), slice(count // 2, count))
         ]
-        both(*(partial(self.system.call, cover, self._control, self._store, half) for half in halves))
+        both(partial(self._call, cover, halves[0]), partial(self._call, cover, halves[1]), self._control.cancel)
         arcs.allowance[0] = sum(half.allowance[0] for half in halves)
         return arcs

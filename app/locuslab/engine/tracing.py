@@ -9,16 +9,17 @@ import numpy as np
 from .branch import Branch
 from .control import Control
 from .degeneracy import generic_freedoms
-from .enclosure import enclose
+from .enclosure import boxes_round, enclose, merged
+from .gate import through_gate
 from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats, X
 from .meetings import with_meetings
 from .methods import Comparison, Method, by_method
 from .multistart import scatter_seeds
 from .network import Network, connect
 from .points import Point
-from .proof import Proof, prove
+from .proof import MOST_UNRESOLVED, Proof, prove
 from .sampling import points_at
-from .space import TOUCHING, nearest_rows
+from .space import ON_BRANCH, TOUCHING, nearest_rows
 from .special import SpecialPoint, special_points
 from .survey import Survey
 from .system import System
@@ -26,7 +27,7 @@ from .system import System
 Coverage = Literal["proved", "partial", "unproved"]
 
 _CORRECTOR = Method()
-_ON_BRANCH = 3e-4  # more than a chord strays from its curve
+_AT_SINGULAR = 1e-7  # rounding hides what is so near a crossing or a multiple root
 
 
 class Box(NamedTuple):
@@ -63,6 +64,12 @@ class Curves:
     """A few solutions that are not isolated, but through which no curve could be followed."""
     undefined: bool
     """Were the equations undefined at every seed?"""
+    unexplained: tuple[Box, ...] = ()
+    """The parts of the unresolved boxes that are not just round a singular point that is listed."""
+    underflow: bool = False
+    """Are some boxes unresolved because a residual is too small there for floats?"""
+    refused: tuple[dict[str, float], ...] = ()
+    """A few points that were left out, since the last check found that they are no solutions within the ranges."""
 
 
 def trace(
@@ -90,19 +97,26 @@ def trace(
     pieces = survey.pieces()
     if proof and not len(proof.unresolved):  # mixtures of redundant equations can feign a crossing
         pieces = [piece._replace(marks=piece.marks[piece.marks[:, NOTE, KIND] != CROSSING]) for piece in pieces]
-    network = connect(survey.space, pieces, survey.all_junctions())
+    network = connect(survey.space, pieces, survey.all_junctions(), survey.greatest_zoom)
     if not search and survey.junctions:
-        seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system.deflated]
+        seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system.augmented]
         network = network._replace(branches=seeded)
     if proof and len(proof.roots):
         network = _with_roots(survey, network, proof.roots)
-    if survey.tangencies:
+    if survey.tangencies or survey.edges:
         network = network._replace(branches=with_meetings(survey.space, network.branches))
+    network, refused = through_gate(network)
+    if proof and refused:
+        boxes = boxes_round(system.wrapped(np.array(refused)), TOUCHING * system.scales)
+        proof = proof._replace(
+            unresolved=merged(system, np.concatenate([proof.unresolved, boxes]), MOST_UNRESOLVED),
+            unexplained=merged(system, np.concatenate([proof.unexplained, boxes]), MOST_UNRESOLVED),
+        )
     comparison: Comparison = ()
     if method.compare or method.name != "corrector":
         followed, comparison = by_method(system, network.branches, method, survey.control)
         network, proof = network._replace(branches=followed), proof if method.name == "corrector" else None
-    return _collect(survey, network, proof, comparison)
+    return _collect(survey, network, proof, comparison, refused)
 
 
 def _with_roots(survey: Survey, network: Network, roots: Floats) -> Network:
@@ -128,10 +142,20 @@ def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
     )
 
 
-def _collect(survey: Survey, network: Network, proof: Proof | None, comparison: Comparison) -> Curves:
+def _away_from(system: System, special: list[SpecialPoint], boxes: Floats) -> Floats:
+    """The boxes that are not just the rounding of a crossing or a multiple root that is listed."""
+    for kind, point, _ in special if len(boxes) else ():
+        if kind in ("crossing", "isolated"):
+            boxes = boxes[np.abs(system.offsets(boxes.mT, point.place)).max(axis=(1, 2)) > _AT_SINGULAR]
+    return boxes
+
+
+def _collect(
+    survey: Survey, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
+) -> Curves:
     system = survey.system
     branches = tuple(Branch(piece, index) for index, piece in enumerate(network.branches))
-    special, components = special_points(survey.space, network)
+    special, components = special_points(survey.space, network, survey.greatest_zoom)
     residuals = [branch.residuals for branch in branches] + [s.point.residuals for s in special if s.kind == "isolated"]
     if survey.surface:
         freedoms = len(system.frame) - survey.surface.rank
@@ -158,7 +182,10 @@ def _collect(survey: Survey, network: Network, proof: Proof | None, comparison: 
         untraced=tuple(
             place
             for place in (dict(zip(system.variables, values.tolist())) for values in survey.untraced[:8])
-            if all(branch.nearest(place)[1] > _ON_BRANCH for branch in branches)
+            if all(branch.nearest(place)[1] > ON_BRANCH for branch in branches)
         ),
         undefined=survey.tracer.undefined and not residuals,
+        unexplained=boxes_of(system, _away_from(system, special, proof.unexplained)) if proof else (),
+        underflow=bool(proof and proof.underflow),
+        refused=tuple(dict(zip(system.variables, place.tolist())) for place in refused[:8]),
     )

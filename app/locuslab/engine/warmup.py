@@ -106,7 +106,7 @@ def warm_up(search: bool = True) -> None:
 
 
 def _call_kernels(search: bool) -> None:
-    _wait_for((entries.evaluate_points, entries.trace_seeds, entries.locate_on_branch))
+    _wait_for((entries.evaluate_points, entries.trace_seeds, entries.locate_on_branch, entries.check_points))
     _call_tracing_kernels(search=False)
     _warm.add(False)
     if search:

@@ -15,11 +15,13 @@ from locuslab.engine import (
     SpecialPoint,
     Variable,
     derivative,
+    repeats,
 )
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
 from locuslab.sheets import Column, Record, Records, Sheet
 
+from .bounding import value_bounds
 from .colours import Colour, Tone, on_paper
 from .compound import Group, Interval, Variants, Vector, split_list
 from .curve_problem import CurveProblem
@@ -153,6 +155,7 @@ __all__ = [
     "on_paper",
     "plain",
     "regions",
+    "repeats",
     "residual_plot",
     "round_up",
     "rounded",
@@ -161,5 +164,6 @@ __all__ = [
     "split_list",
     "suggestion",
     "unit_text",
+    "value_bounds",
     "with_unit",
 ]

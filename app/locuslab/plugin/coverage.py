@@ -1,47 +1,74 @@
 """Say how much of a curve result is proved, and warn of each way in which it may not be the whole answer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from locuslab.engine import Curves
+from locuslab.engine import Box, Curves, Floats, Solutions, Variable
 
-from .wording import counted
+from .wording import counted, plural
 
 if TYPE_CHECKING:
     from .curve_result import CurveResult
 
-_ROUND_A_POINT = 0.01  # of a range
+_SMALL = 0.02  # of each range: a box no wider than this is a place, and not a part of the region
+_MOST_PLACES = 20
 
 
-def coverage_in_words(coverage: str, unresolved: int) -> str:
-    if coverage == "partial":
-        return f"proved complete except in {counted(unresolved, 'box')}"
-    return "proved complete" if coverage == "proved" else "not proved complete"
+def _widths(ranges: Mapping[str, Variable], boxes: Sequence[Box]) -> Floats:
+    """The greatest width of each box, as a share of its variable's range."""
+    spans = np.array([span.high - span.low for span in ranges.values()])
+    return np.array([(np.ptp(list(box.ranges.values()), axis=1) / spans).max() for box in boxes])
 
 
-def extent_in_words(result: "CurveResult") -> str:
-    """No singular point can be proved. If each box that is left lies round one, say that, and not how many boxes."""
+def _are_places(ranges: Mapping[str, Variable], boxes: Sequence[Box]) -> bool:
+    return len(boxes) <= _MOST_PLACES and bool((_widths(ranges, boxes) < _SMALL).all())
+
+
+def _singular_in_words(result: "CurveResult") -> str:
+    """Such as "2 crossings", for the singular points that unresolved boxes lie round."""
     singular = [special for special in result.special_points if special.kind in ("crossing", "cusp", "isolated")]
-    if result.unresolved and singular and not result.exhausted:
-        spans = np.array([(span.high - span.low, span.periodic) for span in result.ranges.values()]).T
-        ends = np.array([list(box.ranges.values()) for box in result.unresolved]).mT
-        apart = (ends[:, None] - np.array([special.point.place for special in singular])[:, None]) / spans[0]
-        near = np.abs(apart - np.rint(apart) * spans[1]).max(axis=(2, 3)) < _ROUND_A_POINT
-        if near.any(axis=1).all():
-            kinds = [special.kind for special, own in zip(singular, near.any(axis=0)) if own]
-            noun = "crossing" if set(kinds) == {"crossing"} else "singular point"
-            return f"proved complete except round {counted(len(kinds), noun)}"
-    return coverage_in_words(result.coverage, len(result.unresolved))
+    spans, periodic = np.array([(span.high - span.low, span.periodic) for span in result.ranges.values()]).T
+    ends = np.array([list(box.ranges.values()) for box in result.unresolved]).mT
+    kinds = []
+    for special in singular:
+        apart = (ends - special.point.place) / spans
+        if np.abs(apart - np.rint(apart) * periodic).max(axis=(1, 2)).min() < 4 * _SMALL:
+            kinds.append(special.kind)
+    return counted(len(kinds), "crossing" if set(kinds) == {"crossing"} else "singular point") if kinds else ""
+
+
+def extent_in_words(result: "CurveResult", noun: str) -> str:
+    """The end of a summary, from its comma or semicolon on: how sure it is that there is no other such `noun`."""
+    if not result.searched:
+        return ", not searched for more"
+    if result.coverage == "proved":
+        return ", proved complete"
+    if result.coverage == "partial" and not result.exhausted:
+        if not result.unexplained and (singular := _singular_in_words(result)):
+            return f", proved complete except round {singular}"
+        if _are_places(result.ranges, result.unresolved):
+            return f", proved complete except at {counted(len(result.unresolved), 'place')}"
+    return f"; other {plural(noun)} are not ruled out"
+
+
+def solutions_extent_in_words(ranges: Mapping[str, Variable], solutions: Solutions) -> str:
+    """Likewise, for the solutions at one value."""
+    if solutions.coverage == "proved":
+        return ", proved complete"
+    if solutions.coverage == "partial" and _are_places(ranges, solutions.unresolved):
+        return f", proved complete except at {counted(len(solutions.unresolved), 'place')}"
+    return "; others are not ruled out"
 
 
 def nothing(result: "CurveResult", noun: str) -> str:
     """That none was found, and how sure that is."""
     if result.coverage == "proved":
         return f"There is no {noun} in the region, as is proved"
-    if result.coverage == "partial":
-        return f"No {noun} was found, and there is none outside {counted(len(result.unresolved), 'unresolved box')}"
+    if result.coverage == "partial" and not result.exhausted and _are_places(result.ranges, result.unresolved):
+        places = counted(len(result.unresolved), "place")
+        return f"No {noun} was found, and there is none except perhaps at {places}"
     return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
 
 
@@ -73,8 +100,34 @@ def doubts(result: "CurveResult", curves: Curves) -> list[str]:
             f"Near {place(curves.jumps[0])} the curves lie too close to be followed apart. Every point is a "
             "solution, but the branches may be joined wrongly; narrow the ranges."
         )
-    if curves.exhausted:
+    if curves.refused:
         sentences.append(
-            "The search ran out of budget. In the unresolved boxes, branches may be missing or wrongly joined."
+            f"Points near {place(curves.refused[0])} were left out, since they do not satisfy the equations within "
+            "the ranges. A branch may be cut there."
         )
+    if curves.underflow:
+        sentences.append(
+            "In part of the ranges an equation's value is too small for floating point, so solutions there may be "
+            "missing. Narrow the ranges, or take logarithms."
+        )
+    elif curves.exhausted:
+        sentences.append(
+            "The search ran out of budget before it had covered the ranges, so there may be more than is shown, and "
+            "branches may be wrongly joined. Search harder, or narrow the ranges."
+        )
+    elif curves.unexplained and not (curves.degenerate or curves.jumps or curves.refused):
+        sentences.append(_unproved(result, curves, place))
     return sentences
+
+
+def _unproved(result: "CurveResult", curves: Curves, place: Callable[[Mapping[str, float]], str]) -> str:
+    boxes = curves.unexplained
+    if any(branch.tangential for branch in curves.branches):
+        return "Nothing can be proved along a curve of tangency, so a branch that runs close beside it may be missing."
+    largest = boxes[int(_widths(result.ranges, boxes).argmax())]
+    where = place({name: float(ends.mean()) for name, ends in largest.ranges.items()})
+    others = f" and at {counted(len(boxes) - 1, 'other place')}" if len(boxes) > 1 else ""
+    return (
+        f"Nothing could be proved near {where}{others}, so something may be missing there. The usual causes are "
+        "a kink, a pole, the edge of a formula's domain, and curves that are too close for rounding to part."
+    )

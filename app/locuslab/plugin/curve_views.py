@@ -10,7 +10,7 @@ import numpy as np
 from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Points, Solutions, SpecialPoint
 
 from .colours import Tone
-from .coverage import coverage_in_words, extent_in_words, nothing
+from .coverage import extent_in_words, nothing, solutions_extent_in_words
 from .curve_result import CurveResult
 from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
 from .scene import Marker, MarkerShape, Region
@@ -32,8 +32,7 @@ def summary(result: CurveResult, noun: str) -> str:
         return "The solutions fill a surface"
     if found := " and ".join(counted(number, name) for number, name in counts if number):
         how = "" if result.method == "corrector" else f" by the {result.method} ODE"
-        extent = extent_in_words(result) if result.searched else "not searched for more"
-        return f"{found}{how}, {extent}"
+        return f"{found}{how}{extent_in_words(result, noun)}"
     return "Only singular solutions were found" if result.untraced else nothing(result, "solution")
 
 
@@ -162,9 +161,7 @@ def solution_table(result: CurveResult, solutions: Solutions) -> Table:
         point = min(exact, key=partial(_apart, near), default=near) if near else None
         rows.append(Row((point.branch + 1 if point else "–", *_cells(result, solution, 11)), point))
     at = result.in_words(solutions.variable, solutions.value, 7)
-    title = (
-        f"{counted(len(rows), 'solution')} at {at}, {coverage_in_words(solutions.coverage, len(solutions.unresolved))}"
-    )
+    title = f"{counted(len(rows), 'solution')} at {at}{solutions_extent_in_words(result.ranges, solutions)}"
     if solutions.degenerate:
         title = f"The solutions at {at} fill a curve" + (f", beside {len(rows)} that stand alone" if rows else "")
     elif not rows and solutions.coverage == "proved":

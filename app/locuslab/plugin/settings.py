@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from locuslab.engine import LENGTH
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.formulas import Expression, decimal_points, parse
+from locuslab.formulas import Evaluated, Expression, decimal_points, parse
 
 from .values import Values
 
@@ -144,11 +144,11 @@ class Number(Setting):
             raise StudyError(f"must be {bound}, not {_quoted(stored, value)}")
         if self.whole and value % 1:
             raise StudyError(f"must be a whole number, not {_quoted(stored, value)}")
-        return float(value)
+        return value if isinstance(value, float) else float(value)
 
     def _evaluate(self, text: str, reading: Reading) -> float:
         parsed = parse(text)
-        value = float(Expression.bind(parsed, (), reading.parameters)())
+        value = Evaluated.of(Expression.bind(parsed, (), reading.parameters))
         angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {*map(str.lower, parsed.names)}
         if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text:
             sentence = f"is in degrees, so {excerpt(text)} is {value:.4g}°; as radians it would be "

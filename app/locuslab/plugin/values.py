@@ -4,7 +4,9 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from locuslab.formulas import Expression
+import numpy as np
+
+from locuslab.formulas import Evaluated, Expression
 
 
 class Values:
@@ -36,38 +38,59 @@ class Values:
 
 
 def split(value: Any, numbers: list[float]) -> Hashable:
-    """Append the value's floats to `numbers`, and return all the rest of it: its structure."""
-    kind = type(value)
-    if kind is float:
-        numbers.append(value)
-        return float
-    if kind is tuple:
-        return tuple([split(item, numbers) for item in value])
-    if kind is Values:
-        return *value.__dict__, *[split(item, numbers) for item in value.__dict__.values()]
-    if kind is Expression:
-        numbers += value.values
-        return value.text, value.names
-    if kind is dict:
-        return *value, *[split(item, numbers) for item in value.values()]
-    if isinstance(value, tuple):  # a named one
-        return kind, *[split(item, numbers) for item in value]
-    return value
+    """Append the value's floats to `numbers`, and return all the rest of it: its structure.
+
+    A float that a formula gave counts as that formula, whose own numbers are appended the first time that it is met.
+    """
+    met: dict[int, int] = {}
+
+    def structure(value: Any) -> Hashable:
+        kind = type(value)
+        if kind is float:
+            numbers.append(value)
+            return float
+        if kind is tuple:
+            return tuple([structure(item) for item in value])
+        if kind is Values:
+            return *value.__dict__, *[structure(item) for item in value.__dict__.values()]
+        if kind is Expression:
+            numbers.extend(value.parsed.literals)
+            return value.text, value.names, *[structure(item) for item in value.values]
+        if kind is Evaluated:
+            if id(value) in met:
+                return Evaluated, met[id(value)]
+            met[id(value)] = len(met)
+            return Evaluated, structure(value.formula)
+        if kind is dict:
+            return *value, *[structure(item) for item in value.values()]
+        if isinstance(value, tuple):  # a named one
+            return kind, *[structure(item) for item in value]
+        return structure(float(value)) if isinstance(value, float | np.floating) else value
+
+    return structure(value)
 
 
 def fill(value: Any, numbers: Iterator[Any]) -> Any:
     """The same structure with other numbers, or with symbols, in the order of `split`."""
-    kind = type(value)
-    if kind is float:
-        return next(numbers)
-    if kind is tuple:
-        return tuple([fill(item, numbers) for item in value])
-    if kind is Values:
-        return Values({name: fill(item, numbers) for name, item in value.__dict__.items()})
-    if kind is Expression:
-        return replace(value, values=tuple([next(numbers) for _ in value.values]))
-    if kind is dict:
-        return {name: fill(item, numbers) for name, item in value.items()}
-    if isinstance(value, tuple):
-        return kind(*[fill(item, numbers) for item in value])
-    return value
+    met: dict[int, Any] = {}
+
+    def filled(value: Any) -> Any:
+        kind = type(value)
+        if kind is tuple:
+            return tuple([filled(item) for item in value])
+        if kind is Values:
+            return Values({name: filled(item) for name, item in value.__dict__.items()})
+        if kind is Expression:
+            literals = tuple([next(numbers) for _ in value.parsed.literals])
+            return replace(value, literals=literals, values=tuple([filled(item) for item in value.values]))
+        if kind is Evaluated:
+            if id(value) not in met:
+                met[id(value)] = filled(value.formula)()
+            return met[id(value)]
+        if kind is dict:
+            return {name: filled(item) for name, item in value.items()}
+        if isinstance(value, tuple):
+            return kind(*[filled(item) for item in value])
+        return next(numbers) if isinstance(value, float | np.floating) else value
+
+    return filled(value)

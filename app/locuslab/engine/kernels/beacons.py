@@ -16,16 +16,18 @@ _LANDING = 0.8  # of a junction's radius
 
 
 @kernel
-def _bearing(machine: Machine, beacon: Floats, point: Floats) -> tuple[float, float]:
-    """The distance to the beacon, and how far the point's tangent leads towards it."""
-    square = towards = 0.0
+def _bearing(machine: Machine, beacon: Floats, point: Floats) -> tuple[float, float, float]:
+    """In the beacon's own scales: the distance to it, how far the tangent leads there, and its length."""
+    square = towards = speed = 0.0
     for i in range(machine.n):
         offset = (beacon[i] - point[X, i]) / machine.frame[i, SCALE]
         if machine.frame[i, PERIOD] != 0.0:
             offset -= np.rint(offset)
-        square += offset * offset
-        towards += offset * point[TANGENT, i]
-    return math.sqrt(square), towards
+        zoom = beacon[machine.n + 1 + i]
+        square += (zoom * offset) ** 2
+        towards += zoom * zoom * offset * point[TANGENT, i]
+        speed += (zoom * point[TANGENT, i]) ** 2
+    return math.sqrt(square), towards, math.sqrt(speed)
 
 
 @kernel
@@ -39,15 +41,15 @@ def is_sheltered(machine: Machine, store: Store, point: Floats) -> bool:
 
 @kernel
 def longest_step(machine: Machine, store: Store, point: Floats) -> float:
-    """What the beacons allow from this point: zero if it has arrived at a junction."""
+    """What the beacons allow from this point, in the ranges' scales: zero if it has arrived at a junction."""
     longest = math.inf
     for k in range(len(store.beacons)):
-        apart, towards = _bearing(machine, store.beacons[k], point)
+        apart, towards, speed = _bearing(machine, store.beacons[k], point)
         radius = store.beacons[k, machine.n]
         if k >= store.junctions or towards <= 0:
-            longest = min(longest, max(_APPROACH * apart, 0.5 * radius))
+            longest = min(longest, max(_APPROACH * apart, 0.5 * radius) / speed)
         elif apart <= radius:
             return 0.0
         else:
-            longest = min(longest, _APPROACH * apart, apart - _LANDING * radius)
+            longest = min(longest, min(_APPROACH * apart, apart - _LANDING * radius) / speed)
     return longest

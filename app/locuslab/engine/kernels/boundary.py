@@ -18,6 +18,7 @@ from .layout import (
     PERIOD,
     RATE,
     SCALE,
+    SCALES,
     STALLED,
     TANGENT,
     Floats,
@@ -25,10 +26,11 @@ from .layout import (
     X,
 )
 from .locate import locate
-from .newton import rounding
+from .metric import rounding, stretch
 from .segment import chord, copy_point, exact_point
 
 _ON_WALL = 1e-12  # a curve that lies in a wall wanders about it by rounding, and is inside
+_WALL_SCALE = 1e3  # times its own value, for a wall that is near zero without being zero
 
 
 @kernel
@@ -37,12 +39,13 @@ def _clearance(machine: Machine, point: Floats, wall: int) -> tuple[float, float
     i = wall // 2
     if i >= machine.n:
         k = machine.measured + wall - 2 * machine.n
-        return point[OUTPUT, k], point[RATE, k]
+        return point[OUTPUT, k], point[RATE, k] / stretch(machine, point)
     if machine.frame[i, PERIOD] != 0.0:
         return math.inf, 0.0
-    if wall % 2 == 0:
-        return (point[X, i] - machine.frame[i, LOW]) / machine.frame[i, SCALE], point[TANGENT, i]
-    return (machine.frame[i, HIGH] - point[X, i]) / machine.frame[i, SCALE], -point[TANGENT, i]
+    value, scale = machine.frame[i, HIGH if wall % 2 else LOW], machine.metric[SCALES, i]
+    inwards = (-1.0 if wall % 2 else 1.0) / (min(scale, _WALL_SCALE * abs(value)) if value != 0.0 else scale)
+    rate = point[TANGENT, i] * machine.frame[i, SCALE] / stretch(machine, point)
+    return inwards * (point[X, i] - value), inwards * rate
 
 
 @kernel

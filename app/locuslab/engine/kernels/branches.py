@@ -8,7 +8,7 @@ from .beacons import is_sheltered
 from .boundary import least_clearance
 from .compiler import kernel, plain
 from .grid import file_branch, segments_through
-from .interpret import evaluate, observe, run
+from .interpret import evaluate, observe
 from .layout import (
     ARC,
     BRANCHES,
@@ -28,7 +28,6 @@ from .layout import (
     ONGOING,
     PERIOD,
     POINTS,
-    PROLOGUE,
     RATE,
     SCALE,
     SEED,
@@ -48,28 +47,19 @@ from .layout import (
     Store,
     X,
 )
-from .linear import scatter
+from .linear import linearise, scatter
 from .marks import mark_branch
-from .newton import blur, find_tangent, settle
+from .metric import adopt_metric, begin, blur, rounding, use_ranges
+from .newton import CONSISTENT, find_tangent, settle
 from .reference import by_reference
+from .rescale import rescale
 from .segment import copy_point, distance
 from .step import follow
 
+_REGULAR, _SINGULAR, _NO_SOLUTION = range(3)
 _ATTEMPTS = 5
 _NUDGE = 3e-3  # how far a seed on a singular point is moved, to find a branch through it
-
-
-@kernel
-def _measure_size(machine: Machine, point: Floats) -> float:
-    """The measured length of a unit scaled step in no special direction. Overwrites the tangent."""
-    for i in range(machine.n):
-        point[TANGENT, i] = scatter(i)
-    evaluate(machine, point)
-    observe(machine, point)
-    square = 0.0
-    for k in range(machine.measured):
-        square += point[RATE, k] * point[RATE, k]
-    return math.sqrt(square)
+_NEARLY_SETTLED = 1e-6  # what is left may be rounding, or the ranges may be too coarse a scale
 
 
 @kernel
@@ -116,10 +106,25 @@ def _keep_singular(store: Store, point: Floats) -> None:
 @kernel
 def _is_speck(machine: Machine, points: Floats, first: int, end: int) -> bool:
     """Is the branch no larger than rounding makes an isolated point?"""
+    adopt_metric(machine, points[first], points[min(first + 1, end - 1)])
     for k in range(first, end):
         if distance(machine, points[first], points[k]) > 2 * blur(machine, points[first]):
             return False
     return True
+
+
+@kernel
+def _is_smear(machine: Machine, points: Floats, first: int, end: int) -> bool:
+    """Is the branch only the stretch round a multiple root on which redundant equations nearly hold?
+
+    Their residuals then rise from next to nothing until they stop it.
+    """
+    least, most = math.inf, 0.0
+    for k in range(first, end):
+        adopt_metric(machine, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
+        miss = linearise(machine, points[k])
+        least, most = min(least, miss), max(most, miss - 100 * rounding(machine, points[k]))
+    return most > 0.3 * CONSISTENT and least < 0.1 * most
 
 
 @kernel
@@ -130,30 +135,55 @@ def _nudge(machine: Machine, singular: Floats, seed: Floats, attempt: int) -> No
 
 
 @kernel
-def _prepare(machine: Machine, store: Store, seed: Floats) -> float:
-    """Make a regular point of the curve from a rough one. Returns its `_measure_size`, or NaN on failure."""
-    n, frame = machine.n, machine.frame
-    singular = machine.spare[TRIAL_SPARE]
-    for attempt in range(_ATTEMPTS):
+def _is_inside(machine: Machine, seed: Floats) -> bool:
+    """Bring a solved point's periodic variables into their ranges, and say if it is within the walls."""
+    frame = machine.frame
+    for i in range(machine.n):
+        seed[TANGENT, i] = scatter(i)
+        if frame[i, PERIOD] != 0.0:
+            seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
+    evaluate(machine, seed)
+    observe(machine, seed)
+    return least_clearance(machine, seed) >= 0
+
+
+@kernel
+def _complete(machine: Machine, store: Store, seed: Floats) -> int:
+    """Settle a rough point, in the ranges' scales and if need be in its own. Returns what it turns out to be."""
+    use_ranges(machine)
+    outcome = _NO_SOLUTION
+    for rescalings_left in range(2, -1, -1):
         left = settle(machine, seed, machine.vectors[DELTA])
         if left == left:
             store.counts[DEFINED] += 1
         if left == 0.0:
-            for i in range(n):
-                if frame[i, PERIOD] != 0.0:
-                    seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
-            size = _measure_size(machine, seed)
-            if least_clearance(machine, seed) < 0:
-                left = math.nan
-            elif not is_sheltered(machine, store, seed) and find_tangent(machine, seed):
-                return size
+            if not _is_inside(machine, seed):
+                return _NO_SOLUTION
+            if is_sheltered(machine, store, seed):
+                return _SINGULAR
+            if find_tangent(machine, seed):
+                return _REGULAR
+            outcome = _SINGULAR
+        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
+            break
+    return outcome
+
+
+@kernel
+def _prepare(machine: Machine, store: Store, seed: Floats) -> bool:
+    """Make a regular point of the curve from a rough one, or from beside it if it is singular. False on failure."""
+    singular = machine.spare[TRIAL_SPARE]
+    for attempt in range(_ATTEMPTS):
+        outcome = _complete(machine, store, seed)
+        if outcome == _REGULAR:
+            return True
         if attempt == 0:
-            if left != 0.0:
-                return math.nan
+            if outcome == _NO_SOLUTION:
+                return False
             copy_point(seed, singular)
         _nudge(machine, singular, seed, attempt)
     _keep_singular(store, singular)
-    return math.nan
+    return False
 
 
 @kernel
@@ -168,7 +198,7 @@ def _orient(machine: Machine, seed: Floats) -> None:
 
 
 @kernel
-def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, number: int) -> int:
+def _trace_branch(machine: Machine, store: Store, seed: Floats, number: int) -> int:
     """Add the branch through a prepared seed. Returns ONGOING, or why that failed: STALLED for a speck."""
     counts, points = store.counts, store.points
     first, first_mark = counts[POINTS], counts[MARKS]
@@ -178,11 +208,11 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     seed[NOTE, ARC] = 0.0
     copy_point(seed, points[first])
     counts[POINTS] += 1
-    head = tail = follow(machine, store, size)
+    head = tail = follow(machine, store, first)
     ahead = counts[POINTS] - first
     if tail != CLOSED and tail < FULL:
         _reverse(machine, points, first, counts[POINTS])
-        head = follow(machine, store, size)
+        head = follow(machine, store, first)
         _reverse(machine, points, first, counts[POINTS])
         if head == CLOSED:  # it passed from behind what had stopped it from ahead
             counts[POINTS] -= ahead - 1
@@ -191,6 +221,8 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, size: float, num
     if head < FULL and not mark_branch(machine, store, first, end, tail == CLOSED):
         head = FULL
     speck = head < FULL and _is_speck(machine, points, first, end)
+    if head < FULL and machine.m >= machine.n and not len(machine.weights) and STALLED in (head, tail):
+        speck = speck or _is_smear(machine, points, first, end)
     if speck:
         _keep_singular(store, seed)
     if head >= FULL or speck or _is_repeat(machine, store, first, end):
@@ -213,19 +245,19 @@ def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> in
     Returns ONGOING when all are done. After FULL, call again with a larger store.
     """
     machine, store = by_reference(whole_machine), by_reference(whole_store)
-    run(machine, plain(PROLOGUE))
+    begin(machine)
     seed = machine.spare[SEED_SPARE]
     for number in range(machine.signals[SEEDS_DONE], len(seeds)):
         for i in range(machine.n):
             seed[X, i] = seeds[number, i]
         # Exactly on a crossing, a gradient that is all rounding can pass for a regular one: then try beside it.
         for _ in range(2):
-            size = _prepare(machine, store, seed)
+            regular = _prepare(machine, store, seed)
             if machine.signals[STOP]:
                 return INTERRUPTED
-            if size != size or _is_known(machine, store, seed):
+            if not regular or _is_known(machine, store, seed):
                 break
-            outcome = _trace_branch(machine, store, seed, size, number)
+            outcome = _trace_branch(machine, store, seed, number)
             if outcome == ONGOING:
                 break
             if outcome != STALLED:

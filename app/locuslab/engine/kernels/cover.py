@@ -1,17 +1,21 @@
 """Check the traced branches against the proved arcs.
 
 An arc is the one curve in its zone, and a function of its parameter. A branch *covers* it if it passes
-through the arc's middle and stays in the zone until it leaves by the parameter's two faces.
+through the arc's middle and stays in the zone until it leaves by the parameter's two faces. A zone may be far thicker
+than the arc's bends, so the branch must also head as the arc does at that middle, and have its folds in keeping.
 """
+
+import math
 
 import numpy as np
 
 from .beacons import is_sheltered
 from .boundary import least_clearance
-from .compiler import kernel, plain
-from .grid import NEAR, corners, last_filed, segments_through
-from .interpret import run
+from .compiler import kernel
+from .grid import NEAR, corners, fraction_along, last_filed, segments_through
+from .interpret import evaluate
 from .layout import (
+    ARC,
     ASIDE,
     BLURRED,
     BRANCHES,
@@ -19,33 +23,48 @@ from .layout import (
     COVERED,
     DOUBLED,
     EARLIER,
+    END_MARK,
     END_POINT,
     EVENT_SPARE,
+    FIRST_MARK,
     FIRST_POINT,
+    FOLD,
     JUMPED,
+    KIND,
+    MIDDLE_SPARE,
     MISSED,
     NORMAL,
+    NOTE,
     OWNER,
     PERIOD,
-    PROLOGUE,
+    RESIDUAL,
     SCALE,
+    SCALES,
     SEED_SPARE,
     SHELTERED,
     STOP,
     TAIL,
     TANGENT,
+    VARIABLE,
+    WATCHED,
     Arcs,
     Floats,
     Machine,
     Store,
     X,
 )
-from .newton import correct, rounding
+from .marks import is_moving
+from .metric import adopt_metric, agreement, begin, heading, rounding, stretch, use_ranges
+from .newton import correct
 from .reference import by_reference
-from .segment import TOUCHING, distance, interpolate
+from .rescale import estimate_errors, rescale
+from .segment import TOUCHING, distance, interpolate, offset, range_distance
 
 _GRAZING = 1e-5  # an arc that leaves a wall at a smaller angle lies in it, and no splitting shows on which side
-_SLACK = 0.1 * TOUCHING  # a zone may be thinner than the error of a traced point
+_CUBIC_SLACK = 0.1 * TOUCHING  # a zone may be thinner than the error of a segment's cubic,
+_POINT_SLACK = 1e-13  # and even than that of a solved point
+_MOST_VEER = 1e-4  # in radians, between an arc and a straight segment. It adds under 1e-8 to the length
+_MOST_VEER_OF_TURN = 0.1  # and more, by this share of the angle through which the segment turns
 
 
 @kernel
@@ -56,11 +75,11 @@ def _laps(machine: Machine, point: Floats, zone: Floats, i: int) -> float:
 
 
 @kernel
-def _is_in(machine: Machine, point: Floats, zone: Floats, free: int) -> bool:
+def _is_in(machine: Machine, point: Floats, zone: Floats, free: int, slack: float) -> bool:
     """Is the point in the zone, whatever its parameter?"""
-    slack = _SLACK + 100 * rounding(machine, point)
+    slack += 100 * rounding(machine, point)
     for i in range(machine.n):
-        value, margin = point[X, i] - _laps(machine, point, zone, i), slack * machine.frame[i, SCALE]
+        value, margin = point[X, i] - _laps(machine, point, zone, i), slack * machine.metric[SCALES, i]
         if i != free and not zone[i, 0] - margin <= value <= zone[i, 1] + margin:
             return False
     return True
@@ -71,7 +90,7 @@ def _solve_in(machine: Machine, point: Floats, zone: Floats, free: int) -> bool:
     """Newton's method with the parameter held. Does it end in the zone?"""
     for i in range(machine.n):
         machine.vectors[NORMAL, i] = 1.0 if i == free else 0.0
-    return correct(machine, point, 1.0) > 0.0 and _is_in(machine, point, zone, free)
+    return correct(machine, point, 1.0) > 0.0 and _is_in(machine, point, zone, free, _POINT_SLACK)
 
 
 @kernel
@@ -94,26 +113,106 @@ def _threads(machine: Machine, a: Floats, b: Floats, zone: Floats, free: int) ->
     point, laps = machine.spare[EVENT_SPARE], _laps(machine, a, zone, free)
     if not min(a[X, free], b[X, free]) - laps <= zone[free, 0] <= zone[free, 1] <= max(a[X, free], b[X, free]) - laps:
         return False
+    adopt_metric(machine, a, b)
     for side in range(2):
         fraction = _at_face(machine, a, b, free, zone[free, side] + laps, point)
-        if not (0 <= fraction <= 1 and _is_in(machine, point, zone, free)):
+        if not (0 <= fraction <= 1 and _is_in(machine, point, zone, free, _CUBIC_SLACK)):
             return False
     return True
 
 
 @kernel
-def _threaded(machine: Machine, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
-    """How many segments thread the zone. Most arcs are far shorter than a step, and this spares them Newton."""
-    points, count = store.points, 0
+def _threading(machine: Machine, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
+    """The segment that threads the zone, if just one does, or else -1. Most arcs are far shorter than a step."""
+    points, count, found = store.points, 0, -1
     for corner in range(corners(machine)):
         k = last_filed(machine, store, centre, corner)
         while k >= 0:
-            count += distance(machine, points[k], centre) < NEAR and _threads(
-                machine, points[k], points[k + 1], zone, free
-            )
+            near = range_distance(machine, points[k], centre) < NEAR
+            if near and _threads(machine, points[k], points[k + 1], zone, free):
+                count, found = count + 1, k
             k = store.links[k, EARLIER]
             arcs.allowance[0] -= 1
+    return found if count == 1 else -1
+
+
+@kernel
+def _angles(machine: Machine, a: Floats, b: Floats) -> tuple[float, float]:
+    """The small angle between the lines of two tangents: in the metric, and in the variables' own units."""
+    way = math.copysign(1.0, agreement(machine, a, b))
+    square_a = square_b = scaled = raw = 0.0
+    for i in range(machine.n):
+        square_a += (a[TANGENT, i] * machine.frame[i, SCALE]) ** 2
+        square_b += (b[TANGENT, i] * machine.frame[i, SCALE]) ** 2
+    shrink_a, shrink_b = 1 / stretch(machine, a), way / stretch(machine, b)
+    raw_a, raw_b = 1 / math.sqrt(square_a), way / math.sqrt(square_b)
+    for i in range(machine.n):
+        scaled += (heading(machine, a, i) * shrink_a - heading(machine, b, i) * shrink_b) ** 2
+        raw += ((a[TANGENT, i] * raw_a - b[TANGENT, i] * raw_b) * machine.frame[i, SCALE]) ** 2
+    return math.sqrt(scaled), math.sqrt(raw)
+
+
+@kernel
+def _folds_before(machine: Machine, store: Store, segment: int, variable: int, point: Floats) -> int:
+    """How many of a variable's listed folds lie on a segment before one of its points."""
+    a, b = store.points[segment], store.points[segment + 1]
+    branch, count = store.branches[store.links[segment, OWNER]], 0
+    for mark in store.marks[branch[FIRST_MARK] : branch[END_MARK]]:
+        within = a[NOTE, ARC] <= mark[NOTE, ARC] <= b[NOTE, ARC]
+        if within and mark[NOTE, KIND] == FOLD and mark[NOTE, VARIABLE] == variable:
+            along = 0.0
+            for i in range(machine.n):
+                along += offset(machine, mark, point, i) * offset(machine, a, b, i)
+            count += along > 0
     return count
+
+
+@kernel
+def _follows(machine: Machine, store: Store, segment: int, drawn: Floats, exact: Floats) -> bool:
+    """Does a segment, whose cubic gives the point `drawn`, head there as the arc does, and turn where that does?"""
+    a, b = store.points[segment], store.points[segment + 1]
+    (turn, raw_turn), (veer, raw_veer) = _angles(machine, a, b), _angles(machine, drawn, exact)
+    least = _MOST_VEER + 1e4 * rounding(machine, a) / distance(machine, a, b)
+    if veer > least + _MOST_VEER_OF_TURN * turn or raw_veer > 10 * least + 3 * _MOST_VEER_OF_TURN * raw_turn:
+        return False
+    way = agreement(machine, drawn, exact)
+    for i in range(machine.n):
+        rate = way * exact[TANGENT, i]
+        in_doubt = machine.frame[i, WATCHED] and (rate * a[TANGENT, i] < 0 or rate * b[TANGENT, i] < 0)
+        if in_doubt and is_moving(machine, exact, i) and is_moving(machine, a, i) and is_moving(machine, b, i):
+            turned = _folds_before(machine, store, segment, i, exact) % 2 == 1
+            if turned != (rate * a[TANGENT, i] < 0):
+                return False
+    return True
+
+
+@kernel
+def _is_followed_within(machine: Machine, store: Store, segment: int, zone: Floats, free: int) -> bool:
+    """Is the middle of an arc on the segment that threads its zone, and inside the walls?"""
+    a, b = store.points[segment], store.points[segment + 1]
+    drawn, exact = machine.spare[MIDDLE_SPARE], machine.spare[EVENT_SPARE]
+    adopt_metric(machine, a, b)
+    _at_face(machine, a, b, free, 0.5 * (zone[free, 0] + zone[free, 1]) + _laps(machine, a, zone, free), drawn)
+    for i in range(machine.n):
+        exact[X, i] = drawn[X, i] - _laps(machine, drawn, zone, i)
+    solved = _solve_in(machine, exact, zone, free) and least_clearance(machine, exact) >= 0
+    return solved and _follows(machine, store, segment, drawn, exact)
+
+
+@kernel
+def _is_within_rounding(machine: Machine, point: Floats) -> bool:
+    """Do all the equations hold at a solved point, as nearly as rounding lets them?"""
+    evaluate(machine, point)
+    estimate_errors(machine)
+    n, m = machine.n, machine.m
+    for row in range(m):
+        allowed = 16 * machine.errors[machine.slots[row]]
+        for i in range(n):
+            slope = abs(machine.registers[machine.slots[m + row * n + i]])
+            allowed += slope * machine.metric[SCALES, i] * 64 * rounding(machine, point)
+        if abs(point[RESIDUAL, row]) > allowed:
+            return False
+    return True
 
 
 @kernel
@@ -129,12 +228,13 @@ def _walk(machine: Machine, store: Store, arcs: Arcs, k: int, segment: int, way:
     for _ in range(last - first + 1):
         ahead = points[segment + 1 if way > 0 else segment]
         laps = _laps(machine, ahead, zone, free)
+        adopt_metric(machine, points[segment], points[segment + 1])
         if (ahead[X, free] - laps - face) * outwards >= 0:
             point = machine.spare[EVENT_SPARE]
             fraction = _at_face(machine, points[segment], points[segment + 1], free, face + laps, point)
             return -0.01 < fraction < 1.01 and _solve_in(machine, point, zone, free)
         entered = (ahead[X, free] - laps - zone[free, 1 - side]) * outwards > 0
-        if entered and not _is_in(machine, ahead, zone, free):
+        if entered and not _is_in(machine, ahead, zone, free, _POINT_SLACK):
             return False
         segment += way
         if not first <= segment < last:
@@ -149,7 +249,7 @@ def _walk(machine: Machine, store: Store, arcs: Arcs, k: int, segment: int, way:
 def _is_at_an_end(machine: Machine, store: Store, point: Floats) -> bool:
     for branch in range(store.counts[BRANCHES]):
         for k in (store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
-            if distance(machine, store.points[k], point) < TOUCHING:
+            if range_distance(machine, store.points[k], point) < TOUCHING:
                 return True
     return False
 
@@ -160,8 +260,11 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
     for i in range(machine.n):
         point[X, i] = 0.5 * (zone[i, 0] + zone[i, 1])
     arcs.reached[k, 0], arcs.reached[k, 1] = zone[free, 0], zone[free, 1]
-    if _threaded(machine, store, arcs, point, zone, free) == 1:
+    segment = _threading(machine, store, arcs, point, zone, free)
+    if segment >= 0 and _is_followed_within(machine, store, segment, zone, free):
         return COVERED
+    use_ranges(machine)
+    rescale(machine, point)
     if not _solve_in(machine, point, zone, free):
         return ASIDE if machine.m >= machine.n else BLURRED  # only a subset of redundant equations was proved
     for i in range(machine.n):
@@ -170,13 +273,21 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
         return SHELTERED
     outside, length = -least_clearance(machine, point), (zone[free, 1] - zone[free, 0]) / machine.frame[free, SCALE]
     if outside > 0:
+        if segment >= 0:  # a step passes here, and has not seen the curve leave
+            return JUMPED
         if length < TOUCHING and _is_at_an_end(machine, store, point):
             return COVERED
         return BLURRED if outside < min(0.01 * TOUCHING, _GRAZING * length) else ASIDE
-    segment, last = segments_through(machine, store, point)
+    on_curve = machine.m < machine.n or _is_within_rounding(machine, point)
+    threading, (segment, last) = segment, segments_through(machine, store, point)
     if segment < 0:
-        return MISSED
-    rising = 1 if store.points[segment, TANGENT, free] > 0 else -1
+        return JUMPED if threading >= 0 else MISSED if on_curve else ASIDE
+    drawn = machine.spare[MIDDLE_SPARE]
+    fraction = fraction_along(machine, store, segment, point)
+    interpolate(machine, store.points[segment], store.points[segment + 1], fraction, drawn)
+    if not _follows(machine, store, segment, drawn, point):
+        return JUMPED
+    rising = 1 if drawn[TANGENT, free] > 0 else -1
     for side in range(2):
         if not _walk(machine, store, arcs, k, segment, rising * (2 * side - 1), side):
             return JUMPED
@@ -189,7 +300,7 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
 def cover(whole_machine: Machine, whole_store: Store, whole_arcs: Arcs) -> None:
     """Give each arc its verdict."""
     machine, store, arcs = by_reference(whole_machine), by_reference(whole_store), by_reference(whole_arcs)
-    run(machine, plain(PROLOGUE))
+    begin(machine)
     for k in range(len(arcs.zones)):
         if machine.signals[STOP]:
             return

@@ -89,10 +89,11 @@ class Kernel:
             return self._entry
 
 
-ALL = trace_seeds, locate_on_branch, evaluate_points, sweep, prune, enclose_boxes, cover = (
+ALL = trace_seeds, locate_on_branch, evaluate_points, check_points, sweep, prune, enclose_boxes, cover = (
     Kernel("branches", "trace_seeds"),
     Kernel("query", "locate_on_branch"),
     Kernel("query", "evaluate_points"),
+    Kernel("query", "check_points"),
     Kernel("sweep", "sweep"),
     Kernel("prune", "prune"),
     Kernel("prune", "enclose_boxes"),

@@ -7,7 +7,8 @@ import numpy as np
 
 from .compiler import kernel, plain
 from .layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Machine, Store, X
-from .segment import distance, fraction_of
+from .metric import adopt_metric
+from .segment import fraction_of, range_distance
 
 _CELLS = 32  # to a range, so that the cells of a periodic variable repeat with it
 NEAR = 0.5 / _CELLS  # more than any variable moves along a segment
@@ -47,6 +48,14 @@ def last_filed(machine: Machine, store: Store, point: Floats, corner: int) -> in
 
 
 @kernel
+def fraction_along(machine: Machine, store: Store, segment: int, point: Floats) -> float:
+    """Where a segment passes through a solved point, or NaN. The metric is left as the segment's."""
+    a, b = store.points[segment], store.points[segment + 1]
+    adopt_metric(machine, a, b)
+    return fraction_of(machine, a, b, point, _OVERHANG)
+
+
+@kernel
 def segments_through(machine: Machine, store: Store, point: Floats) -> tuple[int, int]:
     """The first and last segment through a solved point, by their first points. Both are -1 if there is none."""
     points = store.points
@@ -54,8 +63,7 @@ def segments_through(machine: Machine, store: Store, point: Floats) -> tuple[int
     for corner in range(corners(machine)):
         k = last_filed(machine, store, point, corner)
         while k >= 0:
-            near = distance(machine, points[k], point) < NEAR
-            if near and fraction_of(machine, points[k], points[k + 1], point, _OVERHANG) > -1:
+            if range_distance(machine, points[k], point) < NEAR and fraction_along(machine, store, k, point) > -1:
                 first, last = k if first < 0 else min(first, k), max(last, k)
             k = store.links[k, EARLIER]
     return first, last

@@ -93,7 +93,10 @@ def mul(a: Interval, b: Interval) -> Interval:
         p, q, r, s = p if p == p else 0.0, q if q == q else 0.0, r if r == r else 0.0, s if s == s else 0.0
     low, high = (p, q) if p < q else (q, p)
     other_low, other_high = (r, s) if r < s else (s, r)
-    return widen(low if low < other_low else other_low, high if high > other_high else other_high, 1.0, TINY)
+    low, high = low if low < other_low else other_low, high if high > other_high else other_high
+    if low == high and (magnitude(a) == 0 or magnitude(b) == 0):  # exactly zero, which is not an underflow
+        return 0.0, 0.0
+    return widen(low, high, 1.0, TINY)
 
 
 @kernel

@@ -188,7 +188,10 @@ def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
             if i >= 0:
                 low, high = _term(sieve, row, n)
                 # Where the curve runs along an axis the box has no thickness, and rounding alone would burst it.
-                thinnest = 4 * (high - low) + (_THINNEST * length + 1e-3 * EPSILON) * machine.frame[i, SCALE]
+                thinnest = (_THINNEST * length + 1e-3 * EPSILON) * machine.frame[i, SCALE]
+                if not holds(read(sieve.box, i), 0.0):  # a pole or a domain's edge is often at zero
+                    thinnest = min(thinnest, 0.01 * abs(vectors[CENTRE, i]) + TINY**0.9)
+                thinnest += 4 * (high - low)
                 vectors[RADIUS, i] = max(vectors[RADIUS, i], _INFLATION * _image(machine, sieve, row) + thinnest)
     for row in range(machine.m):
         i = sieve.pivots[row]
@@ -216,3 +219,22 @@ def is_proved(machine: Machine, sieve: Sieve) -> bool:
             if not reach * (1 + (machine.n + 4) * EPSILON) + TINY < sieve.vectors[RADIUS, sieve.pivots[row]]:
                 return False
     return True
+
+
+@kernel
+def enclose_slopes(machine: Machine, sieve: Sieve, free: int) -> None:
+    """Bound each variable's derivative by the parameter over a zone that `is_proved`, in `slopes`.
+
+    The test shows that no slope is steeper than the zone's diagonal. Gauss-Seidel on Y·J·slopes = 0 narrows that.
+    """
+    for i in range(machine.n):
+        steepest = 1.001 * sieve.vectors[RADIUS, i] / sieve.vectors[RADIUS, free]
+        write(sieve.slopes, i, (1.0, 1.0) if i == free else (-steepest, steepest))
+    for _ in range(3):
+        for row in range(machine.m):
+            column, rest = sieve.pivots[row], (0.0, 0.0)
+            for i in range(machine.n if column >= 0 else 0):
+                if i != column:
+                    rest = sub(rest, mul(_term(sieve, row, i), read(sieve.slopes, i)))
+            if column >= 0:
+                write(sieve.slopes, column, meet(read(sieve.slopes, column), div(rest, _term(sieve, row, column))))

@@ -12,19 +12,22 @@ EPSILON = 2.0**-52
 
 # A *point* is a 2D array with these rows, each as wide as the widest needs.
 X = 0  # the variables
-TANGENT = 1  # of unit length, in scaled variables
+TANGENT = 1  # of unit length, in variables that are divided by their ranges
 RESIDUAL = 2
 OUTPUT = 3  # the coordinates in which length is measured, then the limits, then the model's outputs
 RATE = 4  # the outputs' derivatives along TANGENT
 NOTE = 5
-ROWS = 6
+ZOOM = 6  # of each variable, if the point has a metric of its own: see `metric`
+ROWS = 7
 
 # Columns of NOTE.
 ARC = 0  # arc length from the branch's first point
 SIGN = 1  # of det [J; tangent]: it changes only at a crossing or a jump. Zero where unknown
 KIND = 2  # of a mark
 VARIABLE = 3  # of a fold
-NOTES = 4
+NOISE = 4  # the scaled rounding of its own metric, or zero if it has none
+VOLUME = 5  # the logarithm of |det [J; tangent]|, where J has one row fewer than columns
+NOTES = 6
 
 # Kinds of mark.
 FOLD, CROSSING, CUSP = range(3)
@@ -59,8 +62,12 @@ SEED_SPARE, TRIAL_SPARE, PROBE_SPARE, MIDDLE_SPARE, EVENT_SPARE, BEFORE_SPARE, A
 SPARES = 7
 
 # Rows of `Machine.vectors`.
-NORMAL, DELTA = range(2)
-VECTORS = 2
+NORMAL, DELTA, STRAIN = range(3)
+VECTORS = 3
+
+# Rows of `Machine.metric`, and the entries of the last: the metric's NOISE, and the measured length of a unit step.
+SCALES, ZOOMS, STATE = range(3)
+STATE_NOISE, STATE_SIZE = range(2)
 
 # Sections of a program. On floats, EQUATIONS runs on through the two after it.
 PROLOGUE, EQUATIONS, LIMITS, JACOBIAN, OUTPUTS = range(5)
@@ -72,11 +79,9 @@ CENTRE, RADIUS = range(2)
 # Entries of `Boxes.counts`. WORK is in operations on intervals, roughly.
 NEXT, QUEUED, PROVED, UNRESOLVED, WORK = range(5)
 
-SMALLEST_BOX = 2e-8  # scaled; it parts branches that do not count as touching
-
-# What became of an arc: a branch covers it (as far as `Arcs.reached`); none does; a step left it; two branches
-# run along it; its middle is no solution inside the walls; its middle is in a junction's ball; rounding
-# hides which it is.
+# What became of an arc: a branch covers it (as far as `Arcs.reached`); none does; a step left it or cut across its
+# bends; two branches run along it; its middle is no solution inside the walls; its middle is in a junction's ball;
+# rounding hides which it is.
 COVERED, MISSED, JUMPED, DOUBLED, ASIDE, SHELTERED, BLURRED = range(7)
 
 # Operations of a tape, the commonest first.
@@ -107,6 +112,9 @@ class Machine(NamedTuple):
     weights: Floats  # of the equations. If there are none, each is scaled to unit gradient wherever it is used
     matrix: Floats  # (m + n, n + 2): a linear system and two right-hand sides
     vectors: Floats
+    metric: Floats  # (3, n): see `metric`
+    jacobian: Floats  # (m, n): working memory of `rescale`
+    errors: Floats  # likewise, with one for each register
     spare: Floats
     signals: Integers
 
@@ -121,7 +129,7 @@ class Store(NamedTuple):
     counts: Integers
     links: Integers  # for each point, the segment that starts there: see `grid`
     buckets: Integers  # one more than the segment filed last in each
-    beacons: Floats  # rows of the variables and a scaled radius: see `beacons`
+    beacons: Floats  # rows of the variables, a scaled radius and the zoom of its scales: see `beacons`
     junctions: int  # so many of the beacons are junctions, and the rest hazards
 
 
@@ -131,6 +139,7 @@ class Sieve(NamedTuple):
     fixed: int  # the variable that is held at one value, or -1
     residual_work: int  # of enclosing the residuals and limits over a box
     jacobian_work: int  # and of a Newton step on it
+    finest: Floats  # for each variable, the width below which a box is given up
     bounds: Floats  # the registers over a box
     centred: Floats  # the registers at its centre
     narrowed: Floats  # the registers on the way back from the residuals
@@ -140,6 +149,7 @@ class Sieve(NamedTuple):
     elimination: Floats  # (m, n + m): the Jacobian's middle, and the preconditioner Y
     pivots: Integers  # the variable that each row of Y solves for, or -1
     terms: Floats  # (m, n + 1) intervals: Y·[J | F(centre)]
+    slopes: Floats  # (n) intervals: each variable's derivative by an arc's parameter
 
 
 class Boxes(NamedTuple):

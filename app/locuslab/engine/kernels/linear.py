@@ -6,7 +6,8 @@ import numpy as np
 
 from .compiler import kernel
 from .interpret import evaluate
-from .layout import RESIDUAL, SCALE, TANGENT, Floats, Machine
+from .layout import RESIDUAL, SCALES, Floats, Machine
+from .metric import heading
 
 # A redundant equation may be identically zero, its gradient mere rounding. Scaling it up would make
 # the noise count, so no such row is scaled by less than this fraction of the largest gradient.
@@ -18,7 +19,7 @@ def linearise(machine: Machine, point: Floats) -> float:
     """Evaluate at the point, and write [J | -F | 0] into the first m rows, each scaled to unit gradient.
 
     Returns the largest scaled residual, which estimates the distance to the curve, or NaN where the
-    equations are undefined.
+    equations are undefined. Each row's weight is left in the first column of `machine.jacobian`.
     """
     evaluate(machine, point)
     n, m, matrix = machine.n, machine.m, machine.matrix
@@ -26,7 +27,7 @@ def linearise(machine: Machine, point: Floats) -> float:
     for row in range(m):
         square = 0.0
         for i in range(n):
-            entry = machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE]
+            entry = machine.registers[machine.slots[m + row * n + i]] * machine.metric[SCALES, i]
             matrix[row, i] = entry
             square += entry * entry
         if not (square < math.inf and abs(point[RESIDUAL, row]) < math.inf):
@@ -41,6 +42,7 @@ def linearise(machine: Machine, point: Floats) -> float:
             matrix[row, i] *= weight
         matrix[row, n] = -point[RESIDUAL, row] * weight
         matrix[row, n + 1] = 0.0
+        machine.jacobian[row, 0] = weight
         worst = max(worst, abs(matrix[row, n]))
     return worst
 
@@ -54,7 +56,7 @@ def steepness(machine: Machine, point: Floats) -> float:
     for row in range(m):
         square = 1e-300
         for i in range(n):
-            square += (machine.registers[machine.slots[m + row * n + i]] * machine.frame[i, SCALE]) ** 2
+            square += (machine.registers[machine.slots[m + row * n + i]] * machine.metric[SCALES, i]) ** 2
         total += square
         logarithm += math.log(square)
     return logarithm if m < n else math.log(total)
@@ -123,6 +125,17 @@ def triangulate(matrix: Floats, rows: int, n: int) -> float:
 
 
 @kernel
+def log_determinant(machine: Machine) -> float:
+    """The logarithm of |det| of the square matrix, once it is triangular, without the rows' weights."""
+    logarithm, product = 0.0, abs(machine.matrix[machine.m, machine.m])
+    for k in range(machine.m):
+        product *= abs(machine.matrix[k, k]) / machine.jacobian[k, 0]
+        if not 1e-100 < product < 1e100:
+            logarithm, product = logarithm + math.log(product), 1.0
+    return logarithm + math.log(product)
+
+
+@kernel
 def scatter(i: int) -> float:
     """Numbers in (-1, 1) with no simple ratios, for a direction that no problem singles out."""
     return math.sin(1.0 + 0.7 * i * i)
@@ -140,13 +153,13 @@ def redundant_sign(machine: Machine, point: Floats) -> float:
     weighted = len(machine.weights) > 0
     for mixture in range(2):
         for i in range(n):
-            matrix[n - 1, i] = point[TANGENT, i]
+            matrix[n - 1, i] = heading(machine, point, i)
             for k in range(n - 1):
                 total = 0.0
                 for row in range(m):
                     weight = scatter((mixture * n + k) * m + row) * (machine.weights[row] if weighted else 1.0)
                     total += weight * machine.registers[machine.slots[m + row * n + i]]
-                matrix[k, i] = total * machine.frame[i, SCALE]
+                matrix[k, i] = total * machine.metric[SCALES, i]
         first, second = second, math.copysign(1.0, triangulate(matrix, n, n))
     return first if first == second else 2 * first
 

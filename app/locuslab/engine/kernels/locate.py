@@ -13,14 +13,14 @@ from .layout import (
     MIDDLE_SPARE,
     NOTE,
     OUTPUT,
-    SCALE,
+    SCALES,
     SIGN,
     TANGENT,
     Floats,
     Machine,
     X,
 )
-from .newton import blur, rounding
+from .metric import blur, rounding
 from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
 
 _ITERATIONS = 60
@@ -76,7 +76,7 @@ def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, targe
             shrink = 1.0 - value / far_value
             near_value *= shrink if shrink > 0 else 0.5
         far, far_value = fraction, value
-    if event == AT_VALUE and abs(point[X, index] - target) <= 1e-10 * machine.frame[index, SCALE]:
+    if event == AT_VALUE and abs(point[X, index] - target) <= 1e-10 * machine.metric[SCALES, index]:
         point[X, index] = target
         evaluate(machine, point)
         observe(machine, point)

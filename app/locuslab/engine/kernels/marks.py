@@ -15,15 +15,26 @@ from .layout import (
     Floats,
     Machine,
     Store,
+    X,
 )
 from .layout import NORMAL as CHORD
 from .locate import AT_TANGENT, length_to, locate, locate_crossing, sign_flips
+from .metric import adopt_metric, heading, is_local, own_size, rounding, stretch
 from .segment import chord, exact_point
 
 # A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
 # the error of a tangent found by differences.
 _AT_REST = 1e-8
 _STEADY = 0.2  # a share of the tangent that cannot be lost in a segment, which turns by 5° at most
+
+
+@kernel
+def is_moving(machine: Machine, point: Floats, i: int) -> bool:
+    """Is a variable's share of the tangent more than rounding?"""
+    if is_local(machine):
+        least = _AT_REST + 1e3 * rounding(machine, point)
+        return abs(heading(machine, point, i)) > least * stretch(machine, point)
+    return abs(point[TANGENT, i]) > _AT_REST * own_size(machine, i, point[X, i])
 
 
 @kernel
@@ -38,6 +49,7 @@ def _keep(machine: Machine, store: Store, a: Floats, kind: int, variable: int) -
 
 @kernel
 def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
+    adopt_metric(machine, a, b)
     locate(machine, a, b, plain(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
     _keep(machine, store, start, plain(FOLD), variable)
 
@@ -45,10 +57,11 @@ def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, v
 @kernel
 def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: int) -> None:
     """A variable that runs the same way at both ends of a segment may have turned twice in between."""
-    if min(abs(a[TANGENT, variable]), abs(b[TANGENT, variable])) > _STEADY:
+    rate_a, rate_b = heading(machine, a, variable), heading(machine, b, variable)
+    if min(abs(rate_a) / stretch(machine, a), abs(rate_b) / stretch(machine, b)) > _STEADY:
         return
     length, speed_a, speed_b = chord(machine, a, b)
-    leaving, arriving = speed_a * a[TANGENT, variable], speed_b * b[TANGENT, variable]
+    leaving, arriving = speed_a * rate_a, speed_b * rate_b
     across = length * machine.vectors[CHORD, variable]
     # The cubic's slope is leaving + linear * f + quadratic * f**2.
     linear = 6 * across - 4 * leaving - 2 * arriving
@@ -58,7 +71,7 @@ def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: 
         return
     between = machine.spare[EVENT_SPARE]
     exact_point(machine, a, b, slowest, between)
-    if between[TANGENT, variable] * leaving < 0 and abs(between[TANGENT, variable]) > _AT_REST:
+    if between[TANGENT, variable] * leaving < 0 and is_moving(machine, between, variable):
         _fold(machine, store, a, a, between, variable)
         _fold(machine, store, a, between, b, variable)
 
@@ -66,20 +79,21 @@ def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: 
 @kernel
 def _folds(machine: Machine, store: Store, first: int, end: int, closed: bool, variable: int) -> None:
     points = store.points
-    heading, turned = 0.0, first
+    way, turned = 0.0, first
     # A closed branch gets a lap of warm-up, so that a fold at its very first point is seen once.
     for lap in range(0 if closed else 1, 2):
         for k in range(first, end):
-            rate = points[k, TANGENT, variable]
+            adopt_metric(machine, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
+            rate, moving = points[k, TANGENT, variable], is_moving(machine, points[k], variable)
             if k > first:
                 if rate * points[k - 1, TANGENT, variable] <= 0:
                     turned = k - 1
-                elif lap == 1 and abs(rate) > _AT_REST:
+                elif lap == 1 and moving:
                     _twin_folds(machine, store, points[k - 1], points[k], variable)
-            if abs(rate) > _AT_REST:
-                if lap == 1 and rate * heading < 0:
+            if moving:
+                if lap == 1 and rate * way < 0:
                     _fold(machine, store, points[turned], points[turned], points[turned + 1], variable)
-                heading = rate
+                way = rate
 
 
 @kernel
@@ -91,6 +105,7 @@ def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bo
             _folds(machine, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
+        adopt_metric(machine, a, b)
         if sign_flips(a, b) and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
             _keep(machine, store, a, plain(CROSSING), plain(0))
     return store.counts[MARKS] < len(store.marks) - 1

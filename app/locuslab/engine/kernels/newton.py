@@ -12,20 +12,24 @@ from .layout import (
     NOTE,
     PERIOD,
     PROBE_SPARE,
-    SCALE,
+    SCALES,
     SIGN,
     STOP,
     TANGENT,
+    VOLUME,
+    ZOOMS,
     Floats,
     Machine,
     X,
 )
-from .linear import back_substitute, linearise, redundant_sign, scatter, steepness, triangulate
+from .linear import back_substitute, linearise, log_determinant, redundant_sign, scatter, steepness, triangulate
+from .metric import blur, keep_metric, own_size, rounding
 
 CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
+_NEGLIGIBLE = 1e-13  # of a variable's own size
 _STAGNANT = 1e-9  # a step this short that no longer shrinks is the noise of an ill-conditioned point
 _CONTRACTION = 0.5  # a Newton iteration that converges more slowly may be bound for another branch
-_CONSISTENT = 1e-10  # redundant equations must all hold to this distance
+CONSISTENT = 1e-10  # redundant equations must all hold to this distance
 _CORRECTIONS = 10
 
 _DAMPING = 1e-8  # enough to choose the shortest step, too little to slow it
@@ -36,18 +40,25 @@ _RANK_LOST = 1e-6  # a tangency is located to the square root of rounding, so it
 
 
 @kernel
-def rounding(machine: Machine, point: Floats) -> float:
-    """The scaled distance by which storing the point as floats may move it."""
-    largest = 1.0
+def _set_tangent(machine: Machine, point: Floats, column: int) -> None:
+    """Store the direction that is in one column of `matrix`."""
+    square = 0.0
     for i in range(machine.n):
-        largest = max(largest, abs(point[X, i]) / machine.frame[i, SCALE])
-    return EPSILON * largest
+        point[TANGENT, i] = machine.matrix[i, column] / machine.metric[ZOOMS, i]
+        square += point[TANGENT, i] * point[TANGENT, i]
+    shrink = 1.0 / math.sqrt(square)
+    for i in range(machine.n):
+        point[TANGENT, i] *= shrink
 
 
 @kernel
-def blur(machine: Machine, point: Floats) -> float:
-    """The size below which rounding hides the shape of a singular point, where the equations are quadratic."""
-    return 60 * math.sqrt(rounding(machine, point))
+def _is_negligible(machine: Machine, point: Floats) -> bool:
+    """Is the Newton step in `matrix` short even for a variable that is far smaller than its range?"""
+    for i in range(machine.n):
+        step = abs(machine.matrix[i, machine.n]) / machine.metric[ZOOMS, i]
+        if step > _NEGLIGIBLE * own_size(machine, i, point[X, i]):
+            return False
+    return True
 
 
 @kernel
@@ -61,7 +72,7 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
     n, m, matrix = machine.n, machine.m, machine.matrix
     noise = rounding(machine, point)
     previous = math.inf
-    for _ in range(_CORRECTIONS):
+    for left in range(_CORRECTIONS - 1, -1, -1):
         distance = linearise(machine, point)
         if distance != distance:
             return 0.0
@@ -72,19 +83,21 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
         pivot = triangulate(matrix, m + 1, n)
         step = back_substitute(matrix, n, n) if pivot != 0.0 else math.inf
         slow = not step <= _CONTRACTION * previous
-        if step <= CONVERGED + noise or (slow and step <= _STAGNANT + 100 * noise):
-            if distance > _CONSISTENT + 100 * noise:
+        converged = step <= CONVERGED + noise and (not left or step > CONVERGED or _is_negligible(machine, point))
+        if converged or (slow and step <= _STAGNANT + 100 * noise):
+            if distance > CONSISTENT + 100 * noise:
                 return 0.0
-            shrink = 1.0 / back_substitute(matrix, n, n + 1)
-            for i in range(n):
-                point[TANGENT, i] = matrix[i, n + 1] * shrink
+            length = back_substitute(matrix, n, n + 1)
+            point[NOTE, VOLUME] = log_determinant(machine) + math.log(length) if m == n - 1 else 0.0
+            _set_tangent(machine, point, n + 1)
             point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(machine, point)
             observe(machine, point)
+            keep_metric(machine, point)
             return abs(pivot)
         if slow or step > reach + _STAGNANT:
             return 0.0
         for i in range(n):
-            point[X, i] += matrix[i, n] * machine.frame[i, SCALE]
+            point[X, i] += matrix[i, n] * machine.metric[SCALES, i]
         previous = step
     return 0.0
 
@@ -131,7 +144,7 @@ def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
             break
         shrink = min(1.0, _LONGEST_MOVE / length)
         for i in range(n):
-            value = point[X, i] + shrink * matrix[i, n] * frame[i, SCALE]
+            value = point[X, i] + shrink * matrix[i, n] * machine.metric[SCALES, i]
             if frame[i, PERIOD] == 0.0:
                 value = min(max(value, frame[i, LOW]), frame[i, HIGH])
             last_move[i] = value - point[X, i]
@@ -144,7 +157,7 @@ def _is_steady(machine: Machine, point: Floats) -> bool:
     """Scaled to unit gradient, a double root or a pole looks regular. But its gradient changes at once beside it."""
     beside, move = machine.spare[PROBE_SPARE], blur(machine, point)
     for i in range(machine.n):
-        beside[X, i] = point[X, i] + move * scatter(i) * machine.frame[i, SCALE]
+        beside[X, i] = point[X, i] + move * scatter(i) * machine.metric[SCALES, i]
     return len(machine.weights) > 0 or not abs(steepness(machine, beside) - steepness(machine, point)) > 1
 
 

@@ -18,7 +18,6 @@ from .layout import (
     PROVED,
     QUEUED,
     SCALE,
-    SMALLEST_BOX,
     STOP,
     UNRESOLVED,
     WORK,
@@ -28,6 +27,7 @@ from .layout import (
     Machine,
     Sieve,
 )
+from .plainness import is_analytic, is_one_way
 from .reference import by_reference
 
 _DROP, _ACCEPT, _SPLIT = range(3)
@@ -35,7 +35,10 @@ _CUT = 0.4817  # off centre, since in a symmetric model the middle is where the 
 _LONGEST_ARC = 0.25  # so that no arc reaches half-way round a periodic variable
 _WORTH_REPEATING = 0.75  # a sweep that leaves this share of the box's size
 _MOST_SWEEPS = 6
+_THINNEST = 1e-40
 _MOST_ASPECT = 16.0
+_DECISIVE = 30.0  # a variable that spoils the linearisation so many times more than the widest is split, however thin
+_NEAR_A_POLE = 0.05  # in a smaller box that is not smooth, it pays to find the variable at fault
 
 
 @kernel
@@ -55,6 +58,11 @@ def _widest(machine: Machine, box: Floats) -> int:
 @kernel
 def _size(machine: Machine, box: Floats) -> float:
     return _width(machine, box, _widest(machine, box))
+
+
+@kernel
+def _can_split(machine: Machine, box: Floats, i: int) -> bool:
+    return box[i, 1] - box[i, 0] > 64 * EPSILON * abs(box[i, 0]) + _THINNEST * machine.frame[i, SCALE]
 
 
 @kernel
@@ -85,10 +93,11 @@ def _prove(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
     if not enclose_residuals(machine, sieve.zone, sieve.bounds):
         return False
     enclose(machine, plain(LIMITS), sieve.bounds)  # the Jacobian may share its registers
-    if not _enclose_jacobian(machine, sieve, boxes):
+    is_arc = free != sieve.fixed and free >= 0
+    if (is_arc and not is_analytic(machine, sieve)) or not _enclose_jacobian(machine, sieve, boxes):
         return False
     expand(machine, sieve)
-    if not is_proved(machine, sieve):
+    if not is_proved(machine, sieve) or (is_arc and not is_one_way(machine, sieve, free)):
         return False
     k = boxes.counts[PROVED]
     for i in range(machine.n):
@@ -118,6 +127,29 @@ def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
     for i in range(n if size <= _LONGEST_ARC else 0):
         if scores[i] > 2 * scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
             best = i
+    for i in range(n if size <= _LONGEST_ARC else 0):
+        if scores[i] > _DECISIVE * scores[best] and _can_split(machine, box, i):
+            best = i
+    return best
+
+
+@kernel
+def _roughest(machine: Machine, sieve: Sieve, boxes: Boxes) -> int:
+    """The variable in which to split a box that is not smooth.
+
+    If one of its faces is smooth, the fault lies across that variable, which is split until it is very thin.
+    """
+    box, face = sieve.box, sieve.zone
+    best, size, widest = _widest(machine, box), _size(machine, box), 0.0
+    for i in range(machine.n if size < _NEAR_A_POLE else 0):
+        width = _width(machine, box, i)
+        for side in range(2 if width > max(widest, size**4) and _can_split(machine, box, i) else 0):
+            for j in range(machine.n):
+                write(face, j, (box[i, side], box[i, side]) if j == i else read(box, j))
+            boxes.counts[WORK] += sieve.residual_work
+            if enclose_residuals(machine, face, sieve.bounds):
+                best, widest = i, width
+                break
     return best
 
 
@@ -132,7 +164,9 @@ def _examine(machine: Machine, sieve: Sieve, boxes: Boxes) -> tuple[int, int]:
             return _DROP, 0
         if not (smooth and _enclose_jacobian(machine, sieve, boxes)):
             boxes.counts[WORK] += len(sieve.bounds) + 3 * sieve.residual_work
-            return _SPLIT if may_vanish(machine, sieve.bounds, sieve.narrowed) else _DROP, _widest(machine, box)
+            if not may_vanish(machine, sieve.bounds, sieve.narrowed):
+                return _DROP, 0
+            return _SPLIT, _roughest(machine, sieve, boxes)
         rank, before = precondition(machine, sieve), _size(machine, box)
         for i in range(machine.n):
             sieve.vectors[CENTRE, i] = middle(read(box, i))
@@ -147,9 +181,10 @@ def _examine(machine: Machine, sieve: Sieve, boxes: Boxes) -> tuple[int, int]:
 
 
 @kernel
-def _is_tiny(machine: Machine, box: Floats) -> bool:
-    for i in range(machine.n):
-        if box[i, 1] - box[i, 0] > SMALLEST_BOX * machine.frame[i, SCALE] + 64 * EPSILON * abs(box[i, 0]):
+def _is_tiny(machine: Machine, sieve: Sieve) -> bool:
+    box = sieve.box
+    for i in range(machine.n):  # noqa: SIM110
+        if box[i, 1] - box[i, 0] > sieve.finest[i] + 64 * EPSILON * abs(box[i, 0]):
             return False
     return True
 
@@ -173,9 +208,12 @@ def prune(whole_machine: Machine, whole_sieve: Sieve, whole_boxes: Boxes, budget
             write(box, i, read(queue[counts[NEXT]], i))
         counts[NEXT] += 1
         verdict, column = _examine(machine, sieve, boxes)
-        if verdict == _SPLIT and _is_tiny(machine, box):
+        if verdict == _SPLIT and _is_tiny(machine, sieve):
             _append(machine, box, boxes.unresolved, counts, plain(UNRESOLVED))
         elif verdict == _SPLIT:
+            for i in range(machine.n):  # floats may be too coarse to split the one that was chosen
+                if not _can_split(machine, box, column) and _can_split(machine, box, i):
+                    column = i
             low, high = read(box, column)
             for half in ((low, low + _CUT * (high - low)), (low + _CUT * (high - low), high)):
                 write(box, column, half)

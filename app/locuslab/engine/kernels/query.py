@@ -1,10 +1,18 @@
 """Questions about single points: where on a traced branch, and what the equations are there."""
 
-from .compiler import kernel, plain
-from .interpret import evaluate, observe, run
-from .layout import ARC, NOTE, PROLOGUE, Floats, Integers, Machine
+import numpy as np
+
+from .boundary import least_clearance
+from .compiler import kernel
+from .interpret import evaluate, observe
+from .layout import ARC, EPSILON, HIGH, LOW, NOTE, PERIOD, RESIDUAL, SCALES, SEED_SPARE, Floats, Integers, Machine, X
+from .linear import linearise
 from .locate import length_to, locate
+from .metric import adopt_metric, begin, rounding
 from .reference import by_reference
+from .rescale import rescale
+
+_SOLVED = 1e-9  # the scaled distance from the solutions within which a point is one
 
 
 @kernel
@@ -13,9 +21,10 @@ def locate_on_branch(
 ) -> None:
     """For each k, put in `found[k]` the point of `segments[k]` at which the event's gauge is `targets[k]`."""
     machine = by_reference(whole)
-    run(machine, plain(PROLOGUE))
+    begin(machine)
     for k in range(len(segments)):
         a, b = points[segments[k]], points[segments[k] + 1]
+        adopt_metric(machine, a, b)
         locate(machine, a, b, event, index, targets[k], found[k])
         found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, found[k])
 
@@ -24,7 +33,7 @@ def locate_on_branch(
 def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
     """Fill in each point's residuals and outputs, and the Jacobian there, whether or not it is on the curve."""
     machine = by_reference(whole)
-    run(machine, plain(PROLOGUE))
+    begin(machine)
     n, m = machine.n, machine.m
     for k in range(len(points)):
         evaluate(machine, points[k])
@@ -32,3 +41,48 @@ def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
             for i in range(n):
                 jacobians[k, row, i] = machine.registers[machine.slots[m + row * n + i]]
         observe(machine, points[k])
+
+
+@kernel
+def _is_solved(machine: Machine, point: Floats) -> bool:
+    """Is each residual no more than a minute move explains? Beside a pole, minute is judged at the point's own scale."""
+    evaluate(machine, point)
+    n, m, plainly = machine.n, machine.m, True
+    for row in range(m):
+        allowed = 0.0
+        for i in range(n):
+            size = abs(point[X, i])
+            move = _SOLVED * min(size, machine.metric[SCALES, i]) + 16 * EPSILON * size
+            allowed += move * abs(machine.registers[machine.slots[m + row * n + i]])
+        plainly = plainly and abs(point[RESIDUAL, row]) <= allowed < np.inf
+    if plainly:
+        return True
+    rescale(machine, point)
+    return linearise(machine, point) <= _SOLVED + 100 * rounding(machine, point)
+
+
+@kernel
+def check_points(whole: Machine, points: Floats, sound: Floats) -> int:
+    """Set `sound` to 1 for each point that solves the equations within the walls, and count the others.
+
+    A point that only rounding has put beyond the end of a range is moved onto that. Periodic variables are tested
+    within their ranges.
+    """
+    machine = by_reference(whole)
+    begin(machine)
+    frame, trial, failures = machine.frame, machine.spare[SEED_SPARE], 0
+    for k in range(len(points)):
+        point = points[k]
+        adopt_metric(machine, point, points[k - 1 if k else min(1, len(points) - 1)])
+        inside = least_clearance(machine, point) >= 0
+        for i in range(machine.n):
+            if frame[i, PERIOD] != 0.0:
+                trial[X, i] = point[X, i] - frame[i, PERIOD] * np.floor(
+                    (point[X, i] - frame[i, LOW]) / frame[i, PERIOD]
+                )
+            else:
+                trial[X, i] = min(max(point[X, i], frame[i, LOW]), frame[i, HIGH])
+                point[X, i] = trial[X, i] if inside else point[X, i]
+        sound[k] = inside and _is_solved(machine, trial)
+        failures += sound[k] == 0
+    return failures

@@ -20,13 +20,16 @@ from .layout import (
     RATE,
     ROWS,
     SCALE,
+    SCALES,
     SIGN,
     TANGENT,
+    ZOOMS,
     Floats,
     Machine,
     X,
 )
-from .newton import correct, rounding, settle
+from .metric import heading, keep_metric, rounding, stretch
+from .newton import correct, settle
 
 TOUCHING = 1e-7  # points nearer than this are the same point
 _REACH = 0.05  # of the chord: the cubic is far nearer than this to the curve that it describes
@@ -60,7 +63,7 @@ def offset(machine: Machine, a: Floats, b: Floats, i: int) -> float:
     difference = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
     if machine.frame[i, PERIOD] != 0.0:
         difference -= np.rint(difference)
-    return difference
+    return difference * machine.metric[ZOOMS, i]
 
 
 @kernel
@@ -73,15 +76,24 @@ def distance(machine: Machine, a: Floats, b: Floats) -> float:
 
 
 @kernel
+def range_distance(machine: Machine, a: Floats, b: Floats) -> float:
+    """The largest `offset` as a share of its variable's range, whatever the metric."""
+    largest = 0.0
+    for i in range(machine.n):
+        largest = max(largest, abs(offset(machine, a, b, i)) / machine.metric[ZOOMS, i])
+    return largest
+
+
+@kernel
 def chord(machine: Machine, a: Floats, b: Floats) -> tuple[float, float, float]:
     """Put the unit chord in `vectors[NORMAL]`. Returns its length, and the speed by fraction at each end."""
     square = along_a = along_b = 0.0
     for i in range(machine.n):
-        step = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
+        step = (b[X, i] - a[X, i]) / machine.metric[SCALES, i]
         machine.vectors[NORMAL, i] = step
         square += step * step
-        along_a += step * a[TANGENT, i]
-        along_b += step * b[TANGENT, i]
+        along_a += step * heading(machine, a, i)
+        along_b += step * heading(machine, b, i)
     length = math.sqrt(square)
     for i in range(machine.n):
         machine.vectors[NORMAL, i] /= length
@@ -95,7 +107,7 @@ def interpolate(machine: Machine, a: Floats, b: Floats, fraction: float, point: 
     f, g = fraction, 1.0 - fraction
     square = 0.0
     for i in range(machine.n):
-        across = machine.vectors[NORMAL, i] * length
+        across = machine.vectors[NORMAL, i] * length / machine.metric[ZOOMS, i]
         leaving, arriving = speed_a * a[TANGENT, i], speed_b * b[TANGENT, i]
         move = f * (f * (3 - 2 * f) * across + g * (g * leaving - f * arriving))
         point[X, i] = a[X, i] + move * machine.frame[i, SCALE]
@@ -111,14 +123,15 @@ def interpolate(machine: Machine, a: Floats, b: Floats, fraction: float, point: 
 def regular_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
     """The exact point at a fraction of the segment. False if Newton finds none that runs the same way."""
     length = interpolate(machine, a, b, fraction, point)
+    least = _SAME_WAY * stretch(machine, point)
     for i in range(machine.n):
-        machine.vectors[DELTA, i] = point[TANGENT, i]
+        machine.vectors[DELTA, i] = heading(machine, point, i)
     if correct(machine, point, _REACH * length) == 0.0:
         return False
-    agreement = 0.0
+    product = 0.0
     for i in range(machine.n):
-        agreement += machine.vectors[DELTA, i] * point[TANGENT, i]
-    return agreement > _SAME_WAY
+        product += machine.vectors[DELTA, i] * heading(machine, point, i)
+    return product > least * stretch(machine, point)
 
 
 @kernel
@@ -131,6 +144,7 @@ def exact_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: 
         interpolate(machine, a, b, fraction, point)  # its residual is reported like any other
     evaluate(machine, point)
     observe(machine, point)
+    keep_metric(machine, point)
     point[NOTE, SIGN] = 0.0
 
 
@@ -143,7 +157,7 @@ def arc_lengths(machine: Machine, a: Floats, middle: Floats, b: Floats) -> tuple
     length, speed_a, speed_b = chord(machine, a, b)
     along = 0.0
     for i in range(machine.n):
-        along += machine.vectors[NORMAL, i] * middle[TANGENT, i]
+        along += machine.vectors[NORMAL, i] * heading(machine, middle, i)
     speed_middle = length / along
     first = second = 0.0
     for node in range(6):
@@ -179,7 +193,7 @@ def fraction_of(machine: Machine, a: Floats, b: Floats, target: Floats, overhang
     """
     square = along = apart = 0.0
     for i in range(machine.n):
-        step = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
+        step = (b[X, i] - a[X, i]) / machine.metric[SCALES, i]
         towards = offset(machine, a, target, i)
         square += step * step
         along += step * towards

@@ -9,6 +9,7 @@ import math
 from .beacons import longest_step
 from .boundary import clip, least_clearance
 from .compiler import kernel
+from .interpret import evaluate, observe
 from .layout import (
     ARC,
     BOUNDARY,
@@ -17,24 +18,45 @@ from .layout import (
     FULL,
     INTERRUPTED,
     JUNCTION,
+    NOISE,
     NORMAL,
     NOTE,
     ONGOING,
     PERIOD,
     POINTS,
+    PROBE_SPARE,
     RATE,
     SCALE,
+    SCALES,
+    SIGN,
     STALLED,
+    STATE,
+    STATE_NOISE,
+    STATE_SIZE,
     STOP,
     TANGENT,
+    VOLUME,
+    ZOOMS,
     Floats,
     Machine,
     Store,
     X,
 )
+from .linear import scatter
 from .locate import locate_crossing, sign_flips
-from .newton import blur, correct, rounding
-from .segment import TOUCHING, arc_lengths, copy_point, distance, exact_point, fraction_of, regular_point
+from .metric import adopt_metric, agreement, blur, heading, is_local, rounding, stretch
+from .newton import correct
+from .rescale import rescale
+from .segment import (
+    TOUCHING,
+    arc_lengths,
+    copy_point,
+    distance,
+    exact_point,
+    fraction_of,
+    range_distance,
+    regular_point,
+)
 
 _MOST_TURN = math.radians(4.95)  # between neighbouring points: just under the 5° that results promise
 _MOST_MOVE = 1 / 72.5  # of any variable's range, which for an angle is just under 5°
@@ -46,8 +68,12 @@ _SAFETY = 0.93  # aim this far below what would be rejected
 _RETREAT = 0.4  # not a half, which in a symmetric problem lands on the same trouble again
 _MOST_GROWTH = 2.0
 _MOST_IDLE = 400  # points that get nowhere: a hairpin needs fewer, so these are wandering in rounding
+_MOST_IDLE_ZOOMED = 2400  # there may be a whole diagram in that space
 _NOWHERE = 1e-4  # differences blur the edge of a callback's domain over about this distance
 _OVERHANG = 0.05  # stretch a step by this much to close the loop, rather than leave a sliver
+_RESCALED_BELOW = 1e-4  # so short a step suggests that the ranges are not the scales here
+_MOST_SAG = 0.2  # of the determinant at a step's middle, below or above the line between its ends
+_CLOSEST_CROSSINGS = 2e-5  # a shorter step is not shortened further to part them
 
 
 @kernel
@@ -57,32 +83,59 @@ def _turn(product: float, square_a: float, square_b: float) -> float:
 
 
 @kernel
-def _bend(machine: Machine, a: Floats, b: Floats, size: float) -> float:
+def _measure_size(machine: Machine, point: Floats) -> None:
+    """Note the measured length of a unit scaled step in no special direction: the yardstick of rounding in lengths."""
+    probe = machine.spare[PROBE_SPARE]
+    for i in range(machine.n):
+        probe[X, i], probe[TANGENT, i] = point[X, i], scatter(i) / machine.metric[ZOOMS, i]
+    evaluate(machine, probe)
+    observe(machine, probe)
+    square = 0.0
+    for k in range(machine.measured):
+        square += probe[RATE, k] * probe[RATE, k]
+    machine.metric[STATE, STATE_SIZE] = math.sqrt(square)
+
+
+@kernel
+def _bend(machine: Machine, a: Floats, b: Floats) -> float:
     """How coarsely the chord from a to b draws the curve: at most 1 is fine enough."""
-    move = square = along = agreement = raw_a = raw_b = raw = 0.0
+    move = square = along = raw_a = raw_b = raw = 0.0
+    stretch_a, stretch_b, cosine = stretch(machine, a), stretch(machine, b), agreement(machine, a, b)
     for i in range(machine.n):
         scale = machine.frame[i, SCALE]
         step = (b[X, i] - a[X, i]) / scale
         move = max(move, abs(step))
+        step *= machine.metric[ZOOMS, i]
         square += step * step
-        along += step * (a[TANGENT, i] + b[TANGENT, i])
-        agreement += a[TANGENT, i] * b[TANGENT, i]
+        along += step * (heading(machine, a, i) * stretch_b + heading(machine, b, i) * stretch_a)
         raw_a += (scale * a[TANGENT, i]) ** 2
         raw_b += (scale * b[TANGENT, i]) ** 2
         raw += scale * scale * a[TANGENT, i] * b[TANGENT, i]
     # The chord of an S-bend leaves both tangents although they agree with each other.
-    turn = max(_turn(agreement, 1.0, 1.0), 4 * _turn(along, square, 2 + 2 * agreement))
+    turn = max(_turn(cosine, 1.0, 1.0), 4 * _turn(along / (stretch_a * stretch_b), square, 2 + 2 * cosine))
     # A curve that is smooth in scaled variables may have a cusp as it is measured: no step resolves that.
-    if square > (0.1 * TOUCHING) ** 2:
+    if square > (0.1 * TOUCHING + 1e3 * machine.metric[STATE, STATE_NOISE]) ** 2:
         turn = max(turn, _turn(raw, raw_a, raw_b))
         rate_a = rate_b = rate = 0.0
         for k in range(machine.measured):
             rate_a += a[RATE, k] * a[RATE, k]
             rate_b += b[RATE, k] * b[RATE, k]
             rate += a[RATE, k] * b[RATE, k]
-        if min(rate_a, rate_b) > (1e-8 * size) ** 2:
+        if min(rate_a / stretch_a**2, rate_b / stretch_b**2) > (1e-8 * machine.metric[STATE, STATE_SIZE]) ** 2:
             turn = max(turn, _turn(rate, rate_a, rate_b))
     return max(turn / _MOST_TURN, move / _MOST_MOVE)
+
+
+@kernel
+def _sag(a: Floats, middle: Floats, b: Floats) -> float:
+    """How far det [J; tangent] is from linear over a step: at most 1 is near enough.
+
+    Two crossings in one step leave its sign as it was, but they bend it.
+    """
+    first = a[NOTE, SIGN] * math.exp(a[NOTE, VOLUME] - middle[NOTE, VOLUME])
+    last = b[NOTE, SIGN] * math.exp(b[NOTE, VOLUME] - middle[NOTE, VOLUME])
+    size = min(abs(first), abs(last), 1.0) if first * last > 0 else 0.5 * max(abs(first), abs(last))
+    return math.sqrt(abs(middle[NOTE, SIGN] - 0.5 * (first + last)) / (_MOST_SAG * size))
 
 
 @kernel
@@ -90,24 +143,23 @@ def _predict(machine: Machine, behind: Floats, a: Floats, step: float, b: Floats
     """Step along the parabola that a's tangent and the one behind it give."""
     square = 0.0
     for i in range(machine.n):
-        square += ((a[X, i] - behind[X, i]) / machine.frame[i, SCALE]) ** 2
+        square += ((a[X, i] - behind[X, i]) / machine.metric[SCALES, i]) ** 2
     bend = 0.5 * step / math.sqrt(square) if square > 0 else 0.0
+    shrink, shrink_behind = 1.0 / stretch(machine, a), 1.0 / stretch(machine, behind)
+    if is_local(machine) and agreement(machine, behind, a) < 0.99:  # the last step was made in another metric
+        bend = 0.0
     for i in range(machine.n):
-        direction = a[TANGENT, i] + bend * (a[TANGENT, i] - behind[TANGENT, i])
-        b[X, i] = a[X, i] + step * direction * machine.frame[i, SCALE]
-        machine.vectors[NORMAL, i] = a[TANGENT, i]
+        here = heading(machine, a, i) * shrink
+        direction = here + bend * (here - heading(machine, behind, i) * shrink_behind)
+        b[X, i] = a[X, i] + step * direction * machine.metric[SCALES, i]
+        machine.vectors[NORMAL, i] = here
 
 
 @kernel
 def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
     """If the segment passes through `home` again, make b that point, whole periods on."""
     fraction = fraction_of(machine, a, b, home, _OVERHANG)
-    if not fraction > 0:
-        return False
-    agreement = 0.0
-    for i in range(machine.n):
-        agreement += home[TANGENT, i] * a[TANGENT, i]
-    if agreement < 0.9:
+    if not (fraction > 0 and agreement(machine, home, a) > 0.9):
         return False
     event = machine.spare[EVENT_SPARE]
     exact_point(machine, a, b, fraction, event)
@@ -120,7 +172,7 @@ def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
 
 
 @kernel
-def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float, size: float) -> tuple[float, int]:
+def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float) -> tuple[float, int]:
     """Write a step from `points[last]` into the next two points.
 
     Returns the strain, which is at most 1 if the step may stand and 0 if there is no room for one,
@@ -130,7 +182,7 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
     _predict(machine, points[max(last - 1, home)], a, step, b)
     if correct(machine, b, 0.25 * step) == 0.0:
         return math.inf, ONGOING
-    strain = 0.5 * _bend(machine, a, b, size)
+    strain = 0.5 * _bend(machine, a, b)
     if not strain <= 1:
         return strain, ONGOING
     if sign_flips(a, b) and not locate_crossing(machine, a, b, middle):
@@ -148,29 +200,49 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
     first, second, error = arc_lengths(machine, a, middle, b)
     middle[NOTE, ARC] = a[NOTE, ARC] + first
     b[NOTE, ARC] = middle[NOTE, ARC] + second
-    allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(machine, a) * size
-    strain = max(_bend(machine, a, middle, size), _bend(machine, middle, b, size))
+    allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(machine, a) * machine.metric[STATE, STATE_SIZE]
+    strain = max(_bend(machine, a, middle), _bend(machine, middle, b))
+    if machine.m < machine.n and step > _CLOSEST_CROSSINGS and a[NOTE, SIGN] * b[NOTE, SIGN] != 0:
+        strain = max(strain, _sag(a, middle, b))
     return (max(strain, math.sqrt(math.sqrt(error / allowed))) if error == error else math.inf), ending
 
 
 @kernel
-def follow(machine: Machine, store: Store, size: float) -> int:
-    """Extend the store's last point along its tangent. Returns how the branch ends.
+def _refit(machine: Machine, point: Floats, trial: Floats) -> float:
+    """Fit the metric to the point from which the next step starts. Returns the factor by which that step changes."""
+    before = stretch(machine, point)
+    if not rescale(machine, point):
+        return 1.0
+    _measure_size(machine, point)
+    after = stretch(machine, point)
+    copy_point(point, trial)
+    for i in range(machine.n):
+        machine.vectors[NORMAL, i] = heading(machine, point, i) / after
+    if correct(machine, trial, 1e-3) > 0.0:  # so that it is as exact as the new metric wants
+        copy_point(trial, point)
+    point[NOTE, NOISE] = 0.0
+    return after / before
 
-    `size` is the measured length of a unit scaled step, roughly: the yardstick of rounding in lengths.
-    """
+
+@kernel
+def follow(machine: Machine, store: Store, first: int) -> int:
+    """Extend the store's last point along its tangent. Its branch begins at `first`. Returns how the branch ends."""
     points = store.points
     home = last = store.counts[POINTS] - 1
-    step, growth, milestone = _FIRST_STEP, _MOST_GROWTH, last
+    adopt_metric(machine, points[home], points[max(home - 1, first)])
+    _measure_size(machine, points[home])
+    step, growth, milestone, fitted = _FIRST_STEP, _MOST_GROWTH, last, last if is_local(machine) else -1
     while step > _SHORTEST_STEP + 100 * rounding(machine, points[last]):
         if machine.signals[STOP]:
             return INTERRUPTED
         if last + 2 >= len(points):
             return FULL
-        step = min(step, longest_step(machine, store, points[last]))
+        if fitted != last and (step < _RESCALED_BELOW or is_local(machine)):
+            step, fitted = step * _refit(machine, points[last], points[last + 1]), last
+        step = min(step, longest_step(machine, store, points[last]) * stretch(machine, points[last]))
         if step == 0.0:
             return JUNCTION
-        strain, ending = _attempt(machine, points, home, last, step, size)
+        strain, ending = _attempt(machine, points, home, last, step)
         if not strain <= 1:
             step *= max(_RETREAT, _SAFETY**2 / strain) if strain > 1 else _RETREAT
             growth = 1.0
@@ -180,9 +252,10 @@ def follow(machine: Machine, store: Store, size: float) -> int:
             store.counts[POINTS] = last + 1
         if ending != ONGOING:
             return ending
-        if distance(machine, points[milestone], points[last]) > max(_NOWHERE, 2 * blur(machine, points[last])):
+        nowhere = _NOWHERE if is_local(machine) else max(_NOWHERE, 2 * blur(machine, points[last]))
+        if range_distance(machine, points[milestone], points[last]) > nowhere:
             milestone = last
-        elif last - milestone > _MOST_IDLE:
+        elif last - milestone > (_MOST_IDLE_ZOOMED if is_local(machine) else _MOST_IDLE):
             last = milestone
             store.counts[POINTS] = last + 1
             break

@@ -7,19 +7,19 @@ are corrected in batches. The others, and any whose correction is in doubt, are 
 import math
 
 from .compiler import kernel, plain
-from .interpret import run
 from .lanes import newton_lanes, run_lanes
 from .layout import (
     ARC,
     AT_VALUE,
+    NOISE,
     NOTE,
     OUTPUT,
     OUTPUTS,
     PERIOD,
-    PROLOGUE,
     RATE,
     RESIDUAL,
     SCALE,
+    SCALES,
     SIGN,
     TANGENT,
     Floats,
@@ -28,7 +28,8 @@ from .layout import (
     X,
 )
 from .locate import length_to, locate
-from .newton import CONVERGED, rounding
+from .metric import adopt_metric, begin, is_local, rounding, use_ranges
+from .newton import CONVERGED
 from .reference import by_reference
 from .segment import chord, copy_point
 
@@ -40,7 +41,8 @@ _SHARE = SIGN  # while a point waits in a lane, this note has how far along its 
 
 @kernel
 def _locate_alone(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> None:
-    slack = 1e-14 * machine.frame[index, SCALE]
+    adopt_metric(machine, a, b)
+    slack = 1e-14 * machine.metric[SCALES, index]
     for end in (a, b):  # rounding would make two points, or none, of an extreme value
         if abs(end[TANGENT, index]) < 1e-6 and abs(end[X, index] - target) <= slack:
             target = end[X, index]
@@ -99,6 +101,7 @@ def _tangents(machine: Machine, lanes: Lanes, points: Floats, index: int, found:
 @kernel
 def _correct_batch(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
     n, m, registers, slots, steps = machine.n, machine.m, lanes.registers, machine.slots, lanes.spare[1]
+    use_ranges(machine)
     tolerance = CONVERGED + rounding(machine, found[lanes.owners[0, count - 1]])
     newton_lanes(machine, lanes, index, tolerance, count)
     for lane in range(count):
@@ -123,6 +126,7 @@ def _correct_batch(machine: Machine, lanes: Lanes, points: Floats, index: int, f
         if not (sure and finite == 0.0):
             _locate_alone(machine, a, b, index, point[X, index], point)
             continue
+        point[NOTE, NOISE] = 0.0
         early = point[NOTE, _SHARE] < 0.5
         length = _cubic_length(machine, a if early else point, point if early else b)
         point[NOTE, ARC], point[NOTE, SIGN] = a[NOTE, ARC] + length if early else b[NOTE, ARC] - length, a[NOTE, SIGN]
@@ -156,16 +160,17 @@ def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values
     The values are sorted, and span less than a period. Returns how many there are, or -1 if there is no room.
     """
     machine, lanes = by_reference(whole), by_reference(whole_lanes)
-    run(machine, plain(PROLOGUE))
+    begin(machine)
     registers, width = lanes.registers, lanes.registers.shape[1]
     for register in range(len(registers)):
         for lane in range(width):
             registers[register, lane] = machine.registers[register]
-    n, period, slack = machine.n, machine.frame[index, PERIOD], 1e-14 * machine.frame[index, SCALE]
+    n, period = machine.n, machine.frame[index, PERIOD]
     count = waiting = 0
     for segment in range(len(points) - 1):
         a, b = points[segment], points[segment + 1]
-        start, run_up = a[X, index], b[X, index] - a[X, index]
+        adopt_metric(machine, a, b)
+        start, run_up, slack = a[X, index], b[X, index] - a[X, index], 1e-14 * machine.metric[SCALES, index]
         low, high = min(start, b[X, index]) - slack, max(start, b[X, index]) + slack
         first_lap = math.ceil((low - values[-1]) / period) if period else 0
         last_lap = math.floor((high - values[0]) / period) if period else 0
@@ -174,7 +179,7 @@ def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values
         length, speed_a, speed_b = chord(machine, a, b)
         across = run_up / machine.frame[index, SCALE]
         leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
-        regular = machine.m >= n - 1 and not machine.callback and a[NOTE, SIGN] == b[NOTE, SIGN]
+        regular = machine.m >= n - 1 and not (machine.callback or is_local(machine)) and a[NOTE, SIGN] == b[NOTE, SIGN]
         steep = 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length
         for lap in range(first_lap, last_lap + 1):
             shift = period * (lap if run_up >= 0 else first_lap + last_lap - lap)

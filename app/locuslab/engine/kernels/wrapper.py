@@ -43,15 +43,15 @@ class _Unpacker:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return self._builder.call(cgutils.get_or_insert_function(self._builder.module, kind, name), arguments)
 
-    def _leave_if(self, failed: Any, complaint: str = "") -> None:
+    def leave_if(self, failed: Any, complaint: str = "", exception: str = "PyExc_TypeError") -> None:
         with self._builder.if_then(failed, likely=False):
             if complaint:
-                self.python.err_set_string("PyExc_TypeError", complaint)
+                self.python.err_set_string(exception, complaint)
             self._builder.ret(_WORD(0))
 
     def _item(self, whole: Any, index: int) -> Any:
         item = self._call("PyTuple_GetItem", _POINTER, whole, _WORD(index))
-        self._leave_if(cgutils.is_null(self._builder, item))
+        self.leave_if(cgutils.is_null(self._builder, item))
         return item
 
     def _value(self, kind: Any, item: Any) -> Any:
@@ -60,14 +60,14 @@ class _Unpacker:
         if isinstance(kind, types.Array):
             return self._array(kind, item)
         number = self._call("PyLong_AsLongLong", _WORD, item)
-        self._leave_if(self.python.c_api_error())
+        self.leave_if(self.python.c_api_error())
         return number
 
     def _array(self, kind: Any, item: Any) -> Any:
         """The buffer is released at once: the caller's tuple keeps the array, and so its data, alive."""
         context, builder = self._context, self._builder
         status = self._call("PyObject_GetBuffer", _INT, item, self._view, _INT(_C_CONTIGUOUS_WITH_FORMAT))
-        self._leave_if(builder.icmp_signed("!=", status, _INT(0)))
+        self.leave_if(builder.icmp_signed("!=", status, _INT(0)))
         data, size, dimensions, code, shape, strides = (
             builder.load(cgutils.gep_inbounds(builder, self._view, 0, field))
             for field in (_DATA, _ITEM_SIZE, _DIMENSIONS, _FORMAT, _SHAPE, _STRIDES)
@@ -78,7 +78,7 @@ class _Unpacker:
         wrong = builder.or_(wrong, builder.icmp_signed("!=", dimensions, _INT(kind.ndim)))
         with builder.if_then(wrong, likely=False):
             self._call("PyBuffer_Release", ir.VoidType(), self._view)
-        self._leave_if(wrong, f"a kernel was given another kind of array than {kind}")
+        self.leave_if(wrong, f"a kernel was given another kind of array than {kind}")
         shape, strides = (
             [builder.load(builder.gep(words, [_WORD(axis)])) for axis in range(kind.ndim)] for words in (shape, strides)
         )
@@ -104,8 +104,9 @@ def object_file(kernel: Any, samples: Sequence[Any], symbol: str) -> bytes:
     unpacker = _Unpacker(context, builder)
     arguments = unpacker.items(kinds, function.args[0])
     thread = unpacker.python.save_thread()
-    _, value = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
+    status, value = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
     unpacker.python.restore_thread(thread)
+    unpacker.leave_if(status.is_error, f"the kernel {kernel.__name__} raised an exception", "PyExc_RuntimeError")
     builder.ret(_WORD(0) if compiled.signature.return_type == types.none else value)
     library.add_ir_module(module)
     return library.machine_code()

@@ -1,0 +1,56 @@
+"""Confirm a singular point at its own scale.
+
+A junction's ball hides all that is in it. That is harmless if the point is *simple*: an ordinary crossing or isolated
+point, whose second derivatives hold throughout the ball. Otherwise the ball may be too large for the point, as when two
+crossings are close together or a range is vast, and the point is sought again in smaller scales.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .control import Control
+from .junctions import Junction, junctions_at
+from .kernels.layout import EPSILON, Floats
+from .sampling import sample
+from .singular import is_simple, singularities
+from .system import System
+
+_MAGNIFICATIONS = 1.0, 1e3, 1e6
+_STEP = 1e-10  # of a range, for second derivatives by differences
+_LOPSIDED = 30.0  # a smaller ratio of scales does no harm
+
+
+def at_own_scale(system: System, place: Floats, control: Control) -> Junction | None:
+    """The junction of a simple singular point near a place, in the largest scales that show one."""
+    for zoom in _zooms(system, place):
+        zoomed = system.zoomed(zoom)
+        for at in singularities(zoomed, place[None], control):
+            [junction] = junctions_at(zoomed, at.place[None], at.weights[None], True, control)
+            if junction.ways in (0, 4) and is_simple(zoomed, at.place, at.weights, 1.5 * junction.radius):
+                return junction._replace(zoom=zoom, simple=True)
+    return None
+
+
+def _zooms(system: System, place: Floats) -> Iterator[Floats]:
+    balanced = _balanced(system, place)
+    most = np.maximum(1e6 / (np.abs(place / system.scales) + 1e-30), 1.0)  # beyond it, floats are too coarse
+    for magnification in _MAGNIFICATIONS:
+        if (zoom := np.minimum(balanced * magnification, most)).max() > _LOPSIDED:
+            yield zoom
+
+
+def _balanced(system: System, place: Floats) -> Floats:
+    """The zooms, of which the least is 1, in which all variables' second derivatives are of one size."""
+    steps = _STEP * system.scales + 1e6 * EPSILON * np.abs(place)
+    jacobians = np.nan_to_num(sample(system, np.vstack([place, place + np.diag(steps)])).jacobians, posinf=0, neginf=0)
+    changes = np.abs(jacobians[1:] - jacobians[0])
+    changes[changes < 100 * EPSILON * np.abs(jacobians[0])] = 0
+    hessians = changes * system.scales * (system.scales / steps)[:, None, None]
+    sizes = (hessians / np.maximum(hessians.max(axis=(0, 2), keepdims=True), 1e-300)).max(axis=1)
+    sizes, zoom = np.maximum(sizes, sizes.T), np.ones(len(place))
+    curved = sizes.any(axis=1)
+    for _ in range(12 if curved.any() else 0):  # Ruiz's equilibration
+        zoom[curved] *= np.sqrt((sizes / np.outer(zoom, zoom)).max(axis=1)[curved])
+    zoom[curved] /= zoom[curved].min(initial=np.inf)
+    return zoom

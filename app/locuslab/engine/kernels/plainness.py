@@ -1,0 +1,91 @@
+"""Is a proved arc plain enough to be judged by its middle? If not, the search cuts it into shorter ones.
+
+Krawczyk's test accepts a long arc with a narrow peak or an S-bend on it, as long as the zone is thick enough to hold
+that. A branch that steps over such a feature stays in the zone, and so only shorter arcs can show it up.
+"""
+
+import math
+
+from . import layout as op
+from .compiler import kernel, plain
+from .enclose import read
+from .interval import TINY, Interval, absolute, holds, magnitude
+from .krawczyk import enclose_slopes
+from .layout import EQUATIONS, HIGH, JACOBIAN, LIMITS, LOW, PERIOD, SCALE, WATCHED, Machine, Sieve
+from .metric import own_size
+
+_WIDEST = 2.0  # an argument's width, in units of the distance over which its function changes
+_FLAT_EXPONENT = math.log(TINY)
+_FLAT_TANH = 20.0
+_MOST_BACK_TURN = 1e-6  # of a variable's own size
+
+
+@kernel
+def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
+    """Are an operation's arguments narrow beside their distance from its singularities, complex ones included?"""
+    if operation == op.DIV:
+        a = b
+    width, least = a[1] - a[0], absolute(a)[0]
+    if operation in (op.SIN, op.COS, op.SINH, op.COSH):
+        return width <= _WIDEST
+    if operation in (op.EXP, op.EXPM1):
+        return width <= _WIDEST or a[1] < _FLAT_EXPONENT
+    if operation == op.TANH:
+        return width <= _WIDEST or least > _FLAT_TANH
+    if operation in (op.DIV, op.INV, op.SQRT, op.LOG):
+        return width <= _WIDEST * least
+    if operation in (op.ATAN, op.ASINH):
+        return width <= _WIDEST * max(least, 1.0)
+    if operation in (op.ATAN2, op.HYPOT):
+        return max(width, b[1] - b[0]) <= _WIDEST * max(least, absolute(b)[0])
+    if operation == op.POW:  # it is the exponential of b·log(a)
+        return least == 0 or magnitude(b) * width / least + abs(math.log(least)) * (b[1] - b[0]) <= 2 * _WIDEST
+    if operation == op.TAN:
+        return width <= _WIDEST * min(abs(math.cos(a[0])), abs(math.cos(a[1])))
+    if operation in (op.ASIN, op.ACOS, op.ATANH):
+        return width <= _WIDEST * (1 - magnitude(a))
+    if operation in (op.ACOSH, op.LOG1P):
+        return width <= _WIDEST * (a[0] - 1 if operation == op.ACOSH else a[0] + 1)
+    return True
+
+
+@kernel
+def is_analytic(machine: Machine, sieve: Sieve) -> bool:
+    """Is every operation of the residuals, enclosed over the zone, nearly a polynomial there?
+
+    Then the arc has no feature much shorter than itself. The limits count too, where one of them may be reached.
+    """
+    code, first, last = machine.code, machine.m * (machine.n + 1) + machine.measured, LIMITS
+    for k in range(machine.limits):
+        if sieve.bounds[machine.slots[first + k], 0] < 0:
+            last = JACOBIAN
+    for row in range(machine.sections[EQUATIONS], machine.sections[last]):
+        operation = plain(code[row, 0])
+        if operation == op.DIV or operation >= op.SIN:
+            a, b = read(sieve.bounds, plain(code[row, 2])), read(sieve.bounds, plain(code[row, 3]))
+            rough_limit = row >= machine.sections[LIMITS] and operation != op.EXP and holds(b, 0.0)
+            if not (_is_gentle(operation, a, b) or rough_limit):
+                return False
+    return True
+
+
+@kernel
+def is_one_way(machine: Machine, sieve: Sieve, free: int) -> bool:
+    """Along a proved arc, does each variable that is watched or near a wall run one way, or turn back only a little?"""
+    frame, zone, enclosed = machine.frame, sieve.zone, False
+    for row in range(machine.m):
+        i = sieve.pivots[row]
+        if i < 0:
+            continue
+        at_wall = frame[i, PERIOD] == 0.0 and (zone[i, 0] < frame[i, LOW] or zone[i, 1] > frame[i, HIGH])
+        if not (frame[i, WATCHED] or at_wall):
+            continue
+        if not enclosed:
+            enclose_slopes(machine, sieve, free)
+            enclosed = True
+        low, high = read(sieve.slopes, i)
+        size = own_size(machine, i, absolute(read(zone, i))[0]) if frame[i, PERIOD] == 0.0 else 1.0
+        noise = 16 * (sieve.terms[row, machine.n, 1] - sieve.terms[row, machine.n, 0])
+        if min(-low, high) * (zone[free, 1] - zone[free, 0]) > _MOST_BACK_TURN * size * frame[i, SCALE] + noise:
+            return False
+    return True

@@ -1,0 +1,33 @@
+"""Bounds on a plugin's own function that hold everywhere, for sizing a region that a proof will rest on."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from locuslab import engine
+from locuslab.engine import Model, Variable
+
+from .recording import system_of
+
+
+@dataclass(frozen=True)
+class _AsOutput:
+    function: Callable[..., Any]
+
+    def __call__(self, constants: Any) -> Model:
+        return Model(lambda x: x[0], outputs=lambda x: {"value": self.function(constants, *x)})
+
+
+def value_bounds(
+    function: Callable[..., Any], constants: Any, ranges: Sequence[tuple[float, float]]
+) -> tuple[float, float]:
+    """A low and a high bound on `function(constants, u, v, ...)` for all values of two or more variables in `ranges`.
+
+    The function is recorded as a residual is, with symbols for the floats in `constants`, and is then run on intervals.
+    The bounds are usually within a tenth of its spread. They are infinite if it may have a pole or cannot be recorded.
+    """
+    engine.warm_up()
+    make = _AsOutput(function)
+    system = system_of(make, make, constants, {str(k): Variable(*span) for k, span in enumerate(ranges)})
+    return engine.output_bounds(system, len(ranges)) if system.recorded else (-math.inf, math.inf)
