@@ -21,7 +21,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
     for key, tone in (("a", Tone.FIRST), ("b", Tone.SECOND)):
         surface, group = p[key], f"Surface {key.upper()}"
         shape = SHAPES[surface.shape]
-        if bounds := ball(p, key):
+        if bounds := ball(p, key, guess=surface.shape == "parametric"):
             mesh, placing, reach = shape.mesh(surface), transform(surface, shape.stretch(surface)), bounds[1]
         else:
             mesh, placing = contour(surface.implicit, surface.position, surface.rotation, box), None

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from .control import Control
-from .junctions import Junction, junctions_at
+from .junctions import SMALLEST_BALL, Junction, junctions_at
 from .kernels.layout import EPSILON, Floats
 from .sampling import sample
-from .singular import is_simple, singularities
+from .singular import is_simple, linearise, singularities, weights_near
 from .system import System
 
 _MAGNIFICATIONS = 1.0, 1e3, 1e6
@@ -25,11 +25,26 @@ def at_own_scale(system: System, place: Floats, control: Control) -> Junction | 
     """The junction of a simple singular point near a place, in the largest scales that show one."""
     for zoom in _zooms(system, place):
         zoomed = system.zoomed(zoom)
+        if not _looks_singular(zoomed, place):
+            continue
         for at in singularities(zoomed, place[None], control):
             [junction] = junctions_at(zoomed, at.place[None], at.weights[None], True, control)
-            if junction.ways in (0, 4) and is_simple(zoomed, at.place, at.weights, 1.5 * junction.radius):
-                return junction._replace(zoom=zoom, simple=True)
+            if simple := made_simple(zoomed, junction, at.weights):
+                return simple._replace(zoom=zoom)
     return None
+
+
+def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:
+    """The junction of a singular point, marked as simple, with a smaller ball if that is what it takes."""
+    for radius in (junction.radius, SMALLEST_BALL):
+        if is_simple(system, junction.place, weights, 1.5 * radius):
+            return junction._replace(radius=radius, simple=True)
+    return None
+
+
+def _looks_singular(system: System, place: Floats) -> bool:
+    values = np.linalg.svdvals(linearise(system, place, weights_near(system, place[None])[0]).jacobians)
+    return len(values) < len(place) - 1 or bool(values[len(place) - 2] < 0.5)
 
 
 def _zooms(system: System, place: Floats) -> Iterator[Floats]:

@@ -14,6 +14,7 @@ from .system import System
 # A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
 _NUMBER_ULPS = 8
 _UNDERFLOW = 1e-140  # intervals are widened by nearly as much, so they tell nothing below it
+_UNDERFLOW_REACH = 1e-5  # scaled: any residual is tiny in a tiny box round its zero
 
 
 class Enclosure(NamedTuple):
@@ -51,7 +52,8 @@ def is_rough(system: System, boxes: Floats) -> NDArray[np.bool_]:
 
 
 def underflows(system: System, boxes: Floats) -> NDArray[np.bool_]:
-    """In which boxes is a residual too small throughout for floats to tell it from zero, without being exactly zero?"""
+    """In and round which boxes is a residual too small for floats to tell it from zero, without being exactly zero?"""
+    boxes = boxes + np.outer(system.scales, [-_UNDERFLOW_REACH, _UNDERFLOW_REACH])
     sizes = np.concatenate([np.abs(part.residuals).max(axis=-1) for part in _in_parts(system, boxes)])
     return ((sizes > 0) & (sizes < _UNDERFLOW)).any(axis=1)
 

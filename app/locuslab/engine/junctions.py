@@ -15,6 +15,7 @@ from .system import System
 _RADII = np.geomspace(4e-5, 0.025, 8)
 _CALLBACK_RADII = _RADII[3:]  # differences blur a corner
 _BALL = 2 / 3  # of the sphere's radius
+SMALLEST_BALL = _BALL * float(_RADII[0])
 _STARTS = 14
 _ITERATIONS = 36
 
@@ -29,7 +30,16 @@ class Junction(NamedTuple):
     alone: bool = False  # does no curve leave it, even beyond the walls?
     ways: int = 0  # in which curves leave it, even beyond the walls
     simple: bool = False  # is it an ordinary crossing or isolated point, with nothing else in its ball?
+    confirmed: bool = True  # if not, it is only a place that the tracer could not pass, and no special point
     zoom: Floats | float = 1.0  # the ball is in the ranges' scales divided by this
+
+
+def zooms_of(junctions: list[Junction]) -> Floats:
+    """(junctions, n): the zoom of each one's ball in each variable."""
+    zooms = np.empty((len(junctions), len(junctions[0].place)))
+    for row, junction in zip(zooms, junctions):
+        row[:] = junction.zoom
+    return zooms
 
 
 def _directions(jacobians: Floats, singular: bool) -> Floats:

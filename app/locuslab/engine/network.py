@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .junctions import Junction
+from .junctions import Junction, zooms_of
 from .kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, TANGENT, Floats, X
 from .meetings import lies_on
 from .pieces import HEAD, TAIL, Piece, chained
@@ -94,7 +94,7 @@ def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -
     for system, junction in junctions:
         balls[system] += [junction] if junction.radius else []
     centres = {system: np.array([ball.place for ball in own]) for system, own in balls.items() if own}
-    zooms = {system: np.array([ball.zoom * np.ones_like(ball.place) for ball in balls[system]]) for system in centres}
+    zooms = {system: zooms_of(balls[system]) for system in centres}
     carried = []
     for piece in pieces:
         for _ in range(2 if piece.system in centres and piece.ends[TAIL] != CLOSED else 0):
@@ -119,6 +119,7 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
     if junction and junction.simple and junction.radius:
         leaving = {end: _leaving_simple(pieces[end[0]], end[1], junction) for end in ends}
     walled_off = bool(junction and junction.singular and junction.ways > len(ends))  # some ways on are outside
+    confirmed = junction is None or junction.confirmed
     across_seam = len(ends) == 2 and not junction and _are_apart(pieces, *ends)
     inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     ranked = []
@@ -138,9 +139,9 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
         if not taken & {one, other}:
             taken |= {one, other}
             pairs.append((one, other))
-            if sharp and len(ends) == 2:
+            if sharp and len(ends) == 2 and confirmed:
                 pieces[one[0]] = pieces[one[0]].marked(pieces[one[0]].data[-one[1]], CUSP)
-    if len(ends) > 2 or (not pairs and junction and junction.singular):
+    if confirmed and (len(ends) > 2 or (not pairs and junction and junction.singular)):
         for k, side in ends:
             pieces[k] = pieces[k].marked(pieces[k].data[-side], CROSSING)
     return pairs

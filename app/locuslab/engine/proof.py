@@ -26,6 +26,7 @@ _MOST_ROUGH = 8000  # boxes. Round a point there are never so many
 _ALONG_AN_EDGE = 20  # rough boxes, from which a branch may run along the edge of a domain
 _FIRST_SEEDS = 1500
 _MOST_SEEDS = 4000
+_MOST_REDUNDANT_SEEDS = 100  # round a multiple root, each would be traced anew and give nothing
 _MOST_AUDITS = 10
 _MOST_RETRACED = 150_000  # points, over all audits
 _MOST_HAZARDS = 40  # from one audit
@@ -128,15 +129,14 @@ def _multiple_roots(survey: Survey, boxes: Floats, known: Floats) -> Floats:
 
 def _audit_until_settled(survey: Survey, proved: Proved, budget: int) -> _Audit:
     """Trace what an audit finds missing, or again with more care, until that changes nothing."""
+    most_seeds = _MOST_SEEDS if survey.system.program.equations < len(survey.system.frame) else _MOST_REDUNDANT_SEEDS
     audit, points = _audit(survey, proved, budget), 0
     for done in range(_MOST_AUDITS):
         if points > _MOST_RETRACED or (points and audit.exhausted) or not (audit.hazards or len(audit.missed)):
             break
         tracer, count = survey.tracer, len(survey.tracer)
         survey.hazards += [np.append(hazard[:-1], hazard[-1] / 2**done) for hazard in audit.hazards]
-        survey.follow(
-            evenly(audit.missed, _MOST_SEEDS if survey.system.program.equations < len(survey.system.frame) else 16)
-        )
+        survey.follow(evenly(audit.missed, most_seeds))
         if survey.tracer is tracer and len(tracer) == count:
             break
         audit = _audit(survey, proved, budget)
@@ -166,15 +166,12 @@ def _set_aside_hopeless(survey: Survey, search: Search, effort: float) -> None:
         search.set_aside(underflows(system, search.pending))
     few = evenly(search.pending, 500)
     rough = is_rough(system, few)
-    if rough.sum() > _ALONG_AN_EDGE:
-        survey.follow_edges(centres(evenly(few[rough], _SUSPECTS)))
-        if (
-            rough.mean() * len(search.pending) > _MOST_ROUGH * effort
-            or survey.on_edges(centres(few[rough]), _TUBE).any()
-        ):
-            search.set_aside(
-                is_rough(system, search.pending) & (sizes(system, search.pending) < _TUBE / max(effort, 1))
-            )
+    if rough.sum() <= _ALONG_AN_EDGE:
+        return
+    survey.follow_edges(centres(evenly(few[rough], _SUSPECTS)))
+    if rough.mean() * len(search.pending) > _MOST_ROUGH * effort or survey.on_edges(centres(few[rough]), _TUBE).any():
+        small = sizes(system, search.pending) < _TUBE / max(effort, 1)
+        search.set_aside(small & is_rough(system, search.pending))
 
 
 def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:

@@ -26,7 +26,6 @@ _LONGEST_MOVE = 0.05
 _DIFFERENCE_STEPS = (3e-6, 1e-4)
 _FLAT = 3e-11  # a second derivative below this is the rounding of its differences
 _FLAT_HEIGHT = 1e-22  # by so much the equations may be missed at a flat point, which is located no better
-_UNDERFLOW_REACH = 1e-5
 
 
 class Linear(NamedTuple):
@@ -94,7 +93,7 @@ def is_underflow(system: System, places: Floats) -> NDArray[np.bool_]:
     """Round which of the (points, n) places is a residual zero only because floats cannot hold it?"""
     if not system.recorded:
         return np.zeros(len(places), bool)
-    return underflows(system, boxes_round(places, _UNDERFLOW_REACH * system.scales))
+    return underflows(system, boxes_round(places, 0 * places))
 
 
 def is_solution(system: System, places: Floats) -> NDArray[np.bool_]:
@@ -216,6 +215,10 @@ def is_simple(system: System, place: Floats, weights: Floats, radius: float) -> 
     steps = radius * np.array([1, -1, 0.03, -0.03, 1e-3, 3e-5])
     here = linearise(system, place, weights).jacobians
     there = linearise(system, place + steps[:, None, None] * plane * system.scales, weights).jacobians
+    left, values, right = np.linalg.svd(here)
+    left, values, right = (part[: len(place) - 2] for part in (left.T, values, right))
+    if np.abs(left @ (there - here) @ right.T / np.sqrt(np.outer(values, values))).max(initial=0) > 0.3:
+        return False  # another direction loses rank nearby
     secants = np.einsum("iw,sain,bn->swab", local.mixtures[0], there - here, plane) / steps[:, None, None, None]
     blur = 100 * rounding(system, place) * max(bends[0], 1) / np.abs(steps)[:, None, None, None]
     return bool(

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from .certify import distinct
-from .confirming import at_own_scale
+from .confirming import at_own_scale, made_simple
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
 from .edges import edge_systems
 from .enclosure import boxes_round, enclose
-from .junctions import Junction, junctions_at
+from .junctions import Junction, junctions_at, zooms_of
 from .kernels.layout import CROSSING, HIGH, LOW, STALLED, Floats, X
 from .pieces import Piece
 from .sampling import evenly, is_inside, sample
-from .singular import RANK_LOST, Singularity, is_simple, linearise, settle, singularities, weights_near
+from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
 from .space import TOUCHING, Space, gather, nearest_rows
 from .system import System
 from .tracer import Tracer
@@ -82,8 +82,7 @@ class Survey:
         if not (self._thorough or self.tracer.stuck):
             return
         n, pieces = len(self.system.frame), self.tracer.pieces()
-        stuck = [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
-        stuck = self._new([*stuck, *self.tracer.take_singular()])
+        stuck = self._new([*self._stalls(pieces), *self.tracer.take_singular()])
         if self._thorough:
             passed = self._new([mark[X, :n] for piece in pieces for mark in piece.marks_of(CROSSING)])
             self.examine(np.array(passed + stuck), on_curves=True)
@@ -91,6 +90,10 @@ class Survey:
             self.examine(np.array(stuck), on_curves=True)
         if stuck and not self.surface:
             self.examine_corners(np.array(stuck))
+
+    @staticmethod
+    def _stalls(pieces: list[Piece]) -> list[Floats]:
+        return [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
 
     def _new(self, places: list[Floats]) -> list[Floats]:
         new = [place for place in places if place.tobytes() not in self._examined]
@@ -101,6 +104,7 @@ class Survey:
         """Look for singular points near some places, which may be `on_curves` that are regular elsewhere."""
         if not len(places) or self.surface or len(self.junctions) >= _MOST_JUNCTIONS:
             return
+        places = places[~self.on_edges(places, _ON_TANGENCY)]
         found = singularities(self.system, places[~self.at_junctions(places)], self.control)
         points = []
         for at in (found[k] for k in distinct(self.system, np.array([at.place for at in found]), 0.01 * _SAME_POINT)):
@@ -118,15 +122,9 @@ class Survey:
         if points:
             centres, weights = np.array([at.place for at in points]), np.array([at.weights for at in points])
             for at, junction in zip(points, junctions_at(self.system, centres, weights, True, self.control)):
-                self._add([self._confirmed(at, junction)])
+                self._add([made_simple(self.system, junction, at.weights) or self._look_closely(at.place) or junction])
         if on_curves and self._thorough:
             self.examine_closely(places)
-
-    def _confirmed(self, at: Singularity, junction: Junction) -> Junction:
-        """Marked if it is simple, and with a smaller ball if that makes it so."""
-        if junction.ways in (0, 4) and is_simple(self.system, at.place, at.weights, 1.5 * junction.radius):
-            return junction._replace(simple=True)
-        return self._look_closely(at.place) or junction
 
     def examine_closely(self, places: Floats) -> None:
         """Look for simple singular points that are too small to be found in the ranges' scales."""
@@ -147,14 +145,14 @@ class Survey:
     def _runs_into_tangency(self, at: Singularity) -> bool:
         if not self.tangencies or not self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
             return False
-        pieces = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
-        ends = [piece.places[-side] for piece in pieces for side in range(2) if piece.ends[side] == STALLED]
+        ends = self._stalls([piece for piece in self.tracer.pieces() if not self._is_fragment(piece)])
         return bool(ends) and np.abs(self.system.offsets(np.array(ends), at.place)).max(axis=1).min() < _ON_TANGENCY
 
     def examine_corners(self, places: Floats) -> None:
         """Make junctions of solutions at which the equations are not smooth, or have full rank."""
         system = self.system
         places = places[~self.at_junctions(places) & ~self.near_singular_curves(places, _ON_TANGENCY)]
+        places = places[~self.on_edges(places, _ON_TANGENCY)]
         places = places[distinct(system, places, 0.1 * _SAME_POINT)]
         if not len(places) or sum(not junction.singular for junction in self.junctions) >= _MOST_CORNERS:
             return
@@ -168,21 +166,25 @@ class Survey:
         corner = ranks == places.shape[1]
         if system.recorded:
             corner |= ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
-            if system.program.equations >= places.shape[1] and not system.augmented:
-                multiple_root = ~corner & (ranks == places.shape[1] - 1)  # which the search lists
-                if self._thorough:
-                    places, weights, corner = places[~multiple_root], weights[~multiple_root], corner[~multiple_root]
+        confirmed = corner | (not system.recorded)  # a callback's kinks cannot be told from its singular points
+        if self._thorough:  # at any other place the search does better, unless a branch has to get past it
+            wanted = confirmed | self._near(places, self._stalls(self.tracer.pieces()))
+            places, weights, corner, confirmed = places[wanted], weights[wanted], corner[wanted], confirmed[wanted]
         if not len(places):
             return
-        if pieces := self.tracer.pieces():  # Newton's method fails beside a root's edge, where a curve does end
-            ends = self._variables.at(np.concatenate([piece.places[[0, -1]] for piece in pieces]))
-            corner &= nearest_rows(self._variables.at(places), ends)[0] > _ON_TANGENCY
-        for junction, is_corner in zip(junctions_at(system, places, weights, False, self.control), corner):
+        # Newton's method fails beside a root's edge, where a curve does end.
+        corner &= ~self._near(places, [end for piece in self.tracer.pieces() for end in piece.places[[0, -1]]])
+        for k, junction in enumerate(junctions_at(system, places, weights, False, self.control)):
             ways = len(set(gather(system.offsets(junction.seeds, junction.place), 1e-3 * junction.radius)))
-            if ways > 1 or (junction.alone and is_corner):
-                self._add([junction])
+            if ways > 1 or (junction.alone and corner[k]):
+                self._add([junction._replace(confirmed=bool(confirmed[k]))])
             elif not ways:
                 self.untraced.append(junction.place)
+
+    def _near(self, places: Floats, others: list[Floats]) -> np.ndarray:
+        if not others:
+            return np.zeros(len(places), bool)
+        return nearest_rows(self._variables.at(places), self._variables.at(np.array(others)))[0] <= _ON_TANGENCY
 
     def follow_edges(self, places: Floats) -> None:
         """Trace any branch that runs along the edge of a formula's domain near some places."""
@@ -274,7 +276,7 @@ class Survey:
         return nearest_rows(self.space.at(places), self._singular_curves)[0] <= within
 
     def at_junctions(self, places: Floats, least: float = _SAME_POINT, simple: bool = False) -> np.ndarray:
-        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to its centre?
+        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to a flat one?
 
         With `simple`, only simple singular points count.
         """
@@ -283,9 +285,8 @@ class Survey:
         if balls and len(places):
             centres = np.array([ball.place for ball in balls])
             nearest = nearest_rows(self._variables.at(places), self._variables.at(centres))[1]
-            zooms = np.array([ball.zoom * np.ones(places.shape[1]) for ball in balls])
-            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]) * zooms[nearest], axis=-1)
-            inside = apart <= np.maximum([1.5 * ball.radius for ball in balls], least)[nearest]
+            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]) * zooms_of(balls)[nearest], axis=-1)
+            inside = apart <= np.array([max(1.5 * ball.radius, 0 if ball.simple else least) for ball in balls])[nearest]
         return inside
 
     def _is_fragment(self, piece: Piece) -> bool:

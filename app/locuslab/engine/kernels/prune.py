@@ -109,6 +109,16 @@ def _prove(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
 
 
 @kernel
+def _has_loose_slope(machine: Machine, sieve: Sieve, i: int) -> bool:
+    """Is one of the derivatives by a variable not known over the box even to a tenth?"""
+    for row in range(machine.m):
+        low, high = read(sieve.bounds, plain(machine.slots[machine.m + row * machine.n + i]))
+        if high - low > 0.1 * max(-low, high):
+            return True
+    return False
+
+
+@kernel
 def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
     """The variable whose width most spoils the linearisation, unless another is far wider."""
     n, m, box = machine.n, machine.m, sieve.box
@@ -128,7 +138,7 @@ def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
         if scores[i] > 2 * scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
             best = i
     for i in range(n if size <= _LONGEST_ARC else 0):
-        if scores[i] > _DECISIVE * scores[best] and _can_split(machine, box, i):
+        if scores[i] > _DECISIVE * scores[best] and _can_split(machine, box, i) and _has_loose_slope(machine, sieve, i):
             best = i
     return best
 

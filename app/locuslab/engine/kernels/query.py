@@ -45,7 +45,7 @@ def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
 
 @kernel
 def _is_solved(machine: Machine, point: Floats) -> bool:
-    """Is each residual no more than a minute move explains? Beside a pole, minute is judged at the point's own scale."""
+    """Is each residual no more than a minute move explains? Beside a pole, that is judged at the point's scale."""
     evaluate(machine, point)
     n, m, plainly = machine.n, machine.m, True
     for row in range(m):
@@ -63,7 +63,7 @@ def _is_solved(machine: Machine, point: Floats) -> bool:
 
 @kernel
 def check_points(whole: Machine, points: Floats, sound: Floats) -> int:
-    """Set `sound` to 1 for each point that solves the equations within the walls, and count the others.
+    """Flag as `sound` each point that solves the equations within the walls, and count the others.
 
     A point that only rounding has put beyond the end of a range is moved onto that. Periodic variables are tested
     within their ranges.

@@ -12,6 +12,7 @@ from .compiler import kernel
 from .interpret import evaluate, observe
 from .layout import (
     DELTA,
+    NOISE,
     NORMAL,
     NOTE,
     OUTPUT,
@@ -23,6 +24,7 @@ from .layout import (
     SCALES,
     SIGN,
     TANGENT,
+    ZOOM,
     ZOOMS,
     Floats,
     Machine,
@@ -203,4 +205,8 @@ def fraction_of(machine: Machine, a: Floats, b: Floats, target: Floats, overhang
         return math.nan
     probe = machine.spare[PROBE_SPARE]
     exact_point(machine, a, b, fraction, probe)
-    return fraction if distance(machine, probe, target) <= TOUCHING + 100 * rounding(machine, target) else math.nan
+    for i in range(machine.n):  # the target's own scale may be finer than the segment's
+        finer = min(machine.metric[ZOOMS, i] / target[ZOOM, i], 1.0) if target[NOTE, NOISE] > 0 else 1.0
+        if not abs(offset(machine, probe, target, i)) <= TOUCHING * finer + 100 * rounding(machine, target):
+            return math.nan
+    return fraction

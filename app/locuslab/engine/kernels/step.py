@@ -31,7 +31,6 @@ from .layout import (
     SIGN,
     STALLED,
     STATE,
-    STATE_NOISE,
     STATE_SIZE,
     STOP,
     TANGENT,
@@ -114,7 +113,7 @@ def _bend(machine: Machine, a: Floats, b: Floats) -> float:
     # The chord of an S-bend leaves both tangents although they agree with each other.
     turn = max(_turn(cosine, 1.0, 1.0), 4 * _turn(along / (stretch_a * stretch_b), square, 2 + 2 * cosine))
     # A curve that is smooth in scaled variables may have a cusp as it is measured: no step resolves that.
-    if square > (0.1 * TOUCHING + 1e3 * machine.metric[STATE, STATE_NOISE]) ** 2:
+    if square > (0.1 * TOUCHING + 1e3 * rounding(machine, a)) ** 2:
         turn = max(turn, _turn(raw, raw_a, raw_b))
         rate_a = rate_b = rate = 0.0
         for k in range(machine.measured):
