@@ -38,7 +38,9 @@ def made_simple(system: System, junction: Junction, weights: Floats) -> Junction
     """The junction of a singular point, marked as simple, with a smaller ball if that is what it takes."""
     for radius in (junction.radius, SMALLEST_BALL):
         if is_simple(system, junction.place, weights, 1.5 * radius):
-            return junction._replace(radius=radius, simple=True)
+            nearer = junction.place + (junction.seeds - junction.place) * (2 * radius / junction.radius)
+            seeds = np.concatenate([junction.seeds, nearer]) if radius < junction.radius else junction.seeds
+            return junction._replace(radius=radius, seeds=seeds, simple=True)
     return None
 
 

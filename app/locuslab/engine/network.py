@@ -100,8 +100,9 @@ def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -
         for _ in range(2 if piece.system in centres and piece.ends[TAIL] != CLOSED else 0):
             offsets = piece.system.offsets(centres[piece.system], piece.places[-1])
             apart = np.linalg.norm(offsets * zooms[piece.system], axis=1)
-            ball = balls[piece.system][int(np.argmin(apart))]
-            if apart.min() <= 1.5 * ball.radius + (_LOOSE if piece.ends[TAIL] == STALLED else 0):
+            nearest = int(np.argmin(apart / [ball.radius for ball in balls[piece.system]]))
+            ball = balls[piece.system][nearest]
+            if apart[nearest] <= 1.5 * ball.radius + (_LOOSE if piece.ends[TAIL] == STALLED else 0):
                 inside = is_inside(piece.system, ball.place[None], -TOUCHING / np.max(ball.zoom))[0]
                 piece = piece.reaching(ball.place, ball.zoom)._replace(
                     ends=(piece.ends[HEAD], JUNCTION if inside else BOUNDARY)
