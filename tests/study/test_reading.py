@@ -120,3 +120,10 @@ def test_an_endless_integer_is_refused(key):
 def test_no_break_spaces_are_spaces_except_in_text():
     study = Study.from_text((FOURBAR + 'title = "a b"').replace(" ", "\xa0"))
     assert (study.settings.ground, study.title) == (4, "a\xa0b")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("title", ["à", "créée", "ação", "Señal", "Größe", "30° ± 2 µm", "“x” – Ø 5"])
+def test_a_few_letters_that_are_not_ascii_keep_their_meaning(tmp_path, encoding, title):
+    (tmp_path / "saved.toml").write_bytes(f'{FOURBAR}title = "{title}"\n'.encode(encoding))
+    assert locuslab.load(tmp_path / "saved.toml").title == title
