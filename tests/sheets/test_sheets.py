@@ -52,6 +52,9 @@ def workbook(*sheets):
         f"Input (deg), output [mm]\n{ROWS}",
         f"Crank angle / °,Measured output in mm\n{ROWS}",
         f"input_deg,output_mm\n{ROWS}",
+        f"input (o),output\n{ROWS}",
+        "input,output\n" + ROWS.replace("\n", ",\n"),
+        pytest.param(f"input,output\n{ROWS}" + ",\n" * 300_000, id="endless empty rows"),
         f"input,output\n(deg),mm\n{ROWS}",
         'note,output,expected output,input\na,1250.25,7,-15.5\n,,7,30\n,REFUSED,7,45.25\n5" gauge,.125,7,+60\n',
         'input,output\n"-15,5","1.250,25"\n30\n"45,25",Refused\n60,"0,125"\n',
@@ -65,15 +68,18 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(read, text):
     assert values(found) == [pytest.approx(row) for row in CLEAN] and not found.notes
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932", "gbk"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251"])
 def test_so_it_does_in_each_encoding(read, encoding):
-    title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji", "cp932": "測定", "gbk": "测量"}.get(
-        encoding, "Prüfstand é"
-    )
+    title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji, šťastně"}.get(encoding, "Prüfstand é")
     assert values(read(f"{title}\ninput (°);output\n{COMMAS}", encoding)) == CLEAN
     assert values(read(f"input;output\n{COMMAS}".replace("30", "30°"), encoding)) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "gbk", "cp949"])
+def test_an_east_asian_code_page_reads_but_for_its_degree_sign_which_is_refused(read, encoding):
+    assert values(read(f"測定\ninput (deg);output\n{COMMAS}", encoding)) == CLEAN
+    with pytest.raises(StudyError, match=r"row 2, column A .* is not a unit of angle .* use deg or rad"):
+        read(f"input (°);output\n{COMMAS}", encoding)
 
 
 def test_so_does_a_workbook_whose_table_is_on_a_later_sheet(read):
@@ -91,11 +97,29 @@ def test_a_row_that_holds_no_reading_is_named(read):
     assert len(found.rows) == 2 and found.notes == ["Rows that hold no reading are left out: 3, 4, 6."]
 
 
+@pytest.mark.parametrize("heading", ["output 2", "Output2", "output.1", "2nd output (mm)", "output again"])
+def test_a_repeated_column_is_named(read, heading):
+    found = read(f"input,output,{heading},expected output,output note\n10,1.5,1.6,1.4,fine\n")
+    [note] = found.notes
+    assert values(found) == [(10, 1.5)]
+    assert note.startswith(f"Column C, '{heading}', is not read.")
+
+
 @pytest.mark.parametrize(
     "content, words",
     [
         (ROWS, "table.csv: no row names the columns input and output"),
         ("input,output\n10,109,5\n", "row 2, column C: is a number with no heading"),
+        ("input,output,to do\n10,1.5,read\n20,109,48,read\n", "row 3, column D: .*wider than its header"),
+        ("input,output,note\n10,109,48,\n", "row 2: has 4 cells, and the header has 3"),
+        ("input,output,,\n10,109,48,\n", "row 2, column C: .*wider than its header"),
+        ("input;output\n10;109;48\n", "row 2, column C: .*wider than its header"),
+        ("input\toutput\n10\t\t109\n", "row 2, column C: .*wider than its header"),
+        (workbook([["input", "output"], [10, 109, 48]]), "row 2, column C: .*wider than its header"),
+        ("input,output\n3O,1\n", r"row 2, column A \(input\): '3O' ends in the letter O"),
+        ("input,output\n30,1.5o\n", r"row 2, column B \(output\): '1.5o' ends in the letter O"),
+        ("input,output\n3l,1\n", r"row 2, column A \(input\)"),
+        ("input,output\n1O5,1\n", r"row 2, column A \(input\)"),
         ("input,output\n10,1.5\n20;2.5\n", r"row 3, column A \(input\): must be a number or a blank, not '20;2.5'"),
         ("input,output\n10,1.2.3\n", r"row 2, column B \(output\)"),
         ("input,output\n10,nan\n", r"row 2, column B \(output\)"),

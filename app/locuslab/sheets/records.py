@@ -3,13 +3,14 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from locuslab.errors import StudyError, excerpt
 
 from . import units
 from .cells import Spelt, decimal_marks, settled, spelt
-from .grids import Grid
+from .grids import Grid, Line, column_letters
 from .units import plain
 
 MOST_ROWS = 200_000
@@ -18,6 +19,11 @@ _LATEST_HEADER = 200
 _ROWS_NAMED = 8
 _BRACKETED = re.compile(r"(.*?) ?[(\[{] ?(.*?) ?[)\]}]")
 _PADDING = {"angle", "position", "travel", "reading", "measured", "value", "encoder"}
+# A heading with one of these words is over numbers that were worked out or planned, and not over further readings.
+_DERIVED = {
+    *("expected", "nominal", "drawn", "planned", "target", "predicted", "calculated", "computed", "model", "fitted"),
+    *("residual", "error", "deviation", "difference", "uncertainty", "tolerance", "std", "sigma"),
+}
 
 
 class Column(NamedTuple):
@@ -48,7 +54,7 @@ class Records(NamedTuple):
 
     rows: Sequence[Record]
     notes: Sequence[str]
-    """Sentences about rows that are not among those."""
+    """Sentences about rows and columns that were left out, and about hidden ones that were read."""
 
 
 class _Place(NamedTuple):
@@ -59,17 +65,22 @@ class _Place(NamedTuple):
 
 class _Header(NamedTuple):
     places: list[_Place]
-    width: int
+    line: Line
+
+    @property
+    def width(self) -> int:
+        """The number of columns up to the last heading."""
+        return max(self.line.cells) + 1
 
 
 def records_of(grids: Iterable[Grid], columns: Sequence[Column]) -> Records:
     """Raises `StudyError`, whose key names the row and the column."""
-    found: list[tuple[Grid, _Header, Iterator[tuple[int, Sequence[Any]]]]] = []
+    found: list[tuple[Grid, _Header, Iterator[Line]]] = []
     for grid in grids:
-        rows = enumerate(grid.rows, 1)
-        headers = (_header(number, cells, columns) for number, cells in itertools.islice(rows, _LATEST_HEADER))
+        lines = iter(grid.lines)
+        headers = (_header(line, columns) for line in itertools.islice(lines, _LATEST_HEADER))
         if header := next(filter(None, headers), None):
-            found.append((grid, header, rows))
+            found.append((grid, header, lines))
             if not grid.sheet:
                 break
     if not found:
@@ -82,20 +93,17 @@ def records_of(grids: Iterable[Grid], columns: Sequence[Column]) -> Records:
 
 
 def _where(row: int, position: int, name: str = "") -> str:
-    letters = ""
-    while position >= 0:
-        position, letter = position // 26 - 1, position % 26
-        letters = chr(ord("A") + letter) + letters
-    return f"row {row}, column {letters}" + (f" ({name})" if name else "")
+    return f"row {row}, column {column_letters(position)}" + (f" ({name})" if name else "")
 
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\s_/,:#]+", text.replace("°", " °"))
 
 
-def _unit_under(heading: str, column: Column) -> str | None:
-    """None unless it is that column's heading."""
-    names, text = [_words(plain(name)) for name in column.names], plain(heading)
+@lru_cache(maxsize=4096)
+def _unit_under(heading: str, aliases: tuple[str, ...]) -> str | None:
+    """The unit that a heading states, which may be empty. None unless it heads the column with these names."""
+    names, text = [_words(plain(name)) for name in aliases], plain(heading)
     if _words(text) in names:
         return ""
     bracketed = _BRACKETED.fullmatch(text)
@@ -106,68 +114,108 @@ def _unit_under(heading: str, column: Column) -> str | None:
     return unit if words in names or [word for word in words if word not in _PADDING] in names else None
 
 
-def _header(number: int, cells: Sequence[Any], columns: Sequence[Column]) -> _Header | None:
-    headings = [(position, cell) for position, cell in enumerate(cells) if isinstance(cell, str) and len(cell) < 200]
-    matches = [
-        [
-            _Place(column, position, unit)
-            for position, cell in headings
-            if (unit := _unit_under(cell, column)) is not None
-        ]
-        for column in columns
-    ]
-    if not all(places for places, column in zip(matches, columns) if column.required):
+def _headings(line: Line) -> dict[int, str]:
+    return {position: cell for position, cell in line.cells.items() if isinstance(cell, str) and len(cell) < 200}
+
+
+def _header(line: Line, columns: Sequence[Column]) -> _Header | None:
+    """None unless the line names every required column."""
+    if len(line.cells) < sum(column.required for column in columns):
         return None
+    headings, matches = _headings(line), []
+    for column in columns:
+        stated = {position: _unit_under(cell, tuple(column.names)) for position, cell in headings.items()}
+        matches.append([_Place(column, position, unit) for position, unit in stated.items() if unit is not None])
+        if column.required and not matches[-1]:
+            return None
     for first, second in (places[:2] for places in matches if len(places) > 1):
-        cause = f"{excerpt(cells[first.position])} and {excerpt(cells[second.position])} could each be the"
-        raise StudyError(f"{cause} {first.column.names[0]}; rename one", _where(number, second.position))
-    width = max(position for position, cell in enumerate(cells) if not _blank(cell)) + 1
-    return _Header([places[0] for places in matches if places], width)
+        cause = f"{excerpt(headings[first.position])} and {excerpt(headings[second.position])} could each be the"
+        raise StudyError(f"{cause} {first.column.names[0]}; rename one", _where(line.number, second.position))
+    return _Header([places[0] for places in matches if places], line)
 
 
-def _blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip(" \t\xa0\u200b"))
-
-
-def _cell(cells: Sequence[Any], place: _Place) -> Any:
-    return None if place.position >= len(cells) or _blank(cells[place.position]) else cells[place.position]
-
-
-def _with_units(header: _Header, cells: Sequence[Any]) -> _Header | None:
-    """If this is a row of units."""
-    stated = {place.position: plain(str(_cell(cells, place) or "")).strip("()[]") for place in header.places}
+def _with_units(header: _Header, line: Line) -> _Header | None:
+    """The header with the units that a line states. None unless it is a row of units."""
+    stated = {place.position: plain(str(line.cells.get(place.position, ""))).strip("()[]") for place in header.places}
     numeric = [place for place in header.places if place.column.numeric]
     if not all(units.is_unit(stated[place.position]) for place in numeric):
         return None
     return header._replace(places=[place._replace(unit=stated[place.position]) for place in header.places])
 
 
-def _check_width(number: int, cells: Sequence[Any], header: _Header, delimiter: str) -> None:
-    """Where the delimiter can also stand within a number, or for a blank, a cell too many shifts the others."""
-    if delimiter == " " and len(cells) != header.width:
-        cause = f"has {len(cells)} cells, and the header has {header.width}; divide them by tabs or semicolons"
-        raise StudyError(cause, f"row {number}")
-    if delimiter == "," and any(map(spelt, cells[header.width :])):
-        cause = "is a number with no heading; with decimal commas, divide the cells by semicolons"
-        raise StudyError(cause, _where(number, header.width))
+def _check_width(line: Line, header: _Header, delimiter: str) -> None:
+    """Refuse a row that is wider than its header, since a cell too many may have shifted the others."""
+    if delimiter == " " and line.width != header.width:
+        cause = f"has {line.width} cells, and the header has {header.width}; divide them by tabs or semicolons"
+        raise StudyError(cause, f"row {line.number}")
+    if line.width <= header.width:
+        return
+    remedy = "with decimal commas, divide the cells by semicolons" if delimiter == "," else "give it one, or delete it"
+    beyond = [position for position in line.cells if position >= header.width]
+    # Nothing shifts a workbook's cells, so one that stands apart from the table is no part of its row.
+    if beyond and (delimiter or beyond[0] == header.width):
+        kind = "a number" if spelt(line.cells[beyond[0]]) else "a cell"
+        cause = f"is {kind} with no heading, so the row is wider than its header; {remedy}"
+        raise StudyError(cause, _where(line.number, beyond[0]))
+    if delimiter == "," and line.width > header.line.width and _may_hold_a_split_number(line, header):
+        cause = f"has {line.width} cells, and the header has {header.line.width}; {remedy}"
+        raise StudyError(cause, f"row {line.number}")
 
 
-def _read(grid: Grid, header: _Header, rows: Iterator[tuple[int, Sequence[Any]]], columns: Sequence[Column]) -> Records:
+def _may_hold_a_split_number(line: Line, header: _Header) -> bool:
+    """Do the digits of a column that is not read follow a whole number, as those after a decimal comma would?"""
+    read = {place.position for place in header.places}
+    return any(
+        re.fullmatch(r"\s*[-+−]?\d+,\d+\D*", f"{line.cells.get(position - 1, '')},{cell}")
+        for position, cell in line.cells.items()
+        if position not in read
+    )
+
+
+def _namesakes(header: _Header) -> dict[int, str]:
+    """A note for each column that is not read though it is named like one that is, as "output 2" is."""
+
+    def terms(text: str) -> set[str]:
+        return set(re.findall(r"[^\W\d_]+|\d+", plain(text)))
+
+    read, notes = {place.position for place in header.places}, {}
+    for position, heading in _headings(header.line).items():
+        if position in read or terms(heading) & _DERIVED:
+            continue
+        for column in (place.column for place in header.places if place.column.numeric):
+            if any(terms(name) <= terms(heading) for name in column.names):
+                notes[position] = (
+                    f"Column {column_letters(position)}, {excerpt(heading)}, is not read. If it holds further "
+                    f"readings of the {column.names[0]}, give each a row of its own."
+                )
+    return notes
+
+
+def _listed(rows: Sequence[int]) -> str:
+    more = f" and {len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else ""
+    return ", ".join(map(str, rows[:_ROWS_NAMED])) + more
+
+
+def _read(grid: Grid, header: _Header, lines: Iterator[Line], columns: Sequence[Column]) -> Records:
     taken: list[tuple[int, list[tuple[_Place, Any, Spelt | None]]]] = []
     skipped: list[int] = []
-    for number, cells in rows:
-        if len(taken) >= MOST_ROWS:
-            raise StudyError(f"there are more than {MOST_ROWS:,} rows, which is the limit")
-        own = [(place, cell, spelt(cell)) for place in header.places if (cell := _cell(cells, place)) is not None]
+    namesakes, notes = _namesakes(header), []
+    for line in lines:
+        cells = line.cells
+        own = [(place, cell, spelt(cell)) for place in header.places if (cell := cells.get(place.position)) is not None]
         if not any(parsed for _, _, parsed in own):
-            if other := _header(number, cells, columns) or _with_units(header, cells):
-                header = other
+            if other := _header(line, columns) or (own and _with_units(header, line)):
+                header, namesakes = other, _namesakes(other)
                 continue
             if not any(_is_data(place, cell) for place, cell, _ in own):
-                skipped += [] if all(map(_blank, cells)) else [number]
+                skipped.append(line.number)
                 continue
-        _check_width(number, cells, header, grid.delimiter)
-        taken.append((number, own))
+        if len(taken) >= MOST_ROWS:
+            raise StudyError(f"there are more than {MOST_ROWS:,} rows, which is the limit")
+        _check_width(line, header, grid.delimiter)
+        for position in [position for position in namesakes if spelt(cells.get(position))]:
+            notes.append(namesakes.pop(position))
+        taken.append((line.number, own))
     marks = decimal_marks((parsed for _, own in taken for _, _, parsed in own if parsed), grid.delimiter)
     _check_one_unit(taken)
     empty: dict[str, float | str | None] = dict.fromkeys(column.names[0] for column in columns)
@@ -175,9 +223,13 @@ def _read(grid: Grid, header: _Header, rows: Iterator[tuple[int, Sequence[Any]]]
         Record(number, empty | {each[0].column.names[0]: _value(number, *each, marks) for each in own})
         for number, own in taken
     ]
-    listed = ", ".join(map(str, skipped[:_ROWS_NAMED])) + (" and more" if len(skipped) > _ROWS_NAMED else "")
-    notes = [f"Rows that hold no reading are left out: {listed}."] if skipped else []
-    return Records(records, notes)
+    if skipped:
+        notes.append(f"Rows that hold no reading are left out: {_listed(skipped)}.")
+    if hidden := [record.row for record in records if record.row in grid.hidden_rows]:
+        notes.append(f"Hidden rows are read like the others: {_listed(hidden)}. Delete them to leave them out.")
+    if grid.hidden:
+        notes.append(f"The table was read from the hidden sheet {excerpt(grid.sheet)}.")
+    return Records(records, list(dict.fromkeys(notes)))
 
 
 def _check_one_unit(taken: Sequence[tuple[int, Sequence[tuple[_Place, Any, Spelt | None]]]]) -> None:
@@ -208,6 +260,8 @@ def _value(row: int, place: _Place, cell: Any, number: Spelt | None, marks: set[
     column = place.column
     try:
         if number and column.numeric:
+            if number.unit.rstrip(".") == "o":
+                raise StudyError(f"{excerpt(cell)} ends in the letter O; write the digit 0, or the sign ° for degrees")
             value = number.value if column.angular else settled(number, marks, cell)
             return value * units.factor(number.unit or place.unit, column.angular, column.unit)
         if word := _word(column, cell):

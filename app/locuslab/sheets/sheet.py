@@ -1,16 +1,17 @@
 """A table that a study names or holds."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from locuslab.errors import StudyError
-from locuslab.reading import read_at_most
+from locuslab.reading import decode, read_at_most
 
-from .grids import MOST_BYTES, grids_of, text_grids
+from .grids import MOST_BYTES, Grid, text_grids
 from .records import Column, Records, records_of
+from .workbooks import is_workbook, workbook_grids
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,25 @@ class Sheet:
     def name(self) -> str:
         return self.source.name if isinstance(self.source, Path) else "the pasted table"
 
+    @property
+    def origin(self) -> str:
+        """The whole path of the file that is read, with links followed. Empty for a pasted table."""
+        return os.path.realpath(self.source) if isinstance(self.source, Path) else ""
+
+    def grids(self) -> Iterable[Grid]:
+        """The cells as they are written: each sheet of a workbook, or a text as each delimiter divides it.
+
+        Raises `StudyError`, and so may reading a grid's lines.
+        """
+        return _grids(self._content())
+
+    def _content(self) -> bytes | str:
+        return _bytes_of(self.source) if isinstance(self.source, Path) else self.source
+
     def records(self, columns: Sequence[Column]) -> Records:
         """Of the file as it is now. The same content gives the same object. Raises `StudyError`."""
         try:
-            return _records(_bytes_of(self.source) if isinstance(self.source, Path) else self.source, tuple(columns))
+            return _records(self._content(), tuple(columns))
         except StudyError as error:
             raise self.error(error.cause, error.key) from None
 
@@ -42,6 +58,16 @@ def _bytes_of(path: Path) -> bytes:
     return read_at_most(path, MOST_BYTES)
 
 
+def _grids(content: bytes | str) -> Iterable[Grid]:
+    if isinstance(content, str):
+        return text_grids(content)
+    if is_workbook(content):
+        return workbook_grids(content)
+    if (text := decode(content)) is None:
+        raise StudyError("this is neither text nor a workbook; save it as CSV or XLSX")
+    return text_grids(text)
+
+
 @lru_cache(maxsize=2)
 def _records(content: bytes | str, columns: tuple[Column, ...]) -> Records:
-    return records_of(grids_of(content) if isinstance(content, bytes) else text_grids(content), columns)
+    return records_of(_grids(content), columns)
