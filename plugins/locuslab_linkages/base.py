@@ -57,7 +57,7 @@ class LinkageProblem(LoopEquations):
         self._deviations = lru_cache(maxsize=4)(self._find_deviations)
         self._straights = lru_cache(maxsize=4)(self._find_straights)
         self.exporters = (
-            Exporter("steps", "Table at even input steps", ".csv", self._step_table),
+            Exporter.in_parts("steps", "Table at even input steps", ".csv", self._step_table),
             Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
         )
 
@@ -220,9 +220,9 @@ class LinkageProblem(LoopEquations):
             for dimension, marks in margins(result, self.kinematics(result.settings), point, control):
                 yield self.path_of(dimension), marks
 
-    def _step_table(self, result: Any, point: Point | None) -> Table:
+    def _step_table(self, result: Any, point: Point | None) -> Iterator[Table]:
         input = self.model(result.settings).structure.input
-        return steps.table(result, steps.circuit(result, point), input, round(result.settings.steps))
+        return steps.parts(result, steps.circuit(result, point), input, round(result.settings.steps))
 
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)

@@ -8,8 +8,9 @@ import numpy as np
 
 from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values, counted, plain
 
-from .fields import samples
+from .fields import each_sample
 from .instants import Duty, Instants
+from .listing import listed_derivatives
 from .loads import imported, sums
 from .loads.reactions import BODY, WORLD
 from .model.curves import TIME
@@ -54,6 +55,8 @@ class MultibodyResult(Result):
             self.branches, self.ranges = motion.curve.branches[:1], motion.curve.ranges
         self._imported = imported.read(p.reactions, duty.rig.chain) if p.reactions and self.loaded else None
         self.warnings += tuple(self._remarks())
+        self.listed_derivatives = listed_derivatives(self, request.control)
+        """The points at which the efforts' derivatives are listed, and those by order. None unless they are wanted."""
 
     @property
     def solved(self) -> bool:
@@ -151,14 +154,15 @@ class MultibodyResult(Result):
                 yield f"The imported reactions have {counted(beyond, 'time')} outside the motion, left unchecked."
 
     def to_dict(self) -> dict[str, Any]:
-        found = {
-            sample["t"]: sample for batch in self.batches() for sample in samples(*batch, self.settings, self._weights)
-        }
+        fields = self.to_lazy_dict()
+        return fields | {"samples": list(fields["samples"])}
+
+    def to_lazy_dict(self) -> dict[str, Any]:
         fields = super().to_dict() | {
             "mobility": self.mobility,
             "idle_spins": [self._rig.chain.bodies[spin.body] for spin in self._rig.chain.spins],
             "redundant_constraints": self.redundant_constraints,
-            "samples": [found[t] for t in self.settings.times if t in found],
+            "samples": each_sample(self),
             "stop": self.stop and {"t": self.stop.time, "reason": self.stop.reason},
         }
         if self._imported:

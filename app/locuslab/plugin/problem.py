@@ -69,6 +69,10 @@ class Result:
         """The result as plain lists and numbers, with no NaN."""
         return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
 
+    def to_lazy_dict(self) -> dict[str, Any]:
+        """The same for the JSON export, in which a field that is a long list may be an iterator of its items."""
+        return self.to_dict()
+
 
 class Problem:
     """A problem type. One instance serves every study of it, on any thread, so it keeps nothing but caches.
