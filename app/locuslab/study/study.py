@@ -319,7 +319,7 @@ class Study:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file atomically, keeping the comments of the one that was opened. Raises `OSError`."""
-        data = self.in_folder(Path(path).absolute().parent).to_text().encode()
+        data = self.in_folder(Path(os.path.realpath(path)).parent).to_text().encode()
         if len(data) > MAX_FILE_BYTES:
             raise OSError(
                 errno.EFBIG, f"it would be larger than the limit of {MAX_FILE_BYTES:,} bytes", os.fspath(path)
