@@ -4,11 +4,15 @@ import errno
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Whatever happens, the file afterwards holds either what it held or all of `data`. Raises `OSError`."""
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
+    """Whatever happens, the file afterwards holds either what it held or all of `data`. Raises `OSError`.
+
+    Data in pieces is written as it comes, and whatever making a piece raises is passed on.
+    """
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
@@ -16,7 +20,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             raise PermissionError(errno.EACCES, "it is read-only" if target.is_file() else "it is not a file")
         try:
             with temporary.open("xb") as file:
-                file.write(data)
+                file.writelines([data] if isinstance(data, bytes | bytearray) else data)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -27,7 +27,7 @@ from locuslab.plugin import (
 
 from . import commands, remarks, starting
 from .drawing import known_reach, mechanism_of, rig_of
-from .export import report, sheet
+from .export import measured, report, sheet
 from .model.stations import POSE
 from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel
@@ -94,7 +94,7 @@ class Calibration(Problem):
         ),
     )
     exporters = (
-        Exporter("sheet", "Measurement sheet", ".csv", sheet.blank),
+        Exporter("sheet", "Measurement sheet", ".csv", sheet.blank, protects=measured.holds_measurements),
         Exporter("readings", "Readings with their residuals", ".csv", sheet.filled),
         Exporter("report", "HTML report", ".html", report.page, button="Report"),
     )

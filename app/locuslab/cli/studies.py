@@ -14,6 +14,8 @@ from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.plugin import Angle, CurveResult, Exporter, Number, Reading, Result
 from locuslab.study import Study, examples, export, load, solve, solve_at
+from locuslab.study.examples import file_of
+from locuslab.study.overwriting import harmless, objection, sheets_of
 from locuslab.study.report import report
 from locuslab.writing import write_atomically
 
@@ -45,8 +47,21 @@ def _exporter(study: Study, options: argparse.Namespace) -> Exporter | None:
     return exporter
 
 
-def _load(options: argparse.Namespace) -> Study:
-    study = load(options.study)
+def _check_target(options: argparse.Namespace, studies: Sequence[Study], exporter: Exporter | None = None) -> None:
+    if options.out and (cause := objection(options.out, studies, file_of(options.study), exporter)):
+        raise StudyError(f"{cause}; export to another name", "--out", str(options.out))
+
+
+def _warn_of_namesakes(study: Study, text: str) -> None:
+    """A path that is typed in a terminal looks as if it began in the working folder."""
+    files = [sheet for sheet in sheets_of(study) if sheet.origin]
+    if os.path.isfile(text) and os.path.realpath(text) not in [sheet.origin for sheet in files]:  # noqa: PTH113
+        for sheet in (sheet for sheet in files if sheet.name == Path(text).name):
+            sentence = f"{text} is sought from the study's folder, as {sheet.origin}"
+            complain(f"{sentence}. For the one in this folder, give its whole path.", ANSWERED)
+
+
+def _with_settings(study: Study, options: argparse.Namespace) -> Study:
     for assignment in options.set:
         path, equals, text = assignment.partition("=")
         if not equals:
@@ -55,6 +70,7 @@ def _load(options: argparse.Namespace) -> Study:
         text = text.strip()
         text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
         study = study.replace({path.strip(): None if setting.optional and not text else setting.from_text(text)})
+        _warn_of_namesakes(study, text)
     return study
 
 
@@ -92,28 +108,32 @@ def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> Non
 
 
 def run(options: argparse.Namespace) -> None:
-    study = _load(options)
+    saved = load(options.study)
+    study = _with_settings(saved, options)
     exporter = _exporter(study, options)
+    _check_target(options, (study, saved), exporter)
     result = _solved(study, not options.no_search, options.effort)
     at = _solve_at(study, result, options) if options.at else None
     if exporter:
         try:
-            write_atomically(options.out, export.own_file(result, exporter, study.problem.start(result)))
+            write_atomically(options.out, export.own_pieces(result, exporter, study.problem.start(result)))
         except StudyError as error:
             raise error.in_file(study.source) from None
     elif options.out and options.out.suffix.lower() in PICTURE_FORMATS:
         _draw(study, result, options.out)
     elif options.out:
-        write_atomically(options.out, export.text_file(result, options.out.suffix.lower(), at))
+        write_atomically(options.out, export.text_pieces(result, options.out.suffix.lower(), at))
     if options.json:
-        sys.stdout.write(export.as_json(result, at))
+        sys.stdout.writelines(export.json_pieces(result, at))
     else:
         _print_report(study, result, at)
 
 
 def render(options: argparse.Namespace) -> None:
     _check_extension(options.out, PICTURE_FORMATS)
-    study = _load(options)
+    saved = load(options.study)
+    study = _with_settings(saved, options)
+    _check_target(options, (study, saved))
     _draw(study, _solved(study, not options.no_search, options.effort), options.out, options.theme)
     print(f"Saved {options.out}")
 
@@ -148,7 +168,7 @@ def _open_or_draw(options: argparse.Namespace, has_display: bool) -> int:
     result = _solved(study, search=True)
     _print_report(study, result)
     folder = Path.cwd() if os.access(Path.cwd(), os.W_OK) else Path.home()
-    picture = folder / f"locuslab-{Path(name).stem}.png"
+    picture = harmless(folder / f"locuslab-{Path(name).stem}.png", [study], file_of(name))
     _draw(study, result, picture)
     print(f"\nThere is no display, so the window was not opened. A picture is saved in {picture}")
     return ANSWERED

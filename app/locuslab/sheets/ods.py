@@ -31,7 +31,7 @@ def layouts(archive: zipfile.ZipFile) -> dict[str, Layout]:
 
 def _add_rows(layout: Layout, row: ElementTree.Element, numbers: range) -> None:
     """One element stands for a run of equal rows, and another for a run of equal cells."""
-    position, width, faults = 0, 0, {}
+    position, width, faults = 0, 0, dict[int, str]()
     for cell in row:
         first, fault = position, _fault(cell)
         position += min(int(cell.get(_TABLE + "number-columns-repeated", 1)), _MOST_REPEATS)

@@ -21,16 +21,21 @@ def examples() -> dict[str, Path]:
     return found
 
 
+def file_of(source: str) -> Path:
+    """The file that a path names, or the example's of that name if there is no such file."""
+    if not os.path.isfile(source) and source.lower() in examples():  # noqa: PTH113 (never raises)
+        return examples()[source.lower()]
+    return Path(source)
+
+
 def load(path: str | os.PathLike[str]) -> Study:
     """Open a study file, or the example of that name if there is no such file. Raises `StudyError`."""
     source = os.fspath(path)
-    file = Path(source)
+    file = file_of(source)
     try:
-        if not os.path.isfile(source) and source.lower() in examples():  # noqa: PTH113 (never raises)
-            file = examples()[source.lower()]
-        elif not os.path.lexists(source):
+        if not source or not os.path.lexists(file):
             named = re.fullmatch(r"[\w-]+", source)
             raise StudyError(f"no such file or example{suggestion(source, examples())}" if named else "no such file")
-        return Study.from_text(read_text(file), source, file.absolute().parent)
+        return Study.from_text(read_text(file), source, Path(os.path.realpath(file)).parent)
     except StudyError as error:
         raise error.in_file(source) from None

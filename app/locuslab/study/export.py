@@ -1,9 +1,10 @@
-"""A result as text: JSON, CSV, or a table for a spreadsheet."""
+"""A result as text: JSON, CSV, or a table for a spreadsheet. Files are made in pieces, to bound the memory."""
 
 import csv
 import io
+import itertools
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,30 +15,57 @@ from locuslab.plugin.settings import DEGREES
 
 Cell = str | float | int
 
+_CELLS_AT_ONCE = 100_000
+
 
 def as_json(result: Result, at: Solutions | None = None) -> str:
+    return "".join(json_pieces(result, at))
+
+
+def json_pieces(result: Result, at: Solutions | None = None) -> Iterator[str]:
+    """The text of `as_json`, with each item of a field that is a list as a piece of its own."""
+    encode = json.JSONEncoder(allow_nan=False).encode
     with blaming(result.problem):
-        return json.dumps(result.to_dict() | ({"at": solutions_to_dict(at)} if at else {}), allow_nan=False) + "\n"
+        fields, opening = result.to_lazy_dict() | ({"at": solutions_to_dict(at)} if at else {}), "{"
+        for key, value in fields.items():
+            if isinstance(value, list | Iterator):
+                yield opening + encode({key: []})[1:-2]
+                for index, item in enumerate(value):
+                    yield (", " if index else "") + encode(item)
+                yield "]"
+            else:
+                yield opening + encode({key: value})[1:-1]
+            opening = ", "
+        yield "}\n" if fields else "{}\n"
 
 
 def as_csv(result: Result, at: Solutions | None = None) -> str:
     """A row for each point, with angles in degrees and units in the headers. With `at`, for those points alone."""
+    return "".join(_csv_pieces(result, at))
+
+
+def _csv_pieces(result: Result, at: Solutions | None) -> Iterator[str]:
     with blaming(result.problem):
-        return delimited(quantity_rows(result, result.problem.quantities(result), at), ",")
+        quantities = result.problem.quantities(result)
+        rows = _each_row(result, quantities, at)
+        while some := list(itertools.islice(rows, _CELLS_AT_ONCE // (len(quantities) + 1) + 1)):
+            yield delimited(some, ",")
 
 
 def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions | None = None) -> list[list[Cell]]:
     """A header, and then these quantities at every point. One that stands alone has no branch."""
-    headings = (_heading(quantity.heading(result.length_unit)) for quantity in quantities)
-    rows: list[list[Cell]] = [["Branch", *headings]]
+    return list(_each_row(result, quantities, at))
+
+
+def _each_row(result: Result, quantities: Sequence[Quantity], at: Solutions | None) -> Iterator[list[Cell]]:
+    yield ["Branch", *(_heading(quantity.heading(result.length_unit)) for quantity in quantities)]
     for branch in () if at else result.branches:
-        columns = np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities])
-        rows += ([branch.index + 1, *_known(values)] for values in columns.tolist())
+        for numbers in np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities]):
+            yield [branch.index + 1, *_known(numbers.tolist())]
     special = result.special_points if isinstance(result, CurveResult) else ()
     for point in at.points if at else [each.point for each in special if each.kind == "isolated"]:
         values = [np.nan if each.name == "arc" else float(each.shown(each.read(point))) for each in quantities]
-        rows.append(["", *_known(values)])
-    return rows
+        yield ["", *_known(values)]
 
 
 def _heading(words: str) -> str:
@@ -68,22 +96,40 @@ def cell_text(cell: Cell) -> str:
 TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], str]] = {".csv": as_csv, ".json": as_json}
 
 
-def _encoded(text: str, extension: str) -> bytes:
-    # Without the mark, Excel reads a unit such as µm in the machine's own code page.
-    return text.encode("utf-8-sig" if extension == ".csv" and not text.isascii() else "utf-8")
+def _encoded(pieces: Iterable[str], extension: str) -> Iterator[bytes]:
+    """As UTF-8. A CSV whose first piece, which has the header, is not ASCII begins with a byte order mark."""
+    for index, text in enumerate(pieces):
+        # Without the mark, Excel reads a unit such as µm in the machine's own code page.
+        yield text.encode("utf-8-sig" if not index and extension == ".csv" and not text.isascii() else "utf-8")
+
+
+def text_pieces(result: Result, extension: str, at: Solutions | None = None) -> Iterator[bytes]:
+    """A file in one of `TEXT_FORMATS`. Nothing is worked out until a piece is asked for."""
+    return _encoded({".csv": _csv_pieces, ".json": json_pieces}[extension](result, at), extension)
 
 
 def text_file(result: Result, extension: str, at: Solutions | None = None) -> bytes:
-    """One of `TEXT_FORMATS`."""
-    return _encoded(TEXT_FORMATS[extension](result, at), extension)
+    """The whole of `text_pieces`."""
+    return b"".join(text_pieces(result, extension, at))
+
+
+def own_pieces(result: Result, exporter: Exporter, point: Point | None) -> Iterator[bytes]:
+    """One of the problem type's own exports. Asking for a piece may raise `StudyError` or `PluginError`."""
+    with blaming(result.problem):
+        if exporter.parts:
+            yield from _encoded(_table_pieces(exporter.parts(result, point)), ".csv")
+        elif isinstance(made := exporter.write(result, point), Table):
+            yield from _encoded(_table_pieces([made]), ".csv")
+        else:
+            yield bytes(made)
 
 
 def own_file(result: Result, exporter: Exporter, point: Point | None) -> bytes:
-    """One of the problem type's own exports. Raises `StudyError` or `PluginError`."""
-    with blaming(result.problem):
-        made = exporter.write(result, point)
-        if not isinstance(made, Table):
-            return bytes(made)
-        return _encoded(
-            delimited([[*map(_heading, made.columns)], *(_known(row.cells) for row in made.rows)], ","), ".csv"
-        )
+    """The whole of `own_pieces`. Raises `StudyError` or `PluginError`."""
+    return b"".join(own_pieces(result, exporter, point))
+
+
+def _table_pieces(parts: Iterable[Table]) -> Iterator[str]:
+    for index, part in enumerate(parts):
+        header = [] if index else [[*map(_heading, part.columns)]]
+        yield delimited(itertools.chain(header, (_known(row.cells) for row in part.rows)), ",")

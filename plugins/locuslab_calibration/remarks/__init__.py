@@ -15,10 +15,13 @@ def summary(result: Calibrated) -> str:
     if result.readings:
         made, kind = result.fit, "simulated reading" if result.simulated else "reading"
         refused = f", {len(result.readings.refusals):,} refused" if result.readings.refusals else ""
+        file = result.settings.readings.origin if result.settings.readings else ""
+        source = f", from {file}" if file else ""
         if made is None:
-            return f"No {kind} could be fitted{refused}"
+            return f"No {kind} could be fitted{refused}{source}"
         rms = result.scales[result.rig.freedoms].amount(made.rms)
-        return f"{counted(int(made.used.sum()), kind)} fitted{refused}: rank {made.score.rank} of {unknowns}, rms {rms}"
+        fitted = f"{counted(int(made.used.sum()), kind)} fitted{refused}"
+        return f"{fitted}: rank {made.score.rank} of {unknowns}, rms {rms}{source}"
 
     def worth(survey: Survey) -> str:
         limits = sum(station.kind != POSE for station in survey.taken)

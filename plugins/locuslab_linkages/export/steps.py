@@ -1,12 +1,16 @@
 """Every quantity at even steps of the input, once round a circuit."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Branch, CurveResult, Point, Result, Row, StudyError, Table
+from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Result, Row, StudyError, Table
 
 from ..analysis.circuits import laps, stretches
+
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 200_000, 1000
 
 
 def circuit(result: Result, cursor: Point | None) -> Branch:
@@ -15,24 +19,58 @@ def circuit(result: Result, cursor: Point | None) -> Branch:
     return result.branches[cursor.branch]
 
 
-def table(result: CurveResult, branch: Branch, input: str, steps: int) -> Table:
-    """The rows follow the motion. A rocking input passes a value on several stretches: they are numbered."""
-    travel, parts = branch[input], stretches(branch, input)
+def parts(result: CurveResult, branch: Branch, input: str, steps: int) -> Iterator[Table]:
+    """The table, some rows at a time.
+
+    The rows follow the motion. A rocking input passes a value on several stretches, which are numbered.
+    """
+    travel, spans = branch[input], stretches(branch, input)
     if result.ranges[input].unit == ANGLE:
         values = math.tau * np.arange(steps) / steps
     else:
-        ends = [*(point[input] for point in branch.folds(input)), travel.min(), travel.max()]
-        values = np.linspace(min(ends), max(ends), steps + 1)
+        limits = [*(point[input] for point in branch.folds(input)), travel.min(), travel.max()]
+        values = np.linspace(min(limits), max(limits), steps + 1)
     quantities = result.problem.quantities(result)
     quantities = sorted(quantities, key=lambda quantity: quantity.name != result.quantity(input).name)
-    rows = []
-    for number, part in enumerate(parts, 1):
-        points = branch.at_values(input, values, (part.start, part.end))
-        columns = np.array([quantity.shown(quantity.read(points)) for quantity in quantities])
-        for column, quantity in zip(columns, quantities):
-            column[:] = column.round(11) % 360 if quantity.cycle else column
-        if len(parts) == 1 and result.ranges[input].periodic and laps(branch, input):  # a crank rises from zero
-            columns = columns[:, :: 1 if travel[-1] > travel[0] else -1]
-            columns = np.roll(columns, -int(columns[0].argmin()), axis=1)
-        rows += [Row([number, *cells]) for cells in columns.T.tolist()]
-    return Table("Steps", ["Stretch", *(quantity.heading(result.length_unit) for quantity in quantities)], rows)
+    headings = ["Stretch", *(quantity.heading(result.length_unit) for quantity in quantities)]
+    size = min(_CELLS_AT_ONCE // len(quantities) + 1, _ROWS_AT_ONCE)
+    yield Table("Steps", headings, [])
+    for number, span in enumerate(spans, 1):
+        ends = span.start, span.end
+        arcs, passed = _passages(branch, input, values, ends, size, result.ranges[input].periodic)
+        if len(spans) == 1 and result.ranges[input].periodic and laps(branch, input):  # a crank rises from zero
+            order = np.arange(len(arcs))[:: 1 if travel[-1] > travel[0] else -1]
+            order = np.roll(order, -int(passed[order].argmin()))
+            arcs, passed = arcs[order], passed[order]
+        for first in range(0, len(arcs), size):
+            points = branch.at_values(input, np.unique(passed[first : first + size]), ends)
+            columns = np.array([quantity.shown(quantity.read(points)) for quantity in quantities])
+            for column, quantity in zip(columns, quantities):
+                column[:] = column.round(11) % 360 if quantity.cycle else column
+            chosen = _nearest(points.arcs, arcs[first : first + size])  # over several laps, a value has several points
+            yield Table("Steps", headings, [Row([number, *cells]) for cells in columns.T[chosen].tolist()])
+
+
+def _passages(
+    branch: Branch, input: str, values: Floats, ends: tuple[float, float], size: int, periodic: bool
+) -> tuple[Floats, Floats]:
+    """The arc length and the value at each passage of a stretch through one of `values`, in the order of the motion.
+
+    Only `size` values are solved for at a time, since a whole point of a large linkage takes many kilobytes.
+    """
+    arcs, passed = [], []
+    for some in np.split(values, range(size, len(values), size)):
+        points = branch.at_values(input, some, ends)
+        gaps = points[input][:, None] - some
+        gaps = np.sin(gaps / 2) if periodic else gaps
+        arcs.append(points.arcs.copy())
+        passed.append(some[np.abs(gaps).argmin(axis=1)])
+    found = np.concatenate(arcs)
+    order = np.argsort(np.where(found < ends[0] - 1e-9 * branch.length, found + branch.length, found), kind="stable")
+    return found[order], np.concatenate(passed)[order]
+
+
+def _nearest(arcs: Floats, wanted: Floats) -> Any:
+    """For each wanted arc length, the index of the nearest of `arcs`."""
+    order = np.argsort(arcs)
+    return order[((arcs[order][1:] + arcs[order][:-1]) / 2).searchsorted(wanted)]

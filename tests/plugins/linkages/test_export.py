@@ -99,3 +99,11 @@ def test_an_open_circuits_table_is_in_order(tmp_path):
     linkage_of({"O": 0, "A": 2j, "P": 1j}, "O", slots, {"input": "t", "steps": 6}, arm="OA").save(tmp_path / "a.toml")
     travel = np.diff(steps(tmp_path, str(tmp_path / "a.toml"))["t"])
     assert len(travel) == 6 and travel == pytest.approx(travel[0])
+
+
+@pytest.mark.parametrize("example", ["crank-rocker", "triple-rocker", "double-rocker", "slider-crank", "watt-1"])
+def test_a_table_made_a_few_rows_at_a_time_is_the_same(tmp_path, monkeypatch, example):
+    whole = steps(tmp_path, example, "--set", "steps=90")
+    monkeypatch.setattr("locuslab_linkages.export.steps._ROWS_AT_ONCE", 7)
+    for heading, column in steps(tmp_path, example, "--set", "steps=90").items():
+        np.testing.assert_allclose(column, whole[heading], 1e-9, 1e-9)

@@ -1,0 +1,69 @@
+"""The files that no export may replace: the study, the tables that it reads, and sheets that are filled in."""
+
+import itertools
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from locuslab.errors import StudyError
+from locuslab.host import blaming, registry
+from locuslab.plugin import Exporter, Sheet, Values
+
+from .study import Study
+
+
+def sheets_of(holder: object) -> Iterator[Sheet]:
+    """Every table among a study's settings, at any depth, with those of the studies that it holds."""
+    if isinstance(holder, Sheet):
+        yield holder
+    elif isinstance(holder, Study):
+        yield from sheets_of(holder.settings)
+    elif isinstance(holder, Values):
+        yield from sheets_of(vars(holder))
+    elif isinstance(holder, Mapping | list | tuple):
+        for part in holder.values() if isinstance(holder, Mapping) else holder:
+            yield from sheets_of(part)
+
+
+def objection(target: Path, studies: Sequence[Study], file: Path | None, exporter: Exporter | None = None) -> str:
+    """Why an export must not be written to `target`. Empty if it may be.
+
+    `studies` are the versions of the study whose tables must be kept, and `file` is where it is saved. `exporter` is
+    None for a standard format. Files are compared by identity, so any spelling or link of a path counts.
+    """
+    target = Path(os.path.realpath(target))  # as it is when it is written, even through a folder that does not exist
+    if file and _is_same_file(target, file):
+        return "it is the study itself"
+    if any(_is_same_file(target, sheet.origin) for sheet in sheets_of(list(studies))):
+        return "the study reads that file"
+    if _is_filled_in(target, exporter.name if exporter else ""):
+        return "it holds measurements, which would be lost"
+    return ""
+
+
+def harmless(target: Path, studies: Sequence[Study], file: Path | None, exporter: Exporter | None = None) -> Path:
+    """`target` if there is no objection to it, and otherwise a numbered name beside it that no file has."""
+    if not objection(target, studies, file, exporter):
+        return target
+    numbered = (target.with_stem(f"{target.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in numbered if not os.path.lexists(path))
+
+
+def _is_same_file(one: Path, other: Path | str) -> bool:
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
+def _is_filled_in(target: Path, export_name: str) -> bool:
+    """Every problem type is asked, since the sheet may belong to a study of another."""
+    if not os.path.isfile(target):  # noqa: PTH113 (never raises)
+        return False
+    for problem in registry().problems.values():
+        for protects in (each.protects for each in problem.exporters if each.protects):
+            with suppress(StudyError), blaming(problem):  # what cannot be read as a table is no sheet
+                if protects(Sheet(target), export_name):
+                    return True
+    return False
