@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Control, Floats
 
 from .loads.derivatives import effort_derivatives
 from .loads.dynamics import Dynamics
@@ -67,7 +67,11 @@ class Instants:
 
     @cached_property
     def derivatives(self) -> dict[str, Floats]:
-        found = effort_derivatives(self.dynamics, self.duty.efforts)
+        return self.work_out_derivatives()
+
+    def work_out_derivatives(self, control: Control | None = None) -> dict[str, Floats]:
+        """The efforts' derivatives by order, each (instants, actuators, drives). `control` watches and cancels."""
+        found = effort_derivatives(self.dynamics, self.duty.efforts, control)
         return {order: _where(self.dynamics.holds, values) for order, values in found.items()}
 
     @cached_property

@@ -28,6 +28,7 @@ from .loads import sums
 from .loads.reactions import COMPONENTS
 from .loads.rig import Rig
 from .loads.sharing import LEAST_NORM, Platform
+from .loads.size import check_size
 from .model import motion
 from .model.curves import TIME, Driving
 from .result import MultibodyResult
@@ -51,7 +52,7 @@ class Multibody(Problem):
     title = "Spatial closed chain"
     settings = SETTINGS
     templates = ("boom", "rssr", "bennett", "stewart-platform")
-    exporters = (Exporter("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
+    exporters = (Exporter.in_parts("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
     starter = {"drives.pivot": "0.5 * sin(pi * t)"}
     previews = False
 
@@ -77,6 +78,7 @@ class Multibody(Problem):
             raise StudyError(f"is missing, and the {p.distribution} distribution needs it", "platform")
         spare = len(rig.actuators) > rig.freedoms > 0 and not rig.free
         duty = Duty(rig, Platform(rig, p.platform) if spare and p.platform is not None else None, p.distribution)
+        check_size(rig)
         if rig.free:
             return MultibodyResult(self, p, request, duty, motion.cycle(rig.chain, request))
         joints = {name: rig.chain.joints[rig.joint(name, "start")] for name in p.start}
@@ -101,7 +103,9 @@ class Multibody(Problem):
         known = quantities.usual(result.at(result.branches[0]).known(result.settings.axes))
         each = len(known) * len(COMPONENTS) // 2
         found = f"{known[:, :3].sum()} of {each} forces and {known[:, 3:].sum()} of {each} moments"
-        return f"{words}: {found} are determined in {result.settings.axes} axes"
+        file = result.settings.reactions.origin if result.settings.reactions else ""
+        source = f"; the imported reactions are from {file}" if file else ""
+        return f"{words}: {found} are determined in {result.settings.axes} axes{source}"
 
     def scene(self, result: MultibodyResult) -> Scene:
         return scene.scene(result)

@@ -77,7 +77,8 @@ class StatusBar(QStatusBar):
         self.answer.setText(job.phase.value)
         if not self._session.up_to_date:
             self.residual.setText("")
-        self.progress.setRange(0, 100 if job.phase is Phase.SEARCHING else 0)
+        measured = job.phase is Phase.SEARCHING or (job.phase is Phase.SOLVING and job.control.searched is not None)
+        self.progress.setRange(0, 100 if measured else 0)
         self.progress.setValue(round(100 * job.control.progress))
         self.progress.show()
         self.cancel.setVisible(job.phase not in (Phase.LOADING, Phase.COMPILING))

@@ -4,15 +4,18 @@ This is forward automatic differentiation, with the derivative in a complex numb
 subtracted, so it is exact to rounding. The pose moves along the implicit function's tangent.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
+
+from locuslab.plugin import Control
 
 from ..model.frames import Array, Frames
 from ..model.poses import product
 from .dynamics import Dynamics
 
 _STEP = 1e-40
+_ENTRIES_AT_ONCE = 2_000_000  # of the largest matrices, over all the poses that are nudged together
 ORDERS = "d_position", "d_rate", "d_acceleration"
 
 
@@ -30,16 +33,35 @@ def _tangent(at: Dynamics, drive: int) -> dict[str, Array]:
     return rates
 
 
-def effort_derivatives(at: Dynamics, efforts: Callable[[Dynamics], Array]) -> dict[str, Array]:
-    """Each is (poses, actuators, drives)."""
-    rig, count = at.rig, len(at.rig.drives)
-    found = np.zeros((len(ORDERS), at.frames.count, count, len(rig.actuators)))
-    for drive, nudge in enumerate(_STEP * 1j * np.eye(count)):
-        tangent = _tangent(at, drive)
-        for order, (place, rate, acceleration) in enumerate(np.eye(3)):
-            x = {name: at.frames.x[name] + place * _STEP * 1j * slope for name, slope in tangent.items()}
-            rates, accelerations = at.drive_rates + rate * nudge, at.drive_accelerations + acceleration * nudge
-            found[order, :, drive] = (
-                efforts(Dynamics(rig, Frames(rig.chain, x), at.t, rates, accelerations)).imag / _STEP
-            )
-    return dict(zip(ORDERS, found.mT))
+def effort_derivatives(
+    at: Dynamics, efforts: Callable[[Dynamics], Array], control: Control | None = None
+) -> dict[str, Array]:
+    """The derivatives by each of `ORDERS`, each (poses, actuators, drives). Raises `Cancelled`.
+
+    Several drives are nudged in one batch of poses, since walking the chain costs little more for many than for one.
+    """
+    rig, poses, count = at.rig, at.frames.count, len(at.rig.drives)
+    columns, rows = len(rig.layout.joint), at.frames.jacobian.shape[1]
+    size = _ENTRIES_AT_ONCE // (poses * max(columns, rows, 16) ** 2 or 1) + 1
+    found = np.zeros((len(ORDERS), count, poses, len(rig.actuators)))
+    for first in range(0, count, size):
+        if control:
+            control.check()
+            control.searched = first / count
+        drives = range(first, min(first + size, count))
+        for order, nudged in enumerate(_nudged(at, drives)):
+            found[order, drives] = efforts(nudged).imag.reshape(len(drives), poses, -1) / _STEP
+    return dict(zip(ORDERS, np.moveaxis(found, 1, -1)))
+
+
+def _nudged(at: Dynamics, drives: range) -> Iterator[Dynamics]:
+    """For each of `ORDERS`, all the poses once for each drive, with an imaginary step in that order of that drive."""
+    rig, copies, tangents = at.rig, len(drives), [_tangent(at, drive) for drive in drives]
+    still = {name: np.tile(at.frames.x[name], copies) for name in tangents[0]}
+    moved = {name: x + _STEP * 1j * np.concatenate([each[name] for each in tangents]) for name, x in still.items()}
+    step = _STEP * 1j * np.eye(len(rig.drives))[drives].repeat(at.frames.count, axis=0)
+    t, frames = np.tile(at.t, copies), Frames(rig.chain, still)
+    rates, accelerations = (np.tile(each, (copies, 1)) + 0j for each in (at.drive_rates, at.drive_accelerations))
+    yield Dynamics(rig, Frames(rig.chain, moved), t, rates, accelerations)
+    yield Dynamics(rig, frames, t, rates + step, accelerations)
+    yield Dynamics(rig, frames, t, rates, accelerations + step)

@@ -121,6 +121,8 @@ class Dynamics:
 
     def shared(self, compliance: Array | None = None) -> Array:
         """The efforts u that make uᵀQu least, given Q⁻¹. By default Q is the identity."""
+        if self.rig.actuators == self.rig.drives:
+            return self.needed
         leverage, size = self.leverage, len(self.rig.driven)
         if leverage.shape[2] == size:
             spread, square = np.eye(size), leverage

@@ -25,6 +25,9 @@ def crossed(a: Array, b: Array) -> Array:
 
 
 def applied(matrices: Array, vectors: Array) -> Array:
+    if np.iscomplexobj(matrices) or np.iscomplexobj(vectors):
+        # BLAS shares even a small complex product among threads, and on a busy machine each then waits milliseconds.
+        return np.einsum("...ij,...j->...i", matrices, vectors)
     return (matrices @ vectors[..., None])[..., 0]
 
 

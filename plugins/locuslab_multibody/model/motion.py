@@ -12,6 +12,9 @@ from .curves import CYCLE, DRIVEN, HOMOTOPY, PACE, TIME, Defect, Driving, Law
 from .frames import RANK
 from .stops import LOST, REASONS, Stop, ending, skipped
 
+MOST_VARIABLES, MOST_EQUATIONS = 100, 200
+"""The largest system whose curves the engine follows."""
+
 _MOST_PACES, _SHORTENINGS = 32, 20
 _CLOSED = 1e-9
 _SLIDE = 10  # sizes, which a passive slide may travel
@@ -114,7 +117,8 @@ def _traced(
     except StudyError as error:
         raise StudyError(error.cause.replace("narrow the ranges", "end the motion sooner"), "times") from None
     missed = skipped(laws, curve, times)
-    if missed and len(paces) + len(missed) <= _MOST_PACES:
+    has_room = bool(paces) or len(ranges) < MOST_VARIABLES  # the paces share one further variable
+    if missed and has_room and len(paces) + len(missed) <= _MOST_PACES:
         return _traced(Driving(chain, laws, (*paces, *missed)), start, end, times, request)
     stops = [ending(chain, laws, curve), *(Stop(max(pace.time - 4 * pace.width, 0), LOST) for pace in missed)]
     return curve, min(filter(None, stops), default=None)

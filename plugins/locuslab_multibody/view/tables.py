@@ -1,9 +1,12 @@
 """The peaks, the chart of what is determined, and the other tables."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from locuslab.plugin import Point, Row, StudyError, Table
+from locuslab.plugin import Floats, Point, Row, StudyError, Table
 
+from ..fields import batch_size
 from ..loads.derivatives import ORDERS
 from ..loads.reactions import COMPONENTS
 from ..model.curves import TIME
@@ -11,11 +14,16 @@ from ..result import MultibodyResult
 from . import quantities
 from .quantities import PARTLY, UNKNOWN, effort_unit, reaction_unit, usual
 
-_MOST_DERIVED = 20  # samples whose derivatives are listed
-
 
 def _cell(value: float) -> float | str:
     return float(value) if np.isfinite(value) else UNKNOWN
+
+
+def _cells(values: Floats) -> list[list[float | str]]:
+    """`_cell` for each of a matrix's entries."""
+    cells = values.astype(object)
+    cells[~np.isfinite(values)] = UNKNOWN
+    return cells.tolist()
 
 
 def _peaks(result: MultibodyResult) -> Table:
@@ -64,25 +72,14 @@ def _shared(result: MultibodyResult) -> list[Table]:
 
 
 def _derivatives(result: MultibodyResult) -> list[Table]:
-    rig, times = result.duty.rig, result.reached(result.settings.times)
-    if not (result.settings.derivatives and len(times)):
+    if result.listed_derivatives is None:
         return []
-    points = result.branches[0].at_values(TIME, times[:: -(-len(times) // _MOST_DERIVED)])
-    found, joints = result.at(points).derivatives, rig.chain.joints
-    rows = [
-        Row(
-            [
-                point[TIME],
-                joints[actuator].name,
-                joints[drive].name,
-                *(_cell(found[order][n, a, d]) for order in ORDERS),
-            ],
-            point,
-        )
-        for n, point in enumerate(points)
-        for a, actuator in enumerate(rig.actuators)
-        for d, drive in enumerate(rig.drives)
-    ]
+    rig, (points, found) = result.duty.rig, result.listed_derivatives
+    pairs = [(rig.chain.joints[a].name, rig.chain.joints[d].name) for a in rig.actuators for d in rig.drives]
+    rows = []
+    for index, point in enumerate(points):
+        t, numbers = point[TIME], np.column_stack([found[order][index].ravel() for order in ORDERS])
+        rows += [Row([t, *pair, *cells], point) for pair, cells in zip(pairs, _cells(numbers))]
     return [
         Table("Derivatives", ("Time (s)", "Effort", "Drive", "By position", "By rate", "By acceleration"), rows, pane=1)
     ]
@@ -108,8 +105,8 @@ def tables(result: MultibodyResult) -> list[Table]:
     return [*_imported(result), _peaks(result), *_shared(result), _determined(result), *_derivatives(result)]
 
 
-def samples(result: MultibodyResult, cursor: Point | None) -> Table:
-    """A row for each time, for export."""
+def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
+    """A row for each time, for export, some rows at a time."""
     if not result.loaded:
         raise StudyError("there are no samples: those need a motion in time, from a drive for each freedom")
     rig, axes = result.duty.rig, result.settings.axes
@@ -126,10 +123,12 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Table:
     ]
     for order, per in (("", ""), (" rate", "/s"), (" acceleration", "/s²")):
         columns += [f"{name}{order} ({'m' if rig.layout.slides[column] else 'rad'}{per})" for column, name in own]
-    rows = []
-    for times, at in result.batches():
+    yield Table("Samples", columns, [])
+    reached, size = result.reached(result.settings.times), batch_size(result, derivatives=False)
+    for first in range(0, len(reached), size):
+        times = reached[first : first + size]
+        at = result.at_times(times)
         sums = [at.reactions.combined(weights, axes) for weights in result.weights.values()]
         motion = [each[:, [column for column, _ in own]] for each in (at.coordinates, at.rates, at.accelerations)]
         numbers = np.column_stack([times, at.efforts, *sums, at.known(axes).reshape(len(times), -1), *motion])
-        rows += [Row([*map(_cell, row)]) for row in numbers]
-    return Table("Samples", columns, rows)
+        yield Table("Samples", columns, [*map(Row, _cells(numbers))])
