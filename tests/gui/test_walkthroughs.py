@@ -81,7 +81,6 @@ def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair,
     click(field(window, "straight", switch=True).box)
     settle(window)
     assert cells(window, "Circuits")[0][3] == "41.8°" and float(cells(window, "Straight stretches")[0][2]) > 3.5
-    reply("Go On")
     window.commands.own.actions["Edit as a General Linkage"].trigger()
     settle(window)
     window.session.edit({"all_circuits": False})

@@ -57,7 +57,12 @@ def orphans() -> Iterator[Orphan]:
             study = Study.from_text(stored["text"], str(path or ""))
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, PluginError):
             continue
-        yield Orphan(Document(study, path, unsaved=True), copy)
+        document = Document(study, path, unsaved=True)
+        if "fingerprint" in stored:
+            document.fingerprint = stored["fingerprint"]
+        elif path and _written(path) > _written(copy):  # an earlier LocusLab made the copy, and kept no fingerprint
+            document.fingerprint = ""
+        yield Orphan(document, copy)
 
 
 class Autosave(QObject):
@@ -86,7 +91,8 @@ class Autosave(QObject):
             self._copy.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            stored = {"path": str(document.path or ""), "text": document.study.in_folder(None).to_text()}
+            text = document.study.in_folder(None).to_text()
+            stored = {"path": str(document.path or ""), "text": text, "fingerprint": document.fingerprint}
             write_atomically(self._copy, json.dumps(stored).encode())
         except OSError as error:
             self.failed.emit(f"Autosave failed: {error.strerror}")

@@ -1,11 +1,14 @@
 """The study being edited, where it is saved, and its history."""
 
+import hashlib
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 from locuslab.errors import PluginError, StudyError
+from locuslab.reading import read_at_most
 from locuslab.study import Study
-from locuslab.study.files import read_text
+from locuslab.study.files import MAX_FILE_BYTES
 
 _STEPS_KEPT = 1000
 
@@ -16,11 +19,14 @@ class _State(NamedTuple):
     identity: object  # survives `amend`, so that storing a pose does not count as an unsaved change
 
 
-def _fingerprint(path: Path | None) -> int | None:
+def _fingerprint(path: Path | None) -> str:
+    """A digest of a file's bytes, which is the same in every process. Empty if there is no such file."""
+    if path is None or not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return ""
     try:
-        return hash(read_text(path)) if path else None
-    except StudyError:
-        return None
+        return hashlib.sha256(read_at_most(path, MAX_FILE_BYTES)).hexdigest()
+    except StudyError as error:
+        return error.cause
 
 
 class Document:
@@ -31,7 +37,10 @@ class Document:
         self._at = 0
         self._saved = None if unsaved else self._states[0].identity
         self._draft: Study | None = None
-        self._on_disk = _fingerprint(path)
+        self.saved_study = study
+        """The study as it was opened or last saved."""
+        self.fingerprint = _fingerprint(path)
+        """That of the file as it was when the study was opened or saved."""
 
     @property
     def study(self) -> Study:
@@ -48,7 +57,7 @@ class Document:
     @property
     def changed_outside(self) -> bool:
         """Has another program written the file since it was opened or saved?"""
-        return _fingerprint(self.path) not in (None, self._on_disk)
+        return _fingerprint(self.path) not in ("", self.fingerprint)
 
     @property
     def undo_name(self) -> str:
@@ -92,5 +101,6 @@ class Document:
     def save(self, path: Path) -> None:
         """Raises `OSError`, and then nothing has changed."""
         self.study.save(path)
-        self.path, self.example, self._on_disk = path, "", _fingerprint(path)
-        self._saved = self._states[self._at].identity
+        path = Path(os.path.realpath(path))
+        self.path, self.example, self.fingerprint = path, "", _fingerprint(path)
+        self._saved, self.saved_study = self._states[self._at].identity, self.study

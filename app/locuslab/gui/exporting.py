@@ -1,11 +1,15 @@
-"""The Export menu's work: make the bytes, ask where they go, and write them."""
+"""The Export menu's work: ask where a file goes, and write it as it is made."""
 
-from collections.abc import Callable
+import itertools
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QInputDialog, QProgressDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog
 
+from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Exporter, Point
 from locuslab.study import export
@@ -28,6 +32,7 @@ EXPORTS = {
     ".gif": "Animated GIF",
 }
 _UNITS = ("mm", "cm", "m", "in", "ft")
+_PATIENCE, _REFRESH = 0.3, 0.05  # seconds before progress is shown, and between its updates
 
 
 class Exporting:
@@ -46,23 +51,27 @@ class Exporting:
         shown, cursor = self._session.shown, self._session.cursor
         if extension in (".png", ".svg"):
             self.picture(self.artwork(), extension)
-        elif shown and extension == ".gif":
-            self._save(EXPORTS[extension], extension, lambda: self._animate(shown, cursor))
         elif shown:
-            self._save(EXPORTS[extension], extension, lambda: export.text_file(shown.result, extension))
+            pieces = (
+                self._animate(shown, cursor) if extension == ".gif" else export.text_pieces(shown.result, extension)
+            )
+            self._files.export({extension: EXPORTS[extension]}, lambda path: self._write(path, pieces))
 
     def own(self, exporter: Exporter) -> None:
-        def make() -> bytes | None:
-            try:
-                return export.own_file(shown.result, exporter, self._session.cursor) if shown else None
-            except StudyError as error:
-                if error.key != "length_unit":
-                    raise
-            self._ask_unit(exporter)
-            return None
-
-        shown = self._session.shown
-        self._save(exporter.title, exporter.extension, make)
+        """Its first piece is made before the file is asked for, so that what cannot be made asks no question."""
+        if self._session.shown is None:
+            return
+        rest = export.own_pieces(self._session.shown.result, exporter, self._session.cursor)
+        try:
+            pieces = itertools.chain([next(rest, b"")], rest)
+        except (StudyError, PluginError) as error:
+            if isinstance(error, StudyError) and error.key == "length_unit":
+                self._ask_unit(exporter)
+            else:
+                cause = getattr(error, "cause", error)
+                complain(self._viewport.window(), f"{exporter.title} cannot be exported: {cause}.")
+            return
+        self._files.export({exporter.extension: exporter.title}, lambda path: self._write(path, pieces), exporter)
 
     def _ask_unit(self, exporter: Exporter) -> None:
         """The export goes on when the study is solved with it."""
@@ -81,28 +90,52 @@ class Exporting:
     def picture(self, artwork: Artwork, *extensions: str) -> None:
         self._files.export({each: EXPORTS[each] for each in extensions or (".png", ".svg")}, artwork.save)
 
-    def _animate(self, shown: Presentation, cursor: Point | None) -> bytes | None:
-        progress = QProgressDialog("Drawing the animation…", "Cancel", 0, animation.FRAMES, self._viewport.window())
+    def _progress(self, label: str, steps: int) -> QProgressDialog:
+        progress = QProgressDialog(label, "Cancel", 0, steps, self._viewport.window())
         progress.setWindowTitle("Export")
         progress.setWindowModality(Qt.WindowModality.WindowModal)
-        progress.setMinimumDuration(300)
+        progress.setMinimumDuration(round(1000 * _PATIENCE))
+        return progress
+
+    def _animate(self, shown: Presentation, cursor: Point | None) -> Iterator[bytes]:
+        """The GIF, as one piece. Raises `Cancelled`."""
+        progress = self._progress("Drawing the animation…", animation.FRAMES)
 
         def go_on(done: int) -> bool:
             progress.setValue(done)
             return not progress.wasCanceled()
 
         try:
-            return animation.gif(replace(self._viewport.picture), shown, cursor, go_on)
+            data = animation.gif(replace(self._viewport.picture), shown, cursor, go_on)
         finally:
             progress.reset()
             progress.deleteLater()
+        if data is None:
+            raise Cancelled
+        yield data
 
-    def _save(self, title: str, extension: str, make: Callable[[], bytes | None]) -> None:
-        """What cannot be made asks no question."""
+    def _write(self, path: Path, pieces: Iterable[bytes]) -> None:
+        """Show how much is written, if that takes long. Cancel raises `Cancelled`, and leaves the file as it was."""
+        progress: QProgressDialog | None = None
+
+        def watched() -> Iterator[bytes]:
+            nonlocal progress
+            written, due = 0, time.monotonic() + _PATIENCE
+            for piece in pieces:
+                if written and time.monotonic() >= due:
+                    progress = progress or self._progress("", 0)
+                    progress.setLabelText(f"Writing the file… {written / 1e6:,.0f} MB so far")
+                    progress.show()
+                    QApplication.processEvents()
+                    if progress.wasCanceled():
+                        raise Cancelled
+                    due = time.monotonic() + _REFRESH
+                yield piece
+                written += len(piece)
+
         try:
-            data = make()
-        except (StudyError, PluginError) as error:
-            complain(self._viewport.window(), f"{title} cannot be exported: {getattr(error, 'cause', error)}.")
-            return
-        if data is not None:
-            self._files.export({extension: title}, lambda path: write_atomically(path, data))
+            write_atomically(path, watched())
+        finally:
+            if progress:
+                progress.close()
+                progress.deleteLater()

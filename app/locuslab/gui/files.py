@@ -1,5 +1,6 @@
 """New, Open, Save, Export and recovery: the questions that they ask, and what they remember."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -7,10 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
+from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Action, Problem
+from locuslab.plugin import Action, Exporter, Problem
 from locuslab.study import Study, examples, load
+from locuslab.study.conversion import converted
+from locuslab.study.overwriting import harmless, objection
 
 from .autosave import Autosave, orphans
 from .document import Document
@@ -27,7 +31,7 @@ def open_document(source: str | Path) -> Document:
     """A file, or an example by name. Raises `StudyError`."""
     study = load(source)
     if Path(source).is_file():
-        return Document(study, Path(source).absolute())
+        return Document(study, Path(os.path.realpath(source)))
     return Document(study, example=str(source))
 
 
@@ -74,13 +78,21 @@ class Files(QObject):
             self._session.open(Document(study, example=template))
 
     def derive(self, owner: Problem, action: Action) -> None:
-        """Start the study that a problem type's action makes of the open one."""
+        """Start the study that a problem type's action makes of the open one, or convert the open one to it."""
         session = self._session
         if session.shown is None or not session.up_to_date:
             return
+        result, cursor = session.shown.result, session.cursor
         try:
+            if action.in_place:
+                session.store_pose()
+                former = session.study.in_folder(None)
+                with blaming(owner):
+                    study = converted(former, action.make(former.to_dict(), result, cursor), action.moves)
+                session.convert(study, action.title)
+                return
             with blaming(owner):
-                study = Study.from_dict(action.make(session.study.to_dict(), session.shown.result, session.cursor))
+                study = Study.from_dict(action.make(session.study.to_dict(), result, cursor))
         except (StudyError, PluginError) as error:
             complain(self._window, f"{action.title}: {error}")
             return
@@ -114,7 +126,7 @@ class Files(QObject):
         return self.save_as()
 
     def save_as(self) -> bool:
-        path = self._ask_where("Save the Study", STUDIES)
+        path = self._ask_where("Save the Study", STUDIES, self._usual_path(next(iter(STUDIES))))
         return path is not None and self._save_to(path)
 
     def may_discard(self, question: str = "", discard: str = "Discard") -> bool:
@@ -131,15 +143,29 @@ class Files(QObject):
         box.deleteLater()
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def export(self, formats: Mapping[str, str], write: Callable[[Path], None]) -> None:
-        """Ask for a file in one of the formats, which are words by extension."""
-        if path := self._ask_where("Export", formats):
+    def export(
+        self, formats: Mapping[str, str], write: Callable[[Path], None], exporter: Exporter | None = None
+    ) -> None:
+        """Ask for a file in one of the formats, which are words by extension. `write` may raise `Cancelled`."""
+        document, extension = self._session.document, next(iter(formats))
+        studies = document.study, document.saved_study
+        # Several exports are CSV files, so each of the problem type's own has its name in the file's.
+        ending = f"-{exporter.name}{extension}" if exporter and extension == ".csv" else extension
+        suggested = harmless(self._usual_path(ending), studies, document.path, exporter)
+        path = self._ask_where("Export", formats, suggested)
+        if path is None:
+            return
+        if cause := objection(path, studies, document.path, exporter):
+            complain(self._window, f"{path.name} was not replaced: {cause}. Export to another name.")
+        else:
             self._write(path, lambda: write(path), "Exported")
 
     def offer_recovery(self) -> None:
         """Ask about each unsaved study that an earlier start left behind, until one is taken."""
         for document, copy in orphans():
             text = f"LocusLab closed before the changes to “{document.name}” were saved. Recover them?"
+            if document.changed_outside:
+                text += "\n\nThe file is newer: another program has changed it since. Saving will ask which to keep."
             box = message_box(self._window, QMessageBox.Icon.Question, text)
             recover = box.addButton("Recover", QMessageBox.ButtonRole.AcceptRole)
             discard = box.addButton(_Button.Discard)
@@ -174,8 +200,12 @@ class Files(QObject):
     def _write(self, path: Path, write: Callable[[], None], done: str) -> bool:
         try:
             write()
-        except (OSError, PluginError) as error:
-            complain(self._window, f"{path} could not be written: {getattr(error, 'strerror', None) or error}")
+        except Cancelled:
+            self.announced.emit(f"Cancelled, so {path} was not written")
+            return False
+        except (OSError, StudyError, PluginError) as error:
+            cause = getattr(error, "strerror", None) or getattr(error, "cause", error)
+            complain(self._window, f"{path} could not be written: {cause}")
             return False
         self._preferences.set("folder", str(path.parent))
         self.announced.emit(f"{done} {path}")
@@ -192,11 +222,14 @@ class Files(QObject):
         path = self._session.document.path
         return path.parent if path else Path(self._preferences.get("folder", str(Path.home())))
 
-    def _ask_where(self, title: str, formats: Mapping[str, str]) -> Path | None:
+    def _usual_path(self, ending: str) -> Path:
+        """In the study's folder, its name with an ending such as ".csv"."""
         document = self._session.document
         stem = document.path.stem if document.path else document.example or re.sub(r"\W+", "-", document.name)[:60]
+        return self._folder() / (stem + ending)
+
+    def _ask_where(self, title: str, formats: Mapping[str, str], suggested: Path) -> Path | None:
         filters = {f"{words} (*{extension})": extension for extension, words in formats.items()}
-        suggested = self._folder() / (stem + next(iter(formats)))
         name, chosen = QFileDialog.getSaveFileName(self._window, title, str(suggested), ";;".join(filters))
         if not name or Path(name).suffix.lower() in formats:
             return Path(name) if name else None

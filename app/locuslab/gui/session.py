@@ -113,10 +113,20 @@ class Session(QObject):
             self.document.commit(study, name or "Edit")
         self._study_changed(carries_pose=bool(pose) and pose.keys().isdisjoint(changes))
 
+    def convert(self, study: Study, name: str) -> None:
+        """One undo step to a study of another problem type, for which the whole window is set up anew."""
+        self.document.commit(study, name)
+        self.open(self.document)
+
     def step_history(self, steps: int) -> None:
         """Undo (-1) or redo (1)."""
-        if not self._drag:
-            self.document.step(steps)
+        if self._drag:
+            return
+        problem = self.study.problem
+        self.document.step(steps)
+        if self.study.problem is not problem:
+            self.open(self.document)
+        else:
             self._solved = next((each for each in self._history if each.study is self.study), self._solved)
             self._study_changed()
 

@@ -1,7 +1,7 @@
 """How the pointer edits a study: handles to pull, tools that act on a click or a stroke, and marks on sliders."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -118,6 +118,10 @@ class Action:
     icon: str
     applies: Callable[["Problem"], bool]
     make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any]]
+    in_place: bool = False
+    """Does the new study take the open one's place, as one undo step that keeps its file and its comments?"""
+    moves: Mapping[str, str] = field(default_factory=dict)
+    """If so, for a top-level key that it does away with, the path of the one that takes over its comments."""
 
 
 @dataclass(frozen=True, eq=False)

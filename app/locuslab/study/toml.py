@@ -21,6 +21,12 @@ def _plain_spaces(text: str) -> str:
     return _OUTSIDE_STRINGS.sub(lambda found: found.group(1) or " ", text)
 
 
+def comments(text: str) -> list[tuple[int, str]]:
+    """Each comment, after the index in the text at which it begins."""
+    found = _OUTSIDE_STRINGS.finditer(text)
+    return [(each.start(), each.group().rstrip()) for each in found if each.group().startswith("#")]
+
+
 def parse(text: str) -> dict[str, Any]:
     """Raises `StudyError` naming the line."""
     if _LONG_KEY.search(text):

@@ -29,7 +29,7 @@ from ..model import GROUND, Design
 from ..view import paths
 from ..view.pose import Pose
 from . import handles, tools
-from .conversion import as_linkage
+from .conversion import MOVES, as_linkage
 from .diagnosis import Drawn, Still, stands_still
 from .lengths import Pair, is_offset
 from .reading import design_of, locked_pairs, pose_of
@@ -61,7 +61,12 @@ class Linkage(LinkageProblem):
     )
     actions = (
         Action(
-            "Edit as a General Linkage", "vector-polyline-edit", lambda other: isinstance(other, FourBar), as_linkage
+            "Edit as a General Linkage",
+            "vector-polyline-edit",
+            lambda other: isinstance(other, FourBar),
+            as_linkage,
+            in_place=True,
+            moves=MOVES,
         ),
     )
 
