@@ -214,3 +214,21 @@ def test_a_backup_copy_does_not_displace_its_original_and_a_damaged_plugin_spoil
         (plugin_folder / name).write_text(KEPLER)
     plugins("list")
     assert registry().failures.keys() == {"kepler-copy", "other"}
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["target = {}", "prefix = {}", "root = {}", "python = {}", "user = true", "dry-run = true", "no-deps = true"],
+)
+def test_pips_configuration_chooses_the_index_and_not_the_place(plugins, index, tmp_path, monkeypatch, setting):
+    wheel(index, "orbit-sums", code="", plugin=False)
+    wheel(index, "kepler", code=f"import orbit_sums\n{KEPLER}", requires=["orbit-sums"])
+    line = setting.format(tmp_path / "elsewhere")
+    (tmp_path / "pip.conf").write_text(f"[global]\nquiet = 1\n{line}\n[install]\nfind-links = {index}\n{line}\n")
+    key, _, value = line.partition(" = ")
+    monkeypatch.setenv(f"PIP_{key.upper().replace('-', '_')}", value)
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    monkeypatch.delenv("PIP_FIND_LINKS")
+    plugins("install", "kepler")
+    assert "kepler" in plugins("list")
+    assert not (tmp_path / "elsewhere").exists()

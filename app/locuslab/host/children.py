@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,13 +15,17 @@ from locuslab.engine import Control
 Log = Callable[[str], None]
 
 _POLL = 0.05  # seconds
-_ELSEWHERE = ("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_USER")  # each would make pip install somewhere else
 
 
-def run(command: Sequence[str | Path], log: Log, control: Control, seconds: float | None = None) -> int | None:
+def run(
+    command: Sequence[str | Path],
+    log: Log,
+    control: Control,
+    seconds: float | None = None,
+    environment: Mapping[str, str] = os.environ,
+) -> int | None:
     """Gives its exit status, or None if it took too long. Raises `Cancelled`. No process of its own outlives it."""
-    environment = {key: value for key, value in os.environ.items() if key not in _ELSEWHERE}
-    environment |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "GIT_TERMINAL_PROMPT": "0"}
+    environment = {**environment, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "GIT_TERMINAL_PROMPT": "0"}
     control.check()
     child = subprocess.Popen(
         command,

@@ -19,7 +19,7 @@ from packaging.version import InvalidVersion, Version
 from locuslab.engine import Control
 from locuslab.errors import PluginError
 
-from . import children
+from . import children, pip_settings
 from .children import Log
 from .importing import app_path
 
@@ -68,9 +68,8 @@ def fetch(spec: str, work: Path, pinned: dict[str, str], log: Log, control: Cont
         if not line.startswith("Requirement already satisfied"):
             log(line)
 
-    if children.run(
-        [python, "-I", "-X", "utf8", "-u", "-m", "pip", "install", *options, *files, "--", spec], keep, control
-    ):
+    command: list[str | Path] = [python, "-I", "-X", "utf8", "-u", "-m", "pip", "install", *options, *files, "--", spec]
+    if children.run(command, keep, control, environment=pip_settings.environment(python, control)):
         raise PluginError(_cause(lines))
     (packages / _LAYER).unlink()
     installed = json.loads((work / "report.json").read_bytes())["install"]
