@@ -12,24 +12,36 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
+import uninstaller
+
 ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "dist"
+CONSTRUCTOR = "3.14.0"  # uninstaller.py changes this version's template
 
 
 def constructor() -> Path:
-    """The one on the path, or else one that is fetched once into dist/tools."""
-    tools = DIST / "tools"
+    """The one on the path if it has the pinned version, or else one that is fetched once into dist."""
+    tools = DIST / f"constructor-{CONSTRUCTOR}"
     places = os.pathsep.join([str(tools / "bin"), str(tools / "Scripts"), os.environ.get("PATH", "")])
-    if not shutil.which("constructor", path=places):
+    found = shutil.which("constructor", path=places)
+    if (
+        not found
+        or CONSTRUCTOR not in subprocess.run([found, "--version"], capture_output=True, text=True).stdout.split()
+    ):
         manager = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         if manager is None:
-            sys.exit("Building the installer needs constructor, or micromamba, mamba or conda to fetch that.")
+            sys.exit(
+                f"Building the installer needs constructor {CONSTRUCTOR}, or micromamba, mamba or conda to fetch it."
+            )
         channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run(
-            [manager, "create", "--yes", "--quiet", "--prefix", tools, *channel, "constructor", "conda-standalone"],
-            check=True,
-        )
+        packages = [f"constructor=={CONSTRUCTOR}", "conda-standalone"]
+        subprocess.run([manager, "create", "--yes", "--quiet", "--prefix", tools, *channel, *packages], check=True)
     return Path(shutil.which("constructor", path=places) or "")
+
+
+def nsis_template(tool: Path) -> str:
+    """The template of the constructor that is in a Windows environment's Scripts folder."""
+    return (tool.parents[1] / "Lib" / "site-packages" / "constructor" / "nsis" / "main.nsi.tmpl").read_text("utf-8")
 
 
 def gather_wheels(target: Path) -> None:
@@ -63,6 +75,8 @@ def main() -> None:
         shutil.copy(ROOT / "LICENSE", recipe / "LICENSE.txt")
         gather_wheels(recipe / "wheels.zip")
         draw_icons(recipe)
+        if sys.platform == "win32":
+            (recipe / "main.nsi.tmpl").write_text(uninstaller.mended(nsis_template(tool)), "utf-8")
         versions = {
             "LOCUSLAB_VERSION": metadata.version("locuslab"),
             "LOCUSLAB_PYTHON": "{}.{}".format(*sys.version_info),

@@ -117,3 +117,12 @@ def test_at_lists_every_solution_with_angles_in_degrees(capsys, tmp_path):
 @pytest.mark.parametrize("option", [["--at", "input"], ["--at", "crank=1"], ["--at", "input=a"], ["--effort", "0"]])
 def test_a_bad_question_is_bad_input(option, capsys):
     assert main(["run", "crank-rocker", *option]) == 2 and capsys.readouterr().err.count("\n") == 1
+
+
+@pytest.mark.parametrize(("study", "status"), [("crank-rocker", 0), ("no-such-study", 2)])
+def test_it_runs_with_no_standard_streams_as_under_pythonw(monkeypatch, study, status):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["run", study, "--json"]) == status
+    sys.stdout.close()
+    sys.stderr.close()

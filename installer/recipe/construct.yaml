@@ -1,4 +1,5 @@
-# For conda's constructor. build.py sets the variables, and puts the wheels, the icons and the licence beside this file.
+# For conda's constructor. build.py sets the variables, and puts the wheels, the icons, the licence and the NSIS
+# template beside this file.
 name: LocusLab
 version: {{ environ['LOCUSLAB_VERSION'] }}
 company: LocusLab
@@ -10,7 +11,7 @@ license_file: LICENSE.txt
 specs:
   - python {{ environ['LOCUSLAB_PYTHON'] }}.*
   - pip
-  - menuinst >=2.2
+  - menuinst >=2.5.2  # it adds "%1" to the command of a file association itself
   # What Qt needs and a desktop often lacks. OpenGL, X11, D-Bus and fonts must be the system's.
   - xcb-util-cursor  # [linux]
   - xcb-util-keysyms  # [linux]
@@ -47,4 +48,5 @@ keep_pkgs: false
 post_install: post_install.sh  # [unix]
 post_install: post_install.bat  # [win]
 pre_uninstall: pre_uninstall.bat  # [win]
+nsis_template: main.nsi.tmpl  # [win]
 conclusion_text: LocusLab is installed. Start it from the menu, or open a .locus file.

@@ -3,6 +3,7 @@
 finish.py install      LocusLab and its packages, the compiled solver, the menu entry and the file type
 finish.py unregister   takes the last two away
 finish.py uninstall    and then the program. Studies, settings and plugins stay
+finish.py retire       on Windows, unregisters and lists the program's files, which a running Python cannot delete
 """
 
 import json
@@ -32,6 +33,15 @@ OWN_FILES = (
     "lib/**/__pycache__/*.pyc",
     "lib/*/site-packages/PySide6/Qt/lib/libx*",
 )
+OWN_FILES_ON_WINDOWS = (
+    "_conda.exe",
+    "install.log",
+    "pre_uninstall.bat",
+    "Uninstall-LocusLab.exe",
+    "Lib/_nsis.py",
+    "Lib/_system_path.py",
+    "pkgs/**/*",
+)
 QT_NEEDS = (
     "xcb-cursor",
     "xcb-icccm",
@@ -59,7 +69,9 @@ def install_wheels() -> None:
             archive.extractall(folder)
         options = ["--quiet", "--no-index", "--no-deps", "--no-warn-script-location", "--root-user-action=ignore"]
         pip = [sys.executable, "-I", "-m", "pip", "--isolated", "--disable-pip-version-check", "--no-cache-dir"]
-        subprocess.run([*pip, "install", "--no-user", *options, *map(str, Path(folder).glob("*.whl"))], check=True)
+        command = [*pip, "install", "--no-user", *options, *map(str, Path(folder).glob("*.whl"))]
+        # Even when isolated, pip reads the machine's configuration, which may name another place to install to.
+        subprocess.run(command, env=os.environ | {"PIP_CONFIG_FILE": os.devnull}, check=True)
     (PREFIX / "wheels.zip").unlink()
 
 
@@ -158,14 +170,28 @@ def installed_files() -> set[Path]:
     return {path for path in (Path(os.path.normpath(file)) for file in files) if path.is_relative_to(PREFIX)}
 
 
+def folders_of(files: set[Path]) -> list[Path]:
+    """The folders of the installation that hold them, each before the one that holds it."""
+    folders = {folder for path in files for folder in (path, *path.parents) if folder.is_relative_to(PREFIX)}
+    return sorted(filter(Path.is_dir, folders), reverse=True)
+
+
+def retire() -> None:
+    """Unregister, and write the list that remove_files.nsh reads."""
+    unregister()
+    files = installed_files() | {path for pattern in OWN_FILES_ON_WINDOWS for path in PREFIX.glob(pattern)}
+    lines = [f"f{path.relative_to(PREFIX)}" for path in sorted(files) if not path.is_dir()]
+    lines += [f"d{folder.relative_to(PREFIX)}" for folder in folders_of(files) if folder != PREFIX]
+    (PREFIX / "installed-files.txt").write_bytes("".join(f"{line}\r\n" for line in lines).encode("utf-16-le"))
+
+
 def uninstall() -> None:
     files = installed_files()
     unregister()
     for path in files:
         with suppress(OSError):
             path.unlink()
-    folders = {folder for path in files for folder in (path, *path.parents) if folder.is_relative_to(PREFIX)}
-    for folder in sorted(folders, reverse=True):
+    for folder in folders_of(files):
         with suppress(OSError):
             folder.rmdir()
     kept = f" Files of yours are still in {PREFIX}." if PREFIX.exists() else ""
@@ -173,4 +199,4 @@ def uninstall() -> None:
 
 
 if __name__ == "__main__":
-    {"install": install, "unregister": unregister, "uninstall": uninstall}[sys.argv[1]]()
+    {"install": install, "unregister": unregister, "uninstall": uninstall, "retire": retire}[sys.argv[1]]()

@@ -1,1 +1,1 @@
-@"%PREFIX%\python.exe" -I "%PREFIX%\share\locuslab\finish.py" unregister
+@"%PREFIX%\python.exe" -I "%PREFIX%\share\locuslab\finish.py" retire

@@ -15,6 +15,9 @@ from .status import ANSWERED, BAD_INPUT, FAILED, complain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Under pythonw, which the Windows menu entry starts, there are no standard streams.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that lacks ° still gets the answer
