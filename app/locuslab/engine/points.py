@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from .fields import output_attribute, read_only
 from .kernels.layout import ARC, NOTE, OUTPUT, RESIDUAL, TANGENT, Floats, X
 from .system import System
 
@@ -10,13 +13,39 @@ NO_BRANCH = -1
 """The branch of a point that stands alone."""
 
 
-class Point:
+class _Solved:
+    """What one point and a row of points do alike. Their arrays are read-only, and their outputs are attributes."""
+
+    __slots__ = ()
+    _system: System
+
+    def _numbers(self) -> list[Any]:
+        """Those that tell it from another of the same system. The stored rows' unused ends hold anything."""
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        return output_attribute(self, name)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Solved) or type(other) is not type(self):
+            return NotImplemented
+        own, others = self._system, other._system
+        if own is not others and _definition(own) != _definition(others):
+            return False
+        return all(np.array_equal(*pair, equal_nan=True) for pair in zip(self._numbers(), other._numbers()))
+
+
+def _definition(system: System) -> tuple[Any, ...]:
+    return list(system.variables.items()), system.program.columns, np.array(system.numbers, float).tobytes()
+
+
+class Point(_Solved):
     """A solved point of a branch. `point["name"]` is a variable or an output, with angles in radians."""
 
     __slots__ = ("_system", "branch", "data")
 
     def __init__(self, system: System, data: Floats, branch: int) -> None:
-        self._system, self.data = system, data
+        self._system, self.data = system, read_only(data)
         self.branch = branch
         """The index of its branch, or `NO_BRANCH`."""
 
@@ -44,7 +73,7 @@ class Point:
     @property
     def direction(self) -> Floats:
         """The tangent in the variables' own units, of no particular length."""
-        return self.tangent * self._system.scales
+        return read_only(self.tangent * self._system.scales)
 
     @property
     def residuals(self) -> Floats:
@@ -59,19 +88,29 @@ class Point:
             return self._system.variables[name].wrap(float(self.data[X, self._system.column(name)]))
         return self.data[OUTPUT, self._system.program.columns[name]]
 
+    def _numbers(self) -> list[Any]:
+        along = [] if self.branch == NO_BRANCH else [self.arc, self.tangent]
+        return [self.branch, self.place, *self.outputs.values(), *along]
+
+    def __hash__(self) -> int:
+        return hash((self.branch, (self.place + 0.0).tobytes()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Point, (self._system, self.data, self.branch)
+
     def __repr__(self) -> str:
         return f"Point(branch={self.branch}, arc={self.arc:.6g}, {self.values})"
 
 
-class Points:
+class Points(_Solved):
     """Solved points of one branch, in order along it. `points["name"]` is a variable or an output at each."""
 
     __slots__ = ("_data", "_system", "index")
 
     def __init__(self, system: System, data: Floats, index: int) -> None:
-        self._system, self._data = system, data
+        self._system, self._data = system, read_only(data)
         self.index = index
-        """That of the branch."""
+        """The index of the branch that these points lie on."""
 
     @property
     def points(self) -> Floats:
@@ -81,7 +120,7 @@ class Points:
     @property
     def directions(self) -> Floats:
         """(points, variables): each point's `direction`."""
-        return self._data[:, TANGENT, : len(self._system.frame)] * self._system.scales
+        return read_only(self._data[:, TANGENT, : len(self._system.frame)] * self._system.scales)
 
     @property
     def arcs(self) -> Floats:
@@ -108,3 +147,17 @@ class Points:
 
     def point(self, index: int) -> Point:
         return Point(self._system, self._data[index], self.index)
+
+    def _numbers(self) -> list[Any]:
+        return [self.index, self.points, self.arcs, self.directions, *self.outputs.values()]
+
+    def __hash__(self) -> int:
+        return hash((self.index, len(self._data), (self.points[-1:] + 0.0).tobytes()))
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        for name, value in state[1].items():
+            setattr(self, name, value)
+        self._data = read_only(self._data)
+
+    def __repr__(self) -> str:
+        return f"Points({len(self._data)} of branch {self.index})"

@@ -1,9 +1,10 @@
 """The special points of whole branches, each listed once, and the connected pieces that they make."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from .fields import output_attribute
 from .kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, KIND, NOTE, VARIABLE, Floats
 from .network import Network
 from .pieces import HEAD, TAIL
@@ -18,12 +19,37 @@ _KINDS: dict[float, Kind] = {FOLD: "fold", CROSSING: "crossing", CUSP: "cusp"}
 
 
 class SpecialPoint(NamedTuple):
-    """A located point at which a branch turns back, meets another, ends, or that stands alone."""
+    """A located point at which a branch turns back, meets another, ends, or that stands alone.
+
+    Its outputs are attributes, as `special.xyz` is.
+    """
 
     kind: Kind
     point: Point
     variable: str | None = None
     """The variable that turns back at a fold."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The variables by name."""
+        return self.point.values
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        return self.point.outputs
+
+    @property
+    def branch(self) -> int | None:
+        """The index of its branch, or None if it stands alone."""
+        return None if self.point.branch == NO_BRANCH else self.point.branch
+
+    @property
+    def arc_length(self) -> float | None:
+        """From its branch's first point, or None if it stands alone."""
+        return None if self.point.branch == NO_BRANCH else self.point.arc
+
+    def __getattr__(self, name: str) -> Any:
+        return output_attribute(self, name)
 
 
 def special_points(space: Space, network: Network) -> tuple[list[SpecialPoint], int]:
