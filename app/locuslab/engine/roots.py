@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from locuslab import notebook
 from locuslab.errors import StudyError, excerpt, suggestion
 
 from .certify import certify, distinct
@@ -35,6 +36,9 @@ class Solutions:
     unresolved: tuple[Box, ...]
     degenerate: bool
     """Do further solutions fill a curve there? Those are not among the points."""
+
+    def _repr_html_(self) -> str:
+        return notebook.solutions(self)
 
 
 def solve_at(

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
+from .box import Box
 from .branch import Branch
 from .control import Control
 from .degeneracy import generic_freedoms
@@ -27,13 +28,6 @@ Coverage = Literal["proved", "partial", "unproved"]
 
 _CORRECTOR = Method()
 _ON_BRANCH = 3e-4  # more than a chord strays from its curve
-
-
-class Box(NamedTuple):
-    """A region that the search could not resolve. Each entry is (..., 2): a low and a high end."""
-
-    ranges: dict[str, Floats]
-    outputs: dict[str, Floats]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
