@@ -1,5 +1,6 @@
 """A variable's range as a study states it: two ends, or the word "angle"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,17 @@ class Range(Setting):
 
     def to_text(self, stored: Any) -> str:
         return stored if stored == _ANGLE else ", ".join(map(_ENDS.item.to_text, stored))
+
+    def part(self, stored: Any, key: str) -> tuple[int, Setting]:
+        if stored == _ANGLE:
+            raise StudyError("an angle has no ends to change; give both, such as [-2, 2]", key)
+        return _ENDS.part(stored, key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        if not path:
+            return self.tidy(value)
+        self.part(stored, path[0])
+        return _ENDS.replaced(stored, path, value)
 
 
 def variable_of(span: Any) -> Variable:
