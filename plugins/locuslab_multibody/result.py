@@ -1,6 +1,6 @@
 """The answer to a multibody study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from .remarks import dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory
 _AGREES = 1e-4  # of the largest reaction: as far as a table of five digits can
+_CYCLE_FIELDS = "variables", "branches", "special_points", "coverage", "max_residual"
 
 
 class Arrays(NamedTuple):
@@ -48,11 +49,11 @@ class MultibodyResult(Result):
         self.mobility, self.redundant_constraints = duty.rig.mobility, duty.rig.redundant_constraints
         self.stop = motion.stop
         """When and why the motion ends before its last time, if it does."""
-        self._weights = sums.weights_of(p)
-        self._instants = lru_cache(maxsize=8)(self._worked_out)
+        self.weights = sums.weights_of(p)
+        """For each of the study's sums, the weight of each component."""
         if motion.curve:
             self.branches, self.ranges = motion.curve.branches[:1], motion.curve.ranges
-        self._imported = imported.read(p.reactions, duty.rig.chain) if p.reactions and self.loaded else None
+        self.imported_reactions = imported.read(p.reactions, duty.rig.chain) if p.reactions and self.loaded else None
         self.warnings += tuple(self._remarks())
 
     @property
@@ -69,9 +70,19 @@ class MultibodyResult(Result):
         return self._duty
 
     @property
-    def weights(self) -> dict[str, Floats]:
-        """Of each of the study's sums."""
-        return self._weights
+    def idle_spins(self) -> list[str]:
+        """The names of the bodies that can spin without moving anything else."""
+        return [self._rig.chain.bodies[spin.body] for spin in self._rig.chain.spins]
+
+    def __getattr__(self, name: str) -> Any:
+        """Only the fields that need them work out the samples, of which there may be very many."""
+        if name in _CYCLE_FIELDS and self._rig.free and self._motion.curve:
+            return getattr(self._motion.curve, name)
+        return super().__getattr__(name) if name in ("samples", "imported") else object.__getattribute__(self, name)
+
+    @cached_property
+    def _instants(self) -> Callable[[bytes, int], Instants]:
+        return lru_cache(maxsize=8)(self._worked_out)
 
     @cached_property
     def _turns(self) -> Floats:
@@ -124,14 +135,20 @@ class MultibodyResult(Result):
         found = [(times, at.efforts, at.known(WORLD), at.known(BODY)) for times, at in self.batches()]
         joints = np.zeros((0, len(self._rig.chain.joints), 6))
         none = np.zeros(0), np.zeros((0, len(self._rig.actuators))), joints, joints
-        return Arrays(*map(np.concatenate, zip(none, *found)))
+        arrays = Arrays(*map(np.concatenate, zip(none, *found)))
+        for array in arrays:
+            array.setflags(write=False)
+        return arrays
 
     @cached_property
     def checks(self) -> list[Check]:
         """Of the imported reactions, at each of their times that the motion reaches."""
-        if not self._imported or not len(times := self.reached(self._imported.times)):
+        if not self.imported_reactions or not len(times := self.reached(self.imported_reactions.times)):
             return []
-        theirs, at = self._imported.reactions[np.isin(self._imported.times, times)], self.at_times(times)
+        theirs, at = (
+            self.imported_reactions.reactions[np.isin(self.imported_reactions.times, times)],
+            self.at_times(times),
+        )
         work, distance = at.reactions.judged(theirs)
         sizes = np.abs(np.nan_to_num([theirs, at.known(WORLD)]) / np.repeat([1, self._rig.chain.size], 3))
         room = _AGREES * sizes.max(axis=(0, 2, 3))
@@ -145,29 +162,27 @@ class MultibodyResult(Result):
         if not self.loaded:
             return
         yield from remarks(self.at(self.branches[0]))
-        if self._imported:
-            yield from self._imported.notes
-            if beyond := len(self._imported.times) - len(self.checks):
+        if self.imported_reactions:
+            yield from self.imported_reactions.notes
+            if beyond := len(self.imported_reactions.times) - len(self.checks):
                 yield f"The imported reactions have {counted(beyond, 'time')} outside the motion, left unchecked."
 
     def to_dict(self) -> dict[str, Any]:
         found = {
-            sample["t"]: sample for batch in self.batches() for sample in samples(*batch, self.settings, self._weights)
+            sample["t"]: sample for batch in self.batches() for sample in samples(*batch, self.settings, self.weights)
         }
         fields = super().to_dict() | {
             "mobility": self.mobility,
-            "idle_spins": [self._rig.chain.bodies[spin.body] for spin in self._rig.chain.spins],
+            "idle_spins": self.idle_spins,
             "redundant_constraints": self.redundant_constraints,
             "samples": [found[t] for t in self.settings.times if t in found],
             "stop": self.stop and {"t": self.stop.time, "reason": self.stop.reason},
         }
-        if self._imported:
+        if self.imported_reactions:
             fields["imported"] = [
                 {key: plain(np.array(value)) for key, value in each._asdict().items()} for each in self.checks
             ]
         if self._rig.free and self._motion.curve:
             curve = self._motion.curve.to_dict()
-            fields |= {
-                key: curve[key] for key in ("variables", "branches", "special_points", "coverage", "max_residual")
-            }
+            fields |= {key: curve[key] for key in _CYCLE_FIELDS}
         return fields

@@ -27,6 +27,11 @@ class Stop(NamedTuple):
     time: float
     reason: str
 
+    @property
+    def t(self) -> float:
+        """The time, by the name that the result's `stop` field has for it."""
+        return self.time
+
 
 def _regularity(chain: Chain, laws: Sequence[Law], names: Sequence[str], places: Floats) -> Floats:
     """The least singular value of the passive joints' Jacobian."""
