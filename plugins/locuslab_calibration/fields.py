@@ -47,7 +47,7 @@ def _survey(result: "Calibrated", survey: Survey) -> dict[str, Any]:
         "sides": [station.side + 1 for station in survey.taken],
         "refused": [
             {"input": _inputs(each.inputs), "side": each.side + 1, "kind": each.kind, "reason": each.reason}
-            for each in survey.refused
+            for each in survey.refusals
         ],
         "brackets": [list(pair) for gap in result.gaps(survey) for pair in gap.brackets],
         "limits": [_limit(result, limit, rates) for limit, rates in zip(limits, rig.limit_rates(limits))],
@@ -100,13 +100,13 @@ def _fit(result: "Calibrated", readings: Readings, made: Fit | None) -> dict[str
         "intervals": {
             name: [at - half, at + half] if at is not None and half == half else None for (name, at), half in intervals
         },
-        "correlations": {name: _by_unknown(result, row) for name, row in zip(values, made.correlations)},
+        "correlations": {name: _by_unknown(result, row) for name, row in zip(values, made.correlation_matrix)},
         "rank": made.score.rank,
         "condition": made.score.condition,
         "invisible": made.score.invisible(made.unknowns) + made.weak,
         "singular_values": made.score.singular_values.tolist(),
         "converged": made.converged,
-        "outliers": sorted(readings.rows[list(made.outliers)].tolist()),
+        "outliers": sorted(readings.rows[list(made.suspects)].tolist()),
         "left_out": sorted(readings.rows[~made.used].tolist()),
         "assembly": made.word or ("drawn" if result.as_drawn(made) else "other"),
         "as_drawn": result.as_drawn(made),

@@ -7,6 +7,7 @@ from typing import Any
 from locuslab.plugin import (
     ANGLE,
     Angle,
+    Items,
     Number,
     Reading,
     Setting,
@@ -23,6 +24,62 @@ MOST_POSES = 1000
 SIDE = "side"
 
 _SIDE = Number(1, 1, 1000, whole=True)
+_INPUT = Number(0)
+
+
+@dataclass(frozen=True)
+class _Pose(Setting):
+    """One of `Poses`, as a path names it. Its parts are its inputs, by index or by name, and its side."""
+
+    def tidy(self, stored: Any) -> Any:
+        if hasattr(stored, "tolist"):
+            stored = stored.tolist()
+        if isinstance(stored, Mapping):
+            return {key: self.tidy(part) for key, part in stored.items()}
+        return [*map(self.tidy, stored)] if isinstance(stored, list | tuple) else _INPUT.tidy(stored)
+
+    def read(self, stored: Any, reading: Reading) -> Any:
+        """In the shape in which it is stored, with its formulas evaluated."""
+        if isinstance(stored, dict):
+            return {key: reading.read(_INPUT, part, key) for key, part in stored.items()}
+        return (_INPUTS if isinstance(stored, list) else _INPUT).read(stored, reading)
+
+    def from_text(self, text: str) -> Any:
+        if text.strip().startswith("["):
+            return [*map(Angle(0).from_text, split_list(text))]
+        value, at, side = text.partition("@")
+        return {"input": Angle(0).from_text(value), SIDE: _SIDE.from_text(side)} if at else Angle(0).from_text(value)
+
+    def to_text(self, stored: Any) -> str:
+        if isinstance(stored, Mapping):
+            inputs = [part for key, part in stored.items() if key != SIDE]
+            side = f" @{stored[SIDE]}" if SIDE in stored else ""
+            return self.to_text(inputs[0] if len(inputs) == 1 else inputs) + side
+        return f"[{', '.join(map(self.to_text, stored))}]" if isinstance(stored, list) else _INPUT.to_text(stored)
+
+    def part(self, stored: Any, key: str) -> tuple[Any, Setting]:
+        if isinstance(stored, list):
+            return _INPUTS.part(stored, key)
+        if not isinstance(stored, dict):
+            raise StudyError('this pose is one number; change it whole, as in "30 @2"', key)
+        keys = {SIDE: SIDE} | {name.lower(): name for name in stored}
+        if key.lower() not in keys:
+            raise StudyError(f"unknown key{suggestion(key, keys)}", key)
+        return keys[key.lower()], _SIDE if key.lower() == SIDE else _INPUT
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        """A value of None takes the part out."""
+        if not path:
+            return self.tidy(value)
+        if isinstance(stored, list):
+            return _INPUTS.replaced(stored, path, value)
+        key, part = self.part(stored, path[0])
+        changed = stored | {key: part.replaced(stored.get(key), path[1:], value)}
+        return {name: each for name, each in changed.items() if each is not None}
+
+
+_POSE, _INPUTS = _Pose(0), Items([], _INPUT)
+_POSES = Items([], _POSE)
 
 
 @dataclass(frozen=True)
@@ -37,11 +94,7 @@ class Poses(Setting):
         return True
 
     def tidy(self, stored: Any) -> Any:
-        if hasattr(stored, "tolist"):
-            stored = stored.tolist()
-        if isinstance(stored, Mapping):
-            return {key: self.tidy(part) for key, part in stored.items()}
-        return [*map(self.tidy, stored)] if isinstance(stored, list | tuple) else _SIDE.tidy(stored)
+        return _POSE.tidy(stored)
 
     def read(self, stored: Any, reading: Reading) -> tuple[tuple[tuple[float, ...], int], ...]:
         if not isinstance(stored, list):
@@ -62,25 +115,18 @@ class Poses(Setting):
         return tuple(poses)
 
     def from_text(self, text: str) -> list[Any]:
-        def pose(words: str) -> Any:
-            if words.startswith("["):
-                return [*map(Angle(0).from_text, split_list(words))]
-            value, at, side = words.partition("@")
-            return (
-                {"input": Angle(0).from_text(value), SIDE: _SIDE.from_text(side)} if at else Angle(0).from_text(value)
-            )
-
         text = text.strip()
-        return [pose(part) for part in split_list(f"[{text}]" if "]," in text and "[[" not in text else text) if part]
+        parts = split_list(f"[{text}]" if "]," in text and "[[" not in text else text)
+        return [_POSE.from_text(part) for part in parts if part]
 
     def to_text(self, stored: Any) -> str:
-        def text(pose: Any) -> str:
-            if isinstance(pose, Mapping):
-                inputs = [part for key, part in pose.items() if key != SIDE]
-                return text(inputs[0] if len(inputs) == 1 else inputs) + (f" @{pose[SIDE]}" if SIDE in pose else "")
-            return f"[{', '.join(map(text, pose))}]" if isinstance(pose, list) else _SIDE.to_text(pose)
+        return ", ".join(map(_POSE.to_text, stored))
 
-        return ", ".join(map(text, stored))
+    def part(self, stored: Any, key: str) -> tuple[int, Setting]:
+        return _POSES.part(stored, key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        return _POSES.replaced(stored, path, value) if path else self.tidy(value)
 
 
 def _parts(pose: Any, names: Sequence[str], variables: Sequence[str]) -> tuple[list[Any], Any]:

@@ -1,6 +1,8 @@
 """The answer: a plan, what it delivers on each machine, and a fit."""
 
+import copy
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,6 +54,16 @@ class Calibrated(Result):
         self.simulated = p.readings is None and p.simulate is not None
         if p.readings or self.simulated:
             self._read(p, request)
+        for name, part in (("plan", self.plan), ("measured", self.measured), ("fit", self.fit)):
+            if part:
+                part.describe_by(partial(self._field, name))
+        for name, survey in self.variants.items():
+            survey.describe_by(partial(self._field, "variants", name))
+
+    def _field(self, name: str, member: str | None = None) -> Any:
+        """An entry of `to_dict`, or a member of one, whose name an attribute has taken."""
+        entry = super().__getattr__(name)
+        return entry if member is None else entry[member]
 
     def _tried(self, study: Any, request: Request) -> Survey:
         rig = rig_of(self.settings, study)
@@ -66,7 +78,7 @@ class Calibrated(Result):
                 self.records = p.readings.records(table_columns(p, request.length_unit))
             before = request.previous
             if isinstance(before, Calibrated) and before.records is self.records and before._basis == self._basis:
-                self.readings, self.fit = before.readings, before.fit
+                self.readings, self.fit = before.readings, copy.copy(before.fit)
                 return
             self.readings = readings_of(self.records, self.rig, p.readings or Sheet(""))
         except StudyError as error:
@@ -120,4 +132,4 @@ class Calibrated(Result):
             words = {name(np.asarray(place)) for place in (self.reach.drawn, *(each.place for each in self.plan.taken))}
             if np.mean([word in words for word in made.words]) < _FEW:
                 return False
-        return made.assembly.circuit == 0 and made.assembly.side in planned
+        return made.placement.circuit == 0 and made.placement.side in planned

@@ -1,10 +1,12 @@
 """Every plugin that was found, and the problem types and examples of those that load."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import pluggy
 
@@ -12,7 +14,7 @@ from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.plugin import API_VERSION, Action, Command, Exporter, Problem, Setting, Tool, hooks
 
 from . import crashes, faults, store
-from .sources import BUNDLED, Source, name_of, sources
+from .sources import BUNDLED, Source, name_of, of_project, sources
 
 RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
 ACTIVE, DISABLED, FAILED, CRASHED = "active", "disabled", "failed", "crashed"
@@ -20,6 +22,8 @@ ACTIVE, DISABLED, FAILED, CRASHED = "active", "disabled", "failed", "crashed"
 _LISTS = {"templates": str, "tools": Tool, "actions": Action, "commands": Command, "exporters": Exporter}
 _WORDS = "name", "title", "label", "hint", "help", "section", "icon"
 _CRASH = "LocusLab ended while this plugin was starting, so it has been left out."
+
+_by_token: WeakValueDictionary[bytes, Problem] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +85,8 @@ class Registry:
         except BaseException as error:
             plugin = Plugin(source, FAILED, faults.describe(error), source.version)
         faults.remember(source, plugin.problems)
+        for problem in plugin.problems:
+            _pickle_by_name(problem, source)
         self._keep([*self.plugins, plugin])
         return plugin
 
@@ -161,6 +167,21 @@ class Registry:
             raise StudyError(f"{excerpt(name)} needs the plugin {excerpt(plugin)}, which is not installed", "type")
         failed = "".join(f" (the plugin '{each}' failed to load: {why})" for each, why in self.failures.items())
         raise StudyError(f"no installed plugin offers {excerpt(name)}{suggestion(name, self.problems)}{failed}", "type")
+
+
+def _pickle_by_name(problem: Problem, source: Source) -> None:
+    token = os.urandom(16)
+    _by_token[token] = problem
+    vars(problem)["_reference"] = _unpickled, (token, problem.name, source.name, source.project)
+
+
+def _unpickled(token: bytes, name: str, plugin: str, project: Path | None) -> Problem:
+    """The very problem type that was pickled, or in another process the one of its name. Raises `StudyError`."""
+    if problem := _by_token.get(token):
+        return problem
+    if project and project.exists() and name not in registry().problems:
+        registry().try_out(of_project(project))
+    return registry().problem(name, plugin)
 
 
 def _identity(source: Source) -> tuple[Any, ...]:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -30,6 +30,8 @@ class Source:
     """The top-level modules that are its own code."""
     fingerprint: Hashable = None
     """Changes when its code does."""
+    project: Path | None = None
+    """Where its author has it, if it is only being tried out."""
 
 
 def name_of(distribution: str) -> str:
@@ -103,7 +105,7 @@ def of_file(path: Path) -> Source:
 def of_project(path: Path) -> Source:
     """A plugin as its author has it, not installed: a file, or a folder with a pyproject.toml. Raises `StudyError`."""
     if path.is_file() and path.suffix.lower() == ".py":
-        return of_file(path.absolute())
+        return replace(of_file(path.absolute()), project=path.absolute())
     try:
         project = tomllib.loads((path / "pyproject.toml").read_text("utf-8-sig"))["project"]
         declared = project["entry-points"][PROJECT]
@@ -120,4 +122,5 @@ def of_project(path: Path) -> Source:
         )
         raise StudyError(cause, file=str(path / "pyproject.toml")) from None
     folder = (path / "src" if (path / "src").is_dir() else path).absolute()
-    return Source(name, INSTALLED, partial(load_from, folder, entries), str(project.get("version", "")), folder, roots)
+    importer, version = partial(load_from, folder, entries), str(project.get("version", ""))
+    return Source(name, INSTALLED, importer, version, folder, roots, project=path.absolute())

@@ -1,6 +1,7 @@
 """A problem whose answer is the curves on which some residuals vanish."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from locuslab import engine
@@ -108,7 +109,7 @@ class CurveProblem(Problem):
 
             return Model(of_x(self.residuals), of_x(self.limits), of_x(self.outputs), self.length_in)
 
-        return system_of(self, make, self.model(p), variables, self.watch(p, names))
+        return system_of(self, make, self.model(p), variables, self.watch(p, names), remake=partial(self._system, p))
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)

@@ -80,6 +80,9 @@ class CurveResult(Result):
         gap = " " if unit and unit != "°" else ""
         return f"{variable} = {self.quantity(variable).shown(value):.{digits}g}{gap}{unit}"
 
+    def _further_entries(self) -> Mapping[str, Any]:
+        return self.problem.fields(self)
+
     def to_dict(self) -> dict[str, Any]:
         branches = [
             {

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from locuslab import engine
 from locuslab.engine import LENGTH, Branch, Control, Curves, Floats, Model, Solutions, System, Variable
 from locuslab.errors import StudyError, suggestion
 
+from .contents import without_cached
 from .editing import Changes
 from .recording import system_of
 from .scene import Item
@@ -78,7 +79,8 @@ class Mechanism:
         """With other dimensions, and another drawn pose. It has no scene."""
         pairs = zip(self.dimensions.items(), values.tolist())
         dimensions = {name: dimension._replace(value=value) for (name, dimension), value in pairs}
-        return replace(self, dimensions=dimensions, drawn=dict(zip(self.variables, place.tolist())), scene=None)
+        made = replace(self, dimensions=dimensions, drawn=dict(zip(self.variables, place.tolist())), scene=None)
+        return with_recipe(made, partial(self.built, values.copy(), place.copy()))
 
     def linearised(self, places: Floats, values: Floats | None = None) -> Linearised:
         """The residuals and their exact derivatives at (poses, variables) places, with these dimensions or its own."""
@@ -105,7 +107,8 @@ class Mechanism:
             return Model(lambda x: residuals(Values(dict(zip(names, x))), Values(p)))
 
         numbers = {**self.constants, **dict(zip(self.dimensions, self.values.tolist()))}
-        return system_of(residuals, make, numbers, self.variables, (*self.inputs, *self.outputs))
+        watch = *self.inputs, *self.outputs
+        return system_of(residuals, make, numbers, self.variables, watch, remake=partial(getattr, self, "_curve"))
 
     @cached_property
     def _whole(self) -> System:
@@ -121,4 +124,17 @@ class Mechanism:
         room = 0.1 * np.maximum(np.abs(self.values), 0.1 * np.abs(self.values).max(initial=0) or 1.0)
         ranges = {f"d {name}": Variable(at - by, at + by) for name, at, by in zip(own, self.values, room)}
         variables = {f"x {name}": variable for name, variable in self.variables.items()} | ranges
-        return system_of((residuals, "by dimension"), make, dict(self.constants), variables)
+        owner = residuals, "by dimension"
+        return system_of(owner, make, dict(self.constants), variables, remake=partial(getattr, self, "_whole"))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if recipe := vars(self).get("_recipe"):
+            return recipe, ()
+        return partial(type(self), **without_cached(self)), ()
+
+
+def with_recipe(mechanism: Mechanism, recipe: Callable[[], Mechanism]) -> Mechanism:
+    """Note the call that made a mechanism. That is pickled in its place, since its functions are often closures."""
+    if isinstance(mechanism, Mechanism):
+        vars(mechanism)["_recipe"] = recipe
+    return mechanism

@@ -1,20 +1,30 @@
 """What every problem type is, and what solving one gives."""
 
+import inspect
+import operator
+import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial, wraps
+from typing import Any, SupportsIndex
 
+from locuslab import notebook
 from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
+from locuslab.engine.fields import as_fields
+from locuslab.errors import suggestion
 
+from .contents import freeze, same_contents, without_cached
 from .editing import Action, Changes, Command, Mark, Tool
 from .exporter import Exporter
-from .mechanism import Mechanism
+from .mechanism import Mechanism, with_recipe
 from .plots import Figure, Plot, Quantity, Table
 from .scene import Canvas, Item, Scene
 from .settings import Setting
 from .values import Values
+from .wording import counted
 
 _CORRECTOR = Method()
+_reading_fields: set[tuple[int, int]] = set()  # the ids of a thread and of the result whose fields it is working out
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -37,12 +47,17 @@ class Request:
 
 
 class Result:
-    """An answer. It does not change once `Problem.solve` has returned it."""
+    """An answer. It does not change once `Problem.solve` has returned it.
+
+    From then on each entry of `to_dict` is also an attribute, and the arrays that it holds are read-only. It can be
+    pickled if its attributes can, and it equals another whose public attributes are equal.
+    """
 
     branches: Sequence[Branch] = ()
     """What the cursor can move along."""
     ranges: Mapping[str, Variable] = {}
     """Their variables, by name."""
+    _finished = False
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
@@ -69,6 +84,72 @@ class Result:
         """The result as plain lists and numbers, with no NaN."""
         return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
 
+    def _further_entries(self) -> Mapping[str, Any]:
+        """At least those entries of `to_dict` for which the class has no attribute."""
+        return self.to_dict()
+
+    def _entries(self) -> Mapping[str, Any]:
+        """The further entries, kept and read-only. There are none while they or the result are being worked out."""
+        key = threading.get_ident(), id(self)
+        if self._finished and "_kept_entries" not in vars(self) and key not in _reading_fields:
+            _reading_fields.add(key)
+            try:
+                vars(self)["_kept_entries"] = as_fields(dict(self._further_entries()))
+            finally:
+                _reading_fields.remove(key)
+        return vars(self).get("_kept_entries", {})
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or hasattr(type(self), name):
+            return object.__getattribute__(self, name)  # which raises the error that led here
+        if name in (entries := self._entries()):
+            return entries[name]
+        known = [each for each in (*entries, *dir(self)) if not each.startswith("_")]
+        raise AttributeError(f"this result has no attribute '{name}'{suggestion(name, known)}")
+
+    def __eq__(self, other: object) -> bool:
+        return same_contents(self, other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((type(self), *self.branches[:1]))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        # The problem type is unpickled first: that loads its plugin, which may define the result's class.
+        return _blank, (self.problem, type(self)), self.__getstate__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in without_cached(self).items() if name != "_kept_entries"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._finished:
+            finish(self)
+
+    def __repr__(self) -> str:
+        if not self._finished:
+            return super().__repr__()
+        warned = f"; {counted(len(self.warnings), 'warning')}" if self.warnings else ""
+        return f"<{self.type} result: {self.summary}{warned}>"
+
+    def _repr_html_(self) -> str:
+        tables = [(each.title, each.columns, [row.cells for row in each.rows]) for each in self.problem.tables(self)]
+        return (
+            notebook.heading(self.title or self.problem.title or self.type, f"({self.type})")
+            + notebook.paragraph(f"{self.summary}.")
+            + notebook.warnings(self.warnings)
+            + "".join(notebook.table(*each) for each in tables)
+        )
+
+
+def finish(result: Result) -> None:
+    """Make a solved result's arrays read-only, and its fields attributes."""
+    freeze(result, (result.problem, vars(result).get("settings")))
+    vars(result)["_finished"] = True
+
+
+def _blank(problem: "Problem", kind: type[Result]) -> Result:
+    return object.__new__(kind)
+
 
 class Problem:
     """A problem type. One instance serves every study of it, on any thread, so it keeps nothing but caches.
@@ -90,6 +171,23 @@ class Problem:
     exporters: Sequence[Exporter] = ()
     previews: bool = True
     """Does the window show an answer without the search, while it waits for the one with it?"""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Have each mechanism remember the call that made it, so that the results that hold one can be pickled."""
+        super().__init_subclass__(**options)
+        offer = inspect.getattr_static(cls, "mechanism")
+        if offer is not Problem.mechanism and inspect.isfunction(offer):
+
+            @wraps(offer)
+            def mechanism(self: Problem, *arguments: Any, **named: Any) -> Mechanism:
+                recipe = partial(operator.methodcaller("mechanism", *arguments, **named), self)
+                return with_recipe(offer(self, *arguments, **named), recipe)
+
+            cls.mechanism = mechanism  # type: ignore[method-assign]
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """One that a plugin has registered is pickled by its name, as a class is."""
+        return vars(self).get("_reference") or super().__reduce_ex__(protocol)
 
     def check(self, p: Values) -> None:
         """Raise `StudyError` if settings that are each valid do not go together. Every edit calls this."""

@@ -12,14 +12,36 @@ _PROGRAMS_KEPT = 128
 _programs: dict[Hashable, Program] = {}
 
 
+class _Builder:
+    """A `System.build` that can be pickled. A model's closures cannot be, so a copy has them made again if need be."""
+
+    __slots__ = ("_build", "_remake")
+
+    def __init__(self, remake: Callable[[], System], build: Callable[[Sequence[Any]], Model] | None = None) -> None:
+        self._remake, self._build = remake, build
+
+    def __call__(self, numbers: Sequence[Any]) -> Model:
+        if self._build is None:
+            self._build = self._remake().build
+        return self._build(numbers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Builder, (self._remake,)
+
+
 def system_of(
     owner: Hashable,
     make: Callable[[Any], Model],
     settings: Any,
     variables: Mapping[str, Variable],
     watch: Collection[str] = (),
+    *,
+    remake: Callable[[], System],
 ) -> System:
-    """`make` gets the settings, perhaps with symbols for their floats. One `owner` must always make the same model."""
+    """`make` gets the settings, perhaps with symbols for their floats. One `owner` must always make the same model.
+
+    `remake` gives this system again, and is pickled in place of `make` and the settings.
+    """
     numbers: list[float] = []
     key = owner, tuple(variables), split(settings, numbers)
 
@@ -31,4 +53,4 @@ def system_of(
         if len(_programs) >= _PROGRAMS_KEPT:
             _programs.clear()
         program = _programs[key] = engine.prepare(build, numbers, variables)
-    return System(program, build, numbers, variables, watch)
+    return System(program, _Builder(remake, build), numbers, variables, watch)

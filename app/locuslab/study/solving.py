@@ -1,30 +1,35 @@
 """Hand a study to its plugin."""
 
+import os
+
 from locuslab.engine import Control, Solutions
-from locuslab.errors import StudyError
+from locuslab.errors import StudyError, excerpt
 from locuslab.host.faults import blame, misgivings, stranger_of
 from locuslab.plugin import CurveProblem, Request, Result
+from locuslab.plugin.problem import finish
 
+from .examples import load
 from .study import Study
 
 MOST_EFFORT = 1000
 
 
 def solve(
-    study: Study,
+    study: Study | str | os.PathLike[str],
     search: bool = True,
     *,
     effort: float = 1.0,
     control: Control | None = None,
     previous: Result | None = None,
 ) -> Result:
-    """Solve a study. With `search=False`, only the branches through the plugin's seeds are traced.
+    """Solve a study, or the file or example that `load` would open.
 
+    With `search=False`, only the branches through the plugin's seeds are traced.
     `effort` multiplies the search's budget. Another thread can watch and cancel through `control`. The branches
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    effort = _checked(effort)
+    study, effort = _opened(study), _checked(effort)
     try:
         searches = study.problem.searches(study.settings)
         request = Request(
@@ -39,18 +44,25 @@ def solve(
         )
         result = study.problem.solve(study.settings, request)
         result.warnings += (*misgivings(result),)
+        finish(result)
         return result
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904 (blame sets the cause)
 
 
 def solve_at(
-    study: Study, variable: str, value: float, *, effort: float = 1.0, control: Control | None = None
+    study: Study | str | os.PathLike[str],
+    variable: str,
+    value: float,
+    *,
+    effort: float = 1.0,
+    control: Control | None = None,
 ) -> Solutions:
     """Every solution at which a variable has a value (in radians, if it is an angle), or a proof that there is none.
 
     Raises as `solve` does, and `StudyError` if the variable does not have that value within its range.
     """
+    study, value = _opened(study), _number(value, "value")
     if not isinstance(study.problem, CurveProblem):
         raise StudyError(f"a study of the type {study.type} has no variables to solve for", "type", study.source)
     try:
@@ -59,7 +71,23 @@ def solve_at(
         raise _reported(study, error)  # noqa: B904
 
 
+def _opened(study: Study | str | os.PathLike[str]) -> Study:
+    if isinstance(study, Study):
+        return study
+    if not isinstance(study, str | os.PathLike):
+        raise TypeError(f"a Study, a path or the name of an example is needed, not {excerpt(study)}")
+    return load(study)
+
+
+def _number(value: float, key: str) -> float:
+    """A plain float, from any of Python's or numpy's numbers."""
+    if not hasattr(value, "__float__"):
+        raise StudyError(f"must be a number, not {excerpt(value)}", key)
+    return float(value)
+
+
 def _checked(effort: float) -> float:
+    effort = _number(effort, "effort")
     if not 1 / MOST_EFFORT <= effort <= MOST_EFFORT:
         raise StudyError(f"must be from {1 / MOST_EFFORT:g} to {MOST_EFFORT}, not {effort:g}", "effort")
     return effort

@@ -9,8 +9,12 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from locuslab import notebook
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
+from locuslab.formulas import MAX_NESTING
 from locuslab.host import blaming, registry
 from locuslab.host.faults import stranger_of
 from locuslab.plugin import (
@@ -26,8 +30,10 @@ from locuslab.plugin import (
     Text,
     Values,
     Variants,
+    Vector,
 )
 from locuslab.plugin.compound import lower_keys, read_member
+from locuslab.plugin.lists import Several
 from locuslab.plugin.settings import Reading
 from locuslab.plugin.solver import SOLVER, method_of
 from locuslab.writing import write_atomically
@@ -124,7 +130,7 @@ class Study:
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> "Study":
         """The reverse of `to_dict`."""
-        return cls.from_text(toml.write(table, "", lambda text: True))
+        return cls.from_text(toml.write(_storable(table), "", lambda text: True))
 
     @classmethod
     def _from_table(
@@ -221,7 +227,7 @@ class Study:
             # A kind decides which keys its table has, so it is changed before them.
             for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
                 parts = self._path(path)
-                value = self.lookup(value.path)[1] if type(value) is Stored else value
+                value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
                 if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:
                     within.setdefault(key, {})[".".join(parts[1:])] = value
@@ -263,6 +269,7 @@ class Study:
                 except StudyError as error:
                     raise error.under(".".join(parts[:depth])).in_file(self.source) from None
             implied = setting.implied(self.settings) if isinstance(setting, Named) and setting.implied else {}
+            whole = setting
             try:
                 index, setting = setting.part(stored, part)
             except StudyError as error:
@@ -273,8 +280,18 @@ class Study:
                 stored = value = implied[index]
                 continue
             stored = setting.default if absent else stored[index]
-            value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
+            value = self._part_value(whole, value, index, setting, stored)
         return setting, copy.deepcopy(stored), value
+
+    def _part_value(self, whole: Setting, value: Any, index: Any, part: Setting, stored: Any) -> Any:
+        """The value of a setting's part, given the `value` of the `whole` and what the part has `stored`."""
+        if value is None or (isinstance(value, Values) and index not in value):
+            return None
+        if isinstance(whole, Group | Vector | Several):
+            return value[index]
+        # A plugin's own kind need not read as it is stored: a stop and a count may be read as a list of times.
+        with blaming(self.problem):
+            return part.read(stored, Reading(self._common["parameters"], [], self.settings, self._origin.folder))
 
     def holder(self, path: str) -> "Study":
         """The study whose own setting is at a path: this one, or one that it holds."""
@@ -332,8 +349,39 @@ class Study:
     def __hash__(self) -> int:
         return hash(self.type)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is read again from what it stores, so a plugin's settings may have values that cannot be pickled."""
+        return self._read, (self.problem, self._stored, self.source, self._origin)
+
     def __repr__(self) -> str:
         return f"Study({self.to_dict()})"
+
+    def _repr_html_(self) -> str:
+        return (
+            notebook.heading(self.title or self.problem.title or self.type, f"({self.type})")
+            + notebook.paragraph(self.description)
+            + notebook.warnings(self.warnings)
+            + notebook.listing(self.to_text())
+        )
+
+
+def _storable(value: Any, depth: int = 0) -> Any:
+    """A script's value in the types that a file has: numpy's numbers and arrays, paths and studies are converted."""
+    if value is None or type(value) in (float, int, bool, str):
+        return value
+    if depth > MAX_NESTING:
+        raise StudyError(f"tables or lists are nested more than {MAX_NESTING} deep, which is the limit")
+    if isinstance(value, Study):
+        return value._head | copy.deepcopy(value._stored)
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return {str(key): _storable(part, depth + 1) for key, part in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_storable(part, depth + 1) for part in value]
+    if isinstance(value, np.floating):  # a long double's tolist() gives itself
+        return float(value)
+    return _storable(value.tolist(), depth + 1) if isinstance(value, np.ndarray | np.generic) else value
 
 
 def _check_format(version: Any) -> None:

@@ -40,7 +40,7 @@ def _facts(result: Calibrated) -> dict[str, str]:
         facts[listed([*result.machines])] = "As the study describes, and not as measured"
     if made := result.fit:
         how = "As drawn" if result.as_drawn(made) else "Not as drawn"
-        facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.assembly.tried}"
+        facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.placement.tried}"
         facts["The readings cannot see"] = "; ".join(made.score.invisible(made.unknowns) + made.weak)
     return {name: words for name, words in facts.items() if words}
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, solve_each
 
+from ..described import Described
 from ..model.observability import Score
 from ..model.rig import Rig
 from ..model.solving import Flags
@@ -34,7 +35,7 @@ def counts_of(rig: Rig, encoders: np.ndarray) -> Floats:
     return np.where(encoders < 0, len(rig.solver.outputs), 1)
 
 
-class Fit:
+class Fit(Described):
     def __init__(
         self,
         rig: Rig,
@@ -47,15 +48,15 @@ class Fit:
         converged: bool,
     ) -> None:
         """`found` has only the readings that are `used`."""
-        self.rig, self.readings, self.used, self.score, self.assembly = rig, readings, used, score, assembly
+        self.rig, self.table, self.used, self.score, self.placement = rig, readings, used, score, assembly
         self.converged, self.encoders, self.places = converged, encoders[used], found.places
-        self.outliers: Sequence[int] = ()
+        self.suspects: Sequence[int] = ()
         """Indices of the readings, whether they are used or not."""
         self.reached: Sequence[int] = ()
         """The rows of the refusals that the fitted machine has a pose for."""
         self.values, zeros = rig.split(found.unknowns)
-        self.zeros = rig.solver.shortest(zeros, rig.solver.read)
-        self.unknowns = np.concatenate([self.values[rig.free], self.zeros[rig.zeroed]])
+        self.encoder_zeros = rig.solver.shortest(zeros, rig.solver.read)
+        self.unknowns = np.concatenate([self.values[rig.free], self.encoder_zeros[rig.zeroed]])
         self.freedoms = int(counts_of(rig, self.encoders).sum()) - score.rank
         self.squares = float((found.errors**2).sum())
         self.scatter = (self.squares / self.freedoms) ** 0.5 if self.freedoms else 1.0 if rig.noisy else np.nan
@@ -79,7 +80,7 @@ class Fit:
     def _residuals(self, found: Evaluation) -> Floats:
         solver, k, count = self.rig.solver, self.rig.freedoms, len(found.poses.places)
         misses = solver.shortest(
-            self.readings.values[self.used] - self.zeros - self.places[:, solver.read], solver.read
+            self.table.values[self.used] - self.encoder_zeros - self.places[:, solver.read], solver.read
         )
         motions = found.poses.tangents
         along = motions[:, solver.outputs] @ solve_each(motions[:, solver.inputs], misses[:count, :k, None])
@@ -97,14 +98,14 @@ class Fit:
         return float(np.sqrt(np.nanmean(scaled**2))) if np.isfinite(scaled).any() else 0.0
 
     @property
-    def correlations(self) -> Floats:
+    def correlation_matrix(self) -> Floats:
         errors = np.where(self.determined, self.score.errors, np.nan)
         return self.score.covariance / np.outer(errors, errors)
 
     @property
     def unplaced(self) -> list[int]:
         """The readings that the fitted mechanism has no pose or limit for."""
-        return sorted({*np.flatnonzero(~self.used).tolist()} - {*self.outliers})
+        return sorted({*np.flatnonzero(~self.used).tolist()} - {*self.suspects})
 
     @property
     def words(self) -> list[str]:

@@ -68,17 +68,17 @@ def _with_outliers(task: "_Task", start: Floats, used: Flags, assembly: Assembly
     clean = without(whole, first) or whole
     outliers = task.suspects(clean, whole.used) if first else []
     made = whole if not drops else clean if outliers == first else without(whole, outliers) or whole
-    made.outliers = outliers
+    made.suspects = outliers
     return made
 
 
 def _reached(made: Fit, request: Request) -> list[int]:
-    refused = [(row, inputs) for row, inputs in made.readings.refusals if inputs]
+    refused = [(row, inputs) for row, inputs in made.table.refusals if inputs]
     if not refused or made.negative:
         return []
     rig = made.rig
     built = reach_of(rig.mechanism.built(made.values, made.place), request.control)
-    inputs = np.array([inputs for _, inputs in refused]) - made.zeros[: rig.freedoms]
+    inputs = np.array([inputs for _, inputs in refused]) - made.encoder_zeros[: rig.freedoms]
     return sorted(row for (row, _), there in zip(refused, built.reaches(inputs)) if there) if built.assembled else []
 
 

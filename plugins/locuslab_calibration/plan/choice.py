@@ -20,14 +20,14 @@ class Chooser:
         seen, kept = rows @ whole.seen.T, always @ whole.seen.T
         self._each, self._base = seen.mT @ seen, (kept.mT @ kept).sum(axis=0)
         self._rows_each, self._rows_kept = rows.shape[1], len(always)
-        self._rank, self._index, self._control = whole.rank, INDICES[index], control or Control()
+        self._rank, self._index, self._control = whole.rank, index, control or Control()
 
     def _worth(self, grams: Floats, count: int) -> Floats:
         """Of sets of so many poses, by the products of their rows. Short of the rank, by the values that they have."""
         self._control.check()
         rows = count * self._rows_each + self._rows_kept
         squares = np.linalg.eigvalsh(grams)[..., ::-1][..., : min(rows, self._rank)]
-        return self._index(np.sqrt(np.maximum(squares, 1e-300)), rows)
+        return INDICES[self._index](np.sqrt(np.maximum(squares, 1e-300)), rows)
 
     def _gram(self, sets: Indices) -> Floats:
         return self._base + self._each[sets].sum(axis=-3)

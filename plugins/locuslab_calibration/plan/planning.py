@@ -8,6 +8,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Request, Values
 
+from ..described import Described
 from ..model.circuit import Circuit
 from ..model.observability import Score
 from ..model.reach import Reach
@@ -21,7 +22,7 @@ _MOST_PLOTTED = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(Described):
     """Some stations that were tried on one mechanism, and what the readings of those that it reaches can tell."""
 
     rig: Rig
@@ -33,7 +34,7 @@ class Survey:
         return [station for station in self.stations if not station.reason]
 
     @property
-    def refused(self) -> list[Station]:
+    def refusals(self) -> list[Station]:
         return [station for station in self.stations if station.reason]
 
 
@@ -92,6 +93,7 @@ def _planned(
     if score.rank == score.rows < len(rig.unknowns):
         spread = reach.reach(over_travel(reach, 3 * len(rig.unknowns)), Request(search=False))
         possible = Score(rig, rig.rows([station for station in spread if not station.reason])).rank
+    margins = [list(ends) for ends in margins]
     return Plan(rig, stations, score, spare, settings.index.upper(), margins, unguarded, possible, chooser, chosen)
 
 

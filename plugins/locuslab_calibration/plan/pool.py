@@ -13,7 +13,7 @@ from ..model.reach import Reach
 from ..model.sides import Side
 from ..model.stations import Station
 
-Margins = Sequence[tuple[float, float]]
+Margins = Sequence[Sequence[float]]
 """For each side, the input that is kept from its low end and from its high one."""
 
 _ROOM = 0.2  # radians or sizes to either side of the drawn inputs, where there are several
@@ -55,7 +55,7 @@ def sides_used(plan: Values, circuit: Circuit) -> Sequence[Side]:
     return circuit.sides if plan.sides == "all" else circuit.sides[:1]
 
 
-def _evenly(side: Side, margins: tuple[float, float], count: int, factor: float) -> Floats:
+def _evenly(side: Side, margins: Sequence[float], count: int, factor: float) -> Floats:
     """Evenly, and at round values, since somebody has to set them."""
     if side.endless:
         return side.period * np.arange(count) / count

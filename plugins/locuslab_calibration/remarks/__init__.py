@@ -23,7 +23,7 @@ def summary(result: Calibrated) -> str:
     def worth(survey: Survey) -> str:
         limits = sum(station.kind != POSE for station in survey.taken)
         words = counted(len(survey.taken) - limits, "pose") + (f" and {counted(limits, 'limit')}" if limits else "")
-        words += f", {len(survey.refused)} refused" if survey.refused else ""
+        words += f", {len(survey.refusals)} refused" if survey.refusals else ""
         index = figure(survey.score.delivered(plan.index, plan.score))
         return f"{words}: rank {survey.score.rank} of {unknowns}, {plan.index} = {index}"
 

@@ -45,16 +45,16 @@ def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
 
 
 def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
-    readings, rig = made.readings, result.rig
+    readings, rig = made.table, result.rig
     if cause := doubt(result, made):
         yield f"{capitalised(cause)}, so do not rely on it. {_advice(result, made)}"
     elif not result.as_drawn(made):
-        how = "on another circuit" if made.assembly.circuit else "on the other side of a dead point"
+        how = "on another circuit" if made.placement.circuit else "on the other side of a dead point"
         yield f"The machine is not assembled as drawn: it is {how}{f' ({made.word})' if made.word else ''}."
-    if made.outliers:
-        state = "which are still in the fit" if made.used[list(made.outliers)].any() else "which are left out"
-        yield f"Suspected outliers, {state}: {_rows(readings.rows[list(made.outliers)])}."
-    if made.assembly.rivals and not cause:
+    if made.suspects:
+        state = "which are still in the fit" if made.used[list(made.suspects)].any() else "which are left out"
+        yield f"Suspected outliers, {state}: {_rows(readings.rows[list(made.suspects)])}."
+    if made.placement.rivals and not cause:
         yield "Another assembly fits these readings about as well, so they do not show how the machine is assembled."
     if unseen := made.score.invisible(made.unknowns):
         advice = f"Measure {counted(len(unseen), 'more dimension')} by ruler, and fix that"
@@ -81,12 +81,12 @@ def doubt(result: Calibrated, made: Fit) -> str:
 
 def _advice(result: Calibrated, made: Fit) -> str:
     rig, mechanism = result.rig, result.rig.mechanism
-    if made.used[list(made.outliers)].any():
+    if made.used[list(made.suspects)].any():
         return "Correct the suspected outliers, or leave them out."
     if result.simulated or not (made.negative or _poor(result, made) or _far(result, made)):
         return f"These readings do not pin the machine down: fix {made.score.weakest}, or read other poses."
     angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]
-    read = rig.solver.shortest(made.readings.values, rig.solver.read)[:, angles]
+    read = rig.solver.shortest(made.table.values, rig.solver.read)[:, angles]
     if (np.nan_to_num(np.abs(np.degrees(read))).max(axis=0) < _RADIANS).any():
         return "If the angles are in radians, put (rad) in their headings."
     encoders = "the encoders' directions" + ("" if rig.zeroed else " and zeros")

@@ -24,8 +24,8 @@ def _refusals(refused: Sequence[Station], total: int) -> str:
 def about_plan(result: Calibrated) -> Iterator[str]:
     plan, p, rig = result.plan, result.settings, result.rig
     poses = sum(station.kind == POSE for station in plan.taken)
-    if plan.refused:
-        yield f"In the plan, {_refusals(plan.refused, len(plan.stations) + len(plan.spare))}"
+    if plan.refusals:
+        yield f"In the plan, {_refusals(plan.refusals, len(plan.stations) + len(plan.spare))}"
     if not plan.taken:
         yield (
             "The margin leaves no pose."
@@ -67,10 +67,10 @@ def _about_limits(result: Calibrated, circuit: Circuit) -> Iterator[str]:
 
 def about_machine(result: Calibrated, subject: str, survey: Survey) -> Iterator[str]:
     promised, delivered, index = result.plan.score, survey.score, result.plan.index
-    if survey.refused:
+    if survey.refusals:
         worth = f"{index} is {figure(delivered.index(index))}, where {figure(promised.index(index))} was promised."
         worth = f"The rank falls to {delivered.rank}." if delivered.rank < promised.rank else worth
-        refusals = _refusals(survey.refused, len(survey.stations))
+        refusals = _refusals(survey.refusals, len(survey.stations))
         yield f"{subject}, {refusals} {worth}{clusters(result.scales[0], result.gaps(survey))}"
     if (words := amplifies(delivered)) and not amplifies(promised):
         yield f"{subject}, the plan {words}"

@@ -121,7 +121,7 @@ class Dial:
         yield from map(self._marker, plan.stations)
         inner = self._radius(len(self._sides)) - 0.16
         for survey in self._result.machines.values():
-            for station in survey.refused:
+            for station in survey.refusals:
                 yield Marker(self._place(station.inputs[0], inner), "triangle", Tone.FAULT, "Machine refuses")
         readings = self._result.readings
         for inputs in (

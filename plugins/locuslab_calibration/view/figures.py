@@ -102,9 +102,11 @@ def _singular_values(result: Calibrated) -> Figure:
 
 
 def _residuals(result: Calibrated, made: Fit) -> Iterator[Figure]:
-    values, rows, k = made.readings.values[made.used], made.readings.rows[made.used], result.rig.freedoms
-    suspect = np.isin(np.flatnonzero(made.used), made.outliers)
-    inputs = np.where(np.isnan(values[:, 0]), made.places[:, result.rig.solver.inputs[0]] + made.zeros[0], values[:, 0])
+    values, rows, k = made.table.values[made.used], made.table.rows[made.used], result.rig.freedoms
+    suspect = np.isin(np.flatnonzero(made.used), made.suspects)
+    inputs = np.where(
+        np.isnan(values[:, 0]), made.places[:, result.rig.solver.inputs[0]] + made.encoder_zeros[0], values[:, 0]
+    )
     across = result.scales[0]
     for against, heading, x in (("input", across.heading, across.shown(inputs)), ("row", "Row of the table", rows)):
         for scale, column in zip(result.scales[k:], made.residuals[:, k:].T):

@@ -35,9 +35,9 @@ def tables(result: Calibrated) -> list[Table]:
 
 def _delivered(result: Calibrated) -> list[tuple[str, int, int, Score]]:
     """By the real readings, and on each machine: how many were taken and refused, and their score."""
-    found = [(name, len(each.taken), len(each.refused), each.score) for name, each in result.machines.items()]
+    found = [(name, len(each.taken), len(each.refusals), each.score) for name, each in result.machines.items()]
     if (made := result.fit) and not result.simulated:
-        found.insert(0, ("Measured", int(made.used.sum()), len(made.readings.refusals), made.score))
+        found.insert(0, ("Measured", int(made.used.sum()), len(made.table.refusals), made.score))
     return found
 
 
@@ -46,7 +46,7 @@ def scores(result: Calibrated) -> Table:
     plan, rows = result.plan, []
     others = [name for name in INDICES if name != plan.index]
     plans = {"Promised": plan, "With no margin": plan.unguarded}
-    promised = [(name, len(each.taken), len(each.refused), each.score) for name, each in plans.items() if each]
+    promised = [(name, len(each.taken), len(each.refusals), each.score) for name, each in plans.items() if each]
     for name, taken, refused, score in [*promised, *_delivered(result)]:
         first, *rest = (figure(score.delivered(index, plan.score)) for index in (plan.index, *others))
         condition = figure(score.condition) if score.rank >= plan.score.rank else "∞"
@@ -118,7 +118,7 @@ def refusals(result: Calibrated) -> Table:
     for name, survey in [*result.machines.items(), ("Plan", result.plan)]:
         if survey is not result.plan:
             rows += [Row((name, *blanks, "travel ends", words)) for words in _bracketed(result, survey)]
-        for station in in_order(result, survey.refused):
+        for station in in_order(result, survey.refusals):
             detail = station.detail if station.kind == POSE else f"{NAMES[station.kind]}: {station.detail.lower()}"
             rows.append(Row((name, *_inputs(result, station.inputs), station.reason, detail)))
     if result.readings and not result.simulated:
@@ -184,7 +184,7 @@ def correlations(result: Calibrated, made: Fit) -> Table:
     names = [unknown.name for unknown in result.rig.unknowns]
     rows = [
         Row((name, *(f"{value:.3f}" if value == value else "–" for value in row)))
-        for name, row in zip(names, made.correlations)
+        for name, row in zip(names, made.correlation_matrix)
     ]
     return Table("Correlations", ("", *names), rows)
 
@@ -196,7 +196,7 @@ def readings(result: Calibrated, read: Readings) -> Table:
     if made:
         misses[made.used] = made.residuals
         notes = ["" if used else "left out: no such pose or limit" for used in made.used]
-        for index in made.outliers:
+        for index in made.suspects:
             notes[index] = "suspected outlier" if made.used[index] else "left out: outlier"
     missed = [encoder for encoder in range(len(scales)) if encoder >= k or np.isfinite(misses[:, encoder]).any()]
     columns = [scale.shown(values).round(9) + 0.0 for scale, values in zip(scales, read.values.T)]
