@@ -12,6 +12,7 @@ from .host.faults import describe
 from .host.sources import of_project
 from .plugin import CurveResult
 from .study import Study, load, solve
+from .study.author_checks import answers_as_the_window_expects, has_commands_and_exports_that_work, new_study
 from .study.contract import Breach, checks_for, mechanism_refusal
 
 __all__ = ["Finding", "check", "use"]
@@ -49,7 +50,7 @@ def check(path: str | os.PathLike[str]) -> Iterator[Finding]:
         return
     # A type with templates starts as an empty sheet.
     for problem in (problem for problem in plugin.problems if not problem.templates):
-        yield from _findings(f"a new {problem.name}", partial(Study.new, problem.name))
+        yield from _findings(f"a new {problem.name}", partial(new_study, problem))
     for example in dict.fromkeys([*plugin.examples, *Path(path).glob("example*.toml")]):
         yield from _findings(example.name, partial(load, example))
 
@@ -70,7 +71,7 @@ def _findings(subject: str, make: Callable[[], Study]) -> Iterator[Finding]:
         yield Finding(subject, True, f"the residuals {slow if result.fallback_reason else 'are recorded'}")
     if refusal:
         yield Finding(subject, True, f"has no mechanism to offer: {refusal}")
-    for test in checks:
+    for test in (*checks, answers_as_the_window_expects, has_commands_and_exports_that_work):
         claim = test.__name__.replace("_", " ")
         try:
             test(study, result)

@@ -9,17 +9,24 @@ from weakref import WeakKeyDictionary
 
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
-from locuslab.plugin import CurveResult, Problem, Result
+from locuslab.plugin import CurveProblem, CurveResult, Problem, Result
+from locuslab.plugin.expectations import EXPECTATIONS
+from locuslab.plugin.slips import Slip, place, wrong_answer
 
+from .declarations import unused_members
 from .sources import BUNDLED, Source
 
 _owners: WeakKeyDictionary[Problem, Source] = WeakKeyDictionary()
+_unused: WeakKeyDictionary[Problem, list[str]] = WeakKeyDictionary()
 _by_root: dict[str, Source] = {}
 
 
 def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
     """Whose these are. That outlasts the plugin's removal, since a study of one may still be open."""
-    _owners.update(dict.fromkeys(problems, source))
+    for problem in problems:
+        _owners[problem] = source
+        if source.origin != BUNDLED:
+            _unused[problem] = unused_members(problem)
     _by_root.update(dict.fromkeys(source.roots, source))
 
 
@@ -35,21 +42,25 @@ def stranger_in(frame: FrameType) -> Source | None:
 
 
 def _last_stranger(error: BaseException) -> tuple[Source, str] | None:
-    """The deepest plugin in the traceback, and the place in its code."""
+    """The deepest plugin in the traceback, and the place in its code: as in "(kepler.py, line 9), in Kepler.seeds"."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if source := stranger_in(frame):
-            return source, f"{Path(frame.f_code.co_filename).name}, line {line}"
+            member = frame.f_code.co_qualname.partition(".<locals>")[0]
+            where = f"({Path(frame.f_code.co_filename).name}, line {line})"
+            return source, where if member == "<module>" else f"{where}, in {member}"
     return None
 
 
 def describe(error: BaseException) -> str:
+    if isinstance(error, Slip):
+        return str(error)
     words = type(error).__name__
     with suppress(Exception):  # its own __str__ may be at fault too
         words += f": {error}" if str(error) else ""
     if isinstance(error, SystemExit):
         words = f"SystemExit: it called sys.exit({'' if error.code is None else repr(error.code)})"
     found = _last_stranger(error)
-    return f"{words} ({found[1]})" if found else words
+    return f"{words} {found[1]}" if found else words
 
 
 def blame(problem: Problem, error: BaseException) -> BaseException:
@@ -57,9 +68,22 @@ def blame(problem: Problem, error: BaseException) -> BaseException:
     if isinstance(error, StudyError | PluginError | Cancelled | KeyboardInterrupt):
         return error
     source = found[0] if (found := _last_stranger(error)) else _owners.get(problem)
-    fault = PluginError(f"The '{source.name if source else problem.name}' plugin failed. {describe(error)}")
+    if isinstance(error, Slip):
+        source = _by_root.get(error.module.partition(".")[0], source)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    in_export = frames and not found and str(frames[-1].f_globals.get("__name__")).startswith("json.")
+    words = describe(not_plain(problem, f"what JSON cannot hold ({error})") if in_export else error)
+    fault = PluginError(f"The '{source.name if source else problem.name}' plugin failed. {words}")
     fault.__cause__ = error
     return fault
+
+
+def not_plain(problem: Problem, found: str) -> Slip:
+    """For a result whose `to_dict` holds what is `found`."""
+    expected = EXPECTATIONS["fields"].words
+    if isinstance(problem, CurveProblem):
+        return wrong_answer(problem.fields, found, expected)
+    return Slip(f"The result of {place(problem, 'solve')} has {found} in its to_dict. That must be {expected}.")
 
 
 @contextmanager
@@ -71,14 +95,23 @@ def blaming(problem: Problem) -> Iterator[None]:
 
 
 def misgivings(result: Result) -> list[str]:
-    """Where a stranger's residuals gave no curve, and are probably to blame."""
-    source = stranger_of(result.problem)
-    if not (source and isinstance(result, CurveResult)) or result.branches:
+    """Warnings about a stranger's problem type: members that seem misspelt, and residuals that gave no curve."""
+    if not (source := stranger_of(result.problem)):
         return []
+    unused = [f"In the '{source.name}' plugin, {sentence}" for sentence in _unused.get(result.problem, ())]
+    if not isinstance(result, CurveResult) or result.branches:
+        return unused
+    return [*unused, *_residual_faults(source, result)]
+
+
+def _residual_faults(source: Source, result: CurveResult) -> list[str]:
     if result.undefined:
-        return [f"The '{source.name}' plugin's residuals are NaN or infinite."]
+        return [
+            f"The '{source.name}' plugin's residuals are NaN or infinite. See {place(result.problem, 'residuals')}."
+        ]
     count = len(result.variables)
     if result.equations == count - 1:
         return []
+    where = place(result.problem, "residuals")
     cause = f"{result.equations} residuals for {count} variables, where a curve needs {count - 1} independent ones"
-    return [f"The '{source.name}' plugin's residuals have the wrong shape: it gives {cause}."]
+    return [f"The '{source.name}' plugin's residuals have the wrong shape: it gives {cause}. See {where}."]

@@ -11,16 +11,14 @@ from weakref import WeakValueDictionary
 import pluggy
 
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import API_VERSION, Action, Command, Exporter, Problem, Setting, Tool, hooks
+from locuslab.plugin import API_VERSION, Problem, hooks
+from locuslab.plugin.slips import Slip, place
 
-from . import crashes, faults, store
+from . import crashes, declarations, faults, store
 from .sources import BUNDLED, Source, name_of, of_project, sources
 
-RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
 ACTIVE, DISABLED, FAILED, CRASHED = "active", "disabled", "failed", "crashed"
 
-_LISTS = {"templates": str, "tools": Tool, "actions": Action, "commands": Command, "exporters": Exporter}
-_WORDS = "name", "title", "label", "hint", "help", "section", "icon"
 _CRASH = "LocusLab ended while this plugin was starting, so it has been left out."
 
 _by_token: WeakValueDictionary[bytes, Problem] = WeakValueDictionary()
@@ -100,31 +98,23 @@ class Registry:
         manager.add_hookspecs(hooks)
         for module in modules:
             _check_version(getattr(module, "LOCUSLAB_API", 1))
+            declarations.check_hooks(manager, module)
             manager.register(module)
         manager.check_pending()
-        problems = [problem for answer in manager.hook.locuslab_problem_types() for problem in answer]
-        examples = [Path(path) for answer in manager.hook.locuslab_examples() for path in answer]
+        problems = declarations.answers(manager, declarations.TYPES)
+        examples = [Path(path) for path in declarations.answers(manager, declarations.EXAMPLES)]
         if not (problems or examples):
-            raise ValueError("it offers no problem type: mark a function locuslab_problem_types with @hookimpl")
+            raise declarations.nothing_offered(manager, modules)
         for number, problem in enumerate(problems):
             self._check(problem, problems[:number])
         version = source.version or str(getattr(modules[0], "__version__", ""))
         return Plugin(source, ACTIVE, "", version, problems, examples)
 
-    def _check(self, problem: object, earlier: Sequence[Problem]) -> None:
-        if isinstance(problem, type):
-            raise TypeError(
-                f"it offers the class {problem.__name__}, where an instance is needed: {problem.__name__}()"
-            )
-        if not isinstance(problem, Problem) or not problem.name or problem.name != str(problem.name).strip().lower():
-            raise TypeError(f"{problem!r} is not an instance of a Problem with a lower-case name")
-        _check_declarations(problem)
+    def _check(self, problem: Problem, earlier: Sequence[Problem]) -> None:
+        declarations.check_problem(problem)
         if problem.name in (*self.problems, *(each.name for each in earlier)):
             owner = next((f" by the plugin '{each.name}'" for each in self.plugins if problem.name in each.types), "")
-            raise ValueError(f"the problem type '{problem.name}' is already taken{owner}")
-        for key, setting in problem.settings.items():
-            if key in RESERVED_KEYS or key != key.lower() or not isinstance(setting, Setting):
-                raise ValueError(f"'{key}' must be a Setting with a lower-case name that studies do not reserve")
+            raise Slip(f"{place(problem, 'name')}: the problem type '{problem.name}' is already taken{owner}.")
 
     def reload(self) -> None:
         """Look again. A plugin that is active and has not changed stays as it is, and keeps its problem types."""
@@ -190,19 +180,6 @@ def _identity(source: Source) -> tuple[Any, ...]:
 
 def _is_disabled(source: Source) -> bool:
     return source.origin != BUNDLED and store.notes(source.name).get("disabled") is True
-
-
-def _check_declarations(problem: Problem) -> None:
-    """The menus read these outside any guard."""
-    declared: list[object] = [problem]
-    for key, kind in _LISTS.items():
-        listed = getattr(problem, key)
-        if not isinstance(listed, list | tuple) or not all(isinstance(each, kind) for each in listed):
-            raise TypeError(f"the {key} of '{problem.name}' must be a list of {kind.__name__}, not {excerpt(listed)}")
-        declared += [each for each in listed if kind is not str]
-    for each in (*declared, *problem.settings.values()):
-        for key in (key for key in _WORDS if not isinstance(getattr(each, key, ""), str)):
-            raise TypeError(f"a {key} in '{problem.name}' must be text, not {excerpt(getattr(each, key))}")
 
 
 def _check_version(version: object) -> None:

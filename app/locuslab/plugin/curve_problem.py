@@ -8,13 +8,16 @@ from locuslab import engine
 from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 
 from . import curve_views, diagram
+from .asking import ask, call, missing, refuse, tested_model
 from .curve_result import CurveResult
 from .curve_views import residual_plot
+from .expectations import unknown_name
 from .plots import Plot, Quantity, Table
 from .problem import Problem, Request
 from .recording import system_of
 from .scene import Item, Marker, MarkerShape, Scene
-from .values import Values
+from .slips import declarer, kind_of
+from .values import Values, split
 
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
 
@@ -83,7 +86,7 @@ class CurveProblem(Problem):
     def solve(self, p: Values, request: Request) -> CurveResult:
         engine.warm_up(request.search)
         system = self._system(p)
-        seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
+        seeds = [_seed(self, seed, system.variables) for seed in ask(self, "seeds", p)]
         previous = request.previous
         if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
             for branch in previous.branches[: _MOST_CARRIED // len(system.variables) ** 2]:
@@ -100,8 +103,10 @@ class CurveProblem(Problem):
         return engine.solve_at(self._system(p), variable, value, control, effort)
 
     def _system(self, p: Values) -> System:
-        variables = self.ranges(p)
+        variables = ask(self, "ranges", p)
         names = tuple(variables)
+        if len(names) < 2 and not declarer(type(self), "ranges"):
+            _refuse_too_few(self)
 
         def make(model: Any) -> Model:
             def of_x(method: Callable[[Values, Any], Any]) -> Callable[[Sequence[Any]], Any]:
@@ -109,7 +114,13 @@ class CurveProblem(Problem):
 
             return Model(of_x(self.residuals), of_x(self.limits), of_x(self.outputs), self.length_in)
 
-        return system_of(self, make, self.model(p), variables, self.watch(p, names), remake=partial(self._system, p))
+        model, watch = call(self, "model", p), ask(self, "watch", p, names)
+        remake, tested = partial(self._system, p), partial(tested_model, self)
+        try:
+            return system_of(self, make, model, variables, watch, remake=remake, tested=tested)
+        except TypeError:
+            _check_hashable(self, model)
+            raise
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)
@@ -120,14 +131,14 @@ class CurveProblem(Problem):
 
     def scene(self, result: CurveResult) -> Scene:
         """By default, a diagram of the branches in the variables of `axes`."""
-        return diagram.scene(result, self.axes(result.settings, result.variables), self.name_special)
+        return diagram.scene(result, _axes(self, result), partial(ask, self, "name_special"))
 
     def place(self, result: CurveResult, point: Point) -> Floats:
         """Where a point is in the default scene."""
-        return diagram.place(result, self.axes(result.settings, result.variables), point)
+        return diagram.place(result, _axes(self, result), point)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
-        return [Marker(self.place(result, point), "ring", point.branch)]
+        return [Marker(ask(self, "place", result, point), "ring", point.branch)]
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         """By default the variables, then "arc" (the arc length), "residual", and any that compare the methods."""
@@ -140,11 +151,32 @@ class CurveProblem(Problem):
     def tables(self, result: CurveResult) -> Sequence[Table]:
         return (
             curve_views.branch_table(result, self.branch_noun),
-            curve_views.special_table(result, self.branch_noun, self.name_special),
+            curve_views.special_table(result, self.branch_noun, partial(ask, self, "name_special")),
         )
 
 
-def _seed(seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
+def _axes(problem: CurveProblem, result: CurveResult) -> Sequence[str]:
+    return ask(problem, "axes", result.settings, result.variables)
+
+
+def _refuse_too_few(problem: CurveProblem) -> None:
+    expected = 'at least two, as in variables = {"x": Variable(0, 1), "y": Variable(0, 1)}'
+    if not problem.variables:
+        raise missing(problem, "variables", expected)
+    refuse(problem, "ranges", "only one variable", expected)
+
+
+def _check_hashable(problem: CurveProblem, model: Any) -> None:
+    """A model's structure is the key to its recording."""
+    try:
+        hash(split(model, []))
+    except TypeError as error:
+        if declarer(type(problem), "model"):
+            expected = "floats and hashable values, in any nesting of tuples and dicts"
+            refuse(problem, "model", f"{kind_of(model)} ({error})", expected)
+
+
+def _seed(problem: CurveProblem, seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
     if not seed.keys() <= variables.keys():
-        raise ValueError(f"a seed names {', '.join(seed.keys() - variables.keys())}, which is no variable")
+        refuse(problem, "seeds", f"a seed with {unknown_name(seed, variables, 'variable')}")
     return [seed[name] if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
+from .asking import ask
 from .coverage import doubts
 from .numbers import plain
 from .plots import Quantity, unit_text
@@ -49,7 +50,7 @@ class CurveResult(Result):
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
-        self.warnings += (*problem.remarks(self), *doubts(self, curves))
+        self.warnings += (*ask(problem, "remarks", self), *doubts(self, curves))
 
     @property
     def variables(self) -> list[str]:
@@ -81,7 +82,7 @@ class CurveResult(Result):
         return f"{variable} = {self.quantity(variable).shown(value):.{digits}g}{gap}{unit}"
 
     def _further_entries(self) -> Mapping[str, Any]:
-        return self.problem.fields(self)
+        return ask(self.problem, "fields", self)
 
     def to_dict(self) -> dict[str, Any]:
         branches = [
@@ -116,7 +117,7 @@ class CurveResult(Result):
             "unresolved": [_box_fields(box) for box in self.unresolved],
             "max_residual": plain(self.max_residual),
             "degenerate": self.degenerate,
-            **self.problem.fields(self),
+            **self._further_entries(),
         }
 
 

@@ -13,8 +13,10 @@ from locuslab.errors import StudyError, suggestion
 
 from .contents import without_cached
 from .editing import Changes
+from .expectations import EXPECTATIONS
 from .recording import system_of
 from .scene import Item
+from .slips import kind_of, wrong_answer
 from .values import Values
 
 
@@ -63,6 +65,12 @@ class Mechanism:
     """Is a search for its other circuits worth the wait?"""
 
     def __post_init__(self) -> None:
+        for role, names in (("inputs", self.inputs), ("outputs", self.outputs)):
+            if isinstance(names, str) and not set(names) <= set(self.variables):
+                raise TypeError(f"a mechanism's {role} must be a list of names, such as [{names!r}]")
+        for name, dimension in self.dimensions.items():
+            if not hasattr(dimension, "value"):
+                raise TypeError(f"the dimension '{name}' must be a Dimension, not {kind_of(dimension)}")
         for name in (name for name in (*self.inputs, *self.outputs) if name not in self.variables):
             raise ValueError(f"'{name}' is no variable{suggestion(name, self.variables)}")
         if not (self.inputs and self.outputs) or not set(self.inputs).isdisjoint(self.outputs):
@@ -108,7 +116,15 @@ class Mechanism:
 
         numbers = {**self.constants, **dict(zip(self.dimensions, self.values.tolist()))}
         watch = *self.inputs, *self.outputs
-        return system_of(residuals, make, numbers, self.variables, watch, remake=partial(getattr, self, "_curve"))
+        return system_of(
+            residuals,
+            make,
+            numbers,
+            self.variables,
+            watch,
+            remake=partial(getattr, self, "_curve"),
+            tested=self._tested,
+        )
 
     @cached_property
     def _whole(self) -> System:
@@ -125,7 +141,18 @@ class Mechanism:
         ranges = {f"d {name}": Variable(at - by, at + by) for name, at, by in zip(own, self.values, room)}
         variables = {f"x {name}": variable for name, variable in self.variables.items()} | ranges
         owner = residuals, "by dimension"
-        return system_of(owner, make, dict(self.constants), variables, remake=partial(getattr, self, "_whole"))
+        return system_of(
+            owner, make, dict(self.constants), variables, remake=partial(getattr, self, "_whole"), tested=self._tested
+        )
+
+    def _tested(self, model: Model) -> Model:
+        def residuals(x: Sequence[Any]) -> Any:
+            expected, fault = EXPECTATIONS["residuals"]
+            if found := fault(answer := model.residuals(x)):
+                raise wrong_answer(self.residuals, found, expected)
+            return answer
+
+        return model._replace(residuals=residuals)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if recipe := vars(self).get("_recipe"):
@@ -135,6 +162,5 @@ class Mechanism:
 
 def with_recipe(mechanism: Mechanism, recipe: Callable[[], Mechanism]) -> Mechanism:
     """Note the call that made a mechanism. That is pickled in its place, since its functions are often closures."""
-    if isinstance(mechanism, Mechanism):
-        vars(mechanism)["_recipe"] = recipe
+    vars(mechanism)["_recipe"] = recipe
     return mechanism

@@ -13,6 +13,7 @@ from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
 from locuslab.engine.fields import as_fields
 from locuslab.errors import suggestion
 
+from .asking import ask
 from .contents import freeze, same_contents, without_cached
 from .editing import Action, Changes, Command, Mark, Tool
 from .exporter import Exporter
@@ -20,6 +21,7 @@ from .mechanism import Mechanism, with_recipe
 from .plots import Figure, Plot, Quantity, Table
 from .scene import Canvas, Item, Scene
 from .settings import Setting
+from .slips import kind_of, wrong_answer
 from .values import Values
 from .wording import counted
 
@@ -78,7 +80,7 @@ class Result:
     @property
     def summary(self) -> str:
         """The answer in a few words."""
-        return self.problem.summary(self)
+        return ask(self.problem, "summary", self)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain lists and numbers, with no NaN."""
@@ -132,7 +134,9 @@ class Result:
         return f"<{self.type} result: {self.summary}{warned}>"
 
     def _repr_html_(self) -> str:
-        tables = [(each.title, each.columns, [row.cells for row in each.rows]) for each in self.problem.tables(self)]
+        tables = [
+            (each.title, each.columns, [row.cells for row in each.rows]) for each in ask(self.problem, "tables", self)
+        ]
         return (
             notebook.heading(self.title or self.problem.title or self.type, f"({self.type})")
             + notebook.paragraph(f"{self.summary}.")
@@ -175,13 +179,15 @@ class Problem:
     def __init_subclass__(cls, **options: Any) -> None:
         """Have each mechanism remember the call that made it, so that the results that hold one can be pickled."""
         super().__init_subclass__(**options)
-        offer = inspect.getattr_static(cls, "mechanism")
-        if offer is not Problem.mechanism and inspect.isfunction(offer):
+        owner = next(each for each in cls.__mro__ if "mechanism" in vars(each))
+        offer, wrapped = vars(owner)["mechanism"], owner is not cls and issubclass(owner, Problem)
+        if inspect.isfunction(offer) and offer is not Problem.mechanism and not wrapped:
 
             @wraps(offer)
             def mechanism(self: Problem, *arguments: Any, **named: Any) -> Mechanism:
-                recipe = partial(operator.methodcaller("mechanism", *arguments, **named), self)
-                return with_recipe(offer(self, *arguments, **named), recipe)
+                if not isinstance(answer := offer(self, *arguments, **named), Mechanism):
+                    raise wrong_answer(offer, kind_of(answer), "a Mechanism")
+                return with_recipe(answer, partial(operator.methodcaller("mechanism", *arguments, **named), self))
 
             cls.mechanism = mechanism  # type: ignore[method-assign]
 

@@ -37,10 +37,12 @@ def system_of(
     watch: Collection[str] = (),
     *,
     remake: Callable[[], System],
+    tested: Callable[[Model], Model],
 ) -> System:
     """`make` gets the settings, perhaps with symbols for their floats. One `owner` must always make the same model.
 
-    `remake` gives this system again, and is pickled in place of `make` and the settings.
+    `remake` gives this system again, and is pickled in place of `make` and the settings. `tested` gives a model
+    that raises a `Slip` for a wrong answer, and is what is tried and recorded.
     """
     numbers: list[float] = []
     key = owner, tuple(variables), split(settings, numbers)
@@ -52,5 +54,5 @@ def system_of(
     if program is None:
         if len(_programs) >= _PROGRAMS_KEPT:
             _programs.clear()
-        program = _programs[key] = engine.prepare(build, numbers, variables)
+        program = _programs[key] = engine.prepare(lambda values: tested(build(values)), numbers, variables)
     return System(program, _Builder(remake, build), numbers, variables, watch)

@@ -7,10 +7,15 @@ from collections.abc import Callable
 import numpy as np
 
 from locuslab.errors import StudyError
-from locuslab.plugin import CurveResult, Drive, Handle, Mechanism, Result
+from locuslab.host.faults import misgivings, not_plain
+from locuslab.plugin import CurveResult, Drive, Handle, Result
+from locuslab.plugin.asking import call, refuse
+from locuslab.plugin.expectations import unknown_name
 from locuslab.plugin.positions import spatial
+from locuslab.plugin.slips import function_place, kind_of, place, wrong_answer
 
 from . import export
+from .author_checks import refusal_of
 from .presentation import Presentation, present
 from .solving import solve
 from .study import Study
@@ -26,22 +31,26 @@ def _need(holds: object, otherwise: str) -> None:
 
 
 def solves(study: Study, result: Result) -> None:
-    _need(result.solved, result.summary)
+    _need(result.solved, " ".join([f"{result.summary}.", *result.warnings]))
     if isinstance(result, CurveResult):
-        _need(result.branches, f"there is no curve: {result.summary}")
-        _need(not result.warnings, f"it warns: {' '.join(result.warnings)}")
+        _need(result.branches, " ".join([f"there is no curve: {result.summary}.", *result.warnings]))
+    doubts = result.warnings if isinstance(result, CurveResult) else misgivings(result)
+    _need(not doubts, f"it warns: {' '.join(doubts)}")
 
 
 def has_a_plain_and_repeatable_result(study: Study, result: Result) -> None:
     plain = result.to_dict()
-    _need(json.loads(export.as_json(result)) == plain, "its fields are not all plain lists, numbers and text")
+    if json.loads(export.as_json(result)) != plain:
+        raise not_plain(result.problem, "a tuple, or a key that is not text")
     _need(solve(study).to_dict() == plain, "solving it again gives another result")
 
 
 def has_seeds_that_reach_a_branch(study: Study, result: Result) -> None:
     if result.branches:
         seeded = solve(study, search=False).branches
-        _need(seeded, "without a search there is no curve, so a drag would lag: give seeds")
+        if not seeded:
+            cause = "without a search there is no curve, so a drag would lag"
+            raise Breach(f"{cause}: {place(study.problem, 'seeds')} must give a rough point near the curve")
         _need(
             math.isclose(seeded[0].length, result.branches[0].length, rel_tol=1e-8),
             "the search changes its first branch",
@@ -55,16 +64,22 @@ def survives_saving(study: Study, result: Result) -> None:
 def can_be_shown(study: Study, result: Result) -> None:
     shown = present(study, result)
     for branch in result.branches:
-        shown.timeline(branch.index)
+        with np.errstate(all="ignore"):
+            if not np.isfinite(shown.timeline(branch.index)).all():
+                refuse(study.problem, "clock", "numbers that are not finite, or that end where they start")
         for share in (0, 0.37, 1):
             shown.items_at(branch.at_length(share * branch.length))
-        for name in shown.quantities:
-            _need(
-                shown.series[name][branch.index].shape == branch.arcs.shape, f"'{name}' is not one number at each point"
-            )
+        for name, quantity in shown.quantities.items():
+            if (values := shown.series[name][branch.index]).shape != branch.arcs.shape:
+                raise wrong_answer(quantity.read, kind_of(values), "one number at each point", _read_by(study, name))
     for table in shown.tables:
-        _need({len(row.cells) for row in table.rows} <= {len(table.columns)}, f"the table '{table.title}' is ragged")
+        if not {len(row.cells) for row in table.rows} <= {len(table.columns)}:
+            refuse(study.problem, "tables", f"the table '{table.title}', which is ragged")
     export.as_csv(result)
+
+
+def _read_by(study: Study, quantity: str) -> str:
+    return f"The quantity '{quantity}' of {place(study.problem, 'quantities')}"
 
 
 def _handles(shown: Presentation) -> list[Handle]:
@@ -82,22 +97,31 @@ def has_handles_that_give_valid_changes(study: Study, result: Result) -> None:
     for handle in handles:
         start = spatial(handle.position)[0]
         outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * max(1, np.abs(start).max() / 4))
-        moves = outcome.variable in result.ranges if isinstance(outcome, Drive) else study.replace(outcome) != study
-        _need(moves, f"the handle '{handle.name}' changes nothing")
+        name = f"The drag of the handle '{handle.name}'"
+        if isinstance(outcome, Drive):
+            found = unknown_name([outcome.variable], result.ranges, "variable")
+        else:
+            found = refusal_of(study, outcome)
+        if found:
+            raise wrong_answer(handle.drag, found, "a dict of stored values by path, or a Drive of a variable", name)
+        if not isinstance(outcome, Drive) and study.replace(outcome) == study:
+            raise Breach(f"{function_place(handle.drag, name)} changes nothing")
 
 
 def offers_a_sound_mechanism(study: Study, result: Result) -> None:
     mechanism = study.problem.mechanism(study.settings)
-    _need(isinstance(mechanism, Mechanism) and mechanism.drawn, "it gives no Mechanism with a drawn pose")
-    place = np.array([[(mechanism.drawn or {})[name] for name in mechanism.variables]])
-    _need(np.isfinite(mechanism.linearised(place).by_dimension).all(), "its derivatives are not finite as it is drawn")
+    drawn = mechanism.drawn or {}
+    if absent := [name for name in mechanism.variables if name not in drawn]:
+        refuse(study.problem, "mechanism", f"no drawn value for '{absent[0]}'", "a Mechanism with a whole drawn pose")
+    pose = np.array([[drawn[name] for name in mechanism.variables]])
+    _need(np.isfinite(mechanism.linearised(pose).by_dimension).all(), "its derivatives are not finite as it is drawn")
 
 
 def mechanism_refusal(study: Study) -> str:
     """Why this study has no mechanism, though its type offers them."""
     try:
         if study.problem.offers_mechanism:
-            study.problem.mechanism(study.settings)
+            call(study.problem, "mechanism", study.settings)
     except StudyError as error:
         return error.cause
     return ""

@@ -25,8 +25,9 @@ from locuslab.plugin import (
     Scene,
     Table,
 )
+from locuslab.plugin.asking import ask, refuse
+from locuslab.plugin.expectations import unknown_name
 from locuslab.plugin.plots import unit_text, with_suffix
-from locuslab.plugin.positions import check
 
 from .readings import Readings
 from .study import Study
@@ -68,7 +69,7 @@ class Presentation:
     def timeline(self, branch: int) -> Floats:
         """When playback reaches each point of a branch, from 0 to 1. Raises `PluginError`."""
         with blaming(self.study.problem):
-            clock = self.study.problem.clock(self.result, self.result.branches[branch])
+            clock = np.asarray(ask(self.study.problem, "clock", self.result, self.result.branches[branch]))
             return (clock - clock[0]) / (clock[-1] - clock[0])
 
     def looks_like(self, other: "Presentation") -> bool:
@@ -91,7 +92,7 @@ class Presentation:
     def items_at(self, point: Point | None) -> Sequence[Item]:
         """Raises `PluginError`."""
         with blaming(self.study.problem):
-            return check(self.study.problem.scene_at(self.result, point)) if point else self.scene.idle
+            return ask(self.study.problem, "scene_at", self.result, point) if point else self.scene.idle
 
 
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:
@@ -101,19 +102,14 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
         with blaming(problem):
             return replace(previous, result=result, summary=result.summary)
     with blaming(problem):
-        quantities = {quantity.name: quantity for quantity in problem.quantities(result)}
-        plots = problem.plots(result)
-        for name in (name for plot in plots for name in (plot.x, *plot.y) if name not in quantities):
-            raise KeyError(f"a plot names '{name}', which is no quantity")
+        quantities = {quantity.name: quantity for quantity in ask(problem, "quantities", result)}
+        plots = ask(problem, "plots", result)
+        for plot in plots:
+            if found := unknown_name((plot.x, *plot.y), quantities, "quantity"):
+                refuse(problem, "plots", f"a Plot with {'text for its y' if isinstance(plot.y, str) else found}")
         plotted = {name for plot in plots for name in (plot.x, *plot.y)}
         series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
-        if not isinstance(scene := problem.scene(result), Scene):
-            raise TypeError(f"scene() must give a Scene, not a {type(scene).__name__}")
-        figures, canvases = problem.figures(result), problem.canvases(result)
-        check([*scene.items, *scene.idle, *(item for canvas in canvases for item in canvas.scene.items)])
-        for title, each in ((figure.title, each) for figure in figures for each in figure.series):
-            if np.asarray(each.x, float).ndim != 1 or np.shape(each.x) != np.shape(each.y):
-                raise ValueError(f"a series of '{title}' needs as many x as y")
+        scene, figures, canvases = (ask(problem, member, result) for member in ("scene", "figures", "canvases"))
         colours = _colours(result.branches, previous)
         return Presentation(
             study,
@@ -123,9 +119,9 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             quantities,
             series,
             plots,
-            problem.tables(result),
+            ask(problem, "tables", result),
             colours,
-            problem.start(result),
+            ask(problem, "start", result),
             figures,
             canvases,
         )

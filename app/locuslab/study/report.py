@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Result, Solutions, Table
+from locuslab.plugin.asking import ask
 from locuslab.plugin.curve_views import solution_table
 
 from .export import cell_text
@@ -13,7 +14,10 @@ _ROWS_REPORTED = 12
 
 def report(result: Result, at: Solutions | None = None) -> str:
     with blaming(result.problem):
-        parts = [result.summary + ".", *(_layout(table) for table in result.problem.tables(result) if table.rows)]
+        parts = [
+            result.summary + ".",
+            *(_layout(table) for table in ask(result.problem, "tables", result) if table.rows),
+        ]
     if at and isinstance(result, CurveResult):
         table = solution_table(result, at)
         parts.append(_layout(table) if table.rows else table.title + ".")

@@ -6,7 +6,9 @@ from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError, excerpt
 from locuslab.host.faults import blame, misgivings, stranger_of
 from locuslab.plugin import CurveProblem, Request, Result
+from locuslab.plugin.asking import call, refuse
 from locuslab.plugin.problem import finish
+from locuslab.plugin.slips import kind_of
 
 from .examples import load
 from .study import Study
@@ -31,7 +33,7 @@ def solve(
     """
     study, effort = _opened(study), _checked(effort)
     try:
-        searches = study.problem.searches(study.settings)
+        searches = call(study.problem, "searches", study.settings)
         request = Request(
             search=search and searches,
             control=control,
@@ -42,7 +44,9 @@ def solve(
             effort=effort,
             method=study.method,
         )
-        result = study.problem.solve(study.settings, request)
+        result = call(study.problem, "solve", study.settings, request)
+        if not isinstance(result, Result):
+            refuse(study.problem, "solve", kind_of(result), "a Result, such as Result(self, p, request)")
         result.warnings += (*misgivings(result),)
         finish(result)
         return result

@@ -32,6 +32,7 @@ from locuslab.plugin import (
     Variants,
     Vector,
 )
+from locuslab.plugin.asking import call
 from locuslab.plugin.compound import lower_keys, read_member
 from locuslab.plugin.lists import Several
 from locuslab.plugin.settings import Reading
@@ -180,7 +181,7 @@ class Study:
                 reading.settings = Values(values)
                 values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
             settings = Values(values)
-            problem.check(settings)
+            call(problem, "check", settings)
         return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin)
 
     @property

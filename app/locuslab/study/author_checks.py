@@ -1,0 +1,74 @@
+"""Call the members that only the window or an export would, so that `plugins check` meets their slips too."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from locuslab.engine import Control
+from locuslab.errors import StudyError
+from locuslab.plugin import CurveProblem, CurveResult, Problem, Result, Table
+from locuslab.plugin.asking import ask, call, checked, refuse
+from locuslab.plugin.expectations import EXPECTATIONS, unknown_name
+from locuslab.plugin.slips import kind_of, wrong_answer, wrong_value
+
+from .study import Study
+
+
+def new_study(problem: Problem) -> Study:
+    """With its defaults. Raises a `Slip` if they are refused."""
+    try:
+        return Study.new(problem.name)
+    except StudyError as error:
+        found, key = f"a default that is refused ({error})", error.key.partition(".")[0]
+        raise wrong_value(problem, "settings", found, "a dict of Settings with valid defaults", key) from None
+
+
+def refusal_of(study: Study, changes: Any) -> str:
+    """What is wrong with some changes, in words, or "" if the study takes them."""
+    if not isinstance(changes, Mapping) or not all(isinstance(path, str) for path in changes):
+        return kind_of(changes)
+    try:
+        study.replace(changes)
+    except StudyError as error:
+        return f"changes that are refused ({error.key}: {error.cause})"
+    return ""
+
+
+def answers_as_the_window_expects(study: Study, result: Result) -> None:
+    problem, p = study.problem, study.settings
+    if (answer := ask(problem, "check", p)) is not None and not isinstance(answer, bool):
+        refuse(problem, "check", kind_of(answer), "None, since it refuses settings by raising StudyError")
+    if found := problem.starter and refusal_of(new_study(problem), problem.starter):
+        raise wrong_value(problem, "starter", found, EXPECTATIONS["automatic"].words)
+    if isinstance(problem, CurveProblem) and isinstance(result, CurveResult):
+        watched = ask(problem, "watch", p, tuple(result.variables))
+        names = [watched] if isinstance(watched, str) else filter(None, watched)
+        if found := unknown_name(names, result.variables, "variable"):
+            refuse(problem, "watch", found)
+    for path in ask(problem, "locked", p):
+        try:
+            study.lookup(path)
+        except StudyError as error:
+            refuse(problem, "locked", f"a path that is refused ({error.key}: {error.cause})")
+    ask(problem, "automatic", p)
+    point = ask(problem, "start", result)
+    if point and (found := refusal_of(study, ask(problem, "pose", result, point))):
+        refuse(problem, "pose", found)
+    marks = call(problem, "marks", result, point, Control())
+    checked(problem, "marks", list(itertools.islice(marks, 1)) if isinstance(marks, Iterator) else marks)  # it is slow
+
+
+def has_commands_and_exports_that_work(study: Study, result: Result) -> None:
+    for command in study.problem.commands:
+        with suppress(StudyError):
+            if command.enabled(result) and (found := refusal_of(study, command.act(result))):
+                raise wrong_answer(
+                    command.act, found, EXPECTATIONS["automatic"].words, f"The command '{command.title}'"
+                )
+    for exporter in study.problem.exporters:
+        with suppress(StudyError):
+            made = exporter.write(result, ask(study.problem, "start", result))
+            if not isinstance(made, bytes | bytearray | memoryview | Table):
+                expected = "bytes, as text.encode() gives, or a Table"
+                raise wrong_answer(exporter.write, kind_of(made), expected, f"The exporter '{exporter.name}'")
