@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .fields import output_attribute
+from .fields import output_attribute, read_only
 from .kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, KIND, NOTE, VARIABLE, Floats
 from .network import Network
 from .pieces import HEAD, TAIL
@@ -56,19 +56,20 @@ def special_points(space: Space, network: Network) -> tuple[list[SpecialPoint], 
     """The special points in order along each branch, then the isolated ones; and the number of components."""
     found: list[SpecialPoint] = []
     for index, piece in enumerate(network.branches):
-        system = piece.system
+        system, marks, names = piece.system, read_only(piece.marks), list(piece.system.variables)
         if piece.ends[HEAD] == BOUNDARY:
             found.append(SpecialPoint("boundary", Point(system, piece.data[0], index)))
-        notes = piece.marks[:, NOTE].tolist() if len(piece.marks) else []
+        notes = marks[:, NOTE].tolist() if len(marks) else []
         for number in sorted(range(len(notes)), key=lambda number: notes[number][ARC]):
             kind = _KINDS[notes[number][KIND]]
-            variable = list(system.variables)[int(notes[number][VARIABLE])] if kind == "fold" else None
-            found.append(SpecialPoint(kind, Point(system, piece.marks[number], index), variable))
+            variable = names[int(notes[number][VARIABLE])] if kind == "fold" else None
+            found.append(SpecialPoint(kind, Point(system, marks[number], index), variable))
         if piece.ends[TAIL] == BOUNDARY:
             found.append(SpecialPoint("boundary", Point(system, piece.data[-1], index)))
-    component = np.arange(len(network.branches))
-    shared = sorted((s for s in found if s.kind != "fold"), key=lambda special: special.kind == "boundary")
+    components, shared = len(network.branches), [special for special in found if special.kind != "fold"]
     if len(shared) > 1:
+        component = np.arange(components)
+        shared.sort(key=lambda special: special.kind == "boundary")
         coordinates: Floats = np.concatenate([space.of(special.point.data[None]) for special in shared])
         crossing = any(special.kind == "crossing" for special in shared)
         repeats = set()
@@ -77,5 +78,6 @@ def special_points(space: Space, network: Network) -> tuple[list[SpecialPoint], 
                 repeats.add(id(special))
                 component[component == component[special.point.branch]] = component[first.point.branch]
         found = [special for special in found if id(special) not in repeats]
+        components = len(set(component.tolist()))
     found += [SpecialPoint("isolated", Point(system, point, NO_BRANCH)) for system, point in network.isolated]
-    return found, len(set(component.tolist())) + len(network.isolated)
+    return found, components + len(network.isolated)

@@ -2,13 +2,10 @@
 
 import difflib
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from locuslab.engine import Model
-from locuslab.engine.model import flat
-
-from .expectations import EXPECTATIONS, unknown_name
+from .expectations import EXPECTATIONS
 from .slips import Slip, declarer, kind_of, place, wrong_answer, wrong_value
 
 _ALIKE = 0.78  # of two names, by difflib's measure: one letter in five may differ
@@ -24,14 +21,14 @@ def call(problem: Any, member: str, *arguments: Any) -> Any:
     try:
         return getattr(problem, member)(*arguments)
     except (TypeError, NotImplementedError):
-        _check_declaration(problem, member)
+        check_declaration(problem, member)
         raise
 
 
 def checked(problem: Any, member: str, answer: Any, *arguments: Any) -> Any:
     """An answer that the method gave for these arguments, once it has been tested."""
     if expectation := EXPECTATIONS.get(member):
-        if hasattr(answer, "__next__"):
+        if type(answer) is not list and isinstance(answer, Iterator):
             answer = list(answer)
         if found := expectation.fault(answer, *arguments):
             refuse(problem, member, found)
@@ -58,7 +55,7 @@ def _heading(problem: Any, member: str) -> str:
     return f"def {member}({', '.join(inspect.signature(_default(problem, member)).parameters)})"
 
 
-def _check_declaration(problem: Any, member: str) -> None:
+def check_declaration(problem: Any, member: str) -> None:
     """After a call has failed: raise a `Slip` if the method is missing, is no method, or takes other arguments."""
     method, heading = getattr(problem, member), _heading(problem, member)
     if member in ("residuals", "solve") and getattr(method, "__func__", None) is _default(problem, member):
@@ -89,37 +86,3 @@ def misspellings(problem: Any) -> Iterator[tuple[str, str]]:
         if name[0] != "_" and name not in known:
             for meant in difflib.get_close_matches(name.lower(), unset, 1, _ALIKE):
                 yield name, meant
-
-
-def tested_model(problem: Any, model: Model) -> Model:
-    """A curve problem's model, with every answer tested. Only the trials before its recording pay for that."""
-
-    def tested(member: str, function: Callable[[Sequence[Any]], Any]) -> Callable[[Sequence[Any]], Any]:
-        def evaluate(x: Sequence[Any]) -> Any:
-            try:
-                answer = function(x)
-            except (TypeError, NotImplementedError):
-                _check_declaration(problem, member)
-                raise
-            if found := EXPECTATIONS[member].fault(answer):
-                refuse(problem, member, found)
-            if member == "residuals" and not flat(answer) and not declarer(type(problem), "ranges"):
-                refuse(problem, member, "an empty list, so there are 0 equations")
-            if member == "outputs" and model.length_in:
-                _check_length_in(problem, answer)
-            return answer
-
-        return evaluate
-
-    return model._replace(
-        residuals=tested("residuals", model.residuals),
-        limits=tested("limits", model.limits),
-        outputs=tested("outputs", model.outputs),
-    )
-
-
-def _check_length_in(problem: Any, outputs: Any) -> None:
-    name = problem.length_in
-    if not (isinstance(name, str) and (name in outputs or name.partition(".")[0] in outputs)):
-        found = unknown_name([name], outputs, "output")
-        raise wrong_value(problem, "length_in", found, "the name of one of the outputs, or None")

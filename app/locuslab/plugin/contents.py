@@ -42,8 +42,7 @@ def _has_attributes(value: object) -> bool:
 
 def freeze(result: object, shared: tuple[object, ...]) -> None:
     """Make every array that the result holds read-only, except within the objects that it has `shared` with others."""
-    seen = {id(result), *map(id, shared)}
-    values = [value for name, value in vars(result).items() if type(value) not in _LEAVES and name[0] != "_"]
+    values, seen = list(_public(result).values()), {id(result), *map(id, shared)}
     for value in values:  # which grows as it is walked
         if type(value) in _LEAVES or type(value) is float or id(value) in seen:
             continue

@@ -8,18 +8,18 @@ from locuslab import engine
 from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 
 from . import curve_views, diagram
-from .asking import ask, call, missing, refuse, tested_model
+from .asking import ask
 from .curve_result import CurveResult
+from .curve_slips import explain_seeds, explain_system, tested_model
 from .curve_views import residual_plot
-from .expectations import unknown_name
 from .plots import Plot, Quantity, Table
 from .problem import Problem, Request
 from .recording import system_of
 from .scene import Item, Marker, MarkerShape, Scene
-from .slips import declarer, kind_of
-from .values import Values, split
+from .values import Values
 
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
+_SLIPS = AttributeError, LookupError, TypeError, ValueError  # what a method's wrong answer leads to
 
 
 class CurveProblem(Problem):
@@ -86,7 +86,11 @@ class CurveProblem(Problem):
     def solve(self, p: Values, request: Request) -> CurveResult:
         engine.warm_up(request.search)
         system = self._system(p)
-        seeds = [_seed(self, seed, system.variables) for seed in ask(self, "seeds", p)]
+        try:
+            seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
+        except _SLIPS:
+            explain_seeds(self, p, system.variables)
+            raise
         previous = request.previous
         if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
             for branch in previous.branches[: _MOST_CARRIED // len(system.variables) ** 2]:
@@ -103,23 +107,19 @@ class CurveProblem(Problem):
         return engine.solve_at(self._system(p), variable, value, control, effort)
 
     def _system(self, p: Values) -> System:
-        variables = ask(self, "ranges", p)
-        names = tuple(variables)
-        if len(names) < 2 and not declarer(type(self), "ranges"):
-            _refuse_too_few(self)
-
         def make(model: Any) -> Model:
             def of_x(method: Callable[[Values, Any], Any]) -> Callable[[Sequence[Any]], Any]:
                 return lambda x: method(Values(dict(zip(names, x))), model)
 
             return Model(of_x(self.residuals), of_x(self.limits), of_x(self.outputs), self.length_in)
 
-        model, watch = call(self, "model", p), ask(self, "watch", p, names)
-        remake, tested = partial(self._system, p), partial(tested_model, self)
         try:
-            return system_of(self, make, model, variables, watch, remake=remake, tested=tested)
-        except TypeError:
-            _check_hashable(self, model)
+            variables = self.ranges(p)
+            names = tuple(variables)
+            remake, tested = partial(self._system, p), partial(tested_model, self)
+            return system_of(self, make, self.model(p), variables, self.watch(p, names), remake=remake, tested=tested)
+        except _SLIPS:
+            explain_system(self, p)
             raise
 
     def summary(self, result: CurveResult) -> str:
@@ -159,24 +159,7 @@ def _axes(problem: CurveProblem, result: CurveResult) -> Sequence[str]:
     return ask(problem, "axes", result.settings, result.variables)
 
 
-def _refuse_too_few(problem: CurveProblem) -> None:
-    expected = 'at least two, as in variables = {"x": Variable(0, 1), "y": Variable(0, 1)}'
-    if not problem.variables:
-        raise missing(problem, "variables", expected)
-    refuse(problem, "ranges", "only one variable", expected)
-
-
-def _check_hashable(problem: CurveProblem, model: Any) -> None:
-    """A model's structure is the key to its recording."""
-    try:
-        hash(split(model, []))
-    except TypeError as error:
-        if declarer(type(problem), "model"):
-            expected = "floats and hashable values, in any nesting of tuples and dicts"
-            refuse(problem, "model", f"{kind_of(model)} ({error})", expected)
-
-
-def _seed(problem: CurveProblem, seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
+def _seed(seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
     if not seed.keys() <= variables.keys():
-        refuse(problem, "seeds", f"a seed with {unknown_name(seed, variables, 'variable')}")
-    return [seed[name] if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]
+        raise ValueError(f"a seed names {', '.join(seed.keys() - variables.keys())}, which is no variable")
+    return [float(seed[name]) if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]

@@ -51,6 +51,12 @@ class CurveResult(Result):
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
         self.warnings += (*ask(problem, "remarks", self), *doubts(self, curves))
+        self._attributes = len(vars(self)) + 1
+
+    def _freeze(self) -> None:
+        """Points and boxes keep their own arrays read-only. An edit need not look for others, unless there are any."""
+        if self.comparison or len(vars(self)) != self._attributes:
+            super()._freeze()
 
     @property
     def variables(self) -> list[str]:

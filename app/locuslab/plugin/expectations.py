@@ -53,7 +53,7 @@ def _not_outputs(answer: Any, *arguments: Any) -> str:
 
 
 def _not_variables(answer: Any, *arguments: Any) -> str:
-    if type(answer) is not dict and not isinstance(answer, Mapping):
+    if not isinstance(answer, Mapping):
         return kind_of(answer)
     for name, variable in answer.items():
         if not isinstance(variable, Variable) or not isinstance(name, str):
@@ -86,7 +86,7 @@ def _not_seeds(answer: Any, *arguments: Any) -> str:
         return found
     for seed in answer:
         for name, value in seed.items():
-            if type(value) is not float and (not _is_number(value) or np.ndim(value)):
+            if not _is_number(value) or np.ndim(value):
                 return f"{kind_of(value)} for {excerpt(name)}"
     return ""
 

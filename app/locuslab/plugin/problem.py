@@ -86,6 +86,9 @@ class Result:
         """The result as plain lists and numbers, with no NaN."""
         return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
 
+    def _freeze(self) -> None:
+        freeze(self, (self.problem, vars(self).get("settings")))
+
     def _further_entries(self) -> Mapping[str, Any]:
         """At least those entries of `to_dict` for which the class has no attribute."""
         return self.to_dict()
@@ -147,8 +150,8 @@ class Result:
 
 def finish(result: Result) -> None:
     """Make a solved result's arrays read-only, and its fields attributes."""
-    freeze(result, (result.problem, vars(result).get("settings")))
-    vars(result)["_finished"] = True
+    result._freeze()
+    result._finished = True
 
 
 def _blank(problem: "Problem", kind: type[Result]) -> Result:

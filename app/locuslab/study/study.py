@@ -15,7 +15,7 @@ from locuslab import notebook
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import MAX_NESTING
-from locuslab.host import blaming, registry
+from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import stranger_of
 from locuslab.plugin import (
     CurveProblem,
@@ -173,7 +173,7 @@ class Study:
         reading.folder = origin.folder
         if _keys_of(problem, Nested):
             reading.nested = partial(cls._from_table, source="", origin=_Origin("", origin.folder, reading.parameters))
-        with blaming(problem):
+        try:  # and not `blaming`, whose cost shows in a drag
             for key in changed:
                 if key not in dependents:
                     values[key] = read_member(problem.settings[key], stored, key, reading)
@@ -182,6 +182,8 @@ class Study:
                 values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
             settings = Values(values)
             call(problem, "check", settings)
+        except (Exception, SystemExit) as error:
+            raise blame(problem, error)  # noqa: B904 (blame sets the cause)
         return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin)
 
     @property
@@ -198,6 +200,8 @@ class Study:
 
     @property
     def length_unit(self) -> str:
+        if not _keys_of(self.problem, Nested):
+            return self._common["length_unit"]
         held = (self.settings[key].length_unit for key in _keys_of(self.problem, Nested) if self.settings[key])
         return self._common["length_unit"] or next(held, "")
 
@@ -208,6 +212,8 @@ class Study:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What reading it found doubtful, as sentences."""
+        if not (self._warnings or _keys_of(self.problem, Nested)):
+            return ()
         held = [(key, study) for key in _keys_of(self.problem, Nested) if (study := self.settings[key])]
         inner = [f"{key}.{sentence}" for key, study in held for sentence in study.warnings]
         return (*[f"{key} {sentence}" for key, sentence in self._warnings], *inner)
@@ -226,7 +232,9 @@ class Study:
         within: dict[str, dict[str, Any]] = {}
         try:
             # A kind decides which keys its table has, so it is changed before them.
-            for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
+            order = sorted(changes, key=lambda path: not _is_kind(schema, path)) if len(changes) > 1 else changes
+            for path in order:
+                value = changes[path]
                 parts = self._path(path)
                 value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
