@@ -133,7 +133,8 @@ def _fields(name, value, by_name=False):
 def result_fields():
     """Those that `run --json` prints for the examples and the stored studies, by problem type."""
     studies = [*examples().values(), *(CASES / "format-1").glob("*.locus"), CASES / "surfaces" / "steinmetz.toml"]
-    for arguments in (*([str(study)] for study in studies), ["crank-rocker", "--at", "input=30"]):
+    stopping = ["boom", "--set", "drives.lift=10 * t"]
+    for arguments in (*([str(study)] for study in studies), ["crank-rocker", "--at", "input=30"], stopping):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             cli.main(["run", *arguments, "--json"])
         result = json.loads(printed.getvalue())

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import math
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -30,6 +31,7 @@ MADE = {
     "floppy": lambda: linkage_of({"O": 0, "Q": 2, "A": 1j, "B": 2j}, a="OA", b="AB"),
     "unsearched": lambda: MADE["rigid"]().replace({"search": False}),
     "fitted": lambda: calibration(fixed=["ground"], readings=READINGS, variants={"long": {"input": 1.1}}),
+    "stopped": lambda: load("boom").replace({"drives.lift": "10 * t"}),
     "unassembled": lambda: calibration(fourbar((9, 1, 1, 1))),
 }
 COPIERS = copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))
@@ -180,6 +182,30 @@ def test_a_calibration_of_a_strangers_mechanism_is_pickled(install, problem):
     other = pickle.loads(pickle.dumps(result))
     assert other == result
     assert other.plan.rank == result.to_dict()["plan"]["rank"]
+
+
+def test_a_model_that_holds_a_closure_is_pickled(install):
+    class Closed(Kepler):
+        def model(self, p):
+            return p.eccentricity, lambda angle: math.sin(angle)
+
+        def residuals(self, x, p):
+            return [x.eccentric - p[0] * p[1](x.eccentric) - x.mean]
+
+    install(Closed())
+    [point] = pickle.loads(pickle.dumps(solve(Study.new("kepler")).branches[0])).at_value("mean", 1)
+    assert point["eccentric"] - 0.6 * math.sin(point["eccentric"]) == pytest.approx(1, abs=1e-9)
+
+
+def test_a_plugins_own_array_on_a_curve_result_is_read_only(install):
+    class Adding(Kepler):
+        def solve(self, p, request):
+            result = super().solve(p, request)
+            result.spectrum = {"even": np.ones(3)}
+            return result
+
+    install(Adding())
+    assert not solve(Study.new("kepler")).spectrum["even"].flags.writeable
 
 
 def test_a_plugin_may_cache_by_result_and_ask_it_for_attributes(install):
