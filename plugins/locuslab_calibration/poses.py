@@ -123,10 +123,15 @@ class Poses(Setting):
         return ", ".join(map(_POSE.to_text, stored))
 
     def part(self, stored: Any, key: str) -> tuple[int, Setting]:
+        if not stored:
+            raise StudyError("the plan lists no poses; give the whole list first", key)
         return _POSES.part(stored, key)
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        return _POSES.replaced(stored, path, value) if path else self.tidy(value)
+        if not path:
+            return self.tidy(value)
+        self.part(stored, path[0])
+        return _POSES.replaced(stored, path, value)
 
 
 def _parts(pose: Any, names: Sequence[str], variables: Sequence[str]) -> tuple[list[Any], Any]:

@@ -74,6 +74,8 @@ def test_a_pose_is_set_and_removed_by_its_index():
     assert study.lookup("plan.poses.0")[0].from_text("40 @2") == {"input": 40, "side": 2}
     with pytest.raises(StudyError, match="there are 3, counted from 0"):
         study.replace({"plan.poses.3": 1})
+    with pytest.raises(StudyError, match="the plan lists no poses"):
+        calibration().replace({"plan.poses.0": 1})
 
 
 @pytest.mark.parametrize(
