@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
+from .box import Box
 from .branch import Branch
 from .control import Control
 from .degeneracy import generic_freedoms
@@ -28,13 +29,6 @@ Coverage = Literal["proved", "partial", "unproved"]
 
 _CORRECTOR = Method()
 _AT_SINGULAR = 1e-7  # rounding hides what is so near a crossing or a multiple root
-
-
-class Box(NamedTuple):
-    """A region that the search could not resolve. Each entry is (..., 2): a low and a high end."""
-
-    ranges: dict[str, Floats]
-    outputs: dict[str, Floats]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from locuslab import engine
-from locuslab.engine import Model, Variable
+from locuslab.engine import Model, System, Variable
 
 from .recording import system_of
 
@@ -28,6 +29,11 @@ def value_bounds(
     The bounds are usually within a tenth of its spread. They are infinite if it may have a pole or cannot be recorded.
     """
     engine.warm_up()
-    make = _AsOutput(function)
-    system = system_of(make, make, constants, {str(k): Variable(*span) for k, span in enumerate(ranges)})
+    system = _system(function, constants, ranges)
     return engine.output_bounds(system, len(ranges)) if system.recorded else (-math.inf, math.inf)
+
+
+def _system(function: Callable[..., Any], constants: Any, ranges: Sequence[tuple[float, float]]) -> System:
+    make, variables = _AsOutput(function), {str(k): Variable(*span) for k, span in enumerate(ranges)}
+    remake = partial(_system, function, constants, ranges)
+    return system_of(make, make, constants, variables, remake=remake, tested=lambda model: model)

@@ -1,13 +1,16 @@
 """A problem whose answer is the curves on which some residuals vanish."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from locuslab import engine
 from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 
 from . import curve_views, diagram
+from .asking import ask
 from .curve_result import CurveResult
+from .curve_slips import explain_seeds, explain_system, tested_model
 from .curve_views import residual_plot
 from .plots import Plot, Quantity, Table
 from .problem import Problem, Request
@@ -16,6 +19,7 @@ from .scene import Item, Marker, MarkerShape, Scene
 from .values import Values
 
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
+_SLIPS = AttributeError, LookupError, TypeError, ValueError  # what a method's wrong answer leads to
 
 
 class CurveProblem(Problem):
@@ -82,7 +86,11 @@ class CurveProblem(Problem):
     def solve(self, p: Values, request: Request) -> CurveResult:
         engine.warm_up(request.search)
         system = self._system(p)
-        seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
+        try:
+            seeds = [_seed(seed, system.variables) for seed in self.seeds(p)]
+        except _SLIPS:
+            explain_seeds(self, p, system.variables)
+            raise
         previous = request.previous
         if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
             for branch in previous.branches[: _MOST_CARRIED // len(system.variables) ** 2]:
@@ -99,16 +107,20 @@ class CurveProblem(Problem):
         return engine.solve_at(self._system(p), variable, value, control, effort)
 
     def _system(self, p: Values) -> System:
-        variables = self.ranges(p)
-        names = tuple(variables)
-
         def make(model: Any) -> Model:
             def of_x(method: Callable[[Values, Any], Any]) -> Callable[[Sequence[Any]], Any]:
                 return lambda x: method(Values(dict(zip(names, x))), model)
 
             return Model(of_x(self.residuals), of_x(self.limits), of_x(self.outputs), self.length_in)
 
-        return system_of(self, make, self.model(p), variables, self.watch(p, names))
+        try:
+            variables = self.ranges(p)
+            names = tuple(variables)
+            remake, tested = partial(self._system, p), partial(tested_model, self)
+            return system_of(self, make, self.model(p), variables, self.watch(p, names), remake=remake, tested=tested)
+        except _SLIPS:
+            explain_system(self, p)
+            raise
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)
@@ -119,14 +131,14 @@ class CurveProblem(Problem):
 
     def scene(self, result: CurveResult) -> Scene:
         """By default, a diagram of the branches in the variables of `axes`."""
-        return diagram.scene(result, self.axes(result.settings, result.variables), self.name_special)
+        return diagram.scene(result, _axes(self, result), partial(ask, self, "name_special"))
 
     def place(self, result: CurveResult, point: Point) -> Floats:
         """Where a point is in the default scene."""
-        return diagram.place(result, self.axes(result.settings, result.variables), point)
+        return diagram.place(result, _axes(self, result), point)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
-        return [Marker(self.place(result, point), "ring", point.branch)]
+        return [Marker(ask(self, "place", result, point), "ring", point.branch)]
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         """By default the variables, then "arc" (the arc length), "residual", and any that compare the methods."""
@@ -139,11 +151,15 @@ class CurveProblem(Problem):
     def tables(self, result: CurveResult) -> Sequence[Table]:
         return (
             curve_views.branch_table(result, self.branch_noun),
-            curve_views.special_table(result, self.branch_noun, self.name_special),
+            curve_views.special_table(result, self.branch_noun, partial(ask, self, "name_special")),
         )
+
+
+def _axes(problem: CurveProblem, result: CurveResult) -> Sequence[str]:
+    return ask(problem, "axes", result.settings, result.variables)
 
 
 def _seed(seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
     if not seed.keys() <= variables.keys():
         raise ValueError(f"a seed names {', '.join(seed.keys() - variables.keys())}, which is no variable")
-    return [seed[name] if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]
+    return [float(seed[name]) if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]

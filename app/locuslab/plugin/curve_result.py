@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
+from .asking import ask
 from .coverage import doubts
 from .numbers import plain
 from .plots import Quantity, unit_text
@@ -51,7 +52,13 @@ class CurveResult(Result):
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
-        self.warnings += (*problem.remarks(self), *doubts(self, curves))
+        self.warnings += (*ask(problem, "remarks", self), *doubts(self, curves))
+        self._attributes = len(vars(self)) + 1
+
+    def _freeze(self) -> None:
+        """Points and boxes keep their own arrays read-only. An edit need not look for others, unless there are any."""
+        if self.comparison or len(vars(self)) != self._attributes:
+            super()._freeze()
 
     @property
     def variables(self) -> list[str]:
@@ -81,6 +88,9 @@ class CurveResult(Result):
         unit = unit_text(span.unit, self.length_unit)
         gap = " " if unit and unit != "°" else ""
         return f"{variable} = {self.quantity(variable).shown(value):.{digits}g}{gap}{unit}"
+
+    def _further_entries(self) -> Mapping[str, Any]:
+        return ask(self.problem, "fields", self)
 
     def to_dict(self) -> dict[str, Any]:
         branches = [
@@ -115,7 +125,7 @@ class CurveResult(Result):
             "unresolved": [_box_fields(box) for box in self.unresolved],
             "max_residual": plain(self.max_residual),
             "degenerate": self.degenerate,
-            **self.problem.fields(self),
+            **self._further_entries(),
         }
 
 

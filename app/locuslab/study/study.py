@@ -9,9 +9,13 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from locuslab import notebook
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
-from locuslab.host import blaming, registry
+from locuslab.formulas import MAX_NESTING
+from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import stranger_of
 from locuslab.plugin import (
     CurveProblem,
@@ -26,8 +30,11 @@ from locuslab.plugin import (
     Text,
     Values,
     Variants,
+    Vector,
 )
+from locuslab.plugin.asking import call
 from locuslab.plugin.compound import lower_keys, read_member
+from locuslab.plugin.lists import Several
 from locuslab.plugin.settings import Reading
 from locuslab.plugin.solver import SOLVER, method_of
 from locuslab.writing import write_atomically
@@ -124,7 +131,7 @@ class Study:
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> "Study":
         """The reverse of `to_dict`."""
-        return cls.from_text(toml.write(table, "", lambda text: True))
+        return cls.from_text(toml.write(_storable(table), "", lambda text: True))
 
     @classmethod
     def _from_table(
@@ -166,7 +173,7 @@ class Study:
         reading.folder = origin.folder
         if _keys_of(problem, Nested):
             reading.nested = partial(cls._from_table, source="", origin=_Origin("", origin.folder, reading.parameters))
-        with blaming(problem):
+        try:  # and not `blaming`, whose cost shows in a drag
             for key in changed:
                 if key not in dependents:
                     values[key] = read_member(problem.settings[key], stored, key, reading)
@@ -174,7 +181,9 @@ class Study:
                 reading.settings = Values(values)
                 values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
             settings = Values(values)
-            problem.check(settings)
+            call(problem, "check", settings)
+        except (Exception, SystemExit) as error:
+            raise blame(problem, error)  # noqa: B904 (blame sets the cause)
         return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin)
 
     @property
@@ -191,6 +200,8 @@ class Study:
 
     @property
     def length_unit(self) -> str:
+        if not _keys_of(self.problem, Nested):
+            return self._common["length_unit"]
         held = (self.settings[key].length_unit for key in _keys_of(self.problem, Nested) if self.settings[key])
         return self._common["length_unit"] or next(held, "")
 
@@ -201,6 +212,8 @@ class Study:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What reading it found doubtful, as sentences."""
+        if not (self._warnings or _keys_of(self.problem, Nested)):
+            return ()
         held = [(key, study) for key in _keys_of(self.problem, Nested) if (study := self.settings[key])]
         inner = [f"{key}.{sentence}" for key, study in held for sentence in study.warnings]
         return (*[f"{key} {sentence}" for key, sentence in self._warnings], *inner)
@@ -219,9 +232,11 @@ class Study:
         within: dict[str, dict[str, Any]] = {}
         try:
             # A kind decides which keys its table has, so it is changed before them.
-            for path, value in sorted(changes.items(), key=lambda change: not _is_kind(schema, change[0])):
+            order = sorted(changes, key=lambda path: not _is_kind(schema, path)) if len(changes) > 1 else changes
+            for path in order:
+                value = changes[path]
                 parts = self._path(path)
-                value = self.lookup(value.path)[1] if type(value) is Stored else value
+                value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
                 if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:
                     within.setdefault(key, {})[".".join(parts[1:])] = value
@@ -263,6 +278,7 @@ class Study:
                 except StudyError as error:
                     raise error.under(".".join(parts[:depth])).in_file(self.source) from None
             implied = setting.implied(self.settings) if isinstance(setting, Named) and setting.implied else {}
+            whole = setting
             try:
                 index, setting = setting.part(stored, part)
             except StudyError as error:
@@ -273,8 +289,18 @@ class Study:
                 stored = value = implied[index]
                 continue
             stored = setting.default if absent else stored[index]
-            value = None if value is None or (isinstance(value, Values) and index not in value) else value[index]
+            value = self._part_value(whole, value, index, setting, stored)
         return setting, copy.deepcopy(stored), value
+
+    def _part_value(self, whole: Setting, value: Any, index: Any, part: Setting, stored: Any) -> Any:
+        """The value of a setting's part, given the `value` of the `whole` and what the part has `stored`."""
+        if value is None or (isinstance(value, Values) and index not in value):
+            return None
+        if isinstance(whole, Group | Vector | Several):
+            return value[index]
+        # A plugin's own kind need not read as it is stored: a stop and a count may be read as a list of times.
+        with blaming(self.problem):
+            return part.read(stored, Reading(self._common["parameters"], [], self.settings, self._origin.folder))
 
     def holder(self, path: str) -> "Study":
         """The study whose own setting is at a path: this one, or one that it holds."""
@@ -332,8 +358,39 @@ class Study:
     def __hash__(self) -> int:
         return hash(self.type)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is read again from what it stores, so a plugin's settings may have values that cannot be pickled."""
+        return self._read, (self.problem, self._stored, self.source, self._origin)
+
     def __repr__(self) -> str:
         return f"Study({self.to_dict()})"
+
+    def _repr_html_(self) -> str:
+        return (
+            notebook.heading(self.title or self.problem.title or self.type, f"({self.type})")
+            + notebook.paragraph(self.description)
+            + notebook.warnings(self.warnings)
+            + notebook.listing(self.to_text())
+        )
+
+
+def _storable(value: Any, depth: int = 0) -> Any:
+    """A script's value in the types that a file has: numpy's numbers and arrays, paths and studies are converted."""
+    if value is None or type(value) in (float, int, bool, str):
+        return value
+    if depth > MAX_NESTING:
+        raise StudyError(f"tables or lists are nested more than {MAX_NESTING} deep, which is the limit")
+    if isinstance(value, Study):
+        return value._head | copy.deepcopy(value._stored)
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return {str(key): _storable(part, depth + 1) for key, part in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_storable(part, depth + 1) for part in value]
+    if isinstance(value, np.floating):  # a long double's tolist() gives itself
+        return float(value)
+    return _storable(value.tolist(), depth + 1) if isinstance(value, np.ndarray | np.generic) else value
 
 
 def _check_format(version: Any) -> None:
