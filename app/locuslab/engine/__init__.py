@@ -7,6 +7,7 @@ follows its branches, or finds them all. CasADi is imported when it is first nee
 from .branch import Branch, nearest_on_chords
 from .control import Cancelled, Control
 from .derivative import derivative
+from .doubts import Doubt
 from .extremes import output_bounds
 from .kernels.layout import Floats
 from .methods import METHODS, Method
@@ -36,6 +37,7 @@ __all__ = [
     "Cancelled",
     "Control",
     "Curves",
+    "Doubt",
     "Floats",
     "Method",
     "Model",

@@ -72,7 +72,7 @@ def _solved_across(system: System, places: Floats, directions: Floats, fixed: in
         own = places[held == variable]
         found, settled = settle(system, own, weights_near(system, own), [variable, fixed])
         near = np.abs(system.offsets(found, own)).max(axis=1) < _BESIDE
-        solved[held == variable] = settled & near & is_solution(system, found)
+        solved[held == variable] = settled & near & is_solution(system, found, fixed)
     return solved
 
 

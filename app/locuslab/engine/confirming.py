@@ -13,7 +13,7 @@ from .control import Control
 from .junctions import SMALLEST_BALL, Junction, junctions_at
 from .kernels.layout import EPSILON, Floats
 from .sampling import sample
-from .singular import is_simple, linearise, singularities, weights_near
+from .singular import Singularity, is_near_miss, is_simple, linearise, singularities, weights_near
 from .system import System
 
 _MAGNIFICATIONS = 1.0, 1e3, 1e6
@@ -32,6 +32,13 @@ def at_own_scale(system: System, place: Floats, control: Control) -> Junction | 
             if simple := made_simple(zoomed, junction, at.weights):
                 return simple._replace(zoom=zoom)
     return None
+
+
+def is_refuted(system: System, at: Singularity, control: Control) -> bool:
+    """Is what passed for a flat singular point, in the ranges' scales, a near miss in smaller ones?"""
+    if at.exact or at.flattest is None or not system.recorded or system.augmented:
+        return False
+    return any(is_near_miss(system.zoomed(zoom), at.place, control) for zoom in _zooms(system, at.place))
 
 
 def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:

@@ -117,11 +117,13 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
     if len(ends) < 2:
         return []
     leaving = {end: _leaving(space, pieces[end[0]], end[1]) for end in ends}
-    if junction and junction.simple and junction.radius:
+    spread = any(_are_apart(pieces, ends[0], end) for end in ends[1:])  # over a seam or a pole
+    if junction and np.max(junction.zoom) > 1 and not spread:
         leaving = {end: _leaving_simple(pieces[end[0]], end[1], junction) for end in ends}
-    walled_off = bool(junction and junction.singular and junction.ways > len(ends))  # some ways on are outside
+    # Walls may cut off some of a crossing's ways. The two that are left are then not one curve with a cusp.
+    walled_off = bool(junction and junction.singular and junction.ways > len(ends) and not spread)
     confirmed = junction is None or junction.confirmed
-    across_seam = len(ends) == 2 and not junction and _are_apart(pieces, *ends)
+    across_seam = len(ends) == 2 and spread and not junction
     inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     ranked = []
     for one, other in itertools.combinations(ends, 2):

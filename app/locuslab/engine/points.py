@@ -86,7 +86,8 @@ class Point(_Solved):
     def __getitem__(self, name: str) -> Any:
         if name in self._system.variables:
             return self._system.variables[name].wrap(float(self.data[X, self._system.column(name)]))
-        return self.data[OUTPUT, self._system.program.columns[name]]
+        # A copy, since some of scipy's functions refuse a read-only vector.
+        return self.data[OUTPUT, self._system.program.columns[name]].copy()
 
     def _numbers(self) -> list[Any]:
         along = [] if self.branch == NO_BRANCH else [self.arc, self.tangent]

@@ -49,7 +49,6 @@ class Proof(NamedTuple):
     roots: Floats  # solutions that stand alone, where there are as many equations as variables
     unresolved: Floats
     unexplained: Floats  # those of the same boxes that are not at a singular point that was confirmed
-    underflow: bool  # are some unresolved because floats cannot hold a residual?
     exhausted: bool  # did the budget run out?
     jumps: list[Floats]  # a place at which a branch still strays from its arcs, if there is one
 
@@ -83,15 +82,14 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     exhausted = (len(search.pending) > 0 or audit.exhausted) and not survey.surface
     jumps = [place[:-1] for place in audit.hazards[:1]]
     if not len(left):
-        return Proof(roots, left, left, False, exhausted, jumps)
-    underflow = bool(underflows(system, evenly(left, _MOST_SUSPECTS)).any())
+        return Proof(roots, left, left, exhausted, jumps)
     if system.program.equations >= len(system.frame) and not survey.surface:
         roots = np.concatenate([roots, _multiple_roots(survey, left, roots)])
     boxes = unexplained = merged(system, left, MOST_UNRESOLVED)
     if survey.junctions and not exhausted:
         explained = survey.at_junctions(centres(left), simple=True) & (sizes(system, left) < _TUBE)
         unexplained = merged(system, left[~explained], MOST_UNRESOLVED)
-    return Proof(roots, boxes, unexplained, underflow, exhausted, jumps)
+    return Proof(roots, boxes, unexplained, exhausted, jumps)
 
 
 def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:

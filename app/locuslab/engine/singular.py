@@ -41,6 +41,8 @@ class Singularity(NamedTuple):
     rank: int
     flattest: Floats | None
     """A scaled direction in which the second derivatives vanish too, if there is one."""
+    exact: bool = True
+    """Are the residuals within rounding? At a flat point, which is located roughly, they need only be minute."""
 
 
 def linearise(system: System, places: Floats, weights: Floats) -> Linear:
@@ -80,11 +82,12 @@ def rounding(system: System, places: Floats) -> Floats:
     return EPSILON * np.maximum(np.abs(places / system.scales).max(axis=-1), 1)
 
 
-def noise(system: System, places: Floats) -> Floats:
-    """By how much rounding may change each residual at each of the (points, n) places."""
+def noise(system: System, places: Floats, exact: int = -1) -> Floats:
+    """By how much rounding may change each residual at each of the (points, n) places. One variable may be `exact`."""
     if not system.recorded:
         return 64 * rounding(system, places)[:, None] * _gradients(system, scatter(system.variables.values(), 8))
-    bounds = enclose(system, boxes_round(places, 2 * EPSILON * np.abs(places))).residuals
+    radii = 2 * EPSILON * np.abs(places) * (np.arange(places.shape[1]) != exact)
+    bounds = enclose(system, boxes_round(places, radii)).residuals
     with np.errstate(all="ignore"):
         return np.nan_to_num(bounds[..., 1] - bounds[..., 0], posinf=0.0)
 
@@ -96,13 +99,14 @@ def is_underflow(system: System, places: Floats) -> NDArray[np.bool_]:
     return underflows(system, boxes_round(places, 0 * places))
 
 
-def is_solution(system: System, places: Floats) -> NDArray[np.bool_]:
+def is_solution(system: System, places: Floats, exact: int = -1) -> NDArray[np.bool_]:
     """At which of the (points, n) places are the residuals no more than rounding? They may be singular."""
     slopes = sample(system, places).jacobians
     sizes = np.abs(places) + system.scales * ~np.isfinite(slopes).all(axis=(1, 2))[:, None]  # at a domain's edge
+    sizes *= np.arange(places.shape[1]) != exact
     with np.errstate(all="ignore"):
         moves = np.einsum("kmn,kn->km", np.abs(np.nan_to_num(slopes, posinf=0, neginf=0)), sizes)
-        allowed = 4 * noise(system, places) + 100 * EPSILON * moves + _FLAT_HEIGHT / weights_near(system, places)
+        allowed = 4 * noise(system, places, exact) + 100 * EPSILON * moves + _FLAT_HEIGHT / weights_near(system, places)
         return (np.abs(sample(system, places).residuals) <= allowed).all(axis=1) & ~is_underflow(system, places)
 
 
@@ -226,6 +230,37 @@ def is_simple(system: System, place: Floats, weights: Floats, radius: float) -> 
     )
 
 
+class _Judgement(NamedTuple):
+    noise: Floats  # (places, rest): the heights that rounding cannot tell from zero
+    allowed: Floats  # and those that may be zero at the critical point itself
+    flat: NDArray[np.bool_]
+    flattest: Floats
+    ranks: NDArray[np.int64]
+
+
+def _judge(system: System, places: Floats, weights: Floats, local: _Reduction) -> _Judgement:
+    """What kind of critical point is at each place."""
+    directions = local.plane.shape[1]
+    _, bends, axes = np.linalg.svd(np.concatenate([local.bends, np.zeros((len(places), directions, directions))], 1))
+    ranks = (local.values > RANK_LOST).sum(axis=1)
+    flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
+    # Newton's method stopped short of the critical point by some distance, over which the height may still fall.
+    short = np.linalg.norm(least_squares(local.bends, local.slopes, _FLAT), axis=1) + rounding(system, places)
+    fall = np.minimum(4 * short * (np.abs(local.slopes).sum(axis=1) + short * bends[:, 0]), bends[:, 0] * TOUCHING**2)
+    blur = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
+    return _Judgement(blur, blur + fall[:, None], flat, np.einsum("ka,kan->kn", axes[:, -1], local.plane), ranks)
+
+
+def is_near_miss(system: System, place: Floats, control: Control) -> bool:
+    """Does a place lead to an ordinary extreme or saddle of the residuals, at which they are clearly not zero?"""
+    places = _approach(system, place[None], weights_near(system, place[None]), control)
+    weights = weights_near(system, places)
+    local = _reduce(system, places, weights, np.full(1, _DIFFERENCE_STEPS[0]))
+    judged = _judge(system, places, weights, local)
+    level = np.abs(local.slopes).max(initial=0) < 1e-6 and np.abs(system.offsets(places, place)).max() < 1
+    return bool(level and not judged.flat[0] and (np.abs(local.heights) > 100 * judged.allowed).any())
+
+
 def singularities(system: System, places: Floats, control: Control) -> list[Singularity]:
     """The singular points, inside the box, to which some rough places lead. Several may lead to one: the best is first.
 
@@ -243,22 +278,15 @@ def singularities(system: System, places: Floats, control: Control) -> list[Sing
             return []
     weights = weights_near(system, places)
     local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
-    directions = local.plane.shape[1]
-    _, bends, axes = np.linalg.svd(np.concatenate([local.bends, np.zeros((len(places), directions, directions))], 1))
-    allowed = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
-    ranks = (local.values > RANK_LOST).sum(axis=1)
-    flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
-    # Newton's method stopped short of the critical point by some distance, over which the height may still fall.
-    short = np.linalg.norm(least_squares(local.bends, local.slopes, _FLAT), axis=1) + rounding(system, places)
-    fall = 4 * short * (np.abs(local.slopes).sum(axis=1) + short * bends[:, 0])
-    allowed += (np.minimum(fall, bends[:, 0] * TOUCHING**2) + _FLAT_HEIGHT * flat)[:, None]
-    found = (np.abs(local.heights) <= allowed).all(axis=1) & (ranks <= places.shape[1] - 2)
+    blur, allowed, flat, flattest, ranks = _judge(system, places, weights, local)
+    exact = (np.abs(local.heights) <= blur).all(axis=1)
+    found = (np.abs(local.heights) <= allowed + _FLAT_HEIGHT * flat[:, None]).all(axis=1)
+    found &= ranks <= places.shape[1] - 2
     found &= (np.linalg.norm(local.across, axis=1) < TOUCHING) & is_inside(system, places, 10 * TOUCHING)
     found &= np.abs(linearise(system, places, weights).residuals).max(axis=1) < TOUCHING
     found &= ~is_underflow(system, places)
-    flattest = np.einsum("ka,kan->kn", axes[:, -1], local.plane)
     return [
-        Singularity(places[k], weights[k], int(ranks[k]), flattest[k] if flat[k] else None)
+        Singularity(places[k], weights[k], int(ranks[k]), flattest[k] if flat[k] else None, bool(exact[k]))
         for k in np.argsort(np.abs(local.slopes).sum(axis=1), kind="stable")
         if found[k]
     ]

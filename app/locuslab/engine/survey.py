@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .certify import distinct
-from .confirming import at_own_scale, made_simple
+from .confirming import at_own_scale, is_refuted, made_simple
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
@@ -112,6 +112,8 @@ class Survey:
                 continue
             if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
                 continue
+            if is_refuted(self.system, at, self.control):
+                continue
             if self._is_pole(at):
                 self._add_pole(at.place)
             elif at.flattest is None or not self._extends(at, at.flattest):
@@ -164,9 +166,10 @@ class Survey:
             return
         ranks = np.linalg.matrix_rank(linearise(system, places, weights).jacobians, tol=RANK_LOST)
         corner = ranks == places.shape[1]
+        confirmed = np.ones(len(places), bool)  # a callback's kinks cannot be told from its singular points
         if system.recorded:
-            corner |= ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
-        confirmed = corner | (not system.recorded)  # a callback's kinks cannot be told from its singular points
+            confirmed = ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
+            corner |= confirmed
         if self._thorough:  # at any other place the search does better, unless a branch has to get past it
             wanted = confirmed | self._near(places, self._stalls(self.tracer.pieces()))
             places, weights, corner, confirmed = places[wanted], weights[wanted], corner[wanted], confirmed[wanted]

@@ -10,6 +10,7 @@ from .box import Box
 from .branch import Branch
 from .control import Control
 from .degeneracy import generic_freedoms
+from .doubts import Doubt, doubts
 from .enclosure import boxes_round, enclose, merged
 from .gate import through_gate
 from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats, X
@@ -28,7 +29,6 @@ from .system import System
 Coverage = Literal["proved", "partial", "unproved"]
 
 _CORRECTOR = Method()
-_AT_SINGULAR = 1e-7  # rounding hides what is so near a crossing or a multiple root
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -58,10 +58,8 @@ class Curves:
     """A few solutions that are not isolated, but through which no curve could be followed."""
     undefined: bool
     """Were the equations undefined at every seed?"""
-    unexplained: tuple[Box, ...] = ()
-    """The parts of the unresolved boxes that are not just round a singular point that is listed."""
-    underflow: bool = False
-    """Are some boxes unresolved because a residual is too small there for floats?"""
+    doubts: tuple[Doubt, ...] = ()
+    """Why the unresolved boxes may hide more. Those round a simple crossing or isolated point hide nothing."""
     refused: tuple[dict[str, float], ...] = ()
     """A few points that were left out, since the last check found that they are no solutions within the ranges."""
 
@@ -136,14 +134,6 @@ def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
     )
 
 
-def _away_from(system: System, special: list[SpecialPoint], boxes: Floats) -> Floats:
-    """The boxes that are not just the rounding of a crossing or a multiple root that is listed."""
-    for kind, point, _ in special if len(boxes) else ():
-        if kind in ("crossing", "isolated"):
-            boxes = boxes[np.abs(system.offsets(boxes.mT, point.place)).max(axis=(1, 2)) > _AT_SINGULAR]
-    return boxes
-
-
 def _collect(
     survey: Survey, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
 ) -> Curves:
@@ -179,7 +169,6 @@ def _collect(
             if all(branch.nearest(place)[1] > ON_BRANCH for branch in branches)
         ),
         undefined=survey.tracer.undefined and not residuals,
-        unexplained=boxes_of(system, _away_from(system, special, proof.unexplained)) if proof else (),
-        underflow=bool(proof and proof.underflow),
+        doubts=doubts(survey, special, proof.unexplained) if proof else (),
         refused=tuple(dict(zip(system.variables, place.tolist())) for place in refused[:8]),
     )

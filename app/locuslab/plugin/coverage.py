@@ -1,6 +1,6 @@
 """Say how much of a curve result is proved, and warn of each way in which it may not be the whole answer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +14,19 @@ if TYPE_CHECKING:
 
 _SMALL = 0.02  # of each range: a box no wider than this is a place, and not a part of the region
 _MOST_PLACES = 20
+
+_DOUBTS = {
+    "underflow": "An equation's value is too small for floating point near {where}, so solutions there may be "
+    "missing. Narrow the ranges, or take logarithms.",
+    "tangency": "Nothing can be proved along a curve of tangency, so a branch close beside it may be missing.",
+    "pole": "The curves reach a pole of a surface's parameters, where nothing can be proved, so a very small branch "
+    "beside it may be missing.",
+    "flat": "The solution near {where} is singular to a high order, so fine detail close to it may be hidden.",
+    "rough": "A formula has a kink, a pole or the edge of its domain near {where}. Nothing can be proved there, so "
+    "something may be missing.",
+    "close": "Near {where} the solutions lie too close together or too close to singular for a proof, so something "
+    "may be missing there.",
+}
 
 
 def _widths(ranges: Mapping[str, Variable], boxes: Sequence[Box]) -> Floats:
@@ -46,7 +59,7 @@ def extent_in_words(result: "CurveResult", noun: str) -> str:
     if result.coverage == "proved":
         return ", proved complete"
     if result.coverage == "partial" and not result.exhausted:
-        if not result.unexplained and (singular := _singular_in_words(result)):
+        if all(doubt.cause == "flat" for doubt in result._doubts) and (singular := _singular_in_words(result)):
             return f", proved complete except round {singular}"
         if _are_places(result.ranges, result.unresolved):
             return f", proved complete except at {counted(len(result.unresolved), 'place')}"
@@ -105,29 +118,13 @@ def doubts(result: "CurveResult", curves: Curves) -> list[str]:
             f"Points near {place(curves.refused[0])} were left out, since they do not satisfy the equations within "
             "the ranges. A branch may be cut there."
         )
-    if curves.underflow:
-        sentences.append(
-            "In part of the ranges an equation's value is too small for floating point, so solutions there may be "
-            "missing. Narrow the ranges, or take logarithms."
-        )
-    elif curves.exhausted:
+    if curves.exhausted:
         sentences.append(
             "The search ran out of budget before it had covered the ranges, so there may be more than is shown, and "
             "branches may be wrongly joined. Search harder, or narrow the ranges."
         )
-    elif curves.unexplained and not (curves.degenerate or curves.jumps or curves.refused):
-        sentences.append(_unproved(result, curves, place))
+    for cause, values, count in curves.doubts:
+        if cause == "underflow" or not (curves.exhausted or curves.degenerate or curves.jumps or curves.refused):
+            others = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
+            sentences.append(_DOUBTS[cause].format(where=place(values) + others))
     return sentences
-
-
-def _unproved(result: "CurveResult", curves: Curves, place: Callable[[Mapping[str, float]], str]) -> str:
-    boxes = curves.unexplained
-    if any(branch.tangential for branch in curves.branches):
-        return "Nothing can be proved along a curve of tangency, so a branch that runs close beside it may be missing."
-    largest = boxes[int(_widths(result.ranges, boxes).argmax())]
-    where = place({name: float(ends.mean()) for name, ends in largest.ranges.items()})
-    others = f" and at {counted(len(boxes) - 1, 'other place')}" if len(boxes) > 1 else ""
-    return (
-        f"Nothing could be proved near {where}{others}, so something may be missing there. The usual causes are "
-        "a kink, a pole, the edge of a formula's domain, and curves that are too close for rounding to part."
-    )

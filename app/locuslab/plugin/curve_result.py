@@ -34,8 +34,7 @@ class CurveResult(Result):
         self.components = curves.components
         self.coverage = curves.coverage
         self.unresolved = curves.unresolved
-        self.unexplained = curves.unexplained
-        """The parts of the unresolved boxes that are not just round a singular point that is listed."""
+        self._doubts = curves.doubts
         self.max_residual = curves.max_residual
         self.degenerate = curves.degenerate
         self.freedoms = curves.freedoms

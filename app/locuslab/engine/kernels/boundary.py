@@ -39,13 +39,12 @@ def _clearance(machine: Machine, point: Floats, wall: int) -> tuple[float, float
     i = wall // 2
     if i >= machine.n:
         k = machine.measured + wall - 2 * machine.n
-        return point[OUTPUT, k], point[RATE, k] / stretch(machine, point)
+        return point[OUTPUT, k], point[RATE, k]
     if machine.frame[i, PERIOD] != 0.0:
         return math.inf, 0.0
     value, scale = machine.frame[i, HIGH if wall % 2 else LOW], machine.metric[SCALES, i]
     inwards = (-1.0 if wall % 2 else 1.0) / (min(scale, _WALL_SCALE * abs(value)) if value != 0.0 else scale)
-    rate = point[TANGENT, i] * machine.frame[i, SCALE] / stretch(machine, point)
-    return inwards * (point[X, i] - value), inwards * rate
+    return inwards * (point[X, i] - value), inwards * point[TANGENT, i] * machine.frame[i, SCALE]
 
 
 @kernel
@@ -69,9 +68,11 @@ def clip(machine: Machine, a: Floats, b: Floats) -> int:
     event = machine.spare[EVENT_SPARE]
     outcome = ONGOING
     length, _, _ = chord(machine, a, b)
+    shrink_a, shrink_b = 1 / stretch(machine, a), 1 / stretch(machine, b)
     for wall in range(2 * machine.n + machine.limits):
         start, start_rate = _clearance(machine, a, wall)
         end, end_rate = _clearance(machine, b, wall)
+        start_rate, end_rate = start_rate * shrink_a, end_rate * shrink_b
         if end >= -slack:
             # Both ends are inside, but the curve may have slipped out and back between them.
             if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):

@@ -63,6 +63,7 @@ from .segment import TOUCHING, distance, interpolate, offset, range_distance
 _GRAZING = 1e-5  # an arc that leaves a wall at a smaller angle lies in it, and no splitting shows on which side
 _CUBIC_SLACK = 0.1 * TOUCHING  # a zone may be thinner than the error of a segment's cubic,
 _POINT_SLACK = 1e-13  # and even than that of a solved point
+_THIN = 1e-5  # a zone that is thinner may be so because the equations change on a smaller scale than the ranges
 _MOST_VEER = 1e-4  # in radians, between an arc and a straight segment. It adds under 1e-8 to the length
 _MOST_VEER_OF_TURN = 0.1  # and more, by this share of the angle through which the segment turns
 
@@ -255,6 +256,14 @@ def _is_at_an_end(machine: Machine, store: Store, point: Floats) -> bool:
 
 
 @kernel
+def _is_thin(machine: Machine, zone: Floats) -> bool:
+    thinnest = math.inf
+    for i in range(machine.n):
+        thinnest = min(thinnest, (zone[i, 1] - zone[i, 0]) / machine.frame[i, SCALE])
+    return thinnest < _THIN
+
+
+@kernel
 def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
     point, zone, free = machine.spare[SEED_SPARE], arcs.zones[k], arcs.parameters[k]
     for i in range(machine.n):
@@ -264,7 +273,8 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
     if segment >= 0 and _is_followed_within(machine, store, segment, zone, free):
         return COVERED
     use_ranges(machine)
-    rescale(machine, point)
+    if _is_thin(machine, zone):
+        rescale(machine, point)
     if not _solve_in(machine, point, zone, free):
         return ASIDE if machine.m >= machine.n else BLURRED  # only a subset of redundant equations was proved
     for i in range(machine.n):

@@ -5,7 +5,7 @@ Boxes wait in a queue, so the large ones come first and no singular point can st
 
 from .compiler import kernel, plain
 from .enclose import enclose, enclose_residuals, may_vanish, read, write
-from .interval import holds, middle
+from .interval import holds, magnitude, middle
 from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
 from .layout import (
     CENTRE,
@@ -110,10 +110,15 @@ def _prove(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
 
 @kernel
 def _has_loose_slope(machine: Machine, sieve: Sieve, i: int) -> bool:
-    """Is one of the derivatives by a variable not known over the box even to a tenth?"""
+    """Is a derivative by one variable not known over the box even to a tenth, with more effect than rounding?"""
     for row in range(machine.m):
         low, high = read(sieve.bounds, plain(machine.slots[machine.m + row * machine.n + i]))
-        if high - low > 0.1 * max(-low, high):
+        least, most = read(sieve.centred, plain(machine.slots[row]))
+        effect, others = (high - low) * (sieve.box[i, 1] - sieve.box[i, 0]), 16 * (most - least)
+        for j in range(machine.n):  # nor may it be lost beside what the other variables do
+            slope = magnitude(read(sieve.bounds, plain(machine.slots[machine.m + row * machine.n + j])))
+            others += 0.01 * slope * (sieve.box[j, 1] - sieve.box[j, 0])
+        if high - low > 0.1 * max(-low, high) and effect > others:
             return True
     return False
 

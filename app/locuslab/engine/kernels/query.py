@@ -5,14 +5,30 @@ import numpy as np
 from .boundary import least_clearance
 from .compiler import kernel
 from .interpret import evaluate, observe
-from .layout import ARC, EPSILON, HIGH, LOW, NOTE, PERIOD, RESIDUAL, SCALES, SEED_SPARE, Floats, Integers, Machine, X
+from .layout import (
+    ARC,
+    EPSILON,
+    HIGH,
+    LOW,
+    NOTE,
+    OUTPUT,
+    PERIOD,
+    RESIDUAL,
+    SCALES,
+    SEED_SPARE,
+    Floats,
+    Integers,
+    Machine,
+    X,
+)
 from .linear import linearise
 from .locate import length_to, locate
-from .metric import adopt_metric, begin, rounding
+from .metric import adopt_metric, begin, is_local, rounding
 from .reference import by_reference
 from .rescale import rescale
 
 _SOLVED = 1e-9  # the scaled distance from the solutions within which a point is one
+_NEARLY_SOLVED = 1e-5  # will do in its own scale, for a point that is as near as floats allow in that of the ranges
 
 
 @kernel
@@ -57,8 +73,20 @@ def _is_solved(machine: Machine, point: Floats) -> bool:
         plainly = plainly and abs(point[RESIDUAL, row]) <= allowed < np.inf
     if plainly:
         return True
+    local = is_local(machine)
+    tolerance = _NEARLY_SOLVED if not local and linearise(machine, point) <= 100 * rounding(machine, point) else _SOLVED
     rescale(machine, point)
-    return linearise(machine, point) <= _SOLVED + 100 * rounding(machine, point)
+    return linearise(machine, point) <= tolerance + 100 * rounding(machine, point)
+
+
+@kernel
+def _is_plainly_inside(machine: Machine, point: Floats) -> bool:
+    frame, inside = machine.frame, True
+    for i in range(machine.n):
+        inside &= frame[i, PERIOD] != 0.0 or frame[i, LOW] <= point[X, i] <= frame[i, HIGH]
+    for k in range(machine.limits):
+        inside &= point[OUTPUT, machine.measured + k] >= 0
+    return inside
 
 
 @kernel
@@ -74,7 +102,7 @@ def check_points(whole: Machine, points: Floats, sound: Floats) -> int:
     for k in range(len(points)):
         point = points[k]
         adopt_metric(machine, point, points[k - 1 if k else min(1, len(points) - 1)])
-        inside = least_clearance(machine, point) >= 0
+        inside = _is_plainly_inside(machine, point) or least_clearance(machine, point) >= 0
         for i in range(machine.n):
             if frame[i, PERIOD] != 0.0:
                 trial[X, i] = point[X, i] - frame[i, PERIOD] * np.floor(
