@@ -5,6 +5,7 @@
     python3 installer/launch.py --test [ARGUMENTS]    the tests; the arguments are pytest's
     python3 installer/launch.py --lint                ruff, mypy and import-linter
     python3 installer/launch.py --benchmark [NAME]    the benchmarks
+    python3 installer/launch.py --campaign [COUNT]    random problems with known answers, to look for a false proof
     python3 installer/launch.py --walk [STEPS]        a long random walk through the window
     python3 installer/launch.py --installer           build the installer into dist/
 
@@ -90,6 +91,8 @@ def main(arguments: list[str]) -> int:
         return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *options]), cwd=ROOT).returncode
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode
+    if task == "--campaign":
+        return subprocess.run([PYTHON, "-m", "campaign", *arguments[1:]], cwd=ROOT / "tests").returncode
     if task == "--walk":
         return subprocess.run(on_a_screen([PYTHON, "tests/walk.py", *arguments[1:]]), cwd=ROOT).returncode
     if task == "--installer":

@@ -4,6 +4,7 @@ It prints each fault with its problem's number, which `judge.problem` turns back
 """
 
 import multiprocessing
+import os
 import sys
 import time
 from collections import Counter
@@ -16,6 +17,7 @@ from .judge import ACCEPTABLE, FAULTS, judge
 
 def main(count=100_000, first=0):
     engine.warm_up()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each core has a worker already
     tally, began = Counter(), time.monotonic()
     with multiprocessing.get_context("spawn").Pool() as pool:
         for verdict in pool.imap_unordered(judge, range(first, first + count), chunksize=len(FAMILIES)):

@@ -137,7 +137,8 @@ def walls(random):
     """A circle that grazes a wall, a peak that pokes through one, or a line that lies in one."""
     kind = random.integers(3)
     if kind == 0:
-        radius, beyond = decades(random, -3, 0), sign(random) * decades(random, -8, -1)
+        radius = decades(random, -8, 0)
+        beyond = sign(random) * decades(random, -8 if radius > 1e-3 else -2, -1)
         box = {"x": (-2, radius * (1 - beyond)), "y": (-2, 2)}
         cut = 2 * math.acos(1 - beyond) if beyond > 0 else 0
         table = equations(random, ["x^2 + (y-{q})^2 = {r}^2"], box, q=random.uniform(-0.9, 0.9), r=radius)
@@ -274,7 +275,7 @@ def surfaces_that_barely_meet(random):
 @family
 def many_decades(random):
     """Models as scientists type them, in ranges that begin at zero or span many powers of ten."""
-    kind = random.integers(4)
+    kind = random.integers(5)
     if kind == 0:  # a gene that promotes itself
         leak, half, wide = random.uniform(0.005, 0.08), decades(random, -6, 3), decades(random, 2.5, 8)
         box = {"x": (0, half * wide), "s": (0, half * wide * 0.7)}
@@ -293,14 +294,14 @@ def many_decades(random):
         table = equations(random, [text], box, P=pressure, V=volume, T=heat)
         places = [v.real for v in np.roots([4 * heat, -9, 6, -1]) if v.real > 1 / 3]
         return Known(table, 1, 0, folds={"p": [pressure * (8 * heat / (3 * v - 1) - 3 / v**2) for v in places]})
+    if kind == 3:  # Hill's switch, which is off at any rate
+        power, wide = float(random.choice([2, 2.5, 3, 4])), decades(random, 1, 7)
+        table = equations(random, [f"r*x^{power}/(1 + x^{power}) - x"], {"x": (0, wide), "r": (0, 0.9 * wide)})
+        return Known(table, 2, 0, folds={"r": [power * (power - 1) ** (1 / power - 1)]})
     size, wide = decades(random, -3, 3), decades(random, 1, 6)  # a population that is preyed on
-
-    def growth(n):
-        return n / (1 + n * n) + 0.2
-
     box = {"N": (0, size * wide), "r": (0, 1)}
     table = equations(random, ["N*(r - 0.2) - {A}*N^2/({A}^2 + N^2)"], box, A=size)
-    return Known(table, 2, 0, folds={"r": [growth(1)]}, crossings=1)
+    return Known(table, 2, 0, folds={"r": [0.7]}, crossings=1)
 
 
 @family

@@ -10,7 +10,7 @@ import locuslab
 
 from .families import FAMILIES
 
-EFFORT = 0.05
+EFFORT = 0.03
 """So that a problem that cannot be proved is soon done with."""
 
 PROVED, RIGHT, WARNED = ACCEPTABLE = "proved", "right, not proved", "wrong, with a warning"

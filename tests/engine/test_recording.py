@@ -16,7 +16,7 @@ def test_each_numpy_function_is_recorded_with_its_derivative(name):
     function = getattr(np, name)
 
     def residuals(x, y):
-        return [function(*(x + (name == "arccosh"), y)[: function.nin])]
+        return [function(*(x + (name == "arccosh"), y)[: function.nin]) + 1]
 
     made, places = system(residuals, **BOX), np.array([[0.3, 0.7], [0.8, 0.2]])
     assert made.program.fallback_reason is None

@@ -74,12 +74,17 @@ def test_a_jump_is_left_unresolved_without_spending_the_budget():
     "residuals",
     [
         lambda x, y, z: [x, y * (z - z + 1)],
-        lambda x, y, z: [x * x + y * y - 1, x * x + y * y + z * z - 2],
         lambda x, y, z: [np.sin(2 * x), y - 0.5],
     ],
 )
 def test_a_curve_on_which_a_variable_is_constant_is_proved_cheaply(residuals):
     assert trace(system(residuals, z=(-2, 2), **SQUARE), [], True, effort=0.002).coverage == "proved"
+
+
+def test_a_variable_that_is_constant_only_by_cancelling_is_shown_to_have_no_folds():
+    """Its slope's enclosure always holds zero, so that takes a few thousand short arcs."""
+    made = system(lambda x, y, z: [x * x + y * y - 1, x * x + y * y + z * z - 2], z=(-2, 2), **SQUARE)
+    assert trace(made, [], True, effort=0.01).coverage == "proved"
 
 
 @pytest.mark.parametrize("residual", [lambda x, y: x + 2 + 0 * y, lambda x, y: x - y, lambda x, y: x * x + y * y - 4])

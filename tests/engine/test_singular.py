@@ -98,10 +98,15 @@ def test_exact_points_can_be_had_on_both_sides_of_a_cusp():
         assert abs(point["x"]) ** (2 / 3) + abs(point["y"]) ** (2 / 3) == pytest.approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize(("height", "components", "coverage"), [(1e-11, 2, "proved"), (1e-17, 1, "partial")])
-def test_branches_touch_only_within_1e_7(height, components, coverage):
+@pytest.mark.parametrize("height", [1e-11, 1e-17, 1e-24])
+def test_branches_that_miss_each_other_by_more_than_rounding_do_not_cross(height):
     curves = trace(placed(lambda x, y: x * y - height, 0)[0], [], True)
-    assert (len(curves.branches), curves.components, curves.coverage) == (2, components, coverage)
+    assert (len(curves.branches), curves.components, curves.coverage) == (2, 2, "proved")
+
+
+def test_branches_whose_gap_rounding_hides_cross():
+    curves = trace(placed(lambda x, y: (x + 1) * (y + 1) - x - y - 1 - 1e-17, 0)[0], [], True)
+    assert (len(curves.branches), curves.components, curves.coverage) == (2, 1, "partial")
 
 
 def test_the_end_of_a_root_is_no_isolated_point():

@@ -50,7 +50,8 @@ def test_the_other_assemblies_are_ghosts_that_a_click_assembles(open_window):
     rings = [marker for marker in drawn(window, Marker) if marker.legend == "Other assembly"]
     assert len(rings) == 3 and sum(link.ghost for link in drawn(window, Link)) == 15
     click(window.viewport, pixel_of(window, rings[0].position))
-    assert window.session.cursor.values == rings[0].point.values
+    clicked = [ring for ring in rings if np.allclose(ring.position, rings[0].position)]  # two may share a place
+    assert window.session.cursor.values in [ring.point.values for ring in clicked]
 
 
 @pytest.fixture

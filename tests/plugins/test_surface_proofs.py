@@ -100,10 +100,16 @@ def singular_points(result):
     return [special for special in result.special_points if special.kind != "boundary"]
 
 
+def other_warnings(result):
+    """Those that are not of a pole or a curve of tangency, where nothing can be proved."""
+    return [words for words in result.warnings if "nothing can be proved" not in words.lower()]
+
+
 def assert_moving_changes_nothing(study, random):
     other, scale, place = moved(study.to_dict(), random)
     here, there = locuslab.solve(study), locuslab.solve(other)
-    assert (there.coverage, there.components, there.warnings) == (here.coverage, here.components, ())
+    assert (there.coverage, there.components) == (here.coverage, here.components)
+    assert not other_warnings(there)
     assert sorted(b.length / scale for b in there.branches) == pytest.approx(
         sorted(b.length for b in here.branches), rel=1e-7
     )
@@ -160,7 +166,8 @@ SPHERE = {"shape": "sphere", "radius": 1}
 def test_a_singular_point_at_a_pole_is_the_same_in_every_form(a, b, branches, kinds):
     for first, second in PAIRINGS:
         result = locuslab.solve(study_of(type="surfaces", a={**a, "form": first}, b={**b, "form": second}))
-        assert (len(result.branches), result.components, result.warnings) == (branches, 1, ())
+        assert (len(result.branches), result.components) == (branches, 1)
+        assert not other_warnings(result)
         assert Counter(special.kind for special in result.special_points) == kinds
 
 

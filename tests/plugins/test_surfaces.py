@@ -26,7 +26,8 @@ def lengths(result):
 @pytest.mark.parametrize("case", cases("surfaces"), ids=lambda case: case.stem)
 def test_known_answers(case):
     known, result = answer(case), locuslab.solve(locuslab.load(case))
-    assert result.degenerate == known.get("degenerate", False) == bool(result.warnings)
+    assert result.degenerate == known.get("degenerate", False)
+    assert bool(result.warnings) == (case.stem in ("coincident", "cusp", "tangent_circle"))
     assert (len(result.branches), result.components) == (known.get("branches", 0), known.get("components", 0))
     assert sum(lengths(result)) == pytest.approx(known.get("length", 0), rel=1e-8)
     for branch in result.branches:
@@ -83,7 +84,8 @@ def test_the_variables_follow_the_pairing():
 
 def test_a_curve_of_tangency_is_called_so():
     result = solve({"shape": "sphere", "radius": 1}, {"shape": "cylinder", "radius": 1, "height": 4})
-    assert [branch["tangential"] for branch in result.to_dict()["branches"]] == [True] and not result.warnings
+    assert [branch["tangential"] for branch in result.to_dict()["branches"]] == [True]
+    assert "Nothing can be proved there" in result.warnings[0]
 
 
 def test_the_box_is_fitted_to_a_large_typed_sphere():

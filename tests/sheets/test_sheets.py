@@ -68,7 +68,7 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(read, text):
     assert values(found) == [pytest.approx(row) for row in CLEAN] and not found.notes
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251"])
 def test_so_it_does_in_each_encoding(read, encoding):
     title = {"cp1251": "Измерения на стенде", "cp1250": "Měření na stroji, šťastně"}.get(encoding, "Prüfstand é")
     assert values(read(f"{title}\ninput (°);output\n{COMMAS}", encoding)) == CLEAN

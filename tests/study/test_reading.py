@@ -122,8 +122,20 @@ def test_no_break_spaces_are_spaces_except_in_text():
     assert (study.settings.ground, study.title) == (4, "a\xa0b")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("title", ["à", "créée", "ação", "Señal", "Größe", "30° ± 2 µm", "“x” – Ø 5"])
 def test_a_few_letters_that_are_not_ascii_keep_their_meaning(tmp_path, encoding, title):
     (tmp_path / "saved.toml").write_bytes(f'{FOURBAR}title = "{title}"\n'.encode(encoding))
     assert locuslab.load(tmp_path / "saved.toml").title == title
+
+
+def test_plain_text_is_never_taken_for_another_encoding(tmp_path):
+    formula = "y" + "+x" * 4000
+    (tmp_path / "sum.toml").write_text(f'type="equations"\nequations=["{formula}"]\n[variables]\nx=[-2,2]\ny=[-2,2]\n')
+    assert locuslab.load(tmp_path / "sum.toml").settings.equations[0].text == formula
+
+
+def test_utf_16_without_its_mark_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "saved.toml").write_bytes(FOURBAR.encode("utf-16-le"))
+    with pytest.raises(StudyError, match="UTF-8"):
+        locuslab.load(tmp_path / "saved.toml")

@@ -35,8 +35,14 @@ def at_own_scale(system: System, place: Floats, control: Control) -> Junction | 
 
 
 def is_refuted(system: System, at: Singularity, control: Control) -> bool:
-    """Is what passed for a flat singular point, in the ranges' scales, a near miss in smaller ones?"""
-    if at.exact or at.flattest is None or not system.recorded or system.augmented:
+    """Is what passed for a flat singular point, in the ranges' scales, regular or a near miss in smaller ones?"""
+    if at.flattest is None or not system.recorded or system.augmented:
+        return False
+    # A vast range makes the slopes by its variable dwarf the others, which then seem to vanish.
+    along = np.arange(len(at.place)) == np.abs(at.flattest).argmax()
+    if not _looks_singular(system.zoomed(np.where(along, 1.0, _MAGNIFICATIONS[-1])), at.place):
+        return True
+    if at.exact and _balanced(system, at.place).max() <= _LOPSIDED:
         return False
     return any(is_near_miss(system.zoomed(zoom), at.place, control) for zoom in _zooms(system, at.place))
 

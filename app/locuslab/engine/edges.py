@@ -8,9 +8,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .kernels.layout import ACOS, ACOSH, ASIN, EQUATIONS, POW, SQRT
+import numpy as np
+
+from .kernels.layout import ACOS, ACOSH, ASIN, EQUATIONS, POW, SQRT, Floats
 from .model import Model, Program
+from .sampling import sample
 from .system import MAX_EQUATIONS, System
+
+ON_EDGE = 1e-13
+"""The scaled distance from an edge that is only rounding."""
 
 _MOST_EDGES = 8
 
@@ -44,6 +50,13 @@ def edge_systems(system: System) -> Iterator[System]:
     }
     for edge in list(edges)[:_MOST_EDGES]:
         yield system.extended(_edge_program(system, edge), on_edge=True)
+
+
+def edge_gaps(system: System, places: Floats) -> Floats:
+    """The scaled distance from each of some places to the edge of one of `edge_systems`, to first order."""
+    found = sample(system, places)
+    with np.errstate(all="ignore"):
+        return np.abs(found.residuals[:, -1]) / np.linalg.norm(found.jacobians[:, -1] * system.scales, axis=1)
 
 
 def _edge_program(system: System, edge: _Edge) -> Program:

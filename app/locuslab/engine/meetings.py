@@ -5,10 +5,11 @@ import itertools
 import numpy as np
 
 from .branch import Branch, nearest_on_chords
+from .edges import ON_EDGE, edge_gaps
 from .kernels.layout import ARC, CROSSING, NOTE, Floats
 from .pieces import Piece
-from .sampling import evenly
-from .space import TOUCHING, Space, nearest_rows
+from .sampling import evenly, points_at
+from .space import ON_BRANCH, TOUCHING, Space, nearest_rows
 
 _NEAR = 0.05  # further than neighbouring points are apart
 _MEETING = 1e-6
@@ -20,9 +21,26 @@ def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
     pieces = list(pieces)
     for one, other in itertools.combinations(range(len(pieces)), 2):
         if pieces[one].system.augmented or pieces[other].system.augmented:
-            for here, there in _meetings(space, pieces[one], pieces[other]):
+            at_edge = pieces[other].system.on_edge and not pieces[one].system.on_edge
+            if pieces[one].system.on_edge and not pieces[other].system.on_edge:
+                one, other, at_edge = other, one, True
+            found = _ends_on(pieces[one], pieces[other]) if at_edge else _meetings(space, pieces[one], pieces[other])
+            for here, there in found:
                 pieces[one], pieces[other] = pieces[one].marked(here, CROSSING), pieces[other].marked(there, CROSSING)
     return pieces
+
+
+def _ends_on(piece: Piece, edge: Piece) -> list[tuple[Floats, Floats]]:
+    """A curve cannot pass the edge of a domain, so it meets a branch along that only with its ends."""
+    branch, found = Branch(edge, 0), []
+    places = piece.places[[0, -1]]
+    for end, place, gap in zip(piece.data[[0, -1]], places, edge_gaps(edge.system, places)):
+        arc, apart = branch.nearest(dict(zip(edge.system.variables, place)))
+        if gap < ON_EDGE and apart < ON_BRANCH:
+            [meeting] = points_at(edge.system, place[None], branch.at_length(arc).tangent)
+            meeting[NOTE, ARC] = arc
+            found.append((end, meeting))
+    return found
 
 
 def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floats]]:

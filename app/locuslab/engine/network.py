@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .branch import Branch
 from .junctions import Junction, zooms_of
 from .kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, TANGENT, Floats, X
 from .meetings import lies_on
 from .pieces import HEAD, TAIL, Piece, chained
 from .sampling import is_inside, points_at
-from .space import TOUCHING, Space, gather
+from .space import ON_BRANCH, TOUCHING, Space, gather
 from .system import System
 
 _STRAIGHT_ON = 0.98  # the cosine between two pieces that are one smooth curve
@@ -82,10 +83,17 @@ def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
     for piece, label in zip(pieces, gather(lengths, TOUCHING).tolist()):
         vertices = space.of(piece.data)
         outline, loose = np.append(vertices.min(axis=0), vertices.max(axis=0)), 0.01 * lengths[label, 0]
-        if not any(np.abs(box - outline).max() < loose and lies_on(space, piece, twin) for box, twin in twins[label]):
+        alike = (twin for box, twin in twins[label] if np.abs(box - outline).max() < loose)
+        if not any(lies_on(space, piece, twin) and not _runs_beside(piece, twin) for twin in alike):
             twins[label].append((outline, piece))
             kept.append(piece)
     return kept
+
+
+def _runs_beside(one: Piece, other: Piece) -> bool:
+    """Are two regular pieces close in the variables too? Then they are two curves, not one covered twice."""
+    middle = dict(zip(one.system.variables, one.places[len(one.places) // 2]))
+    return not (one.system.augmented or other.system.augmented) and Branch(other, 0).nearest(middle)[1] < ON_BRANCH
 
 
 def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -> list[Piece]:
@@ -117,14 +125,16 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
     if len(ends) < 2:
         return []
     leaving = {end: _leaving(space, pieces[end[0]], end[1]) for end in ends}
+    inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     spread = any(_are_apart(pieces, ends[0], end) for end in ends[1:])  # over a seam or a pole
     if junction and np.max(junction.zoom) > 1 and not spread:
         leaving = {end: _leaving_simple(pieces[end[0]], end[1], junction) for end in ends}
+    if not (junction or spread or inside):  # however near, these are two places at which curves reach a wall
+        return []
     # Walls may cut off some of a crossing's ways. The two that are left are then not one curve with a cusp.
     walled_off = bool(junction and junction.singular and junction.ways > len(ends) and not spread)
     confirmed = junction is None or junction.confirmed
     across_seam = len(ends) == 2 and spread and not junction
-    inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     ranked = []
     for one, other in itertools.combinations(ends, 2):
         (direction, bend), (other_direction, other_bend) = leaving[one], leaving[other]

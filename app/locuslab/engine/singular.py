@@ -102,12 +102,14 @@ def is_underflow(system: System, places: Floats) -> NDArray[np.bool_]:
 def is_solution(system: System, places: Floats, exact: int = -1) -> NDArray[np.bool_]:
     """At which of the (points, n) places are the residuals no more than rounding? They may be singular."""
     slopes = sample(system, places).jacobians
-    sizes = np.abs(places) + system.scales * ~np.isfinite(slopes).all(axis=(1, 2))[:, None]  # at a domain's edge
-    sizes *= np.arange(places.shape[1]) != exact
+    moving = np.arange(places.shape[1]) != exact
     with np.errstate(all="ignore"):
-        moves = np.einsum("kmn,kn->km", np.abs(np.nan_to_num(slopes, posinf=0, neginf=0)), sizes)
-        allowed = 4 * noise(system, places, exact) + 100 * EPSILON * moves + _FLAT_HEIGHT / weights_near(system, places)
-        return (np.abs(sample(system, places).residuals) <= allowed).all(axis=1) & ~is_underflow(system, places)
+        slopes, typical = np.abs(np.nan_to_num(slopes, posinf=0, neginf=0)) * moving, 1 / weights_near(system, places)
+        # A move of a rounding of the ranges counts too, except beside a pole, where it would explain anything.
+        moves = np.einsum("kmn,kn->km", slopes, np.abs(places)) + np.minimum(slopes @ system.scales, typical)
+        allowed = 4 * noise(system, places, exact) + 100 * EPSILON * moves + _FLAT_HEIGHT * typical
+        holding = np.abs(sample(system, places).residuals) <= allowed
+    return holding[:, : system.stated if system.deflated else None].all(axis=1) & ~is_underflow(system, places)
 
 
 def least_squares(matrices: Floats, sides: Floats, floor: Floats | float) -> Floats:

@@ -77,7 +77,9 @@ def special_points(space: Space, network: Network, zoom: float = 1.0) -> tuple[l
         crossing = any(special.kind == "crossing" for special in shared)
         repeats = set()
         for special, label in zip(shared, gather(coordinates, (_SAME_POINT if crossing else 1e-7) / zoom).tolist()):
-            if special is not (first := shared[label]):
+            first = shared[label]
+            # Only a surface's seam or pole can bring one end of a curve to the boundary twice.
+            if special is not first and (first.kind != "boundary" or space.apart):
                 repeats.add(id(special))
                 component[component == component[special.point.branch]] = component[first.point.branch]
         found = [special for special in found if id(special) not in repeats]

@@ -9,12 +9,12 @@ from .confirming import at_own_scale, is_refuted, made_simple
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
-from .edges import edge_systems
+from .edges import ON_EDGE, edge_gaps, edge_systems
 from .enclosure import boxes_round, enclose
 from .junctions import Junction, junctions_at, zooms_of
 from .kernels.layout import CROSSING, HIGH, LOW, STALLED, Floats, X
 from .pieces import Piece
-from .sampling import evenly, is_inside, sample
+from .sampling import evenly, is_inside
 from .singular import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
 from .space import TOUCHING, Space, gather, nearest_rows
 from .system import System
@@ -27,7 +27,6 @@ _MOST_CORNERS = 200
 _MOST_JUNCTIONS = 2000
 _SAME_POINT = 1e-4  # a flat singular point is located no better
 _PROBE = 1e-3  # how far along its flattest direction a singular point is tested for being one of a curve
-_ON_EDGE = 1e-13
 _POLE_PROBE = 0.137
 _ON_TANGENCY = 2e-3
 _SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together than that
@@ -112,10 +111,10 @@ class Survey:
                 continue
             if self.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
                 continue
-            if is_refuted(self.system, at, self.control):
-                continue
             if self._is_pole(at):
                 self._add_pole(at.place)
+            elif is_refuted(self.system, at, self.control):
+                continue
             elif at.flattest is None or not self._extends(at, at.flattest):
                 points.append(at)
         if on_curves:  # where a regular branch runs into a tangency
@@ -201,19 +200,25 @@ class Survey:
         near = np.zeros(len(places), bool)
         for tracer in self.edges or ():
             if len(tracer) and len(places):
-                found = sample(tracer.system, places)
-                gradients = np.linalg.norm(found.jacobians[:, -1] * self.system.scales, axis=1)
-                near |= np.abs(found.residuals[:, -1]) <= within * gradients
+                near |= edge_gaps(tracer.system, places) <= within
         return near
 
     def _add(self, junctions: list[Junction]) -> None:
-        frame = self.system.frame
         for junction in junctions:
             place = junction.place
             if not self.at_junctions(place[None])[0]:
-                place = self.system.wrapped(place).clip(frame[:, LOW], frame[:, HIGH])
+                place = self._within_ranges(self.system.wrapped(place))
                 seeds = junction.seeds[is_inside(self.system, junction.seeds, 1e-9)]
                 self.junctions.append(junction._replace(place=place, seeds=seeds))
+
+    def _within_ranges(self, place: Floats) -> Floats:
+        """A singular point on a wall may be located just beyond it. It is put on the wall, and solved again there."""
+        system, (low, high) = self.system, self.system.frame[:, [LOW, HIGH]].T
+        inside = place.clip(low, high)
+        if np.abs(system.offsets(inside, place)).max() < 1e-14:
+            return inside
+        fixed = np.flatnonzero(inside != place).tolist()
+        return settle(system, inside[None], weights_near(system, inside[None]), fixed)[0][0].clip(low, high)
 
     def _is_pole(self, at: Singularity) -> bool:
         """Can a variable change without moving the point in space, or making it regular?"""
@@ -312,7 +317,7 @@ class Survey:
         """The regular ones in the order of their seeds, and then those of the tangencies and edges."""
         regular = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
         if self.edges:
-            regular = [piece for piece in regular if not self.on_edges(evenly(piece.places, 9), _ON_EDGE).all()]
+            regular = [piece for piece in regular if not self.on_edges(evenly(piece.places, 9), ON_EDGE).all()]
         return regular + [
             piece for inner in (*self.tangencies.values(), *(self.edges or ())) for piece in inner.pieces()
         ]

@@ -1,5 +1,6 @@
 """Trace the branches through given seeds and, on request, find all the others."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -18,9 +19,11 @@ from .meetings import with_meetings
 from .methods import Comparison, Method, by_method
 from .multistart import scatter_seeds
 from .network import Network, connect
+from .pieces import Piece
 from .points import Point
 from .proof import MOST_UNRESOLVED, Proof, prove
 from .sampling import points_at
+from .singular import settle, weights_near
 from .space import ON_BRANCH, TOUCHING, nearest_rows
 from .special import SpecialPoint, special_points
 from .survey import Survey
@@ -90,9 +93,10 @@ def trace(
     if proof and not len(proof.unresolved):  # mixtures of redundant equations can feign a crossing
         pieces = [piece._replace(marks=piece.marks[piece.marks[:, NOTE, KIND] != CROSSING]) for piece in pieces]
     network = connect(survey.space, pieces, survey.all_junctions(), survey.greatest_zoom)
-    if not search and survey.junctions:
-        seeded = [piece for piece in network.branches if piece.seed < len(places) or piece.system.augmented]
-        network = network._replace(branches=seeded)
+    if survey.tangencies or survey.edges:
+        network = network._replace(branches=_by_seeds(system, network.branches, places, keep_others=search))
+    elif not search and survey.junctions:
+        network = network._replace(branches=[piece for piece in network.branches if piece.seed < len(places)])
     if proof and len(proof.roots):
         network = _with_roots(survey, network, proof.roots)
     if survey.tangencies or survey.edges:
@@ -109,6 +113,24 @@ def trace(
         followed, comparison = by_method(system, network.branches, method, survey.control)
         network, proof = network._replace(branches=followed), proof if method.name == "corrector" else None
     return _collect(survey, network, proof, comparison, refused)
+
+
+def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others: bool) -> list[Piece]:
+    """The branches in the order of the seeds that lead to them. One on a singular curve had no seed of its own."""
+    solved = settle(system, seeds, weights_near(system, seeds))[0] if len(seeds) else seeds
+    numbered = []
+    for piece in branches:
+        if piece.system.augmented:
+            branch, piece = Branch(piece, 0), piece._replace(seed=sys.maxsize)
+            for number, place in enumerate(solved):
+                arc, gap = branch.nearest(dict(zip(system.variables, place)))
+                if gap < ON_BRANCH:
+                    piece = piece._replace(seed=number, seed_arc=arc)
+                    break
+        numbered.append(piece)
+    seeded = sorted((piece for piece in numbered if piece.seed < len(seeds)), key=lambda piece: piece.seed)
+    others = [piece for piece in numbered if piece.seed >= len(seeds)]
+    return seeded + others if keep_others or not seeded else seeded
 
 
 def _with_roots(survey: Survey, network: Network, roots: Floats) -> Network:

@@ -18,7 +18,8 @@ _MOST_PLACES = 20
 _DOUBTS = {
     "underflow": "An equation's value is too small for floating point near {where}, so solutions there may be "
     "missing. Narrow the ranges, or take logarithms.",
-    "tangency": "Nothing can be proved along a curve of tangency, so a branch close beside it may be missing.",
+    "tangency": "The equations are singular all along a curve, as they are where surfaces touch. Nothing can be proved "
+    "there, so a branch close beside it may be missing.",
     "pole": "The curves reach a pole of a surface's parameters, where nothing can be proved, so a very small branch "
     "beside it may be missing.",
     "flat": "The solution near {where} is singular to a high order, so fine detail close to it may be hidden.",

@@ -64,7 +64,7 @@ def _grids(content: bytes | str) -> Iterable[Grid]:
     if is_workbook(content):
         return workbook_grids(content)
     if (text := decode(content)) is None:
-        raise StudyError("this is neither text nor a workbook; save it as CSV or XLSX")
+        raise StudyError("this is neither text nor a workbook; save it as CSV in UTF-8, or as XLSX")
     return text_grids(text)
 
 

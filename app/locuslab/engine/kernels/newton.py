@@ -122,6 +122,7 @@ def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
     """
     n, frame, matrix = machine.n, machine.frame, machine.matrix
     best, idle = math.inf, 0
+    stagnant = CONSISTENT if len(machine.weights) else 1e-13  # a tangency may hold only to the doubt in its constants
     for move in range(_MOVES):
         distance = linearise(machine, point)
         if distance != distance:
@@ -132,7 +133,7 @@ def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
                 point[X, i] -= last_move[i]
             continue
         noise = rounding(machine, point)
-        if distance <= 4 * noise or (0.9 * best < distance <= 1e-13 + 100 * noise):
+        if distance <= 4 * noise or (0.9 * best < distance <= stagnant + 100 * noise):
             return 0.0
         idle = 0 if distance < 0.9 * best else idle + 1
         best = min(best, distance)

@@ -33,7 +33,6 @@ _GROWTH = 4.0  # of a scale that is smaller than it need be, at each call
 _ROUNDS = 24
 _MOST_NOISE = 2e-10  # of a scale, which is shrunk no further
 _NEGLIGIBLE_NOISE = 1e-13  # the tolerances allow for this much anyway
-_HOPELESS_NOISE = 1e-7
 _MOST_ZOOM = 1e15
 
 
@@ -177,6 +176,6 @@ def rescale(machine: Machine, point: Floats) -> bool:
     for i in range(n):
         set_zoom(machine, i, max(zooms[i] / excess, 1.0))
         zoomed = zoomed or zooms[i] > 1
-    noise, before = min(_noise(machine), _HOPELESS_NOISE), machine.metric[STATE, STATE_NOISE]
+    noise, before = min(_noise(machine), _MOST_NOISE), machine.metric[STATE, STATE_NOISE]
     machine.metric[STATE, STATE_NOISE] = max(noise, EPSILON) if zoomed or noise > _NEGLIGIBLE_NOISE else 0.0
     return before + machine.metric[STATE, STATE_NOISE] > 0

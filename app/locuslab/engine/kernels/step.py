@@ -207,6 +207,15 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
 
 
 @kernel
+def _is_minute(machine: Machine, point: Floats) -> bool:
+    """Is a variable many decades smaller than its range, and yet more than the rounding of zero?"""
+    minute = False
+    for i in range(machine.n):
+        minute |= 1e-14 * machine.frame[i, SCALE] < abs(point[X, i]) < 1e-7 * machine.frame[i, SCALE]
+    return minute
+
+
+@kernel
 def _refit(machine: Machine, point: Floats, trial: Floats) -> float:
     """Fit the metric to the point from which the next step starts. Returns the factor by which that step changes."""
     before = stretch(machine, point)
@@ -236,7 +245,7 @@ def follow(machine: Machine, store: Store, first: int) -> int:
             return INTERRUPTED
         if last + 2 >= len(points):
             return FULL
-        if fitted != last and (step < _RESCALED_BELOW or is_local(machine)):
+        if fitted != last and (step < _RESCALED_BELOW or is_local(machine) or _is_minute(machine, points[last])):
             step, fitted = step * _refit(machine, points[last], points[last + 1]), last
         step = min(step, longest_step(machine, store, points[last]) * stretch(machine, points[last]))
         if step == 0.0:
