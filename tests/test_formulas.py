@@ -81,3 +81,10 @@ def test_random_text_gives_a_number_or_a_refusal():
         except StudyError:
             outcomes.add(StudyError)
     assert outcomes == {float, StudyError}
+
+
+@pytest.mark.parametrize("name", ["log10", "sign", "cot", "sinc", "atanh", "exp2", "cosec", "sqr"])
+def test_an_unknown_function_is_never_taken_for_a_slip_of_another(name):
+    with pytest.raises(StudyError, match="unknown function") as caught:
+        parse(f"{name}(2)")
+    assert "did you mean" not in str(caught.value)

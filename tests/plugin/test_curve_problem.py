@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import locuslab
-from locuslab import PluginError, Study
-from samples import Kepler
+from locuslab import PluginError, Study, engine
+from locuslab.plugin import Values
+from samples import Kepler, study_of
 
 
 def test_the_smallest_plugin_is_solved(install):
@@ -62,3 +63,15 @@ def test_a_fault_names_the_plugin(install, residuals, cause):
 def test_a_residual_that_is_never_finite_is_said_to_be_so(install):
     install(type("Undefined", (Kepler,), {"residuals": lambda self, x, p: [np.sqrt(-1 - x.mean**2)]})())
     assert "undefined" in locuslab.solve(Study.new("kepler")).warnings[0]
+
+
+def test_a_model_of_numpy_floats_is_recorded_once_for_all_values(install, monkeypatch):
+    class Numpy(Kepler):
+        def model(self, p):
+            return Values({"eccentricity": np.float64(p.eccentricity)})
+
+    install(Numpy())
+    recordings, prepare = [], engine.prepare
+    monkeypatch.setattr(engine, "prepare", lambda *arguments: recordings.append(1) or prepare(*arguments))
+    lengths = {locuslab.solve(study_of(type="kepler", eccentricity=e)).branches[0].length for e in (0.1, 0.2, 0.3)}
+    assert (len(recordings), len(lengths)) == (1, 3)
