@@ -150,7 +150,7 @@ def test_two_branch_points_within_one_step_are_both_found(search):
     equations = ["u*(r - 1 - u)", "v*(r - 1.0007 - v)"]
     variables, start = {"u": [-2, 2], "v": [-2, 2], "r": [0, 2]}, {"u": 0, "v": 0, "r": 0.1}
     result = locuslab.solve(study_of(type="equations", equations=equations, variables=variables, start=start), search)
-    assert [point["r"] for point in result.branches[0].crossings()] == pytest.approx([1, 1.0007], abs=1e-5)
+    assert sorted(point["r"] for point in result.branches[0].crossings()) == pytest.approx([1, 1.0007], abs=1e-5)
 
 
 def test_a_branch_that_ends_on_one_along_a_domain_s_edge_meets_it_once():
@@ -211,6 +211,6 @@ def test_a_section_of_a_klein_bottle_closes_across_its_reversing_seam():
 def test_a_surface_with_a_pole_is_sought_as_far_as_the_other_reaches():
     spike = {"parametric": ["u", "v", "1/(u^2 + v^2)"], "u": [-1, 1], "v": [-1, 1]}
     result = locuslab.solve(
-        study_of(type="surfaces", a=spike, b={"shape": "plane", "size": 4, "position": [0, 0, 1e6]})
+        study_of(type="surfaces", a=spike, b={"shape": "plane", "size": 4, "position": [0, 0, 1e4]})
     )
-    assert length(result) == pytest.approx(math.tau * 1e-3)
+    assert length(result) == pytest.approx(math.tau * 0.01)

@@ -55,7 +55,7 @@ def underflows(system: System, boxes: Floats) -> NDArray[np.bool_]:
     """In and round which boxes is a residual too small for floats to tell it from zero, without being exactly zero?"""
     boxes = boxes + np.outer(system.scales, [-_UNDERFLOW_REACH, _UNDERFLOW_REACH])
     sizes = np.concatenate([np.abs(part.residuals).max(axis=-1) for part in _in_parts(system, boxes)])
-    return ((sizes > 0) & (sizes < _UNDERFLOW)).any(axis=1)
+    return np.asarray(((sizes > 0) & (sizes < _UNDERFLOW)).any(axis=1))
 
 
 def boxes_round(places: Floats, radii: Floats) -> Floats:

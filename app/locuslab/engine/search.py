@@ -103,7 +103,7 @@ class Search:
     def is_tiny(self, boxes: Floats) -> np.ndarray:
         """Which boxes were given up for their size alone?"""
         widths = boxes[..., 1] - boxes[..., 0]
-        return (widths <= _COARSE * self.system.scales + 64 * EPSILON * np.abs(boxes[..., 0])).all(axis=1)
+        return np.all(widths <= _COARSE * self.system.scales + 64 * EPSILON * np.abs(boxes[..., 0]), axis=1)
 
     def prune(self, until: int | None = None) -> None:
         """Work until nothing is pending, or `work` reaches `until` or the budget. Raises `Cancelled`.

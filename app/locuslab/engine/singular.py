@@ -281,7 +281,7 @@ def singularities(system: System, places: Floats, control: Control) -> list[Sing
     weights = weights_near(system, places)
     local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
     blur, allowed, flat, flattest, ranks = _judge(system, places, weights, local)
-    exact = (np.abs(local.heights) <= blur).all(axis=1)
+    exact = np.all(np.abs(local.heights) <= blur, axis=1)
     found = (np.abs(local.heights) <= allowed + _FLAT_HEIGHT * flat[:, None]).all(axis=1)
     found &= ranks <= places.shape[1] - 2
     found &= (np.linalg.norm(local.across, axis=1) < TOUCHING) & is_inside(system, places, 10 * TOUCHING)

@@ -50,6 +50,7 @@ class Survey:
         """A point of a surface that the solutions fill."""
         self.untraced: list[Floats] = []
         """Solutions that are on no curve that could be followed, and not isolated either."""
+        self._deflated: dict[int, Survey] = {}  # by rank. One becomes a tangency once it has more than a stub
         self._seeds: list[Floats] = []
         self._restarts = 0
         self._close_looks = _CLOSE_LOOKS // len(system.frame)
@@ -256,13 +257,13 @@ class Survey:
         return True
 
     def _follow_tangency(self, at: Singularity) -> bool:
-        if at.rank not in self.tangencies:
+        if at.rank not in self._deflated:
             deflated = deflate(self.system, self._deflations, at)
             if deflated is None:
                 self.untraced.append(at.place)
                 return True
-            self.tangencies[at.rank] = Survey(deflated[0], self.control, self._thorough, deflated[1])
-        inner = self.tangencies[at.rank]
+            self._deflated[at.rank] = Survey(deflated[0], self.control, self._thorough, deflated[1])
+        inner = self._deflated[at.rank]
         inner.examine(at.place[None])
         if not inner.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:
             inner.follow(at.place[None])
@@ -270,6 +271,7 @@ class Survey:
         for piece in inner.pieces():
             vertices = self.space.of(piece.data)
             if np.ptp(vertices, axis=0).max() > _PROBE:
+                self.tangencies[at.rank] = inner
                 self._add_singular_curve(np.concatenate(vertices[:-1] + fractions * np.diff(vertices, axis=0)))
         return bool(self.near_singular_curves(at.place[None], _ON_TANGENCY)[0])
 

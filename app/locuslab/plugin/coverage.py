@@ -126,6 +126,6 @@ def doubts(result: "CurveResult", curves: Curves) -> list[str]:
         )
     for cause, values, count in curves.doubts:
         if cause == "underflow" or not (curves.exhausted or curves.degenerate or curves.jumps or curves.refused):
-            others = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
-            sentences.append(_DOUBTS[cause].format(where=place(values) + others))
+            elsewhere = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
+            sentences.append(_DOUBTS[cause].format(where=place(values) + elsewhere))
     return sentences
