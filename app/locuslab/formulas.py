@@ -102,7 +102,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 def _literal(text: str) -> _Literal:
     value = float(text)
     exact = Decimal(text) == value if value else not text.lower().partition("e")[0].strip("0.")
-    if not exact and value.is_integer() and value < 2**53:  # the proof would take a whole number to be exact
+    if not exact and value.is_integer() and value <= 2**53:  # the proof would take a whole number to be exact
         value = math.nextafter(value, math.inf if not value or Decimal(text) > value else 0)
     return _Literal(value, exact)
 

@@ -23,8 +23,12 @@ def read_at_most(path: Path, most: int) -> bytes:
 
 
 def decode(data: bytes) -> str | None:
-    """The text of a study or a table, with "\\n" for every line end. None if the bytes are not text."""
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else ""
-    if text is None or "\0" in text:
+    """The text of a study or a table, with "\\n" for every line end.
+
+    None if the bytes are not text, or not what their byte order mark says.
+    """
+    found = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    text = found.unicode_markup
+    if text is None or "\0" in text or found.detector.sniffed_encoding not in (None, found.original_encoding):
         return None
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -4,7 +4,7 @@ from locuslab.plugin import Problem, hookimpl
 
 from .problem import Calibration
 
-LOCUSLAB_API = 2
+LOCUSLAB_API = 3
 
 
 @hookimpl

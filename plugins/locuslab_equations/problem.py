@@ -224,7 +224,8 @@ def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, floa
 def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
     """A curve that closes modulo a turn is one only if the equations repeat with the turn.
 
-    Where their form does not show that, many samples must. The engine's last check finds what those miss.
+    Where their form does not show that, many samples must. If those miss a narrow lobe, the curve never closes, and
+    so is never proved.
     """
     for k, (name, variable) in enumerate(variables.items()):
         for number, equation in enumerate(p.equations if variable.periodic else ()):

@@ -5,7 +5,7 @@ from locuslab.plugin import Problem, hookimpl
 from .fourbar import FourBar
 from .linkage import Linkage
 
-LOCUSLAB_API = 2
+LOCUSLAB_API = 3
 
 
 @hookimpl

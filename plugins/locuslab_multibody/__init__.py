@@ -6,7 +6,7 @@ from locuslab.plugin import Problem, hookimpl
 
 from .problem import Multibody
 
-LOCUSLAB_API = 2
+LOCUSLAB_API = 3
 
 
 @hookimpl

@@ -8,6 +8,8 @@ import numpy as np
 from scipy.special import ellipe
 
 FAMILIES = {}
+SLOW = ("nearly_touching_ellipses", "cancelling_decimals", "many_decades", "branch_points", "edges_of_domains")
+"""These take several times as long as the others, and are drawn half as often."""
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)
 
@@ -231,6 +233,10 @@ def redundant_equations(random):
     """A circle stated twice over, or two circles that are nearly one."""
     radius, tilt = random.uniform(0.3, 1.8), decades(random, -8, -1)
     circle = "(x^2 + y^2 - {r}^2)"
+    if random.random() < 0.15:  # they agree but for a narrow bump, or but for a little more than rounding
+        bump = "exp(-((x - {c})/{w})^2)" if random.random() < 0.5 else "{w}*1e-9"
+        numbers = {"r": radius, "c": radius * random.uniform(-0.9, 0.9), "w": decades(random, -3, -1.5)}
+        return Known(equations(random, [circle, f"{circle} + {bump}"], SQUARE, **numbers), 0, provable=bump[0] != "e")
     if random.random() < 0.5:
         again = str(random.choice([f"{{k}}*{circle}", f"{circle}*(2 + sin(x))", "hypot(x, y) - {r}"]))
         table = equations(random, [circle, again], SQUARE, r=radius, k=decades(random, -2, 2))

@@ -8,10 +8,13 @@ import numpy as np
 
 import locuslab
 
-from .families import FAMILIES
+from .families import FAMILIES, SLOW
 
 EFFORT = 0.03
 """So that a problem that cannot be proved is soon done with."""
+
+ROUND = [*FAMILIES, *(name for name in FAMILIES if name not in SLOW)]
+"""The families of consecutive problems."""
 
 PROVED, RIGHT, WARNED = ACCEPTABLE = "proved", "right, not proved", "wrong, with a warning"
 FALSE_PROOF, FALSE_POINT, SILENT, RAISED = FAULTS = "false proof", "false point", "wrong, no warning", "exception"
@@ -26,7 +29,7 @@ class Verdict(NamedTuple):
 
 def problem(number):
     """The name of its family, and the study with its known answer. The number is all that it depends on."""
-    name = list(FAMILIES)[number % len(FAMILIES)]
+    name = ROUND[number % len(ROUND)]
     return name, FAMILIES[name](np.random.default_rng(number))
 
 

@@ -70,6 +70,21 @@ def test_a_period_is_read_from_a_function_s_form(function, expected):
     assert repeats(function, 2, 0, math.tau) == expected
 
 
+@pytest.mark.parametrize(
+    ("limit", "gap"),
+    [
+        (lambda t: abs(t) - 1e-3, 2e-3),
+        (lambda t: np.minimum(1, 1000 * abs(t) - 1), 2e-3),
+        (lambda t: 1 - 2 * np.exp(-((t / 1e-3) ** 2)), 2e-3 * math.sqrt(math.log(2))),
+        (lambda t: 1 - np.tanh(t / 1e-4) + np.tanh((t - 0.003) / 1e-4), 3e-3),
+    ],
+)
+def test_a_limit_that_fails_within_one_step_cuts_the_branch(limit, gap):
+    curves = trace(system(lambda x, y: [y - 0.3 * x], limits=lambda x, y: [limit(x - 0.3137)], **SQUARE), [], True)
+    assert (len(curves.branches), curves.coverage) == (2, "proved")
+    assert sum(branch.length for branch in curves.branches) == pytest.approx((4 - gap) * math.hypot(1, 0.3), rel=1e-9)
+
+
 def spike(height, u, v):
     return height * np.exp(-1e8 * ((u - 0.313) ** 2 + (v - 0.217) ** 2))
 

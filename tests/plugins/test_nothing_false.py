@@ -117,6 +117,24 @@ def test_a_branch_that_lies_wholly_in_a_cancelled_pole_does_not_exist():
     assert not solve("x*x/x").branches
 
 
+@pytest.mark.parametrize(
+    "equations",
+    [
+        ["y = x + 0/(0.1 + 0.2 - 0.3)"],
+        ["y = x + sqrt(0.1 + 0.2 - 0.3 - 1e-17)"],
+        ["x^2 + y^2 = 1 + 1e13*(0.1 + 0.2 - 0.3)"],
+        ["0^(x + 3)*(y - 5)"],
+        ["y = x^2", "y = x^2 + 1e-10*x"],
+        ["x^2 + y^2 = 1", "x^2 + y^2 = 1 + 1e-12"],
+        ["y = 0.3*x", "y = 0.3*x + exp(-((x - 0.77)/0.001)^2)"],
+    ],
+)
+def test_a_curve_that_hangs_on_rounding_is_not_proved(equations):
+    result = solve(*equations, effort=0.05)
+    assert result.coverage == "partial"
+    assert result.warnings
+
+
 def test_two_simple_roots_that_are_close_together_are_both_proved():
     result = solve("y = x", "y = x + (x - 0.3)^2 - 1e-10")
     assert sorted(special.point["x"] for special in result.special_points) == pytest.approx(

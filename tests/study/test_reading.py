@@ -139,3 +139,10 @@ def test_utf_16_without_its_mark_is_refused_with_the_cause(tmp_path):
     (tmp_path / "saved.toml").write_bytes(FOURBAR.encode("utf-16-le"))
     with pytest.raises(StudyError, match="UTF-8"):
         locuslab.load(tmp_path / "saved.toml")
+
+
+@pytest.mark.parametrize("comment", [b"\xef\xbb\xbf# caf\xc3\xa9 \xb5m", "# 測定、角度".encode("cp932")])
+def test_a_study_that_saving_would_garble_is_refused(tmp_path, comment):
+    (tmp_path / "saved.toml").write_bytes(comment + b"\n" + FOURBAR.encode())
+    with pytest.raises(StudyError, match="UTF-8"):
+        locuslab.load(tmp_path / "saved.toml")

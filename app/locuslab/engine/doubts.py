@@ -6,11 +6,13 @@ import numpy as np
 
 from .enclosure import centres, is_rough, sizes, underflows
 from .kernels.layout import Floats
+from .proof import Proof
 from .singular import linearise
 from .special import SpecialPoint
 from .survey import Survey
+from .system import System
 
-Cause = Literal["underflow", "rough", "pole", "tangency", "flat", "close"]
+Cause = Literal["underflow", "rough", "pole", "tangency", "flat", "close", "rounding"]
 
 _BESIDE = 0.05  # scaled: a box that is so near a singular point or curve is left because of that
 _POLE_PROBE = 0.137
@@ -21,7 +23,8 @@ class Doubt(NamedTuple):
 
     A residual may `underflow`. A formula may be `rough`: have a kink, a pole or the edge of its domain. A surface's
     parameters may have a `pole`. There may be a curve of `tangency`, or a `flat` singular point, such as a cusp. Or
-    else the solutions are too `close` to each other or to being singular.
+    else the solutions are too `close` to each other or to being singular. A whole branch may hang on the `rounding`
+    of constants.
     """
 
     cause: Cause
@@ -30,11 +33,12 @@ class Doubt(NamedTuple):
     boxes: int
 
 
-def doubts(survey: Survey, special: list[SpecialPoint], boxes: Floats) -> tuple[Doubt, ...]:
-    """One for each cause that some of the boxes have."""
-    system = survey.system
+def doubts(survey: Survey, special: list[SpecialPoint], proof: Proof) -> tuple[Doubt, ...]:
+    """One for each cause that some of the proof's unresolved boxes have."""
+    system, boxes = survey.system, proof.unexplained
+    found = [_doubt(system, "rounding", proof.blurred)] if len(proof.blurred) else []
     if not len(boxes):
-        return ()
+        return tuple(found)
     beside = np.zeros(len(boxes), bool)
     for kind, point, _ in special:
         if kind in ("crossing", "cusp", "isolated"):
@@ -48,13 +52,17 @@ def doubts(survey: Survey, special: list[SpecialPoint], boxes: Floats) -> tuple[
         "flat": beside,
         "close": np.ones(len(boxes), bool),
     }
-    found, left = [], np.ones(len(boxes), bool)
+    left = np.ones(len(boxes), bool)
     for cause, holds in tests.items():
         if (own := left & holds).any():
-            largest = places[own][sizes(system, boxes[own]).argmax()]
-            found.append(Doubt(cause, dict(zip(system.variables, largest.tolist())), int(own.sum())))
+            found.append(_doubt(system, cause, boxes[own]))
         left &= ~holds
     return tuple(found)
+
+
+def _doubt(system: System, cause: Cause, boxes: Floats) -> Doubt:
+    largest = centres(boxes)[sizes(system, boxes).argmax()]
+    return Doubt(cause, dict(zip(system.variables, largest.tolist())), len(boxes))
 
 
 def _at_poles(survey: Survey, places: Floats) -> np.ndarray:

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from .control import Control
 from .kernels.entries import enclose_boxes
-from .kernels.layout import EPSILON, Floats
+from .kernels.layout import ACOS, ASIN, DIV, EPSILON, EQUATIONS, INV, LOG, OPERATIONS, PLAIN, SMOOTH, SQRT, Floats
 from .system import System
 
 # A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
 _NUMBER_ULPS = 8
+_IS_PARTIAL = np.isin(np.arange(len(OPERATIONS)), (DIV, INV, SQRT, LOG, ASIN, ACOS))
 _UNDERFLOW = 1e-140  # intervals are widened by nearly as much, so they tell nothing below it
 _UNDERFLOW_REACH = 1e-5  # scaled: any residual is tiny in a tiny box round its zero
 
@@ -22,6 +23,7 @@ class Enclosure(NamedTuple):
     jacobians: Floats  # (boxes, m, n, 2)
     outputs: Floats  # (boxes, outputs, 2)
     smooth: NDArray[np.bool_]  # is the box free of kinks, poles, cuts and edges of domains?
+    plain: NDArray[np.bool_]  # and are the residuals and the limits nearly polynomials in it?
 
 
 def interval_registers(system: System) -> Floats:
@@ -38,7 +40,28 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
     system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)
     residuals, jacobians, outputs = np.split(results, [m, m * (n + 1)], axis=1)
-    return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth > 0)
+    return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth >= SMOOTH, smooth == PLAIN)
+
+
+def has_doubtful_constant(system: System) -> bool:
+    """May a division, a root, a logarithm or an arcsine of the numbers alone be undefined, within their rounding?"""
+    program = system.program
+    code = program.code[: program.sections[EQUATIONS]]
+    code = code[_IS_PARTIAL[code[:, 0]]]
+    if not len(code):
+        return False
+    bounds, n = interval_registers(system), len(system.frame)
+    system.call(enclose_boxes, Control(), bounds, np.empty((0, n, 2)), np.empty((0, 0, 2)), np.empty(0))
+    for operation, (low, high) in zip(code[:, 0].tolist(), bounds[code[:, 3]].tolist()):
+        if operation == SQRT:
+            doubtful = low < 0 <= high
+        elif operation in (ASIN, ACOS):
+            doubtful = low < -1 <= high or low <= 1 < high
+        else:
+            doubtful = low <= 0 <= high
+        if doubtful:
+            return True
+    return False
 
 
 def _in_parts(system: System, boxes: Floats) -> Iterator[Enclosure]:

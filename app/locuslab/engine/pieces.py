@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .enclosure import boxes_round
 from .kernels.layout import ARC, KIND, NOTE, OUTPUT, PERIOD, RATE, SIGN, TANGENT, Floats, X
 from .sampling import points_at
 from .system import System
@@ -28,6 +29,12 @@ class Piece(NamedTuple):
     @property
     def places(self) -> Floats:
         return self.data[:, X, : len(self.system.frame)]
+
+    def boxes(self) -> Floats:
+        """A box round each segment."""
+        system, places = self.system, self.places
+        radii = np.abs(np.diff(places, axis=0) / system.scales).max(axis=1, keepdims=True)
+        return boxes_round(system.wrapped(places[1:]), radii * system.scales)
 
     def marks_of(self, kind: int) -> Floats:
         return self.marks[self.marks[:, NOTE, KIND] == kind]

@@ -12,6 +12,7 @@ from .multistart import scatter_seeds
 from .sampling import evenly
 from .search import BUDGET, Proved, Search, whole_box
 from .space import ON_BRANCH, TOUCHING
+from .stretches import blurred, breaks
 from .survey import Survey
 from .system import System
 
@@ -49,6 +50,7 @@ class Proof(NamedTuple):
     roots: Floats  # solutions that stand alone, where there are as many equations as variables
     unresolved: Floats
     unexplained: Floats  # those of the same boxes that are not at a singular point that was confirmed
+    blurred: Floats  # and those round branches that hang on rounding
     exhausted: bool  # did the budget run out?
     jumps: list[Floats]  # a place at which a branch still strays from its arcs, if there is one
 
@@ -81,15 +83,18 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     left = np.concatenate([search.pending, search.unresolved, audit.unresolved, doubtful, survey.discarded()])
     exhausted = (len(search.pending) > 0 or audit.exhausted) and not survey.surface
     jumps = [place[:-1] for place in audit.hazards[:1]]
+    loose = merged(system, blurred(system, survey.tracer.pieces()), MOST_UNRESOLVED)
     if not len(left):
-        return Proof(roots, left, left, exhausted, jumps)
+        return Proof(roots, loose, left, loose, exhausted, jumps)
     if system.program.equations >= len(system.frame) and not survey.surface:
         roots = np.concatenate([roots, _multiple_roots(survey, left, roots)])
     boxes = unexplained = merged(system, left, MOST_UNRESOLVED)
     if survey.junctions and not exhausted:
         explained = survey.at_junctions(centres(left), simple=True) & (sizes(system, left) < _TUBE)
         unexplained = merged(system, left[~explained], MOST_UNRESOLVED)
-    return Proof(roots, boxes, unexplained, exhausted, jumps)
+    if len(loose):
+        boxes = merged(system, np.concatenate([boxes, loose]), MOST_UNRESOLVED)
+    return Proof(roots, boxes, unexplained, loose, exhausted, jumps)
 
 
 def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:
@@ -202,7 +207,9 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
         survey.control.searched = searched
         unresolved.append(search.pending)
         proved = search.take_proved()
-    boxes = np.concatenate([*unresolved, search.pending, search.unresolved])
+    broken, at_breaks = breaks(system, survey.tracer.pieces())
+    strayed += [np.append(place, JUMPED)[None] for place in broken]
+    boxes = np.concatenate([*unresolved, search.pending, search.unresolved, at_breaks])
     return _Audit(
         boxes,
         np.concatenate(missed),

@@ -5,6 +5,7 @@ from typing import Any
 import casadi
 
 _DEEPEST = 40  # a factor further down in an expression is left in it
+_FIRST_LOOK = 10
 
 _Factors = dict[int, Any]  # by `element_hash`
 
@@ -35,6 +36,8 @@ class _Factoring:
 
     def __init__(self, x: Any) -> None:
         self._x = x
+        self._common: dict[int, tuple[Any, _Factors]] = {}  # with each node, whose hash is its own only while it lives
+        self._without: dict[tuple[int, int], Any] = {}
 
     def _is_exponential(self, node: Any) -> bool:
         if node.is_op(casadi.OP_POW):
@@ -43,14 +46,22 @@ class _Factoring:
 
     def has_candidates(self, node: Any, depth: int = 0) -> bool:
         """Has the last term such a factor? Most residuals are done with at this first look."""
-        if depth > _DEEPEST // 4 or self._is_exponential(node):
-            return depth <= _DEEPEST // 4
+        if depth > _FIRST_LOOK:
+            return False
+        if self._is_exponential(node):
+            return True
         if node.op() in (casadi.OP_ADD, casadi.OP_SUB):
             return self.has_candidates(node.dep(1), depth + 1)
         products = casadi.OP_MUL, casadi.OP_DIV, casadi.OP_NEG, casadi.OP_TWICE, casadi.OP_INV, casadi.OP_SQ
         return node.op() in products and any(self.has_candidates(node.dep(k), depth + 1) for k in range(node.n_dep()))
 
     def common(self, node: Any, depth: int = 0) -> _Factors:
+        """The exponential factors that all of a node's terms have."""
+        if node.element_hash() not in self._common:
+            self._common[node.element_hash()] = node, self._find_common(node, depth)
+        return dict(self._common[node.element_hash()][1])
+
+    def _find_common(self, node: Any, depth: int) -> _Factors:
         if self._is_exponential(node):
             return {node.element_hash(): node}
         operation = node.op() if depth < _DEEPEST else None
@@ -69,6 +80,11 @@ class _Factoring:
 
     def without(self, node: Any, key: int) -> Any:
         """The node with one of its `common` factors made 1."""
+        if (node.element_hash(), key) not in self._without:
+            self._without[node.element_hash(), key] = self._take_out(node, key)
+        return self._without[node.element_hash(), key]
+
+    def _take_out(self, node: Any, key: int) -> Any:
         if node.element_hash() == key:
             return casadi.SX(1)
         operation, operands = node.op(), [node.dep(k) for k in range(node.n_dep())]

@@ -309,11 +309,8 @@ class Survey:
 
     def discarded(self) -> Floats:
         """Boxes round what the tracer has and `pieces` leaves out."""
-        boxes = [np.empty((0, len(self.system.frame), 2))]
-        for places in (piece.places for piece in self.tracer.pieces() if self._is_fragment(piece)):
-            radii = np.abs(np.diff(places, axis=0) / self.system.scales).max(axis=1, keepdims=True)
-            boxes.append(boxes_round(self.system.wrapped(places[1:]), radii * self.system.scales))
-        return np.concatenate(boxes)
+        fragments = (piece.boxes() for piece in self.tracer.pieces() if self._is_fragment(piece))
+        return np.concatenate([np.empty((0, len(self.system.frame), 2)), *fragments])
 
     def pieces(self) -> list[Piece]:
         """The regular ones in the order of their seeds, and then those of the tangencies and edges."""

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -111,8 +111,9 @@ def trace(
     comparison: Comparison = ()
     if method.compare or method.name != "corrector":
         followed, comparison = by_method(system, network.branches, method, survey.control)
-        network, proof = network._replace(branches=followed), proof if method.name == "corrector" else None
-    return _collect(survey, network, proof, comparison, refused)
+        network = network._replace(branches=followed)
+    curves = _collect(survey, network, proof, comparison, refused)
+    return curves if method.name == "corrector" else replace(curves, coverage="unproved", unresolved=())
 
 
 def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others: bool) -> list[Piece]:
@@ -191,6 +192,6 @@ def _collect(
             if all(branch.nearest(place)[1] > ON_BRANCH for branch in branches)
         ),
         undefined=survey.tracer.undefined and not residuals,
-        doubts=doubts(survey, special, proof.unexplained) if proof else (),
+        doubts=doubts(survey, special, proof) if proof else (),
         refused=tuple(dict(zip(system.variables, place.tolist())) for place in refused[:8]),
     )

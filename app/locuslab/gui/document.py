@@ -12,6 +12,8 @@ from locuslab.study.files import MAX_FILE_BYTES
 
 _STEPS_KEPT = 1000
 
+_UNREADABLE = "unreadable"
+
 
 class _State(NamedTuple):
     study: Study
@@ -20,13 +22,16 @@ class _State(NamedTuple):
 
 
 def _fingerprint(path: Path | None) -> str:
-    """A digest of a file's bytes, which is the same in every process. Empty if there is no such file."""
+    """A digest of a file's bytes, which is the same in every process. Empty if there is no such file.
+
+    A file that cannot be read has `_UNREADABLE`, and so counts as changed: it is not replaced without a question.
+    """
     if path is None or not os.path.isfile(path):  # noqa: PTH113 (never raises)
         return ""
     try:
         return hashlib.sha256(read_at_most(path, MAX_FILE_BYTES)).hexdigest()
-    except StudyError as error:
-        return error.cause
+    except StudyError:
+        return _UNREADABLE
 
 
 class Document:

@@ -1,6 +1,7 @@
 """Say how much of a curve result is proved, and warn of each way in which it may not be the whole answer."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _SMALL = 0.02  # of each range: a box no wider than this is a place, and not a part of the region
 _MOST_PLACES = 20
+_MOST_NAMED = 6
 
 _DOUBTS = {
     "underflow": "An equation's value is too small for floating point near {where}, so solutions there may be "
@@ -25,6 +27,8 @@ _DOUBTS = {
     "flat": "The solution near {where} is singular to a high order, so fine detail close to it may be hidden.",
     "rough": "A formula has a kink, a pole or the edge of its domain near {where}. Nothing can be proved there, so "
     "something may be missing.",
+    "rounding": "The answer hangs on rounding: a constant loses its digits or may be undefined, or equations that are "
+    "meant to be redundant agree only nearly. The true curves may differ, or not exist.",
     "close": "Near {where} the solutions lie too close together or too close to singular for a proof, so something "
     "may be missing there.",
 }
@@ -86,13 +90,15 @@ def nothing(result: "CurveResult", noun: str) -> str:
     return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
 
 
-def doubts(result: "CurveResult", curves: Curves) -> list[str]:
+def _place(result: "CurveResult", values: Mapping[str, float]) -> str:
+    """Such as "x = 1, y = 2". Of many variables, only the first few and the last are given."""
+    words = [result.in_words(name, value) for name, value in values.items()]
+    return ", ".join(words if len(words) <= _MOST_NAMED else [*words[: _MOST_NAMED - 2], "…", words[-1]])
+
+
+def shortfalls(result: "CurveResult", curves: Curves) -> list[str]:
     """A sentence for each way in which the branches are known not to be the whole answer."""
-
-    def place(values: Mapping[str, float]) -> str:
-        return ", ".join(result.in_words(name, value) for name, value in values.items())
-
-    sentences = []
+    place, sentences = partial(_place, result), []
     if curves.undefined:
         sentences.append("The equations are undefined (not finite) at every point that was tried.")
     if curves.degenerate:
@@ -124,8 +130,21 @@ def doubts(result: "CurveResult", curves: Curves) -> list[str]:
             "The search ran out of budget before it had covered the ranges, so there may be more than is shown, and "
             "branches may be wrongly joined. Search harder, or narrow the ranges."
         )
+    return sentences
+
+
+def caveats(result: "CurveResult", curves: Curves) -> list[str]:
+    """A sentence for each reason why more may exist, although nothing is known to be missing."""
+    sentences = []
+    if result.searched and result.fallback_reason:
+        sentences.append(
+            "The equations cannot be run on intervals, so branches were only sought from scattered places, and one may "
+            "be missing."
+        )
     for cause, values, count in curves.doubts:
-        if cause == "underflow" or not (curves.exhausted or curves.degenerate or curves.jumps or curves.refused):
+        if cause in ("underflow", "rounding") or not (
+            curves.exhausted or curves.degenerate or curves.jumps or curves.refused
+        ):
             elsewhere = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
-            sentences.append(_DOUBTS[cause].format(where=place(values) + elsewhere))
+            sentences.append(_DOUBTS[cause].format(where=_place(result, values) + elsewhere))
     return sentences

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
 from .asking import ask
-from .coverage import doubts
+from .coverage import caveats, shortfalls
 from .numbers import plain
 from .plots import Quantity, unit_text
 from .problem import Request, Result
@@ -51,7 +51,8 @@ class CurveResult(Result):
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
-        self.warnings += (*ask(problem, "remarks", self), *doubts(self, curves))
+        self._caveats = tuple(caveats(self, curves))
+        self.warnings += (*ask(problem, "remarks", self), *shortfalls(self, curves), *self._caveats)
         self._attributes = len(vars(self)) + 1
 
     def _freeze(self) -> None:

@@ -9,7 +9,7 @@ from .problem import Problem
 
 PROJECT = "locuslab"
 
-API_VERSION = 2
+API_VERSION = 3
 """It rises when something is added. A plugin states the one that it needs as `LOCUSLAB_API`, or needs the first."""
 
 hookspec = pluggy.HookspecMarker(PROJECT)

@@ -42,7 +42,8 @@ def factor(stated: str, angular: bool, own: str) -> float:
     stated, own = stated.removeprefix("in ").rstrip("."), plain(own)
     if angular:
         if stated and stated not in ANGLES:
-            raise StudyError(f"{excerpt(stated)} is not a unit of angle that is known; use deg or rad")
+            hint = "" if stated.isascii() else ", or save the file as UTF-8 if its encoding has garbled a degree sign"
+            raise StudyError(f"{excerpt(stated)} is not a unit of angle that is known; use deg or rad{hint}")
         return ANGLES[stated or "°"]
     if stated in LENGTHS and own in LENGTHS:
         return LENGTHS[stated] / LENGTHS[own]

@@ -34,7 +34,10 @@ def solves(study: Study, result: Result) -> None:
     _need(result.solved, " ".join([f"{result.summary}.", *result.warnings]))
     if isinstance(result, CurveResult):
         _need(result.branches, " ".join([f"there is no curve: {result.summary}.", *result.warnings]))
-    doubts = result.warnings if isinstance(result, CurveResult) else misgivings(result)
+    if isinstance(result, CurveResult):  # that a kink or a cusp cannot be proved is no fault of the plugin's
+        doubts = [warning for warning in result.warnings if warning not in result._caveats]
+    else:
+        doubts = misgivings(result)
     _need(not doubts, f"it warns: {' '.join(doubts)}")
 
 

@@ -93,7 +93,10 @@ def cell_text(cell: Cell) -> str:
     return f"{cell + 0.0:.7g}" if 0.1 <= abs(cell) < 1e7 else f"{cell + 0.0:.4g}"  # both fit one column
 
 
-TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], str]] = {".csv": as_csv, ".json": as_json}
+TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], Iterable[str]]] = {
+    ".csv": _csv_pieces,
+    ".json": json_pieces,
+}
 
 
 def _encoded(pieces: Iterable[str], extension: str) -> Iterator[bytes]:
@@ -105,12 +108,7 @@ def _encoded(pieces: Iterable[str], extension: str) -> Iterator[bytes]:
 
 def text_pieces(result: Result, extension: str, at: Solutions | None = None) -> Iterator[bytes]:
     """A file in one of `TEXT_FORMATS`. Nothing is worked out until a piece is asked for."""
-    return _encoded({".csv": _csv_pieces, ".json": json_pieces}[extension](result, at), extension)
-
-
-def text_file(result: Result, extension: str, at: Solutions | None = None) -> bytes:
-    """The whole of `text_pieces`."""
-    return b"".join(text_pieces(result, extension, at))
+    return _encoded(TEXT_FORMATS[extension](result, at), extension)
 
 
 def own_pieces(result: Result, exporter: Exporter, point: Point | None) -> Iterator[bytes]:

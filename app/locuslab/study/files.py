@@ -1,6 +1,7 @@
 """Read a study's text as people save it."""
 
 import os
+import re
 from pathlib import Path
 
 from locuslab.errors import StudyError
@@ -16,4 +17,6 @@ def read_text(path: Path) -> str:
     text = decode(read_at_most(path, MAX_FILE_BYTES))
     if text is None:
         raise StudyError("this is not a text file; save the study as UTF-8")
+    if re.search("[\x80-\x9f]", text):  # no letters, but bytes of a code page that saving would garble
+        raise StudyError("this file's encoding is not known; save the study as UTF-8")
     return text

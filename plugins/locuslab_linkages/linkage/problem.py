@@ -150,6 +150,8 @@ class Linkage(LinkageProblem):
             self._drawn(p).standing(result).reason: True,
             f"{p.output} is the input, so it is not taken for the output.": p.output
             and not self.model(p).structure.output,
+            f"It has more than {MOST_LOOPS_SEARCHED} loops, so other circuits may exist and are not sought.": p.search
+            and not self.searches(p),
             "The ghosts are only those of this circuit, since no other is sought.": p.assemblies
             and not self.searches(p),
         }

@@ -233,8 +233,9 @@ def enclose_slopes(machine: Machine, sieve: Sieve, free: int) -> None:
     for _ in range(3):
         for row in range(machine.m):
             column, rest = sieve.pivots[row], (0.0, 0.0)
-            for i in range(machine.n if column >= 0 else 0):
+            if column < 0:
+                continue
+            for i in range(machine.n):
                 if i != column:
                     rest = sub(rest, mul(_term(sieve, row, i), read(sieve.slopes, i)))
-            if column >= 0:
-                write(sieve.slopes, column, meet(read(sieve.slopes, column), div(rest, _term(sieve, row, column))))
+            write(sieve.slopes, column, meet(read(sieve.slopes, column), div(rest, _term(sieve, row, column))))

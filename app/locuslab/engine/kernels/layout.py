@@ -84,6 +84,10 @@ NEXT, QUEUED, PROVED, UNRESOLVED, WORK = range(5)
 # rounding hides which it is.
 COVERED, MISSED, JUMPED, DOUBLED, ASIDE, SHELTERED, BLURRED = range(7)
 
+# What a box is like: it has a kink, a pole or a domain's edge; the residuals are smooth in it; or they and the limits
+# have no narrow feature there either.
+ROUGH, SMOOTH, PLAIN = range(3)
+
 # Operations of a tape, the commonest first.
 OPERATIONS = (
     *("mul", "add", "sub", "div", "neg", "sq", "twice", "sin", "cos", "sqrt", "inv", "exp", "log", "pow"),

@@ -62,8 +62,9 @@ def begin(machine: Machine) -> None:
 @kernel
 def keep_metric(machine: Machine, point: Floats) -> None:
     point[NOTE, NOISE] = machine.metric[STATE, STATE_NOISE]
-    for i in range(machine.n if is_local(machine) else 0):
-        point[ZOOM, i] = machine.metric[ZOOMS, i]
+    if is_local(machine):
+        for i in range(machine.n):
+            point[ZOOM, i] = machine.metric[ZOOMS, i]
 
 
 @kernel

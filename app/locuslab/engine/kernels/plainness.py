@@ -9,9 +9,9 @@ import math
 from . import layout as op
 from .compiler import kernel, plain
 from .enclose import read
-from .interval import TINY, Interval, absolute, holds, magnitude
+from .interval import TINY, Interval, absolute, magnitude
 from .krawczyk import enclose_slopes
-from .layout import EQUATIONS, HIGH, JACOBIAN, LIMITS, LOW, PERIOD, SCALE, WATCHED, Machine, Sieve
+from .layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, Machine, Sieve
 from .metric import own_size
 
 _WIDEST = 2.0  # an argument's width, in units of the distance over which its function changes
@@ -50,21 +50,14 @@ def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
 
 
 @kernel
-def is_analytic(machine: Machine, sieve: Sieve) -> bool:
-    """Is every operation of the residuals, enclosed over the zone, nearly a polynomial there?
-
-    Then the arc has no feature much shorter than itself. The limits count too, where one of them may be reached.
-    """
-    code, first, last = machine.code, machine.m * (machine.n + 1) + machine.measured, LIMITS
-    for k in range(machine.limits):
-        if sieve.bounds[machine.slots[first + k], 0] < 0:
-            last = JACOBIAN
-    for row in range(machine.sections[EQUATIONS], machine.sections[last]):
+def has_no_narrow_feature(machine: Machine, section: int, bounds: Floats) -> bool:
+    """Is every operation of a section, whose registers are enclosed in `bounds`, nearly a polynomial there?"""
+    code = machine.code
+    for row in range(machine.sections[section], machine.sections[section + 1]):
         operation = plain(code[row, 0])
         if operation == op.DIV or operation >= op.SIN:
-            a, b = read(sieve.bounds, plain(code[row, 2])), read(sieve.bounds, plain(code[row, 3]))
-            rough_limit = row >= machine.sections[LIMITS] and operation != op.EXP and holds(b, 0.0)
-            if not (_is_gentle(operation, a, b) or rough_limit):
+            a, b = read(bounds, plain(code[row, 2])), read(bounds, plain(code[row, 3]))
+            if not _is_gentle(operation, a, b):
                 return False
     return True
 

@@ -10,14 +10,18 @@ from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precon
 from .layout import (
     CENTRE,
     EPSILON,
+    EQUATIONS,
     JACOBIAN,
     LIMITS,
     NEXT,
     OUTPUTS,
+    PLAIN,
     PROLOGUE,
     PROVED,
     QUEUED,
+    ROUGH,
     SCALE,
+    SMOOTH,
     STOP,
     UNRESOLVED,
     WORK,
@@ -27,7 +31,7 @@ from .layout import (
     Machine,
     Sieve,
 )
-from .plainness import is_analytic, is_one_way
+from .plainness import has_no_narrow_feature, is_one_way
 from .reference import by_reference
 
 _DROP, _ACCEPT, _SPLIT = range(3)
@@ -94,7 +98,9 @@ def _prove(machine: Machine, sieve: Sieve, boxes: Boxes) -> bool:
         return False
     enclose(machine, plain(LIMITS), sieve.bounds)  # the Jacobian may share its registers
     is_arc = free != sieve.fixed and free >= 0
-    if (is_arc and not is_analytic(machine, sieve)) or not _enclose_jacobian(machine, sieve, boxes):
+    if is_arc and not has_no_narrow_feature(machine, plain(EQUATIONS), sieve.bounds):
+        return False
+    if not _enclose_jacobian(machine, sieve, boxes):
         return False
     expand(machine, sieve)
     if not is_proved(machine, sieve) or (is_arc and not is_one_way(machine, sieve, free)):
@@ -139,10 +145,12 @@ def _most_nonlinear(machine: Machine, sieve: Sieve) -> int:
             low, high = read(sieve.bounds, plain(machine.slots[m + row * n + i]))
             scores[i] += (high - low) * (box[i, 1] - box[i, 0]) / total
     best, size = _widest(machine, box), _size(machine, box)
-    for i in range(n if size <= _LONGEST_ARC else 0):
+    if size > _LONGEST_ARC:
+        return best
+    for i in range(n):
         if scores[i] > 2 * scores[best] and _width(machine, box, i) * _MOST_ASPECT > size:
             best = i
-    for i in range(n if size <= _LONGEST_ARC else 0):
+    for i in range(n):
         if scores[i] > _DECISIVE * scores[best] and _can_split(machine, box, i) and _has_loose_slope(machine, sieve, i):
             best = i
     return best
@@ -156,9 +164,13 @@ def _roughest(machine: Machine, sieve: Sieve, boxes: Boxes) -> int:
     """
     box, face = sieve.box, sieve.zone
     best, size, widest = _widest(machine, box), _size(machine, box), 0.0
-    for i in range(machine.n if size < _NEAR_A_POLE else 0):
+    if size >= _NEAR_A_POLE:
+        return best
+    for i in range(machine.n):
         width = _width(machine, box, i)
-        for side in range(2 if width > max(widest, size**4) and _can_split(machine, box, i) else 0):
+        if width <= max(widest, size**4) or not _can_split(machine, box, i):
+            continue
+        for side in range(2):
             for j in range(machine.n):
                 write(face, j, (box[i, side], box[i, side]) if j == i else read(box, j))
             boxes.counts[WORK] += sieve.residual_work
@@ -237,12 +249,17 @@ def prune(whole_machine: Machine, whole_sieve: Sieve, whole_boxes: Boxes, budget
 
 @kernel
 def enclose_boxes(whole: Machine, bounds: Floats, boxes: Floats, results: Floats, smooth: Floats) -> None:
-    """For each box, bound the residuals, the Jacobian by rows and the outputs, and say if the residuals are smooth."""
+    """For each box, bound the residuals, the Jacobian by rows and the outputs, and say how smooth they are."""
     machine = by_reference(whole)
     enclose(machine, plain(PROLOGUE), bounds)
     for k in range(len(boxes)):
-        smooth[k] = enclose_residuals(machine, boxes[k], bounds)
-        for section in range(LIMITS, OUTPUTS + 1):
+        smooth[k] = SMOOTH if enclose_residuals(machine, boxes[k], bounds) else ROUGH
+        is_plain = enclose(machine, plain(LIMITS), bounds) and smooth[k] == SMOOTH
+        for section in range(EQUATIONS, JACOBIAN):
+            is_plain = is_plain and has_no_narrow_feature(machine, section, bounds)
+        if is_plain:
+            smooth[k] = PLAIN
+        for section in range(JACOBIAN, OUTPUTS + 1):
             enclose(machine, section, bounds)
         for slot in range(results.shape[1]):
             write(results[k], slot, read(bounds, plain(machine.slots[slot])))

@@ -111,8 +111,10 @@ def _change(machine: Machine, point: Floats, i: int) -> float:
 @kernel
 def _dominance(machine: Machine, i: int) -> float:
     """How far one variable outweighs all others in two equations at once, which then look like one."""
+    if machine.m >= machine.n:  # redundant equations do look like one
+        return 0.0
     first = second = 0.0
-    for row in range(machine.m if machine.m < machine.n else 0):
+    for row in range(machine.m):
         ratio = abs(machine.jacobian[row, i]) * machine.metric[SCALES, i] / (_steepest(machine, row, i) + 1e-300)
         first, second = max(first, ratio), max(second, min(first, ratio))
     return min(second, 1e8)
