@@ -10,14 +10,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from .control import Control
+from .enclosure import boxes_round, enclose
 from .junctions import SMALLEST_BALL, Junction, junctions_at
-from .kernels.layout import EPSILON, Floats
+from .kernels.layout import EPSILON, HIGH, PERIOD, Floats
 from .sampling import sample
-from .singular import Singularity, is_near_miss, is_simple, linearise, singularities, weights_near
+from .singular import RANK_LOST, Singularity, is_near_miss, is_simple, linearise, singularities, weights_near
 from .system import System
 
 _MAGNIFICATIONS = 1.0, 1e3, 1e6
 _STEP = 1e-10  # of a range, for second derivatives by differences
+_MINUTE = 1e-5
+_ON_WALL = 1e-12
 _LOPSIDED = 30.0  # a smaller ratio of scales does no harm
 
 
@@ -38,6 +41,8 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
     """Is what passed for a flat singular point, in the ranges' scales, regular or a near miss in smaller ones?"""
     if at.flattest is None or not system.recorded or system.augmented:
         return False
+    if _misses_at_zero(system, at.place):
+        return True
     # A vast range makes the slopes by its variable dwarf the others, which then seem to vanish.
     along = np.arange(len(at.place)) == np.abs(at.flattest).argmax()
     if not _looks_singular(system.zoomed(np.where(along, 1.0, _MAGNIFICATIONS[-1])), at.place):
@@ -47,10 +52,24 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
     return any(is_near_miss(system.zoomed(zoom), at.place, control) for zoom in _zooms(system, at.place))
 
 
+def _misses_at_zero(system: System, place: Floats) -> bool:
+    """With its minute variables made zero, is the point no steeper, and yet surely no solution?
+
+    That is how x³ = 1e-40 differs from x³ = 0, which Newton's method would take far too long to tell.
+    """
+    zeroed = np.where(np.abs(place) < _MINUTE * system.scales, 0.0, place)
+    steepness = np.linalg.norm(sample(system, np.array([place, zeroed])).jacobians * system.scales, axis=-1)
+    low, high = enclose(system, boxes_round(zeroed[None], _MINUTE**2 * np.abs(zeroed[None]))).residuals[0].T
+    flat = steepness[1] * weights_near(system, place[None])[0] < RANK_LOST
+    return bool((zeroed == 0).any() and (flat & ((low > 0) | (high < 0)) & (steepness[1] <= 1.01 * steepness[0])).any())
+
+
 def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:
     """The junction of a singular point, marked as simple, with a smaller ball if that is what it takes."""
-    for radius in (junction.radius, SMALLEST_BALL):
-        if is_simple(system, junction.place, weights, 1.5 * radius):
+    to_walls = np.abs(system.frame[:, : HIGH + 1].T - junction.place) / system.scales
+    clear = to_walls[(to_walls > _ON_WALL) & (system.frame[:, PERIOD] == 0)].min(initial=np.inf)
+    for radius in (junction.radius, SMALLEST_BALL):  # a ball that reaches a wall would hide the stretch up to that
+        if 2 * radius < clear and is_simple(system, junction.place, weights, 1.5 * radius):
             nearer = junction.place + (junction.seeds - junction.place) * (2 * radius / junction.radius)
             seeds = np.concatenate([junction.seeds, nearer]) if radius < junction.radius else junction.seeds
             return junction._replace(radius=radius, seeds=seeds, simple=True)

@@ -30,7 +30,7 @@ def interval_registers(system: System) -> Floats:
     """The registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
     registers = system.registers()
     with np.errstate(invalid="ignore"):
-        sizes = np.abs(registers)
+        sizes = np.abs(np.nan_to_num(registers, posinf=0, neginf=0))
         doubt = np.where((sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324)
     return np.stack([registers - doubt, registers + doubt], axis=1)
 

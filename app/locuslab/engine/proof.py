@@ -24,6 +24,7 @@ _SUSPECTS = 48  # examined after each stage
 _MOST_SUSPECTS = 3000
 _TUBE = 0.01  # round a singular curve, which can never be resolved
 _MOST_ROUGH = 8000  # boxes. Round a point there are never so many
+_BESIDE_ROUGH = 1e-5  # so near a pole, rounding may leave a smooth box as hopeless as a rough one
 _ALONG_AN_EDGE = 20  # rough boxes, from which a branch may run along the edge of a domain
 _FIRST_SEEDS = 1500
 _MOST_SEEDS = 4000
@@ -168,13 +169,14 @@ def _set_aside_hopeless(survey: Survey, search: Search, effort: float) -> None:
     if len(search.pending) and underflows(system, evenly(search.pending, 500)).any():
         search.set_aside(underflows(system, search.pending))
     few = evenly(search.pending, 500)
-    rough = is_rough(system, few)
+    reach = np.outer(system.scales, [-_BESIDE_ROUGH, _BESIDE_ROUGH])
+    rough = is_rough(system, few + reach)
     if rough.sum() <= _ALONG_AN_EDGE:
         return
     survey.follow_edges(centres(evenly(few[rough], _SUSPECTS)))
     if rough.mean() * len(search.pending) > _MOST_ROUGH * effort or survey.on_edges(centres(few[rough]), _TUBE).any():
         small = sizes(system, search.pending) < _TUBE / max(effort, 1)
-        search.set_aside(small & is_rough(system, search.pending))
+        search.set_aside(small & is_rough(system, search.pending + reach))
 
 
 def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:

@@ -90,7 +90,8 @@ def trace(
         if search:
             scatter_seeds(survey)
     pieces = survey.pieces()
-    if proof and not len(proof.unresolved):  # mixtures of redundant equations can feign a crossing
+    if proof and not len(proof.unresolved):  # then all is regular, though redundant equations can feign a crossing
+        pieces = [piece for piece in pieces if not piece.system.augmented]
         pieces = [piece._replace(marks=piece.marks[piece.marks[:, NOTE, KIND] != CROSSING]) for piece in pieces]
     network = connect(survey.space, pieces, survey.all_junctions(), survey.greatest_zoom)
     if survey.tangencies or survey.edges:

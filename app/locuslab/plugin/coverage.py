@@ -20,8 +20,8 @@ _MOST_NAMED = 6
 _DOUBTS = {
     "underflow": "An equation's value is too small for floating point near {where}, so solutions there may be "
     "missing. Narrow the ranges, or take logarithms.",
-    "tangency": "The equations are singular all along a curve, as they are where surfaces touch. Nothing can be proved "
-    "there, so a branch close beside it may be missing.",
+    "tangency": "The equations are singular all along one of the curves. Nothing can be proved there, so"
+    " a branch close beside it may be missing.",
     "pole": "The curves reach a pole of a surface's parameters, where nothing can be proved, so a very small branch "
     "beside it may be missing.",
     "flat": "The solution near {where} is singular to a high order, so fine detail close to it may be hidden.",
@@ -146,5 +146,6 @@ def caveats(result: "CurveResult", curves: Curves) -> list[str]:
             curves.exhausted or curves.degenerate or curves.jumps or curves.refused
         ):
             elsewhere = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
+            elsewhere = " and in many other places" if count > _MOST_PLACES else elsewhere
             sentences.append(_DOUBTS[cause].format(where=_place(result, values) + elsewhere))
     return sentences

@@ -26,7 +26,7 @@ from .layout import (
     X,
 )
 from .locate import locate
-from .metric import rounding, stretch
+from .metric import MINUTE, has_one_sign, rounding, stretch
 from .segment import chord, copy_point, exact_point
 
 _ON_WALL = 1e-12  # a curve that lies in a wall wanders about it by rounding, and is inside
@@ -58,6 +58,16 @@ def least_clearance(machine: Machine, point: Floats) -> float:
 
 
 @kernel
+def plunges(machine: Machine, a: Floats, b: Floats) -> bool:
+    """Does a variable of one sign become minute so suddenly that it has had no chance to get a scale of its own?"""
+    sudden = False
+    for i in range(machine.n):
+        least = MINUTE * machine.metric[SCALES, i]
+        sudden |= has_one_sign(machine, i) and 0 < abs(b[X, i]) < 0.01 * least and abs(a[X, i]) >= least
+    return sudden and not (machine.callback or len(machine.weights))
+
+
+@kernel
 def clip(machine: Machine, a: Floats, b: Floats) -> int:
     """Move b back to where the segment first leaves, if it does.
 
@@ -78,6 +88,8 @@ def clip(machine: Machine, a: Floats, b: Floats) -> int:
             if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):
                 continue
             exact_point(machine, a, b, start_rate / (start_rate - end_rate), event)
+            if plunges(machine, a, event):
+                return STALLED
             if _clearance(machine, event, wall)[0] >= -slack:
                 continue
             copy_point(event, b)

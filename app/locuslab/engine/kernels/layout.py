@@ -62,8 +62,8 @@ SEED_SPARE, TRIAL_SPARE, PROBE_SPARE, MIDDLE_SPARE, EVENT_SPARE, BEFORE_SPARE, A
 SPARES = 7
 
 # Rows of `Machine.vectors`.
-NORMAL, DELTA, STRAIN = range(3)
-VECTORS = 3
+NORMAL, DELTA, STRAIN, LEAST_ZOOM = range(4)
+VECTORS = 4
 
 # Rows of `Machine.metric`, and the entries of the last: the metric's NOISE, and the measured length of a unit step.
 SCALES, ZOOMS, STATE = range(3)

@@ -1,5 +1,7 @@
 """Locate the folds and crossings of a traced branch."""
 
+import math
+
 from .compiler import kernel, plain
 from .layout import (
     ARC,
@@ -25,6 +27,8 @@ from .segment import chord, exact_point
 # A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
 # the error of a tangent found by differences.
 _AT_REST = 1e-8
+_FAINTEST = 1e-13  # will do for one that is seen to move nearby
+_GOLDEN, _MOST_SECTIONS = 0.382, 45
 _STEADY = 0.2  # a share of the tangent that cannot be lost in a segment, which turns by 5° at most
 
 
@@ -55,6 +59,31 @@ def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, v
 
 
 @kernel
+def _turns_back(machine: Machine, a: Floats, b: Floats, variable: int, point: Floats) -> bool:
+    """Seek a point of the segment at which a variable runs the other way, by golden section on its rate."""
+    way = math.copysign(1.0, a[TANGENT, variable])
+    low, high, best = 0.0, 1.0, 0.0
+    at_low, at_high = way * a[TANGENT, variable], way * b[TANGENT, variable]
+    least = math.inf
+    for _ in range(_MOST_SECTIONS):
+        fraction = best + _GOLDEN * (high - best) if high - best > best - low else best - _GOLDEN * (best - low)
+        exact_point(machine, a, b, fraction, point)
+        rate = way * point[TANGENT, variable]
+        if rate < 0 and (is_moving(machine, point, variable) or (rate < -_FAINTEST and not machine.callback)):
+            return True
+        edge, at_edge = (best, least) if rate < least else (fraction, rate)
+        if rate < least:
+            best, least = fraction, rate
+        if edge < best:
+            low, at_low = edge, min(at_edge, at_low) if edge == 0 else at_edge
+        else:
+            high, at_high = edge, at_edge
+        if min(at_low, at_high) < 0 or max(at_low, at_high) < 2 * least or high - low < 1e-9:
+            break
+    return False
+
+
+@kernel
 def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: int) -> None:
     """A variable that runs the same way at both ends of a segment may have turned twice in between."""
     rate_a, rate_b = heading(machine, a, variable), heading(machine, b, variable)
@@ -67,11 +96,10 @@ def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: 
     linear = 6 * across - 4 * leaving - 2 * arriving
     quadratic = 3 * (leaving + arriving) - 6 * across
     slowest = -0.5 * linear / quadratic
-    if not (0 < slowest < 1 and (leaving + 0.5 * linear * slowest) / leaving < 0.1):
+    if not (-0.1 < slowest < 1.1 and (leaving + 0.5 * linear * slowest) / (leaving + arriving) < 0.1):
         return
     between = machine.spare[EVENT_SPARE]
-    exact_point(machine, a, b, slowest, between)
-    if between[TANGENT, variable] * leaving < 0 and is_moving(machine, between, variable):
+    if _turns_back(machine, a, b, variable, between):
         _fold(machine, store, a, a, between, variable)
         _fold(machine, store, a, between, b, variable)
 

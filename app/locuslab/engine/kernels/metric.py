@@ -15,6 +15,7 @@ from .layout import (
     LOW,
     NOISE,
     NOTE,
+    PERIOD,
     PROLOGUE,
     SCALE,
     SCALES,
@@ -28,6 +29,7 @@ from .layout import (
     X,
 )
 
+MINUTE = 1e-7  # of its scale: a variable of one sign that is smaller gets a scale of its own size
 _ZERO = 1e-11  # of a range that holds zero: a value below this may be rounding
 
 
@@ -126,3 +128,9 @@ def own_size(machine: Machine, i: int, value: float) -> float:
     if machine.callback or (share < _ZERO and machine.frame[i, LOW] * machine.frame[i, HIGH] <= 0):
         return 1.0
     return min(100 * share, 1.0)
+
+
+@kernel
+def has_one_sign(machine: Machine, i: int) -> bool:
+    """Does a variable's range lie to one side of zero, as a concentration's does? Then its tiny values may matter."""
+    return machine.frame[i, LOW] * machine.frame[i, HIGH] >= 0 and machine.frame[i, PERIOD] == 0.0

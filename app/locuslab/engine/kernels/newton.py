@@ -12,6 +12,7 @@ from .layout import (
     NOTE,
     PERIOD,
     PROBE_SPARE,
+    SCALE,
     SCALES,
     SIGN,
     STOP,
@@ -23,7 +24,7 @@ from .layout import (
     X,
 )
 from .linear import back_substitute, linearise, log_determinant, redundant_sign, scatter, steepness, triangulate
-from .metric import blur, keep_metric, own_size, rounding
+from .metric import blur, has_one_sign, keep_metric, own_size, rounding
 
 CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
 _NEGLIGIBLE = 1e-13  # of a variable's own size
@@ -31,6 +32,7 @@ _STAGNANT = 1e-9  # a step this short that no longer shrinks is the noise of an 
 _CONTRACTION = 0.5  # a Newton iteration that converges more slowly may be bound for another branch
 CONSISTENT = 1e-10  # redundant equations must all hold to this distance
 _CORRECTIONS = 10
+_POLISHINGS = 2  # further steps for the sake of minute variables, which never end if those are zero
 
 _DAMPING = 1e-8  # enough to choose the shortest step, too little to slow it
 _LONGEST_MOVE = 0.2  # keeps a rough seed near the branch that it was meant for
@@ -56,7 +58,10 @@ def _is_negligible(machine: Machine, point: Floats) -> bool:
     """Is the Newton step in `matrix` short even for a variable that is far smaller than its range?"""
     for i in range(machine.n):
         step = abs(machine.matrix[i, machine.n]) / machine.metric[ZOOMS, i]
-        if step > _NEGLIGIBLE * own_size(machine, i, point[X, i]):
+        size = own_size(machine, i, point[X, i])
+        if has_one_sign(machine, i) and not machine.callback:
+            size = min(100 * abs(point[X, i]) / machine.frame[i, SCALE], 1.0)
+        if step > _NEGLIGIBLE * size:
             return False
     return True
 
@@ -71,7 +76,7 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
     """
     n, m, matrix = machine.n, machine.m, machine.matrix
     noise = rounding(machine, point)
-    previous = math.inf
+    previous, polishings = math.inf, _POLISHINGS
     for left in range(_CORRECTIONS - 1, -1, -1):
         distance = linearise(machine, point)
         if distance != distance:
@@ -83,7 +88,9 @@ def correct(machine: Machine, point: Floats, reach: float) -> float:
         pivot = triangulate(matrix, m + 1, n)
         step = back_substitute(matrix, n, n) if pivot != 0.0 else math.inf
         slow = not step <= _CONTRACTION * previous
-        converged = step <= CONVERGED + noise and (not left or step > CONVERGED or _is_negligible(machine, point))
+        converged = step <= CONVERGED + noise
+        if converged and step <= CONVERGED and left and polishings and not _is_negligible(machine, point):
+            converged, polishings = False, polishings - 1
         if converged or (slow and step <= _STAGNANT + 100 * noise):
             if distance > CONSISTENT + 100 * noise:
                 return 0.0

@@ -2,6 +2,7 @@
 
 A range of 1e-14 to 1 says nothing of the distance over which 1/x changes at 1e-12. So each variable's scale shrinks
 until a small move of it changes the Jacobian only a little, but never so far that rounding would show in that scale.
+A variable of one sign that is many decades below its range is measured by its own size.
 """
 
 import math
@@ -13,6 +14,7 @@ from .layout import (
     EPSILON,
     EQUATIONS,
     HIGH,
+    LEAST_ZOOM,
     LOW,
     PROBE_SPARE,
     SCALE,
@@ -25,7 +27,7 @@ from .layout import (
     Machine,
     X,
 )
-from .metric import set_zoom
+from .metric import MINUTE, has_one_sign, set_zoom
 
 _PROBE = 1e-4  # of a scale: the move by which the Jacobian's change is measured
 _MOST_CHANGE = 100.0  # of the Jacobian over one scale, as a multiple of itself
@@ -33,7 +35,8 @@ _GROWTH = 4.0  # of a scale that is smaller than it need be, at each call
 _ROUNDS = 24
 _MOST_NOISE = 2e-10  # of a scale, which is shrunk no further
 _NEGLIGIBLE_NOISE = 1e-13  # the tolerances allow for this much anyway
-_MOST_ZOOM = 1e15
+_MOST_ZOOM = 1e15  # for the sake of the Jacobian; at a singular point it would go on for ever
+_MOST_MINUTE = 1e-40  # of its range, down to which a variable keeps a scale of its own size
 
 
 @kernel
@@ -128,6 +131,21 @@ def _greatest_zoom(machine: Machine, point: Floats, i: int) -> float:
 
 
 @kernel
+def _least_zoom(machine: Machine, point: Floats, i: int) -> float:
+    """That of a minute variable, if an equation shows its value to be more than rounding or Newton's leftover."""
+    share = abs(point[X, i]) / machine.frame[i, SCALE]
+    if not (has_one_sign(machine, i) and 0 < share < MINUTE):
+        return 1.0
+    for row in range(machine.m):
+        doubt = machine.errors[machine.slots[row]] + 0.01 * abs(machine.registers[machine.slots[row]])
+        for j in range(machine.n):
+            doubt += EPSILON * abs(machine.jacobian[row, j] * point[X, j])
+        if abs(machine.jacobian[row, i] * point[X, i]) > 1e3 * doubt:
+            return 0.01 / max(share, _MOST_MINUTE)
+    return 1.0
+
+
+@kernel
 def _noise(machine: Machine) -> float:
     _weigh_rows(machine)
     noise = 0.0
@@ -158,6 +176,10 @@ def rescale(machine: Machine, point: Floats) -> bool:
     if machine.callback or len(machine.weights) or not _keep_jacobian(machine, point):
         return False
     n, zooms, strains = machine.n, machine.metric[ZOOMS], machine.vectors[STRAIN]
+    least = machine.vectors[LEAST_ZOOM]
+    for i in range(n):
+        least[i] = _least_zoom(machine, point, i)
+        set_zoom(machine, i, max(zooms[i], least[i]))
     for turn in range(_ROUNDS):
         _weigh_rows(machine)
         for i in range(n):
@@ -169,7 +191,7 @@ def rescale(machine: Machine, point: Floats) -> bool:
                 zoom *= 2 * math.sqrt(strains[i])
             elif turn == 0 and strains[i] < 1 / _GROWTH**2:
                 zoom /= _GROWTH
-            zoom = max(1.0, min(zoom, _greatest_zoom(machine, point, i)))
+            zoom = max(least[i], min(zoom, _greatest_zoom(machine, point, i)))
             shrunk = shrunk or zoom > zooms[i]
             set_zoom(machine, i, zoom)
         if not shrunk or _noise(machine) > _MOST_NOISE:

@@ -7,7 +7,7 @@ ends, so it checks the step, and it raises the order of the arc length for almos
 import math
 
 from .beacons import longest_step
-from .boundary import clip, least_clearance
+from .boundary import clip, least_clearance, plunges
 from .compiler import kernel
 from .interpret import evaluate, observe
 from .layout import (
@@ -43,7 +43,7 @@ from .layout import (
 )
 from .linear import scatter
 from .locate import locate_crossing, sign_flips
-from .metric import adopt_metric, agreement, blur, heading, is_local, rounding, stretch
+from .metric import MINUTE, adopt_metric, agreement, blur, has_one_sign, heading, is_local, rounding, stretch
 from .newton import correct
 from .rescale import rescale
 from .segment import (
@@ -194,6 +194,8 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
         ending = BOUNDARY
         if distance(machine, a, b) <= _SHORTEST_STEP + 1e3 * rounding(machine, a):
             return 0.0, BOUNDARY
+    if plunges(machine, a, b):
+        return math.inf, ONGOING
     if not regular_point(machine, a, b, 0.5, middle) or least_clearance(machine, middle) < 0:
         return math.inf, ONGOING
     first, second, error = arc_lengths(machine, a, middle, b)
@@ -208,10 +210,11 @@ def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float
 
 @kernel
 def _is_minute(machine: Machine, point: Floats) -> bool:
-    """Is a variable many decades smaller than its range, and yet more than the rounding of zero?"""
+    """Is a variable many decades smaller than its range? One that has both signs may just be the rounding of zero."""
     minute = False
     for i in range(machine.n):
-        minute |= 1e-14 * machine.frame[i, SCALE] < abs(point[X, i]) < 1e-7 * machine.frame[i, SCALE]
+        share = abs(point[X, i]) / machine.frame[i, SCALE]
+        minute |= (0.0 if has_one_sign(machine, i) else 1e-14) < share < MINUTE
     return minute
 
 
