@@ -156,6 +156,55 @@ def test_a_crossing_in_vast_ranges_is_located_at_its_own_scale():
     assert not result.warnings
 
 
+@pytest.mark.parametrize(
+    ("equation", "ranges", "expected"),
+    [
+        ("y*exp(x/(1 + 0.025*x)) = x", ([0, 1e4], [0, 1]), np.roots([0.025**2, 0.05 - 1, 1])),
+        ("y = x^3 - x", ([-1e4, 1e4], [-1e12, 1e12]), [-(3**-0.5), 3**-0.5]),
+        ("y = x^3 - 3e-10*x", ([-1, 1], [-1, 1]), [-1e-5, 1e-5]),
+    ],
+)
+def test_folds_that_are_faint_beside_the_ranges_are_found(equation, ranges, expected):
+    result = solve(equation, x=ranges[0], y=ranges[1])
+    found = sorted(special.point["x"] for special in result.special_points if special.variable == "y")
+    assert found == pytest.approx(sorted(expected), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("equation", "x", "y"),
+    [
+        ("y = (x - 1)*(x - 3)", [0, 1e7], [0, 1e14]),
+        ("y = (x - 0.3)^2 - 1e-10", [-1, 1], [0, 1]),
+        ("y = (x - 0.3)^2 - 1e-13", [-1, 1], [0, 1]),
+    ],
+)
+def test_a_curve_that_dips_just_below_zero_is_cut_there(equation, x, y):
+    result = solve(equation, x=x, y=y)
+    assert (len(result.branches), kinds(result)) == (2, {"boundary": 4})
+
+
+@pytest.mark.parametrize(
+    ("equation", "y"), [("x^3/((1 - x)^2*(2 + x)) = 1e9*exp(-68000/y)", [300, 5000]), ("x*y^3 = 2.8e-39", [0, 1])]
+)
+def test_a_minute_equilibrium_constant_makes_no_branch_along_a_wall(equation, y):
+    result = solve(equation, x=[0, 1], y=y)
+    assert (len(result.branches), kinds(result)) == (1, {"boundary": 2})
+
+
+def test_a_trivial_branch_goes_on_to_a_wall_that_is_just_behind_its_crossing():
+    result = solve("(r - 1)*x - x^3", x=[-2, 2], r=[0, 1e5])
+    assert max(branch.length for branch in result.branches) == pytest.approx(1e5, rel=1e-9)
+    assert not result.warnings
+
+
+def test_without_the_search_a_circle_still_reaches_a_sphere_s_poles():
+    sphere = {"parametric": ["sin(v)*cos(u)", "sin(v)*sin(u)", "cos(v)"], "u": [0, "2*pi"], "v": [0, "pi"]}
+    study = study_of(type="surfaces", a=sphere, b={"shape": "plane", "size": 20, "rotation": [90, 0, 0]})
+    result = locuslab.solve(study, search=False)
+    assert not result.warnings
+    assert length(result) / math.pi == pytest.approx(round(length(result) / math.pi), abs=1e-7)
+
+
 def test_exact_points_can_be_had_many_decades_below_a_range():
     result = solve("H + B = 1e-14/H", H=[0, 1], B=[0, 0.2])
     [branch] = result.branches

@@ -41,7 +41,7 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
     """Is what passed for a flat singular point, in the ranges' scales, regular or a near miss in smaller ones?"""
     if at.flattest is None or not system.recorded or system.augmented:
         return False
-    if _misses_at_zero(system, at.place):
+    if misses_at_zero(system, at.place):
         return True
     # A vast range makes the slopes by its variable dwarf the others, which then seem to vanish.
     along = np.arange(len(at.place)) == np.abs(at.flattest).argmax()
@@ -52,7 +52,7 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
     return any(is_near_miss(system.zoomed(zoom), at.place, control) for zoom in _zooms(system, at.place))
 
 
-def _misses_at_zero(system: System, place: Floats) -> bool:
+def misses_at_zero(system: System, place: Floats) -> bool:
     """With its minute variables made zero, is the point no steeper, and yet surely no solution?
 
     That is how x³ = 1e-40 differs from x³ = 0, which Newton's method would take far too long to tell.

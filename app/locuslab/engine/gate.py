@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from .control import Control
 from .kernels.entries import check_points
-from .kernels.layout import ARC, CLOSED, NOTE, STALLED, Floats, X
+from .kernels.layout import ARC, CLOSED, HIGH, NOTE, STALLED, TANGENT, Floats, X
 from .network import Network
 from .pieces import HEAD, TAIL, Piece
-from .sampling import is_inside
-from .singular import is_solution
+from .sampling import is_inside, points_at
+from .singular import is_solution, settle, weights_near
 from .system import System
+
+_MOST_CORRECTED = 20
+_LONGEST_CORRECTION = 1e-7
 
 
 def are_sound(system: System, points: Floats) -> NDArray[np.bool_] | None:
@@ -34,7 +37,10 @@ def through_gate(network: Network) -> tuple[Network, list[Floats]]:
         if (sound := are_sound(piece.system, piece.marks)) is not None:
             refused += list(piece.marks[~sound, X, : len(piece.system.frame)])
             piece = piece._replace(marks=piece.marks[sound])
-        if (sound := are_sound(piece.system, piece.data)) is None:
+        if (sound := are_sound(piece.system, piece.data)) is not None:
+            piece = piece._replace(data=_solved_again(piece.system, piece.data, ~sound))
+            sound = are_sound(piece.system, piece.data)
+        if sound is None:
             branches.append(piece)
         else:
             refused += list(piece.places[~sound])
@@ -46,6 +52,18 @@ def through_gate(network: Network) -> tuple[Network, list[Floats]]:
         else:
             refused.append(point[X, : len(system.frame)])
     return Network(branches, isolated), refused
+
+
+def _solved_again(system: System, points: Floats, chosen: NDArray[np.bool_]) -> Floats:
+    """A copy with some of the points corrected, if that moves them very little. The tracer fails at singular ones."""
+    n, points = len(system.frame), points.copy()
+    for row in np.flatnonzero(chosen & np.isfinite(points[:, X, :n]).all(axis=1))[:_MOST_CORRECTED]:
+        before = points[[row], X, :n]
+        on_walls = np.flatnonzero((system.frame[:, : HIGH + 1].T == before).any(axis=0)).tolist()
+        place, [solved] = settle(system, before, weights_near(system, before), on_walls)
+        if solved and np.abs(system.offsets(place, before)).max() < _LONGEST_CORRECTION:
+            points[row, :NOTE] = points_at(system, place, points[row, TANGENT, :n])[0, :NOTE]
+    return points
 
 
 def _runs(piece: Piece, sound: NDArray[np.bool_]) -> Iterator[Piece]:

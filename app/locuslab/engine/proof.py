@@ -34,6 +34,7 @@ _MOST_RETRACED = 150_000  # points, over all audits
 _MOST_HAZARDS = 40  # from one audit
 _SHORTEST_HAZARD = 1e-14
 _SHORTEST_ARC = 1e-11
+_MOST_HALVED = 2000  # arcs at once, beyond twice as many as there were at first
 _MOST_HALVINGS = 80
 _AUDIT_SHARE = 0.1  # of the budget, on top of it
 _FINE_SHARE = 0.02  # likewise, for the tiny boxes in which no singular point was found
@@ -185,6 +186,7 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
     search = Search(system, survey.control, budget, proved.boxes[:0])
     search.go_fine()
     n = len(system.frame)
+    most_pending = _MOST_HALVED + 2 * len(proved.boxes)
     unresolved, missed, strayed, roots = [], [np.empty((0, n))], [np.empty((0, n + 2))], []
     for left in range(_MOST_HALVINGS, -1, -1):
         roots.append(proved.where(proved.parameters < 0))
@@ -202,7 +204,9 @@ def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
                 (arcs.verdicts == JUMPED) | (arcs.verdicts == DOUBLED)
             ]
         )
-        if not len(search.pending) or search.exhausted or not left:
+        # Halving never shows on which side of a wall a curve is that lies in it, and only doubles the arcs.
+        hopeless_halving = system.program.equations < n and len(search.pending) > most_pending
+        if not len(search.pending) or search.exhausted or hopeless_halving or not left:
             break
         searched = survey.control.searched
         search.prune()

@@ -41,7 +41,9 @@ class _Factoring:
 
     def _is_exponential(self, node: Any) -> bool:
         if node.is_op(casadi.OP_POW):
-            return not casadi.depends_on(node.dep(0), self._x) and casadi.depends_on(node.dep(1), self._x)
+            base = node.dep(0)
+            may_be_positive = float(base) > 0 if base.is_constant() else not casadi.depends_on(base, self._x)
+            return may_be_positive and casadi.depends_on(node.dep(1), self._x)
         return (node.is_op(casadi.OP_EXP) or node.is_op(casadi.OP_COSH)) and casadi.depends_on(node, self._x)
 
     def has_candidates(self, node: Any, depth: int = 0) -> bool:

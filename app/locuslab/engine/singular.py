@@ -247,7 +247,8 @@ def _judge(system: System, places: Floats, weights: Floats, local: _Reduction) -
     ranks = (local.values > RANK_LOST).sum(axis=1)
     flat = (bends[:, -1] < 1e-4 * np.maximum(bends[:, 0], 1)) | (ranks < places.shape[1] - 2)
     # Newton's method stopped short of the critical point by some distance, over which the height may still fall.
-    short = np.linalg.norm(least_squares(local.bends, local.slopes, _FLAT), axis=1) + rounding(system, places)
+    steep = np.where(flat, 1e-4 * np.maximum(bends[:, 0], 1), _FLAT)[:, None]
+    short = np.linalg.norm(least_squares(local.bends, local.slopes, steep), axis=1) + rounding(system, places)
     fall = np.minimum(4 * short * (np.abs(local.slopes).sum(axis=1) + short * bends[:, 0]), bends[:, 0] * TOUCHING**2)
     blur = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
     return _Judgement(blur, blur + fall[:, None], flat, np.einsum("ka,kan->kn", axes[:, -1], local.plane), ranks)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .certify import distinct
-from .confirming import at_own_scale, is_refuted, made_simple
+from .confirming import at_own_scale, is_refuted, made_simple, misses_at_zero
 from .control import Control
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
@@ -270,7 +270,8 @@ class Survey:
         fractions = np.linspace(0, 1, _SUBDIVISIONS, endpoint=False)[:, None, None]
         for piece in inner.pieces():
             vertices = self.space.of(piece.data)
-            if np.ptp(vertices, axis=0).max() > _PROBE:
+            feigned = any(misses_at_zero(self.system, place) for place in evenly(piece.places, 9)[1:])
+            if np.ptp(vertices, axis=0).max() > _PROBE and not feigned:
                 self.tangencies[at.rank] = inner
                 self._add_singular_curve(np.concatenate(vertices[:-1] + fractions * np.diff(vertices, axis=0)))
         return bool(self.near_singular_curves(at.place[None], _ON_TANGENCY)[0])

@@ -30,6 +30,7 @@ from .metric import MINUTE, has_one_sign, rounding, stretch
 from .segment import chord, copy_point, exact_point
 
 _ON_WALL = 1e-12  # a curve that lies in a wall wanders about it by rounding, and is inside
+_MOST_PROBES = 30
 _WALL_SCALE = 1e3  # times its own value, for a wall that is near zero without being zero
 
 
@@ -55,6 +56,25 @@ def least_clearance(machine: Machine, point: Floats) -> float:
         clearance, _ = _clearance(machine, point, wall)
         least = min(least, clearance) if clearance == clearance else -math.inf
     return least if least == math.inf else least + _ON_WALL + 10 * rounding(machine, point)
+
+
+@kernel
+def _nearest_to_wall(machine: Machine, a: Floats, b: Floats, wall: int, point: Floats) -> None:
+    """The point at which a segment that first nears a wall turns away from it, or else one that is beyond the wall."""
+    near, near_rate = 0.0, _clearance(machine, a, wall)[1] / stretch(machine, a)
+    far, far_rate = 1.0, _clearance(machine, b, wall)[1] / stretch(machine, b)
+    length, _, _ = chord(machine, a, b)
+    for _ in range(_MOST_PROBES):
+        fraction = (near * far_rate - far * near_rate) / (far_rate - near_rate)
+        exact_point(machine, a, b, fraction, point)
+        clearance, rate = _clearance(machine, point, wall)
+        rate /= stretch(machine, point)
+        if not 0 <= clearance < abs(rate) * (far - near) * length:  # it is outside, or cannot get there any more
+            return
+        if rate < 0:
+            near, near_rate, far_rate = fraction, rate, 0.7 * far_rate
+        else:
+            far, far_rate, near_rate = fraction, rate, 0.7 * near_rate
 
 
 @kernel
@@ -87,7 +107,7 @@ def clip(machine: Machine, a: Floats, b: Floats) -> int:
             # Both ends are inside, but the curve may have slipped out and back between them.
             if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):
                 continue
-            exact_point(machine, a, b, start_rate / (start_rate - end_rate), event)
+            _nearest_to_wall(machine, a, b, wall, event)
             if plunges(machine, a, event):
                 return STALLED
             if _clearance(machine, event, wall)[0] >= -slack:

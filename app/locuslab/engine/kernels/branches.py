@@ -164,7 +164,8 @@ def _complete(machine: Machine, store: Store, seed: Floats) -> int:
             if find_tangent(machine, seed):
                 return _REGULAR
             outcome = _SINGULAR
-        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
+        # In small enough scales, a singular curve of redundant equations can pass for a regular one.
+        if machine.m >= machine.n or not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
             break
     return outcome
 

@@ -15,6 +15,8 @@ from .layout import (
     SCALE,
     SCALES,
     SIGN,
+    STATE,
+    STATE_NOISE,
     STOP,
     TANGENT,
     VOLUME,
@@ -187,4 +189,4 @@ def find_tangent(machine: Machine, point: Floats) -> bool:
     length = back_substitute(matrix, n, n)
     for i in range(n):
         machine.vectors[NORMAL, i] = matrix[i, n] / length
-    return correct(machine, point, 1e-7) > _RANK_LOST
+    return correct(machine, point, 1e-7) > max(_RANK_LOST, 100 * math.sqrt(machine.metric[STATE, STATE_NOISE]))
