@@ -92,6 +92,86 @@ def test_columns_that_are_only_spaced_apart_are_read_if_none_is_blank():
     assert values(Sheet("input (deg)  output\n 10   1.5\n20 2.5\n").records(COLUMNS)) == [(10, 1.5), (20, 2.5)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# input output\n0.000000000000000000e+00 1.094800000000000040e+02\n1.5e+01 1.0505e+02\n",
+        "# Rig 7\n# input (deg) output [mm]\n0 109.48\n15 105.05\n",
+        "% time input output\n1 0 109.48\n2 15 105.05\n",
+        "// output input\n109.48\t0\n105.05\t15\n",
+        "# input output\n# deg m\n0 0.10948\n15 0.10505\n",
+        "# input output\n0 109.48\n# output input\n105.05 15\n",
+        "# input output\n0 109.48\nno output input\n2 105.05 15\n",
+        "# input,output\n0,109.48\n15,105.05\n",
+        "# input output\n1 0 109.48\n2 15 105.05\n",
+        '"input" "output"\n"0" 0 109.48\n"1" 15 105.05\n',
+        '"input" "output"\n0 109.48\n15 105.05\n',
+        '"" "input" "output"\n"1" 0 109.48\n"2" 15 105.05\n',
+        '"to do" "input (deg)" "output"\n"run a" "a 5\\" gauge" 0 109,48\n"run b" "" 15 105,05\n',
+        '"input" "output" "run 2"\n"1" 0 109.48 7\n"2" 15 105.05 7\n',
+        *(f'"input"{each}"output"\n"1"{each}0{each}109.48\n"2"{each}15{each}105.05\n' for each in ",;\t"),
+        'input output note\n0 109.48 5"\n15 105.05  (again)\n',
+    ],
+)
+def test_a_table_as_programs_write_it_reads_like_the_clean_one(read, text):
+    found = read(text)
+    assert values(found) == [pytest.approx(row) for row in [(0, 109.48), (15, 105.05)]] and not found.notes
+
+
+@pytest.mark.parametrize("text", ["# input output\n{}0 109.48\n{}", '"input" "output"\n{}"1" 0 109.48\n{}'])
+def test_a_comment_is_neither_a_reading_nor_a_row_name(read, text):
+    found = read(text.format("# 15 105.05\n", "# refused twice\n"))
+    assert values(found) == [(0, 109.48)] and found.notes == ["Rows that hold no reading are left out: 2, 4."]
+
+
+def test_a_remark_does_not_decide_whether_a_sign_heads_a_column(read):
+    found = read("# input output\nthe room was at 20\n1 0 109.48\n2 15 105.05\n")
+    assert values(found) == [(0, 109.48), (15, 105.05)]
+
+
+def test_decimals_that_a_comma_may_have_split_off_are_named(read):
+    found = read("input,output,note\n0,109,48\n15,105,05\n30,102,59\n")
+    assert values(found) == [(0, 109), (15, 105), (30, 102)]
+    assert found.notes == [
+        "In row 2, column B (output), '109,48' is read as 109, since the comma begins column C. Other rows are like "
+        "it: 3, 4. With decimal commas, divide the cells by semicolons. If the number is whole, write 109.0."
+    ]
+
+
+@pytest.mark.parametrize(
+    "text, place",
+    [
+        ("input,output,note\n0,109\n15,-105,05\n30,102,fine\n45,refused\n", "row 3, column B (output)"),
+        ("input,output,note\n0,109.48\n15,105,05\n30,102.59\n", "row 3, column B (output)"),
+        ("input,output,note\n0,109,48 mm\n", "row 2, column B (output)"),
+        ("input,output,note\n0,1,0948E+02\n", "row 2, column B (output)"),
+        ("input,output,note,by\n0,5,109,48\n", "row 2, column B (output)"),
+        ("output,input,,note\n109,7,5\n", "row 2, column B (input)"),
+        ("input,output,note\n" + "0,109,48\n" * 9 + "15,105,-2\n", "row 2, column B (output)"),
+    ],
+)
+def test_so_they_are_wherever_they_fall(read, text, place):
+    [note] = read(text).notes
+    assert note.startswith(f"In {place},")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "input,output,trial\n0,109.48,1\n15,105,2\n30,102,3\n",
+        "input,output,trial\n0,109.0,1\n15,105,2\n",
+        "input,trial,output\n0,1,109.48\n15,2,105\n",
+        "input,output,temperature\n0,109,21.5\n15,105,22\n",
+        "input,output,note\n0,109,2nd\n15,105,fine\n",
+        "trial,input,output\n1,0,109\n2,15,105\n",
+        "input;output;trial\n0;109;1\n15;105;2\n",
+    ],
+)
+def test_a_column_with_numbers_of_its_own_is_not_taken_for_decimals(read, text):
+    found = read(text)
+    assert values(found)[1] == (15, 105) and not found.notes
+
+
 def test_a_row_that_holds_no_reading_is_named(read):
     found = read("no,input,output\n1,10,1\n2,,\n# paused\n3,20,2\n,Signed: me\n")
     assert len(found.rows) == 2 and found.notes == ["Rows that hold no reading are left out: 3, 4, 6."]
@@ -131,6 +211,14 @@ def test_a_repeated_column_is_named(read, heading):
         ("input,output (V)\n10,1\n", "row 2, column B .*'v' cannot be converted to mm"),
         ("input,crank,output\n1,2,3\n", "row 1, column B: 'input' and 'crank' could each be the input"),
         ('input,output,note\n1,2,"open\n3,4,\n5,6,\n', "line 2: a quotation mark is opened here"),
+        ("input output\n1 0 109.5\n", "row 2: has 3 cells, and the header has 2; .*begins with its name or number"),
+        ("input\toutput\n1\t0\t109.5\n", "row 2, column C: .*begins with its name or number"),
+        ('"no","input","output"\n"1",0,109,48\n', "row 2, column D: .*with decimal commas"),
+        ('"input","output"\n"0","109","48"\n', "row 2, column C: .*wider than its header"),
+        ('"input","output"\n"1",0,109.5\n15,105.5\n', "row 3: does not begin with a row name"),
+        ('"input" "output"\n"1" 0 109.5\n"2" 15 NA\n', r"row 3, column C \(output\): .*not 'NA'"),
+        ("# input output\n0 109.5\n15 105.5 7\n", "row 3: has 3 cells, and the header has 2"),
+        ("# input output\n0.0e+00 1.1e+02 7.0e+00\n", "row 2: has 3 cells, and the header has 2"),
         ("input output\n10\n", "row 2: has 1 cells, and the header has 2"),
         (bytes(range(256)) * 4, "neither text nor a workbook"),
         (b"PK\x03\x04 broken", "the workbook cannot be read"),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +12,8 @@ from locuslab.errors import StudyError
 MOST_BYTES = 20_000_000
 
 _BLANKS = " \t\xa0\u200b"
-_BETWEEN_WORDS = re.compile(r"\s+(?![(\[°])")
+# A quoted text, or else a word with any unit that follows it.
+_SPACED_CELL = re.compile(r'"(?!\s)((?:[^"\\]|\\.|"")*)"(?!\S)|(\S+(?:\s[(\[°]\S*)*)')
 
 
 class Line(NamedTuple):
@@ -23,6 +25,8 @@ class Line(NamedTuple):
     """The cells that are not blank, by their column from 0."""
     width: int
     """The number of cells that were written, with the blank ones."""
+    text: str = ""
+    """As it was written, with its quotation marks. Empty in a workbook."""
 
 
 class Grid(NamedTuple):
@@ -55,24 +59,30 @@ def text_grids(text: str) -> Iterator[Grid]:
     text = text.lstrip("\ufeff").rstrip("\x1a")
     for delimiter in "\t;,|":
         yield Grid(_lines(_delimited(text, delimiter)), delimiter=delimiter)
-    yield Grid(_lines(_BETWEEN_WORDS.split(line.strip()) for line in text.splitlines()), delimiter=" ")
+    yield Grid(_lines(_spaced(text)), delimiter=" ")
 
 
-def _lines(rows: Iterable[Sequence[str]]) -> Iterator[Line]:
-    for number, row in enumerate(rows, 1):
+def _lines(rows: Iterable[tuple[Sequence[str], str]]) -> Iterator[Line]:
+    for number, (row, text) in enumerate(rows, 1):
         if any(row) and (cells := filled_cells(enumerate(row))):
-            yield Line(number, cells, len(row))
+            yield Line(number, cells, len(row), text)
 
 
-def _delimited(text: str, delimiter: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+def _spaced(text: str) -> Iterator[tuple[list[str], str]]:
+    for line in text.splitlines():
+        yield [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)], line
+
+
+def _delimited(text: str, delimiter: str) -> Iterator[tuple[list[str], str]]:
+    source, written = itertools.tee(io.StringIO(text, newline=None))
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
     begins = 1
     try:
         for row in reader:
             # A quote that is never closed swallows the rows below it.
             if reader.line_num > begins and any(re.search(rf"\n[-+\d.,]+[{delimiter}]", cell) for cell in row):
                 raise StudyError("a quotation mark is opened here, and takes in the rows below", f"line {begins}")
-            yield row
+            yield row, "".join(itertools.islice(written, reader.line_num + 1 - begins))
             begins = reader.line_num + 1
     except csv.Error as error:
         raise StudyError(f"cannot be read: {error}", f"line {begins}") from None

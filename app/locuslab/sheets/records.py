@@ -2,20 +2,23 @@
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from locuslab.errors import StudyError, excerpt
 
-from . import units
+from . import margins, units
 from .cells import Spelt, decimal_marks, settled, spelt
 from .grids import Grid, Line, column_letters
+from .splits import Split, Splits
 from .units import plain
 
 MOST_ROWS = 200_000
 
 _LATEST_HEADER = 200
+_ROWS_AHEAD = 200
 _ROWS_NAMED = 8
 _BRACKETED = re.compile(r"(.*?) ?[(\[{] ?(.*?) ?[)\]}]")
 _PADDING = {"angle", "position", "travel", "reading", "measured", "value", "encoder"}
@@ -54,7 +57,7 @@ class Records(NamedTuple):
 
     rows: Sequence[Record]
     notes: Sequence[str]
-    """Sentences about rows and columns that were left out, and about hidden ones that were read."""
+    """Sentences about rows and columns that were left out, hidden ones that were read, and doubtful numbers."""
 
 
 class _Place(NamedTuple):
@@ -77,7 +80,7 @@ def records_of(grids: Iterable[Grid], columns: Sequence[Column]) -> Records:
     """Raises `StudyError`, whose key names the row and the column."""
     found: list[tuple[Grid, _Header, Iterator[Line]]] = []
     for grid in grids:
-        lines = iter(grid.lines)
+        lines = _aligned(grid, columns) if grid.delimiter else iter(grid.lines)
         headers = (_header(line, columns) for line in itertools.islice(lines, _LATEST_HEADER))
         if header := next(filter(None, headers), None):
             found.append((grid, header, lines))
@@ -143,14 +146,36 @@ def _with_units(header: _Header, line: Line) -> _Header | None:
     return header._replace(places=[place._replace(unit=stated[place.position]) for place in header.places])
 
 
+def _aligned(grid: Grid, columns: Sequence[Column]) -> Iterator[Line]:
+    """A text's lines, with each heading over its numbers where a comment sign or row names had set them apart."""
+    lines, ahead = iter(grid.lines), deque[Line]()
+    moved: _Header | None = None
+    named = False
+    while line := ahead.popleft() if ahead else next(lines, None):
+        comment = margins.is_comment(line, grid.delimiter)
+        if (comment or margins.is_quoted(line) or moved) and _header(line, columns):
+            ahead.extend(itertools.islice(lines, _ROWS_AHEAD - len(ahead)))
+            shift = margins.shift_of(line, ahead, grid.delimiter)
+            line, named = margins.shifted(line, shift), shift > 0
+            moved = _header(line, columns) if shift else None
+        elif moved and comment:
+            bare = margins.shifted(line, 0 if named else -1)
+            line = bare if _with_units(moved, bare) else line._replace(cells={})
+        elif named and not margins.is_quoted(line) and margins.has_number(line):
+            raise StudyError("does not begin with a row name in quotation marks, as others do", f"row {line.number}")
+        yield line
+
+
 def _check_width(line: Line, header: _Header, delimiter: str) -> None:
     """Refuse a row that is wider than its header, since a cell too many may have shifted the others."""
-    if delimiter == " " and line.width != header.width:
-        cause = f"has {line.width} cells, and the header has {header.width}; divide them by tabs or semicolons"
-        raise StudyError(cause, f"row {line.number}")
-    if line.width <= header.width:
+    if line.width == header.width or (line.width < header.width and delimiter != " "):
         return
-    remedy = "with decimal commas, divide the cells by semicolons" if delimiter == "," else "give it one, or delete it"
+    remedies = {" ": "divide them by tabs or semicolons", ",": "with decimal commas, divide the cells by semicolons"}
+    remedy = remedies.get(delimiter, "give it one, or delete it")
+    if line.width == header.width + 1 and (line.cells.get(0) == "1" or margins.is_quoted(line)):
+        remedy += "; or if each row begins with its name or number, put a heading for that first"
+    if delimiter == " ":
+        raise StudyError(f"has {line.width} cells, and the header has {header.width}; {remedy}", f"row {line.number}")
     beyond = [position for position in line.cells if position >= header.width]
     # Nothing shifts a workbook's cells, so one that stands apart from the table is no part of its row.
     if beyond and (delimiter or beyond[0] == header.width):
@@ -196,10 +221,20 @@ def _listed(rows: Sequence[int]) -> str:
     return ", ".join(map(str, rows[:_ROWS_NAMED])) + more
 
 
+def _split_note(splits: Sequence[Split]) -> str:
+    row, position, name, whole, decimals = splits[0]
+    others = f" Other rows are like it: {_listed([each.row for each in splits[1:]])}." if splits[1:] else ""
+    return (
+        f"In {_where(row, position, name)}, {excerpt(f'{whole},{decimals}')} is read as {whole}, since the comma "
+        f"begins column {column_letters(position + 1)}.{others} With decimal commas, divide the cells by semicolons. "
+        f"If the number is whole, write {whole}.0."
+    )
+
+
 def _read(grid: Grid, header: _Header, lines: Iterator[Line], columns: Sequence[Column]) -> Records:
     taken: list[tuple[int, list[tuple[_Place, Any, Spelt | None]]]] = []
     skipped: list[int] = []
-    namesakes, notes = _namesakes(header), []
+    namesakes, notes, splits = _namesakes(header), [], Splits()
     for line in lines:
         cells = line.cells
         own = [(place, cell, spelt(cell)) for place in header.places if (cell := cells.get(place.position)) is not None]
@@ -215,6 +250,11 @@ def _read(grid: Grid, header: _Header, lines: Iterator[Line], columns: Sequence[
         _check_width(line, header, grid.delimiter)
         for position in [position for position in namesakes if spelt(cells.get(position))]:
             notes.append(namesakes.pop(position))
+        if grid.delimiter == ",":
+            numbers = [(place, parsed) for place, _, parsed in own if parsed and place.column.numeric]
+            names = {place.position: place.column.names[0] for place, _ in numbers}
+            read = [place.position for place in header.places]
+            splits.add(line, names, read, any(parsed.mark for _, parsed in numbers))
         taken.append((line.number, own))
     marks = decimal_marks((parsed for _, own in taken for _, _, parsed in own if parsed), grid.delimiter)
     _check_one_unit(taken)
@@ -223,6 +263,7 @@ def _read(grid: Grid, header: _Header, lines: Iterator[Line], columns: Sequence[
         Record(number, empty | {each[0].column.names[0]: _value(number, *each, marks) for each in own})
         for number, own in taken
     ]
+    notes.extend(map(_split_note, splits.likely()))
     if skipped:
         notes.append(f"Rows that hold no reading are left out: {_listed(skipped)}.")
     if hidden := [record.row for record in records if record.row in grid.hidden_rows]:
