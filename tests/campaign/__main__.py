@@ -20,7 +20,10 @@ def main(count=100_000, first=0):
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each core has a worker already
     tally, began = Counter(), time.monotonic()
     with multiprocessing.get_context("spawn").Pool() as pool:
-        for verdict in pool.imap_unordered(judge, range(first, first + count), chunksize=len(FAMILIES)):
+        verdicts = pool.imap_unordered(judge, range(first, first + count), chunksize=len(FAMILIES))
+        for done, verdict in enumerate(verdicts, 1):
+            if done % 5000 == 0:
+                print(f"{done:,} done in {time.monotonic() - began:.0f} s", flush=True)
             tally[verdict.family, verdict.outcome] += 1
             tally["all", verdict.outcome] += 1
             if verdict.outcome in FAULTS:

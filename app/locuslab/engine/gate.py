@@ -11,7 +11,7 @@ from .kernels.layout import ARC, CLOSED, HIGH, NOTE, STALLED, TANGENT, Floats, X
 from .network import Network
 from .pieces import HEAD, TAIL, Piece
 from .sampling import is_inside, points_at
-from .singular import is_solution, settle, weights_near
+from .singular import RANK_LOST, is_solution, settle, weights_near
 from .system import System
 
 _MOST_CORRECTED = 20
@@ -59,8 +59,8 @@ def _solved_again(system: System, points: Floats, chosen: NDArray[np.bool_]) -> 
     n, points = len(system.frame), points.copy()
     for row in np.flatnonzero(chosen & np.isfinite(points[:, X, :n]).all(axis=1))[:_MOST_CORRECTED]:
         before = points[[row], X, :n]
-        on_walls = np.flatnonzero((system.frame[:, : HIGH + 1].T == before).any(axis=0)).tolist()
-        place, [solved] = settle(system, before, weights_near(system, before), on_walls)
+        on_walls = np.flatnonzero((before == system.frame[:, : HIGH + 1].T).any(axis=0)).tolist()
+        place, [solved] = settle(system, before, weights_near(system, before), on_walls, RANK_LOST)
         if solved and np.abs(system.offsets(place, before)).max() < _LONGEST_CORRECTION:
             points[row, :NOTE] = points_at(system, place, points[row, TANGENT, :n])[0, :NOTE]
     return points

@@ -66,8 +66,9 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
         search.prune(until)
         until *= _STAGE_GROWTH
         if len(search.pending):
-            _examine_pending(survey, search, _TUBE / effort)
             _set_aside_hopeless(survey, search, effort)
+        if len(search.pending):
+            _examine_pending(survey, search, _TUBE / effort)
     stubborn = _examine_unresolved(survey, search, round(effort * BUDGET * _FINE_SHARE))
     proved = search.take_proved()
     survey.follow(seeds)
@@ -88,7 +89,8 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     loose = merged(system, blurred(system, survey.tracer.pieces()), MOST_UNRESOLVED)
     if not len(left):
         return Proof(roots, loose, left, loose, exhausted, jumps)
-    if system.program.equations >= len(system.frame) and not survey.surface:
+    unsure = survey.surface or (exhausted and len(survey.tracer))  # a solution may be on a branch that was missed
+    if system.program.equations >= len(system.frame) and not unsure:
         roots = np.concatenate([roots, _multiple_roots(survey, left, roots)])
     boxes = unexplained = merged(system, left, MOST_UNRESOLVED)
     if survey.junctions and not exhausted:
@@ -113,7 +115,7 @@ def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:
         places = centres(search.unresolved)
         again = search.is_tiny(search.unresolved) & ~survey.at_junctions(places, 0.0)
         again[again] = ~survey.near_singular_curves(places[again], _TUBE)
-        if refined:
+        if refined and not len(search.pending):
             survey.examine_closely(centres(evenly(one_per_cell(system, search.unresolved[again], 1e-6), 8)))
         if refined or survey.surface or not again.any():
             break

@@ -124,9 +124,12 @@ def shortened(steps: Floats, longest: Floats | float) -> Floats:
 
 
 def settle(
-    system: System, places: Floats, weights: Floats, fixed: int | list[int] = -1
+    system: System, places: Floats, weights: Floats, fixed: int | list[int] = -1, floor: float = 1e-14
 ) -> tuple[Floats, NDArray[np.bool_]]:
-    """Gauss-Newton from each place, with some variables `fixed`. Returns the best places, and which are solved."""
+    """Gauss-Newton from each place, with some variables `fixed`. Returns the best places, and which are solved.
+
+    No step is taken in a direction whose singular value is below `floor`.
+    """
     best, least = places.copy(), np.full(len(places), np.inf)
     moving = ~np.isin(np.arange(places.shape[1]), fixed)
     for _ in range(_ITERATIONS if len(places) else 0):
@@ -134,7 +137,7 @@ def settle(
         size = np.abs(residuals).max(axis=1)
         better = size < least
         best[better], least[better] = places[better], size[better]
-        steps = shortened(least_squares(jacobians * moving, -residuals, 1e-14), _LONGEST_MOVE) * moving
+        steps = shortened(least_squares(jacobians * moving, -residuals, floor), _LONGEST_MOVE) * moving
         if (np.linalg.norm(steps, axis=1) <= rounding(system, places)).all():
             break
         places = places + steps * system.scales

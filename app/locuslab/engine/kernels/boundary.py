@@ -84,7 +84,7 @@ def plunges(machine: Machine, a: Floats, b: Floats) -> bool:
     for i in range(machine.n):
         least = MINUTE * machine.metric[SCALES, i]
         sudden |= has_one_sign(machine, i) and 0 < abs(b[X, i]) < 0.01 * least and abs(a[X, i]) >= least
-    return sudden and not (machine.callback or len(machine.weights))
+    return sudden and not (machine.callback or machine.m >= machine.n)
 
 
 @kernel

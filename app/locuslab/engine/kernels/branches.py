@@ -164,8 +164,7 @@ def _complete(machine: Machine, store: Store, seed: Floats) -> int:
             if find_tangent(machine, seed):
                 return _REGULAR
             outcome = _SINGULAR
-        # In small enough scales, a singular curve of redundant equations can pass for a regular one.
-        if machine.m >= machine.n or not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
+        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
             break
     return outcome
 

@@ -82,13 +82,9 @@ def _steepest(machine: Machine, row: int, but: int) -> float:
 
 @kernel
 def _weigh_rows(machine: Machine) -> None:
-    """Put each row's size in the first column of `matrix`. A redundant row may be all rounding, and counts for less."""
-    largest = 0.0
+    """Put each row's size in the first column of `matrix`."""
     for row in range(machine.m):
-        machine.matrix[row, 0] = _steepest(machine, row, machine.n)
-        largest = max(largest, machine.matrix[row, 0])
-    for row in range(machine.m):
-        machine.matrix[row, 0] = max(machine.matrix[row, 0], 1e-6 * largest if machine.m >= machine.n else 0.0, 1e-300)
+        machine.matrix[row, 0] = max(_steepest(machine, row, machine.n), 1e-300)
 
 
 @kernel
@@ -114,8 +110,6 @@ def _change(machine: Machine, point: Floats, i: int) -> float:
 @kernel
 def _dominance(machine: Machine, i: int) -> float:
     """How far one variable outweighs all others in two equations at once, which then look like one."""
-    if machine.m >= machine.n:  # redundant equations do look like one
-        return 0.0
     first = second = 0.0
     for row in range(machine.m):
         ratio = abs(machine.jacobian[row, i]) * machine.metric[SCALES, i] / (_steepest(machine, row, i) + 1e-300)
@@ -171,9 +165,10 @@ def _keep_jacobian(machine: Machine, point: Floats) -> bool:
 def rescale(machine: Machine, point: Floats) -> bool:
     """Fit the metric to a point that is on or near the curve. False if it was, and is still, that of the ranges.
 
-    Differences are too coarse to tell, so a callback keeps the ranges. So does a system with fixed weights.
+    Differences are too coarse to tell, so a callback keeps the ranges. So do redundant equations, whose singular
+    curves would pass for regular ones in small enough scales.
     """
-    if machine.callback or len(machine.weights) or not _keep_jacobian(machine, point):
+    if machine.callback or machine.m >= machine.n or not _keep_jacobian(machine, point):
         return False
     n, zooms, strains = machine.n, machine.metric[ZOOMS], machine.vectors[STRAIN]
     least = machine.vectors[LEAST_ZOOM]
