@@ -107,10 +107,12 @@ def test_the_search_keeps_no_more_boxes_than_its_limit_at_any_effort(monkeypatch
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_ctrl_c_stops_a_long_call_into_a_kernel():
+def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
     """If it did not, the kernel would get through all of its seeds first."""
     made = system(lambda *x: [x[k] - x[k + 1] ** 3 for k in range(39)], **{f"x{k}": (-1, 1) for k in range(40)})
     control = Control()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
 
     def interrupt_once_under_way():
         while control.progress == 0:
@@ -119,7 +121,7 @@ def test_ctrl_c_stops_a_long_call_into_a_kernel():
 
     threading.Thread(target=interrupt_once_under_way, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        trace(made, np.full((200_000, 40), 0.01), control=control)
+        trace(made, np.full((20_000, 40), 0.01), control=control)
     assert control.progress < 1
 
 

@@ -191,6 +191,14 @@ def test_a_minute_equilibrium_constant_makes_no_branch_along_a_wall(equation, y)
     assert (len(result.branches), kinds(result)) == (1, {"boundary": 2})
 
 
+def test_the_table_gives_a_minute_fold_its_own_digits():
+    result = solve("y*exp(x/(1 + 0.025*x)) = x", x=[0, 1e4], y=[0, 1])
+    rows = result.problem.tables(result)[1].rows
+    assert min(row.cells[-1] for row in rows if row.cells[1] == "Fold in y") == pytest.approx(
+        1.801e-14, rel=1e-3, abs=0
+    )
+
+
 def test_a_trivial_branch_goes_on_to_a_wall_that_is_just_behind_its_crossing():
     result = solve("(r - 1)*x - x^3", x=[-2, 2], r=[0, 1e5])
     assert max(branch.length for branch in result.branches) == pytest.approx(1e5, rel=1e-9)
@@ -252,7 +260,7 @@ def test_a_jaw_on_two_rails_has_its_drawn_circuit_first_with_the_search_too():
     result = locuslab.solve(locuslab.load(case), effort=0.1)
     drawn = result.branches[0]
     assert np.ptp(drawn["plate"]) < 1e-5
-    assert drawn.at_length(drawn.seed_arc)["push"] == pytest.approx(0, abs=1e-3)
+    assert drawn.at_length(drawn.seed_arc)["push"] == pytest.approx(0, abs=1e-7)
     assert result.mobility == 1
 
 

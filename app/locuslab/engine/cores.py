@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 _CACHE_LINE = 16  # numbers
+_SIGNAL_POLL = 0.1  # seconds
 
 _Value = TypeVar("_Value")
 
@@ -52,7 +53,10 @@ def interruptibly(call: Callable[[], _Value], stop: Callable[[], None]) -> _Valu
         return call()
     with ThreadPoolExecutor(1, "kernel") as thread:
         try:
-            return thread.submit(call).result()
+            future = thread.submit(call)
+            while not wait([future], _SIGNAL_POLL).done:  # on some systems a signal does not end a wait
+                pass
+            return future.result()
         except KeyboardInterrupt:
             stop()
             raise

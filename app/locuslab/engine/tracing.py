@@ -127,12 +127,23 @@ def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others:
             for number, place in enumerate(solved):
                 arc, gap = branch.nearest(dict(zip(system.variables, place)))
                 if gap < ON_BRANCH:
-                    piece = piece._replace(seed=number, seed_arc=arc)
+                    piece = piece._replace(seed=number, seed_arc=_arc_at(system, branch, place, arc))
                     break
         numbered.append(piece)
     seeded = sorted((piece for piece in numbered if piece.seed < len(seeds)), key=lambda piece: piece.seed)
     others = [piece for piece in numbered if piece.seed >= len(seeds)]
     return seeded + others if keep_others or not seeded else seeded
+
+
+def _arc_at(system: System, branch: Branch, place: Floats, arc: float) -> float:
+    """The arc length at which a branch passes a place. `arc` is what the nearest chord gives."""
+    step = 1e-6 * branch.length
+    for _ in range(2):
+        here, ahead = branch.at_length(arc), branch.at_length(arc + step)
+        towards, onwards = (system.offsets(each, here.place) for each in (place, ahead.place))
+        if onwards.any():
+            arc = min(max(arc + step * float(towards @ onwards / (onwards @ onwards)), 0.0), branch.length)
+    return arc
 
 
 def _with_roots(survey: Survey, network: Network, roots: Floats) -> Network:

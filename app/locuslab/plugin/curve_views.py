@@ -122,11 +122,18 @@ def branch_table(result: CurveResult, noun: str) -> Table:
     )
 
 
-def _cells(result: CurveResult, point: Point, digits: int) -> Iterable[float]:
-    """The variables, to so many digits of their ranges."""
+def _cells(result: CurveResult, point: Point, digits: int, folding: str | None = None) -> Iterable[float]:
+    """The variables, to so many digits of their ranges.
+
+    One that is `folding`, or whose range leaves out zero, may be far smaller than that, and has digits of its own.
+    """
     for name, value in point.values.items():
         shown, span = result.quantity(name).shown, result.ranges[name]
-        yield round(float(shown(value)), digits - math.ceil(math.log10(shown(span.high - span.low))))
+        size = span.high - span.low
+        of_own_size = span.low * span.high > 0 or (name == folding and span.low * span.high == 0)
+        if value and of_own_size and not span.periodic:
+            size = min(size, 100 * abs(value))
+        yield round(float(shown(value)), digits - math.ceil(math.log10(shown(size))))
 
 
 def _headings(result: CurveResult) -> list[str]:
@@ -138,9 +145,8 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
     rows = []
     for special in result.special_points:
         # Only the digits that are known: a singular point is located far less sharply than a fold.
-        cells = _cells(
-            result, special.point, 11 if special.kind in ("fold", "boundary") or result.coverage == "proved" else 6
-        )
+        digits = 11 if special.kind in ("fold", "boundary") or result.coverage == "proved" else 6
+        cells = _cells(result, special.point, digits, special.variable)
         point = _on_branch(special.point)
         rows.append(Row((point.branch + 1 if point else "–", namer(special)[0], *cells), point))
     return Table(
