@@ -42,16 +42,17 @@ def test_each_stretch_between_dead_points_has_a_row(open_window):
         assert window.tables.views["Circuits"].rows.lit == {row}
 
 
-def test_the_other_assemblies_are_ghosts_that_a_click_assembles(open_window):
+@pytest.mark.parametrize("which", range(3))
+def test_the_other_assemblies_are_ghosts_that_a_click_assembles(open_window, which):
     window = open_window("stephenson-3")
     click(window.form.field("assemblies").box, (8, 8))
     settle(window)
     window.fit()
     rings = [marker for marker in drawn(window, Marker) if marker.legend == "Other assembly"]
-    assert len(rings) == 3 and sum(link.ghost for link in drawn(window, Link)) == 15
-    click(window.viewport, pixel_of(window, rings[0].position))
-    clicked = [ring for ring in rings if np.allclose(ring.position, rings[0].position)]  # two may share a place
-    assert window.session.cursor.values in [ring.point.values for ring in clicked]
+    assert len(rings) == 3
+    assert sum(link.ghost for link in drawn(window, Link)) == 15
+    click(window.viewport, pixel_of(window, rings[which].position))
+    assert window.session.cursor.values == pytest.approx(rings[which].point.values)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """What is drawn over a pose: its other assemblies, the ways on from a change point, and arrows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -20,34 +20,48 @@ _ARROW = 0.5  # of the size, at a high speed of the circuit
 _KINDS = {"velocity": ("velocities", Tone.Z, "/s"), "acceleration": ("accelerations", Tone.X, "/s²")}
 
 
-def _choice(pose: Pose, point: Point, tracer: str, legend: str) -> Iterator[Item]:
-    other = Pose(pose.kinematics, point.place)
-    yield from ghost(other, point.branch)
-    moves = {joint: abs(place - pose.joints[joint]) for joint, place in other.joints.items()}
-    furthest = max(moves, key=moves.__getitem__)
-    yield Marker(
-        xy(other.joints[tracer if moves[tracer] > moves[furthest] / 4 else furthest]),
-        "ring",
-        point.branch,
-        legend,
-        point,
-    )
+def _ring_place(pose: Pose, ghost_pose: Pose, tracer: str, rings: list[complex]) -> complex:
+    """Choose the joint of a ghost on which its ring can be clicked.
+
+    That is the tracer, unless it is crowded by a joint of the present pose or by one of the earlier `rings`.
+    Otherwise it is the joint with most room.
+    """
+    taken = [*pose.joints.values(), *rings]
+    room = {joint: min(abs(place - other) for other in taken) for joint, place in ghost_pose.joints.items()}
+    roomiest = max(room, key=room.__getitem__)
+    return ghost_pose.joints[tracer if room[tracer] > room[roomiest] / 4 else roomiest]
+
+
+def _choices(pose: Pose, points: Iterable[Point], tracer: str, legend: str) -> Iterator[Item]:
+    """A ghost of the linkage at each point, with a ring that moves the cursor there."""
+    rings: list[complex] = []
+    for point in points:
+        ghost_pose = Pose(pose.kinematics, point.place)
+        rings.append(_ring_place(pose, ghost_pose, tracer, rings))
+        yield from ghost(ghost_pose, point.branch)
+        yield Marker(xy(rings[-1]), "ring", point.branch, legend, point)
 
 
 def assemblies(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
+    """Ghosts of the other assemblies at the cursor's input."""
     input, kinematics = pose.structure.input, pose.kinematics
     here = kinematics.joints(pose.place)
-    for point in (point for branch in result.branches for point in branch.at_value(input, cursor[input])):
-        if np.abs(kinematics.joints(point.place) - here).max() > _SAME_POSE * kinematics.size:
-            yield from _choice(pose, point, tracer, "Other assembly")
+    others = [
+        point
+        for branch in result.branches
+        for point in branch.at_value(input, cursor[input])
+        if np.abs(kinematics.joints(point.place) - here).max() > _SAME_POSE * kinematics.size
+    ]
+    return _choices(pose, others, tracer, "Other assembly")
 
 
 def ways_on(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
     """At a change point, a ghost a little way along the other branch in each direction."""
+    ahead = []
     for way in other_ways(result, cursor, _NEAR_CHANGE * result.branches[cursor.branch].length):
         branch = result.branches[way.branch]
-        for sign in (-1, 1):
-            yield from _choice(pose, branch.at_length(way.arc + sign * _AHEAD * branch.length), tracer, "Other way on")
+        ahead += [branch.at_length(way.arc + sign * _AHEAD * branch.length) for sign in (-1, 1)]
+    return _choices(pose, ahead, tracer, "Other way on")
 
 
 @lru_cache(maxsize=8)

@@ -95,18 +95,27 @@ def _within(move: Floats, normal: Floats, eye: Floats) -> Floats:
     return move - eye * (move @ normal) / (eye @ normal)
 
 
-def point_at(items: Iterable[Item], result: Result, camera: Camera, pixel: Floats, prefer: int) -> Point | None:
-    """The marked point or the point of a branch under a pixel. Where branches overlap, `prefer` wins."""
-    marked, traced = [], []
+def marked_point_at(items: Iterable[Item], camera: Camera, pixel: Floats, prefer: int = 0) -> Point | None:
+    """The point of the marker under a pixel. Where markers overlap, that on the branch `prefer` wins."""
+    marked = []
     for item in items:
         if isinstance(item, Marker) and item.point:
             distance = float(np.linalg.norm(camera.project(item.position)[0, :2] - pixel))
-            marked += [(distance - (item.point.branch == prefer), item.point)] if distance <= _LINE_REACH + 2 else []
-        elif isinstance(item, Curve) and item.branch is not None:
+            if distance <= _LINE_REACH + 2:
+                marked.append((distance - (item.point.branch == prefer), item.point))
+    return min(marked, key=lambda pair: pair[0])[1] if marked else None
+
+
+def point_at(items: Sequence[Item], result: Result, camera: Camera, pixel: Floats, prefer: int) -> Point | None:
+    """The marked point or the point of a branch under a pixel. Where branches overlap, `prefer` wins."""
+    if marked := marked_point_at(items, camera, pixel, prefer):
+        return marked
+    traced = []
+    for item in items:
+        if isinstance(item, Curve) and item.branch is not None:
             arc, distance = along_line(camera.project(item.points), pixel, result.branches[item.branch].arcs)
-            traced += [(distance - (item.branch == prefer), item.branch, arc)] if distance <= _LINE_REACH else []
-    if marked:
-        return min(marked, key=lambda pair: pair[0])[1]
+            if distance <= _LINE_REACH:
+                traced.append((distance - (item.branch == prefer), item.branch, arc))
     if traced:
         _, branch, arc = min(traced)
         return result.branches[branch].at_length(arc)

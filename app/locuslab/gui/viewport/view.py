@@ -114,7 +114,10 @@ class Viewport(Stage):
         painter.drawPolyline(ends)
 
     def _handle_at(self, pixel: Floats) -> Grab | None:
-        return picking.handle_at(self.handles, self.camera, pixel, picking.label_at(self.picture.labels, pixel))
+        label = picking.label_at(self.picture.labels, pixel)
+        if label and picking.marked_point_at(self.picture.frame.items, self.camera, pixel):
+            label = ""  # a marker is small, and the label can still be grabbed beside it
+        return picking.handle_at(self.handles, self.camera, pixel, label)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._last is not None:
