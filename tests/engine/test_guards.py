@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 from locuslab import Control
-from locuslab.engine import Variable, repeats, search, trace
-from locuslab.engine.gate import through_gate
+from locuslab.engine import Variable, repeats, trace
+from locuslab.engine.continuation.tracer import Tracer
 from locuslab.engine.kernels import entries
 from locuslab.engine.kernels.layout import X
-from locuslab.engine.network import Network
-from locuslab.engine.search import BUDGET, Search, whole_box
-from locuslab.engine.tracer import Tracer
+from locuslab.engine.search import branch_and_prune as search
+from locuslab.engine.search.branch_and_prune import BUDGET, Search, whole_box
+from locuslab.engine.search.gate import through_gate
+from locuslab.engine.topology.network import Network
 from locuslab.plugin import value_bounds
 from samples import system
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from locuslab.engine import Program, System, Variable
-from locuslab.engine.enclosure import enclose
 from locuslab.engine.kernels.layout import OPERATIONS
+from locuslab.engine.model.enclosure import enclose
 from samples import system
 
 TRUTH = {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from locuslab.engine import trace
-from locuslab.engine.sampling import sample
-from locuslab.engine.symbol import _UFUNCS
+from locuslab.engine.model.sampling import sample
+from locuslab.engine.model.symbol import _UFUNCS
 from samples import system
 
 BOX = {"x": (0.1, 0.9), "y": (0.1, 0.9)}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from locuslab.engine import proof
+from locuslab.engine.search import proof
 from pointer import choose, click, move, pixels_in, press, release, settle, type_into, until
 from samples import study_of
 

@@ -4,24 +4,24 @@
 follows its branches, or finds them all. CasADi is imported when it is first needed, and numba only to compile.
 """
 
-from .branch import Branch, nearest_on_chords
+from .continuation.branch import Branch, nearest_on_chords
+from .continuation.methods import METHODS, Method
+from .continuation.points import NO_BRANCH, Point, Points
+from .continuation.tracer import MAX_POINTS
 from .control import Cancelled, Control
-from .derivative import derivative
-from .doubts import Doubt
-from .extremes import output_bounds
 from .kernels.layout import Floats
-from .methods import METHODS, Method
-from .model import Model, Program
-from .periods import repeats
-from .points import NO_BRANCH, Point, Points
-from .prepare import prepare
+from .model.derivative import derivative
+from .model.periods import repeats
+from .model.prepare import prepare
+from .model.program import Model, Program
+from .model.sampling import sample
+from .model.system import MAX_EQUATIONS, MAX_VARIABLES, System
+from .model.variable import ANGLE, LENGTH, Variable
 from .roots import Solutions, solve_at
-from .sampling import sample
-from .special import SpecialPoint
-from .system import MAX_EQUATIONS, MAX_VARIABLES, System
-from .tracer import MAX_POINTS
+from .search.doubts import Doubt
+from .search.extremes import output_bounds
+from .topology.special import SpecialPoint
 from .tracing import Box, Curves, trace
-from .variable import ANGLE, LENGTH, Variable
 from .warmup import is_compiled, is_warm, is_warming, warm_up
 
 __all__ = [

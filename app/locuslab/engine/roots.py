@@ -7,17 +7,17 @@ import numpy as np
 from locuslab import notebook
 from locuslab.errors import StudyError, excerpt, suggestion
 
-from .certify import certify, further_roots
+from .continuation.points import NO_BRANCH, Point
 from .control import Control
-from .enclosure import boxes_round, centres, merged, one_per_cell
-from .gate import are_sound
 from .kernels.layout import X
-from .points import NO_BRANCH, Point
-from .proof import MOST_UNRESOLVED
-from .sampling import evenly, points_at, scatter
-from .search import BUDGET, Search, whole_box
-from .space import TOUCHING
-from .system import System
+from .model.enclosure import boxes_round, centres, merged, one_per_cell
+from .model.sampling import evenly, points_at, scatter
+from .model.space import TOUCHING
+from .model.system import System
+from .search.branch_and_prune import BUDGET, Search, whole_box
+from .search.gate import are_sound
+from .search.proof import MOST_UNRESOLVED
+from .singular.certify import certify, further_roots
 from .tracing import Box, Coverage, boxes_of
 
 _FINE_SHARE = 0.001  # of the budget, on top of it, for roots that are closer together than the first search can tell

@@ -7,27 +7,27 @@ from typing import Literal
 
 import numpy as np
 
-from .box import Box
-from .branch import Branch
+from .continuation.branch import Branch
+from .continuation.methods import Comparison, Method, by_method
+from .continuation.pieces import Piece
+from .continuation.points import Point
 from .control import Control
-from .degeneracy import generic_freedoms
-from .doubts import Doubt, doubts
-from .enclosure import boxes_round, enclose, merged
-from .gate import through_gate
 from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats, X
-from .meetings import with_meetings
-from .methods import Comparison, Method, by_method
-from .multistart import scatter_seeds
-from .network import Network, connect
-from .pieces import Piece
-from .points import Point
-from .proof import MOST_UNRESOLVED, Proof, prove
-from .sampling import points_at
-from .singular import settle, weights_near
-from .space import ON_BRANCH, TOUCHING, nearest_rows
-from .special import SpecialPoint, special_points
-from .survey import Survey
-from .system import System
+from .model.enclosure import boxes_round, enclose, merged
+from .model.sampling import points_at
+from .model.space import ON_BRANCH, TOUCHING, nearest_rows
+from .model.system import System
+from .search.box import Box
+from .search.doubts import Doubt, doubts
+from .search.gate import through_gate
+from .search.multistart import scatter_seeds
+from .search.proof import MOST_UNRESOLVED, Proof, prove
+from .singular.degeneracy import generic_freedoms
+from .singular.locating import settle, weights_near
+from .singular.resolver import Survey
+from .topology.meetings import with_meetings
+from .topology.network import Network, connect
+from .topology.special import SpecialPoint, special_points
 
 Coverage = Literal["proved", "partial", "unproved"]
 

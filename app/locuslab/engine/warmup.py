@@ -9,16 +9,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from .continuation.tracer import Tracer
 from .control import Control
-from .enclosure import enclose
 from .kernels import entries
-from .model import Model
-from .prepare import prepare
-from .search import BUDGET, Search, whole_box
-from .system import System
-from .tracer import Tracer
+from .model.enclosure import enclose
+from .model.prepare import prepare
+from .model.program import Model
+from .model.system import System
+from .model.variable import Variable
+from .search.branch_and_prune import BUDGET, Search, whole_box
 from .tracing import trace
-from .variable import Variable
 
 _LONGEST_WAIT, _POLL = 600, 0.05  # seconds
 

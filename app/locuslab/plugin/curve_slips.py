@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from locuslab.engine import Model
-from locuslab.engine.model import flat
+from locuslab.engine.model.program import flat
 
 from .asking import ask, call, check_declaration, missing, refuse
 from .expectations import EXPECTATIONS, unknown_name

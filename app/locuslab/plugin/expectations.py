@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from locuslab.engine import Point, Variable
-from locuslab.engine.model import flat
+from locuslab.engine.model.program import flat
 from locuslab.errors import excerpt, suggestion
 
 from .editing import Mark

@@ -1,0 +1,192 @@
+"""A traced branch, and exact points on it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..control import Control
+from ..kernels.entries import locate_on_branch, sweep
+from ..kernels.layout import (
+    ARC,
+    AT_LENGTH,
+    AT_TANGENT,
+    CLOSED,
+    CROSSING,
+    FOLD,
+    KIND,
+    NOTE,
+    PERIOD,
+    SCALE,
+    TANGENT,
+    VARIABLE,
+    WATCHED,
+    Floats,
+    Lanes,
+)
+from .pieces import Piece
+from .points import Point, Points
+
+_LANES = 128
+_MOST_DIPS, _NARROWINGS = 4, 6
+_AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
+
+
+class Branch(Points):
+    """One smooth curve, whole, with points close enough to draw."""
+
+    __slots__ = ("_ends", "_marks", "_monotone", "seed_arc")
+
+    def __init__(self, piece: Piece, index: int) -> None:
+        super().__init__(piece.system, piece.data, index)
+        self._marks, self._ends = piece.marks, piece.ends
+        self._monotone: dict[int, Floats] = {}
+        self.seed_arc = piece.seed_arc
+        """The arc length at which its seed lies."""
+
+    @property
+    def closed(self) -> bool:
+        """Does it end on its first point (periodic variables modulo their periods)?"""
+        return self._ends[1] == CLOSED
+
+    @property
+    def tangential(self) -> bool:
+        """Is the whole curve singular, as where two surfaces touch along it?"""
+        return self._system.deflated
+
+    @property
+    def length(self) -> float:
+        return float(self._data[-1, NOTE, ARC])
+
+    def at_length(self, arc: float) -> Point:
+        """The exact point at an arc length, taken round a closed branch and clamped to an open one."""
+        if not math.isfinite(arc):
+            raise ValueError(f"an arc length must be finite, not {arc}")
+        if not 0 <= arc <= self.length:
+            arc = arc % self.length if self.closed else min(max(arc, 0.0), self.length)
+        segment = int(np.searchsorted(self.arcs, arc, side="right")) - 1
+        return self.point(segment) if self.arcs[segment] == arc else self.at_lengths([arc]).point(0)
+
+    def at_lengths(self, arcs: ArrayLike) -> Points:
+        """The exact points at arc lengths from zero to the branch's length."""
+        wanted = np.asarray(arcs, float)
+        segments = np.searchsorted(self.arcs[1:-1], wanted, side="right")
+        found = self._locate(self._data, AT_LENGTH, 0, segments, wanted - self.arcs[segments])
+        return Points(self._system, found, self.index)
+
+    def at_value(self, variable: str, value: float) -> list[Point]:
+        """Every exact point at which a variable has a value (modulo its period), in order of arc length."""
+        return list(self.at_values(variable, [value]))
+
+    def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
+        """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
+        column, length = self._system.column(variable), self.length
+        period, wanted = self._system.frame[column, PERIOD], np.array(values, float).ravel()
+        wanted.sort()
+        if period and len(wanted) and wanted[-1] - wanted[0] >= period:
+            wanted = np.sort(wanted[0] + (wanted - wanted[0]) % period)
+        start, end = arcs or (0.0, length)
+        found = self._sweep(column, wanted, start, end)
+        after = self._sweep(column, wanted, 0.0, end - length) if end > length else found
+        ends_meet = self.closed and len(found) and len(after)
+        if ends_meet and found[-1, NOTE, ARC] - after[0, NOTE, ARC] > (1 - 1e-10) * length:
+            found = found[:-1]
+        if end > length:
+            found = np.concatenate([found, after])
+        return Points(self._system, found, self.index)
+
+    def _sweep(self, column: int, values: Floats, start: float, end: float) -> Floats:
+        data, whole, room, count = self._with_turns(column), (start, end) == (0, self.length), len(values) + 4, -1
+        if not whole:
+            first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
+            data = data[max(first - 1, 0) : last + 1]
+        m, width = self._system.program.equations, min(2 * len(values), _LANES)
+        shapes = (len(self._system.program.registers), width), (m, len(self._system.frame) + 1, width), (m + 2, width)
+        lanes = Lanes(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
+        while count < 0:
+            found, room = self._system.points(room), 4 * room
+            count = self._system.call(sweep, Control(), lanes, data, column, values, found) if len(values) else 0
+        low, high = (0, count) if whole else found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length))
+        return found[low:high]
+
+    def _with_turns(self, column: int) -> Floats:
+        """The points, with the singular ones and a variable's turning points: it runs one way in every segment."""
+        if column not in self._monotone:
+            data, notes = self._data, self._marks[:, NOTE]
+            more = self._marks[(notes[:, KIND] != FOLD) | (notes[:, VARIABLE] == column)] if len(notes) else self._marks
+            if not self._system.frame[column, WATCHED]:
+                rates = data[:, TANGENT, column]
+                turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (np.diff(self.arcs) > 0))
+                more = np.concatenate([more, self._locate(data, AT_TANGENT, column, turning, 0 * turning)])
+            if len(more):
+                more = more[more[:, NOTE, ARC].argsort()]
+                cuts = [0, *self.arcs.searchsorted(more[:, NOTE, ARC], "right").tolist(), len(data)]
+                parts = [part for k in range(len(cuts) - 1) for part in (data[cuts[k] : cuts[k + 1]], more[k : k + 1])]
+                data = np.concatenate(parts)
+            self._monotone[column] = data
+        return self._monotone[column]
+
+    def least(self, name: str) -> Point:
+        """The exact point at which a variable, or an output that is one number, is least."""
+        values, arcs = np.nan_to_num(self[name], nan=np.inf), self.arcs
+        padded = np.pad(values, 1, constant_values=np.inf)
+        dips = np.flatnonzero((values <= padded[:-2]) & (values <= padded[2:]))
+        dips = dips[values[dips].argsort()[:_MOST_DIPS]]
+        low, high = arcs[np.maximum(dips - 1, 0)], arcs[np.minimum(dips + 1, len(arcs) - 1)]
+        for _ in range(_NARROWINGS):  # each to an eighth, round the best of 17 points
+            grid, each = np.linspace(low, high, 17, axis=1), np.arange(len(dips))
+            found = self.at_lengths(grid.ravel())
+            tried = np.nan_to_num(found[name], nan=np.inf)
+            best = tried.reshape(grid.shape).argmin(axis=1)
+            low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, 16)]
+        return found.point(int(tried.argmin()))
+
+    def folds(self, variable: str) -> list[Point]:
+        """The located points at which a watched variable turns back, in order."""
+        notes = self._marks[:, NOTE]
+        return self._marked((notes[:, KIND] == FOLD) & (notes[:, VARIABLE] == self._system.column(variable)))
+
+    def crossings(self) -> list[Point]:
+        """Each passage through a crossing, in order. A branch that crosses itself passes there twice."""
+        marked = self._marked(self._marks[:, NOTE, KIND] == CROSSING)  # where pieces were joined, by each of them
+        nexts = (
+            [*(point.arc for point in marked[1:]), marked[0].arc + self.length if self.closed else math.inf]
+            if marked
+            else []
+        )
+        return [point for point, arc in zip(marked, nexts) if arc - point.arc > 1e-6 * self.length]
+
+    def _marked(self, chosen: Any) -> list[Point]:
+        return sorted((Point(self._system, mark, self.index) for mark in self._marks[chosen]), key=lambda at: at.arc)
+
+    def nearest(self, values: dict[str, float]) -> tuple[float, float]:
+        """The arc length at which the branch comes nearest to these variables, and the scaled distance."""
+        columns = [self._system.column(name) for name in values]
+        scales, periods = self._system.frame[columns][:, [SCALE, PERIOD]].T
+        points = self.points[:, columns]
+        offsets = (np.array(list(values.values())) - points[:-1]) / scales
+        offsets -= np.rint(offsets) * (periods > 0)
+        return nearest_on_chords(offsets, np.diff(points, axis=0) / scales, self.arcs)
+
+    def _locate(self, data: Floats, event: int, index: int, segments: Any, targets: Any) -> Floats:
+        found = self._system.points(len(segments))
+        if len(segments):
+            arrays = np.asarray(segments, np.int64), np.asarray(targets, np.float64)
+            self._system.call(locate_on_branch, Control(), data, event, index, *arrays, found)
+        return found
+
+    def __repr__(self) -> str:
+        return f"Branch({len(self._data)} points, length={self.length:.6g}, closed={self.closed})"
+
+
+def nearest_on_chords(offsets: Floats, chords: Floats, arcs: Floats) -> tuple[float, float]:
+    """The arc length and the distance of a polyline's nearest approach to a place.
+
+    `offsets` lead from the start of each chord to the place, and `arcs` has one entry more.
+    """
+    squares = np.einsum("ij,ij->i", chords, chords)
+    along = (np.einsum("ij,ij->i", offsets, chords) / np.maximum(squares, 1e-300)).clip(0, 1)
+    gaps = np.nan_to_num(np.linalg.norm(offsets - along[:, None] * chords, axis=1), nan=np.inf)
+    best = int(np.argmin(gaps))
+    return float(arcs[best] + np.nan_to_num(along[best]) * (arcs[best + 1] - arcs[best])), float(gaps[best])

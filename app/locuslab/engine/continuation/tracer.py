@@ -1,0 +1,117 @@
+"""The Python side of the tracing kernels: seeds go in, and pieces of curve come out."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from locuslab.errors import StudyError
+
+from ..control import Control
+from ..cores import apart, both, interruptibly
+from ..kernels import layout
+from ..kernels.entries import Kernel, cover, trace_seeds
+from ..kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
+from ..model.system import System
+from ..search.branch_and_prune import Proved
+from .pieces import Piece
+
+MAX_POINTS = 100_000
+
+_FIRST_CAPACITY = 512
+_SINGULAR_KEPT = 32
+_WORTH_SHARING = 64  # arcs, between two cores
+_HEAVY = 4000  # operations to a Newton step, from which a call may outlast a user's patience
+
+
+class Tracer:
+    """Follows each seed's branch once. Its beacons are fixed, so new ones need a new tracer."""
+
+    def __init__(self, system: System, control: Control, beacons: Floats | None = None, junctions: int = 0) -> None:
+        """See `kernels.beacons`: so many of the first are junctions, and the rest hazards."""
+        self.system, self._control = system, control
+        self.seeds = np.empty((0, len(system.frame)))
+        self._store = self._new_store(_FIRST_CAPACITY, np.empty((0, 1)) if beacons is None else beacons, junctions)
+
+    def _new_store(self, capacity: int, beacons: Floats, junctions: int) -> Store:
+        return Store(
+            self.system.points(capacity),
+            self.system.points(capacity // 8),
+            np.empty((capacity // 3, layout.BRANCH_COLUMNS), np.int64),
+            self.system.points(_SINGULAR_KEPT),
+            np.zeros(layout.COUNTS, np.int64),
+            np.empty((capacity, 2), np.int64),
+            np.zeros(layout.BUCKETS, np.int64),
+            beacons,
+            junctions,
+        )
+
+    def _call(self, kernel: Kernel, argument: Any) -> int:
+        system, control = self.system, self._control
+        if system.recorded and len(system.program.code) + len(system.frame) ** 3 > _HEAVY:
+            return interruptibly(partial(system.call, kernel, control, self._store, argument), control.cancel)
+        return system.call(kernel, control, self._store, argument)
+
+    def follow(self, seeds: Floats) -> None:
+        """Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises."""
+        self._control.signals[SEEDS_DONE] = len(self.seeds)
+        self.seeds = np.ascontiguousarray(np.concatenate([self.seeds, seeds]))
+        self._control.seeds = len(self.seeds)
+        while self._call(trace_seeds, self.seeds) == layout.FULL:
+            store = self._store
+            if len(store.points) >= MAX_POINTS:
+                raise StudyError(
+                    f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges"
+                )
+            self._store = self._new_store(min(8 * len(store.points), MAX_POINTS), store.beacons, store.junctions)
+            for old, new in zip(store[:-2], self._store[:-2]):
+                new[: len(old)] = old
+
+    def __len__(self) -> int:
+        return int(self._store.counts[BRANCHES])
+
+    @property
+    def undefined(self) -> bool:
+        """Were the equations undefined at every seed?"""
+        return len(self.seeds) > 0 and not self._store.counts[DEFINED]
+
+    @property
+    def stuck(self) -> bool:
+        """Has a branch stalled, or a seed been singular?"""
+        ends = self._store.branches[: len(self), layout.HEAD : layout.TAIL + 1].tolist()
+        return bool(self._store.counts[SINGULAR]) or any(layout.STALLED in pair for pair in ends)
+
+    @property
+    def last_fruitful(self) -> int:
+        """The number of the last seed that gave a branch, or -1."""
+        return int(self._store.branches[len(self) - 1, layout.SEED]) if len(self) else -1
+
+    def take_singular(self) -> Floats:
+        """Solutions through which no curve could be started, since this was last called."""
+        store = self._store
+        places = store.singular[: store.counts[SINGULAR], X, : len(self.system.frame)].copy()
+        store.counts[SINGULAR] = 0
+        return places
+
+    def pieces(self) -> list[Piece]:
+        system, points, marks = self.system, self._store.points, self._store.marks
+        return [
+            Piece(system, points[first:end], marks[mark:end_mark], (head, tail), float(points[at, NOTE, ARC]), seed)
+            for first, end, mark, end_mark, at, seed, head, tail in self._store.branches[: len(self)].tolist()
+        ]
+
+    def cover(self, proved: Proved, allowance: int) -> Arcs:
+        """How the branches account for each proved arc, as far as looking at so many segments shows."""
+        count, n, _ = proved.zones.shape
+        found = np.empty(count, np.int64), np.empty((count, n)), np.zeros((count, 2))
+        arcs = Arcs(proved.zones, proved.parameters, *found, np.array([allowance]))
+        if count < _WORTH_SHARING:
+            self._call(cover, arcs)
+            return arcs
+        halves = [
+            Arcs._make([*(part[chosen] for part in arcs[:-1]), apart(1, kind=np.int64, fill=allowance // 2)])
+            for chosen in (slice(count // 2), slice(count // 2, count))
+        ]
+        both(partial(self._call, cover, halves[0]), partial(self._call, cover, halves[1]), self._control.cancel)
+        arcs.allowance[0] = sum(half.allowance[0] for half in halves)
+        return arcs

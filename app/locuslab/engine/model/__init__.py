@@ -1,0 +1,1 @@
+"""Variables, systems of equations, and their recording as a tape that the kernels run."""

@@ -1,0 +1,149 @@
+"""A model with its numbers and its variables' ranges: all that the kernels need to know."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from locuslab.errors import StudyError
+
+from ..control import Control
+from ..kernels.entries import Kernel
+from ..kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, STATE, VECTORS, Floats, Machine
+from .callback import Callback
+from .program import Model, Program
+from .variable import Variable
+
+MAX_VARIABLES = 100
+MAX_EQUATIONS = 200
+
+_NO_WEIGHTS = np.zeros(0)
+
+
+def check_size(variables: int, equations: int = 1) -> None:
+    """Refuse a system that is too small to have curves, or too large for dense kernels."""
+    if not 2 <= variables <= MAX_VARIABLES:
+        raise StudyError(f"there are {variables} variables, and a curve needs from 2 to {MAX_VARIABLES}")
+    if not 1 <= equations <= MAX_EQUATIONS:
+        raise StudyError(f"there are {equations} equations, and a curve needs from 1 to {MAX_EQUATIONS}")
+
+
+class System:
+    """Immutable, so any number of threads may use one at once."""
+
+    __slots__ = ("build", "frame", "numbers", "on_edge", "point_shape", "program", "stated", "variables", "weights")
+
+    def __init__(
+        self,
+        program: Program,
+        build: Callable[[Sequence[Any]], Model],
+        numbers: Sequence[float],
+        variables: Mapping[str, Variable],
+        watch: Collection[str] = (),
+    ) -> None:
+        """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
+        self.program, self.build, self.numbers, self.variables = program, build, numbers, variables
+        self.stated, self.weights, self.on_edge = program.equations, _NO_WEIGHTS, False
+        self.frame = np.array(
+            [
+                (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
+                for name, v in variables.items()
+            ],
+            np.float64,
+        )
+        self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, NOTES)
+
+    def extended(self, program: Program, weights: Floats = _NO_WEIGHTS, on_edge: bool = False) -> "System":
+        """With a program whose first equations are the `stated` ones, and perhaps fixed weights for them all.
+
+        The further equations say that the Jacobian loses rank, or that a point is `on_edge` of a formula's domain.
+        """
+        system = System(program, self.build, self.numbers, self.variables)
+        system.frame, system.stated, system.weights = self.frame, self.stated, np.ascontiguousarray(weights)
+        system.on_edge = on_edge
+        return system
+
+    def zoomed(self, zoom: Floats) -> "System":
+        """With each variable's scale divided by its zoom, for a close look at one place. It cannot be traced."""
+        system = self.extended(self.program, self.weights, self.on_edge)
+        system.frame = self.frame.copy()
+        system.frame[:, SCALE] /= zoom
+        return system
+
+    @property
+    def recorded(self) -> bool:
+        return self.program.fallback_reason is None
+
+    @property
+    def augmented(self) -> bool:
+        """Has it more equations than were stated?"""
+        return self.stated < self.program.equations
+
+    @property
+    def deflated(self) -> bool:
+        """Is it augmented to follow a curve of tangency?"""
+        return self.augmented and not self.on_edge
+
+    @property
+    def scales(self) -> Floats:
+        return self.frame[:, SCALE]
+
+    def column(self, variable: str) -> int:
+        try:
+            return list(self.variables).index(variable)
+        except ValueError:
+            raise KeyError(f"no variable is named {variable!r}") from None
+
+    def offsets(self, places: Floats, origin: Floats) -> Floats:
+        """From the origin to the places in scaled variables, the short way round those that are periodic."""
+        offsets = (places - origin) / self.scales
+        return offsets - np.rint(offsets) * (self.frame[:, PERIOD] > 0)
+
+    def wrapped(self, places: Floats) -> Floats:
+        """With the periodic variables within their ranges."""
+        laps = np.floor((places - self.frame[:, LOW]) / self.scales)
+        return places - laps * self.frame[:, PERIOD]
+
+    def registers(self) -> Floats:
+        """A fresh copy of the program's, with the numbers in."""
+        registers, first = self.program.registers.copy(), 2 * len(self.frame)
+        if self.recorded:
+            registers[first : first + len(self.numbers)] = self.numbers
+        return registers
+
+    def points(self, count: int) -> Floats:
+        """Room for so many points."""
+        return np.empty((count, *self.point_shape))
+
+    def call(self, kernel: Kernel, control: Control, *arguments: Any) -> int:
+        """Call a kernel on a machine of its own, and raise what a callback raised, or `Cancelled`."""
+        program, n = self.program, len(self.frame)
+        registers, callback = self.registers(), None
+        if not self.recorded:
+            callback = Callback(self.build(self.numbers), program, self.scales, registers, control.signals)
+        machine = Machine(
+            n,
+            program.equations,
+            program.measured,
+            program.limits,
+            program.outputs,
+            callback.address if callback else 0,
+            program.code,
+            program.sections,
+            program.slots,
+            registers,
+            self.frame,
+            self.weights,
+            np.empty((program.equations + n, n + 2)),
+            np.empty((VECTORS, n)),
+            np.empty((STATE + 1, n)),
+            np.empty((program.equations, n)),
+            np.empty(len(registers)),
+            self.points(SPARES),
+            control.signals,
+        )
+        value = kernel(machine, *arguments)
+        if callback and callback.error:
+            raise callback.error
+        control.check()
+        return value

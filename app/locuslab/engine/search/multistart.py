@@ -1,0 +1,38 @@
+"""Look for branches by Newton's method from scattered places. It proves nothing, but needs no intervals."""
+
+import numpy as np
+
+from ..kernels.layout import WATCHED, Floats
+from ..model.sampling import scatter
+from ..singular.resolver import Survey
+
+_STARTS_PER_VARIABLE = 128
+_CALLBACK_STARTS_PER_VARIABLE = 24  # each costs a hundred times as much
+_MOST_STARTS = 1024  # at first
+_MOST_DOUBLINGS = 5
+
+
+def scatter_seeds(survey: Survey) -> None:
+    system = survey.system
+    starts = len(system.frame) * (_STARTS_PER_VARIABLE if system.recorded else _CALLBACK_STARTS_PER_VARIABLE)
+    starts, done, first = min(starts, _MOST_STARTS), 0, len(survey.tracer.seeds)
+    for _ in range(_MOST_DOUBLINGS + 1):
+        survey.follow(scatter(system.variables.values(), starts)[done:])
+        # While late starts still find new branches, there are likely to be more.
+        if not first + starts // 4 <= survey.tracer.last_fruitful < first + starts:
+            break
+        done, starts = starts, 2 * starts
+    if survey.space.apart and (opposite := _across_poles(survey)):
+        survey.follow(np.array(opposite))
+
+
+def _across_poles(survey: Survey) -> list[Floats]:
+    """Seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
+    low, high, scale, period = survey.system.frame[:, :WATCHED].T
+    seeds = []
+    for piece in survey.tracer.pieces():
+        for place in piece.places[[0, -1]]:
+            inside = np.where(period > 0, place, place.clip(low + 1e-3 * scale, high - 1e-3 * scale))
+            if (inside != place).any():
+                seeds += [inside + turn / 2 for turn in np.diag(period)[period > 0]]
+    return seeds

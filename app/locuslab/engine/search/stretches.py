@@ -1,0 +1,105 @@
+"""Show that the traced branches hold between their points, and that rounding does not decide where they lie.
+
+The audit shows that every arc has its branch. But an arc is proved only for as many equations as a curve needs, and
+without the limits. A redundant equation or a limit may fail over a stretch that is shorter than a step.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..continuation.branch import Branch
+from ..continuation.pieces import Piece
+from ..kernels.layout import ARC, COS, DIV, EQUATIONS, JACOBIAN, NOTE, SIN, TWICE, Floats, X
+from ..model.enclosure import boxes_round, enclose, has_doubtful_constant
+from ..model.sampling import sample
+from ..model.system import System
+from ..singular.locating import is_solution
+from .gate import are_sound
+
+_PADDING = 0.05  # of a segment's size: more than it strays from its chord
+_SHORTEST = 1e-10  # scaled, of a stretch that is looked into
+_MOST_HALVINGS, _MOST_STRETCHES = 40, 4000
+_INSIDE = -1e-9  # a limit that is never less is not reached
+_SHARP = 1e-7  # scaled: the doubt in the constants may move a proved branch by no more
+_FEW, _MOST_PIECES = 5, 20
+
+
+def breaks(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floats]:
+    """Where a branch is not a solution between two of its points: rows of a place and a size; and boxes to give up."""
+    found: list[Floats] = []
+    boxes = [np.empty((0, len(system.frame), 2))]
+    if _can_hide_a_break(system):
+        for piece in pieces:
+            for place, box in _breaks_of(piece):
+                found += [] if place is None else [place]
+                boxes.append(box)
+    return found, np.concatenate(boxes)
+
+
+def _can_hide_a_break(system: System) -> bool:
+    """Polynomials and the sines of angles cannot change so fast that the tracer would step over it."""
+    program, n = system.program, len(system.frame)
+    if program.equations < n and not program.limits:
+        return False
+    code = program.code[program.sections[EQUATIONS] : program.sections[JACOBIAN]]
+    operation, left, right = code[:, 0], code[:, 2], code[:, 3]
+    by_constant = (operation == DIV) & (right >= n) & ~np.isin(right, code[:, 1])
+    of_angle = np.isin(operation, (SIN, COS)) & (left < n) & (system.scales[np.minimum(left, n - 1)] < 50)
+    return not (((operation <= TWICE) & (operation != DIV)) | by_constant | of_angle).all()
+
+
+def _breaks_of(piece: Piece) -> Iterator[tuple[Floats | None, Floats]]:
+    """Halve each segment until the formulas have no narrow feature over it, and check every new point."""
+    system, n = piece.system, len(piece.system.frame)
+    starts, ends, branch = piece.data[:-1], piece.data[1:], Branch(piece, 0)
+    for left in range(_MOST_HALVINGS, -1, -1):
+        here, there = starts[:, X, :n], ends[:, X, :n]
+        widths = np.abs(there - here)
+        sizes = (widths / system.scales).max(axis=1)
+        boxes = boxes_round(system.wrapped((here + there) / 2), (0.5 + _PADDING) * widths)
+        suspect = _are_suspect(system, boxes) & (sizes > _SHORTEST) & (ends[:, NOTE, ARC] > starts[:, NOTE, ARC])
+        starts, ends, boxes, sizes = starts[suspect], ends[suspect], boxes[suspect], sizes[suspect]
+        if not len(boxes):
+            return
+        if not left or len(boxes) > _MOST_STRETCHES:
+            yield None, boxes
+            return
+        middles = np.array([point.data for point in branch.at_lengths((starts[:, NOTE, ARC] + ends[:, NOTE, ARC]) / 2)])
+        if (sound := are_sound(system, middles)) is not None:
+            for k in np.flatnonzero(~sound):
+                yield np.append(middles[k, X, :n], sizes[k] / 8), boxes[[k]]
+            starts, ends, middles = starts[sound], ends[sound], middles[sound]
+        starts, ends = np.concatenate([starts, middles]), np.concatenate([middles, ends])
+
+
+def _are_suspect(system: System, boxes: Floats) -> np.ndarray:
+    program, found = system.program, enclose(system, boxes)
+    limits = found.outputs[:, program.measured : program.measured + program.limits, 0]
+    at_stake = ~np.all(limits >= _INSIDE, axis=1) | (program.equations >= len(system.frame))
+    return at_stake & ~found.plain
+
+
+def blurred(system: System, pieces: list[Piece]) -> Floats:
+    """Boxes round the branches that hang on rounding.
+
+    That is so if a constant may be undefined, if the doubt in the constants could move a branch visibly, or if
+    redundant equations agree along it only nearly.
+    """
+    if has_doubtful_constant(system):
+        return system.frame[None, :, :2].copy()
+    pieces, none = pieces[:: 1 + len(pieces) // _MOST_PIECES], np.empty((0, len(system.frame), 2))
+    if not pieces:
+        return none
+    shares = (np.arange(_FEW) + 0.5) / _FEW
+    places = np.concatenate([piece.places[(shares * len(piece.data)).astype(int)] for piece in pieces])
+    residuals = enclose(system, boxes_round(places, 0 * places)).residuals
+    with np.errstate(all="ignore"):
+        gradients = np.linalg.norm(sample(system, places).jacobians * system.scales, axis=-1)
+        if system.program.equations >= len(system.frame):  # one of them may be all rounding
+            gradients = gradients.max(axis=1, keepdims=True)
+        loose = np.any(residuals[..., 1] - residuals[..., 0] > _SHARP * gradients, axis=1)
+    if system.program.equations >= len(system.frame):
+        loose |= ~is_solution(system, places)
+    chosen = [piece for piece, own in zip(pieces, loose.reshape(-1, _FEW)) if own.sum() > _FEW / 2]
+    return np.concatenate([none, *(piece.boxes() for piece in chosen)])

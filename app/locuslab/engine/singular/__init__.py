@@ -1,0 +1,1 @@
+"""Locate and confirm singular points, and find the branches that leave them."""

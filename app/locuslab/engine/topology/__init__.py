@@ -1,0 +1,1 @@
+"""Join traced pieces into whole branches and connected components, and list their special points."""

@@ -1,0 +1,88 @@
+"""The special points of whole branches, each listed once, and the connected pieces that they make."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..continuation.pieces import HEAD, TAIL
+from ..continuation.points import NO_BRANCH, Point
+from ..fields import output_attribute, read_only
+from ..kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, KIND, NOTE, VARIABLE, Floats
+from ..model.space import Space, gather
+from .network import Network
+
+# A crossing that the tracer passes is bracketed to a few times the square root of rounding.
+_SAME_POINT = 1e-5
+
+Kind = Literal["fold", "crossing", "cusp", "isolated", "boundary"]
+_KINDS: dict[float, Kind] = {FOLD: "fold", CROSSING: "crossing", CUSP: "cusp"}
+
+
+class SpecialPoint(NamedTuple):
+    """A located point at which a branch turns back, meets another, ends, or that stands alone.
+
+    Its outputs are attributes, as `special.xyz` is.
+    """
+
+    kind: Kind
+    point: Point
+    variable: str | None = None
+    """The variable that turns back at a fold."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The variables by name."""
+        return self.point.values
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        return self.point.outputs
+
+    @property
+    def branch(self) -> int | None:
+        """The index of its branch, or None if it stands alone."""
+        return None if self.point.branch == NO_BRANCH else self.point.branch
+
+    @property
+    def arc_length(self) -> float | None:
+        """From its branch's first point, or None if it stands alone."""
+        return None if self.point.branch == NO_BRANCH else self.point.arc
+
+    def __getattr__(self, name: str) -> Any:
+        return output_attribute(self, name)
+
+
+def special_points(space: Space, network: Network, zoom: float = 1.0) -> tuple[list[SpecialPoint], int]:
+    """The special points in order along each branch, then the isolated ones; and the number of components.
+
+    With a `zoom`, points must be so many times nearer than usual to count as one.
+    """
+    found: list[SpecialPoint] = []
+    for index, piece in enumerate(network.branches):
+        system, marks, names = piece.system, read_only(piece.marks), list(piece.system.variables)
+        if piece.ends[HEAD] == BOUNDARY:
+            found.append(SpecialPoint("boundary", Point(system, piece.data[0], index)))
+        notes = marks[:, NOTE].tolist() if len(marks) else []
+        for number in sorted(range(len(notes)), key=lambda number: notes[number][ARC]):
+            kind = _KINDS[notes[number][KIND]]
+            variable = names[int(notes[number][VARIABLE])] if kind == "fold" else None
+            found.append(SpecialPoint(kind, Point(system, marks[number], index), variable))
+        if piece.ends[TAIL] == BOUNDARY:
+            found.append(SpecialPoint("boundary", Point(system, piece.data[-1], index)))
+    components, shared = len(network.branches), [special for special in found if special.kind != "fold"]
+    if len(shared) > 1:
+        component = np.arange(components)
+        shared.sort(key=lambda special: special.kind == "boundary")
+        coordinates: Floats = np.concatenate([space.of(special.point.data[None]) for special in shared])
+        crossing = any(special.kind == "crossing" for special in shared)
+        repeats = set()
+        for special, label in zip(shared, gather(coordinates, (_SAME_POINT if crossing else 1e-7) / zoom).tolist()):
+            first = shared[label]
+            # Only a surface's seam or pole can bring one end of a curve to the boundary twice.
+            if special is not first and (first.kind != "boundary" or space.apart):
+                repeats.add(id(special))
+                component[component == component[special.point.branch]] = component[first.point.branch]
+        found = [special for special in found if id(special) not in repeats]
+        components = len(set(component.tolist()))
+    found += [SpecialPoint("isolated", Point(system, point, NO_BRANCH)) for system, point in network.isolated]
+    return found, components + len(network.isolated)
