@@ -127,8 +127,8 @@ def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
 
 
 def test_a_kernel_that_raises_is_an_error_and_not_a_zero(monkeypatch):
-    from locuslab.engine.kernels.compiler import kernel
-    from locuslab.engine.kernels.wrapper import object_file
+    from locuslab.engine.jit.compiler import kernel
+    from locuslab.engine.jit.wrapper import object_file
 
     @kernel
     def fussy(number):

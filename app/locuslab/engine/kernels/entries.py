@@ -20,6 +20,7 @@ from locuslab import folders
 from locuslab.writing import write_atomically
 
 _Entry = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.py_object)
+_KERNELS = Path(__file__).parent
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -39,7 +40,7 @@ def folder() -> Path:
     digest = hashlib.sha256(f"{metadata.version('numba')} {sys.version} {llvm.get_host_cpu_name()}".encode())
     with suppress(RuntimeError):  # some systems do not tell
         digest.update(llvm.get_host_cpu_features().flatten().encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted([*_KERNELS.rglob("*.py"), *(_KERNELS.parent / "jit").glob("*.py")]):
         digest.update(source.read_bytes())
     return folders.cache(f"kernels-{digest.hexdigest()[:16]}")
 
@@ -69,7 +70,7 @@ class Kernel:
         return hashlib.sha256(f"{folder().name} {self.name}".encode() + code).digest()
 
     def _compile(self, samples: Sequence[Any]) -> bytes:
-        from .wrapper import object_file
+        from ..jit.wrapper import object_file
 
         kernel = getattr(importlib.import_module(f".{self._module}", __package__), self.name)
         code = object_file(kernel, samples, f"locuslab_{self.name}")
@@ -90,12 +91,12 @@ class Kernel:
 
 
 ALL = trace_seeds, locate_on_branch, evaluate_points, check_points, sweep, prune, enclose_boxes, cover = (
-    Kernel("branches", "trace_seeds"),
-    Kernel("query", "locate_on_branch"),
-    Kernel("query", "evaluate_points"),
-    Kernel("query", "check_points"),
-    Kernel("sweep", "sweep"),
-    Kernel("prune", "prune"),
-    Kernel("prune", "enclose_boxes"),
-    Kernel("cover", "cover"),
+    Kernel("continuation.branches", "trace_seeds"),
+    Kernel("continuation.query", "locate_on_branch"),
+    Kernel("continuation.query", "evaluate_points"),
+    Kernel("continuation.query", "check_points"),
+    Kernel("continuation.sweep", "sweep"),
+    Kernel("interval.prune", "prune"),
+    Kernel("interval.prune", "enclose_boxes"),
+    Kernel("interval.cover", "cover"),
 )

@@ -9,12 +9,18 @@ import math
 
 import numpy as np
 
-from .beacons import is_sheltered
-from .boundary import least_clearance
-from .compiler import kernel
-from .grid import NEAR, corners, fraction_along, last_filed, segments_through
-from .interpret import evaluate
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.reference import by_reference
+
+from ..continuation.boundary import least_clearance
+from ..continuation.grid import NEAR, corners, fraction_along, last_filed, segments_through
+from ..continuation.marks import is_moving
+from ..continuation.metric import adopt_metric, agreement, begin, heading, rounding, stretch, use_ranges
+from ..continuation.newton import correct
+from ..continuation.rescale import estimate_errors, rescale
+from ..continuation.segment import TOUCHING, distance, interpolate, offset, range_distance
+from ..continuation.step_limits import is_sheltered
+from ..layout import (
     ARC,
     ASIDE,
     BLURRED,
@@ -53,12 +59,7 @@ from .layout import (
     Store,
     X,
 )
-from .marks import is_moving
-from .metric import adopt_metric, agreement, begin, heading, rounding, stretch, use_ranges
-from .newton import correct
-from .reference import by_reference
-from .rescale import estimate_errors, rescale
-from .segment import TOUCHING, distance, interpolate, offset, range_distance
+from ..tape.interpret import evaluate
 
 _GRAZING = 1e-5  # an arc that leaves a wall at a smaller angle lies in it, and no splitting shows on which side
 _CUBIC_SLACK = 0.1 * TOUCHING  # a zone may be thinner than the error of a segment's cubic,

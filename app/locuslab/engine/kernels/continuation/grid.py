@@ -5,8 +5,9 @@ Each segment is filed under the cell of its first point, in a grid on the first 
 
 import numpy as np
 
-from .compiler import kernel, plain
-from .layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Machine, Store, X
+from locuslab.engine.jit.compiler import kernel, plain
+
+from ..layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Machine, Store, X
 from .metric import adopt_metric
 from .segment import fraction_of, range_distance
 

@@ -6,11 +6,9 @@ ends, so it checks the step, and it raises the order of the arc length for almos
 
 import math
 
-from .beacons import longest_step
-from .boundary import clip, least_clearance, plunges
-from .compiler import kernel
-from .interpret import evaluate, observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import (
     ARC,
     BOUNDARY,
     CLOSED,
@@ -41,6 +39,8 @@ from .layout import (
     Store,
     X,
 )
+from ..tape.interpret import evaluate, observe
+from .boundary import clip, least_clearance, plunges
 from .linear import scatter
 from .locate import locate_crossing, sign_flips
 from .metric import MINUTE, adopt_metric, agreement, blur, has_one_sign, heading, is_local, rounding, stretch
@@ -56,6 +56,7 @@ from .segment import (
     range_distance,
     regular_point,
 )
+from .step_limits import longest_step
 
 _MOST_TURN = math.radians(4.95)  # between neighbouring points: just under the 5° that results promise
 _MOST_MOVE = 1 / 72.5  # of any variable's range, which for an angle is just under 5°

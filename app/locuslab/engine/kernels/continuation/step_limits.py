@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from .compiler import kernel
-from .layout import PERIOD, SCALE, TANGENT, Floats, Machine, Store, X
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import PERIOD, SCALE, TANGENT, Floats, Machine, Store, X
 
 _APPROACH = 0.7  # of the distance left, so that no step passes over a beacon
 _LANDING = 0.8  # of a junction's radius

@@ -7,11 +7,12 @@ to choose lane by lane.
 
 import math
 
-from . import layout as op
-from .compiler import kernel, plain, vector_kernel
-from .interpret import apply
-from .layout import EQUATIONS, OUTPUTS, SCALE, Floats, Lanes, Machine
-from .waves import LARGEST_ANGLE, sine_and_cosine
+from locuslab.engine.jit.compiler import kernel, plain, vector_kernel
+
+from .. import layout as op
+from ..layout import EQUATIONS, OUTPUTS, SCALE, Floats, Lanes, Machine
+from ..tape.interpret import apply
+from ..tape.sincos import LARGEST_ANGLE, sine_and_cosine
 
 _SETTLING = 100  # times the tolerance
 

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from .compiler import kernel
-from .interpret import evaluate
-from .layout import RESIDUAL, SCALES, Floats, Machine
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import RESIDUAL, SCALES, Floats, Machine
+from ..tape.interpret import evaluate
 from .metric import heading
 
 # A redundant equation may be identically zero, its gradient mere rounding. Scaling it up would make

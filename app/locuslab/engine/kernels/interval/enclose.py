@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from . import layout as op
-from .compiler import kernel, plain
+from locuslab.engine.jit.compiler import kernel, plain
+
+from .. import layout as op
+from ..layout import EQUATIONS, Floats, Machine
+from .arithmetic import Interval, absolute, add, div, holds, is_empty, meet, mul, neg, square, sub
 from .elementary import cosine, enclose_other, is_smooth, power, sine
-from .interval import Interval, absolute, add, div, holds, is_empty, meet, mul, neg, square, sub
-from .layout import EQUATIONS, Floats, Machine
 
 
 @kernel

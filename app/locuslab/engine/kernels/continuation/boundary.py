@@ -5,8 +5,9 @@ A *wall* is a number: 2i and 2i + 1 are variable i's low and high ends, and the 
 
 import math
 
-from .compiler import kernel, plain
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+
+from ..layout import (
     AT_OUTPUT,
     AT_VALUE,
     BOUNDARY,

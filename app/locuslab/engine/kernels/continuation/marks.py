@@ -2,8 +2,9 @@
 
 import math
 
-from .compiler import kernel, plain
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+
+from ..layout import (
     ARC,
     CROSSING,
     EVENT_SPARE,
@@ -19,7 +20,7 @@ from .layout import (
     Store,
     X,
 )
-from .layout import NORMAL as CHORD
+from ..layout import NORMAL as CHORD
 from .locate import AT_TANGENT, length_to, locate, locate_crossing, sign_flips
 from .metric import adopt_metric, heading, is_local, own_size, rounding, stretch
 from .segment import chord, exact_point

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from . import layout as op
-from .compiler import kernel
-from .interpret import apply
-from .interval import EMPTY, ENTIRE, TINY, Interval, absolute, holds, hull, inverse, is_empty, meet, neg, widen
+from locuslab.engine.jit.compiler import kernel
+
+from .. import layout as op
+from ..tape.interpret import apply
+from .arithmetic import EMPTY, ENTIRE, TINY, Interval, absolute, holds, hull, inverse, is_empty, meet, neg, widen
 
 # The error allowed to the maths library, in units of the last place. glibc documents at most 3 for these functions.
 LIBRARY_ULPS = 8.0

@@ -4,12 +4,10 @@ import math
 
 import numpy as np
 
-from .beacons import is_sheltered
-from .boundary import least_clearance
-from .compiler import kernel, plain
-from .grid import file_branch, segments_through
-from .interpret import evaluate, observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.reference import by_reference
+
+from ..layout import (
     ARC,
     BRANCHES,
     CLOSED,
@@ -47,14 +45,17 @@ from .layout import (
     Store,
     X,
 )
+from ..tape.interpret import evaluate, observe
+from .boundary import least_clearance
+from .grid import file_branch, segments_through
 from .linear import linearise, scatter
 from .marks import mark_branch
 from .metric import adopt_metric, begin, blur, rounding, use_ranges
 from .newton import CONSISTENT, find_tangent, settle
-from .reference import by_reference
 from .rescale import rescale
 from .segment import copy_point, distance
 from .step import follow
+from .step_limits import is_sheltered
 
 _REGULAR, _SINGULAR, _NO_SOLUTION = range(3)
 _ATTEMPTS = 5

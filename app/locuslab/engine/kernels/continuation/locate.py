@@ -2,9 +2,9 @@
 
 import math
 
-from .compiler import kernel
-from .interpret import evaluate, observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import (
     AFTER_SPARE,
     AT_OUTPUT,
     AT_TANGENT,
@@ -20,6 +20,7 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import evaluate, observe
 from .metric import blur, rounding
 from .segment import arc_lengths, chord, copy_point, exact_point, regular_point
 

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from .compiler import kernel
-from .interpret import evaluate, observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import (
     DELTA,
     NOISE,
     NORMAL,
@@ -30,6 +30,7 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import evaluate, observe
 from .metric import heading, keep_metric, rounding, stretch
 from .newton import correct, settle
 

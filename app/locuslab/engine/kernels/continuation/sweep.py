@@ -6,9 +6,10 @@ are corrected in batches. The others, and any whose correction is in doubt, are 
 
 import math
 
-from .compiler import kernel, plain
-from .lanes import newton_lanes, run_lanes
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.reference import by_reference
+
+from ..layout import (
     ARC,
     AT_VALUE,
     NOISE,
@@ -27,10 +28,10 @@ from .layout import (
     Machine,
     X,
 )
+from .batch import newton_lanes, run_lanes
 from .locate import length_to, locate
 from .metric import adopt_metric, begin, is_local, rounding, use_ranges
 from .newton import CONVERGED
-from .reference import by_reference
 from .segment import chord, copy_point
 
 _STEEP = 1e-3  # the least share of a chord for which a variable can stand in as its parameter

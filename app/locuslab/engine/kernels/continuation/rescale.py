@@ -7,10 +7,10 @@ A variable of one sign that is many decades below its range is measured by its o
 
 import math
 
-from . import layout as op
-from .compiler import kernel
-from .interpret import apply, evaluate
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+
+from .. import layout as op
+from ..layout import (
     EPSILON,
     EQUATIONS,
     HIGH,
@@ -27,6 +27,7 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import apply, evaluate
 from .metric import MINUTE, has_one_sign, set_zoom
 
 _PROBE = 1e-4  # of a scale: the move by which the Jacobian's change is measured

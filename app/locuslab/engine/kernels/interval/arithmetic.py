@@ -7,8 +7,9 @@ result holds the true value for all arguments at which the operation is defined.
 import math
 import sys
 
-from .compiler import kernel
-from .layout import EPSILON
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import EPSILON
 
 Interval = tuple[float, float]
 

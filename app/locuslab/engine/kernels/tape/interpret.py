@@ -8,10 +8,11 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from . import layout as op
-from .compiler import kernel, plain
-from .layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
-from .waves import LARGEST_ANGLE, sine_and_cosine
+from locuslab.engine.jit.compiler import kernel, plain
+
+from .. import layout as op
+from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
+from .sincos import LARGEST_ANGLE, sine_and_cosine
 
 
 @intrinsic

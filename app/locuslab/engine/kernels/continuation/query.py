@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .boundary import least_clearance
-from .compiler import kernel
-from .interpret import evaluate, observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.reference import by_reference
+
+from ..layout import (
     ARC,
     EPSILON,
     HIGH,
@@ -21,10 +21,11 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import evaluate, observe
+from .boundary import least_clearance
 from .linear import linearise
 from .locate import length_to, locate
 from .metric import adopt_metric, begin, is_local, rounding
-from .reference import by_reference
 from .rescale import rescale
 
 _SOLVED = 1e-9  # the scaled distance from the solutions within which a point is one

@@ -7,9 +7,9 @@ means the same in any metric. A point that was solved in a metric of its own kee
 
 import math
 
-from .compiler import kernel, plain
-from .interpret import run
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+
+from ..layout import (
     EPSILON,
     HIGH,
     LOW,
@@ -28,6 +28,7 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import run
 
 MINUTE = 1e-7  # of its scale: a variable of one sign that is smaller gets a scale of its own size
 _ZERO = 1e-11  # of a range that holds zero: a value below this may be rounding

@@ -7,10 +7,11 @@ that is left without a row is the curve's parameter.
 
 import math
 
-from .compiler import kernel, plain
+from locuslab.engine.jit.compiler import kernel, plain
+
+from ..layout import CENTRE, EPSILON, RADIUS, SCALE, Machine, Sieve
+from .arithmetic import TINY, Interval, add, div, holds, is_empty, magnitude, meet, middle, mul, sub, widen
 from .enclose import enclose_residuals, read, write
-from .interval import TINY, Interval, add, div, holds, is_empty, magnitude, meet, middle, mul, sub, widen
-from .layout import CENTRE, EPSILON, RADIUS, SCALE, Machine, Sieve
 
 _INFLATION = 1.1
 _THINNEST = 1e-8  # of a zone's length

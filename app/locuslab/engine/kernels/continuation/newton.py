@@ -2,9 +2,9 @@
 
 import math
 
-from .compiler import kernel
-from .interpret import observe
-from .layout import (
+from locuslab.engine.jit.compiler import kernel
+
+from ..layout import (
     EPSILON,
     HIGH,
     LOW,
@@ -25,6 +25,7 @@ from .layout import (
     Machine,
     X,
 )
+from ..tape.interpret import observe
 from .linear import back_substitute, linearise, log_determinant, redundant_sign, scatter, steepness, triangulate
 from .metric import blur, has_one_sign, keep_metric, own_size, rounding
 

@@ -3,11 +3,10 @@
 Boxes wait in a queue, so the large ones come first and no singular point can starve the rest.
 """
 
-from .compiler import kernel, plain
-from .enclose import enclose, enclose_residuals, may_vanish, read, write
-from .interval import holds, magnitude, middle
-from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
-from .layout import (
+from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.reference import by_reference
+
+from ..layout import (
     CENTRE,
     EPSILON,
     EQUATIONS,
@@ -31,8 +30,10 @@ from .layout import (
     Machine,
     Sieve,
 )
+from .arithmetic import holds, magnitude, middle
+from .enclose import enclose, enclose_residuals, may_vanish, read, write
+from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
 from .plainness import has_no_narrow_feature, is_one_way
-from .reference import by_reference
 
 _DROP, _ACCEPT, _SPLIT = range(3)
 _CUT = 0.4817  # off centre, since in a symmetric model the middle is where the singular points are

@@ -6,13 +6,14 @@ that. A branch that steps over such a feature stays in the zone, and so only sho
 
 import math
 
-from . import layout as op
-from .compiler import kernel, plain
+from locuslab.engine.jit.compiler import kernel, plain
+
+from .. import layout as op
+from ..continuation.metric import own_size
+from ..layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, Machine, Sieve
+from .arithmetic import TINY, Interval, absolute, magnitude
 from .enclose import read
-from .interval import TINY, Interval, absolute, magnitude
 from .krawczyk import enclose_slopes
-from .layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, Machine, Sieve
-from .metric import own_size
 
 _WIDEST = 2.0  # an argument's width, in units of the distance over which its function changes
 _FLAT_EXPONENT = math.log(TINY)

@@ -1,0 +1,1 @@
+"""Kernels that run a recorded tape on floats."""
