@@ -11,8 +11,8 @@ from locuslab.engine import ANGLE, Cancelled, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Angle, CurveResult, Number, Reading, Table
-from locuslab.plugin.curve_views import solution_table
-from locuslab.plugin.plots import unit_text
+from locuslab.plugin.curves.views import solution_table
+from locuslab.plugin.view.plots import unit_text
 from locuslab.study import Study, solve_at
 
 from .lane import Lane

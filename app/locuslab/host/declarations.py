@@ -12,8 +12,17 @@ import pluggy
 
 from locuslab.errors import excerpt
 from locuslab.plugin import Action, Command, Exporter, Problem, Setting, Tool
-from locuslab.plugin.asking import missing, misspellings
-from locuslab.plugin.slips import Slip, declarer, function_place, kind_of, place, syntax_of, wrong_answer, wrong_value
+from locuslab.plugin.problem.asking import missing, misspellings
+from locuslab.plugin.problem.slips import (
+    Slip,
+    declarer,
+    function_place,
+    kind_of,
+    place,
+    syntax_of,
+    wrong_answer,
+    wrong_value,
+)
 
 RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
 TYPES, EXAMPLES = "locuslab_problem_types", "locuslab_examples"

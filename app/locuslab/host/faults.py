@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import CurveProblem, CurveResult, Problem, Result
-from locuslab.plugin.expectations import EXPECTATIONS
-from locuslab.plugin.slips import Slip, place, wrong_answer
+from locuslab.plugin.problem.expectations import EXPECTATIONS
+from locuslab.plugin.problem.slips import Slip, place, wrong_answer
 
 from .declarations import unused_members
 from .sources import BUNDLED, Source

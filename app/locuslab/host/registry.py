@@ -12,7 +12,7 @@ import pluggy
 
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.plugin import API_VERSION, Problem, hooks
-from locuslab.plugin.slips import Slip, place
+from locuslab.plugin.problem.slips import Slip, place
 
 from . import crashes, declarations, faults, store
 from .sources import BUNDLED, Source, name_of, of_project, sources

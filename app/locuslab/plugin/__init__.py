@@ -21,22 +21,37 @@ from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
 from locuslab.sheets import Column, Record, Records, Sheet
 
-from .bounding import value_bounds
 from .colours import Colour, Tone, on_paper
-from .compound import Group, Interval, Variants, Vector, split_list
-from .curve_problem import CurveProblem
-from .curve_result import CurveResult
-from .curve_views import markers, regions, residual_plot, special_table
-from .editing import Action, Along, Around, Ask, Changes, Command, Drive, Gesture, Handle, Mark, Stored, Tool
-from .exporter import Exporter
+from .curves.problem import CurveProblem
+from .curves.result import CurveResult
+from .curves.views import markers, regions, residual_plot, special_table
 from .hooks import API_VERSION, hookimpl
-from .lists import Items, Name, Named, check_key
-from .mechanism import Dimension, Linearised, Mechanism
+from .interaction.editing import (
+    Action,
+    Along,
+    Around,
+    Ask,
+    Changes,
+    Command,
+    Drive,
+    Gesture,
+    Handle,
+    Mark,
+    Stored,
+    Tool,
+)
 from .numbers import plain, round_up, rounded, solve_each
-from .outside import HeldStudy, Nested, Overrides, TableFile
-from .plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
-from .problem import Problem, Request, Result
-from .scene import (
+from .problem.base import Problem, Request, Result
+from .problem.bounding import value_bounds
+from .problem.exporter import Exporter
+from .problem.mechanism import Dimension, Linearised, Mechanism
+from .settings.compound import Group, Interval, Variants, Vector, split_list
+from .settings.lists import Items, Name, Named, check_key
+from .settings.nested import HeldStudy, Nested, Overrides, TableFile
+from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
+from .settings.values import Values
+from .view.plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
+from .view.scene import (
     Arrow,
     Canvas,
     Curve,
@@ -53,8 +68,6 @@ from .scene import (
     Slot,
     Surface,
 )
-from .settings import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
-from .values import Values
 from .wording import capitalised, counted, listed
 
 __all__ = [

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pluggy
 
-from .problem import Problem
+from .problem.base import Problem
 
 PROJECT = "locuslab"
 

@@ -8,9 +8,9 @@ from typing import Any
 from locuslab.engine import Control
 from locuslab.errors import StudyError
 from locuslab.plugin import CurveProblem, CurveResult, Problem, Result, Table
-from locuslab.plugin.asking import ask, call, checked, refuse
-from locuslab.plugin.expectations import EXPECTATIONS, unknown_name
-from locuslab.plugin.slips import kind_of, wrong_answer, wrong_value
+from locuslab.plugin.problem.asking import ask, call, checked, refuse
+from locuslab.plugin.problem.expectations import EXPECTATIONS, unknown_name
+from locuslab.plugin.problem.slips import kind_of, wrong_answer, wrong_value
 
 from .study import Study
 

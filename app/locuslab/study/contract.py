@@ -9,10 +9,10 @@ import numpy as np
 from locuslab.errors import StudyError
 from locuslab.host.faults import misgivings, not_plain
 from locuslab.plugin import CurveResult, Drive, Handle, Result
-from locuslab.plugin.asking import call, refuse
-from locuslab.plugin.expectations import unknown_name
-from locuslab.plugin.positions import spatial
-from locuslab.plugin.slips import function_place, kind_of, place, wrong_answer
+from locuslab.plugin.problem.asking import call, refuse
+from locuslab.plugin.problem.expectations import unknown_name
+from locuslab.plugin.problem.slips import function_place, kind_of, place, wrong_answer
+from locuslab.plugin.view.positions import spatial
 
 from . import export
 from .author_checks import refusal_of

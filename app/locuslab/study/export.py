@@ -10,8 +10,8 @@ import numpy as np
 
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table
-from locuslab.plugin.curve_result import solutions_to_dict
-from locuslab.plugin.settings import DEGREES
+from locuslab.plugin.curves.result import solutions_to_dict
+from locuslab.plugin.settings.single import DEGREES
 
 Cell = str | float | int
 

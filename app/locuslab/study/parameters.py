@@ -8,8 +8,8 @@ from typing import Any
 
 from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import check_name, parse
-from locuslab.plugin.lists import Named
-from locuslab.plugin.settings import Number, Reading
+from locuslab.plugin.settings.lists import Named
+from locuslab.plugin.settings.single import Number, Reading
 
 MAX_PARAMETERS = 200
 

@@ -25,9 +25,9 @@ from locuslab.plugin import (
     Scene,
     Table,
 )
-from locuslab.plugin.asking import ask, refuse
-from locuslab.plugin.expectations import unknown_name
-from locuslab.plugin.plots import unit_text, with_suffix
+from locuslab.plugin.problem.asking import ask, refuse
+from locuslab.plugin.problem.expectations import unknown_name
+from locuslab.plugin.view.plots import unit_text, with_suffix
 
 from .readings import Readings
 from .study import Study

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Result, Solutions, Table
-from locuslab.plugin.asking import ask
-from locuslab.plugin.curve_views import solution_table
+from locuslab.plugin.curves.views import solution_table
+from locuslab.plugin.problem.asking import ask
 
 from .export import cell_text
 

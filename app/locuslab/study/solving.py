@@ -6,9 +6,9 @@ from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError, excerpt
 from locuslab.host.faults import blame, misgivings, stranger_of
 from locuslab.plugin import CurveProblem, Request, Result
-from locuslab.plugin.asking import call, refuse
-from locuslab.plugin.problem import finish
-from locuslab.plugin.slips import kind_of
+from locuslab.plugin.problem.asking import call, refuse
+from locuslab.plugin.problem.base import finish
+from locuslab.plugin.problem.slips import kind_of
 
 from .examples import load
 from .study import Study

@@ -32,11 +32,11 @@ from locuslab.plugin import (
     Variants,
     Vector,
 )
-from locuslab.plugin.asking import call
-from locuslab.plugin.compound import lower_keys, read_member
-from locuslab.plugin.lists import Several
-from locuslab.plugin.settings import Reading
-from locuslab.plugin.solver import SOLVER, method_of
+from locuslab.plugin.curves.solver import SOLVER, method_of
+from locuslab.plugin.problem.asking import call
+from locuslab.plugin.settings.compound import lower_keys, read_member
+from locuslab.plugin.settings.lists import Several
+from locuslab.plugin.settings.single import Reading
 from locuslab.writing import write_atomically
 
 from . import toml

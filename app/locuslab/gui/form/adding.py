@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from locuslab.plugin import Name, Named
-from locuslab.plugin.lists import Several
+from locuslab.plugin.settings.lists import Several
 
 from ..session import Session
 from ..widgets import Choices, IconButton

@@ -6,7 +6,7 @@ from typing import Any
 
 from locuslab.engine import LENGTH
 from locuslab.plugin import Mark, Number, round_up
-from locuslab.plugin.plots import unit_text, with_suffix
+from locuslab.plugin.view.plots import unit_text, with_suffix
 
 from ..scales import without_unit
 from ..slider import Slider

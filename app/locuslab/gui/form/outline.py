@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
-from locuslab.plugin.lists import Several
+from locuslab.plugin.settings.lists import Several
 from locuslab.study import Study
 from locuslab.study.study import COMMON, common_settings
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSize
 from locuslab.errors import StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
-from locuslab.plugin.lists import Several
+from locuslab.plugin.settings.lists import Several
 
 from ..marking import Marking
 from ..session import Session

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from locuslab.plugin import LENGTH, Floats, Marker, Plot, Point, Tone
-from locuslab.plugin.plots import unit_text, with_unit
+from locuslab.plugin.view.plots import unit_text, with_unit
 
 from ..playback import Playback
 from ..session import Session

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from locuslab.plugin import Floats
-from locuslab.plugin.positions import spatial
+from locuslab.plugin.view.positions import spatial
 
 _DEGREES_PER_PIXEL = 0.4
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Canvas, Changes, Floats, Handle, Marker
-from locuslab.plugin.positions import check
+from locuslab.plugin.view.positions import check
 
 from ..playback import Playback
 from ..session import Session

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from locuslab.plugin import Changes, Mark, Number, Setting, Vector
-from locuslab.plugin.settings import DEGREES
+from locuslab.plugin.settings.single import DEGREES
 from locuslab.study import Study
 
 _PIXELS, _ANGLE = 2.5, 0.8  # how near is near enough

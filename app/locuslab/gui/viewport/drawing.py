@@ -25,8 +25,8 @@ from locuslab.plugin import (
     Slot,
     Tone,
 )
-from locuslab.plugin.plots import with_suffix
-from locuslab.plugin.positions import spatial
+from locuslab.plugin.view.plots import with_suffix
+from locuslab.plugin.view.positions import spatial
 
 from ..theme import Theme
 from . import ink, machinery

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from locuslab.plugin import Curve, Floats, Handle, Item, Link, Patch, Region, Slot, Surface
-from locuslab.plugin.positions import spatial
+from locuslab.plugin.view.positions import spatial
 
 
 def world_vertices(surface: Surface) -> Floats:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QSinglePointEvent
 
 from locuslab.engine import nearest_on_chords
 from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
-from locuslab.plugin.positions import spatial
+from locuslab.plugin.view.positions import spatial
 
 from .camera import Camera
 from .extent import world_vertices

@@ -9,8 +9,8 @@ import numpy as np
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Drive, Floats, Mark, Number, Setting, Vector, rounded
-from locuslab.plugin.plots import unit_text, with_suffix
-from locuslab.plugin.settings import DEGREES
+from locuslab.plugin.settings.single import DEGREES
+from locuslab.plugin.view.plots import unit_text, with_suffix
 from locuslab.study import Study
 
 from ..form.outline import name_of

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from locuslab.plugin import Curve, Floats, Item, Link, Mesh, Pin, Slot, Surface, Tone
-from locuslab.plugin.positions import spatial
+from locuslab.plugin.view.positions import spatial
 
 from ..theme import Theme
 from .frame import Frame

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from locuslab.engine import Floats, Point
 
-from .colours import Colour, Tone
-from .editing import Changes, Handle
+from ..colours import Colour, Tone
+from ..interaction.editing import Changes, Handle
 
 MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
 

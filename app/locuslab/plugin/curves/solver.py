@@ -2,9 +2,9 @@
 
 from locuslab.engine import METHODS, Method
 
-from .compound import Group
-from .settings import Choice, Flag, Number
-from .values import Values
+from ..settings.compound import Group
+from ..settings.single import Choice, Flag, Number
+from ..settings.values import Values
 
 _DEFAULT = Method()
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from locuslab.engine import Box, Curves, Floats, Solutions, Variable
 
-from .wording import counted, plural
+from ..wording import counted, plural
 
 if TYPE_CHECKING:
-    from .curve_result import CurveResult
+    from .result import CurveResult
 
 _SMALL = 0.02  # of each range: a box no wider than this is a place, and not a part of the region
 _MOST_PLACES = 20

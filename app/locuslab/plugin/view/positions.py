@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from locuslab.engine import Floats
 
-from .colours import Tone
+from ..colours import Tone
 from .scene import Arrow, Curve, Item, Link, Patch, Region, Slot, Surface
 
 

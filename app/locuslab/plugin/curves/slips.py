@@ -6,10 +6,10 @@ from typing import Any
 from locuslab.engine import Model
 from locuslab.engine.model.program import flat
 
-from .asking import ask, call, check_declaration, missing, refuse
-from .expectations import EXPECTATIONS, unknown_name
-from .slips import declarer, kind_of, wrong_value
-from .values import Values, split
+from ..problem.asking import ask, call, check_declaration, missing, refuse
+from ..problem.expectations import EXPECTATIONS, unknown_name
+from ..problem.slips import declarer, kind_of, wrong_value
+from ..settings.values import Values, split
 
 
 def explain_system(problem: Any, p: Values) -> None:

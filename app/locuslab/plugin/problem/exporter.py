@@ -7,7 +7,7 @@ from typing import Any
 from locuslab.engine import Point
 from locuslab.sheets import Sheet
 
-from .plots import Table
+from ..view.plots import Table
 
 
 @dataclass(frozen=True)

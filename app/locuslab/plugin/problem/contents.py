@@ -13,7 +13,7 @@ import numpy as np
 from locuslab.engine import Box, Branch, Point, Points, SpecialPoint, Variable
 from locuslab.formulas import Expression
 
-from .values import Values
+from ..settings.values import Values
 
 # These hold no array, or keep theirs read-only, and they know when they are equal.
 _LEAVES = {type(None), bool, int, str, bytes, Variable, Point, Points, Branch, SpecialPoint, Box, Expression}

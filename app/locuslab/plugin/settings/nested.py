@@ -13,11 +13,11 @@ from locuslab.errors import StudyError, excerpt
 from locuslab.sheets import Column, Sheet
 
 from .compound import split_list
-from .settings import Number, Reading, Setting, Text
+from .single import Number, Reading, Setting, Text
 from .values import Values
 
 if TYPE_CHECKING:
-    from .problem import Problem
+    from ..problem.base import Problem
 
 MOST_PASTED = 600_000  # bytes as it is saved, so that the study stays within what a file may hold
 

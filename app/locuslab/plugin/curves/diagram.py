@@ -8,9 +8,9 @@ import numpy as np
 
 from locuslab.engine import Branch, Floats, Point
 
-from .curve_result import CurveResult
-from .curve_views import Namer, markers, regions
-from .scene import Curve, Item, Scene
+from ..view.scene import Curve, Item, Scene
+from .result import CurveResult
+from .views import Namer, markers, regions
 
 _MOST_COPIES = 64
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from locuslab.engine import ANGLE, LENGTH, Point, Points
 
-from .colours import Colour, Tone
+from ..colours import Colour, Tone
+from ..settings.single import DEGREES
 from .scene import MarkerShape
-from .settings import DEGREES
 
 
 def unit_text(unit: str, length_unit: str) -> str:

@@ -8,7 +8,7 @@ from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import check_name
 
 from .compound import split_list
-from .settings import Reading, Setting
+from .single import Reading, Setting
 from .values import Values
 
 _LONGEST_KEY = 100

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from locuslab.engine import Floats, Point
 
-from .colours import Colour, Tone
+from ..colours import Colour, Tone
 
 if TYPE_CHECKING:
-    from .problem import Problem
+    from ..problem.base import Problem
 
 Changes = Mapping[str, Any]
 """New stored values by path, as `Study.replace` takes them."""

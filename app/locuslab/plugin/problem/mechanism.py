@@ -11,13 +11,13 @@ from locuslab import engine
 from locuslab.engine import LENGTH, Branch, Control, Curves, Floats, Model, Solutions, System, Variable
 from locuslab.errors import StudyError, suggestion
 
+from ..interaction.editing import Changes
+from ..settings.values import Values
+from ..view.scene import Item
 from .contents import without_cached
-from .editing import Changes
 from .expectations import EXPECTATIONS
 from .recording import system_of
-from .scene import Item
 from .slips import kind_of, wrong_answer
-from .values import Values
 
 
 class Dimension(NamedTuple):

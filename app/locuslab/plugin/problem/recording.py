@@ -6,7 +6,7 @@ from typing import Any
 from locuslab import engine
 from locuslab.engine import Model, Program, System, Variable
 
-from .values import fill, split
+from ..settings.values import fill, split
 
 _PROGRAMS_KEPT = 128
 _programs: dict[Hashable, Program] = {}

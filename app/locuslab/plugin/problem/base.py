@@ -13,17 +13,17 @@ from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
 from locuslab.engine.fields import as_fields
 from locuslab.errors import suggestion
 
+from ..interaction.editing import Action, Changes, Command, Mark, Tool
+from ..settings.single import Setting
+from ..settings.values import Values
+from ..view.plots import Figure, Plot, Quantity, Table
+from ..view.scene import Canvas, Item, Scene
+from ..wording import counted
 from .asking import ask
 from .contents import freeze, same_contents, without_cached
-from .editing import Action, Changes, Command, Mark, Tool
 from .exporter import Exporter
 from .mechanism import Mechanism, with_recipe
-from .plots import Figure, Plot, Quantity, Table
-from .scene import Canvas, Item, Scene
-from .settings import Setting
 from .slips import kind_of, wrong_answer
-from .values import Values
-from .wording import counted
 
 _CORRECTOR = Method()
 _reading_fields: set[tuple[int, int]] = set()  # the ids of a thread and of the result whose fields it is working out

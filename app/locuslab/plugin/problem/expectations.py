@@ -13,10 +13,10 @@ from locuslab.engine import Point, Variable
 from locuslab.engine.model.program import flat
 from locuslab.errors import excerpt, suggestion
 
-from .editing import Mark
-from .plots import Figure, Plot, Quantity, Row, Series, Table
-from .positions import check, spatial
-from .scene import Canvas, MarkerShape, Scene
+from ..interaction.editing import Mark
+from ..view.plots import Figure, Plot, Quantity, Row, Series, Table
+from ..view.positions import check, spatial
+from ..view.scene import Canvas, MarkerShape, Scene
 from .slips import kind_of
 
 

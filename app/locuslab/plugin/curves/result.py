@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
-from .asking import ask
+from ..numbers import plain
+from ..problem.asking import ask
+from ..problem.base import Request, Result
+from ..settings.values import Values
+from ..view.plots import Quantity, unit_text
 from .coverage import caveats, shortfalls
-from .numbers import plain
-from .plots import Quantity, unit_text
-from .problem import Request, Result
-from .values import Values
 
 if TYPE_CHECKING:
-    from .curve_problem import CurveProblem
+    from .problem import CurveProblem
 
 _SAG = 3e-4
 _OWN_QUANTITIES = ("arc", "residual")

@@ -7,16 +7,17 @@ from typing import Any
 from locuslab import engine
 from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 
-from . import curve_views, diagram
-from .asking import ask
-from .curve_result import CurveResult
-from .curve_slips import explain_seeds, explain_system, tested_model
-from .curve_views import residual_plot
-from .plots import Plot, Quantity, Table
-from .problem import Problem, Request
-from .recording import system_of
-from .scene import Item, Marker, MarkerShape, Scene
-from .values import Values
+from ..problem.asking import ask
+from ..problem.base import Problem, Request
+from ..problem.recording import system_of
+from ..settings.values import Values
+from ..view.plots import Plot, Quantity, Table
+from ..view.scene import Item, Marker, MarkerShape, Scene
+from . import diagram
+from . import views as curve_views
+from .result import CurveResult
+from .slips import explain_seeds, explain_system, tested_model
+from .views import residual_plot
 
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
 _SLIPS = AttributeError, LookupError, TypeError, ValueError  # what a method's wrong answer leads to

@@ -9,7 +9,7 @@ import numpy as np
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
-from .settings import Choice, Number, Reading, Setting
+from .single import Choice, Number, Reading, Setting
 from .values import Values
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Points, Solutions, SpecialPoint
 
-from .colours import Tone
+from ..colours import Tone
+from ..view.plots import Plot, Quantity, Row, Table, unit_text, with_unit
+from ..view.scene import Marker, MarkerShape, Region
+from ..wording import counted, plural
 from .coverage import extent_in_words, nothing, solutions_extent_in_words
-from .curve_result import CurveResult
-from .plots import Plot, Quantity, Row, Table, unit_text, with_unit
-from .scene import Marker, MarkerShape, Region
-from .wording import counted, plural
+from .result import CurveResult
 
 Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 

@@ -1,0 +1,1 @@
+"""The problem type whose answer is the curves on which some residuals vanish."""

@@ -1,0 +1,1 @@
+"""How the user changes a study: by handles, tools and commands."""

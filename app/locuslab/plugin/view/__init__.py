@@ -1,0 +1,1 @@
+"""What a problem type shows, as plain data: scenes, plots and tables."""
