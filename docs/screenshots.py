@@ -10,11 +10,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from locuslab import load
-from locuslab.gui.application import prepare
-from locuslab.gui.document import Document
-from locuslab.gui.plugins import PluginsDialog
-from locuslab.gui.preferences import Preferences
-from locuslab.gui.window import Window
+from locuslab.gui.dialogs.plugins import PluginsDialog
+from locuslab.gui.shell.application import prepare
+from locuslab.gui.shell.window import Window
+from locuslab.gui.state.document import Document
+from locuslab.gui.state.preferences import Preferences
 
 IMAGES = Path(__file__).parent / "images"
 

@@ -20,12 +20,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 import locuslab
-from locuslab.gui.application import prepare
-from locuslab.gui.files import open_document
 from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchField, TextField
 from locuslab.gui.form.numbers import NumberField
-from locuslab.gui.preferences import Preferences
-from locuslab.gui.window import Window
+from locuslab.gui.io.files import open_document
+from locuslab.gui.shell.application import prepare
+from locuslab.gui.shell.window import Window
+from locuslab.gui.state.preferences import Preferences
 from locuslab.host import registry
 from locuslab.study import examples
 from pointer import click, key, move, press, release, until

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import locuslab
 import pointer
-from locuslab.gui.application import prepare
-from locuslab.gui.document import Document
-from locuslab.gui.preferences import Preferences
-from locuslab.gui.window import Window
+from locuslab.gui.shell.application import prepare
+from locuslab.gui.shell.window import Window
+from locuslab.gui.state.document import Document
+from locuslab.gui.state.preferences import Preferences
 from samples import walker
 
 FRAMES = 120

@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, 
 
 import pointer
 from locuslab import Study
-from locuslab.gui.application import prepare
-from locuslab.gui.document import Document
-from locuslab.gui.files import open_document
-from locuslab.gui.preferences import Preferences
-from locuslab.gui.window import Window
+from locuslab.gui.io.files import open_document
+from locuslab.gui.shell.application import prepare
+from locuslab.gui.shell.window import Window
+from locuslab.gui.state.document import Document
+from locuslab.gui.state.preferences import Preferences
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import locuslab
-from locuslab.gui.autosave import orphans
-from locuslab.gui.files import first_document
-from locuslab.gui.preferences import Preferences
+from locuslab.gui.io.files import first_document
+from locuslab.gui.state.autosave import orphans
+from locuslab.gui.state.preferences import Preferences
 from pointer import settle, type_into, until
 from samples import FOURBAR
 

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog
 
 import locuslab
-from locuslab.gui import exporting
+from locuslab.gui.io import exporting
 from locuslab.study import export
 from pointer import settle
 from samples import CASES, FOURBAR

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 import locuslab
-from locuslab.gui.files import first_document
-from locuslab.gui.preferences import Preferences
-from locuslab.gui.theme import LIGHT
-from locuslab.gui.viewport.frame import Frame
-from locuslab.gui.viewport.solids import solids_of
+from locuslab.gui.io.files import first_document
+from locuslab.gui.state.frame import Frame
+from locuslab.gui.state.preferences import Preferences
+from locuslab.gui.viewport.render.solids import solids_of
+from locuslab.gui.widgets.theme import LIGHT
 from locuslab.host import registry
 from locuslab.plugin import Pin, Scene
 from pointer import settle, until

@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 import locuslab
-from locuslab.gui.viewport import opengl
+from locuslab.gui.viewport.render import opengl
 from locuslab_surfaces.placement import rotation_matrix
 from pointer import click, drag, handle_pixel, key, move, notices, pixel_of, pixels_in, release, settle
 

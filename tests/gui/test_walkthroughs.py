@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 
 import locuslab
 from locuslab.gui.form.grid import GridDialog
-from locuslab.gui.viewport.detents import Detents
+from locuslab.gui.viewport.interaction.detents import Detents
 from locuslab.plugin import Mark
 from pointer import choose, click, drag, settle, type_into, until, use
 

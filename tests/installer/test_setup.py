@@ -53,7 +53,7 @@ def test_an_install_from_a_git_url_runs_outside_the_checkout(tmp_path):
     shutil.rmtree(clone)
     program = (
         "import sys; from locuslab.cli import main; main(['run', 'hoecken', '--out', 'a.png']);"
-        "from locuslab.gui.theme import RESOURCES; assert (RESOURCES / 'shaders' / 'mesh.vert').is_file();"
+        "from locuslab.gui.widgets.theme import RESOURCES; assert (RESOURCES / 'shaders' / 'mesh.vert').is_file();"
         "files = [module.__file__ for name, module in sys.modules.items() if name.startswith('locuslab')];"
         "print(*files, sep='\\n', file=sys.stderr)"
     )

@@ -7,7 +7,7 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError
-from locuslab.gui.form.outline import outline
+from locuslab.gui.state.outline import outline
 from locuslab.host import registry
 from locuslab.study import examples
 from locuslab.study.presentation import present

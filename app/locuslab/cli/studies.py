@@ -102,7 +102,7 @@ def _print_report(study: Study, result: Result, at: Solutions | None = None) -> 
 
 
 def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> None:
-    from locuslab.gui import headless
+    from locuslab.gui.io import headless
 
     headless.render(study, result, path, theme)
 
@@ -162,7 +162,7 @@ def _open_or_draw(options: argparse.Namespace, has_display: bool) -> int:
     name = options.study or next(iter(examples()))
     study = load(name)
     if has_display:
-        from locuslab.gui import application
+        from locuslab.gui.shell import application
 
         return application.run(options.study)
     result = _solved(study, search=True)

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 from locuslab.plugin import Name, Named
 from locuslab.plugin.settings.lists import Several
 
-from ..session import Session
-from ..widgets import Choices, IconButton
+from ..state.outline import Entry
+from ..state.session import Session
+from ..widgets.controls import Choices, IconButton
 from .fields import LABEL, UNIT, Field
-from .outline import Entry
 
 
 class _Adder(Field):

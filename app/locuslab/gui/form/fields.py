@@ -10,9 +10,9 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Formula, Name, capitalised
 
-from ..session import Session
-from ..widgets import Choices, IconButton, label, tooltip
-from .outline import Entry, name_of
+from ..state.outline import Entry, name_of
+from ..state.session import Session
+from ..widgets.controls import Choices, IconButton, label, tooltip
 
 LABEL, PART, CONTROL, VALUE, UNIT, COLUMNS = range(6)
 

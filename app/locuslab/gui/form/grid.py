@@ -25,10 +25,10 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Group, Items, Setting
 
-from ..session import Session
-from ..widgets import label, styled, tooltip
+from ..state.outline import Entry, label_of
+from ..state.session import Session
+from ..widgets.controls import label, styled, tooltip
 from .fields import Field
-from .outline import Entry, label_of
 
 _Index = QModelIndex | QPersistentModelIndex
 

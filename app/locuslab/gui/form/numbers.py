@@ -8,9 +8,9 @@ from locuslab.engine import LENGTH
 from locuslab.plugin import Mark, Number, round_up
 from locuslab.plugin.view.plots import unit_text, with_suffix
 
-from ..scales import without_unit
-from ..slider import Slider
-from ..widgets import label, tooltip
+from ..widgets.controls import label, tooltip
+from ..widgets.scales import without_unit
+from ..widgets.slider import Slider
 from .fields import CONTROL, UNIT, VALUE, TextField
 
 

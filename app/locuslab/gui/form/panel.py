@@ -10,14 +10,14 @@ from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.settings.lists import Several
 
-from ..marking import Marking
-from ..session import Session
-from ..widgets import IconButton, styled
+from ..state.marking import Marking
+from ..state.outline import ABOUT, METHOD, PARAMETERS, Entry, is_grid, outline
+from ..state.session import Session
+from ..widgets.controls import IconButton, styled
 from .adding import adder_for
 from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
 from .grid import GridField
 from .numbers import NumberField
-from .outline import ABOUT, METHOD, PARAMETERS, Entry, is_grid, outline
 from .table import TableField
 
 _FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: FlagField, TableFile: TableField}

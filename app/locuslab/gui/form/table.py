@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QWidget
 
 from locuslab.plugin import TableFile
 
-from .. import importing
-from ..session import Session
-from ..widgets import IconButton, Readout, styled, tooltip
+from ..io import importing
+from ..state.outline import Entry
+from ..state.session import Session
+from ..widgets.controls import IconButton, Readout, styled, tooltip
 from .fields import COLUMNS, LABEL, Field
-from .outline import Entry
 
 
 class TableField(Field):

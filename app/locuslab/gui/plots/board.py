@@ -12,10 +12,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from locuslab.plugin import Floats, MarkerShape, Point
 
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
-from ..viewport import ink
+from ..state.playback import Playback
+from ..state.session import Session
+from ..viewport.render import ink
+from ..widgets.theme import Theme
 from .axis import Axis
 
 REACH = 9  # pixels within which a click means a marked point

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from locuslab.plugin import LENGTH, Floats, Marker, Plot, Point, Tone
 from locuslab.plugin.view.plots import unit_text, with_unit
 
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
-from ..viewport.picking import along_line
+from ..state.playback import Playback
+from ..state.session import Session
+from ..viewport.interaction.picking import along_line
+from ..widgets.theme import Theme
 from . import series
 from .board import REACH, Board, Legend
 from .series import Line

@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 from locuslab.plugin import Figure, Plot
 from locuslab.study.export import delimited, quantity_rows
 
-from ..images import Artwork
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
-from ..widgets import Choices, IconButton, label, strip, styled
+from ..io.images import Artwork
+from ..state.playback import Playback
+from ..state.session import Session
+from ..widgets.controls import Choices, IconButton, label, strip, styled
+from ..widgets.theme import Theme
 from .board import Board
 from .chart import Chart
 from .figure import FigureChart, places_of

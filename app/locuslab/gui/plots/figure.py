@@ -9,9 +9,9 @@ from locuslab.errors import PluginError
 from locuslab.host import blaming
 from locuslab.plugin import Figure, Floats, Point, Series
 
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
+from ..state.playback import Playback
+from ..state.session import Session
+from ..widgets.theme import Theme
 from .board import REACH, Board, Legend
 
 

@@ -13,16 +13,17 @@ from locuslab.host import blaming
 from locuslab.plugin import Canvas, Changes, Floats, Handle, Marker
 from locuslab.plugin.view.positions import check
 
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
-from . import ink, key, picking
+from ..state.frame import Frame
+from ..state.playback import Playback
+from ..state.session import Session
+from ..widgets.theme import Theme
 from .camera import Camera
-from .drawing import Drawing
-from .frame import Frame
-from .picking import Grab
-from .prompt import Prompt
-from .pulling import Grain, pull
+from .interaction import picking
+from .interaction.picking import Grab
+from .interaction.prompt import Prompt
+from .interaction.pulling import Grain, pull
+from .render import ink, key
+from .render.drawing import Drawing
 
 _MARGIN, _FOR_LABELS = 8, 40  # pixels
 _GREYED_OPACITY = 0.45

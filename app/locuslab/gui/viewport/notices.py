@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
-from ..icons import icon
-from ..widgets import label, styled
+from ..widgets.controls import label, styled
+from ..widgets.icons import icon
 
 _LONGEST = 400  # characters
 _MOST = 4

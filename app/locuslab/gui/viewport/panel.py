@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBoxL
 
 from locuslab.plugin import CurveResult
 
-from ..playback import Playback
-from ..session import Session
-from ..solver import Phase
-from ..theme import Theme
-from ..widgets import Readout, action_button, complain, strip, styled, tooltip
+from ..state.playback import Playback
+from ..state.session import Session
+from ..widgets.controls import Readout, action_button, complain, strip, styled, tooltip
+from ..widgets.theme import Theme
+from ..workers.solver import Phase
 from .canvas import CanvasView
+from .interaction.toolbox import Toolbox
 from .notices import Notice, Notices
-from .toolbox import Toolbox
 from .view import Viewport
 
 _PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from locuslab.plugin import Handle, Scene
 
-from ..session import Session
-from ..theme import Theme
-from . import opengl
+from ..state.frame import Frame
+from ..state.session import Session
+from ..widgets.theme import Theme
 from .camera import Camera
-from .frame import Frame
-from .picture import Picture
+from .render import opengl
+from .render.picture import Picture
 
 _REST_MS = 200
 

@@ -6,17 +6,18 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelE
 
 from locuslab.plugin import Floats, Gesture, Handle, Pin
 
-from ..marking import Marking
-from ..playback import Playback
-from ..session import Session
-from ..theme import Theme
-from . import backdrop, ink, picking
-from .detents import Detents
-from .drawing import Drawing
-from .picking import Grab
-from .prompt import Prompt
-from .pulling import Grain, pull
-from .sketching import Sketcher
+from ..state.marking import Marking
+from ..state.playback import Playback
+from ..state.session import Session
+from ..widgets.theme import Theme
+from .interaction import picking
+from .interaction.detents import Detents
+from .interaction.picking import Grab
+from .interaction.prompt import Prompt
+from .interaction.pulling import Grain, pull
+from .interaction.sketching import Sketcher
+from .render import backdrop, ink
+from .render.drawing import Drawing
 from .stage import Stage
 
 _ZOOM_PER_NOTCH = 1.2

@@ -1,0 +1,1 @@
+"""Open, save, import and export files."""

@@ -1,0 +1,1 @@
+"""The status bar, the tables and the playback controls."""

@@ -1,0 +1,84 @@
+"""The status bar: the answer in words, its residual, and while solving takes long, progress and Cancel."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from locuslab.plugin import CurveResult
+
+from ..state.session import Session
+from ..widgets.controls import Readout, action_button, styled, tooltip
+from ..workers.solver import Phase
+
+_POLL_MS = 150
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session, offers: Sequence[QAction]) -> None:
+        """The `offers` show as buttons while they are enabled."""
+        super().__init__()
+        self._session = session
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.answer = Readout()
+        self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 26), Qt.AlignmentFlag.AlignRight, faint=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(140)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = styled(QToolButton(), "chip")
+        self.cancel.setText("Cancel")
+        self.cancel.setToolTip(tooltip("Stop solving"))
+        self.cancel.clicked.connect(session.cancel)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
+        self.addWidget(self.answer, 1)
+        self.offers = [styled(action_button(action), "chip") for action in offers]
+        for widget in (*self.offers, self.progress, self.cancel, self.residual):
+            self.addPermanentWidget(widget)
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._show_progress)
+        self._show_answer()
+        session.status_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self._session
+        if not session.busy:
+            self._poll.stop()
+            self._show_answer()
+        elif not self._poll.isActive() or session.up_to_date:
+            self._poll.start()  # a quick answer replaces the last one with nothing flickering between them
+
+    def _show_answer(self) -> None:
+        shown, trouble = self._session.shown, self._session.trouble
+        self.progress.hide()
+        self.cancel.hide()
+        for button in self.offers:
+            button.setVisible(button.defaultAction().isEnabled())
+        self.answer.setText(shown.summary if shown else trouble.message if trouble else "")
+        result = shown.result if shown else None
+        if isinstance(result, CurveResult) and result.solved:
+            self.residual.setText(
+                f"Residual {result.max_residual:.1e}" + (" (by callback)" if result.fallback_reason else "")
+            )
+            slow = (
+                f" The equations run slowly, in Python, because {result.fallback_reason}."
+                if result.fallback_reason
+                else ""
+            )
+            self.residual.setToolTip(tooltip(f"The most by which any equation fails, at any point.{slow}"))
+        else:
+            self.residual.setText("")
+
+    def _show_progress(self) -> None:
+        job = self._session.solver.running
+        if job is None:
+            return
+        self.answer.setText(job.phase.value)
+        if not self._session.up_to_date:
+            self.residual.setText("")
+        measured = job.phase is Phase.SEARCHING or (job.phase is Phase.SOLVING and job.control.searched is not None)
+        self.progress.setRange(0, 100 if measured else 0)
+        self.progress.setValue(round(100 * job.control.progress))
+        self.progress.show()
+        self.cancel.setVisible(job.phase not in (Phase.LOADING, Phase.COMPILING))

@@ -1,0 +1,108 @@
+"""Start the window, and see that no exception ends it."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import crashes, managing, registry
+from locuslab.host.faults import stranger_of
+from locuslab.host.registry import CRASHED
+from locuslab.plugin import Problem
+
+from ..io.files import first_document, open_document
+from ..state.preferences import Preferences
+from ..widgets.controls import complain, message_box
+from ..workers.latest import THREAD_NAME
+from .window import Window
+
+_SURVIVED_MS = 500  # after the first answer, by when that has been drawn
+
+
+def prepare(application: QApplication) -> None:
+    application.setApplicationName("LocusLab")
+    application.setDesktopFileName("locuslab_locuslab")  # as the installer names it
+    application.setStyle("Fusion")  # the one style that takes a palette on every platform
+
+
+def _ask_about_crashes() -> None:
+    for plugin in [plugin for plugin in registry().plugins if plugin.state == CRASHED]:
+        text = f"LocusLab ended while the plugin '{plugin.name}' was starting. Go on without it?"
+        text += "\n\nThe Plugins menu can enable it again."
+        box = message_box(None, QMessageBox.Icon.Warning, text)
+        without = box.addButton("Go On Without It", QMessageBox.ButtonRole.AcceptRole)
+        again = box.addButton("Try It Again", QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(without)
+        box.setEscapeButton(without)
+        box.exec()
+        with suppress(OSError, PluginError):  # then it stays left out
+            managing.set_enabled(plugin, box.clickedButton() is again)
+        registry().reload()
+
+
+def run(source: str | None) -> int:
+    """Open a study, or else the last one, and return when the window is closed. Raises `StudyError`."""
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    preferences = Preferences()
+    _ask_about_crashes()
+    watches = []
+
+    def watch(problem: Problem) -> None:
+        """Opening the study runs its plugin, which could otherwise end every start."""
+        if plugin := stranger_of(problem):
+            watches.append(crashes.Watch(plugin))
+
+    def end_watches() -> None:
+        for each in watches:
+            each.end()
+
+    registry().on_use = watch
+    try:
+        document, trouble = (open_document(source), "") if source else first_document(preferences)
+    except (StudyError, PluginError):
+        end_watches()
+        raise
+    finally:
+        registry().on_use = None
+    window = Window(document, preferences)
+    window.session.solver.finished.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
+
+    def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        if not window.findChildren(QMessageBox):  # a fault in painting would otherwise open them without end
+            complain(
+                window,
+                f"Something went wrong: {error!r}\n\nYour study is unharmed.",
+                "".join(traceback.format_exception(error)),
+            )
+
+    def greet() -> None:
+        gc.freeze()  # or each full collection would walk through all the libraries, in the middle of a drag
+        gc.enable()
+        window.files.offer_recovery()
+        failures = [f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()]
+        if messages := [*filter(None, [trouble]), *failures]:
+            complain(window, "\n\n".join(messages))
+
+    sys.excepthook = show_exception
+    window.show()
+    QTimer.singleShot(0, window, greet)
+    status = application.exec()
+    end_watches()
+    for thread in threading.enumerate():
+        if thread.name in (THREAD_NAME, "gallery"):
+            thread.join(0.2)
+            if thread.is_alive():  # it is compiling, or stuck in a plugin, and may crash an orderly exit
+                sys.stdout.flush()
+                os._exit(status)
+    return status

@@ -1,0 +1,213 @@
+"""The main window: it makes the parts and joins them up."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import registry
+
+from ..dialogs.gallery import Gallery
+from ..dialogs.plugins import PluginsDialog
+from ..dialogs.solve_at import SolveAt
+from ..form.panel import Form
+from ..io import importing
+from ..io.exporting import Exporting
+from ..io.files import Files
+from ..panels.status import StatusBar
+from ..panels.tables import Tables
+from ..panels.transport import Transport
+from ..plots.dock import PlotDock
+from ..state.document import Document
+from ..state.marking import Marking
+from ..state.memory import trim_at_rest
+from ..state.playback import Playback
+from ..state.preferences import Preferences
+from ..state.session import Session
+from ..viewport.panel import ViewportPanel
+from ..viewport.view import Viewport
+from ..widgets import theme as themes
+from ..widgets.controls import complain
+from .commands import Commands
+from .docks import Docks
+
+_MESSAGE_MS = 4000
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.theme = themes.resolve(preferences.get("theme", "system"))
+        themes.apply(self.theme)
+        self.session = session = Session(document, self)
+        self.playback = Playback(session)
+        self.files = Files(self, session, preferences)
+        self.marking = Marking(session)
+        self.viewport = Viewport(session, self.playback, self.marking, self.theme)
+        self.exporting = Exporting(session, self.files, self.viewport)
+        self.commands = commands = Commands(self)
+        buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
+        self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
+        self.transport = Transport(session, self.playback, self.commands.play)
+        self.form = Form(session, self.marking, self.viewport)
+        self.tables = Tables(session, self.theme)
+        self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
+        self.gallery: Gallery | None = None
+        self.solve_at: SolveAt | None = None
+        self.plugins: PluginsDialog | None = None
+
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.viewport_panel, 1)
+        layout.addWidget(self.transport)
+        centre.setFocusProxy(self.viewport)
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status)
+        self.setWindowIcon(QIcon(str(themes.RESOURCES / "icons" / "locuslab.svg")))
+        self.setAcceptDrops(True)
+        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
+        self.docks = Docks(self, self.form, self.tables, self._new_plot)
+        self.commands.install()
+        self.docks.restore(preferences)
+        self.snap(preferences.get("snap", False))
+        self._restyle()
+
+        session.study_changed.connect(self._retitle)
+        self.files.saved.connect(self._retitle)
+        self.files.announced.connect(lambda text: self.status.showMessage(text, _MESSAGE_MS))
+        session.opened.connect(self.status.clearMessage)
+        session.opened.connect(self.viewport.setFocus)
+        session.shown_changed.connect(self.status.clearMessage)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        trim_at_rest(session)
+        session.open(document)
+
+    def choose_theme(self, name: str) -> None:
+        self.preferences.set("theme", name)
+        self._restyle()
+
+    def fit(self) -> None:
+        self.viewport.fit()
+        for dock in self.docks.plots:
+            dock.board.fit()
+
+    def show_gallery(self) -> None:
+        if self.gallery is None:
+            self.gallery = Gallery(self, self.theme)
+            self.gallery.example_chosen.connect(self._open_example)
+            self.gallery.file_chosen.connect(self.files.open)
+        self.gallery.present(self.preferences.recent, self.theme)
+
+    def show_plugins(self) -> None:
+        if self.plugins is None:
+            self.plugins = PluginsDialog(self)
+            self.plugins.changed.connect(self.reload_plugins)
+        self.plugins.show()
+        self.plugins.raise_()
+
+    def reload_plugins(self) -> None:
+        """The open study goes on with its plugin's new code. If it cannot, it keeps the old, and can still be saved."""
+        session, failed = self.session, registry().failures
+        registry().reload()
+        self.commands.fill_new()
+        if self.gallery:
+            self.gallery.stop_solving()
+            self.gallery.deleteLater()
+            self.gallery = None
+        if self.plugins:
+            self.plugins.refresh()
+        news = [
+            f"The plugin '{name}' could not be loaded. {why}"
+            for name, why in registry().failures.items()
+            if failed.get(name) != why
+        ]
+        if any(registry().problems.get(problem.name) is not problem for problem in session.study.problems):
+            try:
+                session.end_drag()
+                session.document.reread()
+            except (StudyError, PluginError) as error:
+                news.append(f"The open study goes on with its plugin as that was, since it does not read now: {error}")
+            else:
+                session.open(session.document)
+        self.commands.fill_own()
+        if news and not (self.plugins and self.plugins.isVisible()):
+            complain(self, "\n\n".join(news))
+        elif not news:
+            self.status.showMessage("Reloaded the plugins", _MESSAGE_MS)
+
+    def show_solve_at(self) -> None:
+        self.solve_at = self.solve_at or SolveAt(self, self.session, self.theme)
+        self.solve_at.show()
+        self.solve_at.raise_()
+
+    def copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(self.exporting.artwork().image())
+
+    def pin_ghost(self) -> None:
+        if self.session.shown:
+            self.session.ghosts.pin(self.session.shown, self.session.cursor)
+
+    def snap(self, snapping: bool) -> None:
+        self.preferences.set("snap", snapping)
+        self.commands.snap.setChecked(snapping)
+        self.viewport.set_snapping(snapping)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            event.acceptProposedAction()
+            # The program that the file came from waits until this returns, and opening may ask a question.
+            QTimer.singleShot(0, self, lambda: self._take(paths[0]))
+
+    def _take(self, path: Path) -> None:
+        """A table goes into the open study, if that wants one."""
+        keys = importing.table_keys(self.session) if path.suffix.lower() in importing.EXTENSIONS else []
+        importing.take_file(self, self.session, keys[0], path) if keys else self.files.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.playback.play(False)
+        for dialog in filter(None, (self.solve_at, self.plugins)):
+            dialog.close()
+        if self.gallery:
+            self.gallery.stop_solving()
+        self.docks.save(self.preferences)
+        self.files.autosave.close()
+        self.marking.close()
+        self.session.solver.close()
+
+    def _new_plot(self, number: int) -> PlotDock:
+        return PlotDock(self.session, self.playback, self.theme, number, self.exporting.picture)
+
+    def _open_example(self, name: str) -> None:
+        if self.files.open(name):
+            self.playback.play()
+
+    def _retitle(self) -> None:
+        document = self.session.document
+        self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] – LocusLab")
+        self.setWindowModified(document.modified)
+
+    def _restyle(self) -> None:
+        choice = self.preferences.get("theme", "system")
+        self.theme = themes.resolve(choice)
+        themes.apply(self.theme)
+        self.commands.themes.get(choice, self.commands.themes["system"]).setChecked(True)
+        self.commands.recolour()
+        self.viewport.set_theme(self.theme)
+        self.viewport_panel.set_theme(self.theme)
+        self.tables.set_theme(self.theme)
+        if self.solve_at:
+            self.solve_at.theme = self.theme
+        for dock in self.docks.plots:
+            dock.set_theme(self.theme)

@@ -1,0 +1,1 @@
+"""The models that the views watch: the document, its solve, the cursor and what is remembered."""

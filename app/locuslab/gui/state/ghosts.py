@@ -1,0 +1,39 @@
+"""Results that the user has pinned, to compare variants with."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from locuslab.plugin import Point
+from locuslab.study.presentation import Presentation
+
+from .frame import Frame
+
+MOST_GHOSTS = 6
+
+
+class Ghost(NamedTuple):
+    name: str
+    shown: Presentation
+    cursor: Point | None
+    frame: Frame
+
+
+class Ghosts(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pinned: list[Ghost] = []
+        self._count = 0
+
+    def pin(self, shown: Presentation, cursor: Point | None) -> None:
+        """Past the limit, the oldest gives way."""
+        self._count += 1
+        ghost = Ghost(f"Ghost {self._count}", shown, cursor, Frame.at(shown, cursor))
+        self.pinned = [*self.pinned[1 - MOST_GHOSTS :], ghost]
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self.pinned, self._count = [], 0
+        self.changed.emit()

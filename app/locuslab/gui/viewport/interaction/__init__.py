@@ -1,0 +1,1 @@
+"""Turn what the pointer does in the viewport into picks, pulls and sketches."""

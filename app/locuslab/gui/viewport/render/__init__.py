@@ -1,0 +1,1 @@
+"""Paint a scene, on screen or into a file."""

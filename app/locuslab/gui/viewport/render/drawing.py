@@ -1,0 +1,230 @@
+"""Paint the items that are lines, symbols and text."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from locuslab.gui.state.frame import Frame
+from locuslab.gui.widgets.theme import Theme
+from locuslab.plugin import (
+    Arrow,
+    Colour,
+    Curve,
+    Floats,
+    Handle,
+    Item,
+    Label,
+    Link,
+    Marker,
+    Patch,
+    Pin,
+    Region,
+    Slot,
+    Tone,
+)
+from locuslab.plugin.view.plots import with_suffix
+from locuslab.plugin.view.positions import spatial
+
+from ..camera import Camera
+from . import ink, machinery
+from .backdrop import corners
+from .lettering import Lettering
+
+_LEAST_REGION = 20  # pixels: most are far smaller than one
+_EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
+_PIN = 5.5
+_SHORTEST_LABELLED, _FOR_EACH_LABEL = 12, 2.0  # pixels of the length that a label states: in a crowd, zoom in for more
+
+
+class Drawing:
+    def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
+        self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
+        self._lettering = Lettering(painter)
+        self.labels: dict[str, QRectF] = {}
+        """Where each named label was set."""
+
+    def items(self, items: Iterable[Item]) -> None:
+        """Bodies lie under the curves that they trace, and those under pins, markers and labels."""
+        kinds: dict[type, list[Any]] = defaultdict(list)
+        for item in items:
+            kinds[type(item)].append(item)
+        painter, theme, flat = self._painter, self._theme, self._camera.flat
+        for patch in kinds[Patch]:
+            self._patch(patch)
+        for curve in (curve for curve in kinds[Curve] if curve.width <= 1):
+            self._curve(curve)
+        for pin in (pin for pin in kinds[Pin] if pin.grounded and flat):
+            self._lettering.reserve(machinery.support(painter, theme, self._at(pin)))
+        self._bodies(kinds[Link], kinds[Slot])
+        for curve in (curve for curve in kinds[Curve] if curve.width > 1):
+            self._curve(curve)
+        for marker in kinds[Marker]:
+            ink.marker(painter, self._at(marker), marker.shape, self._colour(marker.colour), theme.canvas)
+        tips = [self._arrow(arrow) for arrow in kinds[Arrow]]
+        self._pins(kinds[Pin])
+        for knob in (handle for handle in kinds[Handle] if handle.style == "knob" and kinds[Label] and not flat):
+            self._lettering.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
+        for arrow, tip in zip(kinds[Arrow], tips):
+            self._caption(tip, arrow.vector, arrow.text, self._colour(arrow.colour))
+        shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
+        for label in sorted(kinds[Label], key=lambda label: not label.locked):
+            if label.length is None or abs(label.length) >= shortest:
+                self._label(label)
+
+    def ghost(self, name: str, share: float) -> None:
+        """The frame's main curves and its links, faint, with a name at a share of the way along."""
+        painter, colour = self._painter, ink.faded(self._theme.faint, 1)
+        curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
+        for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
+            machinery.ghost(painter, ink.polygon(self._camera.project(link.points)), colour)
+        for curve in curves:
+            painter.setPen(ink.pen(colour, 1.4, dashed=True))
+            painter.drawPolyline(ink.polygon(pixels := self._camera.project(curve.points)))
+            if curve is curves[-1]:
+                self._lettering.beside(
+                    ink.point(pixels[int(share * len(pixels))]),
+                    (0, -1),
+                    name,
+                    colour,
+                    ink.faded(self._theme.canvas, 0.8),
+                )
+
+    def _colour(self, colour: Colour) -> Any:
+        return self._frame.colour(colour, self._theme)
+
+    def _at(self, item: Marker | Label | Pin | Handle | Arrow) -> QPointF:
+        return ink.point(self._camera.project(item.position)[0].tolist())
+
+    def _curve(self, curve: Curve) -> None:
+        scene = self._frame.scene
+        self._painter.save()
+        if scene.diagram and self._camera.flat and scene.extent is not None:  # a periodic variable runs on
+            inside = QRectF(*map(ink.point, self._camera.project(scene.extent))).normalized()
+            self._painter.setClipRect(inside.adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
+        self._painter.setPen(ink.pen(self._colour(curve.colour), curve.width, curve.dashed))
+        self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
+        self._painter.restore()
+
+    def _patch(self, patch: Patch) -> None:
+        """As one path, so that no seams show and overlaps are no darker."""
+        path, polygons = QPainterPath(), [np.asarray(polygon) for polygon in patch.polygons]
+        path.setFillRule(Qt.FillRule.WindingFill)
+        pixels = self._camera.project(np.vstack(polygons or [np.zeros(2)]))
+        for polygon in np.split(pixels, np.cumsum([len(polygon) for polygon in polygons[:-1]], dtype=int)):
+            path.addPolygon(ink.polygon(polygon))
+            path.closeSubpath()
+        self._painter.fillPath(path, ink.faded(self._colour(patch.colour), 0.25))
+
+    def _bodies(self, links: list[Link], slots: list[Slot]) -> None:
+        """Slots are cut in the links that lie along them, and blocks ride on the slots."""
+        painter, theme, project = self._painter, self._theme, self._camera.project
+        width = machinery.BAR_WIDTH * (1 if len(links) < 16 else 0.7)
+        for link in (link for link in links if link.ghost):
+            machinery.ghost(painter, ink.polygon(project(link.points)), self._colour(link.colour))
+        parts: list[Link | Slot] = [*(link for link in links if not link.ghost), *slots]
+        for part in sorted(parts, key=lambda part: -math.inf if part.layer is None else -part.layer):
+            if isinstance(part, Link):
+                machinery.link(painter, theme, ink.polygon(project(part.points)), self._colour(part.colour), width)
+                continue
+            line = QLineF(*map(ink.point, project(part.points).tolist()))
+            machinery.slot(painter, theme, line, self._colour(part.colour))
+            if part.block is not None:
+                machinery.block(
+                    painter, theme, ink.point(project(part.block)[0]), line, self._colour(part.block_colour)
+                )
+
+    def _pins(self, pins: list[Pin]) -> None:
+        if not pins:
+            return
+        painter, colour, flat = self._painter, self._colour(Tone.INK), self._camera.flat
+        pixels = self._camera.project(np.vstack([spatial(pin.position) for pin in pins]))[:, :2]
+        places = [ink.point(pixel) for pixel in pixels.tolist()]
+        for at in places:
+            self._lettering.reserve(QRectF(at.x() - _PIN, at.y() - _PIN, 2 * _PIN, 2 * _PIN))
+            if flat:
+                ink.disc(painter, at, _PIN, self._theme.canvas, ink.pen(colour, 1.8))
+        for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
+            at, side = (at + QPointF(0, 20), (0, 1)) if pin.grounded and flat else (at, (x, y))
+            self._lettering.beside(at, side, pin.name, colour, locked=pin.locked)
+
+    def _clear_sides(self, pins: Floats) -> Floats:
+        """For each pin's pixel, the direction on the screen that leads away from the links there."""
+        links = [spatial(item.points) for item in self._frame.items if isinstance(item, Link) and not item.ghost]
+        if not links:
+            return np.tile([0.0, -1.0], (len(pins), 1))
+        offsets = self._camera.project(np.vstack(links))[:, :2] - pins[:, None]
+        lengths, counts = np.linalg.norm(offsets, axis=2), [len(link) for link in links]
+        touching = np.minimum.reduceat(lengths, np.cumsum([0, *counts[:-1]]), axis=1) < 0.5
+        pulls = offsets * (touching.repeat(counts, axis=1) / np.maximum(lengths, 0.5))[..., None]
+        return np.array([0.0, -0.1]) - pulls.sum(axis=1)
+
+    def _side(self, direction: Any) -> tuple[float, float]:
+        x, y = (self._camera.matrix[:2] @ spatial(direction)[0]).tolist()
+        return x, y
+
+    def _arrow(self, arrow: Arrow) -> QPointF:
+        """Gives its tip."""
+        start, (x, y) = self._at(arrow), self._side(arrow.vector)
+        tip = ink.point((start.x() + x, start.y() + y))
+        ink.arrow(self._painter, start, tip, self._colour(arrow.colour), 2)
+        return tip
+
+    def _caption(self, at: QPointF, away: Any, words: str, colour: Any, locked: bool = False) -> QRectF | None:
+        paper = ink.faded(self._theme.canvas, 0.8)
+        return self._lettering.beside(at, self._side(away), words, colour, paper, locked, optional=True)
+
+    def _label(self, label: Label) -> None:
+        length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
+        box = self._caption(
+            self._at(label), label.away, f"{label.text} {length}".strip(), self._theme.faint, label.locked
+        )
+        if box and label.name:
+            self.labels[label.name] = box
+
+    def regions(self) -> None:
+        painter, camera = self._painter, self._camera
+        painter.setPen(ink.pen(self._theme.warning, 1.2))
+        painter.setBrush(ink.faded(self._theme.warning, 0.16))
+        for region in (item for item in self._frame.items if isinstance(item, Region)):
+            pixels = camera.project(corners(spatial(region.points).clip(-1e100, 1e100)))[:, :2]
+            low, high = pixels.min(axis=0), pixels.max(axis=0)
+            if camera.flat or (high - low).max() < _LEAST_REGION / 2:
+                spare = np.maximum(_LEAST_REGION - (high - low).max(), 0) / 2 + 1
+                painter.drawRect(QRectF(ink.point(low - spare), ink.point(high + spare)))
+            else:
+                painter.drawLines([QLineF(ink.point(pixels[one]), ink.point(pixels[other])) for one, other in _EDGES])
+
+    def handle(self, handle: Handle, lit: bool) -> None:
+        if handle.style == "grip" and not lit:
+            return
+        painter, theme, at = self._painter, self._theme, self._at(handle)
+        colour = self._frame.colour(handle.colour, theme)
+        path = None if handle.path is None else self._camera.project(handle.path)
+        if handle.label:
+            painter.setPen(ink.pen(theme.accent, 1.2))
+            painter.setBrush(ink.faded(theme.accent, 0.18))
+            painter.drawRoundedRect(self.labels.get(handle.label, QRectF()), 4, 4)
+        elif lit and path is None:
+            ink.disc(painter, at, 13, ink.faded(theme.accent, 0.3), ink.pen(theme.accent, 1.2))
+        elif lit and path is not None:
+            painter.setPen(
+                ink.pen(ink.faded(theme.accent, 0.35), machinery.BAR_WIDTH + 7 if handle.style == "grip" else 9)
+            )
+            painter.drawPolyline(ink.polygon(path))
+        if handle.style == "knob":
+            ink.disc(painter, at, 5.5, colour, ink.pen(theme.text, 1.6))
+        elif handle.style != "grip" and path is not None:
+            painter.setPen(ink.pen(colour, 2.2 if handle.style == "arrow" else 1.6))
+            painter.drawPolyline(ink.polygon(path))
+            along = (path[-1] - path[0])[:2]
+            if handle.style == "arrow" and (length := np.linalg.norm(along)) > 1:
+                x, y = along / length
+                painter.setBrush(colour)
+                painter.drawPolygon(
+                    [at + QPointF(x, y) * 9, at + QPointF(-y - x, x - y) * 4, at + QPointF(y - x, -x - y) * 4]
+                )

@@ -1,0 +1,156 @@
+"""Paint a whole frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from locuslab.gui.state.frame import Frame
+from locuslab.gui.widgets.theme import Theme
+from locuslab.plugin import Curve, Floats, Pin, Scene
+
+from ..camera import Camera
+from . import backdrop, key, software
+from .drawing import Drawing
+from .opengl import Renderer
+from .solids import is_solid, solids_of
+
+_GREYED_OPACITY = 0.45
+_MARGIN = 52
+_SUPPORT = 10  # pixels more, for a grounded pin's name
+_ALIKE = 2.01  # times
+
+
+@dataclass
+class Picture:
+    theme: Theme
+    frame: Frame = field(default_factory=lambda: Frame(Scene(planar=True)))
+    ghost: Frame | None = None
+    """The last curves that were solved, while `frame` has surfaces but no curves."""
+    camera: Camera = field(default_factory=Camera)
+    stage: Floats = field(default_factory=lambda: np.array([[-1.0] * 3, [1.0] * 3]))
+    renderer: Renderer | None = None
+    smooth: bool = True
+    regions: bool = False
+    """Are the unresolved ones shown?"""
+    pinned: Sequence[tuple[str, Frame]] = ()
+    """Earlier results to compare with, by name."""
+    snapping: bool = False
+    """Is the finer grid shown, to which places snap?"""
+    labels: Mapping[str, QRectF] = field(default_factory=dict)
+    """Where the last paint set each named label."""
+    _image: tuple[Any, QImage] | None = None
+
+    def face(self, flat: bool) -> None:
+        """Take the standard view of the scene: from above, or in three dimensions."""
+        slant = Camera(azimuth=-70, elevation=42) if self.frame.scene.planar else Camera()
+        self.camera = replace(self.camera, azimuth=slant.azimuth, elevation=slant.elevation, flat=flat)
+
+    def restage(self) -> Floats:
+        """Fit the floor to the scene. Returns the points that a view must hold."""
+        points = self.frame.points()
+        scene = self.frame.scene
+        self.stage = (
+            np.array([points.min(axis=0), points.max(axis=0)])
+            if scene.diagram
+            else backdrop.stage(points, scene.planar)
+        )
+        if self.camera.flat:
+            return points
+        if scene.diagram:
+            return backdrop.corners(self.stage)
+        floor = backdrop.corners(self.stage)
+        return np.vstack([points, floor[floor[:, 2] == self.stage[0, 2]]])
+
+    def fit(self) -> None:
+        points, diagram = self.restage(), self.frame.scene.diagram
+        margin = _MARGIN if self.camera.flat or diagram else 0.6 * _MARGIN
+        margin += _SUPPORT * any(isinstance(item, Pin) for item in self.frame.items)
+        self.camera = replace(self.camera, stretch=self._stretch(margin) if diagram else Camera.stretch).fitted(
+            points, margin
+        )
+
+    def _stretch(self, margin: float) -> tuple[float, ...]:
+        """A circle stays round if the ranges are alike. Otherwise each axis fills the view."""
+        camera, spans = self.camera, np.ptp(self.stage, axis=0)
+        used = spans[spans > 0]
+        if not len(used) or used.max() <= _ALIKE * used.min():
+            return Camera.stretch
+        room = np.maximum([camera.width - 2 * margin, camera.height - 2 * margin, 1], 20) if camera.flat else 1
+        return tuple(room / np.where(spans > 0, spans, 1))
+
+    def forget(self) -> None:
+        """Drop the image of the solids, so that the next paint draws them again."""
+        self._image = None
+
+    def paint(self, painter: QPainter, annotated: bool = True) -> None:
+        """Without annotations there are no axes and no key, as suits a thumbnail."""
+        frame, camera, theme = self.frame, self.camera, self.theme
+        painter.fillRect(QRectF(0, 0, camera.width, camera.height), QColor(theme.canvas))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if frame.blank:
+            return
+        if annotated and camera.flat:
+            backdrop.paint_flat(
+                painter, camera, theme, frame.scene.extent if frame.scene.diagram else None, self.snapping
+            )
+        elif annotated:
+            backdrop.paint_floor(painter, camera, theme, self.stage, frame.scene.axes)
+        for number, (name, pinned) in enumerate(self.pinned, 1):
+            if pinned.scene.planar == frame.scene.planar:
+                Drawing(painter, pinned, camera, theme).ghost(name, 0.15 * number % 1)
+        drawing = Drawing(painter, frame, camera, theme)
+        painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
+        if not camera.flat:
+            self._paint_solids(painter)
+        drawing.items(item for item in frame.items if camera.flat or not is_solid(item))
+        self.labels = drawing.labels
+        if self.regions and not frame.greyed:
+            drawing.regions()
+        painter.setOpacity(_GREYED_OPACITY)
+        if self.ghost:
+            curves = (item for item in self.ghost.scene.items if isinstance(item, Curve) and item.branch is not None)
+            Drawing(painter, self.ghost, camera, theme).items(curves)
+        painter.setOpacity(1.0)
+        if annotated and camera.flat:
+            backdrop.number_flat(painter, camera, theme, frame.scene.axes)
+        if annotated and not frame.greyed:
+            key.paint_in_corner(painter, frame, theme, camera.width)
+
+    def _paint_solids(self, painter: QPainter) -> None:
+        frame, camera, ratio = self.frame, self.camera, painter.device().devicePixelRatioF()
+        moving = tuple(item for item in frame.moving if isinstance(item, Pin) or is_solid(item))
+        state = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
+        if self._image is None or self._image[0] != state:
+            size = float(np.ptp(self.stage, axis=0).max())
+            solids, strokes = solids_of(frame, [*frame.scene.items, *moving], self.theme, size)
+            if painter.paintEngine().type() == painter.paintEngine().Type.SVG:
+                software.paint(painter, camera, solids, strokes)
+                return
+            if self.renderer:
+                image = self.renderer.render(camera, ratio, solids, strokes, self.smooth)
+            else:
+                image = _blank(camera, ratio * (2 if self.smooth else 1))
+                with QPainter(image) as inner:
+                    software.paint(inner, camera, solids, strokes)
+            self._image = state, image
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(QPointF(0, 0), self._image[1])
+
+
+def _blank(camera: Camera, ratio: float) -> QImage:
+    image = QImage(round(camera.width * ratio), round(camera.height * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    return image
+
+
+def still(frame: Frame, theme: Theme, width: int, height: int, renderer: Renderer | None) -> Picture:
+    """The standard view of a frame."""
+    picture = Picture(theme, frame, camera=Camera(width, height), renderer=renderer)
+    picture.face(frame.scene.planar)
+    picture.fit()
+    return picture

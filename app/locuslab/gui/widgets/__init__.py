@@ -1,0 +1,1 @@
+"""Small controls, icons and themes, from which the panels are built."""
