@@ -94,7 +94,9 @@ def main(arguments: list[str]) -> int:
     if task == "--campaign":
         return subprocess.run([PYTHON, "-m", "campaign", *arguments[1:]], cwd=ROOT / "tests").returncode
     if task == "--walk":
-        return subprocess.run(on_a_screen([PYTHON, "tests/walk.py", *arguments[1:]]), cwd=ROOT).returncode
+        return subprocess.run(
+            on_a_screen([PYTHON, "-m", "support.walk", *arguments[1:]]), cwd=ROOT / "tests"
+        ).returncode
     if task == "--installer":
         if sys.platform.startswith("linux"):
             system_libraries.install(system_libraries.missing(screen=False), needed=True)  # Qt draws the icon

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +14,8 @@ from locuslab.plugin import hookimpl
 def pytest_collection_modifyitems(items):
     """Windows on one screen would take each other's focus, so their tests share a worker, as does each file."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("gui" if "gui" in item.path.parts[-2:] else item.path.stem))
+        in_window = item.path.is_relative_to(Path(__file__).parent / "gui")
+        item.add_marker(pytest.mark.xdist_group("gui" if in_window else item.path.stem))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,7 +10,7 @@ from PIL import Image
 
 import locuslab
 from locuslab.cli import main
-from samples import CASES, Kepler
+from support.samples import CASES, Kepler
 
 
 def without_display(*arguments, cwd=None, python=("-m", "locuslab")):

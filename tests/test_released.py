@@ -7,7 +7,7 @@ import pytest
 
 import locuslab
 import locuslab.plugin
-from interface import PARTS, breaks, parameters, python_names
+from support.interface import PARTS, breaks, parameters, python_names
 
 RELEASES = {path.stem: json.loads(path.read_text()) for path in (Path(__file__).parent / "released").glob("*.json")}
 

@@ -11,7 +11,7 @@ import pytest
 
 import locuslab
 from locuslab.engine.kernels import entries
-from samples import FOURBAR
+from support.samples import FOURBAR
 
 SAVING = """
 import itertools, sys, locuslab

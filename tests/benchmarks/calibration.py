@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 import locuslab
-from machines import CRANK_ROCKER, calibration, output_of, table_of
+from support.machines import CRANK_ROCKER, calibration, output_of, table_of
 
 ROUNDS = 9
 BUILT = 4, 1.012, 3.47, 3.02

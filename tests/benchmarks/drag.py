@@ -14,12 +14,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 import locuslab
-import pointer
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
-from samples import walker
+from support import pointer
+from support.samples import walker
 
 FRAMES = 120
 

@@ -15,7 +15,7 @@ import numpy as np
 
 import locuslab
 from locuslab_linkages.analysis.circuits import stretches
-from samples import CASES, study_of
+from support.samples import CASES, study_of
 
 INPUTS, ROUNDS = 360, 25
 TURN = 15  # solves in a row, which last about as long as one of SolveSpace's sweeps

@@ -17,7 +17,7 @@ import locuslab
 from locuslab.plugin import Request
 from locuslab_multibody.loads.rig import Rig
 from locuslab_multibody.model import motion
-from samples import CASES
+from support.samples import CASES
 
 FILE, COUNT = CASES / "multibody" / "seven_dof.toml", 1000
 WORLD = pin.ReferenceFrame.WORLD

@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 
 import locuslab
 from locuslab.engine import cores
-from samples import CASES, answer, study_of
+from support.samples import CASES, answer, study_of
 
 ROUNDS = 30
 

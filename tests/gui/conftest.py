@@ -2,13 +2,13 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QProgressDialog
 
-import pointer
 from locuslab import Study
 from locuslab.gui.io.files import open_document
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
+from support import pointer
 
 
 @pytest.fixture(scope="session")

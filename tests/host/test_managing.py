@@ -10,7 +10,7 @@ import locuslab
 from locuslab import Study
 from locuslab.cli import main
 from locuslab.host import managing, registry, store
-from strangers import KEPLER, contents, use_index, wheel
+from support.strangers import KEPLER, contents, use_index, wheel
 
 
 @pytest.fixture

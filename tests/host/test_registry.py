@@ -7,7 +7,7 @@ from locuslab import StudyError
 from locuslab.host import Registry, registry
 from locuslab.host.sources import FILE, Source
 from locuslab.plugin import hookimpl
-from samples import Kepler
+from support.samples import Kepler
 
 
 def plugin(*problems, hook="locuslab_problem_types"):

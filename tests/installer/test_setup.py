@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from samples import ROOT
+from support.samples import ROOT
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from samples import ROOT
+from support.samples import ROOT
 
 RECIPE = ROOT / "installer" / "recipe"
 

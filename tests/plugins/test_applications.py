@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from locuslab import StudyError, load, solve
 from locuslab.plugin import derivative
-from samples import study_of, system
+from support.samples import study_of, system
 
 WEIGHT, PRESSURE = 1100 * 9.80665, 1.225 * 16.2 / 2
 

@@ -11,7 +11,7 @@ from locuslab.host import registry
 from locuslab.plugin import CurveResult
 from locuslab.study import examples
 from locuslab.study.contract import checks_for, mechanism_refusal
-from samples import ROOT
+from support.samples import ROOT
 
 # A type with templates starts as an empty sheet.
 DEFAULTS = [f"new {name}" for name, problem in registry().problems.items() if not problem.templates]

@@ -8,7 +8,7 @@ import locuslab
 from locuslab import Study, StudyError
 from locuslab.plugin import Curve
 from locuslab.study.export import as_csv
-from samples import CASES, answer, cases, study_of
+from support.samples import CASES, answer, cases, study_of
 
 SQUARE = {"x": [-2, 2], "y": [-2, 2]}
 

@@ -8,7 +8,7 @@ import pytest
 
 import locuslab
 from locuslab import StudyError
-from samples import answer, cases, study_of
+from support.samples import answer, cases, study_of
 
 SQUARE = {"x": [-2, 2], "y": [-2, 2]}
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import locuslab
-from samples import CASES, random_shape, study_of
+from support.samples import CASES, random_shape, study_of
 
 PAIRINGS = list(itertools.product(["implicit", "explicit"], repeat=2))
 

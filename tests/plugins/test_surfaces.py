@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 import locuslab
 from locuslab.plugin import Surface
 from locuslab_surfaces.placement import rotation_matrix, turned
-from samples import answer, cases, greatest_turn, random_shape, study_of
+from support.samples import answer, cases, greatest_turn, random_shape, study_of
 
 PAIRINGS = list(itertools.product(["implicit", "explicit"], repeat=2))
 PLANE = {"shape": "plane", "size": 20}

@@ -8,7 +8,7 @@ import pytest
 import locuslab
 from locuslab import Study, StudyError
 from locuslab.study import examples, export
-from samples import FOURBAR
+from support.samples import FOURBAR
 
 
 @pytest.fixture

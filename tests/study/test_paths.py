@@ -8,8 +8,8 @@ import pytest
 from locuslab import Study, StudyError, load, solve, solve_at
 from locuslab.cli import main
 from locuslab.study import examples
-from machines import CRANK_ROCKER, calibration, output_of, table_of
-from samples import CASES, study_of
+from support.machines import CRANK_ROCKER, calibration, output_of, table_of
+from support.samples import CASES, study_of
 
 STUDIES = {**examples(), **{path.stem: path for path in sorted((CASES / "format-1").glob("*.locus"))}}
 WRONG_ENDS = "0", "99", "-1", "x", "count", "side", "", "0.0.0"

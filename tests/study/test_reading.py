@@ -6,7 +6,7 @@ import pytest
 import locuslab
 from locuslab import Study, StudyError
 from locuslab.host import registry
-from samples import CASES, FOURBAR, answer, cases
+from support.samples import CASES, FOURBAR, answer, cases
 
 PAIR = 'type = "surfaces"\n[a]\nshape = "sphere"\nradius = 1\n[b]\n'
 

@@ -15,9 +15,9 @@ from locuslab import PluginError, Study, StudyError, load, solve, solve_at, test
 from locuslab.plugin import Result
 from locuslab.study import examples
 from locuslab.study.presentation import present
-from machines import CRANK_ROCKER, Cam, FiveBar, calibration, fourbar, output_of, table_of
-from samples import CASES, Kepler, linkage_of, study_of
-from strangers import KEPLER, with_residual
+from support.machines import CRANK_ROCKER, Cam, FiveBar, calibration, fourbar, output_of, table_of
+from support.samples import CASES, Kepler, linkage_of, study_of
+from support.strangers import KEPLER, with_residual
 
 INPUTS = np.arange(0, 360, 30)
 READINGS = table_of(INPUTS, output_of(CRANK_ROCKER, INPUTS))

@@ -14,8 +14,8 @@ import locuslab
 from locuslab import StudyError, solve
 from locuslab.cli import main
 from locuslab.study.export import own_file
-from machines import CRANK_ROCKER, calibration, fourbar, output_of
-from samples import CASES, study_of
+from support.machines import CRANK_ROCKER, calibration, fourbar, output_of
+from support.samples import CASES, study_of
 
 HOSTILE = '=<img src="x">&$1$'
 

@@ -7,7 +7,7 @@ import locuslab
 from locuslab import Study, StudyError, solve
 from locuslab_calibration import commands, starting
 from locuslab_calibration.fit import statistics
-from machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fitted, fourbar, output_of, table_of
+from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fitted, fourbar, output_of, table_of
 
 BUILT, BUILT_ROCKER = (4, 1.012, 3.47, 3.02), (5, 3.02, 2.55, 3.52)
 TURN = np.arange(0, 360, 15.0)

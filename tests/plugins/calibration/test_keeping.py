@@ -7,7 +7,7 @@ import pytest
 
 import locuslab
 from locuslab.cli import main
-from samples import CASES
+from support.samples import CASES
 
 
 @pytest.fixture(autouse=True)

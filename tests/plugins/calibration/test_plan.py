@@ -7,8 +7,8 @@ import pytest
 import locuslab
 from locuslab import StudyError, solve
 from locuslab_calibration.plan.brackets import gaps_of
-from machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fourbar, output_of
-from samples import answer, cases
+from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fourbar, output_of
+from support.samples import answer, cases
 
 DOUBLE_ROCKER = 4, 3.2, 1.4, 3
 ARC = {"start": "1.1*180/pi", "stop": "1.7*180/pi", "count": 12}

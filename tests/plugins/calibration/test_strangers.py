@@ -10,7 +10,7 @@ from locuslab.plugin import Variable
 from locuslab.study.export import own_file
 from locuslab.study.presentation import present
 from locuslab_calibration import commands, starting
-from machines import Cam, FiveBar, calibration, fitted, table_of
+from support.machines import Cam, FiveBar, calibration, fitted, table_of
 
 TURN = np.arange(0, 360, 30.0)
 

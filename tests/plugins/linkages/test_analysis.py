@@ -11,7 +11,7 @@ from locuslab_linkages.analysis.circuits import turns_fully
 from locuslab_linkages.analysis.margins import CIRCUIT_BORN, CIRCUITS_MEET, ONLY_HERE
 from locuslab_linkages.analysis.straightness import straightest
 from locuslab_linkages.analysis.tolerance import Deviations
-from samples import CASES, linkage_of, study_of
+from support.samples import CASES, linkage_of, study_of
 
 TEMPLATES = locuslab.Study.new("linkage").problem.templates
 BARS = ("ground", "input", "coupler", "output")

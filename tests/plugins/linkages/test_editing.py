@@ -7,7 +7,7 @@ import locuslab
 from locuslab import Study, StudyError
 from locuslab.plugin import Ask, Gesture, Handle, Pin
 from locuslab.study.presentation import present
-from samples import linkage_of
+from support.samples import linkage_of
 
 PROBLEM = Study.new("linkage").problem
 TOOLS = {tool.name: tool for tool in PROBLEM.tools}

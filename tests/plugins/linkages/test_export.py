@@ -9,7 +9,7 @@ from PIL import Image
 
 import locuslab
 from locuslab.cli import main
-from samples import linkage_of
+from support.samples import linkage_of
 
 
 def steps(tmp_path, *arguments):

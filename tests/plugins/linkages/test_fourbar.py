@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import locuslab
-from samples import answer, cases, study_of
+from support.samples import answer, cases, study_of
 
 
 def fourbar(ground, input, coupler, output, **more):

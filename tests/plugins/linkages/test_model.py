@@ -8,7 +8,7 @@ import pytest
 import locuslab
 from locuslab import StudyError
 from locuslab_linkages.analysis.circuits import stretches
-from samples import CASES, answer, cases, linkage_of, walker
+from support.samples import CASES, answer, cases, linkage_of, walker
 
 FOUR = {"O": 0, "Q": 4, "A": 1j, "B": 3 + 3j}
 BARS = {"crank": "OA", "coupler": "AB", "rocker": "QB"}

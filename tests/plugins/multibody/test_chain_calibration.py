@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from locuslab import StudyError, load, solve
 from locuslab_calibration import commands
-from machines import calibration, table_of
+from support.machines import calibration, table_of
 
 
 def test_a_spatial_loop_is_found_from_readings_of_its_closed_form():

@@ -4,11 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from chains import LOOPS, body, joint, random_loop, solved
 from locuslab import StudyError, load, solve
 from locuslab_multibody.loads.reactions import Reactions
 from locuslab_multibody.loads.rig import Rig
-from samples import CASES
+from support.chains import LOOPS, body, joint, random_loop, solved
+from support.samples import CASES
 
 
 def numbers(values):

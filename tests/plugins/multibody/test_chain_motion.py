@@ -5,9 +5,9 @@ import pytest
 from scipy.linalg import logm
 from scipy.spatial.transform import Rotation
 
-from chains import Z, body, four_bar, joint, solved
 from locuslab import StudyError, load, solve
 from locuslab_multibody.model.poses import Pose, logarithm
+from support.chains import Z, body, four_bar, joint, solved
 
 CRANK_ROCKER, ROCKING = ((0, 1), (3, 3), (4, 0)), ((3, 0), (3, 2), (4, 2))
 STRETCHED = math.acos((9 + 20 - 9) / (2 * 3 * math.sqrt(20))) - math.atan2(2, 4)

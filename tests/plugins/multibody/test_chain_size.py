@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from chains import Z, body, joint
 from locuslab import Cancelled, Control, Study, StudyError, load, solve
 from locuslab.study import export
 from locuslab_multibody import fields
 from locuslab_multibody.loads import derivatives
 from locuslab_multibody.model import motion
+from support.chains import Z, body, joint
 
 
 def serial(count, **more):

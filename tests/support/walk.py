@@ -1,0 +1,280 @@
+"""A seeded random walk through the real window: python3 installer/launch.py --walk [STEPS] [SEED]
+
+It edits, drags, undoes, cancels, opens and closes, often without waiting for the answer. After each step nothing may
+have raised, and nothing may be shown as an answer that is not the present study's.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
+
+import locuslab
+from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchField, TextField
+from locuslab.gui.form.numbers import NumberField
+from locuslab.gui.io.files import open_document
+from locuslab.gui.shell.application import prepare
+from locuslab.gui.shell.window import Window
+from locuslab.gui.state.preferences import Preferences
+from locuslab.host import registry
+from locuslab.study import examples
+from support.pointer import click, key, move, press, release, until
+
+ODD_TEXTS = ("0", "-1", "1e9", "1e-9", "", "x", "1/0", "2*pi", "1,5", "nan", "<b>", "360")
+WEIGHTS = {
+    "type": 16,
+    "slide": 14,
+    "pull": 18,
+    "choose": 6,
+    "undo": 8,
+    "redo": 4,
+    "cancel": 5,
+    "command": 8,
+    "point": 5,
+    "sketch": 3,
+    "own": 3,
+    "example": 6,
+    "new": 1.5,
+    "reopen": 1.5,
+    "close": 1,
+}
+LONGEST_SOLVE = 120  # seconds: it only tells a hang
+
+
+class Walk:
+    def __init__(self, seed, folder):
+        self.random, self.folder = Random(seed), Path(folder)
+        self.log, self.faults, self.types, self.megabytes = [], [], Counter(), []
+        self.window = self._window(next(iter(examples())))
+        self._answering = QTimer(interval=5)
+        self._answering.timeout.connect(self._dismiss)
+
+    def _window(self, source):
+        window = Window(open_document(source), Preferences())
+        window.show()
+        QTest.qWaitForWindowExposed(window)
+        window.activateWindow()
+        return window
+
+    def _dismiss(self):
+        """Discard at each question, and give up each dialog."""
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox):
+            if dialog.detailedText():
+                self.faults.append(dialog.text() + dialog.detailedText())
+            button = dialog.button(QMessageBox.StandardButton.Discard) or dialog.buttons()[0]
+            button.click()
+        elif isinstance(dialog, QDialog | QFileDialog):
+            dialog.reject()
+
+    def run(self, steps):
+        hook, sys.excepthook = sys.excepthook, lambda *error: self.faults.append(traceback.format_exception(*error))
+        self._answering.start()
+        try:
+            for name in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
+                self.log.append(f"{self.window.session.document.name}: {name}")
+                getattr(self, f"_{name}")()
+                self._pause()
+                self.check()
+                self.types[self.window.session.study.type] += 1
+                memory = psutil.Process().memory_info()
+                self.megabytes.append((memory.rss / 1e6, (memory.rss - getattr(memory, "shared", 0)) / 1e6))
+            self.settle()
+            self.check()
+        except BaseException as error:
+            error.add_note("\n".join([*self.log[-15:], self.window.session.study.to_text()]))
+            raise
+        finally:
+            self._answering.stop()
+            sys.excepthook = hook
+
+    def end(self):
+        self.window.files.may_discard = lambda *question: True
+        self.window.close()
+        self.window.deleteLater()
+
+    def _pause(self):
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QApplication.processEvents()
+        until(lambda: not QApplication.activeModalWidget())
+        if self.random.random() < 0.5:
+            self.settle()
+
+    def settle(self):
+        until(lambda: not self.window.session.busy, LONGEST_SOLVE)
+
+    def check(self):
+        window, session = self.window, self.window.session
+        shown, trouble, frame = session.shown, session.trouble, window.viewport.picture.frame
+        assert not self.faults, self.faults
+        assert not (trouble and trouble.details), trouble
+        assert not session.dragging
+        assert session.busy or session.up_to_date or trouble, "an old answer is left standing"
+        if session.up_to_date:
+            pose = session.study.problem.pose(shown.result, session.cursor) if session.cursor else {}
+            ours, its = (study.replace(pose).to_dict() for study in (session.study, shown.study))
+            assert ours == its, "the answer is another study's"
+        elif not session.busy:
+            assert frame.greyed or frame.blank
+            assert not any(view.rows.table.rows for view in window.tables.views.values())
+        assert session.up_to_date or not any(action.isEnabled() for action in window.commands.exports.values())
+        if not session.busy:
+            assert window.status.answer.text() == (shown.summary if shown else trouble.message)
+
+    def _field(self, kinds):
+        fields = [each for each in self.window.form.fields if isinstance(each, kinds)]
+        field = self.random.choice(fields) if fields else None
+        self.log[-1] += f" {field.entry.path}" if field else ""
+        return field
+
+    def _in_view(self, widget):
+        self.window.form.ensureWidgetVisible(widget)
+        return widget.isVisible() and widget.isEnabled()
+
+    def _type(self):
+        field = self._field(NumberField if self.random.random() < 0.85 else TextField)
+        if not (field and self._in_view(field.line)):
+            return
+        value, text = self.window.session.study.lookup(field.entry.path)[2], self.random.choice(ODD_TEXTS)
+        if isinstance(value, float) and self.random.random() < 0.75:
+            text = f"{value * self.random.uniform(0.7, 1.4) + self.random.gauss(0, 0.05):.4g}"
+        self.log[-1] += f" {text!r}"
+        field.line.setFocus()
+        field.line.selectAll()
+        QTest.keyClick(field.line, Qt.Key.Key_Delete)
+        QTest.keyClicks(field.line, text)
+        for last in (Qt.Key.Key_Return, Qt.Key.Key_Escape):
+            QTest.keyClick(field.line, last)
+
+    def _stroke(self, widget, start, reach):
+        """Some strokes are given up with Esc."""
+        pixel = np.add(widget.mapTo(self.window, QPoint()).toTuple(), start, dtype=float)  # the widget may be replaced
+        press(self.window, pixel)
+        for _ in range(self.random.randint(1, 4)):
+            pixel += [self.random.gauss(0, reach) for _ in range(2)]
+            move(self.window, pixel)
+            QApplication.processEvents()
+        if self.random.random() < 0.15:
+            key(self.window, Qt.Key.Key_Escape)
+        release(self.window, pixel)
+
+    def _slide(self):
+        if (field := self._field(NumberField)) and self._in_view(field.slider):
+            self._stroke(field.slider, (field.slider.knob_x, field.slider.height() / 2), 5)
+
+    def _pull(self):
+        viewport = self.window.viewport
+        if viewport.groups:
+            viewport.choose_group(self.random.choice(viewport.groups))
+        views = [view for view in (viewport, *self.window.viewport_panel.canvases) if view.isVisible() and view.handles]
+        if views:
+            view = self.random.choice(views)
+            pixel = view.camera.project(self.random.choice(view.handles).position)[0, :2]
+            if (pixel > 0).all() and (pixel < view.size().toTuple()).all():
+                self._stroke(view, pixel, 14)
+
+    def _choose(self):
+        field = self._field(ChoiceField | NameField | FlagField | SwitchField)
+        if isinstance(field, ChoiceField | NameField) and field.choices.count():
+            field.choices.setCurrentIndex(self.random.randrange(field.choices.count()))
+            field.choices.activated.emit(field.choices.currentIndex())
+        elif isinstance(field, FlagField | SwitchField):
+            field.box.click()
+
+    def _undo(self):
+        self.window.commands.undo.trigger()
+
+    def _redo(self):
+        self.window.commands.redo.trigger()
+
+    def _cancel(self):
+        self._type()
+        self.window.commands.cancel.trigger()
+
+    def _command(self):
+        own = self.window.commands
+        actions = [own.play, *own.steps, own.solve, own.fit, own.solid, own.snap, own.pin, own.unpin, own.unresolved]
+        action = self.random.choice([*actions, *actions, self.random.choice(list(own.themes.values()))])
+        self.log[-1] += f" {action.text()}"
+        action.trigger()
+
+    def _anywhere(self, widget):
+        return [self.random.uniform(0.1, 0.8) * side for side in widget.size().toTuple()]
+
+    def _point(self):
+        window = self.window
+        tables = [view.viewport() for view in window.tables.views.values()]
+        widget = self.random.choice([window.viewport, *tables, *(dock.board.viewport() for dock in window.docks.plots)])
+        click(window, np.add(widget.mapTo(window, QPoint()).toTuple(), self._anywhere(widget)))
+
+    def _sketch(self):
+        viewport, tools = self.window.viewport, self.window.viewport_panel.toolbox.choices
+        if tools:
+            places = [viewport.camera.project(handle.position)[0, :2] for handle in viewport.handles]
+            places = [pixel for pixel in places if viewport.rect().contains(*pixel.clip(-1, 1e4).astype(int).tolist())]
+            tools[name := self.random.choice(list(tools))].trigger()
+            self.log[-1] += f" {name}"
+            self._stroke(viewport, self.random.choice([*places, self._anywhere(viewport)]), 60)
+            self.settle()
+            QApplication.processEvents()
+            if viewport.prompt.isVisible():
+                QTest.keyClick(viewport.prompt.line, Qt.Key.Key_Escape)
+            tools["Move"].trigger()
+
+    def _own(self):
+        if actions := list(self.window.commands.own.actions.values()):
+            action = self.random.choice(actions)
+            self.log[-1] += f" {action.text()}"
+            action.trigger()
+
+    def _example(self):
+        """Each type is as likely as another, however many examples it has."""
+        kind = self.random.choice(list(registry().problems))
+        names = [name for name in examples() if locuslab.load(name).type == kind]
+        assert self.window.files.open(self.random.choice(names))
+
+    def _new(self):
+        self.window.files.new(self.random.choice(list(registry().problems)))
+
+    def _reopen(self):
+        document = self.window.session.document
+        document.save(self.folder / "walk.locus")
+        before = document.study.to_dict()
+        assert self.window.files.open(self.folder / "walk.locus")
+        assert self.window.session.study.to_dict() == before
+
+    def _close(self):
+        self._type()
+        assert self.window.close()
+        self.window.deleteLater()
+        self.window = self._window(self.random.choice(list(examples())))
+
+
+def main(steps=10_000, seed=0):
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["LOCUSLAB_HOME"] = home
+        prepare(QApplication([]))
+        walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
+        print("Memory is the least, the median and the most. Its own is without the libraries' files.")
+        for done in range(part, steps + 1, part):
+            walk.run(part)
+            resident, own = np.percentile(walk.megabytes[-part:], [0, 50, 100], axis=0).T.round().astype(int)
+            print(
+                f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
+            )
+        print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
+        walk.end()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
