@@ -24,7 +24,7 @@ from .search.multistart import scatter_seeds
 from .search.proof import MOST_UNRESOLVED, Proof, prove
 from .singular.degeneracy import generic_freedoms
 from .singular.locating import settle, weights_near
-from .singular.resolver import Survey
+from .singular.resolver import SingularityResolver
 from .topology.meetings import with_meetings
 from .topology.network import Network, connect
 from .topology.special import SpecialPoint, special_points
@@ -82,7 +82,7 @@ def trace(
     Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises.
     """
     places = np.array(seeds, np.float64).reshape(-1, len(system.frame))
-    survey, proof = Survey(system, control or Control(), thorough=search), None
+    survey, proof = SingularityResolver(system, control or Control(), thorough=search), None
     if search and system.recorded:
         proof = prove(survey, places, effort)
     else:
@@ -146,7 +146,7 @@ def _arc_at(system: System, branch: Branch, place: Floats, arc: float) -> float:
     return arc
 
 
-def _with_roots(survey: Survey, network: Network, roots: Floats) -> Network:
+def _with_roots(survey: SingularityResolver, network: Network, roots: Floats) -> Network:
     """The tracer may have stumbled on some of them, and taken those for singular."""
     system, space = survey.system, survey.space
     points = points_at(system, roots)
@@ -170,7 +170,7 @@ def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
 
 
 def _collect(
-    survey: Survey, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
+    survey: SingularityResolver, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
 ) -> Curves:
     system = survey.system
     branches = tuple(Branch(piece, index) for index, piece in enumerate(network.branches))

@@ -30,7 +30,7 @@ def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
     _by_root.update(dict.fromkeys(source.roots, source))
 
 
-def stranger_of(problem: Problem) -> Source | None:
+def third_party_source(problem: Problem) -> Source | None:
     """Its plugin, unless that is bundled."""
     source = _owners.get(problem)
     return source if source and source.origin != BUNDLED else None
@@ -94,9 +94,9 @@ def blaming(problem: Problem) -> Iterator[None]:
         raise blame(problem, error)  # noqa: B904 (blame sets the cause)
 
 
-def misgivings(result: Result) -> list[str]:
+def plugin_warnings(result: Result) -> list[str]:
     """Warnings about a stranger's problem type: members that seem misspelt, and residuals that gave no curve."""
-    if not (source := stranger_of(result.problem)):
+    if not (source := third_party_source(result.problem)):
         return []
     unused = [f"In the '{source.name}' plugin, {sentence}" for sentence in _unused.get(result.problem, ())]
     if not isinstance(result, CurveResult) or result.branches:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from locuslab.errors import StudyError
-from locuslab.host.faults import misgivings, not_plain
+from locuslab.host.faults import not_plain, plugin_warnings
 from locuslab.plugin import CurveResult, Drive, Handle, Result
 from locuslab.plugin.problem.asking import call, refuse
 from locuslab.plugin.problem.expectations import unknown_name
@@ -37,7 +37,7 @@ def solves(study: Study, result: Result) -> None:
     if isinstance(result, CurveResult):  # that a kink or a cusp cannot be proved is no fault of the plugin's
         doubts = [warning for warning in result.warnings if warning not in result._caveats]
     else:
-        doubts = misgivings(result)
+        doubts = plugin_warnings(result)
     _need(not doubts, f"it warns: {' '.join(doubts)}")
 
 

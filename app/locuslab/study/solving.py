@@ -4,7 +4,7 @@ import os
 
 from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError, excerpt
-from locuslab.host.faults import blame, misgivings, stranger_of
+from locuslab.host.faults import blame, plugin_warnings, third_party_source
 from locuslab.plugin import CurveProblem, Request, Result
 from locuslab.plugin.problem.asking import call, refuse
 from locuslab.plugin.problem.base import finish
@@ -47,7 +47,7 @@ def solve(
         result = call(study.problem, "solve", study.settings, request)
         if not isinstance(result, Result):
             refuse(study.problem, "solve", kind_of(result), "a Result, such as Result(self, p, request)")
-        result.warnings += (*misgivings(result),)
+        result.warnings += (*plugin_warnings(result),)
         finish(result)
         return result
     except (Exception, SystemExit) as error:
@@ -100,6 +100,8 @@ def _checked(effort: float) -> float:
 def _reported(study: Study, error: BaseException) -> BaseException:
     if not isinstance(error, StudyError):
         return blame(study.problem, error)
-    if not error.key and (source := stranger_of(study.problem)):  # with no key to blame, it may be the plugin's doing
+    if not error.key and (
+        source := third_party_source(study.problem)
+    ):  # with no key to blame, it may be the plugin's doing
         error = StudyError(f"{error.cause} (in the '{source.name}' plugin)")
     return error.in_file(study.source)

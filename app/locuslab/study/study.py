@@ -16,7 +16,7 @@ from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import MAX_NESTING
 from locuslab.host import blame, blaming, registry
-from locuslab.host.faults import stranger_of
+from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
     CurveProblem,
     Group,
@@ -311,7 +311,7 @@ class Study:
     @property
     def _head(self) -> dict[str, Any]:
         """A stranger's type is stated with its plugin, so that whoever lacks that is told which it is."""
-        source = stranger_of(self.problem)
+        source = third_party_source(self.problem)
         return {"type": self.type, **({"plugin": source.name} if source else {})}
 
     @property

@@ -22,8 +22,8 @@ from ..kernels.layout import (
     TANGENT,
     VARIABLE,
     WATCHED,
+    Batch,
     Floats,
-    Lanes,
 )
 from .pieces import Piece
 from .points import Point, Points
@@ -103,7 +103,7 @@ class Branch(Points):
             data = data[max(first - 1, 0) : last + 1]
         m, width = self._system.program.equations, min(2 * len(values), _LANES)
         shapes = (len(self._system.program.registers), width), (m, len(self._system.frame) + 1, width), (m + 2, width)
-        lanes = Lanes(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
+        lanes = Batch(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
         while count < 0:
             found, room = self._system.points(room), 4 * room
             count = self._system.call(sweep, Control(), lanes, data, column, values, found) if len(values) else 0

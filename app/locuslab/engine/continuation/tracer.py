@@ -12,8 +12,8 @@ from ..cores import apart, both, interruptibly
 from ..kernels import layout
 from ..kernels.entries import Kernel, cover, trace_seeds
 from ..kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
+from ..model.enclosure import Proved
 from ..model.system import System
-from ..search.branch_and_prune import Proved
 from .pieces import Piece
 
 MAX_POINTS = 100_000

@@ -36,7 +36,7 @@ FOLD, CROSSING, CUSP = range(3)
 # segment's start, reaching a target.
 AT_VALUE, AT_TANGENT, AT_OUTPUT, AT_LENGTH = range(4)
 
-# Columns of `Machine.frame`, which has a row for each variable.
+# Columns of `Workspace.frame`, which has a row for each variable.
 LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
 
 # How a branch ends, or why the kernel gave up on it.
@@ -54,18 +54,18 @@ COUNTS = 5
 EARLIER, OWNER = range(2)
 BUCKETS = 4096
 
-# Entries of `Machine.signals`, which another thread may read and write.
+# Entries of `Workspace.signals`, which another thread may read and write.
 STOP, SEEDS_DONE = range(2)
 
-# Points of `Machine.spare`. A function that uses one calls nothing else that does.
+# Points of `Workspace.spare`. A function that uses one calls nothing else that does.
 SEED_SPARE, TRIAL_SPARE, PROBE_SPARE, MIDDLE_SPARE, EVENT_SPARE, BEFORE_SPARE, AFTER_SPARE = range(7)
 SPARES = 7
 
-# Rows of `Machine.vectors`.
+# Rows of `Workspace.vectors`.
 NORMAL, DELTA, STRAIN, LEAST_ZOOM = range(4)
 VECTORS = 4
 
-# Rows of `Machine.metric`, and the entries of the last: the metric's NOISE, and the measured length of a unit step.
+# Rows of `Workspace.metric`, and the entries of the last: the metric's NOISE, and the measured length of a unit step.
 SCALES, ZOOMS, STATE = range(3)
 STATE_NOISE, STATE_SIZE = range(2)
 
@@ -73,7 +73,7 @@ STATE_NOISE, STATE_SIZE = range(2)
 PROLOGUE, EQUATIONS, LIMITS, JACOBIAN, OUTPUTS = range(5)
 SECTIONS = 5
 
-# Rows of `Sieve.vectors`.
+# Rows of `IntervalWorkspace.vectors`.
 CENTRE, RADIUS = range(2)
 
 # Entries of `Boxes.counts`. WORK is in operations on intervals, roughly.
@@ -99,7 +99,7 @@ TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH, ASINH, ACOSH, ATANH, LOG1P = ran
 EXPM1, HYPOT, FABS, SIGNUM, FMIN, FMAX, LT, LE, EQ, NE, NOT, IF_ELSE_ZERO = range(26, 38)
 
 
-class Machine(NamedTuple):
+class Workspace(NamedTuple):
     """A program bound to numbers, with the working memory of one call."""
 
     n: int  # variables
@@ -137,7 +137,7 @@ class Store(NamedTuple):
     junctions: int  # so many of the beacons are junctions, and the rest hazards
 
 
-class Sieve(NamedTuple):
+class IntervalWorkspace(NamedTuple):
     """The working memory of branch and prune. An interval is a last axis of (low, high)."""
 
     fixed: int  # the variable that is held at one value, or -1
@@ -178,7 +178,7 @@ class Arcs(NamedTuple):
     allowance: Integers  # one number: the segments that may still be looked at. Arcs beyond that are BLURRED
 
 
-class Lanes(NamedTuple):
+class Batch(NamedTuple):
     """Working memory for many points at once. See `lanes.py`."""
 
     registers: Floats  # (registers, lanes)

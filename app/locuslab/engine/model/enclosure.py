@@ -8,7 +8,21 @@ from numpy.typing import NDArray
 
 from ..control import Control
 from ..kernels.entries import enclose_boxes
-from ..kernels.layout import ACOS, ASIN, DIV, EPSILON, EQUATIONS, INV, LOG, OPERATIONS, PLAIN, SMOOTH, SQRT, Floats
+from ..kernels.layout import (
+    ACOS,
+    ASIN,
+    DIV,
+    EPSILON,
+    EQUATIONS,
+    INV,
+    LOG,
+    OPERATIONS,
+    PLAIN,
+    SMOOTH,
+    SQRT,
+    Floats,
+    Integers,
+)
 from .system import System
 
 # A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
@@ -16,6 +30,17 @@ _NUMBER_ULPS = 8
 _IS_PARTIAL = np.isin(np.arange(len(OPERATIONS)), (DIV, INV, SQRT, LOG, ASIN, ACOS))
 _UNDERFLOW = 1e-140  # intervals are widened by nearly as much, so they tell nothing below it
 _UNDERFLOW_REACH = 1e-5  # scaled: any residual is tiny in a tiny box round its zero
+
+
+class Proved(NamedTuple):
+    """Boxes whose solutions all lie on one arc, or are one root. See `kernels.layout.Boxes`."""
+
+    boxes: Floats
+    zones: Floats
+    parameters: Integers
+
+    def where(self, chosen: np.ndarray) -> "Proved":
+        return Proved(self.boxes[chosen], self.zones[chosen], self.parameters[chosen])
 
 
 class Enclosure(NamedTuple):

@@ -74,7 +74,7 @@ def observe(model: Model, x: Sequence[Any]) -> Observation:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """A model of one structure, ready for any values of its numbers. See `kernels.layout.Machine`."""
+    """A model of one structure, ready for any values of its numbers. See `kernels.layout.Workspace`."""
 
     equations: int
     measured: int

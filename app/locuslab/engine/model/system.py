@@ -9,7 +9,7 @@ from locuslab.errors import StudyError
 
 from ..control import Control
 from ..kernels.entries import Kernel
-from ..kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, STATE, VECTORS, Floats, Machine
+from ..kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, STATE, VECTORS, Floats, Workspace
 from .callback import Callback
 from .program import Model, Program
 from .variable import Variable
@@ -116,12 +116,12 @@ class System:
         return np.empty((count, *self.point_shape))
 
     def call(self, kernel: Kernel, control: Control, *arguments: Any) -> int:
-        """Call a kernel on a machine of its own, and raise what a callback raised, or `Cancelled`."""
+        """Call a kernel on a workspace of its own, and raise what a callback raised, or `Cancelled`."""
         program, n = self.program, len(self.frame)
         registers, callback = self.registers(), None
         if not self.recorded:
             callback = Callback(self.build(self.numbers), program, self.scales, registers, control.signals)
-        machine = Machine(
+        workspace = Workspace(
             n,
             program.equations,
             program.measured,
@@ -142,7 +142,7 @@ class System:
             self.points(SPARES),
             control.signals,
         )
-        value = kernel(machine, *arguments)
+        value = kernel(workspace, *arguments)
         if callback and callback.error:
             raise callback.error
         control.check()

@@ -1,7 +1,6 @@
 """Branch and prune over the whole box, within a budget of work. The same study always gets the same answer."""
 
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,10 +22,9 @@ from ..kernels.layout import (
     WORK,
     Boxes,
     Floats,
-    Integers,
-    Sieve,
+    IntervalWorkspace,
 )
-from ..model.enclosure import interval_registers
+from ..model.enclosure import Proved, interval_registers
 from ..model.system import System
 
 BUDGET = 500_000_000
@@ -48,17 +46,6 @@ _LEAST_ROOM = 2048
 _MOST_DEALT = 2**20  # at once
 _MOST_QUEUED = 2**23  # past this the smallest boxes are taken first, which shortens the queue
 _MOST_NUMBERS = 2**25  # pending and kept together: past this the budget counts as spent
-
-
-class Proved(NamedTuple):
-    """Boxes whose solutions all lie on one arc, or are one root. See `kernels.layout.Boxes`."""
-
-    boxes: Floats
-    zones: Floats
-    parameters: Integers
-
-    def where(self, chosen: np.ndarray) -> "Proved":
-        return Proved(self.boxes[chosen], self.zones[chosen], self.parameters[chosen])
 
 
 class Search:
@@ -145,12 +132,12 @@ class Search:
             self.work += work
 
     @cached_property
-    def sieves(self) -> tuple[Sieve, Sieve]:
+    def sieves(self) -> tuple[IntervalWorkspace, IntervalWorkspace]:
         """Working memory for each core."""
         n, m = len(self.system.frame), self.system.program.equations
         bounds, work = interval_registers(self.system), _work(self.system)
         first, second = (
-            Sieve(
+            IntervalWorkspace(
                 self._fixed,
                 *work,
                 finest=self._finest,

@@ -8,7 +8,7 @@ from ..kernels.layout import Floats
 from ..model.enclosure import centres, is_rough, sizes, underflows
 from ..model.system import System
 from ..singular.locating import linearise
-from ..singular.resolver import Survey
+from ..singular.resolver import SingularityResolver
 from ..topology.special import SpecialPoint
 from .proof import Proof
 
@@ -33,7 +33,7 @@ class Doubt(NamedTuple):
     boxes: int
 
 
-def doubts(survey: Survey, special: list[SpecialPoint], proof: Proof) -> tuple[Doubt, ...]:
+def doubts(survey: SingularityResolver, special: list[SpecialPoint], proof: Proof) -> tuple[Doubt, ...]:
     """One for each cause that some of the proof's unresolved boxes have."""
     system, boxes = survey.system, proof.unexplained
     found = [_doubt(system, "rounding", proof.blurred)] if len(proof.blurred) else []
@@ -65,7 +65,7 @@ def _doubt(system: System, cause: Cause, boxes: Floats) -> Doubt:
     return Doubt(cause, dict(zip(system.variables, largest.tolist())), len(boxes))
 
 
-def _at_poles(survey: Survey, places: Floats) -> np.ndarray:
+def _at_poles(survey: SingularityResolver, places: Floats) -> np.ndarray:
     """At which places can an angle change a good deal, and the point in space move only a little?"""
     system, space, at_pole = survey.system, survey.space, np.zeros(len(places), bool)
     if not space.apart:

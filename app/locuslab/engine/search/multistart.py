@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels.layout import WATCHED, Floats
 from ..model.sampling import scatter
-from ..singular.resolver import Survey
+from ..singular.resolver import SingularityResolver
 
 _STARTS_PER_VARIABLE = 128
 _CALLBACK_STARTS_PER_VARIABLE = 24  # each costs a hundred times as much
@@ -12,7 +12,7 @@ _MOST_STARTS = 1024  # at first
 _MOST_DOUBLINGS = 5
 
 
-def scatter_seeds(survey: Survey) -> None:
+def scatter_seeds(survey: SingularityResolver) -> None:
     system = survey.system
     starts = len(system.frame) * (_STARTS_PER_VARIABLE if system.recorded else _CALLBACK_STARTS_PER_VARIABLE)
     starts, done, first = min(starts, _MOST_STARTS), 0, len(survey.tracer.seeds)
@@ -26,7 +26,7 @@ def scatter_seeds(survey: Survey) -> None:
         survey.follow(np.array(opposite))
 
 
-def _across_poles(survey: Survey) -> list[Floats]:
+def _across_poles(survey: SingularityResolver) -> list[Floats]:
     """Seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
     low, high, scale, period = survey.system.frame[:, :WATCHED].T
     seeds = []

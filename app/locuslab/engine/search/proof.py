@@ -6,13 +6,13 @@ import numpy as np
 
 from ..continuation.branch import Branch
 from ..kernels.layout import ASIDE, COVERED, DOUBLED, JUMPED, MISSED, SHELTERED, Arcs, Floats
-from ..model.enclosure import centres, is_rough, merged, one_per_cell, sizes, underflows
+from ..model.enclosure import Proved, centres, is_rough, merged, one_per_cell, sizes, underflows
 from ..model.sampling import evenly
 from ..model.space import ON_BRANCH, TOUCHING
 from ..model.system import System
 from ..singular.certify import certify, further_roots, stand_alone
-from ..singular.resolver import Survey
-from .branch_and_prune import BUDGET, Proved, Search, whole_box
+from ..singular.resolver import SingularityResolver
+from .branch_and_prune import BUDGET, Search, whole_box
 from .multistart import scatter_seeds
 from .stretches import blurred, breaks
 
@@ -57,7 +57,7 @@ class Proof(NamedTuple):
     jumps: list[Floats]  # a place at which a branch still strays from its arcs, if there is one
 
 
-def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
+def prove(survey: SingularityResolver, seeds: Floats, effort: float) -> Proof:
     """Add to the survey all that the box holds, after the seeds' branches."""
     system, control = survey.system, survey.control
     search = Search(system, control, round(effort * BUDGET), whole_box(system))
@@ -101,7 +101,7 @@ def prove(survey: Survey, seeds: Floats, effort: float) -> Proof:
     return Proof(roots, boxes, unexplained, loose, exhausted, jumps)
 
 
-def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:
+def _examine_unresolved(survey: SingularityResolver, search: Search, work: int) -> bool:
     """Find the singular points in the boxes that were given up, and search the rest more finely. Are there any boxes?
 
     A loop or a hairpin that is tiny beside the ranges looks like a singular point until then.
@@ -123,7 +123,7 @@ def _examine_unresolved(survey: Survey, search: Search, work: int) -> bool:
     return True
 
 
-def _multiple_roots(survey: Survey, boxes: Floats, known: Floats) -> Floats:
+def _multiple_roots(survey: SingularityResolver, boxes: Floats, known: Floats) -> Floats:
     """The solutions of a square system that stand alone in unresolved boxes, since they are not simple roots."""
     system = survey.system
     guesses = centres(evenly(one_per_cell(system, evenly(boxes, 100 * _SUSPECTS), 1e-3), 4 * _SUSPECTS))
@@ -134,7 +134,7 @@ def _multiple_roots(survey: Survey, boxes: Floats, known: Floats) -> Floats:
     return places[np.array(apart, bool) & stand_alone(system, places)]
 
 
-def _audit_until_settled(survey: Survey, proved: Proved, budget: int) -> _Audit:
+def _audit_until_settled(survey: SingularityResolver, proved: Proved, budget: int) -> _Audit:
     """Trace what an audit finds missing, or again with more care, until that changes nothing."""
     most_seeds = _MOST_SEEDS if survey.system.program.equations < len(survey.system.frame) else _MOST_REDUNDANT_SEEDS
     audit, points = _audit(survey, proved, budget), 0
@@ -151,7 +151,7 @@ def _audit_until_settled(survey: Survey, proved: Proved, budget: int) -> _Audit:
     return audit
 
 
-def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
+def _examine_pending(survey: SingularityResolver, search: Search, tube: float) -> None:
     """Find the singular points among the boxes that are left, and spend no more on those."""
     system = survey.system
     few = evenly(search.pending, 40 * _SUSPECTS)
@@ -166,7 +166,7 @@ def _examine_pending(survey: Survey, search: Search, tube: float) -> None:
         search.set_aside(hopeless)
 
 
-def _set_aside_hopeless(survey: Survey, search: Search, effort: float) -> None:
+def _set_aside_hopeless(survey: SingularityResolver, search: Search, effort: float) -> None:
     """Where a formula jumps or underflows, boxes can be neither dropped nor accepted, and they multiply for ever."""
     system = search.system
     if len(search.pending) and underflows(system, evenly(search.pending, 500)).any():
@@ -182,7 +182,7 @@ def _set_aside_hopeless(survey: Survey, search: Search, effort: float) -> None:
         search.set_aside(small & is_rough(system, search.pending + reach))
 
 
-def _audit(survey: Survey, proved: Proved, budget: int) -> _Audit:
+def _audit(survey: SingularityResolver, proved: Proved, budget: int) -> _Audit:
     """Compare the traced branches with the arcs. What lies beyond a branch's end is searched again, more finely."""
     system = survey.system
     search = Search(system, survey.control, budget, proved.boxes[:0])

@@ -3,11 +3,10 @@
 import numpy as np
 
 from ..kernels.layout import Floats
-from ..model.enclosure import centres
+from ..model.enclosure import Proved, centres
 from ..model.sampling import is_inside
 from ..model.space import TOUCHING, Space, gather
 from ..model.system import System
-from ..search.branch_and_prune import Proved
 from .locating import is_solution, linearise, rounding, settle, weights_near
 
 _SAME_MULTIPLE = 1e-5  # a double root is located only to the square root of rounding

@@ -32,7 +32,7 @@ _ON_TANGENCY = 2e-3
 _SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together than that
 
 
-class Survey:
+class SingularityResolver:
     """The regular pieces, the junctions between them, and a survey of the deflated system for each kind of tangency."""
 
     def __init__(self, system: System, control: Control, thorough: bool, deflations: Sequence[Deflation] = ()) -> None:
@@ -43,14 +43,16 @@ class Survey:
         self.tracer = Tracer(system, control)
         self.junctions: list[Junction] = []
         self.hazards: list[Floats] = []
-        self.tangencies: dict[int, Survey] = {}
+        self.tangencies: dict[int, SingularityResolver] = {}
         self.edges: list[Tracer] | None = None
         """A tracer for each edge of a formula's domain, once those have been looked into."""
         self.surface: Singularity | None = None
         """A point of a surface that the solutions fill."""
         self.untraced: list[Floats] = []
         """Solutions that are on no curve that could be followed, and not isolated either."""
-        self._deflated: dict[int, Survey] = {}  # by rank. One becomes a tangency once it has more than a stub
+        self._deflated: dict[
+            int, SingularityResolver
+        ] = {}  # by rank. One becomes a tangency once it has more than a stub
         self._seeds: list[Floats] = []
         self._restarts = 0
         self._close_looks = _CLOSE_LOOKS // len(system.frame)
@@ -262,7 +264,7 @@ class Survey:
             if deflated is None:
                 self.untraced.append(at.place)
                 return True
-            self._deflated[at.rank] = Survey(deflated[0], self.control, self._thorough, deflated[1])
+            self._deflated[at.rank] = SingularityResolver(deflated[0], self.control, self._thorough, deflated[1])
         inner = self._deflated[at.rank]
         inner.examine(at.place[None])
         if not inner.near_singular_curves(at.place[None], _ON_TANGENCY)[0]:

@@ -19,7 +19,7 @@ from ..panels.tables import TableView
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, tooltip
 from ..widgets.theme import Theme
-from ..workers.latest import Lane
+from ..workers.latest import LatestWorker
 
 _SLOW_MS = 150
 _BLANK = Table("", (), (), "")
@@ -41,7 +41,7 @@ class SolveAt(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Solve at a Value")
         self._session, self.theme = session, theme
-        self._lane = Lane(self._answer)
+        self._lane = LatestWorker(self._answer)
         self._question: _Question | None = None
         self.variable, self.value = Choices("Variable"), QLineEdit()
         self.variable.setToolTip(tooltip("The variable to hold"))

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import crashes, managing, registry
-from locuslab.host.faults import stranger_of
+from locuslab.host.faults import third_party_source
 from locuslab.host.registry import CRASHED
 from locuslab.plugin import Problem
 
@@ -59,7 +59,7 @@ def run(source: str | None) -> int:
 
     def watch(problem: Problem) -> None:
         """Opening the study runs its plugin, which could otherwise end every start."""
-        if plugin := stranger_of(problem):
+        if plugin := third_party_source(problem):
             watches.append(crashes.Watch(plugin))
 
     def end_watches() -> None:

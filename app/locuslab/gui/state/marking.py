@@ -9,7 +9,7 @@ from locuslab.engine import Cancelled, Control
 from locuslab.host import blame
 from locuslab.plugin import Mark, Point, Result
 
-from ..workers.latest import Lane
+from ..workers.latest import LatestWorker
 from .session import Session
 
 _REST_MS = 250
@@ -38,7 +38,7 @@ class Marking(QObject):
         """By path. They are always those of the present study."""
         self.busy = False
         self._task: _Task | None = None
-        self._lane = Lane[_Task](self._run)
+        self._lane = LatestWorker[_Task](self._run)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._begin)
         self._found.connect(self._on_found)

@@ -161,7 +161,7 @@ class CanvasView(QWidget):
         self._let_go(keep=True)
         if pixel is None or not (canvas and shown and self._frame):
             return
-        markers = (item for item in self._frame.items if isinstance(item, Marker))
+        markers = [item for item in self._frame.items if isinstance(item, Marker)]
         if point := picking.point_at(markers, shown.result, self.camera, pixel, 0):
             self._session.go_to(point)
         elif canvas.click and not grabbed:

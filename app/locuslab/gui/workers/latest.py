@@ -35,7 +35,7 @@ def _interrupt_plugin(thread: threading.Thread) -> str:
     return source.name if source else ""
 
 
-class Lane(Generic[_Task]):
+class LatestWorker(Generic[_Task]):
     """Any thread may call its methods. `run` must catch what it means to report."""
 
     def __init__(self, run: Callable[[_Task], None], stuck: Callable[[str], None] = lambda plugin: None) -> None:

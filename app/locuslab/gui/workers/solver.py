@@ -12,7 +12,7 @@ from locuslab.plugin import Result
 from locuslab.study import Study, solve
 from locuslab.study.presentation import Presentation, present
 
-from .latest import Lane
+from .latest import LatestWorker
 
 _PATIENCE = 1.0  # seconds for which a search may go on after a drag has left its study behind
 
@@ -46,8 +46,8 @@ class Solver(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._tracing = Lane[Job](lambda job: self._guarded(self._trace, job), self.stuck.emit)
-        self._searching = Lane[Job](lambda job: self._guarded(self._search, job), self.stuck.emit)
+        self._tracing = LatestWorker[Job](lambda job: self._guarded(self._trace, job), self.stuck.emit)
+        self._searching = LatestWorker[Job](lambda job: self._guarded(self._search, job), self.stuck.emit)
         self._found: Result | None = None  # by a search that a drag has overtaken
 
     @property

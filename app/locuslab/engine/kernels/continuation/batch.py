@@ -10,7 +10,7 @@ import math
 from locuslab.engine.jit.compiler import kernel, plain, vector_kernel
 
 from .. import layout as op
-from ..layout import EQUATIONS, OUTPUTS, SCALE, Floats, Lanes, Machine
+from ..layout import EQUATIONS, OUTPUTS, SCALE, Batch, Floats, Workspace
 from ..tape.interpret import apply
 from ..tape.sincos import LARGEST_ANGLE, sine_and_cosine
 
@@ -25,10 +25,10 @@ def _waves(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
 
 
 @vector_kernel
-def run_lanes(machine: Machine, lanes: Lanes, first: int, end: int, count: int) -> None:
+def run_lanes(workspace: Workspace, lanes: Batch, first: int, end: int, count: int) -> None:
     """The tape's sections from `first` up to `end`."""
-    code, registers, spare = machine.code, lanes.registers, lanes.spare[0]
-    row, last = machine.sections[first], machine.sections[end]
+    code, registers, spare = workspace.code, lanes.registers, lanes.spare[0]
+    row, last = workspace.sections[first], workspace.sections[end]
     while row < last:
         operation, value, a, b = code[row, 0], registers[code[row, 1]], registers[code[row, 2]], registers[code[row, 3]]
         row += 1
@@ -58,20 +58,20 @@ def run_lanes(machine: Machine, lanes: Lanes, first: int, end: int, count: int) 
 
 
 @kernel
-def _linearise(machine: Machine, lanes: Lanes, held: int, count: int) -> None:
+def _linearise(workspace: Workspace, lanes: Batch, held: int, count: int) -> None:
     """Fill `matrix` with the scaled Jacobian of the other variables, the held one's column, and the residuals."""
-    run_lanes(machine, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
-    n, m, slots, least = machine.n, machine.m, machine.slots, 1e-300
+    run_lanes(workspace, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+    n, m, slots, least = workspace.n, workspace.m, workspace.slots, 1e-300
     for entry in range(m * n if m >= n else 0):  # a redundant row may be all rounding, so all are scaled alike
-        least = max(least, abs(lanes.registers[slots[m + entry], 0]) * machine.frame[entry % n, SCALE])
+        least = max(least, abs(lanes.registers[slots[m + entry], 0]) * workspace.frame[entry % n, SCALE])
     for row in range(m):
         largest = least
         for i in range(n):
-            largest = max(largest, abs(lanes.registers[slots[m + row * n + i], 0]) * machine.frame[i, SCALE])
+            largest = max(largest, abs(lanes.registers[slots[m + row * n + i], 0]) * workspace.frame[i, SCALE])
         for column in range(n + 1):
             i = held if column == n - 1 else column + (column >= held)
             source = lanes.registers[slots[m + row * n + i] if column < n else slots[row]]
-            target, factor = lanes.matrix[row, column], (machine.frame[i, SCALE] if column < n else 1.0) / largest
+            target, factor = lanes.matrix[row, column], (workspace.frame[i, SCALE] if column < n else 1.0) / largest
             for lane in range(count):
                 target[lane] = factor * source[lane]
 
@@ -83,7 +83,7 @@ def _add_products(target: Floats, one: Floats, other: Floats, sign: float, count
 
 
 @kernel
-def _solve(lanes: Lanes, m: int, free: int, count: int) -> None:
+def _solve(lanes: Batch, m: int, free: int, count: int) -> None:
     """Replace the last two columns by the solutions that they give as right-hand sides, and below those the misses."""
     matrix, total, weight, pivots = lanes.matrix, lanes.spare[0], lanes.spare[1], lanes.spare[2:]
     for k in range(free):
@@ -116,15 +116,15 @@ def _solve(lanes: Lanes, m: int, free: int, count: int) -> None:
 
 
 @vector_kernel
-def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, count: int) -> None:
+def newton_lanes(workspace: Workspace, lanes: Batch, held: int, tolerance: float, count: int) -> None:
     """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
 
     Afterwards `spare[0]` has the size of the step that each lane still needs, with what redundant rows miss, and the
     last column but one of `matrix` has minus the scaled slope of each other variable.
     """
-    m, free, steps = machine.m, machine.n - 1, lanes.spare[0]
+    m, free, steps = workspace.m, workspace.n - 1, lanes.spare[0]
     for left in range(4, -1, -1):
-        _linearise(machine, lanes, held, count)
+        _linearise(workspace, lanes, held, count)
         _solve(lanes, m, free, count)
         for lane in range(count):
             steps[lane] = 0.0
@@ -138,11 +138,11 @@ def newton_lanes(machine: Machine, lanes: Lanes, held: int, tolerance: float, co
             return
         for k in range(free):
             i = k + (k >= held)
-            variable, step, scale = lanes.registers[i], lanes.matrix[k, free + 1], machine.frame[i, SCALE]
+            variable, step, scale = lanes.registers[i], lanes.matrix[k, free + 1], workspace.frame[i, SCALE]
             for lane in range(count):
                 variable[lane] -= scale * step[lane]
         if not far:  # so short a step converges, and leaves the slopes as they are
-            run_lanes(machine, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+            run_lanes(workspace, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
             for lane in range(count):
                 lanes.spare[0, lane] = 0.0 * lanes.matrix[0, m + 1, lane]
             return

@@ -23,7 +23,7 @@ from ..layout import (
     STALLED,
     TANGENT,
     Floats,
-    Machine,
+    Workspace,
     X,
 )
 from .locate import locate
@@ -36,40 +36,40 @@ _WALL_SCALE = 1e3  # times its own value, for a wall that is near zero without b
 
 
 @kernel
-def _clearance(machine: Machine, point: Floats, wall: int) -> tuple[float, float]:
+def _clearance(workspace: Workspace, point: Floats, wall: int) -> tuple[float, float]:
     """How far inside the wall the point is, and the rate of that along the tangent."""
     i = wall // 2
-    if i >= machine.n:
-        k = machine.measured + wall - 2 * machine.n
+    if i >= workspace.n:
+        k = workspace.measured + wall - 2 * workspace.n
         return point[OUTPUT, k], point[RATE, k]
-    if machine.frame[i, PERIOD] != 0.0:
+    if workspace.frame[i, PERIOD] != 0.0:
         return math.inf, 0.0
-    value, scale = machine.frame[i, HIGH if wall % 2 else LOW], machine.metric[SCALES, i]
+    value, scale = workspace.frame[i, HIGH if wall % 2 else LOW], workspace.metric[SCALES, i]
     inwards = (-1.0 if wall % 2 else 1.0) / (min(scale, _WALL_SCALE * abs(value)) if value != 0.0 else scale)
-    return inwards * (point[X, i] - value), inwards * point[TANGENT, i] * machine.frame[i, SCALE]
+    return inwards * (point[X, i] - value), inwards * point[TANGENT, i] * workspace.frame[i, SCALE]
 
 
 @kernel
-def least_clearance(machine: Machine, point: Floats) -> float:
+def least_clearance(workspace: Workspace, point: Floats) -> float:
     """How far inside the nearest wall the point is, allowing for rounding: negative only when outside."""
     least = math.inf
-    for wall in range(2 * machine.n + machine.limits):
-        clearance, _ = _clearance(machine, point, wall)
+    for wall in range(2 * workspace.n + workspace.limits):
+        clearance, _ = _clearance(workspace, point, wall)
         least = min(least, clearance) if clearance == clearance else -math.inf
-    return least if least == math.inf else least + _ON_WALL + 10 * rounding(machine, point)
+    return least if least == math.inf else least + _ON_WALL + 10 * rounding(workspace, point)
 
 
 @kernel
-def _nearest_to_wall(machine: Machine, a: Floats, b: Floats, wall: int, point: Floats) -> None:
+def _nearest_to_wall(workspace: Workspace, a: Floats, b: Floats, wall: int, point: Floats) -> None:
     """The point at which a segment that first nears a wall turns away from it, or else one that is beyond the wall."""
-    near, near_rate = 0.0, _clearance(machine, a, wall)[1] / stretch(machine, a)
-    far, far_rate = 1.0, _clearance(machine, b, wall)[1] / stretch(machine, b)
-    length, _, _ = chord(machine, a, b)
+    near, near_rate = 0.0, _clearance(workspace, a, wall)[1] / stretch(workspace, a)
+    far, far_rate = 1.0, _clearance(workspace, b, wall)[1] / stretch(workspace, b)
+    length, _, _ = chord(workspace, a, b)
     for _ in range(_MOST_PROBES):
         fraction = (near * far_rate - far * near_rate) / (far_rate - near_rate)
-        exact_point(machine, a, b, fraction, point)
-        clearance, rate = _clearance(machine, point, wall)
-        rate /= stretch(machine, point)
+        exact_point(workspace, a, b, fraction, point)
+        clearance, rate = _clearance(workspace, point, wall)
+        rate /= stretch(workspace, point)
         if not 0 <= clearance < abs(rate) * (far - near) * length:  # it is outside, or cannot get there any more
             return
         if rate < 0:
@@ -79,39 +79,39 @@ def _nearest_to_wall(machine: Machine, a: Floats, b: Floats, wall: int, point: F
 
 
 @kernel
-def plunges(machine: Machine, a: Floats, b: Floats) -> bool:
+def plunges(workspace: Workspace, a: Floats, b: Floats) -> bool:
     """Does a variable of one sign become minute so suddenly that it has had no chance to get a scale of its own?"""
     sudden = False
-    for i in range(machine.n):
-        least = MINUTE * machine.metric[SCALES, i]
-        sudden |= has_one_sign(machine, i) and 0 < abs(b[X, i]) < 0.01 * least and abs(a[X, i]) >= least
-    return sudden and not (machine.callback or machine.m >= machine.n)
+    for i in range(workspace.n):
+        least = MINUTE * workspace.metric[SCALES, i]
+        sudden |= has_one_sign(workspace, i) and 0 < abs(b[X, i]) < 0.01 * least and abs(a[X, i]) >= least
+    return sudden and not (workspace.callback or workspace.m >= workspace.n)
 
 
 @kernel
-def clip(machine: Machine, a: Floats, b: Floats) -> int:
+def clip(workspace: Workspace, a: Floats, b: Floats) -> int:
     """Move b back to where the segment first leaves, if it does.
 
     Returns ONGOING if it stays inside, BOUNDARY if b is now on a wall (and equal to a if that was already),
     or STALLED if only a shorter step can tell.
     """
-    slack = _ON_WALL + 10 * rounding(machine, a)
-    event = machine.spare[EVENT_SPARE]
+    slack = _ON_WALL + 10 * rounding(workspace, a)
+    event = workspace.spare[EVENT_SPARE]
     outcome = ONGOING
-    length, _, _ = chord(machine, a, b)
-    shrink_a, shrink_b = 1 / stretch(machine, a), 1 / stretch(machine, b)
-    for wall in range(2 * machine.n + machine.limits):
-        start, start_rate = _clearance(machine, a, wall)
-        end, end_rate = _clearance(machine, b, wall)
+    length, _, _ = chord(workspace, a, b)
+    shrink_a, shrink_b = 1 / stretch(workspace, a), 1 / stretch(workspace, b)
+    for wall in range(2 * workspace.n + workspace.limits):
+        start, start_rate = _clearance(workspace, a, wall)
+        end, end_rate = _clearance(workspace, b, wall)
         start_rate, end_rate = start_rate * shrink_a, end_rate * shrink_b
         if end >= -slack:
             # Both ends are inside, but the curve may have slipped out and back between them.
             if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):
                 continue
-            _nearest_to_wall(machine, a, b, wall, event)
-            if plunges(machine, a, event):
+            _nearest_to_wall(workspace, a, b, wall, event)
+            if plunges(workspace, a, event):
                 return STALLED
-            if _clearance(machine, event, wall)[0] >= -slack:
+            if _clearance(workspace, event, wall)[0] >= -slack:
                 continue
             copy_point(event, b)
         if start <= slack:
@@ -122,10 +122,10 @@ def clip(machine: Machine, a: Floats, b: Floats) -> int:
         if end != end:
             return STALLED
         i = wall // 2
-        if i < machine.n:
-            locate(machine, a, b, plain(AT_VALUE), i, machine.frame[i, HIGH if wall % 2 else LOW], event)
+        if i < workspace.n:
+            locate(workspace, a, b, plain(AT_VALUE), i, workspace.frame[i, HIGH if wall % 2 else LOW], event)
         else:
-            locate(machine, a, b, plain(AT_OUTPUT), machine.measured + wall - 2 * machine.n, 0.0, event)
+            locate(workspace, a, b, plain(AT_OUTPUT), workspace.measured + wall - 2 * workspace.n, 0.0, event)
         copy_point(event, b)
         outcome = BOUNDARY
     return outcome

@@ -41,8 +41,8 @@ from ..layout import (
     TRIAL_SPARE,
     WATCHED,
     Floats,
-    Machine,
     Store,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate, observe
@@ -64,21 +64,21 @@ _NEARLY_SETTLED = 1e-6  # what is left may be rounding, or the ranges may be too
 
 
 @kernel
-def _turn_round(machine: Machine, point: Floats) -> None:
-    for i in range(machine.n):
+def _turn_round(workspace: Workspace, point: Floats) -> None:
+    for i in range(workspace.n):
         point[TANGENT, i] = -point[TANGENT, i]
-    for k in range(machine.outputs):
+    for k in range(workspace.outputs):
         point[RATE, k] = -point[RATE, k]
     point[NOTE, SIGN] = -point[NOTE, SIGN]
 
 
 @kernel
-def _reverse(machine: Machine, points: Floats, first: int, end: int) -> None:
+def _reverse(workspace: Workspace, points: Floats, first: int, end: int) -> None:
     total = points[end - 1, NOTE, ARC]
     for k in range(first, end):
-        _turn_round(machine, points[k])
+        _turn_round(workspace, points[k])
         points[k, NOTE, ARC] = total - points[k, NOTE, ARC]
-    held = machine.spare[TRIAL_SPARE]
+    held = workspace.spare[TRIAL_SPARE]
     for k in range((end - first) // 2):
         copy_point(points[first + k], held)
         copy_point(points[end - 1 - k], points[first + k])
@@ -86,15 +86,15 @@ def _reverse(machine: Machine, points: Floats, first: int, end: int) -> None:
 
 
 @kernel
-def _is_known(machine: Machine, store: Store, seed: Floats) -> bool:
-    return segments_through(machine, store, seed)[0] >= 0
+def _is_known(workspace: Workspace, store: Store, seed: Floats) -> bool:
+    return segments_through(workspace, store, seed)[0] >= 0
 
 
 @kernel
-def _is_repeat(machine: Machine, store: Store, first: int, end: int) -> bool:
+def _is_repeat(workspace: Workspace, store: Store, first: int, end: int) -> bool:
     """A seed on a corner is just past the end of a known branch, and may lead back along it."""
     one, other = store.points[first + 3 * (end - first) // 8], store.points[first + 3 * (end - first) // 5]
-    return _is_known(machine, store, one) and _is_known(machine, store, other)
+    return _is_known(workspace, store, one) and _is_known(workspace, store, other)
 
 
 @kernel
@@ -105,128 +105,128 @@ def _keep_singular(store: Store, point: Floats) -> None:
 
 
 @kernel
-def _is_speck(machine: Machine, points: Floats, first: int, end: int) -> bool:
+def _is_speck(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
     """Is the branch no larger than rounding makes an isolated point?"""
-    adopt_metric(machine, points[first], points[min(first + 1, end - 1)])
+    adopt_metric(workspace, points[first], points[min(first + 1, end - 1)])
     for k in range(first, end):
-        if distance(machine, points[first], points[k]) > 2 * blur(machine, points[first]):
+        if distance(workspace, points[first], points[k]) > 2 * blur(workspace, points[first]):
             return False
     return True
 
 
 @kernel
-def _is_smear(machine: Machine, points: Floats, first: int, end: int) -> bool:
+def _is_smear(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
     """Is the branch only the stretch round a multiple root on which redundant equations nearly hold?
 
     Their residuals then rise from next to nothing until they stop it.
     """
     least, most = math.inf, 0.0
     for k in range(first, end):
-        adopt_metric(machine, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
-        miss = linearise(machine, points[k])
-        least, most = min(least, miss), max(most, miss - 100 * rounding(machine, points[k]))
+        adopt_metric(workspace, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
+        miss = linearise(workspace, points[k])
+        least, most = min(least, miss), max(most, miss - 100 * rounding(workspace, points[k]))
     return most > 0.3 * CONSISTENT and least < 0.1 * most
 
 
 @kernel
-def _nudge(machine: Machine, singular: Floats, seed: Floats, attempt: int) -> None:
-    for i in range(machine.n):
-        move = _NUDGE * (attempt + 1) * scatter(i + machine.n * attempt)
-        seed[X, i] = singular[X, i] + move * machine.frame[i, SCALE]
+def _nudge(workspace: Workspace, singular: Floats, seed: Floats, attempt: int) -> None:
+    for i in range(workspace.n):
+        move = _NUDGE * (attempt + 1) * scatter(i + workspace.n * attempt)
+        seed[X, i] = singular[X, i] + move * workspace.frame[i, SCALE]
 
 
 @kernel
-def _is_inside(machine: Machine, seed: Floats) -> bool:
+def _is_inside(workspace: Workspace, seed: Floats) -> bool:
     """Bring a solved point's periodic variables into their ranges, and say if it is within the walls."""
-    frame = machine.frame
-    for i in range(machine.n):
+    frame = workspace.frame
+    for i in range(workspace.n):
         seed[TANGENT, i] = scatter(i)
         if frame[i, PERIOD] != 0.0:
             seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
-    evaluate(machine, seed)
-    observe(machine, seed)
-    return least_clearance(machine, seed) >= 0
+    evaluate(workspace, seed)
+    observe(workspace, seed)
+    return least_clearance(workspace, seed) >= 0
 
 
 @kernel
-def _complete(machine: Machine, store: Store, seed: Floats) -> int:
+def _complete(workspace: Workspace, store: Store, seed: Floats) -> int:
     """Settle a rough point, in the ranges' scales and if need be in its own. Returns what it turns out to be."""
-    use_ranges(machine)
+    use_ranges(workspace)
     outcome = _NO_SOLUTION
     for rescalings_left in range(2, -1, -1):
-        left = settle(machine, seed, machine.vectors[DELTA])
+        left = settle(workspace, seed, workspace.vectors[DELTA])
         if left == left:
             store.counts[DEFINED] += 1
         if left == 0.0:
-            if not _is_inside(machine, seed):
+            if not _is_inside(workspace, seed):
                 return _NO_SOLUTION
-            if is_sheltered(machine, store, seed):
+            if is_sheltered(workspace, store, seed):
                 return _SINGULAR
-            if find_tangent(machine, seed):
+            if find_tangent(workspace, seed):
                 return _REGULAR
             outcome = _SINGULAR
-        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(machine, seed)):
+        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(workspace, seed)):
             break
     return outcome
 
 
 @kernel
-def _prepare(machine: Machine, store: Store, seed: Floats) -> bool:
+def _prepare(workspace: Workspace, store: Store, seed: Floats) -> bool:
     """Make a regular point of the curve from a rough one, or from beside it if it is singular. False on failure."""
-    singular = machine.spare[TRIAL_SPARE]
+    singular = workspace.spare[TRIAL_SPARE]
     for attempt in range(_ATTEMPTS):
-        outcome = _complete(machine, store, seed)
+        outcome = _complete(workspace, store, seed)
         if outcome == _REGULAR:
             return True
         if attempt == 0:
             if outcome == _NO_SOLUTION:
                 return False
             copy_point(seed, singular)
-        _nudge(machine, singular, seed, attempt)
+        _nudge(workspace, singular, seed, attempt)
     _keep_singular(store, singular)
     return False
 
 
 @kernel
-def _orient(machine: Machine, seed: Floats) -> None:
+def _orient(workspace: Workspace, seed: Floats) -> None:
     """Head the way that raises the first watched variable, or else the way of the Jacobian's cofactors."""
     heading = seed[NOTE, SIGN]
-    for i in range(machine.n - 1, -1, -1):
-        if machine.frame[i, WATCHED]:
+    for i in range(workspace.n - 1, -1, -1):
+        if workspace.frame[i, WATCHED]:
             heading = seed[TANGENT, i]
     if heading < 0:
-        _turn_round(machine, seed)
+        _turn_round(workspace, seed)
 
 
 @kernel
-def _trace_branch(machine: Machine, store: Store, seed: Floats, number: int) -> int:
+def _trace_branch(workspace: Workspace, store: Store, seed: Floats, number: int) -> int:
     """Add the branch through a prepared seed. Returns ONGOING, or why that failed: STALLED for a speck."""
     counts, points = store.counts, store.points
     first, first_mark = counts[POINTS], counts[MARKS]
     if first >= len(points) or counts[BRANCHES] >= len(store.branches):
         return FULL
-    _orient(machine, seed)
+    _orient(workspace, seed)
     seed[NOTE, ARC] = 0.0
     copy_point(seed, points[first])
     counts[POINTS] += 1
-    head = tail = follow(machine, store, first)
+    head = tail = follow(workspace, store, first)
     ahead = counts[POINTS] - first
     if tail != CLOSED and tail < FULL:
-        _reverse(machine, points, first, counts[POINTS])
-        head = follow(machine, store, first)
-        _reverse(machine, points, first, counts[POINTS])
+        _reverse(workspace, points, first, counts[POINTS])
+        head = follow(workspace, store, first)
+        _reverse(workspace, points, first, counts[POINTS])
         if head == CLOSED:  # it passed from behind what had stopped it from ahead
             counts[POINTS] -= ahead - 1
             ahead, tail = counts[POINTS] - first, CLOSED
     end = counts[POINTS]
-    if head < FULL and not mark_branch(machine, store, first, end, tail == CLOSED):
+    if head < FULL and not mark_branch(workspace, store, first, end, tail == CLOSED):
         head = FULL
-    speck = head < FULL and _is_speck(machine, points, first, end)
-    if head < FULL and machine.m >= machine.n and not len(machine.weights) and STALLED in (head, tail):
-        speck = speck or _is_smear(machine, points, first, end)
+    speck = head < FULL and _is_speck(workspace, points, first, end)
+    if head < FULL and workspace.m >= workspace.n and not len(workspace.weights) and STALLED in (head, tail):
+        speck = speck or _is_smear(workspace, points, first, end)
     if speck:
         _keep_singular(store, seed)
-    if head >= FULL or speck or _is_repeat(machine, store, first, end):
+    if head >= FULL or speck or _is_repeat(workspace, store, first, end):
         counts[POINTS], counts[MARKS] = first, first_mark
         return head if head >= FULL else STALLED if speck else ONGOING
     row = store.branches[counts[BRANCHES]]
@@ -234,35 +234,35 @@ def _trace_branch(machine: Machine, store: Store, seed: Floats, number: int) -> 
     row[FIRST_MARK], row[END_MARK] = first_mark, counts[MARKS]
     row[SEED_POINT], row[SEED] = end - ahead, number
     row[HEAD], row[TAIL] = head, tail
-    file_branch(machine, store, counts[BRANCHES])
+    file_branch(workspace, store, counts[BRANCHES])
     counts[BRANCHES] += 1
     return ONGOING
 
 
 @kernel
-def trace_seeds(whole_machine: Machine, whole_store: Store, seeds: Floats) -> int:
+def trace_seeds(whole_workspace: Workspace, whole_store: Store, seeds: Floats) -> int:
     """Add the branch of each seed from `signals[SEEDS_DONE]` on, unless the store has it already.
 
     Returns ONGOING when all are done. After FULL, call again with a larger store.
     """
-    machine, store = by_reference(whole_machine), by_reference(whole_store)
-    begin(machine)
-    seed = machine.spare[SEED_SPARE]
-    for number in range(machine.signals[SEEDS_DONE], len(seeds)):
-        for i in range(machine.n):
+    workspace, store = by_reference(whole_workspace), by_reference(whole_store)
+    begin(workspace)
+    seed = workspace.spare[SEED_SPARE]
+    for number in range(workspace.signals[SEEDS_DONE], len(seeds)):
+        for i in range(workspace.n):
             seed[X, i] = seeds[number, i]
         # Exactly on a crossing, a gradient that is all rounding can pass for a regular one: then try beside it.
         for _ in range(2):
-            regular = _prepare(machine, store, seed)
-            if machine.signals[STOP]:
+            regular = _prepare(workspace, store, seed)
+            if workspace.signals[STOP]:
                 return INTERRUPTED
-            if not regular or _is_known(machine, store, seed):
+            if not regular or _is_known(workspace, store, seed):
                 break
-            outcome = _trace_branch(machine, store, seed, number)
+            outcome = _trace_branch(workspace, store, seed, number)
             if outcome == ONGOING:
                 break
             if outcome != STALLED:
                 return outcome
-            _nudge(machine, seed, seed, plain(1))
-        machine.signals[SEEDS_DONE] = number + 1
+            _nudge(workspace, seed, seed, plain(1))
+        workspace.signals[SEEDS_DONE] = number + 1
     return ONGOING

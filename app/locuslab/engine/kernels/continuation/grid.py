@@ -7,7 +7,7 @@ import numpy as np
 
 from locuslab.engine.jit.compiler import kernel, plain
 
-from ..layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Machine, Store, X
+from ..layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Store, Workspace, X
 from .metric import adopt_metric
 from .segment import fraction_of, range_distance
 
@@ -18,53 +18,53 @@ _OVERHANG = 1e-3
 
 
 @kernel
-def corners(machine: Machine) -> int:
+def corners(workspace: Workspace) -> int:
     """How many cells can hold a segment through one point."""
-    return 1 << min(machine.n, 3)
+    return 1 << min(workspace.n, 3)
 
 
 @kernel
-def _bucket(machine: Machine, point: Floats, corner: int, reach: float) -> int:
+def _bucket(workspace: Workspace, point: Floats, corner: int, reach: float) -> int:
     """That of a corner of the cube which reaches so far from the point."""
     key = 0
-    for i in range(min(machine.n, 3)):
-        place = (point[X, i] - machine.frame[i, LOW]) / machine.frame[i, SCALE]
+    for i in range(min(workspace.n, 3)):
+        place = (point[X, i] - workspace.frame[i, LOW]) / workspace.frame[i, SCALE]
         place += reach if corner >> i & 1 else -reach
         key += (int(np.floor(place * _CELLS)) & (_CELLS - 1)) * _STRIDES[i]
     return key & (BUCKETS - 1)
 
 
 @kernel
-def file_branch(machine: Machine, store: Store, branch: int) -> None:
+def file_branch(workspace: Workspace, store: Store, branch: int) -> None:
     for k in range(store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
-        key = _bucket(machine, store.points[k], plain(0), 0.0)
+        key = _bucket(workspace, store.points[k], plain(0), 0.0)
         store.links[k, EARLIER], store.links[k, OWNER] = store.buckets[key] - 1, branch
         store.buckets[key] = k + 1
 
 
 @kernel
-def last_filed(machine: Machine, store: Store, point: Floats, corner: int) -> int:
+def last_filed(workspace: Workspace, store: Store, point: Floats, corner: int) -> int:
     """The segment that was filed last in one of the cells round a point, or -1. `store.links` leads to the rest."""
-    return store.buckets[_bucket(machine, point, corner, NEAR)] - 1
+    return store.buckets[_bucket(workspace, point, corner, NEAR)] - 1
 
 
 @kernel
-def fraction_along(machine: Machine, store: Store, segment: int, point: Floats) -> float:
+def fraction_along(workspace: Workspace, store: Store, segment: int, point: Floats) -> float:
     """Where a segment passes through a solved point, or NaN. The metric is left as the segment's."""
     a, b = store.points[segment], store.points[segment + 1]
-    adopt_metric(machine, a, b)
-    return fraction_of(machine, a, b, point, _OVERHANG)
+    adopt_metric(workspace, a, b)
+    return fraction_of(workspace, a, b, point, _OVERHANG)
 
 
 @kernel
-def segments_through(machine: Machine, store: Store, point: Floats) -> tuple[int, int]:
+def segments_through(workspace: Workspace, store: Store, point: Floats) -> tuple[int, int]:
     """The first and last segment through a solved point, by their first points. Both are -1 if there is none."""
     points = store.points
     first = last = -1
-    for corner in range(corners(machine)):
-        k = last_filed(machine, store, point, corner)
+    for corner in range(corners(workspace)):
+        k = last_filed(workspace, store, point, corner)
         while k >= 0:
-            if range_distance(machine, points[k], point) < NEAR and fraction_along(machine, store, k, point) > -1:
+            if range_distance(workspace, points[k], point) < NEAR and fraction_along(workspace, store, k, point) > -1:
                 first, last = k if first < 0 else min(first, k), max(last, k)
             k = store.links[k, EARLIER]
     return first, last

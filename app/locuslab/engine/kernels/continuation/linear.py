@@ -1,4 +1,4 @@
-"""Small dense least-squares problems, solved in place in `Machine.matrix`."""
+"""Small dense least-squares problems, solved in place in `Workspace.matrix`."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.engine.jit.compiler import kernel
 
-from ..layout import RESIDUAL, SCALES, Floats, Machine
+from ..layout import RESIDUAL, SCALES, Floats, Workspace
 from ..tape.interpret import evaluate
 from .metric import heading
 
@@ -16,19 +16,19 @@ _FAINTEST_ROW = 1e-6
 
 
 @kernel
-def linearise(machine: Machine, point: Floats) -> float:
+def linearise(workspace: Workspace, point: Floats) -> float:
     """Evaluate at the point, and write [J | -F | 0] into the first m rows, each scaled to unit gradient.
 
     Returns the largest scaled residual, which estimates the distance to the curve, or NaN where the
-    equations are undefined. Each row's weight is left in the first column of `machine.jacobian`.
+    equations are undefined. Each row's weight is left in the first column of `workspace.jacobian`.
     """
-    evaluate(machine, point)
-    n, m, matrix = machine.n, machine.m, machine.matrix
+    evaluate(workspace, point)
+    n, m, matrix = workspace.n, workspace.m, workspace.matrix
     largest = 0.0
     for row in range(m):
         square = 0.0
         for i in range(n):
-            entry = machine.registers[machine.slots[m + row * n + i]] * machine.metric[SCALES, i]
+            entry = workspace.registers[workspace.slots[m + row * n + i]] * workspace.metric[SCALES, i]
             matrix[row, i] = entry
             square += entry * entry
         if not (square < math.inf and abs(point[RESIDUAL, row]) < math.inf):
@@ -38,26 +38,26 @@ def linearise(machine: Machine, point: Floats) -> float:
     floor = max(_FAINTEST_ROW**2 * largest if m >= n else 0.0, 1e-300)
     worst = 0.0
     for row in range(m):
-        weight = machine.weights[row] if len(machine.weights) else 1.0 / math.sqrt(max(matrix[row, n + 1], floor))
+        weight = workspace.weights[row] if len(workspace.weights) else 1.0 / math.sqrt(max(matrix[row, n + 1], floor))
         for i in range(n):
             matrix[row, i] *= weight
         matrix[row, n] = -point[RESIDUAL, row] * weight
         matrix[row, n + 1] = 0.0
-        machine.jacobian[row, 0] = weight
+        workspace.jacobian[row, 0] = weight
         worst = max(worst, abs(matrix[row, n]))
     return worst
 
 
 @kernel
-def steepness(machine: Machine, point: Floats) -> float:
+def steepness(workspace: Workspace, point: Floats) -> float:
     """The logarithm of the product of the gradients' squares, or of their sum if some equations are redundant."""
-    evaluate(machine, point)
-    n, m = machine.n, machine.m
+    evaluate(workspace, point)
+    n, m = workspace.n, workspace.m
     total = logarithm = 0.0
     for row in range(m):
         square = 1e-300
         for i in range(n):
-            square += (machine.registers[machine.slots[m + row * n + i]] * machine.metric[SCALES, i]) ** 2
+            square += (workspace.registers[workspace.slots[m + row * n + i]] * workspace.metric[SCALES, i]) ** 2
         total += square
         logarithm += math.log(square)
     return logarithm if m < n else math.log(total)
@@ -126,11 +126,11 @@ def triangulate(matrix: Floats, rows: int, n: int) -> float:
 
 
 @kernel
-def log_determinant(machine: Machine) -> float:
+def log_determinant(workspace: Workspace) -> float:
     """The logarithm of |det| of the square matrix, once it is triangular, without the rows' weights."""
-    logarithm, product = 0.0, abs(machine.matrix[machine.m, machine.m])
-    for k in range(machine.m):
-        product *= abs(machine.matrix[k, k]) / machine.jacobian[k, 0]
+    logarithm, product = 0.0, abs(workspace.matrix[workspace.m, workspace.m])
+    for k in range(workspace.m):
+        product *= abs(workspace.matrix[k, k]) / workspace.jacobian[k, 0]
         if not 1e-100 < product < 1e100:
             logarithm, product = logarithm + math.log(product), 1.0
     return logarithm + math.log(product)
@@ -143,24 +143,24 @@ def scatter(i: int) -> float:
 
 
 @kernel
-def redundant_sign(machine: Machine, point: Floats) -> float:
+def redundant_sign(workspace: Workspace, point: Floats) -> float:
     """A stand-in for the sign of det [J; tangent] where J has too many rows. The point was evaluated last.
 
     It is that sign for n - 1 mixtures of the rows, doubled if a second set of mixtures disagrees. Either set
     may lose rank by accident, but only a crossing or a jump flips both, and so negates the result.
     """
-    n, m, matrix = machine.n, machine.m, machine.matrix
+    n, m, matrix = workspace.n, workspace.m, workspace.matrix
     first = second = 0.0
-    weighted = len(machine.weights) > 0
+    weighted = len(workspace.weights) > 0
     for mixture in range(2):
         for i in range(n):
-            matrix[n - 1, i] = heading(machine, point, i)
+            matrix[n - 1, i] = heading(workspace, point, i)
             for k in range(n - 1):
                 total = 0.0
                 for row in range(m):
-                    weight = scatter((mixture * n + k) * m + row) * (machine.weights[row] if weighted else 1.0)
-                    total += weight * machine.registers[machine.slots[m + row * n + i]]
-                matrix[k, i] = total * machine.metric[SCALES, i]
+                    weight = scatter((mixture * n + k) * m + row) * (workspace.weights[row] if weighted else 1.0)
+                    total += weight * workspace.registers[workspace.slots[m + row * n + i]]
+                matrix[k, i] = total * workspace.metric[SCALES, i]
         first, second = second, math.copysign(1.0, triangulate(matrix, n, n))
     return first if first == second else 2 * first
 

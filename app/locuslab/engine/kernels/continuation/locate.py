@@ -17,7 +17,7 @@ from ..layout import (
     SIGN,
     TANGENT,
     Floats,
-    Machine,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate, observe
@@ -29,22 +29,22 @@ _SHORTEST = 1e-13  # a chord shorter than this has no direction
 
 
 @kernel
-def length_to(machine: Machine, a: Floats, point: Floats) -> float:
+def length_to(workspace: Workspace, a: Floats, point: Floats) -> float:
     """The measured length from a segment's start to a point on it."""
-    length, _, _ = chord(machine, a, point)
-    if length <= _SHORTEST + 1e3 * rounding(machine, a):
+    length, _, _ = chord(workspace, a, point)
+    if length <= _SHORTEST + 1e3 * rounding(workspace, a):
         square = 0.0
-        for k in range(machine.measured):
+        for k in range(workspace.measured):
             square += (point[OUTPUT, k] - a[OUTPUT, k]) ** 2
         return math.sqrt(square)
-    middle = machine.spare[MIDDLE_SPARE]
-    exact_point(machine, a, point, 0.5, middle)
-    first, second, _ = arc_lengths(machine, a, middle, point)
+    middle = workspace.spare[MIDDLE_SPARE]
+    exact_point(workspace, a, point, 0.5, middle)
+    first, second, _ = arc_lengths(workspace, a, middle, point)
     return first + second
 
 
 @kernel
-def gauge(machine: Machine, a: Floats, point: Floats, event: int, index: int) -> float:
+def gauge(workspace: Workspace, a: Floats, point: Floats, event: int, index: int) -> float:
     """The quantity that an event watches."""
     if event == AT_VALUE:
         return point[X, index]
@@ -52,23 +52,23 @@ def gauge(machine: Machine, a: Floats, point: Floats, event: int, index: int) ->
         return point[TANGENT, index]
     if event == AT_OUTPUT:
         return point[OUTPUT, index]
-    return length_to(machine, a, point)
+    return length_to(workspace, a, point)
 
 
 @kernel
-def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats) -> None:
+def locate(workspace: Workspace, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats) -> None:
     """The point between a and b, which must bracket it, at which the gauge equals `target`.
 
     This is false position with the Anderson-Björck rule, on exact points.
     """
-    near, near_value = 0.0, gauge(machine, a, a, event, index) - target
-    far, far_value = 1.0, gauge(machine, a, b, event, index) - target
+    near, near_value = 0.0, gauge(workspace, a, a, event, index) - target
+    far, far_value = 1.0, gauge(workspace, a, b, event, index) - target
     copy_point(a if abs(near_value) < abs(far_value) else b, point)
     tolerance = 4e-16 * (abs(target) + abs(near_value) + abs(far_value))
     for _ in range(_ITERATIONS if near_value * far_value < 0 else 0):
         fraction = (near * far_value - far * near_value) / (far_value - near_value)
-        exact_point(machine, a, b, fraction, point)
-        value = gauge(machine, a, point, event, index) - target
+        exact_point(workspace, a, b, fraction, point)
+        value = gauge(workspace, a, point, event, index) - target
         if abs(value) <= tolerance or not abs(fraction - far) > 1e-13:
             break
         if value * far_value < 0:
@@ -77,10 +77,10 @@ def locate(machine: Machine, a: Floats, b: Floats, event: int, index: int, targe
             shrink = 1.0 - value / far_value
             near_value *= shrink if shrink > 0 else 0.5
         far, far_value = fraction, value
-    if event == AT_VALUE and abs(point[X, index] - target) <= 1e-10 * machine.metric[SCALES, index]:
+    if event == AT_VALUE and abs(point[X, index] - target) <= 1e-10 * workspace.metric[SCALES, index]:
         point[X, index] = target
-        evaluate(machine, point)
-        observe(machine, point)
+        evaluate(workspace, point)
+        observe(workspace, point)
 
 
 @kernel
@@ -89,26 +89,26 @@ def sign_flips(a: Floats, b: Floats) -> bool:
 
 
 @kernel
-def locate_crossing(machine: Machine, a: Floats, b: Floats, point: Floats) -> bool:
+def locate_crossing(workspace: Workspace, a: Floats, b: Floats, point: Floats) -> bool:
     """Does the curve run on unbroken between two points of opposite sign? If so, `point` is the crossing.
 
     The sign also changes when a step jumps a narrow gap to another branch. Bisection tells the two
     apart: beside a gap there is no curve to be found that runs the segment's way.
     """
-    before, after = machine.spare[BEFORE_SPARE], machine.spare[AFTER_SPARE]
+    before, after = workspace.spare[BEFORE_SPARE], workspace.spare[AFTER_SPARE]
     copy_point(a, before)
     copy_point(b, after)
-    finest = blur(machine, a)
-    length, _, _ = chord(machine, before, after)
+    finest = blur(workspace, a)
+    length, _, _ = chord(workspace, before, after)
     if length < 4 * finest:
         return False
     while length > finest:
         # The first probe may fall on the crossing itself, but then the second does not.
         if not (
-            regular_point(machine, before, after, 0.45, point) or regular_point(machine, before, after, 0.7, point)
+            regular_point(workspace, before, after, 0.45, point) or regular_point(workspace, before, after, 0.7, point)
         ):
             return False
         copy_point(point, before if point[NOTE, SIGN] == a[NOTE, SIGN] else after)
-        length, _, _ = chord(machine, before, after)
-    exact_point(machine, before, after, 0.5, point)
+        length, _, _ = chord(workspace, before, after)
+    exact_point(workspace, before, after, 0.5, point)
     return sign_flips(before, after)

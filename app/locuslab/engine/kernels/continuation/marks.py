@@ -16,8 +16,8 @@ from ..layout import (
     VARIABLE,
     WATCHED,
     Floats,
-    Machine,
     Store,
+    Workspace,
     X,
 )
 from ..layout import NORMAL as CHORD
@@ -34,33 +34,33 @@ _STEADY = 0.2  # a share of the tangent that cannot be lost in a segment, which 
 
 
 @kernel
-def is_moving(machine: Machine, point: Floats, i: int) -> bool:
+def is_moving(workspace: Workspace, point: Floats, i: int) -> bool:
     """Is a variable's share of the tangent more than rounding?"""
-    if is_local(machine):
-        least = _AT_REST + 1e3 * rounding(machine, point)
-        return abs(heading(machine, point, i)) > least * stretch(machine, point)
-    return abs(point[TANGENT, i]) > _AT_REST * own_size(machine, i, point[X, i])
+    if is_local(workspace):
+        least = _AT_REST + 1e3 * rounding(workspace, point)
+        return abs(heading(workspace, point, i)) > least * stretch(workspace, point)
+    return abs(point[TANGENT, i]) > _AT_REST * own_size(workspace, i, point[X, i])
 
 
 @kernel
-def _keep(machine: Machine, store: Store, a: Floats, kind: int, variable: int) -> None:
+def _keep(workspace: Workspace, store: Store, a: Floats, kind: int, variable: int) -> None:
     """Count the next free mark, which holds a point of the segment that starts at a."""
     mark = store.marks[store.counts[MARKS]]
-    mark[NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, mark)
+    mark[NOTE, ARC] = a[NOTE, ARC] + length_to(workspace, a, mark)
     mark[NOTE, KIND] = kind
     mark[NOTE, VARIABLE] = variable
     store.counts[MARKS] = min(store.counts[MARKS] + 1, len(store.marks) - 1)
 
 
 @kernel
-def _fold(machine: Machine, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
-    adopt_metric(machine, a, b)
-    locate(machine, a, b, plain(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
-    _keep(machine, store, start, plain(FOLD), variable)
+def _fold(workspace: Workspace, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
+    adopt_metric(workspace, a, b)
+    locate(workspace, a, b, plain(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
+    _keep(workspace, store, start, plain(FOLD), variable)
 
 
 @kernel
-def _turns_back(machine: Machine, a: Floats, b: Floats, variable: int, point: Floats) -> bool:
+def _turns_back(workspace: Workspace, a: Floats, b: Floats, variable: int, point: Floats) -> bool:
     """Seek a point of the segment at which a variable runs the other way, by golden section on its rate."""
     way = math.copysign(1.0, a[TANGENT, variable])
     low, high, best = 0.0, 1.0, 0.0
@@ -68,9 +68,9 @@ def _turns_back(machine: Machine, a: Floats, b: Floats, variable: int, point: Fl
     least = math.inf
     for _ in range(_MOST_SECTIONS):
         fraction = best + _GOLDEN * (high - best) if high - best > best - low else best - _GOLDEN * (best - low)
-        exact_point(machine, a, b, fraction, point)
+        exact_point(workspace, a, b, fraction, point)
         rate = way * point[TANGENT, variable]
-        if rate < 0 and (is_moving(machine, point, variable) or (rate < -_FAINTEST and not machine.callback)):
+        if rate < 0 and (is_moving(workspace, point, variable) or (rate < -_FAINTEST and not workspace.callback)):
             return True
         edge, at_edge = (best, least) if rate < least else (fraction, rate)
         if rate < least:
@@ -85,56 +85,56 @@ def _turns_back(machine: Machine, a: Floats, b: Floats, variable: int, point: Fl
 
 
 @kernel
-def _twin_folds(machine: Machine, store: Store, a: Floats, b: Floats, variable: int) -> None:
+def _twin_folds(workspace: Workspace, store: Store, a: Floats, b: Floats, variable: int) -> None:
     """A variable that runs the same way at both ends of a segment may have turned twice in between."""
-    rate_a, rate_b = heading(machine, a, variable), heading(machine, b, variable)
-    if min(abs(rate_a) / stretch(machine, a), abs(rate_b) / stretch(machine, b)) > _STEADY:
+    rate_a, rate_b = heading(workspace, a, variable), heading(workspace, b, variable)
+    if min(abs(rate_a) / stretch(workspace, a), abs(rate_b) / stretch(workspace, b)) > _STEADY:
         return
-    length, speed_a, speed_b = chord(machine, a, b)
+    length, speed_a, speed_b = chord(workspace, a, b)
     leaving, arriving = speed_a * rate_a, speed_b * rate_b
-    across = length * machine.vectors[CHORD, variable]
+    across = length * workspace.vectors[CHORD, variable]
     # The cubic's slope is leaving + linear * f + quadratic * f**2.
     linear = 6 * across - 4 * leaving - 2 * arriving
     quadratic = 3 * (leaving + arriving) - 6 * across
     slowest = -0.5 * linear / quadratic
     if not (-0.1 < slowest < 1.1 and (leaving + 0.5 * linear * slowest) / (leaving + arriving) < 0.1):
         return
-    between = machine.spare[EVENT_SPARE]
-    if _turns_back(machine, a, b, variable, between):
-        _fold(machine, store, a, a, between, variable)
-        _fold(machine, store, a, between, b, variable)
+    between = workspace.spare[EVENT_SPARE]
+    if _turns_back(workspace, a, b, variable, between):
+        _fold(workspace, store, a, a, between, variable)
+        _fold(workspace, store, a, between, b, variable)
 
 
 @kernel
-def _folds(machine: Machine, store: Store, first: int, end: int, closed: bool, variable: int) -> None:
+def _folds(workspace: Workspace, store: Store, first: int, end: int, closed: bool, variable: int) -> None:
     points = store.points
     way, turned = 0.0, first
     # A closed branch gets a lap of warm-up, so that a fold at its very first point is seen once.
     for lap in range(0 if closed else 1, 2):
         for k in range(first, end):
-            adopt_metric(machine, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
-            rate, moving = points[k, TANGENT, variable], is_moving(machine, points[k], variable)
+            adopt_metric(workspace, points[k], points[k - 1 if k > first else min(k + 1, end - 1)])
+            rate, moving = points[k, TANGENT, variable], is_moving(workspace, points[k], variable)
             if k > first:
                 if rate * points[k - 1, TANGENT, variable] <= 0:
                     turned = k - 1
                 elif lap == 1 and moving:
-                    _twin_folds(machine, store, points[k - 1], points[k], variable)
+                    _twin_folds(workspace, store, points[k - 1], points[k], variable)
             if moving:
                 if lap == 1 and rate * way < 0:
-                    _fold(machine, store, points[turned], points[turned], points[turned + 1], variable)
+                    _fold(workspace, store, points[turned], points[turned], points[turned + 1], variable)
                 way = rate
 
 
 @kernel
-def mark_branch(machine: Machine, store: Store, first: int, end: int, closed: bool) -> bool:
+def mark_branch(workspace: Workspace, store: Store, first: int, end: int, closed: bool) -> bool:
     """Add the marks of the points from `first` up to `end`. False if the store has too little room."""
     points = store.points
-    for variable in range(machine.n):
-        if machine.frame[variable, WATCHED]:
-            _folds(machine, store, first, end, closed, variable)
+    for variable in range(workspace.n):
+        if workspace.frame[variable, WATCHED]:
+            _folds(workspace, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
-        adopt_metric(machine, a, b)
-        if sign_flips(a, b) and locate_crossing(machine, a, b, store.marks[store.counts[MARKS]]):
-            _keep(machine, store, a, plain(CROSSING), plain(0))
+        adopt_metric(workspace, a, b)
+        if sign_flips(a, b) and locate_crossing(workspace, a, b, store.marks[store.counts[MARKS]]):
+            _keep(workspace, store, a, plain(CROSSING), plain(0))
     return store.counts[MARKS] < len(store.marks) - 1

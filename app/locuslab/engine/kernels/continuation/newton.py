@@ -22,7 +22,7 @@ from ..layout import (
     VOLUME,
     ZOOMS,
     Floats,
-    Machine,
+    Workspace,
     X,
 )
 from ..tape.interpret import observe
@@ -45,77 +45,77 @@ _RANK_LOST = 1e-6  # a tangency is located to the square root of rounding, so it
 
 
 @kernel
-def _set_tangent(machine: Machine, point: Floats, column: int) -> None:
+def _set_tangent(workspace: Workspace, point: Floats, column: int) -> None:
     """Store the direction that is in one column of `matrix`."""
     square = 0.0
-    for i in range(machine.n):
-        point[TANGENT, i] = machine.matrix[i, column] / machine.metric[ZOOMS, i]
+    for i in range(workspace.n):
+        point[TANGENT, i] = workspace.matrix[i, column] / workspace.metric[ZOOMS, i]
         square += point[TANGENT, i] * point[TANGENT, i]
     shrink = 1.0 / math.sqrt(square)
-    for i in range(machine.n):
+    for i in range(workspace.n):
         point[TANGENT, i] *= shrink
 
 
 @kernel
-def _is_negligible(machine: Machine, point: Floats) -> bool:
+def _is_negligible(workspace: Workspace, point: Floats) -> bool:
     """Is the Newton step in `matrix` short even for a variable that is far smaller than its range?"""
-    for i in range(machine.n):
-        step = abs(machine.matrix[i, machine.n]) / machine.metric[ZOOMS, i]
-        size = own_size(machine, i, point[X, i])
-        if has_one_sign(machine, i) and not machine.callback:
-            size = min(100 * abs(point[X, i]) / machine.frame[i, SCALE], 1.0)
+    for i in range(workspace.n):
+        step = abs(workspace.matrix[i, workspace.n]) / workspace.metric[ZOOMS, i]
+        size = own_size(workspace, i, point[X, i])
+        if has_one_sign(workspace, i) and not workspace.callback:
+            size = min(100 * abs(point[X, i]) / workspace.frame[i, SCALE], 1.0)
         if step > _NEGLIGIBLE * size:
             return False
     return True
 
 
 @kernel
-def correct(machine: Machine, point: Floats, reach: float) -> float:
+def correct(workspace: Workspace, point: Floats, reach: float) -> float:
     """Newton's method in the plane through the point that is normal to `vectors[NORMAL]`.
 
     On success the whole point is filled in, with its tangent on the normal's side, and the result is
     the smallest pivot: a measure of the distance from a singularity. It is zero if the first step
     exceeds `reach`, or the iteration does not contract, or the equations do not all hold.
     """
-    n, m, matrix = machine.n, machine.m, machine.matrix
-    noise = rounding(machine, point)
+    n, m, matrix = workspace.n, workspace.m, workspace.matrix
+    noise = rounding(workspace, point)
     previous, polishings = math.inf, _POLISHINGS
     for left in range(_CORRECTIONS - 1, -1, -1):
-        distance = linearise(machine, point)
+        distance = linearise(workspace, point)
         if distance != distance:
             return 0.0
         for i in range(n):
-            matrix[m, i] = machine.vectors[NORMAL, i]
+            matrix[m, i] = workspace.vectors[NORMAL, i]
         matrix[m, n] = 0.0
         matrix[m, n + 1] = 1.0
         pivot = triangulate(matrix, m + 1, n)
         step = back_substitute(matrix, n, n) if pivot != 0.0 else math.inf
         slow = not step <= _CONTRACTION * previous
         converged = step <= CONVERGED + noise
-        if converged and step <= CONVERGED and left and polishings and not _is_negligible(machine, point):
+        if converged and step <= CONVERGED and left and polishings and not _is_negligible(workspace, point):
             converged, polishings = False, polishings - 1
         if converged or (slow and step <= _STAGNANT + 100 * noise):
             if distance > CONSISTENT + 100 * noise:
                 return 0.0
             length = back_substitute(matrix, n, n + 1)
-            point[NOTE, VOLUME] = log_determinant(machine) + math.log(length) if m == n - 1 else 0.0
-            _set_tangent(machine, point, n + 1)
-            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(machine, point)
-            observe(machine, point)
-            keep_metric(machine, point)
+            point[NOTE, VOLUME] = log_determinant(workspace) + math.log(length) if m == n - 1 else 0.0
+            _set_tangent(workspace, point, n + 1)
+            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(workspace, point)
+            observe(workspace, point)
+            keep_metric(workspace, point)
             return abs(pivot)
         if slow or step > reach + _STAGNANT:
             return 0.0
         for i in range(n):
-            point[X, i] += matrix[i, n] * machine.metric[SCALES, i]
+            point[X, i] += matrix[i, n] * workspace.metric[SCALES, i]
         previous = step
     return 0.0
 
 
 @kernel
-def _damp(machine: Machine) -> None:
+def _damp(workspace: Workspace) -> None:
     """Triangulate the linearised equations with a small multiple of the identity below them."""
-    n, m, matrix = machine.n, machine.m, machine.matrix
+    n, m, matrix = workspace.n, workspace.m, workspace.matrix
     for i in range(n):
         for column in range(n + 2):
             matrix[m + i, column] = 0.0
@@ -124,38 +124,38 @@ def _damp(machine: Machine) -> None:
 
 
 @kernel
-def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
+def settle(workspace: Workspace, point: Floats, last_move: Floats) -> float:
     """Move a rough point onto the solutions by Gauss-Newton, without leaving the variables' ranges.
 
     Returns zero on success, and otherwise the distance left, or NaN if the equations are undefined at
     the point. `last_move` is working memory.
     """
-    n, frame, matrix = machine.n, machine.frame, machine.matrix
+    n, frame, matrix = workspace.n, workspace.frame, workspace.matrix
     best, idle = math.inf, 0
-    stagnant = CONSISTENT if len(machine.weights) else 1e-13  # a tangency may hold only to the doubt in its constants
+    stagnant = CONSISTENT if len(workspace.weights) else 1e-13  # a tangency may hold only to the doubt in its constants
     for move in range(_MOVES):
-        distance = linearise(machine, point)
+        distance = linearise(workspace, point)
         if distance != distance:
-            if move == 0 or machine.signals[STOP]:
+            if move == 0 or workspace.signals[STOP]:
                 return math.nan
             for i in range(n):  # stepped out of a function's domain: go half the way back
                 last_move[i] *= 0.5
                 point[X, i] -= last_move[i]
             continue
-        noise = rounding(machine, point)
+        noise = rounding(workspace, point)
         if distance <= 4 * noise or (0.9 * best < distance <= stagnant + 100 * noise):
             return 0.0
         idle = 0 if distance < 0.9 * best else idle + 1
         best = min(best, distance)
         if idle > _PATIENCE:
             break
-        _damp(machine)
+        _damp(workspace)
         length = back_substitute(matrix, n, n)
         if not 0.0 < length < math.inf:
             break
         shrink = min(1.0, _LONGEST_MOVE / length)
         for i in range(n):
-            value = point[X, i] + shrink * matrix[i, n] * machine.metric[SCALES, i]
+            value = point[X, i] + shrink * matrix[i, n] * workspace.metric[SCALES, i]
             if frame[i, PERIOD] == 0.0:
                 value = min(max(value, frame[i, LOW]), frame[i, HIGH])
             last_move[i] = value - point[X, i]
@@ -164,22 +164,22 @@ def settle(machine: Machine, point: Floats, last_move: Floats) -> float:
 
 
 @kernel
-def _is_steady(machine: Machine, point: Floats) -> bool:
+def _is_steady(workspace: Workspace, point: Floats) -> bool:
     """Scaled to unit gradient, a double root or a pole looks regular. But its gradient changes at once beside it."""
-    beside, move = machine.spare[PROBE_SPARE], blur(machine, point)
-    for i in range(machine.n):
-        beside[X, i] = point[X, i] + move * scatter(i) * machine.metric[SCALES, i]
-    return len(machine.weights) > 0 or not abs(steepness(machine, beside) - steepness(machine, point)) > 1
+    beside, move = workspace.spare[PROBE_SPARE], blur(workspace, point)
+    for i in range(workspace.n):
+        beside[X, i] = point[X, i] + move * scatter(i) * workspace.metric[SCALES, i]
+    return len(workspace.weights) > 0 or not abs(steepness(workspace, beside) - steepness(workspace, point)) > 1
 
 
 @kernel
-def find_tangent(machine: Machine, point: Floats) -> bool:
+def find_tangent(workspace: Workspace, point: Floats) -> bool:
     """Complete a settled point. False where the Jacobian's null space is not a single line."""
-    n, matrix = machine.n, machine.matrix
-    if machine.m < n - 1 or not _is_steady(machine, point):
+    n, matrix = workspace.n, workspace.matrix
+    if workspace.m < n - 1 or not _is_steady(workspace, point):
         return False
-    linearise(machine, point)
-    _damp(machine)
+    linearise(workspace, point)
+    _damp(workspace)
     # The damped R has a pivot near zero, so solving against it blows up along the null vector.
     weakest = 0
     for i in range(n):
@@ -189,5 +189,5 @@ def find_tangent(machine: Machine, point: Floats) -> bool:
     matrix[weakest, n] = 1.0
     length = back_substitute(matrix, n, n)
     for i in range(n):
-        machine.vectors[NORMAL, i] = matrix[i, n] / length
-    return correct(machine, point, 1e-7) > max(_RANK_LOST, 100 * math.sqrt(machine.metric[STATE, STATE_NOISE]))
+        workspace.vectors[NORMAL, i] = matrix[i, n] / length
+    return correct(workspace, point, 1e-7) > max(_RANK_LOST, 100 * math.sqrt(workspace.metric[STATE, STATE_NOISE]))

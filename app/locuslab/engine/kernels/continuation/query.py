@@ -18,7 +18,7 @@ from ..layout import (
     SEED_SPARE,
     Floats,
     Integers,
-    Machine,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate, observe
@@ -34,77 +34,79 @@ _NEARLY_SOLVED = 1e-5  # will do in its own scale, for a point that is as near a
 
 @kernel
 def locate_on_branch(
-    whole: Machine, points: Floats, event: int, index: int, segments: Integers, targets: Floats, found: Floats
+    whole: Workspace, points: Floats, event: int, index: int, segments: Integers, targets: Floats, found: Floats
 ) -> None:
     """For each k, put in `found[k]` the point of `segments[k]` at which the event's gauge is `targets[k]`."""
-    machine = by_reference(whole)
-    begin(machine)
+    workspace = by_reference(whole)
+    begin(workspace)
     for k in range(len(segments)):
         a, b = points[segments[k]], points[segments[k] + 1]
-        adopt_metric(machine, a, b)
-        locate(machine, a, b, event, index, targets[k], found[k])
-        found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, found[k])
+        adopt_metric(workspace, a, b)
+        locate(workspace, a, b, event, index, targets[k], found[k])
+        found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(workspace, a, found[k])
 
 
 @kernel
-def evaluate_points(whole: Machine, points: Floats, jacobians: Floats) -> None:
+def evaluate_points(whole: Workspace, points: Floats, jacobians: Floats) -> None:
     """Fill in each point's residuals and outputs, and the Jacobian there, whether or not it is on the curve."""
-    machine = by_reference(whole)
-    begin(machine)
-    n, m = machine.n, machine.m
+    workspace = by_reference(whole)
+    begin(workspace)
+    n, m = workspace.n, workspace.m
     for k in range(len(points)):
-        evaluate(machine, points[k])
+        evaluate(workspace, points[k])
         for row in range(m):
             for i in range(n):
-                jacobians[k, row, i] = machine.registers[machine.slots[m + row * n + i]]
-        observe(machine, points[k])
+                jacobians[k, row, i] = workspace.registers[workspace.slots[m + row * n + i]]
+        observe(workspace, points[k])
 
 
 @kernel
-def _is_solved(machine: Machine, point: Floats) -> bool:
+def _is_solved(workspace: Workspace, point: Floats) -> bool:
     """Is each residual no more than a minute move explains? Beside a pole, that is judged at the point's scale."""
-    evaluate(machine, point)
-    n, m, plainly = machine.n, machine.m, True
+    evaluate(workspace, point)
+    n, m, plainly = workspace.n, workspace.m, True
     for row in range(m):
         allowed = 0.0
         for i in range(n):
             size = abs(point[X, i])
-            move = _SOLVED * min(size, machine.metric[SCALES, i]) + 16 * EPSILON * size
-            allowed += move * abs(machine.registers[machine.slots[m + row * n + i]])
+            move = _SOLVED * min(size, workspace.metric[SCALES, i]) + 16 * EPSILON * size
+            allowed += move * abs(workspace.registers[workspace.slots[m + row * n + i]])
         plainly = plainly and abs(point[RESIDUAL, row]) <= allowed < np.inf
     if plainly:
         return True
-    local = is_local(machine)
-    tolerance = _NEARLY_SOLVED if not local and linearise(machine, point) <= 100 * rounding(machine, point) else _SOLVED
-    rescale(machine, point)
-    return linearise(machine, point) <= tolerance + 100 * rounding(machine, point)
+    local = is_local(workspace)
+    tolerance = (
+        _NEARLY_SOLVED if not local and linearise(workspace, point) <= 100 * rounding(workspace, point) else _SOLVED
+    )
+    rescale(workspace, point)
+    return linearise(workspace, point) <= tolerance + 100 * rounding(workspace, point)
 
 
 @kernel
-def _is_plainly_inside(machine: Machine, point: Floats) -> bool:
-    frame, inside = machine.frame, True
-    for i in range(machine.n):
+def _is_plainly_inside(workspace: Workspace, point: Floats) -> bool:
+    frame, inside = workspace.frame, True
+    for i in range(workspace.n):
         inside &= frame[i, PERIOD] != 0.0 or frame[i, LOW] <= point[X, i] <= frame[i, HIGH]
-    for k in range(machine.limits):
-        inside &= point[OUTPUT, machine.measured + k] >= 0
+    for k in range(workspace.limits):
+        inside &= point[OUTPUT, workspace.measured + k] >= 0
     return inside
 
 
 @kernel
-def check_points(whole: Machine, points: Floats, sound: Floats) -> int:
+def check_points(whole: Workspace, points: Floats, sound: Floats) -> int:
     """Flag as `sound` each point that solves the equations within the walls, and count the others.
 
     A point that only rounding has put beyond the end of a range is moved onto that. Periodic variables are tested
     within their ranges.
     """
-    machine = by_reference(whole)
-    begin(machine)
-    frame, trial, failures = machine.frame, machine.spare[SEED_SPARE], 0
+    workspace = by_reference(whole)
+    begin(workspace)
+    frame, trial, failures = workspace.frame, workspace.spare[SEED_SPARE], 0
     for k in range(len(points)):
         point = points[k]
-        adopt_metric(machine, point, points[k - 1 if k else min(1, len(points) - 1)])
-        inside = _is_plainly_inside(machine, point) or least_clearance(machine, point) >= 0
-        for i in range(machine.n):
+        adopt_metric(workspace, point, points[k - 1 if k else min(1, len(points) - 1)])
+        inside = _is_plainly_inside(workspace, point) or least_clearance(workspace, point) >= 0
+        for i in range(workspace.n):
             if frame[i, PERIOD] != 0.0:
                 trial[X, i] = point[X, i] - frame[i, PERIOD] * np.floor(
                     (point[X, i] - frame[i, LOW]) / frame[i, PERIOD]
@@ -112,6 +114,6 @@ def check_points(whole: Machine, points: Floats, sound: Floats) -> int:
             else:
                 trial[X, i] = min(max(point[X, i], frame[i, LOW]), frame[i, HIGH])
                 point[X, i] = trial[X, i] if inside else point[X, i]
-        sound[k] = inside and _is_solved(machine, trial)
+        sound[k] = inside and _is_solved(workspace, trial)
         failures += sound[k] == 0
     return failures

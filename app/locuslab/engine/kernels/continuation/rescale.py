@@ -24,7 +24,7 @@ from ..layout import (
     STRAIN,
     ZOOMS,
     Floats,
-    Machine,
+    Workspace,
     X,
 )
 from ..tape.interpret import apply, evaluate
@@ -59,12 +59,12 @@ def _passed_on(operation: int, a: float, b: float, value: float, a_error: float,
 
 
 @kernel
-def estimate_errors(machine: Machine) -> None:
+def estimate_errors(workspace: Workspace) -> None:
     """Put in `errors` a running bound on the rounding of each residual at the point that was evaluated last."""
-    code, registers, errors = machine.code, machine.registers, machine.errors
+    code, registers, errors = workspace.code, workspace.registers, workspace.errors
     for register in range(len(errors)):
         errors[register] = 0.0
-    for row in range(machine.sections[EQUATIONS], machine.sections[EQUATIONS + 1]):
+    for row in range(workspace.sections[EQUATIONS], workspace.sections[EQUATIONS + 1]):
         operation, result, left, right = int(code[row, 0]), code[row, 1], code[row, 2], code[row, 3]
         value = registers[result]
         error = _passed_on(operation, registers[left], registers[right], value, errors[left], errors[right])
@@ -72,114 +72,114 @@ def estimate_errors(machine: Machine) -> None:
 
 
 @kernel
-def _steepest(machine: Machine, row: int, but: int) -> float:
+def _steepest(workspace: Workspace, row: int, but: int) -> float:
     """The largest scaled entry of one row of the Jacobian that was kept, leaving out one column."""
     largest = 0.0
-    for i in range(machine.n):
+    for i in range(workspace.n):
         if i != but:
-            largest = max(largest, abs(machine.jacobian[row, i]) * machine.metric[SCALES, i])
+            largest = max(largest, abs(workspace.jacobian[row, i]) * workspace.metric[SCALES, i])
     return largest
 
 
 @kernel
-def _weigh_rows(machine: Machine) -> None:
+def _weigh_rows(workspace: Workspace) -> None:
     """Put each row's size in the first column of `matrix`."""
-    for row in range(machine.m):
-        machine.matrix[row, 0] = max(_steepest(machine, row, machine.n), 1e-300)
+    for row in range(workspace.m):
+        workspace.matrix[row, 0] = max(_steepest(workspace, row, workspace.n), 1e-300)
 
 
 @kernel
-def _change(machine: Machine, point: Floats, i: int) -> float:
+def _change(workspace: Workspace, point: Floats, i: int) -> float:
     """By how many times itself the Jacobian changes over one variable's scale."""
-    n, m, probe, scales = machine.n, machine.m, machine.spare[PROBE_SPARE], machine.metric[SCALES]
+    n, m, probe, scales = workspace.n, workspace.m, workspace.spare[PROBE_SPARE], workspace.metric[SCALES]
     for j in range(n):
         probe[X, j] = point[X, j]
-    inwards = 1.0 if 2 * point[X, i] < machine.frame[i, LOW] + machine.frame[i, HIGH] else -1.0
+    inwards = 1.0 if 2 * point[X, i] < workspace.frame[i, LOW] + workspace.frame[i, HIGH] else -1.0
     for way in (inwards, -inwards):  # one of them may leave a formula's domain
         probe[X, i] = point[X, i] + way * _PROBE * scales[i]
-        evaluate(machine, probe)
+        evaluate(workspace, probe)
         total = 0.0
         for row in range(m):
             for j in range(n):
-                difference = machine.registers[machine.slots[m + row * n + j]] - machine.jacobian[row, j]
-                total += (difference * scales[j] / machine.matrix[row, 0]) ** 2
+                difference = workspace.registers[workspace.slots[m + row * n + j]] - workspace.jacobian[row, j]
+                total += (difference * scales[j] / workspace.matrix[row, 0]) ** 2
         if total == total:
             return min(math.sqrt(total), 1e4) / _PROBE
     return 0.0
 
 
 @kernel
-def _dominance(machine: Machine, i: int) -> float:
+def _dominance(workspace: Workspace, i: int) -> float:
     """How far one variable outweighs all others in two equations at once, which then look like one."""
     first = second = 0.0
-    for row in range(machine.m):
-        ratio = abs(machine.jacobian[row, i]) * machine.metric[SCALES, i] / (_steepest(machine, row, i) + 1e-300)
+    for row in range(workspace.m):
+        ratio = abs(workspace.jacobian[row, i]) * workspace.metric[SCALES, i] / (_steepest(workspace, row, i) + 1e-300)
         first, second = max(first, ratio), max(second, min(first, ratio))
     return min(second, 1e8)
 
 
 @kernel
-def _greatest_zoom(machine: Machine, point: Floats, i: int) -> float:
-    low, high, size = machine.frame[i, LOW], machine.frame[i, HIGH], machine.frame[i, SCALE]
+def _greatest_zoom(workspace: Workspace, point: Floats, i: int) -> float:
+    low, high, size = workspace.frame[i, LOW], workspace.frame[i, HIGH], workspace.frame[i, SCALE]
     most = max(_MOST_ZOOM, size / min(abs(low), abs(high))) if low * high > 0 else _MOST_ZOOM
     return max(1.0, min(most, _MOST_NOISE * size / (EPSILON * abs(point[X, i]) + 1e-300)))
 
 
 @kernel
-def _least_zoom(machine: Machine, point: Floats, i: int) -> float:
+def _least_zoom(workspace: Workspace, point: Floats, i: int) -> float:
     """That of a minute variable, if an equation shows its value to be more than rounding or Newton's leftover."""
-    share = abs(point[X, i]) / machine.frame[i, SCALE]
-    if not (has_one_sign(machine, i) and 0 < share < MINUTE):
+    share = abs(point[X, i]) / workspace.frame[i, SCALE]
+    if not (has_one_sign(workspace, i) and 0 < share < MINUTE):
         return 1.0
-    for row in range(machine.m):
-        doubt = machine.errors[machine.slots[row]] + 0.01 * abs(machine.registers[machine.slots[row]])
-        for j in range(machine.n):
-            doubt += EPSILON * abs(machine.jacobian[row, j] * point[X, j])
-        if abs(machine.jacobian[row, i] * point[X, i]) > 1e3 * doubt:
+    for row in range(workspace.m):
+        doubt = workspace.errors[workspace.slots[row]] + 0.01 * abs(workspace.registers[workspace.slots[row]])
+        for j in range(workspace.n):
+            doubt += EPSILON * abs(workspace.jacobian[row, j] * point[X, j])
+        if abs(workspace.jacobian[row, i] * point[X, i]) > 1e3 * doubt:
             return 0.01 / max(share, _MOST_MINUTE)
     return 1.0
 
 
 @kernel
-def _noise(machine: Machine) -> float:
-    _weigh_rows(machine)
+def _noise(workspace: Workspace) -> float:
+    _weigh_rows(workspace)
     noise = 0.0
-    for row in range(machine.m):
-        noise = max(noise, machine.errors[machine.slots[row]] / machine.matrix[row, 0])
+    for row in range(workspace.m):
+        noise = max(noise, workspace.errors[workspace.slots[row]] / workspace.matrix[row, 0])
     return noise
 
 
 @kernel
-def _keep_jacobian(machine: Machine, point: Floats) -> bool:
+def _keep_jacobian(workspace: Workspace, point: Floats) -> bool:
     """Evaluate at the point, and keep its Jacobian and its errors. False if the Jacobian is not finite."""
-    evaluate(machine, point)
-    estimate_errors(machine)
-    n, m, total = machine.n, machine.m, 0.0
+    evaluate(workspace, point)
+    estimate_errors(workspace)
+    n, m, total = workspace.n, workspace.m, 0.0
     for row in range(m):
         for i in range(n):
-            machine.jacobian[row, i] = machine.registers[machine.slots[m + row * n + i]]
-            total += abs(machine.jacobian[row, i])
+            workspace.jacobian[row, i] = workspace.registers[workspace.slots[m + row * n + i]]
+            total += abs(workspace.jacobian[row, i])
     return total < math.inf
 
 
 @kernel
-def rescale(machine: Machine, point: Floats) -> bool:
+def rescale(workspace: Workspace, point: Floats) -> bool:
     """Fit the metric to a point that is on or near the curve. False if it was, and is still, that of the ranges.
 
     Differences are too coarse to tell, so a callback keeps the ranges. So do redundant equations, whose singular
     curves would pass for regular ones in small enough scales.
     """
-    if machine.callback or machine.m >= machine.n or not _keep_jacobian(machine, point):
+    if workspace.callback or workspace.m >= workspace.n or not _keep_jacobian(workspace, point):
         return False
-    n, zooms, strains = machine.n, machine.metric[ZOOMS], machine.vectors[STRAIN]
-    least = machine.vectors[LEAST_ZOOM]
+    n, zooms, strains = workspace.n, workspace.metric[ZOOMS], workspace.vectors[STRAIN]
+    least = workspace.vectors[LEAST_ZOOM]
     for i in range(n):
-        least[i] = _least_zoom(machine, point, i)
-        set_zoom(machine, i, max(zooms[i], least[i]))
+        least[i] = _least_zoom(workspace, point, i)
+        set_zoom(workspace, i, max(zooms[i], least[i]))
     for turn in range(_ROUNDS):
-        _weigh_rows(machine)
+        _weigh_rows(workspace)
         for i in range(n):
-            strains[i] = max(_change(machine, point, i), _dominance(machine, i)) / _MOST_CHANGE
+            strains[i] = max(_change(workspace, point, i), _dominance(workspace, i)) / _MOST_CHANGE
         shrunk = False
         for i in range(n):
             zoom = zooms[i]
@@ -187,15 +187,15 @@ def rescale(machine: Machine, point: Floats) -> bool:
                 zoom *= 2 * math.sqrt(strains[i])
             elif turn == 0 and strains[i] < 1 / _GROWTH**2:
                 zoom /= _GROWTH
-            zoom = max(least[i], min(zoom, _greatest_zoom(machine, point, i)))
+            zoom = max(least[i], min(zoom, _greatest_zoom(workspace, point, i)))
             shrunk = shrunk or zoom > zooms[i]
-            set_zoom(machine, i, zoom)
-        if not shrunk or _noise(machine) > _MOST_NOISE:
+            set_zoom(workspace, i, zoom)
+        if not shrunk or _noise(workspace) > _MOST_NOISE:
             break
-    excess, zoomed = max(_noise(machine) / _MOST_NOISE, 1.0), False
+    excess, zoomed = max(_noise(workspace) / _MOST_NOISE, 1.0), False
     for i in range(n):
-        set_zoom(machine, i, max(zooms[i] / excess, 1.0))
+        set_zoom(workspace, i, max(zooms[i] / excess, 1.0))
         zoomed = zoomed or zooms[i] > 1
-    noise, before = min(_noise(machine), _MOST_NOISE), machine.metric[STATE, STATE_NOISE]
-    machine.metric[STATE, STATE_NOISE] = max(noise, EPSILON) if zoomed or noise > _NEGLIGIBLE_NOISE else 0.0
-    return before + machine.metric[STATE, STATE_NOISE] > 0
+    noise, before = min(_noise(workspace), _MOST_NOISE), workspace.metric[STATE, STATE_NOISE]
+    workspace.metric[STATE, STATE_NOISE] = max(noise, EPSILON) if zoomed or noise > _NEGLIGIBLE_NOISE else 0.0
+    return before + workspace.metric[STATE, STATE_NOISE] > 0

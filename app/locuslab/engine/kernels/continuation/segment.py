@@ -27,7 +27,7 @@ from ..layout import (
     ZOOM,
     ZOOMS,
     Floats,
-    Machine,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate, observe
@@ -61,111 +61,111 @@ def copy_point(source: Floats, target: Floats) -> None:
 
 
 @kernel
-def offset(machine: Machine, a: Floats, b: Floats, i: int) -> float:
+def offset(workspace: Workspace, a: Floats, b: Floats, i: int) -> float:
     """From a to b in one scaled variable, the short way round if it is periodic."""
-    difference = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
-    if machine.frame[i, PERIOD] != 0.0:
+    difference = (b[X, i] - a[X, i]) / workspace.frame[i, SCALE]
+    if workspace.frame[i, PERIOD] != 0.0:
         difference -= np.rint(difference)
-    return difference * machine.metric[ZOOMS, i]
+    return difference * workspace.metric[ZOOMS, i]
 
 
 @kernel
-def distance(machine: Machine, a: Floats, b: Floats) -> float:
+def distance(workspace: Workspace, a: Floats, b: Floats) -> float:
     """The largest `offset`."""
     largest = 0.0
-    for i in range(machine.n):
-        largest = max(largest, abs(offset(machine, a, b, i)))
+    for i in range(workspace.n):
+        largest = max(largest, abs(offset(workspace, a, b, i)))
     return largest
 
 
 @kernel
-def range_distance(machine: Machine, a: Floats, b: Floats) -> float:
+def range_distance(workspace: Workspace, a: Floats, b: Floats) -> float:
     """The largest `offset` as a share of its variable's range, whatever the metric."""
     largest = 0.0
-    for i in range(machine.n):
-        largest = max(largest, abs(offset(machine, a, b, i)) / machine.metric[ZOOMS, i])
+    for i in range(workspace.n):
+        largest = max(largest, abs(offset(workspace, a, b, i)) / workspace.metric[ZOOMS, i])
     return largest
 
 
 @kernel
-def chord(machine: Machine, a: Floats, b: Floats) -> tuple[float, float, float]:
+def chord(workspace: Workspace, a: Floats, b: Floats) -> tuple[float, float, float]:
     """Put the unit chord in `vectors[NORMAL]`. Returns its length, and the speed by fraction at each end."""
     square = along_a = along_b = 0.0
-    for i in range(machine.n):
-        step = (b[X, i] - a[X, i]) / machine.metric[SCALES, i]
-        machine.vectors[NORMAL, i] = step
+    for i in range(workspace.n):
+        step = (b[X, i] - a[X, i]) / workspace.metric[SCALES, i]
+        workspace.vectors[NORMAL, i] = step
         square += step * step
-        along_a += step * heading(machine, a, i)
-        along_b += step * heading(machine, b, i)
+        along_a += step * heading(workspace, a, i)
+        along_b += step * heading(workspace, b, i)
     length = math.sqrt(square)
-    for i in range(machine.n):
-        machine.vectors[NORMAL, i] /= length
+    for i in range(workspace.n):
+        workspace.vectors[NORMAL, i] /= length
     return length, square / along_a, square / along_b
 
 
 @kernel
-def interpolate(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> float:
+def interpolate(workspace: Workspace, a: Floats, b: Floats, fraction: float, point: Floats) -> float:
     """Put the cubic's position and tangent in `point`. Returns the chord's length."""
-    length, speed_a, speed_b = chord(machine, a, b)
+    length, speed_a, speed_b = chord(workspace, a, b)
     f, g = fraction, 1.0 - fraction
     square = 0.0
-    for i in range(machine.n):
-        across = machine.vectors[NORMAL, i] * length / machine.metric[ZOOMS, i]
+    for i in range(workspace.n):
+        across = workspace.vectors[NORMAL, i] * length / workspace.metric[ZOOMS, i]
         leaving, arriving = speed_a * a[TANGENT, i], speed_b * b[TANGENT, i]
         move = f * (f * (3 - 2 * f) * across + g * (g * leaving - f * arriving))
-        point[X, i] = a[X, i] + move * machine.frame[i, SCALE]
+        point[X, i] = a[X, i] + move * workspace.frame[i, SCALE]
         slope = 6 * f * g * across + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving
         point[TANGENT, i] = slope
         square += slope * slope
-    for i in range(machine.n):
+    for i in range(workspace.n):
         point[TANGENT, i] /= math.sqrt(square)
     return length
 
 
 @kernel
-def regular_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
+def regular_point(workspace: Workspace, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
     """The exact point at a fraction of the segment. False if Newton finds none that runs the same way."""
-    length = interpolate(machine, a, b, fraction, point)
-    least = _SAME_WAY * stretch(machine, point)
-    for i in range(machine.n):
-        machine.vectors[DELTA, i] = heading(machine, point, i)
-    if correct(machine, point, _REACH * length) == 0.0:
+    length = interpolate(workspace, a, b, fraction, point)
+    least = _SAME_WAY * stretch(workspace, point)
+    for i in range(workspace.n):
+        workspace.vectors[DELTA, i] = heading(workspace, point, i)
+    if correct(workspace, point, _REACH * length) == 0.0:
         return False
     product = 0.0
-    for i in range(machine.n):
-        product += machine.vectors[DELTA, i] * heading(machine, point, i)
-    return product > least * stretch(machine, point)
+    for i in range(workspace.n):
+        product += workspace.vectors[DELTA, i] * heading(workspace, point, i)
+    return product > least * stretch(workspace, point)
 
 
 @kernel
-def exact_point(machine: Machine, a: Floats, b: Floats, fraction: float, point: Floats) -> None:
+def exact_point(workspace: Workspace, a: Floats, b: Floats, fraction: float, point: Floats) -> None:
     """The point at a fraction of an accepted segment, also on a crossing, where the cubic gives the tangent."""
-    if regular_point(machine, a, b, fraction, point):
+    if regular_point(workspace, a, b, fraction, point):
         return
-    interpolate(machine, a, b, fraction, point)
-    if settle(machine, point, machine.vectors[DELTA]) != 0.0:
-        interpolate(machine, a, b, fraction, point)  # its residual is reported like any other
-    evaluate(machine, point)
-    observe(machine, point)
-    keep_metric(machine, point)
+    interpolate(workspace, a, b, fraction, point)
+    if settle(workspace, point, workspace.vectors[DELTA]) != 0.0:
+        interpolate(workspace, a, b, fraction, point)  # its residual is reported like any other
+    evaluate(workspace, point)
+    observe(workspace, point)
+    keep_metric(workspace, point)
     point[NOTE, SIGN] = 0.0
 
 
 @kernel
-def arc_lengths(machine: Machine, a: Floats, middle: Floats, b: Floats) -> tuple[float, float, float]:
+def arc_lengths(workspace: Workspace, a: Floats, middle: Floats, b: Floats) -> tuple[float, float, float]:
     """The measured length of each half of a segment, and the disagreement of a cruder rule with their sum.
 
     The lengths are those of the quintic through the three points, and good to sixth order.
     """
-    length, speed_a, speed_b = chord(machine, a, b)
+    length, speed_a, speed_b = chord(workspace, a, b)
     along = 0.0
-    for i in range(machine.n):
-        along += machine.vectors[NORMAL, i] * heading(machine, middle, i)
+    for i in range(workspace.n):
+        along += workspace.vectors[NORMAL, i] * heading(workspace, middle, i)
     speed_middle = length / along
     first = second = 0.0
     for node in range(6):
         square = 0.0
-        for k in range(machine.measured):
+        for k in range(workspace.measured):
             slope = (
                 _SLOPES[node, 0] * (middle[OUTPUT, k] - a[OUTPUT, k])
                 + _SLOPES[node, 1] * (b[OUTPUT, k] - a[OUTPUT, k])
@@ -179,7 +179,7 @@ def arc_lengths(machine: Machine, a: Floats, middle: Floats, b: Floats) -> tuple
         else:
             second += _WEIGHTS[node] * math.sqrt(square)
     at_a = at_middle = at_b = 0.0
-    for k in range(machine.measured):
+    for k in range(workspace.measured):
         at_a += a[RATE, k] * a[RATE, k]
         at_middle += middle[RATE, k] * middle[RATE, k]
         at_b += b[RATE, k] * b[RATE, k]
@@ -188,26 +188,26 @@ def arc_lengths(machine: Machine, a: Floats, middle: Floats, b: Floats) -> tuple
 
 
 @kernel
-def fraction_of(machine: Machine, a: Floats, b: Floats, target: Floats, overhang: float) -> float:
+def fraction_of(workspace: Workspace, a: Floats, b: Floats, target: Floats, overhang: float) -> float:
     """Where the segment passes through `target` (modulo periods), or NaN if it does not.
 
     The segment counts as longer by `overhang` of itself at each end. The answer is checked on the
     curve itself, so a neighbouring branch or the next turn of a spiral is never taken for this one.
     """
     square = along = apart = 0.0
-    for i in range(machine.n):
-        step = (b[X, i] - a[X, i]) / machine.metric[SCALES, i]
-        towards = offset(machine, a, target, i)
+    for i in range(workspace.n):
+        step = (b[X, i] - a[X, i]) / workspace.metric[SCALES, i]
+        towards = offset(workspace, a, target, i)
         square += step * step
         along += step * towards
         apart += towards * towards
     fraction = along / square
     if not -overhang <= fraction <= 1 + overhang or apart - fraction * along > _REACH**2 * square:
         return math.nan
-    probe = machine.spare[PROBE_SPARE]
-    exact_point(machine, a, b, fraction, probe)
-    for i in range(machine.n):  # the target's own scale may be finer than the segment's
-        finer = min(machine.metric[ZOOMS, i] / target[ZOOM, i], 1.0) if target[NOTE, NOISE] > 0 else 1.0
-        if not abs(offset(machine, probe, target, i)) <= TOUCHING * finer + 100 * rounding(machine, target):
+    probe = workspace.spare[PROBE_SPARE]
+    exact_point(workspace, a, b, fraction, probe)
+    for i in range(workspace.n):  # the target's own scale may be finer than the segment's
+        finer = min(workspace.metric[ZOOMS, i] / target[ZOOM, i], 1.0) if target[NOTE, NOISE] > 0 else 1.0
+        if not abs(offset(workspace, probe, target, i)) <= TOUCHING * finer + 100 * rounding(workspace, target):
             return math.nan
     return fraction

@@ -35,8 +35,8 @@ from ..layout import (
     VOLUME,
     ZOOMS,
     Floats,
-    Machine,
     Store,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate, observe
@@ -83,45 +83,45 @@ def _turn(product: float, square_a: float, square_b: float) -> float:
 
 
 @kernel
-def _measure_size(machine: Machine, point: Floats) -> None:
+def _measure_size(workspace: Workspace, point: Floats) -> None:
     """Note the measured length of a unit scaled step in no special direction: the yardstick of rounding in lengths."""
-    probe = machine.spare[PROBE_SPARE]
-    for i in range(machine.n):
-        probe[X, i], probe[TANGENT, i] = point[X, i], scatter(i) / machine.metric[ZOOMS, i]
-    evaluate(machine, probe)
-    observe(machine, probe)
+    probe = workspace.spare[PROBE_SPARE]
+    for i in range(workspace.n):
+        probe[X, i], probe[TANGENT, i] = point[X, i], scatter(i) / workspace.metric[ZOOMS, i]
+    evaluate(workspace, probe)
+    observe(workspace, probe)
     square = 0.0
-    for k in range(machine.measured):
+    for k in range(workspace.measured):
         square += probe[RATE, k] * probe[RATE, k]
-    machine.metric[STATE, STATE_SIZE] = math.sqrt(square)
+    workspace.metric[STATE, STATE_SIZE] = math.sqrt(square)
 
 
 @kernel
-def _bend(machine: Machine, a: Floats, b: Floats) -> float:
+def _bend(workspace: Workspace, a: Floats, b: Floats) -> float:
     """How coarsely the chord from a to b draws the curve: at most 1 is fine enough."""
     move = square = along = raw_a = raw_b = raw = 0.0
-    stretch_a, stretch_b, cosine = stretch(machine, a), stretch(machine, b), agreement(machine, a, b)
-    for i in range(machine.n):
-        scale = machine.frame[i, SCALE]
+    stretch_a, stretch_b, cosine = stretch(workspace, a), stretch(workspace, b), agreement(workspace, a, b)
+    for i in range(workspace.n):
+        scale = workspace.frame[i, SCALE]
         step = (b[X, i] - a[X, i]) / scale
         move = max(move, abs(step))
-        step *= machine.metric[ZOOMS, i]
+        step *= workspace.metric[ZOOMS, i]
         square += step * step
-        along += step * (heading(machine, a, i) * stretch_b + heading(machine, b, i) * stretch_a)
+        along += step * (heading(workspace, a, i) * stretch_b + heading(workspace, b, i) * stretch_a)
         raw_a += (scale * a[TANGENT, i]) ** 2
         raw_b += (scale * b[TANGENT, i]) ** 2
         raw += scale * scale * a[TANGENT, i] * b[TANGENT, i]
     # The chord of an S-bend leaves both tangents although they agree with each other.
     turn = max(_turn(cosine, 1.0, 1.0), 4 * _turn(along / (stretch_a * stretch_b), square, 2 + 2 * cosine))
     # A curve that is smooth in scaled variables may have a cusp as it is measured: no step resolves that.
-    if square > (0.1 * TOUCHING + 1e3 * rounding(machine, a)) ** 2:
+    if square > (0.1 * TOUCHING + 1e3 * rounding(workspace, a)) ** 2:
         turn = max(turn, _turn(raw, raw_a, raw_b))
         rate_a = rate_b = rate = 0.0
-        for k in range(machine.measured):
+        for k in range(workspace.measured):
             rate_a += a[RATE, k] * a[RATE, k]
             rate_b += b[RATE, k] * b[RATE, k]
             rate += a[RATE, k] * b[RATE, k]
-        if min(rate_a / stretch_a**2, rate_b / stretch_b**2) > (1e-8 * machine.metric[STATE, STATE_SIZE]) ** 2:
+        if min(rate_a / stretch_a**2, rate_b / stretch_b**2) > (1e-8 * workspace.metric[STATE, STATE_SIZE]) ** 2:
             turn = max(turn, _turn(rate, rate_a, rate_b))
     return max(turn / _MOST_TURN, move / _MOST_MOVE)
 
@@ -139,32 +139,32 @@ def _sag(a: Floats, middle: Floats, b: Floats) -> float:
 
 
 @kernel
-def _predict(machine: Machine, behind: Floats, a: Floats, step: float, b: Floats) -> None:
+def _predict(workspace: Workspace, behind: Floats, a: Floats, step: float, b: Floats) -> None:
     """Step along the parabola that a's tangent and the one behind it give."""
     square = 0.0
-    for i in range(machine.n):
-        square += ((a[X, i] - behind[X, i]) / machine.metric[SCALES, i]) ** 2
+    for i in range(workspace.n):
+        square += ((a[X, i] - behind[X, i]) / workspace.metric[SCALES, i]) ** 2
     bend = 0.5 * step / math.sqrt(square) if square > 0 else 0.0
-    shrink, shrink_behind = 1.0 / stretch(machine, a), 1.0 / stretch(machine, behind)
-    if is_local(machine) and agreement(machine, behind, a) < 0.99:  # the last step was made in another metric
+    shrink, shrink_behind = 1.0 / stretch(workspace, a), 1.0 / stretch(workspace, behind)
+    if is_local(workspace) and agreement(workspace, behind, a) < 0.99:  # the last step was made in another metric
         bend = 0.0
-    for i in range(machine.n):
-        here = heading(machine, a, i) * shrink
-        direction = here + bend * (here - heading(machine, behind, i) * shrink_behind)
-        b[X, i] = a[X, i] + step * direction * machine.metric[SCALES, i]
-        machine.vectors[NORMAL, i] = here
+    for i in range(workspace.n):
+        here = heading(workspace, a, i) * shrink
+        direction = here + bend * (here - heading(workspace, behind, i) * shrink_behind)
+        b[X, i] = a[X, i] + step * direction * workspace.metric[SCALES, i]
+        workspace.vectors[NORMAL, i] = here
 
 
 @kernel
-def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
+def _close(workspace: Workspace, home: Floats, a: Floats, b: Floats) -> bool:
     """If the segment passes through `home` again, make b that point, whole periods on."""
-    fraction = fraction_of(machine, a, b, home, _OVERHANG)
-    if not (fraction > 0 and agreement(machine, home, a) > 0.9):
+    fraction = fraction_of(workspace, a, b, home, _OVERHANG)
+    if not (fraction > 0 and agreement(workspace, home, a) > 0.9):
         return False
-    event = machine.spare[EVENT_SPARE]
-    exact_point(machine, a, b, fraction, event)
-    for i in range(machine.n):
-        period = machine.frame[i, PERIOD]
+    event = workspace.spare[EVENT_SPARE]
+    exact_point(workspace, a, b, fraction, event)
+    for i in range(workspace.n):
+        period = workspace.frame[i, PERIOD]
         laps = round((event[X, i] - home[X, i]) / period) if period != 0.0 else 0
         event[X, i] = home[X, i] + laps * period
     copy_point(event, b)
@@ -172,89 +172,89 @@ def _close(machine: Machine, home: Floats, a: Floats, b: Floats) -> bool:
 
 
 @kernel
-def _attempt(machine: Machine, points: Floats, home: int, last: int, step: float) -> tuple[float, int]:
+def _attempt(workspace: Workspace, points: Floats, home: int, last: int, step: float) -> tuple[float, int]:
     """Write a step from `points[last]` into the next two points.
 
     Returns the strain, which is at most 1 if the step may stand and 0 if there is no room for one,
     and how the branch ends there, if it does.
     """
     a, middle, b = points[last], points[last + 1], points[last + 2]
-    _predict(machine, points[max(last - 1, home)], a, step, b)
-    if correct(machine, b, 0.25 * step) == 0.0:
+    _predict(workspace, points[max(last - 1, home)], a, step, b)
+    if correct(workspace, b, 0.25 * step) == 0.0:
         return math.inf, ONGOING
-    strain = 0.5 * _bend(machine, a, b)
+    strain = 0.5 * _bend(workspace, a, b)
     if not strain <= 1:
         return strain, ONGOING
-    if sign_flips(a, b) and not locate_crossing(machine, a, b, middle):
+    if sign_flips(a, b) and not locate_crossing(workspace, a, b, middle):
         return math.inf, ONGOING
-    ending = CLOSED if last > home and _close(machine, points[home], a, b) else ONGOING
-    wall = clip(machine, a, b)
+    ending = CLOSED if last > home and _close(workspace, points[home], a, b) else ONGOING
+    wall = clip(workspace, a, b)
     if wall == STALLED:
         return math.inf, ONGOING
     if wall == BOUNDARY:
         ending = BOUNDARY
-        if distance(machine, a, b) <= _SHORTEST_STEP + 1e3 * rounding(machine, a):
+        if distance(workspace, a, b) <= _SHORTEST_STEP + 1e3 * rounding(workspace, a):
             return 0.0, BOUNDARY
-    if plunges(machine, a, b):
+    if plunges(workspace, a, b):
         return math.inf, ONGOING
-    if not regular_point(machine, a, b, 0.5, middle) or least_clearance(machine, middle) < 0:
+    if not regular_point(workspace, a, b, 0.5, middle) or least_clearance(workspace, middle) < 0:
         return math.inf, ONGOING
-    first, second, error = arc_lengths(machine, a, middle, b)
+    first, second, error = arc_lengths(workspace, a, middle, b)
     middle[NOTE, ARC] = a[NOTE, ARC] + first
     b[NOTE, ARC] = middle[NOTE, ARC] + second
-    allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(machine, a) * machine.metric[STATE, STATE_SIZE]
-    strain = max(_bend(machine, a, middle), _bend(machine, middle, b))
-    if machine.m < machine.n and step > _CLOSEST_CROSSINGS and a[NOTE, SIGN] * b[NOTE, SIGN] != 0:
+    allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(workspace, a) * workspace.metric[STATE, STATE_SIZE]
+    strain = max(_bend(workspace, a, middle), _bend(workspace, middle, b))
+    if workspace.m < workspace.n and step > _CLOSEST_CROSSINGS and a[NOTE, SIGN] * b[NOTE, SIGN] != 0:
         strain = max(strain, _sag(a, middle, b))
     return (max(strain, math.sqrt(math.sqrt(error / allowed))) if error == error else math.inf), ending
 
 
 @kernel
-def _is_minute(machine: Machine, point: Floats) -> bool:
+def _is_minute(workspace: Workspace, point: Floats) -> bool:
     """Is a variable many decades smaller than its range? One that has both signs may just be the rounding of zero."""
     minute = False
-    for i in range(machine.n):
-        share = abs(point[X, i]) / machine.frame[i, SCALE]
-        minute |= (0.0 if has_one_sign(machine, i) else 1e-14) < share < MINUTE
+    for i in range(workspace.n):
+        share = abs(point[X, i]) / workspace.frame[i, SCALE]
+        minute |= (0.0 if has_one_sign(workspace, i) else 1e-14) < share < MINUTE
     return minute
 
 
 @kernel
-def _refit(machine: Machine, point: Floats, trial: Floats) -> float:
+def _refit(workspace: Workspace, point: Floats, trial: Floats) -> float:
     """Fit the metric to the point from which the next step starts. Returns the factor by which that step changes."""
-    before = stretch(machine, point)
-    if not rescale(machine, point):
+    before = stretch(workspace, point)
+    if not rescale(workspace, point):
         return 1.0
-    _measure_size(machine, point)
-    after = stretch(machine, point)
+    _measure_size(workspace, point)
+    after = stretch(workspace, point)
     copy_point(point, trial)
-    for i in range(machine.n):
-        machine.vectors[NORMAL, i] = heading(machine, point, i) / after
-    if correct(machine, trial, 1e-3) > 0.0:  # so that it is as exact as the new metric wants
+    for i in range(workspace.n):
+        workspace.vectors[NORMAL, i] = heading(workspace, point, i) / after
+    if correct(workspace, trial, 1e-3) > 0.0:  # so that it is as exact as the new metric wants
         copy_point(trial, point)
     point[NOTE, NOISE] = 0.0
     return after / before
 
 
 @kernel
-def follow(machine: Machine, store: Store, first: int) -> int:
+def follow(workspace: Workspace, store: Store, first: int) -> int:
     """Extend the store's last point along its tangent. Its branch begins at `first`. Returns how the branch ends."""
     points = store.points
     home = last = store.counts[POINTS] - 1
-    adopt_metric(machine, points[home], points[max(home - 1, first)])
-    _measure_size(machine, points[home])
-    step, growth, milestone, fitted = _FIRST_STEP, _MOST_GROWTH, last, last if is_local(machine) else -1
-    while step > _SHORTEST_STEP + 100 * rounding(machine, points[last]):
-        if machine.signals[STOP]:
+    adopt_metric(workspace, points[home], points[max(home - 1, first)])
+    _measure_size(workspace, points[home])
+    step, growth, milestone, fitted = _FIRST_STEP, _MOST_GROWTH, last, last if is_local(workspace) else -1
+    while step > _SHORTEST_STEP + 100 * rounding(workspace, points[last]):
+        if workspace.signals[STOP]:
             return INTERRUPTED
         if last + 2 >= len(points):
             return FULL
-        if fitted != last and (step < _RESCALED_BELOW or is_local(machine) or _is_minute(machine, points[last])):
-            step, fitted = step * _refit(machine, points[last], points[last + 1]), last
-        step = min(step, longest_step(machine, store, points[last]) * stretch(machine, points[last]))
+        if fitted != last and (step < _RESCALED_BELOW or is_local(workspace) or _is_minute(workspace, points[last])):
+            step, fitted = step * _refit(workspace, points[last], points[last + 1]), last
+        step = min(step, longest_step(workspace, store, points[last]) * stretch(workspace, points[last]))
         if step == 0.0:
             return JUNCTION
-        strain, ending = _attempt(machine, points, home, last, step)
+        strain, ending = _attempt(workspace, points, home, last, step)
         if not strain <= 1:
             step *= max(_RETREAT, _SAFETY**2 / strain) if strain > 1 else _RETREAT
             growth = 1.0
@@ -264,14 +264,14 @@ def follow(machine: Machine, store: Store, first: int) -> int:
             store.counts[POINTS] = last + 1
         if ending != ONGOING:
             return ending
-        nowhere = _NOWHERE if is_local(machine) else max(_NOWHERE, 2 * blur(machine, points[last]))
-        if range_distance(machine, points[milestone], points[last]) > nowhere:
+        nowhere = _NOWHERE if is_local(workspace) else max(_NOWHERE, 2 * blur(workspace, points[last]))
+        if range_distance(workspace, points[milestone], points[last]) > nowhere:
             milestone = last
-        elif last - milestone > (_MOST_IDLE_ZOOMED if is_local(machine) else _MOST_IDLE):
+        elif last - milestone > (_MOST_IDLE_ZOOMED if is_local(workspace) else _MOST_IDLE):
             last = milestone
             store.counts[POINTS] = last + 1
             break
         step *= min(growth, _SAFETY / strain)
         growth = _MOST_GROWTH
     # A formula that is undefined beyond a wall lets the curve creep up to it, but never across.
-    return BOUNDARY if least_clearance(machine, points[last]) < TOUCHING else STALLED
+    return BOUNDARY if least_clearance(workspace, points[last]) < TOUCHING else STALLED

@@ -10,21 +10,21 @@ import numpy as np
 
 from locuslab.engine.jit.compiler import kernel
 
-from ..layout import PERIOD, SCALE, TANGENT, Floats, Machine, Store, X
+from ..layout import PERIOD, SCALE, TANGENT, Floats, Store, Workspace, X
 
 _APPROACH = 0.7  # of the distance left, so that no step passes over a beacon
 _LANDING = 0.8  # of a junction's radius
 
 
 @kernel
-def _bearing(machine: Machine, beacon: Floats, point: Floats) -> tuple[float, float, float]:
+def _bearing(workspace: Workspace, beacon: Floats, point: Floats) -> tuple[float, float, float]:
     """In the beacon's own scales: the distance to it, how far the tangent leads there, and its length."""
     square = towards = speed = 0.0
-    for i in range(machine.n):
-        offset = (beacon[i] - point[X, i]) / machine.frame[i, SCALE]
-        if machine.frame[i, PERIOD] != 0.0:
+    for i in range(workspace.n):
+        offset = (beacon[i] - point[X, i]) / workspace.frame[i, SCALE]
+        if workspace.frame[i, PERIOD] != 0.0:
             offset -= np.rint(offset)
-        zoom = beacon[machine.n + 1 + i]
+        zoom = beacon[workspace.n + 1 + i]
         square += (zoom * offset) ** 2
         towards += zoom * zoom * offset * point[TANGENT, i]
         speed += (zoom * point[TANGENT, i]) ** 2
@@ -32,21 +32,21 @@ def _bearing(machine: Machine, beacon: Floats, point: Floats) -> tuple[float, fl
 
 
 @kernel
-def is_sheltered(machine: Machine, store: Store, point: Floats) -> bool:
+def is_sheltered(workspace: Workspace, store: Store, point: Floats) -> bool:
     """Is the point in a junction's ball?"""
     for k in range(store.junctions):
-        if _bearing(machine, store.beacons[k], point)[0] <= store.beacons[k, machine.n]:
+        if _bearing(workspace, store.beacons[k], point)[0] <= store.beacons[k, workspace.n]:
             return True
     return False
 
 
 @kernel
-def longest_step(machine: Machine, store: Store, point: Floats) -> float:
+def longest_step(workspace: Workspace, store: Store, point: Floats) -> float:
     """What the beacons allow from this point, in the ranges' scales: zero if it has arrived at a junction."""
     longest = math.inf
     for k in range(len(store.beacons)):
-        apart, towards, speed = _bearing(machine, store.beacons[k], point)
-        radius = store.beacons[k, machine.n]
+        apart, towards, speed = _bearing(workspace, store.beacons[k], point)
+        radius = store.beacons[k, workspace.n]
         if k >= store.junctions or towards <= 0:
             longest = min(longest, max(_APPROACH * apart, 0.5 * radius) / speed)
         elif apart <= radius:

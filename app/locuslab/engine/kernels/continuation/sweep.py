@@ -23,9 +23,9 @@ from ..layout import (
     SCALES,
     SIGN,
     TANGENT,
+    Batch,
     Floats,
-    Lanes,
-    Machine,
+    Workspace,
     X,
 )
 from .batch import newton_lanes, run_lanes
@@ -41,14 +41,14 @@ _SHARE = SIGN  # while a point waits in a lane, this note has how far along its 
 
 
 @kernel
-def _locate_alone(machine: Machine, a: Floats, b: Floats, index: int, target: float, point: Floats) -> None:
-    adopt_metric(machine, a, b)
-    slack = 1e-14 * machine.metric[SCALES, index]
+def _locate_alone(workspace: Workspace, a: Floats, b: Floats, index: int, target: float, point: Floats) -> None:
+    adopt_metric(workspace, a, b)
+    slack = 1e-14 * workspace.metric[SCALES, index]
     for end in (a, b):  # rounding would make two points, or none, of an extreme value
         if abs(end[TANGENT, index]) < 1e-6 and abs(end[X, index] - target) <= slack:
             target = end[X, index]
-    locate(machine, a, b, plain(AT_VALUE), index, target, point)
-    point[NOTE, ARC] = a[NOTE, ARC] + length_to(machine, a, point)
+    locate(workspace, a, b, plain(AT_VALUE), index, target, point)
+    point[NOTE, ARC] = a[NOTE, ARC] + length_to(workspace, a, point)
 
 
 @kernel
@@ -67,17 +67,17 @@ def _fraction(share: float, leaving: float, arriving: float) -> float:
 
 
 @kernel
-def _cubic_length(machine: Machine, a: Floats, b: Floats) -> float:
+def _cubic_length(workspace: Workspace, a: Floats, b: Floats) -> float:
     """Its error grows with the fifth power of the length, and is about 1e-10 on half a segment."""
     square = along_a = along_b = 0.0
-    for i in range(machine.n):
-        step = (b[X, i] - a[X, i]) / machine.frame[i, SCALE]
+    for i in range(workspace.n):
+        step = (b[X, i] - a[X, i]) / workspace.frame[i, SCALE]
         square, along_a, along_b = square + step * step, along_a + step * a[TANGENT, i], along_b + step * b[TANGENT, i]
     curved = square > 1e-16  # a shorter chord's direction is mostly rounding, and it is straight
     speed_a, speed_b = (square / along_a, square / along_b) if curved else (0.0, 0.0)
     first = middle = last = 0.0
     f, g = _NODES[0], _NODES[2]
-    for k in range(machine.measured):
+    for k in range(workspace.measured):
         across, leaving, arriving = b[OUTPUT, k] - a[OUTPUT, k], speed_a * a[RATE, k], speed_b * b[RATE, k]
         first += (0.6 * across + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving) ** 2
         middle += (1.5 * across - 0.25 * (leaving + arriving)) ** 2
@@ -86,9 +86,9 @@ def _cubic_length(machine: Machine, a: Floats, b: Floats) -> float:
 
 
 @kernel
-def _tangents(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
+def _tangents(workspace: Workspace, lanes: Batch, points: Floats, index: int, found: Floats, count: int) -> None:
     """Into the points, and into the registers from which the outputs' rates follow."""
-    n, free, matrix = machine.n, machine.n - 1, lanes.matrix
+    n, free, matrix = workspace.n, workspace.n - 1, lanes.matrix
     for lane in range(count):
         point, square = found[lanes.owners[0, lane]], 1.0
         for k in range(free):
@@ -96,25 +96,25 @@ def _tangents(machine: Machine, lanes: Lanes, points: Floats, index: int, found:
         factor = math.copysign(1.0, points[lanes.owners[1, lane], TANGENT, index]) / math.sqrt(square)
         for i in range(n):
             point[TANGENT, i] = factor if i == index else -factor * matrix[i - (i > index), free, lane]
-            lanes.registers[n + i, lane] = point[TANGENT, i] * machine.frame[i, SCALE]
+            lanes.registers[n + i, lane] = point[TANGENT, i] * workspace.frame[i, SCALE]
 
 
 @kernel
-def _correct_batch(machine: Machine, lanes: Lanes, points: Floats, index: int, found: Floats, count: int) -> None:
-    n, m, registers, slots, steps = machine.n, machine.m, lanes.registers, machine.slots, lanes.spare[1]
-    use_ranges(machine)
-    tolerance = CONVERGED + rounding(machine, found[lanes.owners[0, count - 1]])
-    newton_lanes(machine, lanes, index, tolerance, count)
+def _correct_batch(workspace: Workspace, lanes: Batch, points: Floats, index: int, found: Floats, count: int) -> None:
+    n, m, registers, slots, steps = workspace.n, workspace.m, lanes.registers, workspace.slots, lanes.spare[1]
+    use_ranges(workspace)
+    tolerance = CONVERGED + rounding(workspace, found[lanes.owners[0, count - 1]])
+    newton_lanes(workspace, lanes, index, tolerance, count)
     for lane in range(count):
         steps[lane] = lanes.spare[0, lane]
-    _tangents(machine, lanes, points, index, found, count)
-    run_lanes(machine, lanes, plain(OUTPUTS), plain(OUTPUTS + 1), count)
-    first, outputs = m * (n + 1), machine.outputs
+    _tangents(workspace, lanes, points, index, found, count)
+    run_lanes(workspace, lanes, plain(OUTPUTS), plain(OUTPUTS + 1), count)
+    first, outputs = m * (n + 1), workspace.outputs
     for lane in range(count):
         point, a, b = found[lanes.owners[0, lane]], points[lanes.owners[1, lane]], points[lanes.owners[1, lane] + 1]
         sure, finite = steps[lane] <= tolerance, 0.0
         for i in range(n):
-            sure &= abs(registers[i, lane] - point[X, i]) <= _NEAR * machine.frame[i, SCALE]
+            sure &= abs(registers[i, lane] - point[X, i]) <= _NEAR * workspace.frame[i, SCALE]
             point[X, i] = registers[i, lane]
         for row in range(m):
             point[RESIDUAL, row] = registers[slots[row], lane]
@@ -125,11 +125,11 @@ def _correct_batch(machine: Machine, lanes: Lanes, points: Floats, index: int, f
             )
             finite += 0.0 * point[OUTPUT, k]
         if not (sure and finite == 0.0):
-            _locate_alone(machine, a, b, index, point[X, index], point)
+            _locate_alone(workspace, a, b, index, point[X, index], point)
             continue
         point[NOTE, NOISE] = 0.0
         early = point[NOTE, _SHARE] < 0.5
-        length = _cubic_length(machine, a if early else point, point if early else b)
+        length = _cubic_length(workspace, a if early else point, point if early else b)
         point[NOTE, ARC], point[NOTE, SIGN] = a[NOTE, ARC] + length if early else b[NOTE, ARC] - length, a[NOTE, SIGN]
 
 
@@ -155,32 +155,34 @@ def _each_once(found: Floats, count: int, apart: float) -> int:
 
 
 @kernel
-def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values: Floats, found: Floats) -> int:
+def sweep(whole: Workspace, whole_lanes: Batch, points: Floats, index: int, values: Floats, found: Floats) -> int:
     """Fill `found` in order along the points, between any two of which the variable must run one way.
 
     The values are sorted, and span less than a period. Returns how many there are, or -1 if there is no room.
     """
-    machine, lanes = by_reference(whole), by_reference(whole_lanes)
-    begin(machine)
+    workspace, lanes = by_reference(whole), by_reference(whole_lanes)
+    begin(workspace)
     registers, width = lanes.registers, lanes.registers.shape[1]
     for register in range(len(registers)):
         for lane in range(width):
-            registers[register, lane] = machine.registers[register]
-    n, period = machine.n, machine.frame[index, PERIOD]
+            registers[register, lane] = workspace.registers[register]
+    n, period = workspace.n, workspace.frame[index, PERIOD]
     count = waiting = 0
     for segment in range(len(points) - 1):
         a, b = points[segment], points[segment + 1]
-        adopt_metric(machine, a, b)
-        start, run_up, slack = a[X, index], b[X, index] - a[X, index], 1e-14 * machine.metric[SCALES, index]
+        adopt_metric(workspace, a, b)
+        start, run_up, slack = a[X, index], b[X, index] - a[X, index], 1e-14 * workspace.metric[SCALES, index]
         low, high = min(start, b[X, index]) - slack, max(start, b[X, index]) + slack
         first_lap = math.ceil((low - values[-1]) / period) if period else 0
         last_lap = math.floor((high - values[0]) / period) if period else 0
         if last_lap < first_lap or not b[NOTE, ARC] > a[NOTE, ARC]:
             continue
-        length, speed_a, speed_b = chord(machine, a, b)
-        across = run_up / machine.frame[index, SCALE]
+        length, speed_a, speed_b = chord(workspace, a, b)
+        across = run_up / workspace.frame[index, SCALE]
         leaving, arriving = speed_a * a[TANGENT, index] / across, speed_b * b[TANGENT, index] / across
-        regular = machine.m >= n - 1 and not (machine.callback or is_local(machine)) and a[NOTE, SIGN] == b[NOTE, SIGN]
+        regular = (
+            workspace.m >= n - 1 and not (workspace.callback or is_local(workspace)) and a[NOTE, SIGN] == b[NOTE, SIGN]
+        )
         steep = 0.5 < leaving < 2 and 0.5 < arriving < 2 and abs(across) > _STEEP * length
         for lap in range(first_lap, last_lap + 1):
             shift = period * (lap if run_up >= 0 else first_lap + last_lap - lap)
@@ -191,19 +193,19 @@ def sweep(whole: Machine, whole_lanes: Lanes, points: Floats, index: int, values
                 target, point = values[k if run_up >= 0 else first + end - 1 - k] + shift, found[count]
                 count, share = count + 1, (target - start) / run_up
                 if not (regular and steep and 0 < share < 1):
-                    _locate_alone(machine, a, b, index, target, point)
+                    _locate_alone(workspace, a, b, index, target, point)
                     continue
                 f = point[NOTE, _SHARE] = _fraction(share, leaving, arriving)
                 rise, from_a, from_b = f * f * (3 - 2 * f), f * (1 - f) ** 2 * speed_a, f * f * (f - 1) * speed_b
                 for i in range(n):
-                    bend = (from_a * a[TANGENT, i] + from_b * b[TANGENT, i]) * machine.frame[i, SCALE]
+                    bend = (from_a * a[TANGENT, i] + from_b * b[TANGENT, i]) * workspace.frame[i, SCALE]
                     point[X, i] = target if i == index else a[X, i] + rise * (b[X, i] - a[X, i]) + bend
                     registers[i, waiting] = point[X, i]
                 lanes.owners[0, waiting], lanes.owners[1, waiting] = count - 1, segment
                 waiting += 1
                 if waiting == width:
-                    _correct_batch(machine, lanes, points, index, found, waiting)
+                    _correct_batch(workspace, lanes, points, index, found, waiting)
                     waiting = 0
     if waiting:
-        _correct_batch(machine, lanes, points, index, found, waiting)
+        _correct_batch(workspace, lanes, points, index, found, waiting)
     return _each_once(found, count, 1e-9 * (points[-1, NOTE, ARC] - points[0, NOTE, ARC]))

@@ -55,8 +55,8 @@ from ..layout import (
     WATCHED,
     Arcs,
     Floats,
-    Machine,
     Store,
+    Workspace,
     X,
 )
 from ..tape.interpret import evaluate
@@ -70,68 +70,68 @@ _MOST_VEER_OF_TURN = 0.1  # and more, by this share of the angle through which t
 
 
 @kernel
-def _laps(machine: Machine, point: Floats, zone: Floats, i: int) -> float:
+def _laps(workspace: Workspace, point: Floats, zone: Floats, i: int) -> float:
     """The whole periods by which a point's variable is beyond the zone."""
-    period = machine.frame[i, PERIOD]
+    period = workspace.frame[i, PERIOD]
     return period * np.rint((point[X, i] - zone[i, 0]) / period - 0.125) if period != 0.0 else 0.0
 
 
 @kernel
-def _is_in(machine: Machine, point: Floats, zone: Floats, free: int, slack: float) -> bool:
+def _is_in(workspace: Workspace, point: Floats, zone: Floats, free: int, slack: float) -> bool:
     """Is the point in the zone, whatever its parameter?"""
-    slack += 100 * rounding(machine, point)
-    for i in range(machine.n):
-        value, margin = point[X, i] - _laps(machine, point, zone, i), slack * machine.metric[SCALES, i]
+    slack += 100 * rounding(workspace, point)
+    for i in range(workspace.n):
+        value, margin = point[X, i] - _laps(workspace, point, zone, i), slack * workspace.metric[SCALES, i]
         if i != free and not zone[i, 0] - margin <= value <= zone[i, 1] + margin:
             return False
     return True
 
 
 @kernel
-def _solve_in(machine: Machine, point: Floats, zone: Floats, free: int) -> bool:
+def _solve_in(workspace: Workspace, point: Floats, zone: Floats, free: int) -> bool:
     """Newton's method with the parameter held. Does it end in the zone?"""
-    for i in range(machine.n):
-        machine.vectors[NORMAL, i] = 1.0 if i == free else 0.0
-    return correct(machine, point, 1.0) > 0.0 and _is_in(machine, point, zone, free, _POINT_SLACK)
+    for i in range(workspace.n):
+        workspace.vectors[NORMAL, i] = 1.0 if i == free else 0.0
+    return correct(workspace, point, 1.0) > 0.0 and _is_in(workspace, point, zone, free, _POINT_SLACK)
 
 
 @kernel
-def _at_face(machine: Machine, a: Floats, b: Floats, free: int, face: float, point: Floats) -> float:
+def _at_face(workspace: Workspace, a: Floats, b: Floats, free: int, face: float, point: Floats) -> float:
     """Put in `point` where the segment's cubic has the parameter at a face. Returns the fraction."""
-    frame = machine.frame
+    frame = workspace.frame
     fraction = (face - a[X, free]) / (b[X, free] - a[X, free])
     for _ in range(2 if -1 < fraction < 2 else 0):
-        interpolate(machine, a, b, fraction, point)
+        interpolate(workspace, a, b, fraction, point)
         fraction += (face - point[X, free]) / (b[X, free] - a[X, free])
     onwards = (face - point[X, free]) / (point[TANGENT, free] * frame[free, SCALE])
-    for i in range(machine.n):
+    for i in range(workspace.n):
         point[X, i] += onwards * point[TANGENT, i] * frame[i, SCALE]
     return fraction
 
 
 @kernel
-def _threads(machine: Machine, a: Floats, b: Floats, zone: Floats, free: int) -> bool:
+def _threads(workspace: Workspace, a: Floats, b: Floats, zone: Floats, free: int) -> bool:
     """Does the segment's cubic enter and leave the zone by the parameter's faces?"""
-    point, laps = machine.spare[EVENT_SPARE], _laps(machine, a, zone, free)
+    point, laps = workspace.spare[EVENT_SPARE], _laps(workspace, a, zone, free)
     if not min(a[X, free], b[X, free]) - laps <= zone[free, 0] <= zone[free, 1] <= max(a[X, free], b[X, free]) - laps:
         return False
-    adopt_metric(machine, a, b)
+    adopt_metric(workspace, a, b)
     for side in range(2):
-        fraction = _at_face(machine, a, b, free, zone[free, side] + laps, point)
-        if not (0 <= fraction <= 1 and _is_in(machine, point, zone, free, _CUBIC_SLACK)):
+        fraction = _at_face(workspace, a, b, free, zone[free, side] + laps, point)
+        if not (0 <= fraction <= 1 and _is_in(workspace, point, zone, free, _CUBIC_SLACK)):
             return False
     return True
 
 
 @kernel
-def _threading(machine: Machine, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
+def _threading(workspace: Workspace, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
     """The segment that threads the zone, if just one does, or else -1. Most arcs are far shorter than a step."""
     points, count, found = store.points, 0, -1
-    for corner in range(corners(machine)):
-        k = last_filed(machine, store, centre, corner)
+    for corner in range(corners(workspace)):
+        k = last_filed(workspace, store, centre, corner)
         while k >= 0:
-            near = range_distance(machine, points[k], centre) < NEAR
-            if near and _threads(machine, points[k], points[k + 1], zone, free):
+            near = range_distance(workspace, points[k], centre) < NEAR
+            if near and _threads(workspace, points[k], points[k + 1], zone, free):
                 count, found = count + 1, k
             k = store.links[k, EARLIER]
             arcs.allowance[0] -= 1
@@ -139,23 +139,23 @@ def _threading(machine: Machine, store: Store, arcs: Arcs, centre: Floats, zone:
 
 
 @kernel
-def _angles(machine: Machine, a: Floats, b: Floats) -> tuple[float, float]:
+def _angles(workspace: Workspace, a: Floats, b: Floats) -> tuple[float, float]:
     """The small angle between the lines of two tangents: in the metric, and in the variables' own units."""
-    way = math.copysign(1.0, agreement(machine, a, b))
+    way = math.copysign(1.0, agreement(workspace, a, b))
     square_a = square_b = scaled = raw = 0.0
-    for i in range(machine.n):
-        square_a += (a[TANGENT, i] * machine.frame[i, SCALE]) ** 2
-        square_b += (b[TANGENT, i] * machine.frame[i, SCALE]) ** 2
-    shrink_a, shrink_b = 1 / stretch(machine, a), way / stretch(machine, b)
+    for i in range(workspace.n):
+        square_a += (a[TANGENT, i] * workspace.frame[i, SCALE]) ** 2
+        square_b += (b[TANGENT, i] * workspace.frame[i, SCALE]) ** 2
+    shrink_a, shrink_b = 1 / stretch(workspace, a), way / stretch(workspace, b)
     raw_a, raw_b = 1 / math.sqrt(square_a), way / math.sqrt(square_b)
-    for i in range(machine.n):
-        scaled += (heading(machine, a, i) * shrink_a - heading(machine, b, i) * shrink_b) ** 2
-        raw += ((a[TANGENT, i] * raw_a - b[TANGENT, i] * raw_b) * machine.frame[i, SCALE]) ** 2
+    for i in range(workspace.n):
+        scaled += (heading(workspace, a, i) * shrink_a - heading(workspace, b, i) * shrink_b) ** 2
+        raw += ((a[TANGENT, i] * raw_a - b[TANGENT, i] * raw_b) * workspace.frame[i, SCALE]) ** 2
     return math.sqrt(scaled), math.sqrt(raw)
 
 
 @kernel
-def _folds_before(machine: Machine, store: Store, segment: int, variable: int, point: Floats) -> int:
+def _folds_before(workspace: Workspace, store: Store, segment: int, variable: int, point: Floats) -> int:
     """How many of a variable's listed folds lie on a segment before one of its points."""
     a, b = store.points[segment], store.points[segment + 1]
     branch, count = store.branches[store.links[segment, OWNER]], 0
@@ -163,62 +163,62 @@ def _folds_before(machine: Machine, store: Store, segment: int, variable: int, p
         within = a[NOTE, ARC] <= mark[NOTE, ARC] <= b[NOTE, ARC]
         if within and mark[NOTE, KIND] == FOLD and mark[NOTE, VARIABLE] == variable:
             along = 0.0
-            for i in range(machine.n):
-                along += offset(machine, mark, point, i) * offset(machine, a, b, i)
+            for i in range(workspace.n):
+                along += offset(workspace, mark, point, i) * offset(workspace, a, b, i)
             count += along > 0
     return count
 
 
 @kernel
-def _follows(machine: Machine, store: Store, segment: int, drawn: Floats, exact: Floats) -> bool:
+def _follows(workspace: Workspace, store: Store, segment: int, drawn: Floats, exact: Floats) -> bool:
     """Does a segment, whose cubic gives the point `drawn`, head there as the arc does, and turn where that does?"""
     a, b = store.points[segment], store.points[segment + 1]
-    (turn, raw_turn), (veer, raw_veer) = _angles(machine, a, b), _angles(machine, drawn, exact)
-    least = _MOST_VEER + 1e4 * rounding(machine, a) / distance(machine, a, b)
+    (turn, raw_turn), (veer, raw_veer) = _angles(workspace, a, b), _angles(workspace, drawn, exact)
+    least = _MOST_VEER + 1e4 * rounding(workspace, a) / distance(workspace, a, b)
     if veer > least + _MOST_VEER_OF_TURN * turn or raw_veer > 10 * least + 3 * _MOST_VEER_OF_TURN * raw_turn:
         return False
-    way = agreement(machine, drawn, exact)
-    for i in range(machine.n):
+    way = agreement(workspace, drawn, exact)
+    for i in range(workspace.n):
         rate = way * exact[TANGENT, i]
-        in_doubt = machine.frame[i, WATCHED] and (rate * a[TANGENT, i] < 0 or rate * b[TANGENT, i] < 0)
-        if in_doubt and is_moving(machine, exact, i) and is_moving(machine, a, i) and is_moving(machine, b, i):
-            turned = _folds_before(machine, store, segment, i, exact) % 2 == 1
+        in_doubt = workspace.frame[i, WATCHED] and (rate * a[TANGENT, i] < 0 or rate * b[TANGENT, i] < 0)
+        if in_doubt and is_moving(workspace, exact, i) and is_moving(workspace, a, i) and is_moving(workspace, b, i):
+            turned = _folds_before(workspace, store, segment, i, exact) % 2 == 1
             if turned != (rate * a[TANGENT, i] < 0):
                 return False
     return True
 
 
 @kernel
-def _is_followed_within(machine: Machine, store: Store, segment: int, zone: Floats, free: int) -> bool:
+def _is_followed_within(workspace: Workspace, store: Store, segment: int, zone: Floats, free: int) -> bool:
     """Is the middle of an arc on the segment that threads its zone, and inside the walls?"""
     a, b = store.points[segment], store.points[segment + 1]
-    drawn, exact = machine.spare[MIDDLE_SPARE], machine.spare[EVENT_SPARE]
-    adopt_metric(machine, a, b)
-    _at_face(machine, a, b, free, 0.5 * (zone[free, 0] + zone[free, 1]) + _laps(machine, a, zone, free), drawn)
-    for i in range(machine.n):
-        exact[X, i] = drawn[X, i] - _laps(machine, drawn, zone, i)
-    solved = _solve_in(machine, exact, zone, free) and least_clearance(machine, exact) >= 0
-    return solved and _follows(machine, store, segment, drawn, exact)
+    drawn, exact = workspace.spare[MIDDLE_SPARE], workspace.spare[EVENT_SPARE]
+    adopt_metric(workspace, a, b)
+    _at_face(workspace, a, b, free, 0.5 * (zone[free, 0] + zone[free, 1]) + _laps(workspace, a, zone, free), drawn)
+    for i in range(workspace.n):
+        exact[X, i] = drawn[X, i] - _laps(workspace, drawn, zone, i)
+    solved = _solve_in(workspace, exact, zone, free) and least_clearance(workspace, exact) >= 0
+    return solved and _follows(workspace, store, segment, drawn, exact)
 
 
 @kernel
-def _is_within_rounding(machine: Machine, point: Floats) -> bool:
+def _is_within_rounding(workspace: Workspace, point: Floats) -> bool:
     """Do all the equations hold at a solved point, as nearly as rounding lets them?"""
-    evaluate(machine, point)
-    estimate_errors(machine)
-    n, m = machine.n, machine.m
+    evaluate(workspace, point)
+    estimate_errors(workspace)
+    n, m = workspace.n, workspace.m
     for row in range(m):
-        allowed = 16 * machine.errors[machine.slots[row]]
+        allowed = 16 * workspace.errors[workspace.slots[row]]
         for i in range(n):
-            slope = abs(machine.registers[machine.slots[m + row * n + i]])
-            allowed += slope * machine.metric[SCALES, i] * 64 * rounding(machine, point)
+            slope = abs(workspace.registers[workspace.slots[m + row * n + i]])
+            allowed += slope * workspace.metric[SCALES, i] * 64 * rounding(workspace, point)
         if abs(point[RESIDUAL, row]) > allowed:
             return False
     return True
 
 
 @kernel
-def _walk(machine: Machine, store: Store, arcs: Arcs, k: int, segment: int, way: int, side: int) -> bool:
+def _walk(workspace: Workspace, store: Store, arcs: Arcs, k: int, segment: int, way: int, side: int) -> bool:
     """Follow a branch one `way` from a segment to the face on one `side` of arc k. False if it strays.
 
     If the branch ends first, `arcs.reached` says where.
@@ -229,14 +229,14 @@ def _walk(machine: Machine, store: Store, arcs: Arcs, k: int, segment: int, way:
     face, outwards = zone[free, side], 2 * side - 1
     for _ in range(last - first + 1):
         ahead = points[segment + 1 if way > 0 else segment]
-        laps = _laps(machine, ahead, zone, free)
-        adopt_metric(machine, points[segment], points[segment + 1])
+        laps = _laps(workspace, ahead, zone, free)
+        adopt_metric(workspace, points[segment], points[segment + 1])
         if (ahead[X, free] - laps - face) * outwards >= 0:
-            point = machine.spare[EVENT_SPARE]
-            fraction = _at_face(machine, points[segment], points[segment + 1], free, face + laps, point)
-            return -0.01 < fraction < 1.01 and _solve_in(machine, point, zone, free)
+            point = workspace.spare[EVENT_SPARE]
+            fraction = _at_face(workspace, points[segment], points[segment + 1], free, face + laps, point)
+            return -0.01 < fraction < 1.01 and _solve_in(workspace, point, zone, free)
         entered = (ahead[X, free] - laps - zone[free, 1 - side]) * outwards > 0
-        if entered and not _is_in(machine, ahead, zone, free, _POINT_SLACK):
+        if entered and not _is_in(workspace, ahead, zone, free, _POINT_SLACK):
             return False
         segment += way
         if not first <= segment < last:
@@ -248,59 +248,59 @@ def _walk(machine: Machine, store: Store, arcs: Arcs, k: int, segment: int, way:
 
 
 @kernel
-def _is_at_an_end(machine: Machine, store: Store, point: Floats) -> bool:
+def _is_at_an_end(workspace: Workspace, store: Store, point: Floats) -> bool:
     for branch in range(store.counts[BRANCHES]):
         for k in (store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
-            if range_distance(machine, store.points[k], point) < TOUCHING:
+            if range_distance(workspace, store.points[k], point) < TOUCHING:
                 return True
     return False
 
 
 @kernel
-def _is_thin(machine: Machine, zone: Floats) -> bool:
+def _is_thin(workspace: Workspace, zone: Floats) -> bool:
     thinnest = math.inf
-    for i in range(machine.n):
-        thinnest = min(thinnest, (zone[i, 1] - zone[i, 0]) / machine.frame[i, SCALE])
+    for i in range(workspace.n):
+        thinnest = min(thinnest, (zone[i, 1] - zone[i, 0]) / workspace.frame[i, SCALE])
     return thinnest < _THIN
 
 
 @kernel
-def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
-    point, zone, free = machine.spare[SEED_SPARE], arcs.zones[k], arcs.parameters[k]
-    for i in range(machine.n):
+def _judge(workspace: Workspace, store: Store, arcs: Arcs, k: int) -> int:
+    point, zone, free = workspace.spare[SEED_SPARE], arcs.zones[k], arcs.parameters[k]
+    for i in range(workspace.n):
         point[X, i] = 0.5 * (zone[i, 0] + zone[i, 1])
     arcs.reached[k, 0], arcs.reached[k, 1] = zone[free, 0], zone[free, 1]
-    segment = _threading(machine, store, arcs, point, zone, free)
-    if segment >= 0 and _is_followed_within(machine, store, segment, zone, free):
+    segment = _threading(workspace, store, arcs, point, zone, free)
+    if segment >= 0 and _is_followed_within(workspace, store, segment, zone, free):
         return COVERED
-    use_ranges(machine)
-    if _is_thin(machine, zone):
-        rescale(machine, point)
-    if not _solve_in(machine, point, zone, free):
-        return ASIDE if machine.m >= machine.n else BLURRED  # only a subset of redundant equations was proved
-    for i in range(machine.n):
+    use_ranges(workspace)
+    if _is_thin(workspace, zone):
+        rescale(workspace, point)
+    if not _solve_in(workspace, point, zone, free):
+        return ASIDE if workspace.m >= workspace.n else BLURRED  # only a subset of redundant equations was proved
+    for i in range(workspace.n):
         arcs.middles[k, i] = point[X, i]
-    if is_sheltered(machine, store, point):
+    if is_sheltered(workspace, store, point):
         return SHELTERED
-    outside, length = -least_clearance(machine, point), (zone[free, 1] - zone[free, 0]) / machine.frame[free, SCALE]
+    outside, length = -least_clearance(workspace, point), (zone[free, 1] - zone[free, 0]) / workspace.frame[free, SCALE]
     if outside > 0:
         if segment >= 0:  # a step passes here, and has not seen the curve leave
             return JUMPED
-        if length < TOUCHING and _is_at_an_end(machine, store, point):
+        if length < TOUCHING and _is_at_an_end(workspace, store, point):
             return COVERED
         return BLURRED if outside < min(0.01 * TOUCHING, _GRAZING * length) else ASIDE
-    on_curve = machine.m < machine.n or _is_within_rounding(machine, point)
-    threading, (segment, last) = segment, segments_through(machine, store, point)
+    on_curve = workspace.m < workspace.n or _is_within_rounding(workspace, point)
+    threading, (segment, last) = segment, segments_through(workspace, store, point)
     if segment < 0:
         return JUMPED if threading >= 0 else MISSED if on_curve else ASIDE
-    drawn = machine.spare[MIDDLE_SPARE]
-    fraction = fraction_along(machine, store, segment, point)
-    interpolate(machine, store.points[segment], store.points[segment + 1], fraction, drawn)
-    if not _follows(machine, store, segment, drawn, point):
+    drawn = workspace.spare[MIDDLE_SPARE]
+    fraction = fraction_along(workspace, store, segment, point)
+    interpolate(workspace, store.points[segment], store.points[segment + 1], fraction, drawn)
+    if not _follows(workspace, store, segment, drawn, point):
         return JUMPED
     rising = 1 if drawn[TANGENT, free] > 0 else -1
     for side in range(2):
-        if not _walk(machine, store, arcs, k, segment, rising * (2 * side - 1), side):
+        if not _walk(workspace, store, arcs, k, segment, rising * (2 * side - 1), side):
             return JUMPED
     branch = store.branches[store.links[segment, OWNER]]
     at_seam = segment == branch[FIRST_POINT] and last == branch[END_POINT] - 2
@@ -308,11 +308,11 @@ def _judge(machine: Machine, store: Store, arcs: Arcs, k: int) -> int:
 
 
 @kernel
-def cover(whole_machine: Machine, whole_store: Store, whole_arcs: Arcs) -> None:
+def cover(whole_workspace: Workspace, whole_store: Store, whole_arcs: Arcs) -> None:
     """Give each arc its verdict."""
-    machine, store, arcs = by_reference(whole_machine), by_reference(whole_store), by_reference(whole_arcs)
-    begin(machine)
+    workspace, store, arcs = by_reference(whole_workspace), by_reference(whole_store), by_reference(whole_arcs)
+    begin(workspace)
     for k in range(len(arcs.zones)):
-        if machine.signals[STOP]:
+        if workspace.signals[STOP]:
             return
-        arcs.verdicts[k] = _judge(machine, store, arcs, k) if arcs.allowance[0] > 0 else BLURRED
+        arcs.verdicts[k] = _judge(workspace, store, arcs, k) if arcs.allowance[0] > 0 else BLURRED

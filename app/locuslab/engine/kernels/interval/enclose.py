@@ -7,7 +7,7 @@ import numpy as np
 from locuslab.engine.jit.compiler import kernel, plain
 
 from .. import layout as op
-from ..layout import EQUATIONS, Floats, Machine
+from ..layout import EQUATIONS, Floats, Workspace
 from .arithmetic import Interval, absolute, add, div, holds, is_empty, meet, mul, neg, square, sub
 from .elementary import cosine, enclose_other, is_smooth, power, sine
 
@@ -23,10 +23,10 @@ def write(intervals: Floats, index: int, value: Interval) -> None:
 
 
 @kernel
-def enclose(machine: Machine, section: int, bounds: Floats) -> bool:
+def enclose(workspace: Workspace, section: int, bounds: Floats) -> bool:
     """Run one section on (registers, 2) bounds. False if it touches a kink, a pole, a cut or a domain's edge."""
-    code, smooth = machine.code, True
-    for row in range(np.uint64(machine.sections[section]), np.uint64(machine.sections[section + 1])):
+    code, smooth = workspace.code, True
+    for row in range(np.uint64(workspace.sections[section]), np.uint64(workspace.sections[section + 1])):
         operation, result, left, right = code[row, 0], code[row, 1], code[row, 2], code[row, 3]
         a, b = (bounds[left, 0], bounds[left, 1]), (bounds[right, 0], bounds[right, 1])
         if operation == op.MUL:
@@ -56,11 +56,11 @@ def enclose(machine: Machine, section: int, bounds: Floats) -> bool:
 
 
 @kernel
-def enclose_residuals(machine: Machine, box: Floats, bounds: Floats) -> bool:
+def enclose_residuals(workspace: Workspace, box: Floats, bounds: Floats) -> bool:
     """Bound the residuals over an (n, 2) box. False if they may not be smooth there."""
-    for i in range(machine.n):
+    for i in range(workspace.n):
         write(bounds, i, read(box, i))
-    return enclose(machine, plain(EQUATIONS), bounds)
+    return enclose(workspace, plain(EQUATIONS), bounds)
 
 
 @kernel
@@ -104,18 +104,18 @@ def _is_possible(operation: int, result: Interval, a: Interval, b: Interval) -> 
 
 
 @kernel
-def may_vanish(machine: Machine, bounds: Floats, narrowed: Floats) -> bool:
+def may_vanish(workspace: Workspace, bounds: Floats, narrowed: Floats) -> bool:
     """Set the enclosed residuals to zero, and work back to a contradiction if there is one.
 
     Forwards, y - 1/x takes every value near x = 0. Backwards, 1/x would have to equal a bounded y.
     """
     for register in range(len(bounds)):
         write(narrowed, register, read(bounds, register))
-    for equation in range(machine.m):
-        write(narrowed, plain(machine.slots[equation]), (0.0, 0.0))
-    for row in range(machine.sections[EQUATIONS + 1] - 1, machine.sections[EQUATIONS] - 1, -1):
-        operation, left, right = plain(machine.code[row, 0]), machine.code[row, 2], machine.code[row, 3]
-        result = read(narrowed, plain(machine.code[row, 1]))
+    for equation in range(workspace.m):
+        write(narrowed, plain(workspace.slots[equation]), (0.0, 0.0))
+    for row in range(workspace.sections[EQUATIONS + 1] - 1, workspace.sections[EQUATIONS] - 1, -1):
+        operation, left, right = plain(workspace.code[row, 0]), workspace.code[row, 2], workspace.code[row, 3]
+        result = read(narrowed, plain(workspace.code[row, 1]))
         a, b = read(narrowed, plain(left)), read(narrowed, plain(right))
         if not _is_possible(operation, result, a, b):
             return False

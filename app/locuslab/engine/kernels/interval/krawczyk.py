@@ -9,7 +9,7 @@ import math
 
 from locuslab.engine.jit.compiler import kernel, plain
 
-from ..layout import CENTRE, EPSILON, RADIUS, SCALE, Machine, Sieve
+from ..layout import CENTRE, EPSILON, RADIUS, SCALE, IntervalWorkspace, Workspace
 from .arithmetic import TINY, Interval, add, div, holds, is_empty, magnitude, meet, middle, mul, sub, widen
 from .enclose import enclose_residuals, read, write
 
@@ -19,34 +19,34 @@ _HOPEFUL = 0.85  # try a proof once the Jacobian's spread takes no more than thi
 
 
 @kernel
-def _slope(machine: Machine, sieve: Sieve, row: int, i: int) -> Interval:
-    return read(sieve.bounds, plain(machine.slots[machine.m + row * machine.n + i]))
+def _slope(workspace: Workspace, sieve: IntervalWorkspace, row: int, i: int) -> Interval:
+    return read(sieve.bounds, plain(workspace.slots[workspace.m + row * workspace.n + i]))
 
 
 @kernel
-def _term(sieve: Sieve, row: int, column: int) -> Interval:
+def _term(sieve: IntervalWorkspace, row: int, column: int) -> Interval:
     """An entry of Y·[J | F(c)]."""
     return sieve.terms[row, column, 0], sieve.terms[row, column, 1]
 
 
 @kernel
-def is_bounded(machine: Machine, sieve: Sieve) -> bool:
+def is_bounded(workspace: Workspace, sieve: IntervalWorkspace) -> bool:
     """Is the Jacobian's enclosure finite?"""
     total = 0.0
-    for row in range(machine.m):
-        for i in range(machine.n):
-            low, high = _slope(machine, sieve, row, i)
+    for row in range(workspace.m):
+        for i in range(workspace.n):
+            low, high = _slope(workspace, sieve, row, i)
             total += abs(low) + abs(high)
     return total < 1e300
 
 
 @kernel
-def _eliminate(machine: Machine, sieve: Sieve, row: int, column: int) -> None:
-    matrix, width = sieve.elimination, machine.n + machine.m
+def _eliminate(workspace: Workspace, sieve: IntervalWorkspace, row: int, column: int) -> None:
+    matrix, width = sieve.elimination, workspace.n + workspace.m
     factor = 1.0 / matrix[row, column]
     for j in range(width):
         matrix[row, j] *= factor
-    for other in range(machine.m):
+    for other in range(workspace.m):
         factor = matrix[other, column]
         if other != row and factor != 0.0:
             for j in range(width):
@@ -56,15 +56,15 @@ def _eliminate(machine: Machine, sieve: Sieve, row: int, column: int) -> None:
 
 
 @kernel
-def precondition(machine: Machine, sieve: Sieve) -> int:
+def precondition(workspace: Workspace, sieve: IntervalWorkspace) -> int:
     """Choose Y by Gauss-Jordan elimination of the Jacobian's middle, with full pivoting. Returns the rank."""
-    n, m, matrix = machine.n, machine.m, sieve.elimination
+    n, m, matrix = workspace.n, workspace.m, sieve.elimination
     for row in range(m):
         largest = TINY
         for i in range(n):
-            scale = 0.0 if i == sieve.fixed else machine.frame[i, SCALE]
-            matrix[row, i] = middle(_slope(machine, sieve, row, i)) * scale
-            largest = max(largest, magnitude(_slope(machine, sieve, row, i)) * scale)
+            scale = 0.0 if i == sieve.fixed else workspace.frame[i, SCALE]
+            matrix[row, i] = middle(_slope(workspace, sieve, row, i)) * scale
+            largest = max(largest, magnitude(_slope(workspace, sieve, row, i)) * scale)
         for i in range(n):
             matrix[row, i] /= largest
         for other in range(m):
@@ -82,33 +82,33 @@ def precondition(machine: Machine, sieve: Sieve) -> int:
         if rank == n - 1:  # along a curve of redundant equations this pivot is only the enclosure's spread
             spread = 0.0
             for other in range(m):
-                low, high = _slope(machine, sieve, other, column)
+                low, high = _slope(workspace, sieve, other, column)
                 spread += abs(matrix[row, n + other]) * (high - low)
-            if best <= 1e-9 + 2 * spread * machine.frame[column, SCALE]:
+            if best <= 1e-9 + 2 * spread * workspace.frame[column, SCALE]:
                 break
-        _eliminate(machine, sieve, row, column)
+        _eliminate(workspace, sieve, row, column)
         rank += 1
     for row in range(m):
         for other in range(m if sieve.pivots[row] >= 0 else 0):
-            matrix[row, n + other] *= machine.frame[sieve.pivots[row], SCALE]
+            matrix[row, n + other] *= workspace.frame[sieve.pivots[row], SCALE]
     return rank
 
 
 @kernel
-def expand(machine: Machine, sieve: Sieve) -> None:
+def expand(workspace: Workspace, sieve: IntervalWorkspace) -> None:
     """Fill in `terms`, about `vectors[CENTRE]`, from the Jacobian's enclosure in `bounds`."""
-    n, m = machine.n, machine.m
+    n, m = workspace.n, workspace.m
     for i in range(n):
         write(sieve.centred, i, (sieve.vectors[CENTRE, i], sieve.vectors[CENTRE, i]))
-    enclose_residuals(machine, sieve.centred, sieve.centred)
+    enclose_residuals(workspace, sieve.centred, sieve.centred)
     for row in range(m):
         for column in range(n + 1):
             low = high = size = 0.0
             for other in range(m):
                 if column < n:
-                    entry = _slope(machine, sieve, other, column)
+                    entry = _slope(workspace, sieve, other, column)
                 else:
-                    entry = read(sieve.centred, plain(machine.slots[other]))
+                    entry = read(sieve.centred, plain(workspace.slots[other]))
                 weight = sieve.elimination[row, n + other]
                 one, another = weight * entry[0], weight * entry[1]
                 low += one if one < another else another
@@ -121,10 +121,10 @@ def expand(machine: Machine, sieve: Sieve) -> None:
 
 
 @kernel
-def _solve_for(machine: Machine, sieve: Sieve, row: int, column: int) -> bool:
+def _solve_for(workspace: Workspace, sieve: IntervalWorkspace, row: int, column: int) -> bool:
     """Narrow one variable by one row. False if the row cannot hold anywhere in the box."""
-    rest, box = _term(sieve, row, machine.n), sieve.box
-    for i in range(machine.n):
+    rest, box = _term(sieve, row, workspace.n), sieve.box
+    for i in range(workspace.n):
         if i != column:
             centre = sieve.vectors[CENTRE, i]
             rest = add(rest, mul(_term(sieve, row, i), sub(read(box, i), (centre, centre))))
@@ -136,11 +136,11 @@ def _solve_for(machine: Machine, sieve: Sieve, row: int, column: int) -> bool:
 
 
 @kernel
-def parameter(machine: Machine, sieve: Sieve) -> int:
+def parameter(workspace: Workspace, sieve: IntervalWorkspace) -> int:
     """The first variable that has no pivot row, or -1."""
-    for i in range(machine.n):
+    for i in range(workspace.n):
         solved = False
-        for row in range(machine.m):
+        for row in range(workspace.m):
             solved = solved or sieve.pivots[row] == i
         if not solved:
             return i
@@ -148,33 +148,33 @@ def parameter(machine: Machine, sieve: Sieve) -> int:
 
 
 @kernel
-def contract(machine: Machine, sieve: Sieve) -> bool:
+def contract(workspace: Workspace, sieve: IntervalWorkspace) -> bool:
     """One Gauss-Seidel sweep over the box. False if that empties it."""
-    free = max(parameter(machine, sieve), 0)
-    for row in range(machine.m):
-        if sieve.pivots[row] >= 0 and not _solve_for(machine, sieve, row, sieve.pivots[row]):
+    free = max(parameter(workspace, sieve), 0)
+    for row in range(workspace.m):
+        if sieve.pivots[row] >= 0 and not _solve_for(workspace, sieve, row, sieve.pivots[row]):
             return False
-        if not _solve_for(machine, sieve, row, free):
+        if not _solve_for(workspace, sieve, row, free):
             return False
     return True
 
 
 @kernel
-def _image(machine: Machine, sieve: Sieve, row: int) -> float:
+def _image(workspace: Workspace, sieve: IntervalWorkspace, row: int) -> float:
     """The radius that the Krawczyk operator gives a pivot row's variable, leaving out the residual's part."""
     radius = 0.0
-    for i in range(machine.n):
+    for i in range(workspace.n):
         one = 1.0 if i == sieve.pivots[row] else 0.0
         radius += magnitude(sub(_term(sieve, row, i), (one, one))) * sieve.vectors[RADIUS, i]
     return radius
 
 
 @kernel
-def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
+def propose(workspace: Workspace, sieve: IntervalWorkspace, free: int) -> bool:
     """Put in `zone` a box round `box` in which a proof is likely to succeed. False if there is none."""
-    n, vectors = machine.n, sieve.vectors
+    n, vectors = workspace.n, sieve.vectors
     shift = middle(read(sieve.box, free)) - vectors[CENTRE, free] if free >= 0 else 0.0
-    for row in range(machine.m):
+    for row in range(workspace.m):
         if sieve.pivots[row] >= 0:  # a Newton step takes the centre onto the solutions
             step = middle(_term(sieve, row, n)) + middle(_term(sieve, row, max(free, 0))) * shift
             vectors[CENTRE, sieve.pivots[row]] -= step
@@ -182,19 +182,19 @@ def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
     for i in range(n):
         centre = vectors[CENTRE, i]
         vectors[RADIUS, i] = magnitude(sub(read(sieve.box, i), (centre, centre))) + 4 * EPSILON * abs(centre)
-    length = vectors[RADIUS, max(free, 0)] / machine.frame[max(free, 0), SCALE]
+    length = vectors[RADIUS, max(free, 0)] / workspace.frame[max(free, 0), SCALE]
     for _ in range(3):
-        for row in range(machine.m):
+        for row in range(workspace.m):
             i = sieve.pivots[row]
             if i >= 0:
                 low, high = _term(sieve, row, n)
                 # Where the curve runs along an axis the box has no thickness, and rounding alone would burst it.
-                thinnest = (_THINNEST * length + 1e-3 * EPSILON) * machine.frame[i, SCALE]
+                thinnest = (_THINNEST * length + 1e-3 * EPSILON) * workspace.frame[i, SCALE]
                 if not holds(read(sieve.box, i), 0.0):  # a pole or a domain's edge is often at zero
                     thinnest = min(thinnest, 0.01 * abs(vectors[CENTRE, i]) + TINY**0.9)
                 thinnest += 4 * (high - low)
-                vectors[RADIUS, i] = max(vectors[RADIUS, i], _INFLATION * _image(machine, sieve, row) + thinnest)
-    for row in range(machine.m):
+                vectors[RADIUS, i] = max(vectors[RADIUS, i], _INFLATION * _image(workspace, sieve, row) + thinnest)
+    for row in range(workspace.m):
         i = sieve.pivots[row]
         if i >= 0:
             spread = 0.0
@@ -202,7 +202,7 @@ def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
                 low, high = _term(sieve, row, column)
                 spread += 0.5 * (high - low) * vectors[RADIUS, column]
             # A variable that is constant on the curve has a radius that is all spread.
-            if not spread < _HOPEFUL * max(vectors[RADIUS, i], 0.3 * length * machine.frame[i, SCALE]):
+            if not spread < _HOPEFUL * max(vectors[RADIUS, i], 0.3 * length * workspace.frame[i, SCALE]):
                 return False
             vectors[RADIUS, i] += spread  # it grows with the zone, and the centre misses the curve by as much
     for i in range(n):
@@ -212,31 +212,31 @@ def propose(machine: Machine, sieve: Sieve, free: int) -> bool:
 
 
 @kernel
-def is_proved(machine: Machine, sieve: Sieve) -> bool:
+def is_proved(workspace: Workspace, sieve: IntervalWorkspace) -> bool:
     """Krawczyk's test, on `terms` for the zone: one solution there for each value of the parameter."""
-    for row in range(machine.m):
+    for row in range(workspace.m):
         if sieve.pivots[row] >= 0:
-            reach = magnitude(_term(sieve, row, machine.n)) + _image(machine, sieve, row)
-            if not reach * (1 + (machine.n + 4) * EPSILON) + TINY < sieve.vectors[RADIUS, sieve.pivots[row]]:
+            reach = magnitude(_term(sieve, row, workspace.n)) + _image(workspace, sieve, row)
+            if not reach * (1 + (workspace.n + 4) * EPSILON) + TINY < sieve.vectors[RADIUS, sieve.pivots[row]]:
                 return False
     return True
 
 
 @kernel
-def enclose_slopes(machine: Machine, sieve: Sieve, free: int) -> None:
+def enclose_slopes(workspace: Workspace, sieve: IntervalWorkspace, free: int) -> None:
     """Bound each variable's derivative by the parameter over a zone that `is_proved`, in `slopes`.
 
     The test shows that no slope is steeper than the zone's diagonal. Gauss-Seidel on Y·J·slopes = 0 narrows that.
     """
-    for i in range(machine.n):
+    for i in range(workspace.n):
         steepest = 1.001 * sieve.vectors[RADIUS, i] / sieve.vectors[RADIUS, free]
         write(sieve.slopes, i, (1.0, 1.0) if i == free else (-steepest, steepest))
     for _ in range(3):
-        for row in range(machine.m):
+        for row in range(workspace.m):
             column, rest = sieve.pivots[row], (0.0, 0.0)
             if column < 0:
                 continue
-            for i in range(machine.n):
+            for i in range(workspace.n):
                 if i != column:
                     rest = sub(rest, mul(_term(sieve, row, i), read(sieve.slopes, i)))
             write(sieve.slopes, column, meet(read(sieve.slopes, column), div(rest, _term(sieve, row, column))))

@@ -10,7 +10,7 @@ from locuslab.engine.jit.compiler import kernel, plain
 
 from .. import layout as op
 from ..continuation.metric import own_size
-from ..layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, Machine, Sieve
+from ..layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, IntervalWorkspace, Workspace
 from .arithmetic import TINY, Interval, absolute, magnitude
 from .enclose import read
 from .krawczyk import enclose_slopes
@@ -51,10 +51,10 @@ def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
 
 
 @kernel
-def has_no_narrow_feature(machine: Machine, section: int, bounds: Floats) -> bool:
+def has_no_narrow_feature(workspace: Workspace, section: int, bounds: Floats) -> bool:
     """Is every operation of a section, whose registers are enclosed in `bounds`, nearly a polynomial there?"""
-    code = machine.code
-    for row in range(machine.sections[section], machine.sections[section + 1]):
+    code = workspace.code
+    for row in range(workspace.sections[section], workspace.sections[section + 1]):
         operation = plain(code[row, 0])
         if operation == op.DIV or operation >= op.SIN:
             a, b = read(bounds, plain(code[row, 2])), read(bounds, plain(code[row, 3]))
@@ -64,10 +64,10 @@ def has_no_narrow_feature(machine: Machine, section: int, bounds: Floats) -> boo
 
 
 @kernel
-def is_one_way(machine: Machine, sieve: Sieve, free: int) -> bool:
+def is_one_way(workspace: Workspace, sieve: IntervalWorkspace, free: int) -> bool:
     """Along a proved arc, does each variable that is watched or near a wall run one way, or turn back only a little?"""
-    frame, zone, enclosed = machine.frame, sieve.zone, False
-    for row in range(machine.m):
+    frame, zone, enclosed = workspace.frame, sieve.zone, False
+    for row in range(workspace.m):
         i = sieve.pivots[row]
         if i < 0:
             continue
@@ -75,11 +75,11 @@ def is_one_way(machine: Machine, sieve: Sieve, free: int) -> bool:
         if not (frame[i, WATCHED] or at_wall):
             continue
         if not enclosed:
-            enclose_slopes(machine, sieve, free)
+            enclose_slopes(workspace, sieve, free)
             enclosed = True
         low, high = read(sieve.slopes, i)
-        size = own_size(machine, i, absolute(read(zone, i))[0]) if frame[i, PERIOD] == 0.0 else 1.0
-        noise = 16 * (sieve.terms[row, machine.n, 1] - sieve.terms[row, machine.n, 0])
+        size = own_size(workspace, i, absolute(read(zone, i))[0]) if frame[i, PERIOD] == 0.0 else 1.0
+        noise = 16 * (sieve.terms[row, workspace.n, 1] - sieve.terms[row, workspace.n, 0])
         if min(-low, high) * (zone[free, 1] - zone[free, 0]) > _MOST_BACK_TURN * size * frame[i, SCALE] + noise:
             return False
     return True

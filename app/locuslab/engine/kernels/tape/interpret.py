@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from locuslab.engine.jit.compiler import kernel, plain
 
 from .. import layout as op
-from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Machine, X
+from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Workspace, X
 from .sincos import LARGEST_ANGLE, sine_and_cosine
 
 
@@ -125,32 +125,32 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
 
 
 @kernel
-def run(machine: Machine, section: int) -> None:
-    if machine.callback:
-        _call(machine.callback, section)
+def run(workspace: Workspace, section: int) -> None:
+    if workspace.callback:
+        _call(workspace.callback, section)
     else:
-        end = machine.sections[OUTPUTS if section == EQUATIONS else section + 1]
-        _interpret(machine.code, machine.sections[section], end, machine.registers)
+        end = workspace.sections[OUTPUTS if section == EQUATIONS else section + 1]
+        _interpret(workspace.code, workspace.sections[section], end, workspace.registers)
 
 
 @kernel
-def evaluate(machine: Machine, point: Floats) -> None:
+def evaluate(workspace: Workspace, point: Floats) -> None:
     """Fill in the point's residuals, and leave its Jacobian in the registers."""
-    for i in range(machine.n):
-        machine.registers[i] = point[X, i]
-    run(machine, plain(EQUATIONS))
-    for row in range(machine.m):
-        point[RESIDUAL, row] = machine.registers[machine.slots[row]]
+    for i in range(workspace.n):
+        workspace.registers[i] = point[X, i]
+    run(workspace, plain(EQUATIONS))
+    for row in range(workspace.m):
+        point[RESIDUAL, row] = workspace.registers[workspace.slots[row]]
 
 
 @kernel
-def observe(machine: Machine, point: Floats) -> None:
+def observe(workspace: Workspace, point: Floats) -> None:
     """Fill in the outputs and their rates. The point must be the one evaluated last."""
-    n, registers = machine.n, machine.registers
+    n, registers = workspace.n, workspace.registers
     for i in range(n):
-        registers[n + i] = point[TANGENT, i] * machine.frame[i, SCALE]
-    run(machine, plain(OUTPUTS))
-    first = machine.m * (n + 1)
-    for k in range(machine.outputs):
-        point[OUTPUT, k] = registers[machine.slots[first + k]]
-        point[RATE, k] = registers[machine.slots[first + machine.outputs + k]]
+        registers[n + i] = point[TANGENT, i] * workspace.frame[i, SCALE]
+    run(workspace, plain(OUTPUTS))
+    first = workspace.m * (n + 1)
+    for k in range(workspace.outputs):
+        point[OUTPUT, k] = registers[workspace.slots[first + k]]
+        point[RATE, k] = registers[workspace.slots[first + workspace.outputs + k]]
