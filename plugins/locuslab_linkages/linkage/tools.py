@@ -13,10 +13,10 @@ from locuslab.plugin import Ask, Changes, Gesture, Point, StudyError, Tool, Valu
 from ..model import GROUND
 from ..model.plane import xy
 from ..view.pose import Pose
-from .aiming import Hit, hit
 from .changes import changes_of
 from .draft import Draft, SlotDraft
 from .handles import aimed_angle
+from .hit_testing import Hit, hit
 from .lengths import Pair
 
 

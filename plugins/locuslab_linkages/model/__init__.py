@@ -6,10 +6,10 @@ There is one unknown for each link that can turn and one for each slot, and two 
 from .assembly import carry
 from .design import Design, Track
 from .equations import Layout, LoopEquations
-from .gauge import Gauge, gauged_gaps
 from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of, unknowns
 from .kinematics import Kinematics, Planar, least_squares
 from .mobility import Standing, least_freedoms, nullity, standing_of
+from .parameterisation import Gauge, gauged_gaps
 from .shapes import Body, Placing
 
 __all__ = [
