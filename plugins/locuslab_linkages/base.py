@@ -34,13 +34,13 @@ from .analysis.change_points import passages
 from .analysis.circuits import circuit_table, turns_fully
 from .analysis.margins import margins
 from .analysis.quantities import TRANSMISSION, quantities
-from .analysis.straightness import Straight, straightest
+from .analysis.straightness import StraightStretch, straightest
 from .analysis.tolerance import Deviations
 from .analysis.transmission import has_transmission
 from .export import dxf, steps
-from .model import Design, Gauge, Kinematics, LoopEquations, gauged_gaps
+from .model import Design, Kinematics, LoopEquations, Parameterisation, parameterised_residuals
 from .view import bodies, overlays, paths
-from .view.pose import Pose
+from .view.pose import LinkagePose
 
 _MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
 
@@ -72,7 +72,7 @@ class LinkageProblem(LoopEquations):
         """That of the setting which holds a dimension."""
         return dimension
 
-    def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
+    def handles(self, p: Values, pose: LinkagePose) -> Sequence[Item]:
         """Those that change the design."""
         raise NotImplementedError
 
@@ -85,7 +85,7 @@ class LinkageProblem(LoopEquations):
         return p.slide_speed if structure.input in structure.slots else p.speed * math.tau / 60
 
     def automatic(self, p: Values) -> Changes:
-        return dict(zip(("hole", "width"), dxf.gauge(self.model(p), p.hole, p.width)))
+        return dict(zip(("hole", "width"), dxf.hole_and_width(self.model(p), p.hole, p.width)))
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
         return {"mobility": result.freedoms}
@@ -156,7 +156,7 @@ class LinkageProblem(LoopEquations):
         straights = paths.straight_table(result, self.model(p).structure, self._straights(result))
         return circuits, replace(straights, pane=1), replace(special, rows=rows, pane=1)
 
-    def _find_straights(self, result: CurveResult) -> list[tuple[str, Straight]]:
+    def _find_straights(self, result: CurveResult) -> list[tuple[str, StraightStretch]]:
         p = result.settings
         pairs = [(branch, joint) for branch in result.branches for joint in self.traced(p)] if p.straight else []
         found = ((joint, straightest(branch, joint, p.straight / 100)) for branch, joint in pairs[:_MOST_STRAIGHTS])
@@ -174,8 +174,8 @@ class LinkageProblem(LoopEquations):
         cranked = structure.input not in structure.slots and turns_fully(branch, structure.input)
         return np.abs(branch[structure.input] - branch[structure.input][0]) if cranked else branch.arcs
 
-    def pose_at(self, result: CurveResult, point: Point) -> Pose:
-        return Pose(self.kinematics(result.settings), point.place, result.branches[point.branch])
+    def pose_at(self, result: CurveResult, point: Point) -> LinkagePose:
+        return LinkagePose(self.kinematics(result.settings), point.place, result.branches[point.branch])
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         p, pose = result.settings, self.pose_at(result, point)
@@ -188,17 +188,17 @@ class LinkageProblem(LoopEquations):
             *bodies.drives(pose),
         ]
 
-    def parts(self, p: Values, pose: Pose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+    def parts(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
         """The parts in a pose, with their lengths and handles."""
         lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if p.labels else ()
         return [*bodies.parts(pose, culprits, self.locked(p)), *lengths, *self.handles(p, pose)]
 
     def offer(self, p: Values, design: Design, drawn: Floats | None, **more: Any) -> Mechanism:
         """For a subclass's `mechanism`. Its joints have no handles, since those would redraw it."""
-        gauge, kinematics, structure = Gauge(design), Kinematics(design), design.structure
+        parameterisation, kinematics, structure = Parameterisation(design), Kinematics(design), design.structure
 
         def scene(place: Floats, branch: Branch | None) -> list[Item]:
-            pose = Pose(kinematics, place, branch)
+            pose = LinkagePose(kinematics, place, branch)
             lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if branch else ()
             return [*bodies.parts(pose), *lengths, *bodies.drives(pose)]
 
@@ -206,9 +206,9 @@ class LinkageProblem(LoopEquations):
             variables=self.ranges(p),
             inputs=(structure.input,),
             outputs=(structure.output,),
-            dimensions=gauge.dimensions(p.tolerance, vars(p.tolerances)),
-            residuals=gauged_gaps,
-            constants=gauge.constants,
+            dimensions=parameterisation.dimensions(p.tolerance, vars(p.tolerances)),
+            residuals=parameterised_residuals,
+            constants=parameterisation.constants,
             drawn=None if drawn is None else dict(zip(structure.variables, drawn.tolist())),
             scene=scene,
             searchable=self.searches(p),

@@ -12,13 +12,13 @@ import numpy as np
 
 from locuslab.plugin import Control, CurveProblem, Floats, Request, Values, Variable
 
-from ..model import Design, Kinematics, Layout
+from ..model import Configuration, Design, Kinematics
 
 _VALUE = ".value"  # no link's name has a dot
 _SHARE = Variable(-2, 2)
 
 
-class Event(NamedTuple):
+class DeadPoint(NamedTuple):
     value: float
     place: Floats
     whole: bool = False
@@ -46,11 +46,15 @@ class _FoldLocus(CurveProblem):
     def residuals(self, x: Values, p: tuple[Design, dict[str, Any]]) -> list[Any]:
         design, chosen = p
         varied = {name: chosen[name] * x[_VALUE] + (1 - chosen[name]) * own for name, own in design.dimensions.items()}
-        structure, layout = design.structure, Layout(design._replace(dimensions=varied), x)
+        structure, configuration = design.structure, Configuration(design._replace(dimensions=varied), x)
         shares = {name: x[f"{name}.rate"] for name in structure.variables if name != structure.input}
         size = _size(design)
         rates = {name: share * size if name in structure.slots else share for name, share in shares.items()}
-        return [*layout.gaps(), *layout.gap_rates(rates), sum(share * share for share in shares.values()) - 1]
+        return [
+            *configuration.gaps(),
+            *configuration.gap_rates(rates),
+            sum(share * share for share in shares.values()) - 1,
+        ]
 
     def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
         return p.seeds
@@ -62,7 +66,9 @@ class _FoldLocus(CurveProblem):
 _LOCUS = _FoldLocus()
 
 
-def events(design: Design, dimension: str, span: Variable, starts: Sequence[Event], control: Control) -> list[Event]:
+def events(
+    design: Design, dimension: str, span: Variable, starts: Sequence[DeadPoint], control: Control
+) -> list[DeadPoint]:
     """The folds and singular points of the curves of dead points to which some rough starts lead."""
     ranges = design.changed(dimension, max(span.high, span.low, key=abs)).ranges()
     kinematics, size = Kinematics(design), _size(design)
@@ -75,6 +81,8 @@ def events(design: Design, dimension: str, span: Variable, starts: Sequence[Even
     seeds = [dict(zip(names, [*start.place, *share, start.value])) for start, share in zip(starts, shares)]
     result = _LOCUS.solve(Values(p | {"seeds": seeds}), Request(search=False, control=control))
     points = (special.point for special in result.special_points if special.kind != "boundary")
-    found = [Event(point[_VALUE], point.place[: len(ranges)]) for point in points]
+    found = [DeadPoint(point[_VALUE], point.place[: len(ranges)]) for point in points]
     level = (branch for branch in result.branches if np.ptp(branch[_VALUE]) < 1e-9 * (span.high - span.low))
-    return found + [Event(float(branch[_VALUE][0]), branch.points[0, : len(ranges)], whole=True) for branch in level]
+    return found + [
+        DeadPoint(float(branch[_VALUE][0]), branch.points[0, : len(ranges)], whole=True) for branch in level
+    ]

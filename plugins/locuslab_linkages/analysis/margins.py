@@ -10,7 +10,7 @@ from locuslab.plugin import Branch, Control, CurveResult, Floats, Mark, Point, R
 
 from ..model import Design, Kinematics, LoopEquations, carry
 from .circuits import turns_fully
-from .fold_locus import Event, events
+from .fold_locus import DeadPoint, events
 
 STOPS_TURNING = "The input stops turning fully"
 CIRCUITS_MEET = "Circuits join or part"
@@ -52,7 +52,7 @@ def margins(
     for dimension in (*structure.spans, *structure.offsets):
         if np.abs(kinematics.by_dimension(anywhere, dimension)[0]).max() < 1e-9:
             continue
-        if circuit and not kinematics.takes_up(circuit.points[::20], dimension):
+        if circuit and not kinematics.can_follow(circuit.points[::20], dimension):
             yield dimension, [Mark(kinematics.design.dimensions[dimension], ONLY_HERE)]
         else:
             yield dimension, _Margin(kinematics, dimension, poses, control).marks(circuit, point)
@@ -70,12 +70,12 @@ class _Margin:
         reach = np.array([variable.high for variable in self._design.ranges().values()])
         scattered = max(4, _SCATTERED * 25 // max(count, 5) ** 2)
         values = np.clip(value + self._scale * np.expm1(random.normal(0, 0.6, scattered)), span.low, span.high)
-        starts = [Event(value, place) for place in poses]
-        starts += map(Event, values.tolist(), random.uniform(-1, 1, (scattered, count)) * reach)
-        self._events: list[Event] = []
+        starts = [DeadPoint(value, place) for place in poses]
+        starts += map(DeadPoint, values.tolist(), random.uniform(-1, 1, (scattered, count)) * reach)
+        self._events: list[DeadPoint] = []
         self._find(starts)
 
-    def _find(self, starts: Sequence[Event]) -> None:
+    def _find(self, starts: Sequence[DeadPoint]) -> None:
         with suppress(StudyError):  # past the engine's limit on points: `_by_bisection` stands in
             found = events(self._design, self._dimension, self._span, starts, self._control) if starts else []
             self._events = sorted([*self._events, *found], key=lambda event: event.value)
@@ -87,7 +87,9 @@ class _Margin:
         """Towards `end`, short of where a plate's triangle goes flat."""
 
         def holds(value: float) -> bool:
-            return not any(isinstance(part, complex) for place in self._at(value).seats().values() for part in place)
+            return not any(
+                isinstance(part, complex) for place in self._at(value).attachments().values() for part in place
+            )
 
         good, bad = self._value, end
         if holds(end):
@@ -96,7 +98,7 @@ class _Margin:
             good, bad = ((good + bad) / 2, bad) if holds((good + bad) / 2) else (good, (good + bad) / 2)
         return good + 1e-3 * (self._value - good) + 1e-12 * (end - self._value)
 
-    def _outward(self, side: int) -> list[Event]:
+    def _outward(self, side: int) -> list[DeadPoint]:
         ordered = self._events if side > 0 else self._events[::-1]
         return [event for event in ordered if side * (event.value - self._value) > -1e-7 * self._scale]
 
@@ -112,7 +114,7 @@ class _Margin:
             marks |= {mark for mark in found if mark}
         return sorted(marks)
 
-    def _change(self, event: Event) -> str:
+    def _change(self, event: DeadPoint) -> str:
         """What becomes of the circuits: at a singular point, the form of the gaps on the null plane tells."""
         if event.whole:
             return CIRCUITS_MEET
@@ -158,7 +160,7 @@ class _Margin:
             elif passed is not None:
                 return Mark(passed, STOPS_TURNING, side)
             elif circuit and retry:  # dead points have come before any event, so a curve of them was missed
-                self._find([Event(value, point.place) for point in circuit.folds(input)])
+                self._find([DeadPoint(value, point.place) for point in circuit.folds(input)])
                 return self._stop(side, place, retry=False)
             else:
                 edge = self._bisect(reached, pose, value, lambda other: turns_fully(other, input))

@@ -11,7 +11,7 @@ _COARSE, _FINE = 13, 241  # of a stretch
 _SHORTEST = 2  # samples
 
 
-class Straight(NamedTuple):
+class StraightStretch(NamedTuple):
     points: Points
     arcs: tuple[float, float]
     """On a closed circuit the second may lie past the end."""
@@ -25,7 +25,7 @@ def _widths(offsets: np.ndarray, chords: np.ndarray) -> Floats:
     return np.ptp((offsets * chords.conj()).imag, axis=-1) / np.maximum(np.abs(chords[..., 0]), 1e-300)
 
 
-def straightest(branch: Branch, joint: str, tolerance: float) -> Straight | None:
+def straightest(branch: Branch, joint: str, tolerance: float) -> StraightStretch | None:
     """The `tolerance` is the band's width over its length. The ends are at two of 120 poses of the circuit."""
     arcs = np.linspace(0, branch.length, _SAMPLES + 1)
     path = branch.at_lengths(arcs)[f"joints.{joint}"] @ (1, 1j)
@@ -44,5 +44,5 @@ def straightest(branch: Branch, joint: str, tolerance: float) -> Straight | None
         points = branch.at_lengths(np.linspace(*ends, _FINE) % (branch.length if branch.closed else np.inf))
         offsets = points[f"joints.{joint}"] @ (1, 1j) - path[first]
         if (width := float(_widths(offsets, offsets[-1:]))) <= tolerance * length:
-            return Straight(points, ends, length, width)
+            return StraightStretch(points, ends, length, width)
     return None

@@ -33,7 +33,7 @@ class Deviations:
             change = -tolerance * (inverse @ gaps[..., None])[..., 0]
             moves.append(tolerance * joints + kinematics.velocities(x, change * units))
             changes += np.abs(change)
-        self.linear = (changes.max(axis=1) < _LINEAR) & all(kinematics.takes_up(x[::20], name) for name in tolerances)
+        self.linear = (changes.max(axis=1) < _LINEAR) & all(kinematics.can_follow(x[::20], name) for name in tolerances)
         self._names, self._moves = kinematics.structure.joints, np.stack(moves, axis=-1)
         self._paths, self._ways = kinematics.joints(x), kinematics.velocities(x, branch.directions)
 

@@ -33,16 +33,28 @@ def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
     nudge = 1e-10 * kinematics.units * np.cos(np.arange(x.shape[-1]) ** 2)
     jacobian = kinematics.jacobian(x + nudge)[..., kinematics.followers]
     load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
-    forces = kinematics.seat_forces(least_squares(jacobian.mT, load))
+    forces = kinematics.attachment_forces(least_squares(jacobian.mT, load))
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
     if output in structure.slots:
         joint, _, block = structure.slots[output]
-        way = complex(*kinematics.design.tracks[output].direction)
-        drivers = [(-force, way) for seat, force in forces.items() if seat.joint == joint and seat.link != block]
-        drivers += [(force, way) for seat, force in forces.items() if seat.link == block and seat.joint != joint]
+        way = complex(*kinematics.design.slot_axes[output].direction)
+        drivers = [
+            (-force, way)
+            for attachment, force in forces.items()
+            if attachment.joint == joint and attachment.link != block
+        ]
+        drivers += [
+            (force, way)
+            for attachment, force in forces.items()
+            if attachment.link == block and attachment.joint != joint
+        ]
     else:
         pivot = places[structure.pivot(output) or ""]
-        drivers = [(force, 1j * (places[seat.joint] - pivot)) for seat, force in forces.items() if seat.link == output]
+        drivers = [
+            (force, 1j * (places[attachment.joint] - pivot))
+            for attachment, force in forces.items()
+            if attachment.link == output
+        ]
     products = np.array([force * np.conj(way) for force, way in drivers] or [np.full(x.shape[:-1], np.nan + 0j)])
     total = products.sum(axis=0)
     return np.arctan2(total.real * np.copysign(1, total.imag), np.abs(products.imag).sum(axis=0))

@@ -8,7 +8,7 @@ from typing import Any
 
 from locuslab.plugin import Branch, Floats, StudyError
 
-from ..model import GROUND, Design, Seat
+from ..model import GROUND, Attachment, Design
 from ..model.plane import hull, xy
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8}  # with their colours' numbers
@@ -23,7 +23,7 @@ _UNITS = {  # by their numbers in the header's $INSUNITS
 }
 
 
-def gauge(design: Design, hole: float | None, width: float | None) -> tuple[float, float]:
+def hole_and_width(design: Design, hole: float | None, width: float | None) -> tuple[float, float]:
     """The hole's diameter and the links' width, with whichever is not stated chosen to suit."""
     if not (hole or width):
         lengths = sorted(design.dimensions[name] for name in design.structure.spans) or [1.0]
@@ -48,7 +48,7 @@ def drawing(
     """Slots are as long as their travel on `branch`. Raises `StudyError` without a unit that DXF knows."""
     import ezdxf
 
-    hole, width = gauge(design, hole, width)
+    hole, width = hole_and_width(design, hole, width)
     if hole >= width:
         raise StudyError(f"must be less than the links' width, {width:g}, not {hole:g}", "hole")
     document = ezdxf.new("R2010", units=_unit_code(unit))
@@ -61,17 +61,17 @@ def drawing(
         )
     left = min(float(path[:, 0].min()) for path in paths.values())
     top = min(float(path[:, 1].min()) for path in paths.values()) - 2 * width
-    seats = {seat: complex(*place) for seat, place in design.seats().items()}
-    for link, own in design.structure.seats.items():
-        cuts = [_cut(design, branch, seat, seats[seat]) for seat in own]
+    attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
+    for link, own in design.structure.attachments.items():
+        cuts = [_cut(design, branch, attachment, attachments[attachment]) for attachment in own]
         places = [place for cut in cuts for place in cut]
         if not places:
             continue
         if link in design.structure.blocks:  # it is longer than it is wide, along its slot
-            track = design.tracks[slot := design.structure.blocks[link]]
+            track = design.slot_axes[slot := design.structure.blocks[link]]
             way, at = (
                 complex(*track.direction) * cmath.rect(width, -track.turn),
-                seats[Seat(link, design.structure.slots[slot].joint)],
+                attachments[Attachment(link, design.structure.slots[slot].joint)],
             )
             places += [at - way, at + way]
         low, high = min(place.real for place in places), max(place.real for place in places)
@@ -89,12 +89,15 @@ def drawing(
     return document.encode(text.getvalue())
 
 
-def _cut(design: Design, branch: Branch, seat: Seat, place: complex) -> list[complex]:
+def _cut(design: Design, branch: Branch, attachment: Attachment, place: complex) -> list[complex]:
     """A hole's centre, or the two ends of a slot."""
-    if not seat.slot:
+    if not attachment.slot:
         return [place]
-    travel = branch.at_lengths([branch.length * k / 2000 for k in range(2001)])[seat.slot]
-    return [place + float(end) * complex(*design.tracks[seat.slot].direction) for end in (travel.min(), travel.max())]
+    travel = branch.at_lengths([branch.length * k / 2000 for k in range(2001)])[attachment.slot]
+    return [
+        place + float(end) * complex(*design.slot_axes[attachment.slot].direction)
+        for end in (travel.min(), travel.max())
+    ]
 
 
 def _rounded(space: Any, corners: Sequence[complex], radius: float, layer: str) -> None:

@@ -13,13 +13,13 @@ _GRASHOF = {
 }
 
 
-class Kind(NamedTuple):
+class GrashofClass(NamedTuple):
     name: str
     meaning: str
     moves: bool = True
 
 
-def classify(lengths: Mapping[str, float]) -> Kind:
+def classify(lengths: Mapping[str, float]) -> GrashofClass:
     """From the lengths of `ground`, `input`, `coupler` and `output`."""
     shortest, *_, longest = sorted(lengths, key=lengths.__getitem__)
     perimeter = sum(lengths.values())
@@ -27,14 +27,16 @@ def classify(lengths: Mapping[str, float]) -> Kind:
     others = perimeter - lengths[longest]
     if lengths[longest] > others + slack:
         why = f"the {longest} ({lengths[longest]:g}) is longer than the other three links together ({others:g})"
-        return Kind("Cannot be assembled", why, moves=False)
+        return GrashofClass("Cannot be assembled", why, moves=False)
     if lengths[longest] > others - slack:
-        return Kind("Cannot move", f"the {longest} is exactly as long as the other three links together", moves=False)
+        return GrashofClass(
+            "Cannot move", f"the {longest} is exactly as long as the other three links together", moves=False
+        )
     excess = 2 * (lengths[shortest] + lengths[longest]) - perimeter
     if excess < -slack:
-        return Kind(*_GRASHOF[shortest])
+        return GrashofClass(*_GRASHOF[shortest])
     if excess > slack:
-        return Kind("Non-Grashof triple-rocker", "no link turns fully")
+        return GrashofClass("Non-Grashof triple-rocker", "no link turns fully")
     opposite = abs(lengths["ground"] - lengths["coupler"]) + abs(lengths["input"] - lengths["output"]) <= slack
     name = "Change-point parallelogram" if opposite else "Change-point linkage"
-    return Kind(name, "on the edge of Grashof's rule, its links can all line up and then move on in two ways")
+    return GrashofClass(name, "on the edge of Grashof's rule, its links can all line up and then move on in two ways")

@@ -5,7 +5,7 @@ import cmath
 from locuslab.plugin import Along, Changes, Floats, Handle, Item, Values
 
 from ..model.plane import xy
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 from .pose import pose_of
 
 BARS = {"ground": ("O", "Q"), "input": ("O", "A"), "coupler": ("A", "B"), "output": ("Q", "B")}
@@ -13,7 +13,7 @@ BARS = {"ground": ("O", "Q"), "input": ("O", "A"), "coupler": ("A", "B"), "outpu
 _SHORTEST = 1e-3  # of the ground: a pin dropped on its neighbour still leaves a link
 
 
-def handles(p: Values, pose: Pose) -> list[Item]:
+def handles(p: Values, pose: LinkagePose) -> list[Item]:
     pins = pose.joints
 
     def pin(name: str, hint: str, track: Along | None = None) -> Handle:

@@ -28,10 +28,10 @@ from locuslab.plugin import (
 )
 
 from ..base import LinkageProblem
-from ..model import Body, Design, Placing, Structure, structure_of
+from ..model import Body, Design, Placement, Structure, structure_of
 from ..settings import analysis_settings
-from ..view.pose import Pose
-from .grashof import Kind, classify
+from ..view.pose import LinkagePose
+from .grashof import GrashofClass, classify
 from .handles import BARS, handles
 from .pose import drawn_angles, drawn_input, pose_of
 
@@ -42,9 +42,9 @@ _POINT = ("along", "across")
 def _structure(traced: bool) -> Structure:
     links = {}
     for name, (first, second) in BARS.items():
-        placings = [Placing(first, "origin"), Placing(second, "axis", (first,), (name,))]
-        placings += [Placing("P", "offset", (), _POINT)] if traced and name == "coupler" else []
-        links[name] = Body(tuple(placing.joint for placing in placings), tuple(placings))
+        placements = [Placement(first, "origin"), Placement(second, "axis", (first,), (name,))]
+        placements += [Placement("P", "offset", (), _POINT)] if traced and name == "coupler" else []
+        links[name] = Body(tuple(placement.joint for placement in placements), tuple(placements))
     return structure_of(tuple("OQABP" if traced else "OQAB"), tuple(links.items()), (), "input", "output")
 
 
@@ -52,7 +52,7 @@ def _dimensions(p: Values) -> dict[str, float]:
     return {name: p[name] for name in BARS} | dict(zip(_POINT, p.coupler_point or ()))
 
 
-def _kind(p: Values) -> Kind:
+def _kind(p: Values) -> GrashofClass:
     return classify({name: p[name] for name in BARS})
 
 
@@ -161,5 +161,5 @@ class FourBar(LinkageProblem):
         kind = _kind(result.settings)
         return replace(super().scene(result), caption=f"{kind.name}: {kind.meaning}." if result.branches else "")
 
-    def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
+    def handles(self, p: Values, pose: LinkagePose) -> Sequence[Item]:
         return handles(p, pose)

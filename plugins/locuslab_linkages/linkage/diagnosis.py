@@ -5,7 +5,7 @@ from typing import Any
 
 from locuslab.plugin import CurveResult, Floats, Problem, Request, Result, StudyError, Values
 
-from ..model import Design, Kinematics, Standing, carry, least_freedoms, nullity, standing_of
+from ..model import Design, Kinematics, Mobility, carry, least_freedoms, mobility_of, nullity
 from ..model.plane import xy
 from .reading import designs_since_posed, drawn_place
 
@@ -14,7 +14,7 @@ _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in th
 _TREMBLES = "Its links are in line, so it can only tremble: no motion leads away from this pose."
 
 
-class Drawn:
+class DrawnPose:
     def __init__(self, p: Values, design: Design) -> None:
         self._design, self.structure = design, design.structure
         self.place: Floats | None = drawn_place(p, design)
@@ -54,17 +54,17 @@ class Drawn:
             return True
         return result.branches[0].nearest(dict(zip(result.variables, self.place.tolist())))[1] < _ON_CIRCUIT
 
-    def standing(self, result: Result | None = None) -> Standing:
+    def mobility(self, result: Result | None = None) -> Mobility:
         curves = result if isinstance(result, CurveResult) else None
         if curves and self.moves(curves):
-            return Standing(1, reason=_oddity(curves, self.structure.input))
+            return Mobility(1, reason=_motion_warning(curves, self.structure.input))
         if self.place is None:
             if curves:
-                return Standing(curves.freedoms, reason=_LOST if curves.branches else "")
-            return Standing(self.nullity, "It cannot be assembled with these lengths")
+                return Mobility(curves.freedoms, reason=_LOST if curves.branches else "")
+            return Mobility(self.nullity, "It cannot be assembled with these lengths")
         if curves and self.nullity and not curves.degenerate:
-            return Standing(self.nullity, "It cannot move", _TREMBLES, frozenset(self.structure.variables))
-        return standing_of(self.kinematics, self.place, self.nullity)
+            return Mobility(self.nullity, "It cannot move", _TREMBLES, frozenset(self.structure.variables))
+        return mobility_of(self.kinematics, self.place, self.nullity)
 
 
 def stands_still(result: CurveResult, input: str) -> bool:
@@ -73,7 +73,7 @@ def stands_still(result: CurveResult, input: str) -> bool:
     return bool(abs(travel[1] - travel[0]) < least and travel.max() - travel.min() < least)
 
 
-def _oddity(result: CurveResult, input: str) -> str:
+def _motion_warning(result: CurveResult, input: str) -> str:
     """What is amiss with a motion, if anything."""
     if stands_still(result, input):
         return f"It moves, but the input {input} stands still: it is in a rigid part. Choose another input."
@@ -85,12 +85,12 @@ def _oddity(result: CurveResult, input: str) -> str:
     return ""
 
 
-class Still(Result):
+class StaticResult(Result):
     """The answer where there is no curve. It has a curve result's fields, so that a script can read either."""
 
-    def __init__(self, problem: Problem, settings: Values, request: Request, drawn: Drawn) -> None:
-        self._drawn, self._standing, self._method = drawn, drawn.standing(), request.method.name
-        super().__init__(problem, settings, request, [self._standing.reason] if self._standing.reason else [])
+    def __init__(self, problem: Problem, settings: Values, request: Request, drawn: DrawnPose) -> None:
+        self._drawn, self._mobility, self._method = drawn, drawn.mobility(), request.method.name
+        super().__init__(problem, settings, request, [self._mobility.reason] if self._mobility.reason else [])
 
     @property
     def solved(self) -> bool:
@@ -98,10 +98,10 @@ class Still(Result):
 
     @property
     def summary(self) -> str:
-        return self._standing.verdict
+        return self._mobility.verdict
 
     def to_dict(self) -> dict[str, Any]:
-        variables, place, freedoms = list(self._drawn.structure.variables), self._drawn.place, self._standing.freedoms
+        variables, place, freedoms = list(self._drawn.structure.variables), self._drawn.place, self._mobility.freedoms
         isolated, residual = [], 0.0
         if place is not None and variables:
             kinematics = self._drawn.kinematics

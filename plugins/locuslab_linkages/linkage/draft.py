@@ -12,7 +12,7 @@ from locuslab.plugin import StudyError, Values, check_key
 
 from ..model import GROUND, offset_of
 from ..model.plane import cross
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 from .lengths import Pair, is_offset, pair_of
 from .reading import links_of, locked_pairs, pose_of
 
@@ -26,7 +26,7 @@ class SlotDraft:
 
 
 class Draft:
-    def __init__(self, p: Values, pose: Pose) -> None:
+    def __init__(self, p: Values, pose: LinkagePose) -> None:
         self.settings, self.size = p, pose.kinematics.size
         self.redrawn = True
         """An edit that changes no shape may clear this, and the study then keeps its drawing."""
@@ -114,8 +114,8 @@ class Draft:
     def move(self, joint: str, place: complex) -> None:
         """Every other pin stays."""
         place = self.allowed(joint, place)
-        aims = {name: self._aim(slot) for name, slot in self.slots.items() if slot.on != GROUND}
-        moved = {joint: place} | self._riders(joint, place)
+        aims = {name: self._joint_in_line(slot) for name, slot in self.slots.items() if slot.on != GROUND}
+        moved = {joint: place} | self._carried_tracers(joint, place)
         self.joints |= moved
         self.touched |= {f"joints.{name}" for name in moved}
         for name, aim in aims.items():  # a slot that ran through a joint of its link still does
@@ -128,7 +128,7 @@ class Draft:
             key: pair for key, pair in lengths.items() if pair.isdisjoint(moved) or pair in self.locked
         }
 
-    def _riders(self, joint: str, place: complex) -> dict[str, complex]:
+    def _carried_tracers(self, joint: str, place: complex) -> dict[str, complex]:
         """Where the tracers on a straight bar go, so that it stays straight when one of its two pins moves."""
         held = {
             *self.locked_joints,
@@ -148,7 +148,7 @@ class Draft:
             }
         return riders
 
-    def _aim(self, slot: SlotDraft) -> str | None:
+    def _joint_in_line(self, slot: SlotDraft) -> str | None:
         direction, here = cmath.rect(1, math.radians(slot.angle)), self.joints[slot.joint]
         return next(
             (j for j in self.links[slot.on] if abs(cross(direction, self.joints[j] - here)) < 1e-7 * self.size), None

@@ -22,7 +22,7 @@ from locuslab.plugin import (
 )
 
 from ..model.plane import xy
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 from .changes import changes_of
 from .draft import Draft
 
@@ -38,7 +38,7 @@ def aimed_angle(way: complex) -> float:
     return float(round(angle - off)) if abs(off) < _NEAR_ROUND else round(angle, 1)
 
 
-def handles(p: Values, pose: Pose) -> list[Item]:
+def handles(p: Values, pose: LinkagePose) -> list[Item]:
     def move(joint: str, place: complex) -> Changes:
         draft = Draft(p, pose)
         draft.move(joint, place)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..model import GROUND
 from ..model.plane import cross, nearest_on
 from ..view.bodies import layers
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 
 _JOINT, _BAR, _BOSS = 11, 8, 20  # pixels of reach
 
@@ -26,7 +26,7 @@ class Hit(NamedTuple):
         return self.links[0] if self.links else None
 
 
-def hit(pose: Pose, place: complex, pixel: float) -> Hit:
+def hit(pose: LinkagePose, place: complex, pixel: float) -> Hit:
     joints, structure = pose.joints, pose.structure
     joint = min(joints, key=lambda name: abs(joints[name] - place), default=None)
     if joint is not None and abs(joints[joint] - place) <= _JOINT * pixel:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from locuslab.plugin import StudyError, suggestion
 
-from ..model import GROUND, Body, Placing, offset_of
+from ..model import GROUND, Body, Placement, offset_of
 from ..model.plane import cross
 from ..model.shapes import place
 
@@ -21,7 +21,7 @@ _IN_LINE = 1e-7  # of the distances; a flatter triangle's height is lost in the 
 _SAME = 1e-9
 
 
-class Stated(NamedTuple):
+class StatedLength(NamedTuple):
     key: str
     length: float
 
@@ -44,8 +44,8 @@ def pair_of(key: str, links: Mapping[str, Sequence[str]]) -> Pair:
     raise StudyError(f"is not two joints of one link{suggestion(key, known)}", key)
 
 
-def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[str]]) -> dict[Pair, Stated]:
-    found: dict[Pair, Stated] = {}
+def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[str]]) -> dict[Pair, StatedLength]:
+    found: dict[Pair, StatedLength] = {}
     for key, length in lengths.items():
         if is_offset(key):
             continue
@@ -55,11 +55,11 @@ def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[st
             raise error.under("lengths") from None
         if pair in found:
             raise StudyError(f"is also given as {found[pair].key}", f"lengths.{key}")
-        found[pair] = Stated(key, length)
+        found[pair] = StatedLength(key, length)
     return found
 
 
-def _order(joints: Sequence[str], stated: Mapping[Pair, Stated]) -> list[str]:
+def _order(joints: Sequence[str], stated: Mapping[Pair, StatedLength]) -> list[str]:
     """As they are listed, unless a joint would then have more than two stated lengths to earlier ones."""
     if len(joints) < 4 or not stated:
         return list(joints)
@@ -71,10 +71,10 @@ def _order(joints: Sequence[str], stated: Mapping[Pair, Stated]) -> list[str]:
     return order[::-1]
 
 
-class Shaper:
+class BodyBuilder:
     """Builds the bodies one by one, and gathers their dimensions."""
 
-    def __init__(self, drawn: Mapping[str, complex], stated: Mapping[Pair, Stated]) -> None:
+    def __init__(self, drawn: Mapping[str, complex], stated: Mapping[Pair, StatedLength]) -> None:
         self._drawn, self._stated = drawn, dict(stated)
         self._names: dict[Pair, str] = {pair: each.key for pair, each in stated.items()}
         self.dimensions: dict[str, float] = {}
@@ -82,27 +82,27 @@ class Shaper:
     def body(self, link: str, joints: Sequence[str]) -> Body:
         """Raises `StudyError` if the lengths make no rigid shape."""
         placed: dict[str, tuple[float, float]] = {}
-        placings: list[Placing] = []
+        placements: list[Placement] = []
         for joint in _order(joints, self._stated):
             given = [other for other in placed if Pair((other, joint)) in self._stated]
-            apart = [each.joint for each in placings if each.kind != "same"]
+            apart = [each.joint for each in placements if each.kind != "same"]
             twin = None if given else next((other for other in apart if self._drawn[other] == self._drawn[joint]), None)
             if not placed or twin:
-                placing = Placing(joint, "same", (twin,)) if twin else Placing(joint, "origin")
+                placement = Placement(joint, "same", (twin,)) if twin else Placement(joint, "origin")
             elif len(apart) == 1:
                 first = (given or apart)[0]
-                placing = Placing(joint, "axis", (first,), (self._dimension(first, joint),))
+                placement = Placement(joint, "axis", (first,), (self._dimension(first, joint),))
             else:
-                placing = self._from_two(link, joint, given, apart, placed)
-            placings.append(placing)
-            placed[joint] = place(placing, placed, self.dimensions)
+                placement = self._from_two(link, joint, given, apart, placed)
+            placements.append(placement)
+            placed[joint] = place(placement, placed, self.dimensions)
             for other in given:
                 self._confirm(
                     link, self._stated[Pair((other, joint))], abs(complex(*placed[other]) - complex(*placed[joint]))
                 )
         if link != GROUND and len(joints) > 1 and placed[joints[0]] == placed[joints[1]]:
             raise StudyError(f"has no direction, since {joints[0]} and {joints[1]} are at one place", f"links.{link}")
-        return Body(tuple(joints), tuple(placings))
+        return Body(tuple(joints), tuple(placements))
 
     def _length(self, first: str, second: str) -> float:
         stated = self._stated.get(Pair((first, second)))
@@ -115,7 +115,7 @@ class Shaper:
 
     def _from_two(
         self, link: str, joint: str, given: list[str], apart: list[str], placed: Mapping[str, tuple[float, float]]
-    ) -> Placing:
+    ) -> Placement:
         first, *others = dict.fromkeys([*given, *apart])
         second = next((other for other in others if placed[other] != placed[first]), None)
         if second is None:
@@ -131,13 +131,13 @@ class Shaper:
             sides = f"{first}-{second} = {span:g}, {first}-{joint} = {near:g} and {second}-{joint} = {far:g}"
             raise StudyError(f"{sides} make no triangle, so {link} has no shape", "lengths")
         if height <= _IN_LINE**2:
-            return Placing(joint, "line", (first, second), (self._dimension(first, joint),), 1 if along >= 0 else -1)
+            return Placement(joint, "line", (first, second), (self._dimension(first, joint),), 1 if along >= 0 else -1)
         first, second = sorted((first, second), key=list(placed).index)
         side = cross(self._drawn[second] - self._drawn[first], self._drawn[joint] - self._drawn[first])
         names = self._dimension(first, joint), self._dimension(second, joint)
-        return Placing(joint, "triangle", (first, second), names, 1 if side >= 0 else -1)
+        return Placement(joint, "triangle", (first, second), names, 1 if side >= 0 else -1)
 
-    def _confirm(self, link: str, stated: Stated, length: float) -> None:
+    def _confirm(self, link: str, stated: StatedLength, length: float) -> None:
         if abs(length - stated.length) > _SAME * length:
             cause = f"the other lengths of {link} already make it {length:.10g}, not {stated.length:.10g}"
             raise StudyError(cause, f"lengths.{stated.key}")

@@ -27,10 +27,10 @@ from ..base import LinkageProblem
 from ..fourbar import FourBar
 from ..model import GROUND, Design
 from ..view import paths
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 from . import handles, tools
 from .conversion import MOVES, as_linkage
-from .diagnosis import Drawn, Still, stands_still
+from .diagnosis import DrawnPose, StaticResult, stands_still
 from .lengths import Pair, is_offset
 from .reading import design_of, locked_pairs, pose_of
 from .restating import restated
@@ -74,7 +74,7 @@ class Linkage(LinkageProblem):
         super().__init__()
         self.settings = linkage_settings(self._lengths)
         self.tools = tools.toolbox(self._pose_to_edit)
-        self._drawn = lru_cache(maxsize=16)(lambda p: Drawn(p, self.model(p)))
+        self._drawn = lru_cache(maxsize=16)(lambda p: DrawnPose(p, self.model(p)))
 
     def design(self, p: Values) -> Design:
         return design_of(p)
@@ -104,8 +104,8 @@ class Linkage(LinkageProblem):
 
     def mechanism(self, p: Values) -> Mechanism:
         drawn = self._drawn(p)
-        if drawn.place is not None and (standing := drawn.standing()).verdict and drawn.has_no_curve(False):
-            raise StudyError(f"{standing.verdict}. {standing.reason}".strip(" ."))
+        if drawn.place is not None and (mobility := drawn.mobility()).verdict and drawn.has_no_curve(False):
+            raise StudyError(f"{mobility.verdict}. {mobility.reason}".strip(" ."))
         p = p if self.model(p).structure.output else Values(vars(p) | {"output": self.automatic(p)["output"]})
         design = self.model(p)
         if not design.structure.output:
@@ -115,7 +115,7 @@ class Linkage(LinkageProblem):
     def traced(self, p: Values) -> Sequence[str]:
         structure = self.model(p).structure
         moving = [joint for joint in structure.chains if joint not in structure.links[GROUND].joints]
-        tracers = [joint for joint in structure.joints if joint in moving and len(structure.holders[joint]) == 1]
+        tracers = [joint for joint in structure.joints if joint in moving and len(structure.attachments_at[joint]) == 1]
         if chosen := list(dict.fromkeys([*(joint for joint in p.traced if joint in moving), *tracers])):
             return chosen
         own: Sequence[str] = structure.links[structure.output].joints if structure.output in structure.links else ()
@@ -132,7 +132,9 @@ class Linkage(LinkageProblem):
 
     def solve(self, p: Values, request: Request) -> Any:
         drawn = self._drawn(p)
-        return Still(self, p, request, drawn) if drawn.has_no_curve(request.search) else super().solve(p, request)
+        return (
+            StaticResult(self, p, request, drawn) if drawn.has_no_curve(request.search) else super().solve(p, request)
+        )
 
     def start(self, result: Result) -> Point | None:
         return super().start(result) if self._drawn(result.settings).moves(result) else None
@@ -142,12 +144,12 @@ class Linkage(LinkageProblem):
         return {"pose": pose_of(self.model(p).structure, point.place), "pose_lengths": dict(vars(p.lengths))}
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
-        return {"mobility": self._drawn(result.settings).standing(result).freedoms}
+        return {"mobility": self._drawn(result.settings).mobility(result).freedoms}
 
     def remarks(self, result: CurveResult) -> list[str]:
         p = result.settings
         remarks = {
-            self._drawn(p).standing(result).reason: True,
+            self._drawn(p).mobility(result).reason: True,
             f"{p.output} is the input, so it is not taken for the output.": p.output
             and not self.model(p).structure.output,
             f"It has more than {MOST_LOOPS_SEARCHED} loops, so other circuits may exist and are not sought.": p.search
@@ -160,7 +162,7 @@ class Linkage(LinkageProblem):
     def summary(self, result: CurveResult) -> str:
         drawn, found = self._drawn(result.settings), super().summary(result)
         if not drawn.moves(result):
-            return drawn.standing(result).verdict or (f"Not assembled as drawn: {found}" if result.branches else found)
+            return drawn.mobility(result).verdict or (f"Not assembled as drawn: {found}" if result.branches else found)
         structure, branch = drawn.structure, result.branches[0]
         if len(structure.loops) > MOST_LOOPS_SEARCHED:
             found = f"the drawn circuit; beyond {MOST_LOOPS_SEARCHED} loops no other is sought"
@@ -175,13 +177,13 @@ class Linkage(LinkageProblem):
         return f"{spare}The input {way}: {found}"
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
-        return () if isinstance(result, Still) else super().quantities(result)
+        return () if isinstance(result, StaticResult) else super().quantities(result)
 
     def plots(self, result: Any) -> Sequence[Plot]:
-        return () if isinstance(result, Still) else super().plots(result)
+        return () if isinstance(result, StaticResult) else super().plots(result)
 
     def tables(self, result: Any) -> Sequence[Table]:
-        if isinstance(result, Still):
+        if isinstance(result, StaticResult):
             return Table("Circuits", (), (), f"{result.summary}."), Table("Special points", (), ())
         return super().tables(result)
 
@@ -194,15 +196,17 @@ class Linkage(LinkageProblem):
         if not vars(p.joints):
             return Scene((), True, paths.axes(result), _FIRST_STEP, _EMPTY_SHEET)
         scene = super().scene(result) if result.branches else Scene((), True, paths.axes(result))
-        return replace(scene, idle=self.parts(p, Pose(drawn.kinematics, drawn.place), drawn.standing(result).culprits))
+        return replace(
+            scene, idle=self.parts(p, LinkagePose(drawn.kinematics, drawn.place), drawn.mobility(result).culprits)
+        )
 
-    def handles(self, p: Values, pose: Pose) -> Sequence[Item]:
+    def handles(self, p: Values, pose: LinkagePose) -> Sequence[Item]:
         return handles.handles(p, pose)
 
-    def _pose_to_edit(self, result: Any, point: Point | None) -> Pose:
+    def _pose_to_edit(self, result: Any, point: Point | None) -> LinkagePose:
         drawn = self._drawn(result.settings)
         if point:
             return self.pose_at(result, point)
         if drawn.place is None:
             raise StudyError("It cannot be edited here until it is assembled. Undo, or change a length in the form.")
-        return Pose(drawn.kinematics, drawn.place)
+        return LinkagePose(drawn.kinematics, drawn.place)

@@ -8,9 +8,9 @@ import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values, suggestion
 
-from ..model import GROUND, Body, Design, Guide, Structure, Track, offset_of, structure_of, unknowns
+from ..model import GROUND, Body, Design, SlotAxis, SlotJoint, Structure, offset_of, structure_of, unknowns
 from ..model.plane import cross, xy
-from .lengths import Pair, Shaper, Stated, is_offset, pair_of, stated_lengths
+from .lengths import BodyBuilder, Pair, StatedLength, is_offset, pair_of, stated_lengths
 
 
 def links_of(p: Values) -> dict[str, Sequence[str]]:
@@ -85,15 +85,17 @@ def shapes_of(p: Values) -> tuple[dict[str, Body], dict[str, float]]:
     pivots = sorted(links[GROUND], key=lambda joint: joint not in p.locked)
     links[GROUND] = pivots[:1] + sorted(pivots[1:], key=lambda joint: drawn[joint] == drawn[pivots[0]])
     # A locked length counts as stated, so that it is among the dimensions and no other one changes it.
-    locked = {pair: Stated(key, abs(drawn[min(pair)] - drawn[max(pair)])) for pair, key in locked_pairs(p).items()}
-    shaper = Shaper(
+    locked = {
+        pair: StatedLength(key, abs(drawn[min(pair)] - drawn[max(pair)])) for pair, key in locked_pairs(p).items()
+    }
+    builder = BodyBuilder(
         drawn, {pair: each for pair, each in locked.items() if each.length} | stated_lengths(vars(p.lengths), links)
     )
-    bodies, offsets = {name: shaper.body(name, joints) for name, joints in links.items()}, _drawn_offsets(p)
+    bodies, offsets = {name: builder.body(name, joints) for name, joints in links.items()}, _drawn_offsets(p)
     for table, keys in (("lengths", p.lengths), ("locked", p.locked)):
         for key in filter(is_offset, keys):
             _known(key, offsets, "dimension", table)
-    return bodies, shaper.dimensions | {key: vars(p.lengths).get(key, offset) for key, offset in offsets.items()}
+    return bodies, builder.dimensions | {key: vars(p.lengths).get(key, offset) for key, offset in offsets.items()}
 
 
 def _drawn_offsets(p: Values) -> dict[str, float]:
@@ -109,24 +111,24 @@ def _drawn_offsets(p: Values) -> dict[str, float]:
 
 def design_of(p: Values) -> Design:
     (bodies, dimensions), drawn = shapes_of(p), _drawn(p)
-    slots = tuple([(name, Guide(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
+    slots = tuple([(name, SlotJoint(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
     input = p.input or default_input(
         links_of(p), [name for name in variables_of(p) if name != p.output] or variables_of(p)
     )
     output = p.output if p.output not in (None, input) else ""
     structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, output)
-    tracks, offsets = {}, _drawn_offsets(p)
+    slot_axes, offsets = {}, _drawn_offsets(p)
     for name, slot in vars(p.slots).items():
         joints = bodies[slot.on].joints if slot.on != GROUND else ()
         angle = _angle(joints, drawn)
         origin = (drawn[slot.joint] - (drawn[joints[0]] if joints else 0)) * cmath.rect(1, -angle)
         turn = _angle(bodies[slot.block].joints, drawn) - angle if slot.block else 0.0
         direction = cmath.rect(1, math.radians(slot.angle) - angle)
-        tracks[name] = Track(xy(origin - 1j * offsets[offset_of(name)] * direction), xy(direction), turn)
+        slot_axes[name] = SlotAxis(xy(origin - 1j * offsets[offset_of(name)] * direction), xy(direction), turn)
     pivots = bodies[GROUND].joints
     origin, way = drawn[pivots[0]] if pivots else 0j, cmath.rect(1, _angle(pivots, drawn))
     return Design(
-        structure, dimensions, xy(origin), xy(way), tracks, {name: xy(drawn[name]) for name in structure.anchors}
+        structure, dimensions, xy(origin), xy(way), slot_axes, {name: xy(drawn[name]) for name in structure.anchors}
     )
 
 
@@ -151,7 +153,7 @@ def designs_since_posed(p: Values) -> Callable[[float], Design] | None:
         return None
     drawn, ends = _drawn(p), [stated_lengths(each, links_of(p)) for each in (former, vars(p.lengths))]
 
-    def length(pair: Pair, stated: Mapping[Pair, Stated]) -> float:
+    def length(pair: Pair, stated: Mapping[Pair, StatedLength]) -> float:
         first, second = pair
         return stated[pair].length if pair in stated else abs(drawn[first] - drawn[second])
 

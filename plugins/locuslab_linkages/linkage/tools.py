@@ -12,7 +12,7 @@ from locuslab.plugin import Ask, Changes, Gesture, Point, StudyError, Tool, Valu
 
 from ..model import GROUND
 from ..model.plane import xy
-from ..view.pose import Pose
+from ..view.pose import LinkagePose
 from .changes import changes_of
 from .draft import Draft, SlotDraft
 from .handles import aimed_angle
@@ -20,10 +20,10 @@ from .hit_testing import Hit, hit
 from .lengths import Pair
 
 
-class _Stroke:
+class _ToolStroke:
     """A gesture on a draft. Each public method is a tool, and gives a question if it needs one answered."""
 
-    def __init__(self, p: Values, pose: Pose, gesture: Gesture) -> None:
+    def __init__(self, p: Values, pose: LinkagePose, gesture: Gesture) -> None:
         self._p, self._pose, self._gesture = p, pose, gesture
         self.draft = Draft(p, pose)
         self._start, self._end = (hit(pose, complex(*at[:2]), gesture.pixel) for at in (gesture.start, gesture.end))
@@ -191,33 +191,43 @@ def _toggled(entries: list[Any], entry: Any) -> list[Any]:
     return [each for each in entries if each != entry] if entry in entries else [*entries, entry]
 
 
-_TOOLS: list[tuple[Callable[[_Stroke], Ask | None], str, str, str]] = [
-    (_Stroke.ground, "triangle-outline", "G", "Click to set a pivot on the ground, or a joint to ground or free it."),
-    (_Stroke.link, "vector-line", "L", "Drag from end to end. An end on a joint or on a link is pinned there."),
-    (_Stroke.pin, "circle-double", "P", "Click where links cross, or drag a joint onto a joint or a link."),
+_TOOLS: list[tuple[Callable[[_ToolStroke], Ask | None], str, str, str]] = [
     (
-        _Stroke.slot,
+        _ToolStroke.ground,
+        "triangle-outline",
+        "G",
+        "Click to set a pivot on the ground, or a joint to ground or free it.",
+    ),
+    (_ToolStroke.link, "vector-line", "L", "Drag from end to end. An end on a joint or on a link is pinned there."),
+    (_ToolStroke.pin, "circle-double", "P", "Click where links cross, or drag a joint onto a joint or a link."),
+    (
+        _ToolStroke.slot,
         "ray-vertex",
         "S",
         "Drag from a joint along its slot. Let go on a link, or on nothing for the ground.",
     ),
-    (_Stroke.block, "rectangle-outline", "B", "Drag from a joint or a link, the way that it slides without turning."),
-    (_Stroke.tracer, "draw", "T", "Click a link or a joint, or drag from a link to the point to be traced."),
-    (_Stroke.input, "import", "I", "Click the link or the slot that drives."),
-    (_Stroke.output, "export", "O", "Click the link or the slot that is driven."),
-    (_Stroke.lock, "lock-outline", "K", "Click a pivot, a length or a slot to lock or unlock it."),
-    (_Stroke.rename, "form-textbox", "R", "Click a joint, a link or a slot."),
-    (_Stroke.delete, "delete-outline", "D", "Click a joint, a link or a slot."),
+    (
+        _ToolStroke.block,
+        "rectangle-outline",
+        "B",
+        "Drag from a joint or a link, the way that it slides without turning.",
+    ),
+    (_ToolStroke.tracer, "draw", "T", "Click a link or a joint, or drag from a link to the point to be traced."),
+    (_ToolStroke.input, "import", "I", "Click the link or the slot that drives."),
+    (_ToolStroke.output, "export", "O", "Click the link or the slot that is driven."),
+    (_ToolStroke.lock, "lock-outline", "K", "Click a pivot, a length or a slot to lock or unlock it."),
+    (_ToolStroke.rename, "form-textbox", "R", "Click a joint, a link or a slot."),
+    (_ToolStroke.delete, "delete-outline", "D", "Click a joint, a link or a slot."),
 ]
 
 
-def toolbox(pose_of: Callable[[Any, Point | None], Pose]) -> list[Tool]:
+def toolbox(pose_of: Callable[[Any, Point | None], LinkagePose]) -> list[Tool]:
     """`pose_of` gives the pose that is shown, from the result and the cursor."""
 
     def act(
-        method: Callable[[_Stroke], Ask | None], result: Any, cursor: Point | None, gesture: Gesture
+        method: Callable[[_ToolStroke], Ask | None], result: Any, cursor: Point | None, gesture: Gesture
     ) -> Changes | Ask:
-        stroke = _Stroke(result.settings, pose_of(result, cursor), gesture)
+        stroke = _ToolStroke(result.settings, pose_of(result, cursor), gesture)
         unit = {} if result.length_unit or vars(result.settings.joints) else {"length_unit": "mm"}  # for a new sheet
         return method(stroke) or {**changes_of(stroke.draft), **unit}
 

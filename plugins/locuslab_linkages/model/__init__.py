@@ -4,36 +4,36 @@ There is one unknown for each link that can turn and one for each slot, and two 
 """
 
 from .assembly import carry
-from .design import Design, Track
-from .equations import Layout, LoopEquations
-from .graph import GROUND, Guide, Seat, Structure, offset_of, structure_of, unknowns
+from .design import Design, SlotAxis
+from .equations import Configuration, LoopEquations
+from .graph import GROUND, Attachment, SlotJoint, Structure, offset_of, structure_of, unknowns
 from .kinematics import Kinematics, Planar, least_squares
-from .mobility import Standing, least_freedoms, nullity, standing_of
-from .parameterisation import Gauge, gauged_gaps
-from .shapes import Body, Placing
+from .mobility import Mobility, least_freedoms, mobility_of, nullity
+from .parameterisation import Parameterisation, parameterised_residuals
+from .shapes import Body, Placement
 
 __all__ = [
     "GROUND",
+    "Attachment",
     "Body",
+    "Configuration",
     "Design",
-    "Gauge",
-    "Guide",
     "Kinematics",
-    "Layout",
     "LoopEquations",
-    "Placing",
+    "Mobility",
+    "Parameterisation",
+    "Placement",
     "Planar",
-    "Seat",
-    "Standing",
+    "SlotAxis",
+    "SlotJoint",
     "Structure",
-    "Track",
     "carry",
-    "gauged_gaps",
     "least_freedoms",
     "least_squares",
+    "mobility_of",
     "nullity",
     "offset_of",
-    "standing_of",
+    "parameterised_residuals",
     "structure_of",
     "unknowns",
 ]

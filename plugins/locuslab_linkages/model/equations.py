@@ -8,28 +8,31 @@ import numpy as np
 from locuslab.plugin import CurveProblem, Values, Variable
 
 from .design import Design
-from .graph import Chain, Leg, Seat
+from .graph import Attachment, LinkVector, VectorChain
 from .shapes import Place, turned
 
 
-class Layout:
+class Configuration:
     """A design's legs at some values of its variables."""
 
-    def __init__(self, design: Design, x: Any, seats: Mapping[Seat, Place] | None = None) -> None:
+    def __init__(self, design: Design, x: Any, attachments: Mapping[Attachment, Place] | None = None) -> None:
         """The `seats` replace the design's own."""
-        self._design, self._seats = design, dict(seats or design.seats())
+        self._design, self._attachments = design, dict(attachments or design.attachments())
         for name, guide in design.structure.slots.items():
-            seat = Seat(guide.on, guide.joint, name)
-            (u, v), (du, dv) = self._seats[seat], design.tracks[name].direction
-            self._seats[seat] = u + x[name] * du, v + x[name] * dv
-        angles = {link: design.angle(link, x) for link in {seat.link for seat in self._seats}}
+            attachment = Attachment(guide.on, guide.joint, name)
+            (u, v), (du, dv) = self._attachments[attachment], design.slot_axes[name].direction
+            self._attachments[attachment] = u + x[name] * du, v + x[name] * dv
+        angles = {link: design.angle(link, x) for link in {attachment.link for attachment in self._attachments}}
         self._turns = {link: (np.cos(angle), np.sin(angle)) for link, angle in angles.items()}
 
-    def _vector(self, leg: Leg) -> Place:
-        (u, v), (from_u, from_v) = self._seats[leg.end], self._seats[leg.start] if leg.start else (0.0, 0.0)
-        return turned((u - from_u, v - from_v), self._turns[leg.end.link])
+    def _vector(self, vector: LinkVector) -> Place:
+        (u, v), (from_u, from_v) = (
+            self._attachments[vector.end],
+            self._attachments[vector.start] if vector.start else (0.0, 0.0),
+        )
+        return turned((u - from_u, v - from_v), self._turns[vector.end.link])
 
-    def along(self, chain: Chain) -> Place:
+    def along(self, chain: VectorChain) -> Place:
         return _total(map(self._vector, chain))
 
     def gaps(self) -> list[Any]:
@@ -40,14 +43,20 @@ class Layout:
         """How fast those change, when the variables change at these rates. One that is left out stands still."""
         design = self._design
 
-        def moves(leg: Leg) -> Iterable[Place]:
-            yield turned(self._vector(leg), (0.0, rates.get(design.structure.turner(leg.end.link) or "", 0.0)))
-            for sign, seat in zip((-1, 1), leg):
-                if seat and seat.slot in rates:
-                    direction = turned(design.tracks[seat.slot].direction, self._turns[seat.link])
-                    yield turned(direction, (sign * rates[seat.slot], 0.0))
+        def moves(vector: LinkVector) -> Iterable[Place]:
+            yield turned(
+                self._vector(vector), (0.0, rates.get(design.structure.angle_variable(vector.end.link) or "", 0.0))
+            )
+            for sign, attachment in zip((-1, 1), vector):
+                if attachment and attachment.slot in rates:
+                    direction = turned(design.slot_axes[attachment.slot].direction, self._turns[attachment.link])
+                    yield turned(direction, (sign * rates[attachment.slot], 0.0))
 
-        return [part for loop in design.structure.loops for part in _total(move for leg in loop for move in moves(leg))]
+        return [
+            part
+            for loop in design.structure.loops
+            for part in _total(move for vector in loop for move in moves(vector))
+        ]
 
 
 def _total(vectors: Iterable[Place]) -> Place:
@@ -65,11 +74,11 @@ class LoopEquations(CurveProblem):
         return self.model(p).ranges()
 
     def residuals(self, x: Values, p: Design) -> list[Any]:
-        return Layout(p, x).gaps()
+        return Configuration(p, x).gaps()
 
     def outputs(self, x: Values, p: Design) -> Mapping[str, Any]:
-        layout = Layout(p, x)
-        return {"joints": {joint: layout.along(p.structure.chains[joint]) for joint in p.structure.joints}}
+        configuration = Configuration(p, x)
+        return {"joints": {joint: configuration.along(p.structure.chains[joint]) for joint in p.structure.joints}}
 
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         structure = self.model(p).structure

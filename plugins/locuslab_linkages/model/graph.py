@@ -21,7 +21,7 @@ LOOSE = ""
 """Stands in for the ground under the parts that are not connected to it, so that they can still be drawn."""
 
 
-class Guide(NamedTuple):
+class SlotJoint(NamedTuple):
     """A slot in the link `on`, for a joint. A `block` is a link of that joint which cannot turn in the slot."""
 
     joint: str
@@ -40,26 +40,26 @@ def unknowns(links: Iterable[str], slots: Mapping[str, Any]) -> tuple[str, ...]:
     return (*(name for name in links if name not in held), *slots)
 
 
-class Seat(NamedTuple):
+class Attachment(NamedTuple):
     link: str
     joint: str
     slot: str = ""
 
 
-class Leg(NamedTuple):
+class LinkVector(NamedTuple):
     """With no start, it is from the world's origin."""
 
-    start: Seat | None
-    end: Seat
+    start: Attachment | None
+    end: Attachment
 
 
-Chain = tuple[Leg, ...]
+VectorChain = tuple[LinkVector, ...]
 
 
 class Incidence(NamedTuple):
     """The chains as matrices over all their legs."""
 
-    legs: Chain
+    vectors: VectorChain
     turns: Floats  # (legs, variables): 1 where the variable is the leg's angle
     joints: Floats  # (joints, legs)
     loops: Floats  # (loops, legs)
@@ -70,21 +70,21 @@ class Structure:
     """All of a linkage but its numbers. `structure_of` gives one object for equal ones, so it can be a cheap key."""
 
     def __init__(
-        self, joints: Sequence[str], links: dict[str, Body], slots: dict[str, Guide], input: str, output: str
+        self, joints: Sequence[str], links: dict[str, Body], slots: dict[str, SlotJoint], input: str, output: str
     ) -> None:
         self.links, self.slots, self.input, self.output = links, slots, input, output
         self.blocks = {guide.block: name for name, guide in slots.items() if guide.block}
         self.offsets = {offset_of(name): name for name in slots}
         self.variables = unknowns(links, slots)
-        self.seats = {name: [Seat(name, joint) for joint in body.joints] for name, body in links.items()}
+        self.attachments = {name: [Attachment(name, joint) for joint in body.joints] for name, body in links.items()}
         for name, guide in slots.items():
-            self.seats[guide.on].append(Seat(guide.on, guide.joint, name))
-        self.holders: dict[str, list[Seat]] = {joint: [] for joint in joints}
-        for seat in (seat for seats in self.seats.values() for seat in seats):
-            self.holders[seat.joint].append(seat)
-        self.chains: dict[str, Chain] = {}
+            self.attachments[guide.on].append(Attachment(guide.on, guide.joint, name))
+        self.attachments_at: dict[str, list[Attachment]] = {joint: [] for joint in joints}
+        for attachment in (attachment for attachments in self.attachments.values() for attachment in attachments):
+            self.attachments_at[attachment.joint].append(attachment)
+        self.chains: dict[str, VectorChain] = {}
         """From the origin to each joint, nearest the ground first."""
-        self.loops: list[Chain] = []
+        self.loops: list[VectorChain] = []
         self.loose: list[str] = []
         """The links that are not connected to the ground."""
         self.anchors: list[str] = []
@@ -95,7 +95,7 @@ class Structure:
         waiting: deque[str] = deque()
         entered = {GROUND}
 
-        def reach(chain: Chain) -> None:
+        def reach(chain: VectorChain) -> None:
             joint = chain[-1].end.joint
             if joint in self.chains:
                 self.loops.append(_between(self.chains[joint], chain))
@@ -103,19 +103,19 @@ class Structure:
                 self.chains[joint] = chain
                 waiting.append(joint)
 
-        for seat in self.seats[GROUND]:
-            reach((Leg(None, seat),))
-        while len(self.chains) < len(self.holders) or waiting:
+        for attachment in self.attachments[GROUND]:
+            reach((LinkVector(None, attachment),))
+        while len(self.chains) < len(self.attachments_at) or waiting:
             if not waiting:
-                self.anchors.append(next(joint for joint in self.holders if joint not in self.chains))
-                reach((Leg(None, Seat(LOOSE, self.anchors[-1])),))
+                self.anchors.append(next(joint for joint in self.attachments_at if joint not in self.chains))
+                reach((LinkVector(None, Attachment(LOOSE, self.anchors[-1])),))
             joint = waiting.popleft()
-            for entry in (seat for seat in self.holders[joint] if seat.link not in entered):
+            for entry in (attachment for attachment in self.attachments_at[joint] if attachment.link not in entered):
                 entered.add(entry.link)
                 self.loose += [entry.link] if self.anchors else []
-                for seat in self.seats[entry.link]:
-                    if seat != entry:
-                        reach((*self.chains[joint], Leg(entry, seat)))
+                for attachment in self.attachments[entry.link]:
+                    if attachment != entry:
+                        reach((*self.chains[joint], LinkVector(entry, attachment)))
 
     def carriers(self, link: str) -> Iterator[str]:
         """The slots that hold a link's direction: the one in which it is the block, that of the slot's link, and on."""
@@ -123,7 +123,7 @@ class Structure:
             yield self.blocks[link]
             link = self.slots[self.blocks[link]].on
 
-    def turner(self, link: str) -> str | None:
+    def angle_variable(self, link: str) -> str | None:
         """The variable with which a link turns, if there is one."""
         owner = [link, *(self.slots[slot].on for slot in self.carriers(link))][-1]
         return None if owner in (GROUND, LOOSE) else owner
@@ -135,46 +135,48 @@ class Structure:
 
     @cached_property
     def joints(self) -> tuple[str, ...]:
-        return tuple(self.holders)
+        return tuple(self.attachments_at)
 
     @cached_property
     def spans(self) -> dict[str, tuple[str, str, str]]:
         """For each dimension that is a distance: its link and its two joints."""
         return {
-            name: (link, reference, placing.joint)
+            name: (link, reference, placement.joint)
             for link, body in self.links.items()
-            for placing in body.placings
-            for name, reference in zip(placing.dimensions, placing.references)
+            for placement in body.placements
+            for name, reference in zip(placement.dimensions, placement.references)
         }
 
     @cached_property
     def incidence(self) -> Incidence:
         chains = [self.chains[joint] for joint in self.joints]
-        legs = tuple(dict.fromkeys(leg for chain in (*chains, *self.loops) for leg in chain))
-        turns = [[self.turner(leg.end.link) == name for name in self.variables] for leg in legs]
+        vectors = tuple(dict.fromkeys(vector for chain in (*chains, *self.loops) for vector in chain))
+        turns = [[self.angle_variable(vector.end.link) == name for name in self.variables] for vector in vectors]
 
-        def matrix(rows: Sequence[Chain]) -> Floats:
-            return np.array([[leg in chain for leg in legs] for chain in rows], float).reshape(len(rows), len(legs))
+        def matrix(rows: Sequence[VectorChain]) -> Floats:
+            return np.array([[vector in chain for vector in vectors] for chain in rows], float).reshape(
+                len(rows), len(vectors)
+            )
 
-        turning, loops = np.array(turns, float).reshape(len(legs), len(self.variables)), matrix(self.loops)
-        swings = (loops.T[:, :, None] * turning[:, None]).reshape(len(legs), len(loops) * len(self.variables))
-        return Incidence(legs, turning, matrix(chains), loops, swings)
+        turning, loops = np.array(turns, float).reshape(len(vectors), len(self.variables)), matrix(self.loops)
+        swings = (loops.T[:, :, None] * turning[:, None]).reshape(len(vectors), len(loops) * len(self.variables))
+        return Incidence(vectors, turning, matrix(chains), loops, swings)
 
 
-def _between(first: Chain, second: Chain) -> Chain:
+def _between(first: VectorChain, second: VectorChain) -> VectorChain:
     """From one chain's end to the other's, through each link once: that keeps interval bounds tight."""
     shared = next((k for k, (one, other) in enumerate(zip(first, second)) if one != other), len(first))
     back, forth = first[shared:], second[shared:]
     if back and back[0].end.link == forth[0].end.link:
-        back, forth = back[1:], (Leg(back[0].end, forth[0].end), *forth[1:])
-    return (*(Leg(end, start) for start, end in reversed(back) if start), *forth)
+        back, forth = back[1:], (LinkVector(back[0].end, forth[0].end), *forth[1:])
+    return (*(LinkVector(end, start) for start, end in reversed(back) if start), *forth)
 
 
 @lru_cache(maxsize=256)
 def structure_of(
     joints: tuple[str, ...],
     links: tuple[tuple[str, Body], ...],
-    slots: tuple[tuple[str, Guide], ...],
+    slots: tuple[tuple[str, SlotJoint], ...],
     input: str,
     output: str,
 ) -> Structure:

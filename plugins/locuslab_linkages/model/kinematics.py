@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from locuslab.plugin import Floats, solve_each
 
 from .design import Design
-from .graph import GROUND, LOOSE, Seat
+from .graph import GROUND, LOOSE, Attachment
 
 Planar = NDArray[np.complex128]
 
@@ -32,7 +32,7 @@ class Kinematics:
         if structure.blocks:
             still = dict.fromkeys(structure.variables, 0.0)
             self._phases = np.array([cmath.rect(1, design.angle(leg.end.link, still)) for leg in self._legs])
-        self._fixed = self._vectors({seat: complex(*place) for seat, place in design.seats().items()})
+        self._fixed = self._vectors({attachment: complex(*place) for attachment, place in design.attachments().items()})
         self._slides = None
         own = (abs(c) for c, leg in zip(self._fixed.tolist(), self._legs) if leg.start)
         self.size = max(own, default=0.0) or 1.0
@@ -42,10 +42,10 @@ class Kinematics:
         if structure.slots:
             self._slides = np.zeros(self._turns.shape, complex)
             for row, leg in enumerate(self._legs):
-                for sign, seat in zip((-1, 1), leg):
-                    if seat and seat.slot:
-                        direction = complex(*design.tracks[seat.slot].direction)
-                        self._slides[row, structure.variables.index(seat.slot)] = sign * direction
+                for sign, attachment in zip((-1, 1), leg):
+                    if attachment and attachment.slot:
+                        direction = complex(*design.slot_axes[attachment.slot].direction)
+                        self._slides[row, structure.variables.index(attachment.slot)] = sign * direction
             self._slides *= np.reshape(self._phases, (-1, 1))
 
     @property
@@ -57,8 +57,8 @@ class Kinematics:
         """The columns of all the variables but the input."""
         return [column for column, name in enumerate(self.structure.variables) if name != self.structure.input]
 
-    def _vectors(self, seats: Mapping[Seat, complex]) -> Planar:
-        vectors = [seats[end] - seats[start] if start else seats[end] for start, end in self._legs]
+    def _vectors(self, attachments: Mapping[Attachment, complex]) -> Planar:
+        vectors = [attachments[end] - attachments[start] if start else attachments[end] for start, end in self._legs]
         return np.array(vectors, complex) * self._phases
 
     def _state(self, x: Floats) -> tuple[Planar, Planar]:
@@ -114,12 +114,14 @@ class Kinematics:
 
     def by_dimension(self, x: Floats, dimension: str) -> tuple[Floats, Planar]:
         """The derivatives of the gaps and of the joints by a dimension, with the variables held."""
-        seats = self.design.changed(dimension, self.design.dimensions[dimension] + _STEP * 1j).seats()
-        moves = self._vectors({seat: complex(u.imag, v.imag) / _STEP for seat, (u, v) in seats.items()})
+        attachments = self.design.changed(dimension, self.design.dimensions[dimension] + _STEP * 1j).attachments()
+        moves = self._vectors(
+            {attachment: complex(u.imag, v.imag) / _STEP for attachment, (u, v) in attachments.items()}
+        )
         legs = self._state(x)[0] * moves
         return _real(legs @ self._loops.T, -1), legs @ self._joints.T
 
-    def takes_up(self, x: Floats, dimension: str) -> bool:
+    def can_follow(self, x: Floats, dimension: str) -> bool:
         """Can the links follow a change of a dimension, in most of some poses? Not if it overconstrains them."""
         if 2 * len(self._loops) < len(self.units):
             return True
@@ -127,15 +129,15 @@ class Kinematics:
         left = jacobians @ np.linalg.pinv(jacobians, rtol=1e-7) @ gaps - gaps
         return bool(np.median(np.abs(left).max(axis=1)) < 1e-6)
 
-    def seat_forces(self, loop_forces: Floats) -> dict[Seat, Planar]:
+    def attachment_forces(self, loop_forces: Floats) -> dict[Attachment, Planar]:
         """The force at each seat of a moving link, from forces round the loops that are ordered like the gaps."""
         count = len(self.structure.loops)
         through = (loop_forces[..., :count] + 1j * loop_forces[..., count:]) @ self._loops
-        forces: dict[Seat, Any] = {}
+        forces: dict[Attachment, Any] = {}
         for column, leg in enumerate(self._legs):
-            for sign, seat in zip((-1, 1), leg):
-                if seat and seat.link not in (GROUND, LOOSE):
-                    forces[seat] = forces.get(seat, 0.0) + sign * through[..., column]
+            for sign, attachment in zip((-1, 1), leg):
+                if attachment and attachment.link not in (GROUND, LOOSE):
+                    forces[attachment] = forces.get(attachment, 0.0) + sign * through[..., column]
         return forces
 
 

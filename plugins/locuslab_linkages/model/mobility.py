@@ -12,7 +12,7 @@ _RANK_LOST = 1e-7
 _TAKES_PART = 1e-5  # of the largest motion or force
 
 
-class Standing(NamedTuple):
+class Mobility(NamedTuple):
     freedoms: int
     verdict: str = ""
     """In a few words, why it is no mechanism that its input drives. Empty if it is one."""
@@ -32,19 +32,19 @@ def least_freedoms(kinematics: Kinematics) -> int:
     return nullity(kinematics, np.random.default_rng(0).uniform(-3, 3, len(kinematics.units)) * kinematics.units)
 
 
-def standing_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Standing:
+def mobility_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Mobility:
     structure = kinematics.structure
     input = structure.input
     if structure.loose:
         reason = f"Nothing connects {listed(structure.loose)} to the ground. Ground a joint, or add a link."
-        return Standing(freedoms, "Not connected to the ground", reason, frozenset(structure.loose))
+        return Mobility(freedoms, "Not connected to the ground", reason, frozenset(structure.loose))
     if not structure.variables:
-        return Standing(0, "There is no link that could move")
+        return Mobility(0, "There is no link that could move")
     if freedoms == 0:
         locking = _locking(kinematics, x)
         how = f"held fast by {listed(locking)}" if locking else "fixed to the ground in two places"
         reason = f"It is rigid: the input {input} is {how}. Take a link or a pin out."
-        return Standing(0, "A rigid structure, with no freedom", reason, frozenset(locking or [input]))
+        return Mobility(0, "A rigid structure, with no freedom", reason, frozenset(locking or [input]))
     if freedoms > 1:
         free = _free(kinematics, x)
         links = [name for name in free if name in structure.links] or free
@@ -52,10 +52,10 @@ def standing_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Standing:
             f"It has {freedoms} freedoms: at one value of the input, {listed(links)} can still move. "
             "Each further link between two joints takes one freedom away."
         )
-        return Standing(freedoms, f"{freedoms} freedoms, and only one input", reason, frozenset(free))
+        return Mobility(freedoms, f"{freedoms} freedoms, and only one input", reason, frozenset(free))
     if not structure.loops:
-        return Standing(1, "No loop is closed yet")
-    return Standing(1)
+        return Mobility(1, "No loop is closed yet")
+    return Mobility(1)
 
 
 def _free(kinematics: Kinematics, x: Floats) -> list[str]:
@@ -74,7 +74,7 @@ def _free(kinematics: Kinematics, x: Floats) -> list[str]:
 def _locking(kinematics: Kinematics, x: Floats) -> list[str]:
     """The others that carry the load when the input is pushed."""
     jacobian = kinematics.jacobian(x) * kinematics.units
-    forces = kinematics.seat_forces(least_squares(jacobian.T, np.eye(len(x))[kinematics.input]))
+    forces = kinematics.attachment_forces(least_squares(jacobian.T, np.eye(len(x))[kinematics.input]))
     most = max(map(abs, forces.values()), default=0.0)
-    loaded = {seat.link for seat, force in forces.items() if abs(force) > _TAKES_PART * most}
+    loaded = {attachment.link for attachment, force in forces.items() if abs(force) > _TAKES_PART * most}
     return [name for name in kinematics.structure.links if name in loaded and name != kinematics.structure.input]

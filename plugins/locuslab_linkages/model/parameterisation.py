@@ -10,34 +10,34 @@ from typing import Any, NamedTuple
 from locuslab.plugin import Dimension, Values
 
 from .design import Design
-from .equations import Layout
-from .graph import Seat
+from .equations import Configuration
+from .graph import Attachment
 from .plane import xy
 from .shapes import Place, turned
 
 
-class Frame(NamedTuple):
+class PinFrame(NamedTuple):
     origin: Place
     direction: Place
-    pins: tuple[tuple[Seat, str, str], ...]
+    pins: tuple[tuple[Attachment, str, str], ...]
     """With the names of their dimensions, along and across. The second pin has only the first."""
 
 
-class Gauge:
+class Parameterisation:
     def __init__(self, design: Design) -> None:
         self._design, structure = design, design.structure
         self._values: dict[str, float] = {}
         self._joints: dict[str, str] = {}
         self._names = {frozenset(ends): name for name, (_, *ends) in structure.spans.items()}
-        seats = {seat: complex(*place) for seat, place in design.seats().items()}
+        attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
         frames = []
         for link, body in structure.links.items():
-            pins = [Seat(link, joint) for joint in body.joints if len(structure.holders[joint]) > 1]
-            frames += [self._frame({pin: seats[pin] for pin in pins})] if len(pins) > 1 else []
+            pins = [Attachment(link, joint) for joint in body.joints if len(structure.attachments_at[joint]) > 1]
+            frames += [self._frame({pin: attachments[pin] for pin in pins})] if len(pins) > 1 else []
         self._values |= {name: float(design.dimensions[name]) for name in structure.offsets}
         self.constants = {"design.": design, "frames.": tuple(frames)}  # no dimension's name has a dot
 
-    def _frame(self, pins: Mapping[Seat, complex]) -> Frame:
+    def _frame(self, pins: Mapping[Attachment, complex]) -> PinFrame:
         (first, origin), *others = pins.items()
         second = next((pin for pin, place in others if place != origin), None)
         direction = (pins[second] - origin) / abs(pins[second] - origin) if second else 1 + 0j
@@ -52,15 +52,15 @@ class Gauge:
                 self._values |= {along: local.real, across: local.imag if abs(local.imag) > 1e-13 * abs(local) else 0.0}
                 self._joints |= {along: pin.joint, across: pin.joint}
             named.append((pin, along, across))
-        return Frame(xy(origin), xy(direction), tuple(named))
+        return PinFrame(xy(origin), xy(direction), tuple(named))
 
     def dimensions(self, tolerance: float, own: Mapping[str, float]) -> dict[str, Dimension]:
         """A coordinate has the widest tolerance of the distances that place its pin."""
         structure = self._design.structure
 
         def widest(name: str) -> float:
-            placing = [span for span, (_, _, joint) in structure.spans.items() if joint == self._joints.get(name)]
-            return max(own.get(span, tolerance) for span in placing or [name])
+            placement = [span for span, (_, _, joint) in structure.spans.items() if joint == self._joints.get(name)]
+            return max(own.get(span, tolerance) for span in placement or [name])
 
         signed = {*self._joints, *structure.offsets}
         return {
@@ -68,19 +68,21 @@ class Gauge:
             for name, value in self._values.items()
         }
 
-    def seats(self, values: Mapping[str, float]) -> dict[Seat, Place]:
-        return _seats(Values({**self.constants, **values}))
+    def attachments(self, values: Mapping[str, float]) -> dict[Attachment, Place]:
+        return _attachments(Values({**self.constants, **values}))
 
 
-def _seats(p: Values) -> dict[Seat, Place]:
+def _attachments(p: Values) -> dict[Attachment, Place]:
     design = p["design."]
-    seats = design._replace(dimensions=design.dimensions | {name: p[name] for name in design.structure.offsets}).seats()
+    attachments = design._replace(
+        dimensions=design.dimensions | {name: p[name] for name in design.structure.offsets}
+    ).attachments()
     for (x, y), direction, pins in p["frames."]:
         for pin, along, across in pins:
             u, v = turned((p[along], p[across] if across else 0.0), direction)
-            seats[pin] = x + u, y + v
-    return seats
+            attachments[pin] = x + u, y + v
+    return attachments
 
 
-def gauged_gaps(x: Values, p: Values) -> list[Any]:
-    return Layout(p["design."], x, _seats(p)).gaps()
+def parameterised_residuals(x: Values, p: Values) -> list[Any]:
+    return Configuration(p["design."], x, _attachments(p)).gaps()

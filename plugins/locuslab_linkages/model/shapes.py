@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 Place = tuple[Any, Any]
 
 
-class Placing(NamedTuple):
+class Placement(NamedTuple):
     """How one joint is found from earlier ones of its link.
 
     - origin: it is the first;
@@ -27,12 +27,12 @@ class Placing(NamedTuple):
 class Body(NamedTuple):
     joints: tuple[str, ...]
     """The link's angle is the direction from the first to the second."""
-    placings: tuple[Placing, ...]
+    placements: tuple[Placement, ...]
 
 
-def place(placing: Placing, placed: Mapping[str, Place], dimensions: Mapping[str, Any]) -> Place:
+def place(placement: Placement, placed: Mapping[str, Place], dimensions: Mapping[str, Any]) -> Place:
     """Where a triangle's sides do not meet, floats give a complex place."""
-    _, kind, references, names, side = placing
+    _, kind, references, names, side = placement
     if kind == "origin":
         return 0.0, 0.0
     if kind == "same":
@@ -53,8 +53,8 @@ def place(placing: Placing, placed: Mapping[str, Place], dimensions: Mapping[str
 def coordinates(body: Body, dimensions: Mapping[str, Any]) -> dict[str, Place]:
     """In the link's own frame: from its first joint, with x towards its second."""
     placed: dict[str, Place] = {}
-    for placing in body.placings:
-        placed[placing.joint] = place(placing, placed, dimensions)
+    for placement in body.placements:
+        placed[placement.joint] = place(placement, placed, dimensions)
     if tuple(placed)[:2] == body.joints[:2]:
         return placed
     (x, y), (to_x, to_y) = placed[body.joints[0]], placed[body.joints[1]]

@@ -25,7 +25,7 @@ from locuslab.plugin import (
 
 from ..model import GROUND, Structure
 from ..model.plane import cross, nearest_on, xy
-from .pose import Pose
+from .pose import LinkagePose
 
 _SHORTEST = 1e-3  # of its length before the drag
 
@@ -37,12 +37,16 @@ def layers(structure: Structure) -> dict[str, int]:
     for link in sorted(
         structure.links.keys() - {GROUND}, key=lambda name: (name != structure.input, name != structure.output, name)
     ):
-        taken = {found.get(other.link) for seat in structure.seats[link] for other in structure.holders[seat.joint]}
+        taken = {
+            found.get(other.link)
+            for attachment in structure.attachments[link]
+            for other in structure.attachments_at[attachment.joint]
+        }
         found[link] = next(layer for layer in itertools.count() if layer not in taken)
     return found
 
 
-def parts(pose: Pose, culprits: Collection[str] = (), locked: Collection[str] = ()) -> Iterator[Item]:
+def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[str] = ()) -> Iterator[Item]:
     """`locked` holds paths of settings."""
     structure, joints = pose.structure, pose.joints
 
@@ -54,8 +58,10 @@ def parts(pose: Pose, culprits: Collection[str] = (), locked: Collection[str] = 
         colour = tone(link, tone(structure.blocks.get(link, link)))
         if link not in structure.blocks or len(structure.links[link].joints) > 1:
             yield Link([*map(xy, pose.outline(link))], colour, layer)
-        for seat in (seat for seat in structure.seats[link] if seat.slot):  # an arm that carries the slot
-            line = pose.slots[seat.slot]
+        for attachment in (
+            attachment for attachment in structure.attachments[link] if attachment.slot
+        ):  # an arm that carries the slot
+            line = pose.slots[attachment.slot]
             arms = ((at, nearest_on(line.start, line.end, at)) for at in pose.outline(link))
             yield Link([*map(xy, min(arms, key=lambda arm: abs(arm[1] - arm[0])))], colour, layer)
     for name, (joint, on, block) in structure.slots.items():
@@ -69,11 +75,11 @@ def parts(pose: Pose, culprits: Collection[str] = (), locked: Collection[str] = 
         yield Pin(xy(place), joint, joint in structure.links[GROUND].joints, f"joints.{joint}" in locked)
 
 
-def ghost(pose: Pose, colour: Colour) -> Iterator[Item]:
+def ghost(pose: LinkagePose, colour: Colour) -> Iterator[Item]:
     return (Link([*map(xy, pose.outline(link))], colour, ghost=True) for link in layers(pose.structure))
 
 
-def lengths(pose: Pose, path_of: Callable[[str], str], locked: Collection[str]) -> Iterator[Item]:
+def lengths(pose: LinkagePose, path_of: Callable[[str], str], locked: Collection[str]) -> Iterator[Item]:
     """A label for each distance, outside its plate or else away from the middle of the linkage."""
     structure, joints = pose.structure, pose.joints
     middle = sum(joints.values()) / max(len(joints), 1)
@@ -123,7 +129,7 @@ def _label(
     return label, Handle(f"{path} label", xy(centre), drag, hint, style="grip", label=path, typed=typed)
 
 
-def drives(pose: Pose) -> Iterator[Handle]:
+def drives(pose: LinkagePose) -> Iterator[Handle]:
     """The input and the output can be taken hold of anywhere along them."""
     structure = pose.structure
     for role, name in (("input", structure.input), ("output", structure.output)):

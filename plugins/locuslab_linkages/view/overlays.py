@@ -12,7 +12,7 @@ from ..analysis.rates import Rates
 from ..model import Kinematics
 from ..model.plane import xy
 from .bodies import ghost
-from .pose import Pose
+from .pose import LinkagePose
 
 _SAME_POSE = 1e-6  # of the size
 _NEAR_CHANGE, _AHEAD = 0.015, 0.04  # of a branch's length
@@ -20,7 +20,7 @@ _ARROW = 0.5  # of the size, at a high speed of the circuit
 _KINDS = {"velocity": ("velocities", Tone.Z, "/s"), "acceleration": ("accelerations", Tone.X, "/s²")}
 
 
-def _ring_place(pose: Pose, ghost_pose: Pose, tracer: str, rings: list[complex]) -> complex:
+def _ring_place(pose: LinkagePose, ghost_pose: LinkagePose, tracer: str, rings: list[complex]) -> complex:
     """Choose the joint of a ghost on which its ring can be clicked.
 
     That is the tracer, unless it is crowded by a joint of the present pose or by one of the earlier `rings`.
@@ -32,17 +32,17 @@ def _ring_place(pose: Pose, ghost_pose: Pose, tracer: str, rings: list[complex])
     return ghost_pose.joints[tracer if room[tracer] > room[roomiest] / 4 else roomiest]
 
 
-def _choices(pose: Pose, points: Iterable[Point], tracer: str, legend: str) -> Iterator[Item]:
+def _choices(pose: LinkagePose, points: Iterable[Point], tracer: str, legend: str) -> Iterator[Item]:
     """A ghost of the linkage at each point, with a ring that moves the cursor there."""
     rings: list[complex] = []
     for point in points:
-        ghost_pose = Pose(pose.kinematics, point.place)
+        ghost_pose = LinkagePose(pose.kinematics, point.place)
         rings.append(_ring_place(pose, ghost_pose, tracer, rings))
         yield from ghost(ghost_pose, point.branch)
         yield Marker(xy(rings[-1]), "ring", point.branch, legend, point)
 
 
-def assemblies(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
+def assemblies(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str) -> Iterator[Item]:
     """Ghosts of the other assemblies at the cursor's input."""
     input, kinematics = pose.structure.input, pose.kinematics
     here = kinematics.joints(pose.place)
@@ -55,7 +55,7 @@ def assemblies(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> I
     return _choices(pose, others, tracer, "Other assembly")
 
 
-def ways_on(result: CurveResult, pose: Pose, cursor: Point, tracer: str) -> Iterator[Item]:
+def ways_on(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str) -> Iterator[Item]:
     """At a change point, a ghost a little way along the other branch in each direction."""
     ahead = []
     for way in other_ways(result, cursor, _NEAR_CHANGE * result.branches[cursor.branch].length):
@@ -73,7 +73,7 @@ def _scale(kinematics: Kinematics, branch: Branch, field: str, speed: float) -> 
     return _ARROW * kinematics.size / high if high else 0.0
 
 
-def arrows(result: CurveResult, pose: Pose, cursor: Point, tracer: str, speed: float) -> Iterator[Item]:
+def arrows(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str, speed: float) -> Iterator[Item]:
     rates = Rates(pose.kinematics, cursor, speed)
     for kind, (field, tone, per) in _KINDS.items():
         if result.settings.arrows not in (kind, "both"):

@@ -22,7 +22,7 @@ from locuslab.plugin import (
 )
 from locuslab.plugin import special_table as every_variable
 
-from ..analysis.straightness import Straight
+from ..analysis.straightness import StraightStretch
 from ..analysis.tolerance import Deviations
 from ..model import GROUND, Structure
 
@@ -65,7 +65,7 @@ def is_at_a_dead_point(result: CurveResult, special: SpecialPoint, structure: St
     return any(abs(dead.arc - special.point.arc) < 1e-7 * branch.length for dead in branch.folds(structure.input))
 
 
-def highlight(joint: str, straight: Straight) -> Patch:
+def highlight(joint: str, straight: StraightStretch) -> Patch:
     """A broad stroke under the stretch."""
     start, end = straight.points[f"joints.{joint}"][[0, -1]]
     aside = _HIGHLIGHT * (end - start)[::-1] * (-1, 1)
@@ -73,7 +73,9 @@ def highlight(joint: str, straight: Straight) -> Patch:
     return Patch([corners], Tone.Y, "Straight stretch", straight.points.index)
 
 
-def straight_table(result: CurveResult, structure: Structure, straights: Sequence[tuple[str, Straight]]) -> Table:
+def straight_table(
+    result: CurveResult, structure: Structure, straights: Sequence[tuple[str, StraightStretch]]
+) -> Table:
     input, unit = result.quantity(structure.input), result.length_unit
     rows = []
     for joint, (points, arcs, length, width) in straights:

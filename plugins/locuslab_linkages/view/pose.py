@@ -16,7 +16,7 @@ _UNKNOWN_TRAVEL = 0.25
 _SHARES = np.linspace(0, 1, 11), np.linspace(0, 1, 101)  # of a drag: a quick look, and then a close one
 
 
-class Line(NamedTuple):
+class SlotSegment(NamedTuple):
     """A slot as it is drawn."""
 
     start: complex
@@ -24,7 +24,7 @@ class Line(NamedTuple):
     direction: complex
 
 
-class Pose:
+class LinkagePose:
     def __init__(self, kinematics: Kinematics, place: Floats, branch: Branch | None = None) -> None:
         """The `branch` that the pose is on says how far the slots travel."""
         self.kinematics, self.design, self.structure = kinematics, kinematics.design, kinematics.structure
@@ -33,10 +33,10 @@ class Pose:
         self.joints = kinematics.places(place)
 
     @cached_property
-    def slots(self) -> dict[str, Line]:
+    def slots(self) -> dict[str, SlotSegment]:
         lines, size = {}, self.kinematics.size
         for name, guide in self.structure.slots.items():
-            direction = complex(*self.design.tracks[name].direction) * cmath.rect(
+            direction = complex(*self.design.slot_axes[name].direction) * cmath.rect(
                 1, self.design.angle(guide.on, self.values)
             )
             low, high = -_UNKNOWN_TRAVEL * size, _UNKNOWN_TRAVEL * size
@@ -45,7 +45,7 @@ class Pose:
                     float(end - self.values[name]) for end in (self.branch[name].min(), self.branch[name].max())
                 )
             here = self.joints[guide.joint]
-            lines[name] = Line(
+            lines[name] = SlotSegment(
                 here + (low - _OVERRUN * size) * direction, here + (high + _OVERRUN * size) * direction, direction
             )
         return lines
