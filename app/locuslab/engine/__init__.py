@@ -9,6 +9,11 @@ from .continuation.methods import METHODS, Method
 from .continuation.points import NO_BRANCH, Point, Points
 from .continuation.tracer import MAX_POINTS
 from .control import Cancelled, Control
+from .functions.events import locate_zeros
+from .functions.jacobians import jacobians_at, linearise
+from .functions.linear import solve_each
+from .functions.newton import Correction, correct, sensitivities
+from .functions.paths import PathEnds, follow_path
 from .kernels.layout import Floats
 from .model.derivative import derivative
 from .model.periods import repeats
@@ -36,11 +41,13 @@ __all__ = [
     "Branch",
     "Cancelled",
     "Control",
+    "Correction",
     "Curves",
     "Doubt",
     "Floats",
     "Method",
     "Model",
+    "PathEnds",
     "Point",
     "Points",
     "Program",
@@ -48,16 +55,23 @@ __all__ = [
     "SpecialPoint",
     "System",
     "Variable",
+    "correct",
     "derivative",
+    "follow_path",
     "is_compiled",
     "is_warm",
     "is_warming",
+    "jacobians_at",
+    "linearise",
+    "locate_zeros",
     "nearest_on_chords",
     "output_bounds",
     "prepare",
     "repeats",
     "sample",
+    "sensitivities",
     "solve_at",
+    "solve_each",
     "trace",
     "warm_up",
 ]

@@ -6,16 +6,24 @@ from locuslab.engine import (
     Box,
     Branch,
     Control,
+    Correction,
     Curves,
     Floats,
     Method,
+    PathEnds,
     Point,
     Points,
     Solutions,
     SpecialPoint,
     Variable,
+    correct,
     derivative,
+    follow_path,
+    jacobians_at,
+    locate_zeros,
     repeats,
+    sensitivities,
+    solve_each,
 )
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
@@ -40,9 +48,10 @@ from .interaction.editing import (
     Stored,
     Tool,
 )
-from .numbers import plain, round_up, rounded, solve_each
+from .numbers import plain, round_up, rounded
 from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
+from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
 from .problem.mechanism import Dimension, Linearised, Mechanism
 from .settings.compound import Group, Interval, Variants, Vector, split_list
@@ -90,12 +99,14 @@ __all__ = [
     "Command",
     "Control",
     "Coordinate",
+    "Correction",
     "Curve",
     "CurveProblem",
     "CurveResult",
     "Curves",
     "Dimension",
     "Drive",
+    "EquationSystem",
     "Exporter",
     "Expression",
     "Figure",
@@ -125,6 +136,7 @@ __all__ = [
     "Number",
     "Overrides",
     "Patch",
+    "PathEnds",
     "Pin",
     "Plot",
     "Point",
@@ -159,11 +171,15 @@ __all__ = [
     "Vector",
     "capitalised",
     "check_key",
+    "correct",
     "counted",
     "derivative",
     "excerpt",
+    "follow_path",
     "hookimpl",
+    "jacobians_at",
     "listed",
+    "locate_zeros",
     "markers",
     "on_paper",
     "plain",
@@ -172,10 +188,12 @@ __all__ = [
     "residual_plot",
     "round_up",
     "rounded",
+    "sensitivities",
     "solve_each",
     "special_table",
     "split_list",
     "suggestion",
+    "trace",
     "unit_text",
     "value_bounds",
     "with_unit",

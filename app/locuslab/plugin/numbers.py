@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locuslab.engine import Floats
-
 
 def plain(values: ArrayLike) -> Any:
     """A number or an array as `Result.to_dict` must give it: floats in lists, with None for what is not finite."""
@@ -25,17 +23,3 @@ def round_up(size: float) -> float:
     """The least of 1, 2 or 5 times a power of ten that is no smaller than a positive size."""
     power = 10.0 ** math.floor(math.log10(size))
     return next(digit * power for digit in (1, 2, 5, 10, 20) if digit * power >= size * (1 - 1e-12))
-
-
-def solve_each(matrices: Floats, sides: Floats, cut: float = 1e-12) -> Floats:
-    """A stack of linear systems, with a column for each right-hand side.
-
-    If they are not square, or one is singular, each gets its shortest best solution, and singular values below `cut`
-    times the greatest count as zero.
-    """
-    if matrices.shape[-1] == matrices.shape[-2]:
-        try:
-            return np.asarray(np.linalg.solve(matrices, sides), float)
-        except np.linalg.LinAlgError:
-            pass
-    return np.linalg.pinv(np.nan_to_num(matrices), rtol=cut) @ sides

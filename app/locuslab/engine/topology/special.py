@@ -1,6 +1,6 @@
 """The special points of whole branches, each listed once, and the connected pieces that they make."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from .network import Network
 # A crossing that the tracer passes is bracketed to a few times the square root of rounding.
 _SAME_POINT = 1e-5
 
-Kind = Literal["fold", "crossing", "cusp", "isolated", "boundary"]
-_KINDS: dict[float, Kind] = {FOLD: "fold", CROSSING: "crossing", CUSP: "cusp"}
+_KINDS: dict[float, str] = {FOLD: "fold", CROSSING: "crossing", CUSP: "cusp"}
 
 
 class SpecialPoint(NamedTuple):
@@ -24,7 +23,8 @@ class SpecialPoint(NamedTuple):
     Its outputs are attributes, as `special.xyz` is.
     """
 
-    kind: Kind
+    kind: str
+    """The tracer's "fold", "crossing", "cusp", "isolated" or "boundary", or any kind given to `locate_zeros`."""
     point: Point
     variable: str | None = None
     """The variable that turns back at a fold."""

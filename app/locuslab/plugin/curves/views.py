@@ -39,7 +39,8 @@ def summary(result: CurveResult, noun: str) -> str:
 def name_special(special: SpecialPoint) -> tuple[str, MarkerShape]:
     if special.kind == "fold":
         return f"Fold in {special.variable}", "diamond"
-    return "Isolated point" if special.kind == "isolated" else special.kind.capitalize(), _SHAPES[special.kind]
+    name = "Isolated point" if special.kind == "isolated" else special.kind.capitalize()
+    return name, _SHAPES.get(special.kind, "dot")
 
 
 def _arc_unit(result: CurveResult) -> str:

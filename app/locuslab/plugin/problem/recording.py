@@ -7,6 +7,8 @@ from locuslab import engine
 from locuslab.engine import Model, Program, System, Variable
 
 from ..settings.values import fill, split
+from .expectations import EXPECTATIONS
+from .slips import wrong_answer
 
 _PROGRAMS_KEPT = 128
 _programs: dict[Hashable, Program] = {}
@@ -56,3 +58,15 @@ def system_of(
             _programs.clear()
         program = _programs[key] = engine.prepare(lambda values: tested(build(values)), numbers, variables)
     return System(program, _Builder(remake, build), numbers, variables, watch)
+
+
+def checked_residuals(function: Callable[..., Any], model: Model) -> Model:
+    """The model with residuals that raise an error naming `function` if it gives anything but numbers."""
+
+    def residuals(x: Sequence[Any]) -> Any:
+        expected, fault = EXPECTATIONS["residuals"]
+        if found := fault(answer := model.residuals(x)):
+            raise wrong_answer(function, found, expected)
+        return answer
+
+    return model._replace(residuals=residuals)

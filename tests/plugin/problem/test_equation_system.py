@@ -1,0 +1,78 @@
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+from locuslab.plugin import EquationSystem, Variable, correct, follow_path, trace
+
+PLANE = {"x": Variable(-5, 5), "y": Variable(-5, 5)}
+
+
+def circle(x, radius):
+    return [x.x**2 + x.y**2 - radius**2]
+
+
+def test_plain_residuals_are_traced_from_a_place_or_from_names():
+    for seed in ([2.1, 0.3], {"x": 2.1}):
+        [branch] = trace(EquationSystem(circle, PLANE, 2.0), [seed]).branches
+        assert branch.length == pytest.approx(4 * math.pi)
+
+
+def test_a_search_needs_no_seed_and_locates_the_watched_folds():
+    curves = trace(EquationSystem(circle, PLANE, 2.0, watch=["y"]), search=True)
+    assert curves.coverage == "proved"
+    assert sorted(point["y"] for point in curves.branches[0].folds("y")) == pytest.approx([-2, 2])
+
+
+def test_limits_end_a_branch_and_outputs_come_with_it():
+    system = EquationSystem(circle, PLANE, 1.0, limits=lambda x, p: [x.y], outputs=lambda x, p: {"sum": x.x + x.y})
+    [branch] = trace(system, [(0, 1)]).branches
+    assert branch.length == pytest.approx(math.pi)
+    assert branch["sum"] == pytest.approx(branch.points.sum(axis=1))
+
+
+def test_one_recording_serves_other_numbers():
+    calls = []
+
+    def counted(x, radius):
+        calls.append(radius)
+        return circle(x, radius)
+
+    system = EquationSystem(counted, PLANE, 1.0)
+    system.linearise([0, 0])
+    calls.clear()
+    residuals, jacobian = system.with_parameters(3.0).linearise([1, 2])
+    assert residuals.tolist() == [-4]
+    assert jacobian.tolist() == [[2, 4]]
+    assert not calls
+
+
+def test_residuals_that_cannot_be_recorded_are_differenced():
+    system = EquationSystem(lambda x, p: [math.sin(x.x) - x.y], PLANE)
+    assert system.linearise([1, 0])[1][0] == pytest.approx([math.cos(1), -1])
+
+
+def test_a_system_is_corrected_and_followed():
+    system = EquationSystem(circle, PLANE, 5.0)
+    start = correct(system.linearise, [[0, 4]], held=system.columns("x")).places
+    assert follow_path(system.linearise, start, system.columns("x"), [3]).places[0] == pytest.approx([3, 4])
+
+
+def test_a_branch_survives_pickling():
+    [branch] = trace(EquationSystem(circle, PLANE, 2.0), [(2, 0)]).branches
+    assert np.hypot(*pickle.loads(pickle.dumps(branch)).at_length(1.0).place) == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda system: trace(system, [{"z": 1}]), "'z' is no variable"),
+        (lambda system: trace(system, [1.0, 0.0]), "a value for each of x, y"),
+        (lambda system: system.linearise([1, 2, 3]), "a value for each of x, y"),
+        (lambda system: EquationSystem(circle, PLANE, watch=["z"]), "'z' is no variable"),
+    ],
+)
+def test_a_mistake_is_named(mistake, words):
+    with pytest.raises(ValueError, match=words):
+        mistake(EquationSystem(circle, PLANE, 1.0))
