@@ -20,6 +20,16 @@ def test_nothing_false_is_said_of_a_random_problem(family):
     assert len(warned) <= BEYOND_FLOATS.get(family, 0), warned
 
 
+@pytest.mark.parametrize("gap", [3e-13, 1e-12, 1e-11])
+@pytest.mark.parametrize("radius", [0.4, 1.7739434029837484])
+def test_two_circles_that_differ_by_more_than_rounding_are_not_proved_to_be_one(radius, gap):
+    circle = f"x^2 + y^2 - {radius}^2"
+    table = {"type": "equations", "equations": [circle, f"{circle} + {gap}"], "variables": {"x": [-2, 2], "y": [-2, 2]}}
+    result = locuslab.solve(locuslab.Study.from_dict(table), effort=judge.EFFORT)
+    assert result.coverage == "partial"
+    assert result.warnings
+
+
 def test_the_judge_notices_a_false_proof(monkeypatch):
     number = list(FAMILIES).index("narrow_peaks")
     solve = locuslab.solve

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..continuation.branch import Branch
 from ..continuation.pieces import Piece
-from ..kernels.layout import ARC, COS, DIV, EQUATIONS, JACOBIAN, NOTE, SIN, TWICE, Floats, X
+from ..kernels.layout import ARC, COS, DIV, EPSILON, EQUATIONS, JACOBIAN, NOTE, SIN, TWICE, Floats, X
 from ..model.enclosure import boxes_round, enclose, has_doubtful_constant
 from ..model.sampling import sample
 from ..model.system import System
@@ -23,6 +23,7 @@ _MOST_HALVINGS, _MOST_STRETCHES = 40, 4000
 _INSIDE = -1e-9  # a limit that is never less is not reached
 _SHARP = 1e-7  # scaled: the doubt in the constants may move a proved branch by no more
 _FEW, _MOST_PIECES = 5, 20
+_SECOND_ORDER = 1e-22  # scaled: the square of the distance by which a traced point may miss its curve
 
 
 def breaks(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floats]:
@@ -100,6 +101,23 @@ def blurred(system: System, pieces: list[Piece]) -> Floats:
             gradients = gradients.max(axis=1, keepdims=True)
         loose = np.any(residuals[..., 1] - residuals[..., 0] > _SHARP * gradients, axis=1)
     if system.program.equations >= len(system.frame):
-        loose |= ~is_solution(system, places)
+        loose |= ~is_solution(system, places) | _contradict_each_other(system, places, residuals)
     chosen = [piece for piece, own in zip(pieces, loose.reshape(-1, _FEW)) if own.sum() > _FEW / 2]
     return np.concatenate([none, *(piece.boxes() for piece in chosen)])
+
+
+def _contradict_each_other(system: System, places: Floats, residuals: Floats) -> np.ndarray:
+    """Say at which of the (points, n) places no one move within rounding brings all the equations to zero.
+
+    `residuals` has their (points, m, 2) enclosures. Each equation alone may be explained by a move of its own, so they
+    are combined along the Jacobian's left singular vectors: no move changes a combination whose singular value is zero.
+    """
+    jacobians = np.nan_to_num(sample(system, places).jacobians * system.scales, posinf=0, neginf=0)
+    combinations, values, _ = np.linalg.svd(jacobians)
+    slopes = np.pad(values, ((0, 0), (0, combinations.shape[1] - values.shape[1])))
+    moves = 100 * EPSILON * (1 + np.abs(places / system.scales).sum(axis=1, keepdims=True))
+    with np.errstate(all="ignore"):
+        middles, widths = residuals.mean(axis=-1), residuals[..., 1] - residuals[..., 0]
+        rounding = np.einsum("kmc,km->kc", np.abs(combinations), 2 * widths + _SHARP * np.abs(middles))
+        allowed = rounding + slopes * moves + _SECOND_ORDER * slopes[:, :1]
+        return np.any(np.abs(np.einsum("kmc,km->kc", combinations, middles)) > allowed, axis=1)
