@@ -15,7 +15,7 @@ from ..state.session import Session
 from ..viewport.interaction.picking import along_line
 from ..widgets.theme import Theme
 from . import series
-from .board import REACH, Board, Legend
+from .area import REACH, Board, Legend
 from .series import Line
 
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine

@@ -24,7 +24,7 @@ from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, strip, styled
 from ..widgets.theme import Theme
-from .board import Board
+from .area import Board
 from .chart import Chart
 from .figure import FigureChart, places_of
 from .series import title

@@ -12,7 +12,7 @@ from locuslab.plugin import Figure, Floats, Point, Series
 from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.theme import Theme
-from .board import REACH, Board, Legend
+from .area import REACH, Board, Legend
 
 
 def places_of(series: Series) -> Floats:

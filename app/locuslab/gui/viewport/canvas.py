@@ -17,13 +17,13 @@ from ..state.frame import Frame
 from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.theme import Theme
-from .camera import Camera
 from .interaction import picking
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
 from .interaction.pulling import Grain, pull
-from .render import ink, key
-from .render.drawing import Drawing
+from .render import ink, legend
+from .render.camera import Camera
+from .render.items import Drawing
 
 _MARGIN, _FOR_LABELS = 8, 40  # pixels
 _GREYED_OPACITY = 0.45
@@ -93,7 +93,7 @@ class CanvasView(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         hint = painter.boundingRect(QRectF(_MARGIN, 0, width, 0), _HINT, frame.scene.caption)
         if not self._grab:  # the picture must not move under the pointer as its key grows
-            below = key.height_below(painter, frame, width) + hint.height() + 2 * _MARGIN
+            below = legend.height_below(painter, frame, width) + hint.height() + 2 * _MARGIN
             height = max(min(self.height() - self._covered - below, 1.15 * self.width()), self.height() / 2)
             self.camera = Camera(self.width(), height, flat=True).fitted(frame.points(), _FOR_LABELS)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
@@ -102,7 +102,7 @@ class CanvasView(QWidget):
         lit = self._handle_at(self._pointer)
         for handle in self.handles:
             drawing.handle(handle, lit is not None and handle is lit.handle)
-        bottom = key.paint_below(painter, frame, theme, QPointF(_MARGIN, self.camera.height), width)
+        bottom = legend.paint_below(painter, frame, theme, QPointF(_MARGIN, self.camera.height), width)
         painter.setPen(QColor(theme.faint))
         painter.drawText(QRectF(_MARGIN, bottom + _MARGIN / 2, width, hint.height()), _HINT, frame.scene.caption)
         if self._pointer is not None and (words := self.words or (lit.handle.hint if lit else "")):

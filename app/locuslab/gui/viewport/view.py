@@ -17,8 +17,8 @@ from .interaction.prompt import Prompt
 from .interaction.pulling import Grain, pull
 from .interaction.sketching import Sketcher
 from .render import backdrop, ink
-from .render.drawing import Drawing
-from .stage import Stage
+from .render.items import Drawing
+from .scene_view import Stage
 
 _ZOOM_PER_NOTCH = 1.2
 _MOST_ZOOM = 1e4  # either way from the fitted view

@@ -13,7 +13,7 @@ from locuslab.gui.state.extent import world_vertices
 from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
 from locuslab.plugin.view.positions import spatial
 
-from ..camera import Camera
+from ..render.camera import Camera
 
 CLICK = 3  # pixels that the pointer may move in a click
 _POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels

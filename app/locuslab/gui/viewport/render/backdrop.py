@@ -12,8 +12,8 @@ from locuslab.gui.widgets.scales import ticks
 from locuslab.gui.widgets.theme import Theme
 from locuslab.plugin import Floats, Tone, round_up
 
-from ..camera import Camera
 from . import ink
+from .camera import Camera
 
 _SPACING = 44  # the fewest pixels between numbered lines
 _AXIS_TONES = Tone.X, Tone.Y, Tone.Z

@@ -23,7 +23,7 @@ from PySide6.QtOpenGL import (
 from locuslab.gui.widgets.theme import RESOURCES
 from locuslab.plugin import Floats, Mesh
 
-from ..camera import Camera
+from .camera import Camera
 from .solids import LIGHT_DIRECTION, Solid, Stroke, normal_matrix
 
 _TRIANGLES, _TRIANGLE_STRIP, _FLOAT, _RENDERER = 0x4, 0x5, 0x1406, 0x1F01

@@ -12,9 +12,9 @@ from locuslab.gui.state.frame import Frame
 from locuslab.gui.widgets.theme import Theme
 from locuslab.plugin import Curve, Floats, Pin, Scene
 
-from ..camera import Camera
-from . import backdrop, key, software
-from .drawing import Drawing
+from . import backdrop, legend, software
+from .camera import Camera
+from .items import Drawing
 from .opengl import Renderer
 from .solids import is_solid, solids_of
 
@@ -118,7 +118,7 @@ class Picture:
         if annotated and camera.flat:
             backdrop.number_flat(painter, camera, theme, frame.scene.axes)
         if annotated and not frame.greyed:
-            key.paint_in_corner(painter, frame, theme, camera.width)
+            legend.paint_in_corner(painter, frame, theme, camera.width)
 
     def _paint_solids(self, painter: QPainter) -> None:
         frame, camera, ratio = self.frame, self.camera, painter.device().devicePixelRatioF()

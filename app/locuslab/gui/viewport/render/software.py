@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from locuslab.gui.state.extent import world_vertices
 
-from ..camera import Camera
 from . import ink
+from .camera import Camera
 from .solids import LIGHT_DIRECTION, Solid, Stroke, normal_matrix
 
 _LIFT = 0.03  # of the view: a curve lies on its surfaces, and must win against their nearest triangles

@@ -30,10 +30,10 @@ from locuslab.plugin import (
 from locuslab.plugin.view.plots import with_suffix
 from locuslab.plugin.view.positions import spatial
 
-from ..camera import Camera
 from . import ink, machinery
 from .backdrop import corners
-from .lettering import Lettering
+from .camera import Camera
+from .labels import Lettering
 
 _LEAST_REGION = 20  # pixels: most are far smaller than one
 _EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]

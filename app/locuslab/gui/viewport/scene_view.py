@@ -12,8 +12,8 @@ from locuslab.plugin import Handle, Scene
 from ..state.frame import Frame
 from ..state.session import Session
 from ..widgets.theme import Theme
-from .camera import Camera
 from .render import opengl
+from .render.camera import Camera
 from .render.picture import Picture
 
 _REST_MS = 200
