@@ -214,7 +214,7 @@ class Walk:
     def _point(self):
         window = self.window
         tables = [view.viewport() for view in window.tables.views.values()]
-        widget = self.random.choice([window.viewport, *tables, *(dock.board.viewport() for dock in window.docks.plots)])
+        widget = self.random.choice([window.viewport, *tables, *(dock.area.viewport() for dock in window.docks.plots)])
         click(window, np.add(widget.mapTo(window, QPoint()).toTuple(), self._anywhere(widget)))
 
     def _sketch(self):

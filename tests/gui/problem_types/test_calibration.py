@@ -116,7 +116,7 @@ def test_one_cursor_links_the_dial_the_plot_and_the_table(window):
     click(dial_of(window), on_dial(window, last))
     assert math.degrees(window.session.cursor["input"]) % 360 == pytest.approx(last)
     assert window.tables.views["Poses"].rows.lit == {7}
-    chart = window.docks.plots[1].board
+    chart = window.docks.plots[1].area
     click(chart.viewport(), chart.pixels(np.array([[first, output_of((40, 12, 35, 30), first)]]))[0])
     assert math.degrees(window.session.cursor["input"]) == pytest.approx(first) and not window.session.document.modified
 
@@ -226,4 +226,4 @@ def test_any_figure_can_be_chosen_and_copied(window):
     assert QGuiApplication.clipboard().text().splitlines()[0] == "Series\tNumber\tlog₁₀ σ"
     window.files.open("crank-rocker")
     settle(window)
-    assert dock.board is dock.chart and dock.chart.lines and dock.across.isVisible()
+    assert dock.area is dock.chart and dock.chart.lines and dock.across.isVisible()

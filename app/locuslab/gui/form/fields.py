@@ -91,7 +91,7 @@ class Field(QObject):
             self.error.setVisible(bool(message))
 
 
-class _Line(QLineEdit):
+class _LineEdit(QLineEdit):
     escaped = Signal()
     resized = Signal()
 
@@ -112,7 +112,7 @@ class TextField(Field):
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self._shown: Any = None
-        self.line = _Line()
+        self.line = _LineEdit()
         self.line.setAccessibleName(self._name)
         self.line.setAcceptDrops(False)  # a dropped file is the window's to open
         self.line.setMaxLength(1_000_000)  # Qt would cut a longer text short in silence

@@ -34,10 +34,10 @@ def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
 
 
 class Form(QScrollArea):
-    def __init__(self, session: Session, marking: Marking, heir: QWidget) -> None:
-        """The `heir` gets the focus when the field that has it is taken away."""
+    def __init__(self, session: Session, marking: Marking, fallback_focus: QWidget) -> None:
+        """The `fallback_focus` gets the focus when the field that has it is taken away."""
         super().__init__()
-        self._session, self._marking, self._heir = session, marking, heir
+        self._session, self._marking, self._fallback_focus = session, marking, fallback_focus
         self._entries: list[Entry] = []
         self._parameters_first = False
         self._folded: set[str] = set()
@@ -109,7 +109,7 @@ class Form(QScrollArea):
             self._add_section(layout, section)
         layout.addStretch()
         if (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
-            self._heir.setFocus()  # or Qt would hand it to some button, which Space would then press
+            self._fallback_focus.setFocus()  # or Qt would hand it to some button, which Space would then press
         if old := self.takeWidget():
             old.deleteLater()
         self.setWidget(page)

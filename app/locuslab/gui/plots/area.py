@@ -25,7 +25,7 @@ _MOST_SHRUNK = 8  # times, for the sake of equal scales
 _MANY = 300  # markers, beyond which they are mere specks
 
 
-class Legend(NamedTuple):
+class AxisStyle(NamedTuple):
     """Of an axis."""
 
     heading: str
@@ -33,7 +33,7 @@ class Legend(NamedTuple):
     logarithmic: bool = False
 
 
-class Board(pg.PlotWidget):
+class PlotArea(pg.PlotWidget):
     """The wheel zooms, drags with other buttons than the left pan, and a double click fits.
 
     A subclass sets `_ready` once it can be painted.
@@ -47,7 +47,7 @@ class Board(pg.PlotWidget):
         self._spans: Sequence[tuple[Floats, Floats]] = ()
         self._cursor: Floats = np.zeros((0, 2))
         self._placed: Point | None = None
-        self._legends: object = None
+        self._styles: object = None
         self._zoomed = False
         self._to_scale = False  # are both axes lengths, so that a circle should look like one?
         self._panning: QPointF | None = None
@@ -81,7 +81,7 @@ class Board(pg.PlotWidget):
         """The room for the headings has changed."""
 
     def set_theme(self, theme: Theme) -> None:
-        self._theme, self._legends = theme, None
+        self._theme, self._styles = theme, None
         self.setBackground(theme.canvas)
         for side in ("left", "bottom"):
             axis = self.getPlotItem().getAxis(side)
@@ -135,16 +135,16 @@ class Board(pg.PlotWidget):
         scale = box.width() / (right - left), box.height() / (bottom - top)
         return (places - (left, top)) * scale + (box.left(), box.top())
 
-    def _label(self, legends: Sequence[Legend], keyed: bool) -> None:
+    def _label(self, styles: Sequence[AxisStyle], keyed: bool) -> None:
         """Across, and then up."""
-        if (legends, keyed) == self._legends:
+        if (styles, keyed) == self._styles:
             return
-        self._legends = legends, keyed
+        self._styles = styles, keyed
         self.getPlotItem().layout.setContentsMargins(6, 18 if keyed else 8, 14, 4)
-        for side, legend in zip(("bottom", "left"), legends):
+        for side, style in zip(("bottom", "left"), styles):
             axis = self.getPlotItem().getAxis(side)
-            axis.angular, axis.logMode, axis.picture = legend.angular, legend.logarithmic, None
-            axis.setLabel(html.escape(legend.heading), color=self._theme.faint, **{"font-size": "11px"})
+            axis.angular, axis.logMode, axis.picture = style.angular, style.logarithmic, None
+            axis.setLabel(html.escape(style.heading), color=self._theme.faint, **{"font-size": "11px"})
             axis.resizeEvent()  # centres the label
 
     def _wanted(self) -> Floats:
@@ -201,7 +201,7 @@ class Board(pg.PlotWidget):
         for pixel in pixels.tolist():
             ink.marker(painter, ink.point(pixel), shape, colour, self._theme.canvas)
 
-    def _paint_key(self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]]) -> None:
+    def _paint_legend(self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]]) -> None:
         """Above the plot, as many as fit. A few long ones are shortened, so that each is named."""
         box, metrics = self._box.sceneBoundingRect(), painter.fontMetrics()
         advance, share = metrics.horizontalAdvance, int(box.right() / max(len(entries), 1)) - 33

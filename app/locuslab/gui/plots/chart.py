@@ -15,8 +15,8 @@ from ..state.session import Session
 from ..viewport.interaction.picking import along_line
 from ..widgets.theme import Theme
 from . import series
-from .area import REACH, Board, Legend
-from .series import Line
+from .area import REACH, AxisStyle, PlotArea
+from .series import PlotLine
 
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
 _RIVAL_TONES = Tone.Z, Tone.X, Tone.Y
@@ -24,13 +24,13 @@ _LABEL_SIZE = 0.92  # of the font
 _GHOST = -1  # the branch of a pinned result's line
 
 
-class Chart(Board):
+class Chart(PlotArea):
     """Quantities along the branches. Left-drag moves the cursor."""
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)
         self.plot: Plot | None = None
-        self.lines: list[tuple[int, Line]] = []  # with each one's branch
+        self.lines: list[tuple[int, PlotLine]] = []  # with each one's branch
         self._marks: list[tuple[Marker, Floats]] = []
         self._ready = True
 
@@ -65,7 +65,7 @@ class Chart(Board):
         lines = [line for _, line in self.lines]
         self._draw([(line.x, line.y, pen) for line, pen in zip(lines, pens)], [line.spans for line in lines], refit)
 
-    def _ghost_lines(self, plot: Plot) -> Iterator[Line]:
+    def _ghost_lines(self, plot: Plot) -> Iterator[PlotLine]:
         for _, shown, cursor, _ in self._session.ghosts.pinned:
             for name in plot.y if {plot.x, *plot.y} <= shown.quantities.keys() else ():
                 for branch in shown.branches_for(cursor):
@@ -100,7 +100,7 @@ class Chart(Board):
             heading = unit_text(ups[0].unit, unit).replace("°", "degrees")  # the title bar has its name
         axes = zip((across.heading(unit), heading), (across, ups[0]))
         self._label(
-            [Legend(words, unit_text(each.unit, "") == "°", each.logarithmic) for words, each in axes], len(ups) > 1
+            [AxisStyle(words, unit_text(each.unit, "") == "°", each.logarithmic) for words, each in axes], len(ups) > 1
         )
 
     def _paint_over(self, painter: QPainter) -> str:
@@ -112,8 +112,10 @@ class Chart(Board):
             if point:
                 self._paint_markers(painter, places, shape, theme.branch(shown.colours[point.branch]))
         if len(self.plot.y) > 1:
-            labels = enumerate(series.told_apart([shown.quantities[name].label for name in self.plot.y])[0])
-            self._paint_key(painter, [(words, self._pen(number, theme.faint, 1.5), None) for number, words in labels])
+            labels = enumerate(series.split_shared_ending([shown.quantities[name].label for name in self.plot.y])[0])
+            self._paint_legend(
+                painter, [(words, self._pen(number, theme.faint, 1.5), None) for number, words in labels]
+            )
         return ""
 
     def _go_to(self, position: QPointF, stay: bool) -> None:

@@ -24,7 +24,7 @@ from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, strip, styled
 from ..widgets.theme import Theme
-from .area import Board
+from .area import PlotArea
 from .chart import Chart
 from .figure import FigureChart, places_of
 from .series import title
@@ -87,25 +87,25 @@ class PlotDock(QDockWidget):
         close = IconButton("close", "Close this plot", self.close)
         self._against = label("vs", "faint")
         self.setTitleBarWidget(strip(self.up, self._against, self.across, None, copy, close))
-        self._boards = QStackedWidget()
-        self._boards.addWidget(self.chart)
-        self.setWidget(self._boards)
+        self._areas = QStackedWidget()
+        self._areas.addWidget(self.chart)
+        self.setWidget(self._areas)
         self._fresh, self._rivals_seen = True, False
         session.opened.connect(self._on_opened)
         session.shown_changed.connect(self.refresh)
-        session.cursor_moved.connect(lambda: self.board.show_cursor())
+        session.cursor_moved.connect(lambda: self.area.show_cursor())
         session.drag_ended.connect(self.refresh)
         session.ghosts.changed.connect(self.refresh)
 
     @property
-    def board(self) -> Board:
+    def area(self) -> PlotArea:
         """The one that is shown."""
-        return self.figure_chart if self.figure_chart and self._boards.currentIndex() else self.chart
+        return self.figure_chart if self.figure_chart and self._areas.currentIndex() else self.chart
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
-        for board in filter(None, (self.chart, self.figure_chart)):
-            board.set_theme(theme)
+        for area in filter(None, (self.chart, self.figure_chart)):
+            area.set_theme(theme)
         self.refresh()
 
     def _on_opened(self) -> None:
@@ -120,13 +120,13 @@ class PlotDock(QDockWidget):
         place = self._number - len(shown.plots)
         return chosen or (shown.figures[place % len(shown.figures)] if place >= 0 else None)
 
-    def _show_board(self, figure: bool) -> None:
+    def _show_area(self, figure: bool) -> None:
         if figure and self.figure_chart is None:
             self.figure_chart = FigureChart(self._session, self._playback, self._theme)
             self.figure_chart.setAccessibleName(self.windowTitle())
-            self._boards.addWidget(self.figure_chart)
-        if self._boards.currentIndex() != figure:
-            self._boards.setCurrentIndex(figure)
+            self._areas.addWidget(self.figure_chart)
+        if self._areas.currentIndex() != figure:
+            self._areas.setCurrentIndex(figure)
             self._against.setVisible(not figure)
             self.across.setVisible(not figure)
             self.up.setToolTip("Choose what to plot" if figure else "Vertical axis: choose any quantity")
@@ -142,8 +142,8 @@ class PlotDock(QDockWidget):
     def refresh(self) -> None:
         shown, figure = self._session.shown, self._figure()
         if shown and (figure or shown.plots or not self.figure_chart):
-            self._show_board(figure is not None)
-        if self.board is self.chart:
+            self._show_area(figure is not None)
+        if self.area is self.chart:
             self._refresh_plot()
         elif self.figure_chart:
             self.figure_chart.show_figure(figure, self._fresh)
@@ -188,20 +188,20 @@ class PlotDock(QDockWidget):
         self._fresh = self._fresh and self._session.busy and not shown.result.searched
 
     def artwork(self) -> Artwork:
-        board = self.board
+        area = self.area
 
         def paint(painter: QPainter) -> None:
-            area = board.viewport().rect()
-            painter.fillRect(area, board.backgroundBrush())
-            board.render(painter, area, area)
+            whole = area.viewport().rect()
+            painter.fillRect(whole, area.backgroundBrush())
+            area.render(painter, whole, whole)
 
-        return Artwork(board.viewport().width(), board.viewport().height(), paint)
+        return Artwork(area.viewport().width(), area.viewport().height(), paint)
 
     def _choose(self) -> None:
         shown, chosen = self._session.shown, self.up.currentData()
         self._chosen_figure = chosen if isinstance(chosen, str) else ""
         if shown and not self._chosen_figure:
-            across = self.across.currentData()[0] if self.board is self.chart else shown.plots[0].x
+            across = self.across.currentData()[0] if self.area is self.chart else shown.plots[0].x
             self.choices[shown.study.type] = Plot(across, tuple(chosen))
         self.refresh()
 

@@ -12,14 +12,14 @@ from locuslab.plugin import Figure, Floats, Point, Series
 from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.theme import Theme
-from .area import REACH, Board, Legend
+from .area import REACH, AxisStyle, PlotArea
 
 
 def places_of(series: Series) -> Floats:
     return np.column_stack([np.asarray(series.x, float), np.asarray(series.y, float)])
 
 
-class FigureChart(Board):
+class FigureChart(PlotArea):
     """A click on a marker goes to its point."""
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
@@ -36,8 +36,8 @@ class FigureChart(Board):
         )
         if figure:
             refit, self._title = refit or figure.title != self._title, figure.title
-            legends = [Legend(heading, heading.endswith("(°)")) for heading in (figure.x, figure.y)]
-            self._label(legends, any(series.legend for series in figure.series))
+            styles = [AxisStyle(heading, heading.endswith("(°)")) for heading in (figure.x, figure.y)]
+            self._label(styles, any(series.legend for series in figure.series))
         lines = [(places[:, 0], places[:, 1], self._pen(series)) for series, places in self._series if not series.shape]
         self._draw(lines, [(places[:, 0], places[:, 1]) for _, places in self._series], refit)
 
@@ -62,7 +62,7 @@ class FigureChart(Board):
             if series.shape:
                 self._paint_markers(painter, places, series.shape, self._theme.colour(series.colour))
         self._paint_markers(painter, self._cursor, "ring", self._theme.colour(self._series[0][0].colour))
-        self._paint_key(
+        self._paint_legend(
             painter, [(each.legend, self._pen(each), each.shape) for each, _ in self._series if each.legend]
         )
         return ""

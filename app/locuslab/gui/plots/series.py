@@ -11,7 +11,7 @@ _POLE = 8  # times the usual size
 _FLOOR = 1e-17  # where a logarithmic axis draws an exact zero
 
 
-class Line(NamedTuple):
+class PlotLine(NamedTuple):
     """NaN breaks it where an angle wraps, and at a pole."""
 
     x: Floats
@@ -21,7 +21,7 @@ class Line(NamedTuple):
     """On each axis, the values that should be in view."""
 
 
-def told_apart(labels: Sequence[str]) -> tuple[list[str], str]:
+def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
     """Each label without the last words that all have, and those words."""
     words, shared = [label.split(" ") for label in labels], 0
     while len(words) > 1 and shared + 1 < min(map(len, words)) and len({each[-shared - 1] for each in words}) == 1:
@@ -31,7 +31,7 @@ def told_apart(labels: Sequence[str]) -> tuple[list[str], str]:
 
 def title(labels: Sequence[str]) -> str:
     """As in "Effort: lift, tilt"."""
-    own, shared = told_apart(labels)
+    own, shared = split_shared_ending(labels)
     return f"{capitalised(shared)}: {', '.join(own)}" if shared else ", ".join(own)
 
 
@@ -43,7 +43,7 @@ def on_axis(quantity: Quantity, shown: Any) -> Any:
     return np.log10(np.maximum(shown, _FLOOR)) if quantity.logarithmic else shown
 
 
-def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> Line:
+def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> PlotLine:
     rows = np.column_stack([on_axis(across, x), on_axis(up, y), arcs])
     bounds = [_bound(values, arcs) if each.unbounded else np.inf for each, values in ((across, x), (up, y))]
     for column, quantity in enumerate((across, up)):
@@ -53,7 +53,7 @@ def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> 
             far = np.sign(rows[:, column]) * (np.abs(rows[:, column]) > bounds[column])
             rows = np.insert(rows, np.flatnonzero(far[:-1] * far[1:] < 0) + 1, np.nan, axis=0)
     xs, ys, arcs = rows.T
-    return Line(xs, ys, arcs, (xs.clip(-bounds[0], bounds[0]), ys.clip(-bounds[1], bounds[1])))
+    return PlotLine(xs, ys, arcs, (xs.clip(-bounds[0], bounds[0]), ys.clip(-bounds[1], bounds[1])))
 
 
 def _bound(values: Floats, arcs: Floats) -> float:

@@ -94,7 +94,7 @@ class Window(QMainWindow):
     def fit(self) -> None:
         self.viewport.fit()
         for dock in self.docks.plots:
-            dock.board.fit()
+            dock.area.fit()
 
     def show_gallery(self) -> None:
         if self.gallery is None:

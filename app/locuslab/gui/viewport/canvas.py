@@ -20,10 +20,10 @@ from ..widgets.theme import Theme
 from .interaction import picking
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
-from .interaction.pulling import Grain, pull
+from .interaction.pulling import Resolution, pull
 from .render import ink, legend
 from .render.camera import Camera
-from .render.items import Drawing
+from .render.items import ItemPainter
 
 _MARGIN, _FOR_LABELS = 8, 40  # pixels
 _GREYED_OPACITY = 0.45
@@ -97,7 +97,7 @@ class CanvasView(QWidget):
             height = max(min(self.height() - self._covered - below, 1.15 * self.width()), self.height() / 2)
             self.camera = Camera(self.width(), height, flat=True).fitted(frame.points(), _FOR_LABELS)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
-        drawing = Drawing(painter, frame, self.camera, theme)
+        drawing = ItemPainter(painter, frame, self.camera, theme)
         drawing.items(frame.items)
         lit = self._handle_at(self._pointer)
         for handle in self.handles:
@@ -147,7 +147,7 @@ class CanvasView(QWidget):
         self._press, said, self.words = None, self.words, ""
         if self._grab:
             place = picking.pulled(self._grab, self.camera, self._pointer, planar=True)
-            self.words = pull(self._session, self._grab, place, Grain(1 / self.camera.scale))
+            self.words = pull(self._session, self._grab, place, Resolution(1 / self.camera.scale))
         over = self._handle_at(self._pointer)
         shape = Qt.CursorShape
         self.setCursor(shape.ClosedHandCursor if self._grab else shape.OpenHandCursor if over else shape.ArrowCursor)

@@ -19,14 +19,14 @@ from .render.picture import Picture
 _REST_MS = 200
 
 
-class Stage(QWidget):
+class SceneView(QWidget):
     changed = Signal()  # the kind of scene, its groups, the chosen one, or the tool
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
         self._session = session
         self.picture = Picture(theme)
-        self._good: Frame | None = None
+        self._last_solved: Frame | None = None
         self._framed = self._user_framed = self._held_still = self._outdated = False
         self._fitted_scale = 1.0
         self._unchecked = False  # has the scene changed while the view had to keep still?
@@ -42,7 +42,7 @@ class Stage(QWidget):
         session.ghosts.changed.connect(self._on_ghosts)
 
     def _forget(self) -> None:
-        self._good, self._framed = None, False
+        self._last_solved, self._framed = None, False
 
     @property
     def camera(self) -> Camera:
@@ -109,8 +109,10 @@ class Stage(QWidget):
         shown, picture = self._session.shown, self.picture
         frame = Frame.of(shown, self._session.cursor, self._session.cursor_items) if shown else None
         if frame and shown and shown.result.solved and not frame.blank:
-            self._good = frame
-        ghost = replace(self._good, greyed=True) if self._good and self._good is not frame else None
+            self._last_solved = frame
+        ghost = (
+            replace(self._last_solved, greyed=True) if self._last_solved and self._last_solved is not frame else None
+        )
         if frame and not frame.blank:
             picture.frame, picture.ghost = replace(frame, greyed=self._outdated), ghost
         else:
@@ -127,23 +129,23 @@ class Stage(QWidget):
         self._rest.start()
 
     @property
-    def _in_hand(self) -> bool:
+    def _pointer_held(self) -> bool:
         return self._session.dragging or bool(QApplication.mouseButtons())
 
     def _keep_in_view(self) -> None:
         """Bring back a scene that has left the fitted view, as it is shown: later, a handle would dodge the pointer."""
-        self._unchecked = self._in_hand
+        self._unchecked = self._pointer_held
         if self._unchecked:
             self._rest.start()
         elif self.picture.frame.items and not self.picture.frame.scene.diagram:
-            pixels, size = self.camera.project(self.picture.restage())[:, :2], (self.width(), self.height())
+            pixels, size = self.camera.project(self.picture.update_bounds())[:, :2], (self.width(), self.height())
             lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
             if lost and not (self._user_framed or self._held_still):
                 self.fit()
 
     def _at_rest(self) -> None:
         """Draw with smooth edges."""
-        if self._in_hand:
+        if self._pointer_held:
             self._rest.start()
             return
         if self._unchecked:

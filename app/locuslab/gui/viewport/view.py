@@ -14,17 +14,17 @@ from .interaction import picking
 from .interaction.detents import Detents
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
-from .interaction.pulling import Grain, pull
+from .interaction.pulling import Resolution, pull
 from .interaction.sketching import Sketcher
 from .render import backdrop, ink
-from .render.items import Drawing
-from .scene_view import Stage
+from .render.items import ItemPainter
+from .scene_view import SceneView
 
 _ZOOM_PER_NOTCH = 1.2
 _MOST_ZOOM = 1e4  # either way from the fitted view
 
 
-class Viewport(Stage):
+class Viewport(SceneView):
     def __init__(self, session: Session, playback: Playback, marking: Marking, theme: Theme) -> None:
         super().__init__(session, theme)
         self._playback, self._marking = playback, marking
@@ -56,8 +56,8 @@ class Viewport(Stage):
         return [item for item in items if isinstance(item, Handle) and item.group in ("", self.group)]
 
     @property
-    def _grain(self) -> Grain:
-        return Grain(1 / self.camera.scale, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
+    def _resolution(self) -> Resolution:
+        return Resolution(1 / self.camera.scale, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
 
     def choose_group(self, group: str) -> None:
         self.group = group
@@ -93,7 +93,7 @@ class Viewport(Stage):
         with QPainter(self) as painter:
             picture.paint(painter)
             active = self._grab or self._hover
-            drawing = Drawing(painter, picture.frame, self.camera, theme)
+            drawing = ItemPainter(painter, picture.frame, self.camera, theme)
             drawing.labels = dict(picture.labels)
             for handle in self.handles:
                 drawing.handle(handle, active is not None and handle.name == active.handle.name)
@@ -108,7 +108,7 @@ class Viewport(Stage):
         ends = []
         for pixel in (pixel for pixel in (self._stroke, self._pointer) if pixel is not None):
             pin = picking.pin_at(pins, self.camera, pixel)
-            place = pin.position if pin else self._grain.place(self.camera.at(pixel))
+            place = pin.position if pin else self._resolution.place(self.camera.at(pixel))
             ends.append(ink.point(self.camera.project(place)[0]))
             ink.disc(painter, ends[-1], 11 if pin else 3, ink.faded(accent, 0.3), ink.pen(accent, 1.2))
         painter.setPen(ink.pen(accent, 2, dashed=True))
@@ -157,7 +157,7 @@ class Viewport(Stage):
         elif self._grab:
             place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
             before = self._session.study
-            self.words = pull(self._session, self._grab, place, self._grain, self._detents)
+            self.words = pull(self._session, self._grab, place, self._resolution, self._detents)
             if self._session.study is before:  # otherwise the answer repaints, in a moment
                 self.update()
         elif event.buttons() == Qt.MouseButton.LeftButton and not shifted and not self.camera.flat:
@@ -180,8 +180,10 @@ class Viewport(Stage):
         self._hover_over(picking.pixel_of(event))
         if stroke is not None:
             start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else picking.pixel_of(event)))
-            grain, label = self._grain, picking.label_at(self.picture.labels, stroke)
-            self.sketcher.apply(Gesture(start, end, grain.pixel, grain.place, label), event.position().toPoint())
+            resolution, label = self._resolution, picking.label_at(self.picture.labels, stroke)
+            self.sketcher.apply(
+                Gesture(start, end, resolution.pixel, resolution.place, label), event.position().toPoint()
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:

@@ -77,19 +77,21 @@ class Slider(QSlider):
                 beyond = QRectF(QPointF(x, middle - 2), QPointF(self.width() * (mark.side > 0), middle + 2))
                 painter.drawRoundedRect(beyond.normalized(), 2, 2)
 
-    def _report(self, share: float, grain: float) -> None:
+    def _report(self, share: float, resolution: float) -> None:
         low, high = self.span
-        value = min(max(rounded(low + share * (high - low), grain * (high - low)), low), high)
-        self.moved.emit(self._snapped(value, grain * (high - low)))
+        value = min(max(rounded(low + share * (high - low), resolution * (high - low)), low), high)
+        self.moved.emit(self._snapped(value, resolution * (high - low)))
 
-    def _snapped(self, value: float, grain: float) -> float:
+    def _snapped(self, value: float, resolution: float) -> float:
         """The pointer is caught near a mark, and a key's step stops at one that it would pass."""
         stops = [mark.value for mark in self.marks if mark.snaps]
         if self.held:
             return min(
-                (at for at in stops if abs(at - value) <= _CATCH * grain), key=lambda at: abs(at - value), default=value
+                (at for at in stops if abs(at - value) <= _CATCH * resolution),
+                key=lambda at: abs(at - value),
+                default=value,
             )
-        passed = (at for at in stops if (at - self._shown) * (value - at) > 1e-6 * grain**2)
+        passed = (at for at in stops if (at - self._shown) * (value - at) > 1e-6 * resolution**2)
         return min(passed, key=lambda at: abs(at - self._shown), default=value)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

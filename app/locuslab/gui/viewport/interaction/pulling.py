@@ -19,7 +19,7 @@ from .detents import Detents
 from .picking import Grab
 
 
-class Grain(NamedTuple):
+class Resolution(NamedTuple):
     """How finely the pointer sets lengths."""
 
     pixel: float
@@ -35,20 +35,20 @@ class Grain(NamedTuple):
         return np.array([self.length(part) for part in place.tolist()])
 
 
-def pull(session: Session, grab: Grab, place: Floats, grain: Grain, detents: Detents | None = None) -> str:
+def pull(session: Session, grab: Grab, place: Floats, resolution: Resolution, detents: Detents | None = None) -> str:
     """Apply a handle's move to `place`. Returns the new values in words, or why they are refused."""
     study, exact = session.study, grab.handle.rounds == "place"
     try:
         with blaming(study.problem):
-            outcome = grab.handle.drag(grab.spot, grain.place(place) if exact else place)
+            outcome = grab.handle.drag(grab.spot, resolution.place(place) if exact else place)
             if isinstance(outcome, Drive):
                 session.drive(outcome)
                 return _driven(session, outcome)
             if not isinstance(outcome, Mapping):
                 raise TypeError(f"the drag of the handle '{grab.handle.name}' must give changes or a Drive")
             settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
-            changes = {path: _tidy(setting, outcome[path], grain) for path, setting in settings.items()}
-        if detents and not exact and (caught := detents.caught(outcome, grain.pixel)):
+            changes = {path: _tidy(setting, outcome[path], resolution) for path, setting in settings.items()}
+        if detents and not exact and (caught := detents.caught(outcome, resolution.pixel)):
             return _stop_at(session, detents.study, *caught)
         session.edit(outcome if exact else changes)
         if grab.handle.shows in outcome:
@@ -77,14 +77,14 @@ def _stop_at(session: Session, grabbed: Study, path: str, mark: Mark) -> str:
     return f"{name_of(grabbed, path)} {mark.value:.6g}: {mark.text}"
 
 
-def _tidy(setting: Setting, value: Any, grain: Grain) -> Any:
+def _tidy(setting: Setting, value: Any, resolution: Resolution) -> Any:
     """A dragged value with no more digits than the pointer can aim at."""
     if isinstance(setting, Vector):
-        return [_tidy(setting.item, part, grain) for part in value]
+        return [_tidy(setting.item, part, resolution) for part in value]
     if not isinstance(setting, Number) or not math.isfinite(value):
         return value
-    tidy = rounded(value, 0.1) if setting.unit == DEGREES else grain.length(value)
-    if setting.positive and value > 0 and (tidy <= 0 or value < 10 * grain.pixel * (not grain.grid)):
+    tidy = rounded(value, 0.1) if setting.unit == DEGREES else resolution.length(value)
+    if setting.positive and value > 0 and (tidy <= 0 or value < 10 * resolution.pixel * (not resolution.grid)):
         tidy = rounded(value, value / 10)
     return min(max(tidy, setting.low), setting.high)
 

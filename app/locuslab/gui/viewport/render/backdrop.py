@@ -23,7 +23,7 @@ def _number(value: float) -> str:
     return f"{value:.10g}".replace("-", "−")
 
 
-def stage(points: Floats, planar: bool) -> Floats:
+def round_bounds(points: Floats, planar: bool) -> Floats:
     """The (2, 3) box on round numbers that holds a scene. The grid is its floor."""
     low, high = points.min(axis=0), points.max(axis=0)
     step = round_up(max((high - low).max(), 1e-12 * np.abs(points).max(), 1e-100) / 14)

@@ -33,7 +33,7 @@ from locuslab.plugin.view.positions import spatial
 from . import ink, machinery
 from .backdrop import corners
 from .camera import Camera
-from .labels import Lettering
+from .labels import LabelLayout
 
 _LEAST_REGION = 20  # pixels: most are far smaller than one
 _EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
@@ -41,10 +41,10 @@ _PIN = 5.5
 _SHORTEST_LABELLED, _FOR_EACH_LABEL = 12, 2.0  # pixels of the length that a label states: in a crowd, zoom in for more
 
 
-class Drawing:
+class ItemPainter:
     def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
         self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
-        self._lettering = Lettering(painter)
+        self._layout = LabelLayout(painter)
         self.labels: dict[str, QRectF] = {}
         """Where each named label was set."""
 
@@ -59,7 +59,7 @@ class Drawing:
         for curve in (curve for curve in kinds[Curve] if curve.width <= 1):
             self._curve(curve)
         for pin in (pin for pin in kinds[Pin] if pin.grounded and flat):
-            self._lettering.reserve(machinery.support(painter, theme, self._at(pin)))
+            self._layout.reserve(machinery.support(painter, theme, self._at(pin)))
         self._bodies(kinds[Link], kinds[Slot])
         for curve in (curve for curve in kinds[Curve] if curve.width > 1):
             self._curve(curve)
@@ -68,7 +68,7 @@ class Drawing:
         tips = [self._arrow(arrow) for arrow in kinds[Arrow]]
         self._pins(kinds[Pin])
         for knob in (handle for handle in kinds[Handle] if handle.style == "knob" and kinds[Label] and not flat):
-            self._lettering.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
+            self._layout.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
         for arrow, tip in zip(kinds[Arrow], tips):
             self._caption(tip, arrow.vector, arrow.text, self._colour(arrow.colour))
         shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
@@ -86,7 +86,7 @@ class Drawing:
             painter.setPen(ink.pen(colour, 1.4, dashed=True))
             painter.drawPolyline(ink.polygon(pixels := self._camera.project(curve.points)))
             if curve is curves[-1]:
-                self._lettering.beside(
+                self._layout.beside(
                     ink.point(pixels[int(share * len(pixels))]),
                     (0, -1),
                     name,
@@ -145,12 +145,12 @@ class Drawing:
         pixels = self._camera.project(np.vstack([spatial(pin.position) for pin in pins]))[:, :2]
         places = [ink.point(pixel) for pixel in pixels.tolist()]
         for at in places:
-            self._lettering.reserve(QRectF(at.x() - _PIN, at.y() - _PIN, 2 * _PIN, 2 * _PIN))
+            self._layout.reserve(QRectF(at.x() - _PIN, at.y() - _PIN, 2 * _PIN, 2 * _PIN))
             if flat:
                 ink.disc(painter, at, _PIN, self._theme.canvas, ink.pen(colour, 1.8))
         for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
             at, side = (at + QPointF(0, 20), (0, 1)) if pin.grounded and flat else (at, (x, y))
-            self._lettering.beside(at, side, pin.name, colour, locked=pin.locked)
+            self._layout.beside(at, side, pin.name, colour, locked=pin.locked)
 
     def _clear_sides(self, pins: Floats) -> Floats:
         """For each pin's pixel, the direction on the screen that leads away from the links there."""
@@ -176,7 +176,7 @@ class Drawing:
 
     def _caption(self, at: QPointF, away: Any, words: str, colour: Any, locked: bool = False) -> QRectF | None:
         paper = ink.faded(self._theme.canvas, 0.8)
-        return self._lettering.beside(at, self._side(away), words, colour, paper, locked, optional=True)
+        return self._layout.beside(at, self._side(away), words, colour, paper, locked, optional=True)
 
     def _label(self, label: Label) -> None:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)

@@ -12,7 +12,7 @@ _GAP = 6.5
 _LOCK = "    "  # room for a padlock
 
 
-class Lettering:
+class LabelLayout:
     def __init__(self, painter: QPainter) -> None:
         self._painter = painter
         self._taken: list[QRectF] = []

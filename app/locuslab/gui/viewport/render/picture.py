@@ -14,7 +14,7 @@ from locuslab.plugin import Curve, Floats, Pin, Scene
 
 from . import backdrop, legend, software
 from .camera import Camera
-from .items import Drawing
+from .items import ItemPainter
 from .opengl import Renderer
 from .solids import is_solid, solids_of
 
@@ -31,7 +31,7 @@ class Picture:
     ghost: Frame | None = None
     """The last curves that were solved, while `frame` has surfaces but no curves."""
     camera: Camera = field(default_factory=Camera)
-    stage: Floats = field(default_factory=lambda: np.array([[-1.0] * 3, [1.0] * 3]))
+    bounds: Floats = field(default_factory=lambda: np.array([[-1.0] * 3, [1.0] * 3]))
     renderer: Renderer | None = None
     smooth: bool = True
     regions: bool = False
@@ -49,24 +49,24 @@ class Picture:
         slant = Camera(azimuth=-70, elevation=42) if self.frame.scene.planar else Camera()
         self.camera = replace(self.camera, azimuth=slant.azimuth, elevation=slant.elevation, flat=flat)
 
-    def restage(self) -> Floats:
+    def update_bounds(self) -> Floats:
         """Fit the floor to the scene. Returns the points that a view must hold."""
         points = self.frame.points()
         scene = self.frame.scene
-        self.stage = (
+        self.bounds = (
             np.array([points.min(axis=0), points.max(axis=0)])
             if scene.diagram
-            else backdrop.stage(points, scene.planar)
+            else backdrop.round_bounds(points, scene.planar)
         )
         if self.camera.flat:
             return points
         if scene.diagram:
-            return backdrop.corners(self.stage)
-        floor = backdrop.corners(self.stage)
-        return np.vstack([points, floor[floor[:, 2] == self.stage[0, 2]]])
+            return backdrop.corners(self.bounds)
+        floor = backdrop.corners(self.bounds)
+        return np.vstack([points, floor[floor[:, 2] == self.bounds[0, 2]]])
 
     def fit(self) -> None:
-        points, diagram = self.restage(), self.frame.scene.diagram
+        points, diagram = self.update_bounds(), self.frame.scene.diagram
         margin = _MARGIN if self.camera.flat or diagram else 0.6 * _MARGIN
         margin += _SUPPORT * any(isinstance(item, Pin) for item in self.frame.items)
         self.camera = replace(self.camera, stretch=self._stretch(margin) if diagram else Camera.stretch).fitted(
@@ -75,7 +75,7 @@ class Picture:
 
     def _stretch(self, margin: float) -> tuple[float, ...]:
         """A circle stays round if the ranges are alike. Otherwise each axis fills the view."""
-        camera, spans = self.camera, np.ptp(self.stage, axis=0)
+        camera, spans = self.camera, np.ptp(self.bounds, axis=0)
         used = spans[spans > 0]
         if not len(used) or used.max() <= _ALIKE * used.min():
             return Camera.stretch
@@ -98,11 +98,11 @@ class Picture:
                 painter, camera, theme, frame.scene.extent if frame.scene.diagram else None, self.snapping
             )
         elif annotated:
-            backdrop.paint_floor(painter, camera, theme, self.stage, frame.scene.axes)
+            backdrop.paint_floor(painter, camera, theme, self.bounds, frame.scene.axes)
         for number, (name, pinned) in enumerate(self.pinned, 1):
             if pinned.scene.planar == frame.scene.planar:
-                Drawing(painter, pinned, camera, theme).ghost(name, 0.15 * number % 1)
-        drawing = Drawing(painter, frame, camera, theme)
+                ItemPainter(painter, pinned, camera, theme).ghost(name, 0.15 * number % 1)
+        drawing = ItemPainter(painter, frame, camera, theme)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         if not camera.flat:
             self._paint_solids(painter)
@@ -113,7 +113,7 @@ class Picture:
         painter.setOpacity(_GREYED_OPACITY)
         if self.ghost:
             curves = (item for item in self.ghost.scene.items if isinstance(item, Curve) and item.branch is not None)
-            Drawing(painter, self.ghost, camera, theme).items(curves)
+            ItemPainter(painter, self.ghost, camera, theme).items(curves)
         painter.setOpacity(1.0)
         if annotated and camera.flat:
             backdrop.number_flat(painter, camera, theme, frame.scene.axes)
@@ -125,7 +125,7 @@ class Picture:
         moving = tuple(item for item in frame.moving if isinstance(item, Pin) or is_solid(item))
         state = frame.scene, moving, frame.greyed, camera, self.theme, ratio, self.smooth
         if self._image is None or self._image[0] != state:
-            size = float(np.ptp(self.stage, axis=0).max())
+            size = float(np.ptp(self.bounds, axis=0).max())
             solids, strokes = solids_of(frame, [*frame.scene.items, *moving], self.theme, size)
             if painter.paintEngine().type() == painter.paintEngine().Type.SVG:
                 software.paint(painter, camera, solids, strokes)

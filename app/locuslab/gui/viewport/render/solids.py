@@ -39,7 +39,7 @@ def _rod(start: Floats, end: Floats, radius: float, tone: Tone | int) -> Surface
     return Surface(_ROD, transform, tone, opaque=True)
 
 
-def _knuckle(at: Floats, radius: float, tone: Tone | int) -> Surface:
+def _ball(at: Floats, radius: float, tone: Tone | int) -> Surface:
     transform = np.diag([radius, radius, radius, 1.0])
     transform[:3, 3] = at
     return Surface(_BALL, transform, tone, opaque=True)
@@ -50,43 +50,49 @@ def _bars(points: Floats, least: float) -> list[tuple[Floats, Floats]]:
     return [(start, end) for start, end in pairs if np.abs(start - end).max() > least]
 
 
-def _in_space(item: Item, gauge: float) -> list[Surface]:
+def _in_space(item: Item, thickness: float) -> list[Surface]:
     """In a spatial scene each part is just where it is said to be."""
     if isinstance(item, Pin):
-        at, up = spatial(item.position)[0], np.array([0, 0, gauge])
+        at, up = spatial(item.position)[0], np.array([0, 0, thickness])
         return [
-            _rod(at - up, at + up, 5 * gauge, Tone.MUTED) if item.grounded else _knuckle(at, 2.4 * gauge, Tone.MUTED)
+            _rod(at - up, at + up, 5 * thickness, Tone.MUTED)
+            if item.grounded
+            else _ball(at, 2.4 * thickness, Tone.MUTED)
         ]
     if isinstance(item, Link | Slot) and is_solid(item):
         points = spatial(item.points)
-        rods = (_rod(start, end, 1.5 * gauge, item.colour) for start, end in _bars(points, 1e-6 * gauge))
-        return [*rods, *(_knuckle(at, 1.5 * gauge, item.colour) for at in points)]
+        rods = (_rod(start, end, 1.5 * thickness, item.colour) for start, end in _bars(points, 1e-6 * thickness))
+        return [*rods, *(_ball(at, 1.5 * thickness, item.colour) for at in points)]
     return [item] if isinstance(item, Surface) else []
 
 
-def _surfaces(item: Item, gauge: float, layers: int) -> list[Surface]:
+def _surfaces(item: Item, thickness: float, layers: int) -> list[Surface]:
     if isinstance(item, Surface):
         return [item]
-    up = np.array([0, 0, gauge])  # the parts hang below the plane, so that a pin is grabbed by its head
+    up = np.array([0, 0, thickness])  # the parts hang below the plane, so that a pin is grabbed by its head
     floor = (0.8 + 2.2 * layers) * up
     if isinstance(item, Pin):
         at = spatial(item.position)[0]
-        pin = _rod(at - floor, at, 0.6 * gauge, Tone.MUTED)
-        base = _rod(at - floor - 0.7 * up, at - floor + 0.3 * up, 2.6 * gauge, Tone.MUTED)
+        pin = _rod(at - floor, at, 0.6 * thickness, Tone.MUTED)
+        base = _rod(at - floor - 0.7 * up, at - floor + 0.3 * up, 2.6 * thickness, Tone.MUTED)
         return [pin, base] if item.grounded else [pin]
     if isinstance(item, Slot):
         start, end = spatial(item.points) - floor
         way = (end - start) / np.linalg.norm(end - start)
-        rails = [_rod(start + side, end + side, 0.5 * gauge, item.colour) for side in np.cross([up, -up], 1.1 * way)]
+        rails = [
+            _rod(start + side, end + side, 0.5 * thickness, item.colour) for side in np.cross([up, -up], 1.1 * way)
+        ]
         at = None if item.block is None else spatial(item.block)[0] - floor
         return rails + (
-            [] if at is None else [_rod(at - 3 * gauge * way, at + 3 * gauge * way, 2 * gauge, item.block_colour)]
+            []
+            if at is None
+            else [_rod(at - 3 * thickness * way, at + 3 * thickness * way, 2 * thickness, item.block_colour)]
         )
     if isinstance(item, Link) and not item.ghost:
         points = spatial(item.points) - floor + (1.5 + 2.2 * item.layer) * up
         return [
-            *(_rod(a, b, 0.85 * gauge, item.colour) for a, b in _bars(points, 1e-6 * gauge)),
-            *(_rod(at - up, at + up, 1.6 * gauge, item.colour) for at in points),
+            *(_rod(a, b, 0.85 * thickness, item.colour) for a, b in _bars(points, 1e-6 * thickness)),
+            *(_rod(at - up, at + up, 1.6 * thickness, item.colour) for at in points),
         ]
     return []
 
