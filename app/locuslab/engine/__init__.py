@@ -23,7 +23,7 @@ from .model.sampling import sample
 from .model.system import MAX_EQUATIONS, MAX_VARIABLES, System
 from .model.variable import ANGLE, LENGTH, Variable
 from .roots import Solutions, solve_at
-from .search.doubts import Doubt
+from .search.diagnosis import Doubt
 from .search.extremes import output_bounds
 from .topology.special import SpecialPoint
 from .tracing import Box, Curves, trace

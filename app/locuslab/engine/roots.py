@@ -15,8 +15,8 @@ from .model.sampling import evenly, points_at, scatter
 from .model.space import TOUCHING
 from .model.system import System
 from .search.branch_and_prune import BUDGET, Search, whole_box
-from .search.gate import are_sound
 from .search.proof import MOST_UNRESOLVED
+from .search.verification import are_sound
 from .singular.certify import certify, further_roots
 from .tracing import Box, Coverage, boxes_of
 

@@ -18,10 +18,10 @@ from .model.sampling import points_at
 from .model.space import ON_BRANCH, TOUCHING, nearest_rows
 from .model.system import System
 from .search.box import Box
-from .search.doubts import Doubt, doubts
-from .search.gate import through_gate
+from .search.diagnosis import Doubt, doubts
 from .search.multistart import scatter_seeds
 from .search.proof import MOST_UNRESOLVED, Proof, prove
+from .search.verification import through_gate
 from .singular.degeneracy import generic_freedoms
 from .singular.locating import settle, weights_near
 from .singular.resolver import SingularityResolver

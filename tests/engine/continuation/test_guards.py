@@ -15,7 +15,7 @@ from locuslab.engine.kernels import entries
 from locuslab.engine.kernels.layout import X
 from locuslab.engine.search import branch_and_prune as search
 from locuslab.engine.search.branch_and_prune import BUDGET, Search, whole_box
-from locuslab.engine.search.gate import through_gate
+from locuslab.engine.search.verification import through_gate
 from locuslab.engine.topology.network import Network
 from locuslab.plugin import value_bounds
 from support.samples import system
@@ -127,8 +127,8 @@ def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
 
 
 def test_a_kernel_that_raises_is_an_error_and_not_a_zero(monkeypatch):
-    from locuslab.engine.jit.compiler import kernel
-    from locuslab.engine.jit.wrapper import object_file
+    from locuslab.engine.jit.fast.wrapper import object_file
+    from locuslab.engine.jit.primitives import kernel
 
     @kernel
     def fussy(number):

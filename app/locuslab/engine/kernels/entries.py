@@ -40,7 +40,7 @@ def folder() -> Path:
     digest = hashlib.sha256(f"{metadata.version('numba')} {sys.version} {llvm.get_host_cpu_name()}".encode())
     with suppress(RuntimeError):  # some systems do not tell
         digest.update(llvm.get_host_cpu_features().flatten().encode())
-    for source in sorted([*_KERNELS.rglob("*.py"), *(_KERNELS.parent / "jit").glob("*.py")]):
+    for source in sorted([*_KERNELS.rglob("*.py"), *(_KERNELS.parent / "jit").rglob("*.py")]):
         digest.update(source.read_bytes())
     return folders.cache(f"kernels-{digest.hexdigest()[:16]}")
 
@@ -70,7 +70,7 @@ class Kernel:
         return hashlib.sha256(f"{folder().name} {self.name}".encode() + code).digest()
 
     def _compile(self, samples: Sequence[Any]) -> bytes:
-        from ..jit.wrapper import object_file
+        from ..jit.fast.wrapper import object_file
 
         kernel = getattr(importlib.import_module(f".{self._module}", __package__), self.name)
         code = object_file(kernel, samples, f"locuslab_{self.name}")

@@ -12,9 +12,9 @@ from ..model.space import ON_BRANCH, TOUCHING
 from ..model.system import System
 from ..singular.certify import certify, further_roots, stand_alone
 from ..singular.resolver import SingularityResolver
+from .between_points import blurred, breaks
 from .branch_and_prune import BUDGET, Search, whole_box
 from .multistart import scatter_seeds
-from .stretches import blurred, breaks
 
 MOST_UNRESOLVED = 200
 

@@ -7,7 +7,7 @@ to choose lane by lane.
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain, vector_kernel
+from locuslab.engine.jit.primitives import kernel, plain, vector_kernel
 
 from .. import layout as op
 from ..layout import EQUATIONS, OUTPUTS, SCALE, Batch, Floats, Workspace

@@ -5,7 +5,7 @@ A *wall* is a number: 2i and 2i + 1 are variable i's low and high ends, and the 
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     AT_OUTPUT,

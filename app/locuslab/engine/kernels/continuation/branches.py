@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel, plain
-from locuslab.engine.jit.reference import by_reference
+from locuslab.engine.jit.fast.reference import by_reference
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     ARC,
@@ -49,11 +49,11 @@ from ..tape.interpret import evaluate, observe
 from .boundary import least_clearance
 from .grid import file_branch, segments_through
 from .linear import linearise, scatter
-from .marks import mark_branch
 from .metric import adopt_metric, begin, blur, rounding, use_ranges
 from .newton import CONSISTENT, find_tangent, settle
 from .rescale import rescale
 from .segment import copy_point, distance
+from .special_points import mark_branch
 from .step import follow
 from .step_limits import is_sheltered
 

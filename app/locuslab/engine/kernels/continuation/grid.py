@@ -5,7 +5,7 @@ Each segment is filed under the cell of its first point, in a grid on the first 
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Store, Workspace, X
 from .metric import adopt_metric

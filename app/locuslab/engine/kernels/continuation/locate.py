@@ -2,7 +2,7 @@
 
 import math
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
     AFTER_SPARE,

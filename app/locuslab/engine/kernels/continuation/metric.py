@@ -7,7 +7,7 @@ means the same in any metric. A point that was solved in a metric of its own kee
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     EPSILON,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel
-from locuslab.engine.jit.reference import by_reference
+from locuslab.engine.jit.fast.reference import by_reference
+from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
     ARC,

@@ -7,7 +7,7 @@ A variable of one sign that is many decades below its range is measured by its o
 
 import math
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from .. import layout as op
 from ..layout import (

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
     DELTA,

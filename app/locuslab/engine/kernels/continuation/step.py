@@ -6,7 +6,7 @@ ends, so it checks the step, and it raises the order of the arc length for almos
 
 import math
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
     ARC,

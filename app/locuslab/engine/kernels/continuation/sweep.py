@@ -6,8 +6,8 @@ are corrected in batches. The others, and any whose correction is in doubt, are 
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
-from locuslab.engine.jit.reference import by_reference
+from locuslab.engine.jit.fast.reference import by_reference
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     ARC,

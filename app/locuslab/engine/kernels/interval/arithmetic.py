@@ -7,7 +7,7 @@ result holds the true value for all arguments at which the operation is defined.
 import math
 import sys
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from ..layout import EPSILON
 

@@ -9,16 +9,16 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel
-from locuslab.engine.jit.reference import by_reference
+from locuslab.engine.jit.fast.reference import by_reference
+from locuslab.engine.jit.primitives import kernel
 
 from ..continuation.boundary import least_clearance
 from ..continuation.grid import NEAR, corners, fraction_along, last_filed, segments_through
-from ..continuation.marks import is_moving
 from ..continuation.metric import adopt_metric, agreement, begin, heading, rounding, stretch, use_ranges
 from ..continuation.newton import correct
 from ..continuation.rescale import estimate_errors, rescale
 from ..continuation.segment import TOUCHING, distance, interpolate, offset, range_distance
+from ..continuation.special_points import is_moving
 from ..continuation.step_limits import is_sheltered
 from ..layout import (
     ARC,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 from .. import layout as op
 from ..tape.interpret import apply

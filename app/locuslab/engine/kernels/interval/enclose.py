@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from .. import layout as op
 from ..layout import EQUATIONS, Floats, Workspace

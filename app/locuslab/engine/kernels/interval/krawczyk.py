@@ -7,7 +7,7 @@ that is left without a row is the curve's parameter.
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import CENTRE, EPSILON, RADIUS, SCALE, IntervalWorkspace, Workspace
 from .arithmetic import TINY, Interval, add, div, holds, is_empty, magnitude, meet, middle, mul, sub, widen

@@ -3,8 +3,8 @@
 Boxes wait in a queue, so the large ones come first and no singular point can starve the rest.
 """
 
-from locuslab.engine.jit.compiler import kernel, plain
-from locuslab.engine.jit.reference import by_reference
+from locuslab.engine.jit.fast.reference import by_reference
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     CENTRE,
@@ -33,7 +33,7 @@ from ..layout import (
 from .arithmetic import holds, magnitude, middle
 from .enclose import enclose, enclose_residuals, may_vanish, read, write
 from .krawczyk import contract, expand, is_bounded, is_proved, parameter, precondition, propose
-from .plainness import has_no_narrow_feature, is_one_way
+from .narrow_features import has_no_narrow_feature, is_one_way
 
 _DROP, _ACCEPT, _SPLIT = range(3)
 _CUT = 0.4817  # off centre, since in a symmetric model the middle is where the singular points are

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from .. import layout as op
 from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Workspace, X

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.compiler import kernel
+from locuslab.engine.jit.primitives import kernel
 
 LARGEST_ANGLE = 1e5
 """Beyond it the reduction is no longer exact."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from .linking import INNER_PIPELINE, VECTOR_PIPELINE
+from .fast.linking import INNER_PIPELINE, VECTOR_PIPELINE
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -15,7 +15,7 @@ from ..model.enclosure import boxes_round, enclose, has_doubtful_constant
 from ..model.sampling import sample
 from ..model.system import System
 from ..singular.locating import is_solution
-from .gate import are_sound
+from .verification import are_sound
 
 _PADDING = 0.05  # of a segment's size: more than it strays from its chord
 _SHORTEST = 1e-10  # scaled, of a stretch that is looked into

@@ -6,7 +6,7 @@ that. A branch that steps over such a feature stays in the zone, and so only sho
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from .. import layout as op
 from ..continuation.metric import own_size

@@ -2,7 +2,7 @@
 
 import math
 
-from locuslab.engine.jit.compiler import kernel, plain
+from locuslab.engine.jit.primitives import kernel, plain
 
 from ..layout import (
     ARC,

@@ -1,0 +1,1 @@
+"""The usual back end, which reaches into numba and LLVM."""
