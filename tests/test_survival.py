@@ -10,6 +10,8 @@ from random import Random
 import pytest
 
 import locuslab
+from locuslab.engine.jit import cache
+from locuslab.engine.jit.fast import loader
 from locuslab.engine.kernels import entries
 from support.samples import FOURBAR
 
@@ -59,8 +61,8 @@ def test_a_write_that_runs_out_of_room_says_so_and_keeps_the_old_file(tmp_path):
     "damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[:500] + b"?" + data[501:]]
 )
 def test_a_damaged_kernel_is_not_loaded(tmp_path, monkeypatch, damage):
-    folder = shutil.copytree(entries.folder(), tmp_path / entries.folder().name)
-    monkeypatch.setattr(entries, "folder", lambda: folder)
+    folder = shutil.copytree(cache.folder(), tmp_path / cache.folder().name)
+    monkeypatch.setattr(loader, "folder", lambda: folder)
     assert locuslab.engine.is_compiled()
     (folder / "cover.o").write_bytes(damage((folder / "cover.o").read_bytes()))
     shutil.copy(folder / "sweep.o", folder / "prune.o")
@@ -69,7 +71,7 @@ def test_a_damaged_kernel_is_not_loaded(tmp_path, monkeypatch, damage):
 
 def test_two_starts_at_once_mend_a_damaged_cache_and_both_answer(tmp_path):
     """One small kernel stands for an empty cache, which would take a minute."""
-    folder = shutil.copytree(entries.folder(), tmp_path / entries.folder().name)
+    folder = shutil.copytree(cache.folder(), tmp_path / cache.folder().name)
     (folder / "evaluate_points.o").write_bytes(b"\x7fELF" * 100)
     both = [python("-m", "locuslab", "run", "crank-rocker", LOCUSLAB_CACHE=str(tmp_path)) for _ in range(2)]
     for process in both:

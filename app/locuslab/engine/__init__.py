@@ -23,7 +23,7 @@ from .model.sampling import sample
 from .model.system import MAX_EQUATIONS, MAX_VARIABLES, System
 from .model.variable import ANGLE, LENGTH, Variable
 from .roots import Solutions, solve_at
-from .search.diagnosis import Doubt
+from .search.diagnosis import UnresolvedCause
 from .search.extremes import output_bounds
 from .topology.special import SpecialPoint
 from .tracing import Box, Curves, trace
@@ -43,7 +43,6 @@ __all__ = [
     "Control",
     "Correction",
     "Curves",
-    "Doubt",
     "Floats",
     "Method",
     "Model",
@@ -54,6 +53,7 @@ __all__ = [
     "Solutions",
     "SpecialPoint",
     "System",
+    "UnresolvedCause",
     "Variable",
     "correct",
     "derivative",

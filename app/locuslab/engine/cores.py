@@ -22,7 +22,7 @@ def second_thread(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "search")
 
 
-def both(first: Callable[[], object], second: Callable[[], object], stop: Callable[[], None]) -> None:
+def run_both(first: Callable[[], object], second: Callable[[], object], stop: Callable[[], None]) -> None:
     """Return when both have. If the second thread is busy with another's job, this one does both.
 
     On Ctrl-C, `stop` must make the second return soon.
@@ -62,6 +62,6 @@ def interruptibly(call: Callable[[], _Value], stop: Callable[[], None]) -> _Valu
             raise
 
 
-def apart(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:
+def padded_array(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:
     """A small array that shares no cache line with the next, which the other core may be writing."""
     return np.full(math.prod(shape) + _CACHE_LINE, fill, kind)[:-_CACHE_LINE].reshape(shape)

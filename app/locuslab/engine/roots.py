@@ -16,7 +16,7 @@ from .model.space import TOUCHING
 from .model.system import System
 from .search.branch_and_prune import BUDGET, Search, whole_box
 from .search.proof import MOST_UNRESOLVED
-from .search.verification import are_sound
+from .search.verification import validity
 from .singular.certify import certify, further_roots
 from .tracing import Box, Coverage, boxes_of
 
@@ -69,9 +69,9 @@ def solve_at(
     degenerate = len(further) > _MOST_SINGULAR and (len(left) > 0 or len(further) > _STARTS // 2)
     places = roots if degenerate else np.concatenate([roots, further])
     points = points_at(system, places[np.lexsort(system.wrapped(places).T[::-1])])
-    if (sound := are_sound(system, points)) is not None:
-        left = np.concatenate([left, boxes_round(points[~sound, X, : len(system.frame)], TOUCHING * system.scales)])
-        points = points[sound]
+    if (valid := validity(system, points)) is not None:
+        left = np.concatenate([left, boxes_round(points[~valid, X, : len(system.ranges)], TOUCHING * system.scales)])
+        points = points[valid]
     return Solutions(
         variable,
         value,

@@ -12,18 +12,18 @@ from .continuation.methods import Comparison, Method, by_method
 from .continuation.pieces import Piece
 from .continuation.points import Point
 from .control import Control
-from .kernels.layout import CROSSING, JUNCTION, KIND, NOTE, STALLED, Floats, X
+from .kernels.layout import CROSSING, INFO, JUNCTION, KIND, STALLED, Floats, X
 from .model.enclosure import boxes_round, enclose, merged
 from .model.sampling import points_at
 from .model.space import ON_BRANCH, TOUCHING, nearest_rows
 from .model.system import System
 from .search.box import Box
-from .search.diagnosis import Doubt, doubts
+from .search.diagnosis import UnresolvedCause, unresolved_causes
 from .search.multistart import scatter_seeds
 from .search.proof import MOST_UNRESOLVED, Proof, prove
-from .search.verification import through_gate
+from .search.verification import verified
 from .singular.degeneracy import generic_freedoms
-from .singular.locating import settle, weights_near
+from .singular.locating import gauss_newton, weights_near
 from .singular.resolver import SingularityResolver
 from .topology.meetings import with_meetings
 from .topology.network import Network, connect
@@ -61,7 +61,7 @@ class Curves:
     """A few solutions that are not isolated, but through which no curve could be followed."""
     undefined: bool
     """Were the equations undefined at every seed?"""
-    doubts: tuple[Doubt, ...] = ()
+    unresolved_causes: tuple[UnresolvedCause, ...] = ()
     """Why the unresolved boxes may hide more. Those round a simple crossing or isolated point hide nothing."""
     refused: tuple[dict[str, float], ...] = ()
     """A few points that were left out, since the last check found that they are no solutions within the ranges."""
@@ -81,28 +81,31 @@ def trace(
     `method`, which follows the branches that were found again.
     Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises.
     """
-    places = np.array(seeds, np.float64).reshape(-1, len(system.frame))
-    survey, proof = SingularityResolver(system, control or Control(), thorough=search), None
+    places = np.array(seeds, np.float64).reshape(-1, len(system.ranges))
+    resolver, proof = SingularityResolver(system, control or Control(), thorough=search), None
     if search and system.recorded:
-        proof = prove(survey, places, effort)
+        proof = prove(resolver, places, effort)
     else:
-        survey.follow(places)
+        resolver.follow(places)
         if search:
-            scatter_seeds(survey)
-    pieces = survey.pieces()
+            scatter_seeds(resolver)
+    pieces = resolver.pieces()
     if proof and not len(proof.unresolved):  # then all is regular, though redundant equations can feign a crossing
         pieces = [piece for piece in pieces if not piece.system.augmented]
-        pieces = [piece._replace(marks=piece.marks[piece.marks[:, NOTE, KIND] != CROSSING]) for piece in pieces]
-    network = connect(survey.space, pieces, survey.all_junctions(), survey.greatest_zoom)
-    if survey.tangencies or survey.edges:
+        pieces = [
+            piece._replace(special_points=piece.special_points[piece.special_points[:, INFO, KIND] != CROSSING])
+            for piece in pieces
+        ]
+    network = connect(resolver.space, pieces, resolver.all_junctions(), resolver.greatest_magnification)
+    if resolver.tangencies or resolver.edges:
         network = network._replace(branches=_by_seeds(system, network.branches, places, keep_others=search))
-    elif not search and survey.junctions:
+    elif not search and resolver.junctions:
         network = network._replace(branches=[piece for piece in network.branches if piece.seed < len(places)])
     if proof and len(proof.roots):
-        network = _with_roots(survey, network, proof.roots)
-    if survey.tangencies or survey.edges:
-        network = network._replace(branches=with_meetings(survey.space, network.branches))
-    network, refused = through_gate(network)
+        network = _with_roots(resolver, network, proof.roots)
+    if resolver.tangencies or resolver.edges:
+        network = network._replace(branches=with_meetings(resolver.space, network.branches))
+    network, refused = verified(network)
     if proof and refused:
         boxes = boxes_round(system.wrapped(np.array(refused)), TOUCHING * system.scales)
         proof = proof._replace(
@@ -111,15 +114,15 @@ def trace(
         )
     comparison: Comparison = ()
     if method.compare or method.name != "corrector":
-        followed, comparison = by_method(system, network.branches, method, survey.control)
+        followed, comparison = by_method(system, network.branches, method, resolver.control)
         network = network._replace(branches=followed)
-    curves = _collect(survey, network, proof, comparison, refused)
+    curves = _collect(resolver, network, proof, comparison, refused)
     return curves if method.name == "corrector" else replace(curves, coverage="unproved", unresolved=())
 
 
 def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others: bool) -> list[Piece]:
     """The branches in the order of the seeds that lead to them. One on a singular curve had no seed of its own."""
-    solved = settle(system, seeds, weights_near(system, seeds))[0] if len(seeds) else seeds
+    solved = gauss_newton(system, seeds, weights_near(system, seeds))[0] if len(seeds) else seeds
     numbered = []
     for piece in branches:
         if piece.system.augmented:
@@ -146,16 +149,16 @@ def _arc_at(system: System, branch: Branch, place: Floats, arc: float) -> float:
     return arc
 
 
-def _with_roots(survey: SingularityResolver, network: Network, roots: Floats) -> Network:
+def _with_roots(resolver: SingularityResolver, network: Network, roots: Floats) -> Network:
     """The tracer may have stumbled on some of them, and taken those for singular."""
-    system, space = survey.system, survey.space
+    system, space = resolver.system, resolver.space
     points = points_at(system, roots)
 
     def is_other(place: Floats) -> bool:
         return bool(nearest_rows(space.at(place[None]), space.of(points))[0][0] > 100 * TOUCHING)
 
-    survey.untraced = list(filter(is_other, survey.untraced))
-    others = [(owner, point) for owner, point in network.isolated if is_other(point[X, : len(system.frame)])]
+    resolver.untraced = list(filter(is_other, resolver.untraced))
+    others = [(owner, point) for owner, point in network.isolated if is_other(point[X, : len(system.ranges)])]
     return network._replace(isolated=[*others, *((system, point) for point in points)])
 
 
@@ -170,14 +173,14 @@ def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
 
 
 def _collect(
-    survey: SingularityResolver, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
+    resolver: SingularityResolver, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
 ) -> Curves:
-    system = survey.system
+    system = resolver.system
     branches = tuple(Branch(piece, index) for index, piece in enumerate(network.branches))
-    special, components = special_points(survey.space, network, survey.greatest_zoom)
+    special, components = special_points(resolver.space, network, resolver.greatest_magnification)
     residuals = [branch.residuals for branch in branches] + [s.point.residuals for s in special if s.kind == "isolated"]
-    if survey.surface:
-        freedoms = len(system.frame) - survey.surface.rank
+    if resolver.surface:
+        freedoms = len(system.ranges) - resolver.surface.rank
     else:
         freedoms = 1 if branches else 0 if network.isolated else generic_freedoms(system)
     return Curves(
@@ -191,7 +194,7 @@ def _collect(
         comparison=comparison,
         max_residual=max((float(np.maximum.reduce(np.abs(values.ravel()))) for values in residuals), default=0.0),
         freedoms=freedoms,
-        degenerate=survey.surface is not None,
+        degenerate=resolver.surface is not None,
         stalls=tuple(
             branch.point(-side)
             for branch, piece in zip(branches, network.branches)
@@ -200,10 +203,10 @@ def _collect(
         ),
         untraced=tuple(
             place
-            for place in (dict(zip(system.variables, values.tolist())) for values in survey.untraced[:8])
+            for place in (dict(zip(system.variables, values.tolist())) for values in resolver.untraced[:8])
             if all(branch.nearest(place)[1] > ON_BRANCH for branch in branches)
         ),
-        undefined=survey.tracer.undefined and not residuals,
-        doubts=doubts(survey, special, proof) if proof else (),
+        undefined=resolver.tracer.undefined and not residuals,
+        unresolved_causes=unresolved_causes(resolver, special, proof) if proof else (),
         refused=tuple(dict(zip(system.variables, place.tolist())) for place in refused[:8]),
     )

@@ -1,6 +1,7 @@
 """Compile the kernels, or load them from the cache, before they are first needed."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -11,6 +12,9 @@ from typing import Any
 
 from .continuation.tracer import Tracer
 from .control import Control
+from .jit import choice
+from .jit.cache import folder
+from .jit.entry import Kernel
 from .kernels import entries
 from .model.enclosure import enclose
 from .model.prepare import prepare
@@ -21,6 +25,8 @@ from .search.branch_and_prune import BUDGET, Search, whole_box
 from .tracing import trace
 
 _LONGEST_WAIT, _POLL = 600, 0.05  # seconds
+# The exit codes of a process in which LLVM aborted, or machine code went astray. The last two are those of Windows.
+_CRASHES = -signal.SIGABRT, -signal.SIGSEGV, -signal.SIGILL, 0xC0000005, 0xC0000409
 
 _lock = threading.Lock()
 _warm: set[bool] = set()
@@ -61,7 +67,7 @@ def _compilers() -> list[subprocess.Popen[bytes]]:
     """Two processes fill the cache. In this one, numba would use one core, hold the GIL and keep half a gigabyte."""
     if is_compiled():
         return []
-    environment, quiet = os.environ | {"LOCUSLAB_CACHE": str(entries.folder().parent)}, subprocess.DEVNULL
+    environment, quiet = os.environ | {"LOCUSLAB_CACHE": str(folder().parent)}, subprocess.DEVNULL
     programs = (f"import {__name__} as warmup; warmup._call_{part}_kernels()" for part in ("tracing", "search"))
     try:
         return [
@@ -74,7 +80,7 @@ def _compilers() -> list[subprocess.Popen[bytes]]:
         return []
 
 
-def _wait_for(kernels: Sequence[entries.Kernel]) -> None:
+def _wait_for(kernels: Sequence[Kernel]) -> None:
     """What the other processes fail to leave in the cache, as on a full disk, is compiled here at its first call."""
     with _lock:
         compilers, deadline = _compilers(), time.monotonic() + _LONGEST_WAIT
@@ -83,6 +89,9 @@ def _wait_for(kernels: Sequence[entries.Kernel]) -> None:
             for each in compilers:
                 each.kill()
         time.sleep(_POLL)
+    crashes = [each.returncode for each in compilers if each.returncode in _CRASHES]
+    if crashes and not choice.requested() and choice.back_end() == "fast":  # compiling here would end this process too
+        choice.give_up_fast(f"A process that compiled the kernels crashed, with exit code {crashes[0]}.")
 
 
 def is_warm(search: bool) -> bool:

@@ -11,11 +11,10 @@ import pytest
 from locuslab import Control
 from locuslab.engine import Variable, repeats, trace
 from locuslab.engine.continuation.tracer import Tracer
-from locuslab.engine.kernels import entries
 from locuslab.engine.kernels.layout import X
 from locuslab.engine.search import branch_and_prune as search
 from locuslab.engine.search.branch_and_prune import BUDGET, Search, whole_box
-from locuslab.engine.search.verification import through_gate
+from locuslab.engine.search.verification import verified
 from locuslab.engine.topology.network import Network
 from locuslab.plugin import value_bounds
 from support.samples import system
@@ -29,20 +28,20 @@ def traced(made, seed):
     return tracer.pieces()[0]
 
 
-@pytest.mark.parametrize("error", [(0, 1e-6), (5, 5), (math.nan, 0)])
-def test_the_gate_cuts_a_branch_at_a_point_that_is_off_it_or_outside(error):
+@pytest.special.parametrize("error", [(0, 1e-6), (5, 5), (math.nan, 0)])
+def test_verification_cuts_a_branch_at_a_point_that_is_off_it_or_outside(error):
     piece = traced(system(lambda x, y: [x - y], **SQUARE), (0, 0))
     piece.data[20, X, :2] += error
-    network, refused = through_gate(Network([piece], []))
+    network, refused = verified(Network([piece], []))
     assert [len(part.data) for part in network.branches] == [20, len(piece.data) - 21]
     assert len(refused) == 1
 
 
-def test_the_gate_judges_a_point_beside_a_pole_at_its_own_scale():
+def test_verification_judges_a_point_beside_a_pole_at_its_own_scale():
     piece = traced(system(lambda h, b: [b - 1e-14 / h], h=(0, 1), b=(0, 0.2)), (1e-12, 0.01))
-    assert not through_gate(Network([piece], []))[1]
+    assert not verified(Network([piece], []))[1]
     piece.data[piece.places[:, 0].argmin(), X, 0] *= 1.01
-    assert len(through_gate(Network([piece], []))[1]) == 1
+    assert len(verified(Network([piece], []))[1]) == 1
 
 
 def test_a_branch_that_is_no_solution_once_its_angle_is_wrapped_is_not_proved():
@@ -52,7 +51,7 @@ def test_a_branch_that_is_no_solution_once_its_angle_is_wrapped_is_not_proved():
     assert all(np.abs(branch["t"]).max() <= math.pi for branch in curves.branches)
 
 
-@pytest.mark.parametrize(
+@pytest.special.parametrize(
     ("function", "expected"),
     [
         (lambda u, v: np.sin(3 * u + v) * np.exp(np.cos(u)), True),
@@ -71,7 +70,7 @@ def test_a_period_is_read_from_a_function_s_form(function, expected):
     assert repeats(function, 2, 0, math.tau) == expected
 
 
-@pytest.mark.parametrize(
+@pytest.special.parametrize(
     ("limit", "gap"),
     [
         (lambda t: abs(t) - 1e-3, 2e-3),
@@ -107,7 +106,7 @@ def test_the_search_keeps_no_more_boxes_than_its_limit_at_any_effort(monkeypatch
     assert hungry.pending.size + hungry.unresolved.size + 2 * hungry.take_proved().boxes.size < 2**17 + 2**15
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.special.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
     """If it did not, the kernel would get through all of its seeds first."""
     made = system(lambda *x: [x[k] - x[k + 1] ** 3 for k in range(39)], **{f"x{k}": (-1, 1) for k in range(40)})
@@ -124,21 +123,3 @@ def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
     with pytest.raises(KeyboardInterrupt):
         trace(made, np.full((20_000, 40), 0.01), control=control)
     assert control.progress < 1
-
-
-def test_a_kernel_that_raises_is_an_error_and_not_a_zero(monkeypatch):
-    from locuslab.engine.jit.fast.wrapper import object_file
-    from locuslab.engine.jit.primitives import kernel
-
-    @kernel
-    def fussy(number):
-        if number < 0:
-            raise ValueError
-        return number
-
-    code = object_file(fussy, [1], "locuslab_fussy")
-    entry = entries.Kernel("", "fussy")
-    monkeypatch.setattr(entry, "stored", lambda: code)
-    assert entry(3) == 3
-    with pytest.raises(RuntimeError, match="fussy"):
-        entry(-1)

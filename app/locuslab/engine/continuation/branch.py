@@ -15,8 +15,8 @@ from ..kernels.layout import (
     CLOSED,
     CROSSING,
     FOLD,
+    INFO,
     KIND,
-    NOTE,
     PERIOD,
     SCALE,
     TANGENT,
@@ -28,7 +28,7 @@ from ..kernels.layout import (
 from .pieces import Piece
 from .points import Point, Points
 
-_LANES = 128
+_BATCH_SIZE = 128
 _MOST_DIPS, _NARROWINGS = 4, 6
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
@@ -36,11 +36,11 @@ _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, 
 class Branch(Points):
     """One smooth curve, whole, with points close enough to draw."""
 
-    __slots__ = ("_ends", "_marks", "_monotone", "seed_arc")
+    __slots__ = ("_ends", "_monotone", "_special_points", "seed_arc")
 
     def __init__(self, piece: Piece, index: int) -> None:
         super().__init__(piece.system, piece.data, index)
-        self._marks, self._ends = piece.marks, piece.ends
+        self._special_points, self._ends = piece.special_points, piece.ends
         self._monotone: dict[int, Floats] = {}
         self.seed_arc = piece.seed_arc
         """The arc length at which its seed lies."""
@@ -57,7 +57,7 @@ class Branch(Points):
 
     @property
     def length(self) -> float:
-        return float(self._data[-1, NOTE, ARC])
+        return float(self._data[-1, INFO, ARC])
 
     def at_length(self, arc: float) -> Point:
         """The exact point at an arc length, taken round a closed branch and clamped to an open one."""
@@ -82,7 +82,7 @@ class Branch(Points):
     def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
         """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
         column, length = self._system.column(variable), self.length
-        period, wanted = self._system.frame[column, PERIOD], np.array(values, float).ravel()
+        period, wanted = self._system.ranges[column, PERIOD], np.array(values, float).ravel()
         wanted.sort()
         if period and len(wanted) and wanted[-1] - wanted[0] >= period:
             wanted = np.sort(wanted[0] + (wanted - wanted[0]) % period)
@@ -90,7 +90,7 @@ class Branch(Points):
         found = self._sweep(column, wanted, start, end)
         after = self._sweep(column, wanted, 0.0, end - length) if end > length else found
         ends_meet = self.closed and len(found) and len(after)
-        if ends_meet and found[-1, NOTE, ARC] - after[0, NOTE, ARC] > (1 - 1e-10) * length:
+        if ends_meet and found[-1, INFO, ARC] - after[0, INFO, ARC] > (1 - 1e-10) * length:
             found = found[:-1]
         if end > length:
             found = np.concatenate([found, after])
@@ -99,29 +99,33 @@ class Branch(Points):
     def _sweep(self, column: int, values: Floats, start: float, end: float) -> Floats:
         data, whole, room, count = self._with_turns(column), (start, end) == (0, self.length), len(values) + 4, -1
         if not whole:
-            first, last = data[:, NOTE, ARC].searchsorted((start, end)).tolist()
+            first, last = data[:, INFO, ARC].searchsorted((start, end)).tolist()
             data = data[max(first - 1, 0) : last + 1]
-        m, width = self._system.program.equations, min(2 * len(values), _LANES)
-        shapes = (len(self._system.program.registers), width), (m, len(self._system.frame) + 1, width), (m + 2, width)
-        lanes = Batch(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
+        m, width = self._system.program.equations, min(2 * len(values), _BATCH_SIZE)
+        shapes = (len(self._system.program.registers), width), (m, len(self._system.ranges) + 1, width), (m + 2, width)
+        batch = Batch(np.empty(shapes[0]), np.empty(shapes[1]), np.empty(shapes[2]), np.empty((2, width), np.int64))
         while count < 0:
             found, room = self._system.points(room), 4 * room
-            count = self._system.call(sweep, Control(), lanes, data, column, values, found) if len(values) else 0
-        low, high = (0, count) if whole else found[:count, NOTE, ARC].searchsorted((start, end + 1e-12 * self.length))
+            count = self._system.call(sweep, Control(), batch, data, column, values, found) if len(values) else 0
+        low, high = (0, count) if whole else found[:count, INFO, ARC].searchsorted((start, end + 1e-12 * self.length))
         return found[low:high]
 
     def _with_turns(self, column: int) -> Floats:
         """The points, with the singular ones and a variable's turning points: it runs one way in every segment."""
         if column not in self._monotone:
-            data, notes = self._data, self._marks[:, NOTE]
-            more = self._marks[(notes[:, KIND] != FOLD) | (notes[:, VARIABLE] == column)] if len(notes) else self._marks
-            if not self._system.frame[column, WATCHED]:
+            data, info = self._data, self._special_points[:, INFO]
+            more = (
+                self._special_points[(info[:, KIND] != FOLD) | (info[:, VARIABLE] == column)]
+                if len(info)
+                else self._special_points
+            )
+            if not self._system.ranges[column, WATCHED]:
                 rates = data[:, TANGENT, column]
                 turning = np.flatnonzero((rates[:-1] * rates[1:] < -(_AT_REST**2)) & (np.diff(self.arcs) > 0))
                 more = np.concatenate([more, self._locate(data, AT_TANGENT, column, turning, 0 * turning)])
             if len(more):
-                more = more[more[:, NOTE, ARC].argsort()]
-                cuts = [0, *self.arcs.searchsorted(more[:, NOTE, ARC], "right").tolist(), len(data)]
+                more = more[more[:, INFO, ARC].argsort()]
+                cuts = [0, *self.arcs.searchsorted(more[:, INFO, ARC], "right").tolist(), len(data)]
                 parts = [part for k in range(len(cuts) - 1) for part in (data[cuts[k] : cuts[k + 1]], more[k : k + 1])]
                 data = np.concatenate(parts)
             self._monotone[column] = data
@@ -144,26 +148,31 @@ class Branch(Points):
 
     def folds(self, variable: str) -> list[Point]:
         """The located points at which a watched variable turns back, in order."""
-        notes = self._marks[:, NOTE]
-        return self._marked((notes[:, KIND] == FOLD) & (notes[:, VARIABLE] == self._system.column(variable)))
+        info = self._special_points[:, INFO]
+        return self._special_in_order((info[:, KIND] == FOLD) & (info[:, VARIABLE] == self._system.column(variable)))
 
     def crossings(self) -> list[Point]:
         """Each passage through a crossing, in order. A branch that crosses itself passes there twice."""
-        marked = self._marked(self._marks[:, NOTE, KIND] == CROSSING)  # where pieces were joined, by each of them
+        passages = self._special_in_order(
+            self._special_points[:, INFO, KIND] == CROSSING
+        )  # where pieces were joined, by each of them
         nexts = (
-            [*(point.arc for point in marked[1:]), marked[0].arc + self.length if self.closed else math.inf]
-            if marked
+            [*(point.arc for point in passages[1:]), passages[0].arc + self.length if self.closed else math.inf]
+            if passages
             else []
         )
-        return [point for point, arc in zip(marked, nexts) if arc - point.arc > 1e-6 * self.length]
+        return [point for point, arc in zip(passages, nexts) if arc - point.arc > 1e-6 * self.length]
 
-    def _marked(self, chosen: Any) -> list[Point]:
-        return sorted((Point(self._system, mark, self.index) for mark in self._marks[chosen]), key=lambda at: at.arc)
+    def _special_in_order(self, chosen: Any) -> list[Point]:
+        return sorted(
+            (Point(self._system, special, self.index) for special in self._special_points[chosen]),
+            key=lambda at: at.arc,
+        )
 
     def nearest(self, values: dict[str, float]) -> tuple[float, float]:
         """The arc length at which the branch comes nearest to these variables, and the scaled distance."""
         columns = [self._system.column(name) for name in values]
-        scales, periods = self._system.frame[columns][:, [SCALE, PERIOD]].T
+        scales, periods = self._system.ranges[columns][:, [SCALE, PERIOD]].T
         points = self.points[:, columns]
         offsets = (np.array(list(values.values())) - points[:-1]) / scales
         offsets -= np.rint(offsets) * (periods > 0)

@@ -8,7 +8,7 @@ import numpy as np
 from locuslab.errors import StudyError
 
 from ..control import Control
-from ..kernels.layout import ARC, CLOSED, NOTE, RESIDUAL, Floats
+from ..kernels.layout import ARC, CLOSED, INFO, RESIDUAL, Floats
 from ..model.system import System
 from .ode import Gains, integrate
 from .pieces import TAIL, Piece
@@ -45,7 +45,7 @@ Comparison = tuple[Mapping[MethodName, Drift], ...]
 
 def by_method(system: System, pieces: list[Piece], method: Method, control: Control) -> tuple[list[Piece], Comparison]:
     """The pieces as the method follows them, and for each the drifts of all methods if they are to be compared."""
-    n, m = len(system.frame), system.program.equations
+    n, m = len(system.ranges), system.program.equations
     if m != n - 1:
         raise StudyError(
             f"the ODE methods need one equation fewer than variables, and here there are {m} for {n}", "solver"
@@ -68,7 +68,7 @@ def by_method(system: System, pieces: list[Piece], method: Method, control: Cont
 
 def _drift(path: Piece, shown: Piece) -> Drift:
     """On the arc lengths of the piece that is shown. Both start from the same seed."""
-    arcs = path.data[:, NOTE, ARC] - path.seed_arc + shown.seed_arc
+    arcs = path.data[:, INFO, ARC] - path.seed_arc + shown.seed_arc
     residuals = np.abs(path.data[:, RESIDUAL, : path.system.stated]).max(axis=1)
     if path.ends[TAIL] == CLOSED and abs(arcs[0]) > 1e-9 * path.length:
         arcs = np.concatenate([arcs - path.length, arcs, arcs + path.length])

@@ -17,9 +17,9 @@ from ..kernels.layout import (
     BOUNDARY,
     CLOSED,
     FOLD,
+    INFO,
     KIND,
     LOW,
-    NOTE,
     ONGOING,
     OUTPUT,
     PERIOD,
@@ -39,7 +39,7 @@ _MOST_STEPS = 5000
 # Of the largest cofactors so far, on a branch with singular points.
 # Drift would take a path round one at a tenth of this.
 _STALL = 5e-3
-_HOME = 1e-5  # a path that passes this near its start has closed
+_CLOSING = 1e-5  # a path that passes this near its start has closed
 _MOST_TURN = math.radians(4)
 _MOST_MOVE = 1 / 75
 _IN_WALL = 1e-8  # a curve that lies in a wall drifts about it
@@ -55,7 +55,7 @@ class Gains(NamedTuple):
 
 def integrate(piece: Piece, gains: Gains, control: Control) -> Piece:
     """The same branch from the same seed, as far as the ODE gets. There must be one equation fewer than variables."""
-    seed = piece.data[int(np.searchsorted(piece.data[:-1, NOTE, ARC], piece.seed_arc))]
+    seed = piece.data[int(np.searchsorted(piece.data[:-1, INFO, ARC], piece.seed_arc))]
     ahead = _Path(piece, seed, gains, 1.0).follow(control)
     if ahead.ends[TAIL] == CLOSED:
         return ahead._replace(ends=(CLOSED, CLOSED))
@@ -68,8 +68,8 @@ class _Path:
 
     def __init__(self, piece: Piece, seed: Floats, gains: Gains, way: float) -> None:
         self._piece, self._system, self._gains, self._way = piece, piece.system, gains, way
-        self._stall = _STALL if (piece.marks[:, NOTE, KIND] != FOLD).any() else _STALL**2
-        n = self._n = len(piece.system.frame)
+        self._stall = _STALL if (piece.special_points[:, INFO, KIND] != FOLD).any() else _STALL**2
+        n = self._n = len(piece.system.ranges)
         self._origin, self._heading = seed[X, :n], way * seed[TANGENT, :n]
         self._minors = np.array([np.delete(np.arange(n), i) for i in range(n)])
         self._signs = (-1.0) ** np.arange(n)
@@ -98,7 +98,7 @@ class _Path:
 
         start = np.zeros(self._n)
         stepper = RK45(lambda time, state: self._field(state)[1], 0, start, np.inf, rtol=_TOLERANCE, atol=_TOLERANCE)
-        rows, marks, ending, strongest = [self._points(start[None])], [self._system.points(0)], ONGOING, 1e-300
+        rows, special_points, ending, strongest = [self._points(start[None])], [self._system.points(0)], ONGOING, 1e-300
         for _ in range(_MOST_STEPS):
             control.check()
             stepper.step()
@@ -120,18 +120,18 @@ class _Path:
                 points = self._points(dense(times))
                 if ending == CLOSED:  # so that a fold at the very seed is seen once
                     points[-1, TANGENT] = rows[0][0, TANGENT]
-                points[:, NOTE, ARC] = rows[-1][-1, NOTE, ARC] + np.append(0, np.cumsum(self._lengths(dense, times)))
+                points[:, INFO, ARC] = rows[-1][-1, INFO, ARC] + np.append(0, np.cumsum(self._lengths(dense, times)))
                 rows.append(points[1:])
-                marks += self._folds(dense, times, points)
-            if ending != ONGOING or rows[-1][-1, NOTE, ARC] > 2 * self._piece.length:
+                special_points += self._folds(dense, times, points)
+            if ending != ONGOING or rows[-1][-1, INFO, ARC] > 2 * self._piece.length:
                 break
         data = np.concatenate(rows)
         if ending == CLOSED:
             laps = np.rint((data[-1, X, : self._n] - self._origin) / self._system.scales)
-            data[-1, X, : self._n] = self._origin + laps * self._system.frame[:, PERIOD]
+            data[-1, X, : self._n] = self._origin + laps * self._system.ranges[:, PERIOD]
             data[-1, OUTPUT] = points_at(self._system, data[-1:, X, : self._n])[0, OUTPUT]
         ends = STALLED, STALLED if ending == ONGOING else ending
-        return Piece(self._system, data, np.concatenate(marks), ends, 0.0, self._piece.seed)
+        return Piece(self._system, data, np.concatenate(special_points), ends, 0.0, self._piece.seed)
 
     def _times(self, dense: _Dense, first: float, last: float) -> Floats:
         """Enough of them in one step to draw it."""
@@ -148,21 +148,21 @@ class _Path:
         """How far inside the nearest wall each of (points, n) states is."""
         system = self._system
         places, first = self._origin + states * system.scales, system.program.measured
-        walls = 0.5 - np.abs((places - system.frame[:, LOW]) / system.scales - 0.5)
+        walls = 0.5 - np.abs((places - system.ranges[:, LOW]) / system.scales - 0.5)
         limits = sample(system, places).outputs[:, first : first + system.program.limits]
-        return np.hstack([walls[:, system.frame[:, PERIOD] == 0], limits]).min(axis=1, initial=1.0)
+        return np.hstack([walls[:, system.ranges[:, PERIOD] == 0], limits]).min(axis=1, initial=1.0)
 
-    def _from_home(self, states: Floats) -> Floats:
+    def _from_seed(self, states: Floats) -> Floats:
         return self._system.offsets(self._origin + states * self._system.scales, self._origin)
 
     def _until_an_end(self, dense: _Dense, times: Floats) -> tuple[Floats, int]:
         """The times up to where the path closes or leaves, if it does."""
         states = dense(times)
-        inside, along = self._clearance(states), self._from_home(states) @ self._heading
+        inside, along = self._clearance(states), self._from_seed(states) @ self._heading
         for k in range(1, len(times)):
             if along[k - 1] < -1e-12 and along[k] >= -1e-12:
-                time = _root(lambda t: self._from_home(dense(t)) @ self._heading, times[k - 1], times[k])
-                if np.linalg.norm(self._from_home(dense(time))) < _HOME:
+                time = _root(lambda t: self._from_seed(dense(t)) @ self._heading, times[k - 1], times[k])
+                if np.linalg.norm(self._from_seed(dense(time))) < _CLOSING:
                     return np.append(times[:k], time), CLOSED
             if inside[k] < -_IN_WALL:
                 time = _root(lambda t: self._clearance(dense(t)[None])[0], times[k - 1], times[k])
@@ -177,16 +177,16 @@ class _Path:
         return (halves * speeds) @ _WEIGHTS
 
     def _folds(self, dense: _Dense, times: Floats, points: Floats) -> list[Floats]:
-        rates = points[:, TANGENT, : self._n] * self._system.frame[:, WATCHED] * self._way
+        rates = points[:, TANGENT, : self._n] * self._system.ranges[:, WATCHED] * self._way
         turning = ((rates[:-1] > 0) != (rates[1:] > 0)) & (np.abs(np.diff(rates, axis=0)) > 1e-7)
-        marks = []
+        special_points = []
         for k, variable in np.argwhere(turning).tolist():
             time = _root(lambda t, i=variable: self._field(dense(t))[1][i], times[k], times[k + 1])
-            mark = self._points(dense(time)[None])
-            arc = points[k, NOTE, ARC] + self._lengths(dense, np.array([times[k], time]))[0]
-            mark[0, NOTE, [ARC, KIND, VARIABLE]] = arc, FOLD, variable
-            marks.append(mark)
-        return marks
+            special = self._points(dense(time)[None])
+            arc = points[k, INFO, ARC] + self._lengths(dense, np.array([times[k], time]))[0]
+            special[0, INFO, [ARC, KIND, VARIABLE]] = arc, FOLD, variable
+            special_points.append(special)
+        return special_points
 
 
 def _root(function: Callable[..., Any], first: float, last: float) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.layout import ARC, KIND, NOTE, OUTPUT, PERIOD, RATE, SIGN, TANGENT, Floats, X
+from ..kernels.layout import ARC, DET_SIGN, INFO, KIND, OUTPUT, PERIOD, RATE, TANGENT, Floats, X
 from ..model.enclosure import boxes_round
 from ..model.sampling import points_at
 from ..model.system import System
@@ -17,18 +17,18 @@ _SAME_WAY = 0.999
 class Piece(NamedTuple):
     system: System
     data: Floats  # points, as the kernels store them
-    marks: Floats
+    special_points: Floats
     ends: tuple[int, int]  # how it ends at its head and at its tail
     seed_arc: float
     seed: int  # the number of its seed
 
     @property
     def length(self) -> float:
-        return float(self.data[-1, NOTE, ARC])
+        return float(self.data[-1, INFO, ARC])
 
     @property
     def places(self) -> Floats:
-        return self.data[:, X, : len(self.system.frame)]
+        return self.data[:, X, : len(self.system.ranges)]
 
     def boxes(self) -> Floats:
         """A box round each segment."""
@@ -36,42 +36,42 @@ class Piece(NamedTuple):
         radii = np.abs(np.diff(places, axis=0) / system.scales).max(axis=1, keepdims=True)
         return boxes_round(system.wrapped(places[1:]), radii * system.scales)
 
-    def marks_of(self, kind: int) -> Floats:
-        return self.marks[self.marks[:, NOTE, KIND] == kind]
+    def special_points_of(self, kind: int) -> Floats:
+        return self.special_points[self.special_points[:, INFO, KIND] == kind]
 
-    def marked(self, point: Floats, kind: int) -> "Piece":
+    def with_special_point(self, point: Floats, kind: int) -> "Piece":
         """With one of its own points as a further mark."""
-        marks = np.concatenate([self.marks, point[None]])
-        marks[-1, NOTE, KIND] = kind
-        return self._replace(marks=marks)
+        special_points = np.concatenate([self.special_points, point[None]])
+        special_points[-1, INFO, KIND] = kind
+        return self._replace(special_points=special_points)
 
     def reversed(self) -> "Piece":
-        data, marks = self.data[::-1].copy(), self.marks[::-1].copy()
+        data, special_points = self.data[::-1].copy(), self.special_points[::-1].copy()
         with np.errstate(all="ignore"):  # the unused ends of the rows hold anything
-            for points in (data, marks):
+            for points in (data, special_points):
                 points[:, [TANGENT, RATE]] *= -1
-                points[:, NOTE, SIGN] *= -1
-                points[:, NOTE, ARC] = self.length - points[:, NOTE, ARC]
+                points[:, INFO, DET_SIGN] *= -1
+                points[:, INFO, ARC] = self.length - points[:, INFO, ARC]
         ends = self.ends[TAIL], self.ends[HEAD]
-        return self._replace(data=data, marks=marks, ends=ends, seed_arc=self.length - self.seed_arc)
+        return self._replace(data=data, special_points=special_points, ends=ends, seed_arc=self.length - self.seed_arc)
 
-    def reaching(self, place: Floats, zoom: Floats | float) -> "Piece":
+    def reaching(self, place: Floats, magnification: Floats | float) -> "Piece":
         """With its tail carried on to a place that is nearby in the ranges' scales divided by `zoom`."""
         system, last = self.system, self.data[-1]
         n, measured = len(place), system.program.measured
-        offset, tangent = system.offsets(place, last[X, :n]) * zoom, last[TANGENT, :n] * zoom
+        offset, tangent = system.offsets(place, last[X, :n]) * magnification, last[TANGENT, :n] * magnification
         tangent, apart = tangent / np.linalg.norm(tangent), np.linalg.norm(offset)
         if not offset @ tangent > 0.5 * apart > 1e-12:
             return self
-        laps = np.rint((last[X, :n] - place) / system.scales) * system.frame[:, PERIOD]
-        mirrored = (2 * (offset @ tangent) * offset / apart**2 - tangent) / zoom
+        laps = np.rint((last[X, :n] - place) / system.scales) * system.ranges[:, PERIOD]
+        mirrored = (2 * (offset @ tangent) * offset / apart**2 - tangent) / magnification
         mirrored /= np.linalg.norm(mirrored)
         [point] = points_at(system, (place + laps)[None], mirrored[None])
         (length, angle), (further, wider) = (_bearing(row, point, measured) for row in self.data[[-1, -2]])
         # The curve leaves the place like y = x^power: 2 at a crossing, and 1.5 at a cusp.
         known = min(angle, wider) > 1e-6 and further > 1.001 * length
         power = 1 + np.clip(np.log(wider / angle) / np.log(further / length), 0.2, 2) if known else 2
-        point[NOTE, ARC] = self.length + length * (1 + angle**2 / (4 * power - 2))
+        point[INFO, ARC] = self.length + length * (1 + angle**2 / (4 * power - 2))
         return self._replace(data=np.concatenate([self.data, point[None]]))
 
 
@@ -85,22 +85,22 @@ def _bearing(point: Floats, target: Floats, measured: int) -> tuple[float, float
 def chained(pieces: list[Piece]) -> Piece:
     """One piece from several, each of whose heads is at the tail of the one before."""
     first = min(pieces, key=lambda piece: piece.seed)
-    system, n = first.system, len(first.system.frame)
+    system, n = first.system, len(first.system.ranges)
     rows: list[Floats] = []
-    all_marks, arc, seed_arc = [], 0.0, 0.0
+    all_special_points, arc, seed_arc = [], 0.0, 0.0
     for piece in pieces:
-        data, marks = piece.data.copy(), piece.marks.copy()
+        data, special_points = piece.data.copy(), piece.special_points.copy()
         last = rows[-1][-1] if rows else data[0]
-        laps = np.rint((last[X, :n] - data[0, X, :n]) / system.scales) * system.frame[:, PERIOD]
-        for points in (data, marks):
+        laps = np.rint((last[X, :n] - data[0, X, :n]) / system.scales) * system.ranges[:, PERIOD]
+        for points in (data, special_points):
             points[:, X, :n] += laps
-            points[:, NOTE, ARC] += arc
+            points[:, INFO, ARC] += arc
         # A corner, a cusp or a pole keeps a point for each side, since the sides have tangents of their own.
         same_place = np.abs((data[0, X, :n] - last[X, :n]) / system.scales).max() < 1e-9
         repeated = bool(rows) and same_place and data[0, TANGENT, :n] @ last[TANGENT, :n] > _SAME_WAY
         rows.append(data[1:] if repeated else data)
-        all_marks.append(marks)
+        all_special_points.append(special_points)
         seed_arc = arc + piece.seed_arc if piece is first else seed_arc
         arc += piece.length
     ends = pieces[0].ends[HEAD], pieces[-1].ends[TAIL]
-    return Piece(system, np.concatenate(rows), np.concatenate(all_marks), ends, seed_arc, first.seed)
+    return Piece(system, np.concatenate(rows), np.concatenate(all_special_points), ends, seed_arc, first.seed)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..fields import output_attribute, read_only
-from ..kernels.layout import ARC, NOTE, OUTPUT, RESIDUAL, TANGENT, Floats, X
+from ..kernels.layout import ARC, INFO, OUTPUT, RESIDUAL, TANGENT, Floats, X
 from ..model.system import System
 
 NO_BRANCH = -1
@@ -52,7 +52,7 @@ class Point(_Solved):
     @property
     def arc(self) -> float:
         """The arc length from the branch's first point."""
-        return float(self.data[NOTE, ARC])
+        return float(self.data[INFO, ARC])
 
     @property
     def values(self) -> dict[str, float]:
@@ -63,12 +63,12 @@ class Point(_Solved):
     @property
     def place(self) -> Floats:
         """The variables in order. Periodic ones may be outside their ranges."""
-        return self.data[X, : len(self._system.frame)]
+        return self.data[X, : len(self._system.ranges)]
 
     @property
     def tangent(self) -> Floats:
         """The unit direction of rising arc length, with each variable scaled by its range."""
-        return self.data[TANGENT, : len(self._system.frame)]
+        return self.data[TANGENT, : len(self._system.ranges)]
 
     @property
     def direction(self) -> Floats:
@@ -116,17 +116,17 @@ class Points(_Solved):
     @property
     def points(self) -> Floats:
         """(points, variables). Periodic variables are continuous, so they may leave their ranges."""
-        return self._data[:, X, : len(self._system.frame)]
+        return self._data[:, X, : len(self._system.ranges)]
 
     @property
     def directions(self) -> Floats:
         """(points, variables): each point's `direction`."""
-        return read_only(self._data[:, TANGENT, : len(self._system.frame)] * self._system.scales)
+        return read_only(self._data[:, TANGENT, : len(self._system.ranges)] * self._system.scales)
 
     @property
     def arcs(self) -> Floats:
         """The arc length at each point."""
-        return self._data[:, NOTE, ARC]
+        return self._data[:, INFO, ARC]
 
     @property
     def residuals(self) -> Floats:

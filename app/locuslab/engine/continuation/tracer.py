@@ -8,10 +8,11 @@ import numpy as np
 from locuslab.errors import StudyError
 
 from ..control import Control
-from ..cores import apart, both, interruptibly
+from ..cores import interruptibly, padded_array, run_both
+from ..jit.entry import Kernel
 from ..kernels import layout
-from ..kernels.entries import Kernel, cover, trace_seeds
-from ..kernels.layout import ARC, BRANCHES, DEFINED, NOTE, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
+from ..kernels.entries import cover, trace_seeds
+from ..kernels.layout import ARC, BRANCHES, DEFINED, INFO, SEEDS_DONE, SINGULAR, Arcs, Floats, Store, X
 from ..model.enclosure import Proved
 from ..model.system import System
 from .pieces import Piece
@@ -27,13 +28,15 @@ _HEAVY = 4000  # operations to a Newton step, from which a call may outlast a us
 class Tracer:
     """Follows each seed's branch once. Its beacons are fixed, so new ones need a new tracer."""
 
-    def __init__(self, system: System, control: Control, beacons: Floats | None = None, junctions: int = 0) -> None:
+    def __init__(self, system: System, control: Control, step_limits: Floats | None = None, junctions: int = 0) -> None:
         """See `kernels.beacons`: so many of the first are junctions, and the rest hazards."""
         self.system, self._control = system, control
-        self.seeds = np.empty((0, len(system.frame)))
-        self._store = self._new_store(_FIRST_CAPACITY, np.empty((0, 1)) if beacons is None else beacons, junctions)
+        self.seeds = np.empty((0, len(system.ranges)))
+        self._store = self._new_store(
+            _FIRST_CAPACITY, np.empty((0, 1)) if step_limits is None else step_limits, junctions
+        )
 
-    def _new_store(self, capacity: int, beacons: Floats, junctions: int) -> Store:
+    def _new_store(self, capacity: int, step_limits: Floats, junctions: int) -> Store:
         return Store(
             self.system.points(capacity),
             self.system.points(capacity // 8),
@@ -42,13 +45,13 @@ class Tracer:
             np.zeros(layout.COUNTS, np.int64),
             np.empty((capacity, 2), np.int64),
             np.zeros(layout.BUCKETS, np.int64),
-            beacons,
+            step_limits,
             junctions,
         )
 
     def _call(self, kernel: Kernel, argument: Any) -> int:
         system, control = self.system, self._control
-        if system.recorded and len(system.program.code) + len(system.frame) ** 3 > _HEAVY:
+        if system.recorded and len(system.program.code) + len(system.ranges) ** 3 > _HEAVY:
             return interruptibly(partial(system.call, kernel, control, self._store, argument), control.cancel)
         return system.call(kernel, control, self._store, argument)
 
@@ -63,7 +66,7 @@ class Tracer:
                 raise StudyError(
                     f"the curves need more than {MAX_POINTS:,} points, which is the limit; narrow the ranges"
                 )
-            self._store = self._new_store(min(8 * len(store.points), MAX_POINTS), store.beacons, store.junctions)
+            self._store = self._new_store(min(8 * len(store.points), MAX_POINTS), store.step_limits, store.junctions)
             for old, new in zip(store[:-2], self._store[:-2]):
                 new[: len(old)] = old
 
@@ -82,22 +85,29 @@ class Tracer:
         return bool(self._store.counts[SINGULAR]) or any(layout.STALLED in pair for pair in ends)
 
     @property
-    def last_fruitful(self) -> int:
+    def last_productive_seed(self) -> int:
         """The number of the last seed that gave a branch, or -1."""
         return int(self._store.branches[len(self) - 1, layout.SEED]) if len(self) else -1
 
     def take_singular(self) -> Floats:
         """Solutions through which no curve could be started, since this was last called."""
         store = self._store
-        places = store.singular[: store.counts[SINGULAR], X, : len(self.system.frame)].copy()
+        places = store.singular[: store.counts[SINGULAR], X, : len(self.system.ranges)].copy()
         store.counts[SINGULAR] = 0
         return places
 
     def pieces(self) -> list[Piece]:
-        system, points, marks = self.system, self._store.points, self._store.marks
+        system, points, special_points = self.system, self._store.points, self._store.special_points
         return [
-            Piece(system, points[first:end], marks[mark:end_mark], (head, tail), float(points[at, NOTE, ARC]), seed)
-            for first, end, mark, end_mark, at, seed, head, tail in self._store.branches[: len(self)].tolist()
+            Piece(
+                system,
+                points[first:end],
+                special_points[special:end_special],
+                (head, tail),
+                float(points[at, INFO, ARC]),
+                seed,
+            )
+            for first, end, special, end_special, at, seed, head, tail in self._store.branches[: len(self)].tolist()
         ]
 
     def cover(self, proved: Proved, allowance: int) -> Arcs:
@@ -109,9 +119,9 @@ class Tracer:
             self._call(cover, arcs)
             return arcs
         halves = [
-            Arcs._make([*(part[chosen] for part in arcs[:-1]), apart(1, kind=np.int64, fill=allowance // 2)])
+            Arcs._make([*(part[chosen] for part in arcs[:-1]), padded_array(1, kind=np.int64, fill=allowance // 2)])
             for chosen in (slice(count // 2), slice(count // 2, count))
         ]
-        both(partial(self._call, cover, halves[0]), partial(self._call, cover, halves[1]), self._control.cancel)
+        run_both(partial(self._call, cover, halves[0]), partial(self._call, cover, halves[1]), self._control.cancel)
         arcs.allowance[0] = sum(half.allowance[0] for half in halves)
         return arcs

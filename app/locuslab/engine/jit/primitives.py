@@ -1,27 +1,44 @@
-"""The decorators that make kernels."""
+"""What a kernel's source may use besides numba's subset of Python. Importing this does not import numba."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
-from .fast.linking import INNER_PIPELINE, VECTOR_PIPELINE
-
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Tuple = TypeVar("_Tuple")
 
-# Kernels own no arrays, so reference counting (_nrt) would only add atomic operations to every call.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+CallbackType = ctypes.CFUNCTYPE(None, ctypes.c_int64)
+"""The C type of the functions that `call_back` calls."""
 
-plain = cast(Callable[[int], int], np.int64)
-"""Wrap a constant or an unsigned argument in this, or numba compiles the callee again for it."""
+KERNELS: set[Callable[..., Any]] = set()
+VECTOR_KERNELS: set[Callable[..., Any]] = set()
+
+as_int64 = cast(Callable[[int], int], np.int64)
+"""Wrap a constant or an unsigned argument of a kernel in this, or numba compiles the callee again for its type."""
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function that other kernels call, or Python does through `entries`."""
-    return cast(_Function, numba.njit(pipeline_class=INNER_PIPELINE, **_OPTIONS)(function))
+    """Mark a function to be compiled. Other kernels call it by its global name, and Python through `entry.Kernel`."""
+    KERNELS.add(function)
+    return function
 
 
 def vector_kernel(function: _Function) -> _Function:
-    """Likewise, for one with long loops."""
-    return cast(_Function, numba.njit(pipeline_class=VECTOR_PIPELINE, **_OPTIONS)(function))
+    """Mark a function as a kernel whose loops are long enough to be worth vectorising."""
+    VECTOR_KERNELS.add(function)
+    return kernel(function)
+
+
+def by_reference(fields: _Tuple) -> _Tuple:
+    """A stand-in for a named tuple, with the same fields, which a back end may pass between kernels by address.
+
+    The stand-in is valid until the kernel that made it returns.
+    """
+    return fields
+
+
+def call_back(address: int, argument: int) -> None:
+    """Call the C function `void f(int64)` that is at an address."""
+    CallbackType(address)(argument)

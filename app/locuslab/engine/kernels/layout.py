@@ -16,18 +16,18 @@ TANGENT = 1  # of unit length, in variables that are divided by their ranges
 RESIDUAL = 2
 OUTPUT = 3  # the coordinates in which length is measured, then the limits, then the model's outputs
 RATE = 4  # the outputs' derivatives along TANGENT
-NOTE = 5
-ZOOM = 6  # of each variable, if the point has a metric of its own: see `metric`
+INFO = 5
+MAGNIFICATION = 6  # of each variable, if the point has a metric of its own: see `metric`
 ROWS = 7
 
 # Columns of NOTE.
 ARC = 0  # arc length from the branch's first point
-SIGN = 1  # of det [J; tangent]: it changes only at a crossing or a jump. Zero where unknown
+DET_SIGN = 1  # of det [J; tangent]: it changes only at a crossing or a jump. Zero where unknown
 KIND = 2  # of a mark
 VARIABLE = 3  # of a fold
 NOISE = 4  # the scaled rounding of its own metric, or zero if it has none
-VOLUME = 5  # the logarithm of |det [J; tangent]|, where J has one row fewer than columns
-NOTES = 6
+LOG_DET = 5  # the logarithm of |det [J; tangent]|, where J has one row fewer than columns
+INFO_COLUMNS = 6
 
 # Kinds of mark.
 FOLD, CROSSING, CUSP = range(3)
@@ -43,11 +43,11 @@ LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
 ONGOING, CLOSED, BOUNDARY, STALLED, JUNCTION, FULL, INTERRUPTED = range(7)
 
 # Columns of `Store.branches`. Points and marks are ranges of the store's arrays.
-FIRST_POINT, END_POINT, FIRST_MARK, END_MARK, SEED_POINT, SEED, HEAD, TAIL = range(8)
+FIRST_POINT, END_POINT, FIRST_SPECIAL, END_SPECIAL, SEED_POINT, SEED, HEAD, TAIL = range(8)
 BRANCH_COLUMNS = 8
 
 # Entries of `Store.counts`.
-POINTS, MARKS, BRANCHES, SINGULAR, DEFINED = range(5)
+POINTS, SPECIAL_POINTS, BRANCHES, SINGULAR, DEFINED = range(5)
 COUNTS = 5
 
 # Columns of `Store.links`: the segment filed before this one in its bucket, or -1, and its branch.
@@ -58,15 +58,15 @@ BUCKETS = 4096
 STOP, SEEDS_DONE = range(2)
 
 # Points of `Workspace.spare`. A function that uses one calls nothing else that does.
-SEED_SPARE, TRIAL_SPARE, PROBE_SPARE, MIDDLE_SPARE, EVENT_SPARE, BEFORE_SPARE, AFTER_SPARE = range(7)
-SPARES = 7
+SEED_SCRATCH, TRIAL_SCRATCH, PROBE_SCRATCH, MIDDLE_SCRATCH, EVENT_SCRATCH, BEFORE_SCRATCH, AFTER_SCRATCH = range(7)
+SCRATCH_POINTS = 7
 
 # Rows of `Workspace.vectors`.
-NORMAL, DELTA, STRAIN, LEAST_ZOOM = range(4)
+NORMAL, DELTA, NONLINEARITY, LEAST_MAGNIFICATION = range(4)
 VECTORS = 4
 
 # Rows of `Workspace.metric`, and the entries of the last: the metric's NOISE, and the measured length of a unit step.
-SCALES, ZOOMS, STATE = range(3)
+SCALES, MAGNIFICATIONS, STATE = range(3)
 STATE_NOISE, STATE_SIZE = range(2)
 
 # Sections of a program. On floats, EQUATIONS runs on through the two after it.
@@ -82,11 +82,11 @@ NEXT, QUEUED, PROVED, UNRESOLVED, WORK = range(5)
 # What became of an arc: a branch covers it (as far as `Arcs.reached`); none does; a step left it or cut across its
 # bends; two branches run along it; its middle is no solution inside the walls; its middle is in a junction's ball;
 # rounding hides which it is.
-COVERED, MISSED, JUMPED, DOUBLED, ASIDE, SHELTERED, BLURRED = range(7)
+COVERED, MISSED, JUMPED, DUPLICATED, INFEASIBLE, IN_JUNCTION, UNDECIDED = range(7)
 
 # What a box is like: it has a kink, a pole or a domain's edge; the residuals are smooth in it; or they and the limits
 # have no narrow feature there either.
-ROUGH, SMOOTH, PLAIN = range(3)
+NONSMOOTH, SMOOTH, FEATURELESS = range(3)
 
 # Operations of a tape, the commonest first.
 OPERATIONS = (
@@ -112,14 +112,14 @@ class Workspace(NamedTuple):
     sections: Integers  # the row of `code` at which each section starts, and the end
     slots: NDArray[np.uint32]  # the registers of the residuals, the Jacobian by rows, the outputs and rates
     registers: Floats  # the variables, a direction, the numbers, and then the program's own
-    frame: Floats
+    ranges: Floats
     weights: Floats  # of the equations. If there are none, each is scaled to unit gradient wherever it is used
     matrix: Floats  # (m + n, n + 2): a linear system and two right-hand sides
     vectors: Floats
     metric: Floats  # (3, n): see `metric`
     jacobian: Floats  # (m, n): working memory of `rescale`
     errors: Floats  # likewise, with one for each register
-    spare: Floats
+    scratch: Floats
     signals: Integers
 
 
@@ -127,13 +127,13 @@ class Store(NamedTuple):
     """What tracing has found so far."""
 
     points: Floats
-    marks: Floats  # located special points
+    special_points: Floats  # located special points
     branches: Integers
     singular: Floats  # a few solutions at which the Jacobian loses rank, so that no curve could be started
     counts: Integers
     links: Integers  # for each point, the segment that starts there: see `grid`
     buckets: Integers  # one more than the segment filed last in each
-    beacons: Floats  # rows of the variables, a scaled radius and the zoom of its scales: see `beacons`
+    step_limits: Floats  # rows of the variables, a scaled radius and the zoom of its scales: see `beacons`
     junctions: int  # so many of the beacons are junctions, and the rest hazards
 
 
@@ -183,5 +183,5 @@ class Batch(NamedTuple):
 
     registers: Floats  # (registers, lanes)
     matrix: Floats  # (m, n + 1, lanes)
-    spare: Floats  # (m + 2, lanes)
+    scratch: Floats  # (m + 2, lanes)
     owners: Integers  # (2, lanes): each lane's point, and that point's segment

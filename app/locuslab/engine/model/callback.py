@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..jit.primitives import CallbackType
 from ..kernels.layout import EQUATIONS, OUTPUTS, SECTIONS, STOP, Floats, Integers
 from .program import Model, Observation, Program, flat, observe
 
 # Of a variable's range. It balances the truncation and rounding errors of a central difference.
 _DIFFERENCE_STEP = 1e-6
-
-_Signature = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
 def is_undefined(error: BaseException) -> bool:
@@ -50,7 +49,7 @@ class Callback:
             registers, np.cumsum([n, n, m, m * n, program.outputs])
         )
         self._jacobian = jacobian.reshape(m, n)
-        self._function = _Signature(self._run)
+        self._function = CallbackType(self._run)
         self.address = ctypes.cast(self._function, ctypes.c_void_p).value or 0
         self.error: BaseException | None = None
 

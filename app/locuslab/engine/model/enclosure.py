@@ -14,10 +14,10 @@ from ..kernels.layout import (
     DIV,
     EPSILON,
     EQUATIONS,
+    FEATURELESS,
     INV,
     LOG,
     OPERATIONS,
-    PLAIN,
     SMOOTH,
     SQRT,
     Floats,
@@ -48,7 +48,7 @@ class Enclosure(NamedTuple):
     jacobians: Floats  # (boxes, m, n, 2)
     outputs: Floats  # (boxes, outputs, 2)
     smooth: NDArray[np.bool_]  # is the box free of kinks, poles, cuts and edges of domains?
-    plain: NDArray[np.bool_]  # and are the residuals and the limits nearly polynomials in it?
+    featureless: NDArray[np.bool_]  # and are the residuals and the limits nearly polynomials in it?
 
 
 def interval_registers(system: System) -> Floats:
@@ -56,8 +56,10 @@ def interval_registers(system: System) -> Floats:
     registers = system.registers()
     with np.errstate(invalid="ignore"):
         sizes = np.abs(np.nan_to_num(registers, posinf=0, neginf=0))
-        doubt = np.where((sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324)
-    return np.stack([registers - doubt, registers + doubt], axis=1)
+        uncertainty = np.where(
+            (sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324
+        )
+    return np.stack([registers - uncertainty, registers + uncertainty], axis=1)
 
 
 def enclose(system: System, boxes: Floats) -> Enclosure:
@@ -65,7 +67,7 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
     system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)
     residuals, jacobians, outputs = np.split(results, [m, m * (n + 1)], axis=1)
-    return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth >= SMOOTH, smooth == PLAIN)
+    return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth >= SMOOTH, smooth == FEATURELESS)
 
 
 def has_doubtful_constant(system: System) -> bool:
@@ -75,7 +77,7 @@ def has_doubtful_constant(system: System) -> bool:
     code = code[_IS_PARTIAL[code[:, 0]]]
     if not len(code):
         return False
-    bounds, n = interval_registers(system), len(system.frame)
+    bounds, n = interval_registers(system), len(system.ranges)
     system.call(enclose_boxes, Control(), bounds, np.empty((0, n, 2)), np.empty((0, 0, 2)), np.empty(0))
     for operation, (low, high) in zip(code[:, 0].tolist(), bounds[code[:, 3]].tolist()):
         if operation == SQRT:
@@ -94,7 +96,7 @@ def _in_parts(system: System, boxes: Floats) -> Iterator[Enclosure]:
     return (enclose(system, part) for part in np.array_split(boxes, 1 + boxes.size * system.program.equations // 10**6))
 
 
-def is_rough(system: System, boxes: Floats) -> NDArray[np.bool_]:
+def is_nonsmooth(system: System, boxes: Floats) -> NDArray[np.bool_]:
     """Which boxes are not smooth?"""
     return ~np.concatenate([part.smooth for part in _in_parts(system, boxes)])
 
@@ -122,8 +124,8 @@ def sizes(system: System, boxes: Floats) -> Floats:
 def _cells(system: System, boxes: Floats, cell: float) -> NDArray[np.int64]:
     """A number for the cell, of this scaled size, in which each box's centre lies."""
     # The grid is shifted, or a cluster round a round number would fall into several cells.
-    indices = np.floor((centres(boxes) - system.frame[:, 0]) / (system.scales * cell) + 0.382).astype(np.int64)
-    return indices @ np.random.default_rng(0).integers(2**62, size=len(system.frame))
+    indices = np.floor((centres(boxes) - system.ranges[:, 0]) / (system.scales * cell) + 0.382).astype(np.int64)
+    return indices @ np.random.default_rng(0).integers(2**62, size=len(system.ranges))
 
 
 def one_per_cell(system: System, boxes: Floats, cell: float) -> Floats:

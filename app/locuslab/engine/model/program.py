@@ -91,6 +91,6 @@ class Program:
     """Were exponential factors taken out of the model's residuals?"""
 
     @property
-    def measured_apart(self) -> bool:
+    def measured_in_output(self) -> bool:
         """Is length measured in an output, rather than in the variables?"""
         return slice(0, self.measured) in self.columns.values()

@@ -63,7 +63,7 @@ def points_at(system: System, places: Floats, tangents: Floats | float = 0.0) ->
 
 def is_inside(system: System, places: Floats, slack: float, limit_slack: float = 0.0) -> NDArray[np.bool_]:
     """Which of the (points, n) places are within the ranges and the limits, give or take a scaled distance?"""
-    low, high, scales, periods = system.frame[:, :WATCHED].T
+    low, high, scales, periods = system.ranges[:, :WATCHED].T
     first = system.program.measured
     limits = sample(system, places).outputs[:, first : first + system.program.limits]
     within = (periods > 0) | ((places >= low - slack * scales) & (places <= high + slack * scales))

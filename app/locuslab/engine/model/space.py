@@ -20,9 +20,9 @@ _AT_ONCE = 20_000  # places, to bound the memory
 class Space:
     """Coordinates of order one that do not wrap: the output in which length is measured, or else the variables."""
 
-    def __init__(self, system: System, apart: bool = True) -> None:
+    def __init__(self, system: System, in_output: bool = True) -> None:
         self._system, self._measured = system, system.program.measured
-        self.apart = apart and system.program.measured_apart
+        self.in_output = in_output and system.program.measured_in_output
 
     @cached_property
     def size(self) -> float:
@@ -34,32 +34,32 @@ class Space:
 
     def of(self, points: Floats) -> Floats:
         """The coordinates of stored points."""
-        if self.apart:
+        if self.in_output:
             return points[:, OUTPUT, : self._measured] / self.size
-        return self.at(points[:, X, : len(self._system.frame)])
+        return self.at(points[:, X, : len(self._system.ranges)])
 
     def at(self, places: Floats) -> Floats:
         """The coordinates of (points, n) places."""
         system = self._system
-        if self.apart:
+        if self.in_output:
             parts = np.array_split(places, 1 + len(places) // _AT_ONCE)
             return np.concatenate([self.of(points_at(system, part)) for part in parts])
-        scaled, periodic = (places - system.frame[:, LOW]) / system.scales, system.frame[:, PERIOD] > 0
+        scaled, periodic = (places - system.ranges[:, LOW]) / system.scales, system.ranges[:, PERIOD] > 0
         angles = 2 * np.pi * scaled[:, periodic]
         return np.hstack([scaled[:, ~periodic], np.cos(angles) / (2 * np.pi), np.sin(angles) / (2 * np.pi)])
 
     def direction(self, point: Floats) -> Floats:
         """The unit direction in which a stored point's curve runs."""
-        direction = point[RATE, : self._measured] if self.apart else point[TANGENT, : len(self._system.frame)]
+        direction = point[RATE, : self._measured] if self.in_output else point[TANGENT, : len(self._system.ranges)]
         return direction / (np.linalg.norm(direction) + 1e-300)
 
 
-def gather(coordinates: Floats, within: float) -> Integers:
+def cluster(coordinates: Floats, within: float) -> Integers:
     """For each row, the first row that it meets, directly or through others."""
     count, width = coordinates.shape
     within += 1e3 * EPSILON * np.abs(coordinates).max(initial=0)
-    heading = np.sin(1.0 + 0.7 * np.arange(width) ** 2)
-    along = coordinates @ (heading / np.linalg.norm(heading))
+    direction = np.sin(1.0 + 0.7 * np.arange(width) ** 2)
+    along = coordinates @ (direction / np.linalg.norm(direction))
     order = np.argsort(along)
     reach = np.searchsorted(along[order], along[order] + within, side="right")
     labels = np.arange(count)

@@ -8,8 +8,8 @@ import numpy as np
 from locuslab.errors import StudyError
 
 from ..control import Control
-from ..kernels.entries import Kernel
-from ..kernels.layout import LOW, NOTES, PERIOD, ROWS, SCALE, SPARES, STATE, VECTORS, Floats, Workspace
+from ..jit.entry import Kernel
+from ..kernels.layout import INFO_COLUMNS, LOW, PERIOD, ROWS, SCALE, SCRATCH_POINTS, STATE, VECTORS, Floats, Workspace
 from .callback import Callback
 from .program import Model, Program
 from .variable import Variable
@@ -31,7 +31,7 @@ def check_size(variables: int, equations: int = 1) -> None:
 class System:
     """Immutable, so any number of threads may use one at once."""
 
-    __slots__ = ("build", "frame", "numbers", "on_edge", "point_shape", "program", "stated", "variables", "weights")
+    __slots__ = ("build", "numbers", "on_edge", "point_shape", "program", "ranges", "stated", "variables", "weights")
 
     def __init__(
         self,
@@ -44,14 +44,14 @@ class System:
         """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
         self.program, self.build, self.numbers, self.variables = program, build, numbers, variables
         self.stated, self.weights, self.on_edge = program.equations, _NO_WEIGHTS, False
-        self.frame = np.array(
+        self.ranges = np.array(
             [
                 (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
                 for name, v in variables.items()
             ],
             np.float64,
         )
-        self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, NOTES)
+        self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, INFO_COLUMNS)
 
     def extended(self, program: Program, weights: Floats = _NO_WEIGHTS, on_edge: bool = False) -> "System":
         """With a program whose first equations are the `stated` ones, and perhaps fixed weights for them all.
@@ -59,15 +59,15 @@ class System:
         The further equations say that the Jacobian loses rank, or that a point is `on_edge` of a formula's domain.
         """
         system = System(program, self.build, self.numbers, self.variables)
-        system.frame, system.stated, system.weights = self.frame, self.stated, np.ascontiguousarray(weights)
+        system.ranges, system.stated, system.weights = self.ranges, self.stated, np.ascontiguousarray(weights)
         system.on_edge = on_edge
         return system
 
-    def zoomed(self, zoom: Floats) -> "System":
+    def magnified(self, magnification: Floats) -> "System":
         """With each variable's scale divided by its zoom, for a close look at one place. It cannot be traced."""
         system = self.extended(self.program, self.weights, self.on_edge)
-        system.frame = self.frame.copy()
-        system.frame[:, SCALE] /= zoom
+        system.ranges = self.ranges.copy()
+        system.ranges[:, SCALE] /= magnification
         return system
 
     @property
@@ -86,7 +86,7 @@ class System:
 
     @property
     def scales(self) -> Floats:
-        return self.frame[:, SCALE]
+        return self.ranges[:, SCALE]
 
     def column(self, variable: str) -> int:
         try:
@@ -97,16 +97,16 @@ class System:
     def offsets(self, places: Floats, origin: Floats) -> Floats:
         """From the origin to the places in scaled variables, the short way round those that are periodic."""
         offsets = (places - origin) / self.scales
-        return offsets - np.rint(offsets) * (self.frame[:, PERIOD] > 0)
+        return offsets - np.rint(offsets) * (self.ranges[:, PERIOD] > 0)
 
     def wrapped(self, places: Floats) -> Floats:
         """With the periodic variables within their ranges."""
-        laps = np.floor((places - self.frame[:, LOW]) / self.scales)
-        return places - laps * self.frame[:, PERIOD]
+        laps = np.floor((places - self.ranges[:, LOW]) / self.scales)
+        return places - laps * self.ranges[:, PERIOD]
 
     def registers(self) -> Floats:
         """A fresh copy of the program's, with the numbers in."""
-        registers, first = self.program.registers.copy(), 2 * len(self.frame)
+        registers, first = self.program.registers.copy(), 2 * len(self.ranges)
         if self.recorded:
             registers[first : first + len(self.numbers)] = self.numbers
         return registers
@@ -117,7 +117,7 @@ class System:
 
     def call(self, kernel: Kernel, control: Control, *arguments: Any) -> int:
         """Call a kernel on a workspace of its own, and raise what a callback raised, or `Cancelled`."""
-        program, n = self.program, len(self.frame)
+        program, n = self.program, len(self.ranges)
         registers, callback = self.registers(), None
         if not self.recorded:
             callback = Callback(self.build(self.numbers), program, self.scales, registers, control.signals)
@@ -132,14 +132,14 @@ class System:
             program.sections,
             program.slots,
             registers,
-            self.frame,
+            self.ranges,
             self.weights,
             np.empty((program.equations + n, n + 2)),
             np.empty((VECTORS, n)),
             np.empty((STATE + 1, n)),
             np.empty((program.equations, n)),
             np.empty(len(registers)),
-            self.points(SPARES),
+            self.points(SCRATCH_POINTS),
             control.signals,
         )
         value = kernel(workspace, *arguments)

@@ -71,8 +71,8 @@ def record(
     wanted = slots[:m], slots[first_limit : first_limit + seen.limits], slots[m : m * (n + 1)]
     section_of = _sections(code, range(2 * n), wanted)
     # A variable's sine and cosine go first, and side by side: the interpreter then gets both for the cost of one.
-    waves = [2 * left + (kind == COS) if kind in (SIN, COS) and left < n else 2 * n for kind, _, left, _ in code]
-    order = np.lexsort((waves, section_of))
+    sincos_order = [2 * left + (kind == COS) if kind in (SIN, COS) and left < n else 2 * n for kind, _, left, _ in code]
+    order = np.lexsort((sincos_order, section_of))
     return Program(
         equations=m,
         measured=seen.measured,

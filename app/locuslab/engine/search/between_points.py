@@ -10,37 +10,41 @@ import numpy as np
 
 from ..continuation.branch import Branch
 from ..continuation.pieces import Piece
+<<<<<<< HEAD
 from ..kernels.layout import ARC, COS, DIV, EPSILON, EQUATIONS, JACOBIAN, NOTE, SIN, TWICE, Floats, X
+=======
+from ..kernels.layout import ARC, COS, DIV, EQUATIONS, INFO, JACOBIAN, SIN, TWICE, Floats, X
+>>>>>>> 415f14e (Add a plain njit back end, and give the engine the field's words)
 from ..model.enclosure import boxes_round, enclose, has_doubtful_constant
 from ..model.sampling import sample
 from ..model.system import System
 from ..singular.locating import is_solution
-from .verification import are_sound
+from .verification import validity
 
 _PADDING = 0.05  # of a segment's size: more than it strays from its chord
 _SHORTEST = 1e-10  # scaled, of a stretch that is looked into
-_MOST_HALVINGS, _MOST_STRETCHES = 40, 4000
+_MOST_HALVINGS, _MOST_SEGMENTS = 40, 4000
 _INSIDE = -1e-9  # a limit that is never less is not reached
 _SHARP = 1e-7  # scaled: the doubt in the constants may move a proved branch by no more
 _FEW, _MOST_PIECES = 5, 20
 _SECOND_ORDER = 1e-22  # scaled: the square of the distance by which a traced point may miss its curve
 
 
-def breaks(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floats]:
+def hidden_gaps(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floats]:
     """Where a branch is not a solution between two of its points: rows of a place and a size; and boxes to give up."""
     found: list[Floats] = []
-    boxes = [np.empty((0, len(system.frame), 2))]
-    if _can_hide_a_break(system):
+    boxes = [np.empty((0, len(system.ranges), 2))]
+    if _can_hide_a_gap(system):
         for piece in pieces:
-            for place, box in _breaks_of(piece):
+            for place, box in _gaps_of(piece):
                 found += [] if place is None else [place]
                 boxes.append(box)
     return found, np.concatenate(boxes)
 
 
-def _can_hide_a_break(system: System) -> bool:
+def _can_hide_a_gap(system: System) -> bool:
     """Polynomials and the sines of angles cannot change so fast that the tracer would step over it."""
-    program, n = system.program, len(system.frame)
+    program, n = system.program, len(system.ranges)
     if program.equations < n and not program.limits:
         return False
     code = program.code[program.sections[EQUATIONS] : program.sections[JACOBIAN]]
@@ -50,46 +54,46 @@ def _can_hide_a_break(system: System) -> bool:
     return not (((operation <= TWICE) & (operation != DIV)) | by_constant | of_angle).all()
 
 
-def _breaks_of(piece: Piece) -> Iterator[tuple[Floats | None, Floats]]:
+def _gaps_of(piece: Piece) -> Iterator[tuple[Floats | None, Floats]]:
     """Halve each segment until the formulas have no narrow feature over it, and check every new point."""
-    system, n = piece.system, len(piece.system.frame)
+    system, n = piece.system, len(piece.system.ranges)
     starts, ends, branch = piece.data[:-1], piece.data[1:], Branch(piece, 0)
     for left in range(_MOST_HALVINGS, -1, -1):
         here, there = starts[:, X, :n], ends[:, X, :n]
         widths = np.abs(there - here)
         sizes = (widths / system.scales).max(axis=1)
         boxes = boxes_round(system.wrapped((here + there) / 2), (0.5 + _PADDING) * widths)
-        suspect = _are_suspect(system, boxes) & (sizes > _SHORTEST) & (ends[:, NOTE, ARC] > starts[:, NOTE, ARC])
+        suspect = _are_suspect(system, boxes) & (sizes > _SHORTEST) & (ends[:, INFO, ARC] > starts[:, INFO, ARC])
         starts, ends, boxes, sizes = starts[suspect], ends[suspect], boxes[suspect], sizes[suspect]
         if not len(boxes):
             return
-        if not left or len(boxes) > _MOST_STRETCHES:
+        if not left or len(boxes) > _MOST_SEGMENTS:
             yield None, boxes
             return
-        middles = np.array([point.data for point in branch.at_lengths((starts[:, NOTE, ARC] + ends[:, NOTE, ARC]) / 2)])
-        if (sound := are_sound(system, middles)) is not None:
-            for k in np.flatnonzero(~sound):
+        middles = np.array([point.data for point in branch.at_lengths((starts[:, INFO, ARC] + ends[:, INFO, ARC]) / 2)])
+        if (valid := validity(system, middles)) is not None:
+            for k in np.flatnonzero(~valid):
                 yield np.append(middles[k, X, :n], sizes[k] / 8), boxes[[k]]
-            starts, ends, middles = starts[sound], ends[sound], middles[sound]
+            starts, ends, middles = starts[valid], ends[valid], middles[valid]
         starts, ends = np.concatenate([starts, middles]), np.concatenate([middles, ends])
 
 
 def _are_suspect(system: System, boxes: Floats) -> np.ndarray:
     program, found = system.program, enclose(system, boxes)
     limits = found.outputs[:, program.measured : program.measured + program.limits, 0]
-    at_stake = ~np.all(limits >= _INSIDE, axis=1) | (program.equations >= len(system.frame))
-    return at_stake & ~found.plain
+    at_stake = ~np.all(limits >= _INSIDE, axis=1) | (program.equations >= len(system.ranges))
+    return at_stake & ~found.featureless
 
 
-def blurred(system: System, pieces: list[Piece]) -> Floats:
+def ill_conditioned_boxes(system: System, pieces: list[Piece]) -> Floats:
     """Boxes round the branches that hang on rounding.
 
     That is so if a constant may be undefined, if the doubt in the constants could move a branch visibly, or if
     redundant equations agree along it only nearly.
     """
     if has_doubtful_constant(system):
-        return system.frame[None, :, :2].copy()
-    pieces, none = pieces[:: 1 + len(pieces) // _MOST_PIECES], np.empty((0, len(system.frame), 2))
+        return system.ranges[None, :, :2].copy()
+    pieces, none = pieces[:: 1 + len(pieces) // _MOST_PIECES], np.empty((0, len(system.ranges), 2))
     if not pieces:
         return none
     shares = (np.arange(_FEW) + 0.5) / _FEW
@@ -97,11 +101,16 @@ def blurred(system: System, pieces: list[Piece]) -> Floats:
     residuals = enclose(system, boxes_round(places, 0 * places)).residuals
     with np.errstate(all="ignore"):
         gradients = np.linalg.norm(sample(system, places).jacobians * system.scales, axis=-1)
-        if system.program.equations >= len(system.frame):  # one of them may be all rounding
+        if system.program.equations >= len(system.ranges):  # one of them may be all rounding
             gradients = gradients.max(axis=1, keepdims=True)
         loose = np.any(residuals[..., 1] - residuals[..., 0] > _SHARP * gradients, axis=1)
+<<<<<<< HEAD
     if system.program.equations >= len(system.frame):
         loose |= ~is_solution(system, places) | _contradict_each_other(system, places, residuals)
+=======
+    if system.program.equations >= len(system.ranges):
+        loose |= ~is_solution(system, places)
+>>>>>>> 415f14e (Add a plain njit back end, and give the engine the field's words)
     chosen = [piece for piece, own in zip(pieces, loose.reshape(-1, _FEW)) if own.sum() > _FEW / 2]
     return np.concatenate([none, *(piece.boxes() for piece in chosen)])
 

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..control import Control
-from ..cores import apart, both
+from ..cores import padded_array, run_both
 from ..kernels.entries import prune
 from ..kernels.layout import (
     EPSILON,
@@ -39,7 +39,7 @@ _FIRST_WORK = 16_000  # done on one core, for there to be enough
 _LEAST_DEAL = 2_000_000  # of work, at which gathering and dealing cost next to nothing
 _DEAL_GROWTH = 3
 _GOLDEN = (5**0.5 - 1) / 2
-_HAIR = 1e-13
+_MARGIN = 1e-13
 _COARSE, _FINE = 2e-8, 1e-17  # the scaled width at which a box is given up: at first, and on `refine`
 _LEAST_ROOM = 2048
 # Memory is bounded whatever the budget. These count the numbers in boxes.
@@ -105,14 +105,14 @@ class Search:
             else:
                 dealt, waiting = self.pending[:most], self.pending[most:]
             if len(dealt) < _WORTH_DEALING:
-                shares = [_Share(self, dealt, 0)]
-                shares[0].sift(min(until - self.work, max(_FIRST_WORK, self.work // 8)))
+                shares = [_CoreWork(self, dealt, 0)]
+                shares[0].run(min(until - self.work, max(_FIRST_WORK, self.work // 8)))
             else:
-                hands = np.arange(len(dealt)) * _GOLDEN % 1 < 0.5  # in turns, one would get each larger half
-                shares = [_Share(self, dealt[hands], 0), _Share(self, dealt[~hands], 1)]
+                on_first_core = np.arange(len(dealt)) * _GOLDEN % 1 < 0.5  # in turns, one would get each larger half
+                shares = [_CoreWork(self, dealt[on_first_core], 0), _CoreWork(self, dealt[~on_first_core], 1)]
                 each = (min(until - self.work, max(_LEAST_DEAL, _DEAL_GROWTH * self.work)) + 1) // 2
-                first, second = partial(shares[0].sift, each, reported=2), partial(shares[1].sift, each, reported=0)
-                both(first, second, self.control.cancel)
+                first, second = partial(shares[0].run, each, reported=2), partial(shares[1].run, each, reported=0)
+                run_both(first, second, self.control.cancel)
             self._gather([share.boxes for share in shares], waiting)
 
     def _gather(self, shares: list[Boxes], waiting: Floats) -> None:
@@ -132,9 +132,9 @@ class Search:
             self.work += work
 
     @cached_property
-    def sieves(self) -> tuple[IntervalWorkspace, IntervalWorkspace]:
+    def workspaces(self) -> tuple[IntervalWorkspace, IntervalWorkspace]:
         """Working memory for each core."""
-        n, m = len(self.system.frame), self.system.program.equations
+        n, m = len(self.system.ranges), self.system.program.equations
         bounds, work = interval_registers(self.system), _work(self.system)
         first, second = (
             IntervalWorkspace(
@@ -144,44 +144,44 @@ class Search:
                 bounds=bounds.copy(),
                 centred=bounds.copy(),
                 narrowed=bounds.copy(),
-                box=apart(n, 2),
-                zone=apart(n, 2),
-                vectors=apart(2, n),
-                elimination=apart(m, n + m),
-                pivots=apart(m, kind=np.int64),
-                terms=apart(m, n + 1, 2),
-                slopes=apart(n, 2),
+                box=padded_array(n, 2),
+                zone=padded_array(n, 2),
+                vectors=padded_array(2, n),
+                elimination=padded_array(m, n + m),
+                pivots=padded_array(m, kind=np.int64),
+                terms=padded_array(m, n + 1, 2),
+                slopes=padded_array(n, 2),
             )
             for _ in range(2)
         )
         return first, second
 
 
-class _Share:
+class _CoreWork:
     """The boxes that one core has, and what becomes of them."""
 
-    def __init__(self, search: Search, pending: Floats, hand: int) -> None:
-        self._search, self._sieve = search, search.sieves[hand]
+    def __init__(self, search: Search, pending: Floats, core: int) -> None:
+        self._search, self._intervals = search, search.workspaces[core]
         count, n, _ = pending.shape
         room = _LEAST_ROOM + 3 * count
         queue, proved, zones, unresolved = (np.empty((room, n, 2)) for _ in range(4))
         queue[:count] = pending
-        counts = apart(WORK + 1, kind=np.int64)
+        counts = padded_array(WORK + 1, kind=np.int64)
         counts[QUEUED] = count
         self.boxes = Boxes(queue, proved, zones, np.empty(room, np.int64), unresolved, counts)
 
-    def sift(self, work: int, reported: int = 1) -> None:
+    def run(self, work: int, reported: int = 1) -> None:
         """Until the queue is empty or full, or so much is done. Progress counts it `reported` times."""
         search, counts = self._search, self.boxes.counts
         while counts[NEXT] < counts[QUEUED] < len(self.boxes.queue) - 1 and counts[WORK] < work:
-            search.system.call(prune, search.control, self._sieve, self.boxes, min(work, counts[WORK] + _SLICE))
+            search.system.call(prune, search.control, self._intervals, self.boxes, min(work, counts[WORK] + _SLICE))
             if reported:
                 search.control.searched = min(1.0, (search.work + reported * int(counts[WORK])) / search.budget)
 
 
 def _work(system: System) -> tuple[int, int]:
     """What it costs to enclose the residuals over a box, and to take a Newton step on it."""
-    n, m, sections = len(system.frame), system.program.equations, system.program.sections.tolist()
+    n, m, sections = len(system.ranges), system.program.equations, system.program.sections.tolist()
     costs = _COSTS[system.program.code[:, 0]]
     residuals, whole = (int(costs[sections[EQUATIONS] : sections[end]].sum()) for end in (JACOBIAN, OUTPUTS))
     return _OVERHEAD + residuals, whole + m * (n + 1) * (6 + m) // 2
@@ -189,7 +189,9 @@ def _work(system: System) -> tuple[int, int]:
 
 def whole_box(system: System) -> Floats:
     """The variables' ranges, as a list of one box. It is a hair wider, or a root on a wall or a seam could be lost."""
-    ranges = system.frame[None, :, : HIGH + 1]
-    hair = np.broadcast_to(_HAIR * system.scales[:, None], ranges.shape)
-    hair = np.where(ranges == 0, hair, np.minimum(hair, 1e3 * _HAIR * np.abs(ranges)))  # a pole at zero stays outside
-    return ranges + np.array([-1, 1]) * (hair + 4 * EPSILON * np.abs(ranges))
+    ranges = system.ranges[None, :, : HIGH + 1]
+    margin = np.broadcast_to(_MARGIN * system.scales[:, None], ranges.shape)
+    margin = np.where(
+        ranges == 0, margin, np.minimum(margin, 1e3 * _MARGIN * np.abs(ranges))
+    )  # a pole at zero stays outside
+    return ranges + np.array([-1, 1]) * (margin + 4 * EPSILON * np.abs(ranges))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..kernels.layout import Floats
-from ..model.enclosure import centres, is_rough, sizes, underflows
+from ..model.enclosure import centres, is_nonsmooth, sizes, underflows
 from ..model.system import System
 from ..singular.locating import linearise
 from ..singular.resolver import SingularityResolver
@@ -18,7 +18,7 @@ _BESIDE = 0.05  # scaled: a box that is so near a singular point or curve is lef
 _POLE_PROBE = 0.137
 
 
-class Doubt(NamedTuple):
+class UnresolvedCause(NamedTuple):
     """The unresolved boxes that have one cause.
 
     A residual may `underflow`. A formula may be `rough`: have a kink, a pole or the edge of its domain. A surface's
@@ -33,10 +33,12 @@ class Doubt(NamedTuple):
     boxes: int
 
 
-def doubts(survey: SingularityResolver, special: list[SpecialPoint], proof: Proof) -> tuple[Doubt, ...]:
+def unresolved_causes(
+    resolver: SingularityResolver, special: list[SpecialPoint], proof: Proof
+) -> tuple[UnresolvedCause, ...]:
     """One for each cause that some of the proof's unresolved boxes have."""
-    system, boxes = survey.system, proof.unexplained
-    found = [_doubt(system, "rounding", proof.blurred)] if len(proof.blurred) else []
+    system, boxes = resolver.system, proof.unexplained
+    found = [_summary(system, "rounding", proof.ill_conditioned)] if len(proof.ill_conditioned) else []
     if not len(boxes):
         return tuple(found)
     beside = np.zeros(len(boxes), bool)
@@ -46,29 +48,29 @@ def doubts(survey: SingularityResolver, special: list[SpecialPoint], proof: Proo
     places = centres(boxes)
     tests: dict[Cause, np.ndarray] = {
         "underflow": underflows(system, np.stack([places, places], axis=-1)),
-        "rough": is_rough(system, boxes) & ~survey.near_singular_curves(places, _BESIDE),
-        "pole": _at_poles(survey, places),
-        "tangency": survey.near_singular_curves(places, _BESIDE),
+        "rough": is_nonsmooth(system, boxes) & ~resolver.near_singular_curves(places, _BESIDE),
+        "pole": _at_poles(resolver, places),
+        "tangency": resolver.near_singular_curves(places, _BESIDE),
         "flat": beside,
         "close": np.ones(len(boxes), bool),
     }
     left = np.ones(len(boxes), bool)
     for cause, holds in tests.items():
         if (own := left & holds).any():
-            found.append(_doubt(system, cause, boxes[own]))
+            found.append(_summary(system, cause, boxes[own]))
         left &= ~holds
     return tuple(found)
 
 
-def _doubt(system: System, cause: Cause, boxes: Floats) -> Doubt:
+def _summary(system: System, cause: Cause, boxes: Floats) -> UnresolvedCause:
     largest = centres(boxes)[sizes(system, boxes).argmax()]
-    return Doubt(cause, dict(zip(system.variables, largest.tolist())), len(boxes))
+    return UnresolvedCause(cause, dict(zip(system.variables, largest.tolist())), len(boxes))
 
 
-def _at_poles(survey: SingularityResolver, places: Floats) -> np.ndarray:
+def _at_poles(resolver: SingularityResolver, places: Floats) -> np.ndarray:
     """At which places can an angle change a good deal, and the point in space move only a little?"""
-    system, space, at_pole = survey.system, survey.space, np.zeros(len(places), bool)
-    if not space.apart:
+    system, space, at_pole = resolver.system, resolver.space, np.zeros(len(places), bool)
+    if not space.in_output:
         return at_pole
     for move in np.diag(_POLE_PROBE * system.scales):
         moved = places + move

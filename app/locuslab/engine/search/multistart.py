@@ -12,25 +12,25 @@ _MOST_STARTS = 1024  # at first
 _MOST_DOUBLINGS = 5
 
 
-def scatter_seeds(survey: SingularityResolver) -> None:
-    system = survey.system
-    starts = len(system.frame) * (_STARTS_PER_VARIABLE if system.recorded else _CALLBACK_STARTS_PER_VARIABLE)
-    starts, done, first = min(starts, _MOST_STARTS), 0, len(survey.tracer.seeds)
+def scatter_seeds(resolver: SingularityResolver) -> None:
+    system = resolver.system
+    starts = len(system.ranges) * (_STARTS_PER_VARIABLE if system.recorded else _CALLBACK_STARTS_PER_VARIABLE)
+    starts, done, first = min(starts, _MOST_STARTS), 0, len(resolver.tracer.seeds)
     for _ in range(_MOST_DOUBLINGS + 1):
-        survey.follow(scatter(system.variables.values(), starts)[done:])
+        resolver.follow(scatter(system.variables.values(), starts)[done:])
         # While late starts still find new branches, there are likely to be more.
-        if not first + starts // 4 <= survey.tracer.last_fruitful < first + starts:
+        if not first + starts // 4 <= resolver.tracer.last_productive_seed < first + starts:
             break
         done, starts = starts, 2 * starts
-    if survey.space.apart and (opposite := _across_poles(survey)):
-        survey.follow(np.array(opposite))
+    if resolver.space.in_output and (opposite := _across_poles(resolver)):
+        resolver.follow(np.array(opposite))
 
 
-def _across_poles(survey: SingularityResolver) -> list[Floats]:
+def _across_poles(resolver: SingularityResolver) -> list[Floats]:
     """Seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
-    low, high, scale, period = survey.system.frame[:, :WATCHED].T
+    low, high, scale, period = resolver.system.ranges[:, :WATCHED].T
     seeds = []
-    for piece in survey.tracer.pieces():
+    for piece in resolver.tracer.pieces():
         for place in piece.places[[0, -1]]:
             inside = np.where(period > 0, place, place.clip(low + 1e-3 * scale, high - 1e-3 * scale))
             if (inside != place).any():

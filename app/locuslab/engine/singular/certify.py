@@ -5,9 +5,9 @@ import numpy as np
 from ..kernels.layout import Floats
 from ..model.enclosure import Proved, centres
 from ..model.sampling import is_inside
-from ..model.space import TOUCHING, Space, gather
+from ..model.space import TOUCHING, Space, cluster
 from ..model.system import System
-from .locating import is_solution, linearise, rounding, settle, weights_near
+from .locating import gauss_newton, is_solution, linearise, rounding, weights_near
 
 _SAME_MULTIPLE = 1e-5  # a double root is located only to the square root of rounding
 _BESIDE = 0.02  # how far from a root it is tested for being one of a curve
@@ -23,7 +23,7 @@ def certify(system: System, proved: Proved, fixed: int = -1) -> tuple[Floats, Fl
         return places, proved.boxes
     if fixed >= 0:
         places[:, fixed] = proved.boxes[:, fixed, 0]
-    places, solved = settle(system, places, weights_near(system, places), fixed)
+    places, solved = gauss_newton(system, places, weights_near(system, places), fixed)
     slack = (0.1 * TOUCHING + 100 * rounding(system, places))[:, None] * system.scales
     solved &= ((proved.zones[..., 0] - slack <= places) & (places <= proved.zones[..., 1] + slack)).all(axis=1)
     inside = solved & is_inside(system, places, 1e-12 + 10 * float(rounding(system, places).max()))
@@ -32,7 +32,7 @@ def certify(system: System, proved: Proved, fixed: int = -1) -> tuple[Floats, Fl
 
 def _each_once(system: System, roots: Floats, zones: Floats) -> Floats:
     """Zones overlap, so several may have one root. Two roots are one if they are near, and in each other's zones."""
-    labels = gather(Space(system).at(roots), TOUCHING) if len(roots) else np.zeros(0, int)
+    labels = cluster(Space(system).at(roots), TOUCHING) if len(roots) else np.zeros(0, int)
     kept: list[int] = []
     for k, label in enumerate(labels.tolist()):
         radii = (zones[k, :, 1] - zones[k, :, 0]) / (2 * system.scales) + 100 * rounding(system, roots[k])
@@ -50,7 +50,7 @@ def further_roots(system: System, known: Floats, guesses: Floats, fixed: int, mo
     """
     if not len(guesses):
         return guesses
-    guesses, solved = settle(system, guesses, weights_near(system, guesses), fixed)
+    guesses, solved = gauss_newton(system, guesses, weights_near(system, guesses), fixed)
     places = np.concatenate([known, guesses[solved & is_inside(system, guesses, 1e-12)]])
     found = places[[k for k in distinct(system, places, _SAME_MULTIPLE) if k >= len(known)]]
     if len(found) > most:
@@ -69,7 +69,7 @@ def _solved_across(system: System, places: Floats, directions: Floats, fixed: in
     solved = np.zeros(len(places), bool)
     for variable in np.unique(held).tolist():
         own = places[held == variable]
-        found, settled = settle(system, own, weights_near(system, own), [variable, fixed])
+        found, settled = gauss_newton(system, own, weights_near(system, own), [variable, fixed])
         near = np.abs(system.offsets(found, own)).max(axis=1) < _BESIDE
         solved[held == variable] = settled & near & is_solution(system, found, fixed)
     return solved
@@ -86,4 +86,4 @@ def stand_alone(system: System, roots: Floats) -> np.ndarray:
 
 def distinct(system: System, places: Floats, within: float) -> list[int]:
     """The index of the first of each group of places that are so near in space."""
-    return np.unique(gather(Space(system).at(places), within)).tolist() if len(places) else []
+    return np.unique(cluster(Space(system).at(places), within)).tolist() if len(places) else []

@@ -17,23 +17,23 @@ from ..model.system import System
 from .junctions import SMALLEST_BALL, Junction, junctions_at
 from .locating import RANK_LOST, Singularity, is_near_miss, is_simple, linearise, singularities, weights_near
 
-_MAGNIFICATIONS = 1.0, 1e3, 1e6
+_FACTORS = 1.0, 1e3, 1e6
 _STEP = 1e-10  # of a range, for second derivatives by differences
-_MINUTE = 1e-5
+_TINY_SHARE = 1e-5
 _ON_WALL = 1e-12
 _LOPSIDED = 30.0  # a smaller ratio of scales does no harm
 
 
 def at_own_scale(system: System, place: Floats, control: Control) -> Junction | None:
     """The junction of a simple singular point near a place, in the largest scales that show one."""
-    for zoom in _zooms(system, place):
-        zoomed = system.zoomed(zoom)
-        if not _looks_singular(zoomed, place):
+    for magnification in _magnifications(system, place):
+        magnified = system.magnified(magnification)
+        if not _looks_singular(magnified, place):
             continue
-        for at in singularities(zoomed, place[None], control):
-            [junction] = junctions_at(zoomed, at.place[None], at.weights[None], True, control)
-            if simple := made_simple(zoomed, junction, at.weights):
-                return simple._replace(zoom=zoom)
+        for at in singularities(magnified, place[None], control):
+            [junction] = junctions_at(magnified, at.place[None], at.weights[None], True, control)
+            if simple := made_simple(magnified, junction, at.weights):
+                return simple._replace(magnification=magnification)
     return None
 
 
@@ -45,11 +45,14 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
         return True
     # A vast range makes the slopes by its variable dwarf the others, which then seem to vanish.
     along = np.arange(len(at.place)) == np.abs(at.flattest).argmax()
-    if not _looks_singular(system.zoomed(np.where(along, 1.0, _MAGNIFICATIONS[-1])), at.place):
+    if not _looks_singular(system.magnified(np.where(along, 1.0, _FACTORS[-1])), at.place):
         return True
     if at.exact and _balanced(system, at.place).max() <= _LOPSIDED:
         return False
-    return any(is_near_miss(system.zoomed(zoom), at.place, control) for zoom in _zooms(system, at.place))
+    return any(
+        is_near_miss(system.magnified(magnification), at.place, control)
+        for magnification in _magnifications(system, at.place)
+    )
 
 
 def misses_at_zero(system: System, place: Floats) -> bool:
@@ -57,17 +60,17 @@ def misses_at_zero(system: System, place: Floats) -> bool:
 
     That is how x³ = 1e-40 differs from x³ = 0, which Newton's method would take far too long to tell.
     """
-    zeroed = np.where(np.abs(place) < _MINUTE * system.scales, 0.0, place)
+    zeroed = np.where(np.abs(place) < _TINY_SHARE * system.scales, 0.0, place)
     steepness = np.linalg.norm(sample(system, np.array([place, zeroed])).jacobians * system.scales, axis=-1)
-    low, high = enclose(system, boxes_round(zeroed[None], _MINUTE**2 * np.abs(zeroed[None]))).residuals[0].T
+    low, high = enclose(system, boxes_round(zeroed[None], _TINY_SHARE**2 * np.abs(zeroed[None]))).residuals[0].T
     flat = steepness[1] * weights_near(system, place[None])[0] < RANK_LOST
     return bool((zeroed == 0).any() and (flat & ((low > 0) | (high < 0)) & (steepness[1] <= 1.01 * steepness[0])).any())
 
 
 def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:
     """The junction of a singular point, marked as simple, with a smaller ball if that is what it takes."""
-    to_walls = np.abs(system.frame[:, : HIGH + 1].T - junction.place) / system.scales
-    clear = to_walls[(to_walls > _ON_WALL) & (system.frame[:, PERIOD] == 0)].min(initial=np.inf)
+    to_walls = np.abs(system.ranges[:, : HIGH + 1].T - junction.place) / system.scales
+    clear = to_walls[(to_walls > _ON_WALL) & (system.ranges[:, PERIOD] == 0)].min(initial=np.inf)
     for radius in (junction.radius, SMALLEST_BALL):  # a ball that reaches a wall would hide the stretch up to that
         if 2 * radius < clear and is_simple(system, junction.place, weights, 1.5 * radius):
             nearer = junction.place + (junction.seeds - junction.place) * (2 * radius / junction.radius)
@@ -81,12 +84,12 @@ def _looks_singular(system: System, place: Floats) -> bool:
     return len(values) < len(place) - 1 or bool(values[len(place) - 2] < 0.5)
 
 
-def _zooms(system: System, place: Floats) -> Iterator[Floats]:
+def _magnifications(system: System, place: Floats) -> Iterator[Floats]:
     balanced = _balanced(system, place)
     most = np.maximum(1e6 / (np.abs(place / system.scales) + 1e-30), 1.0)  # beyond it, floats are too coarse
-    for magnification in _MAGNIFICATIONS:
-        if (zoom := np.minimum(balanced * magnification, most)).max() > _LOPSIDED:
-            yield zoom
+    for factor in _FACTORS:
+        if (magnification := np.minimum(balanced * factor, most)).max() > _LOPSIDED:
+            yield magnification
 
 
 def _balanced(system: System, place: Floats) -> Floats:
@@ -97,9 +100,9 @@ def _balanced(system: System, place: Floats) -> Floats:
     changes[changes < 100 * EPSILON * np.abs(jacobians[0])] = 0
     hessians = changes * system.scales * (system.scales / steps)[:, None, None]
     sizes = (hessians / np.maximum(hessians.max(axis=(0, 2), keepdims=True), 1e-300)).max(axis=1)
-    sizes, zoom = np.maximum(sizes, sizes.T), np.ones(len(place))
+    sizes, magnification = np.maximum(sizes, sizes.T), np.ones(len(place))
     curved = sizes.any(axis=1)
     for _ in range(12 if curved.any() else 0):  # Ruiz's equilibration
-        zoom[curved] *= np.sqrt((sizes / np.outer(zoom, zoom)).max(axis=1)[curved])
-    zoom[curved] /= zoom[curved].min(initial=np.inf)
-    return zoom
+        magnification[curved] *= np.sqrt((sizes / np.outer(magnification, magnification)).max(axis=1)[curved])
+    magnification[curved] /= magnification[curved].min(initial=np.inf)
+    return magnification

@@ -50,7 +50,7 @@ def deflate(system: System, done: Sequence[Deflation], at: Singularity) -> tuple
     """Deflate once more a system that `done` made, or give None if that is out of reach."""
     from ..model.tape import record
 
-    n, program = len(system.frame), system.program
+    n, program = len(system.ranges), system.program
     too_large = at.rank >= _LARGEST_MINOR or program.equations + n >= MAX_EQUATIONS or len(program.code) > _LONGEST_TAPE
     if not system.recorded or too_large or len(done) >= _MOST_DEFLATIONS:
         return None

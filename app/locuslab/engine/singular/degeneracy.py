@@ -14,7 +14,7 @@ def generic_freedoms(system: System) -> int:
     """The variables less the Jacobian's rank at places that are not special."""
     places = scatter(system.variables.values(), 4)
     jacobians = linearise(system, places, weights_near(system, places)).jacobians
-    return len(system.frame) - int(np.linalg.matrix_rank(jacobians, rtol=RANK_LOST).max())
+    return len(system.ranges) - int(np.linalg.matrix_rank(jacobians, rtol=RANK_LOST).max())
 
 
 def surface_round(system: System, at: Singularity) -> Floats | None:
@@ -27,5 +27,5 @@ def surface_round(system: System, at: Singularity) -> Floats | None:
     for _ in range(8 if at.rank else 0):  # Newton's method across the plane, never along it
         residuals, jacobians = linearise(system, ring, at.weights)
         ring = ring + least_squares(jacobians @ across.T, -residuals, 1e-14) @ across * system.scales
-    blur = (noise(system, ring) * at.weights).max() + (10 * rounding(system, at.place) if at.rank else 0)
-    return ring if np.abs(linearise(system, ring, at.weights).residuals).max() <= 4 * blur else None
+    uncertainty = (noise(system, ring) * at.weights).max() + (10 * rounding(system, at.place) if at.rank else 0)
+    return ring if np.abs(linearise(system, ring, at.weights).residuals).max() <= 4 * uncertainty else None

@@ -75,4 +75,4 @@ def _edge_program(system: System, edge: _Edge) -> Program:
 
         return system.build(numbers)._replace(residuals=residuals)
 
-    return record(build, len(system.frame), len(system.numbers))
+    return record(build, len(system.ranges), len(system.numbers))

@@ -7,7 +7,7 @@ import numpy as np
 from ..control import Control
 from ..kernels.layout import EPSILON, HIGH, LOW, Floats
 from ..model.sampling import sample
-from ..model.space import gather
+from ..model.space import cluster
 from ..model.system import System
 from .locating import RANK_LOST, least_squares, linearise, noise, rounding, shortened
 
@@ -31,15 +31,15 @@ class Junction(NamedTuple):
     ways: int = 0  # in which curves leave it, even beyond the walls
     simple: bool = False  # is it an ordinary crossing or isolated point, with nothing else in its ball?
     confirmed: bool = True  # if not, it is only a place that the tracer could not pass, and no special point
-    zoom: Floats | float = 1.0  # the ball is in the ranges' scales divided by this
+    magnification: Floats | float = 1.0  # the ball is in the ranges' scales divided by this
 
 
-def zooms_of(junctions: list[Junction]) -> Floats:
+def magnifications_of(junctions: list[Junction]) -> Floats:
     """(junctions, n): the zoom of each one's ball in each variable."""
-    zooms = np.empty((len(junctions), len(junctions[0].place)))
-    for row, junction in zip(zooms, junctions):
-        row[:] = junction.zoom
-    return zooms
+    magnifications = np.empty((len(junctions), len(junctions[0].place)))
+    for row, junction in zip(magnifications, junctions):
+        row[:] = junction.magnification
+    return magnifications
 
 
 def _directions(jacobians: Floats, singular: bool) -> Floats:
@@ -59,7 +59,7 @@ def _on_sphere(
     """Newton's method within each sphere. Returns the places, which are solved, and which of those can be traced."""
     n, weights = centres.shape[1], weights[:, None]
     places = centres[:, None] + radius * directions * system.scales
-    blurred = noise(system, places[:, 0])[:, None] * weights
+    uncertainty = noise(system, places[:, 0])[:, None] * weights
     # Away from the branches, the weakest slope shows how fast the slopes change.
     bend = np.linalg.svdvals(linearise(system, places, weights).jacobians)[..., n - 2].max(axis=1) / radius
     for _ in range(_ITERATIONS):
@@ -73,15 +73,15 @@ def _on_sphere(
             break
     residuals, jacobians = linearise(system, places, weights)
     weakest = np.linalg.svdvals(jacobians)[..., n - 2]
-    solved = (np.abs(residuals) - blurred).max(axis=-1) <= 1e-4 * radius * weakest
+    solved = (np.abs(residuals) - uncertainty).max(axis=-1) <= 1e-4 * radius * weakest
     least = rounding(system, places)
     exact = EPSILON * np.abs(places / system.scales).max(axis=-1)
-    zoomed = bool((system.scales < system.frame[:, HIGH] - system.frame[:, LOW]).any())
-    error = blurred.max(axis=-1)
+    magnified = bool((system.scales < system.ranges[:, HIGH] - system.ranges[:, LOW]).any())
+    error = uncertainty.max(axis=-1)
     in_range_scales = (weakest > 200 * np.sqrt(least) * bend[:, None]) & (error < weakest * (2e-8 + 2e3 * least))
     # The tracer can zoom in until the gap between the branches is many million times their rounding.
     in_own_scales = weakest**2 > 2e7 * bend[:, None] * np.maximum(error, exact * weakest)
-    clear = (in_range_scales | (in_own_scales & zoomed)) & (
+    clear = (in_range_scales | (in_own_scales & magnified)) & (
         weakest > 5 * RANK_LOST * np.linalg.norm(jacobians, axis=(-1, -2))
     )
     return places, solved, solved & clear
@@ -102,7 +102,7 @@ def junctions_at(system: System, centres: Floats, weights: Floats, singular: boo
         for row, k in enumerate(waiting.tolist()):
             if done[row] or k not in found or (radius < 3e-3 and clear[row].any()):
                 alone = bool(done[row] and defined[row] and not solved[row].any())
-                ways = len(set(gather((places[row, solved[row]] - centres[k]) / system.scales, 1e-4 * radius)))
+                ways = len(set(cluster((places[row, solved[row]] - centres[k]) / system.scales, 1e-4 * radius)))
                 found[k] = Junction(centres[k], _BALL * radius, singular, places[row, clear[row]], alone, ways)
         waiting = waiting[~done]
         if not len(waiting):

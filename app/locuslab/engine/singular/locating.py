@@ -63,15 +63,17 @@ def _gradients(system: System, places: Floats) -> Floats:
 
 
 def weights_near(system: System, places: Floats) -> Floats:
-    n = len(system.frame)
+    n = len(system.ranges)
     around = np.random.default_rng(0).normal(size=(6, n)) * (_NEIGHBOURHOOD / np.sqrt(n))
     norms = _gradients(system, places[:, None] + around * system.scales)
     # An equation that holds everywhere is nothing but rounding, which must not be scaled up to count.
     if system.recorded:
         bounds = enclose(system, boxes_round(places + around[0] * system.scales, 0 * places)).jacobians
         with np.errstate(all="ignore"):
-            blur = np.nan_to_num(np.linalg.norm((bounds[..., 1] - bounds[..., 0]) * system.scales, axis=-1), posinf=0)
-        norms = np.where(norms < 100 * blur, blur / (10 * EPSILON), norms)
+            uncertainty = np.nan_to_num(
+                np.linalg.norm((bounds[..., 1] - bounds[..., 0]) * system.scales, axis=-1), posinf=0
+            )
+        norms = np.where(norms < 100 * uncertainty, uncertainty / (10 * EPSILON), norms)
     elif system.program.equations >= n:
         norms = np.maximum(norms, RANK_LOST * norms.max(axis=1, keepdims=True))
     return 1 / np.where(norms > 1e-290, norms, 1.0)
@@ -123,7 +125,7 @@ def shortened(steps: Floats, longest: Floats | float) -> Floats:
     return steps * np.minimum(1, longest / np.maximum(np.linalg.norm(steps, axis=-1, keepdims=True), 1e-300))
 
 
-def settle(
+def gauss_newton(
     system: System, places: Floats, weights: Floats, fixed: int | list[int] = -1, floor: float = 1e-14
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Gauss-Newton from each place, with some variables `fixed`. Returns the best places, and which are solved.
@@ -229,13 +231,14 @@ def is_simple(system: System, place: Floats, weights: Floats, radius: float) -> 
     if np.abs(left @ (there - here) @ right.T / np.sqrt(np.outer(values, values))).max(initial=0) > 0.3:
         return False  # another direction loses rank nearby
     secants = np.einsum("iw,sain,bn->swab", local.mixtures[0], there - here, plane) / steps[:, None, None, None]
-    blur = 100 * rounding(system, place) * max(bends[0], 1) / np.abs(steps)[:, None, None, None]
+    uncertainty = 100 * rounding(system, place) * max(bends[0], 1) / np.abs(steps)[:, None, None, None]
     return bool(
-        bends[1] > blur.min() and (np.abs(secants - hessians) < 0.3 * np.sqrt(np.outer(bends, bends)) + blur).all()
+        bends[1] > uncertainty.min()
+        and (np.abs(secants - hessians) < 0.3 * np.sqrt(np.outer(bends, bends)) + uncertainty).all()
     )
 
 
-class _Judgement(NamedTuple):
+class _Classification(NamedTuple):
     noise: Floats  # (places, rest): the heights that rounding cannot tell from zero
     allowed: Floats  # and those that may be zero at the critical point itself
     flat: NDArray[np.bool_]
@@ -243,7 +246,7 @@ class _Judgement(NamedTuple):
     ranks: NDArray[np.int64]
 
 
-def _judge(system: System, places: Floats, weights: Floats, local: _Reduction) -> _Judgement:
+def _classify(system: System, places: Floats, weights: Floats, local: _Reduction) -> _Classification:
     """What kind of critical point is at each place."""
     directions = local.plane.shape[1]
     _, bends, axes = np.linalg.svd(np.concatenate([local.bends, np.zeros((len(places), directions, directions))], 1))
@@ -253,8 +256,10 @@ def _judge(system: System, places: Floats, weights: Floats, local: _Reduction) -
     steep = np.where(flat, 1e-4 * np.maximum(bends[:, 0], 1), _FLAT)[:, None]
     short = np.linalg.norm(least_squares(local.bends, local.slopes, steep), axis=1) + rounding(system, places)
     fall = np.minimum(4 * short * (np.abs(local.slopes).sum(axis=1) + short * bends[:, 0]), bends[:, 0] * TOUCHING**2)
-    blur = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
-    return _Judgement(blur, blur + fall[:, None], flat, np.einsum("ka,kan->kn", axes[:, -1], local.plane), ranks)
+    uncertainty = 2 * np.einsum("kiw,ki->kw", np.abs(local.mixtures), noise(system, places) * weights)
+    return _Classification(
+        uncertainty, uncertainty + fall[:, None], flat, np.einsum("ka,kan->kn", axes[:, -1], local.plane), ranks
+    )
 
 
 def is_near_miss(system: System, place: Floats, control: Control) -> bool:
@@ -262,9 +267,9 @@ def is_near_miss(system: System, place: Floats, control: Control) -> bool:
     places = _approach(system, place[None], weights_near(system, place[None]), control)
     weights = weights_near(system, places)
     local = _reduce(system, places, weights, np.full(1, _DIFFERENCE_STEPS[0]))
-    judged = _judge(system, places, weights, local)
+    classified = _classify(system, places, weights, local)
     level = np.abs(local.slopes).max(initial=0) < 1e-6 and np.abs(system.offsets(places, place)).max() < 1
-    return bool(level and not judged.flat[0] and (np.abs(local.heights) > 100 * judged.allowed).any())
+    return bool(level and not classified.flat[0] and (np.abs(local.heights) > 100 * classified.allowed).any())
 
 
 def singularities(system: System, places: Floats, control: Control) -> list[Singularity]:
@@ -284,8 +289,8 @@ def singularities(system: System, places: Floats, control: Control) -> list[Sing
             return []
     weights = weights_near(system, places)
     local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
-    blur, allowed, flat, flattest, ranks = _judge(system, places, weights, local)
-    exact = np.all(np.abs(local.heights) <= blur, axis=1)
+    uncertainty, allowed, flat, flattest, ranks = _classify(system, places, weights, local)
+    exact = np.all(np.abs(local.heights) <= uncertainty, axis=1)
     found = (np.abs(local.heights) <= allowed + _FLAT_HEIGHT * flat[:, None]).all(axis=1)
     found &= ranks <= places.shape[1] - 2
     found &= (np.linalg.norm(local.across, axis=1) < TOUCHING) & is_inside(system, places, 10 * TOUCHING)

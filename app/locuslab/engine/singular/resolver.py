@@ -10,15 +10,15 @@ from ..control import Control
 from ..kernels.layout import CROSSING, HIGH, LOW, STALLED, Floats, X
 from ..model.enclosure import boxes_round, enclose
 from ..model.sampling import evenly, is_inside
-from ..model.space import TOUCHING, Space, gather, nearest_rows
+from ..model.space import TOUCHING, Space, cluster, nearest_rows
 from ..model.system import System
 from .certify import distinct
 from .confirming import at_own_scale, is_refuted, made_simple, misses_at_zero
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
 from .edges import ON_EDGE, edge_gaps, edge_systems
-from .junctions import Junction, junctions_at, zooms_of
-from .locating import RANK_LOST, Singularity, linearise, settle, singularities, weights_near
+from .junctions import Junction, junctions_at, magnifications_of
+from .locating import RANK_LOST, Singularity, gauss_newton, linearise, singularities, weights_near
 
 _MOST_RESTARTS = 48  # each gets past at least one more corner
 _POINTS_A_RESTART = 3000  # a restart that traces more counts as several
@@ -39,10 +39,10 @@ class SingularityResolver:
         """Unless it is `thorough`, a crossing that the tracer passes is left as that found it."""
         self.system, self.control, self.space = system, control, Space(system)
         self._thorough, self._deflations = thorough, deflations
-        self._variables = Space(system, apart=False)
+        self._variables = Space(system, in_output=False)
         self.tracer = Tracer(system, control)
         self.junctions: list[Junction] = []
-        self.hazards: list[Floats] = []
+        self.jump_sites: list[Floats] = []
         self.tangencies: dict[int, SingularityResolver] = {}
         self.edges: list[Tracer] | None = None
         """A tracer for each edge of a formula's domain, once those have been looked into."""
@@ -55,8 +55,8 @@ class SingularityResolver:
         ] = {}  # by rank. One becomes a tangency once it has more than a stub
         self._seeds: list[Floats] = []
         self._restarts = 0
-        self._close_looks = _CLOSE_LOOKS // len(system.frame)
-        self._beacons = 0  # that the tracer knows
+        self._close_looks = _CLOSE_LOOKS // len(system.ranges)
+        self._known_step_limits = 0  # that the tracer knows
         self._examined: set[bytes] = set()
         self._singular_curves = np.empty((0, 0))
 
@@ -65,12 +65,15 @@ class SingularityResolver:
         self._seeds.append(seeds)
         while True:
             balls = [junction for junction in self.junctions if junction.radius]
-            if self._beacons != len(balls) + len(self.hazards):
+            if self._known_step_limits != len(balls) + len(self.jump_sites):
                 old = self.tracer
-                ones = np.ones(len(self.system.frame))
-                rows = [np.hstack([ball.place, ball.radius, ball.zoom * ones]) for ball in balls]
-                beacons = np.array([*rows, *(np.hstack([hazard, ones]) for hazard in self.hazards)])
-                self.tracer, self._beacons = Tracer(self.system, self.control, beacons, len(balls)), len(beacons)
+                ones = np.ones(len(self.system.ranges))
+                rows = [np.hstack([ball.place, ball.radius, ball.magnification * ones]) for ball in balls]
+                step_limits = np.array([*rows, *(np.hstack([site, ones]) for site in self.jump_sites)])
+                self.tracer, self._known_step_limits = (
+                    Tracer(self.system, self.control, step_limits, len(balls)),
+                    len(step_limits),
+                )
                 self._restarts += 1 + sum(len(piece.data) for piece in old.pieces()) // _POINTS_A_RESTART
                 seeds = np.concatenate([*self._seeds, *(ball.seeds for ball in balls)])
             elif seeds is not self._seeds[-1]:
@@ -83,10 +86,10 @@ class SingularityResolver:
     def _examine_traced(self) -> None:
         if not (self._thorough or self.tracer.stuck):
             return
-        n, pieces = len(self.system.frame), self.tracer.pieces()
+        n, pieces = len(self.system.ranges), self.tracer.pieces()
         stuck = self._new([*self._stalls(pieces), *self.tracer.take_singular()])
         if self._thorough:
-            passed = self._new([mark[X, :n] for piece in pieces for mark in piece.marks_of(CROSSING)])
+            passed = self._new([special[X, :n] for piece in pieces for special in piece.special_points_of(CROSSING)])
             self.examine(np.array(passed + stuck), on_curves=True)
         elif stuck:
             self.examine(np.array(stuck), on_curves=True)
@@ -161,7 +164,7 @@ class SingularityResolver:
         if not len(places) or sum(not junction.singular for junction in self.junctions) >= _MOST_CORNERS:
             return
         weights = weights_near(system, places)
-        places, solved = settle(system, places, weights)
+        places, solved = gauss_newton(system, places, weights)
         solved &= is_inside(system, places, TOUCHING)
         places, weights = places[solved], weights[solved]
         if not len(places):
@@ -180,7 +183,7 @@ class SingularityResolver:
         # Newton's method fails beside a root's edge, where a curve does end.
         corner &= ~self._near(places, [end for piece in self.tracer.pieces() for end in piece.places[[0, -1]]])
         for k, junction in enumerate(junctions_at(system, places, weights, False, self.control)):
-            ways = len(set(gather(system.offsets(junction.seeds, junction.place), 1e-3 * junction.radius)))
+            ways = len(set(cluster(system.offsets(junction.seeds, junction.place), 1e-3 * junction.radius)))
             if ways > 1 or (junction.alone and corner[k]):
                 self._add([junction._replace(confirmed=bool(confirmed[k]))])
             elif not ways:
@@ -216,17 +219,17 @@ class SingularityResolver:
 
     def _within_ranges(self, place: Floats) -> Floats:
         """A singular point on a wall may be located just beyond it. It is put on the wall, and solved again there."""
-        system, (low, high) = self.system, self.system.frame[:, [LOW, HIGH]].T
+        system, (low, high) = self.system, self.system.ranges[:, [LOW, HIGH]].T
         inside = place.clip(low, high)
         if np.abs(system.offsets(inside, place)).max() < 1e-14:
             return inside
         fixed = np.flatnonzero(inside != place).tolist()
-        return settle(system, inside[None], weights_near(system, inside[None]), fixed)[0][0].clip(low, high)
+        return gauss_newton(system, inside[None], weights_near(system, inside[None]), fixed)[0][0].clip(low, high)
 
     def _is_pole(self, at: Singularity) -> bool:
         """Can a variable change without moving the point in space, or making it regular?"""
         system = self.system
-        if not self.space.apart or system.program.measured >= len(at.place):
+        if not self.space.in_output or system.program.measured >= len(at.place):
             return False
         shifted = at.place + np.diag(_POLE_PROBE * system.scales)
         shifted = shifted[np.abs(self.space.at(shifted) - self.space.at(at.place[None])).max(axis=1) < 10 * TOUCHING]
@@ -298,7 +301,9 @@ class SingularityResolver:
         if balls and len(places):
             centres = np.array([ball.place for ball in balls])
             nearest = nearest_rows(self._variables.at(places), self._variables.at(centres))[1]
-            apart = np.linalg.norm(self.system.offsets(places, centres[nearest]) * zooms_of(balls)[nearest], axis=-1)
+            apart = np.linalg.norm(
+                self.system.offsets(places, centres[nearest]) * magnifications_of(balls)[nearest], axis=-1
+            )
             inside = apart <= np.array([max(1.5 * ball.radius, 0 if ball.simple else least) for ball in balls])[nearest]
         return inside
 
@@ -313,7 +318,7 @@ class SingularityResolver:
     def discarded(self) -> Floats:
         """Boxes round what the tracer has and `pieces` leaves out."""
         fragments = (piece.boxes() for piece in self.tracer.pieces() if self._is_fragment(piece))
-        return np.concatenate([np.empty((0, len(self.system.frame), 2)), *fragments])
+        return np.concatenate([np.empty((0, len(self.system.ranges), 2)), *fragments])
 
     def pieces(self) -> list[Piece]:
         """The regular ones in the order of their seeds, and then those of the tangencies and edges."""
@@ -325,9 +330,9 @@ class SingularityResolver:
         ]
 
     @property
-    def greatest_zoom(self) -> float:
+    def greatest_magnification(self) -> float:
         """Points may be so many times nearer together than usual, and yet be two."""
-        return max((float(np.max(junction.zoom)) for junction in self.junctions), default=1.0)
+        return max((float(np.max(junction.magnification)) for junction in self.junctions), default=1.0)
 
     def all_junctions(self) -> list[tuple[System, Junction]]:
         own = [(self.system, junction) for junction in self.junctions]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..continuation.branch import Branch, nearest_on_chords
 from ..continuation.pieces import Piece
-from ..kernels.layout import ARC, CROSSING, NOTE, Floats
+from ..kernels.layout import ARC, CROSSING, INFO, Floats
 from ..model.sampling import evenly, points_at
 from ..model.space import ON_BRANCH, TOUCHING, Space, nearest_rows
 from ..singular.edges import ON_EDGE, edge_gaps
@@ -26,7 +26,10 @@ def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
                 one, other, at_edge = other, one, True
             found = _ends_on(pieces[one], pieces[other]) if at_edge else _meetings(space, pieces[one], pieces[other])
             for here, there in found:
-                pieces[one], pieces[other] = pieces[one].marked(here, CROSSING), pieces[other].marked(there, CROSSING)
+                pieces[one], pieces[other] = (
+                    pieces[one].with_special_point(here, CROSSING),
+                    pieces[other].with_special_point(there, CROSSING),
+                )
     return pieces
 
 
@@ -38,7 +41,7 @@ def _ends_on(piece: Piece, edge: Piece) -> list[tuple[Floats, Floats]]:
         arc, apart = branch.nearest(dict(zip(edge.system.variables, place)))
         if gap < ON_EDGE and apart < ON_BRANCH:
             [meeting] = points_at(edge.system, place[None], branch.at_length(arc).tangent)
-            meeting[NOTE, ARC] = arc
+            meeting[INFO, ARC] = arc
             found.append((end, meeting))
     return found
 
@@ -49,7 +52,7 @@ def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floa
     padded = np.pad(apart, 1, constant_values=np.inf)
     branches, found = (Branch(one, 0), Branch(other, 0)), []
     for k in np.flatnonzero((apart < _NEAR) & (apart <= padded[:-2]) & (apart < padded[2:])):
-        arcs = np.array([one.data[k, NOTE, ARC], other.data[nearest[k], NOTE, ARC]])
+        arcs = np.array([one.data[k, INFO, ARC], other.data[nearest[k], INFO, ARC]])
         steps = 1e-6 * np.array([one.length, other.length])
         for _ in range(_ITERATIONS):
             points = [

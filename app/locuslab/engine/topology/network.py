@@ -8,11 +8,11 @@ import numpy as np
 
 from ..continuation.branch import Branch
 from ..continuation.pieces import HEAD, TAIL, Piece, chained
-from ..kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, JUNCTION, KIND, NOTE, STALLED, TANGENT, Floats, X
+from ..kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, INFO, JUNCTION, KIND, STALLED, TANGENT, Floats, X
 from ..model.sampling import is_inside, points_at
-from ..model.space import ON_BRANCH, TOUCHING, Space, gather
+from ..model.space import ON_BRANCH, TOUCHING, Space, cluster
 from ..model.system import System
-from ..singular.junctions import Junction, zooms_of
+from ..singular.junctions import Junction, magnifications_of
 from .meetings import lies_on
 
 _STRAIGHT_ON = 0.98  # the cosine between two pieces that are one smooth curve
@@ -28,12 +28,14 @@ class Network(NamedTuple):
     isolated: list[tuple[System, Floats]]  # stored points
 
 
-def connect(space: Space, pieces: list[Piece], junctions: list[tuple[System, Junction]], zoom: float) -> Network:
+def connect(
+    space: Space, pieces: list[Piece], junctions: list[tuple[System, Junction]], magnification: float
+) -> Network:
     """Branches come in the order of their first pieces, and run the way of those.
 
     Ends must be `zoom` times nearer than usual to meet.
     """
-    if space.apart and pieces and pieces[0].system.program.measured < len(pieces[0].system.frame):
+    if space.in_output and pieces and pieces[0].system.program.measured < len(pieces[0].system.ranges):
         pieces, poles = _without_poles(space, pieces)
         junctions = junctions + poles
     ends = [(k, side) for k, piece in enumerate(pieces) if piece.ends[TAIL] != CLOSED for side in (HEAD, TAIL)]
@@ -44,7 +46,7 @@ def connect(space: Space, pieces: list[Piece], junctions: list[tuple[System, Jun
     coordinates = np.concatenate(
         [space.of(points) for points in [*centres, *(pieces[k].data[[-side]] for k, side in ends)]]
     )
-    labels = gather(coordinates, (_AT_POLE if junctions else TOUCHING) / zoom).tolist()
+    labels = cluster(coordinates, (_AT_POLE if junctions else TOUCHING) / magnification).tolist()
     nodes = defaultdict(list)
     for label, end in zip(labels[len(junctions) :], ends):
         nodes[label].append(end)
@@ -64,10 +66,10 @@ def _without_poles(space: Space, pieces: list[Piece]) -> tuple[list[Piece], list
         far = np.abs(piece.places[0] / piece.system.scales).max()
         if piece.length < (1e-10 + 1e-13 * far) * space.size:
             poles.append((piece.system, Junction(piece.places[0], 0.0, True, piece.places[:0], alone=True)))
-        elif len(piece.marks):
-            places = piece.marks[:, X, : len(piece.system.frame)]
-            real = (piece.marks[:, NOTE, KIND] != CROSSING) | is_inside(piece.system, places, -1e-4)
-            kept.append(piece._replace(marks=piece.marks[real]))
+        elif len(piece.special_points):
+            places = piece.special_points[:, X, : len(piece.system.ranges)]
+            real = (piece.special_points[:, INFO, KIND] != CROSSING) | is_inside(piece.system, places, -1e-4)
+            kept.append(piece._replace(special_points=piece.special_points[real]))
         else:
             kept.append(piece)
     return _each_once(space, kept), poles
@@ -80,7 +82,7 @@ def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
     lengths = np.array([[piece.length / space.size] for piece in pieces])
     twins: dict[int, list[tuple[Floats, Piece]]] = defaultdict(list)
     kept = []
-    for piece, label in zip(pieces, gather(lengths, TOUCHING).tolist()):
+    for piece, label in zip(pieces, cluster(lengths, TOUCHING).tolist()):
         vertices = space.of(piece.data)
         outline, loose = np.append(vertices.min(axis=0), vertices.max(axis=0)), 0.01 * lengths[label, 0]
         alike = (twin for box, twin in twins[label] if np.abs(box - outline).max() < loose)
@@ -102,17 +104,17 @@ def _carried_on(pieces: list[Piece], junctions: list[tuple[System, Junction]]) -
     for system, junction in junctions:
         balls[system] += [junction] if junction.radius else []
     centres = {system: np.array([ball.place for ball in own]) for system, own in balls.items() if own}
-    zooms = {system: zooms_of(balls[system]) for system in centres}
+    magnifications = {system: magnifications_of(balls[system]) for system in centres}
     carried = []
     for piece in pieces:
         for _ in range(2 if piece.system in centres and piece.ends[TAIL] != CLOSED else 0):
             offsets = piece.system.offsets(centres[piece.system], piece.places[-1])
-            apart = np.linalg.norm(offsets * zooms[piece.system], axis=1)
+            apart = np.linalg.norm(offsets * magnifications[piece.system], axis=1)
             nearest = int(np.argmin(apart / [ball.radius for ball in balls[piece.system]]))
             ball = balls[piece.system][nearest]
             if apart[nearest] <= 1.5 * ball.radius + (_LOOSE if piece.ends[TAIL] == STALLED else 0):
-                inside = is_inside(piece.system, ball.place[None], -TOUCHING / np.max(ball.zoom))[0]
-                piece = piece.reaching(ball.place, ball.zoom)._replace(
+                inside = is_inside(piece.system, ball.place[None], -TOUCHING / np.max(ball.magnification))[0]
+                piece = piece.reaching(ball.place, ball.magnification)._replace(
                     ends=(piece.ends[HEAD], JUNCTION if inside else BOUNDARY)
                 )
             piece = piece.reversed()
@@ -127,7 +129,7 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
     leaving = {end: _leaving(space, pieces[end[0]], end[1]) for end in ends}
     inside = all(pieces[k].ends[side] != BOUNDARY for k, side in ends)
     spread = any(_are_apart(pieces, ends[0], end) for end in ends[1:])  # over a seam or a pole
-    if junction and np.max(junction.zoom) > 1 and not spread:
+    if junction and np.max(junction.magnification) > 1 and not spread:
         leaving = {end: _leaving_simple(pieces[end[0]], end[1], junction) for end in ends}
     if not (junction or spread or inside):  # however near, these are two places at which curves reach a wall
         return []
@@ -153,10 +155,10 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
             taken |= {one, other}
             pairs.append((one, other))
             if sharp and len(ends) == 2 and confirmed:
-                pieces[one[0]] = pieces[one[0]].marked(pieces[one[0]].data[-one[1]], CUSP)
+                pieces[one[0]] = pieces[one[0]].with_special_point(pieces[one[0]].data[-one[1]], CUSP)
     if confirmed and (len(ends) > 2 or (not pairs and junction and junction.singular)):
         for k, side in ends:
-            pieces[k] = pieces[k].marked(pieces[k].data[-side], CROSSING)
+            pieces[k] = pieces[k].with_special_point(pieces[k].data[-side], CROSSING)
     return pairs
 
 
@@ -169,14 +171,14 @@ def _are_apart(pieces: list[Piece], one: _End, other: _End) -> bool:
 def _leaving_simple(piece: Piece, side: int, junction: Junction) -> tuple[Floats, Floats]:
     """Like `_leaving`, at a simple crossing. Its own scales show the directions best, and those alone tell."""
     data = piece.data if side == HEAD else piece.data[::-1]
-    direction = (1 - 2 * side) * data[1, TANGENT, : len(junction.place)] * junction.zoom
+    direction = (1 - 2 * side) * data[1, TANGENT, : len(junction.place)] * junction.magnification
     return direction / np.linalg.norm(direction), np.zeros(1)
 
 
 def _leaving(space: Space, piece: Piece, side: int) -> tuple[Floats, Floats]:
     """The direction in which a piece leaves one of its ends, and its curvature vector there."""
     data = piece.data if side == HEAD else piece.data[::-1]
-    arcs = np.abs(data[:, NOTE, ARC] - data[0, NOTE, ARC]) / (space.size if space.apart else piece.length)
+    arcs = np.abs(data[:, INFO, ARC] - data[0, INFO, ARC]) / (space.size if space.in_output else piece.length)
     # Not at the end itself, which may be singular, and far enough on for the turn to stand out from rounding.
     near = min(1 if piece.ends[side] == JUNCTION and arcs[1] < 1e-3 else 0, len(data) - 2)
     far = min(max(int(np.searchsorted(arcs, 2e-3)), near + 1), len(data) - 1)

@@ -7,8 +7,8 @@ import numpy as np
 from ..continuation.pieces import HEAD, TAIL
 from ..continuation.points import NO_BRANCH, Point
 from ..fields import output_attribute, read_only
-from ..kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, KIND, NOTE, VARIABLE, Floats
-from ..model.space import Space, gather
+from ..kernels.layout import ARC, BOUNDARY, CROSSING, CUSP, FOLD, INFO, KIND, VARIABLE, Floats
+from ..model.space import Space, cluster
 from .network import Network
 
 # A crossing that the tracer passes is bracketed to a few times the square root of rounding.
@@ -52,21 +52,21 @@ class SpecialPoint(NamedTuple):
         return output_attribute(self, name)
 
 
-def special_points(space: Space, network: Network, zoom: float = 1.0) -> tuple[list[SpecialPoint], int]:
+def special_points(space: Space, network: Network, magnification: float = 1.0) -> tuple[list[SpecialPoint], int]:
     """The special points in order along each branch, then the isolated ones; and the number of components.
 
     With a `zoom`, points must be so many times nearer than usual to count as one.
     """
     found: list[SpecialPoint] = []
     for index, piece in enumerate(network.branches):
-        system, marks, names = piece.system, read_only(piece.marks), list(piece.system.variables)
+        system, located, names = piece.system, read_only(piece.special_points), list(piece.system.variables)
         if piece.ends[HEAD] == BOUNDARY:
             found.append(SpecialPoint("boundary", Point(system, piece.data[0], index)))
-        notes = marks[:, NOTE].tolist() if len(marks) else []
-        for number in sorted(range(len(notes)), key=lambda number: notes[number][ARC]):
-            kind = _KINDS[notes[number][KIND]]
-            variable = names[int(notes[number][VARIABLE])] if kind == "fold" else None
-            found.append(SpecialPoint(kind, Point(system, marks[number], index), variable))
+        info = located[:, INFO].tolist() if len(located) else []
+        for number in sorted(range(len(info)), key=lambda number: info[number][ARC]):
+            kind = _KINDS[info[number][KIND]]
+            variable = names[int(info[number][VARIABLE])] if kind == "fold" else None
+            found.append(SpecialPoint(kind, Point(system, located[number], index), variable))
         if piece.ends[TAIL] == BOUNDARY:
             found.append(SpecialPoint("boundary", Point(system, piece.data[-1], index)))
     components, shared = len(network.branches), [special for special in found if special.kind != "fold"]
@@ -76,10 +76,12 @@ def special_points(space: Space, network: Network, zoom: float = 1.0) -> tuple[l
         coordinates: Floats = np.concatenate([space.of(special.point.data[None]) for special in shared])
         crossing = any(special.kind == "crossing" for special in shared)
         repeats = set()
-        for special, label in zip(shared, gather(coordinates, (_SAME_POINT if crossing else 1e-7) / zoom).tolist()):
+        for special, label in zip(
+            shared, cluster(coordinates, (_SAME_POINT if crossing else 1e-7) / magnification).tolist()
+        ):
             first = shared[label]
             # Only a surface's seam or pole can bring one end of a curve to the boundary twice.
-            if special is not first and (first.kind != "boundary" or space.apart):
+            if special is not first and (first.kind != "boundary" or space.in_output):
                 repeats.add(id(special))
                 component[component == component[special.point.branch]] = component[first.point.branch]
         found = [special for special in found if id(special) not in repeats]

@@ -141,7 +141,7 @@ def caveats(result: "CurveResult", curves: Curves) -> list[str]:
             "The equations cannot be run on intervals, so branches were only sought from scattered places, and one may "
             "be missing."
         )
-    for cause, values, count in curves.doubts:
+    for cause, values, count in curves.unresolved_causes:
         if cause in ("underflow", "rounding") or not (
             curves.exhausted or curves.degenerate or curves.jumps or curves.refused
         ):

@@ -34,7 +34,7 @@ class CurveResult(Result):
         self.components = curves.components
         self.coverage = curves.coverage
         self.unresolved = curves.unresolved
-        self._doubts = curves.doubts
+        self._doubts = curves.unresolved_causes
         self.max_residual = curves.max_residual
         self.degenerate = curves.degenerate
         self.freedoms = curves.freedoms

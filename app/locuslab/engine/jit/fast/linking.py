@@ -2,7 +2,7 @@
 
 numba links each function's callees into it and optimises the lot, so a chain of calls ten deep is
 compiled ten times over. These pipelines keep an inner kernel as plain LLVM IR until an entry point
-links it. They override private methods of numba's code library, which is why numba's version is capped.
+links it. They override private methods of numba's code library.
 """
 
 from types import SimpleNamespace
@@ -13,12 +13,14 @@ from numba.core.compiler import Compiler
 
 
 class EntryLibrary(JITCodeLibrary):
+    """An entry point with all the kernels that it calls, optimised as one module."""
+
     def machine_code(self) -> bytes:
         self.finalize()
         return self._get_compiled_object()
 
     def _optimize_functions(self, module: Any) -> None:
-        """The pass over the whole module does this too."""
+        """Skip the passes over single functions: the pass over the whole module repeats them."""
 
     def _optimize_final_module(self) -> None:
         # The loops are a few turns long: vectorising or unrolling them only costs time.
@@ -27,10 +29,10 @@ class EntryLibrary(JITCodeLibrary):
 
 
 class _InnerLibrary(EntryLibrary):
-    """Never becomes machine code of its own, so Python cannot call it."""
+    """An inner kernel, which never becomes machine code of its own, so that Python cannot call it."""
 
     def _optimize_final_module(self) -> None:
-        """Left to the entry point."""
+        """Leave optimisation to the entry point that links this kernel."""
 
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()

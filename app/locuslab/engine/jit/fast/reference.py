@@ -1,6 +1,6 @@
 """Pass a named tuple between kernels by address.
 
-numba passes a tuple as all of its words, which for a `Machine` is about seventy at every call.
+numba passes a tuple as all of its words, which for a `Workspace` is about seventy at every call.
 """
 
 from typing import Any
@@ -12,6 +12,8 @@ from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, mod
 
 
 class Reference(types.Type):
+    """numba's type of a pointer to a named tuple, whose fields are read as the tuple's are."""
+
     def __init__(self, target: Any) -> None:
         self.target = target
         super().__init__(f"Reference({target.instance_class.__name__})")
@@ -42,7 +44,7 @@ def _read_field(context: Any, builder: Any, reference: Reference, pointer: Any, 
 
 @intrinsic
 def by_reference(typing_context: Any, fields: Any) -> Any:
-    """A stand-in with the same fields, valid until the calling kernel returns."""
+    """`primitives.by_reference`, as a pointer to a copy of the tuple on the calling kernel's stack."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once_value(builder, arguments[0])

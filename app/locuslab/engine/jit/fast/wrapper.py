@@ -1,6 +1,6 @@
-"""Make a kernel into an object file that runs without numba.
+"""Wrap a compiled kernel in a C function, in an object file that runs without numba.
 
-The file has one C function, which takes a Python tuple of the kernel's arguments. It reads integers, named tuples and
+The function takes a Python tuple of the kernel's arguments. It reads integers, named tuples and
 C-ordered arrays through Python's stable ABI, and lets go of the GIL while the kernel runs.
 """
 
@@ -89,8 +89,11 @@ class _Unpacker:
 
 
 @global_compiler_lock
-def object_file(kernel: Any, samples: Sequence[Any], symbol: str) -> bytes:
-    """For arguments of the same kinds as the samples. The function returns the kernel's integer, or else zero."""
+def wrapped(kernel: Any, samples: Sequence[Any], symbol: str) -> bytes:
+    """The object file of a kernel's dispatcher, for arguments of the same kinds as the samples.
+
+    Its C function, `symbol`, returns the kernel's integer, or else zero.
+    """
     kinds = tuple(map(_type_of, samples))
     kernel.compile(kinds)
     compiled = kernel.overloads[kinds]

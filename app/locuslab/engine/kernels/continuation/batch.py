@@ -7,27 +7,27 @@ to choose lane by lane.
 
 import math
 
-from locuslab.engine.jit.primitives import kernel, plain, vector_kernel
+from locuslab.engine.jit.primitives import as_int64, kernel, vector_kernel
 
 from .. import layout as op
 from ..layout import EQUATIONS, OUTPUTS, SCALE, Batch, Floats, Workspace
 from ..tape.interpret import apply
 from ..tape.sincos import LARGEST_ANGLE, sine_and_cosine
 
-_SETTLING = 100  # times the tolerance
+_LAST_STEP = 100  # times the tolerance
 
 
 @kernel
-def _waves(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
+def _sincos(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
     for lane in range(count):
         angle = angles[lane] if abs(angles[lane]) < LARGEST_ANGLE else math.nan  # such a lane fails, and is done alone
         sines[lane], cosines[lane] = sine_and_cosine(angle)
 
 
 @vector_kernel
-def run_lanes(workspace: Workspace, lanes: Batch, first: int, end: int, count: int) -> None:
+def run_batch(workspace: Workspace, batch: Batch, first: int, end: int, count: int) -> None:
     """The tape's sections from `first` up to `end`."""
-    code, registers, spare = workspace.code, lanes.registers, lanes.spare[0]
+    code, registers, scratch = workspace.code, batch.registers, batch.scratch[0]
     row, last = workspace.sections[first], workspace.sections[end]
     while row < last:
         operation, value, a, b = code[row, 0], registers[code[row, 1]], registers[code[row, 2]], registers[code[row, 3]]
@@ -49,8 +49,8 @@ def run_lanes(workspace: Workspace, lanes: Batch, first: int, end: int, count: i
                 value[lane] = -a[lane]
         elif operation == op.SIN or operation == op.COS:
             paired = operation == op.SIN and row < last and code[row, 0] == op.COS and code[row, 2] == code[row - 1, 2]
-            other = registers[code[row, 1]] if paired else spare
-            _waves(a, value if operation == op.SIN else other, other if operation == op.SIN else value, count)
+            other = registers[code[row, 1]] if paired else scratch
+            _sincos(a, value if operation == op.SIN else other, other if operation == op.SIN else value, count)
             row += paired
         else:
             for lane in range(count):
@@ -58,20 +58,20 @@ def run_lanes(workspace: Workspace, lanes: Batch, first: int, end: int, count: i
 
 
 @kernel
-def _linearise(workspace: Workspace, lanes: Batch, held: int, count: int) -> None:
+def _linearise(workspace: Workspace, batch: Batch, held: int, count: int) -> None:
     """Fill `matrix` with the scaled Jacobian of the other variables, the held one's column, and the residuals."""
-    run_lanes(workspace, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+    run_batch(workspace, batch, as_int64(EQUATIONS), as_int64(OUTPUTS), count)
     n, m, slots, least = workspace.n, workspace.m, workspace.slots, 1e-300
     for entry in range(m * n if m >= n else 0):  # a redundant row may be all rounding, so all are scaled alike
-        least = max(least, abs(lanes.registers[slots[m + entry], 0]) * workspace.frame[entry % n, SCALE])
+        least = max(least, abs(batch.registers[slots[m + entry], 0]) * workspace.ranges[entry % n, SCALE])
     for row in range(m):
         largest = least
         for i in range(n):
-            largest = max(largest, abs(lanes.registers[slots[m + row * n + i], 0]) * workspace.frame[i, SCALE])
+            largest = max(largest, abs(batch.registers[slots[m + row * n + i], 0]) * workspace.ranges[i, SCALE])
         for column in range(n + 1):
             i = held if column == n - 1 else column + (column >= held)
-            source = lanes.registers[slots[m + row * n + i] if column < n else slots[row]]
-            target, factor = lanes.matrix[row, column], (workspace.frame[i, SCALE] if column < n else 1.0) / largest
+            source = batch.registers[slots[m + row * n + i] if column < n else slots[row]]
+            target, factor = batch.matrix[row, column], (workspace.ranges[i, SCALE] if column < n else 1.0) / largest
             for lane in range(count):
                 target[lane] = factor * source[lane]
 
@@ -83,9 +83,9 @@ def _add_products(target: Floats, one: Floats, other: Floats, sign: float, count
 
 
 @kernel
-def _solve(lanes: Batch, m: int, free: int, count: int) -> None:
+def _solve(batch: Batch, m: int, free: int, count: int) -> None:
     """Replace the last two columns by the solutions that they give as right-hand sides, and below those the misses."""
-    matrix, total, weight, pivots = lanes.matrix, lanes.spare[0], lanes.spare[1], lanes.spare[2:]
+    matrix, total, weight, pivots = batch.matrix, batch.scratch[0], batch.scratch[1], batch.scratch[2:]
     for k in range(free):
         head, pivot = matrix[k, k], pivots[k]
         for lane in range(count):
@@ -116,33 +116,33 @@ def _solve(lanes: Batch, m: int, free: int, count: int) -> None:
 
 
 @vector_kernel
-def newton_lanes(workspace: Workspace, lanes: Batch, held: int, tolerance: float, count: int) -> None:
+def newton_batch(workspace: Workspace, batch: Batch, held: int, tolerance: float, count: int) -> None:
     """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
 
     Afterwards `spare[0]` has the size of the step that each lane still needs, with what redundant rows miss, and the
     last column but one of `matrix` has minus the scaled slope of each other variable.
     """
-    m, free, steps = workspace.m, workspace.n - 1, lanes.spare[0]
+    m, free, steps = workspace.m, workspace.n - 1, batch.scratch[0]
     for left in range(4, -1, -1):
-        _linearise(workspace, lanes, held, count)
-        _solve(lanes, m, free, count)
+        _linearise(workspace, batch, held, count)
+        _solve(batch, m, free, count)
         for lane in range(count):
             steps[lane] = 0.0
         for k in range(m):
-            _add_products(steps, lanes.matrix[k, free + 1], lanes.matrix[k, free + 1], 1.0, count)
+            _add_products(steps, batch.matrix[k, free + 1], batch.matrix[k, free + 1], 1.0, count)
         moving = far = 0
         for lane in range(count):
             steps[lane] = math.sqrt(steps[lane])
-            moving, far = moving + (steps[lane] > tolerance), far + (steps[lane] > _SETTLING * tolerance)
+            moving, far = moving + (steps[lane] > tolerance), far + (steps[lane] > _LAST_STEP * tolerance)
         if not (moving and left):
             return
         for k in range(free):
             i = k + (k >= held)
-            variable, step, scale = lanes.registers[i], lanes.matrix[k, free + 1], workspace.frame[i, SCALE]
+            variable, step, scale = batch.registers[i], batch.matrix[k, free + 1], workspace.ranges[i, SCALE]
             for lane in range(count):
                 variable[lane] -= scale * step[lane]
         if not far:  # so short a step converges, and leaves the slopes as they are
-            run_lanes(workspace, lanes, plain(EQUATIONS), plain(OUTPUTS), count)
+            run_batch(workspace, batch, as_int64(EQUATIONS), as_int64(OUTPUTS), count)
             for lane in range(count):
-                lanes.spare[0, lane] = 0.0 * lanes.matrix[0, m + 1, lane]
+                batch.scratch[0, lane] = 0.0 * batch.matrix[0, m + 1, lane]
             return

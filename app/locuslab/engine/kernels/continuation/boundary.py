@@ -5,13 +5,13 @@ A *wall* is a number: 2i and 2i + 1 are variable i's low and high ends, and the 
 
 import math
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from ..layout import (
     AT_OUTPUT,
     AT_VALUE,
     BOUNDARY,
-    EVENT_SPARE,
+    EVENT_SCRATCH,
     HIGH,
     LOW,
     ONGOING,
@@ -27,7 +27,7 @@ from ..layout import (
     X,
 )
 from .locate import locate
-from .metric import MINUTE, has_one_sign, rounding, stretch
+from .metric import TINY_SHARE, has_one_sign, rounding, tangent_norm
 from .segment import chord, copy_point, exact_point
 
 _ON_WALL = 1e-12  # a curve that lies in a wall wanders about it by rounding, and is inside
@@ -42,11 +42,11 @@ def _clearance(workspace: Workspace, point: Floats, wall: int) -> tuple[float, f
     if i >= workspace.n:
         k = workspace.measured + wall - 2 * workspace.n
         return point[OUTPUT, k], point[RATE, k]
-    if workspace.frame[i, PERIOD] != 0.0:
+    if workspace.ranges[i, PERIOD] != 0.0:
         return math.inf, 0.0
-    value, scale = workspace.frame[i, HIGH if wall % 2 else LOW], workspace.metric[SCALES, i]
+    value, scale = workspace.ranges[i, HIGH if wall % 2 else LOW], workspace.metric[SCALES, i]
     inwards = (-1.0 if wall % 2 else 1.0) / (min(scale, _WALL_SCALE * abs(value)) if value != 0.0 else scale)
-    return inwards * (point[X, i] - value), inwards * point[TANGENT, i] * workspace.frame[i, SCALE]
+    return inwards * (point[X, i] - value), inwards * point[TANGENT, i] * workspace.ranges[i, SCALE]
 
 
 @kernel
@@ -62,14 +62,14 @@ def least_clearance(workspace: Workspace, point: Floats) -> float:
 @kernel
 def _nearest_to_wall(workspace: Workspace, a: Floats, b: Floats, wall: int, point: Floats) -> None:
     """The point at which a segment that first nears a wall turns away from it, or else one that is beyond the wall."""
-    near, near_rate = 0.0, _clearance(workspace, a, wall)[1] / stretch(workspace, a)
-    far, far_rate = 1.0, _clearance(workspace, b, wall)[1] / stretch(workspace, b)
+    near, near_rate = 0.0, _clearance(workspace, a, wall)[1] / tangent_norm(workspace, a)
+    far, far_rate = 1.0, _clearance(workspace, b, wall)[1] / tangent_norm(workspace, b)
     length, _, _ = chord(workspace, a, b)
     for _ in range(_MOST_PROBES):
         fraction = (near * far_rate - far * near_rate) / (far_rate - near_rate)
         exact_point(workspace, a, b, fraction, point)
         clearance, rate = _clearance(workspace, point, wall)
-        rate /= stretch(workspace, point)
+        rate /= tangent_norm(workspace, point)
         if not 0 <= clearance < abs(rate) * (far - near) * length:  # it is outside, or cannot get there any more
             return
         if rate < 0:
@@ -79,11 +79,11 @@ def _nearest_to_wall(workspace: Workspace, a: Floats, b: Floats, wall: int, poin
 
 
 @kernel
-def plunges(workspace: Workspace, a: Floats, b: Floats) -> bool:
+def becomes_tiny(workspace: Workspace, a: Floats, b: Floats) -> bool:
     """Does a variable of one sign become minute so suddenly that it has had no chance to get a scale of its own?"""
     sudden = False
     for i in range(workspace.n):
-        least = MINUTE * workspace.metric[SCALES, i]
+        least = TINY_SHARE * workspace.metric[SCALES, i]
         sudden |= has_one_sign(workspace, i) and 0 < abs(b[X, i]) < 0.01 * least and abs(a[X, i]) >= least
     return sudden and not (workspace.callback or workspace.m >= workspace.n)
 
@@ -96,10 +96,10 @@ def clip(workspace: Workspace, a: Floats, b: Floats) -> int:
     or STALLED if only a shorter step can tell.
     """
     slack = _ON_WALL + 10 * rounding(workspace, a)
-    event = workspace.spare[EVENT_SPARE]
+    event = workspace.scratch[EVENT_SCRATCH]
     outcome = ONGOING
     length, _, _ = chord(workspace, a, b)
-    shrink_a, shrink_b = 1 / stretch(workspace, a), 1 / stretch(workspace, b)
+    shrink_a, shrink_b = 1 / tangent_norm(workspace, a), 1 / tangent_norm(workspace, b)
     for wall in range(2 * workspace.n + workspace.limits):
         start, start_rate = _clearance(workspace, a, wall)
         end, end_rate = _clearance(workspace, b, wall)
@@ -109,7 +109,7 @@ def clip(workspace: Workspace, a: Floats, b: Floats) -> int:
             if not (start_rate < 0 < end_rate and min(start, end) < length * (end_rate - start_rate)):
                 continue
             _nearest_to_wall(workspace, a, b, wall, event)
-            if plunges(workspace, a, event):
+            if becomes_tiny(workspace, a, event):
                 return STALLED
             if _clearance(workspace, event, wall)[0] >= -slack:
                 continue
@@ -123,9 +123,9 @@ def clip(workspace: Workspace, a: Floats, b: Floats) -> int:
             return STALLED
         i = wall // 2
         if i < workspace.n:
-            locate(workspace, a, b, plain(AT_VALUE), i, workspace.frame[i, HIGH if wall % 2 else LOW], event)
+            locate(workspace, a, b, as_int64(AT_VALUE), i, workspace.ranges[i, HIGH if wall % 2 else LOW], event)
         else:
-            locate(workspace, a, b, plain(AT_OUTPUT), workspace.measured + wall - 2 * workspace.n, 0.0, event)
+            locate(workspace, a, b, as_int64(AT_OUTPUT), workspace.measured + wall - 2 * workspace.n, 0.0, event)
         copy_point(event, b)
         outcome = BOUNDARY
     return outcome

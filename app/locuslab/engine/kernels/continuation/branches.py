@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.fast.reference import by_reference
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, by_reference, kernel
 
 from ..layout import (
     ARC,
@@ -13,16 +12,16 @@ from ..layout import (
     CLOSED,
     DEFINED,
     DELTA,
-    END_MARK,
+    DET_SIGN,
     END_POINT,
-    FIRST_MARK,
+    END_SPECIAL,
     FIRST_POINT,
+    FIRST_SPECIAL,
     FULL,
     HEAD,
+    INFO,
     INTERRUPTED,
     LOW,
-    MARKS,
-    NOTE,
     ONGOING,
     PERIOD,
     POINTS,
@@ -30,37 +29,37 @@ from ..layout import (
     SCALE,
     SEED,
     SEED_POINT,
-    SEED_SPARE,
+    SEED_SCRATCH,
     SEEDS_DONE,
-    SIGN,
     SINGULAR,
+    SPECIAL_POINTS,
     STALLED,
     STOP,
     TAIL,
     TANGENT,
-    TRIAL_SPARE,
+    TRIAL_SCRATCH,
     WATCHED,
     Floats,
     Store,
     Workspace,
     X,
 )
-from ..tape.interpret import evaluate, observe
+from ..tape.interpret import evaluate, evaluate_outputs
 from .boundary import least_clearance
-from .grid import file_branch, segments_through
-from .linear import linearise, scatter
-from .metric import adopt_metric, begin, blur, rounding, use_ranges
-from .newton import CONSISTENT, find_tangent, settle
+from .grid import index_branch, segments_through
+from .linear import generic_component, linearise
+from .metric import adopt_metric, initialise, rounding, singular_resolution, use_ranges
+from .newton import CONSISTENT, find_tangent, gauss_newton
 from .rescale import rescale
 from .segment import copy_point, distance
-from .special_points import mark_branch
+from .special_points import locate_special_points
 from .step import follow
-from .step_limits import is_sheltered
+from .step_limits import is_in_junction
 
 _REGULAR, _SINGULAR, _NO_SOLUTION = range(3)
 _ATTEMPTS = 5
 _NUDGE = 3e-3  # how far a seed on a singular point is moved, to find a branch through it
-_NEARLY_SETTLED = 1e-6  # what is left may be rounding, or the ranges may be too coarse a scale
+_NEARLY_CONVERGED = 1e-6  # what is left may be rounding, or the ranges may be too coarse a scale
 
 
 @kernel
@@ -69,16 +68,16 @@ def _turn_round(workspace: Workspace, point: Floats) -> None:
         point[TANGENT, i] = -point[TANGENT, i]
     for k in range(workspace.outputs):
         point[RATE, k] = -point[RATE, k]
-    point[NOTE, SIGN] = -point[NOTE, SIGN]
+    point[INFO, DET_SIGN] = -point[INFO, DET_SIGN]
 
 
 @kernel
 def _reverse(workspace: Workspace, points: Floats, first: int, end: int) -> None:
-    total = points[end - 1, NOTE, ARC]
+    total = points[end - 1, INFO, ARC]
     for k in range(first, end):
         _turn_round(workspace, points[k])
-        points[k, NOTE, ARC] = total - points[k, NOTE, ARC]
-    held = workspace.spare[TRIAL_SPARE]
+        points[k, INFO, ARC] = total - points[k, INFO, ARC]
+    held = workspace.scratch[TRIAL_SCRATCH]
     for k in range((end - first) // 2):
         copy_point(points[first + k], held)
         copy_point(points[end - 1 - k], points[first + k])
@@ -105,17 +104,17 @@ def _keep_singular(store: Store, point: Floats) -> None:
 
 
 @kernel
-def _is_speck(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
+def _is_point_sized(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
     """Is the branch no larger than rounding makes an isolated point?"""
     adopt_metric(workspace, points[first], points[min(first + 1, end - 1)])
     for k in range(first, end):
-        if distance(workspace, points[first], points[k]) > 2 * blur(workspace, points[first]):
+        if distance(workspace, points[first], points[k]) > 2 * singular_resolution(workspace, points[first]):
             return False
     return True
 
 
 @kernel
-def _is_smear(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
+def _is_multiple_root(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
     """Is the branch only the stretch round a multiple root on which redundant equations nearly hold?
 
     Their residuals then rise from next to nothing until they stop it.
@@ -131,20 +130,20 @@ def _is_smear(workspace: Workspace, points: Floats, first: int, end: int) -> boo
 @kernel
 def _nudge(workspace: Workspace, singular: Floats, seed: Floats, attempt: int) -> None:
     for i in range(workspace.n):
-        move = _NUDGE * (attempt + 1) * scatter(i + workspace.n * attempt)
-        seed[X, i] = singular[X, i] + move * workspace.frame[i, SCALE]
+        move = _NUDGE * (attempt + 1) * generic_component(i + workspace.n * attempt)
+        seed[X, i] = singular[X, i] + move * workspace.ranges[i, SCALE]
 
 
 @kernel
 def _is_inside(workspace: Workspace, seed: Floats) -> bool:
     """Bring a solved point's periodic variables into their ranges, and say if it is within the walls."""
-    frame = workspace.frame
+    ranges = workspace.ranges
     for i in range(workspace.n):
-        seed[TANGENT, i] = scatter(i)
-        if frame[i, PERIOD] != 0.0:
-            seed[X, i] -= frame[i, PERIOD] * np.floor((seed[X, i] - frame[i, LOW]) / frame[i, PERIOD])
+        seed[TANGENT, i] = generic_component(i)
+        if ranges[i, PERIOD] != 0.0:
+            seed[X, i] -= ranges[i, PERIOD] * np.floor((seed[X, i] - ranges[i, LOW]) / ranges[i, PERIOD])
     evaluate(workspace, seed)
-    observe(workspace, seed)
+    evaluate_outputs(workspace, seed)
     return least_clearance(workspace, seed) >= 0
 
 
@@ -154,18 +153,18 @@ def _complete(workspace: Workspace, store: Store, seed: Floats) -> int:
     use_ranges(workspace)
     outcome = _NO_SOLUTION
     for rescalings_left in range(2, -1, -1):
-        left = settle(workspace, seed, workspace.vectors[DELTA])
+        left = gauss_newton(workspace, seed, workspace.vectors[DELTA])
         if left == left:
             store.counts[DEFINED] += 1
         if left == 0.0:
             if not _is_inside(workspace, seed):
                 return _NO_SOLUTION
-            if is_sheltered(workspace, store, seed):
+            if is_in_junction(workspace, store, seed):
                 return _SINGULAR
             if find_tangent(workspace, seed):
                 return _REGULAR
             outcome = _SINGULAR
-        if not (rescalings_left and left < _NEARLY_SETTLED and rescale(workspace, seed)):
+        if not (rescalings_left and left < _NEARLY_CONVERGED and rescale(workspace, seed)):
             break
     return outcome
 
@@ -173,7 +172,7 @@ def _complete(workspace: Workspace, store: Store, seed: Floats) -> int:
 @kernel
 def _prepare(workspace: Workspace, store: Store, seed: Floats) -> bool:
     """Make a regular point of the curve from a rough one, or from beside it if it is singular. False on failure."""
-    singular = workspace.spare[TRIAL_SPARE]
+    singular = workspace.scratch[TRIAL_SCRATCH]
     for attempt in range(_ATTEMPTS):
         outcome = _complete(workspace, store, seed)
         if outcome == _REGULAR:
@@ -190,11 +189,11 @@ def _prepare(workspace: Workspace, store: Store, seed: Floats) -> bool:
 @kernel
 def _orient(workspace: Workspace, seed: Floats) -> None:
     """Head the way that raises the first watched variable, or else the way of the Jacobian's cofactors."""
-    heading = seed[NOTE, SIGN]
+    way = seed[INFO, DET_SIGN]
     for i in range(workspace.n - 1, -1, -1):
-        if workspace.frame[i, WATCHED]:
-            heading = seed[TANGENT, i]
-    if heading < 0:
+        if workspace.ranges[i, WATCHED]:
+            way = seed[TANGENT, i]
+    if way < 0:
         _turn_round(workspace, seed)
 
 
@@ -202,11 +201,11 @@ def _orient(workspace: Workspace, seed: Floats) -> None:
 def _trace_branch(workspace: Workspace, store: Store, seed: Floats, number: int) -> int:
     """Add the branch through a prepared seed. Returns ONGOING, or why that failed: STALLED for a speck."""
     counts, points = store.counts, store.points
-    first, first_mark = counts[POINTS], counts[MARKS]
+    first, first_special = counts[POINTS], counts[SPECIAL_POINTS]
     if first >= len(points) or counts[BRANCHES] >= len(store.branches):
         return FULL
     _orient(workspace, seed)
-    seed[NOTE, ARC] = 0.0
+    seed[INFO, ARC] = 0.0
     copy_point(seed, points[first])
     counts[POINTS] += 1
     head = tail = follow(workspace, store, first)
@@ -219,35 +218,35 @@ def _trace_branch(workspace: Workspace, store: Store, seed: Floats, number: int)
             counts[POINTS] -= ahead - 1
             ahead, tail = counts[POINTS] - first, CLOSED
     end = counts[POINTS]
-    if head < FULL and not mark_branch(workspace, store, first, end, tail == CLOSED):
+    if head < FULL and not locate_special_points(workspace, store, first, end, tail == CLOSED):
         head = FULL
-    speck = head < FULL and _is_speck(workspace, points, first, end)
+    point_sized = head < FULL and _is_point_sized(workspace, points, first, end)
     if head < FULL and workspace.m >= workspace.n and not len(workspace.weights) and STALLED in (head, tail):
-        speck = speck or _is_smear(workspace, points, first, end)
-    if speck:
+        point_sized = point_sized or _is_multiple_root(workspace, points, first, end)
+    if point_sized:
         _keep_singular(store, seed)
-    if head >= FULL or speck or _is_repeat(workspace, store, first, end):
-        counts[POINTS], counts[MARKS] = first, first_mark
-        return head if head >= FULL else STALLED if speck else ONGOING
+    if head >= FULL or point_sized or _is_repeat(workspace, store, first, end):
+        counts[POINTS], counts[SPECIAL_POINTS] = first, first_special
+        return head if head >= FULL else STALLED if point_sized else ONGOING
     row = store.branches[counts[BRANCHES]]
     row[FIRST_POINT], row[END_POINT] = first, end
-    row[FIRST_MARK], row[END_MARK] = first_mark, counts[MARKS]
+    row[FIRST_SPECIAL], row[END_SPECIAL] = first_special, counts[SPECIAL_POINTS]
     row[SEED_POINT], row[SEED] = end - ahead, number
     row[HEAD], row[TAIL] = head, tail
-    file_branch(workspace, store, counts[BRANCHES])
+    index_branch(workspace, store, counts[BRANCHES])
     counts[BRANCHES] += 1
     return ONGOING
 
 
 @kernel
-def trace_seeds(whole_workspace: Workspace, whole_store: Store, seeds: Floats) -> int:
+def trace_seeds(workspace_tuple: Workspace, store_tuple: Store, seeds: Floats) -> int:
     """Add the branch of each seed from `signals[SEEDS_DONE]` on, unless the store has it already.
 
     Returns ONGOING when all are done. After FULL, call again with a larger store.
     """
-    workspace, store = by_reference(whole_workspace), by_reference(whole_store)
-    begin(workspace)
-    seed = workspace.spare[SEED_SPARE]
+    workspace, store = by_reference(workspace_tuple), by_reference(store_tuple)
+    initialise(workspace)
+    seed = workspace.scratch[SEED_SCRATCH]
     for number in range(workspace.signals[SEEDS_DONE], len(seeds)):
         for i in range(workspace.n):
             seed[X, i] = seeds[number, i]
@@ -263,6 +262,6 @@ def trace_seeds(whole_workspace: Workspace, whole_store: Store, seeds: Floats) -
                 break
             if outcome != STALLED:
                 return outcome
-            _nudge(workspace, seed, seed, plain(1))
+            _nudge(workspace, seed, seed, as_int64(1))
         workspace.signals[SEEDS_DONE] = number + 1
     return ONGOING

@@ -5,7 +5,7 @@ Each segment is filed under the cell of its first point, in a grid on the first 
 
 import numpy as np
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from ..layout import BUCKETS, EARLIER, END_POINT, FIRST_POINT, LOW, OWNER, SCALE, Floats, Store, Workspace, X
 from .metric import adopt_metric
@@ -28,22 +28,22 @@ def _bucket(workspace: Workspace, point: Floats, corner: int, reach: float) -> i
     """That of a corner of the cube which reaches so far from the point."""
     key = 0
     for i in range(min(workspace.n, 3)):
-        place = (point[X, i] - workspace.frame[i, LOW]) / workspace.frame[i, SCALE]
+        place = (point[X, i] - workspace.ranges[i, LOW]) / workspace.ranges[i, SCALE]
         place += reach if corner >> i & 1 else -reach
         key += (int(np.floor(place * _CELLS)) & (_CELLS - 1)) * _STRIDES[i]
     return key & (BUCKETS - 1)
 
 
 @kernel
-def file_branch(workspace: Workspace, store: Store, branch: int) -> None:
+def index_branch(workspace: Workspace, store: Store, branch: int) -> None:
     for k in range(store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
-        key = _bucket(workspace, store.points[k], plain(0), 0.0)
+        key = _bucket(workspace, store.points[k], as_int64(0), 0.0)
         store.links[k, EARLIER], store.links[k, OWNER] = store.buckets[key] - 1, branch
         store.buckets[key] = k + 1
 
 
 @kernel
-def last_filed(workspace: Workspace, store: Store, point: Floats, corner: int) -> int:
+def last_indexed(workspace: Workspace, store: Store, point: Floats, corner: int) -> int:
     """The segment that was filed last in one of the cells round a point, or -1. `store.links` leads to the rest."""
     return store.buckets[_bucket(workspace, point, corner, NEAR)] - 1
 
@@ -62,7 +62,7 @@ def segments_through(workspace: Workspace, store: Store, point: Floats) -> tuple
     points = store.points
     first = last = -1
     for corner in range(corners(workspace)):
-        k = last_filed(workspace, store, point, corner)
+        k = last_indexed(workspace, store, point, corner)
         while k >= 0:
             if range_distance(workspace, points[k], point) < NEAR and fraction_along(workspace, store, k, point) > -1:
                 first, last = k if first < 0 else min(first, k), max(last, k)

@@ -8,7 +8,7 @@ from locuslab.engine.jit.primitives import kernel
 
 from ..layout import RESIDUAL, SCALES, Floats, Workspace
 from ..tape.interpret import evaluate
-from .metric import heading
+from .metric import scaled_tangent
 
 # A redundant equation may be identically zero, its gradient mere rounding. Scaling it up would make
 # the noise count, so no such row is scaled by less than this fraction of the largest gradient.
@@ -137,7 +137,7 @@ def log_determinant(workspace: Workspace) -> float:
 
 
 @kernel
-def scatter(i: int) -> float:
+def generic_component(i: int) -> float:
     """Numbers in (-1, 1) with no simple ratios, for a direction that no problem singles out."""
     return math.sin(1.0 + 0.7 * i * i)
 
@@ -154,11 +154,13 @@ def redundant_sign(workspace: Workspace, point: Floats) -> float:
     weighted = len(workspace.weights) > 0
     for mixture in range(2):
         for i in range(n):
-            matrix[n - 1, i] = heading(workspace, point, i)
+            matrix[n - 1, i] = scaled_tangent(workspace, point, i)
             for k in range(n - 1):
                 total = 0.0
                 for row in range(m):
-                    weight = scatter((mixture * n + k) * m + row) * (workspace.weights[row] if weighted else 1.0)
+                    weight = generic_component((mixture * n + k) * m + row) * (
+                        workspace.weights[row] if weighted else 1.0
+                    )
                     total += weight * workspace.registers[workspace.slots[m + row * n + i]]
                 matrix[k, i] = total * workspace.metric[SCALES, i]
         first, second = second, math.copysign(1.0, triangulate(matrix, n, n))

@@ -7,14 +7,16 @@ means the same in any metric. A point that was solved in a metric of its own kee
 
 import math
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from ..layout import (
     EPSILON,
     HIGH,
+    INFO,
     LOW,
+    MAGNIFICATION,
+    MAGNIFICATIONS,
     NOISE,
-    NOTE,
     PERIOD,
     PROLOGUE,
     SCALE,
@@ -22,22 +24,20 @@ from ..layout import (
     STATE,
     STATE_NOISE,
     TANGENT,
-    ZOOM,
-    ZOOMS,
     Floats,
     Workspace,
     X,
 )
 from ..tape.interpret import run
 
-MINUTE = 1e-7  # of its scale: a variable of one sign that is smaller gets a scale of its own size
+TINY_SHARE = 1e-7  # of its scale: a variable of one sign that is smaller gets a scale of its own size
 _ZERO = 1e-11  # of a range that holds zero: a value below this may be rounding
 
 
 @kernel
-def set_zoom(workspace: Workspace, i: int, zoom: float) -> None:
-    workspace.metric[ZOOMS, i] = zoom
-    workspace.metric[SCALES, i] = workspace.frame[i, SCALE] / zoom
+def set_magnification(workspace: Workspace, i: int, magnification: float) -> None:
+    workspace.metric[MAGNIFICATIONS, i] = magnification
+    workspace.metric[SCALES, i] = workspace.ranges[i, SCALE] / magnification
 
 
 @kernel
@@ -50,61 +50,61 @@ def is_local(workspace: Workspace) -> bool:
 def use_ranges(workspace: Workspace) -> None:
     if workspace.metric[STATE, STATE_NOISE] != 0:
         for i in range(workspace.n):
-            set_zoom(workspace, i, 1.0)
+            set_magnification(workspace, i, 1.0)
         workspace.metric[STATE, STATE_NOISE] = 0.0
 
 
 @kernel
-def begin(workspace: Workspace) -> None:
+def initialise(workspace: Workspace) -> None:
     """What every entry point does first: work out the constants, and measure by the ranges."""
-    run(workspace, plain(PROLOGUE))
+    run(workspace, as_int64(PROLOGUE))
     workspace.metric[STATE, STATE_NOISE] = 1.0
     use_ranges(workspace)
 
 
 @kernel
 def keep_metric(workspace: Workspace, point: Floats) -> None:
-    point[NOTE, NOISE] = workspace.metric[STATE, STATE_NOISE]
+    point[INFO, NOISE] = workspace.metric[STATE, STATE_NOISE]
     if is_local(workspace):
         for i in range(workspace.n):
-            point[ZOOM, i] = workspace.metric[ZOOMS, i]
+            point[MAGNIFICATION, i] = workspace.metric[MAGNIFICATIONS, i]
 
 
 @kernel
 def adopt_metric(workspace: Workspace, a: Floats, b: Floats) -> None:
     """Measure as the segment from a to b was traced. A point between two metrics has neither."""
-    owner = a if a[NOTE, NOISE] > 0 else b
-    if not owner[NOTE, NOISE] > 0:
+    owner = a if a[INFO, NOISE] > 0 else b
+    if not owner[INFO, NOISE] > 0:
         use_ranges(workspace)
         return
     for i in range(workspace.n):
-        set_zoom(workspace, i, owner[ZOOM, i])
-    workspace.metric[STATE, STATE_NOISE] = owner[NOTE, NOISE]
+        set_magnification(workspace, i, owner[MAGNIFICATION, i])
+    workspace.metric[STATE, STATE_NOISE] = owner[INFO, NOISE]
 
 
 @kernel
-def heading(workspace: Workspace, point: Floats, i: int) -> float:
+def scaled_tangent(workspace: Workspace, point: Floats, i: int) -> float:
     """One component of the point's tangent in the metric, in which its length is `stretch`."""
-    return point[TANGENT, i] * workspace.metric[ZOOMS, i]
+    return point[TANGENT, i] * workspace.metric[MAGNIFICATIONS, i]
 
 
 @kernel
-def stretch(workspace: Workspace, point: Floats) -> float:
+def tangent_norm(workspace: Workspace, point: Floats) -> float:
     if not is_local(workspace):
         return 1.0
     square = 0.0
     for i in range(workspace.n):
-        square += heading(workspace, point, i) ** 2
+        square += scaled_tangent(workspace, point, i) ** 2
     return math.sqrt(square)
 
 
 @kernel
-def agreement(workspace: Workspace, a: Floats, b: Floats) -> float:
+def tangent_cosine(workspace: Workspace, a: Floats, b: Floats) -> float:
     """The cosine of the angle between two points' tangents."""
     product = 0.0
     for i in range(workspace.n):
-        product += heading(workspace, a, i) * heading(workspace, b, i)
-    return product / (stretch(workspace, a) * stretch(workspace, b))
+        product += scaled_tangent(workspace, a, i) * scaled_tangent(workspace, b, i)
+    return product / (tangent_norm(workspace, a) * tangent_norm(workspace, b))
 
 
 @kernel
@@ -117,7 +117,7 @@ def rounding(workspace: Workspace, point: Floats) -> float:
 
 
 @kernel
-def blur(workspace: Workspace, point: Floats) -> float:
+def singular_resolution(workspace: Workspace, point: Floats) -> float:
     """The size below which rounding hides the shape of a singular point, where the equations are quadratic."""
     return 60 * math.sqrt(rounding(workspace, point))
 
@@ -125,8 +125,8 @@ def blur(workspace: Workspace, point: Floats) -> float:
 @kernel
 def own_size(workspace: Workspace, i: int, value: float) -> float:
     """What a variable's moves are compared with, as a share of its range: at most a hundred times its value."""
-    share = abs(value) / workspace.frame[i, SCALE]
-    if workspace.callback or (share < _ZERO and workspace.frame[i, LOW] * workspace.frame[i, HIGH] <= 0):
+    share = abs(value) / workspace.ranges[i, SCALE]
+    if workspace.callback or (share < _ZERO and workspace.ranges[i, LOW] * workspace.ranges[i, HIGH] <= 0):
         return 1.0
     return min(100 * share, 1.0)
 
@@ -134,4 +134,4 @@ def own_size(workspace: Workspace, i: int, value: float) -> float:
 @kernel
 def has_one_sign(workspace: Workspace, i: int) -> bool:
     """Does a variable's range lie to one side of zero, as a concentration's does? Then its tiny values may matter."""
-    return workspace.frame[i, LOW] * workspace.frame[i, HIGH] >= 0 and workspace.frame[i, PERIOD] == 0.0
+    return workspace.ranges[i, LOW] * workspace.ranges[i, HIGH] >= 0 and workspace.ranges[i, PERIOD] == 0.0

@@ -5,29 +5,37 @@ import math
 from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
+    DET_SIGN,
     EPSILON,
     HIGH,
+    INFO,
+    LOG_DET,
     LOW,
+    MAGNIFICATIONS,
     NORMAL,
-    NOTE,
     PERIOD,
-    PROBE_SPARE,
+    PROBE_SCRATCH,
     SCALE,
     SCALES,
-    SIGN,
     STATE,
     STATE_NOISE,
     STOP,
     TANGENT,
-    VOLUME,
-    ZOOMS,
     Floats,
     Workspace,
     X,
 )
-from ..tape.interpret import observe
-from .linear import back_substitute, linearise, log_determinant, redundant_sign, scatter, steepness, triangulate
-from .metric import blur, has_one_sign, keep_metric, own_size, rounding
+from ..tape.interpret import evaluate_outputs
+from .linear import (
+    back_substitute,
+    generic_component,
+    linearise,
+    log_determinant,
+    redundant_sign,
+    steepness,
+    triangulate,
+)
+from .metric import has_one_sign, keep_metric, own_size, rounding, singular_resolution
 
 CONVERGED = 5e-15  # a Newton step this short leaves a residual of a few roundings
 _NEGLIGIBLE = 1e-13  # of a variable's own size
@@ -49,7 +57,7 @@ def _set_tangent(workspace: Workspace, point: Floats, column: int) -> None:
     """Store the direction that is in one column of `matrix`."""
     square = 0.0
     for i in range(workspace.n):
-        point[TANGENT, i] = workspace.matrix[i, column] / workspace.metric[ZOOMS, i]
+        point[TANGENT, i] = workspace.matrix[i, column] / workspace.metric[MAGNIFICATIONS, i]
         square += point[TANGENT, i] * point[TANGENT, i]
     shrink = 1.0 / math.sqrt(square)
     for i in range(workspace.n):
@@ -60,10 +68,10 @@ def _set_tangent(workspace: Workspace, point: Floats, column: int) -> None:
 def _is_negligible(workspace: Workspace, point: Floats) -> bool:
     """Is the Newton step in `matrix` short even for a variable that is far smaller than its range?"""
     for i in range(workspace.n):
-        step = abs(workspace.matrix[i, workspace.n]) / workspace.metric[ZOOMS, i]
+        step = abs(workspace.matrix[i, workspace.n]) / workspace.metric[MAGNIFICATIONS, i]
         size = own_size(workspace, i, point[X, i])
         if has_one_sign(workspace, i) and not workspace.callback:
-            size = min(100 * abs(point[X, i]) / workspace.frame[i, SCALE], 1.0)
+            size = min(100 * abs(point[X, i]) / workspace.ranges[i, SCALE], 1.0)
         if step > _NEGLIGIBLE * size:
             return False
     return True
@@ -98,10 +106,10 @@ def correct(workspace: Workspace, point: Floats, reach: float) -> float:
             if distance > CONSISTENT + 100 * noise:
                 return 0.0
             length = back_substitute(matrix, n, n + 1)
-            point[NOTE, VOLUME] = log_determinant(workspace) + math.log(length) if m == n - 1 else 0.0
+            point[INFO, LOG_DET] = log_determinant(workspace) + math.log(length) if m == n - 1 else 0.0
             _set_tangent(workspace, point, n + 1)
-            point[NOTE, SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(workspace, point)
-            observe(workspace, point)
+            point[INFO, DET_SIGN] = math.copysign(1.0, pivot) if m == n - 1 else redundant_sign(workspace, point)
+            evaluate_outputs(workspace, point)
             keep_metric(workspace, point)
             return abs(pivot)
         if slow or step > reach + _STAGNANT:
@@ -124,13 +132,13 @@ def _damp(workspace: Workspace) -> None:
 
 
 @kernel
-def settle(workspace: Workspace, point: Floats, last_move: Floats) -> float:
+def gauss_newton(workspace: Workspace, point: Floats, last_move: Floats) -> float:
     """Move a rough point onto the solutions by Gauss-Newton, without leaving the variables' ranges.
 
     Returns zero on success, and otherwise the distance left, or NaN if the equations are undefined at
     the point. `last_move` is working memory.
     """
-    n, frame, matrix = workspace.n, workspace.frame, workspace.matrix
+    n, ranges, matrix = workspace.n, workspace.ranges, workspace.matrix
     best, idle = math.inf, 0
     stagnant = CONSISTENT if len(workspace.weights) else 1e-13  # a tangency may hold only to the doubt in its constants
     for move in range(_MOVES):
@@ -156,8 +164,8 @@ def settle(workspace: Workspace, point: Floats, last_move: Floats) -> float:
         shrink = min(1.0, _LONGEST_MOVE / length)
         for i in range(n):
             value = point[X, i] + shrink * matrix[i, n] * workspace.metric[SCALES, i]
-            if frame[i, PERIOD] == 0.0:
-                value = min(max(value, frame[i, LOW]), frame[i, HIGH])
+            if ranges[i, PERIOD] == 0.0:
+                value = min(max(value, ranges[i, LOW]), ranges[i, HIGH])
             last_move[i] = value - point[X, i]
             point[X, i] = value
     return max(best, EPSILON)
@@ -166,9 +174,9 @@ def settle(workspace: Workspace, point: Floats, last_move: Floats) -> float:
 @kernel
 def _is_steady(workspace: Workspace, point: Floats) -> bool:
     """Scaled to unit gradient, a double root or a pole looks regular. But its gradient changes at once beside it."""
-    beside, move = workspace.spare[PROBE_SPARE], blur(workspace, point)
+    beside, move = workspace.scratch[PROBE_SCRATCH], singular_resolution(workspace, point)
     for i in range(workspace.n):
-        beside[X, i] = point[X, i] + move * scatter(i) * workspace.metric[SCALES, i]
+        beside[X, i] = point[X, i] + move * generic_component(i) * workspace.metric[SCALES, i]
     return len(workspace.weights) > 0 or not abs(steepness(workspace, beside) - steepness(workspace, point)) > 1
 
 

@@ -2,30 +2,29 @@
 
 import numpy as np
 
-from locuslab.engine.jit.fast.reference import by_reference
-from locuslab.engine.jit.primitives import kernel
+from locuslab.engine.jit.primitives import by_reference, kernel
 
 from ..layout import (
     ARC,
     EPSILON,
     HIGH,
+    INFO,
     LOW,
-    NOTE,
     OUTPUT,
     PERIOD,
     RESIDUAL,
     SCALES,
-    SEED_SPARE,
+    SEED_SCRATCH,
     Floats,
     Integers,
     Workspace,
     X,
 )
-from ..tape.interpret import evaluate, observe
+from ..tape.interpret import evaluate, evaluate_outputs
 from .boundary import least_clearance
 from .linear import linearise
 from .locate import length_to, locate
-from .metric import adopt_metric, begin, is_local, rounding
+from .metric import adopt_metric, initialise, is_local, rounding
 from .rescale import rescale
 
 _SOLVED = 1e-9  # the scaled distance from the solutions within which a point is one
@@ -34,30 +33,36 @@ _NEARLY_SOLVED = 1e-5  # will do in its own scale, for a point that is as near a
 
 @kernel
 def locate_on_branch(
-    whole: Workspace, points: Floats, event: int, index: int, segments: Integers, targets: Floats, found: Floats
+    workspace_tuple: Workspace,
+    points: Floats,
+    event: int,
+    index: int,
+    segments: Integers,
+    targets: Floats,
+    found: Floats,
 ) -> None:
     """For each k, put in `found[k]` the point of `segments[k]` at which the event's gauge is `targets[k]`."""
-    workspace = by_reference(whole)
-    begin(workspace)
+    workspace = by_reference(workspace_tuple)
+    initialise(workspace)
     for k in range(len(segments)):
         a, b = points[segments[k]], points[segments[k] + 1]
         adopt_metric(workspace, a, b)
         locate(workspace, a, b, event, index, targets[k], found[k])
-        found[k, NOTE, ARC] = a[NOTE, ARC] + length_to(workspace, a, found[k])
+        found[k, INFO, ARC] = a[INFO, ARC] + length_to(workspace, a, found[k])
 
 
 @kernel
-def evaluate_points(whole: Workspace, points: Floats, jacobians: Floats) -> None:
+def evaluate_points(workspace_tuple: Workspace, points: Floats, jacobians: Floats) -> None:
     """Fill in each point's residuals and outputs, and the Jacobian there, whether or not it is on the curve."""
-    workspace = by_reference(whole)
-    begin(workspace)
+    workspace = by_reference(workspace_tuple)
+    initialise(workspace)
     n, m = workspace.n, workspace.m
     for k in range(len(points)):
         evaluate(workspace, points[k])
         for row in range(m):
             for i in range(n):
                 jacobians[k, row, i] = workspace.registers[workspace.slots[m + row * n + i]]
-        observe(workspace, points[k])
+        evaluate_outputs(workspace, points[k])
 
 
 @kernel
@@ -84,36 +89,36 @@ def _is_solved(workspace: Workspace, point: Floats) -> bool:
 
 @kernel
 def _is_plainly_inside(workspace: Workspace, point: Floats) -> bool:
-    frame, inside = workspace.frame, True
+    ranges, inside = workspace.ranges, True
     for i in range(workspace.n):
-        inside &= frame[i, PERIOD] != 0.0 or frame[i, LOW] <= point[X, i] <= frame[i, HIGH]
+        inside &= ranges[i, PERIOD] != 0.0 or ranges[i, LOW] <= point[X, i] <= ranges[i, HIGH]
     for k in range(workspace.limits):
         inside &= point[OUTPUT, workspace.measured + k] >= 0
     return inside
 
 
 @kernel
-def check_points(whole: Workspace, points: Floats, sound: Floats) -> int:
+def check_points(workspace_tuple: Workspace, points: Floats, valid: Floats) -> int:
     """Flag as `sound` each point that solves the equations within the walls, and count the others.
 
     A point that only rounding has put beyond the end of a range is moved onto that. Periodic variables are tested
     within their ranges.
     """
-    workspace = by_reference(whole)
-    begin(workspace)
-    frame, trial, failures = workspace.frame, workspace.spare[SEED_SPARE], 0
+    workspace = by_reference(workspace_tuple)
+    initialise(workspace)
+    ranges, trial, failures = workspace.ranges, workspace.scratch[SEED_SCRATCH], 0
     for k in range(len(points)):
         point = points[k]
         adopt_metric(workspace, point, points[k - 1 if k else min(1, len(points) - 1)])
         inside = _is_plainly_inside(workspace, point) or least_clearance(workspace, point) >= 0
         for i in range(workspace.n):
-            if frame[i, PERIOD] != 0.0:
-                trial[X, i] = point[X, i] - frame[i, PERIOD] * np.floor(
-                    (point[X, i] - frame[i, LOW]) / frame[i, PERIOD]
+            if ranges[i, PERIOD] != 0.0:
+                trial[X, i] = point[X, i] - ranges[i, PERIOD] * np.floor(
+                    (point[X, i] - ranges[i, LOW]) / ranges[i, PERIOD]
                 )
             else:
-                trial[X, i] = min(max(point[X, i], frame[i, LOW]), frame[i, HIGH])
+                trial[X, i] = min(max(point[X, i], ranges[i, LOW]), ranges[i, HIGH])
                 point[X, i] = trial[X, i] if inside else point[X, i]
-        sound[k] = inside and _is_solved(workspace, trial)
-        failures += sound[k] == 0
+        valid[k] = inside and _is_solved(workspace, trial)
+        failures += valid[k] == 0
     return failures

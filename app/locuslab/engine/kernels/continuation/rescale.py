@@ -14,21 +14,21 @@ from ..layout import (
     EPSILON,
     EQUATIONS,
     HIGH,
-    LEAST_ZOOM,
+    LEAST_MAGNIFICATION,
     LOW,
-    PROBE_SPARE,
+    MAGNIFICATIONS,
+    NONLINEARITY,
+    PROBE_SCRATCH,
     SCALE,
     SCALES,
     STATE,
     STATE_NOISE,
-    STRAIN,
-    ZOOMS,
     Floats,
     Workspace,
     X,
 )
 from ..tape.interpret import apply, evaluate
-from .metric import MINUTE, has_one_sign, set_zoom
+from .metric import TINY_SHARE, has_one_sign, set_magnification
 
 _PROBE = 1e-4  # of a scale: the move by which the Jacobian's change is measured
 _MOST_CHANGE = 100.0  # of the Jacobian over one scale, as a multiple of itself
@@ -36,8 +36,8 @@ _GROWTH = 4.0  # of a scale that is smaller than it need be, at each call
 _ROUNDS = 24
 _MOST_NOISE = 2e-10  # of a scale, which is shrunk no further
 _NEGLIGIBLE_NOISE = 1e-13  # the tolerances allow for this much anyway
-_MOST_ZOOM = 1e15  # for the sake of the Jacobian; at a singular point it would go on for ever
-_MOST_MINUTE = 1e-40  # of its range, down to which a variable keeps a scale of its own size
+_MOST_MAGNIFICATION = 1e15  # for the sake of the Jacobian; at a singular point it would go on for ever
+_LEAST_SHARE = 1e-40  # of its range, down to which a variable keeps a scale of its own size
 
 
 @kernel
@@ -91,10 +91,10 @@ def _weigh_rows(workspace: Workspace) -> None:
 @kernel
 def _change(workspace: Workspace, point: Floats, i: int) -> float:
     """By how many times itself the Jacobian changes over one variable's scale."""
-    n, m, probe, scales = workspace.n, workspace.m, workspace.spare[PROBE_SPARE], workspace.metric[SCALES]
+    n, m, probe, scales = workspace.n, workspace.m, workspace.scratch[PROBE_SCRATCH], workspace.metric[SCALES]
     for j in range(n):
         probe[X, j] = point[X, j]
-    inwards = 1.0 if 2 * point[X, i] < workspace.frame[i, LOW] + workspace.frame[i, HIGH] else -1.0
+    inwards = 1.0 if 2 * point[X, i] < workspace.ranges[i, LOW] + workspace.ranges[i, HIGH] else -1.0
     for way in (inwards, -inwards):  # one of them may leave a formula's domain
         probe[X, i] = point[X, i] + way * _PROBE * scales[i]
         evaluate(workspace, probe)
@@ -119,24 +119,24 @@ def _dominance(workspace: Workspace, i: int) -> float:
 
 
 @kernel
-def _greatest_zoom(workspace: Workspace, point: Floats, i: int) -> float:
-    low, high, size = workspace.frame[i, LOW], workspace.frame[i, HIGH], workspace.frame[i, SCALE]
-    most = max(_MOST_ZOOM, size / min(abs(low), abs(high))) if low * high > 0 else _MOST_ZOOM
+def _greatest_magnification(workspace: Workspace, point: Floats, i: int) -> float:
+    low, high, size = workspace.ranges[i, LOW], workspace.ranges[i, HIGH], workspace.ranges[i, SCALE]
+    most = max(_MOST_MAGNIFICATION, size / min(abs(low), abs(high))) if low * high > 0 else _MOST_MAGNIFICATION
     return max(1.0, min(most, _MOST_NOISE * size / (EPSILON * abs(point[X, i]) + 1e-300)))
 
 
 @kernel
-def _least_zoom(workspace: Workspace, point: Floats, i: int) -> float:
+def _least_magnification(workspace: Workspace, point: Floats, i: int) -> float:
     """That of a minute variable, if an equation shows its value to be more than rounding or Newton's leftover."""
-    share = abs(point[X, i]) / workspace.frame[i, SCALE]
-    if not (has_one_sign(workspace, i) and 0 < share < MINUTE):
+    share = abs(point[X, i]) / workspace.ranges[i, SCALE]
+    if not (has_one_sign(workspace, i) and 0 < share < TINY_SHARE):
         return 1.0
     for row in range(workspace.m):
-        doubt = workspace.errors[workspace.slots[row]] + 0.01 * abs(workspace.registers[workspace.slots[row]])
+        uncertainty = workspace.errors[workspace.slots[row]] + 0.01 * abs(workspace.registers[workspace.slots[row]])
         for j in range(workspace.n):
-            doubt += EPSILON * abs(workspace.jacobian[row, j] * point[X, j])
-        if abs(workspace.jacobian[row, i] * point[X, i]) > 1e3 * doubt:
-            return 0.01 / max(share, _MOST_MINUTE)
+            uncertainty += EPSILON * abs(workspace.jacobian[row, j] * point[X, j])
+        if abs(workspace.jacobian[row, i] * point[X, i]) > 1e3 * uncertainty:
+            return 0.01 / max(share, _LEAST_SHARE)
     return 1.0
 
 
@@ -171,31 +171,31 @@ def rescale(workspace: Workspace, point: Floats) -> bool:
     """
     if workspace.callback or workspace.m >= workspace.n or not _keep_jacobian(workspace, point):
         return False
-    n, zooms, strains = workspace.n, workspace.metric[ZOOMS], workspace.vectors[STRAIN]
-    least = workspace.vectors[LEAST_ZOOM]
+    n, magnifications, nonlinearity = workspace.n, workspace.metric[MAGNIFICATIONS], workspace.vectors[NONLINEARITY]
+    least = workspace.vectors[LEAST_MAGNIFICATION]
     for i in range(n):
-        least[i] = _least_zoom(workspace, point, i)
-        set_zoom(workspace, i, max(zooms[i], least[i]))
+        least[i] = _least_magnification(workspace, point, i)
+        set_magnification(workspace, i, max(magnifications[i], least[i]))
     for turn in range(_ROUNDS):
         _weigh_rows(workspace)
         for i in range(n):
-            strains[i] = max(_change(workspace, point, i), _dominance(workspace, i)) / _MOST_CHANGE
+            nonlinearity[i] = max(_change(workspace, point, i), _dominance(workspace, i)) / _MOST_CHANGE
         shrunk = False
         for i in range(n):
-            zoom = zooms[i]
-            if strains[i] > 1:
-                zoom *= 2 * math.sqrt(strains[i])
-            elif turn == 0 and strains[i] < 1 / _GROWTH**2:
-                zoom /= _GROWTH
-            zoom = max(least[i], min(zoom, _greatest_zoom(workspace, point, i)))
-            shrunk = shrunk or zoom > zooms[i]
-            set_zoom(workspace, i, zoom)
+            magnification = magnifications[i]
+            if nonlinearity[i] > 1:
+                magnification *= 2 * math.sqrt(nonlinearity[i])
+            elif turn == 0 and nonlinearity[i] < 1 / _GROWTH**2:
+                magnification /= _GROWTH
+            magnification = max(least[i], min(magnification, _greatest_magnification(workspace, point, i)))
+            shrunk = shrunk or magnification > magnifications[i]
+            set_magnification(workspace, i, magnification)
         if not shrunk or _noise(workspace) > _MOST_NOISE:
             break
-    excess, zoomed = max(_noise(workspace) / _MOST_NOISE, 1.0), False
+    excess, magnified = max(_noise(workspace) / _MOST_NOISE, 1.0), False
     for i in range(n):
-        set_zoom(workspace, i, max(zooms[i] / excess, 1.0))
-        zoomed = zoomed or zooms[i] > 1
+        set_magnification(workspace, i, max(magnifications[i] / excess, 1.0))
+        magnified = magnified or magnifications[i] > 1
     noise, before = min(_noise(workspace), _MOST_NOISE), workspace.metric[STATE, STATE_NOISE]
-    workspace.metric[STATE, STATE_NOISE] = max(noise, EPSILON) if zoomed or noise > _NEGLIGIBLE_NOISE else 0.0
+    workspace.metric[STATE, STATE_NOISE] = max(noise, EPSILON) if magnified or noise > _NEGLIGIBLE_NOISE else 0.0
     return before + workspace.metric[STATE, STATE_NOISE] > 0

@@ -12,27 +12,27 @@ from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
     DELTA,
+    DET_SIGN,
+    INFO,
+    MAGNIFICATION,
+    MAGNIFICATIONS,
     NOISE,
     NORMAL,
-    NOTE,
     OUTPUT,
     PERIOD,
-    PROBE_SPARE,
+    PROBE_SCRATCH,
     RATE,
     ROWS,
     SCALE,
     SCALES,
-    SIGN,
     TANGENT,
-    ZOOM,
-    ZOOMS,
     Floats,
     Workspace,
     X,
 )
-from ..tape.interpret import evaluate, observe
-from .metric import heading, keep_metric, rounding, stretch
-from .newton import correct, settle
+from ..tape.interpret import evaluate, evaluate_outputs
+from .metric import keep_metric, rounding, scaled_tangent, tangent_norm
+from .newton import correct, gauss_newton
 
 TOUCHING = 1e-7  # points nearer than this are the same point
 _REACH = 0.05  # of the chord: the cubic is far nearer than this to the curve that it describes
@@ -63,10 +63,10 @@ def copy_point(source: Floats, target: Floats) -> None:
 @kernel
 def offset(workspace: Workspace, a: Floats, b: Floats, i: int) -> float:
     """From a to b in one scaled variable, the short way round if it is periodic."""
-    difference = (b[X, i] - a[X, i]) / workspace.frame[i, SCALE]
-    if workspace.frame[i, PERIOD] != 0.0:
+    difference = (b[X, i] - a[X, i]) / workspace.ranges[i, SCALE]
+    if workspace.ranges[i, PERIOD] != 0.0:
         difference -= np.rint(difference)
-    return difference * workspace.metric[ZOOMS, i]
+    return difference * workspace.metric[MAGNIFICATIONS, i]
 
 
 @kernel
@@ -83,7 +83,7 @@ def range_distance(workspace: Workspace, a: Floats, b: Floats) -> float:
     """The largest `offset` as a share of its variable's range, whatever the metric."""
     largest = 0.0
     for i in range(workspace.n):
-        largest = max(largest, abs(offset(workspace, a, b, i)) / workspace.metric[ZOOMS, i])
+        largest = max(largest, abs(offset(workspace, a, b, i)) / workspace.metric[MAGNIFICATIONS, i])
     return largest
 
 
@@ -95,8 +95,8 @@ def chord(workspace: Workspace, a: Floats, b: Floats) -> tuple[float, float, flo
         step = (b[X, i] - a[X, i]) / workspace.metric[SCALES, i]
         workspace.vectors[NORMAL, i] = step
         square += step * step
-        along_a += step * heading(workspace, a, i)
-        along_b += step * heading(workspace, b, i)
+        along_a += step * scaled_tangent(workspace, a, i)
+        along_b += step * scaled_tangent(workspace, b, i)
     length = math.sqrt(square)
     for i in range(workspace.n):
         workspace.vectors[NORMAL, i] /= length
@@ -110,10 +110,10 @@ def interpolate(workspace: Workspace, a: Floats, b: Floats, fraction: float, poi
     f, g = fraction, 1.0 - fraction
     square = 0.0
     for i in range(workspace.n):
-        across = workspace.vectors[NORMAL, i] * length / workspace.metric[ZOOMS, i]
+        across = workspace.vectors[NORMAL, i] * length / workspace.metric[MAGNIFICATIONS, i]
         leaving, arriving = speed_a * a[TANGENT, i], speed_b * b[TANGENT, i]
         move = f * (f * (3 - 2 * f) * across + g * (g * leaving - f * arriving))
-        point[X, i] = a[X, i] + move * workspace.frame[i, SCALE]
+        point[X, i] = a[X, i] + move * workspace.ranges[i, SCALE]
         slope = 6 * f * g * across + g * (1 - 3 * f) * leaving + f * (3 * f - 2) * arriving
         point[TANGENT, i] = slope
         square += slope * slope
@@ -126,15 +126,15 @@ def interpolate(workspace: Workspace, a: Floats, b: Floats, fraction: float, poi
 def regular_point(workspace: Workspace, a: Floats, b: Floats, fraction: float, point: Floats) -> bool:
     """The exact point at a fraction of the segment. False if Newton finds none that runs the same way."""
     length = interpolate(workspace, a, b, fraction, point)
-    least = _SAME_WAY * stretch(workspace, point)
+    least = _SAME_WAY * tangent_norm(workspace, point)
     for i in range(workspace.n):
-        workspace.vectors[DELTA, i] = heading(workspace, point, i)
+        workspace.vectors[DELTA, i] = scaled_tangent(workspace, point, i)
     if correct(workspace, point, _REACH * length) == 0.0:
         return False
     product = 0.0
     for i in range(workspace.n):
-        product += workspace.vectors[DELTA, i] * heading(workspace, point, i)
-    return product > least * stretch(workspace, point)
+        product += workspace.vectors[DELTA, i] * scaled_tangent(workspace, point, i)
+    return product > least * tangent_norm(workspace, point)
 
 
 @kernel
@@ -143,12 +143,12 @@ def exact_point(workspace: Workspace, a: Floats, b: Floats, fraction: float, poi
     if regular_point(workspace, a, b, fraction, point):
         return
     interpolate(workspace, a, b, fraction, point)
-    if settle(workspace, point, workspace.vectors[DELTA]) != 0.0:
+    if gauss_newton(workspace, point, workspace.vectors[DELTA]) != 0.0:
         interpolate(workspace, a, b, fraction, point)  # its residual is reported like any other
     evaluate(workspace, point)
-    observe(workspace, point)
+    evaluate_outputs(workspace, point)
     keep_metric(workspace, point)
-    point[NOTE, SIGN] = 0.0
+    point[INFO, DET_SIGN] = 0.0
 
 
 @kernel
@@ -160,7 +160,7 @@ def arc_lengths(workspace: Workspace, a: Floats, middle: Floats, b: Floats) -> t
     length, speed_a, speed_b = chord(workspace, a, b)
     along = 0.0
     for i in range(workspace.n):
-        along += workspace.vectors[NORMAL, i] * heading(workspace, middle, i)
+        along += workspace.vectors[NORMAL, i] * scaled_tangent(workspace, middle, i)
     speed_middle = length / along
     first = second = 0.0
     for node in range(6):
@@ -204,10 +204,12 @@ def fraction_of(workspace: Workspace, a: Floats, b: Floats, target: Floats, over
     fraction = along / square
     if not -overhang <= fraction <= 1 + overhang or apart - fraction * along > _REACH**2 * square:
         return math.nan
-    probe = workspace.spare[PROBE_SPARE]
+    probe = workspace.scratch[PROBE_SCRATCH]
     exact_point(workspace, a, b, fraction, probe)
     for i in range(workspace.n):  # the target's own scale may be finer than the segment's
-        finer = min(workspace.metric[ZOOMS, i] / target[ZOOM, i], 1.0) if target[NOTE, NOISE] > 0 else 1.0
+        finer = (
+            min(workspace.metric[MAGNIFICATIONS, i] / target[MAGNIFICATION, i], 1.0) if target[INFO, NOISE] > 0 else 1.0
+        )
         if not abs(offset(workspace, probe, target, i)) <= TOUCHING * finer + 100 * rounding(workspace, target):
             return math.nan
     return fraction

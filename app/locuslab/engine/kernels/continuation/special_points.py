@@ -2,16 +2,16 @@
 
 import math
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from ..layout import (
     ARC,
     CROSSING,
-    EVENT_SPARE,
+    EVENT_SCRATCH,
     FOLD,
+    INFO,
     KIND,
-    MARKS,
-    NOTE,
+    SPECIAL_POINTS,
     TANGENT,
     VARIABLE,
     WATCHED,
@@ -22,7 +22,7 @@ from ..layout import (
 )
 from ..layout import NORMAL as CHORD
 from .locate import AT_TANGENT, length_to, locate, locate_crossing, sign_flips
-from .metric import adopt_metric, heading, is_local, own_size, rounding, stretch
+from .metric import adopt_metric, is_local, own_size, rounding, scaled_tangent, tangent_norm
 from .segment import chord, exact_point
 
 # A variable whose share of the tangent is below this is at rest: a constant has no folds. It is above
@@ -38,25 +38,25 @@ def is_moving(workspace: Workspace, point: Floats, i: int) -> bool:
     """Is a variable's share of the tangent more than rounding?"""
     if is_local(workspace):
         least = _AT_REST + 1e3 * rounding(workspace, point)
-        return abs(heading(workspace, point, i)) > least * stretch(workspace, point)
+        return abs(scaled_tangent(workspace, point, i)) > least * tangent_norm(workspace, point)
     return abs(point[TANGENT, i]) > _AT_REST * own_size(workspace, i, point[X, i])
 
 
 @kernel
 def _keep(workspace: Workspace, store: Store, a: Floats, kind: int, variable: int) -> None:
     """Count the next free mark, which holds a point of the segment that starts at a."""
-    mark = store.marks[store.counts[MARKS]]
-    mark[NOTE, ARC] = a[NOTE, ARC] + length_to(workspace, a, mark)
-    mark[NOTE, KIND] = kind
-    mark[NOTE, VARIABLE] = variable
-    store.counts[MARKS] = min(store.counts[MARKS] + 1, len(store.marks) - 1)
+    special = store.special_points[store.counts[SPECIAL_POINTS]]
+    special[INFO, ARC] = a[INFO, ARC] + length_to(workspace, a, special)
+    special[INFO, KIND] = kind
+    special[INFO, VARIABLE] = variable
+    store.counts[SPECIAL_POINTS] = min(store.counts[SPECIAL_POINTS] + 1, len(store.special_points) - 1)
 
 
 @kernel
 def _fold(workspace: Workspace, store: Store, start: Floats, a: Floats, b: Floats, variable: int) -> None:
     adopt_metric(workspace, a, b)
-    locate(workspace, a, b, plain(AT_TANGENT), variable, 0.0, store.marks[store.counts[MARKS]])
-    _keep(workspace, store, start, plain(FOLD), variable)
+    locate(workspace, a, b, as_int64(AT_TANGENT), variable, 0.0, store.special_points[store.counts[SPECIAL_POINTS]])
+    _keep(workspace, store, start, as_int64(FOLD), variable)
 
 
 @kernel
@@ -87,8 +87,8 @@ def _turns_back(workspace: Workspace, a: Floats, b: Floats, variable: int, point
 @kernel
 def _twin_folds(workspace: Workspace, store: Store, a: Floats, b: Floats, variable: int) -> None:
     """A variable that runs the same way at both ends of a segment may have turned twice in between."""
-    rate_a, rate_b = heading(workspace, a, variable), heading(workspace, b, variable)
-    if min(abs(rate_a) / stretch(workspace, a), abs(rate_b) / stretch(workspace, b)) > _STEADY:
+    rate_a, rate_b = scaled_tangent(workspace, a, variable), scaled_tangent(workspace, b, variable)
+    if min(abs(rate_a) / tangent_norm(workspace, a), abs(rate_b) / tangent_norm(workspace, b)) > _STEADY:
         return
     length, speed_a, speed_b = chord(workspace, a, b)
     leaving, arriving = speed_a * rate_a, speed_b * rate_b
@@ -99,7 +99,7 @@ def _twin_folds(workspace: Workspace, store: Store, a: Floats, b: Floats, variab
     slowest = -0.5 * linear / quadratic
     if not (-0.1 < slowest < 1.1 and (leaving + 0.5 * linear * slowest) / (leaving + arriving) < 0.1):
         return
-    between = workspace.spare[EVENT_SPARE]
+    between = workspace.scratch[EVENT_SCRATCH]
     if _turns_back(workspace, a, b, variable, between):
         _fold(workspace, store, a, a, between, variable)
         _fold(workspace, store, a, between, b, variable)
@@ -126,15 +126,15 @@ def _folds(workspace: Workspace, store: Store, first: int, end: int, closed: boo
 
 
 @kernel
-def mark_branch(workspace: Workspace, store: Store, first: int, end: int, closed: bool) -> bool:
+def locate_special_points(workspace: Workspace, store: Store, first: int, end: int, closed: bool) -> bool:
     """Add the marks of the points from `first` up to `end`. False if the store has too little room."""
     points = store.points
     for variable in range(workspace.n):
-        if workspace.frame[variable, WATCHED]:
+        if workspace.ranges[variable, WATCHED]:
             _folds(workspace, store, first, end, closed, variable)
     for k in range(first + 1, end):
         a, b = points[k - 1], points[k]
         adopt_metric(workspace, a, b)
-        if sign_flips(a, b) and locate_crossing(workspace, a, b, store.marks[store.counts[MARKS]]):
-            _keep(workspace, store, a, plain(CROSSING), plain(0))
-    return store.counts[MARKS] < len(store.marks) - 1
+        if sign_flips(a, b) and locate_crossing(workspace, a, b, store.special_points[store.counts[SPECIAL_POINTS]]):
+            _keep(workspace, store, a, as_int64(CROSSING), as_int64(0))
+    return store.counts[SPECIAL_POINTS] < len(store.special_points) - 1

@@ -12,38 +12,48 @@ from ..layout import (
     ARC,
     BOUNDARY,
     CLOSED,
-    EVENT_SPARE,
+    DET_SIGN,
+    EVENT_SCRATCH,
     FULL,
+    INFO,
     INTERRUPTED,
     JUNCTION,
+    LOG_DET,
+    MAGNIFICATIONS,
     NOISE,
     NORMAL,
-    NOTE,
     ONGOING,
     PERIOD,
     POINTS,
-    PROBE_SPARE,
+    PROBE_SCRATCH,
     RATE,
     SCALE,
     SCALES,
-    SIGN,
     STALLED,
     STATE,
     STATE_SIZE,
     STOP,
     TANGENT,
-    VOLUME,
-    ZOOMS,
     Floats,
     Store,
     Workspace,
     X,
 )
-from ..tape.interpret import evaluate, observe
-from .boundary import clip, least_clearance, plunges
-from .linear import scatter
+from ..tape.interpret import evaluate, evaluate_outputs
+from .boundary import becomes_tiny, clip, least_clearance
+from .linear import generic_component
 from .locate import locate_crossing, sign_flips
-from .metric import MINUTE, adopt_metric, agreement, blur, has_one_sign, heading, is_local, rounding, stretch
+from .metric import (
+    TINY_SHARE,
+    adopt_metric,
+    has_one_sign,
+    is_local,
+    rounding,
+    scaled_tangent,
+    singular_resolution,
+    tangent_cosine,
+    tangent_norm,
+)
 from .newton import correct
 from .rescale import rescale
 from .segment import (
@@ -68,11 +78,11 @@ _SAFETY = 0.93  # aim this far below what would be rejected
 _RETREAT = 0.4  # not a half, which in a symmetric problem lands on the same trouble again
 _MOST_GROWTH = 2.0
 _MOST_IDLE = 400  # points that get nowhere: a hairpin needs fewer, so these are wandering in rounding
-_MOST_IDLE_ZOOMED = 2400  # there may be a whole diagram in that space
-_NOWHERE = 1e-4  # differences blur the edge of a callback's domain over about this distance
+_MOST_IDLE_MAGNIFIED = 2400  # there may be a whole diagram in that space
+_LEAST_PROGRESS = 1e-4  # differences blur the edge of a callback's domain over about this distance
 _OVERHANG = 0.05  # stretch a step by this much to close the loop, rather than leave a sliver
 _RESCALED_BELOW = 1e-4  # so short a step suggests that the ranges are not the scales here
-_MOST_SAG = 0.2  # of the determinant at a step's middle, below or above the line between its ends
+_MOST_DETERMINANT_BEND = 0.2  # of the determinant at a step's middle, below or above the line between its ends
 _CLOSEST_CROSSINGS = 2e-5  # a shorter step is not shortened further to part them
 
 
@@ -85,11 +95,11 @@ def _turn(product: float, square_a: float, square_b: float) -> float:
 @kernel
 def _measure_size(workspace: Workspace, point: Floats) -> None:
     """Note the measured length of a unit scaled step in no special direction: the yardstick of rounding in lengths."""
-    probe = workspace.spare[PROBE_SPARE]
+    probe = workspace.scratch[PROBE_SCRATCH]
     for i in range(workspace.n):
-        probe[X, i], probe[TANGENT, i] = point[X, i], scatter(i) / workspace.metric[ZOOMS, i]
+        probe[X, i], probe[TANGENT, i] = point[X, i], generic_component(i) / workspace.metric[MAGNIFICATIONS, i]
     evaluate(workspace, probe)
-    observe(workspace, probe)
+    evaluate_outputs(workspace, probe)
     square = 0.0
     for k in range(workspace.measured):
         square += probe[RATE, k] * probe[RATE, k]
@@ -97,22 +107,22 @@ def _measure_size(workspace: Workspace, point: Floats) -> None:
 
 
 @kernel
-def _bend(workspace: Workspace, a: Floats, b: Floats) -> float:
+def _coarseness(workspace: Workspace, a: Floats, b: Floats) -> float:
     """How coarsely the chord from a to b draws the curve: at most 1 is fine enough."""
     move = square = along = raw_a = raw_b = raw = 0.0
-    stretch_a, stretch_b, cosine = stretch(workspace, a), stretch(workspace, b), agreement(workspace, a, b)
+    norm_a, norm_b, cosine = tangent_norm(workspace, a), tangent_norm(workspace, b), tangent_cosine(workspace, a, b)
     for i in range(workspace.n):
-        scale = workspace.frame[i, SCALE]
+        scale = workspace.ranges[i, SCALE]
         step = (b[X, i] - a[X, i]) / scale
         move = max(move, abs(step))
-        step *= workspace.metric[ZOOMS, i]
+        step *= workspace.metric[MAGNIFICATIONS, i]
         square += step * step
-        along += step * (heading(workspace, a, i) * stretch_b + heading(workspace, b, i) * stretch_a)
+        along += step * (scaled_tangent(workspace, a, i) * norm_b + scaled_tangent(workspace, b, i) * norm_a)
         raw_a += (scale * a[TANGENT, i]) ** 2
         raw_b += (scale * b[TANGENT, i]) ** 2
         raw += scale * scale * a[TANGENT, i] * b[TANGENT, i]
     # The chord of an S-bend leaves both tangents although they agree with each other.
-    turn = max(_turn(cosine, 1.0, 1.0), 4 * _turn(along / (stretch_a * stretch_b), square, 2 + 2 * cosine))
+    turn = max(_turn(cosine, 1.0, 1.0), 4 * _turn(along / (norm_a * norm_b), square, 2 + 2 * cosine))
     # A curve that is smooth in scaled variables may have a cusp as it is measured: no step resolves that.
     if square > (0.1 * TOUCHING + 1e3 * rounding(workspace, a)) ** 2:
         turn = max(turn, _turn(raw, raw_a, raw_b))
@@ -121,21 +131,21 @@ def _bend(workspace: Workspace, a: Floats, b: Floats) -> float:
             rate_a += a[RATE, k] * a[RATE, k]
             rate_b += b[RATE, k] * b[RATE, k]
             rate += a[RATE, k] * b[RATE, k]
-        if min(rate_a / stretch_a**2, rate_b / stretch_b**2) > (1e-8 * workspace.metric[STATE, STATE_SIZE]) ** 2:
+        if min(rate_a / norm_a**2, rate_b / norm_b**2) > (1e-8 * workspace.metric[STATE, STATE_SIZE]) ** 2:
             turn = max(turn, _turn(rate, rate_a, rate_b))
     return max(turn / _MOST_TURN, move / _MOST_MOVE)
 
 
 @kernel
-def _sag(a: Floats, middle: Floats, b: Floats) -> float:
+def _determinant_bend(a: Floats, middle: Floats, b: Floats) -> float:
     """How far det [J; tangent] is from linear over a step: at most 1 is near enough.
 
     Two crossings in one step leave its sign as it was, but they bend it.
     """
-    first = a[NOTE, SIGN] * math.exp(a[NOTE, VOLUME] - middle[NOTE, VOLUME])
-    last = b[NOTE, SIGN] * math.exp(b[NOTE, VOLUME] - middle[NOTE, VOLUME])
+    first = a[INFO, DET_SIGN] * math.exp(a[INFO, LOG_DET] - middle[INFO, LOG_DET])
+    last = b[INFO, DET_SIGN] * math.exp(b[INFO, LOG_DET] - middle[INFO, LOG_DET])
     size = min(abs(first), abs(last), 1.0) if first * last > 0 else 0.5 * max(abs(first), abs(last))
-    return math.sqrt(abs(middle[NOTE, SIGN] - 0.5 * (first + last)) / (_MOST_SAG * size))
+    return math.sqrt(abs(middle[INFO, DET_SIGN] - 0.5 * (first + last)) / (_MOST_DETERMINANT_BEND * size))
 
 
 @kernel
@@ -145,49 +155,49 @@ def _predict(workspace: Workspace, behind: Floats, a: Floats, step: float, b: Fl
     for i in range(workspace.n):
         square += ((a[X, i] - behind[X, i]) / workspace.metric[SCALES, i]) ** 2
     bend = 0.5 * step / math.sqrt(square) if square > 0 else 0.0
-    shrink, shrink_behind = 1.0 / stretch(workspace, a), 1.0 / stretch(workspace, behind)
-    if is_local(workspace) and agreement(workspace, behind, a) < 0.99:  # the last step was made in another metric
+    shrink, shrink_behind = 1.0 / tangent_norm(workspace, a), 1.0 / tangent_norm(workspace, behind)
+    if is_local(workspace) and tangent_cosine(workspace, behind, a) < 0.99:  # the last step was made in another metric
         bend = 0.0
     for i in range(workspace.n):
-        here = heading(workspace, a, i) * shrink
-        direction = here + bend * (here - heading(workspace, behind, i) * shrink_behind)
+        here = scaled_tangent(workspace, a, i) * shrink
+        direction = here + bend * (here - scaled_tangent(workspace, behind, i) * shrink_behind)
         b[X, i] = a[X, i] + step * direction * workspace.metric[SCALES, i]
         workspace.vectors[NORMAL, i] = here
 
 
 @kernel
-def _close(workspace: Workspace, home: Floats, a: Floats, b: Floats) -> bool:
+def _close(workspace: Workspace, seed: Floats, a: Floats, b: Floats) -> bool:
     """If the segment passes through `home` again, make b that point, whole periods on."""
-    fraction = fraction_of(workspace, a, b, home, _OVERHANG)
-    if not (fraction > 0 and agreement(workspace, home, a) > 0.9):
+    fraction = fraction_of(workspace, a, b, seed, _OVERHANG)
+    if not (fraction > 0 and tangent_cosine(workspace, seed, a) > 0.9):
         return False
-    event = workspace.spare[EVENT_SPARE]
+    event = workspace.scratch[EVENT_SCRATCH]
     exact_point(workspace, a, b, fraction, event)
     for i in range(workspace.n):
-        period = workspace.frame[i, PERIOD]
-        laps = round((event[X, i] - home[X, i]) / period) if period != 0.0 else 0
-        event[X, i] = home[X, i] + laps * period
+        period = workspace.ranges[i, PERIOD]
+        laps = round((event[X, i] - seed[X, i]) / period) if period != 0.0 else 0
+        event[X, i] = seed[X, i] + laps * period
     copy_point(event, b)
     return True
 
 
 @kernel
-def _attempt(workspace: Workspace, points: Floats, home: int, last: int, step: float) -> tuple[float, int]:
+def _attempt(workspace: Workspace, points: Floats, seed: int, last: int, step: float) -> tuple[float, int]:
     """Write a step from `points[last]` into the next two points.
 
     Returns the strain, which is at most 1 if the step may stand and 0 if there is no room for one,
     and how the branch ends there, if it does.
     """
     a, middle, b = points[last], points[last + 1], points[last + 2]
-    _predict(workspace, points[max(last - 1, home)], a, step, b)
+    _predict(workspace, points[max(last - 1, seed)], a, step, b)
     if correct(workspace, b, 0.25 * step) == 0.0:
         return math.inf, ONGOING
-    strain = 0.5 * _bend(workspace, a, b)
-    if not strain <= 1:
-        return strain, ONGOING
+    error_ratio = 0.5 * _coarseness(workspace, a, b)
+    if not error_ratio <= 1:
+        return error_ratio, ONGOING
     if sign_flips(a, b) and not locate_crossing(workspace, a, b, middle):
         return math.inf, ONGOING
-    ending = CLOSED if last > home and _close(workspace, points[home], a, b) else ONGOING
+    ending = CLOSED if last > seed and _close(workspace, points[seed], a, b) else ONGOING
     wall = clip(workspace, a, b)
     if wall == STALLED:
         return math.inf, ONGOING
@@ -195,44 +205,44 @@ def _attempt(workspace: Workspace, points: Floats, home: int, last: int, step: f
         ending = BOUNDARY
         if distance(workspace, a, b) <= _SHORTEST_STEP + 1e3 * rounding(workspace, a):
             return 0.0, BOUNDARY
-    if plunges(workspace, a, b):
+    if becomes_tiny(workspace, a, b):
         return math.inf, ONGOING
     if not regular_point(workspace, a, b, 0.5, middle) or least_clearance(workspace, middle) < 0:
         return math.inf, ONGOING
     first, second, error = arc_lengths(workspace, a, middle, b)
-    middle[NOTE, ARC] = a[NOTE, ARC] + first
-    b[NOTE, ARC] = middle[NOTE, ARC] + second
+    middle[INFO, ARC] = a[INFO, ARC] + first
+    b[INFO, ARC] = middle[INFO, ARC] + second
     allowed = _LENGTH_TOLERANCE * (first + second) + 1e3 * rounding(workspace, a) * workspace.metric[STATE, STATE_SIZE]
-    strain = max(_bend(workspace, a, middle), _bend(workspace, middle, b))
-    if workspace.m < workspace.n and step > _CLOSEST_CROSSINGS and a[NOTE, SIGN] * b[NOTE, SIGN] != 0:
-        strain = max(strain, _sag(a, middle, b))
-    return (max(strain, math.sqrt(math.sqrt(error / allowed))) if error == error else math.inf), ending
+    error_ratio = max(_coarseness(workspace, a, middle), _coarseness(workspace, middle, b))
+    if workspace.m < workspace.n and step > _CLOSEST_CROSSINGS and a[INFO, DET_SIGN] * b[INFO, DET_SIGN] != 0:
+        error_ratio = max(error_ratio, _determinant_bend(a, middle, b))
+    return (max(error_ratio, math.sqrt(math.sqrt(error / allowed))) if error == error else math.inf), ending
 
 
 @kernel
-def _is_minute(workspace: Workspace, point: Floats) -> bool:
+def _has_tiny_variable(workspace: Workspace, point: Floats) -> bool:
     """Is a variable many decades smaller than its range? One that has both signs may just be the rounding of zero."""
-    minute = False
+    tiny = False
     for i in range(workspace.n):
-        share = abs(point[X, i]) / workspace.frame[i, SCALE]
-        minute |= (0.0 if has_one_sign(workspace, i) else 1e-14) < share < MINUTE
-    return minute
+        share = abs(point[X, i]) / workspace.ranges[i, SCALE]
+        tiny |= (0.0 if has_one_sign(workspace, i) else 1e-14) < share < TINY_SHARE
+    return tiny
 
 
 @kernel
 def _refit(workspace: Workspace, point: Floats, trial: Floats) -> float:
     """Fit the metric to the point from which the next step starts. Returns the factor by which that step changes."""
-    before = stretch(workspace, point)
+    before = tangent_norm(workspace, point)
     if not rescale(workspace, point):
         return 1.0
     _measure_size(workspace, point)
-    after = stretch(workspace, point)
+    after = tangent_norm(workspace, point)
     copy_point(point, trial)
     for i in range(workspace.n):
-        workspace.vectors[NORMAL, i] = heading(workspace, point, i) / after
+        workspace.vectors[NORMAL, i] = scaled_tangent(workspace, point, i) / after
     if correct(workspace, trial, 1e-3) > 0.0:  # so that it is as exact as the new metric wants
         copy_point(trial, point)
-    point[NOTE, NOISE] = 0.0
+    point[INFO, NOISE] = 0.0
     return after / before
 
 
@@ -240,38 +250,44 @@ def _refit(workspace: Workspace, point: Floats, trial: Floats) -> float:
 def follow(workspace: Workspace, store: Store, first: int) -> int:
     """Extend the store's last point along its tangent. Its branch begins at `first`. Returns how the branch ends."""
     points = store.points
-    home = last = store.counts[POINTS] - 1
-    adopt_metric(workspace, points[home], points[max(home - 1, first)])
-    _measure_size(workspace, points[home])
+    seed = last = store.counts[POINTS] - 1
+    adopt_metric(workspace, points[seed], points[max(seed - 1, first)])
+    _measure_size(workspace, points[seed])
     step, growth, milestone, fitted = _FIRST_STEP, _MOST_GROWTH, last, last if is_local(workspace) else -1
     while step > _SHORTEST_STEP + 100 * rounding(workspace, points[last]):
         if workspace.signals[STOP]:
             return INTERRUPTED
         if last + 2 >= len(points):
             return FULL
-        if fitted != last and (step < _RESCALED_BELOW or is_local(workspace) or _is_minute(workspace, points[last])):
+        if fitted != last and (
+            step < _RESCALED_BELOW or is_local(workspace) or _has_tiny_variable(workspace, points[last])
+        ):
             step, fitted = step * _refit(workspace, points[last], points[last + 1]), last
-        step = min(step, longest_step(workspace, store, points[last]) * stretch(workspace, points[last]))
+        step = min(step, longest_step(workspace, store, points[last]) * tangent_norm(workspace, points[last]))
         if step == 0.0:
             return JUNCTION
-        strain, ending = _attempt(workspace, points, home, last, step)
-        if not strain <= 1:
-            step *= max(_RETREAT, _SAFETY**2 / strain) if strain > 1 else _RETREAT
+        error_ratio, ending = _attempt(workspace, points, seed, last, step)
+        if not error_ratio <= 1:
+            step *= max(_RETREAT, _SAFETY**2 / error_ratio) if error_ratio > 1 else _RETREAT
             growth = 1.0
             continue
-        if strain > 0:
+        if error_ratio > 0:
             last += 2
             store.counts[POINTS] = last + 1
         if ending != ONGOING:
             return ending
-        nowhere = _NOWHERE if is_local(workspace) else max(_NOWHERE, 2 * blur(workspace, points[last]))
-        if range_distance(workspace, points[milestone], points[last]) > nowhere:
+        least_progress = (
+            _LEAST_PROGRESS
+            if is_local(workspace)
+            else max(_LEAST_PROGRESS, 2 * singular_resolution(workspace, points[last]))
+        )
+        if range_distance(workspace, points[milestone], points[last]) > least_progress:
             milestone = last
-        elif last - milestone > (_MOST_IDLE_ZOOMED if is_local(workspace) else _MOST_IDLE):
+        elif last - milestone > (_MOST_IDLE_MAGNIFIED if is_local(workspace) else _MOST_IDLE):
             last = milestone
             store.counts[POINTS] = last + 1
             break
-        step *= min(growth, _SAFETY / strain)
+        step *= min(growth, _SAFETY / error_ratio)
         growth = _MOST_GROWTH
     # A formula that is undefined beyond a wall lets the curve creep up to it, but never across.
     return BOUNDARY if least_clearance(workspace, points[last]) < TOUCHING else STALLED

@@ -17,25 +17,25 @@ _LANDING = 0.8  # of a junction's radius
 
 
 @kernel
-def _bearing(workspace: Workspace, beacon: Floats, point: Floats) -> tuple[float, float, float]:
+def _bearing(workspace: Workspace, step_limit: Floats, point: Floats) -> tuple[float, float, float]:
     """In the beacon's own scales: the distance to it, how far the tangent leads there, and its length."""
     square = towards = speed = 0.0
     for i in range(workspace.n):
-        offset = (beacon[i] - point[X, i]) / workspace.frame[i, SCALE]
-        if workspace.frame[i, PERIOD] != 0.0:
+        offset = (step_limit[i] - point[X, i]) / workspace.ranges[i, SCALE]
+        if workspace.ranges[i, PERIOD] != 0.0:
             offset -= np.rint(offset)
-        zoom = beacon[workspace.n + 1 + i]
-        square += (zoom * offset) ** 2
-        towards += zoom * zoom * offset * point[TANGENT, i]
-        speed += (zoom * point[TANGENT, i]) ** 2
+        magnification = step_limit[workspace.n + 1 + i]
+        square += (magnification * offset) ** 2
+        towards += magnification * magnification * offset * point[TANGENT, i]
+        speed += (magnification * point[TANGENT, i]) ** 2
     return math.sqrt(square), towards, math.sqrt(speed)
 
 
 @kernel
-def is_sheltered(workspace: Workspace, store: Store, point: Floats) -> bool:
+def is_in_junction(workspace: Workspace, store: Store, point: Floats) -> bool:
     """Is the point in a junction's ball?"""
     for k in range(store.junctions):
-        if _bearing(workspace, store.beacons[k], point)[0] <= store.beacons[k, workspace.n]:
+        if _bearing(workspace, store.step_limits[k], point)[0] <= store.step_limits[k, workspace.n]:
             return True
     return False
 
@@ -44,9 +44,9 @@ def is_sheltered(workspace: Workspace, store: Store, point: Floats) -> bool:
 def longest_step(workspace: Workspace, store: Store, point: Floats) -> float:
     """What the beacons allow from this point, in the ranges' scales: zero if it has arrived at a junction."""
     longest = math.inf
-    for k in range(len(store.beacons)):
-        apart, towards, speed = _bearing(workspace, store.beacons[k], point)
-        radius = store.beacons[k, workspace.n]
+    for k in range(len(store.step_limits)):
+        apart, towards, speed = _bearing(workspace, store.step_limits[k], point)
+        radius = store.step_limits[k, workspace.n]
         if k >= store.junctions or towards <= 0:
             longest = min(longest, max(_APPROACH * apart, 0.5 * radius) / speed)
         elif apart <= radius:

@@ -29,7 +29,7 @@ def widen(low: float, high: float, ulps: float, tiny: float) -> Interval:
 
 
 @kernel
-def holds(a: Interval, value: float) -> bool:
+def contains(a: Interval, value: float) -> bool:
     return a[0] <= value and value <= a[1]
 
 
@@ -44,12 +44,12 @@ def magnitude(a: Interval) -> float:
 
 
 @kernel
-def middle(a: Interval) -> float:
+def midpoint(a: Interval) -> float:
     return 0.5 * a[0] + 0.5 * a[1]
 
 
 @kernel
-def meet(a: Interval, b: Interval) -> Interval:
+def intersect(a: Interval, b: Interval) -> Interval:
     if not (a[0] <= b[1] and b[0] <= a[1]):
         return EMPTY
     return max(a[0], b[0]), min(a[1], b[1])

@@ -9,48 +9,55 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.fast.reference import by_reference
-from locuslab.engine.jit.primitives import kernel
+from locuslab.engine.jit.primitives import by_reference, kernel
 
 from ..continuation.boundary import least_clearance
-from ..continuation.grid import NEAR, corners, fraction_along, last_filed, segments_through
-from ..continuation.metric import adopt_metric, agreement, begin, heading, rounding, stretch, use_ranges
+from ..continuation.grid import NEAR, corners, fraction_along, last_indexed, segments_through
+from ..continuation.metric import (
+    adopt_metric,
+    initialise,
+    rounding,
+    scaled_tangent,
+    tangent_cosine,
+    tangent_norm,
+    use_ranges,
+)
 from ..continuation.newton import correct
 from ..continuation.rescale import estimate_errors, rescale
 from ..continuation.segment import TOUCHING, distance, interpolate, offset, range_distance
 from ..continuation.special_points import is_moving
-from ..continuation.step_limits import is_sheltered
+from ..continuation.step_limits import is_in_junction
 from ..layout import (
     ARC,
-    ASIDE,
-    BLURRED,
     BRANCHES,
     CLOSED,
     COVERED,
-    DOUBLED,
+    DUPLICATED,
     EARLIER,
-    END_MARK,
     END_POINT,
-    EVENT_SPARE,
-    FIRST_MARK,
+    END_SPECIAL,
+    EVENT_SCRATCH,
     FIRST_POINT,
+    FIRST_SPECIAL,
     FOLD,
+    IN_JUNCTION,
+    INFEASIBLE,
+    INFO,
     JUMPED,
     KIND,
-    MIDDLE_SPARE,
+    MIDDLE_SCRATCH,
     MISSED,
     NORMAL,
-    NOTE,
     OWNER,
     PERIOD,
     RESIDUAL,
     SCALE,
     SCALES,
-    SEED_SPARE,
-    SHELTERED,
+    SEED_SCRATCH,
     STOP,
     TAIL,
     TANGENT,
+    UNDECIDED,
     VARIABLE,
     WATCHED,
     Arcs,
@@ -65,14 +72,14 @@ _GRAZING = 1e-5  # an arc that leaves a wall at a smaller angle lies in it, and 
 _CUBIC_SLACK = 0.1 * TOUCHING  # a zone may be thinner than the error of a segment's cubic,
 _POINT_SLACK = 1e-13  # and even than that of a solved point
 _THIN = 1e-5  # a zone that is thinner may be so because the equations change on a smaller scale than the ranges
-_MOST_VEER = 1e-4  # in radians, between an arc and a straight segment. It adds under 1e-8 to the length
-_MOST_VEER_OF_TURN = 0.1  # and more, by this share of the angle through which the segment turns
+_MOST_DEVIATION = 1e-4  # in radians, between an arc and a straight segment. It adds under 1e-8 to the length
+_MOST_DEVIATION_OF_TURN = 0.1  # and more, by this share of the angle through which the segment turns
 
 
 @kernel
 def _laps(workspace: Workspace, point: Floats, zone: Floats, i: int) -> float:
     """The whole periods by which a point's variable is beyond the zone."""
-    period = workspace.frame[i, PERIOD]
+    period = workspace.ranges[i, PERIOD]
     return period * np.rint((point[X, i] - zone[i, 0]) / period - 0.125) if period != 0.0 else 0.0
 
 
@@ -98,21 +105,21 @@ def _solve_in(workspace: Workspace, point: Floats, zone: Floats, free: int) -> b
 @kernel
 def _at_face(workspace: Workspace, a: Floats, b: Floats, free: int, face: float, point: Floats) -> float:
     """Put in `point` where the segment's cubic has the parameter at a face. Returns the fraction."""
-    frame = workspace.frame
+    ranges = workspace.ranges
     fraction = (face - a[X, free]) / (b[X, free] - a[X, free])
     for _ in range(2 if -1 < fraction < 2 else 0):
         interpolate(workspace, a, b, fraction, point)
         fraction += (face - point[X, free]) / (b[X, free] - a[X, free])
-    onwards = (face - point[X, free]) / (point[TANGENT, free] * frame[free, SCALE])
+    onwards = (face - point[X, free]) / (point[TANGENT, free] * ranges[free, SCALE])
     for i in range(workspace.n):
-        point[X, i] += onwards * point[TANGENT, i] * frame[i, SCALE]
+        point[X, i] += onwards * point[TANGENT, i] * ranges[i, SCALE]
     return fraction
 
 
 @kernel
-def _threads(workspace: Workspace, a: Floats, b: Floats, zone: Floats, free: int) -> bool:
+def _passes_through(workspace: Workspace, a: Floats, b: Floats, zone: Floats, free: int) -> bool:
     """Does the segment's cubic enter and leave the zone by the parameter's faces?"""
-    point, laps = workspace.spare[EVENT_SPARE], _laps(workspace, a, zone, free)
+    point, laps = workspace.scratch[EVENT_SCRATCH], _laps(workspace, a, zone, free)
     if not min(a[X, free], b[X, free]) - laps <= zone[free, 0] <= zone[free, 1] <= max(a[X, free], b[X, free]) - laps:
         return False
     adopt_metric(workspace, a, b)
@@ -124,14 +131,14 @@ def _threads(workspace: Workspace, a: Floats, b: Floats, zone: Floats, free: int
 
 
 @kernel
-def _threading(workspace: Workspace, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
+def _segment_through(workspace: Workspace, store: Store, arcs: Arcs, centre: Floats, zone: Floats, free: int) -> int:
     """The segment that threads the zone, if just one does, or else -1. Most arcs are far shorter than a step."""
     points, count, found = store.points, 0, -1
     for corner in range(corners(workspace)):
-        k = last_filed(workspace, store, centre, corner)
+        k = last_indexed(workspace, store, centre, corner)
         while k >= 0:
             near = range_distance(workspace, points[k], centre) < NEAR
-            if near and _threads(workspace, points[k], points[k + 1], zone, free):
+            if near and _passes_through(workspace, points[k], points[k + 1], zone, free):
                 count, found = count + 1, k
             k = store.links[k, EARLIER]
             arcs.allowance[0] -= 1
@@ -141,16 +148,16 @@ def _threading(workspace: Workspace, store: Store, arcs: Arcs, centre: Floats, z
 @kernel
 def _angles(workspace: Workspace, a: Floats, b: Floats) -> tuple[float, float]:
     """The small angle between the lines of two tangents: in the metric, and in the variables' own units."""
-    way = math.copysign(1.0, agreement(workspace, a, b))
+    way = math.copysign(1.0, tangent_cosine(workspace, a, b))
     square_a = square_b = scaled = raw = 0.0
     for i in range(workspace.n):
-        square_a += (a[TANGENT, i] * workspace.frame[i, SCALE]) ** 2
-        square_b += (b[TANGENT, i] * workspace.frame[i, SCALE]) ** 2
-    shrink_a, shrink_b = 1 / stretch(workspace, a), way / stretch(workspace, b)
+        square_a += (a[TANGENT, i] * workspace.ranges[i, SCALE]) ** 2
+        square_b += (b[TANGENT, i] * workspace.ranges[i, SCALE]) ** 2
+    shrink_a, shrink_b = 1 / tangent_norm(workspace, a), way / tangent_norm(workspace, b)
     raw_a, raw_b = 1 / math.sqrt(square_a), way / math.sqrt(square_b)
     for i in range(workspace.n):
-        scaled += (heading(workspace, a, i) * shrink_a - heading(workspace, b, i) * shrink_b) ** 2
-        raw += ((a[TANGENT, i] * raw_a - b[TANGENT, i] * raw_b) * workspace.frame[i, SCALE]) ** 2
+        scaled += (scaled_tangent(workspace, a, i) * shrink_a - scaled_tangent(workspace, b, i) * shrink_b) ** 2
+        raw += ((a[TANGENT, i] * raw_a - b[TANGENT, i] * raw_b) * workspace.ranges[i, SCALE]) ** 2
     return math.sqrt(scaled), math.sqrt(raw)
 
 
@@ -159,12 +166,12 @@ def _folds_before(workspace: Workspace, store: Store, segment: int, variable: in
     """How many of a variable's listed folds lie on a segment before one of its points."""
     a, b = store.points[segment], store.points[segment + 1]
     branch, count = store.branches[store.links[segment, OWNER]], 0
-    for mark in store.marks[branch[FIRST_MARK] : branch[END_MARK]]:
-        within = a[NOTE, ARC] <= mark[NOTE, ARC] <= b[NOTE, ARC]
-        if within and mark[NOTE, KIND] == FOLD and mark[NOTE, VARIABLE] == variable:
+    for special in store.special_points[branch[FIRST_SPECIAL] : branch[END_SPECIAL]]:
+        within = a[INFO, ARC] <= special[INFO, ARC] <= b[INFO, ARC]
+        if within and special[INFO, KIND] == FOLD and special[INFO, VARIABLE] == variable:
             along = 0.0
             for i in range(workspace.n):
-                along += offset(workspace, mark, point, i) * offset(workspace, a, b, i)
+                along += offset(workspace, special, point, i) * offset(workspace, a, b, i)
             count += along > 0
     return count
 
@@ -173,14 +180,17 @@ def _folds_before(workspace: Workspace, store: Store, segment: int, variable: in
 def _follows(workspace: Workspace, store: Store, segment: int, drawn: Floats, exact: Floats) -> bool:
     """Does a segment, whose cubic gives the point `drawn`, head there as the arc does, and turn where that does?"""
     a, b = store.points[segment], store.points[segment + 1]
-    (turn, raw_turn), (veer, raw_veer) = _angles(workspace, a, b), _angles(workspace, drawn, exact)
-    least = _MOST_VEER + 1e4 * rounding(workspace, a) / distance(workspace, a, b)
-    if veer > least + _MOST_VEER_OF_TURN * turn or raw_veer > 10 * least + 3 * _MOST_VEER_OF_TURN * raw_turn:
+    (turn, raw_turn), (deviation, raw_deviation) = _angles(workspace, a, b), _angles(workspace, drawn, exact)
+    least = _MOST_DEVIATION + 1e4 * rounding(workspace, a) / distance(workspace, a, b)
+    if (
+        deviation > least + _MOST_DEVIATION_OF_TURN * turn
+        or raw_deviation > 10 * least + 3 * _MOST_DEVIATION_OF_TURN * raw_turn
+    ):
         return False
-    way = agreement(workspace, drawn, exact)
+    way = tangent_cosine(workspace, drawn, exact)
     for i in range(workspace.n):
         rate = way * exact[TANGENT, i]
-        in_doubt = workspace.frame[i, WATCHED] and (rate * a[TANGENT, i] < 0 or rate * b[TANGENT, i] < 0)
+        in_doubt = workspace.ranges[i, WATCHED] and (rate * a[TANGENT, i] < 0 or rate * b[TANGENT, i] < 0)
         if in_doubt and is_moving(workspace, exact, i) and is_moving(workspace, a, i) and is_moving(workspace, b, i):
             turned = _folds_before(workspace, store, segment, i, exact) % 2 == 1
             if turned != (rate * a[TANGENT, i] < 0):
@@ -192,7 +202,7 @@ def _follows(workspace: Workspace, store: Store, segment: int, drawn: Floats, ex
 def _is_followed_within(workspace: Workspace, store: Store, segment: int, zone: Floats, free: int) -> bool:
     """Is the middle of an arc on the segment that threads its zone, and inside the walls?"""
     a, b = store.points[segment], store.points[segment + 1]
-    drawn, exact = workspace.spare[MIDDLE_SPARE], workspace.spare[EVENT_SPARE]
+    drawn, exact = workspace.scratch[MIDDLE_SCRATCH], workspace.scratch[EVENT_SCRATCH]
     adopt_metric(workspace, a, b)
     _at_face(workspace, a, b, free, 0.5 * (zone[free, 0] + zone[free, 1]) + _laps(workspace, a, zone, free), drawn)
     for i in range(workspace.n):
@@ -232,7 +242,7 @@ def _walk(workspace: Workspace, store: Store, arcs: Arcs, k: int, segment: int, 
         laps = _laps(workspace, ahead, zone, free)
         adopt_metric(workspace, points[segment], points[segment + 1])
         if (ahead[X, free] - laps - face) * outwards >= 0:
-            point = workspace.spare[EVENT_SPARE]
+            point = workspace.scratch[EVENT_SCRATCH]
             fraction = _at_face(workspace, points[segment], points[segment + 1], free, face + laps, point)
             return -0.01 < fraction < 1.01 and _solve_in(workspace, point, zone, free)
         entered = (ahead[X, free] - laps - zone[free, 1 - side]) * outwards > 0
@@ -260,40 +270,45 @@ def _is_at_an_end(workspace: Workspace, store: Store, point: Floats) -> bool:
 def _is_thin(workspace: Workspace, zone: Floats) -> bool:
     thinnest = math.inf
     for i in range(workspace.n):
-        thinnest = min(thinnest, (zone[i, 1] - zone[i, 0]) / workspace.frame[i, SCALE])
+        thinnest = min(thinnest, (zone[i, 1] - zone[i, 0]) / workspace.ranges[i, SCALE])
     return thinnest < _THIN
 
 
 @kernel
-def _judge(workspace: Workspace, store: Store, arcs: Arcs, k: int) -> int:
-    point, zone, free = workspace.spare[SEED_SPARE], arcs.zones[k], arcs.parameters[k]
+def _verdict(workspace: Workspace, store: Store, arcs: Arcs, k: int) -> int:
+    point, zone, free = workspace.scratch[SEED_SCRATCH], arcs.zones[k], arcs.parameters[k]
     for i in range(workspace.n):
         point[X, i] = 0.5 * (zone[i, 0] + zone[i, 1])
     arcs.reached[k, 0], arcs.reached[k, 1] = zone[free, 0], zone[free, 1]
-    segment = _threading(workspace, store, arcs, point, zone, free)
+    segment = _segment_through(workspace, store, arcs, point, zone, free)
     if segment >= 0 and _is_followed_within(workspace, store, segment, zone, free):
         return COVERED
     use_ranges(workspace)
     if _is_thin(workspace, zone):
         rescale(workspace, point)
     if not _solve_in(workspace, point, zone, free):
-        return ASIDE if workspace.m >= workspace.n else BLURRED  # only a subset of redundant equations was proved
+        return (
+            INFEASIBLE if workspace.m >= workspace.n else UNDECIDED
+        )  # only a subset of redundant equations was proved
     for i in range(workspace.n):
         arcs.middles[k, i] = point[X, i]
-    if is_sheltered(workspace, store, point):
-        return SHELTERED
-    outside, length = -least_clearance(workspace, point), (zone[free, 1] - zone[free, 0]) / workspace.frame[free, SCALE]
+    if is_in_junction(workspace, store, point):
+        return IN_JUNCTION
+    outside, length = (
+        -least_clearance(workspace, point),
+        (zone[free, 1] - zone[free, 0]) / workspace.ranges[free, SCALE],
+    )
     if outside > 0:
         if segment >= 0:  # a step passes here, and has not seen the curve leave
             return JUMPED
         if length < TOUCHING and _is_at_an_end(workspace, store, point):
             return COVERED
-        return BLURRED if outside < min(0.01 * TOUCHING, _GRAZING * length) else ASIDE
+        return UNDECIDED if outside < min(0.01 * TOUCHING, _GRAZING * length) else INFEASIBLE
     on_curve = workspace.m < workspace.n or _is_within_rounding(workspace, point)
-    threading, (segment, last) = segment, segments_through(workspace, store, point)
+    passing, (segment, last) = segment, segments_through(workspace, store, point)
     if segment < 0:
-        return JUMPED if threading >= 0 else MISSED if on_curve else ASIDE
-    drawn = workspace.spare[MIDDLE_SPARE]
+        return JUMPED if passing >= 0 else MISSED if on_curve else INFEASIBLE
+    drawn = workspace.scratch[MIDDLE_SCRATCH]
     fraction = fraction_along(workspace, store, segment, point)
     interpolate(workspace, store.points[segment], store.points[segment + 1], fraction, drawn)
     if not _follows(workspace, store, segment, drawn, point):
@@ -304,15 +319,15 @@ def _judge(workspace: Workspace, store: Store, arcs: Arcs, k: int) -> int:
             return JUMPED
     branch = store.branches[store.links[segment, OWNER]]
     at_seam = segment == branch[FIRST_POINT] and last == branch[END_POINT] - 2
-    return COVERED if last <= segment + 2 or at_seam else DOUBLED
+    return COVERED if last <= segment + 2 or at_seam else DUPLICATED
 
 
 @kernel
-def cover(whole_workspace: Workspace, whole_store: Store, whole_arcs: Arcs) -> None:
+def cover(workspace_tuple: Workspace, store_tuple: Store, arcs_tuple: Arcs) -> None:
     """Give each arc its verdict."""
-    workspace, store, arcs = by_reference(whole_workspace), by_reference(whole_store), by_reference(whole_arcs)
-    begin(workspace)
+    workspace, store, arcs = by_reference(workspace_tuple), by_reference(store_tuple), by_reference(arcs_tuple)
+    initialise(workspace)
     for k in range(len(arcs.zones)):
         if workspace.signals[STOP]:
             return
-        arcs.verdicts[k] = _judge(workspace, store, arcs, k) if arcs.allowance[0] > 0 else BLURRED
+        arcs.verdicts[k] = _verdict(workspace, store, arcs, k) if arcs.allowance[0] > 0 else UNDECIDED

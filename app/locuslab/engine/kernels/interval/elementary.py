@@ -8,7 +8,20 @@ from locuslab.engine.jit.primitives import kernel
 
 from .. import layout as op
 from ..tape.interpret import apply
-from .arithmetic import EMPTY, ENTIRE, TINY, Interval, absolute, holds, hull, inverse, is_empty, meet, neg, widen
+from .arithmetic import (
+    EMPTY,
+    ENTIRE,
+    TINY,
+    Interval,
+    absolute,
+    contains,
+    hull,
+    intersect,
+    inverse,
+    is_empty,
+    neg,
+    widen,
+)
 
 # The error allowed to the maths library, in units of the last place. glibc documents at most 3 for these functions.
 LIBRARY_ULPS = 8.0
@@ -35,7 +48,7 @@ def _is_even(whole: float) -> bool:
 
 
 @kernel
-def _wave(a: Interval, crest: float, one: float, other: float) -> Interval:
+def _sinusoid(a: Interval, crest: float, one: float, other: float) -> Interval:
     """A sine or cosine with a crest at `crest`·π, from its values at the ends."""
     if is_empty(a):
         return EMPTY
@@ -51,13 +64,13 @@ def _wave(a: Interval, crest: float, one: float, other: float) -> Interval:
 @kernel
 def sine(a: Interval) -> Interval:
     first = math.sin(a[0])
-    return _loosened(first, first) if a[0] == a[1] and first == first else _wave(a, 0.5, first, math.sin(a[1]))
+    return _loosened(first, first) if a[0] == a[1] and first == first else _sinusoid(a, 0.5, first, math.sin(a[1]))
 
 
 @kernel
 def cosine(a: Interval) -> Interval:
     first = math.cos(a[0])
-    return _loosened(first, first) if a[0] == a[1] and first == first else _wave(a, 0.0, first, math.cos(a[1]))
+    return _loosened(first, first) if a[0] == a[1] and first == first else _sinusoid(a, 0.0, first, math.cos(a[1]))
 
 
 @kernel
@@ -67,15 +80,15 @@ def _positive_power(a: Interval, b: Interval) -> Interval:
     for corner in range(4):
         value = math.pow(abs(a[corner // 2]), b[corner % 2])
         low, high = min(low, value), max(high, value)
-    return meet(_loosened(low, high), _NOT_NEGATIVE)
+    return intersect(_loosened(low, high), _NOT_NEGATIVE)
 
 
 @kernel
 def power(a: Interval, b: Interval) -> Interval:
-    found = _positive_power(meet(a, _NOT_NEGATIVE), b) if a[1] >= 0 else EMPTY
+    found = _positive_power(intersect(a, _NOT_NEGATIVE), b) if a[1] >= 0 else EMPTY
     first, last = np.ceil(b[0]), np.floor(b[1])
     if a[0] < 0 and first <= last:  # a negative number has only whole powers
-        size = _positive_power(meet(neg(a), _NOT_NEGATIVE), (first, last))
+        size = _positive_power(intersect(neg(a), _NOT_NEGATIVE), (first, last))
         if first < last or _is_even(first):
             found = hull(found, size)
         if first < last or not _is_even(first):
@@ -85,7 +98,7 @@ def power(a: Interval, b: Interval) -> Interval:
 
 @kernel
 def _angle(y: Interval, x: Interval) -> Interval:
-    if holds(y, 0.0) and x[0] <= 0:
+    if contains(y, 0.0) and x[0] <= 0:
         return -_PI, _PI
     low, high = math.inf, -math.inf
     for corner in range(4):
@@ -114,7 +127,7 @@ def _monotone(operation: int, a: Interval, b: Interval) -> Interval:
     if operation in (op.SIGNUM, op.FMIN, op.FMAX):
         return one, other
     found = _loosened(min(one, other), max(one, other))
-    return meet(found, _NOT_NEGATIVE) if operation in (op.SQRT, op.EXP, op.HYPOT) else found
+    return intersect(found, _NOT_NEGATIVE) if operation in (op.SQRT, op.EXP, op.HYPOT) else found
 
 
 @kernel
@@ -126,7 +139,7 @@ def _truth(operation: int, a: Interval, b: Interval) -> Interval:
         must, may = a[1] <= b[0], a[0] <= b[1]
     else:
         b = (0.0, 0.0) if operation == op.NOT else b
-        must, may = a[1] <= b[0] and b[1] <= a[0], not is_empty(meet(a, b))
+        must, may = a[1] <= b[0] and b[1] <= a[0], not is_empty(intersect(a, b))
         if operation == op.NE:
             must, may = not may, not must
     return 1.0 if must else 0.0, 1.0 if may else 0.0
@@ -136,7 +149,7 @@ def _truth(operation: int, a: Interval, b: Interval) -> Interval:
 def enclose_other(operation: int, a: Interval, b: Interval) -> Interval:
     """Any operation but the arithmetic, sine and cosine."""
     if operation == op.IF_ELSE_ZERO:
-        return hull((0.0, 0.0) if holds(a, 0.0) else EMPTY, b if a[0] < 0 or a[1] > 0 else EMPTY)
+        return hull((0.0, 0.0) if contains(a, 0.0) else EMPTY, b if a[0] < 0 or a[1] > 0 else EMPTY)
     if is_empty(a) or is_empty(b):
         return EMPTY
     if operation == op.INV:
@@ -155,27 +168,27 @@ def enclose_other(operation: int, a: Interval, b: Interval) -> Interval:
             return ENTIRE
     if operation in (op.COSH, op.HYPOT):
         a, b = absolute(a), absolute(b)
-    return _monotone(operation, meet(a, _domain(operation)), b)
+    return _monotone(operation, intersect(a, _domain(operation)), b)
 
 
 @kernel
 def is_smooth(operation: int, a: Interval, b: Interval, result: Interval) -> bool:
     """Is an operation of `enclose_other` defined and differentiable for all of these arguments?"""
     if operation in (op.INV, op.FABS, op.SIGNUM):
-        return not holds(a, 0.0)
+        return not contains(a, 0.0)
     if operation == op.POW:
         whole = b[1] - b[0] < _NARROW and np.ceil(b[0]) <= b[1]
         return a[0] > 0 or (whole and (b[1] >= 0 or a[1] < 0))
     if operation == op.TAN:
         return result[1] < math.inf
     if operation == op.ATAN2:
-        return not (holds(a, 0.0) and b[0] <= 0)
+        return not (contains(a, 0.0) and b[0] <= 0)
     if operation == op.HYPOT:
-        return not (holds(a, 0.0) and holds(b, 0.0))
+        return not (contains(a, 0.0) and contains(b, 0.0))
     if operation in (op.FMIN, op.FMAX):
-        return is_empty(meet(a, b))
+        return is_empty(intersect(a, b))
     if operation == op.IF_ELSE_ZERO:
-        return a[0] == a[1] or not holds(a, 0.0)
+        return a[0] == a[1] or not contains(a, 0.0)
     if operation >= op.LT:
         return result[0] == result[1]
     low, high = _domain(operation)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from .. import layout as op
 from ..layout import EQUATIONS, Floats, Workspace
-from .arithmetic import Interval, absolute, add, div, holds, is_empty, meet, mul, neg, square, sub
+from .arithmetic import Interval, absolute, add, contains, div, intersect, is_empty, mul, neg, square, sub
 from .elementary import cosine, enclose_other, is_smooth, power, sine
 
 
@@ -37,7 +37,7 @@ def enclose(workspace: Workspace, section: int, bounds: Floats) -> bool:
             value = sub(a, b)
         elif operation == op.DIV:
             value = div(a, b)
-            smooth = smooth and not holds(b, 0.0)
+            smooth = smooth and not contains(b, 0.0)
         elif operation == op.NEG:
             value = neg(a)
         elif operation == op.SQ:
@@ -60,7 +60,7 @@ def enclose_residuals(workspace: Workspace, box: Floats, bounds: Floats) -> bool
     """Bound the residuals over an (n, 2) box. False if they may not be smooth there."""
     for i in range(workspace.n):
         write(bounds, i, read(box, i))
-    return enclose(workspace, plain(EQUATIONS), bounds)
+    return enclose(workspace, as_int64(EQUATIONS), bounds)
 
 
 @kernel
@@ -71,7 +71,7 @@ def _operands(operation: int, result: Interval, a: Interval, b: Interval) -> tup
     if operation == op.SUB:
         return add(result, b), sub(a, result)
     if operation == op.MUL:
-        return a if holds(b, 0.0) else div(result, b), b if holds(a, 0.0) else div(result, a)
+        return a if contains(b, 0.0) else div(result, b), b if contains(a, 0.0) else div(result, a)
     if operation == op.DIV:
         return mul(result, b), b
     if operation == op.NEG:
@@ -79,12 +79,12 @@ def _operands(operation: int, result: Interval, a: Interval, b: Interval) -> tup
     if operation == op.TWICE:
         return mul(result, (0.5, 0.5)), b
     if operation in (op.SQ, op.FABS):
-        size = result[1] if operation == op.FABS else enclose_other(plain(op.SQRT), result, result)[1]
+        size = result[1] if operation == op.FABS else enclose_other(as_int64(op.SQRT), result, result)[1]
         return (-size, size), b
     if operation == op.SQRT:
         return square(result), b
     if operation == op.EXP:
-        return enclose_other(plain(op.LOG), result, result), b
+        return enclose_other(as_int64(op.LOG), result, result), b
     return a, b
 
 
@@ -92,14 +92,14 @@ def _operands(operation: int, result: Interval, a: Interval, b: Interval) -> tup
 def _is_possible(operation: int, result: Interval, a: Interval, b: Interval) -> bool:
     """Test an operation that jumps by a relation that does not."""
     if operation == op.INV:
-        return holds(mul(result, a), 1.0)
+        return contains(mul(result, a), 1.0)
     if operation == op.TAN:
-        return holds(sub(sine(a), mul(result, cosine(a))), 0.0)
+        return contains(sub(sine(a), mul(result, cosine(a))), 0.0)
     if operation == op.POW:
-        return not is_empty(meet(absolute(result), power(absolute(a), b)))
+        return not is_empty(intersect(absolute(result), power(absolute(a), b)))
     if operation == op.ATAN2:
         across, along = sine(result), cosine(result)
-        return holds(sub(mul(a, along), mul(b, across)), 0.0) and add(mul(a, across), mul(b, along))[1] >= 0
+        return contains(sub(mul(a, along), mul(b, across)), 0.0) and add(mul(a, across), mul(b, along))[1] >= 0
     return True
 
 
@@ -112,16 +112,16 @@ def may_vanish(workspace: Workspace, bounds: Floats, narrowed: Floats) -> bool:
     for register in range(len(bounds)):
         write(narrowed, register, read(bounds, register))
     for equation in range(workspace.m):
-        write(narrowed, plain(workspace.slots[equation]), (0.0, 0.0))
+        write(narrowed, as_int64(workspace.slots[equation]), (0.0, 0.0))
     for row in range(workspace.sections[EQUATIONS + 1] - 1, workspace.sections[EQUATIONS] - 1, -1):
-        operation, left, right = plain(workspace.code[row, 0]), workspace.code[row, 2], workspace.code[row, 3]
-        result = read(narrowed, plain(workspace.code[row, 1]))
-        a, b = read(narrowed, plain(left)), read(narrowed, plain(right))
+        operation, left, right = as_int64(workspace.code[row, 0]), workspace.code[row, 2], workspace.code[row, 3]
+        result = read(narrowed, as_int64(workspace.code[row, 1]))
+        a, b = read(narrowed, as_int64(left)), read(narrowed, as_int64(right))
         if not _is_possible(operation, result, a, b):
             return False
         for register, operand in zip((left, right), _operands(operation, result, a, b)):
-            value = meet(read(narrowed, plain(register)), operand)
+            value = intersect(read(narrowed, as_int64(register)), operand)
             if math.isnan(value[0]):
                 return False
-            write(narrowed, plain(register), value)
+            write(narrowed, as_int64(register), value)
     return True

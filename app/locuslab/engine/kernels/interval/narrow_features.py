@@ -6,7 +6,7 @@ that. A branch that steps over such a feature stays in the zone, and so only sho
 
 import math
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, kernel
 
 from .. import layout as op
 from ..continuation.metric import own_size
@@ -55,31 +55,31 @@ def has_no_narrow_feature(workspace: Workspace, section: int, bounds: Floats) ->
     """Is every operation of a section, whose registers are enclosed in `bounds`, nearly a polynomial there?"""
     code = workspace.code
     for row in range(workspace.sections[section], workspace.sections[section + 1]):
-        operation = plain(code[row, 0])
+        operation = as_int64(code[row, 0])
         if operation == op.DIV or operation >= op.SIN:
-            a, b = read(bounds, plain(code[row, 2])), read(bounds, plain(code[row, 3]))
+            a, b = read(bounds, as_int64(code[row, 2])), read(bounds, as_int64(code[row, 3]))
             if not _is_gentle(operation, a, b):
                 return False
     return True
 
 
 @kernel
-def is_one_way(workspace: Workspace, sieve: IntervalWorkspace, free: int) -> bool:
+def is_one_way(workspace: Workspace, intervals: IntervalWorkspace, free: int) -> bool:
     """Along a proved arc, does each variable that is watched or near a wall run one way, or turn back only a little?"""
-    frame, zone, enclosed = workspace.frame, sieve.zone, False
+    ranges, zone, enclosed = workspace.ranges, intervals.zone, False
     for row in range(workspace.m):
-        i = sieve.pivots[row]
+        i = intervals.pivots[row]
         if i < 0:
             continue
-        at_wall = frame[i, PERIOD] == 0.0 and (zone[i, 0] < frame[i, LOW] or zone[i, 1] > frame[i, HIGH])
-        if not (frame[i, WATCHED] or at_wall):
+        at_wall = ranges[i, PERIOD] == 0.0 and (zone[i, 0] < ranges[i, LOW] or zone[i, 1] > ranges[i, HIGH])
+        if not (ranges[i, WATCHED] or at_wall):
             continue
         if not enclosed:
-            enclose_slopes(workspace, sieve, free)
+            enclose_slopes(workspace, intervals, free)
             enclosed = True
-        low, high = read(sieve.slopes, i)
-        size = own_size(workspace, i, absolute(read(zone, i))[0]) if frame[i, PERIOD] == 0.0 else 1.0
-        noise = 16 * (sieve.terms[row, workspace.n, 1] - sieve.terms[row, workspace.n, 0])
-        if min(-low, high) * (zone[free, 1] - zone[free, 0]) > _MOST_BACK_TURN * size * frame[i, SCALE] + noise:
+        low, high = read(intervals.slopes, i)
+        size = own_size(workspace, i, absolute(read(zone, i))[0]) if ranges[i, PERIOD] == 0.0 else 1.0
+        noise = 16 * (intervals.terms[row, workspace.n, 1] - intervals.terms[row, workspace.n, 0])
+        if min(-low, high) * (zone[free, 1] - zone[free, 0]) > _MOST_BACK_TURN * size * ranges[i, SCALE] + noise:
             return False
     return True

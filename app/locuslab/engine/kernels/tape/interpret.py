@@ -4,27 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from locuslab.engine.jit.primitives import kernel, plain
+from locuslab.engine.jit.primitives import as_int64, call_back, kernel
 
 from .. import layout as op
 from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Workspace, X
 from .sincos import LARGEST_ANGLE, sine_and_cosine
-
-
-@intrinsic
-def _call(typing_context: Any, address: Any, section: Any) -> Any:
-    """Call `void f(int64)` by address. A ctypes argument would be typed in Python on every entry."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = ir.FunctionType(ir.VoidType(), [ir.IntType(64)]).as_pointer()
-        builder.call(builder.inttoptr(arguments[0], pointer), [arguments[1]])
-        return context.get_dummy_value()
-
-    return types.void(types.int64, types.int64), generate
 
 
 @kernel
@@ -127,7 +112,7 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
 @kernel
 def run(workspace: Workspace, section: int) -> None:
     if workspace.callback:
-        _call(workspace.callback, section)
+        call_back(workspace.callback, section)
     else:
         end = workspace.sections[OUTPUTS if section == EQUATIONS else section + 1]
         _interpret(workspace.code, workspace.sections[section], end, workspace.registers)
@@ -138,18 +123,18 @@ def evaluate(workspace: Workspace, point: Floats) -> None:
     """Fill in the point's residuals, and leave its Jacobian in the registers."""
     for i in range(workspace.n):
         workspace.registers[i] = point[X, i]
-    run(workspace, plain(EQUATIONS))
+    run(workspace, as_int64(EQUATIONS))
     for row in range(workspace.m):
         point[RESIDUAL, row] = workspace.registers[workspace.slots[row]]
 
 
 @kernel
-def observe(workspace: Workspace, point: Floats) -> None:
+def evaluate_outputs(workspace: Workspace, point: Floats) -> None:
     """Fill in the outputs and their rates. The point must be the one evaluated last."""
     n, registers = workspace.n, workspace.registers
     for i in range(n):
-        registers[n + i] = point[TANGENT, i] * workspace.frame[i, SCALE]
-    run(workspace, plain(OUTPUTS))
+        registers[n + i] = point[TANGENT, i] * workspace.ranges[i, SCALE]
+    run(workspace, as_int64(OUTPUTS))
     first = workspace.m * (n + 1)
     for k in range(workspace.outputs):
         point[OUTPUT, k] = registers[workspace.slots[first + k]]
