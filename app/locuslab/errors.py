@@ -5,7 +5,11 @@ from collections.abc import Iterable
 
 
 class StudyError(ValueError):
-    """Bad input. The message names the file, the key or line, and the cause."""
+    """Bad input: a study, a table or an argument that cannot be used.
+
+    `cause` says what is wrong, `key` is the setting's path or the line, and `file` names the study. The message has all
+    three.
+    """
 
     def __init__(self, cause: str, key: str = "", file: str = "") -> None:
         super().__init__(cause)
@@ -17,10 +21,11 @@ class StudyError(ValueError):
         return ": ".join(part for part in (self.file, self.key, self.cause) if part)
 
     def under(self, key: str) -> "StudyError":
-        """The same error, seen from the table that holds `key`."""
+        """Return the same error with `key` put before its path, as the table that holds `key` reports it."""
         return StudyError(self.cause, f"{key}.{self.key}" if self.key else key, self.file)
 
     def in_file(self, file: str) -> "StudyError":
+        """Return the same error naming `file`, unless it names one already."""
         return StudyError(self.cause, self.key, self.file or file)
 
 
@@ -29,7 +34,7 @@ class PluginError(RuntimeError):
 
 
 def excerpt(value: object, most: int = 40) -> str:
-    """A user's value as a message quotes it: on one line, and short."""
+    """Return a user's value as a message quotes it: on one line, and cut to `most` characters."""
     try:
         text = str(value).lower() if isinstance(value, bool) else repr(value)
     except ValueError:  # Python will not write out an integer of thousands of digits
@@ -38,7 +43,9 @@ def excerpt(value: object, most: int = 40) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a sentence about an unknown word: the nearest known one, or else all of them."""
+    """Return the end of a sentence about an unknown word: "; did you mean …?" with the nearest known one, or else all
+    of them.
+    """
     by_lower = {name.lower(): name for name in known}
     nearest = difflib.get_close_matches(word.lower()[:100], by_lower, n=1)
     if nearest:

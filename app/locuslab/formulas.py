@@ -223,11 +223,11 @@ class Parsed:
 
     text: str
     steps: tuple[float | int | str | _Call, ...] = field(compare=False)
-    """A float stands for itself, and an integer for one of the `literals`."""
+    """The postfix steps. A float stands for itself, and an integer for one of the `literals`."""
     names: tuple[str, ...] = field(compare=False)
     functions: frozenset[str] = field(compare=False)
     literals: tuple[float, ...] = field(compare=False)
-    """The numbers in it that a proof must enclose, and not take as they are or combine in floats."""
+    """The formula's numbers that a proof must enclose, and not take as they are or combine in floats."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return parse, (self.text, True)
@@ -235,7 +235,7 @@ class Parsed:
 
 @lru_cache(maxsize=512)
 def parse(text: str, equation: bool = False) -> Parsed:
-    """Raises `StudyError` naming the place. As an `equation`, "a = b" is accepted and means a - b."""
+    """Parse a formula. In an `equation`, "a = b" is accepted and means a - b. Raises `StudyError` naming the place."""
     if len(text) > MAX_LENGTH:
         raise StudyError(f"the formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     if not text.strip():
@@ -253,7 +253,8 @@ def parse(text: str, equation: bool = False) -> Parsed:
 
 
 def _to_enclose(steps: list[_Step]) -> dict[int, float]:
-    """By their places among the steps: the literals that are inexact, or are operands with no name beside them."""
+    """Return, by their places among the steps, the literals that are inexact or are operands with no name beside them.
+    """
     enclosed = {k: step.value for k, step in enumerate(steps) if isinstance(step, _Literal) and not step.exact}
     stack: list[dict[int, float]] = []  # for each operand that is only a literal, that one
     for k, step in enumerate(steps):
@@ -283,15 +284,19 @@ class Expression:
     """
 
     parsed: Parsed
+    """The formula as postfix steps."""
     arguments: tuple[tuple[str, int], ...]  # each variable as it is spelt, and its place in a call
     names: tuple[str, ...]  # of the parameters and constants
     values: tuple[Any, ...]
     literals: tuple[Any, ...] | None = None
-    """What stands in for those of `parsed`, while a residual is recorded."""
+    """What stands in for the literals of `parsed` while a residual is recorded."""
 
     @classmethod
     def bind(cls, parsed: Parsed, variables: Collection[str], parameters: Mapping[str, float]) -> "Expression":
-        """Raises `StudyError` for a name that means nothing here."""
+        """Give a parsed formula its variables, in order, and its parameters' values.
+
+        Raises `StudyError` for an unknown name.
+        """
         order = list(variables)
         arguments, known = [], {}
         for name in parsed.names:
@@ -311,6 +316,7 @@ class Expression:
 
     @property
     def text(self) -> str:
+        """The formula as it was typed."""
         return self.parsed.text
 
     def __call__(self, *variables: Any) -> Any:
@@ -330,7 +336,10 @@ class Expression:
 
 
 class Evaluated(float):
-    """The value of a setting that is a formula. It keeps that, so that a proof can allow for its rounding."""
+    """The value of a setting that is stated as a formula.
+
+    It keeps the formula, so that a proof can allow for its rounding.
+    """
 
     formula: Expression
 

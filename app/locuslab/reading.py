@@ -11,7 +11,7 @@ _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
 def read_at_most(path: Path, most: int) -> bytes:
-    """Raises `StudyError`."""
+    """Return a file's bytes. Raises `StudyError` if it cannot be read, or has more than `most` of them."""
     try:
         with path.open("rb") as file:
             data = file.read(most + 1)

@@ -19,9 +19,12 @@ __all__ = ["Finding", "check", "use"]
 
 
 class Finding(NamedTuple):
+    """The outcome of one check of a plugin. It is true if the check passed."""
     subject: str
+    """The plugin, new study or example that was checked."""
     passed: bool
     words: str
+    """What was checked and, if it failed, why."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -35,13 +38,17 @@ def _tried(path: str | os.PathLike[str]) -> Plugin:
 
 
 def use(path: str | os.PathLike[str]) -> None:
-    """Load a plugin's folder or file for this process. Raises `StudyError` or `PluginError`."""
+    """Load a plugin's folder or file into this process without installing it. Raises `StudyError` or `PluginError`."""
     if (plugin := _tried(path)).error:
         raise PluginError(f"The '{plugin.name}' plugin failed to load. {plugin.error}")
 
 
 def check(path: str | os.PathLike[str]) -> Iterator[Finding]:
-    """Load it, and check each problem type's defaults and each example. Raises `StudyError` if it is no plugin."""
+    """Load the plugin at `path`, and yield a `Finding` for each check of its problem types' defaults and of its
+    examples.
+
+    These are the checks of `locuslab plugins check`. Raises `StudyError` if the path holds no plugin.
+    """
     plugin = _tried(path)
     yield Finding(
         plugin.name, not plugin.error, plugin.error or f"loads, with the types {', '.join(plugin.types) or '(none)'}"

@@ -19,12 +19,12 @@ def _marker(source: Source) -> Path:
 
 
 def _stamp(source: Source) -> str:
-    """A plugin that has been changed since gets another chance."""
+    """Identify a plugin's present code, so that one that has changed since it crashed gets another chance."""
     return hashlib.sha256(repr((source.version, source.fingerprint)).encode()).hexdigest()
 
 
 def _lock(source: Source) -> Any:
-    """None if another process has it, or if nothing can be written."""
+    """Take the lock that marks a plugin as running. None if another process has it, or if nothing can be written."""
     from filelock import FileLock
 
     try:
@@ -37,6 +37,7 @@ def _lock(source: Source) -> Any:
 
 
 def has_crashed(source: Source) -> bool:
+    """Return whether an earlier process died while it ran this plugin's present code."""
     if source.origin == BUNDLED or not _marker(source).exists() or not (lock := _lock(source)):
         return False
     try:
@@ -48,12 +49,16 @@ def has_crashed(source: Source) -> bool:
 
 
 def forgive(source: Source) -> None:
+    """Forget that a plugin has crashed, so that it is loaded again."""
     with suppress(OSError):
         _marker(source).unlink(missing_ok=True)
 
 
 class Watch:
-    """If the process dies before this is ended, the plugin is blamed."""
+    """A mark on disk that a plugin's code is running.
+
+    If the process dies before `end`, the next start blames the plugin.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source, self._lock = source, None if source.origin == BUNDLED else _lock(source)

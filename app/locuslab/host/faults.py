@@ -22,7 +22,10 @@ _by_root: dict[str, Source] = {}
 
 
 def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
-    """Whose these are. That outlasts the plugin's removal, since a study of one may still be open."""
+    """Note which plugin these problem types come from.
+
+    The note outlasts its removal, since a study may still be open.
+    """
     for problem in problems:
         _owners[problem] = source
         if source.origin != BUNDLED:
@@ -31,18 +34,20 @@ def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
 
 
 def third_party_source(problem: Problem) -> Source | None:
-    """Its plugin, unless that is bundled."""
+    """Return the plugin that a problem type comes from, or None if it is bundled."""
     source = _owners.get(problem)
     return source if source and source.origin != BUNDLED else None
 
 
 def stranger_in(frame: FrameType) -> Source | None:
-    """The plugin whose code this is, unless that is bundled."""
+    """Return the third-party plugin whose code a stack frame runs, or None."""
     return _by_root.get(str(frame.f_globals.get("__name__")).partition(".")[0])
 
 
 def _last_stranger(error: BaseException) -> tuple[Source, str] | None:
-    """The deepest plugin in the traceback, and the place in its code: as in "(kepler.py, line 9), in Kepler.seeds"."""
+    """Find the deepest third-party plugin in a traceback, and the place in it, as in "(kepler.py, line 9), in
+    Kepler.seeds".
+    """
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if source := stranger_in(frame):
             member = frame.f_code.co_qualname.partition(".<locals>")[0]
@@ -52,6 +57,7 @@ def _last_stranger(error: BaseException) -> tuple[Source, str] | None:
 
 
 def describe(error: BaseException) -> str:
+    """Say in a line what an exception is, for a message about a plugin."""
     if isinstance(error, Slip):
         return str(error)
     words = type(error).__name__
@@ -79,7 +85,7 @@ def blame(problem: Problem, error: BaseException) -> BaseException:
 
 
 def not_plain(problem: Problem, found: str) -> Slip:
-    """For a result whose `to_dict` holds what is `found`."""
+    """Make the error for a result whose `to_dict` holds what is `found`, which JSON cannot."""
     expected = EXPECTATIONS["fields"].words
     if isinstance(problem, CurveProblem):
         return wrong_answer(problem.fields, found, expected)
@@ -88,6 +94,7 @@ def not_plain(problem: Problem, found: str) -> Slip:
 
 @contextmanager
 def blaming(problem: Problem) -> Iterator[None]:
+    """Within this context, turn what a problem type's code raises into the error that `blame` gives."""
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -95,7 +102,8 @@ def blaming(problem: Problem) -> Iterator[None]:
 
 
 def plugin_warnings(result: Result) -> list[str]:
-    """Warnings about a stranger's problem type: members that seem misspelt, and residuals that gave no curve."""
+    """Return warnings about a third party's problem type: members that seem misspelt, and residuals that gave no curve.
+    """
     if not (source := third_party_source(result.problem)):
         return []
     unused = [f"In the '{source.name}' plugin, {sentence}" for sentence in _unused.get(result.problem, ())]

@@ -24,6 +24,7 @@ def app_path() -> list[str]:
 
 
 def roots_of(entries: Iterable[metadata.EntryPoint]) -> list[str]:
+    """Return the top-level modules that some entry points name."""
     return [re.split(r"[.:\s]", entry.value.strip())[0] for entry in entries]
 
 
@@ -32,7 +33,10 @@ def load(entries: Sequence[metadata.EntryPoint]) -> list[object]:
 
 
 def load_from(folder: Path, entries: Sequence[metadata.EntryPoint]) -> list[object]:
-    """The folder goes last on the path, so that nothing in it can stand in for one of the app's packages."""
+    """Import a plugin from its folder.
+
+    That goes last on the path, so that nothing in it replaces one of the app's packages.
+    """
     if not entries:
         raise ImportError(f"it has no entry point in the group '{PROJECT}', so it is not a LocusLab plugin")
     if folder not in _ADDED:
@@ -57,11 +61,12 @@ def load_from(folder: Path, entries: Sequence[metadata.EntryPoint]) -> list[obje
 
 
 def is_native(file: str) -> bool:
+    """Return whether a module's file is compiled code, which a process cannot unload."""
     return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
 
 
 def load_file(module: str, path: Path, code: bytes | None) -> list[object]:
-    """With no cached bytecode, which misses an edit within the same second."""
+    """Import a single-file plugin without cached bytecode, which would miss an edit within the same second."""
     made = sys.modules[module] = types.ModuleType(module)
     made.__file__ = str(path)
     exec(compile(path.read_bytes() if code is None else code, path, "exec"), vars(made))

@@ -28,7 +28,7 @@ _NATIVE = "lib-dynload", "DLLs"
 
 
 def versions(path: Iterable[str]) -> dict[str, str]:
-    """Of the packages there, by their canonical names."""
+    """Return the versions of the packages on a path, by their canonical names."""
     found: dict[str, str] = {}
     for distribution in metadata.distributions(path=list(path)):
         try:
@@ -39,14 +39,16 @@ def versions(path: Iterable[str]) -> dict[str, str]:
 
 
 def _packages_path() -> list[str]:
-    """Without the standard library: pip's build isolation takes away whatever a .pth file adds."""
+    """Return the app's path without the standard library, since pip's build isolation removes whatever a .pth file
+    adds.
+    """
     own = {Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)}
     places = (Path(each) for each in app_path())
     return [str(each) for each in places if each not in own and each.suffix != ".zip" and each.name not in _NATIVE]
 
 
 def fetch(spec: str, work: Path, pinned: dict[str, str], log: Log, control: Control) -> tuple[Path, str]:
-    """Gives the folder of the new packages, and the name of the one that was asked for. Raises `PluginError`."""
+    """Install what `spec` names. Return the new packages' folder and the requested one's name. Raises `PluginError`."""
     root, own = work / "environment", versions(app_path())
     venv.EnvBuilder(clear=True, symlinks=os.name != "nt").create(root)
     paths = sysconfig.get_paths("venv", {"base": str(root), "platbase": str(root)})
@@ -82,7 +84,7 @@ def fetch(spec: str, work: Path, pinned: dict[str, str], log: Log, control: Cont
 
 
 def _cause(lines: list[str]) -> str:
-    """pip's own words, from its log."""
+    """Pick from pip's log the lines that say why it failed."""
     conflicts = [line.strip() for line in lines if " depends on " in line or "requested (constraint)" in line]
     if any("(constraint)" in line for line in conflicts):
         words = "; ".join(conflicts[:4]).replace("The user requested (constraint)", "LocusLab or a plugin has")

@@ -44,9 +44,10 @@ def _workshop() -> Iterator[Path]:
 
 
 def install(text: str, log: Log, control: Control) -> str:
-    """Gives the plugin's name. It replaces one of that name, and enables it. Unless it returns, nothing has changed.
+    """Install and enable the plugin that `text` names, in place of any of the same name, and return its name.
 
-    Raises `StudyError` if the text names nothing, and otherwise `PluginError`, `OSError` or `Cancelled`.
+    If it fails, nothing has changed. Raises `StudyError` if the text names nothing, and otherwise `PluginError`,
+    `OSError` or `Cancelled`.
     """
     return _install(read_spec(text), log, control, disabled=None, types=None)
 
@@ -78,7 +79,10 @@ def _install(spec: str, log: Log, control: Control, **notes: None) -> str:
 
 
 def _fetch(spec: str, work: Path, log: Log, control: Control) -> tuple[Path, str]:
-    """All plugins share one path, so they must agree on every package. Only a first try tells its name."""
+    """Fetch a plugin at the package versions that the other plugins use, since all share one path.
+
+    Only a first try tells the plugin's name, and so which of the installed ones it replaces.
+    """
     from . import layer
 
     staged, distribution = layer.fetch(spec, work, {}, log, control)
@@ -113,12 +117,13 @@ def _try(staged: Path, name: str, answer: Path, log: Log, control: Control) -> N
 
 
 def spec_of(plugin: Plugin) -> str:
-    """From which it can be updated, if it can."""
+    """Return what a plugin was installed from, if it can be updated from there."""
     spec = store.notes(plugin.name).get("spec")
     return spec if plugin.source.place and isinstance(spec, str) else ""
 
 
 def update(plugin: Plugin, log: Log, control: Control) -> str:
+    """Install a plugin again from where it came. Raises as `install` does."""
     if not (spec := spec_of(plugin)):
         raise StudyError(f"'{plugin.name}' was not installed by LocusLab, so there is nowhere to update it from")
     return _install(read_spec(spec), log, control)
@@ -133,7 +138,10 @@ def needs_restart(plugin: Plugin) -> bool:
 
 
 def set_enabled(plugin: Plugin, enabled: bool) -> None:
-    """Enabling one that has crashed tries it again. Raises `StudyError`, `PluginError` or `OSError`."""
+    """Enable or disable a plugin.
+
+    One that has crashed is tried again. Raises `StudyError`, `PluginError` or `OSError`.
+    """
     if plugin.source.origin == BUNDLED:
         raise StudyError(f"'{plugin.name}' is a part of LocusLab, and is always enabled")
     with _workshop():
@@ -142,7 +150,7 @@ def set_enabled(plugin: Plugin, enabled: bool) -> None:
 
 
 def remove(plugin: Plugin) -> Path | None:
-    """Gives where it is kept, if it is. Raises `StudyError`, `PluginError` or `OSError`."""
+    """Remove a plugin, and return where its file is kept, if it is. Raises `StudyError`, `PluginError` or `OSError`."""
     if plugin.source.place is None:
         how = (
             "is a part of LocusLab"

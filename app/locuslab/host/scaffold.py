@@ -14,7 +14,10 @@ from .sources import name_of
 
 
 def new(folder: Path) -> str:
-    """The folder's name is the plugin's. Gives that of its problem type. Raises `StudyError` or `OSError`."""
+    """Write a plugin named after `folder` into it, and return its problem type's name.
+
+    Raises `StudyError` or `OSError`.
+    """
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", folder.name) or len(folder.name) > 60:
         cause = "a plugin's name has up to 60 letters, digits and single dashes, and begins with a letter"
         raise StudyError(f"{cause}, unlike {excerpt(folder.name)}")

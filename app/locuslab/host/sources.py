@@ -19,28 +19,29 @@ BUNDLED, ENVIRONMENT, INSTALLED, FILE = "bundled", "environment", "installed", "
 
 @dataclass(frozen=True)
 class Source:
+    """Where one plugin is, and how to load it."""
     name: str
     origin: str
     load: Callable[[], Sequence[object]]
-    """Imports it afresh, and gives the modules that implement hooks."""
+    """A function that imports the plugin afresh, and returns the modules that implement hooks."""
     version: str = ""
     place: Path | None = None
-    """Its file or folder, if it has one of its own."""
+    """The plugin's file or folder, if it has one of its own."""
     roots: Sequence[str] = ()
-    """The top-level modules that are its own code."""
+    """The top-level modules that are the plugin's own code."""
     fingerprint: Hashable = None
-    """Changes when its code does."""
+    """A value that changes when the plugin's code does."""
     project: Path | None = None
-    """Where its author has it, if it is only being tried out."""
+    """The author's own file or folder, if the plugin is only being tried out."""
 
 
 def name_of(distribution: str) -> str:
-    """A plugin goes by its package's or its file's name, less the customary prefix."""
+    """Return a plugin's name: that of its package or file, less the customary prefix."""
     return re.sub(r"[-_.\s]+", "-", distribution.strip()).lower().removeprefix(f"{PROJECT}-")
 
 
 def sources() -> list[Source]:
-    """The app's own come first, so that no other plugin can take their names."""
+    """Find every plugin. The bundled ones come first, so that no other can take their names."""
     folder = store.folder()
     store.finish_swaps()
     found = [
@@ -84,7 +85,7 @@ def _in_environment() -> Iterator[Source]:
 
 
 def of_packages(folder: Path, name: str = "") -> Source:
-    """A folder into which a plugin was installed with its dependencies. By default it has the plugin's name."""
+    """Return the source for a folder into which a plugin was installed with its dependencies."""
     name = name or folder.name
     own = [each for each in metadata.distributions(path=[str(folder)]) if name_of(each.name or "") == name]
     entries, version = (_entries(own[0]), own[0].version) if own else ([], "")
@@ -93,6 +94,7 @@ def of_packages(folder: Path, name: str = "") -> Source:
 
 
 def of_file(path: Path) -> Source:
+    """Return the source for a plugin that is a single Python file."""
     module = f"{PROJECT}_file_{re.sub(r'[^0-9a-z]', '_', name_of(path.stem))}"
     try:
         code = path.read_bytes()

@@ -11,7 +11,7 @@ _GIT = re.compile(
 
 
 def read_spec(text: str) -> str:
-    """As pip takes it, and with a whole path, so that it still means the same for an update."""
+    """Return what the user typed as pip takes it. A path is made whole, so that it means the same for an update."""
     from packaging.requirements import InvalidRequirement, Requirement
 
     text = text.strip().strip("\"'")

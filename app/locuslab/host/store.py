@@ -15,12 +15,16 @@ _OURS = ".installed"  # in a folder that LocusLab made, and so may delete
 
 
 def folder() -> Path:
-    """It holds single files, and a folder of packages for each plugin that was installed. It may not exist yet."""
+    """Return the user's plugin folder, which may not exist yet.
+
+    It holds single files, and a folder for each installed plugin.
+    """
     return folders.home() / "plugins"
 
 
 def removed() -> Path:
-    """Where a file, or a folder of the user's own, goes when it is removed or replaced: it may be the only copy."""
+    """Return the folder that keeps a user's own plugin when it is removed or replaced, since it may be the only copy.
+    """
     return folder() / "removed"
 
 
@@ -42,7 +46,7 @@ def _all_notes() -> dict[str, dict[str, Any]]:
 
 
 def note(name: str, **changes: Any) -> None:
-    """None takes a note out. Raises `OSError`."""
+    """Store notes about a plugin. A value of None takes a note out. Raises `OSError`."""
     stored = _all_notes()
     stored[name] = {key: value for key, value in (stored.get(name, {}) | changes).items() if value is not None}
     _file().parent.mkdir(parents=True, exist_ok=True)
@@ -50,7 +54,10 @@ def note(name: str, **changes: Any) -> None:
 
 
 def put(staged: Path, place: Path) -> None:
-    """Move a folder or a file into place, where another may be. Raises `OSError`, and then that one is still there."""
+    """Move a folder or a file into place, replacing any that is there.
+
+    After an `OSError` the old one is still there.
+    """
     if staged.is_dir():
         (staged / _OURS).touch()
     if place.exists() and not (place / _OURS).exists():
@@ -70,7 +77,7 @@ def put(staged: Path, place: Path) -> None:
 
 
 def finish_swaps() -> None:
-    """Of a swap that was cut short, keep the new folder if it is in place, and else the old one."""
+    """Tidy up after a replacement that was cut short: keep the new folder if it is in place, and otherwise the old."""
     with suppress(OSError):
         for old in folder().glob(f"{_OLD}*"):
             place = old.with_name(old.name.removeprefix(_OLD))
@@ -78,7 +85,7 @@ def finish_swaps() -> None:
 
 
 def take_out(place: Path) -> Path | None:
-    """Only a folder that was installed is deleted. Gives where anything else is kept. Raises `OSError`."""
+    """Delete an installed folder, or move anything else aside and return where it is kept. Raises `OSError`."""
     if place.is_symlink() or not (place / _OURS).exists():
         return _keep(place)
     _delete(place)
@@ -86,7 +93,7 @@ def take_out(place: Path) -> Path | None:
 
 
 def _delete(place: Path) -> None:
-    """It goes in one step, so that no half of it is left."""
+    """Delete a folder by first renaming it, so that no half of it is left under its name."""
     shutil.rmtree(place.rename(place.with_name(f".work-{secrets.token_hex(4)}")), ignore_errors=True)
 
 

@@ -4,7 +4,7 @@ import enum
 
 
 class Tone(enum.Enum):
-    """A colour by its role; the theme says what it looks like."""
+    """A colour named by its role in a picture. The light or dark theme says what it looks like."""
 
     INK = enum.auto()
     MUTED = enum.auto()
@@ -19,10 +19,10 @@ class Tone(enum.Enum):
 
 
 Colour = Tone | int
-"""A tone, or the index of the branch whose colour is meant."""
+"""A `Tone`, or the index of the branch whose colour is meant."""
 
 PAPER_BRANCHES = "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
-"""From Okabe and Ito's set, which stays distinct with each kind of colour blindness."""
+"""The branches' colours, from Okabe and Ito's set, which stays distinct with each kind of colour blindness."""
 PAPER_TONES = {
     Tone.INK: "#1f2633",
     Tone.MUTED: "#9aa3b2",
@@ -38,5 +38,5 @@ PAPER_TONES = {
 
 
 def on_paper(colour: Colour) -> str:
-    """As "#rrggbb" in the light theme, for an export that draws its own pictures."""
+    """Return a colour as "#rrggbb" in the light theme, for an export that draws its own pictures."""
     return PAPER_TONES[colour] if isinstance(colour, Tone) else PAPER_BRANCHES[colour % len(PAPER_BRANCHES)]

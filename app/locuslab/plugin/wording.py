@@ -6,16 +6,17 @@ _MOST_LISTED = 6
 
 
 def plural(noun: str) -> str:
+    """Return the regular plural of an English noun."""
     return noun + ("es" if noun.endswith(("ch", "s", "x")) else "s")
 
 
 def counted(number: int, noun: str) -> str:
-    """As in "1 loop" or "1,200 branches"."""
+    """Return a number with its noun, as in "1 loop" or "1,200 branches"."""
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def listed(words: Iterable[str]) -> str:
-    """As in "a, b and c". A long list ends in "and 7 more"."""
+    """Join words as in "a, b and c". A long list ends in "and 7 more"."""
     named = list(words)
     if len(named) > _MOST_LISTED:
         named[_MOST_LISTED - 1 :] = [f"{len(named) - _MOST_LISTED + 1} more"]
@@ -23,5 +24,5 @@ def listed(words: Iterable[str]) -> str:
 
 
 def capitalised(words: str) -> str:
-    """Unlike `str.capitalize`, it leaves the names further on as they are."""
+    """Return words with their first letter in upper case. Unlike `str.capitalize`, it leaves the rest as it is."""
     return words[:1].upper() + words[1:]

@@ -17,16 +17,17 @@ _LONGEST = 100
 
 
 class Spelt(NamedTuple):
+    """A number as a cell spells it."""
     value: float
     unit: str = ""
     mark: str = ""
     """The point or comma that was taken for the decimal mark."""
     doubtful: bool = False
-    """Could that be a mark of thousands instead, as in 1,250?"""
+    """Whether the mark could be one of thousands instead, as in 1,250."""
 
 
 def spelt(cell: Any) -> Spelt | None:
-    """None if it is no number."""
+    """Read the number in a cell, or return None if it has none."""
     if type(cell) in (int, float):
         return Spelt(float(cell)) if math.isfinite(cell) else None
     if not isinstance(cell, str) or len(cell) > _LONGEST:
@@ -61,7 +62,7 @@ def _digits(digits: str, times: float, unit: str) -> Spelt | None:
 
 
 def decimal_marks(numbers: Iterable[Spelt], delimiter: str) -> set[str]:
-    """Those that the table is sure to use."""
+    """Return the decimal marks that a table's numbers show it to use beyond doubt."""
     marks = {number.mark for number in numbers if number.mark and not number.doubtful}
     return marks or ({"."} if delimiter != ";" else set())
 

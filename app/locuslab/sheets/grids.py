@@ -17,16 +17,16 @@ _SPACED_CELL = re.compile(r'"(?!\s)((?:[^"\\]|\\.|"")*)"(?!\S)|(\S+(?:\s[(\[°]\
 
 
 class Line(NamedTuple):
-    """A row that is not empty."""
+    """A row of a table that is not empty."""
 
     number: int
-    """From 1, as a spreadsheet counts rows."""
+    """The row's number from 1, as a spreadsheet counts them."""
     cells: Mapping[int, Any]
     """The cells that are not blank, by their column from 0."""
     width: int
     """The number of cells that were written, with the blank ones."""
     text: str = ""
-    """As it was written, with its quotation marks. Empty in a workbook."""
+    """The row as it was written, with its quotation marks. Empty in a workbook."""
 
 
 class Grid(NamedTuple):
@@ -34,11 +34,11 @@ class Grid(NamedTuple):
 
     lines: Iterable[Line]
     sheet: str = ""
-    """Its name in a workbook."""
+    """The sheet's name in a workbook."""
     delimiter: str = ""
     hidden_rows: Collection[int] = ()
     hidden: bool = False
-    """Does the workbook hide the whole sheet?"""
+    """Whether the workbook hides the whole sheet."""
 
 
 def column_letters(position: int) -> str:
@@ -51,11 +51,12 @@ def column_letters(position: int) -> str:
 
 
 def filled_cells(cells: Iterable[tuple[int, Any]]) -> dict[int, Any]:
-    """Of (column, cell) pairs, those whose cell is not blank."""
+    """Keep, of some (column, cell) pairs, those whose cell is not blank."""
     return {position: cell for position, cell in cells if not isinstance(cell, str) or cell.strip(_BLANKS)}
 
 
 def text_grids(text: str) -> Iterator[Grid]:
+    """Give a grid for each delimiter that may divide a text's cells."""
     text = text.lstrip("\ufeff").rstrip("\x1a")
     for delimiter in "\t;,|":
         yield Grid(_lines(_delimited(text, delimiter)), delimiter=delimiter)

@@ -13,17 +13,17 @@ _SCIENTIFIC = re.compile(r"[-+]?[0-9][.,][0-9]+[eE][-+]?[0-9]+")
 
 
 def is_comment(line: Line, delimiter: str) -> bool:
-    """Does it begin with a comment sign that has become a cell of its own, as only spaces make it?"""
+    """Return whether a line begins with a comment sign that has become a cell of its own, as only spaces make it."""
     return delimiter == " " and bool(_COMMENT.match(line.text))
 
 
 def is_quoted(line: Line) -> bool:
-    """Does it begin with a quotation mark?"""
+    """Return whether a line begins with a quotation mark."""
     return line.text.lstrip(" ").startswith('"')
 
 
 def has_number(line: Line) -> bool:
-    """Is one of its cells a number?"""
+    """Return whether one of a line's cells is a number."""
     return any(map(spelt, line.cells.values()))
 
 
@@ -44,6 +44,6 @@ def shift_of(header: Line, below: Iterable[Line], delimiter: str) -> int:
 
 
 def shifted(line: Line, shift: int) -> Line:
-    """With its cells moved to the right. One that is moved off the left edge is dropped."""
+    """Return a line with its cells moved `shift` columns to the right. A cell moved off the left edge is dropped."""
     cells = {position + shift: cell for position, cell in line.cells.items() if position + shift >= 0}
     return line._replace(cells=cells, width=line.width + shift)

@@ -14,7 +14,7 @@ _MOST_REPEATS = 1 << 20  # the rows of a sheet
 
 
 def layouts(archive: zipfile.ZipFile) -> dict[str, Layout]:
-    """By the sheets' names."""
+    """Return the layout of each sheet of an OpenDocument spreadsheet, by the sheet's name."""
     found, layout, rows_above = {}, Layout(), 0
     with archive.open(CONTENT) as content:
         for _, element in ElementTree.iterparse(content):
@@ -30,7 +30,10 @@ def layouts(archive: zipfile.ZipFile) -> dict[str, Layout]:
 
 
 def _add_rows(layout: Layout, row: ElementTree.Element, numbers: range) -> None:
-    """One element stands for a run of equal rows, and another for a run of equal cells."""
+    """Add one row element to a layout.
+
+    It may stand for a run of equal rows, and a cell element for a run of equal cells.
+    """
     position, width, faults = 0, 0, dict[int, str]()
     for cell in row:
         first, fault = position, _fault(cell)

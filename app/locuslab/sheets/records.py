@@ -30,26 +30,29 @@ _DERIVED = {
 
 
 class Column(NamedTuple):
-    """It goes by any of its `names`, in any letter case. The first is its key in a record."""
+    """A column that is wanted of a user's table."""
 
     names: Sequence[str]
+    """The headings that the column may have, in any letter case. The first is its key in a `Record`."""
     angular: bool = False
-    """If so, it is read in radians, from degrees unless the table says otherwise."""
+    """Whether the column holds angles. They are read as radians, from degrees unless the table states another unit."""
     unit: str = ""
-    """Otherwise, the unit in which it is wanted."""
+    """The unit in which a column of anything but angles is wanted."""
     words: Sequence[str] = ()
-    """What a cell may say instead of a number."""
+    """The words that a cell may hold in place of a number."""
     required: bool = True
+    """Whether a table without this column is refused."""
     numeric: bool = True
+    """Whether the column's cells may hold numbers."""
 
 
 class Record(NamedTuple):
     """One row of a user's table, with its cells by column."""
 
     row: int
-    """As a spreadsheet counts them."""
+    """The row's number, as a spreadsheet counts them."""
     cells: Mapping[str, float | str | None]
-    """None is a blank cell, or a column that is not there."""
+    """The cells by their columns' keys. None stands for a blank cell, or for a column that is not there."""
 
 
 class Records(NamedTuple):
@@ -77,7 +80,10 @@ class _Header(NamedTuple):
 
 
 def records_of(grids: Iterable[Grid], columns: Sequence[Column]) -> Records:
-    """Raises `StudyError`, whose key names the row and the column."""
+    """Read the wanted columns from the grid that has them.
+
+    Raises `StudyError`, whose key names the row and the column.
+    """
     found: list[tuple[Grid, _Header, Iterator[Line]]] = []
     for grid in grids:
         lines = _aligned(grid, columns) if grid.delimiter else iter(grid.lines)
@@ -122,7 +128,7 @@ def _headings(line: Line) -> dict[int, str]:
 
 
 def _header(line: Line, columns: Sequence[Column]) -> _Header | None:
-    """None unless the line names every required column."""
+    """Read a line as the header, or return None unless it names every required column."""
     if len(line.cells) < sum(column.required for column in columns):
         return None
     headings, matches = _headings(line), []
@@ -274,7 +280,7 @@ def _read(grid: Grid, header: _Header, lines: Iterator[Line], columns: Sequence[
 
 
 def _check_one_unit(taken: Sequence[tuple[int, Sequence[tuple[_Place, Any, Spelt | None]]]]) -> None:
-    """With no unit to convert lengths to, they must all have the same."""
+    """Refuse lengths in different units, where there is no unit to convert them to."""
     first = ""
     for number, own in taken:
         for place, _, parsed in own:
@@ -293,7 +299,7 @@ def _word(column: Column, cell: Any) -> str:
 
 
 def _is_data(place: _Place, cell: Any) -> bool:
-    """Of a cell that is no number: is it one of the column's words, or meant for a number, rather than a remark?"""
+    """Return whether a cell that is no number is one of the column's words or meant for a number, and not a remark."""
     return not isinstance(cell, str) or bool(_word(place.column, cell) or re.match(r"\s*[-+−.,]?\d", cell))
 
 

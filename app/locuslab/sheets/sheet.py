@@ -16,13 +16,14 @@ from .workbooks import is_workbook, workbook_grids
 
 @dataclass(frozen=True)
 class Sheet:
-    """A user's table, which `records` reads."""
+    """A user's table, in a file (CSV or a workbook) or pasted as text. `records` reads it."""
 
     source: Path | str
-    """A file, or the table's own text."""
+    """The file's path, or the table's own text."""
 
     @property
     def name(self) -> str:
+        """What messages call the table."""
         return self.source.name if isinstance(self.source, Path) else "the pasted table"
 
     @property
@@ -41,14 +42,17 @@ class Sheet:
         return _bytes_of(self.source) if isinstance(self.source, Path) else self.source
 
     def records(self, columns: Sequence[Column]) -> Records:
-        """Of the file as it is now. The same content gives the same object. Raises `StudyError`."""
+        """Read the wanted columns from the table as it is now.
+
+        The same content gives the same object. Raises `StudyError`.
+        """
         try:
             return _records(self._content(), tuple(columns))
         except StudyError as error:
             raise self.error(error.cause, error.key) from None
 
     def error(self, cause: str, where: str = "") -> StudyError:
-        """One that names the table, and a place in it such as "row 3"."""
+        """Make a `StudyError` that names the table, and a place in it such as "row 3"."""
         return StudyError(f"{', '.join(filter(None, (self.name, where)))}: {cause}")
 
 

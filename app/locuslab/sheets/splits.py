@@ -33,7 +33,7 @@ class _Neighbour:
     others: int = 0
     """How many of its numbers could not be decimals."""
     beside_decimals: bool = False
-    """Has it a number in a row whose readings kept their decimals? Then its numbers are its own."""
+    """Whether it has a number in a row whose readings kept their decimals. Its numbers are then its own."""
 
 
 class Splits:
@@ -43,7 +43,10 @@ class Splits:
         self._neighbours: dict[tuple[int, str], _Neighbour] = defaultdict(_Neighbour)
 
     def add(self, line: Line, numbers: Mapping[int, str], read: Collection[int], has_decimals: bool) -> None:
-        """`numbers` names the row's readings by position, and `read` is the position of every column that is read."""
+        """Note one row.
+
+        `numbers` names its readings by position, and `read` has the position of every column that is read.
+        """
         for position, name in numbers.items():
             if position + 1 in read or (after := line.cells.get(position + 1)) is None:
                 continue
@@ -59,7 +62,7 @@ class Splits:
                 neighbour.others += 1
 
     def likely(self) -> Iterator[list[Split]]:
-        """Those of each column whose neighbour's numbers nearly all look like its decimals."""
+        """Return the split numbers of each column whose neighbour's numbers nearly all look like its decimals."""
         for each in self._neighbours.values():
             if each.suspects and not each.beside_decimals and len(each.suspects) >= _SUSPECTS_PER_OTHER * each.others:
                 yield each.suspects

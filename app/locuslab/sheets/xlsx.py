@@ -49,12 +49,15 @@ def _sheet_names(archive: zipfile.ZipFile) -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _position(letters: str) -> int:
-    """The reverse of `column_letters`."""
+    """Return the index from 0 of the column that a spreadsheet names with these letters."""
     return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(reversed(letters.upper()))) - 1
 
 
 def _layout(content: bytes) -> Layout:
-    """A row or a cell with no reference follows the one before it, and so it holds its place even if it is empty."""
+    """Find a sheet's layout.
+
+    A row or a cell with no reference follows the one before it, and so holds its place if empty.
+    """
     layout, rows, columns, number = Layout(), set(), set(), 0
     for _, row in ElementTree.iterparse(io.BytesIO(content)):
         if not row.tag.endswith("}row") or (row.text or "").strip():  # a drawing's anchor has a row too

@@ -16,7 +16,7 @@ from .study import Study
 
 
 def new_study(problem: Problem) -> Study:
-    """With its defaults. Raises a `Slip` if they are refused."""
+    """Return a study with a problem type's defaults. Raises a `Slip` if its own checks refuse them."""
     try:
         return Study.new(problem.name)
     except StudyError as error:
@@ -25,7 +25,7 @@ def new_study(problem: Problem) -> Study:
 
 
 def refusal_of(study: Study, changes: Any) -> str:
-    """What is wrong with some changes, in words, or "" if the study takes them."""
+    """Say why a study refuses some changes, or return "" if it takes them."""
     if not isinstance(changes, Mapping) or not all(isinstance(path, str) for path in changes):
         return kind_of(changes)
     try:

@@ -22,6 +22,7 @@ from .study import Study
 
 
 class Breach(AssertionError):
+    """A problem type breaks the contract. The message says how."""
     pass
 
 
@@ -121,7 +122,7 @@ def offers_a_sound_mechanism(study: Study, result: Result) -> None:
 
 
 def mechanism_refusal(study: Study) -> str:
-    """Why this study has no mechanism, though its type offers them."""
+    """Say why a study has no mechanism though its problem type offers them, if that is so."""
     try:
         if study.problem.offers_mechanism:
             call(study.problem, "mechanism", study.settings)
@@ -141,5 +142,6 @@ _CHECKS: tuple[Callable[[Study, Result], None], ...] = (
 
 
 def checks_for(study: Study) -> list[Callable[[Study, Result], None]]:
+    """Return the checks that apply to a study. Each takes the study and its result, and raises if it fails."""
     offers = study.problem.offers_mechanism and not mechanism_refusal(study)
     return [*_CHECKS, offers_a_sound_mechanism] if offers else [*_CHECKS]

@@ -34,7 +34,7 @@ def converted(study: Study, table: Mapping[str, Any], moves: Mapping[str, str]) 
 
 
 def _without(text: str, moves: Mapping[str, str]) -> tuple[str, dict[str, tuple[str, str]]]:
-    """The text without the keys that move, and by each one's new path, its comments above it and beside it."""
+    """Return the text without the keys that move, and the comments above and beside each of those by its new path."""
     import tomlkit
     from tomlkit.items import Comment, Null
 
@@ -86,7 +86,7 @@ def _lost_formulas(study: Study, new: str) -> Iterator[str]:
 
 
 def _strings(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """Every string in a table, after its path."""
+    """Yield the path and the value of every string in a table."""
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, Mapping | list):

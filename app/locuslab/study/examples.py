@@ -13,7 +13,7 @@ from .study import Study
 
 
 def examples() -> dict[str, Path]:
-    """The bundled studies and then the plugins', by name. A leading number in a file name only orders them."""
+    """Return the example files by name, the bundled ones first. A leading number in a file's name only orders them."""
     bundled = sorted(Path(str(resources.files("locuslab_resources") / "examples")).glob("*.toml"))
     found: dict[str, Path] = {}
     for path in [*bundled, *registry().examples]:

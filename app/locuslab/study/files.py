@@ -11,7 +11,7 @@ MAX_FILE_BYTES = 1_000_000
 
 
 def read_text(path: Path) -> str:
-    """The file's text with plain line ends. Raises `StudyError`."""
+    """Return a study file's text with plain line ends. Raises `StudyError` if it is too large or is not text."""
     if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 (they never raise)
         raise StudyError("this is a folder or a device, not a study file")
     text = decode(read_at_most(path, MAX_FILE_BYTES))

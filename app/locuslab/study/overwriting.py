@@ -43,7 +43,7 @@ def objection(target: Path, studies: Sequence[Study], file: Path | None, exporte
 
 
 def harmless(target: Path, studies: Sequence[Study], file: Path | None, exporter: Exporter | None = None) -> Path:
-    """`target` if there is no objection to it, and otherwise a numbered name beside it that no file has."""
+    """Return `target` if an export may be written there, and otherwise a numbered name beside it that no file has."""
     if not objection(target, studies, file, exporter):
         return target
     numbered = (target.with_stem(f"{target.stem}-{number}") for number in itertools.count(2))
@@ -58,7 +58,9 @@ def _is_same_file(one: Path, other: Path | str) -> bool:
 
 
 def _is_filled_in(target: Path, export_name: str) -> bool:
-    """Every problem type is asked, since the sheet may belong to a study of another."""
+    """Ask every problem type about a sheet that someone may have filled in, since it may belong to another type's
+    study.
+    """
     if not os.path.isfile(target):  # noqa: PTH113 (never raises)
         return False
     for problem in registry().problems.values():

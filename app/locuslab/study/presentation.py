@@ -37,6 +37,7 @@ _MOST_MATCHED = 64  # matching costs the square of the number of branches
 
 @dataclass(frozen=True, eq=False)
 class Presentation:
+    """A study, its result, and the scene, plots and tables that its plugin gives for it."""
     study: Study
     result: Result
     summary: str
@@ -46,15 +47,15 @@ class Presentation:
     plots: Sequence[Plot]
     tables: Sequence[Table]
     colours: Sequence[int]
-    """Each branch's place in the palette."""
+    """The index in the palette of each branch's colour."""
     seed: Point | None
-    """Where the cursor starts."""
+    """The point at which the cursor starts."""
     figures: Sequence[Figure]
     canvases: Sequence[Canvas]
     _focused: dict[int, Scene] = field(default_factory=dict)
 
     def scene_for(self, cursor: Point | None) -> Scene:
-        """Without what belongs to other branches than the cursor's, if it is focused."""
+        """Return the scene to draw. A focused scene leaves out what belongs to other branches than the cursor's."""
         if cursor is None or not self.scene.focused:
             return self.scene
         if cursor.branch not in self._focused:
@@ -63,17 +64,17 @@ class Presentation:
         return self._focused[cursor.branch]
 
     def branches_for(self, cursor: Point | None) -> Sequence[Branch]:
-        """Those that are shown."""
+        """Return the branches that are shown when the cursor is at this point."""
         return [self.result.branches[cursor.branch]] if cursor and self.scene.focused else self.result.branches
 
     def timeline(self, branch: int) -> Floats:
-        """When playback reaches each point of a branch, from 0 to 1. Raises `PluginError`."""
+        """Return the time, from 0 to 1, at which playback reaches each point of a branch. Raises `PluginError`."""
         with blaming(self.study.problem):
             clock = np.asarray(ask(self.study.problem, "clock", self.result, self.result.branches[branch]))
             return (clock - clock[0]) / (clock[-1] - clock[0])
 
     def looks_like(self, other: "Presentation") -> bool:
-        """Of two answers for one study: did the search add nothing that is drawn or listed?"""
+        """Return whether another answer for the same study has nothing different to draw or list."""
 
         def outline(each: "Presentation") -> tuple[object, ...]:
             lengths = [branch.length for branch in each.result.branches]
@@ -90,13 +91,16 @@ class Presentation:
         return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
 
     def items_at(self, point: Point | None) -> Sequence[Item]:
-        """Raises `PluginError`."""
+        """Return the scene's items that move with the cursor, at this point. Raises `PluginError`."""
         with blaming(self.study.problem):
             return ask(self.study.problem, "scene_at", self.result, point) if point else self.scene.idle
 
 
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:
-    """Branches keep the colours that they had in `previous`. Raises `PluginError`."""
+    """Ask a result's plugin for all that the window shows.
+
+    Branches keep their colours from `previous`. Raises `PluginError`.
+    """
     problem = study.problem
     if previous and previous.study is study and _only_confirms(result, previous.result):
         with blaming(problem):
@@ -128,7 +132,7 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
 
 
 def _only_confirms(searched: Result, traced: Result) -> bool:
-    """Has a search proved the curves that were traced, and added nothing? In a drag that is the usual thing."""
+    """Return whether a search proved the traced curves and added nothing, as it usually does in a drag."""
     if not (isinstance(searched, CurveResult) and isinstance(traced, CurveResult)) or searched.solutions:
         return False
     outlines = [([branch.length for branch in each.branches], len(each.special_points)) for each in (searched, traced)]
@@ -159,6 +163,9 @@ def _colours(branches: Sequence[Branch], previous: Presentation | None) -> list[
 
 
 def _sketch(branch: Branch) -> Floats:
-    """The branch's centre, in its outputs if it has any, since those do not wrap."""
+    """Return a branch's centre, by which it is recognised after an edit.
+
+    Outputs are preferred, since they do not wrap.
+    """
     places = np.column_stack(list(branch.outputs.values()) or [branch.points])
     return np.diff(branch.arcs) @ np.nan_to_num(places[1:]) / branch.length

@@ -9,10 +9,13 @@ from locuslab.plugin import Floats, Quantity, Result
 
 
 class Readings:
-    """`readings[name][branch]`, in the unit that people read. Raises `PluginError`."""
+    """The quantities' values along the branches, as `readings[name][branch]`, in the units that people read.
+
+    Each is worked out when it is first read, which may raise `PluginError`.
+    """
 
     def __init__(self, result: Result, quantities: Mapping[str, Quantity], expected: Collection[str]) -> None:
-        """The `expected` ones are worked out now, on the worker's thread."""
+        """Work out the `expected` quantities now, so that the window's thread need not."""
         self._result, self._quantities = result, quantities
         self._known = {name: self._read(name) for name in expected if name in quantities}
         self.used: set[str] = set()

@@ -13,6 +13,7 @@ _ROWS_REPORTED = 12
 
 
 def report(result: Result, at: Solutions | None = None) -> str:
+    """Return the text that `locuslab run` prints for a result."""
     with blaming(result.problem):
         parts = [
             result.summary + ".",

@@ -62,9 +62,10 @@ def solve_at(
     effort: float = 1.0,
     control: Control | None = None,
 ) -> Solutions:
-    """Every solution at which a variable has a value (in radians, if it is an angle), or a proof that there is none.
+    """Return every solution at which a variable has a value, or a proof that there is none.
 
-    Raises as `solve` does, and `StudyError` if the variable does not have that value within its range.
+    An angle's value is in radians. Raises as `solve` does, and `StudyError` if the value is outside the variable's
+    range.
     """
     study, value = _opened(study), _number(value, "value")
     if not isinstance(study.problem, CurveProblem):

@@ -57,7 +57,7 @@ COMMON: Mapping[str, Setting] = {
 
 @cache
 def common_settings(problem: Problem) -> Mapping[str, Setting]:
-    """Those that a study has whatever its plugin declares."""
+    """Return the settings that a study of this type has besides those that its plugin declares."""
     return {**COMMON, "solver": SOLVER} if isinstance(problem, CurveProblem) else COMMON
 
 
@@ -97,18 +97,23 @@ class _Origin(NamedTuple):
     text: str = ""
     folder: Path | None = None
     parameters: Mapping[str, float] = {}
-    """Those of the study that holds it."""
+    """The parameters of the outer study, if this one is nested."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """Immutable and always valid: `replace` gives a new one, or raises `StudyError`."""
+    """A problem type with values for its settings.
+
+    A study is immutable and always valid: `replace` gives a new one, or raises `StudyError`. Make one with
+    `locuslab.load`, `new`, `from_text` or `from_dict`.
+    """
 
     problem: Problem
+    """The study's problem type."""
     settings: Values
     """The problem type's own settings, with formulas evaluated and defaults filled in."""
     source: str
-    """The file or example that it came from, as messages name it."""
+    """The file or example that the study came from, as messages name it."""
     _stored: dict[str, Any]
     _common: dict[str, Any]
     _warnings: tuple[tuple[str, str], ...]
@@ -116,13 +121,20 @@ class Study:
 
     @classmethod
     def new(cls, type: str) -> "Study":
-        """A study with a problem type's defaults."""
+        """Return a study of the named problem type with its defaults.
+
+        Raises `StudyError` if no plugin offers the type.
+        """
         problem = registry().problem(type)
         return cls._read(problem, _schema(problem).new(), "", _Origin())
 
     @classmethod
     def from_text(cls, text: str, source: str = "", folder: Path | None = None) -> "Study":
-        """Files that it names are sought from `folder`, or else from the working one."""
+        """Read a study from TOML text. Raises `StudyError`.
+
+        `source` names the study in messages. Files that the study names are sought from `folder`, or else from the
+        working directory.
+        """
         try:
             return cls._from_table(toml.parse(text), source=source, origin=_Origin(text, folder))
         except StudyError as error:
@@ -130,7 +142,7 @@ class Study:
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> "Study":
-        """The reverse of `to_dict`."""
+        """Read a study from a table such as `to_dict` gives. Raises `StudyError`."""
         return cls.from_text(toml.write(_storable(table), "", lambda text: True))
 
     @classmethod
@@ -160,7 +172,10 @@ class Study:
         base: "Study | None" = None,
         changed: Collection[str] = (),
     ) -> "Study":
-        """With a `base`, only the `changed` keys are read again: a drag does this for every frame."""
+        """Read and check stored values.
+
+        With a `base`, only the `changed` keys are read again, since a drag does this often.
+        """
         shared, dependents = common_settings(problem), _dependents(problem)
         if base is None or not shared.keys().isdisjoint(changed):
             reading = Reading(read_member(COMMON["parameters"], stored, "parameters", Reading(origin.parameters)))
@@ -188,18 +203,25 @@ class Study:
 
     @property
     def type(self) -> str:
+        """The name of the study's problem type."""
         return self.problem.name
 
     @property
     def title(self) -> str:
+        """The study's title, which may be empty."""
         return self._common["title"]
 
     @property
     def description(self) -> str:
+        """The study's notes, which may be empty."""
         return self._common["description"]
 
     @property
     def length_unit(self) -> str:
+        """The unit of the study's lengths, such as "mm".
+
+        Without one of its own, it has that of a study that it holds.
+        """
         if not _keys_of(self.problem, Nested):
             return self._common["length_unit"]
         held = (self.settings[key].length_unit for key in _keys_of(self.problem, Nested) if self.settings[key])
@@ -207,11 +229,12 @@ class Study:
 
     @property
     def parameters(self) -> dict[str, float]:
+        """The values of the study's `[parameters]`, by name."""
         return dict(self._common["parameters"])
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What reading it found doubtful, as sentences."""
+        """Sentences about anything doubtful that was found when the study was read."""
         if not (self._warnings or _keys_of(self.problem, Nested)):
             return ()
         held = [(key, study) for key in _keys_of(self.problem, Nested) if (study := self.settings[key])]
@@ -220,13 +243,14 @@ class Study:
 
     @property
     def method(self) -> Method:
-        """How its curves are followed."""
+        """How the study's curves are followed, as its `[solver]` table states it."""
         return method_of(self._common["solver"]) if "solver" in self._common else Method()
 
     def replace(self, changes: Mapping[str, Any]) -> "Study":
-        """A new study with stored values changed by path, such as "b.radius" or "a.position.x".
+        """Return a new study with stored values changed by path, such as "b.radius" or "a.position.x".
 
-        A number may be given as a formula. None takes a key out.
+        A number may be given as a formula, and None takes a key out. Raises `StudyError` if the new study would not be
+        valid.
         """
         schema, stored, changed = _schema(self.problem), self._stored, []
         within: dict[str, dict[str, Any]] = {}
@@ -255,7 +279,7 @@ class Study:
         return self._stored[key] if study == self.settings[key] else study._head | study._stored
 
     def _path(self, path: str) -> tuple[str, ...]:
-        """A parameter may go by its bare name, where no setting has it."""
+        """Split a path into its keys. A parameter may go by its bare name, where no setting has that name."""
         parts = _parts(path)
         if path in self._stored.get("parameters", ()) and path not in _schema(self.problem).settings:
             return "parameters", path
@@ -264,7 +288,10 @@ class Study:
         return parts
 
     def lookup(self, path: str) -> tuple[Setting, Any, Any]:
-        """The setting at a path, its stored value (the default if the study leaves it out) and its value."""
+        """Return the setting at a path, its stored value (the default if the study leaves it out) and its value.
+
+        Raises `StudyError` if there is no such setting.
+        """
         setting: Setting = _schema(self.problem)
         stored: Any = self._stored
         value: Any = {**self._common, **vars(self.settings)}
@@ -303,33 +330,36 @@ class Study:
             return part.read(stored, Reading(self._common["parameters"], [], self.settings, self._origin.folder))
 
     def holder(self, path: str) -> "Study":
-        """The study whose own setting is at a path: this one, or one that it holds."""
+        """Return the study whose own setting is at a path: this one, or one that it holds."""
         key, *rest = self._path(path)
         held = self.settings[key] if rest and key in self.settings else None
         return held if isinstance(held, Study) else self
 
     @property
     def _head(self) -> dict[str, Any]:
-        """A stranger's type is stated with its plugin, so that whoever lacks that is told which it is."""
+        """The keys that state the type.
+
+        A third party's type comes with its plugin's name, for whoever lacks that plugin.
+        """
         source = third_party_source(self.problem)
         return {"type": self.type, **({"plugin": source.name} if source else {})}
 
     @property
     def problems(self) -> list[Problem]:
-        """Its own type, and those of the studies that it holds."""
+        """The study's problem type, followed by those of the studies that it holds."""
         held = (self.settings[key] for key in _keys_of(self.problem, Nested))
         return [self.problem, *(problem for study in held if study for problem in study.problems)]
 
     def reread(self) -> "Study":
-        """With the plugins as they are now. Raises `StudyError` or `PluginError`."""
+        """Return the study read again with the plugins as they are now. Raises `StudyError` or `PluginError`."""
         return self._from_table(self.to_dict(), source=self.source, origin=self._origin)
 
     def to_dict(self) -> dict[str, Any]:
-        """The study as its file states it."""
+        """Return the study as its file states it, with formulas unevaluated and defaults left out."""
         return {"format": FORMAT, **self._head, **copy.deepcopy(self._stored)}
 
     def in_folder(self, folder: Path | None) -> "Study":
-        """Naming the same files from another folder, or with None by their whole paths."""
+        """Return the study with its files' paths restated from another folder, or as whole paths if that is None."""
         stored = dict(self._stored)
         for key, setting in self.problem.settings.items():
             if isinstance(setting, TableFile) and key in stored:
@@ -339,6 +369,7 @@ class Study:
         return replace(self, _stored=stored, _origin=self._origin._replace(folder=folder))
 
     def to_text(self) -> str:
+        """Return the study as TOML, keeping the comments and layout of the text that it was read from."""
         return toml.write(
             self.to_dict(), self._origin.text, lambda text: _stored_of(self.problem, toml.parse(text)) == self._stored
         )
@@ -359,7 +390,7 @@ class Study:
         return hash(self.type)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It is read again from what it stores, so a plugin's settings may have values that cannot be pickled."""
+        """Pickle only the stored values and read them again, since a plugin's settings may not pickle."""
         return self._read, (self.problem, self._stored, self.source, self._origin)
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Between a study's text and its table."""
+"""Convert between a study's TOML text and its table, keeping the author's comments and layout."""
 
 import re
 import tomllib
@@ -17,7 +17,7 @@ _OUTSIDE_STRINGS = re.compile(r"""("{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n
 
 
 def _plain_spaces(text: str) -> str:
-    """Text pasted from a page has no-break spaces, which TOML allows only in strings and comments."""
+    """Replace the no-break spaces of text pasted from a page, which TOML allows only in strings and comments."""
     return _OUTSIDE_STRINGS.sub(lambda found: found.group(1) or " ", text)
 
 
@@ -28,7 +28,7 @@ def comments(text: str) -> list[tuple[int, str]]:
 
 
 def parse(text: str) -> dict[str, Any]:
-    """Raises `StudyError` naming the line."""
+    """Return the table that a study's text states. Raises `StudyError` naming the line."""
     if _LONG_KEY.search(text):
         raise StudyError(_TOO_DEEP)
     try:
@@ -66,7 +66,7 @@ def _located(message: str, text: str) -> StudyError:
 
 
 def write(table: Mapping[str, Any], original: str, is_faithful: Callable[[str], bool]) -> str:
-    """The table as text. What it shares with the `original` text keeps its comments, layout and spelling."""
+    """Return a table as TOML. What it shares with the `original` text keeps its comments, layout and spelling."""
     import tomlkit
 
     try:
@@ -104,7 +104,7 @@ def _update(holder: Any, key: str | int, value: Any) -> None:
 
 
 def _laid_out(value: Any) -> Any:
-    """A pasted table keeps its lines."""
+    """Prepare a value for writing, so that the text of a pasted table keeps its lines."""
     import tomlkit
 
     lines = isinstance(value, str) and "\n" in value.strip() and value == value.lstrip() and "\r" not in value

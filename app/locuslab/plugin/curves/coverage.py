@@ -45,7 +45,7 @@ def _are_places(ranges: Mapping[str, Variable], boxes: Sequence[Box]) -> bool:
 
 
 def _singular_in_words(result: "CurveResult") -> str:
-    """Such as "2 crossings", for the singular points that unresolved boxes lie round."""
+    """Count the singular points that unresolved boxes lie round, as in "2 crossings". Empty if there are none."""
     singular = [special for special in result.special_points if special.kind in ("crossing", "cusp", "isolated")]
     spans, periodic = np.array([(span.high - span.low, span.periodic) for span in result.ranges.values()]).T
     ends = np.array([list(box.ranges.values()) for box in result.unresolved]).mT
@@ -72,7 +72,7 @@ def extent_in_words(result: "CurveResult", noun: str) -> str:
 
 
 def solutions_extent_in_words(ranges: Mapping[str, Variable], solutions: Solutions) -> str:
-    """Likewise, for the solutions at one value."""
+    """The end of a title, from its comma or semicolon on: how sure it is that there is no other solution at a value."""
     if solutions.coverage == "proved":
         return ", proved complete"
     if solutions.coverage == "partial" and _are_places(ranges, solutions.unresolved):
@@ -81,7 +81,7 @@ def solutions_extent_in_words(ranges: Mapping[str, Variable], solutions: Solutio
 
 
 def nothing(result: "CurveResult", noun: str) -> str:
-    """That none was found, and how sure that is."""
+    """Say that no `noun` was found, and whether that is proved."""
     if result.coverage == "proved":
         return f"There is no {noun} in the region, as is proved"
     if result.coverage == "partial" and not result.exhausted and _are_places(result.ranges, result.unresolved):
@@ -91,7 +91,7 @@ def nothing(result: "CurveResult", noun: str) -> str:
 
 
 def _place(result: "CurveResult", values: Mapping[str, float]) -> str:
-    """Such as "x = 1, y = 2". Of many variables, only the first few and the last are given."""
+    """Describe a place, as in "x = 1, y = 2". Of many variables, only the first few and the last are given."""
     words = [result.in_words(name, value) for name, value in values.items()]
     return ", ".join(words if len(words) <= _MOST_NAMED else [*words[: _MOST_NAMED - 2], "…", words[-1]])
 

@@ -16,6 +16,7 @@ _MOST_COPIES = 64
 
 
 def place(result: CurveResult, axes: Sequence[str], point: Point) -> Floats:
+    """Return a point's position in the diagram whose `axes` are two or three of the variables."""
     return np.array([result.quantity(name).shown(point[name]) for name in axes])
 
 
@@ -32,6 +33,7 @@ def _copies(result: CurveResult, axes: Sequence[str], branch: Branch) -> Iterato
 
 
 def scene(result: CurveResult, axes: Sequence[str], namer: Namer) -> Scene:
+    """Draw the branches, their special points and the unresolved boxes against the variables that `axes` names."""
     shown = {name: result.quantity(name).shown for name in axes}
     items: list[Item] = [
         Curve(points, branch.index, branch=branch.index)

@@ -24,67 +24,80 @@ _SLIPS = AttributeError, LookupError, TypeError, ValueError  # what a method's w
 
 
 class CurveProblem(Problem):
-    """Declare `variables` and `residuals`; everything else has a default.
+    """A problem type whose answer is the curves on which some residuals vanish.
 
-    `residuals`, `limits` and `outputs` are called once with symbols for the variables and for every number
-    in `p`, and that recording then serves all values. So they must depend on nothing else, not even on an
-    attribute that changes. With `math`'s functions in place of numpy's, or an `if`, they cannot be recorded: they
-    still work, but a hundred times more slowly, and nothing is proved.
+    Declare `variables` and `residuals`; everything else has a default. The engine traces the curves by pseudo-arclength
+    continuation, and then searches the variables' ranges for every other branch.
+
+    `residuals`, `limits` and `outputs` are called once, with symbols for the variables `x` and for every number in `p`,
+    and that recording then serves all values. So they must depend on nothing else, not even on an attribute that
+    changes. With `math`'s functions in place of numpy's, or an `if` on a number, they cannot be recorded: they still
+    work, but a hundred times more slowly, and nothing is proved.
     """
 
     variables: Mapping[str, Variable] = {}
+    """The unknowns with their ranges, by name."""
     length_in: str | None = None
-    """The output in which arc length is measured; by default it is measured in the variables."""
+    """The name of the output in which arc length is measured. By default it is measured in the variables."""
     branch_noun = "branch"
+    """What the field calls a branch, such as "circuit", for summaries and tables."""
 
     def residuals(self, x: Values, p: Any) -> Any:
-        """The numbers that are zero on the curve: one fewer than the variables, or more if some are redundant."""
+        """Return the numbers that are zero on the curve: one fewer than the variables, or more if some are redundant.
+        """
         raise NotImplementedError
 
     def model(self, p: Values) -> Any:
-        """What `residuals`, `limits` and `outputs` get in place of the settings, if those need working out first.
+        """Return what `residuals`, `limits` and `outputs` get as `p`, if the settings need working out first.
 
-        Its floats, in any nesting of tuples and dicts, become symbols. All else must be hashable.
+        Its floats, in any nesting of tuples and dicts, become symbols. Everything else in it must be hashable.
         """
         return p
 
     def ranges(self, p: Values) -> Mapping[str, Variable]:
-        """The variables, where they depend on the settings."""
+        """Return the variables with their ranges. Override this where they depend on the settings."""
         return self.variables
 
     def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        """Rough points near the curve. A variable that is left out starts in the middle of its range."""
+        """Return rough points near the curve, each by variable.
+
+        A variable that is left out starts in the middle of its range.
+        """
         return ()
 
     def limits(self, x: Values, p: Any) -> Any:
-        """Numbers of order one that may not be negative: a branch ends where one reaches zero."""
+        """Return numbers of order one that may not be negative. A branch ends where one of them reaches zero."""
         return ()
 
     def outputs(self, x: Values, p: Any) -> Mapping[str, Any]:
-        """Further numbers, vectors, or mappings of those, which the result has at every point."""
+        """Return further numbers, vectors, or mappings of those, by name. The result has them at every point."""
         return {}
 
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        """The variables whose folds are located. Branches run the way that raises the first at the seed."""
+        """Return the variables, out of `names`, whose folds are located.
+
+        Branches run the way that raises the first at the seed.
+        """
         return names if len(names) <= 3 else names[-1:]
 
     def axes(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        """The two or three variables of the default scene."""
+        """Return the two or three variables, out of `names`, against which the default scene is drawn."""
         return names if len(names) <= 3 else (names[-1], names[0])
 
     def remarks(self, result: CurveResult) -> list[str]:
-        """Warnings, as sentences."""
+        """Return the problem type's own warnings about a result, as sentences."""
         return []
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
-        """Further entries of the result's `to_dict`."""
+        """Return further entries for the result's `to_dict`. They become attributes of the result too."""
         return {}
 
     def name_special(self, special: SpecialPoint) -> tuple[str, MarkerShape]:
-        """What a special point is called in this field, and the marker that it gets."""
+        """Return what the field calls a special point, and the shape of its marker."""
         return curve_views.name_special(special)
 
     def solve(self, p: Values, request: Request) -> CurveResult:
+        """Trace the branches through the seeds and, if the request asks for it, search for all the others."""
         engine.warm_up(request.search)
         system = self._system(p)
         try:
@@ -103,7 +116,7 @@ class CurveProblem(Problem):
     def solve_at(
         self, p: Values, variable: str, value: float, control: Control | None = None, effort: float = 1.0
     ) -> Solutions:
-        """Every solution at which a variable has a value, or a proof that there is none. It traces no curve."""
+        """Return every solution at which a variable has a value, or a proof that there is none. No curve is traced."""
         engine.warm_up()
         return engine.solve_at(self._system(p), variable, value, control, effort)
 
@@ -127,22 +140,24 @@ class CurveProblem(Problem):
         return curve_views.summary(result, self.branch_noun)
 
     def nothing(self, result: CurveResult, noun: str) -> str:
-        """For a summary: that no such thing was found, and how sure that is."""
+        """Return a summary that says that no `noun` was found, and whether that is proved."""
         return curve_views.nothing(result, noun)
 
     def scene(self, result: CurveResult) -> Scene:
-        """By default, a diagram of the branches in the variables of `axes`."""
+        """Return the picture. By default it is a diagram of the branches in the variables that `axes` names."""
         return diagram.scene(result, _axes(self, result), partial(ask, self, "name_special"))
 
     def place(self, result: CurveResult, point: Point) -> Floats:
-        """Where a point is in the default scene."""
+        """Return a point's position in the default scene."""
         return diagram.place(result, _axes(self, result), point)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         return [Marker(ask(self, "place", result, point), "ring", point.branch)]
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        """By default the variables, then "arc" (the arc length), "residual", and any that compare the methods."""
+        """Return what can be plotted: by default the variables, "arc" (the arc length), "residual", and each compared
+        method's residual.
+        """
         return curve_views.quantities(result)
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:

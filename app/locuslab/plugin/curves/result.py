@@ -21,7 +21,10 @@ _OWN_QUANTITIES = ("arc", "residual")
 
 
 class CurveResult(Result):
-    """Only `CurveProblem.solve` makes one."""
+    """The answer to a `CurveProblem`: its branches, their special points, and how much is proved.
+
+    Only `CurveProblem.solve` makes one.
+    """
 
     problem: "CurveProblem"
 
@@ -62,7 +65,7 @@ class CurveResult(Result):
 
     @property
     def variables(self) -> list[str]:
-        """The names of the columns of each branch's points."""
+        """The variables' names, in the order of the columns of each branch's points."""
         return list(self.ranges)
 
     @property
@@ -70,19 +73,26 @@ class CurveResult(Result):
         return bool(self.components)
 
     def quantity(self, variable: str) -> Quantity:
-        """A variable as a quantity. That has its name, unless it is "arc" or "residual"."""
+        """Return a variable as a `Quantity` of the same name.
+
+        One named "arc" or "residual" gets " (variable)" added.
+        """
         span, name = self.ranges[variable], f"{variable} (variable)" if variable in _OWN_QUANTITIES else variable
         cycle = (span.low, span.high) if span.periodic else None
         return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
 
     def on_branch(self, solution: Point) -> Point | None:
-        """The point of a branch that is this solution, give or take a chord's sag, if there is one."""
+        """Return the point of a traced branch that coincides with `solution`, or None if no branch passes through it.
+        """
         gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in self.branches]
         gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
         return self.branches[index].at_length(arc) if gap < _SAG else None
 
     def in_words(self, variable: str, value: float, digits: int = 4) -> str:
-        """Such as "input = 30°". What is only rounding is shown as zero."""
+        """Return a variable's value as people read it, such as "input = 30°".
+
+        What is only rounding is shown as zero.
+        """
         span = self.ranges[variable]
         value = value if abs(value) > 1e-11 * (span.high - span.low) else 0.0
         unit = unit_text(span.unit, self.length_unit)
@@ -130,6 +140,7 @@ class CurveResult(Result):
 
 
 def solutions_to_dict(solutions: Solutions) -> dict[str, Any]:
+    """Return the solutions at one value as dicts, lists and numbers that JSON can hold."""
     return {
         "variable": solutions.variable,
         "value": solutions.value,

@@ -13,7 +13,8 @@ from ..settings.values import Values, split
 
 
 def explain_system(problem: Any, p: Values) -> None:
-    """After its system could not be made: raise the `Slip` in its variables, `watch` or `model`, if there is one."""
+    """Raise the `Slip` in a problem type's variables, `watch` or `model` that kept its system from being made, if any.
+    """
     names = tuple(ask(problem, "ranges", p))
     if len(names) < 2 and not declarer(type(problem), "ranges"):
         expected = 'at least two, as in variables = {"x": Variable(0, 1), "y": Variable(0, 1)}'
@@ -31,14 +32,15 @@ def explain_system(problem: Any, p: Values) -> None:
 
 
 def explain_seeds(problem: Any, p: Values, variables: Collection[str]) -> None:
-    """After its seeds could not be read: raise the `Slip` in them, if there is one."""
+    """Raise the `Slip` in a problem type's seeds that kept them from being read, if any."""
     for seed in ask(problem, "seeds", p):
         if found := unknown_name(seed, variables, "variable"):
             refuse(problem, "seeds", f"a seed with {found}")
 
 
 def tested_model(problem: Any, model: Model) -> Model:
-    """The model that is tried and recorded, which raises a `Slip` for a wrong answer."""
+    """Wrap a model so that a wrong answer from `residuals`, `limits` or `outputs` raises a `Slip` while it is recorded.
+    """
 
     def tested(member: str, function: Callable[[Sequence[Any]], Any]) -> Callable[[Sequence[Any]], Any]:
         def evaluate(x: Sequence[Any]) -> Any:

@@ -50,4 +50,5 @@ SOLVER = Group(
 
 
 def method_of(solver: Values) -> Method:
+    """Return the engine's `Method` for the values of a study's `[solver]` table."""
     return Method(solver.method, solver.alpha, solver.beta, solver.compare)

@@ -22,6 +22,7 @@ _SHAPES: dict[str, MarkerShape] = {"boundary": "square", "crossing": "cross", "c
 
 
 def summary(result: CurveResult, noun: str) -> str:
+    """Count a result's branches and isolated points in words, and say how sure it is that there are no others."""
     closed = sum(branch.closed for branch in result.branches)
     counts = [
         (closed, "loop" if noun == "branch" else noun),
@@ -37,6 +38,7 @@ def summary(result: CurveResult, noun: str) -> str:
 
 
 def name_special(special: SpecialPoint) -> tuple[str, MarkerShape]:
+    """Return a special point's usual name, and the shape of its marker."""
     if special.kind == "fold":
         return f"Fold in {special.variable}", "diamond"
     name = "Isolated point" if special.kind == "isolated" else special.kind.capitalize()
@@ -64,13 +66,14 @@ def _drift(result: CurveResult, method: Any) -> Quantity:
 
 
 def quantities(result: CurveResult) -> list[Quantity]:
+    """Return the variables, the arc length and the residuals as quantities to plot."""
     residual = Quantity("residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True)
     drifts = [_drift(result, method) for method in METHODS if result.comparison]
     return [*map(result.quantity, result.ranges), _arc(result), residual, *drifts]
 
 
 def residual_plot(result: CurveResult) -> Plot:
-    """The residual against arc length: that of each method, if they were compared."""
+    """Return the plot of the residual against arc length, with a line for each method if they were compared."""
     if result.comparison:
         return Plot("arc", tuple(f"residual.{method}" for method in METHODS), "Residuals")
     return Plot("arc", ("residual",))
@@ -81,7 +84,11 @@ def _on_branch(point: Point) -> Point | None:
 
 
 def markers(result: CurveResult, place: Callable[[Point], Any], namer: Namer) -> list[Marker]:
-    """A marker for each special point, at the place that `place` gives."""
+    """Return a marker for each special point.
+
+    `place` gives a point's position in the scene, and `namer` a special point's name and shape, as
+    `CurveProblem.name_special` does.
+    """
     named = ((special.point, *namer(special)) for special in result.special_points)
     return [
         Marker(place(point), shape, point.branch if _on_branch(point) else Tone.INK, name, _on_branch(point))
@@ -90,7 +97,10 @@ def markers(result: CurveResult, place: Callable[[Point], Any], namer: Namer) ->
 
 
 def regions(result: CurveResult, bounds: Callable[[Box], Any]) -> list[Region]:
-    """A region for each unresolved box, for which `bounds` gives a low and a high end on each axis."""
+    """Return a shaded region for each unresolved box.
+
+    `bounds` gives a box's low and high end on each axis of the scene.
+    """
     return [Region(np.transpose(bounds(box))) for box in result.unresolved]
 
 
@@ -101,6 +111,7 @@ def _residuals(result: CurveResult, branch: Branch) -> list[Floats]:
 
 
 def branch_table(result: CurveResult, noun: str) -> Table:
+    """Return a table with a row for each branch: its ends, length, points and greatest residual."""
     arc = _arc(result)
     rows = [
         Row(
@@ -142,7 +153,10 @@ def _headings(result: CurveResult) -> list[str]:
 
 
 def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
-    """A row for each special point, with its variables. `noun` is what a branch is called."""
+    """Return a table with a row for each special point and its variables.
+
+    `noun` is what a branch is called, and `namer` gives a special point's name and shape.
+    """
     rows = []
     for special in result.special_points:
         # Only the digits that are known: a singular point is located far less sharply than a fold.
@@ -160,7 +174,10 @@ def _apart(one: Point, other: Point) -> float:
 
 
 def solution_table(result: CurveResult, solutions: Solutions) -> Table:
-    """Its title says what was found. A row leads to the same point of a branch, if the result has that."""
+    """Return a table of the solutions at one value.
+
+    A row leads to the same point of a branch, if the result has one.
+    """
     rows = []
     for solution in solutions.points:
         if near := result.on_branch(solution):

@@ -12,12 +12,15 @@ _ALIKE = 0.78  # of two names, by difflib's measure: one letter in five may diff
 
 
 def ask(problem: Any, member: str, *arguments: Any) -> Any:
-    """The method's answer, which is as `EXPECTATIONS` has it. A generator's is given as a list."""
+    """Call a problem type's method and return its answer, checked against `EXPECTATIONS`.
+
+    A generator becomes a list.
+    """
     return checked(problem, member, call(problem, member, *arguments), *arguments)
 
 
 def call(problem: Any, member: str, *arguments: Any) -> Any:
-    """The method's answer, untested."""
+    """Call a problem type's method and return its answer unchecked. A wrong declaration raises a `Slip`."""
     try:
         return getattr(problem, member)(*arguments)
     except (TypeError, NotImplementedError):
@@ -26,7 +29,7 @@ def call(problem: Any, member: str, *arguments: Any) -> Any:
 
 
 def checked(problem: Any, member: str, answer: Any, *arguments: Any) -> Any:
-    """An answer that the method gave for these arguments, once it has been tested."""
+    """Return the answer that a method gave for these arguments, or raise a `Slip` if it is of the wrong kind."""
     if expectation := EXPECTATIONS.get(member):
         if type(answer) is not list and isinstance(answer, Iterator):
             answer = list(answer)
@@ -47,7 +50,7 @@ def refuse(problem: Any, member: str, found: str, expected: str = "") -> NoRetur
 
 
 def _default(problem: Any, member: str) -> Any:
-    """LocusLab's own declaration of a member."""
+    """Return LocusLab's own declaration of a member, which the plugin may have overridden."""
     return next(vars(each)[member] for each in type(problem).__mro__[::-1] if member in vars(each))
 
 
@@ -69,7 +72,7 @@ def check_declaration(problem: Any, member: str) -> None:
 
 
 def missing(problem: Any, member: str, expected: str) -> Slip:
-    """For a member that the problem type must declare. It names one that may be a misspelling of it."""
+    """Make the `Slip` for a required member that a problem type lacks. It names a likely misspelling."""
     for name, meant in misspellings(problem):
         if meant == member:
             return Slip(f"{place(problem, name)} is unknown; did you mean '{member}'? The class needs {expected}.")
@@ -78,7 +81,7 @@ def missing(problem: Any, member: str, expected: str) -> Slip:
 
 
 def misspellings(problem: Any) -> Iterator[tuple[str, str]]:
-    """Each name of the plugin's own that is like a member which it leaves at its default, with that member."""
+    """Yield each name of the plugin's own that resembles a member left at its default, with that member."""
     kind = type(problem)
     known = {name for base in kind.__mro__ if base.__module__.startswith("locuslab.") for name in vars(base)}
     unset = [name for name in known if name[0] != "_" and not declarer(kind, name) and name not in vars(problem)]

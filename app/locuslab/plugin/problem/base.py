@@ -31,34 +31,37 @@ _reading_fields: set[tuple[int, int]] = set()  # the ids of a thread and of the 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Request:
-    """The circumstances of one solve."""
+    """The circumstances of one solve, which `Problem.solve` gets beside the study's settings."""
 
     search: bool = True
-    """Look for branches beyond those through the seeds?"""
+    """Whether to look for branches beyond those that pass through the seeds."""
     control: Control | None = None
+    """The object through which another thread watches and cancels the solve, if one does."""
     previous: "Result | None" = None
-    """The answer before the last edit, whose branches are good seeds."""
+    """The result from before the last edit, whose branches make good seeds."""
     title: str = ""
+    """The study's title."""
     length_unit: str = ""
+    """The study's unit of length, such as "mm". It labels lengths and converts nothing."""
     warnings: tuple[str, ...] = ()
-    """Those that reading the study gave."""
+    """The warnings from reading the study, which the result repeats."""
     effort: float = 1.0
     """The search's budget, as a multiple of the usual."""
     method: Method = _CORRECTOR
-    """How curves are followed: the study's `[solver]` table."""
+    """How curves are followed, as the study's `[solver]` table states it."""
 
 
 class Result:
-    """An answer. It does not change once `Problem.solve` has returned it.
+    """The answer to a study. It does not change once `Problem.solve` has returned it.
 
-    From then on each entry of `to_dict` is also an attribute, and the arrays that it holds are read-only. It can be
-    pickled if its attributes can, and it equals another whose public attributes are equal.
+    From then on each entry of `to_dict` is also an attribute, and the arrays that the result holds are read-only. A
+    result can be pickled if its attributes can, and it equals another whose public attributes are equal.
     """
 
     branches: Sequence[Branch] = ()
-    """What the cursor can move along."""
+    """The traced branches, along which the window's cursor can move."""
     ranges: Mapping[str, Variable] = {}
-    """Their variables, by name."""
+    """The branches' variables with their ranges, by name."""
     _finished = False
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
@@ -70,35 +73,36 @@ class Result:
 
     @property
     def type(self) -> str:
+        """The name of the problem type that was solved."""
         return self.problem.name
 
     @property
     def solved(self) -> bool:
-        """Is there anything to show? If not, the summary says why."""
+        """Whether there is anything to show. If there is not, the summary says why."""
         return True
 
     @property
     def summary(self) -> str:
-        """The answer in a few words."""
+        """The answer in a few words, as `Problem.summary` gives it."""
         return ask(self.problem, "summary", self)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as plain lists and numbers, with no NaN."""
+        """Return the result as dicts, lists, strings and numbers that JSON can hold, with None in place of NaN."""
         return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
 
     def to_lazy_dict(self) -> dict[str, Any]:
-        """The same for the JSON export, in which a field that is a long list may be an iterator of its items."""
+        """Return what `to_dict` does, for the JSON export. A long list may be an iterator, so that it streams."""
         return self.to_dict()
 
     def _freeze(self) -> None:
         freeze(self, (self.problem, vars(self).get("settings")))
 
     def _further_entries(self) -> Mapping[str, Any]:
-        """At least those entries of `to_dict` for which the class has no attribute."""
+        """Return at least those entries of `to_dict` for which the class has no attribute."""
         return self.to_dict()
 
     def _entries(self) -> Mapping[str, Any]:
-        """The further entries, kept and read-only. There are none while they or the result are being worked out."""
+        """Return the further entries, cached and read-only. There are none until they and the result are finished."""
         key = threading.get_ident(), id(self)
         if self._finished and "_kept_entries" not in vars(self) and key not in _reading_fields:
             _reading_fields.add(key)
@@ -163,25 +167,32 @@ def _blank(problem: "Problem", kind: type[Result]) -> Result:
 
 
 class Problem:
-    """A problem type. One instance serves every study of it, on any thread, so it keeps nothing but caches.
+    """A problem type: its settings, how a study of it is solved, and how the result is shown.
 
-    `p` is the study's settings. Raise `StudyError` for bad input; any other exception is the plugin's fault.
+    One instance serves every study of the type, on any thread, so it must keep nothing but caches. In each method, `p`
+    is the study's settings. Raise `StudyError` for bad input; any other exception is reported as the plugin's fault.
     """
 
     name: str = ""
-    """The `type` of its studies, in lower case."""
+    """The word that a study's `type` key gives to choose this problem type, in lower case."""
     title: str = ""
+    """The problem type's name in the menus."""
     settings: Mapping[str, Setting] = {}
+    """The keys that a study of this type may have, in the order of the form."""
     templates: Sequence[str] = ()
     """The names of the examples that the New menu offers."""
     starter: Changes = {}
-    """What the New menu's plain study has in place of the defaults."""
+    """The stored values, by path, that a study from the New menu has in place of the defaults."""
     tools: Sequence[Tool] = ()
+    """The pointer tools beside the viewport."""
     actions: Sequence[Action] = ()
+    """The menu entries that make a new study from the open one, which may be of another type."""
     commands: Sequence[Command] = ()
+    """The buttons and menu entries that edit the open study from its result."""
     exporters: Sequence[Exporter] = ()
+    """The export formats that this type offers beside the standard ones."""
     previews: bool = True
-    """Does the window show an answer without the search, while it waits for the one with it?"""
+    """Whether the window shows the branches through the seeds while it waits for the search."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Have each mechanism remember the call that made it, so that the results that hold one can be pickled."""
@@ -199,83 +210,95 @@ class Problem:
             cls.mechanism = mechanism  # type: ignore[method-assign]
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """One that a plugin has registered is pickled by its name, as a class is."""
+        """Pickle a registered problem type by its name, as a class is pickled."""
         return vars(self).get("_reference") or super().__reduce_ex__(protocol)
 
     def check(self, p: Values) -> None:
         """Raise `StudyError` if settings that are each valid do not go together. Every edit calls this."""
 
     def locked(self, p: Values) -> Collection[str]:
-        """The paths of the settings that the form must not let the user change."""
+        """Return the paths of the settings that the form must not let the user change."""
         return ()
 
     def solve(self, p: Values, request: Request) -> Result:
+        """Solve a study and return its `Result`. The window calls this on a background thread."""
         raise NotImplementedError
 
     def searches(self, p: Values) -> bool:
-        """If not, no request asks for a search, and none has a previous answer."""
+        """Return whether this study has branches to search for. If not, no request has `search` or `previous`."""
         return True
 
     def mechanism(self, p: Values) -> Mechanism:
-        """A type that overrides this offers its mechanisms to others. It may raise `StudyError`."""
+        """Return the study's mechanism, for other problem types to work on. It may raise `StudyError`."""
         raise NotImplementedError
 
     @property
     def offers_mechanism(self) -> bool:
+        """Whether this problem type overrides `mechanism`."""
         return type(self).mechanism is not Problem.mechanism
 
     def automatic(self, p: Values) -> Changes:
-        """What the optional settings become when the user turns them on, if not their defaults."""
+        """Return the values, by path, that optional settings take when turned on, where not their defaults."""
         return {}
 
     def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:
-        """What else changes in a study's `table` when the user gives a row of the grid at `key` another `name`."""
+        """Return the further changes to a study's `table` when a row of the grid at `key` is renamed `old` to `new`."""
         return {}
 
     def summary(self, result: Any) -> str:
-        """The answer in a few words, with no full stop, for the status bar."""
+        """Return the answer in a few words, with no full stop, for the status bar."""
         return "Solved"
 
     def scene(self, result: Any) -> Scene:
-        """What does not move with the cursor. Made on the worker thread."""
+        """Return the part of the picture that does not move with the cursor. It is made on a background thread."""
         return Scene()
 
     def start(self, result: Any) -> Point | None:
-        """Where the cursor starts: by default, at the first branch's seed."""
+        """Return the point at which the cursor starts. By default that is the first branch's seed."""
         return result.branches[0].at_length(result.branches[0].seed_arc) if result.branches else None
 
     def scene_at(self, result: Any, point: Point) -> Sequence[Item]:
-        """What moves with the cursor. Made on the window's thread for every frame, so keep it light."""
+        """Return the items that move with the cursor, at `point`.
+
+        The window calls this for every frame, so keep it light.
+        """
         return ()
 
     def clock(self, result: Any, branch: Branch) -> Floats:
-        """Something that rises along a branch, at each of its points. Playback makes it rise steadily."""
+        """Return a rising number for each point of a branch. Playback makes that number rise at a steady rate."""
         return branch.arcs
 
     def pose(self, result: Any, point: Point) -> Changes:
-        """The settings that make this point the seed. Edits store them, so a mechanism keeps its assembly."""
+        """Return the changes that make `point` the seed.
+
+        Each edit stores them, so that a mechanism keeps its assembly.
+        """
         return {}
 
     def marks(self, result: Any, point: Point | None, control: Control) -> Iterable[tuple[str, Sequence[Mark]]]:
-        """The marks on the slider at each path. It runs in the background when the user rests, and may be slow."""
+        """Yield pairs of a setting's path and the marks on its slider.
+
+        This runs in the background when the user pauses, so it may be slow. `point` is the cursor, and `control`
+        cancels.
+        """
         return ()
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
-        """All that can be plotted along the branches. The CSV export has a column for each."""
+        """Return every quantity that can be plotted along the branches. The CSV export has a column for each."""
         return ()
 
     def plots(self, result: Any) -> Sequence[Plot]:
-        """Those that the window shows first."""
+        """Return the plots that the window shows until the user chooses others."""
         return ()
 
     def figures(self, result: Any) -> Sequence[Figure]:
-        """They take the places that the plots leave."""
+        """Return figures of numbers that do not lie along a branch. They fill the docks that the plots leave free."""
         return ()
 
     def canvases(self, result: Any) -> Sequence[Canvas]:
-        """Further pictures, beside the viewport."""
+        """Return further pictures, which the window shows beside the viewport."""
         return ()
 
     def tables(self, result: Any) -> Sequence[Table]:
-        """For below the viewport, and for what `locuslab run` prints."""
+        """Return the tables that the window shows below the viewport, and that `locuslab run` prints."""
         return ()

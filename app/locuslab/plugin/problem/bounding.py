@@ -23,10 +23,11 @@ class _AsOutput:
 def value_bounds(
     function: Callable[..., Any], constants: Any, ranges: Sequence[tuple[float, float]]
 ) -> tuple[float, float]:
-    """A low and a high bound on `function(constants, u, v, ...)` for all values of two or more variables in `ranges`.
+    """Return a low and a high bound on `function(constants, u, v, ...)` over the whole of its variables' ranges.
 
-    The function is recorded as a residual is, with symbols for the floats in `constants`, and is then run on intervals.
-    The bounds are usually within a tenth of its spread. They are infinite if it may have a pole or cannot be recorded.
+    `ranges` has a (low, high) for each of two or more variables. The function is recorded as a residual is, with
+    symbols for the floats in `constants`, and is then run on intervals. The bounds are usually within a tenth of its
+    spread. They are infinite if it may have a pole or cannot be recorded.
     """
     engine.warm_up()
     system = _system(function, constants, ranges)

@@ -58,12 +58,12 @@ def freeze(result: object, shared: tuple[object, ...]) -> None:
 
 
 def same_contents(one: object, other: object) -> bool:
-    """Have two objects of one class equal public attributes? NaN equals NaN, and no plugin's method is called."""
+    """Return whether two objects of one class have equal public attributes. NaN equals NaN, and no plugin code runs."""
     return _same(_public(one), _public(other), {(id(one), id(other))})
 
 
 def _same(one: Any, other: Any, begun: set[tuple[int, int]]) -> bool:
-    """`begun` has the pairs of objects that are being compared already, so that a cycle of references ends."""
+    """Compare two values deeply. `begun` holds the pairs under comparison, so that a cycle of references ends."""
     if one is other:
         return True
     if type(one) is not type(other):

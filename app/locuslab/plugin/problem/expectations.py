@@ -21,13 +21,14 @@ from .slips import kind_of
 
 
 class Expectation(NamedTuple):
+    """What one method of a problem type must return, and how to find the fault in an answer."""
     words: str
-    """They complete "Its answer must be"."""
+    """The expected answer in words that complete "Its answer must be"."""
     fault: Callable[..., str]
 
 
 def _is_number(value: Any) -> bool:
-    """A symbol counts as one."""
+    """Return whether a value is a number, or a symbol that stands for one while a model is recorded."""
     return isinstance(value, complex) or (hasattr(value, "__float__") and not isinstance(value, str))
 
 
@@ -103,7 +104,7 @@ def _not_a_collection(answer: Any, *arguments: Any) -> str:
 
 
 def unknown_name(names: Iterable[Any], known: Collection[str], noun: str) -> str:
-    """The first of the names that is not known, in words."""
+    """Describe the first of `names` that is not among `known`, if there is one."""
     for name in names:
         if not isinstance(name, str) or name not in known:
             return (

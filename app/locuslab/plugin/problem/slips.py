@@ -1,4 +1,4 @@
-"""A plugin author's slip, and where in their source it is."""
+"""A slip is a plugin author's mistake in what a problem type declares or returns. These name it and its line."""
 
 import ast
 import inspect
@@ -53,14 +53,14 @@ def _definition(function: Any) -> _Function | None:
 
 
 def _plain_function(member: Any) -> Any:
-    """Without its decorators and its instance, or None if it is not written in Python."""
+    """Return a member's function without its decorators and its instance, or None if it is not written in Python."""
     member = member.fget if isinstance(member, property) else member
     function = inspect.unwrap(getattr(member, "__func__", member))
     return function if inspect.isfunction(function) else None
 
 
 def function_place(member: Callable[..., Any], name: str = "") -> str:
-    """As in "Kepler.seeds (kepler.py, line 14)"."""
+    """Say where a function is defined, as in "Kepler.seeds (kepler.py, line 14)"."""
     if (function := _plain_function(member)) is None:
         return name or kind_of(member)
     definition, code = _definition(function), function.__code__
@@ -88,7 +88,7 @@ def place(problem: object, member: str = "", key: object = None) -> str:
 
 
 def _line_in(definition: ast.ClassDef, member: str, key: object) -> int:
-    """Of an assignment in the class's body, or of one to an attribute in a method."""
+    """Return the line at which a class assigns a member, in its body or to an attribute in a method."""
     targets = [node for statement in definition.body for node in ast.walk(statement) if _assigns(statement, member)]
     targets += [node for node in ast.walk(definition) if isinstance(node, ast.Attribute) and _assigns(node, member)]
     keys = (each for node in targets if isinstance(node, ast.Dict) for each in node.keys)
@@ -113,7 +113,7 @@ def _returns(node: ast.AST) -> Iterator[ast.Return]:
 
 
 def wrong_answer(member: Callable[..., Any], found: str, expected: str, name: str = "") -> Slip:
-    """For a function that returns what is `found`. If it has one return statement, that line is named too."""
+    """Make the `Slip` for a function that returned what is `found`. A lone return statement's line is named too."""
     function = _plain_function(member)
     definition = _definition(function) if function else None
     returns = list(_returns(definition)) if definition else []
@@ -124,5 +124,5 @@ def wrong_answer(member: Callable[..., Any], found: str, expected: str, name: st
 
 
 def wrong_value(problem: object, member: str, found: str, expected: str, key: object = None) -> Slip:
-    """For an attribute of a problem type that holds what is `found`."""
+    """Make the `Slip` for an attribute of a problem type that holds what is `found` in place of what is `expected`."""
     return Slip(f"{place(problem, member, key)} has {found}. It must be {expected}.")

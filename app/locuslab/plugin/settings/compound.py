@@ -14,7 +14,7 @@ from .values import Values
 
 
 def split_list(text: str) -> list[str]:
-    """The parts of a typed list. They are divided by semicolons if there are any, and otherwise by commas."""
+    """Return the parts of a typed list. Semicolons divide them if there are any, and otherwise commas do."""
     text = text.strip()
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
     separator = ";" if ";" in text else ","
@@ -30,7 +30,10 @@ def split_list(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Vector(Setting):
-    """A list of fixed length, read as a tuple. A path names a part by its name or its index from 0."""
+    """A list with one `item` for each of its `names`, read as a tuple.
+
+    A path names a part by its name or its index from 0.
+    """
 
     item: Setting = field(default=Number(0))
     names: Sequence[str] = ("x", "y", "z")
@@ -77,7 +80,7 @@ class Vector(Setting):
 
 @dataclass(frozen=True)
 class Interval(Vector):
-    """[low, high], with low below high."""
+    """A range that is stored as [low, high], with low below high, and read as a tuple."""
 
     names: Sequence[str] = ("low", "high")
 
@@ -90,7 +93,7 @@ class Interval(Vector):
 
 @dataclass(frozen=True)
 class Group(Setting):
-    """A table of settings, read as `Values`. Its keys are lower-case, and match in any letter case."""
+    """A table of `settings`, read as `Values`. Its keys are declared in lower case, and match in any letter case."""
 
     default: Any = field(default_factory=dict, kw_only=True)
     settings: Mapping[str, Setting] = field(default_factory=dict)
@@ -100,11 +103,11 @@ class Group(Setting):
         return any(setting.dependent for setting in self.settings.values())
 
     def members(self, stored: Mapping[str, Any]) -> Mapping[str, Setting]:
-        """The settings of this stored table."""
+        """Return the settings, by key, that a stored table may have."""
         return self.settings
 
     def new(self) -> dict[str, Any]:
-        """The stored table of a new study."""
+        """Return the table that a new study stores: the default, with every required key filled in."""
         return self._completed(self.tidy(self.default))
 
     def _completed(self, stored: dict[str, Any]) -> dict[str, Any]:
@@ -146,7 +149,7 @@ class Group(Setting):
         return key.lower(), members[key.lower()]
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """A value of None takes the key out."""
+        """Return a copy of the stored table with the part at `path` changed. A value of None takes the key out."""
         if not path:
             return self.tidy(value)
         table = dict(stored) if isinstance(stored, dict) else self.new()
@@ -162,6 +165,7 @@ class Group(Setting):
 
 
 def lower_keys(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a table with its keys in lower case. Raises `StudyError` if two then coincide."""
     lowered: dict[str, Any] = {}
     for key, value in stored.items():
         if str(key).lower() in lowered:
@@ -171,6 +175,7 @@ def lower_keys(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_member(setting: Setting, table: Mapping[str, Any], key: str, reading: Reading) -> Any:
+    """Read the setting at `key` of a stored table, or its default. Raises `StudyError` if a required key is missing."""
     if key in table:
         return reading.read(setting, table[key], key)
     if setting.required:
@@ -187,7 +192,9 @@ class Variants(Group):
     """
 
     key: str
+    """The key under which a table states its kind."""
     kinds: Mapping[str, Mapping[str, Setting]]
+    """The further settings of each kind, by the kind's name."""
 
     @cached_property
     def _members(self) -> dict[str, dict[str, Setting]]:
@@ -201,6 +208,7 @@ class Variants(Group):
         return [kind for kind, own in self.kinds.items() if kind in own]
 
     def kind(self, stored: Mapping[str, Any]) -> str:
+        """Return the name of a stored table's kind. Raises `StudyError` if it states none, or two."""
         stated = [kind for kind in self._self_named if kind in stored]
         if self.key in stored:
             stated.insert(0, self._chosen(stored[self.key]))

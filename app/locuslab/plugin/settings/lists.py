@@ -15,7 +15,9 @@ _LONGEST_KEY = 100
 
 
 def check_key(name: str) -> None:
-    """Raise `StudyError` unless a path could use this for a name of the user's."""
+    """Raise `StudyError` unless a name of the user's can be a part of a path: short, printable, and without dots or
+    brackets.
+    """
     if not (0 < len(name) <= _LONGEST_KEY and name.isprintable() and name == name.strip()) or {*".[]"} & {*name}:
         cause = f"a name has 1 to {_LONGEST_KEY} characters, no dots or square brackets, and no space at either end"
         raise StudyError(cause, excerpt(name))
@@ -23,7 +25,10 @@ def check_key(name: str) -> None:
 
 @dataclass(frozen=True)
 class Several(Setting):
-    """The form has a line for adding a part, with `hint` in it, and a button on each part to remove it."""
+    """A setting with from `least` to `most` parts, each of which is an `item`.
+
+    The form has a line for adding a part, with `hint` in it, and a button on each part to remove it.
+    """
 
     item: Setting
     _: KW_ONLY
@@ -36,11 +41,11 @@ class Several(Setting):
         return self.item.dependent
 
     def keys(self, stored: Any) -> Sequence[str]:
-        """How a path names each part."""
+        """Return the key by which a path names each part of a stored value."""
         raise NotImplementedError
 
     def added(self, stored: Any, text: str) -> Any:
-        """The stored value with one more part, which the user has typed."""
+        """Return a copy of the stored value with one more part, which the user has typed as `text`."""
         raise NotImplementedError
 
     def _check_count(self, count: int) -> None:
@@ -52,7 +57,11 @@ class Several(Setting):
 
 @dataclass(frozen=True)
 class Items(Several):
-    """A list, read as a tuple. A path names a part by its index from 0. A lone part may go without brackets."""
+    """A list of from `least` to `most` parts, each an `item`, read as a tuple.
+
+    A path names a part by its index from 0, and a lone part may go without brackets. The form edits `Items` of a
+    `Group` as a grid.
+    """
 
     def tidy(self, stored: Any) -> Any:
         parts = [stored] if isinstance(stored, str) else stored
@@ -79,7 +88,7 @@ class Items(Several):
         return int(key), self.item
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """A value of None takes the part out."""
+        """Return a copy of the stored list with the part at `path` changed. A value of None takes the part out."""
         if not path:
             return self.tidy(value)
         index, parts = self.part(stored, path[0])[0], list(stored)
@@ -89,14 +98,20 @@ class Items(Several):
 
 @dataclass(frozen=True, kw_only=True)
 class Named(Several):
-    """A table whose keys are the user's names, read as `Values`. They keep their letter case."""
+    """A table of parts, each an `item`, under names that the user chooses.
+
+    It is read as `Values`, and names keep their letter case.
+    """
 
     among: Callable[[Values], Sequence[str]] | None = None
-    """The names that are allowed, given the other settings; by default, any."""
+    """A function that gives the allowed names from the study's other settings. By default any name is allowed."""
     in_formulas: bool = True
-    """If not, a name may be any short text, and a path may bring in a new one."""
+    """Whether formulas use the names.
+
+    If they do not, a name may be any short text, and a path may bring in a new one.
+    """
     implied: Callable[[Values], Mapping[str, Any]] | None = None
-    """Gives the parts that the form shows, stated or not, with the values that those left out have."""
+    """A function that gives every part that the form shows, stated or not, with the value that it has if left out."""
 
     @property
     def dependent(self) -> bool:
@@ -141,7 +156,7 @@ class Named(Several):
         return key, self.item
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """A value of None takes the part out."""
+        """Return a copy of the stored table with the part at `path` changed. A value of None takes the part out."""
         if not path:
             return self.tidy(value)
         name, item = self.part(stored, path[0])
@@ -152,7 +167,7 @@ class Named(Several):
 
 @dataclass(frozen=True)
 class Name(Setting):
-    """One of the names that `among` gives, from the other settings."""
+    """A choice of one name, out of those that `among` gives from the study's other settings."""
 
     among: Callable[[Values], Sequence[str]]
 

@@ -23,29 +23,36 @@ MOST_PASTED = 600_000  # bytes as it is saved, so that the study stays within wh
 
 
 class HeldStudy(Protocol):
-    """A `locuslab.Study` within another."""
+    """A `locuslab.Study` that another study holds, as the value of a `Nested` or an `Overrides` setting."""
 
     @property
-    def problem(self) -> "Problem": ...
+    def problem(self) -> "Problem":
+        """The held study's problem type."""
 
     @property
-    def settings(self) -> Values: ...
+    def settings(self) -> Values:
+        """The values of the held study's settings."""
 
     @property
-    def length_unit(self) -> str: ...
+    def length_unit(self) -> str:
+        """The held study's unit of length."""
 
-    def replace(self, changes: Mapping[str, Any]) -> "HeldStudy": ...
+    def replace(self, changes: Mapping[str, Any]) -> "HeldStudy":
+        """Return a new study with stored values changed by path. Raises `StudyError`."""
 
-    def lookup(self, path: str) -> tuple[Setting, Any, Any]: ...
+    def lookup(self, path: str) -> tuple[Setting, Any, Any]:
+        """Return the setting at a path, its stored value and its value. Raises `StudyError`."""
 
-    def to_dict(self) -> dict[str, Any]: ...
+    def to_dict(self) -> dict[str, Any]:
+        """Return the held study as its file would state it."""
 
 
 @dataclass(frozen=True)
 class Nested(Setting):
-    """A whole study, read as a `HeldStudy`. It may use the parameters of the one that holds it, at its top level."""
+    """A whole study within this one, read as a `HeldStudy`. Its formulas may use the outer study's parameters."""
 
     accepts: Callable[["Problem"], bool]
+    """A function that says whether a study of a given `Problem` may be held here."""
 
     def tidy(self, stored: Any) -> Any:
         return copy.deepcopy(stored)
@@ -61,9 +68,10 @@ class Nested(Setting):
 
 @dataclass(frozen=True)
 class Overrides(Setting):
-    """Some keys of the `Nested` study at `base`, with other values. It is read as that study, so changed."""
+    """Other values for some keys of a `Nested` study. It is read as that study with those values changed."""
 
     base: str
+    """The key of the `Nested` setting whose study is changed."""
 
     @property
     def dependent(self) -> bool:
@@ -84,7 +92,10 @@ class Overrides(Setting):
         return base.replace(changes) if changes else base
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """A value of None takes the key out, so that the base's value holds again."""
+        """Return a copy of the stored table with the key at `path` changed.
+
+        None takes it out, so that the base's value holds.
+        """
         if not path:
             return self.tidy(value)
         key = ".".join(path)
@@ -117,7 +128,7 @@ def _paths(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 
 
 def _tables(paths: Mapping[str, Any]) -> dict[str, Any]:
-    """The reverse of `_paths`. A path that leads into a list stays a dotted key."""
+    """Turn values by dotted path into nested tables. A path that leads into a list stays a dotted key."""
     tables: dict[str, Any] = {}
     for path, value in paths.items():
         table, parts = tables, path.split(".")
@@ -135,7 +146,10 @@ class TableFile(Setting):
     """
 
     columns: Callable[[Values, str], Sequence[Column]]
-    """Given the other settings and the length unit. The form tries a table on them before it takes it."""
+    """A function that gives the wanted columns from the study's other settings and its length unit.
+
+    The form tries a table on them before it takes it.
+    """
 
     def read(self, stored: Any, reading: Reading) -> Sheet | None:
         text = Text("", sys.maxsize).read(stored, reading)
@@ -147,10 +161,14 @@ class TableFile(Setting):
 
     @staticmethod
     def holds_table(stored: str) -> bool:
+        """Return whether a stored value is a table's own text, and not a file's path."""
         return "\n" in stored
 
     def moved(self, stored: str, old: Path | None, new: Path | None) -> str:
-        """The same file, as a study in another folder names it. With no folder, its whole path."""
+        """Return the path by which a study in the folder `new` names the file that one in `old` names as `stored`.
+
+        If `new` is None, that is the file's whole path.
+        """
         if old == new or not stored.strip() or self.holds_table(stored):
             return stored
         try:

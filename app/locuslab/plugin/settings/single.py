@@ -30,19 +30,20 @@ def _cannot_nest(table: Mapping[str, Any], accepts: Callable[[Any], bool]) -> An
 
 @dataclass
 class Reading:
-    """What reading a setting may use and report."""
+    """What `Setting.read` may use of the study round it, and where it reports warnings."""
 
     parameters: Mapping[str, float]
+    """The values of the study's `[parameters]`, which formulas may name."""
     warnings: list[tuple[str, str]] = field(default_factory=list)  # a key and a sentence
     settings: Values = field(default_factory=lambda: Values({}))
-    """For a `dependent` setting: the study's others."""
+    """The values of the study's other settings. Only a `dependent` setting gets them."""
     folder: Path | None = None
-    """The study's, from which it names other files."""
+    """The folder of the study's file, from which relative paths start."""
     nested: Callable[[Mapping[str, Any], Callable[[Any], bool]], Any] = _cannot_nest
-    """Reads a table as a study, if its problem type is accepted."""
+    """A function that reads a table as a study, given a test of which problem types are accepted."""
 
     def read(self, setting: "Setting", stored: Any, key: str) -> Any:
-        """Read a part of a larger setting, naming its key in whatever is reported."""
+        """Read the part of a larger setting that is at `key`, and name that key in its errors and warnings."""
         warned = len(self.warnings)
         try:
             value = setting.resolved(self.settings).read(stored, self)
@@ -56,55 +57,71 @@ class Reading:
 
 @dataclass(frozen=True)
 class Setting:
-    """One key of a study. A new kind overrides `read`, and what else its stored form needs."""
+    """One key of a study. One declaration gives its validation, its row in the form, `--set`, saving and its help.
+
+    A setting has a *stored* value, which is what the study's file says (a number may be a formula there), and a value,
+    which is what the plugin reads. A new kind of setting overrides `read`, and whatever else its stored form needs.
+    """
 
     default: Any
-    """The stored value of a new study, and of a file that leaves the key out."""
+    """The stored value in a new study, and in a file that leaves the key out."""
     _: KW_ONLY
     label: str = ""
+    """The setting's name in the form. By default it is made from the key."""
     help: str = ""
+    """A sentence or two for the tooltip and the Help page."""
     section: str = ""
-    """The heading under which the form shows it."""
+    """The heading under which the form shows the setting."""
     required: bool = False
-    """A file must state it."""
+    """Whether a file must state the setting."""
     optional: bool = False
-    """Left out, it reads as None."""
+    """Whether the setting reads as None, and not as its default, when a file leaves it out."""
     shown: bool | Callable[[Values], bool] = True
-    """Has it a place in the form? A function decides that from the settings."""
+    """Whether the form shows the setting, or a function that decides that from the study's settings."""
     purpose: Literal["shape", "tolerance", "view"] = "shape"
-    """The form of a study that holds this one leaves out the "view", and lets only the "shape" be overridden."""
+    """What the setting affects.
+
+    Within a nested study, the form leaves out the "view" settings and lets only the "shape" settings be overridden.
+    """
 
     @property
     def dependent(self) -> bool:
-        """Does reading it need the study's other settings? It is then read after them, and whenever they change."""
+        """Whether reading this setting needs the study's others.
+
+        It is then read after them, and whenever they change.
+        """
         return False
 
     def resolved(self, p: Values) -> "Setting":
-        """For a `dependent` setting: what it is beside these others, such as a number with their unit."""
+        """Return the setting that a `dependent` one stands for beside the settings `p`, such as a number in their unit.
+        """
         return self
 
     def tidy(self, stored: Any) -> Any:
-        """A private copy of a stored value, with built-in words in their own letter case."""
+        """Return a private copy of a stored value, with built-in words in their proper letter case."""
         return stored
 
     def read(self, stored: Any, reading: Reading) -> Any:
-        """The value. Raises `StudyError`."""
+        """Return the value that the plugin gets for a stored value. Raises `StudyError` if that is not valid."""
         raise NotImplementedError
 
     def from_text(self, text: str) -> Any:
-        """The stored value that typed text means."""
+        """Return the stored value that typed text means, for the form and for `--set`."""
         return text
 
     def to_text(self, stored: Any) -> str:
-        """A stored value as it would be typed."""
+        """Return a stored value as the user would type it."""
         return f"{stored:.8g}" if isinstance(stored, float) else str(stored)
 
     def part(self, stored: Any, key: str) -> tuple[Any, "Setting"]:
-        """For a setting with parts: the index of the one named `key` in the stored value, and its setting."""
+        """Return the index in `stored` of the part named `key`, and that part's setting.
+
+        Raises `StudyError` if there is none.
+        """
         raise StudyError("there is no such part", key)
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """The stored value with the part at `path` changed."""
+        """Return a copy of `stored` in which the part at `path` is `value`. An empty path replaces the whole."""
         if path:
             raise StudyError("there is no such part", path[0])
         return self.tidy(value)
@@ -112,15 +129,19 @@ class Setting:
 
 @dataclass(frozen=True)
 class Number(Setting):
-    """A float from `low` to `high`. The slider spans `slider`, or else those, or else follows the value."""
+    """A number from `low` to `high`, read as a float. The study may state it as a formula in its parameters."""
 
     low: float = -math.inf
     high: float = math.inf
     _: KW_ONLY
     unit: str = ""
+    """The unit that the form shows beside the number. `LENGTH` stands for the study's own unit of length."""
     positive: bool = False
+    """Whether zero and negative numbers are refused."""
     whole: bool = False
+    """Whether fractions are refused."""
     slider: tuple[float, float] | None = None
+    """The slider's ends. By default they are `low` and `high`, or else they follow the value."""
 
     def tidy(self, stored: Any) -> Any:
         if type(stored) in (float, int, bool) or not isinstance(stored, numbers.Real):
@@ -193,7 +214,7 @@ class Angle(Number):
 
 @dataclass(frozen=True)
 class Choice(Setting):
-    """One of some lower-case words, which the form shows as `labels` if there are any."""
+    """One of the lower-case words in `options`. The form shows `labels` in their place, if there are any."""
 
     options: Sequence[str]
     _: KW_ONLY
@@ -212,7 +233,7 @@ class Choice(Setting):
 
 @dataclass(frozen=True)
 class Flag(Setting):
-    """True or false."""
+    """A switch, read as True or False."""
 
     def read(self, stored: Any, reading: Reading) -> bool:
         if not isinstance(stored, bool):
@@ -241,11 +262,12 @@ class Text(Setting):
 
 @dataclass(frozen=True)
 class Formula(Setting):
-    """A formula, read as an `Expression`. An `equation` may have the form "a = b"."""
+    """A formula of the user's, read as an `Expression`."""
 
     variables: Sequence[str] | Callable[[Values], Sequence[str]]
-    """Their names, or a function that gives those from the other settings."""
+    """The names of the formula's variables, or a function that gives them from the study's other settings."""
     equation: bool = False
+    """Whether the formula may have the form "a = b", which means a - b."""
 
     @property
     def dependent(self) -> bool:

@@ -38,9 +38,10 @@ class Values:
 
 
 def split(value: Any, numbers: list[float]) -> Hashable:
-    """Append the value's floats to `numbers`, and return all the rest of it: its structure.
+    """Append the floats in `value` to `numbers`, and return everything else about it: its hashable structure.
 
-    A float that a formula gave counts as that formula, whose own numbers are appended the first time that it is met.
+    Two values of one structure share a recording. A float that a formula gave counts as that formula, whose own numbers
+    are appended the first time that it is met.
     """
     met: dict[int, int] = {}
 
@@ -71,7 +72,7 @@ def split(value: Any, numbers: list[float]) -> Hashable:
 
 
 def fill(value: Any, numbers: Iterator[Any]) -> Any:
-    """The same structure with other numbers, or with symbols, in the order of `split`."""
+    """Return `value` with its floats replaced by other numbers or by symbols, taken in the order of `split`."""
     met: dict[int, Any] = {}
 
     def filled(value: Any) -> Any:
