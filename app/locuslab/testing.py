@@ -20,6 +20,7 @@ __all__ = ["Finding", "check", "use"]
 
 class Finding(NamedTuple):
     """The outcome of one check of a plugin. It is true if the check passed."""
+
     subject: str
     """The plugin, new study or example that was checked."""
     passed: bool

@@ -39,17 +39,17 @@ def third_party_source(problem: Problem) -> Source | None:
     return source if source and source.origin != BUNDLED else None
 
 
-def stranger_in(frame: FrameType) -> Source | None:
+def third_party_in(frame: FrameType) -> Source | None:
     """Return the third-party plugin whose code a stack frame runs, or None."""
     return _by_root.get(str(frame.f_globals.get("__name__")).partition(".")[0])
 
 
-def _last_stranger(error: BaseException) -> tuple[Source, str] | None:
+def _last_third_party(error: BaseException) -> tuple[Source, str] | None:
     """Find the deepest third-party plugin in a traceback, and the place in it, as in "(kepler.py, line 9), in
     Kepler.seeds".
     """
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if source := stranger_in(frame):
+        if source := third_party_in(frame):
             member = frame.f_code.co_qualname.partition(".<locals>")[0]
             where = f"({Path(frame.f_code.co_filename).name}, line {line})"
             return source, where if member == "<module>" else f"{where}, in {member}"
@@ -65,7 +65,7 @@ def describe(error: BaseException) -> str:
         words += f": {error}" if str(error) else ""
     if isinstance(error, SystemExit):
         words = f"SystemExit: it called sys.exit({'' if error.code is None else repr(error.code)})"
-    found = _last_stranger(error)
+    found = _last_third_party(error)
     return f"{words} {found[1]}" if found else words
 
 
@@ -73,7 +73,7 @@ def blame(problem: Problem, error: BaseException) -> BaseException:
     """The exception to raise for one that came out of a problem type's code, or of another's that it called."""
     if isinstance(error, StudyError | PluginError | Cancelled | KeyboardInterrupt):
         return error
-    source = found[0] if (found := _last_stranger(error)) else _owners.get(problem)
+    source = found[0] if (found := _last_third_party(error)) else _owners.get(problem)
     if isinstance(error, Slip):
         source = _by_root.get(error.module.partition(".")[0], source)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -102,8 +102,7 @@ def blaming(problem: Problem) -> Iterator[None]:
 
 
 def plugin_warnings(result: Result) -> list[str]:
-    """Return warnings about a third party's problem type: members that seem misspelt, and residuals that gave no curve.
-    """
+    """Return warnings about a third party's problem type: members that seem misspelt, and residuals that gave no curve."""
     if not (source := third_party_source(result.problem)):
         return []
     unused = [f"In the '{source.name}' plugin, {sentence}" for sentence in _unused.get(result.problem, ())]

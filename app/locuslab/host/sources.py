@@ -20,6 +20,7 @@ BUNDLED, ENVIRONMENT, INSTALLED, FILE = "bundled", "environment", "installed", "
 @dataclass(frozen=True)
 class Source:
     """Where one plugin is, and how to load it."""
+
     name: str
     origin: str
     load: Callable[[], Sequence[object]]

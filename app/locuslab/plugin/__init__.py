@@ -54,10 +54,11 @@ from .problem.bounding import value_bounds
 from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
 from .problem.mechanism import Dimension, Linearised, Mechanism
+from .problem.nested import HeldStudy, Nested, Overrides
 from .settings.compound import Group, Interval, Variants, Vector, split_list
 from .settings.lists import Items, Name, Named, check_key
-from .settings.nested import HeldStudy, Nested, Overrides, TableFile
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
+from .settings.table_file import TableFile
 from .settings.values import Values
 from .view.plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .view.scene import (

@@ -18,6 +18,7 @@ _LONGEST = 100
 
 class Spelt(NamedTuple):
     """A number as a cell spells it."""
+
     value: float
     unit: str = ""
     mark: str = ""

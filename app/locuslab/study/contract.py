@@ -23,6 +23,7 @@ from .study import Study
 
 class Breach(AssertionError):
     """A problem type breaks the contract. The message says how."""
+
     pass
 
 

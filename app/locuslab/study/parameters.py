@@ -19,6 +19,7 @@ PARAMETER = Number(1)
 @dataclass(frozen=True)
 class Parameters(Named):
     """The `[parameters]` table, read as floats by name. Its formulas may name each other."""
+
     def read(self, stored: Any, reading: Reading) -> Any:
         if not isinstance(stored, dict):
             raise StudyError(f"must be a table, not {excerpt(stored)}")

@@ -38,6 +38,7 @@ _MOST_MATCHED = 64  # matching costs the square of the number of branches
 @dataclass(frozen=True, eq=False)
 class Presentation:
     """A study, its result, and the scene, plots and tables that its plugin gives for it."""
+
     study: Study
     result: Result
     summary: str

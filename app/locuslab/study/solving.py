@@ -101,8 +101,7 @@ def _checked(effort: float) -> float:
 def _reported(study: Study, error: BaseException) -> BaseException:
     if not isinstance(error, StudyError):
         return blame(study.problem, error)
-    if not error.key and (
-        source := third_party_source(study.problem)
-    ):  # with no key to blame, it may be the plugin's doing
+    source = third_party_source(study.problem)
+    if source and not error.key:  # with no key to blame, it may be the plugin's doing
         error = StudyError(f"{error.cause} (in the '{source.name}' plugin)")
     return error.in_file(study.source)

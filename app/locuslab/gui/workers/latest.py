@@ -11,7 +11,7 @@ from typing import Generic, Protocol, TypeVar
 
 from locuslab import engine
 from locuslab.engine import Cancelled, Control
-from locuslab.host.faults import stranger_in
+from locuslab.host.faults import third_party_in
 
 THREAD_NAME = "solver"
 
@@ -29,7 +29,7 @@ def _interrupt_plugin(thread: threading.Thread) -> str:
     """If it is in a stranger's code, raise `Cancelled` there, or a loop would run for ever. Gives its name."""
     frame = sys._current_frames().get(thread.ident or 0)
     frames = [each for each, _ in traceback.walk_stack(frame)] if frame else []
-    source = next(filter(None, map(stranger_in, frames)), None)
+    source = next(filter(None, map(third_party_in, frames)), None)
     if source and not any("importlib" in each.f_code.co_filename for each in frames):  # half an import is worse
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled))
     return source.name if source else ""

@@ -2,19 +2,16 @@
 
 from collections.abc import Mapping
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
 from ..numbers import plain
 from ..problem.asking import ask
-from ..problem.base import Request, Result
+from ..problem.base import Problem, Request, Result
 from ..settings.values import Values
 from ..view.plots import Quantity, unit_text
-from .coverage import caveats, shortfalls
-
-if TYPE_CHECKING:
-    from .problem import CurveProblem
+from .warnings import caveats, shortfalls
 
 _SAG = 3e-4
 _OWN_QUANTITIES = ("arc", "residual")
@@ -26,36 +23,43 @@ class CurveResult(Result):
     Only `CurveProblem.solve` makes one.
     """
 
-    problem: "CurveProblem"
-
     def __init__(
-        self, problem: "CurveProblem", settings: Values, request: Request, system: System, curves: Curves
+        self, problem: Problem, settings: Values, request: Request, system: System, curves: Curves
     ) -> None:
         self.ranges = system.variables
+        """The variables with their ranges, by name."""
         self.branches = curves.branches
+        """The traced branches. Those through the seeds come first."""
         self.special_points = curves.special_points
+        """The folds, crossings, cusps, isolated points and ends at a boundary."""
         self.components = curves.components
+        """The number of connected pieces that the branches and isolated points make."""
         self.coverage = curves.coverage
+        """How much is proved: "proved", "partial" or "unproved"."""
         self.unresolved = curves.unresolved
-        self._doubts = curves.unresolved_causes
+        """The boxes in which the search could neither rule out nor prove a branch."""
+        self._unresolved_causes = curves.unresolved_causes
         self.max_residual = curves.max_residual
+        """The greatest residual at any point of a branch."""
         self.degenerate = curves.degenerate
+        """Whether the solutions fill a surface or more, in place of a curve."""
         self.freedoms = curves.freedoms
         self.exhausted = curves.exhausted
-        """Did the search run out of budget, so that more effort may resolve more?"""
+        """Whether the search ran out of budget, so that more effort may resolve more."""
         self.untraced = curves.untraced
         """Solutions through which no curve could be followed."""
         self.solutions: Solutions | None = None
-        """For a problem type that wants those at one value: its `solve` may set this before it returns."""
+        """The solutions at one value of a variable, if the problem type's `solve` sets them before it returns."""
         self.equations, self.undefined = system.stated, curves.undefined
         """How many residuals there are, and whether they were not finite wherever they were tried."""
         self.method = request.method.name
+        """The name of the method by which the curves were followed."""
         self.comparison = curves.comparison
         self.fallback_reason = system.program.fallback_reason
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
-        self._caveats = tuple(caveats(self, curves))
-        self.warnings += (*ask(problem, "remarks", self), *shortfalls(self, curves), *self._caveats)
+        self._caveats = tuple(caveats(curves, self.in_words, self.searched and bool(self.fallback_reason)))
+        self.warnings += (*ask(problem, "remarks", self), *shortfalls(curves, self.in_words, self.method), *self._caveats)
         self._attributes = len(vars(self)) + 1
 
     def _freeze(self) -> None:
@@ -82,8 +86,7 @@ class CurveResult(Result):
         return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
 
     def on_branch(self, solution: Point) -> Point | None:
-        """Return the point of a traced branch that coincides with `solution`, or None if no branch passes through it.
-        """
+        """Return the point of a traced branch that coincides with `solution`, or None if no branch passes through it."""
         gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in self.branches]
         gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
         return self.branches[index].at_length(arc) if gap < _SAG else None

@@ -184,10 +184,11 @@ def solution_table(result: CurveResult, solutions: Solutions) -> Table:
             exact = result.branches[near.branch].at_value(solutions.variable, solutions.value)
         point = min(exact, key=partial(_apart, near), default=near) if near else None
         rows.append(Row((point.branch + 1 if point else "–", *_cells(result, solution, 11)), point))
+    noun = getattr(result.problem, "branch_noun", "branch")
     at = result.in_words(solutions.variable, solutions.value, 7)
     title = f"{counted(len(rows), 'solution')} at {at}{solutions_extent_in_words(result.ranges, solutions)}"
     if solutions.degenerate:
         title = f"The solutions at {at} fill a curve" + (f", beside {len(rows)} that stand alone" if rows else "")
     elif not rows and solutions.coverage == "proved":
         title = f"There is no solution at {at}, as is proved"
-    return Table(title, (result.problem.branch_noun.capitalize(), *_headings(result)), rows)
+    return Table(title, (noun.capitalize(), *_headings(result)), rows)

@@ -87,5 +87,5 @@ def misspellings(problem: Any) -> Iterator[tuple[str, str]]:
     unset = [name for name in known if name[0] != "_" and not declarer(kind, name) and name not in vars(problem)]
     for name in dir(kind):
         if name[0] != "_" and name not in known:
-            for meant in difflib.get_close_matches(name.lower(), unset, 1, _ALIKE):
-                yield name, meant
+            if alike := difflib.get_close_matches(name.lower(), unset, 1, _ALIKE):
+                yield name, alike[0]

@@ -22,6 +22,7 @@ from .slips import kind_of
 
 class Expectation(NamedTuple):
     """What one method of a problem type must return, and how to find the fault in an answer."""
+
     words: str
     """The expected answer in words that complete "Its answer must be"."""
     fault: Callable[..., str]

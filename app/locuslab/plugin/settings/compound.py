@@ -216,8 +216,8 @@ class Variants(Group):
             raise StudyError(f"cannot be both {stated[0]} and {stated[-1]}")
         if not stated:
             known = {key: setting for members in self._members.values() for key, setting in members.items()}
-            for key in stored.keys() - known.keys():
-                raise self._unknown(key, known)
+            if unknown := [key for key in stored if key not in known]:
+                raise self._unknown(unknown[0], known)
             raise StudyError(f"needs one of the keys {', '.join([self.key, *self._self_named])}")
         return stated[0]
 

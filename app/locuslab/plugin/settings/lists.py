@@ -133,7 +133,10 @@ class Named(Several):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
         self._check_count(len(stored))
         for name in stored:
-            check_name(name) if self.in_formulas else check_key(name)
+            if self.in_formulas:
+                check_name(name)
+            else:
+                check_key(name)
             if self.among and name not in (allowed := self.among(reading.settings)):
                 raise StudyError(f"unknown name{suggestion(name, allowed)}", name)
             if self.in_formulas and name in reading.parameters:

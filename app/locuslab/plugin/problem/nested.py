@@ -1,32 +1,23 @@
-"""Settings that bring in something whole: another study, changes to it, or a table of the user's."""
+"""Settings that hold another study, or changes to one."""
 
 import copy
-import json
-import os
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from locuslab.errors import StudyError, excerpt
-from locuslab.sheets import Column, Sheet
 
-from .compound import split_list
-from .single import Number, Reading, Setting, Text
-from .values import Values
-
-if TYPE_CHECKING:
-    from ..problem.base import Problem
-
-MOST_PASTED = 600_000  # bytes as it is saved, so that the study stays within what a file may hold
+from ..settings.compound import split_list
+from ..settings.single import Number, Reading, Setting
+from ..settings.values import Values
+from .base import Problem
 
 
 class HeldStudy(Protocol):
     """A `locuslab.Study` that another study holds, as the value of a `Nested` or an `Overrides` setting."""
 
     @property
-    def problem(self) -> "Problem":
+    def problem(self) -> Problem:
         """The held study's problem type."""
 
     @property
@@ -51,7 +42,7 @@ class HeldStudy(Protocol):
 class Nested(Setting):
     """A whole study within this one, read as a `HeldStudy`. Its formulas may use the outer study's parameters."""
 
-    accepts: Callable[["Problem"], bool]
+    accepts: Callable[[Problem], bool]
     """A function that says whether a study of a given `Problem` may be held here."""
 
     def tidy(self, stored: Any) -> Any:
@@ -138,46 +129,3 @@ def _tables(paths: Mapping[str, Any]) -> dict[str, Any]:
     return tables
 
 
-@dataclass(frozen=True)
-class TableFile(Setting):
-    """A table, read as a `Sheet`: a file's path from the study's folder, or the table's text, in several lines.
-
-    The file is not opened until its records are wanted, so a study whose table has gone missing still opens.
-    """
-
-    columns: Callable[[Values, str], Sequence[Column]]
-    """A function that gives the wanted columns from the study's other settings and its length unit.
-
-    The form tries a table on them before it takes it.
-    """
-
-    def read(self, stored: Any, reading: Reading) -> Sheet | None:
-        text = Text("", sys.maxsize).read(stored, reading)
-        if (size := len(json.dumps(text, ensure_ascii=False).encode())) > MOST_PASTED:
-            raise StudyError(f"takes {size:,} bytes, and the limit is {MOST_PASTED:,}; import it as a file instead")
-        if not text.strip():
-            return None
-        return Sheet(text if self.holds_table(text) else (reading.folder or Path()) / _portable(text))
-
-    @staticmethod
-    def holds_table(stored: str) -> bool:
-        """Return whether a stored value is a table's own text, and not a file's path."""
-        return "\n" in stored
-
-    def moved(self, stored: str, old: Path | None, new: Path | None) -> str:
-        """Return the path by which a study in the folder `new` names the file that one in `old` names as `stored`.
-
-        If `new` is None, that is the file's whole path.
-        """
-        if old == new or not stored.strip() or self.holds_table(stored):
-            return stored
-        try:
-            named = (old or Path()) / _portable(stored)
-            file = Path(os.path.realpath(named.parent), named.name)  # ".." leads out of a folder's real place
-            return Path(os.path.relpath(file, os.path.realpath(new)) if new else file).as_posix()
-        except ValueError:  # it is on another drive, or is no path
-            return named.absolute().as_posix()
-
-
-def _portable(path: str) -> str:
-    return os.path.expanduser(path.strip().replace("\\", "/"))  # noqa: PTH111 (never raises)
