@@ -1,22 +1,51 @@
-"""Take the manual's screenshots from the real window, on a screen of at least 1400×880."""
+"""Take the manual's pictures from the real window, on a screen of at least 1400×880.
+
+Name `pages` or `tutorial` to take only those pictures. The tutorial is followed with the pointer, and each step prints
+what the window then says, to compare with the text of tutorial.md.
+"""
 
 import math
 import os
+import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
+from PIL import Image
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton, QWidget
 
 from locuslab import load
 from locuslab.gui.dialogs.plugins import PluginsDialog
+from locuslab.gui.io.files import first_document
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import pointer
+
 IMAGES = Path(__file__).parent / "images"
+
+
+def rest(window: Window) -> None:
+    """Wait for the answer, for the sliders' marks, and for the smooth picture that is drawn at rest."""
+    pointer.settle(window)
+    pointer.until(lambda: not window.marking.busy)
+    deadline = time.monotonic() + 0.6
+    pointer.until(lambda: time.monotonic() > deadline)
+
+
+def save(widget: QWidget, name: str) -> None:
+    """Save a widget's picture in 256 colours, which keeps the file small."""
+    grabbed = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    image = Image.frombytes("RGBX", (grabbed.width(), grabbed.height()), bytes(grabbed.constBits())).convert("RGB")
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def shoot(example: str, theme: str, name: str, **changes: object) -> None:
@@ -26,33 +55,191 @@ def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     window.show()
     window.viewport.show_regions(name == "equations")
     window.commands.unresolved.setChecked(name == "equations")
-    while window.session.busy or window.marking.busy:
-        QApplication.processEvents()
-        time.sleep(0.01)  # QTest.qWait would hold the GIL, and starve the solver
-    QTest.qWait(600)  # the picture is smoothed once it is at rest
-    window.grab().save(str(IMAGES / f"{name}.png"))
+    rest(window)
+    save(window, name)
     window.close()
 
 
 def shoot_plugins() -> None:
     window = Window(Document(load("crank-rocker")), Preferences())
     window.commands.plugins.trigger()
-    QTest.qWait(600)
-    window.findChild(PluginsDialog).grab().save(str(IMAGES / "plugins.png"))
+    rest(window)
+    save(window.findChild(PluginsDialog), "plugins")
+    window.close()
+
+
+def shoot_pages() -> None:
+    shoot("ellipsoid-cylinder", "light", "surfaces")
+    shoot("double-rocker", "dark", "fourbar")
+    shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
+    shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
+    shoot("boom", "light", "multibody")
+    shoot("pitchfork", "light", "equations")
+    shoot("torus-plane", "light", "window", **{"b.rotation.x": math.degrees(math.asin(0.4))})
+    shoot("light-aircraft", "light", "trim")
+    shoot("cutter", "light", "envelope")
+    shoot("six-axis-arm", "dark", "arm")
+    shoot_plugins()
+
+
+def report(window: Window, step: str, picture: str = "") -> None:
+    """Print the status bar, the cursor's values and the tables, and save the window's picture if it is named."""
+    rest(window)
+    print(f"\n{step}: {window.status.answer.text()} | {window.transport.readout.text()}")
+    for view in window.tables.views.values():
+        for row in view.rows.table.rows:
+            print("   ", *row.cells, sep="  ")
+    if picture:
+        save(window, f"tutorial-{picture}")
+
+
+def press_button(window: Window, text: str) -> None:
+    """Click the button of the tool bar that has this text."""
+    bar = window.commands.tool_bar
+    pointer.click(bar.widgetForAction(next(action for action in bar.actions() if action.iconText() == text)))
+
+
+def when_open(find: Callable[[], QWidget | None], act: Callable[[QWidget], None]) -> None:
+    """Act on a dialog or a menu once it opens. The click that opens one does not return until it has closed."""
+
+    def look() -> None:
+        if widget := find():
+            act(widget)
+        else:
+            QTimer.singleShot(50, look)
+
+    QTimer.singleShot(50, look)
+
+
+def name_file(path: Path) -> None:
+    """Type a path into the next file dialog."""
+
+    def enter(dialog: QWidget) -> None:
+        line = dialog.focusWidget()
+        print(f"\n{dialog.windowTitle()} suggests {line.text()}")
+        line.selectAll()
+        QTest.keyClicks(line, str(path))
+        QTest.keyClick(line, Qt.Key.Key_Return)
+
+    when_open(QApplication.activeModalWidget, enter)
+
+
+def choose_in_menu(text: str) -> None:
+    """Click the entry with this text in the next menu."""
+
+    def choose(menu: QWidget) -> None:
+        entry = next(action for action in menu.actions() if action.text() == text)
+        pointer.click(menu, menu.actionGeometry(entry).center().toTuple())
+
+    when_open(QApplication.activePopupWidget, choose)
+
+
+def activate(widget: QWidget) -> None:
+    widget.activateWindow()
+    pointer.until(widget.isActiveWindow)
+
+
+def click_row(window: Window, title: str, chosen: Callable[[Sequence[Any]], bool]) -> None:
+    """Click the first row of a table whose cells are `chosen`."""
+    view = window.tables.views[title]
+    row = next(number for number, row in enumerate(view.rows.table.rows) if chosen(row.cells))
+    pointer.click(view.viewport(), view.visualRect(view.rows.index(row, 1)).center().toTuple())
+
+
+def tutorial_surfaces(window: Window) -> None:
+    report(window, "The first start")
+    scrubber = window.transport.scrubber
+    pointer.drag(window, scrubber, (scrubber.knob_x, 9), (scrubber.width() / 3, 9))
+    report(window, "The cursor, moved along its loop")
+    knob = pointer.handle_pixel(window, "b.radius")
+    pointer.drag(window, window.viewport, knob, knob - (25, 0))
+    report(window, "The cylinder's knob, pulled inwards")
+    press_button(window, "Undo")
+    report(window, "Undo")
+    radius = window.form.field("b.radius")
+    tick = min(mark.value for mark in radius.slider.marks)
+    pointer.drag(window, radius.slider, (radius.slider.knob_x, 9), (radius.slider.x_of(tick), 9))
+    report(window, f"The radius at its first tick, {radius.line.text()}", "crossing")
+
+
+def tutorial_gallery(window: Window) -> None:
+    press_button(window, "Gallery")
+    gallery = window.gallery
+    entry = gallery.types.findItems("Four-bar linkage", Qt.MatchFlag.MatchExactly)[0]
+    pointer.click(gallery.types.viewport(), gallery.types.visualItemRect(entry).center().toTuple())
+    card = gallery.cards["crank-rocker"]
+    pointer.until(lambda: not card.picture.pixmap().isNull(), 120)
+    when_open(
+        lambda: window.findChild(QMessageBox), lambda box: pointer.click(box.button(QMessageBox.StandardButton.Discard))
+    )
+    pointer.click(card)
+    activate(window)
+    pointer.settle(window)
+
+
+def tutorial_linkage(window: Window) -> None:
+    pointer.click(window.transport.play)
+    click_row(window, "Special points", lambda cells: 39 < cells[2] < 40)
+    report(window, "The crank-rocker at a limit of its output", "crank-rocker")
+    crank = window.form.field("input")
+    print(*crank.slider.marks, sep="\n")
+    pointer.type_into(window, crank.line, "28")
+    report(window, "A crank of 28 mm", "dead-points")
+    press_button(window, "Undo")
+    rest(window)
+    buttons = window.viewport_panel.findChildren(QToolButton)
+    pointer.click(next(button for button in buttons if button.defaultAction() is window.commands.pin))
+    pointer.double_click(window.viewport, pointer.label_pixel(window, "input"))
+    pointer.answer_prompt(window, "15")
+    report(window, "A crank of 15 mm", "answer")
+
+
+def tutorial_solve_at(window: Window) -> None:
+    press_button(window, "Solve At")
+    dialog = window.solve_at
+    activate(dialog)
+    pointer.type_into(window, dialog.value, "90", enter=False)
+    rest(window)
+    save(dialog, "tutorial-solve-at")
+    dialog.close()
+    activate(window)
+
+
+def tutorial_files(window: Window, folder: Path) -> None:
+    study, table = folder / "rocker.locus", folder / "rocker-steps.csv"
+    name_file(study)
+    press_button(window, "Save")
+    pointer.until(study.exists)
+    activate(window)
+    print(study.read_text("utf-8"))
+    choose_in_menu("Table at even input steps…")
+    name_file(table)
+    press_button(window, "Export")
+    pointer.until(table.exists)
+    header, *rows = (line.split(",")[:5] for line in table.read_text("utf-8-sig").splitlines())
+    print(f"{len(rows)} rows", header, rows[0], rows[1], rows[90], sep="\n")
+
+
+def shoot_tutorial(folder: Path) -> None:
+    preferences = Preferences()
+    preferences.set("theme", "light")
+    window = Window(first_document(preferences)[0], preferences)
+    window.show()
+    activate(window)
+    tutorial_surfaces(window)
+    tutorial_gallery(window)
+    tutorial_linkage(window)
+    tutorial_solve_at(window)
+    tutorial_files(window, folder)
     window.close()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["LOCUSLAB_HOME"]:
+    wanted = sys.argv[1:] or ["tutorial", "pages"]
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
-        shoot("ellipsoid-cylinder", "light", "surfaces")
-        shoot("double-rocker", "dark", "fourbar")
-        shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
-        shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
-        shoot("boom", "light", "multibody")
-        shoot("pitchfork", "light", "equations")
-        shoot("torus-plane", "light", "window", **{"b.rotation.x": math.degrees(math.asin(0.4))})
-        shoot("light-aircraft", "light", "trim")
-        shoot("cutter", "light", "envelope")
-        shoot("six-axis-arm", "dark", "arm")
-        shoot_plugins()
+        if "tutorial" in wanted:
+            shoot_tutorial(Path(home))
+        if "pages" in wanted:
+            shoot_pages()
