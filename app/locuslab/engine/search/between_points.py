@@ -10,11 +10,7 @@ import numpy as np
 
 from ..continuation.branch import Branch
 from ..continuation.pieces import Piece
-<<<<<<< HEAD
-from ..kernels.layout import ARC, COS, DIV, EPSILON, EQUATIONS, JACOBIAN, NOTE, SIN, TWICE, Floats, X
-=======
-from ..kernels.layout import ARC, COS, DIV, EQUATIONS, INFO, JACOBIAN, SIN, TWICE, Floats, X
->>>>>>> 415f14e (Add a plain njit back end, and give the engine the field's words)
+from ..kernels.layout import ARC, COS, DIV, EPSILON, EQUATIONS, INFO, JACOBIAN, SIN, TWICE, Floats, X
 from ..model.enclosure import boxes_round, enclose, has_doubtful_constant
 from ..model.sampling import sample
 from ..model.system import System
@@ -104,13 +100,8 @@ def ill_conditioned_boxes(system: System, pieces: list[Piece]) -> Floats:
         if system.program.equations >= len(system.ranges):  # one of them may be all rounding
             gradients = gradients.max(axis=1, keepdims=True)
         loose = np.any(residuals[..., 1] - residuals[..., 0] > _SHARP * gradients, axis=1)
-<<<<<<< HEAD
-    if system.program.equations >= len(system.frame):
-        loose |= ~is_solution(system, places) | _contradict_each_other(system, places, residuals)
-=======
     if system.program.equations >= len(system.ranges):
-        loose |= ~is_solution(system, places)
->>>>>>> 415f14e (Add a plain njit back end, and give the engine the field's words)
+        loose |= ~is_solution(system, places) | _contradict_each_other(system, places, residuals)
     chosen = [piece for piece, own in zip(pieces, loose.reshape(-1, _FEW)) if own.sum() > _FEW / 2]
     return np.concatenate([none, *(piece.boxes() for piece in chosen)])
 
