@@ -253,7 +253,7 @@ def parse(text: str, equation: bool = False) -> Parsed:
 
 
 def _to_enclose(steps: list[_Step]) -> dict[int, float]:
-    """Return, by their places among the steps, the literals that are inexact or are operands with no name beside them."""
+    """Return the literals that are inexact, or are operands with no name beside them, by their steps."""
     enclosed = {k: step.value for k, step in enumerate(steps) if isinstance(step, _Literal) and not step.exact}
     stack: list[dict[int, float]] = []  # for each operand that is only a literal, that one
     for k, step in enumerate(steps):

@@ -102,7 +102,7 @@ def blaming(problem: Problem) -> Iterator[None]:
 
 
 def plugin_warnings(result: Result) -> list[str]:
-    """Return warnings about a third party's problem type: members that seem misspelt, and residuals that gave no curve."""
+    """Return warnings about a third party's problem type: misspelt members, and residuals that gave no curve."""
     if not (source := third_party_source(result.problem)):
         return []
     unused = [f"In the '{source.name}' plugin, {sentence}" for sentence in _unused.get(result.problem, ())]

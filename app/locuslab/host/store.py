@@ -23,7 +23,7 @@ def folder() -> Path:
 
 
 def removed() -> Path:
-    """Return the folder that keeps a user's own plugin when it is removed or replaced, since it may be the only copy."""
+    """Return the folder that keeps a user's own plugin once it is removed or replaced: it may be the only copy."""
     return folder() / "removed"
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 def plain(values: ArrayLike) -> Any:
-    """Return a number or an array as `Result.to_dict` must give it: floats in lists, with None for what is not finite."""
+    """Return a number or an array as `Result.to_dict` gives it: floats in lists, and None if not finite."""
     array = np.asarray(values, float)
     finite = np.isfinite(array)
     return array.tolist() if finite.all() else np.where(finite, array, None).tolist()  # type: ignore[call-overload]

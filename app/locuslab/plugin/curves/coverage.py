@@ -13,7 +13,6 @@ from .warnings import MOST_PLACES
 _SMALL = 0.02  # of each range: a box no wider than this is a place, and not a part of the region
 
 
-
 def _widths(ranges: Mapping[str, Variable], boxes: Sequence[Box]) -> Floats:
     """The greatest width of each box, as a share of its variable's range."""
     spans = np.array([span.high - span.low for span in ranges.values()])
@@ -68,5 +67,3 @@ def nothing(result: CurveResult, noun: str) -> str:
         places = counted(len(result.unresolved), "place")
         return f"No {noun} was found, and there is none except perhaps at {places}"
     return f"No {noun} was found" + (", which is no proof that none exists" if result.searched else " from the seeds")
-
-

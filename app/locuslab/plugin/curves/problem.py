@@ -43,7 +43,7 @@ class CurveProblem(Problem):
     """What the field calls a branch, such as "circuit", for summaries and tables."""
 
     def residuals(self, x: Values, p: Any) -> Any:
-        """Return the numbers that are zero on the curve: one fewer than the variables, or more if some are redundant."""
+        """Return what is zero on the curve: one number fewer than the variables, or more if some are redundant."""
         raise NotImplementedError
 
     def model(self, p: Values) -> Any:

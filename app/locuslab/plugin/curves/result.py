@@ -23,9 +23,7 @@ class CurveResult(Result):
     Only `CurveProblem.solve` makes one.
     """
 
-    def __init__(
-        self, problem: Problem, settings: Values, request: Request, system: System, curves: Curves
-    ) -> None:
+    def __init__(self, problem: Problem, settings: Values, request: Request, system: System, curves: Curves) -> None:
         self.ranges = system.variables
         """The variables with their ranges, by name."""
         self.branches = curves.branches
@@ -59,7 +57,11 @@ class CurveResult(Result):
         """Why the residuals could not be recorded and ran by callback, or None."""
         super().__init__(problem, settings, request)
         self._caveats = tuple(caveats(curves, self.in_words, self.searched and bool(self.fallback_reason)))
-        self.warnings += (*ask(problem, "remarks", self), *shortfalls(curves, self.in_words, self.method), *self._caveats)
+        self.warnings += (
+            *ask(problem, "remarks", self),
+            *shortfalls(curves, self.in_words, self.method),
+            *self._caveats,
+        )
         self._attributes = len(vars(self)) + 1
 
     def _freeze(self) -> None:
@@ -86,7 +88,7 @@ class CurveResult(Result):
         return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
 
     def on_branch(self, solution: Point) -> Point | None:
-        """Return the point of a traced branch that coincides with `solution`, or None if no branch passes through it."""
+        """Return the point of a traced branch that coincides with `solution`, or None if there is none."""
         gaps = [(*branch.nearest(solution.values)[::-1], branch.index) for branch in self.branches]
         gap, arc, index = min(gaps, default=(1.0, 0.0, 0))
         return self.branches[index].at_length(arc) if gap < _SAG else None

@@ -13,7 +13,7 @@ from ..settings.values import Values, split
 
 
 def explain_system(problem: Any, p: Values) -> None:
-    """Raise the `Slip` in a problem type's variables, `watch` or `model` that kept its system from being made, if any."""
+    """Raise the `Slip` in a problem type's variables, `watch` or `model` that kept it from being solved, if any."""
     names = tuple(ask(problem, "ranges", p))
     if len(names) < 2 and not declarer(type(problem), "ranges"):
         expected = 'at least two, as in variables = {"x": Variable(0, 1), "y": Variable(0, 1)}'
@@ -38,7 +38,7 @@ def explain_seeds(problem: Any, p: Values, variables: Collection[str]) -> None:
 
 
 def tested_model(problem: Any, model: Model) -> Model:
-    """Wrap a model so that a wrong answer from `residuals`, `limits` or `outputs` raises a `Slip` while it is recorded."""
+    """Wrap a model so that a wrong answer from `residuals`, `limits` or `outputs` raises a `Slip` when recorded."""
 
     def tested(member: str, function: Callable[[Sequence[Any]], Any]) -> Callable[[Sequence[Any]], Any]:
         def evaluate(x: Sequence[Any]) -> Any:

@@ -86,6 +86,7 @@ def misspellings(problem: Any) -> Iterator[tuple[str, str]]:
     known = {name for base in kind.__mro__ if base.__module__.startswith("locuslab.") for name in vars(base)}
     unset = [name for name in known if name[0] != "_" and not declarer(kind, name) and name not in vars(problem)]
     for name in dir(kind):
-        if name[0] != "_" and name not in known:
-            if alike := difflib.get_close_matches(name.lower(), unset, 1, _ALIKE):
-                yield name, alike[0]
+        if name[0] == "_" or name in known:
+            continue
+        if alike := difflib.get_close_matches(name.lower(), unset, 1, _ALIKE):
+            yield name, alike[0]

@@ -127,5 +127,3 @@ def _tables(paths: Mapping[str, Any]) -> dict[str, Any]:
             table = table[parts.pop(0)]
         table[".".join(parts)] = value
     return tables
-
-

@@ -93,7 +93,7 @@ class Setting:
         return False
 
     def resolved(self, p: Values) -> "Setting":
-        """Return the setting that a `dependent` one stands for beside the settings `p`, such as a number in their unit."""
+        """Return the setting that a `dependent` one stands for in the settings `p`, such as a number in a unit."""
         return self
 
     def tidy(self, stored: Any) -> Any:
