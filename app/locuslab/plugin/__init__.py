@@ -1,5 +1,6 @@
 """All that a plugin imports."""
 
+from locuslab import mechanics
 from locuslab.engine import (
     ANGLE,
     LENGTH,
@@ -182,6 +183,7 @@ __all__ = [
     "listed",
     "locate_zeros",
     "markers",
+    "mechanics",
     "on_paper",
     "plain",
     "regions",

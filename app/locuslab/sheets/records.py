@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from locuslab.errors import StudyError, excerpt
+from locuslab.mechanics import metres_per
 
 from . import margins, units
 from .cells import Spelt, decimal_marks, settled, spelt
@@ -286,7 +287,7 @@ def _check_one_unit(taken: Sequence[tuple[int, Sequence[tuple[_Place, Any, Spelt
         for place, _, parsed in own:
             if parsed and not (place.column.angular or place.column.unit) and (unit := parsed.unit or place.unit):
                 first = first or unit
-                if units.LENGTHS.get(unit) != units.LENGTHS.get(first):
+                if metres_per(unit) != metres_per(first):
                     cause = f"is in {unit}, and others are in {first}; give the study a length unit to convert them to"
                     raise StudyError(cause, _where(number, place.position, place.column.names[0]))
 

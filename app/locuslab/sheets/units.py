@@ -1,30 +1,10 @@
 """The units that a table may state, in its header or beside a number."""
 
-import math
 import re
 import unicodedata
 
 from locuslab.errors import StudyError, excerpt
-
-ANGLES = {
-    **dict.fromkeys(("°", "o", "deg", "degs", "degree", "degrees"), math.pi / 180),
-    **dict.fromkeys(("rad", "rads", "radian", "radians"), 1.0),
-    **dict.fromkeys(("'", "′", "arcmin"), math.pi / 10_800),
-    **dict.fromkeys(('"', "′′", "''", "arcsec"), math.pi / 648_000),
-    **dict.fromkeys(("rev", "revs", "turn", "turns"), math.tau),
-    "mrad": 1e-3,
-    "μrad": 1e-6,
-    "urad": 1e-6,
-    "gon": math.pi / 200,
-}
-LENGTHS = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 1e-3),
-    **dict.fromkeys(("μm", "um", "micron", "microns"), 1e-6),
-    **dict.fromkeys(("in", "inch", "inches", '"'), 0.0254),
-    "cm": 1e-2,
-    "ft": 0.3048,
-}
+from locuslab.mechanics import metres_per, radians_per
 
 
 def plain(text: str) -> str:
@@ -34,20 +14,21 @@ def plain(text: str) -> str:
 
 
 def is_unit(word: str) -> bool:
-    return word in ANGLES or word in LENGTHS
+    return bool(radians_per(word) or metres_per(word))
 
 
 def factor(stated: str, angular: bool, own: str) -> float:
     """From a stated unit to radians, or else to the unit `own`. An angle with none is in degrees."""
     stated, own = stated.removeprefix("in ").rstrip("."), plain(own)
     if angular:
-        if stated and stated not in ANGLES:
+        if not (radians := radians_per(stated or "°")):
             hint = "" if stated.isascii() else ", or save the file as UTF-8 if its encoding has garbled a degree sign"
             raise StudyError(f"{excerpt(stated)} is not a unit of angle that is known; use deg or rad{hint}")
-        return ANGLES[stated or "°"]
-    if stated in LENGTHS and own in LENGTHS:
-        return LENGTHS[stated] / LENGTHS[own]
-    if stated in ("", own) or (not own and stated in LENGTHS):
+        return radians
+    stated_metres, own_metres = metres_per(stated), metres_per(own)
+    if stated_metres and own_metres:
+        return stated_metres / own_metres
+    if stated in ("", own) or (not own and stated_metres):
         return 1.0
     bare, wanted = (re.sub(r"[ *·⋅.-]", "", each) for each in (stated, own))
     if wanted and bare in (wanted, f"k{wanted}"):
