@@ -22,6 +22,7 @@ _CONTROLS = {
     "Wheel": "Zoom to the pointer.",
     "F": "Fit the viewport and the plots.",
     "3": "Show a planar scene in 3D, or flat again.",
+    "5": "Show a 3D view in perspective, or orthographic again.",
     "U": "Show or hide the boxes that the search left unresolved.",
     "N": "Snap to the grid, or stop.",
     "H": "Pin the result as a ghost, to compare with. Shift+H clears the ghosts.",

@@ -126,6 +126,7 @@ class Commands:
             self.fit,
             self.standard_view,
             self.solid,
+            window.viewport_panel.perspective,
             self.unresolved,
             None,
             self.pin,

@@ -21,6 +21,7 @@ from .interaction import picking
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
 from .interaction.pulling import Resolution, pull
+from .interaction.tracks import pulled
 from .render import ink, legend
 from .render.camera import Camera
 from .render.items import ItemPainter
@@ -146,8 +147,8 @@ class CanvasView(QWidget):
             return
         self._press, said, self.words = None, self.words, ""
         if self._grab:
-            place = picking.pulled(self._grab, self.camera, self._pointer, planar=True)
-            self.words = pull(self._session, self._grab, place, Resolution(1 / self.camera.scale))
+            place = pulled(self._grab, self.camera, self._pointer, planar=True)
+            self.words = pull(self._session, self._grab, place, Resolution(self.camera.pixel_size(place)))
         over = self._handle_at(self._pointer)
         shape = Qt.CursorShape
         self.setCursor(shape.ClosedHandCursor if self._grab else shape.OpenHandCursor if over else shape.ArrowCursor)

@@ -13,6 +13,7 @@ from locuslab.plugin import CurveResult
 from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.controls import Readout, action_button, complain, strip, styled, tooltip
+from ..widgets.icons import icon
 from ..widgets.theme import Theme
 from ..workers.solver import Phase
 from .canvas import CanvasView
@@ -21,6 +22,7 @@ from .notices import Notice, Notices
 from .view import Viewport
 
 _PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed
+_PERSPECTIVE_ICON = "perspective-less"
 
 _BEYOND_PROOF = "The boxes that are left hold singular points, or kinks or jumps of a formula. No search proves those."
 _GET_OPENGL = {
@@ -45,6 +47,14 @@ class ViewportPanel(QWidget):
         self.notices = Notices(views)
         self.chips: dict[str, QToolButton] = {}
         self.handles_menu = QMenu("&Handles Of", self)
+        self.perspective = QAction(icon(_PERSPECTIVE_ICON), "P&erspective", self)
+        """Toggles the projection. It is offered only while the view is 3D."""
+        self.perspective.setCheckable(True)
+        self.perspective.setShortcut("5")
+        self.perspective.setToolTip("Perspective (5)")
+        self.perspective.setIconVisibleInMenu(False)
+        self.perspective.toggled.connect(viewport.set_perspective)
+        self.perspective_button = action_button(self.perspective)
         self._opengl_dismissed = False
         self._hidden: set[str] = set()
         holder = QWidget()
@@ -54,7 +64,7 @@ class ViewportPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(strip(self.caption, holder, *map(action_button, actions)))
+        layout.addWidget(strip(self.caption, holder, self.perspective_button, *map(action_button, actions)))
         self.toolbox = Toolbox(session, viewport.sketcher)
         below = QHBoxLayout()
         below.addWidget(self.toolbox)
@@ -66,12 +76,20 @@ class ViewportPanel(QWidget):
         session.opened.connect(lambda: self._show_canvases(0))
         session.shown_changed.connect(self._on_answer)
         viewport.changed.connect(self._refresh_chips)
+        viewport.changed.connect(self._offer_perspective)
         viewport.changed.connect(self.refresh)
+        self._offer_perspective()
+
+    def _offer_perspective(self) -> None:
+        spatial = not (self._viewport.camera.flat or self._viewport.picture.frame.blank)
+        self.perspective.setEnabled(spatial)
+        self.perspective_button.setVisible(spatial)
 
     def set_theme(self, theme: Theme) -> None:
         for view in self.canvases:
             view.theme = theme
             view.update()
+        self.perspective.setIcon(icon(_PERSPECTIVE_ICON))
         self.toolbox.rebuild()
         self.refresh()
 

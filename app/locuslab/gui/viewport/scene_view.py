@@ -28,6 +28,7 @@ class SceneView(QWidget):
         self.picture = Picture(theme)
         self._last_solved: Frame | None = None
         self._framed = self._user_framed = self._held_still = self._outdated = False
+        self._perspective = False  # as the user chose it for 3D views
         self._fitted_scale = 1.0
         self._unchecked = False  # has the scene changed while the view had to keep still?
         self._diagram: object = None  # the axes and ranges that were fitted last
@@ -73,11 +74,19 @@ class SceneView(QWidget):
 
     def show_flat(self, flat: bool) -> None:
         """A spatial scene is never flat. This also returns to the standard view."""
-        self.picture.face(flat and self.picture.frame.scene.planar)
+        self.picture.face(flat and self.picture.frame.scene.planar, self._perspective)
         if not self.camera.flat:
             self.picture.renderer = opengl.renderer()
         self.fit()
         self.changed.emit()
+
+    def set_perspective(self, perspective: bool) -> None:
+        """Choose the projection of 3D views. The view stays turned as it is, and a fitted one stays fitted."""
+        self._perspective = perspective
+        self.picture.camera = replace(self.camera, perspective=perspective and not self.camera.flat)
+        if self._framed and not self._user_framed:
+            self.fit()
+        self.update()
 
     def fit(self) -> None:
         scene = self.picture.frame.scene
@@ -139,7 +148,7 @@ class SceneView(QWidget):
             self._rest.start()
         elif self.picture.frame.items and not self.picture.frame.scene.diagram:
             pixels, size = self.camera.project(self.picture.update_bounds())[:, :2], (self.width(), self.height())
-            lost = (pixels < 0).any() or (pixels > size).any() or (np.ptp(pixels, axis=0) / size).max() < 0.4
+            lost = not ((pixels >= 0) & (pixels <= size)).all() or (np.ptp(pixels, axis=0) / size).max() < 0.4
             if lost and not (self._user_framed or self._held_still):
                 self.fit()
 

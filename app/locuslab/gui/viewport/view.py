@@ -16,6 +16,7 @@ from .interaction.picking import Grab
 from .interaction.prompt import Prompt
 from .interaction.pulling import Resolution, pull
 from .interaction.sketching import Sketcher
+from .interaction.tracks import pulled
 from .render import backdrop, ink
 from .render.items import ItemPainter
 from .scene_view import SceneView
@@ -57,7 +58,9 @@ class Viewport(SceneView):
 
     @property
     def _resolution(self) -> Resolution:
-        return Resolution(1 / self.camera.scale, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
+        """How finely the pointer sets lengths: at the handle that is held, or else at the middle of the view."""
+        pixel = self.camera.pixel_size(self._grab.spot if self._grab else self.camera.centre)
+        return Resolution(pixel, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
 
     def choose_group(self, group: str) -> None:
         self.group = group
@@ -155,7 +158,7 @@ class Viewport(SceneView):
         if self._stroke is not None:
             self.update()
         elif self._grab:
-            place = picking.pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
+            place = pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
             before = self._session.study
             self.words = pull(self._session, self._grab, place, self._resolution, self._detents)
             if self._session.study is before:  # otherwise the answer repaints, in a moment

@@ -1,6 +1,5 @@
 """What is under the pointer, and where a handle goes when it is pulled."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,14 +9,13 @@ from PySide6.QtGui import QSinglePointEvent
 
 from locuslab.engine import nearest_on_chords
 from locuslab.gui.state.extent import world_vertices
-from locuslab.plugin import Along, Around, Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
+from locuslab.plugin import Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
 from locuslab.plugin.view.positions import spatial
 
-from ..render.camera import Camera
+from ..render.camera import Camera, Ray
 
 CLICK = 3  # pixels that the pointer may move in a click
 _POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels
-_EDGE_ON = 0.15  # the cosine below which a plane is too nearly edge-on to aim at
 
 
 class Grab(NamedTuple):
@@ -35,23 +33,35 @@ def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float,
     return nearest_on_chords(pixel - pixels[:-1, :2], np.diff(pixels[:, :2], axis=0), positions)
 
 
+def _along_curve(points: Floats, camera: Camera, pixel: Floats, positions: Floats) -> tuple[float, float]:
+    """As `along_line`, for (n, 3) points of the scene. Perspective shortens the farther half of each chord."""
+    indices = np.arange(len(points), dtype=float)
+    index, distance = along_line(camera.project(points), pixel, indices)
+    chord = min(int(index), len(points) - 2)
+    share, (first, second) = index - chord, map(camera.pixel_size, points[chord : chord + 2])
+    share = share * first / (share * first + (1 - share) * second)
+    return float(np.interp(chord + share, indices, positions)), distance
+
+
 def label_at(labels: Mapping[str, QRectF], pixel: Floats) -> str:
     return next((name for name, box in labels.items() if box.contains(*pixel.tolist())), "")
 
 
 def pin_at(pins: Sequence[Pin], camera: Camera, pixel: Floats) -> Pin | None:
     gaps = [float(np.linalg.norm(camera.project(pin.position)[0, :2] - pixel)) for pin in pins]
-    return pins[int(np.argmin(gaps))] if gaps and min(gaps) < _POINT_REACH - 1 else None
+    near = [(gap, pin) for gap, pin in zip(gaps, pins) if gap < _POINT_REACH - 1]
+    return min(near, key=lambda pair: pair[0])[1] if near else None
 
 
 def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats, label: str = "") -> Grab | None:
     """A knob is preferred to the `label` under the pixel, and that to a line that passes under it."""
     found = []
     for handle in handles:
-        if handle.label:
-            found += [(_POINT_REACH, Grab(handle, spatial(handle.position)[0], pixel))] if handle.label == label else []
-            continue
         spot = spatial(handle.position)[0]
+        if handle.label:
+            if handle.label == label:
+                found.append((_POINT_REACH, Grab(handle, spot, pixel)))
+            continue
         if handle.style != "ring" and (handle.path is None or handle.style == "arrow"):
             distance = float(np.linalg.norm(camera.project(spot)[0, :2] - pixel))
             if distance <= _POINT_REACH:
@@ -59,40 +69,11 @@ def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats, label: s
         if handle.path is not None:
             path = spatial(handle.path)
             indices = np.arange(len(path), dtype=float)
-            index, distance = along_line(camera.project(path), pixel, indices)
+            index, distance = _along_curve(path, camera, pixel, indices)
             if distance <= _LINE_REACH:
                 spot = np.array([np.interp(index, indices, column) for column in path.T])
                 found.append((_POINT_REACH + distance, Grab(handle, spot, pixel)))
     return min(found, key=lambda pair: pair[0])[1] if found else None
-
-
-def pulled(grab: Grab, camera: Camera, pixel: Floats, planar: bool) -> Floats:
-    """Where the grabbed spot is when the pointer has moved to `pixel`."""
-    track, move, eye = grab.handle.track, camera.displacement(pixel - grab.pixel), camera.basis[2]
-    if isinstance(track, Along):
-        direction = _unit(track.direction)
-        return grab.spot + direction * (move @ direction) / max(1 - (direction @ eye) ** 2, _EDGE_ON**2)
-    if isinstance(track, Around):
-        centre, axis = spatial(track.centre)[0], _unit(track.axis)
-        radius = grab.spot - centre
-        if abs(axis @ eye) > _EDGE_ON:
-            return centre + np.linalg.norm(radius) * _unit(radius + _within(move, axis, eye))
-        # Seen edge-on the ring is a line, and its nearer half follows the pointer.
-        angle = move @ _unit(np.cross(axis, eye)) / np.linalg.norm(radius)
-        return centre + math.cos(angle) * radius + math.sin(angle) * np.cross(axis, radius)
-    if planar:
-        return grab.spot + (_within(move, np.eye(3)[2], eye) if abs(eye[2]) > _EDGE_ON else move * (1, 1, 0))
-    return grab.spot + move
-
-
-def _unit(vector: object) -> Floats:
-    direction = spatial(np.asarray(vector))[0]
-    return direction / max(float(np.linalg.norm(direction)), 1e-300)
-
-
-def _within(move: Floats, normal: Floats, eye: Floats) -> Floats:
-    """The move in a plane that looks the same from the eye."""
-    return move - eye * (move @ normal) / (eye @ normal)
 
 
 def marked_point_at(items: Iterable[Item], camera: Camera, pixel: Floats, prefer: int = 0) -> Point | None:
@@ -113,7 +94,7 @@ def point_at(items: Sequence[Item], result: Result, camera: Camera, pixel: Float
     traced = []
     for item in items:
         if isinstance(item, Curve) and item.branch is not None:
-            arc, distance = along_line(camera.project(item.points), pixel, result.branches[item.branch].arcs)
+            arc, distance = _along_curve(spatial(item.points), camera, pixel, result.branches[item.branch].arcs)
             if distance <= _LINE_REACH:
                 traced.append((distance - (item.branch == prefer), item.branch, arc))
     if traced:
@@ -124,12 +105,19 @@ def point_at(items: Sequence[Item], result: Result, camera: Camera, pixel: Float
 
 def group_at(items: Iterable[Item], camera: Camera, pixel: Floats) -> str:
     """The group of the nearest surface under a pixel, or none."""
-    nearest, group = -np.inf, ""
+    ray, nearest, group = camera.ray(pixel), -np.inf, ""
     for surface in (item for item in items if isinstance(item, Surface) and item.group):
-        corners = camera.project(world_vertices(surface))[surface.mesh.triangles]
-        x, y = (corners[..., :2] - pixel).transpose(2, 0, 1)
-        turns = x * np.roll(y, 1, axis=1) - y * np.roll(x, 1, axis=1)
-        depths = corners[(turns > 0).all(axis=1) | (turns < 0).all(axis=1), :, 2].mean(axis=1)
-        if depths.size and depths.max() > nearest:
-            nearest, group = depths.max(), surface.group
+        depths = camera.project(_hits(ray, world_vertices(surface)[surface.mesh.triangles]))[:, 2]
+        depth = depths[np.isfinite(depths)].max(initial=-np.inf)
+        if depth > nearest:
+            nearest, group = depth, surface.group
     return group
+
+
+def _hits(ray: Ray, triangles: Floats) -> Floats:
+    """(n, 3): the points at which the line of a ray passes through (k, 3, 3) triangles."""
+    corners = triangles - ray.origin
+    # The volumes that the line spans with each edge are the hit's barycentric coordinates, up to a factor.
+    weights = np.cross(np.roll(corners, 1, axis=1), np.roll(corners, 2, axis=1)) @ ray.direction
+    inside = ((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & weights.any(axis=1)
+    return np.einsum("ij,ijk->ik", weights[inside] / weights[inside].sum(axis=1, keepdims=True), triangles[inside])

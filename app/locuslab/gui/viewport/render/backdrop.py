@@ -112,11 +112,12 @@ def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, ax
         for value in {*ticks(box[0, axis], box[1, axis], steps[axis]), *box[:, axis]}:
             ends = box.copy()
             ends[:, axis], ends[:, 2] = value, box[0, 2]
-            painter.drawPolyline(ink.polygon(camera.project(ends)))
-    right, _, eye = camera.basis
+            ink.polylines(painter, camera.project_line(ends))
+    right, sight = camera.basis[0], camera.ray((camera.width / 2, camera.height / 2))
+    eye = sight.origin - box.mean(axis=0) if camera.perspective else -sight.direction
     near = np.array([box[int(eye[0] > 0), 0], box[int(eye[1] > 0), 1], box[0, 2]])
     left = np.array([box[int(right[0] < 0), 0], box[int(right[1] < 0), 1], box[0, 2]])
-    middle = camera.project([*box.mean(axis=0)[:2], box[0, 2]])[0, :2]
+    middle = np.array([*box.mean(axis=0)[:2], box[0, 2]])
     for axis, (name, through) in enumerate(zip(axes, (near, near, left))):
         ends = np.array([through, through])
         ends[:, axis] = box[:, axis]
@@ -126,21 +127,26 @@ def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, ax
 def _paint_axis(
     painter: QPainter, camera: Camera, theme: Theme, ends: Floats, axis: int, name: str, middle: Floats, step: float
 ) -> None:
-    start, end = camera.project(ends)[:, :2]
+    """Number one edge of the box, on the side that is away from the `middle` of the floor."""
+    pieces = camera.project_line(ends)
+    if not pieces:
+        return
+    start, end = pieces[0][:, :2]
     pixels, (low, high) = float(np.linalg.norm(end - start)), ends[:, axis]
     if pixels < _SPACING:
         return
     outward = np.array([end[1] - start[1], start[0] - end[0]]) / pixels
-    outward *= -1 if outward @ ((start + end) / 2 - middle) < 0 else 1
+    outward *= -1 if outward @ camera.pixel_rate(ends.mean(axis=0), ends.mean(axis=0) - middle) < 0 else 1
     colour = theme.tones[_AXIS_TONES[axis]]
     anchor = (0.5 - 0.5 * outward[0], 0.5 - 0.5 * outward[1])
     painter.setPen(ink.pen(ink.mixed(colour, theme.canvas, 0.45), 1.2))
     painter.drawLine(ink.point(start), ink.point(end))
     widest = 0.0
-    for value in ticks(low, high, max(step, round_up(_SPACING * (high - low) / pixels))):
-        share = (value - low) / (high - low)
+    values = ticks(low, high, max(step, round_up(_SPACING * (high - low) / pixels)))
+    shares = (np.array(values) - low) / (high - low)
+    places = camera.project(ends[0] + np.outer(shares, ends[1] - ends[0]))[:, :2] + 4 * outward
+    for value, share, at in zip(values, shares.tolist(), places.tolist()):
         if share > 0.02 and (axis == 2 or share < 0.98):  # the corners belong to two axes
-            at = start + share * (end - start) + 4 * outward
             widest = max(widest, ink.text(painter, ink.point(at), _number(value), theme.faint, anchor).width())
     clearance = 4 + abs(outward[0]) * widest + abs(outward[1]) * 18
     at = ink.point((start + end) / 2 + clearance * outward)

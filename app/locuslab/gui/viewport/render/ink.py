@@ -1,7 +1,7 @@
 """Strokes, symbols and text, in pixels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
@@ -27,6 +27,12 @@ def polygon(pixels: Floats) -> QPolygonF:
     made = create_qpolygonf(len(finite))
     ndarray_from_qpolygonf(made)[:] = finite
     return made
+
+
+def polylines(painter: QPainter, pieces: Iterable[Floats]) -> None:
+    """Draw each (n, 2) or (n, 3) array of pixels as a polyline, with the painter's pen."""
+    for pixels in pieces:
+        painter.drawPolyline(polygon(pixels))
 
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from locuslab.gui.state.frame import Frame
 from locuslab.gui.widgets.theme import Theme
@@ -70,10 +71,10 @@ class ItemPainter:
         for knob in (handle for handle in kinds[Handle] if handle.style == "knob" and kinds[Label] and not flat):
             self._layout.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
         for arrow, tip in zip(kinds[Arrow], tips):
-            self._caption(tip, arrow.vector, arrow.text, self._colour(arrow.colour))
-        shortest = (_SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])) / self._camera.scale
+            self._caption(tip, self._side(arrow.position, arrow.vector), arrow.text, self._colour(arrow.colour))
+        shortest = _SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])
         for label in sorted(kinds[Label], key=lambda label: not label.locked):
-            if label.length is None or abs(label.length) >= shortest:
+            if label.length is None or abs(label.length) >= shortest * self._camera.pixel_size(label.position):
                 self._label(label)
 
     def ghost(self, name: str, share: float) -> None:
@@ -81,11 +82,12 @@ class ItemPainter:
         painter, colour = self._painter, ink.faded(self._theme.faint, 1)
         curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
         for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
-            machinery.ghost(painter, ink.polygon(self._camera.project(link.points)), colour)
+            machinery.ghost(painter, ink.polygon(self._camera.project_polygon(link.points)), colour)
         for curve in curves:
             painter.setPen(ink.pen(colour, 1.4, dashed=True))
-            painter.drawPolyline(ink.polygon(pixels := self._camera.project(curve.points)))
+            ink.polylines(painter, self._camera.project_line(curve.points))
             if curve is curves[-1]:
+                pixels = self._camera.project(curve.points)
                 self._layout.beside(
                     ink.point(pixels[int(share * len(pixels))]),
                     (0, -1),
@@ -94,7 +96,7 @@ class ItemPainter:
                     ink.faded(self._theme.canvas, 0.8),
                 )
 
-    def _colour(self, colour: Colour) -> Any:
+    def _colour(self, colour: Colour) -> QColor:
         return self._frame.colour(colour, self._theme)
 
     def _at(self, item: Marker | Label | Pin | Handle | Arrow) -> QPointF:
@@ -107,7 +109,7 @@ class ItemPainter:
             inside = QRectF(*map(ink.point, self._camera.project(scene.extent))).normalized()
             self._painter.setClipRect(inside.adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
         self._painter.setPen(ink.pen(self._colour(curve.colour), curve.width, curve.dashed))
-        self._painter.drawPolyline(ink.polygon(self._camera.project(curve.points)))
+        ink.polylines(self._painter, self._camera.project_line(curve.points))
         self._painter.restore()
 
     def _patch(self, patch: Patch) -> None:
@@ -115,8 +117,11 @@ class ItemPainter:
         path, polygons = QPainterPath(), [np.asarray(polygon) for polygon in patch.polygons]
         path.setFillRule(Qt.FillRule.WindingFill)
         pixels = self._camera.project(np.vstack(polygons or [np.zeros(2)]))
-        for polygon in np.split(pixels, np.cumsum([len(polygon) for polygon in polygons[:-1]], dtype=int)):
-            path.addPolygon(ink.polygon(polygon))
+        outlines = np.split(pixels, np.cumsum([len(polygon) for polygon in polygons[:-1]], dtype=int))
+        if np.isnan(pixels).any():  # the near plane cuts it
+            outlines = [self._camera.project_polygon(polygon) for polygon in polygons]
+        for outline in outlines:
+            path.addPolygon(ink.polygon(outline))
             path.closeSubpath()
         self._painter.fillPath(path, ink.faded(self._colour(patch.colour), 0.25))
 
@@ -125,7 +130,7 @@ class ItemPainter:
         painter, theme, project = self._painter, self._theme, self._camera.project
         width = machinery.BAR_WIDTH * (1 if len(links) < 16 else 0.7)
         for link in (link for link in links if link.ghost):
-            machinery.ghost(painter, ink.polygon(project(link.points)), self._colour(link.colour))
+            machinery.ghost(painter, ink.polygon(self._camera.project_polygon(link.points)), self._colour(link.colour))
         parts: list[Link | Slot] = [*(link for link in links if not link.ghost), *slots]
         for part in sorted(parts, key=lambda part: -math.inf if part.layer is None else -part.layer):
             if isinstance(part, Link):
@@ -149,6 +154,8 @@ class ItemPainter:
             if flat:
                 ink.disc(painter, at, _PIN, self._theme.canvas, ink.pen(colour, 1.8))
         for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
+            if math.isnan(x):  # it is behind the eye
+                continue
             at, side = (at + QPointF(0, 20), (0, 1)) if pin.grounded and flat else (at, (x, y))
             self._layout.beside(at, side, pin.name, colour, locked=pin.locked)
 
@@ -157,32 +164,35 @@ class ItemPainter:
         links = [spatial(item.points) for item in self._frame.items if isinstance(item, Link) and not item.ghost]
         if not links:
             return np.tile([0.0, -1.0], (len(pins), 1))
-        offsets = self._camera.project(np.vstack(links))[:, :2] - pins[:, None]
+        offsets = np.nan_to_num(self._camera.project(np.vstack(links))[:, :2]) - pins[:, None]
         lengths, counts = np.linalg.norm(offsets, axis=2), [len(link) for link in links]
         touching = np.minimum.reduceat(lengths, np.cumsum([0, *counts[:-1]]), axis=1) < 0.5
         pulls = offsets * (touching.repeat(counts, axis=1) / np.maximum(lengths, 0.5))[..., None]
         return np.array([0.0, -0.1]) - pulls.sum(axis=1)
 
-    def _side(self, direction: Any) -> tuple[float, float]:
-        x, y = (self._camera.matrix[:2] @ spatial(direction)[0]).tolist()
+    def _side(self, position: ArrayLike, direction: ArrayLike) -> tuple[float, float]:
+        """The way on the screen that a direction points from a position."""
+        x, y = self._camera.pixel_rate(position, direction).tolist()
         return x, y
 
     def _arrow(self, arrow: Arrow) -> QPointF:
-        """Gives its tip."""
-        start, (x, y) = self._at(arrow), self._side(arrow.vector)
-        tip = ink.point((start.x() + x, start.y() + y))
+        """Paint an arrow, or as much of it as is in sight. Returns the pixel of its tip."""
+        ends = spatial(arrow.position) + np.outer([0, 1], spatial(arrow.vector))
+        pieces = self._camera.project_line(ends)
+        start, tip = map(ink.point, pieces[0].tolist() if pieces else np.full((2, 2), np.nan))
         ink.arrow(self._painter, start, tip, self._colour(arrow.colour), 2)
         return tip
 
-    def _caption(self, at: QPointF, away: Any, words: str, colour: Any, locked: bool = False) -> QRectF | None:
+    def _caption(
+        self, at: QPointF, side: tuple[float, float], words: str, colour: QColor | str, locked: bool = False
+    ) -> QRectF | None:
         paper = ink.faded(self._theme.canvas, 0.8)
-        return self._layout.beside(at, self._side(away), words, colour, paper, locked, optional=True)
+        return self._layout.beside(at, side, words, colour, paper, locked, optional=True)
 
     def _label(self, label: Label) -> None:
         length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
-        box = self._caption(
-            self._at(label), label.away, f"{label.text} {length}".strip(), self._theme.faint, label.locked
-        )
+        side, words = self._side(label.position, label.away), f"{label.text} {length}".strip()
+        box = self._caption(self._at(label), side, words, self._theme.faint, label.locked)
         if box and label.name:
             self.labels[label.name] = box
 
@@ -191,11 +201,14 @@ class ItemPainter:
         painter.setPen(ink.pen(self._theme.warning, 1.2))
         painter.setBrush(ink.faded(self._theme.warning, 0.16))
         for region in (item for item in self._frame.items if isinstance(item, Region)):
-            pixels = camera.project(corners(spatial(region.points).clip(-1e100, 1e100)))[:, :2]
+            box = corners(spatial(region.points).clip(-1e100, 1e100))
+            pixels = camera.project(box)[:, :2]
             low, high = pixels.min(axis=0), pixels.max(axis=0)
             if camera.flat or (high - low).max() < _LEAST_REGION / 2:
                 spare = np.maximum(_LEAST_REGION - (high - low).max(), 0) / 2 + 1
                 painter.drawRect(QRectF(ink.point(low - spare), ink.point(high + spare)))
+            elif np.isnan(pixels).any():  # the near plane cuts it
+                ink.polylines(painter, (piece for edge in _EDGES for piece in camera.project_line(box[list(edge)])))
             else:
                 painter.drawLines([QLineF(ink.point(pixels[one]), ink.point(pixels[other])) for one, other in _EDGES])
 
@@ -204,7 +217,7 @@ class ItemPainter:
             return
         painter, theme, at = self._painter, self._theme, self._at(handle)
         colour = self._frame.colour(handle.colour, theme)
-        path = None if handle.path is None else self._camera.project(handle.path)
+        path = None if handle.path is None else self._camera.project_line(handle.path)
         if handle.label:
             painter.setPen(ink.pen(theme.accent, 1.2))
             painter.setBrush(ink.faded(theme.accent, 0.18))
@@ -215,13 +228,13 @@ class ItemPainter:
             painter.setPen(
                 ink.pen(ink.faded(theme.accent, 0.35), machinery.BAR_WIDTH + 7 if handle.style == "grip" else 9)
             )
-            painter.drawPolyline(ink.polygon(path))
+            ink.polylines(painter, path)
         if handle.style == "knob":
             ink.disc(painter, at, 5.5, colour, ink.pen(theme.text, 1.6))
-        elif handle.style != "grip" and path is not None:
+        elif handle.style != "grip" and path:
             painter.setPen(ink.pen(colour, 2.2 if handle.style == "arrow" else 1.6))
-            painter.drawPolyline(ink.polygon(path))
-            along = (path[-1] - path[0])[:2]
+            ink.polylines(painter, path)
+            along = (path[-1][-1] - path[-1][0])[:2]
             if handle.style == "arrow" and (length := np.linalg.norm(along)) > 1:
                 x, y = along / length
                 painter.setBrush(colour)

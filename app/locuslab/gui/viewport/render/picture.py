@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -15,8 +15,10 @@ from locuslab.plugin import Curve, Floats, Pin, Scene
 from . import backdrop, legend, software
 from .camera import Camera
 from .items import ItemPainter
-from .opengl import Renderer
 from .solids import is_solid, solids_of
+
+if TYPE_CHECKING:
+    from .gl_renderer import Renderer
 
 _GREYED_OPACITY = 0.45
 _MARGIN = 52
@@ -32,7 +34,7 @@ class Picture:
     """The last curves that were solved, while `frame` has surfaces but no curves."""
     camera: Camera = field(default_factory=Camera)
     bounds: Floats = field(default_factory=lambda: np.array([[-1.0] * 3, [1.0] * 3]))
-    renderer: Renderer | None = None
+    renderer: "Renderer | None" = None
     smooth: bool = True
     regions: bool = False
     """Are the unresolved ones shown?"""
@@ -44,10 +46,17 @@ class Picture:
     """Where the last paint set each named label."""
     _image: tuple[Any, QImage] | None = None
 
-    def face(self, flat: bool) -> None:
-        """Take the standard view of the scene: from above, or in three dimensions."""
-        slant = Camera(azimuth=-70, elevation=42) if self.frame.scene.planar else Camera()
-        self.camera = replace(self.camera, azimuth=slant.azimuth, elevation=slant.elevation, flat=flat)
+    def face(self, flat: bool, perspective: bool = False) -> None:
+        """Take the standard view of the scene: from above, or in three dimensions. Only that has perspective."""
+        planar = self.frame.scene.planar
+        slant = Camera(azimuth=-70, elevation=42) if planar else Camera()
+        self.camera = replace(
+            self.camera,
+            azimuth=slant.azimuth,
+            elevation=slant.elevation,
+            flat=flat,
+            perspective=perspective and not flat,
+        )
 
     def update_bounds(self) -> Floats:
         """Fit the floor to the scene. Returns the points that a view must hold."""
@@ -148,7 +157,7 @@ def _blank(camera: Camera, ratio: float) -> QImage:
     return image
 
 
-def still(frame: Frame, theme: Theme, width: int, height: int, renderer: Renderer | None) -> Picture:
+def still(frame: Frame, theme: Theme, width: int, height: int, renderer: "Renderer | None") -> Picture:
     """The standard view of a frame."""
     picture = Picture(theme, frame, camera=Camera(width, height), renderer=renderer)
     picture.face(frame.scene.planar)
