@@ -28,6 +28,7 @@ from locuslab.engine import (
 )
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
+from locuslab.jobs import Job, Progress
 from locuslab.sheets import Column, Record, Records, Sheet
 
 from .colours import Colour, Tone, on_paper
@@ -122,6 +123,7 @@ __all__ = [
     "Interval",
     "Item",
     "Items",
+    "Job",
     "Label",
     "Length",
     "Linearised",
@@ -144,6 +146,7 @@ __all__ = [
     "Point",
     "Points",
     "Problem",
+    "Progress",
     "Quantity",
     "Reading",
     "Record",
