@@ -7,7 +7,7 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Changes, Floats, HeldStudy, Result, StudyError
 
-from .drawing import known_reach, mechanism_of, stated_noise
+from .mechanisms import known_reach, mechanism_of, stated_noise
 from .model.circuit import Circuit
 from .remarks.fit import doubt
 from .result import Calibrated

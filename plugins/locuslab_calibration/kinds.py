@@ -19,8 +19,8 @@ from locuslab.plugin import (
     Values,
 )
 
-from .drawing import mechanism_of, unit_of
-from .model.rig import roles
+from .mechanisms import mechanism_of, unit_of
+from .model.measurement import roles
 
 _DEGREES = Angle(0).unit
 

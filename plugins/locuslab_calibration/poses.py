@@ -17,8 +17,8 @@ from locuslab.plugin import (
     suggestion,
 )
 
-from .drawing import mechanism_of
-from .model.rig import roles
+from .mechanisms import mechanism_of
+from .model.measurement import roles
 
 MOST_POSES = 1000
 SIDE = "side"

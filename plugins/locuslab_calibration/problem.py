@@ -26,8 +26,8 @@ from locuslab.plugin import (
 )
 
 from . import commands, remarks, starting
-from .drawing import known_reach, mechanism_of, rig_of
 from .export import measured, report, sheet
+from .mechanisms import known_reach, mechanism_of, rig_of
 from .model.stations import POSE
 from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel

@@ -9,17 +9,17 @@ import numpy as np
 
 from locuslab.plugin import Problem, Records, Request, Result, Sheet, StudyError, Values, listed
 
-from .drawing import known_reach, mechanism_of, rig_of, table_columns
+from .display import Scale, scales_of
 from .fields import fields_of
 from .fit.estimate import Fit
 from .fit.fitting import fit
 from .fit.readings import Readings, readings_of
 from .fit.simulation import simulated
+from .mechanisms import known_reach, mechanism_of, rig_of, table_columns
 from .model.circuit import Circuit
 from .model.stations import MARGIN, POSE
 from .plan.brackets import Gap, gaps_of
 from .plan.planning import Plan, Survey, make_plan, try_on
-from .scales import Scale, scales_of
 
 MACHINE = "As built"
 

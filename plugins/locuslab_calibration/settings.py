@@ -15,10 +15,10 @@ from locuslab.plugin import (
     Values,
 )
 
-from .drawing import mechanism_of, stated_noise, table_columns
 from .kinds import Drawing, Machine, Machines, Noise, OfInput, PlanTable, PoolTable, encoders
+from .mechanisms import mechanism_of, stated_noise, table_columns
+from .model.measurement import roles, zero_of
 from .model.observability import INDICES
-from .model.rig import roles, zero_of
 from .poses import MOST_POSES, Poses
 
 MOST_VARIANTS, MOST_REPEATS = 50, 100

@@ -7,10 +7,10 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Mechanism, Point, Request, Result, StudyError, listed
 
-from .drawing import known_reach
+from .mechanisms import known_reach
+from .model.measurement import Rig
 from .model.observability import Score
 from .model.reach import Reach
-from .model.rig import Rig
 from .plan.pool import over_travel
 
 _KEPT_OUTSIDE = ("format", "title", "description", "length_unit", "parameters")

@@ -9,9 +9,9 @@ import numpy as np
 from locuslab.plugin import Floats, solve_each
 
 from ..described import Described
+from ..model.kinematics import Flags
+from ..model.measurement import Rig
 from ..model.observability import Score
-from ..model.rig import Rig
-from ..model.solving import Flags
 from . import statistics
 from .misfit import Evaluation
 from .readings import Readings

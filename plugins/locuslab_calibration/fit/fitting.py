@@ -8,10 +8,10 @@ import numpy as np
 from locuslab.plugin import Floats, Request
 
 from ..model.circuit import Circuit
+from ..model.kinematics import Flags
+from ..model.measurement import Rig
 from ..model.observability import Score
 from ..model.reach import Reach, reach_of
-from ..model.rig import Rig
-from ..model.solving import Flags
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, Station
 from . import statistics
 from .estimate import Assembly, Fit, counts_of

@@ -7,8 +7,8 @@ import numpy as np
 
 from locuslab.plugin import Control, Floats, solve_each
 
-from ..model.rig import Rig
-from ..model.solving import Flags, Poses
+from ..model.kinematics import Flags, Poses
+from ..model.measurement import Rig
 
 _ROBUST = 0.03  # radians or sizes, beyond which a miss counts for less and less
 _LOST = 1.0  # the miss of a reading to which no pose was found

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from locuslab.plugin import ANGLE, LENGTH, Column, Floats, Mechanism, Record, Records, Sheet, StudyError
 
-from ..model.rig import Rig, roles
+from ..model.measurement import Rig, roles
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE
 
 KIND, LIMIT, REFUSED = "kind", "limit", "refused"

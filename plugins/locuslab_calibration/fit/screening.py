@@ -6,8 +6,8 @@ import numpy as np
 
 from locuslab.plugin import Floats, Request
 
+from ..model.measurement import Rig
 from ..model.reach import Reach
-from ..model.rig import Rig
 from . import statistics
 from .estimate import Assembly
 from .misfit import Evaluation, Misfit

@@ -8,10 +8,10 @@ import numpy as np
 from locuslab.plugin import Floats, Request
 
 from ..model.circuit import Circuit
-from ..model.paths import Paths
+from ..model.measurement import Rig
 from ..model.reach import Reach
-from ..model.rig import Rig
 from ..model.sides import Side
+from ..model.workspace import Paths
 
 _ZEROS_TRIED = 72
 _FAR = 0.2  # radians or sizes

@@ -6,8 +6,8 @@ import numpy as np
 
 from locuslab.plugin import Branch, Control, Curves, Floats, Mechanism, Point, Request
 
+from .kinematics import Flags, Solver
 from .sides import Side, sides_of
-from .solving import Flags, Solver
 from .stations import INPUT_LIMIT, MARGIN, NOT_REACHED, OTHER_CIRCUIT, OUTPUT_LIMIT, UNREACHABLE, Station
 
 _STEEPEST = 1e5  # radians or sizes for one of the input: beyond that a pose is a dead point but for rounding

@@ -7,7 +7,7 @@ import numpy as np
 
 from locuslab.plugin import LENGTH, Floats, listed
 
-from .rig import Rig
+from .measurement import Rig
 
 Index = Callable[[Floats, int], Floats]
 """Of singular values that fall along the last axis, and of the number of rows."""

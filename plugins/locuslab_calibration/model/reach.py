@@ -3,7 +3,7 @@
 from locuslab.plugin import Control, Mechanism
 
 from .circuit import Circuit
-from .paths import Paths
+from .workspace import Paths
 
 Reach = Circuit | Paths
 

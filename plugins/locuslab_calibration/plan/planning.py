@@ -10,9 +10,9 @@ from locuslab.plugin import Floats, Request, Values
 
 from ..described import Described
 from ..model.circuit import Circuit
+from ..model.measurement import Rig
 from ..model.observability import Score
 from ..model.reach import Reach
-from ..model.rig import Rig
 from ..model.stations import INPUT_LIMIT, MARGIN, OUTPUT_LIMIT, POSE, Station
 from .choice import Chooser, Indices
 from .pool import Margins, in_radians, over_travel, pool_of, sides_used

@@ -8,10 +8,10 @@ import numpy as np
 from locuslab.plugin import ANGLE, Floats, Values
 
 from ..model.circuit import Circuit
-from ..model.paths import Paths
 from ..model.reach import Reach
 from ..model.sides import Side
 from ..model.stations import Station
+from ..model.workspace import Paths
 
 Margins = Sequence[Sequence[float]]
 """For each side, the input that is kept from its low end and from its high one."""

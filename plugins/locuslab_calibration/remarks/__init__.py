@@ -2,10 +2,10 @@
 
 from locuslab.plugin import counted
 
+from ..display import figure
 from ..model.stations import POSE
 from ..plan.planning import Survey
 from ..result import MACHINE, Calibrated
-from ..scales import figure
 from .fit import about_fit, about_readings
 from .plan import about_machine, about_plan
 

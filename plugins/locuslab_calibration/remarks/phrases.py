@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..display import Scale, figure
 from ..model.observability import MOST_CONDITION, Score
 from ..plan.brackets import Gap
-from ..scales import Scale, figure
 
 _LEAST_CLUSTER = 2
 _MOST_CLUSTERS = 2

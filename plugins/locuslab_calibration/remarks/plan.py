@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from locuslab.plugin import counted, listed
 
-from ..drawing import stated_noise
+from ..display import figure
+from ..mechanisms import stated_noise
 from ..model.circuit import Circuit
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
 from ..plan.planning import Survey
 from ..result import Calibrated
-from ..scales import figure
 from .phrases import amplifies, clusters
 
 

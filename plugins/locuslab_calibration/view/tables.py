@@ -8,6 +8,7 @@ import numpy as np
 
 from locuslab.plugin import Row, Table, capitalised, with_unit
 
+from ..display import Scale, figure
 from ..fit.estimate import Fit
 from ..fit.readings import Readings
 from ..model.observability import INDICES, Score
@@ -15,7 +16,6 @@ from ..model.stations import POSE, Station
 from ..plan.planning import Survey
 from ..remarks.phrases import brackets
 from ..result import MACHINE, Calibrated
-from ..scales import Scale, figure
 from .marks import NAMES
 
 Cell = str | float | int

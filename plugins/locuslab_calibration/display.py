@@ -7,8 +7,8 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, capitalised, unit_text, with_unit
 
+from .model.measurement import Rig
 from .model.reach import Reach
-from .model.rig import Rig
 
 
 class Scale(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Branch, Control, Floats, Mechanism, Request
 
-from .solving import Flags, Solver
+from .kinematics import Flags, Solver
 from .stations import NOT_REACHED, Station
 
 _LONGEST_STRIDE = 0.1  # by which it may change a variable, in radians or sizes

@@ -7,7 +7,7 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism
 
-from .solving import Solver
+from .kinematics import Solver
 from .stations import POSE, Station
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from locuslab.plugin import ANGLE, Column, HeldStudy, Mechanism, Problem, Values
 
 from .fit.readings import columns_of
+from .model.measurement import Rig, roles
 from .model.reach import Reach, reach_of
-from .model.rig import Rig, roles
 
 
 # Settings are immutable, and hash by identity.
