@@ -17,7 +17,7 @@ _OFF = 0.01  # of a dimension, where it has no tolerance
 
 
 def _built(study: HeldStudy, values: Floats, place: Floats) -> Changes:
-    """What gives a mechanism's study these dimensions. Raises `StudyError` if it cannot hold them."""
+    """Return the changes that give a mechanism's study these dimensions. Raises `StudyError` if it cannot hold them."""
     mechanism = mechanism_of(study)
     named = dict(zip(mechanism.dimensions, values.tolist()))
     if mechanism.restate:
@@ -41,20 +41,20 @@ def may_simulate(result: Result) -> bool:
 
 
 def simulate(result: Calibrated) -> Changes:
-    """The first time, it also supplies what is missing: noise, and a machine a little off its drawing."""
-    p, rig = result.settings, result.rig
+    """Return the changes that draw new readings. At first they also add noise, and a machine off its drawing."""
+    p, model = result.settings, result.model
     changes: dict[str, Any] = {"simulate.seed": round(p.simulate.seed) + 1 if p.simulate else 1}
-    if not rig.noisy:
+    if not model.noisy:
         stated = stated_noise(p)
-        changes |= {f"noise.{role}": stated[role] or usual for role, usual in usual_noise(rig.mechanism).items()}
+        changes |= {f"noise.{role}": stated[role] or usual for role, usual in usual_noise(model.mechanism).items()}
     if p.machine is None and not p.simulate:
-        values, dimensions = rig.mechanism.values.copy(), list(rig.mechanism.dimensions.values())
+        values, dimensions = model.mechanism.values.copy(), list(model.mechanism.dimensions.values())
         for index, unknown, share in zip(
-            rig.free, rig.unknowns, np.random.default_rng(1).uniform(-1, 1, len(rig.free))
+            model.free, model.unknowns, np.random.default_rng(1).uniform(-1, 1, len(model.free))
         ):
             off = dimensions[index].tolerance or _OFF * max(abs(unknown.drawn), 0.2 * unknown.scale)
             values[index] = round(values[index] + share * off, 2 - math.floor(math.log10(off)))
-        found = rig.solver.held(result.reach.drawn[None], values)
+        found = model.solver.held(result.reach.drawn[None], values)
         changes |= _within("machine", _built(p.mechanism, values, found.places[0]))
     return changes
 
@@ -64,25 +64,29 @@ def may_apply(result: Result) -> bool:
 
 
 def apply_fit(result: Calibrated) -> Changes:
-    """A machine keeps what it had of the drawing, since the fit does not change it."""
+    """Return the changes that give the drawing the fitted dimensions, and keep each machine as it is.
+
+    Raises `StudyError` if the fit is doubtful, or leaves a dimension undetermined.
+    """
     p, made = result.settings, result.fit
     assert made
     if cause := doubt(result, made):
         raise StudyError(f"{cause}, so it is not applied")
-    if not made.determined[: len(result.rig.free)].all():
+    if not made.determined[: len(result.model.free)].all():
         unseen = "; ".join(made.score.invisible(made.unknowns) + made.weak)
         raise StudyError(f"the readings cannot see {unseen}, so fix a dimension first")
     place = made.place
-    if result.as_drawn(made) and (drawn := result.rig.solver.held(result.reach.drawn[None], made.values)).solved[0]:
+    if result.as_drawn(made) and (drawn := result.model.solver.held(result.reach.drawn[None], made.values)).solved[0]:
         place = drawn.places[0]
     values = made.values.copy()
-    for index, error in zip(result.rig.free, made.grains):
+    for index, error in zip(result.model.free, made.grains):
         values[index] = round(values[index], 2 - math.floor(math.log10(error))) if error > 1e-12 else values[index]
     changes = _built(p.mechanism, values, place)
     machines = {"machine": p.machine, **{f"variants.{name}": study for name, study in vars(p.variants).items()}}
     edits = _within("mechanism", changes)
     for key, study in machines.items():
-        edits |= _within(key, _as_it_is(study, changes)) if study else {}
+        if study:
+            edits |= _within(key, _as_it_is(study, changes))
     return edits
 
 
@@ -99,11 +103,11 @@ def _as_it_is(machine: HeldStudy, changes: Changes) -> Changes:
 
 
 def may_reassemble(result: Result) -> bool:
-    return isinstance(result, Calibrated) and isinstance(result.reach, Circuit) and bool(result.rig.mechanism.restate)
+    return isinstance(result, Calibrated) and isinstance(result.reach, Circuit) and bool(result.model.mechanism.restate)
 
 
 def reassemble(result: Calibrated) -> Changes:
-    """The machine on the next of its assemblies at its drawn input."""
+    """Return the changes that put the machine on the next of its assemblies at its drawn input."""
     p = result.settings
     study = p.machine or p.mechanism
     mechanism, reach = mechanism_of(study), known_reach(mechanism_of(study))

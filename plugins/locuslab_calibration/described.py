@@ -3,12 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
+from .model.measurement import MeasurementModel
+
 
 class Described:
-    """Its class must not use a field's name for anything else, since its own attributes come first."""
+    """A part of a result whose fields can be read as attributes. Its own attributes hide fields of the same names."""
+
+    model: MeasurementModel
+
+    @property
+    def rig(self) -> MeasurementModel:
+        """Another name for `model`."""
+        return self.model
 
     def describe_by(self, fields: Callable[[], Any]) -> None:
-        """`fields` is called when a script asks for one, since working them out would slow every edit."""
+        """Take the fields from `fields()`, which is called only when a script asks for one, since it is slow."""
         vars(self)["_fields"] = fields
 
     def __getattr__(self, name: str) -> Any:

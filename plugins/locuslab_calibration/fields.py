@@ -1,68 +1,87 @@
-"""A result as plain lists and numbers."""
+"""A calibration's result as plain lists and numbers, for scripts and JSON."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from locuslab.plugin import plain
+from locuslab.plugin import Values, plain
 
 from .fit.estimate import Fit
-from .fit.readings import Readings
+from .fit.readings import ReadingTable
+from .model.measurement import MeasurementModel
 from .model.observability import INDICES
 from .model.stations import POSE, Station
-from .plan.planning import Survey
-
-if TYPE_CHECKING:
-    from .result import Calibrated
+from .plan.brackets import Gap
+from .plan.planning import Measurements, Plan
 
 
-def fields_of(result: "Calibrated") -> dict[str, Any]:
+class _Calibrated(Protocol):
+    """The parts of a solved calibration that its fields are made from."""
+
+    settings: Values
+    model: MeasurementModel
+    plan: Plan
+    measured: Measurements | None
+    variants: dict[str, Measurements]
+    readings: ReadingTable | None
+    fit: Fit | None
+    simulated: bool
+
+    def gaps(self, measurements: Measurements | None) -> list[Gap]: ...
+
+    def as_drawn(self, made: Fit) -> bool: ...
+
+
+def fields_of(result: _Calibrated) -> dict[str, Any]:
+    """Return the fields that a calibration adds to `Result.to_dict`."""
     plan = result.plan
     fields: dict[str, Any] = {
-        "inputs": list(result.rig.mechanism.inputs),
-        "outputs": list(result.rig.mechanism.outputs),
-        "unknowns": [unknown.name for unknown in result.rig.unknowns],
-        "plan": _survey(result, plan) | {"index": plan.index, "margins": [list(ends) for ends in plan.margins]},
+        "inputs": list(result.model.mechanism.inputs),
+        "outputs": list(result.model.mechanism.outputs),
+        "unknowns": [unknown.name for unknown in result.model.unknowns],
+        "plan": _measurements(result, plan) | {"index": plan.index, "margins": [list(ends) for ends in plan.margins]},
     }
     if plan.unguarded:
-        fields["plan"]["without_margin"] = _survey(result, plan.unguarded)
+        fields["plan"]["without_margin"] = _measurements(result, plan.unguarded)
     if result.measured:
-        fields["measured"] = _survey(result, result.measured)
+        fields["measured"] = _measurements(result, result.measured)
     if result.variants:
-        fields["variants"] = {name: _survey(result, survey) for name, survey in result.variants.items()}
+        fields["variants"] = {
+            name: _measurements(result, measurements) for name, measurements in result.variants.items()
+        }
     if result.readings:
         fields["fit"] = _fit(result, result.readings, result.fit)
     return fields
 
 
-def _by_unknown(result: "Calibrated", values: Any) -> dict[str, float | None]:
-    return {unknown.name: plain(value) for unknown, value in zip(result.rig.unknowns, values)}
+def _by_unknown(result: _Calibrated, values: Any) -> dict[str, float | None]:
+    return {unknown.name: plain(value) for unknown, value in zip(result.model.unknowns, values)}
 
 
-def _survey(result: "Calibrated", survey: Survey) -> dict[str, Any]:
-    score, rig = survey.score, survey.rig
-    limits = [station for station in survey.taken if station.kind != POSE]
+def _measurements(result: _Calibrated, measurements: Measurements) -> dict[str, Any]:
+    score, model = measurements.score, measurements.model
+    limits = [station for station in measurements.taken if station.kind != POSE]
     return {
-        "poses": [_inputs(station.inputs) for station in survey.taken],
-        "sides": [station.side + 1 for station in survey.taken],
+        "poses": [_inputs(station.inputs) for station in measurements.taken],
+        "sides": [station.side + 1 for station in measurements.taken],
         "refused": [
             {"input": _inputs(each.inputs), "side": each.side + 1, "kind": each.kind, "reason": each.reason}
-            for each in survey.refusals
+            for each in measurements.refusals
         ],
-        "brackets": [list(pair) for gap in result.gaps(survey) for pair in gap.brackets],
-        "limits": [_limit(result, limit, rates) for limit, rates in zip(limits, rig.limit_rates(limits))],
+        "brackets": [list(pair) for gap in result.gaps(measurements) for pair in gap.brackets],
+        "limits": [_limit(result, limit, rates) for limit, rates in zip(limits, model.limit_rates(limits))],
         "rank": score.rank,
         "singular_values": score.singular_values.tolist(),
         "observability": score.index(),
         "condition": score.condition,
         "indices": {name: score.index(name) for name in INDICES},
-        "invisible": score.invisible(rig.drawn),
-        "standard_errors": _by_unknown(result, score.errors) if rig.noisy else None,
+        "invisible": score.invisible(model.drawn),
+        "standard_errors": _by_unknown(result, score.errors) if model.noisy else None,
     }
 
 
-def _limit(result: "Calibrated", limit: Station, rates: Any) -> dict[str, Any]:
-    mechanism = result.rig.mechanism
+def _limit(result: _Calibrated, limit: Station, rates: Any) -> dict[str, Any]:
+    mechanism = result.model.mechanism
     places = zip(mechanism.variables.items(), np.asarray(limit.place).tolist())
     return {
         "kind": limit.kind,
@@ -73,10 +92,10 @@ def _limit(result: "Calibrated", limit: Station, rates: Any) -> dict[str, Any]:
     }
 
 
-def _fit(result: "Calibrated", readings: Readings, made: Fit | None) -> dict[str, Any]:
-    rig, names = result.rig, list(result.rig.mechanism.dimensions)
-    fixed = {name: each.value for name, each in rig.mechanism.dimensions.items() if name in result.settings.fixed}
-    nothing = np.full(len(rig.unknowns), np.nan)
+def _fit(result: _Calibrated, readings: ReadingTable, made: Fit | None) -> dict[str, Any]:
+    model, names = result.model, list(result.model.mechanism.dimensions)
+    fixed = {name: each.value for name, each in model.mechanism.dimensions.items() if name in result.settings.fixed}
+    nothing = np.full(len(model.unknowns), np.nan)
     values = _by_unknown(result, np.where(made.determined, made.unknowns, np.nan) if made else nothing)
     errors = _by_unknown(result, made.errors if made else nothing) | dict.fromkeys(fixed, 0.0)
     fields = {

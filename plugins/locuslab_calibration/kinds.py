@@ -26,14 +26,14 @@ _DEGREES = Angle(0).unit
 
 
 def _in_unit(number: Number, unit: str) -> Number:
-    """Its slider is meant for degrees."""
+    """Return a number's declaration in another unit. Only an angle keeps the slider, which is in degrees."""
     own = {**vars(number), "unit": _DEGREES} if unit == ANGLE else {**vars(number), "unit": unit, "slider": None}
     return Number(**own)
 
 
 @dataclass(frozen=True)
 class OfInput(Number):
-    """In the unit of the mechanism's input."""
+    """A number in the unit of the mechanism's input."""
 
     @property
     def dependent(self) -> bool:
@@ -45,6 +45,8 @@ class OfInput(Number):
 
 @dataclass(frozen=True, kw_only=True)
 class Noise(Named):
+    """The standard deviation of each encoder, in that encoder's unit."""
+
     units: Mapping[str, str] = field(default_factory=dict)
 
     def resolved(self, p: Values) -> Setting:
@@ -63,7 +65,9 @@ class Noise(Named):
 
 
 @dataclass(frozen=True)
-class Drawing(Nested):
+class MechanismStudy(Nested):
+    """The drawing: a study of any type that offers a mechanism."""
+
     def read(self, stored: Any, reading: Reading) -> HeldStudy:
         study = super().read(stored, reading)
         mechanism_of(study)
@@ -71,7 +75,9 @@ class Drawing(Nested):
 
 
 @dataclass(frozen=True)
-class Machine(Overrides):
+class BuiltMachine(Overrides):
+    """A machine as built: the drawing with some settings overridden, but with the same parts."""
+
     def read(self, stored: Any, reading: Reading) -> HeldStudy:
         study = super().read(stored, reading)
         built, drawn = mechanism_of(study), mechanism_of(reading.settings[self.base])
@@ -87,7 +93,9 @@ class Machine(Overrides):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Machines(Named):
+class BuiltMachines(Named):
+    """Several machines as built, by name. Typed as "name: key = value", or with no name to get a numbered one."""
+
     def added(self, stored: Any, text: str) -> dict[str, Any]:
         name, colon, changes = text.partition(":")
         if not colon and "=" in text:
@@ -100,7 +108,7 @@ class Machines(Named):
 
 @dataclass(frozen=True)
 class PlanTable(Group):
-    """It has a list of poses or a pool, and setting either takes the other out."""
+    """The `[plan]` table. It has a list of poses or a pool, and setting either takes the other out."""
 
     def read(self, stored: Any, reading: Reading) -> Values:
         if isinstance(stored, dict) and {"poses", "pool"} <= stored.keys():
@@ -119,7 +127,7 @@ class PlanTable(Group):
 
 @dataclass(frozen=True)
 class PoolTable(Group):
-    """A start comes with a stop, and goes with it."""
+    """The `[plan.pool]` table. Removing its start removes its stop too."""
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
         table = super().replaced(stored, path, value)
@@ -129,4 +137,5 @@ class PoolTable(Group):
 
 
 def encoders(p: Values) -> list[str]:
+    """Return the names under which noise may be stated."""
     return list(dict.fromkeys(["input", "output", *roles(mechanism_of(p.mechanism))]))

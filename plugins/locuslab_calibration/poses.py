@@ -29,7 +29,7 @@ _INPUT = Number(0)
 
 @dataclass(frozen=True)
 class _Pose(Setting):
-    """One of `Poses`, as a path names it. Its parts are its inputs, by index or by name, and its side."""
+    """One item of a `PoseList`, as a path names it. Its parts are its inputs, by index or by name, and its side."""
 
     def tidy(self, stored: Any) -> Any:
         if hasattr(stored, "tolist"):
@@ -39,7 +39,7 @@ class _Pose(Setting):
         return [*map(self.tidy, stored)] if isinstance(stored, list | tuple) else _INPUT.tidy(stored)
 
     def read(self, stored: Any, reading: Reading) -> Any:
-        """In the shape in which it is stored, with its formulas evaluated."""
+        """Return the pose in the shape in which it is stored, with its formulas evaluated."""
         if isinstance(stored, dict):
             return {key: reading.read(_INPUT, part, key) for key, part in stored.items()}
         return (_INPUTS if isinstance(stored, list) else _INPUT).read(stored, reading)
@@ -68,7 +68,7 @@ class _Pose(Setting):
         return keys[key.lower()], _SIDE if key.lower() == SIDE else _INPUT
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """A value of None takes the part out."""
+        """Return the pose with one part changed. A value of None takes the part out."""
         if not path:
             return self.tidy(value)
         if isinstance(stored, list):
@@ -83,8 +83,8 @@ _POSES = Items([], _POSE)
 
 
 @dataclass(frozen=True)
-class Poses(Setting):
-    """Each is a number, a list with one for each input, or a table of the inputs by name and perhaps a `side`.
+class PoseList(Setting):
+    """A list of poses. Each is a number, a list with one for each input, or a table of inputs and perhaps a `side`.
 
     It is read as pairs of the inputs and the side, counted from 0. Typed, "30 @2" is on side 2.
     """
@@ -135,22 +135,25 @@ class Poses(Setting):
 
 
 def _parts(pose: Any, names: Sequence[str], variables: Sequence[str]) -> tuple[list[Any], Any]:
+    """Split a stored pose into its inputs, in order, and its side. Raises `StudyError` if one is missing or unknown."""
     if not isinstance(pose, dict):
         inputs = pose if isinstance(pose, list) else [pose]
         if len(inputs) != len(names):
             raise StudyError(f"needs a value for each input: {', '.join(names)}")
         return inputs, 1
     aliases = {name.lower(): role for role, variable in zip(names, variables) for name in (variable, role)}
-    for key in (key for key in pose if key.lower() not in (*aliases, SIDE)):
-        raise StudyError(f"unknown key{suggestion(key, [*names, SIDE])}", key)
+    for key in pose:
+        if key.lower() not in (*aliases, SIDE):
+            raise StudyError(f"unknown key{suggestion(key, [*names, SIDE])}", key)
     given = {aliases.get(key.lower(), SIDE): value for key, value in pose.items()}
-    for role in (role for role in names if role not in given):
-        raise StudyError("is missing", role)
+    for role in names:
+        if role not in given:
+            raise StudyError("is missing", role)
     return [given[role] for role in names], given.get(SIDE, 1)
 
 
 def stored_pose(inputs: Sequence[Any], side: int) -> Any:
-    """The reverse of reading one."""
+    """Return a pose as a study stores it, from its inputs in the study's units and its side counted from 0."""
     if len(inputs) > 1:
         return list(inputs)
     return {"input": inputs[0], SIDE: side + 1} if side else inputs[0]

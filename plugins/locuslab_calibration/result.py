@@ -9,17 +9,18 @@ import numpy as np
 
 from locuslab.plugin import Problem, Records, Request, Result, Sheet, StudyError, Values, listed
 
-from .display import Scale, scales_of
+from .display import DisplayUnit, scales_of
 from .fields import fields_of
 from .fit.estimate import Fit
 from .fit.fitting import fit
-from .fit.readings import Readings, readings_of
+from .fit.readings import ReadingTable, readings_of
 from .fit.simulation import simulated
-from .mechanisms import known_reach, mechanism_of, rig_of, table_columns
+from .mechanisms import known_reach, mechanism_of, model_of, table_columns
 from .model.circuit import Circuit
+from .model.measurement import MeasurementModel
 from .model.stations import MARGIN, POSE
 from .plan.brackets import Gap, gaps_of
-from .plan.planning import Plan, Survey, make_plan, try_on
+from .plan.planning import Measurements, Plan, make_plan, try_on
 
 MACHINE = "As built"
 
@@ -27,6 +28,8 @@ _FEW = 0.15  # of the readings: so many may lie just beyond a dead point
 
 
 class Unassembled(Result):
+    """The result when the drawing does not move, so that there is nothing to plan."""
+
     @property
     def solved(self) -> bool:
         return False
@@ -37,19 +40,24 @@ class Unassembled(Result):
 
 
 class Calibrated(Result):
+    """A solved calibration: the plan, what it delivers on each machine, and the fit if there are readings.
+
+    Making one does all the work. It raises `StudyError` if the mechanism is overconstrained or the readings are faulty.
+    """
+
     def __init__(self, problem: Problem, p: Values, request: Request) -> None:
         super().__init__(problem, p, request)
-        self.rig, self.reach = rig_of(p, p.mechanism), known_reach(mechanism_of(p.mechanism))
-        if locking := self.rig.locking(self.reach.samples):
+        self.model, self.reach = model_of(p, p.mechanism), known_reach(mechanism_of(p.mechanism))
+        if locking := self.model.locking(self.reach.samples):
             cause = f"it is overconstrained, and locks if {listed(locking)} should change; list those under fixed"
             raise StudyError(cause, "mechanism")
-        self.branches, self.ranges = self.reach.branches, self.rig.mechanism.variables
-        self.scales = scales_of(self.rig, self.reach, request.length_unit)
-        self.plan: Plan = make_plan(p.plan, self.rig, self.reach, request)
+        self.branches, self.ranges = self.reach.branches, self.model.mechanism.variables
+        self.scales = scales_of(self.model, self.reach, request.length_unit)
+        self.plan: Plan = make_plan(p.plan, self.model, self.reach, request)
         self.measured = self._tried(p.machine, request) if p.machine else None
         self.variants = {name: self._tried(study, request) for name, study in vars(p.variants).items()}
         self.records: Records | None = None
-        self.readings: Readings | None = None
+        self.readings: ReadingTable | None = None
         self.fit: Fit | None = None
         self.simulated = p.readings is None and p.simulate is not None
         if p.readings or self.simulated:
@@ -57,22 +65,27 @@ class Calibrated(Result):
         for name, part in (("plan", self.plan), ("measured", self.measured), ("fit", self.fit)):
             if part:
                 part.describe_by(partial(self._field, name))
-        for name, survey in self.variants.items():
-            survey.describe_by(partial(self._field, "variants", name))
+        for name, measurements in self.variants.items():
+            measurements.describe_by(partial(self._field, "variants", name))
+
+    @property
+    def rig(self) -> MeasurementModel:
+        """Another name for `model`."""
+        return self.model
 
     def _field(self, name: str, member: str | None = None) -> Any:
-        """An entry of `to_dict`, or a member of one, whose name an attribute has taken."""
+        """Return an entry of `to_dict`, or a member of one, even if an attribute hides its name."""
         entry = super().__getattr__(name)
         return entry if member is None else entry[member]
 
-    def _tried(self, study: Any, request: Request) -> Survey:
-        rig = rig_of(self.settings, study)
-        return try_on(self.plan, rig, known_reach(rig.mechanism), request)
+    def _tried(self, study: Any, request: Request) -> Measurements:
+        model = model_of(self.settings, study)
+        return try_on(self.plan, model, known_reach(model.mechanism), request)
 
     def _read(self, p: Values, request: Request) -> None:
         try:
             if self.simulated:
-                source = self.measured or Survey(self.rig, self.plan.taken, self.plan.score)
+                source = self.measured or Measurements(self.model, self.plan.taken, self.plan.score)
                 self.records = simulated(source, round(p.simulate.seed), round(p.simulate.repeats))
             else:
                 self.records = p.readings.records(table_columns(p, request.length_unit))
@@ -80,10 +93,10 @@ class Calibrated(Result):
             if isinstance(before, Calibrated) and before.records is self.records and before._basis == self._basis:
                 self.readings, self.fit = before.readings, copy.copy(before.fit)
                 return
-            self.readings = readings_of(self.records, self.rig, p.readings or Sheet(""))
+            self.readings = readings_of(self.records, self.model, p.readings or Sheet(""))
         except StudyError as error:
             raise error.under("readings") from None
-        self.fit = fit(self.rig, self.reach, self.readings, p.drop_outliers, request)
+        self.fit = fit(self.model, self.reach, self.readings, p.drop_outliers, request)
 
     @property
     def _basis(self) -> tuple[Any, ...]:
@@ -92,23 +105,23 @@ class Calibrated(Result):
         return self.reach, p.fixed, p.zero_offsets, vars(p.noise), p.drop_outliers, self.searched, self.effort
 
     @property
-    def machines(self) -> Mapping[str, Survey]:
-        """By the names that people read. Beside real readings, the study's machine is only a supposition."""
+    def machines(self) -> Mapping[str, Measurements]:
+        """The plan as tried on each machine, by its shown name. Beside real readings, the study's is "Supposed"."""
         own = "Supposed" if self.settings.readings else MACHINE
         variants = {f"{name} (variant)" if name == own else name: each for name, each in self.variants.items()}
         return ({own: self.measured} if self.measured else {}) | variants
 
-    def scale_of(self, index: int) -> Scale:
-        """Of an unknown."""
-        unknown = self.rig.unknowns[index]
-        return Scale.of(unknown.name, unknown.unit, self.length_unit)
+    def scale_of(self, index: int) -> DisplayUnit:
+        """Return how the unknown with this index is shown."""
+        unknown = self.model.unknowns[index]
+        return DisplayUnit.of(unknown.name, unknown.unit, self.length_unit)
 
-    def gaps(self, survey: Survey | None) -> list[Gap]:
-        """Among the poses of a survey, or with None among the readings."""
-        if self.rig.freedoms > 1:
+    def gaps(self, measurements: Measurements | None) -> list[Gap]:
+        """Return the runs of refused inputs among some measurements, or with None among the readings."""
+        if self.model.freedoms > 1:
             return []
-        if survey:
-            poses = [station for station in survey.stations if station.kind == POSE and station.reason != MARGIN]
+        if measurements:
+            poses = [station for station in measurements.stations if station.kind == POSE and station.reason != MARGIN]
             reached, refused = ([each.inputs[0] for each in poses if bool(each.reason) == no] for no in (False, True))
         elif self.readings:
             reached = self.readings.values[: self.readings.poses, 0].tolist()
@@ -126,9 +139,9 @@ class Calibrated(Result):
         return super().to_dict() | fields_of(self)
 
     def as_drawn(self, made: Fit) -> bool:
-        """Readings may be on another side of the dead points if the plan goes there."""
+        """Tell whether a fit has the drawn assembly. It may be on another side if the plan goes there too."""
         planned = {0, None, *(station.side for station in self.plan.taken)}
-        if name := self.rig.mechanism.assembly:
+        if name := self.model.mechanism.assembly:
             words = {name(np.asarray(place)) for place in (self.reach.drawn, *(each.place for each in self.plan.taken))}
             if np.mean([word in words for word in made.words]) < _FEW:
                 return False

@@ -15,11 +15,11 @@ from locuslab.plugin import (
     Values,
 )
 
-from .kinds import Drawing, Machine, Machines, Noise, OfInput, PlanTable, PoolTable, encoders
+from .kinds import BuiltMachine, BuiltMachines, MechanismStudy, Noise, OfInput, PlanTable, PoolTable, encoders
 from .mechanisms import mechanism_of, stated_noise, table_columns
 from .model.measurement import roles, zero_of
 from .model.observability import INDICES
-from .poses import MOST_POSES, Poses
+from .poses import MOST_POSES, PoseList
 
 MOST_VARIANTS, MOST_REPEATS = 50, 100
 
@@ -69,7 +69,7 @@ def _plan() -> Group:
     }
     settings = {
         "pool": PoolTable(pool, shown=lambda p: p.plan.poses is None),
-        "poses": Poses(
+        "poses": PoseList(
             [],
             optional=True,
             label="List the poses instead",
@@ -141,7 +141,7 @@ _SIMULATE = {
 }
 
 SETTINGS: Mapping[str, Setting] = {
-    "mechanism": Drawing(
+    "mechanism": MechanismStudy(
         {"type": "fourbar", "ground": 4, "input": 1, "coupler": 3.5, "output": 3, "start": 60},
         lambda problem: problem.offers_mechanism,
         required=True,
@@ -188,7 +188,7 @@ SETTINGS: Mapping[str, Setting] = {
     "drop_outliers": Flag(
         False, label="Leave suspected outliers out", section="Readings", help="They are named either way."
     ),
-    "machine": Machine(
+    "machine": BuiltMachine(
         {},
         "mechanism",
         optional=True,
@@ -196,9 +196,9 @@ SETTINGS: Mapping[str, Setting] = {
         section="As built",
         help="The keys of the mechanism in which the machine as built differs from it.",
     ),
-    "variants": Machines(
+    "variants": BuiltMachines(
         {},
-        Machine({}, "mechanism"),
+        BuiltMachine({}, "mechanism"),
         in_formulas=False,
         most=MOST_VARIANTS,
         section="Variants",

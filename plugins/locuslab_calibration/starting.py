@@ -1,4 +1,4 @@
-"""From a mechanism's study to a calibration of it, and back."""
+"""Convert a mechanism's study to a calibration of it, and back."""
 
 import math
 from typing import Any
@@ -8,8 +8,8 @@ import numpy as np
 from locuslab.plugin import ANGLE, Mechanism, Point, Request, Result, StudyError, listed
 
 from .mechanisms import known_reach
-from .model.measurement import Rig
-from .model.observability import Score
+from .model.measurement import MeasurementModel
+from .model.observability import Observability
 from .model.reach import Reach
 from .plan.pool import over_travel
 
@@ -20,23 +20,23 @@ _WELL_SEEN = 2e-3  # radians or sizes: the standard error that those must leave,
 
 
 def usual_noise(mechanism: Mechanism) -> dict[str, float]:
-    """For each encoder, in the study's units."""
-    rig, spans = Rig(mechanism), list(mechanism.variables.values())
-    sizes = (_NOISE * (180 / math.pi if spans[k].unit == ANGLE else rig.solver.units[k]) for k in rig.solver.read)
-    return {role: float(f"{size:.1g}") for role, size in zip(rig.roles, sizes)}
+    """Return a typical standard deviation for each encoder, in the study's units."""
+    model, spans = MeasurementModel(mechanism), list(mechanism.variables.values())
+    sizes = (_NOISE * (180 / math.pi if spans[k].unit == ANGLE else model.solver.units[k]) for k in model.solver.read)
+    return {role: float(f"{size:.1g}") for role, size in zip(model.roles, sizes)}
 
 
 def _rulers(mechanism: Mechanism, reach: Reach) -> list[str]:
-    """Dimensions to fix, so that the others are all seen well."""
-    rig = Rig(mechanism)
-    fixed, noise = rig.locking(reach.samples), dict(zip(rig.roles, _NOISE * rig.solver.units[rig.solver.read]))
+    """Choose dimensions to measure by ruler and fix, so that the readings determine all the others well."""
+    model = MeasurementModel(mechanism)
+    fixed, noise = model.locking(reach.samples), dict(zip(model.roles, _NOISE * model.solver.units[model.solver.read]))
     stations = [each for each in reach.reach(over_travel(reach, _SPREAD), Request(search=False)) if not each.reason]
     while len(fixed) < len(mechanism.dimensions) - 1:
-        rig = Rig(mechanism, fixed, noise=noise)
-        score = Score(rig, rig.rows(stations))
+        model = MeasurementModel(mechanism, fixed, noise=noise)
+        score = Observability(model, model.rows(stations))
         if not score.determined.all():
-            fixed.append(rig.unknowns[int(np.where(score.determined, 0, 1 + (rig.drawn != 0)).argmax())].name)
-        elif score.weaker_than(1 / (_WELL_SEEN * rig.solver.size)):
+            fixed.append(model.unknowns[int(np.where(score.determined, 0, 1 + (model.drawn != 0)).argmax())].name)
+        elif score.weaker_than(1 / (_WELL_SEEN * model.solver.size)):
             fixed.append(score.weakest)
         else:
             break
@@ -44,20 +44,20 @@ def _rulers(mechanism: Mechanism, reach: Reach) -> list[str]:
 
 
 def _advice(mechanism: Mechanism, reach: Reach, fixed: list[str]) -> str:
-    rig = Rig(mechanism, Rig(mechanism).locking(reach.samples))
+    """Return sentences that say what to measure by ruler, and which dimensions the outputs do not depend on."""
+    model = MeasurementModel(mechanism, MeasurementModel(mechanism).locking(reach.samples))
     stations = [each for each in reach.reach(over_travel(reach, 12), Request(search=False)) if not each.reason]
-    sizes = np.abs(rig.rows(stations)).reshape(-1, len(rig.unknowns)).max(axis=0, initial=0)
-    idle = [unknown.name for unknown, size in zip(rig.unknowns, sizes) if size < 1e-9 * sizes.max()]
+    sizes = np.abs(model.rows(stations)).reshape(-1, len(model.unknowns)).max(axis=0, initial=0)
+    idle = [unknown.name for unknown, size in zip(model.unknowns, sizes) if size < 1e-9 * sizes.max()]
     rulers = [name for name in fixed if name not in idle]
     words = [f"Measure {listed(rulers)} by ruler."] if rulers else []
-    words += (
-        [f"Reading {listed(mechanism.outputs)} says nothing of {listed(idle)}; another output may."] if idle else []
-    )
+    if idle:
+        words.append(f"Reading {listed(mechanism.outputs)} says nothing of {listed(idle)}; another output may.")
     return " ".join(words)
 
 
 def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | None) -> dict[str, Any]:
-    """It starts with what most users want: some noise, a ruler for what no reading sees well, and a few good poses."""
+    """Return a calibration of a study, with typical noise, a few good poses, and rulers for what is not seen."""
     mechanism = result.problem.mechanism(result.settings)
     if not (reach := known_reach(mechanism)).assembled:
         raise StudyError("it does not move as it is drawn, so there is nothing to measure")
@@ -76,6 +76,7 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
 
 
 def open_the_mechanism(table: dict[str, Any], result: Result, cursor: Point | None) -> dict[str, Any]:
+    """Return a calibration's drawing as a study of its own."""
     own = result.settings.mechanism.to_dict()
     parameters = table.get("parameters", {}) | own.get("parameters", {})
     unit = {"length_unit": result.length_unit} if result.length_unit else {}

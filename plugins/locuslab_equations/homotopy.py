@@ -14,15 +14,18 @@ LAMBDA = "λ"
 
 
 def guess(p: Values) -> list[Any]:
+    """Return each variable's start value, or else the middle of its range."""
     return [p.start[name] if name in p.start else middle_of(p.variables[name]) for name in p.variables]
 
 
 def residuals(x: Values, p: Values) -> list[Any]:
+    """Return the Newton homotopy F(x) - (1 - λ)·F(guess)."""
     here, start = [x[name] for name in p.variables], guess(p)
     return [equation(*here) - (1 - x[LAMBDA]) * equation(*start) for equation in p.equations]
 
 
 def check(p: Values) -> None:
+    """Raise `StudyError` unless the system is square, and defined at a guess within the ranges."""
     equations, names = len(p.equations), list(p.variables)
     if equations != len(names):
         raise StudyError(f"a homotopy needs as many equations as variables, not {equations} for {len(names)}", "mode")
@@ -40,15 +43,17 @@ def check(p: Values) -> None:
 
 
 class Solution(NamedTuple):
+    """A solution of F(x) = 0, and the same point on a traced path if one passes through it."""
+
     point: Point
     on_branch: Point | None
 
 
 def solutions(result: CurveResult) -> list[Solution]:
-    """Those on the path from the guess come first, in the order in which it reaches them.
+    """Return the solutions. Those on the path from the guess come first, in the order in which it reaches them.
 
-    If the guess is far off, λ is 1 to within rounding long before the path reaches a solution. So they are solved
-    for in their own right, and until then only those points of the path count that do solve the equations.
+    If the guess is far off, λ is 1 to within rounding long before the path reaches a solution. So they are solved for
+    in their own right, and until then only those points of the path count that do solve the equations.
     """
     if result.solutions:
         found = [Solution(point, result.on_branch(point)) for point in result.solutions.points]
@@ -66,7 +71,7 @@ def solutions(result: CurveResult) -> list[Solution]:
 
 
 def _solves(result: CurveResult, point: Point) -> bool:
-    """Is each residual far smaller than a small move makes it?"""
+    """Tell whether each residual at a point is far smaller than a small move makes it."""
     names = list(result.settings.variables)
     here = np.array([point[name] for name in names])
     beside = here + np.diag([1e-4 * (result.ranges[name].high - result.ranges[name].low) for name in names])
@@ -74,7 +79,7 @@ def _solves(result: CurveResult, point: Point) -> bool:
 
 
 def starts_at_guess(result: CurveResult) -> bool:
-    """Is the first branch the path from the guess? It is not if the guess is a singular point."""
+    """Tell whether the first branch is the path from the guess. It is not if the guess is a singular point."""
     start = dict(zip(result.settings.variables, guess(result.settings))) | {LAMBDA: 0.0}
     return bool(result.branches) and result.branches[0].nearest(start)[1] < 1e-3
 
@@ -84,6 +89,7 @@ def _from_guess(result: CurveResult, solution: Solution) -> bool:
 
 
 def summary(result: CurveResult, names: Sequence[str]) -> str:
+    """Return one line on where the path leads, and on what other solutions there are."""
     found = solutions(result)
     reached = bool(found) and _from_guess(result, found[0])
     words = "The path from the guess reaches no solution"
@@ -99,6 +105,7 @@ def summary(result: CurveResult, names: Sequence[str]) -> str:
 
 
 def table(result: CurveResult, names: Sequence[str]) -> Table:
+    """Tabulate the solutions, with the path that reaches each."""
     shown = [result.quantity(name) for name in names]
     rows = []
     for solution in solutions(result):

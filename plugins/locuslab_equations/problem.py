@@ -52,7 +52,7 @@ def _all(p: Values) -> Sequence[str]:
 
 
 def _nameable(p: Values) -> Sequence[str]:
-    """λ may stay chosen while the mode is changed to and fro."""
+    """Return the names that may be chosen as axes. λ may stay chosen while the mode is changed to and fro."""
     return list(dict.fromkeys([*p.variables, LAMBDA]))
 
 
@@ -216,16 +216,16 @@ class Equations(CurveProblem):
 
 
 def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, float]:
-    """One of a sequence of places that are far apart, and off every plane of symmetry."""
+    """Return one of a sequence of places that are far apart, and off every plane of symmetry."""
     shares = ((number + 1) * _GOLDEN * math.sqrt(k + 2) % 1 for k in range(len(variables)))
     return {name: v.low + (v.high - v.low) * share for (name, v), share in zip(variables.items(), shares)}
 
 
 def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
-    """A curve that closes modulo a turn is one only if the equations repeat with the turn.
+    """Raise `StudyError` unless the equations repeat when a periodic variable makes a turn.
 
-    Where their form does not show that, many samples must. If those miss a narrow lobe, the curve never closes, and
-    so is never proved.
+    Where their form does not show that, many samples must. If those miss a narrow lobe, the curve never closes, and so
+    is never proved.
     """
     for k, (name, variable) in enumerate(variables.items()):
         for number, equation in enumerate(p.equations if variable.periodic else ()):

@@ -12,6 +12,8 @@ _ENDS = Interval([-2, 2])
 
 @dataclass(frozen=True)
 class Range(Setting):
+    """The setting for one variable's range."""
+
     def tidy(self, stored: Any) -> Any:
         return _ANGLE if isinstance(stored, str) and stored.strip().lower() == _ANGLE else _ENDS.tidy(stored)
 
@@ -41,9 +43,10 @@ class Range(Setting):
 
 
 def variable_of(span: Any) -> Variable:
+    """Return the engine's variable for a range that has been read."""
     return Variable.angle() if span == _ANGLE else Variable(*span)
 
 
 def middle_of(span: Any) -> Any:
-    """This works on symbols too."""
+    """Return the middle of a range, or zero for an angle. The ends may be symbols."""
     return 0.0 if isinstance(span, str) else (span[0] + span[1]) / 2

@@ -22,14 +22,17 @@ _STYLE: Any = {
 
 
 def picture(subject: Figure | Scene) -> str:
-    """As a data URI."""
+    """Draw a figure or a planar scene, and return it as a data URI of SVG."""
     import matplotlib
     from matplotlib.figure import Figure as Page
 
     with matplotlib.rc_context(_STYLE):
         page = Page((4.8, 3.2 if isinstance(subject, Figure) else 4.0), layout="constrained")
         axes = page.add_subplot()
-        _plot(axes, subject) if isinstance(subject, Figure) else _draw(axes, subject)
+        if isinstance(subject, Figure):
+            _plot(axes, subject)
+        else:
+            _draw(axes, subject)
         keys = {str(line.get_gid()): line for line in axes.lines if line.get_gid()}
         if keys:
             page.legend(keys.values(), keys, loc="outside lower center", ncols=min(len(keys), 4), frameon=False)

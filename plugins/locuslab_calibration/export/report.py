@@ -21,15 +21,15 @@ def _cell(cell: tables.Cell) -> str:
 
 
 def _facts(result: Calibrated) -> dict[str, str]:
-    p, rig = result.settings, result.rig
-    noise = ", ".join(f"{scale.name} {scale.amount(size, 6)}" for scale, size in zip(result.scales, rig.noise))
+    p, model = result.settings, result.model
+    noise = ", ".join(f"{scale.name} {scale.amount(size, 6)}" for scale, size in zip(result.scales, model.noise))
     facts = {
         "Mechanism": p.mechanism.problem.title or p.mechanism.problem.name,
-        "Set": ", ".join(rig.mechanism.inputs),
-        "Read": ", ".join(rig.mechanism.outputs),
-        "Noise of the encoders": noise if rig.noisy else "Not stated",
+        "Set": ", ".join(model.mechanism.inputs),
+        "Read": ", ".join(model.mechanism.outputs),
+        "Noise of the encoders": noise if model.noisy else "Not stated",
         "Known by ruler": ", ".join(p.fixed) or "Nothing",
-        "The plan cannot see": "; ".join(result.plan.score.invisible(rig.drawn)),
+        "The plan cannot see": "; ".join(result.plan.score.invisible(model.drawn)),
         "Observability indices": f"{'; '.join(INDEX_LABELS)}. More is better.",
     }
     if result.readings:
@@ -58,6 +58,7 @@ def _pictures(result: Calibrated, cursor: Point | None) -> dict[str, Figure | Sc
 
 
 def page(answer: Any, cursor: Point | None) -> bytes:
+    """Render the report. Raises `StudyError` if the drawing does not move."""
     import jinja2
 
     result = planned(answer)

@@ -16,16 +16,18 @@ _TO_DO = {
 
 
 def planned(result: Any) -> Calibrated:
+    """Return the result if it has a plan. Raises `StudyError` if it has none."""
     if not isinstance(result, Calibrated):
         raise StudyError("the drawing does not move, so there is no plan")
     return result
 
 
 def blank(answer: Any, cursor: Point | None) -> Table:
+    """Make the measurement sheet: a row for each station, with empty cells for what is to be read."""
     result = planned(answer)
     if not result.plan.taken:
         raise StudyError("the plan has no pose that can be measured")
-    scales, k, sided, rows = result.scales, result.rig.freedoms, tables.has_sides(result), []
+    scales, k, sided, rows = result.scales, result.model.freedoms, tables.has_sides(result), []
     for number, station in enumerate(tables.in_order(result, result.plan.taken), 1):
         values = [round(float(cell), 6) + 0.0 for cell in tables.expected(result, station)]
         to_set = values[:k] if station.kind == POSE else []
@@ -36,6 +38,7 @@ def blank(answer: Any, cursor: Point | None) -> Table:
 
 
 def filled(answer: Any, cursor: Point | None) -> Table:
+    """Make the table of the readings with their residuals."""
     result = planned(answer)
     if result.readings is None:
         raise StudyError("there are no readings yet; import, paste or simulate some")

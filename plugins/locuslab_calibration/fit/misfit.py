@@ -8,14 +8,14 @@ import numpy as np
 from locuslab.plugin import Control, Floats, solve_each
 
 from ..model.kinematics import Flags, Poses
-from ..model.measurement import Rig
+from ..model.measurement import MeasurementModel
 
 _ROBUST = 0.03  # radians or sizes, beyond which a miss counts for less and less
 _LOST = 1.0  # the miss of a reading to which no pose was found
 
 
 class Evaluation(NamedTuple):
-    """A limit fills only its first row."""
+    """The misfit at some values of the unknowns. Poses come before limits, and a limit fills only its first row."""
 
     unknowns: Floats
     errors: Floats  # (readings, rows), weighted
@@ -30,29 +30,34 @@ class Evaluation(NamedTuple):
 
 
 class Misfit:
-    """With an exact input, the pose of a reading is the one with that input. Otherwise it is the nearest one, in units
-    of the noise: to first order, that divides the output's error by √(σ_out² + slope²·σ_in²), and it has no pole at a
-    dead point."""
+    """The weighted errors of some readings, as a function of the unknowns.
 
-    def __init__(self, rig: Rig, readings: Floats, places: Floats, encoders: Sequence[int], pull: float | None) -> None:
+    With an exact input, the pose of a reading is the one with that input. Otherwise it is the nearest one, in units of
+    the noise. To first order, that divides the output's error by √(σ_out² + slope²·σ_in²), and it has no pole at a dead
+    point.
+    """
+
+    def __init__(
+        self, model: MeasurementModel, readings: Floats, places: Floats, encoders: Sequence[int], pull: float | None
+    ) -> None:
         """The last readings are limits, one for each of the `encoders`.
 
         With a `pull` it is a rough misfit, which counts all encoders alike, far misses for little, and a dimension's
         change from the drawing, in sizes, as a miss of so many times that.
         """
         rough, self._pull = pull is not None, pull or 0.0
-        self._rig, self._encoders, self._rough = rig, list(encoders), rough
+        self._model, self._encoders, self._rough = model, list(encoders), rough
         self._readings, self._limits = np.split(readings, [len(readings) - len(encoders)])
         self._starts = np.split(places, [len(self._readings)])
-        solver = rig.solver
-        self._holds = not (rough or rig.noise[: rig.freedoms].any())
-        self._alone = solver.units[solver.read] if rough else rig.alone
-        self._weights = 1 / (self._alone if rough else np.maximum(rig.noise, 1e-6 * rig.alone))
+        solver = model.solver
+        self._holds = not (rough or model.noise[: model.freedoms].any())
+        self._alone = solver.units[solver.read] if rough else model.alone
+        self._weights = 1 / (self._alone if rough else np.maximum(model.noise, 1e-6 * model.alone))
         self._best: tuple[float, Evaluation] | None = None
         self._last: Evaluation | None = None
 
     def at(self, unknowns: Floats) -> Evaluation:
-        """Newton starts from the poses of the best unknowns so far."""
+        """Evaluate the misfit. The poses are solved from those of the best unknowns so far."""
         if self._last is None or not np.array_equal(self._last.unknowns, unknowns):
             self._last = found = self._evaluate(unknowns.copy())
             cost = self.cost(found) if self._rough or found.solved.all() else np.inf
@@ -61,15 +66,16 @@ class Misfit:
         return self._last
 
     def cost(self, found: Evaluation) -> float:
+        """Return the sum of the squared errors, or of their Cauchy losses if the misfit is rough."""
         squares = self._flat(found)[0] ** 2
         return float(np.sum(_ROBUST**2 * np.log1p(squares / _ROBUST**2) if self._rough else squares))
 
     def _evaluate(self, unknowns: Floats) -> Evaluation:
-        rig, solver, k = self._rig, self._rig.solver, self._rig.freedoms
-        values, zeros = rig.split(unknowns)
+        model, solver, k = self._model, self._model.solver, self._model.freedoms
+        values, zeros = model.split(unknowns)
         wanted, (places, folds) = self._readings - zeros, self._starts
         if best := self._best and self._best[1]:
-            change = values - rig.split(best.unknowns)[0]
+            change = values - model.split(best.unknowns)[0]
             moves = best.poses.rates @ change
             places = best.poses.places + moves * (np.abs(moves / solver.units).max(axis=1, initial=0) < 0.3)[:, None]
             folds = best.limits.places
@@ -79,43 +85,45 @@ class Misfit:
             by_zero = identity - np.pad(poses.tangents[:, solver.read], ((0, 0), (0, 0), (0, len(zeros) - k)))
         else:
             tangents = best.poses.tangents if best else solver.motions(places, values)
-            near = Poses(places, tangents, np.zeros((*places.shape, len(values))), np.ones(len(places), bool))
-            poses = solver.nearest(near, values, wanted, self._weights, self._rough)
+            poses = solver.nearest(places, tangents, values, wanted, self._weights, self._rough)
             motions = poses.tangents[:, solver.read]
             seen = motions.mT * self._weights**2
             by_zero = identity - motions @ solve_each(seen @ motions, seen)
         kept = slice(k if self._holds else 0, None)
         errors = (self._weights * solver.shortest(poses.places[:, solver.read] - wanted, solver.read))[:, kept]
-        jacobian = (self._weights[:, None] * rig.by_unknown(poses.rates[:, solver.read], by_zero))[:, kept]
+        jacobian = (self._weights[:, None] * model.by_unknown(poses.rates[:, solver.read], by_zero))[:, kept]
         if not self._encoders:
-            return Evaluation(unknowns, errors, jacobian, poses.solved, poses, poses.part(np.arange(0)))
+            return Evaluation(unknowns, errors, jacobian, poses.solved, poses, poses.none())
         each, encoders = np.arange(len(folds)), self._encoders
         columns = [solver.read[encoder] for encoder in encoders]
         limits = solver.folds(folds, values, columns)
         misses = solver.shortest(limits.places[each, columns] - (self._limits - zeros)[each, encoders], columns)
         more, rows = np.zeros((len(each), errors.shape[1])), np.zeros((len(each), *jacobian.shape[1:]))
         more[:, 0] = misses / self._alone[encoders]
-        rows[:, 0] = rig.by_unknown(limits.rates[each, columns], identity[encoders]) / self._alone[encoders, None]
+        rows[:, 0] = model.by_unknown(limits.rates[each, columns], identity[encoders]) / self._alone[encoders, None]
         solved = np.concatenate([poses.solved, limits.solved])
         return Evaluation(unknowns, np.vstack([errors, more]), np.vstack([jacobian, rows]), solved, poses, limits)
 
     def _flat(self, found: Evaluation) -> tuple[Floats, Floats]:
-        """A reading without a pose makes an exact misfit infinite, so that scipy takes a shorter step."""
+        """Return the errors and the Jacobian for scipy. A reading with no pose makes an exact misfit infinite."""
         errors = np.where(found.solved[:, None], found.errors, _LOST if self._rough else np.inf).ravel()
         jacobian = np.where(found.solved[:, None, None], found.jacobian, 0.0).reshape(len(errors), len(found.unknowns))
         if not self._rough:
             return errors, jacobian
-        rig = self._rig
-        pull = np.diag([self._pull / unknown.scale for unknown in rig.unknowns])[: len(rig.free)]
-        return np.concatenate([errors, pull @ (found.unknowns - rig.drawn)]), np.vstack([jacobian, pull])
+        model = self._model
+        pull = np.diag([self._pull / unknown.scale for unknown in model.unknowns])[: len(model.free)]
+        return np.concatenate([errors, pull @ (found.unknowns - model.drawn)]), np.vstack([jacobian, pull])
 
     def minimised(
         self, start: Floats, directions: Floats, control: Control | None, most: int = 200
     ) -> tuple[Evaluation, bool]:
-        """Along these rows, which are in units of the unknowns' scales. Also says whether it converged."""
+        """Minimise the cost along the rows of `directions`, which are in units of the unknowns' scales.
+
+        Return the evaluation there, and whether it converged within `most` evaluations.
+        """
         from scipy.optimize import least_squares
 
-        basis = directions.T * np.array([[unknown.scale] for unknown in self._rig.unknowns])
+        basis = directions.T * np.array([[unknown.scale] for unknown in self._model.unknowns])
 
         def errors(moves: Floats) -> Floats:
             if control:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from locuslab.plugin import ANGLE, LENGTH, Column, Floats, Mechanism, Record, Records, Sheet, StudyError
 
-from ..model.measurement import Rig, roles
+from ..model.measurement import MeasurementModel, roles
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE
 
 KIND, LIMIT, REFUSED = "kind", "limit", "refused"
@@ -18,24 +18,25 @@ _STOP = "stop"
 _LIMITS = (LIMIT, OUTPUT_LIMIT, INPUT_LIMIT, _STOP)
 
 
-class Readings(NamedTuple):
-    """Each part is in the order of its values, so that the order of the rows can change nothing."""
+class ReadingTable(NamedTuple):
+    """The readings and refusals of a table. They are sorted by value, so the order of the rows changes nothing."""
 
     rows: NDArray[np.int64]
     values: Floats
     """(readings, encoders). Those of poses come first. A limit's is NaN where it was not read."""
     kinds: Sequence[str]
     refusals: Sequence[tuple[int, tuple[float, ...] | None]]
-    """The row and its inputs. A limit that was not reached has none."""
+    """Each refused row's number and inputs. A limit that was not reached has no inputs."""
     notes: Sequence[str]
 
     @property
     def poses(self) -> int:
+        """How many of the readings are poses."""
         return self.kinds.count(POSE)
 
 
 def columns_of(mechanism: Mechanism, length_unit: str) -> list[Column]:
-    """A column goes by its role, and by its variable's name unless that is another's role."""
+    """Return the columns of a table of readings. Each goes by its role, and by its variable unless that is a role."""
     names, columns = roles(mechanism), []
     for index, (role, variable) in enumerate(zip(names, [*mechanism.inputs, *mechanism.outputs])):
         unit = mechanism.variables[variable].unit
@@ -45,28 +46,28 @@ def columns_of(mechanism: Mechanism, length_unit: str) -> list[Column]:
     return [*columns, Column((KIND,), words=(POSE, REFUSED, *_LIMITS), required=False, numeric=False)]
 
 
-def readings_of(records: Records, rig: Rig, sheet: Sheet) -> Readings:
-    """Raises `StudyError`."""
-    periods = rig.solver.periods[rig.solver.read].tolist()
+def readings_of(records: Records, model: MeasurementModel, sheet: Sheet) -> ReadingTable:
+    """Sort a table's records into poses, limits and refusals. Raises `StudyError`, naming the row and the column."""
+    periods = model.solver.periods[model.solver.read].tolist()
     taken, refusals = [], []
     for record in records.rows:
-        cells = [record.cells[role] for role in rig.roles]
+        cells = [record.cells[role] for role in model.roles]
         values = [
             math.nan if not isinstance(cell, float) else cell % period if period else cell
             for cell, period in zip(cells, periods)
         ]
         try:
-            kind = _kind(record, cells, rig)
+            kind = _kind(record, cells, model)
         except StudyError as error:
             raise sheet.error(error.cause, f"row {record.row}, column {error.key}") from None
         if kind == REFUSED:
-            inputs = tuple(values[: rig.freedoms])
+            inputs = tuple(values[: model.freedoms])
             refusals.append((record.row, None if math.isnan(sum(inputs)) else inputs))
         else:
             taken.append((kind != POSE, [value if value == value else -math.inf for value in values], kind, record.row))
     taken.sort()
     table = np.array([each[1] for each in taken]).reshape(len(taken), len(periods))
-    return Readings(
+    return ReadingTable(
         np.array([each[3] for each in taken], np.int64),
         np.where(np.isinf(table), np.nan, table),
         [each[2] for each in taken],
@@ -75,13 +76,13 @@ def readings_of(records: Records, rig: Rig, sheet: Sheet) -> Readings:
     )
 
 
-def _kind(record: Record, cells: Sequence[float | str | None], rig: Rig) -> str:
-    """A limit stays a plain one if it is not said which encoder stopped. The key of an error is a role."""
-    stated, k = record.cells[KIND], rig.freedoms
+def _kind(record: Record, cells: Sequence[float | str | None], model: MeasurementModel) -> str:
+    """Tell what a row is. It is a plain limit if it does not say which encoder stopped. An error's key is a role."""
+    stated, k = record.cells[KIND], model.freedoms
     numbers = [isinstance(cell, float) for cell in cells]
     if stated == REFUSED or REFUSED in cells:
         if any(numbers[k:]):
-            raise StudyError("has a reading, though the row is refused", rig.roles[numbers.index(True, k)])
+            raise StudyError("has a reading, though the row is refused", model.roles[numbers.index(True, k)])
         return REFUSED
     if stated in _LIMITS or LIMIT in cells:
         if k > 1:
@@ -89,10 +90,10 @@ def _kind(record: Record, cells: Sequence[float | str | None], rig: Rig) -> str:
         kind = INPUT_LIMIT if stated == _STOP else str(stated) if stated in _LIMITS else LIMIT
         read = {INPUT_LIMIT: numbers[0], OUTPUT_LIMIT: any(numbers[1:]), LIMIT: any(numbers)}[kind]
         if any(numbers) and not read:
-            raise StudyError(f"is blank, though it is what stops at an {kind}", rig.roles[kind == OUTPUT_LIMIT])
+            raise StudyError(f"is blank, though it is what stops at an {kind}", model.roles[kind == OUTPUT_LIMIT])
         return kind if read else REFUSED
     if not all(numbers[:k]):
-        raise StudyError(f"is blank; if this row is a limit, write '{LIMIT}' here", rig.roles[numbers.index(False)])
+        raise StudyError(f"is blank; if this row is a limit, write '{LIMIT}' here", model.roles[numbers.index(False)])
     if any(numbers[k:]) and not all(numbers[k:]):
-        raise StudyError("is blank, though other outputs are read", rig.roles[numbers.index(False)])
+        raise StudyError("is blank, though other outputs are read", model.roles[numbers.index(False)])
     return POSE if all(numbers) else REFUSED

@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Request
 
-from ..model.measurement import Rig
+from ..model.measurement import MeasurementModel
 from ..model.reach import Reach
 from . import statistics
 from .estimate import Assembly
@@ -21,39 +21,44 @@ _EXACT = 1e-13  # a cost below this is rounding
 
 
 class Trial(NamedTuple):
+    """A rough fit from one start."""
+
     start: Start
     found: Evaluation
     cost: float
 
 
-def screen(rig: Rig, reach: Reach, poses: Floats, request: Request) -> tuple[Evaluation, Assembly]:
-    """The drawn assembly is kept unless another is clearly better, and one side unless several are."""
+def screen(model: MeasurementModel, reach: Reach, poses: Floats, request: Request) -> tuple[Evaluation, Assembly]:
+    """Find the assembly that fits the poses, and a rough fit on it.
+
+    The drawn assembly is kept unless another is clearly better, and so is a single side unless several are.
+    """
     readings = poses[np.linspace(0, len(poses) - 1, min(len(poses), _SCREENED)).round().astype(int)]
-    assemblies = Assemblies(rig, reach, request)
-    positive = [dimension.positive for dimension in rig.mechanism.dimensions.values()]
+    assemblies = Assemblies(model, reach, request)
+    positive = [dimension.positive for dimension in model.mechanism.dimensions.values()]
 
     def tried(start: Start, unknowns: Floats, places: Floats, closely: bool) -> Trial:
-        misfit = Misfit(rig, readings, places, (), _SLIGHT_PULL if closely else _PULL)
+        misfit = Misfit(model, readings, places, (), _SLIGHT_PULL if closely else _PULL)
         with np.errstate(all="ignore"):
             found = misfit.minimised(unknowns, np.eye(len(unknowns)), request.control, 60 if closely else 12)[0]
         cost = _trimmed(found) if closely else misfit.cost(found)
         start = assemblies.named(start, found.places[found.solved])
-        return Trial(start, found, cost + _EXACT if (rig.split(found.unknowns)[0][positive] > 0).all() else np.inf)
+        return Trial(start, found, cost + _EXACT if (model.split(found.unknowns)[0][positive] > 0).all() else np.inf)
 
-    dimensions = rig.drawn[: len(rig.free)]
+    dimensions = model.drawn[: len(model.free)]
     trials = [
-        tried(start, np.append(dimensions, start.zeros[rig.zeroed]), start.places, False)
+        tried(start, np.append(dimensions, start.zeros[model.zeroed]), start.places, False)
         for start in assemblies.starts(readings)
     ]
     good = _distinct(_within(trials, _IN_THE_RUNNING))
     if len(good) > 1:
-        freedoms = readings.size - len(readings) * rig.freedoms - len(rig.unknowns)
+        freedoms = readings.size - len(readings) * model.freedoms - len(model.unknowns)
         closer = [tried(each.start, each.found.unknowns, each.found.places, True) for each in good]
         good = _within(closer, statistics.telling_ratio(freedoms))
     best = min(good, key=_preference)
     # One that differs only in parts which move nothing that is read gives the same dimensions, and is no rival.
     apart = [
-        each for each in good if not np.allclose(each.found.unknowns, best.found.unknowns, 0, 1e-4 * rig.solver.size)
+        each for each in good if not np.allclose(each.found.unknowns, best.found.unknowns, 0, 1e-4 * model.solver.size)
     ]
     rivals = sorted({trial.start.circuit for trial in apart} - {best.start.circuit})
     return best.found, Assembly(best.start.circuit, best.start.side, rivals, assemblies.count)
@@ -70,7 +75,7 @@ def _within(trials: list[Trial], ratio: float) -> list[Trial]:
 
 
 def _distinct(trials: list[Trial]) -> list[Trial]:
-    """Of those on one circuit that came to the same fit, the first."""
+    """Keep the most preferred of the trials that came to the same fit on one circuit."""
     kept: list[Trial] = []
     for trial in sorted(trials, key=_preference):
         own = (each for each in kept if each.start.circuit == trial.start.circuit)
@@ -80,5 +85,6 @@ def _distinct(trials: list[Trial]) -> list[Trial]:
 
 
 def _trimmed(found: Evaluation) -> float:
+    """Return the sum of the squared errors without the worst readings."""
     squares = np.sort(np.where(found.solved, (found.errors**2).sum(axis=1), 1.0))
     return float(squares[: len(squares) - int(_TRIMMED * len(squares))].sum())

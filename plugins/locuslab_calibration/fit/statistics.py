@@ -11,14 +11,14 @@ _MOST_OUTLIERS = 50
 
 
 def coverage_factor(freedoms: int | None) -> float:
-    """Standard errors to either side of an interval: Student's t, or the normal one where the noise is given."""
+    """Return the standard errors to either side of an interval: Student's t, or normal with no freedoms given."""
     from scipy.special import ndtri, stdtrit
 
     return float(stdtrit(freedoms, (1 + CONFIDENCE) / 2) if freedoms else ndtri((1 + CONFIDENCE) / 2))
 
 
 def chance_of(squares: float, freedoms: int) -> float:
-    """That the stated noise alone leaves a sum of squares so large."""
+    """Return the probability that the stated noise alone leaves a sum of squares so large."""
     from scipy.special import chdtrc
 
     return float(chdtrc(freedoms, squares))

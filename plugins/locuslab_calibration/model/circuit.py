@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Branch, Control, Curves, Floats, Mechanism, Point, Request
 
-from .kinematics import Flags, Solver
+from .kinematics import Flags, PoseSolver
 from .sides import Side, sides_of
 from .stations import INPUT_LIMIT, MARGIN, NOT_REACHED, OTHER_CIRCUIT, OUTPUT_LIMIT, UNREACHABLE, Station
 
@@ -15,32 +15,37 @@ _MOST_PROVED_ALONE = 60
 
 
 class Circuit:
+    """The circuit on which a mechanism with one input is assembled, cut into sides at its dead points."""
+
     def __init__(self, mechanism: Mechanism, control: Control | None = None) -> None:
-        self.mechanism, self.solver, self._input = mechanism, Solver(mechanism), mechanism.inputs[0]
+        self.mechanism, self.solver, self._input = mechanism, PoseSolver(mechanism), mechanism.inputs[0]
         self._searched: dict[float, Curves] = {}
         self.branches = mechanism.circuits(False, control).branches[:1] if mechanism.drawn else ()
-        """The assembled one, if it moves."""
+        """The circuit on which it is assembled, or nothing if it does not move."""
         self.sides = self.sides_of(self.branches[0]) if self.branches else []
 
     @property
     def assembled(self) -> bool:
+        """Whether the input can move at all."""
         return any(side.high - side.low > 1e-9 * self.solver.units[side.column] for side in self.sides)
 
     @property
     def samples(self) -> Floats:
-        """A few places from all over."""
+        """(points, variables): a few places from all over the circuit."""
         return self.branches[0].points[::20]
 
     @property
     def drawn(self) -> Floats:
+        """The drawn pose's exact place."""
         return self.branches[0].at_length(self.branches[0].seed_arc).place
 
     def sides_of(self, branch: Branch) -> list[Side]:
+        """Cut a circuit of this mechanism into its sides."""
         column = self.solver.inputs[0]
         return sides_of(branch, self._input, column, float(self.solver.periods[column]))
 
     def searched(self, request: Request) -> Curves | None:
-        """Every circuit, with the assembled one first. None if no search is wanted."""
+        """Return every circuit, with the assembled one first, or None if no search is wanted."""
         if not (request.search and self.mechanism.searchable):
             return None
         if request.effort not in self._searched:
@@ -48,12 +53,13 @@ class Circuit:
         return self._searched[request.effort]
 
     def side_at(self, point: Point) -> int:
+        """Return the index of the side on which a point of the assembled circuit lies."""
         arcs = point.arc, point.arc + self.branches[0].length * self.branches[0].closed
         stretches = enumerate(side.stretch for side in self.sides)
         return next((index for index, (start, end) in stretches for arc in arcs if start <= arc <= end), 0)
 
     def limits(self) -> list[Station]:
-        """The outputs' reversals, and then the input's stops."""
+        """Return the stations at which an output turns back, and then those at which the input stops."""
         if not self.branches:
             return []
         branch, found = self.branches[0], []
@@ -71,7 +77,7 @@ class Circuit:
         return next(index for index, side in enumerate(self.sides) if arcs & {*side.stretch})
 
     def reach(self, wanted: Sequence[Station], request: Request) -> list[Station]:
-        """Each pose with its place, or with the reason why it has none."""
+        """Return each wanted station with its place, or with the reason why it has none."""
         stations, inputs = list(wanted), np.array([station.inputs[0] for station in wanted])
         missed = set(range(len(wanted)))
         for number, side in enumerate(self.sides):
@@ -88,10 +94,11 @@ class Circuit:
         return stations
 
     def reaches(self, inputs: Floats) -> Flags:
-        """On any side."""
+        """Tell for each row of (poses, 1) `inputs` whether any side has it."""
         return np.any([np.isfinite(side.within(inputs[:, 0])) for side in self.sides], axis=0)
 
     def _points(self, side: Side, values: Floats) -> list[Point | None]:
+        """Return the side's point at each value of the input, or None where that is a dead point or a change point."""
         branch, solver = self.branches[0], self.solver
         found = branch.at_values(self._input, values, side.stretch)
         if not len(found.arcs):
@@ -108,6 +115,7 @@ class Circuit:
         return [found.point(index) if good else None for index, good in zip(nearest.tolist(), regular)]
 
     def _why_not(self, station: Station, request: Request, others: int) -> tuple[str, str]:
+        """Return a refusal's reason and a sentence on it. `others` counts the refusals: proofs are slow."""
         value, span = station.inputs[0], self.mechanism.variables[self._input]
         if not span.low <= span.wrap(value) <= span.high:
             return UNREACHABLE, "It is outside the range that the mechanism gives its input"
@@ -131,7 +139,7 @@ class Circuit:
         return UNREACHABLE, f"No assembly{bounded} has this input, as is proved"
 
     def counterpart(self, limit: Station) -> Station:
-        """The limit of this mechanism that stands for one of another like it."""
+        """Return the limit of this machine that corresponds to one of its drawing, or a refusal."""
         assert limit.place is not None
         read, place = self.solver.read, limit.place
 

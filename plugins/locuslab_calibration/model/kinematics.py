@@ -1,157 +1,186 @@
-"""Newton's method on many poses at once, and their derivatives by the implicit function theorem.
+"""Solve many poses of a mechanism at once, with their derivatives by its inputs and its dimensions.
 
-The loop equations leave one freedom for each input. A *border* is that many further linear equations, which pick one
-pose: those that hold the inputs, or, where a dead point may be near, those square to the motion.
+The loop equations leave one freedom for each input. A pose is picked by holding the inputs, or by as many further
+equations: that it is the nearest to a reading, or that a variable turns back there. The engine's `correct` solves
+them, with the dimensions as further variables that are held, so that the implicit function theorem gives the rates.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism, solve_each
+from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism, correct, sensitivities, solve_each
 
 Flags = NDArray[np.bool_]
+Rows = NDArray[np.intp]
 
 _LONGEST_STEP = 0.3  # radians or sizes
-_SETTLED = 1e-9  # a step so short leaves only its square
-_MOST_STEPS = 25
-_ROUGHLY = 10, 1e-5  # steps, and how short the last must be
-_CLOSING_STEPS = 4  # the last ones no longer move along the curve
+_ROUGH = {"max_iterations": 6, "tolerance": 1e-5}
+_CLOSING = {"max_iterations": 4, "tolerance": 1e-5}
 _DIFFERENCE = 1e-5
 
 
 class Poses(NamedTuple):
-    places: Floats  # (poses, variables)
-    tangents: Floats  # (poses, variables, inputs): the motions. With the inputs held, the derivatives by those
-    rates: Floats  # (poses, variables, dimensions)
+    """Solved poses, and how they move."""
+
+    places: Floats
+    """(poses, variables)."""
+    tangents: Floats
+    """(poses, variables, inputs): a basis of the motions. With the inputs held, it is the derivatives by them."""
+    rates: Floats
+    """(poses, variables, dimensions): the derivatives by the dimensions."""
     solved: Flags
+    """(poses,): whether each converged. The other fields are meaningless where it did not."""
 
-    def part(self, chosen: NDArray[np.int64]) -> "Poses":
-        """A copy of some."""
-        return Poses(self.places[chosen], self.tangents[chosen], self.rates[chosen], self.solved[chosen])
+    def none(self) -> "Poses":
+        """Return no poses, in arrays whose other axes are as long as these."""
+        return Poses(self.places[:0], self.tangents[:0], self.rates[:0], self.solved[:0])
 
 
-class Solver:
+class PoseSolver:
+    """The position analysis of a mechanism, for any values of its dimensions.
+
+    A *place* is the variables' values in order, and `values` is always the dimensions' values in order.
+    """
+
     def __init__(self, mechanism: Mechanism) -> None:
         self.mechanism = mechanism
         names, spans = list(mechanism.variables), mechanism.variables.values()
         self.inputs = [names.index(name) for name in mechanism.inputs]
         self.outputs = [names.index(name) for name in mechanism.outputs]
         self.read = self.inputs + self.outputs
-        self.size = max((abs(each.value) for each in mechanism.dimensions.values() if each.unit == LENGTH), default=0)
-        self.size = self.size or 1.0
+        """The columns of the variables that have encoders."""
+        lengths = [abs(each.value) for each in mechanism.dimensions.values() if each.unit == LENGTH]
+        self.size = max(lengths, default=0.0) or 1.0
+        """The mechanism's greatest length."""
         self.units = np.array([{ANGLE: 1.0, LENGTH: self.size}.get(v.unit, (v.high - v.low) / 6) for v in spans])
         """For each variable, the change that counts as much as a radian."""
         self.periods = np.array([v.high - v.low if v.periodic else 0.0 for v in spans])
-        self.holding = np.eye(len(names))[self.inputs]
+        """For each variable, its period, or zero if it has none."""
+        self._count = len(names)
+        self._dimensions = list(range(len(names), len(names) + len(mechanism.dimensions)))
+        self._scales = np.append(self.units, np.full(len(self._dimensions), self.size))
 
     def shortest(self, differences: Floats, columns: list[int] | int) -> Floats:
-        """Of these variables, the short way round."""
+        """Reduce differences in the variables of these columns to the short way round their periods."""
         periods = self.periods[columns]
         return differences - periods * np.rint(differences / np.where(periods > 0, periods, np.inf))
 
     def apart(self, places: Floats, other: Floats) -> Floats:
-        """The greatest difference of any variable, in radians or sizes."""
-        return np.abs(self.shortest(places - other, [*range(len(self.units))]) / self.units).max(axis=-1)
+        """Return the greatest difference of any variable between each of `places` and `other`, in radians or sizes."""
+        return np.abs(self.shortest(places - other, [*range(self._count)]) / self.units).max(axis=-1)
 
-    def _bordered(self, jacobians: Floats, border: Floats) -> Floats:
-        return np.concatenate([jacobians, np.broadcast_to(border, (len(jacobians), *border.shape[-2:]))], axis=1)
+    def linearise(self, places: Floats) -> tuple[Floats, Floats]:
+        """Return the loop equations' residuals and Jacobians at places, with the mechanism's own dimensions."""
+        return self.mechanism.linearised(places)[:2]
 
-    def _linear(self, places: Floats, values: Floats, border: Floats) -> tuple[Floats, Poses]:
-        """The step that closes the loops, and the derivatives. It is `solved` where that step does close them."""
-        gaps, by_variable, by_dimension = self.mechanism.linearised(places, values)
-        (count, equations), freedoms = gaps.shape, len(self.inputs)
-        sides = np.zeros((count, equations + freedoms, 1 + freedoms + len(values)))
-        sides[:, :equations, 0], sides[:, :equations, 1 + freedoms :] = -gaps, -by_dimension
-        sides[:, equations:, 1 : 1 + freedoms] = np.eye(freedoms)
-        found = solve_each(self._bordered(by_variable, border), sides)
-        step = found[..., 0]
-        left = np.abs((by_variable @ step[..., None])[..., 0] + gaps)
-        solved = (left <= 1e-8 * (np.abs(by_variable) @ self.units).max(axis=1, keepdims=True)).all(axis=1)
-        found[~solved] = 0.0
-        return step, Poses(places, found[..., 1 : 1 + freedoms], found[..., 1 + freedoms :], solved)
-
-    def _lengths(self, steps: Floats) -> Floats:
-        return np.abs(steps / self.units).max(axis=1)
-
-    def _limited(self, steps: Floats) -> Floats:
-        return steps * (_LONGEST_STEP / np.maximum(self._lengths(steps), _LONGEST_STEP))[:, None]
-
-    def held(self, places: Floats, values: Floats, inputs: Floats | None = None, steps: int = _MOST_STEPS) -> Poses:
-        """The poses near these places that have these inputs, or else their own."""
+    def held(self, places: Floats, values: Floats, inputs: Floats | None = None, steps: int = 25) -> Poses:
+        """Solve for the poses near `places` that have these (poses, inputs) `inputs`, or else their own."""
         places = places.copy()
         if inputs is not None:
             places[:, self.inputs] += self.shortest(inputs - places[:, self.inputs], self.inputs)
-        step, found = self._linear(places, values, self.holding)
-        moving = np.arange(len(places))
-        for _ in range(steps):
-            places[moving] += self._limited(step)
-            moving = moving[self._lengths(step) > _SETTLED]
-            if not len(moving):
-                break
-            step, part = self._linear(places[moving], values, self.holding)
-            for whole, new in zip(found[1:], part[1:]):
-                whole[moving] = new
-        found.solved[moving] = False
-        return found
-
-    def orientation(self, before: Floats, after: Floats, values: Floats) -> Flags:
-        """Does no dead point lie between these places and those, as far as the Jacobians' orientations tell?"""
-        followers = [column for column in range(len(self.units)) if column not in self.inputs]
-        one, other = (self.mechanism.linearised(at, values).by_variable[..., followers] for at in (before, after))
-        return np.asarray(np.linalg.slogdet(one.mT @ other)[0] > 0)
+        places, solved, rates = self._corrected(
+            lambda at, rows: self._loops(at, values), places, values, self.inputs, max_iterations=steps
+        )
+        return Poses(places, rates[..., : len(self.inputs)], rates[..., len(self.inputs) :], solved)
 
     def motions(self, places: Floats, values: Floats) -> Floats:
-        """Tangents that need no border."""
+        """Return a (poses, variables, inputs) basis of the motions at places. It exists at a dead point too."""
         jacobians = np.nan_to_num(self.mechanism.linearised(places, values).by_variable * self.units)
         return (np.linalg.svd(jacobians).Vh[:, -len(self.inputs) :] * self.units).mT
 
-    def _square_to(self, tangents: Floats) -> Floats:
-        border = tangents.mT / self.units
-        return border / np.maximum(np.linalg.norm(border, axis=2, keepdims=True), 1e-300) / self.units
+    def nearest(
+        self, places: Floats, tangents: Floats, values: Floats, readings: Floats, weights: Floats, rough: bool
+    ) -> Poses:
+        """Solve for the poses whose inputs and outputs are nearest to `readings`, in the weighted sum of squares.
 
-    def nearest(self, near: Poses, values: Floats, readings: Floats, weights: Floats, rough: bool) -> Poses:
-        """The poses whose inputs and outputs are nearest to these, in the weighted sum of squares."""
-        places, found = near.places.copy(), near.part(np.arange(len(near.places)))
-        moving, (steps, settled) = np.arange(len(places)), _ROUGHLY if rough else (_MOST_STEPS, _SETTLED)
-        for number in range(steps):
-            step, part = self._linear(places[moving], values, self._square_to(found.tangents[moving]))
-            seen = weights[:, None] * part.tangents[:, self.read]
-            errors = self.shortest((places[moving] + step)[:, self.read] - readings[moving], self.read)
-            sides = weights[:, None] * np.concatenate([errors[..., None], part.rates[:, self.read]], axis=2)
-            along = part.tangents @ solve_each(seen.mT @ seen, seen.mT @ sides)
-            step = step - along[..., 0] * (number < steps - _CLOSING_STEPS)
-            places[moving] += self._limited(np.nan_to_num(step))
-            found.tangents[moving[part.solved]] = part.tangents[part.solved]
-            found.rates[moving], found.solved[moving] = part.rates - along[..., 1:], part.solved
-            moving = moving[self._lengths(step) > settled]
-            if not len(moving):
-                break
-        found.solved[moving] = False
-        return found._replace(places=places)
+        Args:
+            places: (poses, variables) starting points.
+            tangents: A rough basis of the motions there, as `motions` gives.
+            values: The dimensions.
+            readings: (poses, encoders) values of the inputs and the outputs.
+            weights: For each encoder, the inverse of its noise.
+            rough: Take only a few steps. A pose that has not settled by then is closed where it has got to.
+        """
+        tangents = tangents.copy()
+
+        def equations(at: Floats, rows: Rows, slides: bool = True) -> tuple[Floats, Floats]:
+            """The loops close, and the weighted miss is square to every motion."""
+            gaps, jacobians = self._loops(at, values)
+            tangents[rows] = self._tangents(jacobians, tangents[rows])
+            seen = weights[:, None] * tangents[rows][:, self.read]
+            normals = (np.linalg.qr(seen).Q if len(self.inputs) > 1 else seen).mT * weights
+            normals /= np.maximum(np.abs(normals) @ self.units[self.read], 1e-300)[..., None]
+            misses = self.shortest(at[:, self.read] - readings[rows], self.read) if slides else 0 * readings[rows]
+            border = np.zeros((len(at), len(self.inputs), jacobians.shape[2]))
+            border[..., self.read] = normals
+            return np.hstack([gaps, (normals @ misses[..., None])[..., 0]]), np.hstack([jacobians, border])
+
+        places, solved, rates = self._corrected(equations, places, values, [], **(_ROUGH if rough else {}))
+        if rough and len(late := np.flatnonzero(~solved)):
+            places[late], solved[late], rates[late] = self._corrected(
+                lambda at, rows: equations(at, late[rows], slides=False), places[late], values, [], **_CLOSING
+            )
+        return Poses(places, tangents, rates, solved)
 
     def folds(self, places: Floats, values: Floats, columns: list[int]) -> Poses:
-        """For one input: near each place, the pose at which that column's variable turns back, and how that moves.
+        """Solve for the pose near each place at which the variable of its column turns back. There must be one input.
 
         The rate of the variable that stops is exact, since it is the same in any pose that the motion leads to. The
         others' come from differentiating the fold condition too, by central differences of the exact Jacobian.
         """
-        places, tangents, each = places.copy(), self.motions(places, values), np.arange(len(places))
-        for _ in range(_MOST_STEPS):
-            border = self._square_to(tangents)
-            step, found = self._linear(places, values, border)
-            tangents, way = found.tangents, found.tangents[..., 0]
-            ahead, behind = (self.mechanism.linearised(places + by * way, values) for by in (_DIFFERENCE, -_DIFFERENCE))
-            bend, by_dimension = ((one - other) / (2 * _DIFFERENCE) for one, other in zip(ahead[1:], behind[1:]))
-            sides = -np.concatenate([bend @ tangents, bend @ step[..., None], bend @ found.rates + by_dimension], 2)
-            middle = self._bordered((ahead.by_variable + behind.by_variable) / 2, border)
-            turns = solve_each(middle, np.pad(sides, ((0, 0), (0, 1), (0, 0))))[each, columns]
-            with np.errstate(all="ignore"):
-                step = step - way * ((way[each, columns] + turns[:, 1]) / turns[:, 0])[:, None]
-                rates = found.rates - tangents * (turns[:, 2:] / turns[:, :1])[:, None]
-            places += self._limited(np.nan_to_num(step, posinf=0, neginf=0))
-            if (settled := self._lengths(step) <= _SETTLED).all():
-                break
-        rates[each, columns] = found.rates[each, columns]
-        return Poses(places, tangents, rates, found.solved & settled)
+        tangents, stopping = self.motions(places, values), np.array(columns, np.intp)
+
+        def equations(at: Floats, rows: Rows) -> tuple[Floats, Floats]:
+            """The loops close, and the motion has no part in the variable that stops."""
+            gaps, jacobians = self._loops(at, values)
+            tangents[rows] = self._tangents(jacobians, tangents[rows])
+            way, own = tangents[rows, :, 0], (np.arange(len(at)), stopping[rows])
+            ahead, behind = (self._loops(at + by * way, values)[1] for by in (_DIFFERENCE, -_DIFFERENCE))
+            bends = np.pad((ahead - behind) / (2 * _DIFFERENCE), ((0, 0), (0, 1), (0, 0)))
+            turns = solve_each(self._bordered(jacobians, tangents[rows]), -bends)
+            return np.column_stack([gaps, way[own]]), np.hstack([jacobians, turns[own][:, None]])
+
+        places, solved, rates = self._corrected(equations, places, values, [])
+        return Poses(places, tangents, rates, solved)
+
+    def _loops(self, places: Floats, values: Floats) -> tuple[Floats, Floats]:
+        """The loop equations' residuals, and their Jacobians by the variables and then the dimensions."""
+        gaps, by_variable, by_dimension = self.mechanism.linearised(places, values)
+        return gaps, np.concatenate([by_variable, by_dimension], axis=2)
+
+    def _bordered(self, jacobians: Floats, tangents: Floats) -> Floats:
+        """The Jacobians by the variables, made regular by a further row along each of the motions."""
+        border = tangents.mT / self.units
+        border /= np.maximum(np.linalg.norm(border, axis=2, keepdims=True), 1e-300) * self.units
+        return np.hstack([jacobians[..., : self._count], border])
+
+    def _tangents(self, jacobians: Floats, before: Floats) -> Floats:
+        """The basis of the Jacobians' null spaces that continues the tangents `before`, or those if it is undefined."""
+        matrices = self._bordered(jacobians, before)
+        found = solve_each(matrices, np.eye(matrices.shape[1])[None, :, -len(self.inputs) :])
+        return np.where(np.isfinite(found), found, before)
+
+    def _corrected(
+        self,
+        equations: Callable[[Floats, Rows], tuple[Floats, Floats]],
+        places: Floats,
+        values: Floats,
+        held: list[int],
+        **options: Any,
+    ) -> tuple[Floats, Flags, Floats]:
+        """Solve `equations`: the places, whether each converged, and their rates by `held` and the dimensions."""
+        count, held = self._count, held + self._dimensions
+        found = correct(
+            lambda at, rows: equations(at[:, :count], rows),
+            np.hstack([places, np.broadcast_to(values, (len(places), len(values)))]),
+            held=held,
+            scales=self._scales,
+            args=[np.arange(len(places))],
+            max_step=_LONGEST_STEP,
+            **options,
+        )
+        rates = sensitivities(found.jacobians, held)[:, :count]
+        return found.places[:, :count], found.converged, np.where(np.isfinite(rates), rates, 0.0)

@@ -1,4 +1,4 @@
-"""What is read and how noisily, what is unknown, and the rows of the identification Jacobian."""
+"""The measurement model: what is read and how noisily, what is unknown, and the identification Jacobian."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -7,11 +7,13 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism
 
-from .kinematics import Solver
+from .kinematics import PoseSolver
 from .stations import POSE, Station
 
 
 class Unknown(NamedTuple):
+    """A dimension or an encoder's zero that the calibration is to find."""
+
     name: str
     drawn: float
     unit: str
@@ -20,21 +22,27 @@ class Unknown(NamedTuple):
 
 
 def roles(mechanism: Mechanism) -> list[str]:
-    """What each encoder is called, the inputs' first: "input" and "output" where there is only one of each."""
+    """Return the encoders' names, the inputs' first. They are "input" and "output" where there is only one of each."""
     names = [*mechanism.inputs, *mechanism.outputs]
     return ["input", "output"] if len(names) == 2 else names
 
 
 def zero_of(role: str) -> str:
+    """Return the name of the unknown that is an encoder's zero offset."""
     return f"{role} zero"
 
 
-class Rig:
+class MeasurementModel:
+    """A mechanism with its encoders and its unknowns. An encoder reads the true value plus its zero."""
+
     def __init__(
         self, mechanism: Mechanism, fixed: Collection[str] = (), zeros: bool = False, noise: Mapping[str, float] = {}
     ) -> None:
-        """An encoder reads the true value plus its zero. The `noise` is a standard deviation for each role."""
-        self.mechanism, self.solver, self.roles = mechanism, Solver(mechanism), roles(mechanism)
+        """Take as unknowns all that is not `fixed`, with the encoders' `zeros` if asked.
+
+        `noise` gives a standard deviation for each role, with angles in radians.
+        """
+        self.mechanism, self.solver, self.roles = mechanism, PoseSolver(mechanism), roles(mechanism)
         solver, spans = self.solver, list(mechanism.variables.values())
         self.freedoms, units = len(solver.inputs), solver.units[solver.read]
         self.free = [index for index, name in enumerate(mechanism.dimensions) if name not in fixed]
@@ -49,7 +57,7 @@ class Rig:
         ]
         self.drawn = np.array([unknown.drawn for unknown in self.unknowns])
         self.columns = np.array([unknown.scale / solver.size for unknown in self.unknowns])
-        """Times these, all columns are derivatives by a length, so that the length unit does not favour any."""
+        """Factors that make every column a derivative by a length, so that the length unit favours none."""
         stated = np.array([noise.get(role, 0.0) for role in self.roles])
         self.noisy = bool(stated[self.freedoms :].all())
         """Is the noise of every output stated? If not, rows are plain derivatives."""
@@ -60,17 +68,20 @@ class Rig:
         """The noise of each encoder when it reads a limit. An input with none stated is as good as the output."""
 
     def split(self, unknowns: Floats) -> tuple[Floats, Floats]:
-        """Every dimension, and every encoder's zero."""
+        """Return every dimension and every encoder's zero, for these values of the unknowns."""
         values, zeros = self.mechanism.values.copy(), np.zeros(len(self.roles))
         values[self.free], zeros[self.zeroed] = np.split(unknowns, [len(self.free)])
         return values, zeros
 
     def by_unknown(self, rates: Floats, by_zero: Floats) -> Floats:
-        """From derivatives by every dimension and by every zero, along the last axis."""
+        """Select the derivatives by the unknowns from those by every dimension and every zero, on the last axis."""
         return np.concatenate([rates[..., self.free], by_zero[..., self.zeroed]], axis=-1)
 
     def rows(self, stations: Sequence[Station]) -> Floats:
-        """(stations, outputs, unknowns), weighted by the noise. A limit fills only its first row."""
+        """Return the (stations, outputs, unknowns) identification Jacobian, weighted by the noise.
+
+        A limit fills only its first row.
+        """
         solver, k = self.solver, self.freedoms
         rows = np.zeros((len(stations), len(solver.outputs), len(self.unknowns)))
         poses = [index for index, station in enumerate(stations) if station.kind == POSE]
@@ -90,19 +101,19 @@ class Rig:
         return rows * self.columns
 
     def limit_rates(self, limits: Sequence[Station]) -> Floats:
-        """(limits, variables, dimensions): how each limit moves."""
+        """Return the (limits, variables, dimensions) derivatives of each limit's place."""
         if not limits:
             return np.zeros((0, len(self.solver.units), len(self.mechanism.values)))
         places = np.array([limit.place for limit in limits])
         return self.solver.folds(places, self.mechanism.values, [self.solver.read[at.encoder] for at in limits]).rates
 
     def play(self, limits: Sequence[Station]) -> Floats:
-        """(limits, variables): how far the parts' tolerances can move each limit, to first order."""
+        """Return how far the parts' tolerances can move each limit, to first order, as (limits, variables)."""
         tolerances = np.array([dimension.tolerance for dimension in self.mechanism.dimensions.values()])
         return np.abs(self.limit_rates(limits)) @ tolerances
 
     def locking(self, places: Floats) -> list[str]:
-        """The unknowns that the joints cannot follow, because the mechanism is overconstrained."""
+        """Name the unknowns that cannot change without locking the mechanism, because it is overconstrained."""
         _, by_variable, by_dimension = self.mechanism.linearised(places)
         if by_variable.shape[1] + self.freedoms <= by_variable.shape[2]:
             return []

@@ -7,10 +7,10 @@ import numpy as np
 
 from locuslab.plugin import LENGTH, Floats, listed
 
-from .measurement import Rig
+from .measurement import MeasurementModel
 
 Index = Callable[[Floats, int], Floats]
-"""Of singular values that fall along the last axis, and of the number of rows."""
+"""An observability index, from singular values that fall along the last axis and from the number of rows."""
 
 INDICES: dict[str, Index] = {
     "O1": lambda values, rows: np.exp(np.log(values).mean(axis=-1)) / np.sqrt(rows),
@@ -25,10 +25,12 @@ _RANK_LOST = 1e-8  # of the greatest singular value; derivatives by differences 
 _TAKES_PART, _MOVES_MUCH = 1e-6, 0.2
 
 
-class Score:
-    def __init__(self, rig: Rig, rows: Floats, independent: int | None = None) -> None:
-        """The `rows` are the rig's, in any stacking. By default, all that are not zero count as `independent`."""
-        self._rig, count = rig, len(rig.unknowns)
+class Observability:
+    """The rank, indices and covariance that some rows of the identification Jacobian give, from their SVD."""
+
+    def __init__(self, model: MeasurementModel, rows: Floats, independent: int | None = None) -> None:
+        """Take rows of `model.rows`, in any stacking. By default, all that are not zero count as `independent`."""
+        self._model, count = model, len(model.unknowns)
         rows = rows.reshape(rows.size // count, count)
         self.rows = independent or int(rows.any(axis=1).sum())
         square = np.linalg.qr(rows, mode="r") if len(rows) > count else np.pad(rows, ((0, count - len(rows)), (0, 0)))
@@ -40,29 +42,32 @@ class Score:
         """For each unknown: does it stay the same along every direction that is not seen?"""
 
     def index(self, name: str = "O3") -> float:
+        """Return one of the `INDICES`, over the directions that are seen."""
         return float(INDICES[name](self.singular_values[: self.rank], self.rows)) if self.rank else 0.0
 
-    def delivered(self, name: str, promised: "Score") -> float:
-        """Within the promised rank. Within a lower one, having lost a direction would look like a gain."""
+    def delivered(self, name: str, promised: "Observability") -> float:
+        """Return an index, or zero if the rank is less than was promised: a lost direction would look like a gain."""
         return self.index(name) if self.rank >= promised.rank else 0.0
 
     @property
     def condition(self) -> float | None:
+        """The condition number over the directions that are seen, or None if there are none."""
         return 1 / self.index("O2") if self.rank else None
 
     @cached_property
     def covariance(self) -> Floats:
-        """Of the unknowns, for rows whose noise is one. NaN for those that are not determined."""
-        spread = self.seen / self.singular_values[: self.rank, None] * self._rig.columns
+        """The unknowns' covariance, for rows whose noise is one. It is NaN for those that are not determined."""
+        spread = self.seen / self.singular_values[: self.rank, None] * self._model.columns
         return np.where(np.outer(self.determined, self.determined), spread.T @ spread, np.nan)
 
     @property
     def errors(self) -> Floats:
+        """The unknowns' standard errors, for rows whose noise is one."""
         return np.sqrt(self.covariance.diagonal())
 
     def invisible(self, unknowns: Floats) -> list[str]:
-        """Each direction that is not seen, in words, with the unknowns at these values."""
-        scaling = np.where([unknown.unit == LENGTH for unknown in self._rig.unknowns], unknowns, 0.0)
+        """Describe each direction that is not seen, with the unknowns at these values."""
+        scaling = np.where([unknown.unit == LENGTH for unknown in self._model.unknowns], unknowns, 0.0)
         left, words = self.unseen, []
         if scaling.any() and _parallel(self.unseen.T @ self.unseen @ scaling, scaling):
             words.append("the overall scale")
@@ -70,18 +75,18 @@ class Score:
         return words + [self._in_words(direction, _TAKES_PART, scaling) for direction in _reduced(left)]
 
     def weaker_than(self, least: float) -> list[str]:
-        """Likewise for those that are seen, but with a smaller singular value, by what they move most."""
+        """Describe each direction that is seen with a singular value below `least`, by what it moves most."""
         weak = self.seen[self.singular_values[: self.rank] < least]
         return [self._in_words(direction, _MOVES_MUCH, 0 * direction) for direction in _reduced(weak)]
 
     @property
     def weakest(self) -> str:
-        """The unknown that would do most good if it were known."""
-        return self._rig.unknowns[int(np.abs(self.seen[-1]).argmax())].name
+        """The name of the unknown that would do most good if it were known."""
+        return self._model.unknowns[int(np.abs(self.seen[-1]).argmax())].name
 
     def _in_words(self, direction: Floats, share: float, scaling: Floats) -> str:
         names, moved = (
-            [unknown.name for unknown in self._rig.unknowns],
+            [unknown.name for unknown in self._model.unknowns],
             np.abs(direction) > share * np.abs(direction).max(),
         )
         up, down = ([name for name, part in zip(names, direction * moved * sign) if part > 0] for sign in (1, -1))
@@ -89,7 +94,7 @@ class Score:
             return f"the common scale of {listed([name for name, own in zip(names, moved) if own])}"
         if up and down:
             return f"{listed(up)} against {listed(down)}"
-        return listed(up or down) + " together" * bool(moved.sum() > 1)
+        return f"{listed(up or down)} together" if moved.sum() > 1 else listed(up or down)
 
 
 def _parallel(one: Floats, other: Floats) -> bool:
@@ -98,7 +103,7 @@ def _parallel(one: Floats, other: Floats) -> bool:
 
 
 def _reduced(basis: Floats, first: int | None = None) -> Floats:
-    """The same space in reduced echelon form, so that each direction moves few unknowns."""
+    """Return a basis of the same space in reduced echelon form, so that each direction moves few unknowns."""
     basis = basis.copy()
     for row in range(len(basis)):
         sizes = np.abs(basis[row:])

@@ -3,10 +3,11 @@
 from locuslab.plugin import Control, Mechanism
 
 from .circuit import Circuit
-from .workspace import Paths
+from .input_space import InputSpace
 
-Reach = Circuit | Paths
+Reach = Circuit | InputSpace
 
 
 def reach_of(mechanism: Mechanism, control: Control | None = None) -> Reach:
-    return (Circuit if len(mechanism.inputs) == 1 else Paths)(mechanism, control)
+    """Work out where a mechanism can move from its drawn pose."""
+    return (Circuit if len(mechanism.inputs) == 1 else InputSpace)(mechanism, control)

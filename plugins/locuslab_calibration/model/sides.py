@@ -10,7 +10,7 @@ from locuslab.plugin import Branch, Floats
 
 
 class Side(NamedTuple):
-    """Its places are in the order of rising input."""
+    """A stretch of a circuit between dead points. Its places are in the order of rising input."""
 
     places: Floats
     arcs: Floats
@@ -30,11 +30,11 @@ class Side(NamedTuple):
 
     @property
     def stretch(self) -> tuple[float, float]:
-        """On a closed circuit it may run past the end."""
+        """The arc lengths of its ends. On a closed circuit the second may be past the circuit's end."""
         return float(self.arcs.min()), float(self.arcs.max())
 
     def passes(self, inputs: Floats) -> Floats:
-        """(laps, inputs): the values that they have on this side, or just beyond its ends."""
+        """Return the (laps, inputs) values that some inputs have on this side, or just beyond its ends."""
         if not self.period:
             return inputs[None]
         span = self.high - self.low
@@ -43,19 +43,19 @@ class Side(NamedTuple):
         return start + (inputs - start) % self.period + self.period * laps
 
     def within(self, inputs: Floats) -> Floats:
-        """Each one's value on the first lap, or NaN if this side does not reach it."""
+        """Return each input's value on the first lap, or NaN if this side does not reach it."""
         values = self.passes(inputs)[0]
         return values if self.endless else np.where((self.low <= values) & (values <= self.high), values, np.nan)
 
     def roughly(self, values: Floats) -> Floats:
-        """The places at values on this side, along its chords. Never quite at an end, where Newton cannot start."""
+        """Interpolate places at values of the input. They are never quite at an end, where Newton cannot start."""
         inputs, inset = self.places[:, self.column], 1e-6 * (self.high - self.low) * (not self.endless)
         values = values.clip(self.low + inset, self.high - inset)
         return np.stack([np.interp(values, inputs, column) for column in self.places.T], axis=-1)
 
 
 def sides_of(branch: Branch, input: str, column: int, period: float) -> list[Side]:
-    """The one with the seed is first."""
+    """Cut a circuit into its sides. The one with the seed is first."""
     folds, length = branch.folds(input), branch.length
     arcs, places = branch.arcs, branch.points
     cuts = [(fold.arc, fold.place, True) for fold in folds]
@@ -80,7 +80,7 @@ def sides_of(branch: Branch, input: str, column: int, period: float) -> list[Sid
 
 
 def _laps(side: Side) -> list[Side]:
-    """Where the input must go round several times to bring the mechanism back, each turn is a side."""
+    """Cut an endless side into one side for each turn that the input needs to bring the mechanism back."""
     inputs, count = side.places[:, side.column], max(round((side.high - side.low) / side.period), 1)
     cuts = np.searchsorted(inputs, side.low + side.period * np.arange(count + 1)).tolist()
     parts = [slice(max(first - 1, 0), last + 1) for first, last in pairwise(cuts)]

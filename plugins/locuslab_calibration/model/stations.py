@@ -9,12 +9,14 @@ UNREACHABLE, OTHER_CIRCUIT, MARGIN, NOT_REACHED = "unreachable", "other circuit"
 
 
 class Station(NamedTuple):
+    """A pose or a limit to measure. Once tried on a mechanism, it has a place or a reason for having none."""
+
     inputs: tuple[float, ...]
     side: int = 0
-    """Of the dead points, counted along the circuit from the drawn one."""
+    """The index of its side of the dead points, counted along the circuit from the drawn side."""
     kind: str = POSE
     encoder: int = 0
-    """For a limit: which one reads it, counted as the rig's roles."""
+    """For a limit: the index of the encoder that reads it, among the model's roles."""
     sense: int = 0
     """For a limit: 1 at a greatest value, and -1 at a least."""
     place: Floats | None = None
@@ -24,4 +26,5 @@ class Station(NamedTuple):
     detail: str = ""
 
     def refused(self, reason: str, detail: str) -> "Station":
+        """Return this station as one that cannot be measured."""
         return self._replace(place=None, point=None, reason=reason, detail=detail)

@@ -15,13 +15,13 @@ class Gap(NamedTuple):
 
     @property
     def brackets(self) -> list[tuple[float, float]]:
-        """Each from the lower input to the higher."""
+        """The intervals in which the travel ends, each from the lower input to the higher."""
         pairs = (self.below, self.refused[0]), (self.refused[-1], self.above)
         return [(low, high) for low, high in pairs if low is not None and high is not None]
 
 
 def gaps_of(reached: Iterable[float], refused: Iterable[float], period: float) -> list[Gap]:
-    """An input that was reached once counts as reached."""
+    """Find the runs of refused inputs. An input that was reached once counts as reached."""
 
     def spot(value: float) -> float:
         return round(value % period, 9) % round(period, 9) if period else value

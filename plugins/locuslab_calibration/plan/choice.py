@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from locuslab.plugin import Control, Floats
 
-from ..model.observability import INDICES, Score
+from ..model.observability import INDICES, Observability
 
 Indices = NDArray[np.int64]
 
@@ -14,16 +14,18 @@ _WORK = 400_000  # sets that one sweep of all the starts may try, times the squa
 _MOST_SWEEPS = 20
 
 
-class Chooser:
-    def __init__(self, rows: Floats, always: Floats, whole: Score, index: str, control: Control | None) -> None:
-        """The candidates' `rows` and those that are `always` read are a rig's, and `whole` scores them all."""
+class PoseSelector:
+    """Selects poses from a pool of candidates, by their rows of the identification Jacobian."""
+
+    def __init__(self, rows: Floats, always: Floats, whole: Observability, index: str, control: Control | None) -> None:
+        """Take the candidates' `rows`, the rows that are `always` read, and the observability of them all."""
         seen, kept = rows @ whole.seen.T, always @ whole.seen.T
         self._each, self._base = seen.mT @ seen, (kept.mT @ kept).sum(axis=0)
         self._rows_each, self._rows_kept = rows.shape[1], len(always)
         self._rank, self._index, self._control = whole.rank, index, control or Control()
 
     def _worth(self, grams: Floats, count: int) -> Floats:
-        """Of sets of so many poses, by the products of their rows. Short of the rank, by the values that they have."""
+        """Return the index of sets of `count` poses, from their Gram matrices. Short sets use the values they have."""
         self._control.check()
         rows = count * self._rows_each + self._rows_kept
         squares = np.linalg.eigvalsh(grams)[..., ::-1][..., : min(rows, self._rank)]
@@ -33,7 +35,7 @@ class Chooser:
         return self._base + self._each[sets].sum(axis=-3)
 
     def _best_added(self, sets: Indices) -> tuple[Indices, Floats]:
-        """For each set, the candidate that adds most to it, and the worth with that."""
+        """Return for each set the candidate that adds most to it, and the index with that."""
         worths = self._worth(self._gram(sets)[:, None] + self._each, sets.shape[1] + 1)
         np.put_along_axis(worths, sets, -1.0, axis=1)
         return worths.argmax(axis=1), worths.max(axis=1)
@@ -43,12 +45,14 @@ class Chooser:
         return np.delete(chosen, worths.argmax()), float(worths.max())
 
     def greedy(self, count: int) -> Indices:
+        """Return one set of `count` candidates, as a row, by adding the best in turn."""
         sets = np.zeros((1, 0), np.int64)
         while sets.shape[1] < count:
             sets = np.column_stack([sets, self._best_added(sets)[0]])
         return sets
 
     def choose(self, count: int) -> list[int]:
+        """Return the sorted indices of the best `count` candidates that the exchanges find."""
         total = len(self._each)
         if count >= total or not self._rank:
             return list(range(min(count, total)))
@@ -69,7 +73,7 @@ class Chooser:
         return sorted(sets[worths.argmax()].tolist())
 
     def _added_and_dropped(self, chosen: Indices) -> Indices:
-        """The exchange for large plans: add the best candidate and drop the worst pose, until they are the same."""
+        """Improve a large plan: add the best candidate and drop the worst pose, until they are the same."""
         worth = float(self._worth(self._gram(chosen), len(chosen)))
         for _ in range(len(chosen)):
             other, better = self._without_worst(np.append(chosen, self._best_added(chosen[None])[0]))
@@ -79,8 +83,10 @@ class Chooser:
         return chosen
 
     def growth(self, chosen: list[int], most: int) -> tuple[Indices, Floats]:
-        """The index against the number of poses, from the fewest with full rank: the plan, less its worst poses one by
-        one, and with the best of the others added."""
+        """Return numbers of poses, from the fewest with full rank up to `most`, and the index at each.
+
+        Smaller sets are the plan less its worst poses, and larger ones have the best of the others added.
+        """
         self._control = Control()  # this is asked for later, when the solve's may have been cancelled
         fewer, more = np.array(chosen), np.array([chosen])
         least = max(-((self._rows_kept - self._rank) // self._rows_each), 1)

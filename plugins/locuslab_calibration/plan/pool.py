@@ -8,10 +8,10 @@ import numpy as np
 from locuslab.plugin import ANGLE, Floats, Values
 
 from ..model.circuit import Circuit
+from ..model.input_space import InputSpace
 from ..model.reach import Reach
 from ..model.sides import Side
 from ..model.stations import Station
-from ..model.workspace import Paths
 
 Margins = Sequence[Sequence[float]]
 """For each side, the input that is kept from its low end and from its high one."""
@@ -20,17 +20,18 @@ _ROOM = 0.2  # radians or sizes to either side of the drawn inputs, where there 
 
 
 def in_radians(reach: Reach) -> Floats:
-    """For each input, the factor from the study's unit."""
+    """Return for each input the factor from the study's unit to the engine's."""
     mechanism = reach.mechanism
     return np.array([math.pi / 180 if mechanism.variables[name].unit == ANGLE else 1.0 for name in mechanism.inputs])
 
 
 def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
+    """Return the poses that the `[plan]` table lists, or else its pool of candidates."""
     factors = in_radians(reach)
     if plan.poses is not None:
         return [Station(tuple((factors * inputs).tolist()), side) for inputs, side in plan.poses]
     count, start, stop = round(plan.pool.count), plan.pool.start, plan.pool.stop
-    if isinstance(reach, Paths):
+    if isinstance(reach, InputSpace):
         return [Station(tuple(inputs)) for inputs in _scattered(reach, count, start, stop, factors).tolist()]
     stations = []
     for number, side in enumerate(sides_used(plan, reach)):
@@ -46,17 +47,18 @@ def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
 
 
 def over_travel(reach: Reach, count: int) -> list[Station]:
-    """The pool of a plan that states only its count."""
+    """Return `count` poses that are spread over the drawn side's travel."""
     plan = Values({"poses": None, "pool": Values({"count": count, "start": None, "stop": None}), "sides": "drawn"})
     return pool_of(plan, reach, [(0.0, 0.0)])
 
 
 def sides_used(plan: Values, circuit: Circuit) -> Sequence[Side]:
+    """Return the sides of the dead points that a plan may use."""
     return circuit.sides if plan.sides == "all" else circuit.sides[:1]
 
 
 def _evenly(side: Side, margins: Sequence[float], count: int, factor: float) -> Floats:
-    """Evenly, and at round values, since somebody has to set them."""
+    """Spread inputs evenly over a side, at round values, since somebody has to set them."""
     if side.endless:
         return side.period * np.arange(count) / count
     low, high = side.low + margins[0], side.high - margins[1]
@@ -67,12 +69,13 @@ def _evenly(side: Side, margins: Sequence[float], count: int, factor: float) -> 
     return values.round(math.ceil(-math.log10(step / factor / 4))) * factor
 
 
-def _scattered(paths: Paths, count: int, start: float | None, stop: float | None, factors: Floats) -> Floats:
+def _scattered(space: InputSpace, count: int, start: float | None, stop: float | None, factors: Floats) -> Floats:
+    """Spread rows of several inputs by a Halton sequence, by default near the drawn pose."""
     from scipy.stats import qmc
 
-    inputs = paths.solver.inputs
-    low, high = paths.samples[0, inputs] + np.outer([-_ROOM, _ROOM], paths.solver.units[inputs])
-    spans = [paths.mechanism.variables[name] for name in paths.mechanism.inputs]
+    inputs = space.solver.inputs
+    low, high = space.samples[0, inputs] + np.outer([-_ROOM, _ROOM], space.solver.units[inputs])
+    spans = [space.mechanism.variables[name] for name in space.mechanism.inputs]
     least, most = np.array([(-np.inf, np.inf) if span.periodic else (span.low, span.high) for span in spans]).T
     low, high = low.clip(least, most), high.clip(least, most)
     low, high = low if start is None else start * factors, high if stop is None else stop * factors

@@ -8,7 +8,7 @@ from locuslab.plugin import ANGLE, capitalised, counted, listed
 
 from ..fit import statistics
 from ..fit.estimate import Fit
-from ..fit.readings import Readings
+from ..fit.readings import ReadingTable
 from ..result import Calibrated
 from .phrases import amplifies, clusters
 
@@ -22,7 +22,8 @@ def _rows(numbers: Iterable[int]) -> str:
     return f"{'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
 
 
-def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
+def about_readings(result: Calibrated, readings: ReadingTable) -> Iterator[str]:
+    """Yield warnings about the table: its refusals, and rows that could not be used."""
     taken, refused = len(readings.rows), len(readings.refusals)
     yield from readings.notes
     if not (taken or refused):
@@ -40,12 +41,13 @@ def about_readings(result: Calibrated, readings: Readings) -> Iterator[str]:
             words += f" The fitted machine would reach {_rows(result.fit.reached)}"
             words += ": is something in the way, or was a cell forgotten?"
         yield words
-    if result.simulated and not result.rig.noisy:
+    if result.simulated and not result.model.noisy:
         yield "The simulated readings are exact, since no noise is stated."
 
 
 def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
-    readings, rig = made.table, result.rig
+    """Yield warnings about a fit: doubts, another assembly, outliers, and what the readings cannot see."""
+    readings, model = made.table, result.model
     if cause := doubt(result, made):
         yield f"{capitalised(cause)}, so do not rely on it. {_advice(result, made)}"
     elif not result.as_drawn(made):
@@ -65,7 +67,7 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     elif (words := amplifies(made.score)) and not cause:
         yield f"The fit {words} The residual does not show that, so go by the intervals."
     if made.unplaced:
-        advice = "" if rig.noise[: rig.freedoms].any() else " Near a dead point, state the input's noise."
+        advice = "" if model.noise[: model.freedoms].any() else " Near a dead point, state the input's noise."
         rows = _rows(readings.rows[made.unplaced])
         yield f"Left out, as the fitted machine has no such pose or limit: {rows}.{advice}"
     if not made.freedoms:
@@ -73,40 +75,42 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
 
 
 def doubt(result: Calibrated, made: Fit) -> str:
-    """Why a fit is not to be believed, if it is not."""
+    """Return why a fit is not to be believed, or "" if it is."""
     if made.negative:
         return f"the fit makes {listed(made.negative)} negative"
     return _poor(result, made) or _far(result, made) or ("" if made.converged else "the fit did not converge")
 
 
 def _advice(result: Calibrated, made: Fit) -> str:
-    rig, mechanism = result.rig, result.rig.mechanism
+    model, mechanism = result.model, result.model.mechanism
     if made.used[list(made.suspects)].any():
         return "Correct the suspected outliers, or leave them out."
     if result.simulated or not (made.negative or _poor(result, made) or _far(result, made)):
         return f"These readings do not pin the machine down: fix {made.score.weakest}, or read other poses."
     angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]
-    read = rig.solver.shortest(made.table.values, rig.solver.read)[:, angles]
+    read = model.solver.shortest(made.table.values, model.solver.read)[:, angles]
     if (np.nan_to_num(np.abs(np.degrees(read))).max(axis=0) < _RADIANS).any():
         return "If the angles are in radians, put (rad) in their headings."
-    encoders = "the encoders' directions" + ("" if rig.zeroed else " and zeros")
+    encoders = "the encoders' directions" + ("" if model.zeroed else " and zeros")
     return f"Check which column is which, the units, {encoders}, and the drawing."
 
 
 def _poor(result: Calibrated, made: Fit) -> str:
-    rig = result.rig
-    if rig.noisy:
+    model = result.model
+    if model.noisy:
         bad = made.freedoms and made.scatter > 2 and statistics.chance_of(made.squares, made.freedoms) < 1e-4
         how = f"{made.scatter:.3g} times what the stated noise explains"
     else:
-        bad = made.rms > _POOR * rig.solver.units[rig.solver.outputs[0]]
-        how = f"{result.scales[rig.freedoms].amount(made.rms)} rms"
+        bad = made.rms > _POOR * model.solver.units[model.solver.outputs[0]]
+        how = f"{result.scales[model.freedoms].amount(made.rms)} rms"
     return f"the fit misses by {how}" if bad else ""
 
 
 def _far(result: Calibrated, made: Fit) -> str:
-    """Readings of something else can often be fitted well, by a machine that is nothing like the drawing."""
-    unknowns = result.rig.unknowns[: len(result.rig.free)]
+    """Say if the fit is far from the drawing: readings of something else can often be fitted by a very different
+    machine.
+    """
+    unknowns = result.model.unknowns[: len(result.model.free)]
     shares = [abs(value - each.drawn) / each.scale for each, value in zip(unknowns, made.unknowns)]
     shares = [share * (known or not made.weak) for share, known in zip(shares, made.determined)]
     far = [each.name for each, share in zip(unknowns, shares) if share >= _FAR]

@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 
-from ..display import Scale, figure
-from ..model.observability import MOST_CONDITION, Score
+from ..display import DisplayUnit, figure
+from ..model.observability import MOST_CONDITION, Observability
 from ..plan.brackets import Gap
 
 _LEAST_CLUSTER = 2
 _MOST_CLUSTERS = 2
 
 
-def brackets(scale: Scale, gaps: Sequence[Gap]) -> list[str]:
+def brackets(scale: DisplayUnit, gaps: Sequence[Gap]) -> list[str]:
+    """Return "between … and …" for each interval in which the travel ends."""
     return [f"between {scale.words(low)} and {scale.words(high)}" for gap in gaps for low, high in gap.brackets]
 
 
-def clusters(scale: Scale, gaps: Sequence[Gap]) -> str:
-    """A sentence with a space before it, or nothing."""
+def clusters(scale: DisplayUnit, gaps: Sequence[Gap]) -> str:
+    """Return a sentence, with a space before it, if refusals cluster as at the end of a travel. Otherwise return ""."""
     found = brackets(scale, [gap for gap in gaps if len(gap.refused) >= _LEAST_CLUSTER][:_MOST_CLUSTERS])
     return f" They cluster, as if the travel ended {', and '.join(found)}." if found else ""
 
 
-def amplifies(score: Score) -> str:
-    """The end of a sentence, if it does so too much."""
+def amplifies(score: Observability) -> str:
+    """Return the end of a sentence that says that errors are amplified, or "" if the condition number is fair."""
     too_much = (score.condition or 0) > MOST_CONDITION
     return f"amplifies errors: its condition number is {figure(score.condition)}." if too_much else ""

@@ -10,7 +10,7 @@ from ..display import figure
 from ..mechanisms import stated_noise
 from ..model.circuit import Circuit
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
-from ..plan.planning import Survey
+from ..plan.planning import Measurements
 from ..result import Calibrated
 from .phrases import amplifies, clusters
 
@@ -22,7 +22,8 @@ def _refusals(refused: Sequence[Station], total: int) -> str:
 
 
 def about_plan(result: Calibrated) -> Iterator[str]:
-    plan, p, rig = result.plan, result.settings, result.rig
+    """Yield warnings about the plan on the drawing."""
+    plan, p, model = result.plan, result.settings, result.model
     poses = sum(station.kind == POSE for station in plan.taken)
     if plan.refusals:
         yield f"In the plan, {_refusals(plan.refusals, len(plan.stations) + len(plan.spare))}"
@@ -38,8 +39,8 @@ def about_plan(result: Calibrated) -> Iterator[str]:
         yield f"The plan {words} Spread the poses wider, read limits, or fix {plan.score.weakest}."
     if poses and (p.plan.choose or 0) > poses:
         yield f"Only {counted(poses, 'pose')} can be chosen, not {p.plan.choose:g}."
-    if not rig.noisy and any(vars(p.noise).values()):
-        missing = [role for role in rig.roles[rig.freedoms :] if not stated_noise(p)[role]]
+    if not model.noisy and any(vars(p.noise).values()):
+        missing = [role for role in model.roles[model.freedoms :] if not stated_noise(p)[role]]
         yield f"The noise is not used until that of {listed(missing)} is stated."
     if isinstance(result.reach, Circuit):
         yield from _about_limits(result, result.reach)
@@ -52,7 +53,7 @@ def _about_limits(result: Calibrated, circuit: Circuit) -> Iterator[str]:
         yield "The output has no limit to read on the sides that the plan uses."
     if settings.stops and INPUT_LIMIT not in kinds:
         yield "The input has no stop to read."
-    exact = not any(each.tolerance for each in result.rig.mechanism.dimensions.values())
+    exact = not any(each.tolerance for each in result.model.mechanism.dimensions.values())
     if settings.margin_from_tolerances and exact and any(any(side.dead) for side in circuit.sides):
         yield "The mechanism states no tolerance from which a margin could follow."
     if settings.poses is None and settings.pool.stop is not None:
@@ -65,12 +66,13 @@ def _about_limits(result: Calibrated, circuit: Circuit) -> Iterator[str]:
             )
 
 
-def about_machine(result: Calibrated, subject: str, survey: Survey) -> Iterator[str]:
-    promised, delivered, index = result.plan.score, survey.score, result.plan.index
-    if survey.refusals:
+def about_machine(result: Calibrated, subject: str, measurements: Measurements) -> Iterator[str]:
+    """Yield warnings, which begin with `subject`, about what one machine delivers of the plan."""
+    promised, delivered, index = result.plan.score, measurements.score, result.plan.index
+    if measurements.refusals:
         worth = f"{index} is {figure(delivered.index(index))}, where {figure(promised.index(index))} was promised."
         worth = f"The rank falls to {delivered.rank}." if delivered.rank < promised.rank else worth
-        refusals = _refusals(survey.refusals, len(survey.stations))
-        yield f"{subject}, {refusals} {worth}{clusters(result.scales[0], result.gaps(survey))}"
+        refusals = _refusals(measurements.refusals, len(measurements.stations))
+        yield f"{subject}, {refusals} {worth}{clusters(result.scales[0], result.gaps(measurements))}"
     if (words := amplifies(delivered)) and not amplifies(promised):
         yield f"{subject}, the plan {words}"

@@ -42,6 +42,8 @@ _HINT = "Click the ring to add a pose. Drag to move one, right-click to remove i
 
 
 class Dial:
+    """Draws the dial of a calibration with one input, and turns clicks and drags on it into changes of the plan."""
+
     def __init__(self, result: Calibrated) -> None:
         assert isinstance(result.reach, Circuit)
         self._result, self._circuit, self._scale = result, result.reach, result.scales[0]
@@ -69,7 +71,7 @@ class Dial:
         return radius * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
 
     def _value(self, place: Floats) -> float:
-        """Rounded to what the pointer can aim at, in the unit of the study."""
+        """Return the input at a place on the dial, in the study's unit, rounded to what the pointer can aim at."""
         (low, high), middle = self._ends, self._zero + self._sweep / 2
         share = 0.5 + math.remainder(math.atan2(place[1], place[0]) - middle, math.tau) / self._sweep
         shown = float(self._scale.shown(low + (high - low) * min(max(share, 0.0), 1.0)))
@@ -120,28 +122,28 @@ class Dial:
                 yield Marker(marker.position, marker.shape, Tone.MUTED, marker.legend, marker.point)
         yield from map(self._marker, plan.stations)
         inner = self._radius(len(self._sides)) - 0.16
-        for survey in self._result.machines.values():
-            for station in survey.refusals:
+        for measurements in self._result.machines.values():
+            for station in measurements.refusals:
                 yield Marker(self._place(station.inputs[0], inner), "triangle", Tone.FAULT, "Machine refuses")
         readings = self._result.readings
-        for inputs in (
-            {inputs for _, inputs in readings.refusals if inputs} if readings and not self._result.simulated else ()
-        ):
-            yield Marker(self._place(inputs[0], inner), "triangle", Tone.FAULT, "Machine refuses")
+        if readings and not self._result.simulated:
+            for inputs in {inputs for _, inputs in readings.refusals if inputs}:
+                yield Marker(self._place(inputs[0], inner), "triangle", Tone.FAULT, "Machine refuses")
 
     def _listed(self) -> list[tuple[Station, Any]]:
-        """The poses that an edit keeps, each as the study states it. A pool's refusals are not among them."""
+        """Return the poses that an edit keeps, each as the study states it. A pool's refusals are not among them."""
         stated = self._result.settings.plan.poses is not None
         kept = [station for station in self._poses if stated or not station.reason]
         return [(each, stored_pose([round(each.inputs[0] * self._scale.factor, 6) + 0.0], each.side)) for each in kept]
 
     def _with(self, old: Station | None, new: Any = None) -> Changes:
         poses = [new if station is old else stored for station, stored in self._listed()]
-        poses += [] if any(station is old for station, _ in self._listed()) else [new]
+        if not any(station is old for station, _ in self._listed()):
+            poses.append(new)
         return {"plan.poses": [pose for pose in poses if pose is not None], "plan.choose": None}
 
     def _within_travel(self, shown: float, number: int) -> float:
-        """The nearest value that the side offers."""
+        """Return the value nearest to `shown` that a side offers within its margins."""
         side, (below, above), factor = self._sides[number], self._result.plan.margins[number], self._scale.factor
         value = float(side.passes(np.array([shown / factor]))[0, 0])
         step = 10.0 ** math.floor(math.log10((side.high - side.low) * factor / 200))
@@ -181,6 +183,7 @@ class Dial:
             )
 
     def click(self, place: Floats) -> Changes:
+        """Return the changes that add a pose where a ring is clicked. Raises `StudyError` outside the travel."""
         misses = [abs(math.hypot(*place[:2]) - self._radius(number)) for number in range(len(self._sides))]
         number, shown = int(np.argmin(misses)), self._value(place)
         if misses[number] > _NEAR_RING:
@@ -192,7 +195,8 @@ class Dial:
         return self._with(None, stored_pose([shown], number))
 
     def needle(self, point: Point) -> Sequence[Item]:
-        radius, value = self._radius(self._circuit.side_at(point)), point[self._result.rig.mechanism.inputs[0]]
+        """Return the needle that shows the cursor's input."""
+        radius, value = self._radius(self._circuit.side_at(point)), point[self._result.model.mechanism.inputs[0]]
         return [
             Curve(np.outer([0, radius - 0.05], self._place(value, 1)), Tone.DRIVEN, 2.0),
             Marker((0, 0), "dot", Tone.DRIVEN),

@@ -22,7 +22,7 @@ def figures(result: Calibrated) -> list[Figure]:
 
 
 def _broken(result: Calibrated, encoders: Sequence[int], *columns: Floats) -> list[Floats]:
-    """With NaN where one of the first columns, which are those encoders' as shown, wraps."""
+    """Insert NaN in all the columns wherever one of the first, which are these encoders' shown values, wraps."""
     scales = [result.scales[encoder] for encoder in encoders]
     jumps = [
         np.abs(np.diff(column)) > (scale.period * scale.factor / 2 or np.inf) for scale, column in zip(scales, columns)
@@ -35,9 +35,11 @@ def _growth(result: Calibrated) -> Figure:
     counts, worths = plan.growth
     poses = sum(station.kind == POSE for station in plan.taken)
     series = [Series(counts, worths, CIRCUIT), Series([poses], [plan.score.index(plan.index)], CHOSEN, "ring", "Plan")]
-    for name, survey in list(result.machines.items())[:1]:
-        reached = sum(station.kind == POSE for station in survey.taken)
-        series.append(Series([reached], [survey.score.delivered(plan.index, plan.score)], Tone.FAULT, "triangle", name))
+    for name, measurements in list(result.machines.items())[:1]:
+        reached = sum(station.kind == POSE for station in measurements.taken)
+        series.append(
+            Series([reached], [measurements.score.delivered(plan.index, plan.score)], Tone.FAULT, "triangle", name)
+        )
     return Figure(
         "Observability against poses",
         "Number of poses",
@@ -48,7 +50,7 @@ def _growth(result: Calibrated) -> Figure:
 
 
 def _motion(result: Calibrated) -> Figure:
-    (across, up), read = result.scales[:2], result.rig.solver.read[:2]
+    (across, up), read = result.scales[:2], result.model.solver.read[:2]
 
     def shown(places: Floats) -> tuple[Floats, Floats]:
         return across.shown(places[..., read[0]]), up.shown(places[..., read[1]])
@@ -70,13 +72,13 @@ def _motion(result: Calibrated) -> Figure:
 
 
 def _sensitivity(result: Calibrated) -> Figure:
-    """On the drawn side, short of the poles at its dead points."""
-    rig, (across, up), side = result.rig, result.scales[:2], result.reach.sides[0]  # type: ignore[union-attr]
+    """Plot the output's derivative by each dimension along the drawn side, short of the poles at its dead points."""
+    model, (across, up), side = result.model, result.scales[:2], result.reach.sides[0]  # type: ignore[union-attr]
     inset = (side.high - side.low) * np.multiply(side.dead, 0.03)
     inputs = np.linspace(side.low + inset[0], side.high - inset[1], 91)
-    found = rig.solver.held(side.roughly(inputs), rig.mechanism.values)
-    rates = np.where(found.solved[:, None], found.rates[:, rig.solver.outputs[0], rig.free], np.nan) * up.factor
-    scales = [result.scale_of(index) for index in range(len(rig.free))]
+    found = model.solver.held(side.roughly(inputs), model.mechanism.values)
+    rates = np.where(found.solved[:, None], found.rates[:, model.solver.outputs[0], model.free], np.nan) * up.factor
+    scales = [result.scale_of(index) for index in range(len(model.free))]
     x, *columns = _broken(result, (0,), across.shown(inputs), *rates.T)
     series = [
         Series(x, column / scale.factor, _TONES[number % len(_TONES)], legend=scale.name, dashed=number >= len(_TONES))
@@ -92,20 +94,20 @@ def _sensitivity(result: Calibrated) -> Figure:
 
 
 def _singular_values(result: Calibrated) -> Figure:
-    surveys = {"Plan": result.plan, **result.machines}
+    compared = {"Plan": result.plan, **result.machines}
     series = []
-    for number, (name, survey) in enumerate(list(surveys.items())[: len(_TONES)]):
-        values = np.log10(survey.score.singular_values[: survey.score.rank])
+    for number, (name, measurements) in enumerate(list(compared.items())[: len(_TONES)]):
+        values = np.log10(measurements.score.singular_values[: measurements.score.rank])
         places = np.arange(1, len(values) + 1), values
         series += [Series(*places, _TONES[number]), Series(*places, _TONES[number], "dot", name)]
     return Figure("Singular values", "Number", "log₁₀ σ", series, when_empty="No pose is planned")
 
 
 def _residuals(result: Calibrated, made: Fit) -> Iterator[Figure]:
-    values, rows, k = made.table.values[made.used], made.table.rows[made.used], result.rig.freedoms
+    values, rows, k = made.table.values[made.used], made.table.rows[made.used], result.model.freedoms
     suspect = np.isin(np.flatnonzero(made.used), made.suspects)
     inputs = np.where(
-        np.isnan(values[:, 0]), made.places[:, result.rig.solver.inputs[0]] + made.encoder_zeros[0], values[:, 0]
+        np.isnan(values[:, 0]), made.places[:, result.model.solver.inputs[0]] + made.encoder_zeros[0], values[:, 0]
     )
     across = result.scales[0]
     for against, heading, x in (("input", across.heading, across.shown(inputs)), ("row", "Row of the table", rows)):
@@ -115,19 +117,19 @@ def _residuals(result: Calibrated, made: Fit) -> Iterator[Figure]:
                 Series([x.min(), x.max()], [0, 0], Tone.MUTED),
                 Series(x[~suspect & ~limit], y[~suspect & ~limit], CHOSEN, "dot"),
             ]
-            series += [Series(x[limit], y[limit], LIMIT, "square", "Limit")] if np.isfinite(y[limit]).any() else []
-            series += (
-                [Series(x[suspect], y[suspect], Tone.FAULT, "cross", "Suspected outlier")] if suspect.any() else []
-            )
+            if np.isfinite(y[limit]).any():
+                series.append(Series(x[limit], y[limit], LIMIT, "square", "Limit"))
+            if suspect.any():
+                series.append(Series(x[suspect], y[suspect], Tone.FAULT, "cross", "Suspected outlier"))
             title = f"Residuals{f' of {scale.name}' if len(result.scales) > k + 1 else ''} against {against}"
             yield Figure(title, heading, with_unit("Residual", scale.unit), series)
 
 
 def _spread(result: Calibrated, made: Fit) -> Figure:
-    """Normal errors lie along the line."""
+    """Make a normal quantile plot of the residuals. Normal errors lie along its line."""
     from scipy.special import ndtri
 
-    scale, column = result.scales[result.rig.freedoms], made.residuals[:, result.rig.freedoms]
+    scale, column = result.scales[result.model.freedoms], made.residuals[:, result.model.freedoms]
     ordered = np.sort(column[np.isfinite(column)]) * scale.factor
     expected = ndtri((np.arange(len(ordered)) + 0.5) / max(len(ordered), 1))
     series = []

@@ -18,7 +18,7 @@ _HELD = "mechanism."
 
 
 def _parts(result: Calibrated, place: Floats) -> Sequence[Item]:
-    draw = result.rig.mechanism.scene
+    draw = result.model.mechanism.scene
     return draw(place, None) if draw else ()
 
 
@@ -31,7 +31,8 @@ def _ghost(items: Sequence[Item], colour: Colour) -> Iterator[Item]:
 
 
 def still(result: Calibrated) -> Scene:
-    mechanism, stations = result.rig.mechanism, result.plan.taken
+    """Return the scene's fixed part: a ghost of the mechanism at each planned pose."""
+    mechanism, stations = result.model.mechanism, result.plan.taken
     items: list[Item] = []
     for station in stations[:: len(stations) // (_MOST_GHOSTS + 1) + 1]:
         items += _ghost(_parts(result, np.asarray(station.place)), colour_of(station))
@@ -43,7 +44,8 @@ def still(result: Calibrated) -> Scene:
 
 
 def moving(result: Calibrated, point: Point) -> Sequence[Item]:
-    draw = result.rig.mechanism.scene
+    """Return the mechanism's parts at the cursor."""
+    draw = result.model.mechanism.scene
     return [*_held(draw(point.place, result.branches[0]))] if draw else ()
 
 
@@ -62,7 +64,7 @@ def _asked(make: Any) -> Ask:
 
 
 def _held(items: Sequence[Item]) -> Iterator[Item]:
-    """With the paths that the mechanism's settings have in a calibration."""
+    """Give the mechanism's handles and labels the paths that its settings have in a calibration."""
     for item in items:
         if isinstance(item, Handle):
             typed = partial(_asked, item.typed) if callable(item.typed) else item.typed and _HELD + item.typed

@@ -8,12 +8,12 @@ import numpy as np
 
 from locuslab.plugin import Row, Table, capitalised, with_unit
 
-from ..display import Scale, figure
+from ..display import DisplayUnit, figure
 from ..fit.estimate import Fit
-from ..fit.readings import Readings
-from ..model.observability import INDICES, Score
+from ..fit.readings import ReadingTable
+from ..model.observability import INDICES, Observability
 from ..model.stations import POSE, Station
-from ..plan.planning import Survey
+from ..plan.planning import Measurements
 from ..remarks.phrases import brackets
 from ..result import MACHINE, Calibrated
 from .marks import NAMES
@@ -33,8 +33,8 @@ def tables(result: Calibrated) -> list[Table]:
     return [replace(table, pane=pane) for pane, own in enumerate((left, right)) for table in own]
 
 
-def _delivered(result: Calibrated) -> list[tuple[str, int, int, Score]]:
-    """By the real readings, and on each machine: how many were taken and refused, and their score."""
+def _delivered(result: Calibrated) -> list[tuple[str, int, int, Observability]]:
+    """Return a name, the numbers taken and refused, and the observability, for the readings and for each machine."""
     found = [(name, len(each.taken), len(each.refusals), each.score) for name, each in result.machines.items()]
     if (made := result.fit) and not result.simulated:
         found.insert(0, ("Measured", int(made.used.sum()), len(made.table.refusals), made.score))
@@ -42,7 +42,7 @@ def _delivered(result: Calibrated) -> list[tuple[str, int, int, Score]]:
 
 
 def scores(result: Calibrated) -> Table:
-    """Promised and delivered, side by side."""
+    """Tabulate the observability that the plan promises beside what is delivered."""
     plan, rows = result.plan, []
     others = [name for name in INDICES if name != plan.index]
     plans = {"Promised": plan, "With no margin": plan.unguarded}
@@ -50,33 +50,35 @@ def scores(result: Calibrated) -> Table:
     for name, taken, refused, score in [*promised, *_delivered(result)]:
         first, *rest = (figure(score.delivered(index, plan.score)) for index in (plan.index, *others))
         condition = figure(score.condition) if score.rank >= plan.score.rank else "∞"
-        rows.append(Row((name, taken, refused, f"{score.rank} of {len(result.rig.unknowns)}", first, condition, *rest)))
+        rows.append(
+            Row((name, taken, refused, f"{score.rank} of {len(result.model.unknowns)}", first, condition, *rest))
+        )
     return Table("Observability", ("", "Poses", "Refused", "Rank", plan.index, "Condition", *others), rows)
 
 
-def _error(scale: Scale, error: float, determined: bool) -> str:
+def _error(scale: DisplayUnit, error: float, determined: bool) -> str:
     return UNSEEN if not determined else scale.amount(error) if math.isfinite(error) else "unknown"
 
 
 def _fixed(result: Calibrated) -> Iterator[tuple[str, str]]:
-    for name, dimension in result.rig.mechanism.dimensions.items():
+    for name, dimension in result.model.mechanism.dimensions.items():
         if name in result.settings.fixed:
-            yield name, Scale.of(name, dimension.unit, result.length_unit).amount(dimension.value, 8)
+            yield name, DisplayUnit.of(name, dimension.unit, result.length_unit).amount(dimension.value, 8)
 
 
 def predictions(result: Calibrated) -> Table:
-    """With no noise stated, for a round amount of it."""
-    rig, output = result.rig, result.scales[result.rig.freedoms]
-    noise = 1.0 if rig.noisy else 0.01 / output.factor
-    surveys = {"Promised ±": result.plan.score, **{f"{name} ±": score for name, _, _, score in _delivered(result)}}
+    """Tabulate the standard errors that the plan promises. With no noise stated, they are for a round amount."""
+    model, output = result.model, result.scales[result.model.freedoms]
+    noise = 1.0 if model.noisy else 0.01 / output.factor
+    compared = {"Promised ±": result.plan.score, **{f"{name} ±": score for name, _, _, score in _delivered(result)}}
     rows = []
-    for index, unknown in enumerate(rig.unknowns):
+    for index, unknown in enumerate(model.unknowns):
         scale = result.scale_of(index)
-        errors = (_error(scale, noise * each.errors[index], each.determined[index]) for each in surveys.values())
+        errors = (_error(scale, noise * each.errors[index], each.determined[index]) for each in compared.values())
         rows.append(Row((unknown.name, scale.amount(unknown.drawn, 8), *errors)))
-    rows += [Row((name, value, *["by ruler"] * len(surveys))) for name, value in _fixed(result)]
-    supposing = "" if rig.noisy else f" if the noise is {output.amount(noise)}"
-    first, *others = surveys
+    rows += [Row((name, value, *["by ruler"] * len(compared))) for name, value in _fixed(result)]
+    supposing = "" if model.noisy else f" if the noise is {output.amount(noise)}"
+    first, *others = compared
     return Table("Uncertainty", ("Dimension", "Drawn", first + supposing, *others), rows)
 
 
@@ -85,15 +87,15 @@ def _inputs(result: Calibrated, inputs: Sequence[float]) -> list[Cell]:
 
 
 def expected(result: Calibrated, station: Station) -> list[Cell]:
-    """What each encoder should read there."""
+    """Return what each encoder should read at a station."""
     if station.place is None:
-        return [*_inputs(result, station.inputs), *[""] * len(result.rig.solver.outputs)]
-    return _inputs(result, station.place[result.rig.solver.read].tolist())
+        return [*_inputs(result, station.inputs), *[""] * len(result.model.solver.outputs)]
+    return _inputs(result, station.place[result.model.solver.read].tolist())
 
 
 def in_order(result: Calibrated, stations: Sequence[Station]) -> list[Station]:
-    """Side by side, and along each as the input rises."""
-    if result.rig.freedoms > 1:
+    """Sort stations by side, and along each side by rising input."""
+    if result.model.freedoms > 1:
         return list(stations)
     return sorted(stations, key=lambda station: (station.side, result.scales[0].cell(station.inputs[0])))
 
@@ -113,12 +115,12 @@ def poses(result: Calibrated) -> Table:
 
 
 def refusals(result: Calibrated) -> Table:
-    rows, k = [], result.rig.freedoms
+    rows, k = [], result.model.freedoms
     blanks = [""] * k
-    for name, survey in [*result.machines.items(), ("Plan", result.plan)]:
-        if survey is not result.plan:
-            rows += [Row((name, *blanks, "travel ends", words)) for words in _bracketed(result, survey)]
-        for station in in_order(result, survey.refusals):
+    for name, measurements in [*result.machines.items(), ("Plan", result.plan)]:
+        if measurements is not result.plan:
+            rows += [Row((name, *blanks, "travel ends", words)) for words in _bracketed(result, measurements)]
+        for station in in_order(result, measurements.refusals):
             detail = station.detail if station.kind == POSE else f"{NAMES[station.kind]}: {station.detail.lower()}"
             rows.append(Row((name, *_inputs(result, station.inputs), station.reason, detail)))
     if result.readings and not result.simulated:
@@ -129,16 +131,16 @@ def refusals(result: Calibrated) -> Table:
     return Table("Refusals", ("By", *(scale.heading for scale in result.scales[:k]), "Reason", "Detail"), rows)
 
 
-def _bracketed(result: Calibrated, survey: Survey | None) -> list[str]:
-    return [capitalised(words) for words in brackets(result.scales[0], result.gaps(survey))]
+def _bracketed(result: Calibrated, measurements: Measurements | None) -> list[str]:
+    return [capitalised(words) for words in brackets(result.scales[0], result.gaps(measurements))]
 
 
 def limits(result: Calibrated) -> Table:
-    """Every limit of the circuit, read or not."""
-    rig, found = result.rig, result.reach.limits()
+    """Tabulate every limit of the circuit, read or not."""
+    model, found = result.model, result.reach.limits()
     if not found:
         return Table("Limits", (), ())
-    plays, rows = rig.play(found)[:, rig.solver.read], []
+    plays, rows = model.play(found)[:, model.solver.read], []
     for limit, play in zip(found, plays):
         moves = [scale.amount(size) for scale, size in zip(result.scales, play)] if plays.any() else []
         rows.append(Row((NAMES[limit.kind], limit.side + 1, *expected(result, limit), *moves), limit.point))
@@ -147,8 +149,9 @@ def limits(result: Calibrated) -> Table:
 
 
 def dimensions(result: Calibrated, made: Fit) -> Table:
+    """Tabulate the fitted unknowns with their intervals."""
     rows, truth = [], _truth(result)
-    for index, unknown in enumerate(result.rig.unknowns):
+    for index, unknown in enumerate(result.model.unknowns):
         scale, value, error, half = result.scale_of(index), made.unknowns[index], made.errors[index], made.halves[index]
         cells = [UNSEEN, "", "", ""]
         if made.determined[index] and math.isfinite(error):
@@ -176,12 +179,12 @@ def dimensions(result: Calibrated, made: Fit) -> Table:
 
 
 def _truth(result: Calibrated) -> list[np.ndarray]:
-    """What a simulation drew its readings from."""
-    return [result.measured.rig.drawn] if result.simulated and result.measured else []
+    """Return the unknowns that a simulation drew its readings from, in a list that is empty for real readings."""
+    return [result.measured.model.drawn] if result.simulated and result.measured else []
 
 
 def correlations(result: Calibrated, made: Fit) -> Table:
-    names = [unknown.name for unknown in result.rig.unknowns]
+    names = [unknown.name for unknown in result.model.unknowns]
     rows = [
         Row((name, *(f"{value:.3f}" if value == value else "–" for value in row)))
         for name, row in zip(names, made.correlation_matrix)
@@ -189,9 +192,9 @@ def correlations(result: Calibrated, made: Fit) -> Table:
     return Table("Correlations", ("", *names), rows)
 
 
-def readings(result: Calibrated, read: Readings) -> Table:
-    """Every row of the table, in its own order, and what became of it."""
-    made, scales, k = result.fit, result.scales, result.rig.freedoms
+def readings(result: Calibrated, read: ReadingTable) -> Table:
+    """Tabulate every row of the readings, in its own order, with what became of it."""
+    made, scales, k = result.fit, result.scales, result.model.freedoms
     misses, notes = np.full(read.values.shape, np.nan), ["left out"] * len(read.rows)
     if made:
         misses[made.used] = made.residuals

@@ -4,27 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from locuslab.plugin import Branch, Control, Floats, Mechanism, Request
+from locuslab.plugin import Branch, Control, Floats, Mechanism, Request, follow_path
 
-from .kinematics import Flags, Solver
+from .kinematics import Flags, PoseSolver
 from .stations import NOT_REACHED, Station
 
-_LONGEST_STRIDE = 0.1  # by which it may change a variable, in radians or sizes
-_LEAST_SHARE = 1e-5
-_MOST_STRIDES = 400
-_QUICK = 5  # Newton steps within which a stride must close
 _STARTS, _MOST_ASSEMBLIES = 300, 40
 
 
-class Paths:
+class InputSpace:
+    """The poses that a mechanism with several inputs can reach, by driving them straight from the drawn pose."""
+
     branches: Sequence[Branch] = ()
 
     def __init__(self, mechanism: Mechanism, control: Control | None = None) -> None:
-        self.mechanism, self.solver = mechanism, Solver(mechanism)
+        self.mechanism, self.solver = mechanism, PoseSolver(mechanism)
         rough = [[mechanism.drawn[name] for name in mechanism.variables]] if mechanism.drawn else []
         found = self.solver.held(np.array(rough, float).reshape(-1, len(mechanism.variables)), mechanism.values)
         self.samples = found.places[found.solved]
-        """The drawn place, if it is one."""
+        """(1, variables): the drawn place, or no row if the mechanism cannot be assembled there."""
 
     @property
     def assembled(self) -> bool:
@@ -35,39 +33,26 @@ class Paths:
         return self.samples[0]
 
     def reaches(self, inputs: Floats) -> Flags:
+        """Tell for each row of (poses, inputs) `inputs` whether it is reached from the drawn pose."""
         return self.follow(self.drawn, inputs)[1]
 
     def limits(self) -> list[Station]:
+        """Return no limits: with several inputs they are surfaces, not poses."""
         return []
 
     def follow(self, start: Floats, inputs: Floats, control: Control | None = None) -> tuple[Floats, Flags]:
-        """How far it gets from one place towards each row of inputs, and whether that is all the way."""
-        solver, values = self.solver, self.mechanism.values
-        change = solver.shortest(inputs - start[solver.inputs], solver.inputs)
-        places, tangents, _, _ = solver.held(np.tile(start, (len(inputs), 1)), values)
-        done, trust, going = np.zeros(len(inputs)), np.ones(len(inputs)), np.arange(len(inputs))
-        for _ in range(_MOST_STRIDES):
-            if control:
-                control.check()
-            ways = (tangents[going] @ change[going, :, None])[..., 0]
-            pace = np.maximum(np.abs(ways / solver.units).max(axis=1), 1e-300)
-            shares = np.minimum(trust[going] * _LONGEST_STRIDE / pace, 1 - done[going])
-            guesses = places[going] + shares[:, None] * ways
-            found = solver.held(guesses, values, steps=_QUICK)
-            near = np.abs((found.places - guesses) / solver.units).max(axis=1) < _LONGEST_STRIDE / 2
-            good = found.solved & near & solver.orientation(places[going], found.places, values)
-            moved = going[good]
-            places[moved], tangents[moved] = found.places[good], found.tangents[good]
-            done[moved] += shares[good]
-            trust[going] = np.where(good, np.minimum(2 * trust[going], 1), trust[going] / 2)
-            going = going[(done[going] < 1 - 1e-12) & (good | (shares > _LEAST_SHARE))]
-            if not len(going):
-                break
+        """Drive from `start` towards each row of `inputs`. Return the places got to, and whether each arrived."""
+        solver, here = self.solver, start[self.solver.inputs]
+        targets, starts = here + solver.shortest(inputs - here, solver.inputs), np.tile(start, (len(inputs), 1))
+        places, reached, _ = follow_path(
+            solver.linearise, starts, solver.inputs, targets, scales=solver.units, control=control
+        )
         low, high = np.array([(span.low, span.high) for span in self.mechanism.variables.values()]).T
         inside = (solver.periods > 0) | ((low <= places) & (places <= high))
-        return places, (done >= 1 - 1e-12) & inside.all(axis=1)
+        return places, reached & inside.all(axis=1)
 
     def reach(self, wanted: Sequence[Station], request: Request) -> list[Station]:
+        """Return each wanted station with its place, or with the reason why it has none."""
         if not self.assembled:
             return [station.refused(NOT_REACHED, "It cannot be assembled as it is drawn") for station in wanted]
         inputs = np.array([station.inputs for station in wanted]).reshape(-1, len(self.solver.inputs))
@@ -79,7 +64,7 @@ class Paths:
         ]
 
     def assemblies(self) -> list[Floats]:
-        """At the drawn inputs: the drawn one, and those to which Newton's method leads from scattered starts."""
+        """Return the drawn place, and the others at its inputs that are found from scattered starts."""
         solver = self.solver
         low, high = np.array([(span.low, span.high) for span in self.mechanism.variables.values()]).T
         starts = np.random.default_rng(0).uniform(low, high, (_STARTS, len(low)))
