@@ -9,8 +9,8 @@ from locuslab.plugin import Control, Floats
 
 from .loads.derivatives import effort_derivatives
 from .loads.dynamics import Dynamics
+from .loads.dynamics_model import Rig
 from .loads.reactions import BODY, Reactions
-from .loads.rig import Rig
 from .loads.sharing import Platform, Sharing
 from .model.chain import SPHERICAL
 from .model.frames import Array, Frames

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from locuslab.plugin import Control, Floats, Points
 
-from .model.curves import TIME
+from .model.systems import TIME
 
 if TYPE_CHECKING:
     from .result import MultibodyResult

@@ -22,15 +22,15 @@ from locuslab.plugin import (
     counted,
 )
 
-from . import gauge, renaming
+from . import parameterisation, renaming
 from .instants import Duty
 from .loads import sums
+from .loads.dynamics_model import Rig
 from .loads.reactions import COMPONENTS
-from .loads.rig import Rig
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
 from .model import motion
-from .model.curves import TIME, Driving
+from .model.systems import TIME, Driving
 from .result import MultibodyResult
 from .settings import SETTINGS
 from .view import quantities, scene, tables
@@ -90,7 +90,7 @@ class Multibody(Problem):
         return MultibodyResult(self, p, request, duty, driven)
 
     def mechanism(self, p: Values) -> Mechanism:
-        return gauge.mechanism(p)
+        return parameterisation.mechanism(p)
 
     def summary(self, result: MultibodyResult) -> str:
         spins = len(result.duty.rig.chain.spins)

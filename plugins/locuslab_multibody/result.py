@@ -13,10 +13,10 @@ from .instants import Duty, Instants
 from .listing import listed_derivatives
 from .loads import imported, sums
 from .loads.reactions import BODY, WORLD
-from .model.curves import TIME
 from .model.frames import Frames
 from .model.motion import Motion
 from .model.stops import REASONS
+from .model.systems import TIME
 from .remarks import dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory

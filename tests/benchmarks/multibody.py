@@ -15,7 +15,7 @@ from calibration import in_turns
 
 import locuslab
 from locuslab.plugin import Request
-from locuslab_multibody.loads.rig import Rig
+from locuslab_multibody.loads.dynamics_model import Rig
 from locuslab_multibody.model import motion
 from support.samples import CASES
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..model.frames import RANK, Array, Frames, applied, crossed
-from .rig import Rig
+from .dynamics_model import Rig
 
 
 def _bracket(a: Array, b: Array) -> Array:

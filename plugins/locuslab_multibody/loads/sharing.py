@@ -12,7 +12,7 @@ from locuslab.plugin import Floats, StudyError, excerpt
 from ..model.chain import REVOLUTE, SPHERICAL
 from ..model.frames import Array, applied, crossed
 from .dynamics import Dynamics
-from .rig import Rig
+from .dynamics_model import Rig
 
 LEAST_NORM, EQUILIBRATING, MANIPULATING = DISTRIBUTIONS = "least-norm", "equilibrating", "manipulating"
 _EQUIVALENT = 1e-6

@@ -3,7 +3,7 @@
 from locuslab.plugin import StudyError, counted, listed
 
 from ..model.motion import MOST_EQUATIONS, MOST_VARIABLES
-from .rig import Rig
+from .dynamics_model import Rig
 
 
 def check_size(rig: Rig) -> None:

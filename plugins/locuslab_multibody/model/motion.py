@@ -8,9 +8,9 @@ import numpy as np
 from locuslab.plugin import Branch, CurveResult, Point, Request, StudyError, Values, Variable
 
 from .chain import COORDINATES, Chain
-from .curves import CYCLE, DRIVEN, HOMOTOPY, PACE, TIME, Defect, Driving, Law
 from .frames import RANK
 from .stops import LOST, REASONS, Stop, ending, skipped
+from .systems import CYCLE, DRIVEN, HOMOTOPY, PACE, TIME, Defect, Driving, Law
 
 MOST_VARIABLES, MOST_EQUATIONS = 100, 200
 """The largest system whose curves the engine follows."""

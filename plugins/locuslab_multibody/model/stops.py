@@ -8,8 +8,8 @@ import numpy as np
 from locuslab.plugin import CurveResult, Floats, Points
 
 from .chain import Chain
-from .curves import TIME, Law, Pace
 from .frames import Frames, layout_of
+from .systems import TIME, Law, Pace
 
 LIMIT, SINGULAR, LOST = "limit", "singular pose", "lost"
 REASONS = {

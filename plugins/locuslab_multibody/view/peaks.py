@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Point, Quantity
 
-from ..model.curves import TIME
+from ..model.systems import TIME
 from ..result import MultibodyResult
 
 _ROUNDS, _MOST_SAMPLES = 3, 500

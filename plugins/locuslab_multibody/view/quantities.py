@@ -11,9 +11,9 @@ import numpy as np
 from locuslab.plugin import ANGLE, Floats, Plot, Point, Points, Quantity
 
 from ..instants import Instants
+from ..loads.dynamics_model import Rig
 from ..loads.reactions import BODY, COMPONENTS
-from ..loads.rig import Rig
-from ..model.curves import TIME
+from ..model.systems import TIME
 from ..result import MultibodyResult
 from .peaks import peaks
 

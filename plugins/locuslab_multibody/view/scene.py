@@ -7,8 +7,8 @@ import numpy as np
 
 from locuslab.plugin import Arrow, Changes, Curve, Floats, Handle, Item, Label, Point, Scene, Surface, Tone
 
+from ..loads.dynamics_model import Rig
 from ..loads.reactions import BODY
-from ..loads.rig import Rig
 from ..model.chain import REVOLUTE, Chain, Joint
 from ..model.frames import Frames, applied
 from ..result import MultibodyResult

@@ -9,7 +9,7 @@ from locuslab.plugin import Floats, Point, Row, StudyError, Table
 from ..fields import batch_size
 from ..loads.derivatives import ORDERS
 from ..loads.reactions import COMPONENTS
-from ..model.curves import TIME
+from ..model.systems import TIME
 from ..result import MultibodyResult
 from . import quantities
 from .quantities import PARTLY, UNKNOWN, effort_unit, reaction_unit, usual

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from locuslab import StudyError, load, solve
+from locuslab_multibody.loads.dynamics_model import Rig
 from locuslab_multibody.loads.reactions import Reactions
-from locuslab_multibody.loads.rig import Rig
 from support.chains import LOOPS, body, joint, random_loop, solved
 from support.samples import CASES
 

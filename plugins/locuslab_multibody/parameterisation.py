@@ -29,7 +29,7 @@ from locuslab.plugin import (
     counted,
 )
 
-from .loads.rig import Rig
+from .loads.dynamics_model import Rig
 from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, Chain, Joint
 from .model.frames import Frames
 from .model.motion import ranges_of

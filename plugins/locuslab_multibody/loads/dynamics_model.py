@@ -9,8 +9,8 @@ import numpy as np
 from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, suggestion
 
 from ..model.chain import PRISMATIC, REVOLUTE, Chain, chain_of
-from ..model.curves import Law
 from ..model.frames import Array, Frames, Layout, layout_of
+from ..model.systems import Law
 
 
 @dataclass(frozen=True)
