@@ -9,7 +9,7 @@ from .continuation.methods import METHODS, Method
 from .continuation.points import NO_BRANCH, Point, Points
 from .continuation.tracer import MAX_POINTS
 from .control import Cancelled, Control
-from .functions.events import locate_zeros
+from .functions.events import locate_minimum, locate_zeros
 from .functions.jacobians import jacobians_at, linearise
 from .functions.linear import solve_each
 from .functions.newton import Correction, correct, sensitivities
@@ -63,6 +63,7 @@ __all__ = [
     "is_warming",
     "jacobians_at",
     "linearise",
+    "locate_minimum",
     "locate_zeros",
     "nearest_on_chords",
     "output_bounds",

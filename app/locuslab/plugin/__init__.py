@@ -21,6 +21,7 @@ from locuslab.engine import (
     derivative,
     follow_path,
     jacobians_at,
+    locate_minimum,
     locate_zeros,
     repeats,
     sensitivities,
@@ -33,8 +34,9 @@ from locuslab.sheets import Column, Record, Records, Sheet
 
 from .colours import Colour, Tone, on_paper
 from .curves.problem import CurveProblem
-from .curves.result import CurveResult
+from .curves.result import CurveResult, curves_to_dict
 from .curves.views import markers, regions, residual_plot, special_table
+from .curves.warnings import curve_warnings
 from .hooks import API_VERSION, hookimpl
 from .interaction.editing import (
     Action,
@@ -178,12 +180,15 @@ __all__ = [
     "check_key",
     "correct",
     "counted",
+    "curve_warnings",
+    "curves_to_dict",
     "derivative",
     "excerpt",
     "follow_path",
     "hookimpl",
     "jacobians_at",
     "listed",
+    "locate_minimum",
     "locate_zeros",
     "markers",
     "mechanics",

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from locuslab.engine import Cancelled, Control, jacobians_at, locate_zeros, trace
+from locuslab.engine import Cancelled, Control, jacobians_at, locate_minimum, locate_zeros, trace
 from support.samples import system
 
 
@@ -88,3 +88,20 @@ def test_cancelling_stops_the_location(line):
 
     with pytest.raises(Cancelled):
         locate_zeros(line, cancelling, control=control)
+
+
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-10])
+def test_a_zero_that_is_only_touched_is_located_as_a_minimum(line, tolerance):
+    point, value = locate_minimum(line, lambda at: np.abs(at["x"] - 0.377), (0, line.length), tolerance=tolerance)
+    assert point["x"] == pytest.approx(0.377, abs=tolerance)
+    assert value == pytest.approx(abs(point["x"] - 0.377), abs=1e-15)
+
+
+def test_a_minimum_is_sought_only_where_its_function_is_defined(line):
+    point, _ = locate_minimum(line, lambda at: np.where(at["x"] < 0.3, np.nan, at["x"]), (0, line.length))
+    assert point["x"] == pytest.approx(0.3)
+
+
+def test_a_tolerance_that_narrows_nothing_is_refused(line):
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        locate_minimum(line, lambda at: at["x"], (0, 1), tolerance=1)

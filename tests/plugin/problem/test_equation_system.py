@@ -4,7 +4,16 @@ import pickle
 import numpy as np
 import pytest
 
-from locuslab.plugin import EquationSystem, Variable, correct, follow_path, trace
+from locuslab.plugin import (
+    EquationSystem,
+    Request,
+    Variable,
+    correct,
+    curve_warnings,
+    curves_to_dict,
+    follow_path,
+    trace,
+)
 
 PLANE = {"x": Variable(-5, 5), "y": Variable(-5, 5)}
 
@@ -76,3 +85,16 @@ def test_a_branch_survives_pickling():
 def test_a_mistake_is_named(mistake, words):
     with pytest.raises(ValueError, match=words):
         mistake(EquationSystem(circle, PLANE, 1.0))
+
+
+def test_traced_curves_give_the_fields_of_a_curve_result():
+    fields = curves_to_dict(trace(EquationSystem(circle, PLANE, 2.0, watch=["y"]), [(2, 0)]))
+    assert [branch["length"] for branch in fields["branches"]] == pytest.approx([4 * math.pi])
+    assert sorted(fold["values"]["y"] for fold in fields["special_points"]) == pytest.approx([-2, 2])
+
+
+def test_traced_curves_give_the_warnings_of_a_curve_result():
+    whole = trace(EquationSystem(circle, PLANE, 2.0), [(2, 0)])
+    undefined = trace(EquationSystem(lambda x, p: [x.y - np.log(x.x - 9)], PLANE), [(2, 0)])
+    assert curve_warnings(whole, PLANE, Request()) == []
+    assert "undefined" in curve_warnings(undefined, PLANE, Request())[0]

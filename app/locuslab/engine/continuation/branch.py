@@ -25,11 +25,13 @@ from ..kernels.layout import (
     Batch,
     Floats,
 )
+from .minima import narrow_minima
 from .pieces import Piece
 from .points import Point, Points
 
 _BATCH_SIZE = 128
-_MOST_DIPS, _NARROWINGS = 4, 6
+_MOST_DIPS = 4
+_NARROWINGS, _GRID = 6, 17  # each narrows a dip to an eighth
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
 
@@ -138,13 +140,12 @@ class Branch(Points):
         dips = np.flatnonzero((values <= padded[:-2]) & (values <= padded[2:]))
         dips = dips[values[dips].argsort()[:_MOST_DIPS]]
         low, high = arcs[np.maximum(dips - 1, 0)], arcs[np.minimum(dips + 1, len(arcs) - 1)]
-        for _ in range(_NARROWINGS):  # each to an eighth, round the best of 17 points
-            grid, each = np.linspace(low, high, 17, axis=1), np.arange(len(dips))
-            found = self.at_lengths(grid.ravel())
-            tried = np.nan_to_num(found[name], nan=np.inf)
-            best = tried.reshape(grid.shape).argmin(axis=1)
-            low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, 16)]
-        return found.point(int(tried.argmin()))
+
+        def heights_at(grid: Floats) -> Floats:
+            return self.at_lengths(grid.ravel())[name].reshape(grid.shape)
+
+        places, heights = narrow_minima(heights_at, low, high, _GRID, _NARROWINGS)
+        return self.at_length(places[heights.argmin()])
 
     def folds(self, variable: str) -> list[Point]:
         """The located points at which a watched variable turns back, in order."""

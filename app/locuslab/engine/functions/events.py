@@ -1,12 +1,14 @@
-"""Locate the zeros of a test function along a traced branch."""
+"""Locate the zeros and the minima of a test function along a traced branch."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..continuation.branch import Branch
-from ..continuation.points import Points
+from ..continuation.minima import narrow_minima
+from ..continuation.points import Point, Points
 from ..control import Control
 from ..kernels.layout import Floats
 from ..topology.special import SpecialPoint
@@ -47,15 +49,7 @@ def locate_zeros(
         ValueError: `test` does not give one number for each point.
         Cancelled: `control` was cancelled.
     """
-
-    def along(arcs: Floats) -> Floats:
-        if control:
-            control.check()
-        values = np.asarray(test(branch.at_lengths(arcs)), float)
-        if values.shape != arcs.shape:
-            raise ValueError(f"a test function must give one number for each of {len(arcs)} points, not {values.shape}")
-        return np.where(np.isfinite(values), values, np.nan)
-
+    along = _along(branch, test, control)
     length = branch.length
     arcs = np.union1d(branch.arcs, np.linspace(0, length, samples))
     arcs = arcs[np.diff(arcs, append=np.inf) > _SAME_ZERO * length]
@@ -74,6 +68,45 @@ def locate_zeros(
     return [SpecialPoint(kind, point) for point in branch.at_lengths(zeros)]
 
 
+def locate_minimum(
+    branch: Branch, test: Callable[[Points], ArrayLike], between: tuple[float, float], *, tolerance: float = 1e-8
+) -> tuple[Point, float]:
+    """Locate a minimum of a test function on a stretch of a branch, and return its exact point and its value.
+
+    No derivative is used, so this also finds a zero that the function only touches, as a singular value does. Of
+    several minima in the stretch it may find any. The value is infinite if the function is undefined throughout.
+
+    Args:
+        branch: A traced branch.
+        test: Gives one number for each of some `Points`, as for `locate_zeros`.
+        between: The arc lengths at which the stretch begins and ends.
+        tolerance: The share of the stretch to which the minimum is narrowed.
+
+    Raises:
+        ValueError: `test` does not give one number for each point, or `tolerance` is not between 0 and 1.
+    """
+    if not 0 < tolerance < 1:
+        raise ValueError(f"tolerance must lie between 0 and 1, not {tolerance}")
+    along, (low, high) = _along(branch, test), np.array(between, float)[:, None]
+    thirds = math.ceil(-math.log(tolerance, 3))  # seven points narrow a bracket to a third
+    [arc], [value] = narrow_minima(lambda grid: along(grid[0])[None], low, high, 7, thirds)
+    return branch.at_length(arc), float(value)
+
+
+def _along(branch: Branch, test: Callable[[Points], ArrayLike], control: Control | None = None) -> _Along:
+    """A test function as a function of arc lengths, with NaN for each value that is not finite."""
+
+    def along(arcs: Floats) -> Floats:
+        if control:
+            control.check()
+        values = np.asarray(test(branch.at_lengths(arcs)), float)
+        if values.shape != arcs.shape:
+            raise ValueError(f"a test function must give one number for each of {len(arcs)} points, not {values.shape}")
+        return np.where(np.isfinite(values), values, np.nan)
+
+    return along
+
+
 def _with_dips(along: _Along, arcs: Floats, values: Floats, floor: float) -> tuple[Floats, Floats]:
     """The samples, with one more wherever a local minimum of the function's size hides a value of the other sign."""
     signs, padded = np.sign(values), np.pad(values, 1, mode="reflect")
@@ -81,15 +114,12 @@ def _with_dips(along: _Along, arcs: Floats, values: Floats, floor: float) -> tup
     dips = np.flatnonzero((size < before) & (size <= after) & (np.maximum(before, after) - size > floor))
     if not len(dips):
         return arcs, values
-    low, high, each = arcs[np.maximum(dips - 1, 0)], arcs[np.minimum(dips + 1, len(arcs) - 1)], np.arange(len(dips))
-    for _ in range(_NARROWINGS):
-        grid = np.linspace(low, high, _GRID, axis=1)
-        heights = np.nan_to_num(signs[dips, None] * along(grid.ravel()).reshape(grid.shape), nan=np.inf)
-        best = heights.argmin(axis=1)
-        low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, _GRID - 1)]
-    crossed = heights[each, best] < -floor
-    arcs = np.append(arcs, grid[each, best][crossed])
-    values = np.append(values, (signs[dips] * heights[each, best])[crossed])
+    low, high = arcs[np.maximum(dips - 1, 0)], arcs[np.minimum(dips + 1, len(arcs) - 1)]
+    places, heights = narrow_minima(
+        lambda grid: signs[dips, None] * along(grid.ravel()).reshape(grid.shape), low, high, _GRID, _NARROWINGS
+    )
+    crossed = heights < -floor
+    arcs, values = np.append(arcs, places[crossed]), np.append(values, (signs[dips] * heights)[crossed])
     order = arcs.argsort()
     return arcs[order], values[order]
 

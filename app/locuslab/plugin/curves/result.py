@@ -10,8 +10,8 @@ from ..numbers import plain
 from ..problem.asking import ask
 from ..problem.base import Problem, Request, Result
 from ..settings.values import Values
-from ..view.plots import Quantity, unit_text
-from .warnings import caveats, shortfalls
+from ..view.plots import Quantity
+from .warnings import caveats, shortfalls, value_in_words
 
 _SAG = 3e-4
 _OWN_QUANTITIES = ("arc", "residual")
@@ -98,43 +98,16 @@ class CurveResult(Result):
 
         What is only rounding is shown as zero.
         """
-        span = self.ranges[variable]
-        value = value if abs(value) > 1e-11 * (span.high - span.low) else 0.0
-        unit = unit_text(span.unit, self.length_unit)
-        gap = " " if unit and unit != "°" else ""
-        return f"{variable} = {self.quantity(variable).shown(value):.{digits}g}{gap}{unit}"
+        return value_in_words(self.ranges, self.length_unit, variable, value, digits)
 
     def _further_entries(self) -> Mapping[str, Any]:
         return ask(self.problem, "fields", self)
 
     def to_dict(self) -> dict[str, Any]:
-        branches = [
-            {
-                "closed": branch.closed,
-                "tangential": branch.tangential,
-                "length": branch.length,
-                "points": plain(branch.points),
-                **_nest(branch.outputs),
-            }
-            for branch in self.branches
-        ]
-        for branch, entry, drifts in zip(self.branches, branches, self.comparison):
-            entry["residuals"] = {name: plain(drift.at(branch.arcs)) for name, drift in drifts.items()}
-        special_points = [
-            {
-                "kind": kind,
-                **({"variable": variable} if variable else {}),
-                "branch": None if point.branch == NO_BRANCH else point.branch,
-                "arc_length": None if point.branch == NO_BRANCH else point.arc,
-                **_point_fields(point),
-            }
-            for kind, point, variable in self.special_points
-        ]
         return super().to_dict() | {
             "variables": self.variables,
             "method": self.method,
-            "branches": branches,
-            "special_points": special_points,
+            **curves_to_dict(self),
             "components": self.components,
             "coverage": self.coverage,
             "unresolved": [_box_fields(box) for box in self.unresolved],
@@ -142,6 +115,33 @@ class CurveResult(Result):
             "degenerate": self.degenerate,
             **self._further_entries(),
         }
+
+
+def curves_to_dict(curves: Curves | CurveResult) -> dict[str, Any]:
+    """Return the "branches" and "special_points" of traced curves, as a `CurveResult`'s `to_dict` has them."""
+    branches = [
+        {
+            "closed": branch.closed,
+            "tangential": branch.tangential,
+            "length": branch.length,
+            "points": plain(branch.points),
+            **_nest(branch.outputs),
+        }
+        for branch in curves.branches
+    ]
+    for branch, entry, drifts in zip(curves.branches, branches, curves.comparison):
+        entry["residuals"] = {name: plain(drift.at(branch.arcs)) for name, drift in drifts.items()}
+    special_points = [
+        {
+            "kind": kind,
+            **({"variable": variable} if variable else {}),
+            "branch": None if point.branch == NO_BRANCH else point.branch,
+            "arc_length": None if point.branch == NO_BRANCH else point.arc,
+            **_point_fields(point),
+        }
+        for kind, point, variable in curves.special_points
+    ]
+    return {"branches": branches, "special_points": special_points}
 
 
 def solutions_to_dict(solutions: Solutions) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """Warn of each way in which traced curves may not be the whole answer."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from locuslab.engine import Curves
+from locuslab.engine import ANGLE, Curves, Variable
 
+from ..problem.base import Request
+from ..view.plots import unit_text, with_suffix
 from ..wording import counted
 
 InWords = Callable[[str, float], str]
@@ -28,6 +31,23 @@ _DOUBTS = {
     "close": "Near {where} the solutions lie too close together or too close to singular for a proof, so something "
     "may be missing there.",
 }
+
+
+def curve_warnings(curves: Curves, variables: Mapping[str, Variable], request: Request) -> list[str]:
+    """Return a sentence for each way in which the curves that `trace` gave may not be the whole answer.
+
+    `variables` are those of the traced system. `request` gives the method and the length unit.
+    """
+    in_words = partial(value_in_words, variables, request.length_unit)
+    return [*shortfalls(curves, in_words, request.method.name), *caveats(curves, in_words, False)]
+
+
+def value_in_words(ranges: Mapping[str, Variable], length_unit: str, name: str, value: float, digits: int = 4) -> str:
+    """Return a variable's value as people read it, such as "input = 30°". What is only rounding is shown as zero."""
+    span = ranges[name]
+    value = value if abs(value) > 1e-11 * (span.high - span.low) else 0.0
+    shown = math.degrees(value) if span.unit == ANGLE else value
+    return f"{name} = " + with_suffix(f"{shown:.{digits}g}", unit_text(span.unit, length_unit))
 
 
 def _place(in_words: InWords, values: Mapping[str, float]) -> str:
