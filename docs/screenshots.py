@@ -36,7 +36,7 @@ IMAGES = Path(__file__).parent / "images"
 def rest(window: Window) -> None:
     """Wait for the answer, for the sliders' marks, and for the smooth picture that is drawn at rest."""
     pointer.settle(window)
-    pointer.until(lambda: not window.marking.busy)
+    pointer.until(lambda: not window.slider_marks.busy)
     deadline = time.monotonic() + 0.6
     pointer.until(lambda: time.monotonic() > deadline)
 

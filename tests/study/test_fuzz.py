@@ -7,7 +7,7 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError
-from locuslab.gui.state.outline import outline
+from locuslab.gui.state.form_entries import form_entries
 from locuslab.host import registry
 from locuslab.study import examples
 from locuslab.study.presentation import present
@@ -58,7 +58,7 @@ def test_an_odd_value_is_solved_and_drawn_or_is_refused(kind):
     chance, studies, solved = Random(kind), [*map(Study.from_text, texts_of(kind))], 0
     for _ in range(40 * EFFORT):
         study = chance.choice(studies)
-        changes = {chance.choice(outline(study)).path: chance.choice(ODD)}
+        changes = {chance.choice(form_entries(study)).path: chance.choice(ODD)}
         try:
             study = study.replace(changes)
             shown = present(study, locuslab.solve(study, search=False))

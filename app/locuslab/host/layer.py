@@ -21,7 +21,7 @@ from locuslab.errors import PluginError
 
 from . import children, pip_settings
 from .children import Log
-from .importing import app_path
+from .modules import app_path
 
 _LAYER = "locuslab-layer.pth"
 _NATIVE = "lib-dynload", "DLLs"

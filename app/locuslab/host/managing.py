@@ -13,7 +13,7 @@ from locuslab.errors import PluginError, StudyError
 
 from . import children, crashes, store
 from .children import Log
-from .importing import is_native
+from .modules import is_native
 from .registry import Plugin, registry
 from .sources import BUNDLED, INSTALLED, name_of, of_packages, sources
 from .specs import read_spec

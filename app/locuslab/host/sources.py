@@ -12,7 +12,7 @@ from locuslab.errors import StudyError
 from locuslab.plugin.hooks import PROJECT
 
 from . import store
-from .importing import app_path, load, load_file, load_from, roots_of
+from .modules import app_path, load, load_file, load_from, roots_of
 
 BUNDLED, ENVIRONMENT, INSTALLED, FILE = "bundled", "environment", "installed", "file"
 

@@ -116,7 +116,7 @@ def test_a_pinned_ghost_outlasts_edits_in_the_viewport_and_the_plots(linkage):
 
 
 def test_sliders_are_marked_and_never_for_another_study(linkage):
-    until(lambda: not linkage.marking.busy)
+    until(lambda: not linkage.slider_marks.busy)
     crank, ground = linkage.form.field("input").slider, linkage.form.field("ground").slider
     assert [mark.value for mark in crank.marks if mark.side] == pytest.approx([25]) and "At 25 mm" in crank.toolTip()
     drag(linkage, crank, (crank.knob_x, 9), (crank.knob_x + 12, 9), let_go=False)

@@ -25,7 +25,7 @@ def field(window, path, switch=False):
 
 
 def marked(window):
-    until(lambda: window.marking.marks and not window.marking.busy)
+    until(lambda: window.slider_marks.marks and not window.slider_marks.busy)
 
 
 def cells(window, title):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayo
 from locuslab.plugin import listed
 from locuslab.study import Study
 
-from ..state.outline import outline
+from ..state.form_entries import form_entries
 
 _CONTROLS = {
     "Left-drag": "Pull a handle. On empty space, orbit in 3D and pan in 2D. On a plot, move the cursor.",
@@ -38,7 +38,7 @@ _CONTROLS = {
 def show_problem(parent: QWidget, study: Study) -> None:
     """What the type is for, and then each setting that the form now shows, as it is labelled there."""
     problem, sections = study.problem, defaultdict[str, dict[str, list[str]]](dict)
-    for entry in (entry for entry in outline(study) if entry.help):
+    for entry in (entry for entry in form_entries(study) if entry.help):
         names = sections[entry.section].setdefault(entry.help, [])
         names += [entry.label] if entry.label and entry.label not in names else []
     body = [f"<p>{html.escape(text)}</p>" for text in inspect.cleandoc(problem.__doc__ or "").split("\n\n")]

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 from locuslab.plugin import Name, Named
 from locuslab.plugin.settings.lists import Several
 
-from ..state.outline import Entry
+from ..state.form_entries import Entry
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton
 from .fields import LABEL, UNIT, Field

@@ -10,7 +10,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Formula, Name, capitalised
 
-from ..state.outline import Entry, name_of
+from ..state.form_entries import Entry, name_of
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, tooltip
 

@@ -25,7 +25,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Group, Items, Setting
 
-from ..state.outline import Entry, label_of
+from ..state.form_entries import Entry, label_of
 from ..state.session import Session
 from ..widgets.controls import label, styled, tooltip
 from .fields import Field

@@ -10,9 +10,9 @@ from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.settings.lists import Several
 
-from ..state.marking import Marking
-from ..state.outline import ABOUT, METHOD, PARAMETERS, Entry, is_grid, outline
+from ..state.form_entries import ABOUT, METHOD, PARAMETERS, Entry, form_entries, is_grid
 from ..state.session import Session
+from ..state.slider_marks import SliderMarks
 from ..widgets.controls import IconButton, styled
 from .adding import adder_for
 from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
@@ -34,10 +34,10 @@ def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
 
 
 class Form(QScrollArea):
-    def __init__(self, session: Session, marking: Marking, fallback_focus: QWidget) -> None:
+    def __init__(self, session: Session, slider_marks: SliderMarks, fallback_focus: QWidget) -> None:
         """The `fallback_focus` gets the focus when the field that has it is taken away."""
         super().__init__()
-        self._session, self._marking, self._fallback_focus = session, marking, fallback_focus
+        self._session, self._slider_marks, self._fallback_focus = session, slider_marks, fallback_focus
         self._entries: list[Entry] = []
         self._parameters_first = False
         self._folded: set[str] = set()
@@ -50,7 +50,7 @@ class Form(QScrollArea):
         self.setMinimumWidth(280)
         session.opened.connect(self._on_opened)
         session.study_changed.connect(self._refresh)
-        marking.changed.connect(self._mark)
+        slider_marks.changed.connect(self._mark)
         session.drag_ended.connect(self._mark)
 
     def field(self, path: str, switch: bool = False) -> Field:
@@ -64,7 +64,7 @@ class Form(QScrollArea):
 
     def _refresh(self) -> None:
         study = self._session.study
-        if not self._session.dragging and outline(study) != self._entries:
+        if not self._session.dragging and form_entries(study) != self._entries:
             self._rebuild_later.start()  # the field that made this edit is still in its own signal
             return
         if self._session.dragging:
@@ -87,7 +87,7 @@ class Form(QScrollArea):
 
     def _mark(self) -> None:
         for field in () if self._rebuild_later.isActive() else self._numbers:
-            field.mark(self._marking.marks.get(field.entry.path, ()))
+            field.mark(self._slider_marks.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:
         for field in self._numbers:
@@ -96,7 +96,7 @@ class Form(QScrollArea):
             line.blockSignals(True)  # losing the focus would apply old typing to the new study
         rows = [(field.entry.path, field.refused) for field in self.fields if isinstance(field, TextField)]
         scrolled = self.verticalScrollBar().value()
-        self._entries, self.fields = outline(self._session.study), []
+        self._entries, self.fields = form_entries(self._session.study), []
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QWidget
 
 from locuslab.plugin import TableFile
 
-from ..io import importing
-from ..state.outline import Entry
+from ..io import table_import
+from ..state.form_entries import Entry
 from ..state.session import Session
 from ..widgets.controls import IconButton, Readout, styled, tooltip
 from .fields import COLUMNS, LABEL, Field
@@ -21,8 +21,8 @@ class TableField(Field):
         layout = QHBoxLayout(row)
         layout.setContentsMargins(0, 0, 0, 2)
         for button, words, act in (
-            (self.choose, "Import…", importing.import_table),
-            (self.paste, "Paste", importing.paste_table),
+            (self.choose, "Import…", table_import.import_table),
+            (self.paste, "Paste", table_import.paste_table),
         ):
             button.setText(words)
             button.setAccessibleName(f"{words.strip('…')} {self._name}")

@@ -9,7 +9,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import TableFile
 
-from ..state.outline import name_of
+from ..state.form_entries import name_of
 from ..state.session import Session
 from ..widgets.controls import complain
 

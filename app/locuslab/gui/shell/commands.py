@@ -17,7 +17,7 @@ from locuslab.study import examples, load
 from ..dialogs import help
 from ..io.exporting import EXPORTS
 from ..widgets.icons import icon
-from .own_commands import OwnCommands
+from .problem_commands import ProblemCommands
 
 if TYPE_CHECKING:
     from .window import Window
@@ -46,7 +46,7 @@ class Commands:
         }
         self.own_exports: dict[str, QAction] = {}
         """The problem type's, by name."""
-        self.own = OwnCommands(window, session, files)
+        self.own = ProblemCommands(window, session, files)
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
         self.undo = make("Undo", partial(session.step_history, -1), _Key.Undo, "undo")

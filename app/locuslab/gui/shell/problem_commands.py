@@ -11,15 +11,15 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming, registry
 from locuslab.plugin import Action, Command, Problem
 
-from ..io import importing
+from ..io import table_import
 from ..io.files import Files
-from ..state.outline import name_of
+from ..state.form_entries import name_of
 from ..state.session import Session
 from ..widgets.controls import complain, tooltip
 from ..widgets.icons import icon
 
 
-class OwnCommands:
+class ProblemCommands:
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
         self._window, self._session, self._files = window, session, files
         self.actions: dict[str, QAction] = {}
@@ -35,11 +35,14 @@ class OwnCommands:
             action.deleteLater()
         self.actions, self._commands, self._derivations = {}, {}, {}
         window, session = self._window, self._session
-        for number, key in enumerate(importing.table_keys(session)):
+        for number, key in enumerate(table_import.table_keys(session)):
             name = name_of(session.study, key)
             file.insertAction(exports, self._make(f"Import {name}…", "" if number else "Ctrl+I"))
             edit.addAction(self._make(f"Paste {name}", "" if number else "Ctrl+Shift+V"))
-            for title, act in ((f"Import {name}…", importing.import_table), (f"Paste {name}", importing.paste_table)):
+            for title, act in (
+                (f"Import {name}…", table_import.import_table),
+                (f"Paste {name}", table_import.paste_table),
+            ):
                 self.actions[title].triggered.connect(lambda *, act=act, key=key: act(window, session, key))
         for command in session.study.problem.commands:
             action = self._make(command.title)

@@ -13,7 +13,7 @@ from ..dialogs.gallery import Gallery
 from ..dialogs.plugins import PluginsDialog
 from ..dialogs.solve_at import SolveAt
 from ..form.panel import Form
-from ..io import importing
+from ..io import table_import
 from ..io.exporting import Exporting
 from ..io.files import Files
 from ..panels.status import StatusBar
@@ -21,11 +21,11 @@ from ..panels.tables import Tables
 from ..panels.transport import Transport
 from ..plots.dock import PlotDock
 from ..state.document import Document
-from ..state.marking import Marking
 from ..state.memory import trim_at_rest
 from ..state.playback import Playback
 from ..state.preferences import Preferences
 from ..state.session import Session
+from ..state.slider_marks import SliderMarks
 from ..viewport.panel import ViewportPanel
 from ..viewport.view import Viewport
 from ..widgets import theme as themes
@@ -45,14 +45,14 @@ class Window(QMainWindow):
         self.session = session = Session(document, self)
         self.playback = Playback(session)
         self.files = Files(self, session, preferences)
-        self.marking = Marking(session)
-        self.viewport = Viewport(session, self.playback, self.marking, self.theme)
+        self.slider_marks = SliderMarks(session)
+        self.viewport = Viewport(session, self.playback, self.slider_marks, self.theme)
         self.exporting = Exporting(session, self.files, self.viewport)
         self.commands = commands = Commands(self)
         buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
         self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
         self.transport = Transport(session, self.playback, self.commands.play)
-        self.form = Form(session, self.marking, self.viewport)
+        self.form = Form(session, self.slider_marks, self.viewport)
         self.tables = Tables(session, self.theme)
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
@@ -169,8 +169,8 @@ class Window(QMainWindow):
 
     def _take(self, path: Path) -> None:
         """A table goes into the open study, if that wants one."""
-        keys = importing.table_keys(self.session) if path.suffix.lower() in importing.EXTENSIONS else []
-        importing.take_file(self, self.session, keys[0], path) if keys else self.files.open(path)
+        keys = table_import.table_keys(self.session) if path.suffix.lower() in table_import.EXTENSIONS else []
+        table_import.take_file(self, self.session, keys[0], path) if keys else self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -183,7 +183,7 @@ class Window(QMainWindow):
             self.gallery.stop_solving()
         self.docks.save(self.preferences)
         self.files.autosave.close()
-        self.marking.close()
+        self.slider_marks.close()
         self.session.solver.close()
 
     def _new_plot(self, number: int) -> PlotDock:

@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     removable: bool = False  # it is a part of a list. The list's own entry comes after its parts, and adds one
 
 
-def outline(study: Study) -> list[Entry]:
+def form_entries(study: Study) -> list[Entry]:
     common = common_settings(study.problem)
     own = _entries(study, study.problem.settings, "", study.problem.title or "Settings")
     return [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]

@@ -12,7 +12,7 @@ from locuslab.study import Study
 from locuslab.study.presentation import Presentation
 
 from ..workers.solver import Job, Solver
-from . import motion, posing
+from . import motion, stored_pose
 from .document import Document
 from .ghosts import Ghosts
 
@@ -102,7 +102,7 @@ class Session(QObject):
     def edit(self, changes: Changes, name: str = "") -> None:
         """One undo step, or within a drag a part of one. Raises `StudyError`, and then nothing has changed."""
         pose = self._cursor_pose()
-        posed = posing.with_pose(self.study, pose, self._wandered)
+        posed = stored_pose.with_pose(self.study, pose, self._wandered)
         study = posed.replace(changes)
         if study == posed:
             return
@@ -149,7 +149,7 @@ class Session(QObject):
         dragged = self.study
         self.document.draft(None)
         if keep and drag.driven:
-            self.document.commit(posing.with_pose(dragged, self._pose_at(self.cursor), moved=True), drag.edit)
+            self.document.commit(stored_pose.with_pose(dragged, self._pose_at(self.cursor), moved=True), drag.edit)
             self._study_changed()
         elif keep:
             self.document.commit(dragged, drag.edit)
@@ -165,7 +165,7 @@ class Session(QObject):
     def store_pose(self) -> None:
         """Write the cursor's pose into the study, if it has been moved, without making that an edit."""
         if self._wandered and not self._drag:
-            self.document.amend(posing.with_pose(self.study, self._cursor_pose(), moved=True))
+            self.document.amend(stored_pose.with_pose(self.study, self._cursor_pose(), moved=True))
             # An answer that had no pose to start from says so, and that no longer holds.
             self._study_changed() if self.shown and self.cursor and not self.shown.seed else self.study_changed.emit()
 
@@ -233,11 +233,11 @@ class Session(QObject):
     def _cursor_pose(self) -> Changes:
         """Empty if the cursor must not pose the study: it belongs to an earlier pose, or would replace a formula."""
         pose = self._pose_at(self.cursor) if self._answered >= self._posed else {}
-        return {} if posing.is_formula(self.study, pose) else pose
+        return {} if stored_pose.is_formula(self.study, pose) else pose
 
     def _pose_at(self, point: Point | None) -> Changes:
         try:
-            return posing.pose_at(self.shown, point)
+            return stored_pose.pose_at(self.shown, point)
         except PluginError as error:
             self.report(error)
             return {}
@@ -246,7 +246,7 @@ class Session(QObject):
         """An edit can push a mechanism off the pose that it carried along: the study then takes the new one."""
         if self._drag or not self.shown or not self._carried == self._answered == self._requested:
             return
-        posed = posing.with_pose(self.study, self._pose_at(self.shown.seed), moved=False)
+        posed = stored_pose.with_pose(self.study, self._pose_at(self.shown.seed), moved=False)
         if posed is not self.study and not self._wandered:
             self.document.amend(posed)
             self._study_changed()

@@ -26,7 +26,7 @@ class _Task:
         return self.result.settings, self.cursor.branch if self.cursor else None
 
 
-class Marking(QObject):
+class SliderMarks(QObject):
     changed = Signal()
     _found = Signal(object, str, object)
     _ended = Signal(object, object)  # the task, and an exception or None

@@ -6,9 +6,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelE
 
 from locuslab.plugin import Floats, Gesture, Handle, Pin
 
-from ..state.marking import Marking
 from ..state.playback import Playback
 from ..state.session import Session
+from ..state.slider_marks import SliderMarks
 from ..widgets.theme import Theme
 from .interaction import picking
 from .interaction.detents import Detents
@@ -26,7 +26,7 @@ _MOST_ZOOM = 1e4  # either way from the fitted view
 
 
 class Viewport(SceneView):
-    def __init__(self, session: Session, playback: Playback, marking: Marking, theme: Theme) -> None:
+    def __init__(self, session: Session, playback: Playback, marking: SliderMarks, theme: Theme) -> None:
         super().__init__(session, theme)
         self._playback, self._marking = playback, marking
         self._detents: Detents | None = None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QWidget
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.gui.state.outline import name_of
+from locuslab.gui.state.form_entries import name_of
 from locuslab.gui.state.session import Session
 from locuslab.gui.widgets.controls import label, styled
 from locuslab.gui.widgets.scales import without_unit

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.gui.state.outline import name_of
+from locuslab.gui.state.form_entries import name_of
 from locuslab.gui.state.session import Session
 from locuslab.host import blaming
 from locuslab.plugin import Drive, Floats, Mark, Number, Setting, Vector, rounded
