@@ -1,43 +1,30 @@
-"""Samples as plain lists and numbers."""
+"""The samples of a motion as the plain lists and numbers of a result's fields."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from locuslab.plugin import Floats, Values, plain
 
 from .instants import Instants
+from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, WORLD
-
-if TYPE_CHECKING:
-    from .result import MultibodyResult
 
 _NUMBERS_AT_ONCE = 150_000
 _NUMBERS_PER_JOINT = 20
 
 
-def batch_size(result: "MultibodyResult", derivatives: bool) -> int:
+def batch_size(model: DynamicsModel, derivatives: bool) -> int:
     """How many samples to export at a time, so that a batch takes much the same memory for any chain."""
-    rig = result.duty.rig
-    numbers = _NUMBERS_PER_JOINT * len(rig.chain.joints) + derivatives * 3 * len(rig.drives) * len(rig.actuators)
+    numbers = _NUMBERS_PER_JOINT * len(model.chain.joints) + derivatives * 3 * len(model.drives) * len(model.actuators)
     return _NUMBERS_AT_ONCE // numbers + 1
 
 
-def each_sample(result: "MultibodyResult") -> Iterator[dict[str, Any]]:
-    """The samples that the motion reaches, in the study's order. They are worked out a batch at a time."""
-    p = result.settings
-    size = batch_size(result, p.derivatives)
-    for first in range(0, len(p.times), size):
-        asked = p.times[first : first + size]
-        if len(times := result.reached(asked)):
-            found = {sample["t"]: sample for sample in samples(times, result.at_times(times), p, result.weights)}
-            yield from (found[t] for t in asked if t in found)
-
-
 def samples(times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats]) -> Iterator[dict[str, Any]]:
-    rig = at.rig
-    names = [joint.name for joint in rig.chain.joints]
-    actuators, edges = [names[k] for k in rig.actuators], [*map(rig.layout.column, range(len(names) + 1))]
+    """Return the entry of the field "samples" for each of the instants `at`, with the sums of these `weights`."""
+    model = at.model
+    names = [joint.name for joint in model.chain.joints]
+    actuators, edges = [names[k] for k in model.actuators], [*map(model.topology.column, range(len(names) + 1))]
     parts = {"q": at.coordinates, "rate": at.rates, "acceleration": at.accelerations}
     fields = {key: [plain(values[:, a:b]) for a, b in pairwise(edges)] for key, values in parts.items()}
     for key, axes in (("reaction", WORLD), ("reaction_child_axes", BODY)):

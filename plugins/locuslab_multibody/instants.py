@@ -9,61 +9,67 @@ from locuslab.plugin import Control, Floats
 
 from .loads.derivatives import effort_derivatives
 from .loads.dynamics import Dynamics
-from .loads.dynamics_model import Rig
+from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, Reactions
-from .loads.sharing import Platform, Sharing
+from .loads.sharing import LoadSharing, Platform
 from .model.chain import SPHERICAL
 from .model.frames import Array, Frames
-from .model.poses import conjugate, product
 
 
-class Duty(NamedTuple):
-    """A rig, and how its actuators share the load."""
+class Actuation(NamedTuple):
+    """A model, and how its actuators share the load. Without a platform they take the efforts of least norm."""
 
-    rig: Rig
+    model: DynamicsModel
     platform: Platform | None
     distribution: str
 
     def efforts(self, dynamics: Dynamics) -> Array:
-        return Sharing(self.platform, dynamics).efforts(self.distribution) if self.platform else dynamics.shared()
+        """Return the (poses, actuators) efforts of this distribution."""
+        if self.platform:
+            return LoadSharing(self.platform, dynamics).efforts(self.distribution)
+        return dynamics.shared()
 
 
 class Instants:
-    """With no drives and one freedom there is no time, and only the poses mean anything."""
+    """The motion and the loads at some solved points, each worked out when it is first read, in SI units.
 
-    def __init__(self, duty: Duty, frames: Frames, t: Floats, rates: Floats, accelerations: Floats) -> None:
-        self.duty, self.rig, self.frames, self.t = duty, duty.rig, frames, t
+    A chain with one freedom and no drive has no time, and then only its poses mean anything.
+    """
+
+    def __init__(self, actuation: Actuation, frames: Frames, t: Floats, rates: Floats, accelerations: Floats) -> None:
+        self.actuation, self.model, self.frames, self.t = actuation, actuation.model, frames, t
         self._drives = rates, accelerations
         self._known: dict[str, Floats] = {}
 
     @cached_property
     def dynamics(self) -> Dynamics:
-        return Dynamics(self.rig, self.frames, self.t, *self._drives)
+        return Dynamics(self.model, self.frames, self.t, *self._drives)
 
     @cached_property
     def coordinates(self) -> Floats:
-        """(instants, columns). A ball's are the rotation vector of its child, in its parent's axes."""
+        """The (instants, columns) coordinates. A ball's are its child's rotation vector, in its parent's axes."""
         columns = []
-        for joint in self.rig.chain.joints:
+        for joint in self.model.chain.joints:
             columns += [self.frames.x[name] for name in joint.coordinates]
             if joint.kind == SPHERICAL:
-                parent, child = (tuple(self.frames.turns[:, body].T) for body in (joint.parent, joint.child))
-                scalar, *vector = product(conjugate(parent), child)
-                sine = np.maximum(np.linalg.norm(vector, axis=0), 1e-300)
-                columns += [part / sine * np.copysign(2 * np.arctan2(sine, np.abs(scalar)), scalar) for part in vector]
+                parent, child = map(self.frames.orientation, (joint.parent, joint.child))
+                columns += (parent.conjugate() @ child).rotation_vector()
         return np.column_stack(columns)
 
     @cached_property
     def rates(self) -> Floats:
-        return _where(self.dynamics.regular, self.dynamics.rates)
+        """The (instants, columns) rates of the joints."""
+        return _where(self.dynamics.equilibrium.regular, self.dynamics.rates)
 
     @cached_property
     def accelerations(self) -> Floats:
-        return _where(self.dynamics.regular, self.dynamics.accelerations)
+        """The (instants, columns) accelerations of the joints."""
+        return _where(self.dynamics.equilibrium.regular, self.dynamics.accelerations)
 
     @cached_property
     def efforts(self) -> Floats:
-        return _where(self.dynamics.holds, self.duty.efforts(self.dynamics))
+        """The (instants, actuators) forces and torques of the actuators."""
+        return _where(self.dynamics.holds, self.actuation.efforts(self.dynamics))
 
     @cached_property
     def derivatives(self) -> dict[str, Floats]:
@@ -71,7 +77,7 @@ class Instants:
 
     def work_out_derivatives(self, control: Control | None = None) -> dict[str, Floats]:
         """The efforts' derivatives by order, each (instants, actuators, drives). `control` watches and cancels."""
-        found = effort_derivatives(self.dynamics, self.duty.efforts, control)
+        found = effort_derivatives(self.dynamics, self.actuation.efforts, control)
         return {order: _where(self.dynamics.holds, values) for order, values in found.items()}
 
     @cached_property
@@ -79,20 +85,21 @@ class Instants:
         return Reactions(self.dynamics, self.efforts)
 
     def known(self, axes: str) -> Floats:
-        """(instants, joints, 6) reactions."""
+        """Return the (instants, joints, 6) reactions in world or body axes."""
         if axes not in self._known:
             self._known[axes] = _where(self.dynamics.holds, self.reactions.known(axes))
         return self._known[axes]
 
     @cached_property
     def forces(self) -> Floats:
-        """(instants, joints): the size of each force's determined part in body axes. The whole is no smaller."""
+        """The (instants, joints) sizes of the forces' determined parts in body axes. The whole force is no smaller."""
         parts = self.known(BODY)[..., :3]
         return np.where(np.isnan(parts).all(axis=2), np.nan, np.linalg.norm(np.nan_to_num(parts), axis=2))
 
     @cached_property
-    def sharing(self) -> Sharing | None:
-        return Sharing(self.duty.platform, self.dynamics) if self.duty.platform else None
+    def sharing(self) -> LoadSharing | None:
+        """How the platform's legs share its load, or None if there is no platform with spare actuators."""
+        return LoadSharing(self.actuation.platform, self.dynamics) if self.actuation.platform else None
 
 
 def _where(valid: Array, values: Array) -> Floats:

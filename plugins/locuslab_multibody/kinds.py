@@ -36,7 +36,7 @@ _LISTED = Items([], _TIME, least=1, most=MOST_SAMPLES)
 
 @dataclass(frozen=True)
 class Times(Setting):
-    """A list, or {stop, count} from zero. It is read as a tuple."""
+    """A setting for the samples' times: a list, or {stop, count} from zero. It is read as a tuple of seconds."""
 
     def tidy(self, stored: Any) -> Any:
         return _form(stored).tidy(stored)
@@ -79,7 +79,7 @@ class Key(Text):
 
 @dataclass(frozen=True, kw_only=True)
 class Offsets(Named):
-    """Each has the unit of its joint, and a slider to suit."""
+    """A setting for the drives' offsets, each in the unit of its joint and with a slider to suit."""
 
     slides: Mapping[str, float] = field(default_factory=dict)
 

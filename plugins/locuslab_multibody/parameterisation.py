@@ -27,82 +27,97 @@ from locuslab.plugin import (
     Values,
     Variable,
     counted,
+    mechanics,
 )
 
-from .loads.dynamics_model import Rig
+from .loads.dynamics_model import DynamicsModel
 from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, Chain, Joint
 from .model.frames import Frames
 from .model.motion import ranges_of
-from .model.poses import Parts, Pose, conjugate, dot, minus, product, times
 from .view.scene import joint_handles
 
 
-class Gauge(NamedTuple):
+class Parameterisation(NamedTuple):
+    """A chain as a calibration sees it: the coordinates that are its inputs, and the body that is read."""
+
     chain: Chain
     inputs: tuple[str, ...]
     body: int
-    """The one whose pose is read, or 0."""
-    point: Parts
-    """Of that body."""
+    """The body whose pose is read, or 0 if a joint is read."""
+    point: mechanics.Components
+    """The drawn point of that body whose place is read."""
 
     @property
     def pose(self) -> list[str]:
-        """Its point's place, and its rotation as Rx·Ry·Rz."""
+        """The names of the variables of the body that is read: its point's place, and its rotation as Rx·Ry·Rz."""
         return [f"{self.chain.bodies[self.body]} {part}" for part in ("x", "y", "z", "rx", "ry", "rz") if self.body]
 
 
 def _places(joint: Joint) -> list[str]:
+    """Return the names of a joint's three coordinates in the drawing. A prismatic joint has none that matter."""
     return [f"{joint.name} {axis}" for axis in "xyz" if joint.kind != PRISMATIC]
 
 
 def _tilts(joint: Joint) -> list[str]:
-    """Of a pin, towards each of the world's axes. That towards the nearest is no dimension."""
+    """Return the names of a pin's tilts towards each of the world's axes. That towards the nearest is no dimension."""
     return [f"{joint.name} tilt {axis}" for axis in "xyz" if joint.kind in (REVOLUTE, CYLINDRICAL)]
 
 
 def _dimensions(chain: Chain, inputs: Mapping[str, float], ranges: Mapping[str, Variable]) -> dict[str, Dimension]:
-    """A pin's place along itself is none."""
+    """Return the joints' places and tilts, and the drives' offsets. A pin's place along itself is no dimension."""
     found: dict[str, Dimension] = {}
     for joint in chain.joints:
         along = int(np.argmax(np.abs(joint.axis))) if _tilts(joint) else -1
         found |= {name: Dimension(joint.at[k]) for k, name in enumerate(_places(joint)) if k != along}
-        for k, name in ((k, name) for k, name in enumerate(_tilts(joint)) if k != along):
-            found[name] = Dimension(math.atan(joint.axis[k] / joint.axis[along]), ANGLE)
+        for k, name in enumerate(_tilts(joint)):
+            if k != along:
+                found[name] = Dimension(math.atan(joint.axis[k] / joint.axis[along]), ANGLE)
     return found | {f"{name} offset": Dimension(value, ranges[name].unit) for name, value in inputs.items()}
 
 
 def _built(joint: Joint, p: Mapping[str, Any]) -> Joint:
+    """Return a joint with the place and the axis that the dimensions `p` give it."""
     if places := _places(joint):
         joint = joint._replace(at=tuple([p.get(name, drawn) for name, drawn in zip(places, joint.at)]))
     if tilts := _tilts(joint):
         along = next(drawn for name, drawn in zip(tilts, joint.axis) if name not in p)
         axis = [along * np.tan(p[name]) if name in p else along for name in tilts]
-        joint = joint._replace(axis=times(axis, 1 / np.sqrt(dot(axis, axis))))
+        joint = joint._replace(axis=mechanics.scale(axis, 1 / np.sqrt(mechanics.dot(axis, axis))))
     return joint
 
 
-def _coordinates(gauge: Gauge, x: Mapping[str, Any], p: Any) -> dict[str, Any]:
-    return {**x, **{name: x[name] + p[f"{name} offset"] for name in gauge.inputs}}
+def _coordinates(parameterisation: Parameterisation, x: Mapping[str, Any], p: Any) -> dict[str, Any]:
+    return {**x, **{name: x[name] + p[f"{name} offset"] for name in parameterisation.inputs}}
 
 
 def _residuals(x: Values, p: Values) -> list[Any]:
-    gauge: Gauge = p.gauge
-    chain = gauge.chain._replace(joints=tuple(_built(joint, vars(p)) for joint in gauge.chain.joints))
-    coordinates = _coordinates(gauge, vars(x), p)
+    parameterisation: Parameterisation = p.parameterisation
+    chain = parameterisation.chain._replace(
+        joints=tuple(_built(joint, vars(p)) for joint in parameterisation.chain.joints)
+    )
+    coordinates = _coordinates(parameterisation, vars(x), p)
     rows = chain.closure(coordinates)
-    if gauge.body:
-        pose, read, turned = chain.poses(coordinates)[gauge.body], [x[name] for name in gauge.pose], Pose()
+    if parameterisation.body:
+        pose = chain.poses(coordinates)[parameterisation.body]
+        read, rotation = [x[name] for name in parameterisation.pose], mechanics.Quaternion()
         for axis, angle in zip(np.eye(3).tolist(), read[3:]):
-            turned = turned.turned((0, 0, 0), tuple(axis), angle)
-        rows += times(minus(pose.carried(gauge.point), read[:3]), 1 / chain.size)
-        rows += product(conjugate(turned.turn), pose.turn)[1:]
+            rotation @= mechanics.Quaternion.about(axis, angle)
+        rows += mechanics.scale(mechanics.subtract(pose.apply(parameterisation.point), read[:3]), 1 / chain.size)
+        rows += (rotation.conjugate() @ pose.rotation)[1:]
     return rows
 
 
 def _scene(
-    gauge: Gauge, names: list[str], values: Mapping[str, float], place: Floats, circuit: Branch | None
+    parameterisation: Parameterisation,
+    names: list[str],
+    values: Mapping[str, float],
+    place: Floats,
+    circuit: Branch | None,
 ) -> list[Item]:
-    chain, frames = gauge.chain, Frames.at(gauge.chain, _coordinates(gauge, dict(zip(names, place.tolist())), values))
+    chain, frames = (
+        parameterisation.chain,
+        Frames.at(parameterisation.chain, _coordinates(parameterisation, dict(zip(names, place.tolist())), values)),
+    )
     items: list[Item] = [
         Pin(at, grounded=not each.parent * each.child) for each, at in zip(chain.joints, frames.places[0])
     ]
@@ -112,20 +127,26 @@ def _scene(
     return [*items, *joint_handles(chain, frames, ())]
 
 
-def _restated(gauge: Gauge, values: Mapping[str, float], place: Floats) -> Changes:
+def _restated(parameterisation: Parameterisation, values: Mapping[str, float], place: Floats) -> Changes:
+    """Return the changes that make a study's drawing that of a machine with these dimensions."""
     changes: dict[str, Any] = {}
-    for k, joint in enumerate(gauge.chain.joints):
+    for k, joint in enumerate(parameterisation.chain.joints):
         built, keys = _built(joint, values), ["at", "axis"] if _tilts(joint) else ["at"]
         changes |= {f"joints.{k}.{key}": [*map(float, getattr(built, key))] for key in keys}
         changes |= {
-            f"offsets.{joint.name}": values[f"{name} offset"] for name in joint.coordinates if name in gauge.inputs
+            f"offsets.{joint.name}": values[f"{name} offset"]
+            for name in joint.coordinates
+            if name in parameterisation.inputs
         }
     return changes
 
 
-def _reading(rig: Rig, stated: str | None, inputs: Mapping[str, float]) -> tuple[list[str], int]:
-    """A joint's coordinates, or a body. By default it is the last pin on the ground, or the best-connected body."""
-    chain = rig.chain
+def _reading(model: DynamicsModel, stated: str | None, inputs: Mapping[str, float]) -> tuple[list[str], int]:
+    """Return what is read: a joint's coordinates, or else a body's index.
+
+    By default it is the last pin on the ground if there is one input, and the best-connected body if there are more.
+    """
+    chain = model.chain
     joints = [joint for joint in chain.joints if joint.coordinates and joint.coordinates[0] not in inputs]
     if stated is None and len(inputs) == 1:
         joints.sort(key=lambda joint: (not joint.parent * joint.child, joint.kind in (REVOLUTE, PRISMATIC)))
@@ -133,37 +154,39 @@ def _reading(rig: Rig, stated: str | None, inputs: Mapping[str, float]) -> tuple
     if stated is None:
         ends = [end for joint in chain.joints for end in (joint.parent, joint.child) if end]
         return [], max(reversed(ends), key=ends.count)
-    for joint in (joint for joint in joints if joint.name == stated):
-        return joint.coordinates, 0
+    for joint in joints:
+        if joint.name == stated:
+            return joint.coordinates, 0
     if stated not in chain.bodies:
         raise StudyError("must be a body, or a joint that is neither driven nor spherical", "reading")
     return [], chain.bodies.index(stated)
 
 
 def mechanism(p: Values) -> Mechanism:
-    rig = Rig(p)
-    rig.check_drives()
-    if rig.redundant_constraints:
+    """Return a study's chain as a mechanism. Raises `StudyError` if it lacks drives or has redundant constraints."""
+    model = DynamicsModel(p)
+    model.check_drives()
+    if model.redundant_constraints:
         raise StudyError(
-            f"it has {counted(rig.redundant_constraints, 'redundant constraint')}, so as rigid bodies built off the "
+            f"it has {counted(model.redundant_constraints, 'redundant constraint')}, so as rigid bodies built off the "
             "drawing it could not move; calibrate a model with balls for the spare pins, or a planar linkage"
         )
-    if not rig.laws:
+    if not model.laws:
         raise StudyError("a calibration needs a drive for each freedom, whose coordinates are its inputs", "drives")
-    chain, laws = rig.chain, rig.laws
+    chain, laws = model.chain, model.laws
     inputs, ranges = {law.name: law.offset for law in laws}, ranges_of(chain, (), 1.0)
     ranges = {
         name: Variable(-chain.size, chain.size, unit=LENGTH) if name.endswith("slide") else each
         for name, each in ranges.items()
     }
-    outputs, body = _reading(rig, p.reading, inputs)
-    gauge = Gauge(chain, tuple(inputs), body, tuple(rig.centres[body].tolist()))
+    outputs, body = _reading(model, p.reading, inputs)
+    parameterisation = Parameterisation(chain, tuple(inputs), body, tuple(model.centres[body].tolist()))
     drawn = (
         chain.drawn()
         | {name: -offset for name, offset in inputs.items()}
-        | dict(zip(gauge.pose, (*gauge.point, 0, 0, 0)))
+        | dict(zip(parameterisation.pose, (*parameterisation.point, 0, 0, 0)))
     )
-    for k, name in enumerate(gauge.pose):
+    for k, name in enumerate(parameterisation.pose):
         ranges[name] = (
             Variable(drawn[name] - 2 * chain.size, drawn[name] + 2 * chain.size, unit=LENGTH)
             if k < 3
@@ -172,14 +195,14 @@ def mechanism(p: Values) -> Mechanism:
     dimensions = _dimensions(chain, inputs, ranges)
     return Mechanism(
         variables=ranges,
-        inputs=gauge.inputs,
-        outputs=outputs or gauge.pose,
+        inputs=parameterisation.inputs,
+        outputs=outputs or parameterisation.pose,
         dimensions=dimensions,
         residuals=_residuals,
         drawn=drawn,
-        constants={"gauge": gauge},
-        scene=partial(_scene, gauge, [*ranges], {name: each.value for name, each in dimensions.items()}),
+        constants={"parameterisation": parameterisation},
+        scene=partial(_scene, parameterisation, [*ranges], {name: each.value for name, each in dimensions.items()}),
         planar=False,
-        restate=partial(_restated, gauge),
+        restate=partial(_restated, parameterisation),
         searchable=False,
     )

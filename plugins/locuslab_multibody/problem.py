@@ -23,14 +23,14 @@ from locuslab.plugin import (
 )
 
 from . import parameterisation, renaming
-from .instants import Duty
+from .instants import Actuation
 from .loads import sums
-from .loads.dynamics_model import Rig
+from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import COMPONENTS
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
 from .model import motion
-from .model.systems import TIME, Driving
+from .model.systems import TIME, DrivenChain
 from .result import MultibodyResult
 from .settings import SETTINGS
 from .view import quantities, scene, tables
@@ -57,7 +57,7 @@ class Multibody(Problem):
     previews = False
 
     def check(self, p: Values) -> None:
-        """The chain is left to `solve`, so that it can be built one part at a time."""
+        """Check only the sums. The chain is left to `solve`, so that it can be built one part at a time."""
         sums.weights_of(p)
 
     def searches(self, p: Values) -> bool:
@@ -72,28 +72,31 @@ class Multibody(Problem):
         return renaming.references(table, key, old, new)
 
     def solve(self, p: Values, request: Request) -> MultibodyResult:
-        rig = Rig(p)
-        rig.check_drives()
+        model = DynamicsModel(p)
+        model.check_drives()
         if p.platform is None and p.distribution != LEAST_NORM:
             raise StudyError(f"is missing, and the {p.distribution} distribution needs it", "platform")
-        spare = len(rig.actuators) > rig.freedoms > 0 and not rig.free
-        duty = Duty(rig, Platform(rig, p.platform) if spare and p.platform is not None else None, p.distribution)
-        check_size(rig)
-        if rig.free:
-            return MultibodyResult(self, p, request, duty, motion.cycle(rig.chain, request))
-        joints = {name: rig.chain.joints[rig.joint(name, "start")] for name in p.start}
-        for name in (name for name, joint in joints.items() if not joint.coordinates):
-            raise StudyError("a spherical joint has no coordinate to give", f"start.{name}")
+        spare = len(model.actuators) > model.freedoms > 0 and not model.free
+        actuation = Actuation(
+            model, Platform(model, p.platform) if spare and p.platform is not None else None, p.distribution
+        )
+        check_size(model)
+        if model.free:
+            return MultibodyResult(self, p, request, actuation, motion.cycle(model.chain, request))
+        joints = {name: model.chain.joints[model.joint(name, "start")] for name in p.start}
+        for name, joint in joints.items():
+            if not joint.coordinates:
+                raise StudyError("a spherical joint has no coordinate to give", f"start.{name}")
         rough = {joint.coordinates[0]: p.start[name] for name, joint in joints.items()}
-        start = motion.start_of(rig.chain, rig.laws, rough, request)
-        driven = motion.driven(Driving(rig.chain, (*rig.laws, *rig.varying)), start, p.times, request)
-        return MultibodyResult(self, p, request, duty, driven)
+        start = motion.start_of(model.chain, model.laws, rough, request)
+        driven = motion.driven(DrivenChain(model.chain, (*model.laws, *model.varying)), start, p.times, request)
+        return MultibodyResult(self, p, request, actuation, driven)
 
     def mechanism(self, p: Values) -> Mechanism:
         return parameterisation.mechanism(p)
 
     def summary(self, result: MultibodyResult) -> str:
-        spins = len(result.duty.rig.chain.spins)
+        spins = len(result.model.chain.spins)
         words = f"Mobility {result.mobility}" + (f" with {counted(spins, 'idle spin')}" if spins else "")
         words += f", {counted(result.redundant_constraints, 'redundant constraint')}"
         if not result.solved:

@@ -12,7 +12,7 @@ _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",)}
 
 
 def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
-    """`key` is "bodies" or "joints"."""
+    """Return the changes by which a study's table follows a new name in its list `key`: "bodies" or "joints"."""
 
     def renamed(name: Any) -> Any:
         return new if name == old else name

@@ -6,12 +6,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Points, Problem, Request, Result, StudyError, Values, counted, plain
+from locuslab.plugin import (
+    Control,
+    Curves,
+    Floats,
+    Point,
+    Points,
+    Problem,
+    Request,
+    Result,
+    StudyError,
+    Values,
+    counted,
+    curve_warnings,
+    curves_to_dict,
+    plain,
+)
 
-from .fields import each_sample
-from .instants import Duty, Instants
-from .listing import listed_derivatives
+from .fields import batch_size, samples
+from .instants import Actuation, Instants
 from .loads import imported, sums
+from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, WORLD
 from .model.frames import Frames
 from .model.motion import Motion
@@ -20,12 +35,12 @@ from .model.systems import TIME
 from .remarks import dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory
+_MOST_LISTED = 20  # samples at which the efforts' derivatives are listed
 _AGREES = 1e-4  # of the largest reaction: as far as a table of five digits can
-_CYCLE_FIELDS = "variables", "branches", "special_points", "coverage", "max_residual"
 
 
 class Arrays(NamedTuple):
-    """In order of time, with NaN for what is not determined."""
+    """The loads at the study's samples, in order of time and in SI units, with NaN for what is not determined."""
 
     t: Floats
     efforts: Floats  # (times, actuators)
@@ -33,8 +48,11 @@ class Arrays(NamedTuple):
     reactions_child_axes: Floats
 
 
-class Check(NamedTuple):
-    """Of the reactions that another program gives at one time."""
+class ReactionCheck(NamedTuple):
+    """Whether ideal joints admit another program's reactions at one time, and whether those balance every body.
+
+    `work` and `distance` are the errors, in newtons, on which those two verdicts rest.
+    """
 
     t: float
     admissible: bool
@@ -44,19 +62,23 @@ class Check(NamedTuple):
 
 
 class MultibodyResult(Result):
-    def __init__(self, problem: Problem, p: Values, request: Request, duty: Duty, motion: Motion) -> None:
+    """A chain's motion as one branch, from which its efforts and reactions are worked out when they are asked for."""
+
+    def __init__(self, problem: Problem, p: Values, request: Request, actuation: Actuation, motion: Motion) -> None:
         super().__init__(problem, p, request)
-        self._duty, self._motion, self._rig = duty, motion, duty.rig
-        self.mobility, self.redundant_constraints = duty.rig.mobility, duty.rig.redundant_constraints
+        self._actuation, self._motion, self._model = actuation, motion, actuation.model
+        self.mobility, self.redundant_constraints = actuation.model.mobility, actuation.model.redundant_constraints
         self.stop = motion.stop
         """When and why the motion ends before its last time, if it does."""
         self.weights = sums.weights_of(p)
         """For each of the study's sums, the weight of each component."""
-        if motion.curve:
-            self.branches, self.ranges = motion.curve.branches[:1], motion.curve.ranges
-        self.imported_reactions = imported.read(p.reactions, duty.rig.chain) if p.reactions and self.loaded else None
-        self.warnings += tuple(self._remarks())
-        self.listed_derivatives = listed_derivatives(self, request.control)
+        if motion.trajectory:
+            self.branches, self.ranges = motion.trajectory.curves.branches[:1], motion.trajectory.ranges
+        self.imported_reactions = (
+            imported.read(p.reactions, actuation.model.chain) if p.reactions and self.loaded else None
+        )
+        self.warnings += tuple(self._remarks(request))
+        self.listed_derivatives = self._listed_derivatives(request.control)
         """The points at which the efforts' derivatives are listed, and those by order. None unless they are wanted."""
 
     @property
@@ -65,23 +87,33 @@ class MultibodyResult(Result):
 
     @property
     def loaded(self) -> bool:
-        """Has it a motion in time, and so efforts and reactions?"""
-        return self.solved and not self._rig.free
+        """Whether there is a motion in time, and so efforts and reactions."""
+        return self.solved and not self._model.free
 
     @property
-    def duty(self) -> Duty:
-        return self._duty
+    def model(self) -> DynamicsModel:
+        """The chain with its masses, loads, drives and actuators."""
+        return self._model
+
+    @property
+    def _cycle(self) -> Curves | None:
+        """The traced cycle of a chain with one freedom and no drive, or None for any other."""
+        return self._motion.trajectory.curves if self._motion.trajectory and self._model.free else None
 
     @property
     def idle_spins(self) -> list[str]:
         """The names of the bodies that can spin without moving anything else."""
-        return [self._rig.chain.bodies[spin.body] for spin in self._rig.chain.spins]
+        return [self._model.chain.bodies[spin.body] for spin in self._model.chain.spins]
 
     def __getattr__(self, name: str) -> Any:
         """Only the fields that need them work out the samples, of which there may be very many."""
-        if name in _CYCLE_FIELDS and self._rig.free and self._motion.curve:
-            return getattr(self._motion.curve, name)
-        return super().__getattr__(name) if name in ("samples", "imported") else object.__getattribute__(self, name)
+        if name == "variables" and self._cycle:
+            return list(self.ranges)
+        if name in ("special_points", "coverage", "max_residual") and self._cycle:
+            return getattr(self._cycle, name)
+        if name in ("samples", "imported"):
+            return super().__getattr__(name)
+        return object.__getattribute__(self, name)
 
     @cached_property
     def _instants(self) -> Callable[[bytes, int], Instants]:
@@ -95,9 +127,9 @@ class MultibodyResult(Result):
         return np.where([each.periodic and self.loaded for each in self.ranges.values()], turns, 0)
 
     def at(self, points: Point | Points, chosen: Any = slice(None)) -> Instants:
-        """Of its branch. The last few are remembered."""
+        """Return the motion and loads at points of the branch, or at the `chosen` ones. The last few are remembered."""
         places = np.atleast_2d(points.place if isinstance(points, Point) else points.points)
-        laws = range(len(self._rig.laws) if self.loaded else 0)
+        laws = range(len(self._model.laws) if self.loaded else 0)
         drives = [np.atleast_1d(points[f"{order} {k}"]) for order in ("rate", "acceleration") for k in laws]
         numbers = np.column_stack([places - self._turns, *drives])[chosen]
         return self._instants(numbers.tobytes(), len(numbers))
@@ -106,20 +138,25 @@ class MultibodyResult(Result):
         places, drives = np.hsplit(np.frombuffer(numbers).reshape(count, -1), [len(self.ranges)])
         x = dict(zip(self.ranges, places.T))
         t = x.pop(TIME, np.zeros(count))
-        return Instants(self._duty, Frames(self._rig.chain, x), t, *np.hsplit(drives, 2))
+        return Instants(self._actuation, Frames(self._model.chain, x), t, *np.hsplit(drives, 2))
 
     def reached(self, times: Sequence[float] | Floats) -> Floats:
-        """Those that the motion reaches, in order and each once."""
+        """Return those of the times that the motion reaches, in order and each once."""
         times = np.unique(times)
         return times[(times >= 0) & (times <= self.ranges[TIME].high)] if self.loaded else times[:0]
 
     def at_times(self, times: Floats) -> Instants:
-        """At times that it reaches. Those that only rounding tells apart get one pose."""
+        """Return the motion and loads at times that were `reached`. Those that only rounding tells apart get one pose.
+
+        Raises `StudyError` if a drive changes too briefly for a pose to be solved.
+        """
         branch = self.branches[0]
         found = branch.at_values(TIME, times.clip(branch[TIME][0], branch[TIME][-1]))
         nearest = ((found[TIME][1:] + found[TIME][:-1]) / 2).searchsorted(times)
-        for t in times[np.abs(np.append(found[TIME], np.inf)[nearest] - times) > 1e-8 * self.ranges[TIME].high]:
-            raise StudyError(f"the pose at t = {t:.6g} s could not be solved: a drive changes too briefly", "times")
+        missed = times[np.abs(np.append(found[TIME], np.inf)[nearest] - times) > 1e-8 * self.ranges[TIME].high]
+        if len(missed):
+            cause = f"the pose at t = {missed[0]:.6g} s could not be solved: a drive changes too briefly"
+            raise StudyError(cause, "times")
         return self.at(found, nearest)
 
     @cached_property
@@ -128,40 +165,57 @@ class MultibodyResult(Result):
         return np.append(dead_points(self.at(self.branches[0])), [self.stop.time] if self.stop else [])
 
     def batches(self) -> Iterator[tuple[Floats, Instants]]:
-        """The samples, in order of time."""
+        """Yield the study's samples in order of time, as batches of times with their instants."""
         times = self.reached(self.settings.times)
         for first in range(0, len(times), _BATCH):
             yield times[first : first + _BATCH], self.at_times(times[first : first + _BATCH])
 
     def arrays(self) -> Arrays:
-        """The samples' loads, without the cost of `to_dict`'s lists."""
+        """Return the samples' loads as read-only arrays, without the cost of `to_dict`'s lists."""
         found = [(times, at.efforts, at.known(WORLD), at.known(BODY)) for times, at in self.batches()]
-        joints = np.zeros((0, len(self._rig.chain.joints), 6))
-        none = np.zeros(0), np.zeros((0, len(self._rig.actuators))), joints, joints
+        joints = np.zeros((0, len(self._model.chain.joints), 6))
+        none = np.zeros(0), np.zeros((0, len(self._model.actuators))), joints, joints
         arrays = Arrays(*map(np.concatenate, zip(none, *found)))
         for array in arrays:
             array.setflags(write=False)
         return arrays
 
     @cached_property
-    def checks(self) -> list[Check]:
-        """Of the imported reactions, at each of their times that the motion reaches."""
+    def checks(self) -> list[ReactionCheck]:
+        """The checks of the imported reactions, at each of their times that the motion reaches."""
         if not self.imported_reactions or not len(times := self.reached(self.imported_reactions.times)):
             return []
-        theirs, at = (
-            self.imported_reactions.reactions[np.isin(self.imported_reactions.times, times)],
-            self.at_times(times),
-        )
+        theirs = self.imported_reactions.reactions[np.isin(self.imported_reactions.times, times)]
+        at = self.at_times(times)
         work, distance = at.reactions.judged(theirs)
-        sizes = np.abs(np.nan_to_num([theirs, at.known(WORLD)]) / np.repeat([1, self._rig.chain.size], 3))
+        sizes = np.abs(np.nan_to_num([theirs, at.known(WORLD)]) / np.repeat([1, self._model.chain.size], 3))
         room = _AGREES * sizes.max(axis=(0, 2, 3))
-        return [*map(Check, *(each.tolist() for each in (times, work <= room, distance <= room, work, distance)))]
+        return [
+            *map(ReactionCheck, *(each.tolist() for each in (times, work <= room, distance <= room, work, distance)))
+        ]
 
-    def _remarks(self) -> Iterator[str]:
+    def _listed_derivatives(self, control: Control | None) -> tuple[Points, dict[str, Floats]] | None:
+        """Work out the efforts' derivatives at evenly chosen samples. It is done while solving, so can be cancelled."""
+        if not (self.settings.derivatives and len(times := self.reached(self.settings.times))):
+            return None
+        points = self.branches[0].at_values(TIME, times[:: -(-len(times) // _MOST_LISTED)])
+        return points, self.at(points).work_out_derivatives(control)
+
+    def _each_sample(self) -> Iterator[dict[str, Any]]:
+        """Yield the fields of the samples that the motion reaches, in the study's order, a batch at a time."""
+        p = self.settings
+        size = batch_size(self._model, p.derivatives)
+        for first in range(0, len(p.times), size):
+            asked = p.times[first : first + size]
+            if len(times := self.reached(asked)):
+                found = {sample["t"]: sample for sample in samples(times, self.at_times(times), p, self.weights)}
+                yield from (found[t] for t in asked if t in found)
+
+    def _remarks(self, request: Request) -> Iterator[str]:
         if self.stop:
             yield f"The motion stops at t = {self.stop.time:.6g} s: {REASONS[self.stop.reason]}."
-        if self._rig.free and self._motion.curve:
-            yield from self._motion.curve.warnings
+        if self._cycle:
+            yield from curve_warnings(self._cycle, self.ranges, request)
         if not self.loaded:
             return
         yield from remarks(self.at(self.branches[0]))
@@ -179,14 +233,14 @@ class MultibodyResult(Result):
             "mobility": self.mobility,
             "idle_spins": self.idle_spins,
             "redundant_constraints": self.redundant_constraints,
-            "samples": each_sample(self),
+            "samples": self._each_sample(),
             "stop": self.stop and {"t": self.stop.time, "reason": self.stop.reason},
         }
         if self.imported_reactions:
             fields["imported"] = [
                 {key: plain(np.array(value)) for key, value in each._asdict().items()} for each in self.checks
             ]
-        if self._rig.free and self._motion.curve:
-            curve = self._motion.curve.to_dict()
-            fields |= {key: curve[key] for key in _CYCLE_FIELDS}
+        if cycle := self._cycle:
+            fields |= {"variables": list(self.ranges), **curves_to_dict(cycle)}
+            fields |= {"coverage": cycle.coverage, "max_residual": plain(cycle.max_residual)}
         return fields

@@ -15,7 +15,7 @@ from calibration import in_turns
 
 import locuslab
 from locuslab.plugin import Request
-from locuslab_multibody.loads.dynamics_model import Rig
+from locuslab_multibody.loads.dynamics_model import DynamicsModel
 from locuslab_multibody.model import motion
 from support.samples import CASES
 
@@ -26,9 +26,9 @@ WORLD = pin.ReferenceFrame.WORLD
 class Peer:
     """Each cut joint leads to a link with no mass, which must coincide with its child."""
 
-    def __init__(self, rig):
-        chain, self.model, holders, places = rig.chain, pin.Model(), {0: 0}, {0: np.zeros(3)}
-        self.model.gravity.linear, self.ids, self.pairs = rig.gravity, [0] * len(chain.joints), []
+    def __init__(self, machine):
+        chain, self.model, holders, places = machine.chain, pin.Model(), {0: 0}, {0: np.zeros(3)}
+        self.model.gravity.linear, self.ids, self.pairs = machine.gravity, [0] * len(chain.joints), []
 
         def add(k, body):
             joint = chain.joints[k]
@@ -39,7 +39,7 @@ class Peer:
                 return
             child = joint.child
             holders[child], places[child] = self.ids[k], np.array(joint.at)
-            inertia = pin.Inertia(rig.masses[child], rig.centres[child] - joint.at, rig.tensors[child])
+            inertia = pin.Inertia(machine.masses[child], machine.centres[child] - joint.at, machine.tensors[child])
             self.model.appendBodyToJoint(self.ids[k], inertia, pin.SE3.Identity())
             grow(child)
 
@@ -52,11 +52,11 @@ class Peer:
         for k in chain.cuts:
             child = chain.joints[k].child
             self.pairs.append((self.ids[k], holders[child], pin.SE3(np.eye(3), places[child] - chain.joints[k].at)))
-        self.data, self.loops = self.model.createData(), rig.layout.loops.T
-        self.driven = np.array([self.ids[k] - 1 for k in rig.drives])
+        self.data, self.loops = self.model.createData(), machine.topology.loops.T
+        self.driven = np.array([self.ids[k] - 1 for k in machine.drives])
         self.passive = np.setdiff1d(np.arange(self.model.nv), self.driven)
-        self.slides = rig.layout.slides[rig.driven]
-        self.axes, self.powered = np.array([chain.joints[k].axis for k in rig.drives]), rig.drives
+        self.slides = machine.topology.slides[machine.driven]
+        self.axes, self.powered = np.array([chain.joints[k].axis for k in machine.drives]), machine.drives
 
     def closure(self, q):
         model, data = self.model, self.data
@@ -109,12 +109,14 @@ class Peer:
         return [*map(np.array, zip(*found))]
 
 
-def homotopy_gain(rig, times, tracked):
+def homotopy_gain(machine, times, tracked):
     """Each from the sample before it."""
     for _ in range(2):  # the first round also records the closure
-        pose, began = rig.chain.drawn(), time.perf_counter()
+        pose, began = machine.chain.drawn(), time.perf_counter()
         for t in times[1:41]:
-            pose = motion.assembled(rig.chain, pose, {law.name: float(law.at(t)) for law in rig.laws}, Request())
+            pose = motion.assembled(
+                machine.chain, pose, {law.name: float(law.at(t)) for law in machine.laws}, Request()
+            )
     each = (time.perf_counter() - began) / 40
     print(f"  a pose: tracked {1e3 * tracked:.3f} ms, by homotopy {1e3 * each:.1f} ms ({each / tracked:.0f}x)")
 
@@ -135,8 +137,8 @@ def main():
         return locuslab.load(FILE).replace({"times": {"stop": 2, "count": COUNT}})
 
     result, times = locuslab.solve(study()), np.linspace(0, 2, COUNT)
-    rig, at = Rig(study().settings), result.at_times(times)
-    peer, drives = Peer(rig), np.stack([at.coordinates, at.rates, at.accelerations], axis=1)[..., rig.driven]
+    machine, at = DynamicsModel(study().settings), result.at_times(times)
+    peer, drives = Peer(machine), np.stack([at.coordinates, at.rates, at.accelerations], axis=1)[..., machine.driven]
     works = {
         "LocusLab, as arrays": lambda: locuslab.solve(study()).arrays(),
         "LocusLab, all as plain lists": lambda: locuslab.solve(study()).to_dict() and None,
@@ -150,5 +152,5 @@ def main():
     own = np.stack([ours.reactions, ours.reactions_child_axes], axis=1)
     apart = max(np.abs(ours.efforts - efforts).max(), np.nanmax(np.abs(own - reactions)))
     print(f"  they are {apart:.0e} apart, and differ in {(np.isnan(own) != np.isnan(reactions)).sum()} flags")
-    homotopy_gain(rig, times, timed["LocusLab, poses alone"][0] / COUNT)
+    homotopy_gain(machine, times, timed["LocusLab, poses alone"][0] / COUNT)
     opening()

@@ -4,7 +4,7 @@ import casadi
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.linalg import expm
+from scipy.linalg import expm, logm
 from scipy.spatial.transform import Rotation
 
 from locuslab.engine.model.symbol import Symbol, expression_of
@@ -82,6 +82,15 @@ def test_the_twist_between_two_transforms_has_their_quotient_as_its_exponential(
     generator = mechanics.homogeneous(np.cross(np.eye(3), spin), velocity - np.cross(spin, point))
     generator[3, 3] = 0
     assert_allclose(matrix_of(first) @ expm(generator), matrix_of(second), atol=1e-12)
+
+
+@pytest.mark.parametrize("angle", [0, 1e-9, 1e-4, 1, 3])
+def test_the_twist_is_the_logarithm_of_the_matrix_from_no_turn_to_nearly_half_of_one(seed, angle):
+    axis, shift = draw(seed, 2, 3)
+    moved = mechanics.RigidTransform(mechanics.Quaternion.about(unit(axis), angle), tuple(shift))
+    matrix = logm(matrix_of(moved)).real
+    angular, linear = mechanics.RigidTransform().twist_to(moved, (0, 0, 0))
+    assert [*angular, *linear] == pytest.approx([matrix[2, 1], matrix[0, 2], matrix[1, 0], *matrix[:3, 3]], abs=1e-12)
 
 
 def test_a_planar_transform_is_a_spatial_one_about_z(seed):

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from locuslab.plugin import Control
+from locuslab.plugin import Control, mechanics
 
 from ..model.frames import Array, Frames
-from ..model.poses import product
 from .dynamics import Dynamics
 
 _STEP = 1e-40
@@ -20,30 +19,30 @@ ORDERS = "d_position", "d_rate", "d_acceleration"
 
 
 def _tangent(at: Dynamics, drive: int) -> dict[str, Array]:
-    """The variables' rates for a unit rate of one drive."""
-    chain, layout, frames, gains = at.rig.chain, at.rig.layout, at.frames, at.gains[..., drive]
+    """Return the rate of each of the chain's variables, by name, for a unit rate of one drive."""
+    chain, topology, frames, gains = at.model.chain, at.model.topology, at.frames, at.gains[..., drive]
     rates = {
-        name: gains[:, layout.column(k) + part]
+        name: gains[:, topology.column(k) + part]
         for k, joint in enumerate(chain.joints)
         for part, name in enumerate(joint.coordinates)
     }
-    spins = layout.paths[:, layout.joint] @ (frames.screws[..., :3] * gains[..., None])
+    spins = topology.paths[:, topology.joint] @ (frames.screws[..., :3] * gains[..., None])
     for joint, body in chain.balls:
-        rates |= zip(joint.quaternion, product((0, *spins[:, body].T / 2), tuple(frames.turns[:, body].T)))
+        rates |= zip(joint.quaternion, mechanics.Quaternion(0, *spins[:, body].T / 2) @ frames.orientation(body))
     return rates
 
 
 def effort_derivatives(
     at: Dynamics, efforts: Callable[[Dynamics], Array], control: Control | None = None
 ) -> dict[str, Array]:
-    """The derivatives by each of `ORDERS`, each (poses, actuators, drives). Raises `Cancelled`.
+    """Return the efforts' (poses, actuators, drives) derivatives by each of `ORDERS`. Raises `Cancelled`.
 
     Several drives are nudged in one batch of poses, since walking the chain costs little more for many than for one.
     """
-    rig, poses, count = at.rig, at.frames.count, len(at.rig.drives)
-    columns, rows = len(rig.layout.joint), at.frames.jacobian.shape[1]
+    model, poses, count = at.model, at.frames.count, len(at.model.drives)
+    columns, rows = len(model.topology.joint), at.frames.jacobian.shape[1]
     size = _ENTRIES_AT_ONCE // (poses * max(columns, rows, 16) ** 2 or 1) + 1
-    found = np.zeros((len(ORDERS), count, poses, len(rig.actuators)))
+    found = np.zeros((len(ORDERS), count, poses, len(model.actuators)))
     for first in range(0, count, size):
         if control:
             control.check()
@@ -56,12 +55,12 @@ def effort_derivatives(
 
 def _nudged(at: Dynamics, drives: range) -> Iterator[Dynamics]:
     """For each of `ORDERS`, all the poses once for each drive, with an imaginary step in that order of that drive."""
-    rig, copies, tangents = at.rig, len(drives), [_tangent(at, drive) for drive in drives]
+    model, copies, tangents = at.model, len(drives), [_tangent(at, drive) for drive in drives]
     still = {name: np.tile(at.frames.x[name], copies) for name in tangents[0]}
     moved = {name: x + _STEP * 1j * np.concatenate([each[name] for each in tangents]) for name, x in still.items()}
-    step = _STEP * 1j * np.eye(len(rig.drives))[drives].repeat(at.frames.count, axis=0)
-    t, frames = np.tile(at.t, copies), Frames(rig.chain, still)
+    step = _STEP * 1j * np.eye(len(model.drives))[drives].repeat(at.frames.count, axis=0)
+    t, frames = np.tile(at.t, copies), Frames(model.chain, still)
     rates, accelerations = (np.tile(each, (copies, 1)) + 0j for each in (at.drive_rates, at.drive_accelerations))
-    yield Dynamics(rig, Frames(rig.chain, moved), t, rates, accelerations)
-    yield Dynamics(rig, frames, t, rates + step, accelerations)
-    yield Dynamics(rig, frames, t, rates, accelerations + step)
+    yield Dynamics(model, Frames(model.chain, moved), t, rates, accelerations)
+    yield Dynamics(model, frames, t, rates + step, accelerations)
+    yield Dynamics(model, frames, t, rates, accelerations + step)

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, suggestion
+from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, mechanics, suggestion
 
 from ..model.chain import PRISMATIC, REVOLUTE, Chain, chain_of
-from ..model.frames import Array, Frames, Layout, layout_of
-from ..model.systems import Law
+from ..model.frames import Array, ChainTopology, Frames, topology_of
+from ..model.systems import MotionLaw
 
 
 @dataclass(frozen=True)
 class Load:
-    """Formulas in time, in world axes, at a point that the body carries."""
+    """An external force and moment, as formulas in time and in world axes, at a drawn point that a body carries."""
 
     body: int
     at: tuple[float, ...]
@@ -31,12 +31,15 @@ def _tensor(inertia: Sequence[float], products: Sequence[float], key: str) -> Fl
     return tensor
 
 
-class Rig:
-    """Raises `StudyError` for settings that do not go together. The ground is a body with no mass."""
+class DynamicsModel:
+    """A chain with its masses, loads, drives and actuators, in SI units. The ground is body 0, and has no mass.
+
+    `drives` and `actuators` list joints by their indices. Raises `StudyError` for settings that do not go together.
+    """
 
     def __init__(self, p: Values) -> None:
         self.chain: Chain = chain_of(p)
-        self.layout: Layout = layout_of(self.chain)
+        self.topology: ChainTopology = topology_of(self.chain)
         self.gravity = np.array(p.gravity)
         self.masses = np.array([0, *(body.mass for body in p.bodies)])
         self.centres = np.array([(0, 0, 0), *(body.com for body in p.bodies)])
@@ -52,26 +55,29 @@ class Rig:
         if len({*self.actuators}) < len(self.actuators):
             raise StudyError("a joint is named twice", "actuators")
         self.laws = tuple(
-            Law(self.chain.joints[k].coordinates[0], p.drives[name], vars(p.offsets).get(name, 0.0))
+            MotionLaw(self.chain.joints[k].coordinates[0], p.drives[name], vars(p.offsets).get(name, 0.0))
             for k, name in zip(self.drives, p.drives)
         )
         if not all(np.isfinite(each(0.0)) for load in self.loads for each in (*load.force, *load.moment)):
             raise StudyError("one is undefined at t = 0, where the motion starts", "loads")
-        for name in (name for name, law in zip(p.drives, self.laws) if not np.isfinite(law.at(0.0))):
-            raise StudyError("is undefined at t = 0, where the motion starts", f"drives.{name}")
+        for name, law in zip(p.drives, self.laws):
+            if not np.isfinite(law.at(0.0)):
+                raise StudyError("is undefined at t = 0, where the motion starts", f"drives.{name}")
 
     @property
-    def varying(self) -> list[Law]:
+    def varying(self) -> list[MotionLaw]:
         """The loads' parts that change with time. Traced with the motion, they get points enough to be drawn."""
         parts = (each for load in self.loads for each in (*load.force, *load.moment) if each.arguments)
-        return [Law(f"[load {k}]", each) for k, each in enumerate(parts)]
+        return [MotionLaw(f"[load {k}]", each) for k, each in enumerate(parts)]
 
     def body(self, name: str, key: str) -> int:
+        """Return the index of a moving body. Raises `StudyError`, which blames the setting `key`, if there is none."""
         if name not in self.chain.bodies[1:]:
             raise StudyError(f"there is no body {excerpt(name)}{suggestion(name, self.chain.bodies[1:])}", key)
         return self.chain.bodies.index(name)
 
     def joint(self, name: str, key: str) -> int:
+        """Return the index of a joint. Raises `StudyError`, which blames the setting `key`, if there is none."""
         names = [joint.name for joint in self.chain.joints]
         if name not in names:
             raise StudyError(f"there is no joint {excerpt(name)}{suggestion(name, names)}", key)
@@ -85,49 +91,56 @@ class Rig:
 
     @cached_property
     def driven(self) -> Array:
-        """The drives' columns."""
-        return np.array([self.layout.column(k) for k in self.drives], int)
+        """The Jacobian's columns that the drives prescribe."""
+        return np.array([self.topology.column(k) for k in self.drives], int)
 
     @cached_property
     def passive(self) -> Array:
-        return np.setdiff1d(np.arange(len(self.layout.joint)), self.driven)
+        """The Jacobian's columns that no drive prescribes."""
+        return np.setdiff1d(np.arange(len(self.topology.joint)), self.driven)
 
     @cached_property
     def actuated(self) -> Array:
-        return np.array([self.layout.column(k) for k in self.actuators], int)
+        """The Jacobian's columns in which the actuators act."""
+        return np.array([self.topology.column(k) for k in self.actuators], int)
 
     @cached_property
-    def _rank(self) -> int:
-        """Of the loops, as they are drawn."""
-        return Frames.at(self.chain, self.chain.drawn()).rank() - len(self.chain.spins)
+    def _drawn_jacobian(self) -> Array:
+        return Frames.at(self.chain, self.chain.drawn()).scaled_jacobian[0]
+
+    @cached_property
+    def _count(self) -> mechanics.ConstraintCount:
+        return mechanics.count_constraints(self._drawn_jacobian)
 
     @property
     def mobility(self) -> int:
-        """With the idle spins."""
-        return len(self.layout.joint) - self._rank
+        """The number of independent motions in the drawn pose, with the idle spins."""
+        return self.freedoms + len(self.chain.spins)
 
     @property
     def freedoms(self) -> int:
-        """Without them."""
-        return self.mobility - len(self.chain.spins)
+        """The number of independent motions in the drawn pose that need a drive: all but the idle spins."""
+        return self._count.mobility
 
     @property
     def redundant_constraints(self) -> int:
-        return 6 * len(self.chain.cuts) - self._rank
+        """The number of the loops' constraints that follow from the others, in the drawn pose."""
+        return self._count.redundant_constraints
 
     @property
     def free(self) -> bool:
-        """Is its whole cycle traced, with no time and no loads?"""
+        """Whether the chain is a loop with one freedom and no drive, whose whole cycle is traced with no loads."""
         return not self.drives and self.freedoms == 1 and bool(self.chain.cuts)
 
     def check_drives(self) -> None:
+        """Raise `StudyError` unless the drives decide the motion and there are actuators enough."""
         if self.free:
             return
         if len(self.drives) != self.freedoms:
             idle = f", besides {counted(len(self.chain.spins), 'idle spin')}" if self.chain.spins else ""
             stated = f"the mobility is {self.freedoms} as it is drawn{idle}"
             raise StudyError(f"it has {counted(len(self.drives), 'drive')}, but {stated}", "drives")
-        if Frames.at(self.chain, self.chain.drawn()).rank(self.passive) < len(self.passive):
+        if mechanics.rank(self._drawn_jacobian[:, self.passive]) < len(self.passive):
             cause = "they do not decide the motion: as it is drawn, one follows from the others or is at a dead point"
             raise StudyError(cause, "drives")
         if len(self.actuators) < self.freedoms:

@@ -3,16 +3,16 @@
 from locuslab.plugin import StudyError, counted, listed
 
 from ..model.motion import MOST_EQUATIONS, MOST_VARIABLES
-from .dynamics_model import Rig
+from .dynamics_model import DynamicsModel
 
 
-def check_size(rig: Rig) -> None:
-    """Raises `StudyError`, which blames the loads if the chain would do without them."""
-    drawn, loads = rig.chain.drawn(), 0 if rig.free else len(rig.varying)
+def check_size(model: DynamicsModel) -> None:
+    """Raise `StudyError` if the motion is too large a system. It blames the loads if the chain alone would fit."""
+    drawn, loads = model.chain.drawn(), 0 if model.free else len(model.varying)
     varying = {f"{counted(loads, 'load component')} in t": loads}
-    variables = {counted(len(drawn), "joint coordinate"): len(drawn), "time": int(not rig.free)}
-    closing = len(rig.chain.closure(drawn))
-    equations = {f"{closing} for the loops and balls": closing, counted(len(rig.laws), "drive"): len(rig.laws)}
+    variables = {counted(len(drawn), "joint coordinate"): len(drawn), "time": int(not model.free)}
+    closing = len(model.chain.closure(drawn))
+    equations = {f"{closing} for the loops and balls": closing, counted(len(model.laws), "drive"): len(model.laws)}
     for noun, parts, most in (("variables", variables, MOST_VARIABLES), ("equations", equations, MOST_EQUATIONS)):
         if (total := sum(parts.values()) + loads) > most:
             words = listed([name for name, count in (parts | varying).items() if count])

@@ -10,16 +10,17 @@ from .reactions import COMPONENTS
 
 
 def in_formulas(name: str) -> str:
+    """Return a joint's name as a formula must spell it, with underscores for what an identifier cannot hold."""
     return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
 
 
 def terms(p: Values) -> list[str]:
-    """What a formula calls each joint's components."""
+    """Return the names by which a formula refers to each component of each joint's reaction."""
     return [f"{in_formulas(joint.name)}_{component}" for joint in p.joints for component in COMPONENTS]
 
 
 def weights_of(p: Values) -> dict[str, Floats]:
-    """Each is (joints, 6). Raises `StudyError`."""
+    """Return the (joints, 6) weights of each of the study's sums. Raises `StudyError` for one that is not linear."""
     return {name: _weights(p.sums[name], terms(p), f"sums.{name}") for name in p.sums}
 
 
@@ -28,6 +29,7 @@ def _weights(formula: Expression, names: list[str], key: str) -> Floats:
     weights, found = (formula(*values) + 0 * values[0] for values in (np.eye(len(names)), trials))
     if not (np.abs(found - weights @ trials) <= 1e-9 * np.abs(weights) @ np.abs(trials)).all():
         raise StudyError("must be a sum of components, each times a number", key)
-    for name in (name for name, weight in zip(names, weights) if weight and names.count(name) > 1):
-        raise StudyError(f"'{name}' could mean two joints; rename one", key)
+    for name, weight in zip(names, weights):
+        if weight and names.count(name) > 1:
+            raise StudyError(f"'{name}' could mean two joints; rename one", key)
     return np.reshape(weights, (-1, 6))

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import StudyError, Values, excerpt, suggestion
-
-from .poses import Parts, Pose, dot, logarithm, minus, times
+from locuslab.plugin import StudyError, Values, excerpt, mechanics, suggestion
 
 GROUND = "ground"
 REVOLUTE, PRISMATIC, CYLINDRICAL, UNIVERSAL, SPHERICAL = KINDS = (
@@ -28,37 +26,38 @@ QUATERNION = "wxyz"
 
 
 class Joint(NamedTuple):
-    """Its bodies are numbered from 1, with the ground as 0. Its axes are of unit length."""
+    """A joint as it is drawn. Bodies are numbered from 1, with the ground as 0, and axes are of unit length."""
 
     name: str
     kind: str
     parent: int
     child: int
-    at: Parts
-    axis: Parts
-    axis2: Parts
+    at: mechanics.Components
+    axis: mechanics.Components
+    axis2: mechanics.Components
 
     @property
     def coordinates(self) -> list[str]:
+        """The names of the joint's angles and slides. A spherical joint has none."""
         return [f"{self.name} {part}" for part in COORDINATES[self.kind]]
 
     @property
     def quaternion(self) -> list[str]:
-        """For a ball in the tree, the variables of its outer body's orientation in the world."""
+        """The names of the variables that orient the outer body of a spherical joint in the tree, in the world."""
         return [f"{self.name} turn {part}" for part in QUATERNION]
 
-    def across(self, pose: Pose, x: Mapping[str, Any], sign: int = 1) -> Pose:
-        """The child's pose from the parent's, or with a `sign` of -1 the parent's from the child's."""
+    def across(self, pose: mechanics.RigidTransform, x: Mapping[str, Any], sign: int = 1) -> mechanics.RigidTransform:
+        """Return the child's pose from the parent's, or with a `sign` of -1 the parent's from the child's."""
         if self.kind == SPHERICAL:
-            return pose.pivoted(tuple([x[name] for name in self.quaternion]), self.at)
+            return pose.with_rotation(mechanics.Quaternion(*[x[name] for name in self.quaternion]), self.at)
         for part, name in [*zip(COORDINATES[self.kind], self.coordinates)][::sign]:
             axis, value = self.axis2 if part == "angle 2" else self.axis, sign * x[name]
-            pose = pose.slid(axis, value) if part == "slide" else pose.turned(self.at, axis, value)
+            pose = pose.translated(axis, value) if part == "slide" else pose.rotated(self.at, axis, value)
         return pose
 
 
-class Spin(NamedTuple):
-    """A link that hangs between two balls, and so can spin about their line. It holds the first at `body`."""
+class IdleSpin(NamedTuple):
+    """A link that can spin about the line of its two spherical joints, `first` and `second`. `body` holds the first."""
 
     body: int
     first: int
@@ -66,54 +65,58 @@ class Spin(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Its floats become symbols when its closure is recorded."""
+    """The kinematics of rigid bodies and joints. Its floats become symbols when its closure is recorded."""
 
     bodies: tuple[str, ...]  # the ground first
     joints: tuple[Joint, ...]
     tree: tuple[tuple[int, int], ...]  # outwards: a joint, and 1 if its child is the outer body or else -1
-    cuts: tuple[int, ...]
-    spins: tuple[Spin, ...]
-    centre: Parts
-    size: float
+    cuts: tuple[int, ...]  # the joints that are not in the tree: each closes a loop
+    spins: tuple[IdleSpin, ...]
+    centre: mechanics.Components
+    size: float  # the diagonal of the box round the joints, which makes lengths comparable with angles
 
     @property
     def balls(self) -> list[tuple[Joint, int]]:
-        """Those in the tree, each with its outer body."""
+        """The spherical joints in the spanning tree, each with its outer body."""
         steps = ((self.joints[k], sign) for k, sign in self.tree)
         return [(each, each.child if sign > 0 else each.parent) for each, sign in steps if each.kind == SPHERICAL]
 
     def drawn(self) -> dict[str, float]:
-        """Every variable, as it is drawn."""
-        turns = {name: value for joint, _ in self.balls for name, value in zip(joint.quaternion, Pose().turn)}
+        """Return the value of every variable in the drawn pose, by name."""
+        turns = {
+            name: value for joint, _ in self.balls for name, value in zip(joint.quaternion, mechanics.Quaternion())
+        }
         return {name: 0.0 for joint in self.joints for name in joint.coordinates} | turns
 
-    def poses(self, x: Mapping[str, Any]) -> list[Pose]:
-        poses = [Pose()] * len(self.bodies)
+    def poses(self, x: Mapping[str, Any]) -> list[mechanics.RigidTransform]:
+        """Return for each body the transform from where it is drawn to where the variables `x` put it."""
+        poses = [mechanics.RigidTransform()] * len(self.bodies)
         for k, sign in self.tree:
             inner, outer = (self.joints[k].parent, self.joints[k].child)[::sign]
             poses[outer] = self.joints[k].across(poses[inner], x, sign)
         return poses
 
     def closure(self, x: Mapping[str, Any]) -> list[Any]:
-        """Zero where every loop closes, with each idle spin untwisted. Lengths are in sizes."""
-        joints = tuple(joint._replace(at=minus(joint.at, self.centre)) for joint in self.joints)  # for less rounding
+        """Return residuals that are zero where all loops close and no idle link is twisted. Lengths are in `size`s."""
+        # About the centre there is less rounding.
+        joints = tuple(joint._replace(at=mechanics.subtract(joint.at, self.centre)) for joint in self.joints)
         poses, rows = self._replace(joints=joints).poses(x), list[Any]()
         for joint in (joints[k] for k in self.cuts):
             parent, child = poses[joint.parent], poses[joint.child]
             if joint.kind == SPHERICAL:
-                turn, gap = Parts(), minus(child.carried(joint.at), parent.carried(joint.at))
+                turn, gap = mechanics.Components(), mechanics.subtract(child.apply(joint.at), parent.apply(joint.at))
             else:
-                turn, gap = logarithm(joint.across(parent, x), child, joint.at)
-            rows += [*turn, *times(gap, 1 / self.size)]
-        rows += [dot(poses[body].turn, poses[body].turn) - 1 for _, body in self.balls]
+                turn, gap = joint.across(parent, x).twist_to(child, joint.at)
+            rows += [*turn, *mechanics.scale(gap, 1 / self.size)]
+        rows += [mechanics.dot(poses[body].rotation, poses[body].rotation) - 1 for _, body in self.balls]
         for body, first, second in self.spins:
-            line = minus(joints[second].at, joints[first].at)
-            rows.append(dot(poses[body].turn[1:], line) / np.sqrt(dot(line, line)))
+            line = mechanics.subtract(joints[second].at, joints[first].at)
+            rows.append(mechanics.dot(poses[body].rotation[1:], line) / np.sqrt(mechanics.dot(line, line)))
         return rows
 
 
 def chain_of(p: Values) -> Chain:
-    """Raises `StudyError` if the bodies and joints make no chain."""
+    """Return the chain that a study's settings state. Raises `StudyError` if its bodies and joints make none."""
     bodies = (GROUND, *(body.name for body in p.bodies))
     _check_names("bodies", bodies[1:], {GROUND})
     _check_names("joints", [joint.name for joint in p.joints], ())
@@ -131,7 +134,7 @@ def _check_names(key: str, names: Sequence[str], taken: Collection[str]) -> None
             raise StudyError(f"the name {excerpt(name)} is taken", f"{key}.{k}.name")
 
 
-def _unit(vector: Parts, key: str) -> Parts:
+def _unit(vector: mechanics.Components, key: str) -> mechanics.Components:
     if not (longest := max(map(abs, vector))):
         raise StudyError("an axis needs a direction, and this one is zero", key)
     scaled = np.divide(vector, longest)
@@ -146,8 +149,9 @@ def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
     if stated.parent == stated.child:
         raise StudyError(f"joins {excerpt(stated.child)} to itself", path)
     needed = {SPHERICAL: (), UNIVERSAL: ("axis", "axis2")}.get(stated.type, ("axis",))
-    for key in (key for key in needed if stated[key] is None):
-        raise StudyError(f"is missing, and a {stated.type} joint needs it", f"{path}.{key}")
+    for key in needed:
+        if stated[key] is None:
+            raise StudyError(f"is missing, and a {stated.type} joint needs it", f"{path}.{key}")
     axis, axis2 = (_unit(stated[key], f"{path}.{key}") if key in needed else () for key in ("axis", "axis2"))
     if axis2 and np.linalg.norm(np.cross(axis, axis2)) < 1e-6:
         raise StudyError("must not be parallel to the first axis", f"{path}.axis2")
@@ -157,7 +161,7 @@ def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
 
 
 def _tree(joints: Sequence[Joint], bodies: Sequence[str]) -> tuple[tuple[int, int], ...]:
-    """With short paths, and with as few balls as can be: one that is cut needs no variables."""
+    """Choose a spanning tree with short paths and few spherical joints, since one that is cut needs no variables."""
     depths, tree = {0: 0}, list[tuple[int, int]]()
     while len(depths) < len(bodies):
         steps = [
@@ -176,18 +180,18 @@ def _tree(joints: Sequence[Joint], bodies: Sequence[str]) -> tuple[tuple[int, in
 
 
 def joined(body: int, joints: Sequence[Joint]) -> frozenset[int]:
-    """The bodies that these joints connect with one."""
-    group = {body}
-    while (
-        more := {end for each in joints if {each.parent, each.child} & group for end in (each.parent, each.child)}
-        - group
-    ):
-        group |= more
+    """Return the bodies that these joints connect with `body`, including itself."""
+    group, size = {body}, 0
+    while len(group) > size:
+        size = len(group)
+        for joint in joints:
+            if joint.parent in group or joint.child in group:
+                group |= {joint.parent, joint.child}
     return frozenset(group)
 
 
-def _spins(joints: Sequence[Joint]) -> tuple[Spin, ...]:
-    """A link may be one body, or a strut of several that slide in each other."""
+def _spins(joints: Sequence[Joint]) -> tuple[IdleSpin, ...]:
+    """Find the links that can spin idly. A link may be one body, or a strut of several that slide in each other."""
     sliding = [joint for joint in joints if joint.kind in (PRISMATIC, CYLINDRICAL)]
     links = {
         joined(body, sliding) for joint in joints if joint.kind == SPHERICAL for body in (joint.parent, joint.child)
@@ -197,5 +201,5 @@ def _spins(joints: Sequence[Joint]) -> tuple[Spin, ...]:
         ends = [k for k, joint in enumerate(joints) if (joint.parent in link) != (joint.child in link)]
         balls = [joints[k] for k in ends]
         if [ball.kind for ball in balls] == [SPHERICAL] * 2 and balls[0].at != balls[1].at:
-            spins.append(Spin(balls[0].child if balls[0].child in link else balls[0].parent, *ends))
+            spins.append(IdleSpin(balls[0].child if balls[0].child in link else balls[0].parent, *ends))
     return tuple(spins)

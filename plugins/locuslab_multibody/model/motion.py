@@ -5,30 +5,42 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Branch, CurveResult, Point, Request, StudyError, Values, Variable
+from locuslab.plugin import Branch, Point, Request, StudyError, Values, Variable, mechanics
 
 from .chain import COORDINATES, Chain
-from .frames import RANK
 from .stops import LOST, REASONS, Stop, ending, skipped
-from .systems import CYCLE, DRIVEN, HOMOTOPY, PACE, TIME, Defect, Driving, Law
+from .systems import (
+    EVENT_CLOCK,
+    TIME,
+    Defect,
+    DrivenChain,
+    MotionLaw,
+    Trajectory,
+    trace_cycle,
+    trace_driven,
+    trace_homotopy,
+)
 
 MOST_VARIABLES, MOST_EQUATIONS = 100, 200
 """The largest system whose curves the engine follows."""
 
-_MOST_PACES, _SHORTENINGS = 32, 20
+_MOST_EVENTS, _SHORTENINGS = 32, 20
 _CLOSED = 1e-9
 _SLIDE = 10  # sizes, which a passive slide may travel
 _SHORT_OF = 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1  # of the time: a motion ends before its stop, where rates have no value
 
 
 class Motion(NamedTuple):
-    curve: CurveResult | None
-    """Its one branch starts at t = 0, and time only rises along it. None if there is no pose at all."""
+    """A chain's traced motion, the variables that it starts from, and why it stops early if it does."""
+
+    trajectory: Trajectory | None
+    """The first branch starts at t = 0, and time only rises along it. None if there is no pose at all."""
     start: Mapping[str, float]
     stop: Stop | None = None
 
 
-def ranges_of(chain: Chain, laws: Sequence[Law], end: float) -> dict[str, Variable]:
+def ranges_of(chain: Chain, laws: Sequence[MotionLaw], end: float) -> dict[str, Variable]:
+    """Return the ranges of a chain's variables, with room for all that the laws do until the time `end`."""
     times, driven = np.linspace(0, end, 4097), {}
     for law in laws:
         values = np.nan_to_num(law.at(times) + 0 * times, posinf=0, neginf=0)
@@ -49,30 +61,33 @@ def _timed(end: float) -> dict[str, Variable]:
 
 
 def _last_pose(branch: Branch, seed: Mapping[str, float], names: Sequence[str]) -> dict[str, float]:
-    """At t = 1, with the turns that it has made since its seed."""
+    """Return the pose of a branch at t = 1, with the whole turns that its angles have made since its seed."""
     last: Point = branch.at_value(TIME, 1.0)[0]
     moved = dict(zip(names, (last.place - branch.points[0]).tolist()))
     return {name: value + moved.get(name, 0.0) for name, value in seed.items()}
 
 
-def _led_in(chain: Chain, laws: Sequence[Law], request: Request) -> dict[str, float]:
-    """From the drawn pose, which keeps its assembly."""
+def _led_in(chain: Chain, laws: Sequence[MotionLaw], request: Request) -> dict[str, float]:
+    """Move the drives from the drawn pose to where their laws start, which keeps the drawn assembly."""
     ramps, drawn = tuple(law.lead_in() for law in laws), chain.drawn()
     if not any(ramp.slope for ramp in ramps):
         return drawn
-    curve = DRIVEN.follow(
-        Driving(chain, ramps), _timed(1.0) | ranges_of(chain, ramps, 1.0), {TIME: 0.0, **drawn}, request
+    trajectory = trace_driven(
+        DrivenChain(chain, ramps), _timed(1.0) | ranges_of(chain, ramps, 1.0), {TIME: 0.0, **drawn}, request
     )
-    if stop := ending(chain, ramps, curve):
+    if stop := ending(chain, ramps, trajectory):
         cause = f"they start away from the drawn pose, and {stop.time:.1%} of the way there {REASONS[stop.reason]}"
         raise StudyError(cause, "drives")
-    return _last_pose(curve.branches[0], drawn, curve.variables)
+    return _last_pose(trajectory.curves.branches[0], drawn, [*trajectory.ranges])
 
 
 def assembled(
     chain: Chain, rough: Mapping[str, float], held: Mapping[str, float], request: Request
 ) -> dict[str, float]:
-    """By defect homotopy. Raises `StudyError` if that leads to no pose at which every row closes."""
+    """Assemble a chain from `rough` coordinates by a defect homotopy, while the `held` ones keep their values.
+
+    Raises `StudyError` if that leads to no pose at which every loop closes.
+    """
     guess = chain.drawn() | dict(rough) | dict(held)
     free, misses = [name for name in guess if name not in held], np.array(chain.closure(guess), float)
     if not np.abs(misses).max(initial=0) > _CLOSED:
@@ -81,16 +96,16 @@ def assembled(
     nudged = chain.closure({name: value + nudges.get(name, np.zeros(len(free))) for name, value in guess.items()})
     ranges = {name: variable for name, variable in ranges_of(chain, (), 1.0).items() if name in free}
     slopes = 1e30 * np.imag(nudged) * [ranges[name].high for name in free]
-    if free and np.isfinite(slopes).all() and np.linalg.matrix_rank(slopes, RANK) == len(free):
+    if free and np.isfinite(slopes).all() and mechanics.rank(slopes) == len(free):
         from scipy.linalg import qr
 
         rows = sorted(qr(slopes.T, mode="r", pivoting=True)[1][: len(free)].tolist())
         defect = Defect(chain, Values(held), tuple(rows), tuple(misses[rows].tolist()))
-        curve = HOMOTOPY.follow(
+        trajectory = trace_homotopy(
             defect, _timed(1.0) | ranges, {TIME: 0.0} | {name: guess[name] for name in free}, request
         )
-        if curve.branches and curve.branches[0].at_value(TIME, 1.0):
-            found = _last_pose(curve.branches[0], guess, curve.variables)
+        if trajectory.curves.branches and trajectory.curves.branches[0].at_value(TIME, 1.0):
+            found = _last_pose(trajectory.curves.branches[0], guess, [*trajectory.ranges])
             if np.abs(chain.closure(found)).max() <= _CLOSED:
                 return found
     raise StudyError(
@@ -98,55 +113,63 @@ def assembled(
     )
 
 
-def start_of(chain: Chain, laws: Sequence[Law], rough: Mapping[str, float], request: Request) -> dict[str, float]:
+def start_of(chain: Chain, laws: Sequence[MotionLaw], rough: Mapping[str, float], request: Request) -> dict[str, float]:
+    """Return the pose at t = 0: assembled from the `rough` coordinates if there are any, or else as it is drawn."""
     held = {law.name: float(law.at(0.0)) for law in laws}
-    return assembled(chain, rough, held, request) if rough else _led_in(chain, laws, request)
+    if rough:
+        return assembled(chain, rough, held, request)
+    return _led_in(chain, laws, request)
 
 
 def _traced(
-    driving: Driving, start: Mapping[str, float], end: float, times: Sequence[float], request: Request
-) -> tuple[CurveResult, Stop | None]:
-    """Again and again, until it has stepped over nothing that a drive does."""
-    chain, laws, paces = driving
+    driving: DrivenChain, start: Mapping[str, float], end: float, times: Sequence[float], request: Request
+) -> tuple[Trajectory, Stop | None]:
+    """Trace the motion until `end`, adding each brief event that was skipped and tracing again until none is."""
+    chain, laws, events = driving
     ranges, seed = _timed(end) | ranges_of(chain, laws, end), {TIME: 0.0, **start}
     seed |= {law.name: float(law.at(0.0)) for law in laws}
-    if paces:
-        ranges[PACE], seed[PACE] = Variable(-2 * len(paces), 2 * len(paces)), driving.paced(0.0)
+    if events:
+        ranges[EVENT_CLOCK], seed[EVENT_CLOCK] = Variable(-2 * len(events), 2 * len(events)), driving.event_clock(0.0)
     try:
-        curve = DRIVEN.follow(driving, ranges, seed, request)
+        trajectory = trace_driven(driving, ranges, seed, request)
     except StudyError as error:
         raise StudyError(error.cause.replace("narrow the ranges", "end the motion sooner"), "times") from None
-    missed = skipped(laws, curve, times)
-    has_room = bool(paces) or len(ranges) < MOST_VARIABLES  # the paces share one further variable
-    if missed and has_room and len(paces) + len(missed) <= _MOST_PACES:
-        return _traced(Driving(chain, laws, (*paces, *missed)), start, end, times, request)
-    stops = [ending(chain, laws, curve), *(Stop(max(pace.time - 4 * pace.width, 0), LOST) for pace in missed)]
-    return curve, min(filter(None, stops), default=None)
+    missed = skipped(laws, trajectory, times)
+    has_room = bool(events) or len(ranges) < MOST_VARIABLES  # the events share one further variable
+    if missed and has_room and len(events) + len(missed) <= _MOST_EVENTS:
+        return _traced(DrivenChain(chain, laws, (*events, *missed)), start, end, times, request)
+    stops = [ending(chain, laws, trajectory), *(Stop(max(event.time - 4 * event.width, 0), LOST) for event in missed)]
+    return trajectory, min(filter(None, stops), default=None)
 
 
-def driven(driving: Driving, start: Mapping[str, float], times: Sequence[float], request: Request) -> Motion:
-    """The ranges follow from the drives, so an early stop is found again with those of its own time."""
+def driven(driving: DrivenChain, start: Mapping[str, float], times: Sequence[float], request: Request) -> Motion:
+    """Trace a driven chain from `start` through the last of `times`, or until just before it has to stop.
 
-    def until(time: float) -> tuple[CurveResult, Stop | None]:
+    The variables' ranges follow from the drives, so an early stop is located again with the ranges of its own time.
+    """
+
+    def until(time: float) -> tuple[Trajectory, Stop | None]:
         return _traced(driving, start, time, times, request)
 
     end = max(times) or 1e-9
-    curve, stop = until(end)
+    trajectory, stop = until(end)
     for _ in range(_SHORTENINGS):
         if not stop or stop.time > end / 8:
             break
         end = 2 * stop.time or end / 4
-        curve, stop = until(end)
+        trajectory, stop = until(end)
         if not stop:
-            return Motion(curve, start, Stop(end, LOST))
+            return Motion(trajectory, start, Stop(end, LOST))
     if not stop:
-        return Motion(curve, start)
-    for time in (stop.time * (1 - share) for share in _SHORT_OF if stop.time > 0):
-        curve, sooner = until(time)
-        if not sooner:
-            return Motion(curve, start, stop)
+        return Motion(trajectory, start)
+    if stop.time > 0:
+        for share in _SHORT_OF:
+            trajectory, sooner = until(stop.time * (1 - share))
+            if not sooner:
+                return Motion(trajectory, start, stop)
     return Motion(None, start, stop)
 
 
 def cycle(chain: Chain, request: Request) -> Motion:
-    return Motion(CYCLE.follow(chain, ranges_of(chain, (), 1.0), chain.drawn(), request), chain.drawn())
+    """Trace the whole cycle of a chain that has one freedom and no drive."""
+    return Motion(trace_cycle(chain, ranges_of(chain, (), 1.0), request), chain.drawn())

@@ -1,104 +1,111 @@
-"""A chain's motions, as curves for the engine."""
+"""The systems of equations whose solution curves are a chain's motions: its cycle, a driven motion, and assembly."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import CurveProblem, CurveResult, Expression, Request, Values, Variable, derivative
+from locuslab.plugin import Curves, EquationSystem, Expression, Request, Values, Variable, derivative, trace
 
 from .chain import Chain
 
-TIME, PACE = "t", "pace"
+TIME, EVENT_CLOCK = "t", "pace"
 
 
-class Law(NamedTuple):
-    """What a driven coordinate is at each time."""
+class MotionLaw(NamedTuple):
+    """A driven coordinate as a function of time: formula(time_scale · t) + offset + slope · t, in radians or metres."""
 
     name: str
     formula: Expression
     offset: float = 0.0
-    pace: float = 1.0
+    time_scale: float = 1.0
     slope: float = 0.0
 
     def at(self, t: Any) -> Any:
-        return self.formula(self.pace * t) + self.offset + self.slope * t
+        """Return the coordinate at a time, which may be a float, an array or a symbol."""
+        return self.formula(self.time_scale * t) + self.offset + self.slope * t
 
-    def lead_in(self) -> "Law":
-        """From the drawn pose to where this starts, as time goes from 0 to 1. It shares this one's recording."""
-        return self._replace(offset=-float(self.formula(0.0)), pace=0.0, slope=float(self.at(0.0)))
+    def lead_in(self) -> "MotionLaw":
+        """Return the ramp from the drawn pose at t = 0 to this law's start at t = 1. The two share a recording."""
+        return self._replace(offset=-float(self.formula(0.0)), time_scale=0.0, slope=float(self.at(0.0)))
 
 
-class Pace(NamedTuple):
-    """A brief event in a drive. A further variable rises about it, with long flanks that no step can miss."""
+class BriefEvent(NamedTuple):
+    """A feature of a drive that is so short that a step of the continuation passed over it. Both are in seconds."""
 
     time: float
     width: float
 
 
-class Driving(NamedTuple):
+class DrivenChain(NamedTuple):
+    """A chain with the laws of its drives, and the brief events in them that tracing must not skip."""
+
     chain: Chain
-    laws: tuple[Law, ...]
-    paces: tuple[Pace, ...] = ()
+    laws: tuple[MotionLaw, ...]
+    events: tuple[BriefEvent, ...] = ()
 
-    def paced(self, t: Any) -> Any:
-        return sum(np.arctan((t - each.time) / each.width) for each in self.paces)
-
-
-class _Curve(CurveProblem):
-    def follow(
-        self, model: Any, ranges: Mapping[str, Variable], seed: Mapping[str, float], request: Request
-    ) -> CurveResult:
-        asked = Request(search=False, control=request.control, method=request.method)
-        return self.solve(Values({"model": model, "ranges": ranges, "seed": seed}), asked)
-
-    def model(self, p: Values) -> Any:
-        return p.model
-
-    def ranges(self, p: Values) -> Mapping[str, Variable]:
-        return p.ranges
-
-    def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        return [p.seed]
-
-    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        return names[:1]
-
-
-class _Cycle(_Curve):
-    """All the poses of a chain with one freedom."""
-
-    def residuals(self, x: Any, p: Chain) -> list[Any]:
-        return p.closure(x)
-
-
-class _Driven(_Curve):
-    """Time is the first variable."""
-
-    def residuals(self, x: Any, p: Driving) -> list[Any]:
-        rows = [*p.chain.closure(x), *(x[law.name] - law.at(x[TIME]) for law in p.laws)]
-        return [*rows, x[PACE] - p.paced(x[TIME])] if p.paces else rows
-
-    def outputs(self, x: Values, p: Driving) -> dict[str, Any]:
-        laws, t = p.laws, x[TIME]
-        rates = {f"rate {k}": derivative(law.at, t) for k, law in enumerate(laws)}
-        return rates | {f"acceleration {k}": derivative(partial(derivative, law.at), t) for k, law in enumerate(laws)}
+    def event_clock(self, t: Any) -> Any:
+        """Return a further variable that rises by π about each event, with long flanks that no step can miss."""
+        return sum(np.arctan((t - each.time) / each.width) for each in self.events)
 
 
 class Defect(NamedTuple):
+    """By how much some independent rows of a chain's closure miss zero in a rough pose, with the `held` coordinates."""
+
     chain: Chain
     held: Values
     rows: tuple[int, ...]
     misses: tuple[float, ...]
 
 
-class _Homotopy(_Curve):
-    """A rough pose's defect r₀ fades as time goes from 0 to 1: log(T₁⁻¹ T₂) = (1 - t) r₀, in independent rows."""
+class Trajectory(NamedTuple):
+    """The curves that were traced through one pose of a chain, with their variables' ranges by name."""
 
-    def residuals(self, x: Values, p: Defect) -> list[Any]:
-        closure = p.chain.closure(vars(x) | vars(p.held))
-        return [closure[row] - (1 - x[TIME]) * miss for row, miss in zip(p.rows, p.misses)]
+    ranges: Mapping[str, Variable]
+    curves: Curves
 
 
-CYCLE, DRIVEN, HOMOTOPY = _Cycle(), _Driven(), _Homotopy()
+def trace_cycle(chain: Chain, ranges: Mapping[str, Variable], request: Request) -> Trajectory:
+    """Trace the poses of a chain with one freedom, from the drawn one."""
+    return _traced(EquationSystem(_closure, ranges, chain, watch=[*ranges][:1]), chain.drawn(), request)
+
+
+def trace_driven(
+    driven: DrivenChain, ranges: Mapping[str, Variable], seed: Mapping[str, float], request: Request
+) -> Trajectory:
+    """Trace a driven chain's motion in time. The outputs "rate k" and "acceleration k" are those of law k."""
+    return _traced(EquationSystem(_driven_closure, ranges, driven, outputs=_drive_rates, watch=[TIME]), seed, request)
+
+
+def trace_homotopy(
+    defect: Defect, ranges: Mapping[str, Variable], seed: Mapping[str, float], request: Request
+) -> Trajectory:
+    """Trace a rough pose while its defect r₀ fades: the closure is (1 - t) r₀, so the chain is assembled at t = 1."""
+    return _traced(EquationSystem(_fading_defect, ranges, defect, watch=[TIME]), seed, request)
+
+
+def _traced(system: EquationSystem, seed: Mapping[str, float], request: Request) -> Trajectory:
+    return Trajectory(system.variables, trace(system, [seed], control=request.control, method=request.method))
+
+
+def _closure(x: Any, chain: Chain) -> list[Any]:
+    return chain.closure(x)
+
+
+def _driven_closure(x: Any, driven: DrivenChain) -> list[Any]:
+    rows = [*driven.chain.closure(x), *(x[law.name] - law.at(x[TIME]) for law in driven.laws)]
+    if driven.events:
+        rows.append(x[EVENT_CLOCK] - driven.event_clock(x[TIME]))
+    return rows
+
+
+def _drive_rates(x: Values, driven: DrivenChain) -> dict[str, Any]:
+    laws, t = driven.laws, x[TIME]
+    rates = {f"rate {k}": derivative(law.at, t) for k, law in enumerate(laws)}
+    return rates | {f"acceleration {k}": derivative(partial(derivative, law.at), t) for k, law in enumerate(laws)}
+
+
+def _fading_defect(x: Values, defect: Defect) -> list[Any]:
+    closure = defect.chain.closure(vars(x) | vars(defect.held))
+    return [closure[row] - (1 - x[TIME]) * miss for row, miss in zip(defect.rows, defect.misses)]

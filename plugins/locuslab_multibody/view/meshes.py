@@ -14,7 +14,9 @@ _SIDES = 12
 _MERIDIAN = np.array([(np.sin(angle), -np.cos(angle)) for angle in np.linspace(0, np.pi, 7)])
 
 
-class Part(NamedTuple):
+class BodyMesh(NamedTuple):
+    """A mesh that moves with a body, in the drawn pose."""
+
     body: int
     mesh: Mesh
     tone: Tone
@@ -45,56 +47,56 @@ def _ends(chain: Chain, body: int) -> list[Joint]:
     return [joint for joint in chain.joints if body in (joint.parent, joint.child)]
 
 
-def _weight(start: Floats, centre: Floats, gauge: float) -> list[Mesh]:
-    """A stalk to a centre of mass that the joints alone would not show."""
-    return [*_rod(start, centre, gauge), _ball(centre, 1.8 * gauge)]
+def _weight(start: Floats, centre: Floats, radius: float) -> list[Mesh]:
+    """Return a stalk and a ball that show a centre of mass which the joints alone would not."""
+    return [*_rod(start, centre, radius), _ball(centre, 1.8 * radius)]
 
 
-def _frame(chain: Chain, body: int, centre: Floats, gauge: float) -> list[Mesh]:
-    """A body with a slide at one of its two ends is a cylinder's barrel or its rod."""
+def _frame(chain: Chain, body: int, centre: Floats, radius: float) -> list[Mesh]:
+    """Return the rods that join a body's joints. With a slide at one of two ends, it is a cylinder's barrel or rod."""
     ends = _ends(chain, body)
     places = np.array([joint.at for joint in ends])
     if len(ends) == 1:
-        return _weight(places[0], centre, gauge)
+        return _weight(places[0], centre, radius)
     if len(ends) > 2:
         hub = places.mean(axis=0)
         plane = np.linalg.svd(places - hub)[2][:2]
         ring = places[np.argsort(np.arctan2(*plane @ (places - hub).T))]
-        bars = (mesh for a, b in zip(ring, np.roll(ring, 1, axis=0)) for mesh in _rod(a, b, gauge))
-        return [*bars, *(_ball(place, gauge) for place in places)]
+        bars = (mesh for a, b in zip(ring, np.roll(ring, 1, axis=0)) for mesh in _rod(a, b, radius))
+        return [*bars, *(_ball(place, radius) for place in places)]
     for slide, here, there in zip(ends, places, places[::-1]):
         if slide.kind in (PRISMATIC, CYLINDRICAL) and slide.parent == body:
-            return _rod(there, here, 1.5 * gauge)
+            return _rod(there, here, 1.5 * radius)
         if slide.kind in (PRISMATIC, CYLINDRICAL):
             inside = np.dot(there - here, slide.axis) * np.array(slide.axis)
-            return [*_rod(there, here, 0.7 * gauge), *_rod(here, here - 0.9 * inside, 0.7 * gauge)]
+            return [*_rod(there, here, 0.7 * radius), *_rod(here, here - 0.9 * inside, 0.7 * radius)]
     nearest = min(np.linspace(places[0], places[1], 33), key=lambda place: float(np.linalg.norm(place - centre)))
-    aside = np.linalg.norm(centre - nearest) > 4 * gauge
-    return _rod(places[0], places[1], gauge) + (_weight(nearest, centre, gauge) if aside else [])
+    aside = np.linalg.norm(centre - nearest) > 4 * radius
+    return _rod(places[0], places[1], radius) + (_weight(nearest, centre, radius) if aside else [])
 
 
-def _fittings(chain: Chain, body: int, gauge: float) -> Iterator[Mesh]:
-    """Of the joints, what this body carries."""
+def _fittings(chain: Chain, body: int, radius: float) -> Iterator[Mesh]:
+    """Yield the pins, sleeves and balls that a body carries of its joints."""
     for joint in _ends(chain, body):
         at, axis = np.array(joint.at), np.array(joint.axis if joint.parent == body else joint.axis2)
         if joint.kind == SPHERICAL and joint.parent == body:
-            yield _ball(at, 1.8 * gauge)
+            yield _ball(at, 1.8 * radius)
         elif len(axis):
             half, radius = (1.2, 1.9) if joint.kind == PRISMATIC else (2.6, 0.9) if joint.axis2 else (2.0, 1.6)
-            yield from _rod(at - half * gauge * axis, at + half * gauge * axis, radius * gauge)
+            yield from _rod(at - half * radius * axis, at + half * radius * axis, radius * radius)
 
 
 @lru_cache(maxsize=4)
-def parts_of(chain: Chain, centres: tuple[tuple[float, ...], ...]) -> list[Part]:
-    """`centres` are those of the bodies' masses."""
-    gauge, parts, tones = chain.size / 75, [], {0: Tone.SECOND}
+def parts_of(chain: Chain, centres: tuple[tuple[float, ...], ...]) -> list[BodyMesh]:
+    """Return the meshes of a chain whose bodies have these centres of mass."""
+    radius, parts, tones = chain.size / 75, [], {0: Tone.SECOND}
     for k, sign in chain.tree:
         inner, outer = (chain.joints[k].parent, chain.joints[k].child)[::sign]
         tones[outer] = Tone.FIRST if tones[inner] == Tone.SECOND else Tone.SECOND
     for body, centre in enumerate(np.array(centres)):
-        if body and (frame := _frame(chain, body, centre, gauge)):
-            parts.append(Part(body, _merged(frame), tones[body]))
-        feet = [_ball(np.array(joint.at), 1.2 * gauge) for joint in _ends(chain, body) if not body]
-        if fittings := [*_fittings(chain, body, gauge), *feet]:
-            parts.append(Part(body, _merged(fittings), Tone.MUTED if body else Tone.INK))
+        if body and (frame := _frame(chain, body, centre, radius)):
+            parts.append(BodyMesh(body, _merged(frame), tones[body]))
+        feet = [_ball(np.array(joint.at), 1.2 * radius) for joint in _ends(chain, body) if not body]
+        if fittings := [*_fittings(chain, body, radius), *feet]:
+            parts.append(BodyMesh(body, _merged(fittings), Tone.MUTED if body else Tone.INK))
     return parts

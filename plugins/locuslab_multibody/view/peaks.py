@@ -13,7 +13,7 @@ _ROUNDS, _MOST_SAMPLES = 3, 500
 
 
 def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[float, Point]]:
-    """Each one's value and point: first of the branch's points, and then of exact ones at parabolas' tops."""
+    """Return each quantity's value of greatest size and its point, refined by successive parabolic interpolation."""
     times = np.append(result.branches[0][TIME], np.linspace(0, result.ranges[TIME].high, 65))
     times = np.append(times, result.reached(result.settings.times)[:: -(-len(result.settings.times) // _MOST_SAMPLES)])
     for _ in range(_ROUNDS):
@@ -26,7 +26,7 @@ def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[floa
 
 
 def _closer(times: Floats, sizes: Floats, best: int) -> list[float]:
-    """Times that bracket a peak more closely."""
+    """Return times that bracket more closely the peak near the sample `best`."""
     if not 0 < best < len(times) - 1:
         return [times[best], 0.9 * times[best] + 0.1 * times[best - 1 if best else min(1, len(times) - 1)]]
     (a, b, c), (u, v, w) = times[best - 1 : best + 2], sizes[best - 1 : best + 2]

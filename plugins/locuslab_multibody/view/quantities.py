@@ -11,7 +11,7 @@ import numpy as np
 from locuslab.plugin import ANGLE, Floats, Plot, Point, Points, Quantity
 
 from ..instants import Instants
-from ..loads.dynamics_model import Rig
+from ..loads.dynamics_model import DynamicsModel
 from ..loads.reactions import BODY, COMPONENTS
 from ..model.systems import TIME
 from ..result import MultibodyResult
@@ -23,8 +23,8 @@ PARTLY = ", known part"
 _MOST_LINES = 3
 
 
-def effort_unit(rig: Rig, actuator: int) -> str:
-    return "N" if rig.layout.slides[rig.actuated[actuator]] else "N m"
+def effort_unit(model: DynamicsModel, actuator: int) -> str:
+    return "N" if model.topology.slides[model.actuated[actuator]] else "N m"
 
 
 def reaction_unit(component: int) -> str:
@@ -40,10 +40,10 @@ def _quantity(result: MultibodyResult, name: str, unit: str, values: Reader, *in
 
 
 def _motion(result: MultibodyResult) -> Iterator[Quantity]:
-    rig = result.duty.rig
-    for k, joint in enumerate(rig.chain.joints):
-        for column, name in enumerate(joint.coordinates, rig.layout.column(k)):
-            unit = "m" if rig.layout.slides[column] else "rad"
+    model = result.model
+    for k, joint in enumerate(model.chain.joints):
+        for column, name in enumerate(joint.coordinates, model.topology.column(k)):
+            unit = "m" if model.topology.slides[column] else "rad"
             yield _quantity(result, name, ANGLE if unit == "rad" else unit, lambda at: at.coordinates, column)
             if result.loaded:
                 yield _quantity(result, f"{name} rate", f"{unit}/s", lambda at: at.rates, column)
@@ -51,16 +51,17 @@ def _motion(result: MultibodyResult) -> Iterator[Quantity]:
 
 
 def efforts(result: MultibodyResult) -> list[Quantity]:
-    rig = result.duty.rig
+    """Return a quantity for each actuator's effort."""
+    model = result.model
     return [
-        _quantity(result, f"{rig.chain.joints[joint].name} effort", effort_unit(rig, k), lambda at: at.efforts, k)
-        for k, joint in enumerate(rig.actuators)
+        _quantity(result, f"{model.chain.joints[joint].name} effort", effort_unit(model, k), lambda at: at.efforts, k)
+        for k, joint in enumerate(model.actuators)
     ]
 
 
 def forces(result: MultibodyResult) -> list[Quantity]:
-    """Of the joints for which any is determined."""
-    along, joints = result.at(result.branches[0]), result.duty.rig.chain.joints
+    """Return a quantity for the size of the force in each joint of which any component is determined."""
+    along, joints = result.at(result.branches[0]), result.model.chain.joints
     whole = np.isfinite(along.known(BODY)[..., :3].sum(axis=(0, 2)))
     return [
         _quantity(result, f"{joints[k].name} force{'' if whole[k] else PARTLY}", "N", lambda at: at.forces, k)
@@ -69,6 +70,8 @@ def forces(result: MultibodyResult) -> list[Quantity]:
 
 
 def sums(result: MultibodyResult) -> list[Quantity]:
+    """Return a quantity for each of the study's sums of reactions."""
+
     def of(name: str, weights: Floats) -> Quantity:
         unit = "" if weights[:, :3].any() == weights[:, 3:].any() else reaction_unit(3 * bool(weights[:, 3:].any()))
         return _quantity(result, f"sum {name}", unit, lambda at: at.reactions.combined(weights, result.settings.axes))
@@ -77,7 +80,7 @@ def sums(result: MultibodyResult) -> list[Quantity]:
 
 
 def usual(values: Floats) -> Any:
-    """Is each determined in general, and not only at special poses?"""
+    """Tell for each of (poses, ...) values whether it is determined in general, and not only at special poses."""
     return np.isfinite(values).mean(axis=0) > 0.5
 
 
@@ -97,13 +100,14 @@ def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
 
 
 def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
-    axes, joints = result.settings.axes, result.duty.rig.chain.joints
+    axes, joints = result.settings.axes, result.model.chain.joints
     for k, part in np.argwhere(usual(result.at(result.branches[0]).known(axes))).tolist():
         name = f"{joints[k].name} {COMPONENTS[part]}"
         yield _quantity(result, name, reaction_unit(part), lambda at: at.known(axes), k, part)
 
 
 def quantities(result: MultibodyResult) -> list[Quantity]:
+    """Return all that can be plotted: the time, the loads that are determined, and the joints' motion."""
     if not result.loaded:
         return [*_motion(result)] if result.solved else []
     time = Quantity(TIME, "Time", itemgetter(TIME), "s")
@@ -113,16 +117,17 @@ def quantities(result: MultibodyResult) -> list[Quantity]:
 
 
 def _largest(result: MultibodyResult, found: list[Quantity]) -> list[Plot]:
-    """A plot for each unit."""
+    """Return a plot for each unit, with the largest few quantities that have it."""
     ranked = sorted(found, key=lambda each: -np.nan_to_num(np.abs(each.read(result.branches[0]))).max())
     units = dict.fromkeys(each.unit for each in found)
     return [Plot(TIME, tuple(each.name for each in ranked if each.unit == unit)[:_MOST_LINES]) for unit in units]
 
 
 def plots(result: MultibodyResult) -> list[Plot]:
-    names = [name for joint in result.duty.rig.chain.joints for name in joint.coordinates]
+    """Return the plots that open first: the largest efforts and forces, and a passive joint's motion."""
+    names = [name for joint in result.model.chain.joints for name in joint.coordinates]
     if not result.loaded:
         return [Plot(names[0], (name,)) for name in names[:0:-1][:3]] if result.solved else []
-    passive = [name for name in names if name not in [law.name for law in result.duty.rig.laws]] or names
+    passive = [name for name in names if name not in [law.name for law in result.model.laws]] or names
     motion = [Plot(TIME, (name,)) for name in passive[:1]]
     return [*_largest(result, efforts(result)), *_largest(result, forces(result)), *motion][:3]

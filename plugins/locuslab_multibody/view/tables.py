@@ -20,7 +20,7 @@ def _cell(value: float) -> float | str:
 
 
 def _cells(values: Floats) -> list[list[float | str]]:
-    """`_cell` for each of a matrix's entries."""
+    """Return a matrix as rows of cells, with a word in place of each entry that is not finite."""
     cells = values.astype(object)
     cells[~np.isfinite(values)] = UNKNOWN
     return cells.tolist()
@@ -45,19 +45,19 @@ def _determined(result: MultibodyResult) -> Table:
     axes = result.settings.axes
     known = result.at(result.branches[0]).known(axes)
     marks = np.where(np.isfinite(known).all(axis=0), "●", np.where(usual(known), "◐", "○"))
-    rows = [Row([joint.name, *own]) for joint, own in zip(result.duty.rig.chain.joints, marks.tolist())]
+    rows = [Row([joint.name, *own]) for joint, own in zip(result.model.chain.joints, marks.tolist())]
     rows.sort(key=lambda row: -row.cells[1:4].count("○"))  # few rows are in view, so the worst come first
     return Table(f"Determined in {axes} axes", ("● is known, ○ is not", *COMPONENTS), rows, pane=1)
 
 
 def _shared(result: MultibodyResult) -> list[Table]:
-    rig, along = result.duty.rig, result.at(result.branches[0])
+    model, along = result.model, result.at(result.branches[0])
     if not (sharing := along.sharing):
         return []
     efforts = [sharing.efforts(name) for name in sharing.offered]
     lines = {
-        f"{rig.chain.joints[joint].name} ({effort_unit(rig, k)})": [each[:, k] for each in efforts]
-        for k, joint in enumerate(rig.actuators)
+        f"{model.chain.joints[joint].name} ({effort_unit(model, k)})": [each[:, k] for each in efforts]
+        for k, joint in enumerate(model.actuators)
     }
     lines["Interaction force (N)"] = [*map(sharing.interaction, efforts)]
     lines["Internal load (N)"] = [*map(sharing.internal, efforts)]
@@ -74,8 +74,8 @@ def _shared(result: MultibodyResult) -> list[Table]:
 def _derivatives(result: MultibodyResult) -> list[Table]:
     if result.listed_derivatives is None:
         return []
-    rig, (points, found) = result.duty.rig, result.listed_derivatives
-    pairs = [(rig.chain.joints[a].name, rig.chain.joints[d].name) for a in rig.actuators for d in rig.drives]
+    model, (points, found) = result.model, result.listed_derivatives
+    pairs = [(model.chain.joints[a].name, model.chain.joints[d].name) for a in model.actuators for d in model.drives]
     rows = []
     for index, point in enumerate(points):
         t, numbers = point[TIME], np.column_stack([found[order][index].ravel() for order in ORDERS])
@@ -100,18 +100,19 @@ def _imported(result: MultibodyResult) -> list[Table]:
 
 
 def tables(result: MultibodyResult) -> list[Table]:
+    """Return the tables of a result, in the order in which they are shown."""
     if not result.loaded:
         return [Table("Peaks", ("Load", "Peak"), [], "Loads need a motion in time, from a drive for each freedom.")]
     return [*_imported(result), _peaks(result), *_shared(result), _determined(result), *_derivatives(result)]
 
 
 def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
-    """A row for each time, for export, some rows at a time."""
+    """Yield the table of samples for export, some rows at a time. Raises `StudyError` if there is no motion in time."""
     if not result.loaded:
         raise StudyError("there are no samples: those need a motion in time, from a drive for each freedom")
-    rig, axes = result.duty.rig, result.settings.axes
-    joints = rig.chain.joints
-    columns = ["t (s)", *(f"{joints[j].name} effort ({effort_unit(rig, k)})" for k, j in enumerate(rig.actuators))]
+    model, axes = result.model, result.settings.axes
+    joints = model.chain.joints
+    columns = ["t (s)", *(f"{joints[j].name} effort ({effort_unit(model, k)})" for k, j in enumerate(model.actuators))]
     columns += [f"sum {name}" for name in result.weights]
     columns += [
         f"{each.name} {part} {axes} ({reaction_unit(k)})" for each in joints for k, part in enumerate(COMPONENTS)
@@ -119,12 +120,12 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
     own = [
         (column, name)
         for k, joint in enumerate(joints)
-        for column, name in enumerate(joint.coordinates, rig.layout.column(k))
+        for column, name in enumerate(joint.coordinates, model.topology.column(k))
     ]
     for order, per in (("", ""), (" rate", "/s"), (" acceleration", "/s²")):
-        columns += [f"{name}{order} ({'m' if rig.layout.slides[column] else 'rad'}{per})" for column, name in own]
+        columns += [f"{name}{order} ({'m' if model.topology.slides[column] else 'rad'}{per})" for column, name in own]
     yield Table("Samples", columns, [])
-    reached, size = result.reached(result.settings.times), batch_size(result, derivatives=False)
+    reached, size = result.reached(result.settings.times), batch_size(model, derivatives=False)
     for first in range(0, len(reached), size):
         times = reached[first : first + size]
         at = result.at_times(times)

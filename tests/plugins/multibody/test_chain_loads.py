@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from locuslab import StudyError, load, solve
-from locuslab_multibody.loads.dynamics_model import Rig
+from locuslab_multibody.loads.dynamics_model import DynamicsModel
 from locuslab_multibody.loads.reactions import Reactions
 from support.chains import LOOPS, body, joint, random_loop, solved
 from support.samples import CASES
@@ -37,16 +37,16 @@ def test_the_power_put_in_is_the_rate_of_the_energy(letters, seed):
     """All but the effort comes from differences of poses."""
     result, step = solved(**random_loop(letters, seed)), 2e-4
     assert not result.stop
-    rig, at = Rig(result.settings), result.at_times(0.05 + step * np.arange(-4, 5))
+    machine, at = DynamicsModel(result.settings), result.at_times(0.05 + step * np.arange(-4, 5))
 
     def rate(values):
         return (8 * (values[3:-1] - values[1:-3]) - values[4:] + values[:-4]) / (12 * step)
 
-    rotations, centres = at.frames.rotations, at.frames.carried(np.arange(len(rig.masses)), rig.centres)
+    rotations, centres = at.frames.rotations, at.frames.carried(np.arange(len(machine.masses)), machine.centres)
     spins = (rotations[2:-2].swapaxes(2, 3) @ rate(rotations))[..., [2, 0, 1], [1, 2, 0]]
-    energy = (rate(centres) ** 2).sum(axis=2) @ rig.masses / 2 - centres[2:-2] @ rig.gravity @ rig.masses
-    energy += np.einsum("nbi,bij,nbj->n", spins, rig.tensors, spins) / 2
-    velocity = rate(at.frames.carried([2], rig.loads[0].at))[2, 0]
+    energy = (rate(centres) ** 2).sum(axis=2) @ machine.masses / 2 - centres[2:-2] @ machine.gravity @ machine.masses
+    energy += np.einsum("nbi,bij,nbj->n", spins, machine.tensors, spins) / 2
+    velocity = rate(at.frames.carried([2], machine.loads[0].at))[2, 0]
     power = velocity @ [0.15, 2, -5] + rotations[4, 2] @ spins[2, 2] @ [1, np.cos(0.05), 0]
     assert power + at.efforts[4, 0] * 0.04 * np.cos(1) == pytest.approx(rate(energy)[0], rel=1e-4)
     assert at.reactions.residual.max() < 1e-10

@@ -2,11 +2,8 @@ import math
 
 import numpy as np
 import pytest
-from scipy.linalg import logm
-from scipy.spatial.transform import Rotation
 
 from locuslab import StudyError, load, solve
-from locuslab_multibody.model.poses import Pose, logarithm
 from support.chains import Z, body, four_bar, joint, solved
 
 CRANK_ROCKER, ROCKING = ((0, 1), (3, 3), (4, 0)), ((3, 0), (3, 2), (4, 2))
@@ -15,14 +12,6 @@ STRETCHED = math.acos((9 + 20 - 9) / (2 * 3 * math.sqrt(20))) - math.atan2(2, 4)
 
 def coordinates(result, name):
     return [sample["joints"][name]["q"][0] for sample in result.to_dict()["samples"]]
-
-
-@pytest.mark.parametrize("angle", [0, 1e-9, 1e-4, 1, 3])
-def test_the_logarithm_is_that_of_the_matrix(angle):
-    turn, shift = Rotation.from_rotvec(angle * np.array([2, -1, 2]) / 3), (0.3, -0.7, 0.2)
-    matrix = logm(np.block([[turn.as_matrix(), np.c_[list(shift)]], [0, 0, 0, 1]])).real
-    angular, linear = logarithm(Pose(), Pose(tuple(np.roll(turn.as_quat(), 1)), shift), (0, 0, 0))
-    assert [*angular, *linear] == pytest.approx([matrix[2, 1], matrix[0, 2], matrix[1, 0], *matrix[:3, 3]], abs=1e-12)
 
 
 def test_times_far_apart_keep_the_assembly_and_never_wrap():
