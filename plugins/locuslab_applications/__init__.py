@@ -8,7 +8,7 @@ from .arm import Arm
 from .envelope import Envelope
 from .trim import Trim
 
-LOCUSLAB_API = 1
+LOCUSLAB_API = 3
 
 
 @hookimpl

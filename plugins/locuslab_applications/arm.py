@@ -36,30 +36,29 @@ from locuslab.plugin import (
     Variable,
     Vector,
     markers,
+    mechanics,
 )
 
 _COUNTS = 2, 3, 6
 
 
-def _turn(axis: int, angle: Any) -> np.ndarray:
-    matrix, (i, j) = np.eye(3, dtype=object), ((axis + 1) % 3, (axis + 2) % 3)
-    matrix[i, i], matrix[i, j], matrix[j, i], matrix[j, j] = np.cos(angle), -np.sin(angle), np.sin(angle), np.cos(angle)
-    return matrix
-
-
 def forward(table: Sequence[Sequence[Any]], angles: Sequence[Any]) -> tuple[list[np.ndarray], np.ndarray]:
-    """The arm's corners from its base to its tip, two for each link, and the tip's axes."""
+    """Return the arm's corners from its base to its tip, two for each link, and the tip's rotation matrix.
+
+    `table` has the Denavit-Hartenberg row (a, alpha, d, offset) of each link, with its angles in degrees. The joint
+    `angles` are in radians. Any of them may be symbols.
+    """
     corners, axes = [np.zeros(3, object)], np.eye(3, dtype=object)
     for (a, alpha, d, offset), angle in zip(table, angles):
         corners.append(corners[-1] + axes[:, 2] * d)
-        axes = axes @ _turn(2, angle + np.radians(offset))
+        axes = axes @ np.array(mechanics.axis_rotation(2, angle + np.radians(offset)), object)
         corners.append(corners[-1] + axes[:, 0] * a)
-        axes = axes @ _turn(0, np.radians(alpha))
+        axes = axes @ np.array(mechanics.axis_rotation(0, np.radians(alpha)), object)
     return corners, axes
 
 
 def along(path: Sequence[Sequence[Any]], share: Any) -> np.ndarray:
-    """The Bézier curve of these points."""
+    """Return the point at the parameter `share`, from 0 to 1, of the Bézier curve with the control points `path`."""
     points = [np.array(point, object) for point in path]
     while len(points) > 1:
         points = [first + (second - first) * share for first, second in pairwise(points)]
@@ -129,9 +128,9 @@ class Arm(CurveProblem):
         return {"s": Variable(0, 1, label="Share of the path"), **{name: Variable.angle() for name in _joints(p)}}
 
     def _misses(self, x: Values, p: Values) -> tuple[np.ndarray, np.ndarray]:
-        """From the path to the tip, and the rotation from the wanted orientation to the tool's."""
+        """Return the vector from the path to the tip, and the rotation from the wanted orientation to the tool's."""
         corners, axes = forward(p.links, [x[name] for name in _joints(p)])
-        wanted = _turn(0, np.radians(p.tool[0])) @ _turn(1, np.radians(p.tool[1])) @ _turn(2, np.radians(p.tool[2]))
+        wanted = np.array(mechanics.euler_rotation([np.radians(angle) for angle in p.tool]), object)
         return corners[-1] - along(p.path, x.s), wanted.T @ axes
 
     def residuals(self, x: Values, p: Values) -> list[Any]:
@@ -139,7 +138,7 @@ class Arm(CurveProblem):
         return [*away, *(turned[j, i] - turned[i, j] for i, j in ((1, 2), (2, 0), (0, 1)))][: len(p.links)]
 
     def limits(self, x: Values, p: Values) -> list[Any]:
-        """Half a turn would also pass for no rotation."""
+        """Keep the tool away from half a turn, at which the orientation's residuals are zero too."""
         return [np.trace(self._misses(x, p)[1])] if len(p.links) == 6 else []
 
     def outputs(self, x: Values, p: Values) -> dict[str, Any]:

@@ -34,6 +34,7 @@ from locuslab.plugin import (
     Vector,
     derivative,
     markers,
+    mechanics,
     regions,
 )
 
@@ -44,15 +45,19 @@ def _times(p: Values, count: int) -> Floats:
     return np.linspace(p.t[0], p.t[1], count)
 
 
+def _pose(p: Values, t: Any) -> mechanics.PlanarTransform:
+    """Return the transform from the shape's own frame to the world at a time."""
+    return mechanics.PlanarTransform.from_angle(p.angle(t), (p.x(t), p.y(t)))
+
+
 def _in_body(p: Values, x: Any, y: Any, t: Any) -> Any:
-    """The shape's formula at a place in the world and a time."""
-    across, up, angle = x - p.x(t), y - p.y(t), p.angle(t)
-    return p.shape(across * np.cos(angle) + up * np.sin(angle), up * np.cos(angle) - across * np.sin(angle))
+    """Return the value of the shape's formula at a place in the world and a time."""
+    return p.shape(*_pose(p, t).apply_inverse((x, y)))
 
 
 @lru_cache(maxsize=16)
 def _outlines(p: Values, reach: float = 1.0) -> list[Floats]:
-    """In the shape's own frame, roughly: they are only drawn, and seed the envelope."""
+    """Return rough outlines of the shape in its own frame, within `reach` extents, to draw and to take seeds from."""
     from skimage.measure import find_contours
 
     ticks = np.linspace(-p.extent, p.extent, _GRID) * 1.0001 * reach
@@ -61,8 +66,9 @@ def _outlines(p: Values, reach: float = 1.0) -> list[Floats]:
 
 
 def _placed(p: Values, t: float) -> list[Floats]:
-    cos, sin = np.cos(p.angle(t)), np.sin(p.angle(t))
-    return [line @ [[cos, sin], [-sin, cos]] + (p.x(t), p.y(t)) for line in _outlines(p)]
+    """Return the shape's outlines in the world at a time, each as (points, 2)."""
+    pose = _pose(p, t)
+    return [np.column_stack(pose.apply(line.T)) for line in _outlines(p)]
 
 
 class Envelope(CurveProblem):
@@ -116,6 +122,7 @@ class Envelope(CurveProblem):
         return ()
 
     def _nearest(self, result: CurveResult) -> Point | None:
+        """Return the envelope's point of least clearance, or None if there is no envelope."""
         return min(
             (branch.least("clearance") for branch in result.branches), key=lambda at: at["clearance"], default=None
         )
@@ -125,7 +132,7 @@ class Envelope(CurveProblem):
         return {"clearance": nearest and {"least": float(nearest["clearance"]), "at": nearest.values}}
 
     def remarks(self, result: CurveResult) -> list[str]:
-        """Each way in which the envelope's clearance is not the shape's."""
+        """Warn of each way in which the envelope's clearance is not the shape's."""
         p, times, remarks = result.settings, _times(result.settings, 2001), []
         loops = [line for reach in (2, 8, 32) for line in _outlines(p, reach) if np.array_equal(line[0], line[-1])]
         if (widest := max((np.abs(line).max() for line in loops), default=0)) > 1.04 * p.extent:
@@ -133,12 +140,13 @@ class Envelope(CurveProblem):
                 f"The shape reaches about {widest:.2g} from its origin, so a part is left out: raise the extent."
             )
         nearest = self._nearest(result)
-        for t in () if p.cyclic else p.t:
-            gap = min((np.hypot(*(line - p.obstacle).T).min() for line in _placed(p, t)), default=np.inf) - p.radius
-            if gap < (nearest["clearance"] if nearest else np.inf) - 1e-3 * p.extent:
-                remarks.append(
-                    f"At t = {t:.4g} the shape is nearer than its envelope: the clearance is about {gap:.2g}."
-                )
+        if not p.cyclic:
+            for t in p.t:
+                gap = min((np.hypot(*(line - p.obstacle).T).min() for line in _placed(p, t)), default=np.inf) - p.radius
+                if gap < (nearest["clearance"] if nearest else np.inf) - 1e-3 * p.extent:
+                    remarks.append(
+                        f"At t = {t:.4g} the shape is nearer than its envelope: the clearance is about {gap:.2g}."
+                    )
         values = _in_body(p, p.obstacle[0], p.obstacle[1], times) + 0 * times
         near = np.hypot(p.obstacle[0] - p.x(times), p.obstacle[1] - p.y(times)) + 0 * times <= 2**0.5 * p.extent
         if (near[1:] & (values[1:] * values[:-1] <= 0)).any():

@@ -55,6 +55,7 @@ _FUSELAGE = [
 
 
 def _number(default: float, low: float, high: float, section: str, help: str, unit: str = "") -> Number:
+    """Return a setting with a slider from `low` to `high`, which accepts values a hundred times further out."""
     return Number(
         default,
         low / 100 if low > 0 else 100 * low,
@@ -123,7 +124,7 @@ class Trim(CurveProblem):
     }
 
     def _level_speed(self, p: Values) -> float:
-        """At a lift coefficient of one."""
+        """Return the speed of level flight at a lift coefficient of one, in m/s."""
         return math.sqrt(2 * p.mass * GRAVITY / (p.density * p.area))
 
     def ranges(self, p: Values) -> Mapping[str, Variable]:
@@ -139,7 +140,7 @@ class Trim(CurveProblem):
         return {name: variable for name, variable in every.items() if name != HELD[p.vary]}
 
     def _state(self, x: Any, p: Values) -> list[Any]:
-        """The speed, the climb angle and the thrust."""
+        """Return the speed, the climb angle and the thrust. The held one is a setting, and the others variables."""
         held = {"speed": p.speed, "climb": np.radians(p.climb), "thrust": p.thrust}
         return [held[name] if name == HELD[p.vary] else x[name] for name in held]
 
@@ -200,11 +201,12 @@ class Trim(CurveProblem):
         return [Plot(varied, (name,)) for name in (other, "attack", "elevator")]
 
     def _velocity(self, point: Point, p: Values) -> Floats:
-        """As it is drawn, ahead of the nose."""
+        """Return where the velocity's marker is drawn, ahead of the nose."""
         speed, climb, _ = self._state(point, p)
         return (2.4 + 1.5 * speed / self._level_speed(p)) * np.array([math.cos(climb), math.sin(climb)])
 
     def _held(self, p: Values, climb: float) -> Handle:
+        """Return the handle on the flight path that changes the quantity which is held."""
         path, scale = np.array([math.cos(climb), math.sin(climb)]), 4 / (p.mass * GRAVITY)
 
         def hold(start: Floats, now: Floats) -> Changes:

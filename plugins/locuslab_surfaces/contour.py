@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Expression, Floats, Mesh
 
-from .pair import Box
+from .pair import AxisRanges
 from .placement import rotation_matrix
 
 _CELLS = 44
@@ -14,8 +14,8 @@ _NOTHING = Mesh(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 3), np.int64))
 
 
 @lru_cache(maxsize=8)
-def contour(formula: Expression, position: tuple[float, ...], rotation: tuple[float, ...], box: Box) -> Mesh:
-    """In world coordinates. It is only a picture: no result depends on it."""
+def contour(formula: Expression, position: tuple[float, ...], rotation: tuple[float, ...], box: AxisRanges) -> Mesh:
+    """Return a mesh, in the world, of a placed formula's zeros, by marching cubes. No result depends on it."""
     from skimage.measure import marching_cubes
 
     def values_at(points: Floats) -> Floats:

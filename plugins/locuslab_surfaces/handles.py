@@ -7,7 +7,7 @@ import numpy as np
 from locuslab.plugin import Along, Around, Changes, Floats, Handle, Tone, Values
 
 from .placement import placed, rotation_matrix, turned
-from .shapes import Shape, Size
+from .shapes import Shape, SizeHandle
 
 _AXES = tuple(zip("xyz", np.eye(3), (Tone.X, Tone.Y, Tone.Z)))
 _ANGLES = np.linspace(0, 2 * np.pi, 49)
@@ -15,7 +15,7 @@ _SMALLEST = 0.01  # of a length when it was grabbed: dragging further would turn
 
 
 def handles(key: str, surface: Values, shape: Shape, tone: Tone, reach: float, group: str) -> list[Handle]:
-    """`reach` is the length of the arrows."""
+    """Return the handles of surface "a" or "b". `reach` is the length of the arrows, and `group` selects them."""
     return [
         *(_knob(key, surface, size, tone) for size in shape.sizes(surface)),
         *(_ring(key, surface, axis, 0.7 * reach, group) for axis in range(3)),
@@ -30,7 +30,7 @@ def handles(key: str, surface: Values, shape: Shape, tone: Tone, reach: float, g
     ]
 
 
-def _knob(key: str, surface: Values, size: Size, tone: Tone) -> Handle:
+def _knob(key: str, surface: Values, size: SizeHandle, tone: Tone) -> Handle:
     direction = rotation_matrix(surface.rotation) @ size.direction
 
     def drag(start: Floats, now: Floats) -> Changes:

@@ -20,7 +20,8 @@ SHAPES: dict[str, Shape] = {
     "parametric": Parametric(),
 }
 
-Box = tuple[tuple[float, float], ...]
+AxisRanges = tuple[tuple[float, float], ...]
+"""A box in the world: the least and the greatest x, y and z."""
 
 _MARGIN = 1.1  # keeps the fitted box off a curve that reaches the edge of the ball
 _UNBOUNDED_RADIUS = 5.0
@@ -37,7 +38,10 @@ def sides(p: Values) -> list[tuple[Values, Shape, tuple[str, str] | None]]:
 
 
 def ball(p: Values, key: str, guess: bool = False) -> tuple[Triple, float] | None:
-    """A ball in the world that holds one surface, if it is bounded; or with `guess`, one that seems to."""
+    """Return the centre and radius of a ball in the world that holds surface "a" or "b", or None if it is unbounded.
+
+    With `guess`, the ball only seems to hold it. Raises `StudyError` for formulas that give no surface.
+    """
     surface: Any = p[key]
     try:
         shape = SHAPES[surface.shape]
@@ -50,8 +54,8 @@ def ball(p: Values, key: str, guess: bool = False) -> tuple[Triple, float] | Non
     return (placed(surface, centre).tolist() if any(centre) else surface.position), radius
 
 
-def fitted_box(p: Values) -> Box:
-    """A cube round the smaller surface, which must hold the whole intersection."""
+def fitted_box(p: Values) -> AxisRanges:
+    """Return a cube round the smaller surface, which holds the whole intersection if either surface is bounded."""
     balls = [found for key in "ab" if (found := ball(p, key))]
     if not balls:
         balls = [found for key in "ab" if (found := ball(p, key, guess=True))]

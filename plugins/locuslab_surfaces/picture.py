@@ -9,11 +9,12 @@ from locuslab.plugin import Curve, CurveResult, Item, MarkerShape, Scene, Specia
 
 from .contour import contour
 from .handles import handles
-from .pair import SHAPES, Box, ball, fitted_box
+from .pair import SHAPES, AxisRanges, ball, fitted_box
 from .placement import transform
 
 
 def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, MarkerShape]]) -> Scene:
+    """Return both surfaces with their handles, the curves, and the special points as `namer` names them."""
     p = result.settings
     box = p.box or fitted_box(p)
     items: list[Item] = []
@@ -25,7 +26,8 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
             mesh, placing, reach = shape.mesh(surface), transform(surface, shape.stretch(surface)), bounds[1]
         else:
             mesh, placing = contour(surface.implicit, surface.position, surface.rotation, box), None
-            caption = caption if len(mesh.triangles) else f"No point of surface {key.upper()} was found in the region."
+            if not len(mesh.triangles):
+                caption = f"No point of surface {key.upper()} was found in the region."
             reach = np.ptp(box, axis=1).max() / 2
         items.append(Surface(mesh, placing, tone, group=group))
         items += handles(key, surface, shape, tone, 0.65 * reach, group)
@@ -38,7 +40,7 @@ def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, Mark
     return Scene(items, axes=[axis + unit for axis in "xyz"], caption=caption)
 
 
-def _edges(box: Box) -> list[Curve]:
+def _edges(box: AxisRanges) -> list[Curve]:
     corners = list(itertools.product(*box))
     return [
         Curve([corners[one], corners[one | bit]], Tone.MUTED, 1.0, dashed=True)

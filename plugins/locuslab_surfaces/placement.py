@@ -1,72 +1,63 @@
 """Where a surface stands: world = position + Rx·Ry·Rz·local. These work on floats and on symbols."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Floats, Values
+from locuslab.plugin import Floats, Values, mechanics
 
 Triple = Sequence[Any] | Floats
 
 
-def _rows(rotation: Triple) -> tuple[Triple, Triple, Triple]:
-    (cx, sx), (cy, sy), (cz, sz) = ((np.cos(angle), np.sin(angle)) for angle in map(np.radians, rotation))
-    return (
-        (cy * cz, -cy * sz, sy),
-        (cx * sz + sx * sy * cz, cx * cz - sx * sy * sz, -sx * cy),
-        (sx * sz - cx * sy * cz, sx * cz + cx * sy * sz, cx * cy),
-    )
+def _rows(rotation: Triple) -> Sequence[Triple]:
+    """Return the rows of the matrix of a surface's three angles, which are in degrees."""
+    return mechanics.euler_rotation([np.radians(angle) for angle in rotation])
 
 
 def to_world(surface: Values, local: Triple) -> Triple:
-    x, y, z = local
-    return [origin + (a * x + b * y + c * z) for origin, (a, b, c) in zip(surface.position, _rows(surface.rotation))]
+    """Return a point of a surface's own frame in the world."""
+    return mechanics.add(surface.position, _product(_rows(surface.rotation), local))
 
 
 def to_local(surface: Values, world: Triple) -> Triple:
-    x, y, z = (coordinate - origin for coordinate, origin in zip(world, surface.position))
-    return [a * x + b * y + c * z for a, b, c in zip(*_rows(surface.rotation))]
+    """Return a point of the world in a surface's own frame."""
+    return _product(zip(*_rows(surface.rotation)), mechanics.subtract(world, surface.position))
 
 
 def seen_from(frame: Values, surface: Values, local: Triple) -> Triple:
-    """A point of one surface's frame in another's.
+    """Return a point of the frame of `surface` in that of another surface, `frame`.
 
-    The two turns are multiplied first. Intervals taken through the world and back would come out far wider.
+    The two rotations are multiplied first. Intervals taken through the world and back would come out far wider.
     """
-    x, y, z = local
-    rows = _rows(surface.rotation)
-    axes = [[sum(a * b for a, b in zip(own, other)) for other in zip(*rows)] for own in zip(*_rows(frame.rotation))]
-    return [origin + (a * x + b * y + c * z) for origin, (a, b, c) in zip(to_local(frame, surface.position), axes)]
+    columns = [*zip(*_rows(surface.rotation))]
+    rows = [_product(columns, own) for own in zip(*_rows(frame.rotation))]
+    return mechanics.add(to_local(frame, surface.position), _product(rows, local))
+
+
+def _product(rows: Iterable[Triple], vector: Triple) -> Triple:
+    return [mechanics.dot(row, vector) for row in rows]
 
 
 @lru_cache(maxsize=16)
 def rotation_matrix(rotation: tuple[float, ...]) -> Floats:
+    """Return the 3×3 matrix of a surface's three angles, which are in degrees."""
     return np.array(_rows(rotation))
 
 
 def placed(surface: Values, local: Any) -> Floats:
-    """`to_world` for an array of points."""
+    """Return (..., 3) points of a surface's own frame in the world."""
     return np.asarray(local) @ rotation_matrix(surface.rotation).T + surface.position
 
 
 def transform(surface: Values, scale: Triple = (1, 1, 1)) -> Floats:
-    """The 4×4 matrix that stretches a mesh and then places it."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = rotation_matrix(surface.rotation) * scale
-    matrix[:3, 3] = surface.position
-    return matrix
+    """Return the 4×4 matrix that stretches a mesh by `scale` and then places it where the surface stands."""
+    return mechanics.homogeneous(rotation_matrix(surface.rotation) * scale, surface.position)
 
 
 def turned(rotation: tuple[float, ...], axis: Floats, angle: float) -> list[float]:
-    """The rotation's three angles after a further turn, in radians, about a unit axis of the world."""
-    cross = np.cross(np.eye(3), axis)
-    matrix = (np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross) @ rotation_matrix(rotation)
-    across = math.hypot(matrix[0, 0], matrix[0, 1])
-    if across < 1e-7:  # the x and z turns are then about one axis: give it all to x
-        x, z = math.atan2(matrix[2, 1], matrix[1, 1]), 0.0
-    else:
-        x, z = math.atan2(-matrix[1, 2], matrix[2, 2]), math.atan2(-matrix[0, 1], matrix[0, 0])
-    return [math.degrees(value) for value in (x, math.atan2(matrix[0, 2], across), z)]
+    """Return a rotation's three angles, in degrees, after a further turn in radians about a unit axis of the world."""
+    matrix = np.array(mechanics.Quaternion.about(axis, angle).matrix()) @ rotation_matrix(rotation)
+    return [math.degrees(value) for value in mechanics.euler_angles(matrix)]

@@ -134,7 +134,7 @@ class Surfaces(CurveProblem):
         return [{name: v.low + (v.high - v.low) * f for (name, v), f in zip(variables, seed)} for seed in _SEEDS]
 
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        """A fold in a coordinate or a parameter says nothing about the surfaces."""
+        """Watch no variable, since a fold in a coordinate or a parameter says nothing about the surfaces."""
         return ()
 
     def remarks(self, result: CurveResult) -> list[str]:

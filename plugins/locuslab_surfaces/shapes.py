@@ -23,7 +23,7 @@ _FORM = Choice(
 )
 
 
-class Size(NamedTuple):
+class SizeHandle(NamedTuple):
     """A handle for one length: where it sits, and how the length grows as it moves in a direction."""
 
     key: str
@@ -34,29 +34,36 @@ class Size(NamedTuple):
 
 
 class Shape:
+    """A kind of surface in its own frame. Each method takes the surface's settings `s`."""
+
     settings: Mapping[str, Setting]
 
     def is_explicit(self, s: Values) -> bool:
+        """Tell whether the surface is solved in two parameters, and not as an equation in x, y and z."""
         return s.form == "explicit"
 
     def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        """Return a number that is zero on the surface. The coordinates may be floats, arrays or symbols."""
         raise NotImplementedError
 
     def implicit_limits(self, s: Values, x: Any, y: Any, z: Any) -> list[Any]:
-        """What cuts the implicit form down to the shape."""
+        """Return numbers that are negative where the implicit form goes beyond the shape, such as past its ends."""
         return []
 
     def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        """Return the surface's point at two parameters."""
         raise NotImplementedError
 
     def explicit_limits(self, s: Values, u: Any, v: Any) -> list[Any]:
+        """Return numbers that are negative where the explicit form goes beyond the shape."""
         return []
 
     def ranges(self, s: Values) -> tuple[Variable, Variable]:
+        """Return the ranges of the explicit form's two parameters."""
         raise NotImplementedError
 
     def stretch(self, s: Values) -> Triple:
-        """Half its extent along each axis, and the scale of its mesh."""
+        """Return half the shape's extent along each axis, which is also the scale of its mesh."""
         raise NotImplementedError
 
     def bounds(self, s: Values) -> tuple[Triple, float] | None:
@@ -64,13 +71,15 @@ class Shape:
         return (0.0, 0.0, 0.0), math.hypot(*self.stretch(s))
 
     def guessed_bounds(self, s: Values) -> tuple[Triple, float] | None:
-        """For a surface without `bounds`: a ball that seems to hold it, or its middle part."""
+        """Return a ball that seems to hold a surface that has no `bounds`, or its middle part."""
         return None
 
     def mesh(self, s: Values) -> Mesh:
+        """Return the shape's mesh, before `stretch` scales it."""
         raise NotImplementedError
 
-    def sizes(self, s: Values) -> Sequence[Size]:
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        """Return a handle for each of the shape's lengths."""
         return ()
 
 
@@ -80,7 +89,7 @@ def _length(default: float, **options: Any) -> Length:
 
 @lru_cache(maxsize=16)
 def _revolved(profile: tuple[tuple[float, float], ...]) -> Mesh:
-    """A profile of (radius, z), turned about z."""
+    """Return the mesh of a profile of (radius, z) points, turned about z."""
     return Mesh.revolved(profile)
 
 
@@ -111,9 +120,9 @@ class Ellipsoid(Shape):
     def mesh(self, s: Values) -> Mesh:
         return _revolved(_SEMICIRCLE)
 
-    def sizes(self, s: Values) -> Sequence[Size]:
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
         axes = np.diag([1.0, -1.0, 1.0])  # the ends that face the standard view
-        return [Size(f"radii.{name}", r, r * axis, axis) for name, r, axis in zip("xyz", s.radii, axes)]
+        return [SizeHandle(f"radii.{name}", r, r * axis, axis) for name, r, axis in zip("xyz", s.radii, axes)]
 
 
 class Sphere(Ellipsoid):
@@ -122,8 +131,8 @@ class Sphere(Ellipsoid):
     def stretch(self, s: Values) -> Triple:
         return s.radius, s.radius, s.radius
 
-    def sizes(self, s: Values) -> Sequence[Size]:
-        return [Size("radius", s.radius, (s.radius, 0, 0), (1, 0, 0))]
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        return [SizeHandle("radius", s.radius, (s.radius, 0, 0), (1, 0, 0))]
 
 
 class Cylinder(Shape):
@@ -150,16 +159,16 @@ class Cylinder(Shape):
     def mesh(self, s: Values) -> Mesh:
         return _revolved(tuple((1.0, z / 6) for z in range(-6, 7)))
 
-    def sizes(self, s: Values) -> Sequence[Size]:
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
         top = s.height / 2
         return [
-            Size("radius", s.radius, (s.radius, 0, top), (1, 0, 0)),
-            Size("height", s.height, (0, 0, top), (0, 0, 1), 2),
+            SizeHandle("radius", s.radius, (s.radius, 0, top), (1, 0, 0)),
+            SizeHandle("height", s.height, (0, 0, top), (0, 0, 1), 2),
         ]
 
 
 class Cone(Cylinder):
-    """Its base is at -height/2 and its apex at height/2."""
+    """A cone about z, with its base at -height/2 and its apex at height/2."""
 
     settings = {"form": _FORM, "radius": _length(2, help="Of the base."), "height": _length(5)}
 
@@ -173,8 +182,8 @@ class Cone(Cylinder):
     def mesh(self, s: Values) -> Mesh:
         return _revolved(tuple((0.5 - z / 12.002, z / 6) for z in range(-6, 7)))
 
-    def sizes(self, s: Values) -> Sequence[Size]:
-        return [Size("radius", s.radius, (s.radius, 0, -s.height / 2), (1, 0, 0)), super().sizes(s)[1]]
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        return [SizeHandle("radius", s.radius, (s.radius, 0, -s.height / 2), (1, 0, 0)), super().sizes(s)[1]]
 
 
 class Torus(Shape):
@@ -195,7 +204,7 @@ class Torus(Shape):
         return radius * np.cos(u), radius * np.sin(u), s.minor * np.sin(v)
 
     def explicit_limits(self, s: Values, u: Any, v: Any) -> list[Any]:
-        """A tube thicker than the ring passes through the axis; the implicit form has only its outside."""
+        """Leave out the inside of a tube that is thicker than its ring, as the implicit form does."""
         return [s.major / s.minor + np.cos(v)]
 
     def ranges(self, s: Values) -> tuple[Variable, Variable]:
@@ -210,10 +219,10 @@ class Torus(Shape):
         angles = np.linspace(-reach, reach, 33).tolist()
         return _revolved(tuple((1 - tube + tube * math.cos(angle), tube * math.sin(angle)) for angle in angles))
 
-    def sizes(self, s: Values) -> Sequence[Size]:
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
         return [
-            Size("major", s.major, (s.major + s.minor, 0, 0), (1, 0, 0)),
-            Size("minor", s.minor, (0, -s.major, s.minor), (0, 0, 1)),
+            SizeHandle("major", s.major, (s.major + s.minor, 0, 0), (1, 0, 0)),
+            SizeHandle("minor", s.minor, (0, -s.major, s.minor), (0, 0, 1)),
         ]
 
 
@@ -242,5 +251,5 @@ class Plane(Shape):
     def mesh(self, s: Values) -> Mesh:
         return _SQUARE
 
-    def sizes(self, s: Values) -> Sequence[Size]:
-        return [Size("size", s.size, (s.size / 2, 0, 0), (1, 0, 0), 2)]
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        return [SizeHandle("size", s.size, (s.size / 2, 0, 0), (1, 0, 0), 2)]

@@ -28,6 +28,8 @@ _FARTHEST = 1e6  # times as far as its samples: a surface that may reach further
 
 
 class Implicit(Shape):
+    """The zeros of a typed formula in x, y and z."""
+
     settings = {
         "implicit": Formula(
             "z - (x^2 - y^2) / 3",
@@ -46,7 +48,7 @@ class Implicit(Shape):
         return s.implicit(x, y, z)
 
     def bounds(self, s: Values) -> tuple[Triple, float] | None:
-        """Samples cannot show that a zero set is bounded."""
+        """Return None, since samples cannot show that a zero set is bounded."""
         return None
 
     def guessed_bounds(self, s: Values) -> tuple[Triple, float] | None:
@@ -68,6 +70,8 @@ def _apparent_radius(formula: Expression) -> float | None:
 
 
 class Parametric(Shape):
+    """The points of three typed formulas in u and v."""
+
     settings = {
         "parametric": Vector(
             ["u*cos(v)", "u*sin(v)", "v/2"],
@@ -103,7 +107,7 @@ class Parametric(Shape):
 
 
 def _points(formulas: tuple[Expression, ...], u: Floats, v: Floats) -> Floats:
-    """(len(u), len(v), 3)"""
+    """Return the (len(u), len(v), 3) points of a parametric surface on a grid."""
     return np.stack([np.broadcast_to(f(u[:, None], v[None, :]), (len(u), len(v))) for f in formulas], axis=-1)
 
 
@@ -132,7 +136,10 @@ def _distance(constants: Any, u: Any, v: Any) -> Any:
 
 @lru_cache(maxsize=16)
 def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Triple, float] | None:
-    """Samples place the ball, and intervals show how large it must be: a narrow spike may rise between samples."""
+    """Return a ball that holds a parametric surface, or None if it may be unbounded.
+
+    Samples place the ball, and intervals show how large it must be: a narrow spike may rise between samples.
+    """
     centre, radius = _sampled_bounds(formulas, u, v)
     _, reach = value_bounds(_distance, (formulas, tuple(centre)), (u, v))
     return (centre, max(radius, reach)) if reach < _FARTHEST * radius else None
@@ -140,7 +147,7 @@ def _bounds(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Tripl
 
 @lru_cache(maxsize=16)
 def _ranges(formulas: tuple[Expression, ...], u: _Span, v: _Span) -> tuple[Variable, Variable]:
-    """A parameter is periodic if the formulas are sure to repeat over its range.
+    """Return the ranges of u and v. One is periodic if the formulas are sure to repeat over it.
 
     Any other seam, such as a Möbius strip's, is two walls, at which the engine joins the ends that meet in space.
     """
