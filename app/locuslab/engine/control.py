@@ -10,7 +10,7 @@ class Cancelled(Exception):
 
 
 class Control:
-    """Shared by the thread that computes and one that watches. It serves one computation."""
+    """Lets one thread watch and cancel a computation that another is doing. It serves one computation."""
 
     __slots__ = ("searched", "seeds", "signals")
 
@@ -30,11 +30,12 @@ class Control:
 
     @property
     def cancelled(self) -> bool:
+        """Whether `cancel` has been called."""
         return bool(self.signals[STOP])
 
     @property
     def progress(self) -> float:
-        """From 0 to 1: the share of a search's budget that is spent, or else of the seeds that have been followed."""
+        """The share, from 0 to 1, of a search's budget that is spent, or else of the seeds that are followed."""
         if self.searched is not None:
             return self.searched
         return min(1.0, int(self.signals[SEEDS_DONE]) / self.seeds) if self.seeds else 0.0

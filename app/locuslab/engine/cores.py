@@ -18,12 +18,12 @@ _Value = TypeVar("_Value")
 
 @cache
 def second_thread(process: int) -> ThreadPoolExecutor:
-    """By the process's number, since a forked one has none of its parent's threads."""
+    """Return the thread for second halves. There is one for each process, since a fork inherits no threads."""
     return ThreadPoolExecutor(1, "search")
 
 
 def run_both(first: Callable[[], object], second: Callable[[], object], stop: Callable[[], None]) -> None:
-    """Return when both have. If the second thread is busy with another's job, this one does both.
+    """Run two functions at once, and return when both have. If the second thread is busy, this one runs both.
 
     On Ctrl-C, `stop` must make the second return soon.
     """
@@ -63,5 +63,5 @@ def interruptibly(call: Callable[[], _Value], stop: Callable[[], None]) -> _Valu
 
 
 def padded_array(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:
-    """A small array that shares no cache line with the next, which the other core may be writing."""
+    """Make a small array that shares no cache line with the next, which the other core may be writing."""
     return np.full(math.prod(shape) + _CACHE_LINE, fill, kind)[:-_CACHE_LINE].reshape(shape)

@@ -44,7 +44,7 @@ class FieldList(list[Any]):
 
 
 def as_fields(value: Any) -> Any:
-    """A value of `to_dict`, with `Fields` for its dicts and `FieldList` for its lists, at any depth."""
+    """Freeze a value of `to_dict`: its dicts become `Fields` and its lists `FieldList`, at any depth."""
     if isinstance(value, dict):
         return Fields({name: as_fields(part) for name, part in value.items()})
     if isinstance(value, list):
@@ -53,7 +53,7 @@ def as_fields(value: Any) -> Any:
 
 
 def output_attribute(owner: Any, name: str) -> Any:
-    """The one of `owner.outputs` with this name, or the group of them, as "joints" is of "joints.A" and "joints.B".
+    """Return the output of `owner` with this name, or a group of them, as "joints" is of "joints.A" and "joints.B".
 
     Raises `AttributeError`, so that it can serve as a `__getattr__`.
     """
@@ -69,7 +69,7 @@ def output_attribute(owner: Any, name: str) -> Any:
 
 
 def read_only(array: Floats) -> Floats:
-    """A view of the array that refuses to be written to."""
+    """Return a view of the array that refuses to be written to."""
     if array.flags.writeable:
         array = array.view()
         array.setflags(write=False)

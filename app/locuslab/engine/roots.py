@@ -36,7 +36,7 @@ class Solutions:
     """With "proved" there are no others; so if there are no points, the value cannot be reached."""
     unresolved: tuple[Box, ...]
     degenerate: bool
-    """Do further solutions fill a curve there? Those are not among the points."""
+    """Whether further solutions fill a curve there. Those are not among the points."""
 
     def _repr_html_(self) -> str:
         return notebook.solutions(self)
@@ -45,7 +45,11 @@ class Solutions:
 def solve_at(
     system: System, variable: str, value: float, control: Control | None = None, effort: float = 1.0
 ) -> Solutions:
-    """Raises `StudyError` if there is no such variable or the value is outside its range, or `Cancelled`."""
+    """Find every solution at which a variable has a value, and try to prove that there is no other.
+
+    `effort` multiplies the search's budget. Raises `StudyError` if there is no such variable or the value is outside
+    its range, and `Cancelled` if `control` is cancelled.
+    """
     if variable not in system.variables:
         raise StudyError(f"no variable is named {excerpt(variable)}{suggestion(variable, system.variables)}")
     fixed, span = list(system.variables).index(variable), system.variables[variable]

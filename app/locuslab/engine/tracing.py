@@ -36,16 +36,20 @@ _CORRECTOR = Method()
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Curves:
-    """All that was found. Branches are in the order of their seeds."""
+    """All that tracing a system found, and how far that is known to be complete."""
 
     branches: tuple[Branch, ...]
+    """In the order of their seeds, and then as the search found them."""
     special_points: tuple[SpecialPoint, ...]
+    """Folds, crossings and ends in order along each branch, and then the isolated points."""
     components: int
+    """The number of connected sets that the branches and the isolated points make."""
     coverage: Coverage
+    """With "proved" the ranges hold no other solution, and with "partial" none outside the `unresolved` boxes."""
     unresolved: tuple[Box, ...]
     """Where coverage is partial, all that is not on the branches is in these."""
     exhausted: bool
-    """Did the search run out of budget?"""
+    """Whether the search ran out of budget."""
     jumps: tuple[dict[str, float], ...]
     """A place at which a branch steps across to another, if care did not mend that."""
     comparison: Comparison
@@ -54,13 +58,13 @@ class Curves:
     freedoms: int
     """The variables less the Jacobian's rank: on the solutions if any were found, and else in general."""
     degenerate: bool
-    """Do the solutions fill a surface or more?"""
+    """Whether the solutions fill a surface or more."""
     stalls: tuple[Point, ...]
     """Ends of branches that could be followed no further, though not on the boundary."""
     untraced: tuple[dict[str, float], ...]
     """A few solutions that are not isolated, but through which no curve could be followed."""
     undefined: bool
-    """Were the equations undefined at every seed?"""
+    """Whether the equations were undefined at every seed."""
     unresolved_causes: tuple[UnresolvedCause, ...] = ()
     """Why the unresolved boxes may hide more. Those round a simple crossing or isolated point hide nothing."""
     refused: tuple[dict[str, float], ...] = ()
@@ -121,7 +125,7 @@ def trace(
 
 
 def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others: bool) -> list[Piece]:
-    """The branches in the order of the seeds that lead to them. One on a singular curve had no seed of its own."""
+    """Sort branches by the seeds that lead to them. A branch on a singular curve is given the seed that lies on it."""
     solved = gauss_newton(system, seeds, weights_near(system, seeds))[0] if len(seeds) else seeds
     numbered = []
     for piece in branches:
@@ -139,7 +143,7 @@ def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others:
 
 
 def _arc_at(system: System, branch: Branch, place: Floats, arc: float) -> float:
-    """The arc length at which a branch passes a place. `arc` is what the nearest chord gives."""
+    """Refine `arc`, which the nearest chord gives, to the arc length at which a branch passes a place."""
     step = 1e-6 * branch.length
     for _ in range(2):
         here, ahead = branch.at_length(arc), branch.at_length(arc + step)
@@ -150,7 +154,7 @@ def _arc_at(system: System, branch: Branch, place: Floats, arc: float) -> float:
 
 
 def _with_roots(resolver: SingularityResolver, network: Network, roots: Floats) -> Network:
-    """The tracer may have stumbled on some of them, and taken those for singular."""
+    """Add proved roots to a network as isolated points, in place of any that the tracer took for singular."""
     system, space = resolver.system, resolver.space
     points = points_at(system, roots)
 
@@ -163,6 +167,7 @@ def _with_roots(resolver: SingularityResolver, network: Network, roots: Floats) 
 
 
 def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
+    """Give (boxes, n, 2) bounds their variables' names, and enclose the outputs over them."""
     if not len(boxes):
         return ()
     columns = system.program.columns

@@ -34,7 +34,7 @@ _warming: set[int] = set()
 
 
 def is_compiled() -> bool:
-    """Are the kernels in the cache? If not, `warm_up` takes many seconds."""
+    """Tell whether the kernels are in the cache. If not, `warm_up` takes many seconds."""
     return all(kernel.stored() for kernel in entries.ALL)
 
 
@@ -99,7 +99,7 @@ def is_warm(search: bool) -> bool:
 
 
 def is_warming() -> bool:
-    """Is any thread compiling or loading kernels?"""
+    """Tell whether any thread is compiling or loading kernels."""
     return bool(_warming)
 
 

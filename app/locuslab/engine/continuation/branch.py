@@ -49,20 +49,21 @@ class Branch(Points):
 
     @property
     def closed(self) -> bool:
-        """Does it end on its first point (periodic variables modulo their periods)?"""
+        """Whether the branch ends on its first point, with periodic variables taken modulo their periods."""
         return self._ends[1] == CLOSED
 
     @property
     def tangential(self) -> bool:
-        """Is the whole curve singular, as where two surfaces touch along it?"""
+        """Whether the whole curve is singular, as where two surfaces touch along it."""
         return self._system.deflated
 
     @property
     def length(self) -> float:
+        """The arc length from the first point to the last."""
         return float(self._data[-1, INFO, ARC])
 
     def at_length(self, arc: float) -> Point:
-        """The exact point at an arc length, taken round a closed branch and clamped to an open one."""
+        """Solve for the point at an arc length, which wraps round a closed branch and is clamped to an open one."""
         if not math.isfinite(arc):
             raise ValueError(f"an arc length must be finite, not {arc}")
         if not 0 <= arc <= self.length:
@@ -71,18 +72,21 @@ class Branch(Points):
         return self.point(segment) if self.arcs[segment] == arc else self.at_lengths([arc]).point(0)
 
     def at_lengths(self, arcs: ArrayLike) -> Points:
-        """The exact points at arc lengths from zero to the branch's length."""
+        """Solve for the points at arc lengths from zero to the branch's length."""
         wanted = np.asarray(arcs, float)
         segments = np.searchsorted(self.arcs[1:-1], wanted, side="right")
         found = self._locate(self._data, AT_LENGTH, 0, segments, wanted - self.arcs[segments])
         return Points(self._system, found, self.index)
 
     def at_value(self, variable: str, value: float) -> list[Point]:
-        """Every exact point at which a variable has a value (modulo its period), in order of arc length."""
+        """Solve for every point at which a variable has a value, modulo its period, in order of arc length."""
         return list(self.at_values(variable, [value]))
 
     def at_values(self, variable: str, values: ArrayLike, arcs: tuple[float, float] | None = None) -> Points:
-        """Those at any of several values. With `arcs`, only on that stretch, which may pass a closed branch's end."""
+        """Solve for every point at which a variable has any of several values, in order of arc length.
+
+        `arcs` limits that to the stretch between two arc lengths, which may pass a closed branch's end.
+        """
         column, length = self._system.column(variable), self.length
         period, wanted = self._system.ranges[column, PERIOD], np.array(values, float).ravel()
         wanted.sort()
@@ -113,7 +117,7 @@ class Branch(Points):
         return found[low:high]
 
     def _with_turns(self, column: int) -> Floats:
-        """The points, with the singular ones and a variable's turning points: it runs one way in every segment."""
+        """Return the points with the singular ones and a variable's turns, so that it runs one way in each segment."""
         if column not in self._monotone:
             data, info = self._data, self._special_points[:, INFO]
             more = (
@@ -134,7 +138,7 @@ class Branch(Points):
         return self._monotone[column]
 
     def least(self, name: str) -> Point:
-        """The exact point at which a variable, or an output that is one number, is least."""
+        """Solve for the point at which a variable, or an output that is one number, is least."""
         values, arcs = np.nan_to_num(self[name], nan=np.inf), self.arcs
         padded = np.pad(values, 1, constant_values=np.inf)
         dips = np.flatnonzero((values <= padded[:-2]) & (values <= padded[2:]))
@@ -148,12 +152,12 @@ class Branch(Points):
         return self.at_length(places[heights.argmin()])
 
     def folds(self, variable: str) -> list[Point]:
-        """The located points at which a watched variable turns back, in order."""
+        """Return the points at which a watched variable turns back, in order of arc length."""
         info = self._special_points[:, INFO]
         return self._special_in_order((info[:, KIND] == FOLD) & (info[:, VARIABLE] == self._system.column(variable)))
 
     def crossings(self) -> list[Point]:
-        """Each passage through a crossing, in order. A branch that crosses itself passes there twice."""
+        """Return each passage through a crossing, in order. A branch that crosses itself passes there twice."""
         passages = self._special_in_order(
             self._special_points[:, INFO, KIND] == CROSSING
         )  # where pieces were joined, by each of them
@@ -171,7 +175,7 @@ class Branch(Points):
         )
 
     def nearest(self, values: dict[str, float]) -> tuple[float, float]:
-        """The arc length at which the branch comes nearest to these variables, and the scaled distance."""
+        """Return the arc length at which the branch is nearest to these variables, and the distance in ranges."""
         columns = [self._system.column(name) for name in values]
         scales, periods = self._system.ranges[columns][:, [SCALE, PERIOD]].T
         points = self.points[:, columns]
@@ -191,9 +195,10 @@ class Branch(Points):
 
 
 def nearest_on_chords(offsets: Floats, chords: Floats, arcs: Floats) -> tuple[float, float]:
-    """The arc length and the distance of a polyline's nearest approach to a place.
+    """Return the arc length and the distance of a polyline's nearest approach to a place.
 
-    `offsets` lead from the start of each chord to the place, and `arcs` has one entry more.
+    `chords` are its (segments, n) steps, and `offsets` lead from the start of each to the place. `arcs` has the arc
+    length at each vertex.
     """
     squares = np.einsum("ij,ij->i", chords, chords)
     along = (np.einsum("ij,ij->i", offsets, chords) / np.maximum(squares, 1e-300)).clip(0, 1)

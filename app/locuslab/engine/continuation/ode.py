@@ -49,12 +49,14 @@ _Dense = Callable[[Any], Floats]
 
 
 class Gains(NamedTuple):
+    """The factors α, of the tangent, and β, of the pull back towards the curve."""
+
     alpha: float = 1.0  # along the curve
     beta: float = 0.0  # back onto it; zero gives the tangent ODE
 
 
 def integrate(piece: Piece, gains: Gains, control: Control) -> Piece:
-    """The same branch from the same seed, as far as the ODE gets. There must be one equation fewer than variables."""
+    """Follow a branch again from its seed, as far as the ODE gets. There must be one equation fewer than variables."""
     seed = piece.data[int(np.searchsorted(piece.data[:-1, INFO, ARC], piece.seed_arc))]
     ahead = _Path(piece, seed, gains, 1.0).follow(control)
     if ahead.ends[TAIL] == CLOSED:
@@ -64,7 +66,7 @@ def integrate(piece: Piece, gains: Gains, control: Control) -> Piece:
 
 
 class _Path:
-    """One way from a seed. Its state is the scaled offset from there."""
+    """The integration one way from a seed. Its state is the scaled offset from there."""
 
     def __init__(self, piece: Piece, seed: Floats, gains: Gains, way: float) -> None:
         self._piece, self._system, self._gains, self._way = piece, piece.system, gains, way
@@ -134,7 +136,7 @@ class _Path:
         return Piece(self._system, data, np.concatenate(special_points), ends, 0.0, self._piece.seed)
 
     def _times(self, dense: _Dense, first: float, last: float) -> Floats:
-        """Enough of them in one step to draw it."""
+        """Return enough times within one step to draw it."""
         states = dense(np.linspace(first, last, 5))
         points, measured = self._points(states), self._system.program.measured
         turn = 0.0
@@ -156,7 +158,7 @@ class _Path:
         return self._system.offsets(self._origin + states * self._system.scales, self._origin)
 
     def _until_an_end(self, dense: _Dense, times: Floats) -> tuple[Floats, int]:
-        """The times up to where the path closes or leaves, if it does."""
+        """Cut the times short where the path closes or leaves the ranges, if it does."""
         states = dense(times)
         inside, along = self._clearance(states), self._from_seed(states) @ self._heading
         for k in range(1, len(times)):

@@ -1,4 +1,4 @@
-"""A stretch of traced curve, and how two become one."""
+"""A stretch of traced curve, and how several become one."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ _SAME_WAY = 0.999
 
 
 class Piece(NamedTuple):
+    """A stretch of curve as the kernels store it, before it is joined to others into a branch."""
+
     system: System
     data: Floats  # points, as the kernels store them
     special_points: Floats
@@ -31,7 +33,7 @@ class Piece(NamedTuple):
         return self.data[:, X, : len(self.system.ranges)]
 
     def boxes(self) -> Floats:
-        """A box round each segment."""
+        """Return a box round each segment."""
         system, places = self.system, self.places
         radii = np.abs(np.diff(places, axis=0) / system.scales).max(axis=1, keepdims=True)
         return boxes_round(system.wrapped(places[1:]), radii * system.scales)
@@ -40,7 +42,7 @@ class Piece(NamedTuple):
         return self.special_points[self.special_points[:, INFO, KIND] == kind]
 
     def with_special_point(self, point: Floats, kind: int) -> "Piece":
-        """With one of its own points as a further mark."""
+        """Return the piece with one of its own points as a further special point."""
         special_points = np.concatenate([self.special_points, point[None]])
         special_points[-1, INFO, KIND] = kind
         return self._replace(special_points=special_points)
@@ -56,7 +58,7 @@ class Piece(NamedTuple):
         return self._replace(data=data, special_points=special_points, ends=ends, seed_arc=self.length - self.seed_arc)
 
     def reaching(self, place: Floats, magnification: Floats | float) -> "Piece":
-        """With its tail carried on to a place that is nearby in the ranges' scales divided by `zoom`."""
+        """Return the piece with its tail carried on to a place that is near in the ranges' scales, magnified."""
         system, last = self.system, self.data[-1]
         n, measured = len(place), system.program.measured
         offset, tangent = system.offsets(place, last[X, :n]) * magnification, last[TANGENT, :n] * magnification
@@ -83,7 +85,7 @@ def _bearing(point: Floats, target: Floats, measured: int) -> tuple[float, float
 
 
 def chained(pieces: list[Piece]) -> Piece:
-    """One piece from several, each of whose heads is at the tail of the one before."""
+    """Join pieces into one. Each one's head must be at the tail of the one before."""
     first = min(pieces, key=lambda piece: piece.seed)
     system, n = first.system, len(first.system.ranges)
     rows: list[Floats] = []

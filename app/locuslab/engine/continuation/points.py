@@ -20,7 +20,7 @@ class _Solved:
     _system: System
 
     def _numbers(self) -> list[Any]:
-        """Those that tell it from another of the same system. The stored rows' unused ends hold anything."""
+        """Return the numbers that tell it from another of its system. The stored rows' unused ends hold anything."""
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
@@ -77,10 +77,12 @@ class Point(_Solved):
 
     @property
     def residuals(self) -> Floats:
+        """(equations,): the residuals there, which are rounding unless an ODE method drifted."""
         return self.data[RESIDUAL, : self._system.stated]
 
     @property
     def outputs(self) -> dict[str, Any]:
+        """Every output by name. The names of nested outputs are joined by dots."""
         return {name: self.data[OUTPUT, column] for name, column in self._system.program.columns.items()}
 
     def __getitem__(self, name: str) -> Any:
@@ -130,7 +132,7 @@ class Points(_Solved):
 
     @property
     def residuals(self) -> Floats:
-        """(points, equations)"""
+        """(points, equations): the residuals at each point."""
         return self._data[:, RESIDUAL, : self._system.stated]
 
     @property
@@ -147,6 +149,7 @@ class Points(_Solved):
         return map(self.point, range(len(self._data)))
 
     def point(self, index: int) -> Point:
+        """Return the point with this index."""
         return Point(self._system, self._data[index], self.index)
 
     def _numbers(self) -> list[Any]:

@@ -26,10 +26,10 @@ _HEAVY = 4000  # operations to a Newton step, from which a call may outlast a us
 
 
 class Tracer:
-    """Follows each seed's branch once. Its beacons are fixed, so new ones need a new tracer."""
+    """Follows each seed's branch once. Its step limits are fixed, so new ones need a new tracer."""
 
     def __init__(self, system: System, control: Control, step_limits: Floats | None = None, junctions: int = 0) -> None:
-        """See `kernels.beacons`: so many of the first are junctions, and the rest hazards."""
+        """Take the rows of `kernels.continuation.step_limits`: first so many `junctions`, and then hazards."""
         self.system, self._control = system, control
         self.seeds = np.empty((0, len(system.ranges)))
         self._store = self._new_store(
@@ -56,7 +56,7 @@ class Tracer:
         return system.call(kernel, control, self._store, argument)
 
     def follow(self, seeds: Floats) -> None:
-        """Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises."""
+        """Trace each seed's branch. Raises `Cancelled`, `StudyError` past `MAX_POINTS`, or what the model raises."""
         self._control.signals[SEEDS_DONE] = len(self.seeds)
         self.seeds = np.ascontiguousarray(np.concatenate([self.seeds, seeds]))
         self._control.seeds = len(self.seeds)
@@ -75,12 +75,12 @@ class Tracer:
 
     @property
     def undefined(self) -> bool:
-        """Were the equations undefined at every seed?"""
+        """Whether the equations were undefined at every seed."""
         return len(self.seeds) > 0 and not self._store.counts[DEFINED]
 
     @property
     def stuck(self) -> bool:
-        """Has a branch stalled, or a seed been singular?"""
+        """Whether a branch has stalled, or a seed was singular."""
         ends = self._store.branches[: len(self), layout.HEAD : layout.TAIL + 1].tolist()
         return bool(self._store.counts[SINGULAR]) or any(layout.STALLED in pair for pair in ends)
 
@@ -90,13 +90,14 @@ class Tracer:
         return int(self._store.branches[len(self) - 1, layout.SEED]) if len(self) else -1
 
     def take_singular(self) -> Floats:
-        """Solutions through which no curve could be started, since this was last called."""
+        """Return the solutions through which no curve could be started, since this was last called."""
         store = self._store
         places = store.singular[: store.counts[SINGULAR], X, : len(self.system.ranges)].copy()
         store.counts[SINGULAR] = 0
         return places
 
     def pieces(self) -> list[Piece]:
+        """Return what has been traced, in the order of the seeds."""
         system, points, special_points = self.system, self._store.points, self._store.special_points
         return [
             Piece(
@@ -111,7 +112,7 @@ class Tracer:
         ]
 
     def cover(self, proved: Proved, allowance: int) -> Arcs:
-        """How the branches account for each proved arc, as far as looking at so many segments shows."""
+        """Check how the branches account for each proved arc, looking at no more than `allowance` segments."""
         count, n, _ = proved.zones.shape
         found = np.empty(count, np.int64), np.empty((count, n)), np.zeros((count, 2))
         arcs = Arcs(proved.zones, proved.parameters, *found, np.array([allowance]))

@@ -29,7 +29,7 @@ class Kernel:
         return (self._entry or self._load_once(arguments))(arguments)
 
     def stored(self) -> bool:
-        """Is the kernel in the cache, for the back end that is in use?"""
+        """Tell whether the kernel is in the cache of the back end that is in use."""
         if choice.back_end() == "fast":
             return fast.stored(self.name) is not None
         return njit.is_stored(self.name)

@@ -23,13 +23,13 @@ ROWS = 7
 # Columns of NOTE.
 ARC = 0  # arc length from the branch's first point
 DET_SIGN = 1  # of det [J; tangent]: it changes only at a crossing or a jump. Zero where unknown
-KIND = 2  # of a mark
+KIND = 2  # of a special point
 VARIABLE = 3  # of a fold
 NOISE = 4  # the scaled rounding of its own metric, or zero if it has none
 LOG_DET = 5  # the logarithm of |det [J; tangent]|, where J has one row fewer than columns
 INFO_COLUMNS = 6
 
-# Kinds of mark.
+# Kinds of special point.
 FOLD, CROSSING, CUSP = range(3)
 
 # What can be located: a variable, a component of the tangent, an output, or the length from the
@@ -42,7 +42,7 @@ LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
 # How a branch ends, or why the kernel gave up on it.
 ONGOING, CLOSED, BOUNDARY, STALLED, JUNCTION, FULL, INTERRUPTED = range(7)
 
-# Columns of `Store.branches`. Points and marks are ranges of the store's arrays.
+# Columns of `Store.branches`. Points and special points are ranges of the store's arrays.
 FIRST_POINT, END_POINT, FIRST_SPECIAL, END_SPECIAL, SEED_POINT, SEED, HEAD, TAIL = range(8)
 BRANCH_COLUMNS = 8
 
@@ -133,8 +133,8 @@ class Store(NamedTuple):
     counts: Integers
     links: Integers  # for each point, the segment that starts there: see `grid`
     buckets: Integers  # one more than the segment filed last in each
-    step_limits: Floats  # rows of the variables, a scaled radius and the zoom of its scales: see `beacons`
-    junctions: int  # so many of the beacons are junctions, and the rest hazards
+    step_limits: Floats  # rows of the variables, a scaled radius and its scales' magnifications
+    junctions: int  # so many of the step limits are junctions, and the rest hazards
 
 
 class IntervalWorkspace(NamedTuple):
@@ -179,7 +179,7 @@ class Arcs(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Working memory for many points at once. See `lanes.py`."""
+    """Working memory for many points at once. See `continuation.batch`."""
 
     registers: Floats  # (registers, lanes)
     matrix: Floats  # (m, n + 1, lanes)

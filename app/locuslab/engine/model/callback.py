@@ -15,14 +15,14 @@ _DIFFERENCE_STEP = 1e-6
 
 
 def is_undefined(error: BaseException) -> bool:
-    """Is this how Python's own arithmetic says what numpy says with NaN?"""
+    """Tell whether an error is how Python's own arithmetic says what numpy says with NaN."""
     return isinstance(error, ArithmeticError) or (
         isinstance(error, ValueError) and str(error).startswith(("math domain error", "expected a"))
     )
 
 
 def callback_program(n: int, m: int, seen: Observation, reason: str) -> Program:
-    """A program with no code, whose results follow the variables and the direction in the registers."""
+    """Make a program with no code, whose results follow the variables and the direction in the registers."""
     results = m * (n + 1) + 2 * len(seen.values)
     return Program(
         equations=m,
@@ -39,7 +39,7 @@ def callback_program(n: int, m: int, seen: Observation, reason: str) -> Program:
 
 
 class Callback:
-    """Does to the registers what a tape would. It must outlive the kernel call that has its address."""
+    """A C function that fills the registers as a tape would. It must outlive the kernel call that has its address."""
 
     def __init__(self, model: Model, program: Program, scales: Floats, registers: Floats, signals: Integers) -> None:
         n, m = len(scales), program.equations
@@ -82,7 +82,7 @@ class Callback:
 
 
 def _sample(function: Callable[[list[float]], list[Any]], places: Floats, count: int) -> Floats:
-    """A row of values for each place, with NaN where the function is undefined."""
+    """Return a row of the function's values for each place, with NaN where it is undefined."""
     values = np.full((len(places), count), np.nan)
     with np.errstate(all="ignore"):
         for row, place in enumerate(places.tolist()):
@@ -100,7 +100,7 @@ def _sample(function: Callable[[list[float]], list[Any]], places: Floats, count:
 
 
 def _difference(here: Floats, ahead: Floats, behind: Floats) -> Floats:
-    """Ahead less behind, from one side alone at the edge of a function's domain."""
+    """Return the values ahead less those behind, or a one-sided difference at the edge of a function's domain."""
     with np.errstate(all="ignore"):
         central = ahead - behind
         if np.isfinite(central).all():

@@ -7,9 +7,9 @@ _STEP = 1e-3
 
 
 def derivative(function: Callable[[Any], Any], at: Any) -> Any:
-    """Of a function of one number, which gives one. It works on floats and while a residual is recorded.
+    """Differentiate a function from one number to one number, `at` a float or at a symbol within a residual.
 
-    It is exact if the function can be recorded, and otherwise a central difference.
+    The result is exact if the function can be recorded, and otherwise a central difference.
     """
     import casadi
 

@@ -44,6 +44,8 @@ class Proved(NamedTuple):
 
 
 class Enclosure(NamedTuple):
+    """Bounds on the residuals, the Jacobian and the outputs over each of some boxes."""
+
     residuals: Floats  # (boxes, m, 2); NaN where an equation is undefined in the whole box
     jacobians: Floats  # (boxes, m, n, 2)
     outputs: Floats  # (boxes, outputs, 2)
@@ -52,7 +54,7 @@ class Enclosure(NamedTuple):
 
 
 def interval_registers(system: System) -> Floats:
-    """The registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
+    """Return the registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
     registers = system.registers()
     with np.errstate(invalid="ignore"):
         sizes = np.abs(np.nan_to_num(registers, posinf=0, neginf=0))
@@ -63,6 +65,7 @@ def interval_registers(system: System) -> Floats:
 
 
 def enclose(system: System, boxes: Floats) -> Enclosure:
+    """Bound a recorded system over (boxes, n, 2) boxes, with outward rounding."""
     (count, n, _), m = boxes.shape, system.program.equations
     results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
     system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)
@@ -71,7 +74,7 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
 
 
 def has_doubtful_constant(system: System) -> bool:
-    """May a division, a root, a logarithm or an arcsine of the numbers alone be undefined, within their rounding?"""
+    """Tell whether a division, root, logarithm or arcsine of constants may be undefined within their rounding."""
     program = system.program
     code = program.code[: program.sections[EQUATIONS]]
     code = code[_IS_PARTIAL[code[:, 0]]]
@@ -92,17 +95,17 @@ def has_doubtful_constant(system: System) -> bool:
 
 
 def _in_parts(system: System, boxes: Floats) -> Iterator[Enclosure]:
-    """The enclosures of very many boxes, in little memory."""
+    """Enclose very many boxes a part at a time, to save memory."""
     return (enclose(system, part) for part in np.array_split(boxes, 1 + boxes.size * system.program.equations // 10**6))
 
 
 def is_nonsmooth(system: System, boxes: Floats) -> NDArray[np.bool_]:
-    """Which boxes are not smooth?"""
+    """Tell for each box whether it may hold a kink, a pole or the edge of a domain."""
     return ~np.concatenate([part.smooth for part in _in_parts(system, boxes)])
 
 
 def underflows(system: System, boxes: Floats) -> NDArray[np.bool_]:
-    """In and round which boxes is a residual too small for floats to tell it from zero, without being exactly zero?"""
+    """Tell for each box whether a residual in and round it is too small for floats, without being exactly zero."""
     boxes = boxes + np.outer(system.scales, [-_UNDERFLOW_REACH, _UNDERFLOW_REACH])
     sizes = np.concatenate([np.abs(part.residuals).max(axis=-1) for part in _in_parts(system, boxes)])
     return np.asarray(((sizes > 0) & (sizes < _UNDERFLOW)).any(axis=1))
@@ -117,7 +120,7 @@ def centres(boxes: Floats) -> Floats:
 
 
 def sizes(system: System, boxes: Floats) -> Floats:
-    """The greatest scaled width of each."""
+    """Return the greatest scaled width of each box."""
     return ((boxes[..., 1] - boxes[..., 0]) / system.scales).max(axis=-1)
 
 
@@ -129,11 +132,12 @@ def _cells(system: System, boxes: Floats, cell: float) -> NDArray[np.int64]:
 
 
 def one_per_cell(system: System, boxes: Floats, cell: float) -> Floats:
+    """Thin out boxes to one for each cell of this scaled size."""
     return boxes[np.unique(_cells(system, boxes, cell), return_index=True)[1]] if len(boxes) else boxes
 
 
 def merged(system: System, boxes: Floats, most: int) -> Floats:
-    """At most so many boxes that hold all of these, with neighbours taken together."""
+    """Return at most `most` boxes that hold all of these, with neighbours taken together."""
     cell = 1e-3
     while len(boxes):
         few = boxes[:: 1 + len(boxes) // (20 * most)]

@@ -52,7 +52,7 @@ class _Moved(NDArrayOperatorsMixin):
 
 
 def repeats(function: Callable[..., Any], count: int, index: int, period: float) -> bool:
-    """Is a function of `count` numbers sure to give the same values when the one at `index` grows by `period`?
+    """Tell whether a function of `count` numbers is sure to be unchanged when the one at `index` grows by `period`.
 
     It may use arithmetic and numpy's functions, as a formula does. The variable must enter through sines, cosines and
     tangents, so the answer is False for a function that repeats in some way that its form does not show.

@@ -24,7 +24,7 @@ class _Trial(NamedTuple):
 def prepare(
     build: Callable[[Sequence[Any]], Model], numbers: Sequence[float], variables: Mapping[str, Variable]
 ) -> Program:
-    """A program for the models that `build` makes from any numbers. This takes milliseconds: keep it.
+    """Make a program for the models that `build` makes from any numbers. This takes milliseconds, so keep it.
 
     Raises what the model raises on plain floats, or `StudyError` if the system is too large.
     """
@@ -47,7 +47,7 @@ def prepare(
 
 
 def _try_plain(model: Model, variables: Mapping[str, Variable]) -> list[_Trial]:
-    """A few evaluations on floats: finite ones if there are any."""
+    """Evaluate the model on floats at a few places, and return finite results if there are any."""
     finite: list[_Trial] = []
     fallback: _Trial | Exception = ValueError()
     for place in scatter(variables.values(), _TRIALS).tolist():

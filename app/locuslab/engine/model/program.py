@@ -11,7 +11,7 @@ from ..kernels.layout import Floats, Integers
 
 
 class Model(NamedTuple):
-    """Functions of the variables, which arrive as a sequence of floats or of symbols."""
+    """The residuals, limits and outputs, as functions of the variables. Those are a sequence of floats or symbols."""
 
     residuals: Callable[[Sequence[Any]], Any]
     """The numbers that are zero on the curve."""
@@ -39,7 +39,7 @@ class Observation(NamedTuple):
 
 
 def flat(values: Any) -> list[Any]:
-    """A number, or any nesting of sequences and arrays of numbers, as a list."""
+    """Return a number, or any nesting of sequences and arrays of numbers, as a list."""
     if isinstance(values, np.ndarray):
         return values.ravel().tolist()
     if isinstance(values, list | tuple):
@@ -56,6 +56,7 @@ def _leaves(outputs: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def observe(model: Model, x: Sequence[Any]) -> Observation:
+    """Evaluate all that a model gives at the variables `x`."""
     outputs = dict(_leaves(model.outputs(x)))
     values = flat(outputs[model.length_in]) if model.length_in else list(x)
     measured = len(values)
@@ -88,9 +89,9 @@ class Program:
     fallback_reason: str | None = None
     """Why the model could not be recorded, and runs by callback instead."""
     factored: bool = False
-    """Were exponential factors taken out of the model's residuals?"""
+    """Whether exponential factors were taken out of the model's residuals."""
 
     @property
     def measured_in_output(self) -> bool:
-        """Is length measured in an output, rather than in the variables?"""
+        """Whether arc length is measured in an output, rather than in the variables."""
         return slice(0, self.measured) in self.columns.values()

@@ -25,12 +25,14 @@ def _unit_points(n: int, count: int) -> Floats:
 
 
 def scatter(variables: Iterable[Variable], count: int) -> Floats:
-    """(count, n) points within the variables' ranges."""
+    """Return (count, n) points that are spread evenly within the variables' ranges."""
     low, high = np.array([(variable.low, variable.high) for variable in variables], np.float64).T
     return low + (high - low) * _unit_points(len(low), count)
 
 
 class Sample(NamedTuple):
+    """The residuals, Jacobians and outputs of a system at some places."""
+
     residuals: Floats  # (..., m)
     jacobians: Floats  # (..., m, n)
     outputs: Floats  # (..., outputs)
@@ -57,12 +59,12 @@ def sample(system: System, places: Floats) -> Sample:
 
 
 def points_at(system: System, places: Floats, tangents: Floats | float = 0.0) -> Floats:
-    """Whole points, as the kernels store them, at (points, n) places."""
+    """Make whole points, as the kernels store them, at (points, n) places."""
     return _evaluate(system, places, tangents)[0]
 
 
 def is_inside(system: System, places: Floats, slack: float, limit_slack: float = 0.0) -> NDArray[np.bool_]:
-    """Which of the (points, n) places are within the ranges and the limits, give or take a scaled distance?"""
+    """Tell which of the (points, n) places are within the ranges and the limits, give or take a scaled distance."""
     low, high, scales, periods = system.ranges[:, :WATCHED].T
     first = system.program.measured
     limits = sample(system, places).outputs[:, first : first + system.program.limits]
@@ -71,5 +73,5 @@ def is_inside(system: System, places: Floats, slack: float, limit_slack: float =
 
 
 def evenly(rows: Floats, most: int) -> Floats:
-    """No more than so many of the rows, from all over."""
+    """Return no more than `most` of the rows, taken from all over."""
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

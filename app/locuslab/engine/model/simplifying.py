@@ -11,12 +11,12 @@ _Factors = dict[int, Any]  # by `element_hash`
 
 
 def without_kink(residual: Any) -> Any:
-    """|f| has the zeros of f, with a kink all along them."""
+    """Return f for |f|, which has the same zeros but a kink all along them."""
     return residual.dep(0) if residual.is_op(casadi.OP_FABS) else residual
 
 
 def without_exponentials(residual: Any, x: Any) -> tuple[Any, list[Any]]:
-    """The residual divided by the exponentials of the variables `x` that are factors of all its terms, and those.
+    """Divide a residual by the exponentials of `x` that are factors of all its terms. Return both.
 
     An exponential is never zero, but in floats it underflows to zero and overflows, and so feigns and hides solutions.
     """
@@ -32,7 +32,7 @@ def without_exponentials(residual: Any, x: Any) -> tuple[Any, list[Any]]:
 
 
 class _Factoring:
-    """A factor's key is negative where it divides."""
+    """Finds the exponential factors of an expression. A factor's key is negative where it divides."""
 
     def __init__(self, x: Any) -> None:
         self._x = x
@@ -47,7 +47,7 @@ class _Factoring:
         return (node.is_op(casadi.OP_EXP) or node.is_op(casadi.OP_COSH)) and casadi.depends_on(node, self._x)
 
     def has_candidates(self, node: Any, depth: int = 0) -> bool:
-        """Has the last term such a factor? Most residuals are done with at this first look."""
+        """Tell whether the last term has such a factor. Most residuals need no closer look than this."""
         if depth > _FIRST_LOOK:
             return False
         if self._is_exponential(node):

@@ -55,7 +55,7 @@ class Space:
 
 
 def cluster(coordinates: Floats, within: float) -> Integers:
-    """For each row, the first row that it meets, directly or through others."""
+    """Return for each row the first row that is `within` a distance of it, directly or through others."""
     count, width = coordinates.shape
     within += 1e3 * EPSILON * np.abs(coordinates).max(initial=0)
     direction = np.sin(1.0 + 0.7 * np.arange(width) ** 2)
@@ -72,7 +72,7 @@ def cluster(coordinates: Floats, within: float) -> Integers:
 
 
 def nearest_rows(coordinates: Floats, others: Floats) -> tuple[Floats, Integers]:
-    """From each row of coordinates, the distance to the nearest of the others, and its index."""
+    """Return the distance from each row of coordinates to the nearest of the others, and that one's index."""
     coordinates = np.nan_to_num(coordinates, nan=1e9, posinf=1e9, neginf=-1e9)
     if len(coordinates) * len(others) < _AT_ONCE:  # quicker than importing scipy
         apart = np.linalg.norm(coordinates[:, None] - others, axis=-1)

@@ -29,7 +29,7 @@ def check_size(variables: int, equations: int = 1) -> None:
 
 
 class System:
-    """Immutable, so any number of threads may use one at once."""
+    """A program bound to numbers and to the variables' ranges. It is immutable, so threads may share it."""
 
     __slots__ = ("build", "numbers", "on_edge", "point_shape", "program", "ranges", "stated", "variables", "weights")
 
@@ -54,7 +54,7 @@ class System:
         self.point_shape = ROWS, max(len(variables), program.equations, program.outputs, INFO_COLUMNS)
 
     def extended(self, program: Program, weights: Floats = _NO_WEIGHTS, on_edge: bool = False) -> "System":
-        """With a program whose first equations are the `stated` ones, and perhaps fixed weights for them all.
+        """Return this system with a program of further equations, and perhaps fixed weights for them all.
 
         The further equations say that the Jacobian loses rank, or that a point is `on_edge` of a formula's domain.
         """
@@ -64,7 +64,7 @@ class System:
         return system
 
     def magnified(self, magnification: Floats) -> "System":
-        """With each variable's scale divided by its zoom, for a close look at one place. It cannot be traced."""
+        """Return this system with each variable's scale divided by a magnification. That cannot be traced."""
         system = self.extended(self.program, self.weights, self.on_edge)
         system.ranges = self.ranges.copy()
         system.ranges[:, SCALE] /= magnification
@@ -72,20 +72,22 @@ class System:
 
     @property
     def recorded(self) -> bool:
+        """Whether the model runs from a tape, and so has exact derivatives and can be proved."""
         return self.program.fallback_reason is None
 
     @property
     def augmented(self) -> bool:
-        """Has it more equations than were stated?"""
+        """Whether it has more equations than were stated."""
         return self.stated < self.program.equations
 
     @property
     def deflated(self) -> bool:
-        """Is it augmented to follow a curve of tangency?"""
+        """Whether it is augmented to follow a curve of tangency."""
         return self.augmented and not self.on_edge
 
     @property
     def scales(self) -> Floats:
+        """The width of each variable's range, by which distances are divided."""
         return self.ranges[:, SCALE]
 
     def column(self, variable: str) -> int:
@@ -95,24 +97,24 @@ class System:
             raise KeyError(f"no variable is named {variable!r}") from None
 
     def offsets(self, places: Floats, origin: Floats) -> Floats:
-        """From the origin to the places in scaled variables, the short way round those that are periodic."""
+        """Return the scaled differences from `origin` to the places, the short way round periodic variables."""
         offsets = (places - origin) / self.scales
         return offsets - np.rint(offsets) * (self.ranges[:, PERIOD] > 0)
 
     def wrapped(self, places: Floats) -> Floats:
-        """With the periodic variables within their ranges."""
+        """Return the places with the periodic variables within their ranges."""
         laps = np.floor((places - self.ranges[:, LOW]) / self.scales)
         return places - laps * self.ranges[:, PERIOD]
 
     def registers(self) -> Floats:
-        """A fresh copy of the program's, with the numbers in."""
+        """Return a fresh copy of the program's registers, with the numbers in."""
         registers, first = self.program.registers.copy(), 2 * len(self.ranges)
         if self.recorded:
             registers[first : first + len(self.numbers)] = self.numbers
         return registers
 
     def points(self, count: int) -> Floats:
-        """Room for so many points."""
+        """Allocate room for so many stored points."""
         return np.empty((count, *self.point_shape))
 
     def call(self, kernel: Kernel, control: Control, *arguments: Any) -> int:

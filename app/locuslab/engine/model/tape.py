@@ -113,7 +113,7 @@ def _column(values: list[Any]) -> Any:
 
 
 def _guard_without(factors: list[Any], guard: Any) -> Any:
-    """What is left of a guard once these factors are gone. A power's would overflow, and only its base matters."""
+    """Return what is left of a guard without these factors. Of a power, which would overflow, only the base matters."""
     for factor in factors:
         if casadi.is_equal(factor, guard, 12):
             return casadi.log(guard.dep(0))

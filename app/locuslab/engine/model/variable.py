@@ -12,7 +12,7 @@ ANGLE = "{angle}"
 
 @dataclass(frozen=True, slots=True)
 class Variable:
-    """Curves end where a variable leaves its range, unless it is periodic: then the range is one period.
+    """An unknown with its range. Curves end where it leaves the range, unless it is periodic with that as one period.
 
     The range is also the variable's scale, so make it no wider than is of interest.
     """
@@ -29,11 +29,11 @@ class Variable:
 
     @classmethod
     def angle(cls, label: str = "") -> "Variable":
-        """A direction, periodic in one turn."""
+        """Make a direction in radians, periodic in one turn."""
         return cls(-math.pi, math.pi, periodic=True, unit=ANGLE, label=label)
 
     def wrap(self, value: float) -> float:
-        """The same value within the range, if the variable is periodic."""
+        """Return the same value within the range if the variable is periodic, and otherwise as it is."""
         if not self.periodic or self.low <= value <= self.high:
             return value
         return (value - self.low) % (self.high - self.low) + self.low

@@ -27,7 +27,7 @@ _SECOND_ORDER = 1e-22  # scaled: the square of the distance by which a traced po
 
 
 def hidden_gaps(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floats]:
-    """Where a branch is not a solution between two of its points: rows of a place and a size; and boxes to give up."""
+    """Find where a branch fails between two of its points. Return rows of a place and a size, and boxes to give up."""
     found: list[Floats] = []
     boxes = [np.empty((0, len(system.ranges), 2))]
     if _can_hide_a_gap(system):
@@ -39,7 +39,7 @@ def hidden_gaps(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floa
 
 
 def _can_hide_a_gap(system: System) -> bool:
-    """Polynomials and the sines of angles cannot change so fast that the tracer would step over it."""
+    """Tell whether a formula can change within one step. Polynomials and the sines of angles cannot."""
     program, n = system.program, len(system.ranges)
     if program.equations < n and not program.limits:
         return False
@@ -82,7 +82,7 @@ def _are_suspect(system: System, boxes: Floats) -> np.ndarray:
 
 
 def ill_conditioned_boxes(system: System, pieces: list[Piece]) -> Floats:
-    """Boxes round the branches that hang on rounding.
+    """Return boxes round the branches that hang on rounding.
 
     That is so if a constant may be undefined, if the doubt in the constants could move a branch visibly, or if
     redundant equations agree along it only nearly.

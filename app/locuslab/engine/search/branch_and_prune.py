@@ -49,7 +49,7 @@ _MOST_NUMBERS = 2**25  # pending and kept together: past this the budget counts 
 
 
 class Search:
-    """Every solution in the box is in a box that is `pending`, `proved` or `unresolved`."""
+    """The state of a branch and prune. Every solution is in a box that is `pending`, `proved` or `unresolved`."""
 
     def __init__(self, system: System, control: Control, budget: int, boxes: Floats, fixed: int = -1) -> None:
         """With `fixed`, that variable has one value in the boxes, and the solutions sought are roots."""
@@ -62,10 +62,11 @@ class Search:
 
     @property
     def exhausted(self) -> bool:
+        """Whether the budget of work or of memory is spent."""
         return self.work >= self.budget or self._kept + self.pending.size > _MOST_NUMBERS
 
     def take_proved(self) -> Proved:
-        """Those found since this was last called."""
+        """Return the boxes that were proved since this was last called."""
         found, self._found = self._found, self._found[:1]
         return Proved(*map(np.concatenate, zip(*found)))
 
@@ -88,7 +89,7 @@ class Search:
         self._finest[:] = _FINE * self.system.scales
 
     def is_tiny(self, boxes: Floats) -> np.ndarray:
-        """Which boxes were given up for their size alone?"""
+        """Tell which boxes were given up for their size alone."""
         widths = boxes[..., 1] - boxes[..., 0]
         return np.all(widths <= _COARSE * self.system.scales + 64 * EPSILON * np.abs(boxes[..., 0]), axis=1)
 
@@ -188,7 +189,7 @@ def _work(system: System) -> tuple[int, int]:
 
 
 def whole_box(system: System) -> Floats:
-    """The variables' ranges, as a list of one box. It is a hair wider, or a root on a wall or a seam could be lost."""
+    """Return the ranges as a list of one box. It is a hair wider, or a root on a wall or a seam could be lost."""
     ranges = system.ranges[None, :, : HIGH + 1]
     margin = np.broadcast_to(_MARGIN * system.scales[:, None], ranges.shape)
     margin = np.where(

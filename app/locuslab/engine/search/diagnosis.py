@@ -36,7 +36,7 @@ class UnresolvedCause(NamedTuple):
 def unresolved_causes(
     resolver: SingularityResolver, special: list[SpecialPoint], proof: Proof
 ) -> tuple[UnresolvedCause, ...]:
-    """One for each cause that some of the proof's unresolved boxes have."""
+    """Sort the proof's unresolved boxes by their causes."""
     system, boxes = resolver.system, proof.unexplained
     found = [_summary(system, "rounding", proof.ill_conditioned)] if len(proof.ill_conditioned) else []
     if not len(boxes):
@@ -68,7 +68,7 @@ def _summary(system: System, cause: Cause, boxes: Floats) -> UnresolvedCause:
 
 
 def _at_poles(resolver: SingularityResolver, places: Floats) -> np.ndarray:
-    """At which places can an angle change a good deal, and the point in space move only a little?"""
+    """Tell at which places an angle can change a good deal, while the point in space moves only a little."""
     system, space, at_pole = resolver.system, resolver.space, np.zeros(len(places), bool)
     if not space.in_output:
         return at_pole

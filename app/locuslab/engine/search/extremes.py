@@ -14,7 +14,7 @@ _MOST_BOXES = 8000
 
 
 def output_bounds(system: System, column: int) -> tuple[float, float]:
-    """A low and a high bound on one output of a recorded system. One is infinite where a pole cannot be ruled out."""
+    """Bound one output of a recorded system, low and high. A bound is infinite where a pole is not ruled out."""
     boxes, n = whole_box(system), len(system.ranges)
     seen, bounds = [np.inf, -np.inf], [np.inf, -np.inf]
     for halving in range(_MOST_HALVINGS + 1):

@@ -13,6 +13,7 @@ _MOST_DOUBLINGS = 5
 
 
 def scatter_seeds(resolver: SingularityResolver) -> None:
+    """Have the resolver follow the branches to which scattered seeds lead."""
     system = resolver.system
     starts = len(system.ranges) * (_STARTS_PER_VARIABLE if system.recorded else _CALLBACK_STARTS_PER_VARIABLE)
     starts, done, first = min(starts, _MOST_STARTS), 0, len(resolver.tracer.seeds)
@@ -27,7 +28,7 @@ def scatter_seeds(resolver: SingularityResolver) -> None:
 
 
 def _across_poles(resolver: SingularityResolver) -> list[Floats]:
-    """Seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
+    """Return seeds half a turn on from each end on a wall. If that wall is a pole, the curve goes on from there."""
     low, high, scale, period = resolver.system.ranges[:, :WATCHED].T
     seeds = []
     for piece in resolver.tracer.pieces():

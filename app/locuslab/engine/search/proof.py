@@ -49,6 +49,8 @@ class _Audit(NamedTuple):
 
 
 class Proof(NamedTuple):
+    """What the search could not rule out. With no unresolved box, the traced branches are all that there is."""
+
     roots: Floats  # solutions that stand alone, where there are as many equations as variables
     unresolved: Floats
     unexplained: Floats  # those of the same boxes that are not at a singular point that was confirmed
@@ -58,7 +60,7 @@ class Proof(NamedTuple):
 
 
 def prove(resolver: SingularityResolver, seeds: Floats, effort: float) -> Proof:
-    """Add to the survey all that the box holds, after the seeds' branches."""
+    """Have the resolver trace the seeds' branches and all others in the ranges, and audit them against the search."""
     system, control = resolver.system, resolver.control
     search = Search(system, control, round(effort * BUDGET), whole_box(system))
     until = min(_FIRST_STAGE * _STAGE_GROWTH ** (2 * max(len(system.ranges) - 4, 0)), BUDGET // 4)
@@ -104,9 +106,9 @@ def prove(resolver: SingularityResolver, seeds: Floats, effort: float) -> Proof:
 
 
 def _examine_unresolved(resolver: SingularityResolver, search: Search, work: int) -> bool:
-    """Find the singular points in the boxes that were given up, and search the rest more finely. Are there any boxes?
+    """Find the singular points in the boxes that were given up, and search the rest more finely.
 
-    A loop or a hairpin that is tiny beside the ranges looks like a singular point until then.
+    Return whether there were any boxes. A loop or a hairpin that is tiny beside the ranges looks singular until then.
     """
     system = resolver.system
     for refined in (False, True):
@@ -235,7 +237,7 @@ def _audit(resolver: SingularityResolver, proved: Proved, budget: int) -> _Audit
 
 
 def _all_covered(proved: Proved, arcs: Arcs) -> bool:
-    """The usual case, which needs no more looking into."""
+    """Tell whether every arc has its branch. That is the usual case, which needs no more looking into."""
     spans = proved.zones[np.arange(len(proved.zones)), proved.parameters]
     return bool((arcs.verdicts == COVERED).all() and (arcs.reached == spans).all())
 
@@ -263,7 +265,7 @@ def _remainders(system: System, proved: Proved, arcs: Arcs) -> tuple[Floats, np.
 
 
 def _jump_sites(system: System, strayed: Floats) -> list[Floats]:
-    """Beacons from rows of a place, a size and a verdict. A jump is likeliest where the arcs are shortest."""
+    """Make step limits from rows of a place, a size and a verdict. A jump is likeliest where arcs are shortest."""
     jumped = strayed[strayed[:, -1] == JUMPED]
     left = (jumped if len(jumped) else strayed)[:, :-1]
     jump_sites: list[Floats] = []

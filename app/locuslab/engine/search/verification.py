@@ -19,7 +19,7 @@ _LONGEST_CORRECTION = 1e-7
 
 
 def validity(system: System, points: Floats) -> NDArray[np.bool_] | None:
-    """Which stored points pass, or None if all do. Those that only rounding put beyond a wall are moved onto it."""
+    """Flag the stored points that pass, or return None if all do. One just beyond a wall is moved onto it."""
     valid = np.empty(len(points))
     if not len(points) or not system.call(check_points, Control(), points, valid):
         return None
@@ -31,7 +31,7 @@ def validity(system: System, points: Floats) -> NDArray[np.bool_] | None:
 
 
 def verified(network: Network) -> tuple[Network, list[Floats]]:
-    """The network without the points that fail, and the places of those. A branch is cut where it loses one."""
+    """Return the network without the points that fail, and their places. A branch is cut where it loses one."""
     branches, refused = [], []
     for piece in network.branches:
         if (valid := validity(piece.system, piece.special_points)) is not None:

@@ -14,7 +14,7 @@ _BESIDE = 0.02  # how far from a root it is tested for being one of a curve
 
 
 def certify(system: System, proved: Proved, fixed: int = -1) -> tuple[Floats, Floats]:
-    """The roots inside the walls, each once; and the boxes whose root could not be confirmed.
+    """Return the roots of the proved zones that are inside the walls, each once, and the boxes left in doubt.
 
     Of redundant equations only a subset was proved, and the rest must hold too.
     """
@@ -31,7 +31,7 @@ def certify(system: System, proved: Proved, fixed: int = -1) -> tuple[Floats, Fl
 
 
 def _each_once(system: System, roots: Floats, zones: Floats) -> Floats:
-    """Zones overlap, so several may have one root. Two roots are one if they are near, and in each other's zones."""
+    """Drop the repeats that overlapping zones give. Two roots are one if they are near, and in each other's zones."""
     labels = cluster(Space(system).at(roots), TOUCHING) if len(roots) else np.zeros(0, int)
     kept: list[int] = []
     for k, label in enumerate(labels.tolist()):
@@ -64,7 +64,7 @@ def further_roots(system: System, known: Floats, guesses: Floats, fixed: int, mo
 
 
 def _solved_across(system: System, places: Floats, directions: Floats, fixed: int = -1) -> np.ndarray:
-    """Is there a solution beside each place, on holding the variable that its direction moves most?"""
+    """Tell whether there is a solution beside each place, on holding the variable that its direction moves most."""
     held = np.abs(directions / system.scales).argmax(axis=1)
     solved = np.zeros(len(places), bool)
     for variable in np.unique(held).tolist():
@@ -76,7 +76,7 @@ def _solved_across(system: System, places: Floats, directions: Floats, fixed: in
 
 
 def stand_alone(system: System, roots: Floats) -> np.ndarray:
-    """Which multiple roots have no solutions a little way off, in the direction that the Jacobian leaves free?"""
+    """Tell which multiple roots have no solutions a little way off, in the direction that the Jacobian leaves free."""
     if not len(roots):
         return np.zeros(0, bool)
     free = np.linalg.svd(linearise(system, roots, weights_near(system, roots)).jacobians).Vh[:, -1] * system.scales

@@ -38,7 +38,9 @@ def at_own_scale(system: System, place: Floats, control: Control) -> Junction | 
 
 
 def is_refuted(system: System, at: Singularity, control: Control) -> bool:
-    """Is what passed for a flat singular point, in the ranges' scales, regular or a near miss in smaller ones?"""
+    """Tell whether what looks like a flat singular point in the ranges' scales is regular in smaller ones, or no
+    solution.
+    """
     if at.flattest is None or not system.recorded or system.augmented:
         return False
     if misses_at_zero(system, at.place):
@@ -56,7 +58,7 @@ def is_refuted(system: System, at: Singularity, control: Control) -> bool:
 
 
 def misses_at_zero(system: System, place: Floats) -> bool:
-    """With its minute variables made zero, is the point no steeper, and yet surely no solution?
+    """Tell whether the point, with its minute variables made zero, is no steeper and yet surely no solution.
 
     That is how x³ = 1e-40 differs from x³ = 0, which Newton's method would take far too long to tell.
     """
@@ -68,7 +70,7 @@ def misses_at_zero(system: System, place: Floats) -> bool:
 
 
 def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:
-    """The junction of a singular point, marked as simple, with a smaller ball if that is what it takes."""
+    """Return the junction of a singular point marked as simple, with a smaller ball if that is what it takes."""
     to_walls = np.abs(system.ranges[:, : HIGH + 1].T - junction.place) / system.scales
     clear = to_walls[(to_walls > _ON_WALL) & (system.ranges[:, PERIOD] == 0)].min(initial=np.inf)
     for radius in (junction.radius, SMALLEST_BALL):  # a ball that reaches a wall would hide the stretch up to that
@@ -93,7 +95,7 @@ def _magnifications(system: System, place: Floats) -> Iterator[Floats]:
 
 
 def _balanced(system: System, place: Floats) -> Floats:
-    """The zooms, of which the least is 1, in which all variables' second derivatives are of one size."""
+    """Return the magnifications, the least of them 1, in which all variables' second derivatives are of one size."""
     steps = _STEP * system.scales + 1e6 * EPSILON * np.abs(place)
     jacobians = np.nan_to_num(sample(system, np.vstack([place, place + np.diag(steps)])).jacobians, posinf=0, neginf=0)
     changes = np.abs(jacobians[1:] - jacobians[0])

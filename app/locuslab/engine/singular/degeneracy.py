@@ -11,14 +11,14 @@ _RADIUS = 2e-3  # scaled; a mere tangency leaves a gap of its square there, far 
 
 
 def generic_freedoms(system: System) -> int:
-    """The variables less the Jacobian's rank at places that are not special."""
+    """Return the number of variables less the Jacobian's rank at places that are not special."""
     places = scatter(system.variables.values(), 4)
     jacobians = linearise(system, places, weights_near(system, places)).jacobians
     return len(system.ranges) - int(np.linalg.matrix_rank(jacobians, rtol=RANK_LOST).max())
 
 
 def surface_round(system: System, at: Singularity) -> Floats | None:
-    """Solutions beside a singular point in every direction of a plane, if there are such."""
+    """Return solutions beside a singular point in every direction of a plane, if there are such."""
     axes = np.linalg.svd(linearise(system, at.place, at.weights).jacobians).Vh
     angles, across = np.arange(5) + 0.3, axes[: at.rank]
     ring = at.place + _RADIUS * system.scales * (

@@ -36,7 +36,7 @@ class _Edge(NamedTuple):
 
 
 def edge_systems(system: System) -> Iterator[System]:
-    """One for each edge of a domain that the residuals have. Its curves are solutions that lie on that edge."""
+    """Make a system for each edge of a domain that the residuals have. Its curves are the solutions on that edge."""
     program = system.program
     if not system.recorded or system.augmented or program.equations >= MAX_EQUATIONS:
         return

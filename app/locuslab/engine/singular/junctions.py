@@ -35,7 +35,7 @@ class Junction(NamedTuple):
 
 
 def magnifications_of(junctions: list[Junction]) -> Floats:
-    """(junctions, n): the zoom of each one's ball in each variable."""
+    """Return the (junctions, n) magnification of each junction's ball in each variable."""
     magnifications = np.empty((len(junctions), len(junctions[0].place)))
     for row, junction in zip(magnifications, junctions):
         row[:] = junction.magnification
@@ -43,7 +43,7 @@ def magnifications_of(junctions: list[Junction]) -> Floats:
 
 
 def _directions(jacobians: Floats, singular: bool) -> Floats:
-    """(places, starts, n): round the null space's plane, if that is what there is, and otherwise all over."""
+    """Return (places, starts, n) directions: round the null space if that is a plane, and otherwise all over."""
     count, _, n = jacobians.shape
     _, values, right = np.linalg.svd(jacobians)
     if n == 2 or (singular and values.shape[1] >= n - 2 and (values[:, n - 3] > RANK_LOST).all()):
@@ -88,7 +88,7 @@ def _on_sphere(
 
 
 def junctions_at(system: System, centres: Floats, weights: Floats, singular: bool, control: Control) -> list[Junction]:
-    """One for each centre. If no sphere is clear, a singular curve passes through it: the rest are seeded."""
+    """Make a junction for each centre. If no sphere round one is clear, a singular curve passes through it."""
     directions = _directions(linearise(system, centres, weights).jacobians, singular)
     found: dict[int, Junction] = {}
     waiting = np.arange(len(centres))

@@ -36,6 +36,8 @@ class Linear(NamedTuple):
 
 
 class Singularity(NamedTuple):
+    """A located singular point, with what its Jacobian and its second derivatives show."""
+
     place: Floats
     weights: Floats
     rank: int
@@ -63,6 +65,7 @@ def _gradients(system: System, places: Floats) -> Floats:
 
 
 def weights_near(system: System, places: Floats) -> Floats:
+    """Return weights that give the equations gradients of order one near each place."""
     n = len(system.ranges)
     around = np.random.default_rng(0).normal(size=(6, n)) * (_NEIGHBOURHOOD / np.sqrt(n))
     norms = _gradients(system, places[:, None] + around * system.scales)
@@ -80,12 +83,12 @@ def weights_near(system: System, places: Floats) -> Floats:
 
 
 def rounding(system: System, places: Floats) -> Floats:
-    """For each place, the scaled distance by which storing it as floats may move it."""
+    """Return for each place the scaled distance by which storing it as floats may move it."""
     return EPSILON * np.maximum(np.abs(places / system.scales).max(axis=-1), 1)
 
 
 def noise(system: System, places: Floats, exact: int = -1) -> Floats:
-    """By how much rounding may change each residual at each of the (points, n) places. One variable may be `exact`."""
+    """Bound the rounding of each residual at each of the (points, n) places. One variable may be `exact`."""
     if not system.recorded:
         return 64 * rounding(system, places)[:, None] * _gradients(system, scatter(system.variables.values(), 8))
     radii = 2 * EPSILON * np.abs(places) * (np.arange(places.shape[1]) != exact)
@@ -95,14 +98,14 @@ def noise(system: System, places: Floats, exact: int = -1) -> Floats:
 
 
 def is_underflow(system: System, places: Floats) -> NDArray[np.bool_]:
-    """Round which of the (points, n) places is a residual zero only because floats cannot hold it?"""
+    """Tell round which of the (points, n) places a residual is zero only because floats cannot hold it."""
     if not system.recorded:
         return np.zeros(len(places), bool)
     return underflows(system, boxes_round(places, 0 * places))
 
 
 def is_solution(system: System, places: Floats, exact: int = -1) -> NDArray[np.bool_]:
-    """At which of the (points, n) places are the residuals no more than rounding? They may be singular."""
+    """Tell at which of the (points, n) places the residuals are no more than rounding. They may be singular."""
     slopes = sample(system, places).jacobians
     moving = np.arange(places.shape[1]) != exact
     with np.errstate(all="ignore"):
@@ -178,8 +181,11 @@ def _reduce(system: System, places: Floats, weights: Floats, spacing: Floats) ->
 
 
 def _into_valley(system: System, places: Floats, weights: Floats) -> Floats:
-    """A Newton step in the steep directions alone. A step along a curved valley leaves its floor, and beside the
-    floor the curvature drowns the second derivative along it."""
+    """Take a Newton step in the steep directions alone.
+
+    A step along a curved valley leaves its floor, and beside the floor the curvature drowns the second derivative along
+    it.
+    """
     local = _reduce(system, places, weights, np.full(len(places), _DIFFERENCE_STEPS[0]))
     steep = 1e-2 * np.abs(local.bends).max(axis=(1, 2), initial=_FLAT)[:, None]
     along = np.einsum("ka,kan->kn", least_squares(local.bends, -local.slopes, steep), local.plane)
@@ -217,7 +223,7 @@ def _approach(system: System, places: Floats, weights: Floats, control: Control)
 
 
 def is_simple(system: System, place: Floats, weights: Floats, radius: float) -> bool:
-    """Are a singular point's second derivatives regular, and nearly the same at every distance up to a radius?"""
+    """Tell whether a singular point's second derivatives are regular, and nearly constant up to a radius."""
     local = _reduce(system, place[None], weights[None], np.array([min(_DIFFERENCE_STEPS[0], 0.1 * radius)]))
     if local.plane.shape[1] != 2 or not local.mixtures.size or (local.values[0] > RANK_LOST).sum() < len(place) - 2:
         return False
@@ -263,7 +269,7 @@ def _classify(system: System, places: Floats, weights: Floats, local: _Reduction
 
 
 def is_near_miss(system: System, place: Floats, control: Control) -> bool:
-    """Does a place lead to an ordinary extreme or saddle of the residuals, at which they are clearly not zero?"""
+    """Tell whether a place leads to an ordinary extreme or saddle of the residuals that is clearly not zero."""
     places = _approach(system, place[None], weights_near(system, place[None]), control)
     weights = weights_near(system, places)
     local = _reduce(system, places, weights, np.full(1, _DIFFERENCE_STEPS[0]))

@@ -33,7 +33,7 @@ _SUBDIVISIONS = 16  # of a segment, to bring a curve's points nearer together th
 
 
 class SingularityResolver:
-    """The regular pieces, the junctions between them, and a survey of the deflated system for each kind of tangency."""
+    """Holds the regular pieces, the junctions between them, and a resolver for each deflated system."""
 
     def __init__(self, system: System, control: Control, thorough: bool, deflations: Sequence[Deflation] = ()) -> None:
         """Unless it is `thorough`, a crossing that the tracer passes is left as that found it."""
@@ -61,7 +61,7 @@ class SingularityResolver:
         self._singular_curves = np.empty((0, 0))
 
     def follow(self, seeds: Floats) -> None:
-        """Trace the seeds' branches, and those that leave the junctions. A new beacon means starting again."""
+        """Trace the seeds' branches, and those that leave the junctions. A new step limit means starting again."""
         self._seeds.append(seeds)
         while True:
             balls = [junction for junction in self.junctions if junction.radius]
@@ -202,7 +202,7 @@ class SingularityResolver:
             tracer.follow(places)
 
     def on_edges(self, places: Floats, within: float) -> np.ndarray:
-        """Which places are so near the edge of a domain along which a branch was traced?"""
+        """Tell which places are `within` a distance of a domain's edge along which a branch was traced."""
         near = np.zeros(len(places), bool)
         for tracer in self.edges or ():
             if len(tracer) and len(places):
@@ -218,7 +218,7 @@ class SingularityResolver:
                 self.junctions.append(junction._replace(place=place, seeds=seeds))
 
     def _within_ranges(self, place: Floats) -> Floats:
-        """A singular point on a wall may be located just beyond it. It is put on the wall, and solved again there."""
+        """Put a singular point that was located just beyond a wall on that wall, and solve it again there."""
         system, (low, high) = self.system, self.system.ranges[:, [LOW, HIGH]].T
         inside = place.clip(low, high)
         if np.abs(system.offsets(inside, place)).max() < 1e-14:
@@ -227,7 +227,7 @@ class SingularityResolver:
         return gauss_newton(system, inside[None], weights_near(system, inside[None]), fixed)[0][0].clip(low, high)
 
     def _is_pole(self, at: Singularity) -> bool:
-        """Can a variable change without moving the point in space, or making it regular?"""
+        """Tell whether a variable can change without moving the point in space, or making it regular."""
         system = self.system
         if not self.space.in_output or system.program.measured >= len(at.place):
             return False
@@ -242,7 +242,7 @@ class SingularityResolver:
         self._add_singular_curve(self.space.at(place[None]))
 
     def _extends(self, at: Singularity, direction: Floats) -> bool:
-        """Is the point one of a surface, a pole or a curve of singular points? If so, deal with that."""
+        """Tell whether the point is one of a surface, a pole or a curve of singular points, and deal with that."""
         system = self.system
         beside = surface_round(system, at)
         fills = beside is not None
@@ -286,13 +286,13 @@ class SingularityResolver:
         self._singular_curves = np.unique(np.concatenate([known, coordinates]), axis=0)
 
     def near_singular_curves(self, places: Floats, within: float) -> np.ndarray:
-        """Which places are so near a curve of tangency, or a pole at which the equations are singular?"""
+        """Tell which places are `within` a distance of a curve of tangency, or of a singular pole."""
         if not self._singular_curves.size or not len(places):
             return np.zeros(len(places), bool)
         return nearest_rows(self.space.at(places), self._singular_curves)[0] <= within
 
     def at_junctions(self, places: Floats, least: float = _SAME_POINT, simple: bool = False) -> np.ndarray:
-        """Which places are in a junction's ball, or not much outside it, or nearer than `least` to a flat one?
+        """Tell which places are in or just outside a junction's ball, or nearer than `least` to a flat one.
 
         With `simple`, only simple singular points count.
         """
@@ -308,7 +308,7 @@ class SingularityResolver:
         return inside
 
     def _is_fragment(self, piece: Piece) -> bool:
-        """Rounding can make a stretch of a singular curve, or a curve in a surface of solutions, look regular."""
+        """Tell whether a piece is part of a singular curve or a surface, which rounding made look regular."""
         if not (self.surface or (self.tangencies and self.near_singular_curves(piece.places, _ON_TANGENCY).all())):
             return False
         places = evenly(piece.places, 5)
@@ -316,12 +316,12 @@ class SingularityResolver:
         return bool(np.linalg.matrix_rank(jacobians, tol=100 * RANK_LOST).max() < places.shape[1] - 1)
 
     def discarded(self) -> Floats:
-        """Boxes round what the tracer has and `pieces` leaves out."""
+        """Return boxes round what the tracer has and `pieces` leaves out."""
         fragments = (piece.boxes() for piece in self.tracer.pieces() if self._is_fragment(piece))
         return np.concatenate([np.empty((0, len(self.system.ranges), 2)), *fragments])
 
     def pieces(self) -> list[Piece]:
-        """The regular ones in the order of their seeds, and then those of the tangencies and edges."""
+        """Return the regular pieces in the order of their seeds, and then those of the tangencies and edges."""
         regular = [piece for piece in self.tracer.pieces() if not self._is_fragment(piece)]
         if self.edges:
             regular = [piece for piece in regular if not self.on_edges(evenly(piece.places, 9), ON_EDGE).all()]
@@ -331,7 +331,7 @@ class SingularityResolver:
 
     @property
     def greatest_magnification(self) -> float:
-        """Points may be so many times nearer together than usual, and yet be two."""
+        """The factor by which two distinct points may be nearer together than usual."""
         return max((float(np.max(junction.magnification)) for junction in self.junctions), default=1.0)
 
     def all_junctions(self) -> list[tuple[System, Junction]]:

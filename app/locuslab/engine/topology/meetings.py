@@ -17,7 +17,7 @@ _ITERATIONS = 30
 
 
 def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
-    """Marked where a curve of tangency or a domain's edge meets another branch, which the tracer notices on neither."""
+    """Add the crossings at which a curve of tangency or a domain's edge meets a branch. The tracer misses those."""
     pieces = list(pieces)
     for one, other in itertools.combinations(range(len(pieces)), 2):
         if pieces[one].system.augmented or pieces[other].system.augmented:
@@ -34,7 +34,7 @@ def with_meetings(space: Space, pieces: list[Piece]) -> list[Piece]:
 
 
 def _ends_on(piece: Piece, edge: Piece) -> list[tuple[Floats, Floats]]:
-    """A curve cannot pass the edge of a domain, so it meets a branch along that only with its ends."""
+    """Find the ends of a piece that lie on a branch along a domain's edge, which no curve can pass."""
     branch, found = Branch(edge, 0), []
     places = piece.places[[0, -1]]
     for end, place, gap in zip(piece.data[[0, -1]], places, edge_gaps(edge.system, places)):
@@ -47,7 +47,7 @@ def _ends_on(piece: Piece, edge: Piece) -> list[tuple[Floats, Floats]]:
 
 
 def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floats]]:
-    """From each nearest approach of their points, Gauss-Newton in the two arc lengths."""
+    """Find where two pieces meet, by Gauss-Newton in the two arc lengths from each nearest approach of their points."""
     apart, nearest = nearest_rows(space.of(one.data), space.of(other.data))
     padded = np.pad(apart, 1, constant_values=np.inf)
     branches, found = (Branch(one, 0), Branch(other, 0)), []
@@ -69,7 +69,7 @@ def _meetings(space: Space, one: Piece, other: Piece) -> list[tuple[Floats, Floa
 
 
 def lies_on(space: Space, one: Piece, other: Piece) -> bool:
-    """Are a few points from all over one piece also points of the other?"""
+    """Tell whether a few points from all over one piece are also points of the other."""
     branch, vertices = Branch(other, 0), space.of(other.data)
     for target in space.of(evenly(one.data, 7)[1:-1]):
         arc = nearest_on_chords(target - vertices[:-1], np.diff(vertices, axis=0), branch.arcs)[0]

@@ -24,6 +24,8 @@ _End = tuple[int, int]  # a piece's number, and HEAD or TAIL
 
 
 class Network(NamedTuple):
+    """Whole branches, and the isolated points beside them."""
+
     branches: list[Piece]
     isolated: list[tuple[System, Floats]]  # stored points
 
@@ -31,9 +33,9 @@ class Network(NamedTuple):
 def connect(
     space: Space, pieces: list[Piece], junctions: list[tuple[System, Junction]], magnification: float
 ) -> Network:
-    """Branches come in the order of their first pieces, and run the way of those.
+    """Join pieces into branches, which come in the order of their first pieces and run the way of those.
 
-    Ends must be `zoom` times nearer than usual to meet.
+    Ends must be `magnification` times nearer than usual to meet.
     """
     if space.in_output and pieces and pieces[0].system.program.measured < len(pieces[0].system.ranges):
         pieces, poles = _without_poles(space, pieces)
@@ -60,7 +62,7 @@ def connect(
 
 
 def _without_poles(space: Space, pieces: list[Piece]) -> tuple[list[Piece], list[tuple[System, Junction]]]:
-    """A pole's edge is traced as a piece of no length, which the curves through the pole seem to cross."""
+    """Drop the pieces of no length that a pole's edge is traced as, and the crossings that they feign."""
     kept, poles = [], []
     for piece in pieces:
         far = np.abs(piece.places[0] / piece.system.scales).max()
@@ -76,7 +78,7 @@ def _without_poles(space: Space, pieces: list[Piece]) -> tuple[list[Piece], list
 
 
 def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
-    """A parametrisation may cover its surface twice."""
+    """Drop the pieces that repeat others, as where a parametrisation covers its surface twice."""
     if len(pieces) < 2:
         return pieces
     lengths = np.array([[piece.length / space.size] for piece in pieces])
@@ -93,7 +95,7 @@ def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
 
 
 def _runs_beside(one: Piece, other: Piece) -> bool:
-    """Are two regular pieces close in the variables too? Then they are two curves, not one covered twice."""
+    """Tell whether two regular pieces are close in the variables too, and so are two curves, not one covered twice."""
     middle = dict(zip(one.system.variables, one.places[len(one.places) // 2]))
     return not (one.system.augmented or other.system.augmented) and Branch(other, 0).nearest(middle)[1] < ON_BRANCH
 
@@ -163,7 +165,7 @@ def _resolve(space: Space, pieces: list[Piece], ends: list[_End], junction: Junc
 
 
 def _are_apart(pieces: list[Piece], one: _End, other: _End) -> bool:
-    """Are two ends that meet in space at different values of the variables?"""
+    """Tell whether two ends that meet in space are at different values of the variables."""
     here, there = (pieces[k].places[-side] for k, side in (one, other))
     return bool(np.abs(pieces[one[0]].system.offsets(here, there)).max() > _LOOSE)
 

@@ -36,6 +36,7 @@ class SpecialPoint(NamedTuple):
 
     @property
     def outputs(self) -> dict[str, Any]:
+        """Every output by name."""
         return self.point.outputs
 
     @property
@@ -45,7 +46,7 @@ class SpecialPoint(NamedTuple):
 
     @property
     def arc_length(self) -> float | None:
-        """From its branch's first point, or None if it stands alone."""
+        """The arc length from its branch's first point, or None if it stands alone."""
         return None if self.point.branch == NO_BRANCH else self.point.arc
 
     def __getattr__(self, name: str) -> Any:
@@ -53,9 +54,9 @@ class SpecialPoint(NamedTuple):
 
 
 def special_points(space: Space, network: Network, magnification: float = 1.0) -> tuple[list[SpecialPoint], int]:
-    """The special points in order along each branch, then the isolated ones; and the number of components.
+    """List the special points along each branch and then the isolated ones, and count the components.
 
-    With a `zoom`, points must be so many times nearer than usual to count as one.
+    Points must be `magnification` times nearer than usual to count as one.
     """
     found: list[SpecialPoint] = []
     for index, piece in enumerate(network.branches):

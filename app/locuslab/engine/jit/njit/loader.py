@@ -27,7 +27,7 @@ def _own_folder(name: str) -> Path:
 
 
 def is_stored(name: str) -> bool:
-    """Has numba cached this kernel?"""
+    """Tell whether numba has cached this kernel."""
     return (_own_folder(name) / _DONE).exists()
 
 

@@ -80,7 +80,7 @@ def _nearest_to_wall(workspace: Workspace, a: Floats, b: Floats, wall: int, poin
 
 @kernel
 def becomes_tiny(workspace: Workspace, a: Floats, b: Floats) -> bool:
-    """Does a variable of one sign become minute so suddenly that it has had no chance to get a scale of its own?"""
+    """Tell whether a variable of one sign becomes minute too suddenly to have been given a scale of its own."""
     sudden = False
     for i in range(workspace.n):
         least = TINY_SHARE * workspace.metric[SCALES, i]

@@ -91,7 +91,7 @@ def _is_known(workspace: Workspace, store: Store, seed: Floats) -> bool:
 
 @kernel
 def _is_repeat(workspace: Workspace, store: Store, first: int, end: int) -> bool:
-    """A seed on a corner is just past the end of a known branch, and may lead back along it."""
+    """Tell whether a new branch leads back along a known one, as from a seed on a corner just past its end."""
     one, other = store.points[first + 3 * (end - first) // 8], store.points[first + 3 * (end - first) // 5]
     return _is_known(workspace, store, one) and _is_known(workspace, store, other)
 
@@ -105,7 +105,7 @@ def _keep_singular(store: Store, point: Floats) -> None:
 
 @kernel
 def _is_point_sized(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
-    """Is the branch no larger than rounding makes an isolated point?"""
+    """Tell whether the branch is no larger than rounding makes an isolated point."""
     adopt_metric(workspace, points[first], points[min(first + 1, end - 1)])
     for k in range(first, end):
         if distance(workspace, points[first], points[k]) > 2 * singular_resolution(workspace, points[first]):
@@ -115,7 +115,7 @@ def _is_point_sized(workspace: Workspace, points: Floats, first: int, end: int) 
 
 @kernel
 def _is_multiple_root(workspace: Workspace, points: Floats, first: int, end: int) -> bool:
-    """Is the branch only the stretch round a multiple root on which redundant equations nearly hold?
+    """Tell whether the branch is only the stretch round a multiple root on which redundant equations nearly hold.
 
     Their residuals then rise from next to nothing until they stop it.
     """

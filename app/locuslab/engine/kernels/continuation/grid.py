@@ -25,7 +25,7 @@ def corners(workspace: Workspace) -> int:
 
 @kernel
 def _bucket(workspace: Workspace, point: Floats, corner: int, reach: float) -> int:
-    """That of a corner of the cube which reaches so far from the point."""
+    """Return the bucket of one corner of the cube that reaches so far from the point."""
     key = 0
     for i in range(min(workspace.n, 3)):
         place = (point[X, i] - workspace.ranges[i, LOW]) / workspace.ranges[i, SCALE]
@@ -36,6 +36,7 @@ def _bucket(workspace: Workspace, point: Floats, corner: int, reach: float) -> i
 
 @kernel
 def index_branch(workspace: Workspace, store: Store, branch: int) -> None:
+    """File each segment of a branch under its cell."""
     for k in range(store.branches[branch, FIRST_POINT], store.branches[branch, END_POINT] - 1):
         key = _bucket(workspace, store.points[k], as_int64(0), 0.0)
         store.links[k, EARLIER], store.links[k, OWNER] = store.buckets[key] - 1, branch

@@ -57,7 +57,7 @@ def test_function(workspace: Workspace, a: Floats, point: Floats, event: int, in
 
 @kernel
 def locate(workspace: Workspace, a: Floats, b: Floats, event: int, index: int, target: float, point: Floats) -> None:
-    """The point between a and b, which must bracket it, at which the gauge equals `target`.
+    """Put in `point` the point between a and b, which must bracket it, at which the test function equals `target`.
 
     This is false position with the Anderson-Björck rule, on exact points.
     """
@@ -90,10 +90,10 @@ def sign_flips(a: Floats, b: Floats) -> bool:
 
 @kernel
 def locate_crossing(workspace: Workspace, a: Floats, b: Floats, point: Floats) -> bool:
-    """Does the curve run on unbroken between two points of opposite sign? If so, `point` is the crossing.
+    """Tell whether the curve runs unbroken between two points of opposite sign, and put the crossing in `point`.
 
-    The sign also changes when a step jumps a narrow gap to another branch. Bisection tells the two
-    apart: beside a gap there is no curve to be found that runs the segment's way.
+    The sign also changes when a step jumps a narrow gap to another branch. Bisection tells the two apart: beside a gap
+    there is no curve to be found that runs the segment's way.
     """
     before, after = workspace.scratch[BEFORE_SCRATCH], workspace.scratch[AFTER_SCRATCH]
     copy_point(a, before)

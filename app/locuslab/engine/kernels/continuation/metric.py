@@ -1,8 +1,9 @@
 """The scales in which angles, steps and tolerances are measured.
 
 They are the variables' ranges, until `rescale` finds that the equations change over far shorter distances. A variable's
-*zoom* is its range over its scale. Tangents are always stored in variables that are divided by their ranges, so a point
-means the same in any metric. A point that was solved in a metric of its own keeps it, for later queries beside it.
+*magnification* is its range over its scale. Tangents are always stored in variables that are divided by their ranges,
+so a point means the same in any metric. A point that was solved in a metric of its own keeps it, for later queries
+beside it.
 """
 
 import math
@@ -42,7 +43,7 @@ def set_magnification(workspace: Workspace, i: int, magnification: float) -> Non
 
 @kernel
 def is_local(workspace: Workspace) -> bool:
-    """Is the metric one that `rescale` made, and not simply that of the ranges?"""
+    """Tell whether the metric is one that `rescale` made, and not simply that of the ranges."""
     return workspace.metric[STATE, STATE_NOISE] > 0
 
 
@@ -56,7 +57,7 @@ def use_ranges(workspace: Workspace) -> None:
 
 @kernel
 def initialise(workspace: Workspace) -> None:
-    """What every entry point does first: work out the constants, and measure by the ranges."""
+    """Work out the constants, and measure by the ranges. Every entry point does this first."""
     run(workspace, as_int64(PROLOGUE))
     workspace.metric[STATE, STATE_NOISE] = 1.0
     use_ranges(workspace)
@@ -64,6 +65,7 @@ def initialise(workspace: Workspace) -> None:
 
 @kernel
 def keep_metric(workspace: Workspace, point: Floats) -> None:
+    """Store the present metric in a point."""
     point[INFO, NOISE] = workspace.metric[STATE, STATE_NOISE]
     if is_local(workspace):
         for i in range(workspace.n):
@@ -84,7 +86,7 @@ def adopt_metric(workspace: Workspace, a: Floats, b: Floats) -> None:
 
 @kernel
 def scaled_tangent(workspace: Workspace, point: Floats, i: int) -> float:
-    """One component of the point's tangent in the metric, in which its length is `stretch`."""
+    """Return one component of the point's tangent in the metric, in which its length is `tangent_norm`."""
     return point[TANGENT, i] * workspace.metric[MAGNIFICATIONS, i]
 
 
@@ -133,5 +135,5 @@ def own_size(workspace: Workspace, i: int, value: float) -> float:
 
 @kernel
 def has_one_sign(workspace: Workspace, i: int) -> bool:
-    """Does a variable's range lie to one side of zero, as a concentration's does? Then its tiny values may matter."""
+    """Tell whether a variable's range lies to one side of zero, as a concentration's does, so tiny values matter."""
     return workspace.ranges[i, LOW] * workspace.ranges[i, HIGH] >= 0 and workspace.ranges[i, PERIOD] == 0.0

@@ -66,7 +66,7 @@ def _set_tangent(workspace: Workspace, point: Floats, column: int) -> None:
 
 @kernel
 def _is_negligible(workspace: Workspace, point: Floats) -> bool:
-    """Is the Newton step in `matrix` short even for a variable that is far smaller than its range?"""
+    """Tell whether the Newton step in `matrix` is short even for a variable far smaller than its range."""
     for i in range(workspace.n):
         step = abs(workspace.matrix[i, workspace.n]) / workspace.metric[MAGNIFICATIONS, i]
         size = own_size(workspace, i, point[X, i])
@@ -173,7 +173,7 @@ def gauss_newton(workspace: Workspace, point: Floats, last_move: Floats) -> floa
 
 @kernel
 def _is_steady(workspace: Workspace, point: Floats) -> bool:
-    """Scaled to unit gradient, a double root or a pole looks regular. But its gradient changes at once beside it."""
+    """Tell whether the gradient is the same just beside the point. That of a double root or a pole is not."""
     beside, move = workspace.scratch[PROBE_SCRATCH], singular_resolution(workspace, point)
     for i in range(workspace.n):
         beside[X, i] = point[X, i] + move * generic_component(i) * workspace.metric[SCALES, i]

@@ -41,7 +41,7 @@ def locate_on_branch(
     targets: Floats,
     found: Floats,
 ) -> None:
-    """For each k, put in `found[k]` the point of `segments[k]` at which the event's gauge is `targets[k]`."""
+    """For each k, put in `found[k]` the point of `segments[k]` at which the test function is `targets[k]`."""
     workspace = by_reference(workspace_tuple)
     initialise(workspace)
     for k in range(len(segments)):
@@ -67,7 +67,7 @@ def evaluate_points(workspace_tuple: Workspace, points: Floats, jacobians: Float
 
 @kernel
 def _is_solved(workspace: Workspace, point: Floats) -> bool:
-    """Is each residual no more than a minute move explains? Beside a pole, that is judged at the point's scale."""
+    """Tell whether a minute move explains each residual. Beside a pole, that is judged at the point's scale."""
     evaluate(workspace, point)
     n, m, plainly = workspace.n, workspace.m, True
     for row in range(m):
@@ -99,7 +99,7 @@ def _is_plainly_inside(workspace: Workspace, point: Floats) -> bool:
 
 @kernel
 def check_points(workspace_tuple: Workspace, points: Floats, valid: Floats) -> int:
-    """Flag as `sound` each point that solves the equations within the walls, and count the others.
+    """Flag as `valid` each point that solves the equations within the walls, and count the others.
 
     A point that only rounding has put beyond the end of a range is moved onto that. Periodic variables are tested
     within their ranges.

@@ -127,7 +127,7 @@ def _greatest_magnification(workspace: Workspace, point: Floats, i: int) -> floa
 
 @kernel
 def _least_magnification(workspace: Workspace, point: Floats, i: int) -> float:
-    """That of a minute variable, if an equation shows its value to be more than rounding or Newton's leftover."""
+    """Return a minute variable's magnification, if an equation shows that its value is more than rounding."""
     share = abs(point[X, i]) / workspace.ranges[i, SCALE]
     if not (has_one_sign(workspace, i) and 0 < share < TINY_SHARE):
         return 1.0

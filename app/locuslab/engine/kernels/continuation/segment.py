@@ -62,7 +62,7 @@ def copy_point(source: Floats, target: Floats) -> None:
 
 @kernel
 def offset(workspace: Workspace, a: Floats, b: Floats, i: int) -> float:
-    """From a to b in one scaled variable, the short way round if it is periodic."""
+    """Return the step from a to b in one scaled variable, the short way round if it is periodic."""
     difference = (b[X, i] - a[X, i]) / workspace.ranges[i, SCALE]
     if workspace.ranges[i, PERIOD] != 0.0:
         difference -= np.rint(difference)

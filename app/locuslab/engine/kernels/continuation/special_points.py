@@ -35,7 +35,7 @@ _STEADY = 0.2  # a share of the tangent that cannot be lost in a segment, which 
 
 @kernel
 def is_moving(workspace: Workspace, point: Floats, i: int) -> bool:
-    """Is a variable's share of the tangent more than rounding?"""
+    """Tell whether a variable's share of the tangent is more than rounding."""
     if is_local(workspace):
         least = _AT_REST + 1e3 * rounding(workspace, point)
         return abs(scaled_tangent(workspace, point, i)) > least * tangent_norm(workspace, point)
@@ -44,7 +44,7 @@ def is_moving(workspace: Workspace, point: Floats, i: int) -> bool:
 
 @kernel
 def _keep(workspace: Workspace, store: Store, a: Floats, kind: int, variable: int) -> None:
-    """Count the next free mark, which holds a point of the segment that starts at a."""
+    """Keep the next free special point, which holds a point of the segment that starts at a."""
     special = store.special_points[store.counts[SPECIAL_POINTS]]
     special[INFO, ARC] = a[INFO, ARC] + length_to(workspace, a, special)
     special[INFO, KIND] = kind
@@ -86,7 +86,7 @@ def _turns_back(workspace: Workspace, a: Floats, b: Floats, variable: int, point
 
 @kernel
 def _twin_folds(workspace: Workspace, store: Store, a: Floats, b: Floats, variable: int) -> None:
-    """A variable that runs the same way at both ends of a segment may have turned twice in between."""
+    """Locate two folds within a segment at whose ends the variable runs the same way, if it has them."""
     rate_a, rate_b = scaled_tangent(workspace, a, variable), scaled_tangent(workspace, b, variable)
     if min(abs(rate_a) / tangent_norm(workspace, a), abs(rate_b) / tangent_norm(workspace, b)) > _STEADY:
         return
@@ -127,7 +127,7 @@ def _folds(workspace: Workspace, store: Store, first: int, end: int, closed: boo
 
 @kernel
 def locate_special_points(workspace: Workspace, store: Store, first: int, end: int, closed: bool) -> bool:
-    """Add the marks of the points from `first` up to `end`. False if the store has too little room."""
+    """Add the folds and crossings of the points from `first` up to `end`. False if the store is full."""
     points = store.points
     for variable in range(workspace.n):
         if workspace.ranges[variable, WATCHED]:

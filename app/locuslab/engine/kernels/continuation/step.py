@@ -221,7 +221,7 @@ def _attempt(workspace: Workspace, points: Floats, seed: int, last: int, step: f
 
 @kernel
 def _has_tiny_variable(workspace: Workspace, point: Floats) -> bool:
-    """Is a variable many decades smaller than its range? One that has both signs may just be the rounding of zero."""
+    """Tell whether a variable is many decades below its range. One of both signs may just be a rounded zero."""
     tiny = False
     for i in range(workspace.n):
         share = abs(point[X, i]) / workspace.ranges[i, SCALE]

@@ -12,13 +12,13 @@ from locuslab.engine.jit.primitives import kernel
 
 from ..layout import PERIOD, SCALE, TANGENT, Floats, Store, Workspace, X
 
-_APPROACH = 0.7  # of the distance left, so that no step passes over a beacon
+_APPROACH = 0.7  # of the distance left, so that no step passes over a hazard or a junction
 _LANDING = 0.8  # of a junction's radius
 
 
 @kernel
 def _bearing(workspace: Workspace, step_limit: Floats, point: Floats) -> tuple[float, float, float]:
-    """In the beacon's own scales: the distance to it, how far the tangent leads there, and its length."""
+    """Return, in a step limit's own scales, the distance to it, how far the tangent leads there, and its length."""
     square = towards = speed = 0.0
     for i in range(workspace.n):
         offset = (step_limit[i] - point[X, i]) / workspace.ranges[i, SCALE]
@@ -33,7 +33,7 @@ def _bearing(workspace: Workspace, step_limit: Floats, point: Floats) -> tuple[f
 
 @kernel
 def is_in_junction(workspace: Workspace, store: Store, point: Floats) -> bool:
-    """Is the point in a junction's ball?"""
+    """Tell whether the point is in a junction's ball."""
     for k in range(store.junctions):
         if _bearing(workspace, store.step_limits[k], point)[0] <= store.step_limits[k, workspace.n]:
             return True
@@ -42,7 +42,7 @@ def is_in_junction(workspace: Workspace, store: Store, point: Floats) -> bool:
 
 @kernel
 def longest_step(workspace: Workspace, store: Store, point: Floats) -> float:
-    """What the beacons allow from this point, in the ranges' scales: zero if it has arrived at a junction."""
+    """Return the longest step that the limits allow from a point, in the ranges' scales: zero at a junction."""
     longest = math.inf
     for k in range(len(store.step_limits)):
         apart, towards, speed = _bearing(workspace, store.step_limits[k], point)

@@ -67,7 +67,7 @@ def _fraction(share: float, leaving: float, arriving: float) -> float:
 
 @kernel
 def _cubic_length(workspace: Workspace, a: Floats, b: Floats) -> float:
-    """Its error grows with the fifth power of the length, and is about 1e-10 on half a segment."""
+    """Return a segment's length by its cubic. The error is of fifth order, and about 1e-10 on half a segment."""
     square = along_a = along_b = 0.0
     for i in range(workspace.n):
         step = (b[X, i] - a[X, i]) / workspace.ranges[i, SCALE]
@@ -86,7 +86,7 @@ def _cubic_length(workspace: Workspace, a: Floats, b: Floats) -> float:
 
 @kernel
 def _tangents(workspace: Workspace, batch: Batch, points: Floats, index: int, found: Floats, count: int) -> None:
-    """Into the points, and into the registers from which the outputs' rates follow."""
+    """Write the batch's tangents into the points, and into the registers from which the outputs' rates follow."""
     n, free, matrix = workspace.n, workspace.n - 1, batch.matrix
     for lane in range(count):
         point, square = found[batch.owners[0, lane]], 1.0
@@ -146,7 +146,7 @@ def _count_below(values: Floats, bound: float) -> int:
 
 @kernel
 def _each_once(found: Floats, count: int, apart: float) -> int:
-    """A value at a segment's end was found in both segments."""
+    """Drop the repeats of points that are at a segment's end, and so were found in both segments."""
     kept = min(count, 1)
     for k in range(1, count):
         if found[k, INFO, ARC] - found[kept - 1, INFO, ARC] > apart:

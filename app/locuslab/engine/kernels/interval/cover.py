@@ -85,7 +85,7 @@ def _laps(workspace: Workspace, point: Floats, zone: Floats, i: int) -> float:
 
 @kernel
 def _is_in(workspace: Workspace, point: Floats, zone: Floats, free: int, slack: float) -> bool:
-    """Is the point in the zone, whatever its parameter?"""
+    """Tell whether the point is in the zone, whatever its parameter."""
     slack += 100 * rounding(workspace, point)
     for i in range(workspace.n):
         value, margin = point[X, i] - _laps(workspace, point, zone, i), slack * workspace.metric[SCALES, i]
@@ -96,7 +96,7 @@ def _is_in(workspace: Workspace, point: Floats, zone: Floats, free: int, slack: 
 
 @kernel
 def _solve_in(workspace: Workspace, point: Floats, zone: Floats, free: int) -> bool:
-    """Newton's method with the parameter held. Does it end in the zone?"""
+    """Correct a point by Newton's method with the parameter held, and tell whether it ends in the zone."""
     for i in range(workspace.n):
         workspace.vectors[NORMAL, i] = 1.0 if i == free else 0.0
     return correct(workspace, point, 1.0) > 0.0 and _is_in(workspace, point, zone, free, _POINT_SLACK)
@@ -118,7 +118,7 @@ def _at_face(workspace: Workspace, a: Floats, b: Floats, free: int, face: float,
 
 @kernel
 def _passes_through(workspace: Workspace, a: Floats, b: Floats, zone: Floats, free: int) -> bool:
-    """Does the segment's cubic enter and leave the zone by the parameter's faces?"""
+    """Tell whether the segment's cubic enters and leaves the zone by the parameter's faces."""
     point, laps = workspace.scratch[EVENT_SCRATCH], _laps(workspace, a, zone, free)
     if not min(a[X, free], b[X, free]) - laps <= zone[free, 0] <= zone[free, 1] <= max(a[X, free], b[X, free]) - laps:
         return False
@@ -178,7 +178,7 @@ def _folds_before(workspace: Workspace, store: Store, segment: int, variable: in
 
 @kernel
 def _follows(workspace: Workspace, store: Store, segment: int, drawn: Floats, exact: Floats) -> bool:
-    """Does a segment, whose cubic gives the point `drawn`, head there as the arc does, and turn where that does?"""
+    """Tell whether a segment, whose cubic gives the point `drawn`, heads and turns there as the arc does."""
     a, b = store.points[segment], store.points[segment + 1]
     (turn, raw_turn), (deviation, raw_deviation) = _angles(workspace, a, b), _angles(workspace, drawn, exact)
     least = _MOST_DEVIATION + 1e4 * rounding(workspace, a) / distance(workspace, a, b)
@@ -200,7 +200,7 @@ def _follows(workspace: Workspace, store: Store, segment: int, drawn: Floats, ex
 
 @kernel
 def _is_followed_within(workspace: Workspace, store: Store, segment: int, zone: Floats, free: int) -> bool:
-    """Is the middle of an arc on the segment that threads its zone, and inside the walls?"""
+    """Tell whether the middle of an arc is on the segment that threads its zone, and inside the walls."""
     a, b = store.points[segment], store.points[segment + 1]
     drawn, exact = workspace.scratch[MIDDLE_SCRATCH], workspace.scratch[EVENT_SCRATCH]
     adopt_metric(workspace, a, b)
@@ -213,7 +213,7 @@ def _is_followed_within(workspace: Workspace, store: Store, segment: int, zone: 
 
 @kernel
 def _is_within_rounding(workspace: Workspace, point: Floats) -> bool:
-    """Do all the equations hold at a solved point, as nearly as rounding lets them?"""
+    """Tell whether all the equations hold at a solved point, as nearly as rounding lets them."""
     evaluate(workspace, point)
     estimate_errors(workspace)
     n, m = workspace.n, workspace.m

@@ -173,7 +173,7 @@ def enclose_other(operation: int, a: Interval, b: Interval) -> Interval:
 
 @kernel
 def is_smooth(operation: int, a: Interval, b: Interval, result: Interval) -> bool:
-    """Is an operation of `enclose_other` defined and differentiable for all of these arguments?"""
+    """Tell whether an operation of `enclose_other` is defined and differentiable for all of these arguments."""
     if operation in (op.INV, op.FABS, op.SIGNUM):
         return not contains(a, 0.0)
     if operation == op.POW:

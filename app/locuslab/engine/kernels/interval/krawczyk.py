@@ -31,7 +31,7 @@ def _term(intervals: IntervalWorkspace, row: int, column: int) -> Interval:
 
 @kernel
 def is_bounded(workspace: Workspace, intervals: IntervalWorkspace) -> bool:
-    """Is the Jacobian's enclosure finite?"""
+    """Tell whether the Jacobian's enclosure is finite."""
     total = 0.0
     for row in range(workspace.m):
         for i in range(workspace.n):
@@ -226,7 +226,7 @@ def krawczyk_test(workspace: Workspace, intervals: IntervalWorkspace) -> bool:
 
 @kernel
 def enclose_slopes(workspace: Workspace, intervals: IntervalWorkspace, free: int) -> None:
-    """Bound each variable's derivative by the parameter over a zone that `is_proved`, in `slopes`.
+    """Bound each variable's derivative by the parameter over a zone that passes `krawczyk_test`, in `slopes`.
 
     The test shows that no slope is steeper than the zone's diagonal. Gauss-Seidel on Y·J·slopes = 0 narrows that.
     """

@@ -1,4 +1,4 @@
-"""Is a proved arc plain enough to be judged by its middle? If not, the search cuts it into shorter ones.
+"""Tell whether a proved arc is plain enough to be judged by its middle. If not, the search cuts it into shorter ones.
 
 Krawczyk's test accepts a long arc with a narrow peak or an S-bend on it, as long as the zone is thick enough to hold
 that. A branch that steps over such a feature stays in the zone, and so only shorter arcs can show it up.
@@ -23,7 +23,7 @@ _MOST_BACK_TURN = 1e-6  # of a variable's own size
 
 @kernel
 def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
-    """Are an operation's arguments narrow beside their distance from its singularities, complex ones included?"""
+    """Tell whether an operation's arguments are narrow beside their distance from its complex singularities."""
     if operation == op.DIV:
         a = b
     width, least = a[1] - a[0], absolute(a)[0]
@@ -52,7 +52,7 @@ def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
 
 @kernel
 def has_no_narrow_feature(workspace: Workspace, section: int, bounds: Floats) -> bool:
-    """Is every operation of a section, whose registers are enclosed in `bounds`, nearly a polynomial there?"""
+    """Tell whether every operation of a section is nearly a polynomial over the registers' `bounds`."""
     code = workspace.code
     for row in range(workspace.sections[section], workspace.sections[section + 1]):
         operation = as_int64(code[row, 0])
@@ -65,7 +65,7 @@ def has_no_narrow_feature(workspace: Workspace, section: int, bounds: Floats) ->
 
 @kernel
 def is_one_way(workspace: Workspace, intervals: IntervalWorkspace, free: int) -> bool:
-    """Along a proved arc, does each variable that is watched or near a wall run one way, or turn back only a little?"""
+    """Tell whether each variable that is watched or near a wall runs one way along a proved arc, or nearly so."""
     ranges, zone, enclosed = workspace.ranges, intervals.zone, False
     for row in range(workspace.m):
         i = intervals.pivots[row]

@@ -79,7 +79,7 @@ def _can_split(workspace: Workspace, box: Floats, i: int) -> bool:
 
 @kernel
 def _may_hold_solutions(workspace: Workspace, intervals: IntervalWorkspace) -> bool:
-    """Given the residuals' enclosures, can they all be zero where no limit is negative?"""
+    """Tell from the enclosures whether the residuals can all be zero where no limit is negative."""
     for row in range(workspace.m):
         if not contains(read(intervals.bounds, as_int64(workspace.slots[row])), 0.0):
             return False
@@ -124,7 +124,7 @@ def _prove(workspace: Workspace, intervals: IntervalWorkspace, boxes: Boxes) -> 
 
 @kernel
 def _has_loose_slope(workspace: Workspace, intervals: IntervalWorkspace, i: int) -> bool:
-    """Is a derivative by one variable not known over the box even to a tenth, with more effect than rounding?"""
+    """Tell whether a derivative by one variable is not known over the box even to a tenth, and that matters."""
     for row in range(workspace.m):
         low, high = read(intervals.bounds, as_int64(workspace.slots[workspace.m + row * workspace.n + i]))
         least, most = read(intervals.centred, as_int64(workspace.slots[row]))
@@ -194,7 +194,7 @@ def _nonsmooth_variable(workspace: Workspace, intervals: IntervalWorkspace, boxe
 
 @kernel
 def _examine(workspace: Workspace, intervals: IntervalWorkspace, boxes: Boxes) -> tuple[int, int]:
-    """What to do with `sieve.box`, which this may shrink, and the variable in which to split it."""
+    """Decide what to do with `intervals.box`, which this may shrink, and in which variable to split it."""
     box = intervals.box
     for _ in range(_MOST_SWEEPS):
         boxes.counts[WORK] += intervals.residual_work

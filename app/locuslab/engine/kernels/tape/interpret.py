@@ -14,7 +14,7 @@ from .sincos import LARGEST_ANGLE, sine_and_cosine
 
 @kernel
 def apply(operation: int, a: float, b: float) -> float:
-    """Any operation but the arithmetic that `_interpret` does itself."""
+    """Return the result of any operation but the arithmetic that `_interpret` does itself."""
     if operation == op.SQRT:
         return math.sqrt(a)
     if operation == op.INV:
@@ -111,6 +111,7 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
 
 @kernel
 def run(workspace: Workspace, section: int) -> None:
+    """Run one section of the tape on the registers, or call back if there is no tape."""
     if workspace.callback:
         call_back(workspace.callback, section)
     else:
