@@ -12,6 +12,7 @@ from locuslab.plugin import (
     Branch,
     Changes,
     Control,
+    CurveProblem,
     CurveResult,
     Exporter,
     Floats,
@@ -27,6 +28,7 @@ from locuslab.plugin import (
     SpecialPoint,
     Table,
     Values,
+    Variable,
     residual_plot,
 )
 
@@ -35,20 +37,23 @@ from .analysis.circuits import circuit_table, turns_fully
 from .analysis.margins import margins
 from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.straightness import StraightStretch, straightest
-from .analysis.tolerance import Deviations
+from .analysis.tolerance import PathDeviations
 from .analysis.transmission import has_transmission
 from .export import dxf, steps
-from .model import Design, Kinematics, LoopEquations, Parameterisation, parameterised_residuals
+from .model import Design, Kinematics, Parameterisation, constraint_residuals, joint_outputs, parameterised_residuals
 from .view import bodies, overlays, paths
 from .view.pose import LinkagePose
 
 _MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
 
 
-class LinkageProblem(LoopEquations):
+class LinkageProblem(CurveProblem):
     """A subclass gives `design`, `traced`, the `analysis_settings`, and its drawn pose as the seed."""
 
     branch_noun = "circuit"
+    # As plain functions, these share their recording with `Kinematics`.
+    residuals = staticmethod(constraint_residuals)  # type: ignore[assignment]
+    outputs = staticmethod(joint_outputs)  # type: ignore[assignment]
 
     def __init__(self) -> None:
         # Settings are immutable and hash by identity, so these only spare doing a thing twice for one study.
@@ -79,10 +84,17 @@ class LinkageProblem(LoopEquations):
     def model(self, p: Values) -> Design:
         return self._design(p)
 
+    def ranges(self, p: Values) -> Mapping[str, Variable]:
+        return self.model(p).ranges()
+
+    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        structure = self.model(p).structure
+        return structure.input, structure.output
+
     def speed(self, p: Values) -> float:
         """The input's, in radians or lengths a second."""
         structure = self.model(p).structure
-        return p.slide_speed if structure.input in structure.slots else p.speed * math.tau / 60
+        return p.slide_speed if structure.input in structure.travels else p.speed * math.tau / 60
 
     def automatic(self, p: Values) -> Changes:
         return dict(zip(("hole", "width"), dxf.hole_and_width(self.model(p), p.hole, p.width)))
@@ -103,11 +115,11 @@ class LinkageProblem(LoopEquations):
 
         return name
 
-    def _find_deviations(self, result: CurveResult) -> list[Deviations]:
+    def _find_deviations(self, result: CurveResult) -> list[PathDeviations]:
         p = result.settings
         each = {name: vars(p.tolerances).get(name, p.tolerance) for name in self.model(p).dimensions}
         tolerances = {name: tolerance for name, tolerance in each.items() if tolerance}
-        return [Deviations(self.kinematics(p), branch, tolerances) for branch in result.branches if tolerances]
+        return [PathDeviations(self.kinematics(p), branch, tolerances) for branch in result.branches if tolerances]
 
     def remarks(self, result: CurveResult) -> list[str]:
         p, remarks = result.settings, []
@@ -171,7 +183,7 @@ class LinkageProblem(LoopEquations):
     def clock(self, result: CurveResult, branch: Branch) -> Floats:
         """A crank turns steadily. Any other input has dead points to get through, and arc length does that."""
         structure = self.model(result.settings).structure
-        cranked = structure.input not in structure.slots and turns_fully(branch, structure.input)
+        cranked = structure.input not in structure.travels and turns_fully(branch, structure.input)
         return np.abs(branch[structure.input] - branch[structure.input][0]) if cranked else branch.arcs
 
     def pose_at(self, result: CurveResult, point: Point) -> LinkagePose:

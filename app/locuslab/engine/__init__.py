@@ -9,13 +9,14 @@ from .continuation.methods import METHODS, Method
 from .continuation.points import NO_BRANCH, Point, Points
 from .continuation.tracer import MAX_POINTS
 from .control import Cancelled, Control
+from .functions.directional import output_rates, outputs_at, second_derivatives
 from .functions.events import locate_minimum, locate_zeros
 from .functions.jacobians import jacobians_at, linearise
-from .functions.linear import solve_each
+from .functions.linear import orientation_kept, solve_each
 from .functions.newton import Correction, correct, sensitivities
 from .functions.paths import PathEnds, follow_path
 from .kernels.layout import Floats
-from .model.derivative import derivative
+from .model.derivative import derivative, directional_derivative
 from .model.periods import repeats
 from .model.prepare import prepare
 from .model.program import Model, Program
@@ -57,6 +58,7 @@ __all__ = [
     "Variable",
     "correct",
     "derivative",
+    "directional_derivative",
     "follow_path",
     "is_compiled",
     "is_warm",
@@ -66,10 +68,14 @@ __all__ = [
     "locate_minimum",
     "locate_zeros",
     "nearest_on_chords",
+    "orientation_kept",
     "output_bounds",
+    "output_rates",
+    "outputs_at",
     "prepare",
     "repeats",
     "sample",
+    "second_derivatives",
     "sensitivities",
     "solve_at",
     "solve_each",

@@ -32,23 +32,23 @@ def stretches(branch: Branch, input: str) -> list[Stretch]:
     return [Stretch(branch, start, end) for start, end in pairwise(cuts)]
 
 
-def laps(branch: Branch, variable: str) -> int:
+def revolutions(branch: Branch, variable: str) -> int:
     """How many times an angle goes round, in one round of a circuit."""
     return round((branch[variable][-1] - branch[variable][0]) / math.tau) if branch.closed else 0
 
 
 def turns_fully(branch: Branch, input: str) -> bool:
     """Can a motor on the input drive it round and round?"""
-    return laps(branch, input) != 0 and not branch.folds(input)
+    return revolutions(branch, input) != 0 and not branch.folds(input)
 
 
 def time_ratio(branch: Branch, input: str, output: str, columns: tuple[int, int]) -> float | None:
     """The slow stroke's time over the quick one's, between the output's furthest limits, at a steady input."""
     limits = [point.place[list(columns)] for point in branch.folds(output)]
-    if not limits or laps(branch, output) or not turns_fully(branch, input):
+    if not limits or revolutions(branch, output) or not turns_fully(branch, input):
         return None
     stroke = abs(max(limits, key=lambda place: place[1])[0] - min(limits, key=lambda place: place[1])[0])
-    strokes = stroke, math.tau * abs(laps(branch, input)) - stroke
+    strokes = stroke, math.tau * abs(revolutions(branch, input)) - stroke
     return max(strokes) / min(strokes)
 
 
@@ -81,7 +81,7 @@ def _travel(result: CurveResult, stretch: Stretch, variable: str, stops: Sequenc
     if span.unit != ANGLE:
         digits = 4 - math.ceil(math.log10(max(abs(low), abs(high), 1e-6 * span.high)))
         return f"{round(low, digits) + 0.0:g} to {round(high, digits) + 0.0:g} {result.length_unit}".strip()
-    if stretch[1:] == (0, branch.length) and (count := abs(laps(branch, variable))):
+    if stretch[1:] == (0, branch.length) and (count := abs(revolutions(branch, variable))):
         return "Full turn" if count == 1 else f"{count} full turns"
     low, high = np.degrees([span.wrap(low), span.wrap(low) + high - low]).round(1) + 0.0
     return f"{low:g}° to {high:g}°"
@@ -91,7 +91,7 @@ def circuit_table(result: CurveResult, kinematics: Kinematics) -> Table:
     """A row leads to where its stretch has the drawn input, if it gets there."""
     structure, seed = kinematics.structure, result.problem.start(result)
     input, output = structure.input, structure.output
-    graded, timed = has_transmission(structure), bool(output) and input not in structure.slots
+    graded, timed = has_transmission(structure), bool(output) and input not in structure.travels
     rows = []
     for branch in result.branches:
         parts, drawn = stretches(branch, input), branch.at_value(input, seed[input]) if seed else []

@@ -5,84 +5,72 @@ the dimension as a further variable those poses form curves. Where such a curve 
 born or die; and if the whole Jacobian loses rank there, so are circuits, or they meet.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Control, CurveProblem, Floats, Request, Values, Variable
+from locuslab.plugin import Control, EquationSystem, Floats, Values, Variable, directional_derivative, trace
 
-from ..model import Configuration, Design, Kinematics
+from ..model import Design, Kinematics
 
 _VALUE = ".value"  # no link's name has a dot
 _SHARE = Variable(-2, 2)
 
 
 class DeadPoint(NamedTuple):
+    """A pose `place` that is a dead point, or near one, when the varying dimension has a `value`."""
+
     value: float
     place: Floats
     whole: bool = False
-    """Is it a whole curve of dead points? With the input held, the links can then move on, as a folded kite's can."""
+    """Whether it is a whole curve of dead points. With the input held the links then move on, as a folded kite's do."""
 
 
-def _size(design: Design) -> Any:
-    """Of the linkage, roughly, and also on symbols."""
-    return (1e-200 + sum(value * value for value in design.dimensions.values()) / len(design.dimensions)) ** 0.5
-
-
-class _FoldLocus(CurveProblem):
-    """One recording serves every dimension: numbers that are all zero but one say which of them varies."""
-
-    def model(self, p: Values) -> tuple[Design, dict[str, float]]:
-        return p.design, {name: float(name == p.dimension) for name in p.design.dimensions}
-
-    def ranges(self, p: Values) -> Mapping[str, Variable]:
-        return {
-            **p.ranges,
-            **{f"{name}.rate": _SHARE for name in p.ranges if name != p.design.structure.input},
-            _VALUE: p.span,
-        }
-
-    def residuals(self, x: Values, p: tuple[Design, dict[str, Any]]) -> list[Any]:
-        design, chosen = p
-        varied = {name: chosen[name] * x[_VALUE] + (1 - chosen[name]) * own for name, own in design.dimensions.items()}
-        structure, configuration = design.structure, Configuration(design._replace(dimensions=varied), x)
-        shares = {name: x[f"{name}.rate"] for name in structure.variables if name != structure.input}
-        size = _size(design)
-        rates = {name: share * size if name in structure.slots else share for name, share in shares.items()}
-        return [
-            *configuration.gaps(),
-            *configuration.gap_rates(rates),
-            sum(share * share for share in shares.values()) - 1,
-        ]
-
-    def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        return p.seeds
-
-    def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
-        return (_VALUE,)
-
-
-_LOCUS = _FoldLocus()
-
-
-def events(
-    design: Design, dimension: str, span: Variable, starts: Sequence[DeadPoint], control: Control
+def critical_dead_points(
+    kinematics: Kinematics, dimension: str, span: Variable, starts: Sequence[DeadPoint], control: Control
 ) -> list[DeadPoint]:
-    """The folds and singular points of the curves of dead points to which some rough starts lead."""
-    ranges = design.changed(dimension, max(span.high, span.low, key=abs)).ranges()
-    kinematics, size = Kinematics(design), _size(design)
-    units = np.array([size if name in design.structure.slots else 1.0 for name in ranges])
+    """The folds and singular points of the curves of dead points to which some rough `starts` lead.
+
+    The dimension varies within `span`. Raises `StudyError` if the curves need more points than the engine allows.
+    """
+    design, structure = kinematics.design, kinematics.structure
+    ranges = design.with_dimension(dimension, max(span.high, span.low, key=abs)).ranges()
+    rates = {f"{name}.rate": _SHARE for name in ranges if name != structure.input}
+    # One recording serves every dimension: numbers that are all zero but one say which of them varies.
+    chosen = {name: float(name == dimension) for name in design.dimensions}
+    system = EquationSystem(_residuals, {**ranges, **rates, _VALUE: span}, (design, chosen), watch=[_VALUE])
+    scales = np.array([_size(design) if name in structure.travels else 1.0 for name in ranges])
     places = np.array([start.place for start in starts])
-    shares = np.linalg.svd((kinematics.jacobian(places) * units)[..., kinematics.followers]).Vh[:, -1]
+    shares = np.linalg.svd((kinematics.jacobian(places) * scales)[..., kinematics.followers]).Vh[:, -1]
     shares *= np.sign(shares @ np.cos(np.arange(shares.shape[1])))[:, None]  # v and -v are one dead point: take one
-    p = {"design": design, "dimension": dimension, "span": span, "ranges": ranges}
-    names = list(_LOCUS.ranges(Values(p)))
-    seeds = [dict(zip(names, [*start.place, *share, start.value])) for start, share in zip(starts, shares)]
-    result = _LOCUS.solve(Values(p | {"seeds": seeds}), Request(search=False, control=control))
-    points = (special.point for special in result.special_points if special.kind != "boundary")
+    curves = trace(system, np.column_stack([places, shares, [start.value for start in starts]]), control=control)
+    points = (special.point for special in curves.special_points if special.kind != "boundary")
     found = [DeadPoint(point[_VALUE], point.place[: len(ranges)]) for point in points]
-    level = (branch for branch in result.branches if np.ptp(branch[_VALUE]) < 1e-9 * (span.high - span.low))
+    level = (branch for branch in curves.branches if np.ptp(branch[_VALUE]) < 1e-9 * (span.high - span.low))
     return found + [
         DeadPoint(float(branch[_VALUE][0]), branch.points[0, : len(ranges)], whole=True) for branch in level
     ]
+
+
+def _size(design: Design) -> Any:
+    """A rough size of the linkage, the root mean square of its dimensions, which also works on symbols."""
+    return (1e-200 + sum(value * value for value in design.dimensions.values()) / len(design.dimensions)) ** 0.5
+
+
+def _residuals(x: Values, p: tuple[Design, dict[str, Any]]) -> list[Any]:
+    """F, J·v and |v|² - 1."""
+    design, chosen = p
+    structure, size = design.structure, _size(design)
+    varied = {name: chosen[name] * x[_VALUE] + (1 - chosen[name]) * own for name, own in design.dimensions.items()}
+    design = design._replace(dimensions=varied)
+    attachments, followers = design.attachments(), [name for name in structure.variables if name != structure.input]
+
+    def constraints(values: Sequence[Any]) -> list[Any]:
+        variables = {structure.input: x[structure.input], **dict(zip(followers, values))}
+        return design.residuals(design.at(variables, attachments))
+
+    place, shares = [x[name] for name in followers], [x[f"{name}.rate"] for name in followers]
+    rates = [share * size if name in structure.travels else share for name, share in zip(followers, shares)]
+    unit_length = sum(share * share for share in shares) - 1
+    return [*constraints(place), *directional_derivative(constraints, place, rates), unit_length]

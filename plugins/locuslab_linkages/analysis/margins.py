@@ -1,16 +1,16 @@
 """How far each dimension can go before the input stops turning fully, or the circuits change."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
-from locuslab.plugin import Branch, Control, CurveResult, Floats, Mark, Point, Request, StudyError, Values, Variable
+from locuslab.plugin import Branch, Control, CurveResult, Floats, Mark, Point, StudyError, Variable, trace
 
-from ..model import Design, Kinematics, LoopEquations, carry
+from ..model import Design, Kinematics, adjustable, equations_of, follow_assembly
 from .circuits import turns_fully
-from .fold_locus import DeadPoint, events
+from .fold_locus import DeadPoint, critical_dead_points
 
 STOPS_TURNING = "The input stops turning fully"
 CIRCUITS_MEET = "Circuits join or part"
@@ -28,17 +28,6 @@ _MOST_STATIONS, _MOST_CIRCUITS = 48, 16
 _SAMPLES, _BISECTED = 16, 5e-4
 
 
-class _Variant(LoopEquations):
-    def model(self, p: Values) -> Design:
-        return p.design
-
-    def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        return [dict(zip(p.design.structure.variables, p.place.tolist()))]
-
-
-_VARIANT = _Variant()
-
-
 def margins(
     result: CurveResult, kinematics: Kinematics, point: Point | None, control: Control
 ) -> Iterator[tuple[str, list[Mark]]]:
@@ -48,11 +37,14 @@ def margins(
         return
     circuit = result.branches[point.branch] if point else None
     poses = [place for branch in result.branches[:_MOST_CIRCUITS] for place in _nearly_dead(kinematics, branch)]
-    anywhere = np.random.default_rng(0).uniform(-1, 1, (3, len(kinematics.units))) * kinematics.units
-    for dimension in (*structure.spans, *structure.offsets):
-        if np.abs(kinematics.by_dimension(anywhere, dimension)[0]).max() < 1e-9:
+    anywhere = np.random.default_rng(0).uniform(-1, 1, (3, len(kinematics.scales))) * kinematics.scales
+    names = [*structure.spans, *structure.offsets]
+    effects = np.abs(kinematics.residuals_by_dimensions(anywhere, names)).max(axis=(1, 2))
+    followed = adjustable(kinematics, circuit.points[::20], names) if circuit else [True] * len(names)
+    for dimension, effect, can_follow in zip(names, effects, followed):
+        if effect < 1e-9:
             continue
-        if circuit and not kinematics.can_follow(circuit.points[::20], dimension):
+        if not can_follow:
             yield dimension, [Mark(kinematics.design.dimensions[dimension], ONLY_HERE)]
         else:
             yield dimension, _Margin(kinematics, dimension, poses, control).marks(circuit, point)
@@ -60,13 +52,14 @@ def margins(
 
 class _Margin:
     def __init__(self, kinematics: Kinematics, dimension: str, poses: Sequence[Floats], control: Control) -> None:
-        self._design, self._dimension, self._control = kinematics.design, dimension, control
+        self._kinematics, self._design = kinematics, kinematics.design
+        self._dimension, self._control = dimension, control
         self._value = value = self._design.dimensions[dimension]
         signed = dimension in kinematics.structure.offsets
         self._scale = kinematics.size if signed else value
         ends = (value - 2 * self._scale, value + 2 * self._scale) if signed else (_LEAST * value, _MOST * value)
         self._span = span = Variable(self._furthest(ends[0]), self._furthest(ends[1]))
-        random, count = np.random.default_rng(0), len(kinematics.units)
+        random, count = np.random.default_rng(0), len(kinematics.scales)
         reach = np.array([variable.high for variable in self._design.ranges().values()])
         scattered = max(4, _SCATTERED * 25 // max(count, 5) ** 2)
         values = np.clip(value + self._scale * np.expm1(random.normal(0, 0.6, scattered)), span.low, span.high)
@@ -76,12 +69,14 @@ class _Margin:
         self._find(starts)
 
     def _find(self, starts: Sequence[DeadPoint]) -> None:
+        if not starts:
+            return
         with suppress(StudyError):  # past the engine's limit on points: `_by_bisection` stands in
-            found = events(self._design, self._dimension, self._span, starts, self._control) if starts else []
+            found = critical_dead_points(self._kinematics, self._dimension, self._span, starts, self._control)
             self._events = sorted([*self._events, *found], key=lambda event: event.value)
 
     def _at(self, value: float) -> Design:
-        return self._design.changed(self._dimension, value)
+        return self._design.with_dimension(self._dimension, value)
 
     def _furthest(self, end: float) -> float:
         """Towards `end`, short of where a plate's triangle goes flat."""
@@ -107,7 +102,7 @@ class _Margin:
         for side in (-1, 1):
             changes = (Mark(event.value, text) for event in self._outward(side) if (text := self._change(event)))
             found = [next(changes, None)]
-            if circuit and point and input not in self._design.structure.slots and turns_fully(circuit, input):
+            if circuit and point and input not in self._design.structure.travels and turns_fully(circuit, input):
                 found.append(self._stop(side, point.place))
             elif circuit and point and not self._events:
                 found.append(self._by_bisection(side, circuit, point.place))
@@ -119,22 +114,22 @@ class _Margin:
         if event.whole:
             return CIRCUITS_MEET
         kinematics = Kinematics(self._at(event.value))
-        across, values, axes = np.linalg.svd(kinematics.jacobian(event.place) * kinematics.units)
+        across, values, axes = np.linalg.svd(kinematics.scaled_jacobian(event.place))
         last = len(event.place) - 2
         if values[last] > _SINGULAR * kinematics.size:
             return ""
-        first, second = axes[-2:] * kinematics.units
-        a, c, both = kinematics.curvature(event.place, np.array([first, second, first + second])) @ across[:, last]
+        first, second = axes[-2:] * kinematics.scales
+        directions = np.array([first, second, first + second])
+        a, c, both = kinematics.quadratic_velocity_terms(event.place, directions) @ across[:, last]
         return CIRCUIT_BORN if a * c > (both - a - c) ** 2 / 4 + 1e-9 * kinematics.size**2 else CIRCUITS_MEET
 
     def _circuit(self, start: float, place: Floats, value: float) -> Branch | None:
         """What the circuit through a pose at one value has become at another."""
         self._control.check()
-        moved = carry(lambda share: Kinematics(self._at(start + share * (value - start))), place)
+        moved = follow_assembly(lambda share: Kinematics(self._at(start + share * (value - start))), place)
         if moved is None:
             return None
-        p = Values({"design": self._at(value), "place": moved})
-        return next(iter(_VARIANT.solve(p, Request(search=False, control=self._control)).branches), None)
+        return next(iter(trace(equations_of(self._at(value)), [moved], control=self._control).branches), None)
 
     def _end(self, side: int) -> float:
         return self._span.high if side > 0 else self._span.low
@@ -193,7 +188,7 @@ class _Margin:
 
 def _nearly_dead(kinematics: Kinematics, branch: Branch) -> list[Floats]:
     """Its dead points, and the poses that come nearest to being one."""
-    jacobians = (kinematics.jacobian(branch.points) * kinematics.units)[..., kinematics.followers]
+    jacobians = kinematics.scaled_jacobian(branch.points)[..., kinematics.followers]
     least = np.linalg.svd(jacobians, compute_uv=False)[:, -1]
     dips = np.flatnonzero((least <= np.roll(least, 1)) & (least <= np.roll(least, -1)))
     return [

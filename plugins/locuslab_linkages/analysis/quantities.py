@@ -34,7 +34,7 @@ def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Qu
         yield _advantage(kinematics, rates)
     rate = partial(Quantity, unbounded=stops)
     for column, name in enumerate(structure.variables):
-        unit = LENGTH if name in structure.slots else "rad"
+        unit = LENGTH if name in structure.travels else "rad"
         for field, word, per in (("first", "velocity", "/s"), ("second", "acceleration", "/s²")):
             yield rate(f"{name}.{word}", f"{name} {word}", reader(field, column, np.real), unit + per)
     for column, joint in enumerate(structure.joints):
@@ -60,10 +60,10 @@ def _advantage(kinematics: Kinematics, rates: Callable[[_At], Rates]) -> Quantit
     column = structure.variables.index(structure.output)
 
     def read(at: _At) -> Any:
-        tangent = np.abs(rates(at).tangent / kinematics.units)
+        tangent = np.abs(rates(at).tangent / kinematics.scales)
         moves = np.where(tangent[..., column] > 1e-9 * tangent.max(axis=-1), tangent[..., column], np.nan)
-        return tangent[..., kinematics.input] / moves * kinematics.units[kinematics.input] / kinematics.units[column]
+        return tangent[..., kinematics.input] / moves * kinematics.scales[kinematics.input] / kinematics.scales[column]
 
-    slides = structure.input in structure.slots, structure.output in structure.slots
+    slides = structure.input in structure.travels, structure.output in structure.travels
     unit = {(True, False): LENGTH, (False, True): f"1/{LENGTH}"}.get(slides, "")
     return Quantity(ADVANTAGE, "Mechanical advantage", read, unit, unbounded=True)

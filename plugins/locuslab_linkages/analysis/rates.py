@@ -6,7 +6,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Point, Points, solve_each
 
-from ..model import Kinematics, Planar
+from ..model import Kinematics, PlanarVectors
 
 _DEAD = 1e-5  # the input's share of the tangent, below which no finite speed drives it
 # The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
@@ -28,28 +28,28 @@ class Rates:
     @cached_property
     def first(self) -> Floats:
         """Of the variables."""
-        scaled, column = self.tangent / self._kinematics.units, self._kinematics.input
+        scaled, column = self.tangent / self._kinematics.scales, self._kinematics.input
         dead = np.abs(scaled[..., column]) <= _DEAD * np.abs(scaled).max(axis=-1)
         return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
 
     @cached_property
     def second(self) -> Floats:
         kinematics, columns = self._kinematics, self._kinematics.followers
-        jacobian = (kinematics.jacobian(self._x) * kinematics.units)[..., columns]
-        bends = kinematics.curvature(self._x, np.nan_to_num(self.first))
+        jacobian = kinematics.scaled_jacobian(self._x)[..., columns]
+        bends = kinematics.quadratic_velocity_terms(self._x, np.nan_to_num(self.first))
         rates = np.zeros_like(self.first)
         # A right-hand side that is special to no problem has a solution as large as the condition number.
         probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)
         solved = solve_each(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
-        rates[..., columns] = solved[..., 0] * kinematics.units[columns]
+        rates[..., columns] = solved[..., 0] * kinematics.scales[columns]
         known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION
         return np.where(known[..., None], rates + 0 * self.first, np.nan)
 
     @cached_property
-    def velocities(self) -> Planar:
+    def velocities(self) -> PlanarVectors:
         """Of the joints."""
         return self._kinematics.velocities(self._x, self.first)
 
     @cached_property
-    def accelerations(self) -> Planar:
+    def accelerations(self) -> PlanarVectors:
         return self._kinematics.accelerations(self._x, self.first, self.second)

@@ -11,7 +11,7 @@ import numpy as np
 
 from locuslab.plugin import Branch, Floats
 
-from ..model import Kinematics, Planar
+from ..model import Kinematics, PlanarVectors, adjustable
 
 _LINEAR = 0.2  # radians or sizes. Where the variables would change by more, first order says nothing
 _SHARP_TURN = 0.3  # radians between neighbouring points
@@ -23,18 +23,17 @@ class Band(NamedTuple):
     """At each of the branch's points, to either side. NaN where the tolerances can change the motion altogether."""
 
 
-class Deviations:
+class PathDeviations:
     def __init__(self, kinematics: Kinematics, branch: Branch, tolerances: Mapping[str, float]) -> None:
-        x, units = branch.points, kinematics.units
-        inverse = np.linalg.pinv(kinematics.jacobian(x) * units, rtol=1e-9)
-        moves, changes = [], np.zeros_like(x)
-        for dimension, tolerance in tolerances.items():
-            gaps, joints = kinematics.by_dimension(x, dimension)
-            change = -tolerance * (inverse @ gaps[..., None])[..., 0]
-            moves.append(tolerance * joints + kinematics.velocities(x, change * units))
-            changes += np.abs(change)
-        self.linear = (changes.max(axis=1) < _LINEAR) & all(kinematics.can_follow(x[::20], name) for name in tolerances)
-        self._names, self._moves = kinematics.structure.joints, np.stack(moves, axis=-1)
+        x, scales, names = branch.points, kinematics.scales, list(tolerances)
+        sizes = np.array(list(tolerances.values()))[:, None, None]
+        inverse = np.linalg.pinv(kinematics.scaled_jacobian(x), rtol=1e-9)
+        rates = -(inverse @ kinematics.residuals_by_dimensions(x, names)[..., None])[..., 0]
+        changes = np.abs(sizes * rates).sum(axis=0)
+        self.linear = (changes.max(axis=1) < _LINEAR) & all(adjustable(kinematics, x[::20], names))
+        """For each point of the branch, whether first order describes what the tolerances can do."""
+        self._names = kinematics.structure.joints
+        self._moves = np.moveaxis(sizes * kinematics.joints_by_dimensions(x, names, rates * scales), 0, -1)
         self._paths, self._ways = kinematics.joints(x), kinematics.velocities(x, branch.directions)
 
     def band(self, joint: str) -> Band:
@@ -51,7 +50,7 @@ class Deviations:
         return Band([np.column_stack([each.real, each.imag]) for each in polygons], widths)
 
 
-def _zonotope(centre: complex, vectors: Planar) -> Planar:
+def _zonotope(centre: complex, vectors: PlanarVectors) -> PlanarVectors:
     """The corners, anticlockwise, of all sums of the vectors with factors from -1 to 1."""
     edges = np.concatenate([vectors, -vectors])
     corners = np.cumsum(2 * edges[np.argsort(np.angle(edges))])

@@ -10,14 +10,18 @@ import numpy as np
 
 from locuslab.plugin import Floats
 
-from ..model import GROUND, Kinematics, Structure, least_squares
+from ..model import GROUND, Kinematics, Structure, attachment_forces
 
 
 def has_transmission(structure: Structure) -> bool:
-    """The output must turn or slide on the ground, and the forces must be determinate."""
+    """Tell whether a linkage has a transmission angle.
+
+    The output must turn or slide on the ground, and determinate forces must pass through pins and slots only.
+    """
     output = structure.output
     guided = structure.slots[output].on == GROUND if output in structure.slots else bool(structure.pivot(output))
-    return guided and output != structure.input and 2 * len(structure.loops) == len(structure.variables) - 1
+    determinate = structure.equations == len(structure.variables) - 1
+    return guided and output != structure.input and determinate and not structure.added_equations
 
 
 def transmission(kinematics: Kinematics, x: Floats) -> Floats:
@@ -30,10 +34,10 @@ def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
     structure, output = kinematics.structure, kinematics.structure.output
     # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
     # Nudging the matrix instead of the pose would load a part of the linkage that carries nothing.
-    nudge = 1e-10 * kinematics.units * np.cos(np.arange(x.shape[-1]) ** 2)
+    nudge = 1e-10 * kinematics.scales * np.cos(np.arange(x.shape[-1]) ** 2)
     jacobian = kinematics.jacobian(x + nudge)[..., kinematics.followers]
     load = np.array([structure.variables[column] == output for column in kinematics.followers], float)
-    forces = kinematics.attachment_forces(least_squares(jacobian.mT, load))
+    forces = attachment_forces(structure, jacobian, load)
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
     if output in structure.slots:
         joint, _, block = structure.slots[output]

@@ -6,21 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from locuslab.plugin import Branch, Floats, StudyError
+from locuslab.plugin import Branch, Floats, StudyError, mechanics
 
 from ..model import GROUND, Attachment, Design
 from ..model.plane import hull, xy
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8}  # with their colours' numbers
-_UNITS = {  # by their numbers in the header's $INSUNITS
-    1: ("in", "inch", "inches", '"'),
-    2: ("ft", "foot", "feet"),
-    4: ("mm", "millimetre", "millimeter"),
-    5: ("cm", "centimetre", "centimeter"),
-    6: ("m", "metre", "meter"),
-    13: ("µm", "μm", "um", "micron"),
-    14: ("dm",),
-}
+_UNIT_CODES = {"in": 1, "ft": 2, "mm": 4, "cm": 5, "m": 6, "μm": 13, "dm": 14}  # for the header's $INSUNITS
 
 
 def hole_and_width(design: Design, hole: float | None, width: float | None) -> tuple[float, float]:
@@ -32,10 +24,8 @@ def hole_and_width(design: Design, hole: float | None, width: float | None) -> t
 
 
 def _unit_code(unit: str) -> int:
-    word = unit.strip().lower()
-    for code, words in _UNITS.items():
-        if word in words or (len(word) > 3 and word.removesuffix("s") in words):
-            return code
+    if code := _UNIT_CODES.get(mechanics.length_symbol(unit) or ""):
+        return code
     cause = (
         f"a DXF file cannot state the unit {unit!r}" if unit else "a DXF file states its unit, and this study has none"
     )

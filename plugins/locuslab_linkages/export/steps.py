@@ -8,7 +8,7 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Result, Row, StudyError, Table
 
-from ..analysis.circuits import laps, stretches
+from ..analysis.circuits import revolutions, stretches
 
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 200_000, 1000
 
@@ -38,7 +38,7 @@ def parts(result: CurveResult, branch: Branch, input: str, steps: int) -> Iterat
     for number, span in enumerate(spans, 1):
         ends = span.start, span.end
         arcs, passed = _passages(branch, input, values, ends, size, result.ranges[input].periodic)
-        if len(spans) == 1 and result.ranges[input].periodic and laps(branch, input):  # a crank rises from zero
+        if len(spans) == 1 and result.ranges[input].periodic and revolutions(branch, input):  # a crank rises from zero
             order = np.arange(len(arcs))[:: 1 if travel[-1] > travel[0] else -1]
             order = np.roll(order, -int(passed[order].argmin()))
             arcs, passed = arcs[order], passed[order]

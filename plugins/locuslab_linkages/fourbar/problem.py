@@ -28,7 +28,7 @@ from locuslab.plugin import (
 )
 
 from ..base import LinkageProblem
-from ..model import Body, Design, Placement, Structure, structure_of
+from ..model import Design, LinkShape, Placement, Structure, structure_of
 from ..settings import analysis_settings
 from ..view.pose import LinkagePose
 from .grashof import GrashofClass, classify
@@ -44,7 +44,7 @@ def _structure(traced: bool) -> Structure:
     for name, (first, second) in BARS.items():
         placements = [Placement(first, "origin"), Placement(second, "axis", (first,), (name,))]
         placements += [Placement("P", "offset", (), _POINT)] if traced and name == "coupler" else []
-        links[name] = Body(tuple(placement.joint for placement in placements), tuple(placements))
+        links[name] = LinkShape(tuple(placement.joint for placement in placements), tuple(placements))
     return structure_of(tuple("OQABP" if traced else "OQAB"), tuple(links.items()), (), "input", "output")
 
 

@@ -1,13 +1,24 @@
 """What becomes of a study's drawn pose: whether it assembles and moves, and if not, why."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from locuslab.plugin import CurveResult, Floats, Problem, Request, Result, StudyError, Values
 
-from ..model import Design, Kinematics, Mobility, carry, least_freedoms, mobility_of, nullity
+from ..model import (
+    Design,
+    Kinematics,
+    Mobility,
+    follow_assembly,
+    generic_freedoms,
+    instantaneous_freedoms,
+    mobility_of,
+    with_added_variables,
+)
 from ..model.plane import xy
-from .reading import designs_since_posed, drawn_place
+from .reading import drawn_place, settings_since_posed
 
 _ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
 _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."
@@ -15,33 +26,40 @@ _TREMBLES = "Its links are in line, so it can only tremble: no motion leads away
 
 
 class DrawnPose:
-    def __init__(self, p: Values, design: Design) -> None:
-        self._design, self.structure = design, design.structure
-        self.place: Floats | None = drawn_place(p, design)
-        """None if the assembly does not exist with the present lengths."""
-        if vars(p.lengths) or p.pose:
-            self.place = self._carried(p, self.place)
+    """The pose in which a study draws its linkage, assembled with the present lengths."""
 
-    @cached_property
-    def kinematics(self) -> Kinematics:
-        return Kinematics(self._design)
+    def __init__(self, p: Values, kinematics: Kinematics, design_of: Callable[[Values], Design]) -> None:
+        """`kinematics` is that of the settings `p`, and `design_of` makes the design of any other settings."""
+        self.kinematics, self.structure, self._design_of = kinematics, kinematics.structure, design_of
+        self.place = self._assembled(p)
+        """The variables' values. None if the assembly does not exist with the present lengths."""
 
-    def _carried(self, p: Values, guess: Floats) -> Floats | None:
-        try:
-            if designs := designs_since_posed(p):
-                return carry(lambda share: Kinematics(designs(share)) if share < 1 else self.kinematics, guess)
-        except StudyError:  # the lengths of the pose no longer fit the links
-            pass
-        return carry(lambda share: self.kinematics, guess)
+    def _assembled(self, p: Values) -> Floats | None:
+        drawn = drawn_place(p, self.structure)
+        if not (vars(p.lengths) or p.pose):
+            return with_added_variables(self.kinematics, drawn)
+        with suppress(StudyError):  # the lengths of the pose no longer fit the links
+            if settings := settings_since_posed(p):
+                former = Kinematics(self._design_of(settings(0.0)))
+
+                def linkage(share: float) -> Kinematics:
+                    if 0 < share < 1:
+                        return Kinematics(self._design_of(settings(share)))
+                    return self.kinematics if share else former
+
+                return follow_assembly(linkage, with_added_variables(former, drawn))
+        return follow_assembly(lambda share: self.kinematics, with_added_variables(self.kinematics, drawn))
 
     @cached_property
     def nullity(self) -> int:
-        """It exceeds the linkage's freedoms in a singular pose, such as a change point."""
-        return least_freedoms(self.kinematics) if self.place is None else nullity(self.kinematics, self.place)
+        """The instantaneous freedoms. In a singular pose, such as a change point, they exceed the linkage's own."""
+        if self.place is None:
+            return generic_freedoms(self.kinematics)
+        return instantaneous_freedoms(self.kinematics, self.place)
 
     def has_no_curve(self, search: bool) -> bool:
         """Is there nothing for the engine to do? A search may yet find other assemblies of a rigid drawing."""
-        count, equations = len(self.structure.variables), 2 * len(self.structure.loops)
+        count, equations = len(self.structure.variables), self.structure.equations
         if self.structure.loose or count < 2 or equations < count - 1:
             return True
         return equations >= count and not search and self.place is not None and self.nullity == 0
@@ -105,7 +123,7 @@ class StaticResult(Result):
         isolated, residual = [], 0.0
         if place is not None and variables:
             kinematics = self._drawn.kinematics
-            residual = float(abs(kinematics.linearised(place)[0]).max(initial=0))
+            residual = float(abs(kinematics.linearise(place)[0]).max(initial=0))
             joints = {name: list(xy(at)) for name, at in kinematics.places(place).items()}
             point = {"kind": "isolated", "branch": None, "arc_length": None, "joints": joints}
             isolated = [point | {"values": dict(zip(variables, place.tolist()))}] if freedoms == 0 else []

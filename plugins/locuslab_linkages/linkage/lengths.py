@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from locuslab.plugin import StudyError, suggestion
 
-from ..model import GROUND, Body, Placement, offset_of
+from ..model import GROUND, LinkShape, Placement, offset_of
 from ..model.plane import cross
 from ..model.shapes import place
 
@@ -71,7 +71,7 @@ def _order(joints: Sequence[str], stated: Mapping[Pair, StatedLength]) -> list[s
     return order[::-1]
 
 
-class BodyBuilder:
+class ShapeBuilder:
     """Builds the bodies one by one, and gathers their dimensions."""
 
     def __init__(self, drawn: Mapping[str, complex], stated: Mapping[Pair, StatedLength]) -> None:
@@ -79,7 +79,7 @@ class BodyBuilder:
         self._names: dict[Pair, str] = {pair: each.key for pair, each in stated.items()}
         self.dimensions: dict[str, float] = {}
 
-    def body(self, link: str, joints: Sequence[str]) -> Body:
+    def body(self, link: str, joints: Sequence[str]) -> LinkShape:
         """Raises `StudyError` if the lengths make no rigid shape."""
         placed: dict[str, tuple[float, float]] = {}
         placements: list[Placement] = []
@@ -102,7 +102,7 @@ class BodyBuilder:
                 )
         if link != GROUND and len(joints) > 1 and placed[joints[0]] == placed[joints[1]]:
             raise StudyError(f"has no direction, since {joints[0]} and {joints[1]} are at one place", f"links.{link}")
-        return Body(tuple(joints), tuple(placements))
+        return LinkShape(tuple(joints), tuple(placements))
 
     def _length(self, first: str, second: str) -> float:
         stated = self._stated.get(Pair((first, second)))

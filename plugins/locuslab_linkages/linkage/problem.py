@@ -74,7 +74,7 @@ class Linkage(LinkageProblem):
         super().__init__()
         self.settings = linkage_settings(self._lengths)
         self.tools = tools.toolbox(self._pose_to_edit)
-        self._drawn = lru_cache(maxsize=16)(lambda p: DrawnPose(p, self.model(p)))
+        self._drawn = lru_cache(maxsize=16)(lambda p: DrawnPose(p, self.kinematics(p), self.design))
 
     def design(self, p: Values) -> Design:
         return design_of(p)
@@ -168,12 +168,12 @@ class Linkage(LinkageProblem):
             found = f"the drawn circuit; beyond {MOST_LOOPS_SEARCHED} loops no other is sought"
         elif result.degenerate:
             found = "other assemblies have more than one freedom"
-        way = "slides" if structure.input in structure.slots else "turns"
+        way = "slides" if structure.input in structure.travels else "turns"
         if stands_still(result, structure.input):
             way = "stands still"
         if way == "turns" and branch.closed:
             way = "turns fully" if turns_fully(branch, structure.input) else "rocks"
-        spare = "Overconstrained, yet it moves. " if 2 * len(structure.loops) >= len(structure.variables) else ""
+        spare = "Overconstrained, yet it moves. " if structure.overconstrained else ""
         return f"{spare}The input {way}: {found}"
 
     def quantities(self, result: Any) -> Sequence[Quantity]:

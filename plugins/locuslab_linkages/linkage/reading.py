@@ -8,9 +8,9 @@ import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values, suggestion
 
-from ..model import GROUND, Body, Design, SlotAxis, SlotJoint, Structure, offset_of, structure_of, unknowns
+from ..model import GROUND, Design, LinkShape, SlotAxis, SlotJoint, Structure, offset_of, structure_of, unknowns
 from ..model.plane import cross, xy
-from .lengths import BodyBuilder, Pair, StatedLength, is_offset, pair_of, stated_lengths
+from .lengths import Pair, ShapeBuilder, StatedLength, is_offset, pair_of, stated_lengths
 
 
 def links_of(p: Values) -> dict[str, Sequence[str]]:
@@ -77,7 +77,7 @@ def _angle(joints: Sequence[str], drawn: Mapping[str, complex]) -> float:
     return cmath.phase(drawn[joints[1]] - drawn[joints[0]]) if len(joints) > 1 else 0.0
 
 
-def shapes_of(p: Values) -> tuple[dict[str, Body], dict[str, float]]:
+def shapes_of(p: Values) -> tuple[dict[str, LinkShape], dict[str, float]]:
     """The bodies and their dimensions. Raises `StudyError`."""
     links, drawn = links_of(p), _drawn(p)
     _check(p, links)
@@ -88,7 +88,7 @@ def shapes_of(p: Values) -> tuple[dict[str, Body], dict[str, float]]:
     locked = {
         pair: StatedLength(key, abs(drawn[min(pair)] - drawn[max(pair)])) for pair, key in locked_pairs(p).items()
     }
-    builder = BodyBuilder(
+    builder = ShapeBuilder(
         drawn, {pair: each for pair, each in locked.items() if each.length} | stated_lengths(vars(p.lengths), links)
     )
     bodies, offsets = {name: builder.body(name, joints) for name, joints in links.items()}, _drawn_offsets(p)
@@ -132,21 +132,19 @@ def design_of(p: Values) -> Design:
     )
 
 
-def drawn_place(p: Values, design: Design) -> Floats:
-    """The variables as they are drawn, or as `[pose]` has them."""
-    structure, drawn = design.structure, _drawn(p)
-    place = {
-        name: 0.0 if name in p.slots else _angle(structure.links[name].joints, drawn) for name in structure.variables
-    }
-    for name, value in vars(p.pose).items() if p.pose else ():
-        place[name] = value if name in p.slots else math.radians(value)
+def drawn_place(p: Values, structure: Structure) -> Floats:
+    """The links' angles and the slots' travels as they are drawn, or as `[pose]` has them."""
+    drawn = _drawn(p)
+    place = {name: 0.0 if name in p.slots else _angle(structure.links[name].joints, drawn) for name in variables_of(p)}
+    if p.pose:
+        place |= {name: value if name in p.slots else math.radians(value) for name, value in vars(p.pose).items()}
     return np.array(list(place.values()))
 
 
-def designs_since_posed(p: Values) -> Callable[[float], Design] | None:
-    """From the lengths that the drawing or `[pose]` had, at 0, to the present ones, at 1. None if they are the same.
+def settings_since_posed(p: Values) -> Callable[[float], Values] | None:
+    """A function that blends the lengths that the drawing or `[pose]` had, at 0, into the present ones, at 1.
 
-    Raises `StudyError`, and so may the function.
+    It is None if they are the same. Raises `StudyError` if the former lengths no longer fit the links.
     """
     former = {} if p.pose is None else vars(p.lengths if p.pose_lengths is None else p.pose_lengths)
     if former == vars(p.lengths):
@@ -161,17 +159,17 @@ def designs_since_posed(p: Values) -> Callable[[float], Design] | None:
     for key, offset in _drawn_offsets(p).items():
         spans[key] = [former.get(key, offset), vars(p.lengths).get(key, offset)]
 
-    def design(share: float) -> Design:
+    def settings(share: float) -> Values:
         lengths = {key: old + share * (new - old) for key, (old, new) in spans.items()}
-        return design_of(Values(vars(p) | {"lengths": Values(lengths)}))
+        return Values(vars(p) | {"lengths": Values(lengths)})
 
-    return design
+    return settings
 
 
 def pose_of(structure: Structure, place: Floats) -> dict[str, float]:
-    """As `[pose]` states it."""
+    """A pose as `[pose]` states it: each link's angle in degrees, and each slot's travel."""
     pose = {}
-    for name, value in zip(structure.variables, place.tolist()):
+    for name, value in zip(unknowns(structure.links, structure.slots), place.tolist()):
         shown = value if name in structure.slots else round(math.degrees(math.remainder(value, math.tau)), 6)
         pose[name] = float(f"{shown:.10g}") + 0.0
     return pose

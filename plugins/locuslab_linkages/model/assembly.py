@@ -1,133 +1,158 @@
-"""Carry a pose along while the dimensions change, so that it stays on its assembly however far they go.
+"""Keep a pose on its assembly while the dimensions change, however far they go.
 
-Assemblies are divided by the dead points, at which the Jacobian without the input is singular. So a step that changes
-that matrix's orientation is refused, and where a dead point comes up to the pose, the input gives way before it.
+Assemblies are divided by the dead points, at which the Jacobian without the input is singular. The engine's path
+following never crosses one. Where a dead point comes up to the pose, the input gives way before it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Correction, Floats, correct, follow_path, mechanics, orientation_kept
 
-from .kinematics import Kinematics, least_squares
+from .kinematics import RANK_LOST, Kinematics
 
-_LONGEST_STEP = 0.1  # of Newton's method, in radians or sizes of the linkage
-_SHORTEST_SHARE = 1e-3  # of that: a path that needs shorter steps has run into a dead point
-_MOST_STEPS = 200
+Homotopy = Callable[[float], Kinematics]
+"""Gives the linkage at each share of a change of its dimensions, from 0 to 1."""
+
 _CLOSED = 1e-12  # of the size
-_QUICK = 7  # Newton steps within which a stage must close
-_LONGEST_STAGE = 0.25  # by which a stage may change a variable
-_MOST_STAGES = 400
+_LONGEST_STEP = 0.1  # of Newton's method, in radians or sizes of the linkage
+_MOST_ITERATIONS = 200
+_QUICK = 7  # Newton steps within which a step along the path must close
+_LONGEST_PREDICTION = 0.5  # radians or sizes. A correction may be half of that
 _SHORT_STRIDE, _LEAST_STRIDE = 0.02, 1e-5  # of the whole change: the input gives way before either is undercut
-_RETREATS = (0.2, 0.05, 0.01)  # along the curve from a dead point
+_RETREATS = (0.2, -0.2, 0.05, -0.05, 0.01, -0.01)  # along the curve from a dead point
+_MOST_RETREATS = 150
+_ARRIVED = 1 - 1e-12
 
 
-def carry(stages: Callable[[float], Kinematics], guess: Floats) -> Floats | None:
-    """From a pose of `stages(0)` to that of `stages(1)`. The input keeps its value if it can.
+def follow_assembly(homotopy: Homotopy, guess: Floats) -> Floats | None:
+    """The pose of `homotopy(1)` that has the same assembly as a rough pose of `homotopy(0)`.
 
-    None if the assembly ceases to exist.
+    The input keeps its value if it can. The answer is None if the assembly ceases to exist.
     """
-    first, last = stages(0.0), stages(1.0)
-    if not (last.structure.loops and last.structure.variables):
-        return guess if np.abs(last.linearised(guess)[0]).max(initial=0) <= _CLOSED * last.size else None
-    wanted = guess[last.input]
-    start, closed = _newton(first, guess, wanted)
-    if not closed:  # rounding has put it beyond a dead point, or it was written by hand
-        start, closed = _newton(first, start, None)
-    if not closed:
+    first, last = homotopy(0.0), homotopy(1.0)
+    if not (last.structure.equations and last.structure.variables):
+        return guess if np.abs(last.linearise(guess)[0]).max(initial=0) <= _CLOSED * last.size else None
+    start = _assemble(first, [guess], [first.input])
+    if not start.converged[0]:  # rounding has put it beyond a dead point, or it was written by hand
+        start = _assemble(first, start.places)
+    if not start.converged[0]:
         return None
     if first is last:
-        return start
-    if not _drives(first, start):
-        place, closed = _newton(last, start, None)
-        return place if closed else None
-    if (carried := _in_stages(stages, first, start)) is not None:
-        driven, closed = _newton(last, carried, wanted)
-        return driven if closed else carried
+        return np.asarray(start.places[0])
+    if not _input_moves(first, start.jacobians[0]):
+        return _solution(_assemble(last, start.places))
+    if (carried := _through_change(homotopy, first, last, start.places[0])) is not None:
+        return _driven_to(last, carried, guess[last.input])
     # The assembly may exist again beyond a gap, as when the drawing is rough.
-    place, closed = _newton(last, start, wanted)
-    return place if closed and not _flips(last, first.jacobian(start), last.jacobian(place)) else None
+    end = _assemble(last, start.places, [last.input])
+    return _solution(end) if _same_side(last, start.jacobians, end.jacobians)[0] else None
 
 
-def _drives(kinematics: Kinematics, place: Floats) -> bool:
-    """Can the input move? In a rigid part, or right at a dead point, holding it would only stop the loops closing."""
-    _, values, axes = np.linalg.svd(kinematics.jacobian(place) * kinematics.units)
-    motions = axes[(values > 1e-7 * kinematics.size).sum() :]
-    return bool(np.abs(motions[:, kinematics.input]).sum() > 1e-7)
+def with_added_variables(kinematics: Kinematics, place: Floats) -> Floats:
+    """A pose of the links and slots, extended by the values that best fit it of the variables that constraints add."""
+    if not kinematics.structure.added_variables:
+        return place
+    ranges = list(kinematics.design.ranges().values())[len(place) :]
+    guess = [*place, *((span.low + span.high) / 2 for span in ranges)]
+    return np.asarray(correct(kinematics.linearise, [guess], held=range(len(place))).places[0])
 
 
-def _in_stages(stages: Callable[[float], Kinematics], here: Kinematics, place: Floats) -> Floats | None:
-    done, stride = 0.0, 1.0
-    for _ in range(_MOST_STAGES):
-        there = stages(min(done + stride, 1.0))
-        moved, closed = _newton(there, place, place[here.input], _QUICK)
-        near = np.abs((moved - place) / there.units).max() <= _LONGEST_STAGE
-        if closed and near and not _flips(there, here.jacobian(place), there.jacobian(moved)):
-            if done + stride >= 1:
-                return moved
-            here, place, done, stride = there, moved, done + stride, 2 * stride
-        elif stride > _SHORT_STRIDE:
-            stride /= 2
-        elif (retreated := _away_from_dead_point(here, place)) is not None:
-            place, stride = retreated, min(4 * stride, _SHORT_STRIDE)
-        elif stride > _LEAST_STRIDE:
-            stride /= 2
+def _assemble(kinematics: Kinematics, guesses: Floats | Sequence[Floats], held: Sequence[int] = ()) -> Correction:
+    """Satisfy the constraints from rough poses, by short steps. With the input `held`, none crosses a dead point."""
+    return correct(
+        kinematics.linearise,
+        guesses,
+        held=held,
+        scales=kinematics.scales,
+        max_step=_LONGEST_STEP,
+        max_iterations=_MOST_ITERATIONS,
+        tolerance=0.0,
+        residual_tolerance=_CLOSED * kinematics.size,
+        damped=True,
+        keep_orientation=bool(held),
+        rank_tolerance=1e-11,
+    )
+
+
+def _solution(found: Correction) -> Floats | None:
+    return found.places[0] if found.converged[0] else None
+
+
+def _same_side(kinematics: Kinematics, before: Floats, after: Floats) -> np.ndarray:
+    """Tell for each pair of Jacobians whether no dead point lies between them."""
+    return orientation_kept(before[..., kinematics.followers], after[..., kinematics.followers])
+
+
+def _input_moves(kinematics: Kinematics, jacobian: Floats) -> bool:
+    """Tell whether the input can move. In a rigid part, or at a dead point, holding it would stop the loops closing."""
+    motions = mechanics.free_motions(jacobian * kinematics.scales, RANK_LOST * kinematics.size)
+    return bool(np.abs(motions[:, kinematics.input]).sum() > RANK_LOST)
+
+
+def _through_change(homotopy: Homotopy, first: Kinematics, last: Kinematics, place: Floats) -> Floats | None:
+    """Follow a pose through the whole change with the input held, but back away from each dead point that comes."""
+
+    @lru_cache(maxsize=8)
+    def linkage(share: float) -> Kinematics:
+        if 0 < share < _ARRIVED:
+            return homotopy(share)
+        return last if share else first
+
+    def linearise(points: Floats) -> tuple[Floats, Floats]:
+        """The share is a last, held variable. Its column would serve only to predict, and is left zero."""
+        residuals, jacobians = linkage(float(points[0, -1])).linearise(points[:, :-1])
+        return residuals, np.concatenate([jacobians, np.zeros((*residuals.shape, 1))], axis=-1)
+
+    share, longest, shortest = 0.0, 1.0, _SHORT_STRIDE
+    for _ in range(_MOST_RETREATS):
+        end = follow_path(
+            linearise,
+            [[*place, share]],
+            [last.input, len(place)],
+            [place[last.input], 1.0],
+            scales=[*last.scales, longest / _LONGEST_PREDICTION],
+            max_step=_LONGEST_PREDICTION,
+            min_share=shortest / (1 - share),
+            max_iterations=_QUICK,
+            residual_tolerance=_CLOSED * last.size,
+        )
+        place, share = end.places[0, :-1], float(end.places[0, -1])
+        if end.reached[0]:
+            return place
+        if (retreated := _away_from_dead_point(linkage(share), place)) is not None:
+            place, shortest = retreated, min(4 * shortest, _SHORT_STRIDE)
+        elif shortest > _LEAST_STRIDE:
+            shortest /= 2
         else:
             break
+        longest = min(2 * shortest, _SHORT_STRIDE) if shortest < _SHORT_STRIDE else 4 * _SHORT_STRIDE
     return None
+
+
+def _driven_to(kinematics: Kinematics, place: Floats, wanted: float) -> Floats:
+    """The pose on the same stretch at which the input is `wanted`, or else `place` itself."""
+    if place[kinematics.input] == wanted:
+        return place
+    closed = _CLOSED * kinematics.size
+    end = follow_path(
+        kinematics.linearise, [place], [kinematics.input], [wanted], scales=kinematics.scales, residual_tolerance=closed
+    )
+    return end.places[0] if end.reached[0] else place
 
 
 def _away_from_dead_point(kinematics: Kinematics, place: Floats) -> Floats | None:
-    """A pose further along the same stretch, if there is one that is less nearly dead."""
+    """A pose further along the same stretch that is less nearly dead, if there is one."""
+
+    def margins(jacobians: Floats) -> Floats:
+        driven = (jacobians * kinematics.scales)[..., kinematics.followers]
+        return np.asarray(np.linalg.svd(driven, compute_uv=False).min(axis=-1, initial=np.inf))
+
     jacobian = kinematics.jacobian(place)
-
-    def margin(matrix: Floats) -> float:
-        return float(
-            np.linalg.svd((matrix * kinematics.units)[:, kinematics.followers], compute_uv=False).min(initial=np.inf)
-        )
-
-    tangent = np.linalg.svd(jacobian * kinematics.units).Vh[-1] * kinematics.units
-    for distance in (sign * size for size in _RETREATS for sign in (1, -1)):
-        moved, closed = _newton(kinematics, place + distance * tangent, None)
-        there = kinematics.jacobian(moved)
-        if closed and margin(there) > 1.01 * margin(jacobian) and not _flips(kinematics, jacobian, there):
-            return moved
-    return None
-
-
-def _flips(kinematics: Kinematics, before: Floats, after: Floats) -> bool:
-    """Does a dead point lie between two Jacobians? With loose links they have no orientation."""
-    columns = kinematics.followers
-    return len(before) >= len(columns) and np.linalg.slogdet(before[:, columns].T @ after[:, columns])[0] < 0
-
-
-def _newton(kinematics: Kinematics, x: Floats, wanted: float | None, steps: int = _MOST_STEPS) -> tuple[Floats, bool]:
-    """Where it ends, and whether the loops close there. A `wanted` input is one more equation."""
-    units, column = kinematics.units, kinematics.input
-    driving = np.zeros((0 if wanted is None else 1, len(x)))
-    driving[:, column] = kinematics.size / units[column]
-
-    def errors(place: Floats) -> tuple[Floats, Floats, float]:
-        gaps, jacobian = kinematics.linearised(place)
-        gaps = np.concatenate([gaps, driving[:, column] * (place[column] - (wanted or 0.0))])
-        return gaps, jacobian, float(gaps @ gaps) ** 0.5
-
-    gaps, jacobian, error = errors(x)
-    for _ in range(steps):
-        if error <= _CLOSED * kinematics.size:
-            return x, True
-        step = least_squares(np.concatenate([jacobian, driving]) * units, -gaps)
-        longest = float(np.abs(step).max())
-        step *= units * min(1.0, _LONGEST_STEP / longest) if longest else 0.0
-        share = 1.0
-        while True:
-            new_gaps, new_jacobian, new_error = errors(x + share * step)
-            sure = wanted is None or longest < 1e-4  # a step so short crosses nothing but rounding
-            if new_error < error and (sure or not _flips(kinematics, jacobian, new_jacobian)):
-                break
-            share /= 2
-            if share < _SHORTEST_SHARE:
-                return x, False
-        x, gaps, jacobian, error = x + share * step, new_gaps, new_jacobian, new_error
-    return x, False
+    tangent = np.linalg.svd(jacobian * kinematics.scales).Vh[-1] * kinematics.scales
+    found = _assemble(kinematics, place + np.outer(_RETREATS, tangent))
+    places, jacobians = found.places[found.converged], found.jacobians[found.converged]
+    better = (margins(jacobians) > 1.01 * margins(jacobian)) & _same_side(kinematics, jacobian[None], jacobians)
+    return places[better][0] if better.any() else None

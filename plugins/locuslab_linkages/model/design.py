@@ -1,75 +1,115 @@
-"""A linkage with its numbers, which may be floats or symbols."""
+"""A linkage's structure together with its numbers, which may be floats, arrays or symbols."""
 
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from locuslab.plugin import LENGTH, Variable
+from locuslab.plugin import LENGTH, Variable, mechanics
 
+from .configuration import Configuration
+from .constraints import Constraint, LoopClosure
 from .graph import GROUND, LOOSE, Attachment, Structure, VectorChain, offset_of
-from .shapes import Place, coordinates, turned
+from .shapes import Place, coordinates
 
+_ANGLE = Variable.angle()
 _SPARE_TRAVEL = 1.05
 _PARALLEL = 1e-3
 _SLOTS_TOGETHER = 4  # in one loop, each can lengthen the other's travel without limit as they become parallel
 
 
 class SlotAxis(NamedTuple):
-    """A slot in its link's frame. The ground's frame is the world's."""
+    """The line of a slot, in the frame of the link that it is on. The ground's frame is the world's."""
 
     origin: Place
-    """Where its joint is at no travel and no offset."""
+    """Where the slot's joint is at no travel and no offset."""
     direction: Place
     turn: Any = 0.0
-    """The angle from the link's frame to its block's."""
+    """The angle from the link's frame to the frame of the slot's block."""
 
 
 class Design(NamedTuple):
+    """A linkage with all its dimensions, but in no particular pose."""
+
     structure: Structure
     dimensions: dict[str, Any]
+    """The distances within links and the slots' offsets, by name."""
     origin: Place = (0.0, 0.0)
-    """Where the ground's first joint is, and the direction to its second."""
+    """Where the ground's first joint is."""
     direction: Place = (1.0, 0.0)
+    """The unit vector from the ground's first joint towards its second."""
     slot_axes: dict[str, SlotAxis] = {}
     anchors: dict[str, Place] = {}
+    """The place of one joint in each part that is not connected to the ground."""
+    added_constraints: tuple[Constraint, ...] = ()
+    """The constraints other than the loop closures. Set them through `with_constraints`."""
 
-    def changed(self, dimension: str, value: Any) -> "Design":
-        return self._replace(dimensions=self.dimensions | {dimension: value})
+    def with_dimension(self, name: str, value: Any) -> "Design":
+        """The same design with another value of one dimension."""
+        return self._replace(dimensions=self.dimensions | {name: value})
+
+    def with_constraints(self, *constraints: Constraint) -> "Design":
+        """The same design with further constraints, and with the variables that they add."""
+        names = dict.fromkeys(name for constraint in constraints for name in constraint.ranges())
+        variables = tuple(name for name in names if name not in self.structure.variables)
+        structure = self.structure.extended(variables, sum(constraint.equations for constraint in constraints))
+        return self._replace(structure=structure, added_constraints=(*self.added_constraints, *constraints))
+
+    def constraints(self) -> list[Constraint]:
+        """All the constraints, in the order of their residuals. The loop closures come first."""
+        return [*map(LoopClosure, self.structure.loops), *self.added_constraints]
+
+    def residuals(self, configuration: Configuration) -> list[Any]:
+        """The residuals of all the constraints in a configuration of this design."""
+        return [residual for constraint in self.constraints() for residual in constraint.residuals(configuration)]
+
+    def at(self, x: Any, attachments: Mapping[Attachment, Place] | None = None) -> Configuration:
+        """The configuration in which each variable is `x[name]`. `attachments` replace the design's own."""
+        places = dict(attachments or self.attachments())
+        for name, slot in self.structure.slots.items():
+            attachment = Attachment(slot.on, slot.joint, name)
+            (u, v), (du, dv) = places[attachment], self.slot_axes[name].direction
+            places[attachment] = u + x[name] * du, v + x[name] * dv
+        angles = {link: self.angle(link, x) for link in (LOOSE, *self.structure.links)}
+        return Configuration(self.structure, x, angles, places)
 
     def attachments(self) -> dict[Attachment, Place]:
-        """Where each is in its link's frame, at no travel."""
+        """The place of each attachment in its link's frame, with the slots at no travel."""
         found = {Attachment(LOOSE, joint): place for joint, place in self.anchors.items()}
+        ground = mechanics.PlanarTransform(self.direction, self.origin)
         for link, body in self.structure.links.items():
             for joint, place in coordinates(body, self.dimensions).items():
-                if link == GROUND:
-                    x, y = turned(place, self.direction)
-                    place = self.origin[0] + x, self.origin[1] + y
-                found[Attachment(link, joint)] = place
-        for name, guide in self.structure.slots.items():
+                found[Attachment(link, joint)] = ground.apply(place) if link == GROUND else place
+        for name, slot in self.structure.slots.items():
             (u, v), (du, dv), _ = self.slot_axes[name]
             offset = self.dimensions[offset_of(name)]
-            found[Attachment(guide.on, guide.joint, name)] = u - offset * dv, v + offset * du
+            found[Attachment(slot.on, slot.joint, name)] = u - offset * dv, v + offset * du
         return found
 
     def angle(self, link: str, x: Mapping[str, Any]) -> Any:
-        """That of a link's frame, given the variables."""
-        angle_variable = self.structure.angle_variable(link)
-        return sum(
-            (self.slot_axes[slot].turn for slot in self.structure.carriers(link)),
-            x[angle_variable] if angle_variable else 0.0,
-        )
+        """The direction of a link's frame in radians, given the variables by name."""
+        variable = self.structure.angle_variable(link)
+        turns = (self.slot_axes[slot].turn for slot in self.structure.carriers(link))
+        return sum(turns, x[variable] if variable else 0.0)
+
+    def ranges(self) -> dict[str, Variable]:
+        """The variables in order, with ranges: a turn for an angle, and for a slot as far as it could travel."""
+        structure = self.structure
+        ranges = dict.fromkeys(structure.variables, _ANGLE)
+        if structure.slots:
+            attachments = self.attachments()
+            reach = max((self._longest_travel(loop, attachments) for loop in structure.loops), default=0.0) or 1.0
+            ranges |= dict.fromkeys(structure.slots, Variable(-reach, reach, unit=LENGTH))
+        for constraint in self.added_constraints:
+            ranges |= constraint.ranges()
+        return ranges
 
     def _longest_travel(self, loop: VectorChain, attachments: Mapping[Attachment, Place]) -> float:
-        """A lone slot cannot travel further than its loop is long, nor two at a fixed angle much further."""
+        """A bound on the travel of a loop's slots.
+
+        A lone slot cannot travel further than its loop is long, nor two at a fixed angle much further.
+        """
         structure = self.structure
-        slots = list(
-            {
-                attachment.slot: attachment.link
-                for vector in loop
-                for attachment in vector
-                if attachment and attachment.slot
-            }.items()
-        )
+        slots = list({end.slot: end.link for vector in loop for end in vector if end and end.slot}.items())
         length = sum(math.dist(attachments[start], attachments[end]) for start, end in loop if start)
         if len(slots) == 2 and structure.angle_variable(slots[0][1]) == structure.angle_variable(slots[1][1]):
             still = dict.fromkeys(structure.variables, 0.0)
@@ -79,18 +119,3 @@ class Design(NamedTuple):
             if (sine := abs(math.sin(one - other))) > _PARALLEL:
                 return length * _SPARE_TRAVEL / sine
         return length * (_SLOTS_TOGETHER if len(slots) > 1 else _SPARE_TRAVEL)
-
-    def ranges(self) -> dict[str, Variable]:
-        structure = self.structure
-        attachments = self.attachments() if structure.slots else {}
-        reach = (
-            max((self._longest_travel(loop, attachments) for loop in structure.loops if attachments), default=0.0)
-            or 1.0
-        )
-        return {
-            name: Variable(-reach, reach, unit=LENGTH) if name in structure.slots else _ANGLE
-            for name in structure.variables
-        }
-
-
-_ANGLE = Variable.angle()

@@ -1,8 +1,8 @@
-"""What is joined to what, and the loops that follow from that alone.
+"""A linkage's topology: what is joined to what, and the loops that follow from that alone.
 
-A link holds each of its joints in a *seat*. A slot is one more seat of the link that it is on, whose place there
-depends on the slot's travel. A breadth-first tree from the ground reaches every joint by a chain of *legs*, each from
-one seat of a link to another. A seat whose joint has been reached already closes a loop.
+A link holds each of its joints at an *attachment*. A slot is one more attachment of the link that it is on, whose place
+there depends on the slot's travel. A spanning tree from the ground reaches every joint by a chain of *link vectors*,
+each from one attachment of a link to another. An attachment whose joint has been reached already closes a loop.
 """
 
 from collections import deque
@@ -10,11 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from locuslab.plugin import Floats
-
-from .shapes import Body
+from .shapes import LinkShape
 
 GROUND = "ground"
 LOOSE = ""
@@ -35,19 +31,21 @@ def offset_of(slot: str) -> str:
 
 
 def unknowns(links: Iterable[str], slots: Mapping[str, Any]) -> tuple[str, ...]:
-    """Each link that can turn, and each slot. A slot is anything with a `block`."""
+    """The names of the variables: each link that can turn, and then each slot. Each of `slots` must have a `block`."""
     held = {GROUND, *(slot.block for slot in slots.values())}
     return (*(name for name in links if name not in held), *slots)
 
 
 class Attachment(NamedTuple):
+    """The point of a link that holds a joint: a pin's hole, or the joint's place along a `slot`."""
+
     link: str
     joint: str
     slot: str = ""
 
 
 class LinkVector(NamedTuple):
-    """With no start, it is from the world's origin."""
+    """The vector between two attachments of one link. With no start, it is from the world's origin."""
 
     start: Attachment | None
     end: Attachment
@@ -56,39 +54,42 @@ class LinkVector(NamedTuple):
 VectorChain = tuple[LinkVector, ...]
 
 
-class Incidence(NamedTuple):
-    """The chains as matrices over all their legs."""
-
-    vectors: VectorChain
-    turns: Floats  # (legs, variables): 1 where the variable is the leg's angle
-    joints: Floats  # (joints, legs)
-    loops: Floats  # (loops, legs)
-    swings: Floats  # (legs, loops · variables): 1 where the leg is in the loop and turns with the variable
-
-
 class Structure:
     """All of a linkage but its numbers. `structure_of` gives one object for equal ones, so it can be a cheap key."""
 
     def __init__(
-        self, joints: Sequence[str], links: dict[str, Body], slots: dict[str, SlotJoint], input: str, output: str
+        self,
+        joints: Sequence[str],
+        links: dict[str, LinkShape],
+        slots: dict[str, SlotJoint],
+        input: str,
+        output: str,
+        added_variables: tuple[str, ...] = (),
+        added_equations: int = 0,
     ) -> None:
         self.links, self.slots, self.input, self.output = links, slots, input, output
-        self.blocks = {guide.block: name for name, guide in slots.items() if guide.block}
+        self.added_variables, self.added_equations = added_variables, added_equations
+        """What the constraints other than loop closures bring."""
+        self.blocks = {slot.block: name for name, slot in slots.items() if slot.block}
+        """For each link that is a block, its slot."""
         self.offsets = {offset_of(name): name for name in slots}
-        self.variables = unknowns(links, slots)
+        """For each dimension that is an offset, its slot."""
+        self.variables = (*unknowns(links, slots), *added_variables)
+        self.travels = (*slots, *added_variables)
+        """The variables that are lengths. The others are angles."""
         self.attachments = {name: [Attachment(name, joint) for joint in body.joints] for name, body in links.items()}
-        for name, guide in slots.items():
-            self.attachments[guide.on].append(Attachment(guide.on, guide.joint, name))
+        for name, slot in slots.items():
+            self.attachments[slot.on].append(Attachment(slot.on, slot.joint, name))
         self.attachments_at: dict[str, list[Attachment]] = {joint: [] for joint in joints}
         for attachment in (attachment for attachments in self.attachments.values() for attachment in attachments):
             self.attachments_at[attachment.joint].append(attachment)
         self.chains: dict[str, VectorChain] = {}
-        """From the origin to each joint, nearest the ground first."""
+        """The link vectors from the origin to each joint. The joints nearest the ground come first."""
         self.loops: list[VectorChain] = []
         self.loose: list[str] = []
         """The links that are not connected to the ground."""
         self.anchors: list[str] = []
-        """A joint of each part that is not."""
+        """One joint of each part that is not connected to the ground."""
         self._grow_tree()
 
     def _grow_tree(self) -> None:
@@ -112,7 +113,8 @@ class Structure:
             joint = waiting.popleft()
             for entry in (attachment for attachment in self.attachments_at[joint] if attachment.link not in entered):
                 entered.add(entry.link)
-                self.loose += [entry.link] if self.anchors else []
+                if self.anchors:
+                    self.loose.append(entry.link)
                 for attachment in self.attachments[entry.link]:
                     if attachment != entry:
                         reach((*self.chains[joint], LinkVector(entry, attachment)))
@@ -148,23 +150,28 @@ class Structure:
         }
 
     @cached_property
-    def incidence(self) -> Incidence:
-        chains = [self.chains[joint] for joint in self.joints]
-        vectors = tuple(dict.fromkeys(vector for chain in (*chains, *self.loops) for vector in chain))
-        turns = [[self.angle_variable(vector.end.link) == name for name in self.variables] for vector in vectors]
+    def vectors(self) -> VectorChain:
+        """Each link vector of the spanning tree and of the loops, once."""
+        return tuple(dict.fromkeys(vector for chain in (*self.chains.values(), *self.loops) for vector in chain))
 
-        def matrix(rows: Sequence[VectorChain]) -> Floats:
-            return np.array([[vector in chain for vector in vectors] for chain in rows], float).reshape(
-                len(rows), len(vectors)
-            )
+    @property
+    def equations(self) -> int:
+        """The number of residuals of all the constraints."""
+        return 2 * len(self.loops) + self.added_equations
 
-        turning, loops = np.array(turns, float).reshape(len(vectors), len(self.variables)), matrix(self.loops)
-        swings = (loops.T[:, :, None] * turning[:, None]).reshape(len(vectors), len(loops) * len(self.variables))
-        return Incidence(vectors, turning, matrix(chains), loops, swings)
+    @property
+    def overconstrained(self) -> bool:
+        """Whether Grübler's count leaves no freedom, so that the linkage moves only if a constraint is redundant."""
+        return self.equations >= len(self.variables)
+
+    def extended(self, variables: tuple[str, ...], equations: int) -> "Structure":
+        """The structure with further variables, which are lengths, and so many further equations."""
+        parts = self.joints, tuple(self.links.items()), tuple(self.slots.items()), self.input, self.output
+        return structure_of(*parts, self.added_variables + variables, self.added_equations + equations)
 
 
 def _between(first: VectorChain, second: VectorChain) -> VectorChain:
-    """From one chain's end to the other's, through each link once: that keeps interval bounds tight."""
+    """The chain from one chain's end to the other's. It passes each link once, which keeps interval bounds tight."""
     shared = next((k for k, (one, other) in enumerate(zip(first, second)) if one != other), len(first))
     back, forth = first[shared:], second[shared:]
     if back and back[0].end.link == forth[0].end.link:
@@ -175,10 +182,12 @@ def _between(first: VectorChain, second: VectorChain) -> VectorChain:
 @lru_cache(maxsize=256)
 def structure_of(
     joints: tuple[str, ...],
-    links: tuple[tuple[str, Body], ...],
+    links: tuple[tuple[str, LinkShape], ...],
     slots: tuple[tuple[str, SlotJoint], ...],
     input: str,
     output: str,
+    added_variables: tuple[str, ...] = (),
+    added_equations: int = 0,
 ) -> Structure:
-    """The links include the ground. The input and the output are variables, or empty."""
-    return Structure(joints, dict(links), dict(slots), input, output)
+    """The one `Structure` of these parts. `links` includes the ground. `input` and `output` may be empty."""
+    return Structure(joints, dict(links), dict(slots), input, output, added_variables, added_equations)

@@ -1,55 +1,71 @@
-"""The same loops on arrays, with their derivatives in closed form. Places in the plane are complex numbers.
+"""The numerical kinematics of a design: its joints, Jacobian, velocities and accelerations in any poses.
 
-A leg is z = e·(c + Σ s·d): e is its link's turn, c its vector at no travel, and d the direction of a slot at either
-end. `x` holds the variables along its last axis, and may hold any number of poses.
+All of it comes from the formulas of the constraints, and nearly all from the engine's recording of those.
 """
 
 import cmath
-import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import Floats, solve_each
+from locuslab.plugin import EquationSystem, Floats, mechanics
 
+from . import complex_step
 from .design import Design
-from .graph import GROUND, LOOSE, Attachment
+from .equations import equations_of
+from .graph import Attachment
+from .shapes import Place
 
-Planar = NDArray[np.complex128]
+PlanarVectors = NDArray[np.complex128]
+"""An array of points or vectors of the plane, each as x + iy."""
 
-_STEP = 1e-30  # of the complex-step derivative, which has no rounding to fear
+RANK_LOST = 1e-7
+"""The singular value of a scaled Jacobian at which it has lost rank, as a share of the linkage's size."""
 
 
 class Kinematics:
+    """Evaluates a design that has plain numbers.
+
+    Each method takes the variables along the last axis of `x`, with any number of poses along the axes before it. The
+    poses need not satisfy the constraints. `rates` are the variables' derivatives in time, in the same form.
+    """
+
     def __init__(self, design: Design) -> None:
         self.design, self.structure = design, design.structure
-        structure = design.structure
-        self._legs, self._turns, self._joints, self._loops, self._swings = structure.incidence
-        self._phases: Any = 1.0
-        if structure.blocks:
-            still = dict.fromkeys(structure.variables, 0.0)
-            self._phases = np.array([cmath.rect(1, design.angle(leg.end.link, still)) for leg in self._legs])
-        self._fixed = self._vectors({attachment: complex(*place) for attachment, place in design.attachments().items()})
-        self._slides = None
-        own = (abs(c) for c, leg in zip(self._fixed.tolist(), self._legs) if leg.start)
-        self.size = max(own, default=0.0) or 1.0
-        """The longest leg."""
-        self.units = np.array([self.size if name in structure.slots else 1.0 for name in structure.variables])
+
+    @cached_property
+    def equations(self) -> EquationSystem:
+        """The design's constraints as a system for the engine, with the joints as its outputs."""
+        return equations_of(self.design)
+
+    @cached_property
+    def _evaluator(self) -> EquationSystem | complex_step.UnrecordedEquations:
+        if EquationSystem.fits(len(self.structure.variables), self.structure.equations):
+            return self.equations
+        return complex_step.UnrecordedEquations(self.design)
+
+    @cached_property
+    def _attachments(self) -> dict[Attachment, Place]:
+        return self.design.attachments()
+
+    @cached_property
+    def size(self) -> float:
+        """The length of the longest link vector, to which tolerances on lengths are relative."""
+        places = {attachment: complex(*place) for attachment, place in self._attachments.items()}
+        return (
+            max((abs(places[end] - places[start]) for start, end in self.structure.vectors if start), default=0) or 1.0
+        )
+
+    @cached_property
+    def scales(self) -> Floats:
         """For each variable, the change that counts as much as a radian."""
-        if structure.slots:
-            self._slides = np.zeros(self._turns.shape, complex)
-            for row, leg in enumerate(self._legs):
-                for sign, attachment in zip((-1, 1), leg):
-                    if attachment and attachment.slot:
-                        direction = complex(*design.slot_axes[attachment.slot].direction)
-                        self._slides[row, structure.variables.index(attachment.slot)] = sign * direction
-            self._slides *= np.reshape(self._phases, (-1, 1))
+        return np.array([self.size if name in self.structure.travels else 1.0 for name in self.structure.variables])
 
     @property
     def input(self) -> int:
+        """The column of the input variable."""
         return self.structure.variables.index(self.structure.input)
 
     @cached_property
@@ -57,94 +73,62 @@ class Kinematics:
         """The columns of all the variables but the input."""
         return [column for column, name in enumerate(self.structure.variables) if name != self.structure.input]
 
-    def _vectors(self, attachments: Mapping[Attachment, complex]) -> Planar:
-        vectors = [attachments[end] - attachments[start] if start else attachments[end] for start, end in self._legs]
-        return np.array(vectors, complex) * self._phases
-
-    def _state(self, x: Floats) -> tuple[Planar, Planar]:
-        """Each leg's e and z."""
-        turns = np.exp(1j * (x @ self._turns.T))
-        return turns, turns * (self._fixed if self._slides is None else self._fixed + x @ self._slides.T)
-
-    def joints(self, x: Floats) -> Planar:
-        return self._state(x)[1] @ self._joints.T
+    def joints(self, x: Floats) -> PlanarVectors:
+        """The (..., joints) places of the joints."""
+        return _planar(self._evaluator.outputs_at(x))
 
     def places(self, x: Floats) -> dict[str, complex]:
-        """The joints by name, in one pose."""
+        """The places of the joints by name, in one pose."""
         return dict(zip(self.structure.joints, self.joints(x).tolist()))
 
-    def linearised(self, x: Floats) -> tuple[Floats, Floats]:
-        """The loops' gaps, every x and then every y, and their Jacobian."""
-        turns, legs = self._state(x)
-        return _real(legs @ self._loops.T, -1), self._jacobian(turns, legs)
-
-    def _jacobian(self, turns: Planar, legs: Planar) -> Floats:
-        poses = legs.shape[:-1]
-        across = np.stack([-legs.imag, legs.real], axis=-2).reshape(2 * math.prod(poses), len(self._legs))
-        jacobian = (across @ self._swings).reshape(*poses, 2 * len(self._loops), len(self.units))
-        if self._slides is not None:
-            jacobian += _real((self._loops * turns[..., None, :]) @ self._slides, -2)
-        return jacobian
-
-    def jacobian_if_redrawn(self, x: Floats, joints: Planar) -> Floats:
-        """That of a linkage with its joints at these places, and its slots in the directions that they have at `x`."""
-        column = self.structure.joints.index
-        ends = [(column((start or end).joint), column(end.joint)) for start, end in self._legs]
-        return self._jacobian(self._state(x)[0], np.diff(joints[..., ends], axis=-1)[..., 0])
+    def linearise(self, x: Floats) -> tuple[Floats, Floats]:
+        """The (..., equations) residuals of the constraints, and their (..., equations, variables) Jacobians."""
+        return self._evaluator.linearise(x)
 
     def jacobian(self, x: Floats) -> Floats:
-        return self.linearised(x)[1]
+        """The (..., equations, variables) Jacobians of the constraints."""
+        return self.linearise(x)[1]
 
-    def _leg_rates(self, x: Floats, rates: Floats) -> tuple[Planar, Planar]:
-        """Each leg's velocity, and the acceleration that it has while the rates are constant."""
-        (turns, legs), spins = self._state(x), 1j * (rates @ self._turns.T)
-        sliding = 0.0 if self._slides is None else turns * (rates @ self._slides.T)
-        return spins * legs + sliding, spins * (spins * legs + 2 * sliding)
+    def scaled_jacobian(self, x: Floats) -> Floats:
+        """The Jacobians by the variables in their `scales`, so that every entry is a length."""
+        return self.jacobian(x) * self.scales
 
-    def velocities(self, x: Floats, rates: Floats) -> Planar:
-        """Of the joints."""
-        return self._leg_rates(x, rates)[0] @ self._joints.T
+    def jacobian_by_joint(self, x: Floats, joint: str) -> Floats:
+        """How the Jacobian in one pose changes when a joint is redrawn, while the others and the slots' directions stay.
 
-    def accelerations(self, x: Floats, rates: Floats, second_rates: Floats) -> Planar:
-        return self.velocities(x, second_rates) + self._leg_rates(x, rates)[1] @ self._joints.T
+        The shape is (2, equations, variables): the change for a unit move along x, and for one along y.
+        """
+        values, attachments = dict(zip(self.structure.variables, x.tolist())), dict(self._attachments)
+        moves = self.size * np.array([[0], [1], [1j]])
+        for attachment in self.structure.attachments_at[joint]:
+            local = moves * cmath.rect(1, -self.design.angle(attachment.link, values))
+            attachments[attachment] = mechanics.add(attachments[attachment], (local.real, local.imag))
+        jacobians = complex_step.jacobians(self.design, np.tile(x, (len(moves), 1)), attachments)
+        return np.asarray((jacobians[1:] - jacobians[0]) / self.size)
 
-    def curvature(self, x: Floats, rates: Floats) -> Floats:
-        """The gaps' second derivative along a straight line of the variables."""
-        return _real(self._leg_rates(x, rates)[1] @ self._loops.T, -1)
+    def velocities(self, x: Floats, rates: Floats) -> PlanarVectors:
+        """The (..., joints) velocities of the joints."""
+        return _planar(self._evaluator.output_rates(x, rates))
 
-    def by_dimension(self, x: Floats, dimension: str) -> tuple[Floats, Planar]:
-        """The derivatives of the gaps and of the joints by a dimension, with the variables held."""
-        attachments = self.design.changed(dimension, self.design.dimensions[dimension] + _STEP * 1j).attachments()
-        moves = self._vectors(
-            {attachment: complex(u.imag, v.imag) / _STEP for attachment, (u, v) in attachments.items()}
-        )
-        legs = self._state(x)[0] * moves
-        return _real(legs @ self._loops.T, -1), legs @ self._joints.T
+    def accelerations(self, x: Floats, rates: Floats, second_rates: Floats) -> PlanarVectors:
+        """The (..., joints) accelerations of the joints, given the variables' first and second derivatives in time."""
+        return self.velocities(x, second_rates) + _planar(self.equations.second_derivatives(x, rates)[1])
 
-    def can_follow(self, x: Floats, dimension: str) -> bool:
-        """Can the links follow a change of a dimension, in most of some poses? Not if it overconstrains them."""
-        if 2 * len(self._loops) < len(self.units):
-            return True
-        jacobians, gaps = self.jacobian(x), self.by_dimension(x, dimension)[0][..., None]
-        left = jacobians @ np.linalg.pinv(jacobians, rtol=1e-7) @ gaps - gaps
-        return bool(np.median(np.abs(left).max(axis=1)) < 1e-6)
+    def quadratic_velocity_terms(self, x: Floats, rates: Floats) -> Floats:
+        """The (..., equations) second derivatives of the residuals in time, while the rates are constant."""
+        return self.equations.second_derivatives(x, rates)[0]
 
-    def attachment_forces(self, loop_forces: Floats) -> dict[Attachment, Planar]:
-        """The force at each seat of a moving link, from forces round the loops that are ordered like the gaps."""
-        count = len(self.structure.loops)
-        through = (loop_forces[..., :count] + 1j * loop_forces[..., count:]) @ self._loops
-        forces: dict[Attachment, Any] = {}
-        for column, leg in enumerate(self._legs):
-            for sign, attachment in zip((-1, 1), leg):
-                if attachment and attachment.link not in (GROUND, LOOSE):
-                    forces[attachment] = forces.get(attachment, 0.0) + sign * through[..., column]
-        return forces
+    def residuals_by_dimensions(self, x: Floats, names: Sequence[str]) -> Floats:
+        """The (names, poses, equations) derivatives of the residuals by some dimensions, with the variables held."""
+        return complex_step.residuals_by_dimensions(self.design, x, names)
+
+    def joints_by_dimensions(self, x: Floats, names: Sequence[str], rates: Floats) -> PlanarVectors:
+        """The (names, poses, joints) derivatives of the joints by some dimensions.
+
+        `rates` are the (names, poses, variables) derivatives of the variables by those dimensions.
+        """
+        return _planar(complex_step.joints_by_dimensions(self.design, x, names, rates))
 
 
-def _real(values: Planar, axis: int) -> Floats:
-    return np.concatenate([values.real, values.imag], axis)
-
-
-def least_squares(matrices: Floats, sides: Floats) -> Floats:
-    """The shortest best solution of each system of a stack."""
-    return solve_each(matrices, sides[..., None], cut=1e-11)[..., 0]
+def _planar(coordinates: Floats) -> PlanarVectors:
+    return np.ascontiguousarray(coordinates).view(np.complex128)

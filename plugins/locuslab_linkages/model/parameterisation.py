@@ -7,23 +7,26 @@ Three distances would be singular where the pins are in line. A tracer has none,
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from locuslab.plugin import Dimension, Values
+from locuslab.plugin import Dimension, Values, mechanics
 
 from .design import Design
-from .equations import Configuration
 from .graph import Attachment
 from .plane import xy
-from .shapes import Place, turned
+from .shapes import Place
 
 
 class PinFrame(NamedTuple):
+    """The axes within a link from its first pin towards its second, in which its other pins are measured."""
+
     origin: Place
     direction: Place
     pins: tuple[tuple[Attachment, str, str], ...]
-    """With the names of their dimensions, along and across. The second pin has only the first."""
+    """Each pin after the first, with the names of its dimensions along and across. The second has none across."""
 
 
 class Parameterisation:
+    """A design described by a minimal set of dimensions that is nowhere singular."""
+
     def __init__(self, design: Design) -> None:
         self._design, structure = design, design.structure
         self._values: dict[str, float] = {}
@@ -33,7 +36,8 @@ class Parameterisation:
         frames = []
         for link, body in structure.links.items():
             pins = [Attachment(link, joint) for joint in body.joints if len(structure.attachments_at[joint]) > 1]
-            frames += [self._frame({pin: attachments[pin] for pin in pins})] if len(pins) > 1 else []
+            if len(pins) > 1:
+                frames.append(self._frame({pin: attachments[pin] for pin in pins}))
         self._values |= {name: float(design.dimensions[name]) for name in structure.offsets}
         self.constants = {"design.": design, "frames.": tuple(frames)}  # no dimension's name has a dot
 
@@ -55,7 +59,10 @@ class Parameterisation:
         return PinFrame(xy(origin), xy(direction), tuple(named))
 
     def dimensions(self, tolerance: float, own: Mapping[str, float]) -> dict[str, Dimension]:
-        """A coordinate has the widest tolerance of the distances that place its pin."""
+        """The dimensions by name, with their `own` tolerances or else the general one.
+
+        A coordinate has the widest tolerance of the distances that place its pin.
+        """
         structure = self._design.structure
 
         def widest(name: str) -> float:
@@ -69,6 +76,7 @@ class Parameterisation:
         }
 
     def attachments(self, values: Mapping[str, float]) -> dict[Attachment, Place]:
+        """The place of each attachment in its link's frame, when the dimensions have these values."""
         return _attachments(Values({**self.constants, **values}))
 
 
@@ -77,12 +85,14 @@ def _attachments(p: Values) -> dict[Attachment, Place]:
     attachments = design._replace(
         dimensions=design.dimensions | {name: p[name] for name in design.structure.offsets}
     ).attachments()
-    for (x, y), direction, pins in p["frames."]:
+    for origin, direction, pins in p["frames."]:
+        frame = mechanics.PlanarTransform(direction, origin)
         for pin, along, across in pins:
-            u, v = turned((p[along], p[across] if across else 0.0), direction)
-            attachments[pin] = x + u, y + v
+            attachments[pin] = frame.apply((p[along], p[across] if across else 0.0))
     return attachments
 
 
 def parameterised_residuals(x: Values, p: Values) -> list[Any]:
-    return Configuration(p["design."], x, _attachments(p)).gaps()
+    """The constraints' residuals, where `p` has a `Parameterisation`'s constants and the values of its dimensions."""
+    design: Design = p["design."]
+    return design.residuals(design.at(x, _attachments(p)))

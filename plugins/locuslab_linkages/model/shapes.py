@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-Place = tuple[Any, Any]
+from locuslab.plugin import mechanics
+
+Place = mechanics.Components
+"""The x and y of a point or a vector."""
 
 
 class Placement(NamedTuple):
@@ -24,14 +27,16 @@ class Placement(NamedTuple):
     side: int = 1
 
 
-class Body(NamedTuple):
+class LinkShape(NamedTuple):
+    """A rigid link's joints, and the order of construction in which dimensions place them."""
+
     joints: tuple[str, ...]
     """The link's angle is the direction from the first to the second."""
     placements: tuple[Placement, ...]
 
 
 def place(placement: Placement, placed: Mapping[str, Place], dimensions: Mapping[str, Any]) -> Place:
-    """Where a triangle's sides do not meet, floats give a complex place."""
+    """The place of one joint, given those `placed` before it. If a triangle's sides do not meet, it is complex."""
     _, kind, references, names, side = placement
     if kind == "origin":
         return 0.0, 0.0
@@ -42,27 +47,21 @@ def place(placement: Placement, placed: Mapping[str, Place], dimensions: Mapping
         return first, dimensions[names[1]] if kind == "offset" else 0.0
     (x, y), (to_x, to_y) = placed[references[0]], placed[references[1]]
     base = ((to_x - x) ** 2 + (to_y - y) ** 2) ** 0.5
-    cos, sin = (to_x - x) / base, (to_y - y) / base
+    frame = mechanics.PlanarTransform(((to_x - x) / base, (to_y - y) / base), (x, y))
     if kind == "line":
-        return x + side * first * cos, y + side * first * sin
+        return frame.apply((side * first, 0.0))
     along = (first**2 - dimensions[names[1]] ** 2 + base**2) / (2 * base)
-    across = side * ((first - along) * (first + along)) ** 0.5
-    return x + along * cos - across * sin, y + along * sin + across * cos
+    return frame.apply((along, side * ((first - along) * (first + along)) ** 0.5))
 
 
-def coordinates(body: Body, dimensions: Mapping[str, Any]) -> dict[str, Place]:
-    """In the link's own frame: from its first joint, with x towards its second."""
+def coordinates(shape: LinkShape, dimensions: Mapping[str, Any]) -> dict[str, Place]:
+    """The places of a link's joints in its own frame, which starts at its first joint and has x towards its second."""
     placed: dict[str, Place] = {}
-    for placement in body.placements:
+    for placement in shape.placements:
         placed[placement.joint] = place(placement, placed, dimensions)
-    if tuple(placed)[:2] == body.joints[:2]:
+    if tuple(placed)[:2] == shape.joints[:2]:
         return placed
-    (x, y), (to_x, to_y) = placed[body.joints[0]], placed[body.joints[1]]
+    (x, y), (to_x, to_y) = placed[shape.joints[0]], placed[shape.joints[1]]
     base = ((to_x - x) ** 2 + (to_y - y) ** 2) ** 0.5
-    back = (to_x - x) / base, (y - to_y) / base
-    return {joint: turned((u - x, v - y), back) for joint, (u, v) in placed.items()}
-
-
-def turned(vector: Place, by: Place) -> Place:
-    """`by` is a cosine and a sine."""
-    return by[0] * vector[0] - by[1] * vector[1], by[1] * vector[0] + by[0] * vector[1]
+    frame = mechanics.PlanarTransform(((to_x - x) / base, (to_y - y) / base), (x, y))
+    return {joint: frame.apply_inverse(at) for joint, at in placed.items()}

@@ -136,7 +136,7 @@ def drives(pose: LinkagePose) -> Iterator[Handle]:
         if name in structure.slots:
             line = pose.slots[name]
             path, drag, verb = [line.start, line.end], partial(_slide, name, pose.values[name], line.direction), "Slide"
-        elif name and len(path := pose.outline(name)) > 1:
+        elif name in structure.links and len(path := pose.outline(name)) > 1:
             about = pose.joints[structure.pivot(name) or structure.links[name].joints[0]]
             path, drag, verb = path + path[: len(path) > 2], partial(_turn, name, pose.values[name], about), "Turn"
         else:

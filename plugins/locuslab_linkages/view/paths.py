@@ -23,7 +23,7 @@ from locuslab.plugin import (
 from locuslab.plugin import special_table as every_variable
 
 from ..analysis.straightness import StraightStretch
-from ..analysis.tolerance import Deviations
+from ..analysis.tolerance import PathDeviations
 from ..model import GROUND, Structure
 
 _MOST_GUIDES = 16  # more faint paths would be only clutter
@@ -37,7 +37,7 @@ def axes(result: Result) -> list[str]:
 
 
 def items(
-    result: CurveResult, structure: Structure, traced: Sequence[str], deviations: Sequence[Deviations], namer: Namer
+    result: CurveResult, structure: Structure, traced: Sequence[str], deviations: Sequence[PathDeviations], namer: Namer
 ) -> list[Item]:
     others = [joint for joint in structure.joints if joint not in (*traced, *structure.links[GROUND].joints)]
     others = others if len(others) <= _MOST_GUIDES else []

@@ -31,6 +31,7 @@ class LinkagePose:
         self.place, self.branch = place, branch
         self.values = dict(zip(self.structure.variables, place.tolist()))
         self.joints = kinematics.places(place)
+        self._redrawings: dict[str, Floats] = {}  # for a dragged joint, the Jacobian and its derivatives by x and y
 
     @cached_property
     def slots(self) -> dict[str, SlotSegment]:
@@ -57,13 +58,15 @@ class LinkagePose:
         """As far as a joint can be dragged towards a place before the linkage would be assembled another way."""
         if self.branch is None:
             return place
-        kinematics, columns = self.kinematics, self.kinematics.followers
-        column, start = self.structure.joints.index(joint), self.joints[joint]
+        start, kinematics = self.joints[joint], self.kinematics
+        if joint not in self._redrawings:
+            parts = np.array([kinematics.jacobian(self.place), *kinematics.jacobian_by_joint(self.place, joint)])
+            self._redrawings[joint] = (parts * kinematics.scales)[..., kinematics.followers]
+        drawn, by_x, by_y = self._redrawings[joint]
+        move = place - start
         for shares in _SHARES:
-            joints = np.tile(list(self.joints.values()), (len(shares), 1))
-            joints[:, column] += shares * (place - start)
-            jacobians = (kinematics.jacobian_if_redrawn(self.place, joints) * kinematics.units)[..., columns]
-            flipped = np.flatnonzero(np.linalg.slogdet(jacobians[0].T @ jacobians)[0] <= 0)
-            if not len(flipped) or np.linalg.cond(jacobians[0]) > 1e6:  # at a dead point, two assemblies are one
+            jacobians = drawn + shares[:, None, None] * (move.real * by_x + move.imag * by_y)
+            flipped = np.flatnonzero(np.linalg.slogdet(drawn.T @ jacobians)[0] <= 0)
+            if not len(flipped) or np.linalg.cond(drawn) > 1e6:  # at a dead point, two assemblies are one
                 return place
-        return complex(joints[max(flipped[0] - 2, 0), column])
+        return complex(start + shares[max(flipped[0] - 2, 0)] * move)

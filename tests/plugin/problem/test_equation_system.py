@@ -11,6 +11,7 @@ from locuslab.plugin import (
     correct,
     curve_warnings,
     curves_to_dict,
+    directional_derivative,
     follow_path,
     trace,
 )
@@ -98,3 +99,48 @@ def test_traced_curves_give_the_warnings_of_a_curve_result():
     undefined = trace(EquationSystem(lambda x, p: [x.y - np.log(x.x - 9)], PLANE), [(2, 0)])
     assert curve_warnings(whole, PLANE, Request()) == []
     assert "undefined" in curve_warnings(undefined, PLANE, Request())[0]
+
+
+def wave(x, p):
+    return [np.sin(x.x) * x.y - p]
+
+
+def wave_by_math(x, p):
+    return [math.sin(x.x) * x.y - p]
+
+
+def cubic(x, p):
+    return {"point": (x.x**3, p * x.x * x.y)}
+
+
+@pytest.mark.parametrize(("residuals", "error"), [(wave, 1e-13), (wave_by_math, 1e-6)])
+def test_outputs_and_residuals_have_derivatives_along_any_direction(residuals, error):
+    system = EquationSystem(residuals, PLANE, 2.0, outputs=cubic, limits=lambda x, p: [x.y])
+    places, rate = np.random.default_rng(0).normal(size=(3, 4, 2)), (0.5, -2.0)
+    (x, y), (u, v) = places.T, rate
+    of_residuals, of_outputs = system.second_derivatives(places, rate)
+    assert system.outputs_at(places).T == pytest.approx(np.array([x**3, 2 * x * y]))
+    assert system.output_rates(places, rate).T == pytest.approx(
+        np.array([3 * x**2 * u, 2 * (u * y + x * v)]), abs=error
+    )
+    assert of_residuals.T[0] == pytest.approx(2 * np.cos(x) * u * v - np.sin(x) * y * u**2, abs=error)
+    assert of_outputs.T == pytest.approx(np.array([6 * x * u**2, 4 * u * v + 0 * x]), abs=error)
+
+
+def test_rates_must_fit_the_variables():
+    with pytest.raises(ValueError, match="a value for each of x, y"):
+        EquationSystem(wave, PLANE, 2.0).second_derivatives([1, 2], [1, 2, 3])
+
+
+@pytest.mark.parametrize("sin", [np.sin, math.sin])
+def test_a_directional_derivative_works_on_floats(sin):
+    rates = directional_derivative(lambda x: [sin(x[0]) * x[1], 7.0], [1.0, 2.0], [3.0, 4.0])
+    assert rates == pytest.approx([6 * math.cos(1) + 4 * math.sin(1), 0], abs=1e-9)
+
+
+def test_a_directional_derivative_is_recorded_within_a_residual():
+    def level(x, p):
+        return directional_derivative(lambda z: [z[0] ** 3 / 3 + z[1] ** 3 / 3 - p * z[0]], [x.x, x.y], [1.0, 1.0])
+
+    curves = trace(EquationSystem(level, PLANE, 4.0), search=True)
+    assert (curves.coverage, curves.branches[0].length) == ("proved", pytest.approx(4 * math.pi))

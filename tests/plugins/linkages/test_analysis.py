@@ -10,7 +10,7 @@ from locuslab.plugin import Control, Patch
 from locuslab_linkages.analysis.circuits import turns_fully
 from locuslab_linkages.analysis.margins import CIRCUIT_BORN, CIRCUITS_MEET, ONLY_HERE
 from locuslab_linkages.analysis.straightness import straightest
-from locuslab_linkages.analysis.tolerance import Deviations
+from locuslab_linkages.analysis.tolerance import PathDeviations
 from support.samples import CASES, linkage_of, study_of
 
 TEMPLATES = locuslab.Study.new("linkage").problem.templates
@@ -156,7 +156,7 @@ def test_the_band_is_reached_by_the_worst_corner_and_holds_the_others(name):
     problem, p = study.problem, study.settings
     circuit, tracer = locuslab.solve(study, search=False).branches[0], problem.traced(p)[0]
     names = list(problem.model(p).structure.spans)[:5]
-    widths = Deviations(problem.kinematics(p), circuit, dict.fromkeys(names, tolerance)).band(tracer).widths
+    widths = PathDeviations(problem.kinematics(p), circuit, dict.fromkeys(names, tolerance)).band(tracer).widths
     place, worst = circuit[f"joints.{tracer}"][10::20], 0
     for signs in itertools.product([-1, 1], repeat=len(names)):
         changes = {

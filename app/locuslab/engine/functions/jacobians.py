@@ -13,11 +13,16 @@ _verbatim: WeakKeyDictionary[Program, Program] = WeakKeyDictionary()
 
 def linearise(system: System, places: Floats) -> tuple[Floats, Floats]:
     """The (..., equations) residuals and (..., equations, variables) Jacobians at (..., variables) places."""
+    check_places(system, places)
+    found = sample(_with_factors(system), places)
+    return found.residuals[..., : system.stated], found.jacobians[..., : system.stated, :]
+
+
+def check_places(system: System, places: Floats) -> None:
+    """Raise `ValueError` unless the last axis of `places` has one value for each variable."""
     if places.shape[-1:] != (len(system.variables),):
         names = ", ".join(system.variables)
         raise ValueError(f"a place must have a value for each of {names}, but the places' shape is {places.shape}")
-    found = sample(_with_factors(system), places)
-    return found.residuals[..., : system.stated], found.jacobians[..., : system.stated, :]
 
 
 def jacobians_at(points: Point | Points) -> Floats:

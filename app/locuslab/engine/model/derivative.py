@@ -1,6 +1,6 @@
-"""A derivative within a residual."""
+"""Derivatives within a residual."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 _STEP = 1e-3
@@ -25,3 +25,37 @@ def derivative(function: Callable[[Any], Any], at: Any) -> Any:
     except NotRecordable:
         near, far = (function(at + by * _STEP) - function(at - by * _STEP) for by in (1, 2))
         return (8 * near - far) / (12 * _STEP)
+
+
+def directional_derivative(
+    function: Callable[[Sequence[Any]], Sequence[Any]], at: Sequence[Any], along: Sequence[Any]
+) -> list[Any]:
+    """The Jacobian of a function from several numbers to several, at the place `at`, times the direction `along`.
+
+    It works on floats and while a residual is recorded, so a residual can say that a Jacobian has a null vector. It is
+    exact if the function can be recorded, and otherwise a central difference.
+    """
+    import casadi
+
+    from .symbol import NotRecordable, Symbol, expression_of
+    from .tape import RECORDING
+
+    if len(at) != len(along):
+        raise ValueError(f"the place has {len(at)} numbers, but the direction has {len(along)}")
+
+    def column(values: Sequence[Any]) -> Any:
+        return casadi.vertcat(casadi.SX(0, 1), *map(expression_of, values))
+
+    def moved(by: float) -> Sequence[Any]:
+        return function([start + by * _STEP * rate for start, rate in zip(at, along)])
+
+    try:
+        with RECORDING:
+            x = casadi.SX.sym("variables", len(at))
+            values = column(function([Symbol(each) for each in casadi.vertsplit(x)]))
+            slopes = casadi.densify(casadi.substitute(casadi.jtimes(values, x, column(along)), x, column(at)))
+            if casadi.symvar(slopes):
+                return [Symbol(slope) for slope in casadi.vertsplit(slopes)]
+            return list(casadi.evalf(slopes).nonzeros())
+    except NotRecordable:
+        return [(8 * (c - b) - (d - a)) / (12 * _STEP) for a, b, c, d in zip(*map(moved, (-2, -1, 1, 2)))]

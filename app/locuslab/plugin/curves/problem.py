@@ -130,7 +130,10 @@ class CurveProblem(Problem):
             variables = self.ranges(p)
             names = tuple(variables)
             remake, tested = partial(self._system, p), partial(tested_model, self)
-            return system_of(self, make, self.model(p), variables, self.watch(p, names), remake=remake, tested=tested)
+            # The functions identify the recording, so that an `EquationSystem` of the same ones shares it.
+            limits = None if getattr(self.limits, "__func__", None) is CurveProblem.limits else self.limits
+            owner = self.residuals, limits, self.outputs, self.length_in
+            return system_of(owner, make, self.model(p), variables, self.watch(p, names), remake=remake, tested=tested)
         except _SLIPS:
             explain_system(self, p)
             raise

@@ -28,6 +28,7 @@ class EquationSystem:
     gives exact derivatives, and serves every later system with the same functions and names, whatever its numbers and
     ranges. So give plain functions or methods, not a new closure each time, and let them depend on nothing else. With
     `math`'s functions in place of numpy's, or an `if` on a number, they still work, but slowly and by differences.
+    A `CurveProblem` whose `residuals` and `outputs` are the same plain functions shares the recording.
 
     A *place* is the variables' values in order. There may be from 2 to 100 variables.
     """
@@ -67,6 +68,26 @@ class EquationSystem:
         """
         return engine.linearise(self._system, np.asarray(places, float))
 
+    def outputs_at(self, places: ArrayLike) -> Floats:
+        """The (..., numbers) values of `outputs` at (..., variables) places: flat, in the order that it gives them."""
+        return engine.outputs_at(self._system, np.asarray(places, float))
+
+    def output_rates(self, places: ArrayLike, rates: ArrayLike) -> Floats:
+        """How fast the numbers of `outputs_at` change while the variables change at (..., variables) `rates`."""
+        return engine.output_rates(self._system, np.asarray(places, float), np.asarray(rates, float))
+
+    def second_derivatives(self, places: ArrayLike, rates: ArrayLike) -> tuple[Floats, Floats]:
+        """The second derivatives in time of the residuals and of the outputs, while the variables' `rates` are steady.
+
+        The shapes are (..., equations) and (..., numbers). The first call makes a further recording.
+        """
+        return engine.second_derivatives(self._system, np.asarray(places, float), np.asarray(rates, float))
+
+    @staticmethod
+    def fits(variables: int, equations: int) -> bool:
+        """Tell whether the engine takes a system with so many variables and equations."""
+        return 2 <= variables <= engine.MAX_VARIABLES and 1 <= equations <= engine.MAX_EQUATIONS
+
     @cached_property
     def _system(self) -> System:
         engine.warm_up(False)
@@ -80,7 +101,8 @@ class EquationSystem:
             return Model(**parts)
 
         remake, tested = partial(getattr, self, "_system"), partial(checked_residuals, self.residuals)
-        return system_of(functions, make, self.parameters, self.variables, self.watch, remake=remake, tested=tested)
+        owner = *functions, None
+        return system_of(owner, make, self.parameters, self.variables, self.watch, remake=remake, tested=tested)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         return partial(type(self), **without_cached(self)), ()
