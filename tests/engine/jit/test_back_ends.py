@@ -46,13 +46,13 @@ def test_njit_with_bounds_checks_gives_the_usual_answer(name):
 def test_the_bounds_checks_catch_an_array_that_is_too_short():
     program = """
 import json, numpy as np
+from locuslab.engine import Control
 from locuslab.engine.kernels import entries
 from support.samples import system
 circle = system(lambda x, y: [x * x + y * y - 1], x=(-2, 2), y=(-2, 2))
-points = circle.points(3)
-points[:] = 0
+points = np.zeros((3, *circle.point_shape))
 try:
-    circle.call(entries.evaluate_points, points, np.zeros((2, 1, 2)))
+    circle.call(entries.evaluate_points, Control(), points, np.zeros((2, 1, 2)))
 except IndexError as error:
     print(json.dumps(str(error)))
 """
