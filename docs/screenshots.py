@@ -21,13 +21,14 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton, QWidget
 
 from locuslab import load
 from locuslab.gui.dialogs.plugins import PluginsDialog
-from locuslab.gui.io.files import first_document
+from locuslab.gui.io.opening import first_document
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from locuslab.study import examples
 from support import pointer
 
 IMAGES = Path(__file__).parent / "images"
@@ -95,7 +96,7 @@ def report(window: Window, step: str, picture: str = "") -> None:
 
 def press_button(window: Window, text: str) -> None:
     """Click the button of the tool bar that has this text."""
-    bar = window.commands.tool_bar
+    bar = window.menus.tool_bar
     pointer.click(bar.widgetForAction(next(action for action in bar.actions() if action.iconText() == text)))
 
 
@@ -165,6 +166,7 @@ def tutorial_surfaces(window: Window) -> None:
 def tutorial_gallery(window: Window) -> None:
     press_button(window, "Gallery")
     gallery = window.gallery
+    pointer.until(lambda: len(gallery.cards) == len(examples()))
     entry = gallery.types.findItems("Four-bar linkage", Qt.MatchFlag.MatchExactly)[0]
     pointer.click(gallery.types.viewport(), gallery.types.visualItemRect(entry).center().toTuple())
     card = gallery.cards["crank-rocker"]

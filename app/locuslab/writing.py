@@ -4,14 +4,17 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
-def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
-    """Whatever happens, the file afterwards holds either what it held or all of `data`. Raises `OSError`.
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Give a file to write, which takes the place of `path` only if the block ends without an exception.
 
-    Data in pieces is written as it comes, and whatever making a piece raises is passed on.
+    Raises `OSError`, naming `path`.
     """
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
@@ -20,7 +23,7 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
             raise PermissionError(errno.EACCES, "it is read-only" if target.is_file() else "it is not a file")
         try:
             with temporary.open("xb") as file:
-                file.writelines([data] if isinstance(data, bytes | bytearray) else data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
@@ -30,3 +33,12 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
+    """Write a file, which afterwards holds either what it held or all of `data`, whatever happens. Raises `OSError`.
+
+    Data in pieces is written as it comes, and whatever making a piece raises is passed on.
+    """
+    with replacing(path) as file:
+        file.writelines([data] if isinstance(data, bytes | bytearray) else data)

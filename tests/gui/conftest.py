@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMessageBox
 
 from locuslab import Study
-from locuslab.gui.io.files import open_document
+from locuslab.gui.io.opening import opening
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
@@ -23,7 +23,7 @@ def open_window(application, qtbot):
     windows = []
 
     def open_window(source, wait=True):
-        window = Window(Document(source) if isinstance(source, Study) else open_document(source), Preferences())
+        window = Window(Document(source) if isinstance(source, Study) else opening(source).run(), Preferences())
         windows.append(window)
         with qtbot.waitExposed(window):
             window.show()
@@ -37,6 +37,7 @@ def open_window(application, qtbot):
     for window in windows:
         for dialog in window.findChildren(QDialog):
             dialog.close()
+        window.exporting.unfinished = []
         window.files.may_discard = lambda *question: True
         if window.isVisible():
             window.close()
@@ -60,7 +61,7 @@ def reply(application):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        if not (dialog and answers) or isinstance(dialog, QProgressDialog):
+        if not (dialog and answers):
             return
         words = str(answers.pop(0))
         if isinstance(dialog, QMessageBox):
@@ -71,7 +72,8 @@ def reply(application):
             dialog.setTextValue(words)
             QTimer.singleShot(0, dialog.accept)
         else:
-            dialog.focusWidget().setText(words) if dialog.focusWidget() else dialog.selectFile(words)
+            enter = dialog.focusWidget().setText if dialog.focusWidget() else dialog.selectFile
+            enter(words)
             QTimer.singleShot(0, dialog.accept)
 
     timer.timeout.connect(answer)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -22,8 +22,21 @@ def until(condition, seconds=30):
 
 def settle(window):
     QApplication.processEvents()
-    until(lambda: not window.session.busy)
+    until(lambda: not (window.session.busy or window.session.jobs.tasks))
     QApplication.processEvents()
+
+
+def run(window, action):
+    """Choose an action, and wait for the job and the solve that it starts."""
+    action.trigger()
+    settle(window)
+
+
+def complaint(window):
+    """Close the one message that is open, and return its text."""
+    [box] = [box for box in window.findChildren(QMessageBox) if box.isVisible()]
+    box.close()
+    return box.text()
 
 
 def _target(widget, pixel):

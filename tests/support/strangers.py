@@ -75,3 +75,26 @@ def contents(folder):
     """Of every file but the locks."""
     files = (path for path in folder.rglob("*") if path.is_file() and not path.name.endswith(".lock"))
     return {path: path.read_bytes() for path in files if path.name != "settings.ini"}
+
+
+BARS = """
+from locuslab.plugin import Imported, Importer, Job, Progress, StudyError, hookimpl
+
+
+def read(path):
+    def work(control):
+        yield Progress(text="reading")
+        kind, *lengths = path.read_text().split()
+        if len(lengths) != 4:
+            raise StudyError("it must have four lengths")
+        table = dict(zip(("ground", "input", "coupler", "output"), map(float, lengths)), type="fourbar")
+        return Imported(table, ["The file has no unit."])
+
+    return Job(work)
+
+
+@hookimpl
+def locuslab_importers():
+    return [Importer("bars", "Bar lengths", [".bars"], read, lambda path: path.read_text().startswith("bars"))]
+"""
+"""A plugin that only imports: files such as "bars 4 1 3.5 3", as four-bars."""

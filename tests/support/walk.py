@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 import locuslab
 from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchField, TextField
 from locuslab.gui.form.numbers import NumberField
-from locuslab.gui.io.files import open_document
+from locuslab.gui.io.opening import opening
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.preferences import Preferences
@@ -60,7 +60,7 @@ class Walk:
         self._answering.timeout.connect(self._dismiss)
 
     def _window(self, source):
-        window = Window(open_document(source), Preferences())
+        window = Window(opening(source).run(), Preferences())
         window.show()
         QTest.qWaitForWindowExposed(window)
         window.activateWindow()
@@ -232,7 +232,7 @@ class Walk:
             tools["Move"].trigger()
 
     def _own(self):
-        if actions := list(self.window.commands.own.actions.values()):
+        if actions := list(self.window.menus.own.actions.values()):
             action = self.random.choice(actions)
             self.log[-1] += f" {action.text()}"
             action.trigger()
@@ -241,7 +241,12 @@ class Walk:
         """Each type is as likely as another, however many examples it has."""
         kind = self.random.choice(list(registry().problems))
         names = [name for name in examples() if locuslab.load(name).type == kind]
-        assert self.window.files.open(self.random.choice(names))
+        self._open(self.random.choice(names))
+
+    def _open(self, source):
+        before = self.window.session.document
+        self.window.files.open(source)
+        until(lambda: self.window.session.document is not before)
 
     def _new(self):
         self.window.files.new(self.random.choice(list(registry().problems)))
@@ -250,7 +255,7 @@ class Walk:
         document = self.window.session.document
         document.save(self.folder / "walk.locus")
         before = document.study.to_dict()
-        assert self.window.files.open(self.folder / "walk.locus")
+        self._open(self.folder / "walk.locus")
         assert self.window.session.study.to_dict() == before
 
     def _close(self):

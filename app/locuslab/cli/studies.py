@@ -116,7 +116,7 @@ def run(options: argparse.Namespace) -> None:
     at = _solve_at(study, result, options) if options.at else None
     if exporter:
         try:
-            write_atomically(options.out, export.own_pieces(result, exporter, study.problem.start(result)))
+            write_atomically(options.out, export.own_export(result, exporter, study.problem.start(result)).run())
         except StudyError as error:
             raise error.in_file(study.source) from None
     elif options.out and options.out.suffix.lower() in PICTURE_FORMATS:

@@ -1,7 +1,7 @@
 """The window: the only part of LocusLab that imports Qt.
 
-`Session` is the model that every view watches. It holds the `Document`, asks the `Solver` for a
-`Presentation` of each new study, and keeps the one cursor.
+Every view watches the `Session`. That joins three models which are free of Qt, the `Document`, the `SolveState` and
+the `Cursor`, and asks the `Solver` for a `Presentation` of each new study.
 """
 
 import os

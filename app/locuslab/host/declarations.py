@@ -4,6 +4,7 @@ import ast
 import difflib
 import inspect
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import pluggy
 
 from locuslab.errors import excerpt
-from locuslab.plugin import Action, Command, Exporter, Problem, Setting, Tool
+from locuslab.plugin import Action, Command, Exporter, Importer, Problem, Setting, Tool
 from locuslab.plugin.problem.asking import missing, misspellings
 from locuslab.plugin.problem.slips import (
     Slip,
@@ -25,13 +26,16 @@ from locuslab.plugin.problem.slips import (
 )
 
 RESERVED_KEYS = ("format", "type", "plugin", "title", "description", "length_unit", "parameters", "solver")
-TYPES, EXAMPLES = "locuslab_problem_types", "locuslab_examples"
+TYPES, EXAMPLES, IMPORTERS = "locuslab_problem_types", "locuslab_examples", "locuslab_importers"
+STUDY_EXTENSIONS = ".locus", ".toml"
 
+_EXTENSION = re.compile(r"(\.[a-z0-9_-]+)+")
 _LISTS = {"templates": str, "tools": Tool, "actions": Action, "commands": Command, "exporters": Exporter}
 _WORDS = "name", "title", "label", "hint", "help", "section", "icon"
 _ANSWERS: Mapping[str, tuple[Any, str]] = {
     TYPES: (Problem, "a list of instances of Problem, such as [Kepler()]"),
     EXAMPLES: (str | os.PathLike, "a list of the paths of studies"),
+    IMPORTERS: (Importer, "a list of instances of Importer"),
 }
 _SETTINGS = 'a dict of Settings with lower-case names, such as {"radius": Length(1)}'
 
@@ -43,7 +47,8 @@ def check_hooks(manager: pluggy.PluginManager, module: object) -> None:
             continue
         function, hook = getattr(module, name), options.get("specname") or name
         if hook not in _ANSWERS and not options.get("optionalhook"):
-            raise Slip(f"{function_place(function, name)} is an unknown hook. It must be named {TYPES} or {EXAMPLES}.")
+            names = f"{TYPES}, {EXAMPLES} or {IMPORTERS}"
+            raise Slip(f"{function_place(function, name)} is an unknown hook. It must be named {names}.")
         parameters = inspect.signature(function).parameters.values() if hook in _ANSWERS else ()
         if any(each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD for each in parameters):
             raise Slip(f"{function_place(function, name)} takes arguments. It must be declared as def {hook}().")
@@ -70,7 +75,7 @@ def answers(manager: pluggy.PluginManager, hook: str) -> list[Any]:
 
 
 def nothing_offered(manager: pluggy.PluginManager, modules: Sequence[object]) -> Exception:
-    """The error for a plugin that has neither problem types nor examples."""
+    """Make the error for a plugin that has no problem type, example or importer."""
     for implementation in getattr(manager.hook, TYPES).get_hookimpls():
         return wrong_answer(implementation.function, "no problem type", _ANSWERS[TYPES][1], TYPES)
     for module in modules:
@@ -102,6 +107,22 @@ def check_problem(problem: Problem) -> None:
             raise wrong_value(problem, member, kind_of(listed), f"a list of {kind.__name__}")
         for each in listed if kind is not str else ():
             _check_words(problem, each, member)
+
+
+def check_importer(importer: Importer) -> None:
+    """Raise a `Slip` for an importer that the Open dialog could not list, or that would take studies' own files."""
+    where = f"The importer {excerpt(importer.name)}"
+    if not all(isinstance(word, str) and word for word in (importer.name, importer.title)):
+        raise Slip(f"{where} needs text for its name and its title.")
+    if not (callable(importer.read) and callable(importer.recognises)):
+        raise Slip(f"{where} needs functions for its read and recognises.")
+    extensions = importer.extensions if isinstance(importer.extensions, list | tuple) else ()
+    if not extensions or not all(isinstance(each, str) and _EXTENSION.fullmatch(each) for each in extensions):
+        raise Slip(
+            f'{where} needs a list of lower-case extensions, such as [".urdf"], not {excerpt(importer.extensions)}.'
+        )
+    if any(each.endswith(STUDY_EXTENSIONS) for each in extensions):
+        raise Slip(f"{where} cannot take {' or '.join(STUDY_EXTENSIONS)} files, which are studies.")
 
 
 def _check_words(problem: Problem, owner: object, member: str = "", key: object = None) -> None:

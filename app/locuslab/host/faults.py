@@ -9,20 +9,20 @@ from weakref import WeakKeyDictionary
 
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
-from locuslab.plugin import CurveProblem, CurveResult, Problem, Result
+from locuslab.plugin import CurveProblem, CurveResult, Importer, Problem, Result
 from locuslab.plugin.problem.expectations import EXPECTATIONS
 from locuslab.plugin.problem.slips import Slip, place, wrong_answer
 
 from .declarations import unused_members
 from .sources import BUNDLED, Source
 
-_owners: WeakKeyDictionary[Problem, Source] = WeakKeyDictionary()
+_owners: WeakKeyDictionary[Problem | Importer, Source] = WeakKeyDictionary()
 _unused: WeakKeyDictionary[Problem, list[str]] = WeakKeyDictionary()
 _by_root: dict[str, Source] = {}
 
 
-def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
-    """Note which plugin these problem types come from.
+def remember(source: Source, problems: Iterable[Problem] = (), importers: Iterable[Importer] = ()) -> None:
+    """Note which plugin these problem types and importers come from.
 
     The note outlasts its removal, since a study may still be open.
     """
@@ -30,6 +30,7 @@ def remember(source: Source, problems: Iterable[Problem] = ()) -> None:
         _owners[problem] = source
         if source.origin != BUNDLED:
             _unused[problem] = unused_members(problem)
+    _owners.update(dict.fromkeys(importers, source))
     _by_root.update(dict.fromkeys(source.roots, source))
 
 
@@ -42,6 +43,12 @@ def third_party_source(problem: Problem) -> Source | None:
 def third_party_in(frame: FrameType) -> Source | None:
     """Return the third-party plugin whose code a stack frame runs, or None."""
     return _by_root.get(str(frame.f_globals.get("__name__")).partition(".")[0])
+
+
+def third_party_name(frame: FrameType) -> str:
+    """Return the name of the third-party plugin whose code a stack frame runs, or ""."""
+    source = third_party_in(frame)
+    return source.name if source else ""
 
 
 def _last_third_party(error: BaseException) -> tuple[Source, str] | None:
@@ -69,17 +76,19 @@ def describe(error: BaseException) -> str:
     return f"{words} {found[1]}" if found else words
 
 
-def blame(problem: Problem, error: BaseException) -> BaseException:
-    """The exception to raise for one that came out of a problem type's code, or of another's that it called."""
+def blame(owner: Problem | Importer, error: BaseException) -> BaseException:
+    """Return the exception to raise for one that came out of a plugin's code, or out of another's that it called."""
     if isinstance(error, StudyError | PluginError | Cancelled | KeyboardInterrupt):
         return error
-    source = found[0] if (found := _last_third_party(error)) else _owners.get(problem)
+    source = found[0] if (found := _last_third_party(error)) else _owners.get(owner)
     if isinstance(error, Slip):
         source = _by_root.get(error.module.partition(".")[0], source)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     in_export = frames and not found and str(frames[-1].f_globals.get("__name__")).startswith("json.")
-    words = describe(not_plain(problem, f"what JSON cannot hold ({error})") if in_export else error)
-    fault = PluginError(f"The '{source.name if source else problem.name}' plugin failed. {words}")
+    words = describe(error)
+    if in_export and isinstance(owner, Problem):
+        words = describe(not_plain(owner, f"what JSON cannot hold ({error})"))
+    fault = PluginError(f"The '{source.name if source else owner.name}' plugin failed. {words}")
     fault.__cause__ = error
     return fault
 
@@ -93,12 +102,12 @@ def not_plain(problem: Problem, found: str) -> Slip:
 
 
 @contextmanager
-def blaming(problem: Problem) -> Iterator[None]:
-    """Within this context, turn what a problem type's code raises into the error that `blame` gives."""
+def blaming(owner: Problem | Importer) -> Iterator[None]:
+    """Within this context, turn what a plugin's code raises into the error that `blame` gives."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise blame(problem, error)  # noqa: B904 (blame sets the cause)
+        raise blame(owner, error)  # noqa: B904 (blame sets the cause)
 
 
 def plugin_warnings(result: Result) -> list[str]:

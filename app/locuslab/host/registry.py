@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import pluggy
 
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import API_VERSION, Problem, hooks
+from locuslab.plugin import API_VERSION, Importer, Problem, hooks
 from locuslab.plugin.problem.slips import Slip, place
 
 from . import crashes, declarations, faults, store
@@ -32,6 +32,7 @@ class Plugin:
     version: str = ""
     problems: Sequence[Problem] = ()
     examples: Sequence[Path] = ()
+    importers: Sequence[Importer] = ()
 
     @property
     def name(self) -> str:
@@ -62,6 +63,11 @@ class Registry:
         return [path for plugin in self.plugins for path in plugin.examples]
 
     @property
+    def importers(self) -> list[Importer]:
+        """The importers of all active plugins, the bundled ones first."""
+        return [importer for plugin in self.plugins for importer in plugin.importers]
+
+    @property
     def failures(self) -> dict[str, str]:
         """Why each plugin that should have loaded did not."""
         return {plugin.name: plugin.error for plugin in self.plugins if plugin.error}
@@ -82,7 +88,7 @@ class Registry:
             raise
         except BaseException as error:
             plugin = Plugin(source, FAILED, faults.describe(error), source.version)
-        faults.remember(source, plugin.problems)
+        faults.remember(source, plugin.problems, plugin.importers)
         for problem in plugin.problems:
             _pickle_by_name(problem, source)
         self._keep([*self.plugins, plugin])
@@ -103,12 +109,15 @@ class Registry:
         manager.check_pending()
         problems = declarations.answers(manager, declarations.TYPES)
         examples = [Path(path) for path in declarations.answers(manager, declarations.EXAMPLES)]
-        if not (problems or examples):
+        importers = declarations.answers(manager, declarations.IMPORTERS)
+        if not (problems or examples or importers):
             raise declarations.nothing_offered(manager, modules)
         for number, problem in enumerate(problems):
             self._check(problem, problems[:number])
+        for importer in importers:
+            declarations.check_importer(importer)
         version = source.version or str(getattr(modules[0], "__version__", ""))
-        return Plugin(source, ACTIVE, "", version, problems, examples)
+        return Plugin(source, ACTIVE, "", version, problems, examples, importers)
 
     def _check(self, problem: Problem, earlier: Sequence[Problem]) -> None:
         declarations.check_problem(problem)

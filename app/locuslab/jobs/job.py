@@ -76,3 +76,14 @@ def steps_of(answer: Job[_Value] | _Value, control: Control) -> Generator[Any, N
     if isinstance(answer, Job):
         return (yield from answer.steps(control))
     return answer
+
+
+def map_partials(steps: Generator[Any, None, _Value], convert: Callable[[Any], Any]) -> Generator[Any, None, _Value]:
+    """Pass on a job's steps and its result, with each partial result converted."""
+    with closing(steps):
+        while True:
+            try:
+                report = next(steps)
+            except StopIteration as end:
+                return end.value
+            yield report if isinstance(report, Progress) else convert(report)

@@ -40,6 +40,7 @@ from .curves.result import CurveResult, curves_to_dict
 from .curves.views import markers, regions, residual_plot, special_table
 from .curves.warnings import curve_warnings
 from .hooks import API_VERSION, hookimpl
+from .importer import Imported, Importer
 from .interaction.editing import (
     Action,
     Along,
@@ -66,6 +67,7 @@ from .settings.lists import Items, Name, Named, check_key
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .settings.table_file import TableFile
 from .settings.values import Values
+from .view.heat_map import HeatMap
 from .view.plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .view.scene import (
     Arrow,
@@ -123,7 +125,10 @@ __all__ = [
     "Gesture",
     "Group",
     "Handle",
+    "HeatMap",
     "HeldStudy",
+    "Imported",
+    "Importer",
     "Interval",
     "Item",
     "Items",

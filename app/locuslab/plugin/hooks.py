@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pluggy
 
+from .importer import Importer
 from .problem.base import Problem
 
 PROJECT = "locuslab"
@@ -24,3 +25,8 @@ def locuslab_problem_types() -> Iterable[Problem]:  # type: ignore[empty-body]
 @hookspec
 def locuslab_examples() -> Iterable[Path]:  # type: ignore[empty-body]
     """Study files for the gallery. Each is known by its file name without the extension."""
+
+
+@hookspec
+def locuslab_importers() -> Iterable[Importer]:  # type: ignore[empty-body]
+    """Readers that open other programs' files as studies, of this plugin's problem types or of another's."""

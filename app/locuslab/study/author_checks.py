@@ -7,12 +7,14 @@ from typing import Any
 
 from locuslab.engine import Control
 from locuslab.errors import StudyError
-from locuslab.plugin import CurveProblem, CurveResult, Problem, Result, Table
+from locuslab.plugin import CurveProblem, CurveResult, Job, Problem, Result, Table
 from locuslab.plugin.problem.asking import ask, call, checked, refuse
 from locuslab.plugin.problem.expectations import EXPECTATIONS, unknown_name
 from locuslab.plugin.problem.slips import kind_of, wrong_answer, wrong_value
 
 from .study import Study
+
+_ROWS_TRIED = 20
 
 
 def new_study(problem: Problem) -> Study:
@@ -55,20 +57,28 @@ def answers_as_the_window_expects(study: Study, result: Result) -> None:
     point = ask(problem, "start", result)
     if point and (found := refusal_of(study, ask(problem, "pose", result, point))):
         refuse(problem, "pose", found)
+    for table in ask(problem, "tables", result):
+        for row in [row for row in table.rows if row.changes][:_ROWS_TRIED]:
+            if found := refusal_of(study, row.changes):
+                refuse(problem, "tables", f"a row of '{table.title}' with {found}")
     marks = call(problem, "marks", result, point, Control())
     checked(problem, "marks", list(itertools.islice(marks, 1)) if isinstance(marks, Iterator) else marks)  # it is slow
+
+
+def _value_of(answer: Any) -> Any:
+    return answer.run() if isinstance(answer, Job) else answer
 
 
 def has_commands_and_exports_that_work(study: Study, result: Result) -> None:
     for command in study.problem.commands:
         with suppress(StudyError):
-            if command.enabled(result) and (found := refusal_of(study, command.act(result))):
+            if command.enabled(result) and (found := refusal_of(study, _value_of(command.act(result)))):
                 raise wrong_answer(
                     command.act, found, EXPECTATIONS["automatic"].words, f"The command '{command.title}'"
                 )
     for exporter in study.problem.exporters:
         with suppress(StudyError):
-            made = exporter.write(result, ask(study.problem, "start", result))
+            made = _value_of(exporter.write(result, ask(study.problem, "start", result)))
             if not isinstance(made, bytes | bytearray | memoryview | Table):
                 expected = "bytes, as text.encode() gives, or a Table"
                 raise wrong_answer(exporter.write, kind_of(made), expected, f"The exporter '{exporter.name}'")

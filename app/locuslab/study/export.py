@@ -4,11 +4,14 @@ import csv
 import io
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from locuslab.engine import Control
 from locuslab.host import blaming
+from locuslab.jobs import Job, steps_of
 from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table
 from locuslab.plugin.curves.result import solutions_to_dict
 from locuslab.plugin.settings.single import DEGREES
@@ -111,20 +114,34 @@ def text_pieces(result: Result, extension: str, at: Solutions | None = None) -> 
     return _encoded(TEXT_FORMATS[extension](result, at), extension)
 
 
-def own_pieces(result: Result, exporter: Exporter, point: Point | None) -> Iterator[bytes]:
-    """One of the problem type's own exports. Asking for a piece may raise `StudyError` or `PluginError`."""
-    with blaming(result.problem):
-        if exporter.parts:
-            yield from _encoded(_table_pieces(exporter.parts(result, point)), ".csv")
-        elif isinstance(made := exporter.write(result, point), Table):
-            yield from _encoded(_table_pieces([made]), ".csv")
-        else:
-            yield bytes(made)
+def own_export(result: Result, exporter: Exporter, point: Point | None) -> Job[Iterator[bytes]]:
+    """Return the job that begins one of a problem type's own exports, and gives the file's pieces.
+
+    The job makes the first piece, so an export that cannot be made fails before any file is touched. The job and the
+    later pieces may raise `StudyError` or `PluginError`.
+    """
+
+    def blamed(pieces: Iterator[bytes]) -> Iterator[bytes]:
+        with blaming(result.problem):
+            yield from pieces
+
+    def work(control: Control) -> Generator[Any, None, Iterator[bytes]]:
+        with blaming(result.problem):
+            if exporter.parts:
+                parts = exporter.parts(result, point)
+            elif isinstance(made := (yield from steps_of(exporter.write(result, point), control)), Table):
+                parts = [made]
+            else:
+                return iter([bytes(made)])
+        pieces = blamed(_encoded(_table_pieces(parts), ".csv"))
+        return itertools.chain([next(pieces, b"")], pieces)
+
+    return Job(work, f"Exporting {exporter.title}")
 
 
 def own_file(result: Result, exporter: Exporter, point: Point | None) -> bytes:
-    """The whole of `own_pieces`. Raises `StudyError` or `PluginError`."""
-    return b"".join(own_pieces(result, exporter, point))
+    """Return the whole file of a problem type's own export. Raises `StudyError` or `PluginError`."""
+    return b"".join(own_export(result, exporter, point).run())
 
 
 def _table_pieces(parts: Iterable[Table]) -> Iterator[str]:

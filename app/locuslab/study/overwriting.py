@@ -35,6 +35,8 @@ def objection(target: Path, studies: Sequence[Study], file: Path | None, exporte
     target = Path(os.path.realpath(target))  # as it is when it is written, even through a folder that does not exist
     if file and _is_same_file(target, file):
         return "it is the study itself"
+    if any(study.imported_from and _is_same_file(target, study.imported_from) for study in studies):
+        return "the study was imported from that file"
     if any(_is_same_file(target, sheet.origin) for sheet in sheets_of(list(studies))):
         return "the study reads that file"
     if _is_filled_in(target, exporter.name if exporter else ""):

@@ -83,6 +83,7 @@ class Presentation:
 
         plain = not any(isinstance(item, Region) for item in (*self.scene.items, *other.scene.items))
         plain = plain and not (self.scene.idle or other.scene.idle or self.figures or self.canvases)
+        plain = plain and not any(row.changes for table in (*self.tables, *other.tables) for row in table.rows)
         return plain and outline(self) == outline(other)
 
     def in_words(self, quantity: Quantity, point: Point) -> str:

@@ -1,10 +1,13 @@
 """Hand a study to its plugin."""
 
 import os
+from collections.abc import Generator
+from functools import partial
 
 from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError, excerpt
 from locuslab.host.faults import blame, plugin_warnings, third_party_source
+from locuslab.jobs import Job, Progress, map_partials
 from locuslab.plugin import CurveProblem, Request, Result
 from locuslab.plugin.problem.asking import call, refuse
 from locuslab.plugin.problem.base import finish
@@ -31,7 +34,18 @@ def solve(
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    study, effort = _opened(study), _checked(effort)
+    steps = _solving(_opened(study), search, _checked(effort), previous, control)
+    return Job(lambda _: steps).run()
+
+
+def solve_job(study: Study, search: bool = True, *, effort: float = 1.0, previous: Result | None = None) -> Job[Result]:
+    """Return `solve` as a job. If the problem type solves by a job, this yields its progress and partial results."""
+    return Job(partial(_solving, study, search, _checked(effort), previous))
+
+
+def _solving(
+    study: Study, search: bool, effort: float, previous: Result | None, control: Control | None
+) -> Generator[Result | Progress, None, Result]:
     try:
         searches = call(study.problem, "searches", study.settings)
         request = Request(
@@ -44,14 +58,21 @@ def solve(
             effort=effort,
             method=study.method,
         )
-        result = call(study.problem, "solve", study.settings, request)
-        if not isinstance(result, Result):
-            refuse(study.problem, "solve", kind_of(result), "a Result, such as Result(self, p, request)")
-        result.warnings += (*plugin_warnings(result),)
-        finish(result)
-        return result
+        answer = call(study.problem, "solve", study.settings, request)
+        if isinstance(answer, Job):
+            answer = yield from map_partials(answer.steps(control or Control()), partial(_finished, study))
+        return _finished(study, answer)
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904 (blame sets the cause)
+
+
+def _finished(study: Study, result: object) -> Result:
+    """Check what a problem type gave as a result, add the warnings about its plugin, and make it read-only."""
+    if not isinstance(result, Result):
+        refuse(study.problem, "solve", kind_of(result), "a Result, such as Result(self, p, request)")
+    result.warnings += tuple(each for each in plugin_warnings(result) if each not in result.warnings)
+    finish(result)
+    return result
 
 
 def solve_at(

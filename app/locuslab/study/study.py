@@ -20,6 +20,7 @@ from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
     CurveProblem,
     Group,
+    Imported,
     Named,
     Nested,
     Overrides,
@@ -98,6 +99,10 @@ class _Origin(NamedTuple):
     folder: Path | None = None
     parameters: Mapping[str, float] = {}
     """The parameters of the outer study, if this one is nested."""
+    imported_from: Path | None = None
+    """The other program's file from which the study was made."""
+    notes: tuple[str, ...] = ()
+    """What its importer left out or assumed."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -236,10 +241,15 @@ class Study:
     def warnings(self) -> tuple[str, ...]:
         """Sentences about anything doubtful that was found when the study was read."""
         if not (self._warnings or _keys_of(self.problem, Nested)):
-            return ()
+            return self._origin.notes
         held = [(key, study) for key in _keys_of(self.problem, Nested) if (study := self.settings[key])]
         inner = [f"{key}.{sentence}" for key, study in held for sentence in study.warnings]
-        return (*[f"{key} {sentence}" for key, sentence in self._warnings], *inner)
+        return (*self._origin.notes, *[f"{key} {sentence}" for key, sentence in self._warnings], *inner)
+
+    @property
+    def imported_from(self) -> Path | None:
+        """The other program's file from which an `Importer` made the study, or None."""
+        return self._origin.imported_from
 
     @property
     def method(self) -> Method:
@@ -403,6 +413,14 @@ class Study:
             + notebook.warnings(self.warnings)
             + notebook.listing(self.to_text())
         )
+
+
+def imported_study(imported: Imported, file: Path, source: str) -> Study:
+    """Read the table that an importer made of a file, and keep its notes as warnings. Raises `StudyError`."""
+    file = Path(os.path.realpath(file))
+    text = toml.write(_storable(imported.table), "", lambda text: True)
+    origin = _Origin(text, file.parent, imported_from=file, notes=tuple(imported.notes))
+    return Study._from_table(toml.parse(text), source=source, origin=origin)
 
 
 def _storable(value: Any, depth: int = 0) -> Any:

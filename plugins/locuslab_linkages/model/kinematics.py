@@ -94,7 +94,7 @@ class Kinematics:
         return self.jacobian(x) * self.scales
 
     def jacobian_by_joint(self, x: Floats, joint: str) -> Floats:
-        """How the Jacobian in one pose changes when a joint is redrawn, while the others and the slots' directions stay.
+        """Return how a pose's Jacobian changes when one joint is redrawn, with the slots' directions kept.
 
         The shape is (2, equations, variables): the change for a unit move along x, and for one along y.
         """

@@ -24,7 +24,7 @@ def attachment_forces(structure: Structure, jacobians: Floats, load: Floats) -> 
 
 @lru_cache(maxsize=16)
 def _incidence(structure: Structure) -> tuple[list[Attachment], Floats]:
-    """The moving links' attachments, and a (loops, attachments) matrix: -1 where a vector starts and 1 where it ends."""
+    """List the moving links' attachments, with a (loops, attachments) matrix: -1 at a vector's start, 1 at its end."""
     attachments = [each for link, own in structure.attachments.items() if link != GROUND for each in own]
     columns = {attachment: column for column, attachment in enumerate(attachments)}
     incidence = np.zeros((len(structure.loops), len(attachments)))

@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
 
 import locuslab
 from locuslab import Study
 from locuslab.cli import main
 from locuslab.host import registry
 from support.machines import calibration
-from support.pointer import click, drag, handle_pixel, notices, pixel_of, settle, until
+from support.pointer import click, complaint, drag, handle_pixel, notices, pixel_of, settle, until
 from support.strangers import KEPLER, contents, guide, slow_project, use_index, wheel, with_residual
 
 
@@ -47,13 +46,7 @@ def choose(dialog, name):
 
 
 def new_menu(window):
-    return {action.text(): action for action in window.commands.new_menu.actions()}
-
-
-def complaint(window):
-    [box] = [box for box in window.findChildren(QMessageBox) if box.isVisible()]
-    box.close()
-    return box.text()
+    return {action.text(): action for action in window.menus.new_menu.actions()}
 
 
 def drop(window, folder, code, name="kepler"):
@@ -188,7 +181,7 @@ def test_a_fault_is_blamed_on_its_own_plugin_when_another_calls_it(window, plugi
 
 def test_a_residual_that_loops_for_ever_is_stopped_and_named(window, plugin_folder):
     drop(window, plugin_folder, with_residual("while True:", "    np.sin(1.0)"), "orbits")
-    threads = {thread for thread in threading.enumerate() if thread.name == "solver"}
+    threads = {thread for thread in threading.enumerate() if thread.name == "trace"}
     window.files.new("kepler")
     until(window.status.cancel.isVisible)
     click(window.status.cancel)
@@ -220,7 +213,9 @@ def test_a_study_whose_plugin_is_missing_says_which_and_is_not_altered(window, p
     for command, words in (("disable", "which is disabled"), ("remove", "which is not installed")):
         main(["plugins", command, "orbits"])
         registry().reload()
-        assert not window.files.open(file) and f"'kepler' needs the plugin 'orbits', {words}" in complaint(window)
+        window.files.open(file)
+        settle(window)
+        assert f"'kepler' needs the plugin 'orbits', {words}" in complaint(window)
     assert contents(file.parent) == before and not list(plugin_folder.glob("*.py"))
 
 
@@ -228,8 +223,8 @@ START = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
-from locuslab.gui import application
-from locuslab.gui.window import Window
+from locuslab.gui.shell import application
+from locuslab.gui.shell.window import Window
 
 
 def watch():

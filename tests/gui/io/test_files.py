@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 import locuslab
-from locuslab.gui.io.files import first_document
+from locuslab.gui.io.opening import first_document
 from locuslab.gui.state.autosave import orphans
 from locuslab.gui.state.preferences import Preferences
-from support.pointer import settle, type_into, until
+from support.pointer import complaint, run, settle, type_into, until
 from support.samples import FOURBAR
 
 
@@ -20,10 +20,6 @@ from support.samples import FOURBAR
 def file(tmp_path):
     (tmp_path / "mine.toml").write_text("# My linkage\n" + FOURBAR)
     return tmp_path / "mine.toml"
-
-
-def complaint(window):
-    return next(box.text() for box in window.findChildren(QMessageBox) if box.isVisible())
 
 
 def test_the_first_start_opens_the_example_and_later_ones_the_last_study(open_window, file):
@@ -44,8 +40,8 @@ def test_open_save_and_recent(pair, file, reply):
     assert locuslab.load(file).settings.ground == 4.2 and "# My linkage" in file.read_text()
     assert not pair.isWindowModified()
     pair.files.new("surfaces")
-    pair.commands.recent_menu.aboutToShow.emit()
-    pair.commands.recent_menu.actions()[0].trigger()
+    pair.menus.recent_menu.aboutToShow.emit()
+    run(pair, pair.menus.recent_menu.actions()[0])
     assert pair.session.document.path == file
 
 
@@ -78,7 +74,8 @@ def test_closing_asks_about_unsaved_changes(open_window, file, reply, answer, cl
 def test_a_bad_file_is_explained_and_the_open_study_stays(pair, file):
     file.write_text(FOURBAR + "colour = 1")
     pair.session.edit({"b.radius": 1})
-    assert not pair.files.open(file)
+    pair.files.open(file)
+    settle(pair)
     assert "mine.toml: colour: unknown key" in complaint(pair) and pair.session.study.settings.b.radius == 1
 
 
@@ -95,7 +92,7 @@ KILLED = """
 import sys
 from PySide6.QtCore import QTimer
 from locuslab import cli
-from locuslab.gui.window import Window
+from locuslab.gui.shell.window import Window
 
 show = Window.show
 Window.show = lambda window: (show(window), QTimer.singleShot(0, lambda: window.session.edit({"ground": 4.5})))
@@ -125,11 +122,12 @@ def test_exports(open_window, tmp_path, reply, example):
     window = open_window(example)
     for extension, action in window.commands.exports.items():
         reply(tmp_path / f"out{extension}")
-        action.trigger()
+        run(window, action)
     assert (tmp_path / "out.csv").read_text().startswith("Branch,")
     assert json.loads((tmp_path / "out.json").read_text()) == window.session.shown.result.to_dict()
     assert QImage(str(tmp_path / "out.png")).width() == 2 * window.viewport.width()
-    window.docks.plots[0].artwork().save(tmp_path / "plot.svg")
+    reply(tmp_path / "plot.svg")
+    run(window, window.docks.plots[0].menu.actions()[-1])
     for name in ("out.svg", "plot.svg"):
         strokes = {element.get("stroke") for element in ElementTree.parse(tmp_path / name).iter()}
         assert set(window.theme.branches[:2]) <= strokes

@@ -5,12 +5,10 @@ import os
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import locuslab
-from locuslab.gui.io import exporting
-from locuslab.study import export
-from support.pointer import settle
+from support.pointer import run, settle
 from support.samples import CASES, FOURBAR
 
 COMMENTED = """# The lid's hinge
@@ -51,7 +49,7 @@ def test_the_readings_name_is_not_suggested(fit, tmp_path, monkeypatch):
     suggested = []
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: suggested.append(asked[2]) or ("", ""))
     fit.commands.exports[".csv"].trigger()
-    fit.commands.own_exports["sheet"].trigger()
+    run(fit, fit.commands.own_exports["sheet"])
     assert suggested == [str(tmp_path / "fit_noisy-2.csv"), str(tmp_path / "fit_noisy-sheet.csv")]
 
 
@@ -59,7 +57,7 @@ def test_the_readings_are_not_replaced_even_if_they_are_chosen(fit, tmp_path, mo
     file = tmp_path / "fit_noisy.csv"
     before = file.read_bytes()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: (str(file), ""))
-    fit.commands.own_exports["sheet"].trigger()
+    run(fit, fit.commands.own_exports["sheet"])
     assert file.read_bytes() == before
     assert texts(fit) == ["fit_noisy.csv was not replaced: the study reads that file. Export to another name."]
 
@@ -70,22 +68,6 @@ def test_json_is_not_worked_out_until_it_has_a_file(linkage, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: ("", ""))
     linkage.commands.exports[".json"].trigger()
     assert not made
-
-
-def test_a_cancelled_export_leaves_the_file_as_it_was(linkage, tmp_path, monkeypatch):
-    def pieces(*_):
-        yield from (b"[", b"1")
-        linkage.findChild(QProgressDialog).cancel()
-        yield b"]"
-
-    (folder := tmp_path / "out").mkdir()
-    (folder / "a.json").write_text("{}")
-    monkeypatch.setattr(exporting, "_PATIENCE", 0)
-    monkeypatch.setattr(exporting, "_REFRESH", 0)
-    monkeypatch.setattr(export, "text_pieces", pieces)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: (str(folder / "a.json"), ""))
-    linkage.commands.exports[".json"].trigger()
-    assert [file.read_text() for file in folder.iterdir()] == ["{}"]
 
 
 @pytest.mark.parametrize("fingerprinted", [True, False])
@@ -117,7 +99,7 @@ def test_a_recovered_study_asks_before_it_replaces_outside_edits(
 def converted(open_window, tmp_path):
     (tmp_path / "lid.locus").write_text(COMMENTED)
     window = open_window(tmp_path / "lid.locus")
-    window.commands.own.actions["Edit as a General Linkage"].trigger()
+    window.menus.own.actions["Edit as a General Linkage"].trigger()
     settle(window)
     return window
 
@@ -129,7 +111,7 @@ def test_a_conversion_is_one_undo_step(converted):
     settle(converted)
     assert converted.session.study == locuslab.Study.from_text(COMMENTED)
     assert not converted.isWindowModified()
-    assert "Edit as a General Linkage" in converted.commands.own.actions
+    assert "Edit as a General Linkage" in converted.menus.own.actions
     converted.commands.redo.trigger()
     settle(converted)
     assert converted.session.shown.study == linkage

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from locuslab.gui.plots import series
 from locuslab.plugin import Plot, Quantity
+from locuslab.study import examples
 from support.pointer import choose, click, drag, pixels_in, settle, until
 
 
@@ -73,7 +74,8 @@ def test_corrupt_settings_do_not_stop_it(open_window, home):
 
 
 def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
-    click(pair.commands.tool_bar.widgetForAction(pair.commands.gallery))
+    click(pair.menus.tool_bar.widgetForAction(pair.commands.gallery))
+    until(lambda: len(pair.gallery.cards) == len(examples()))
     until(lambda: all(not card.picture.pixmap().isNull() for card in pair.gallery.cards.values()))
     types = pair.gallery.types
     assert pair.gallery.width() <= 1280

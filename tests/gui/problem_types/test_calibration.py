@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QMessageBox
 
 import locuslab
 from locuslab.plugin import Link
 from support import pointer
 from support.machines import TRIPLE_ROCKER, calibration, fourbar, output_of, table_of
-from support.pointer import click, drag, notices, settle
+from support.pointer import click, complaint, drag, notices, run, settle
 
 RIGHT = Qt.MouseButton.RightButton
 TURN, BUILT = np.arange(0, 360, 30), (40, 12.1, 34.8, 30.2)
@@ -24,7 +23,7 @@ def window(open_window):
 
 
 def press_button(window, title):
-    bar = window.commands.tool_bar
+    bar = window.menus.tool_bar
     click(bar.widgetForAction(next(action for action in bar.actions() if action.text() == title)))
     settle(window)
 
@@ -53,19 +52,12 @@ def field(window, path, switch=False):
     return found
 
 
-def complaint():
-    box = QApplication.activeModalWidget()
-    assert isinstance(box, QMessageBox)
-    box.close()
-    return box.text()
-
-
 @pytest.mark.parametrize("example", ["crank-rocker", "slider-crank"])
 def test_a_newcomer_goes_the_whole_way_with_four_buttons(open_window, reply, example):
     window = open_window(example)
     press_button(window, "Plan a Calibration")
     ghosts = [item for item in window.viewport.picture.frame.items if isinstance(item, Link) and item.ghost]
-    assert len(poses(window)) == 8 and len(ghosts) >= 16 and not window.commands.own.actions["Apply Fit"].isEnabled()
+    assert len(poses(window)) == 8 and len(ghosts) >= 16 and not window.menus.own.actions["Apply Fit"].isEnabled()
     press_button(window, "Simulate Readings")
     result = window.session.shown.result
     assert "8 simulated readings fitted" in window.status.answer.text() and "Fit" in window.tables.views
@@ -190,7 +182,8 @@ def test_readings_are_pasted_and_a_bad_paste_changes_nothing(window):
     )
     QGuiApplication.clipboard().setText("input\toutput\n10\tten")
     click(field(window, "readings").paste)
-    assert "row 2, column B (output)" in complaint() and window.session.study is study
+    settle(window)
+    assert "row 2, column B (output)" in complaint(window) and window.session.study is study
 
 
 def test_an_imported_file_is_named_from_where_the_study_is_saved_and_the_report_is_exported(window, reply, tmp_path):
@@ -200,7 +193,7 @@ def test_an_imported_file_is_named_from_where_the_study_is_saved_and_the_report_
     settle(window)
     reply(tmp_path / "plan.locus", tmp_path / "report.html")
     window.commands.save.trigger()
-    window.commands.own_exports["report"].trigger()
+    run(window, window.commands.own_exports["report"])
     assert locuslab.load(tmp_path / "plan.locus").to_dict()["readings"] == "run 1.csv"
     assert "From run 1.csv" in (tmp_path / "report.html").read_text()
     (tmp_path / "run 1.csv").unlink()
@@ -214,7 +207,7 @@ def test_an_imported_file_is_named_from_where_the_study_is_saved_and_the_report_
 
 def test_the_machine_can_be_assembled_another_way(open_window):
     window = open_window(locuslab.load("pins-in-line").replace({"machine": None}))
-    window.commands.own.actions["Assemble the Machine Another Way"].trigger()
+    window.menus.own.actions["Assemble the Machine Another Way"].trigger()
     settle(window)
     assert "not assembled as drawn" in notices(window)
 

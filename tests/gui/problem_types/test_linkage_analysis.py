@@ -20,6 +20,7 @@ from support.pointer import (
     pixel_of,
     press,
     release,
+    run,
     settle,
     until,
 )
@@ -145,9 +146,9 @@ def test_exports(open_window, reply, tmp_path):
         (window.commands.own_exports["dxf"], "a.dxf"),
     ):
         reply(tmp_path / name)
-        action.trigger()
+        run(window, action)
     reply(tmp_path / "a.gif")
-    window.commands.exports[".gif"].trigger()
+    run(window, window.commands.exports[".gif"])
     assert len(list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))) == 361
     assert ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.MM
     with Image.open(tmp_path / "a.gif") as animation:

@@ -68,7 +68,7 @@ def test_a_problem_types_window(open_window, kind):
     settle(window)
     assert window.size() == SCREEN and not list(faults(window))
     assert not window.form.horizontalScrollBar().maximum()
-    assert window.commands.tool_bar.sizeHint().width() <= SCREEN.width()
+    assert window.menus.tool_bar.sizeHint().width() <= SCREEN.width()
     offered = set(in_menus(window.menuBar()))
     buttons = [each for each in controls(window) if isinstance(each, QToolButton) and not each.menu()]
     assert {button.defaultAction() for button in buttons} - {None} <= offered

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 import locuslab
-from locuslab.gui.io.files import first_document
+from locuslab.gui.io.opening import first_document
 from locuslab.gui.state.frame import Frame
 from locuslab.gui.state.preferences import Preferences
 from locuslab.gui.viewport.render.solids import solids_of
@@ -65,7 +65,7 @@ def start(open_window):
     document, _ = first_document(Preferences())
     window = open_window(document.study)
     window.files.offer_recovery()
-    window.commands.recent_menu.aboutToShow.emit()
+    window.menus.recent_menu.aboutToShow.emit()
     assert window.files._folder() and window.session.shown.result.solved and window.close()
 
 

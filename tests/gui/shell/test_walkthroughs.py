@@ -13,7 +13,7 @@ import locuslab
 from locuslab.gui.form.grid import GridDialog
 from locuslab.gui.viewport.interaction.detents import Detents
 from locuslab.plugin import Mark
-from support.pointer import choose, click, drag, settle, type_into, until, use
+from support.pointer import choose, click, drag, run, settle, type_into, until, use
 
 VILLARCEAU = math.degrees(math.asin(0.8 / 2))
 
@@ -43,7 +43,7 @@ def test_a_plane_is_tilted_through_a_torus_until_the_circles_cross(pair, reply, 
     assert pair.status.answer.text() == "2 loops, proved complete except round 2 crossings"
     assert [branch.length for branch in pair.session.shown.result.branches] == pytest.approx([4 * math.pi] * 2)
     reply(tmp_path / "circles.csv")
-    pair.commands.exports[".csv"].trigger()
+    run(pair, pair.commands.exports[".csv"])
     assert {row["Branch"] for row in csv.DictReader((tmp_path / "circles.csv").open())} == {"1", "2"}
 
 
@@ -81,7 +81,7 @@ def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair,
     click(field(window, "straight", switch=True).box)
     settle(window)
     assert cells(window, "Circuits")[0][3] == "41.8°" and float(cells(window, "Straight stretches")[0][2]) > 3.5
-    window.commands.own.actions["Edit as a General Linkage"].trigger()
+    window.menus.own.actions["Edit as a General Linkage"].trigger()
     settle(window)
     window.session.edit({"all_circuits": False})
     window.viewport.picture.camera = window.viewport.camera.fitted(np.array([[-2, -2, 0], [9, 7, 0]]), 20)

@@ -63,7 +63,7 @@ def test_an_isolated_point_is_drawn_and_listed(open_window):
 
 
 def test_solve_at_lists_the_assemblies_and_follows_the_study(linkage):
-    click(linkage.commands.tool_bar.widgetForAction(linkage.commands.solve_at))
+    click(linkage.menus.tool_bar.widgetForAction(linkage.commands.solve_at))
     dialog = linkage.solve_at
     until(lambda: dialog.verdict.text() == "2 solutions at input = 60°, proved complete.")
     other = next(k for k, row in enumerate(dialog.table.rows.table.rows) if row.cells[0] == 2)

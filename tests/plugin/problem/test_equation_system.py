@@ -119,12 +119,12 @@ def test_outputs_and_residuals_have_derivatives_along_any_direction(residuals, e
     places, rate = np.random.default_rng(0).normal(size=(3, 4, 2)), (0.5, -2.0)
     (x, y), (u, v) = places.T, rate
     of_residuals, of_outputs = system.second_derivatives(places, rate)
-    assert system.outputs_at(places).T == pytest.approx(np.array([x**3, 2 * x * y]))
-    assert system.output_rates(places, rate).T == pytest.approx(
-        np.array([3 * x**2 * u, 2 * (u * y + x * v)]), abs=error
+    assert pytest.approx(np.array([x**3, 2 * x * y])) == system.outputs_at(places).T
+    assert (
+        pytest.approx(np.array([3 * x**2 * u, 2 * (u * y + x * v)]), abs=error) == system.output_rates(places, rate).T
     )
     assert of_residuals.T[0] == pytest.approx(2 * np.cos(x) * u * v - np.sin(x) * y * u**2, abs=error)
-    assert of_outputs.T == pytest.approx(np.array([6 * x * u**2, 4 * u * v + 0 * x]), abs=error)
+    assert pytest.approx(np.array([6 * x * u**2, 4 * u * v + 0 * x]), abs=error) == of_outputs.T
 
 
 def test_rates_must_fit_the_variables():

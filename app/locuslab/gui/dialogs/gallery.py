@@ -1,9 +1,8 @@
 """The examples, with pictures, and the recent files."""
 
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -21,10 +20,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from locuslab.engine import Cancelled, Control
-from locuslab.errors import PluginError, StudyError
+from locuslab.engine import Control
+from locuslab.jobs import Job, Task
 from locuslab.plugin import Arrow, Label, Pin
-from locuslab.study import Study, examples, load, solve
+from locuslab.study import Study, examples, solve
+from locuslab.study.examples import load_job
 from locuslab.study.presentation import present
 
 from ..io.images import Artwork
@@ -33,12 +33,20 @@ from ..viewport.render import opengl
 from ..viewport.render.picture import still
 from ..widgets.controls import label, styled, tooltip
 from ..widgets.theme import Theme
+from ..workers.window_runner import window_runner
 
+TIME_LIMIT = 20.0
+"""The seconds for which an example may be read, and again for which it may be solved."""
+
+_OVERTAKE_AFTER = 1.0  # seconds for which a slow example holds up the others
 _PICTURE = 208, 132
-_COLUMNS = 4
+_CARD_WIDTH = _PICTURE[0] + 20
+_COLUMNS, _GAP = 4, 10
 
 
 class Card(QPushButton):
+    """The button that opens an example, with its picture, title and notes."""
+
     def __init__(self, name: str, study: Study) -> None:
         super().__init__()
         styled(self, "card")
@@ -56,7 +64,14 @@ class Card(QPushButton):
         layout.setSpacing(3)
         for widget in (self.picture, label(study.title or name, "heading"), notes):
             layout.addWidget(widget, int(widget is notes))
-        self.setFixedSize(_PICTURE[0] + 20, _PICTURE[1] + 24 + 4 * self.fontMetrics().lineSpacing())
+        self.setFixedSize(_CARD_WIDTH, _PICTURE[1] + 24 + 4 * self.fontMetrics().lineSpacing())
+
+
+def _thumbnail(study: Study, control: Control) -> Frame:
+    presentation = present(study, solve(study, control=control))
+    if presentation.canvases:  # the viewport would look like that of the study which it holds
+        return Frame(presentation.canvases[0].scene, (), presentation.colours)
+    return Frame.at(presentation, presentation.seed)
 
 
 def _side_list(name: str, tip: str) -> QListWidget:
@@ -69,64 +84,77 @@ def _side_list(name: str, tip: str) -> QListWidget:
 
 
 class Gallery(QDialog):
+    """Cards appear as their examples are read, and get their pictures as those are solved.
+
+    All of that is done in the background, where an example that takes too long is passed over.
+    """
+
     example_chosen = Signal(str)
     file_chosen = Signal(object)
-    _solved = Signal(str, object)  # an example's name, and its Frame or None
 
     def __init__(self, parent: QWidget, theme: Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("Gallery")
         self._theme = theme
         self._frames: dict[str, Frame] = {}
-        studies = {}
-        for name, path in examples().items():
-            with suppress(StudyError, PluginError):  # a plugin's broken example is not the user's trouble
-                studies[name] = load(path)
-        self.cards = {name: Card(name, study) for name, study in studies.items()}
+        self._groups: dict[str, tuple[QLabel, QGridLayout]] = {}
+        self.cards: dict[str, Card] = {}
         self.types = _side_list("Problem types", "Go to its examples")
         self.recent = _side_list("Recent files", "Click one to open it")
         self.recent.itemClicked.connect(self._choose_file)
         self.recent.itemActivated.connect(self._choose_file)
-        groups: dict[str, list[str]] = {}
-        for name, study in studies.items():
-            groups.setdefault(study.problem.title or study.type, []).append(name)
-        self._lay_out(groups)
-        studies = {name: studies[name] for names in groups.values() for name in names}
-        self._solved.connect(self._on_solved)
-        self._control = Control()
-        threading.Thread(target=self._solve, args=(studies, self._control), name="gallery", daemon=True).start()
+        self._lay_out()
+        self.runner = window_runner(self, "gallery", overtake_after=_OVERTAKE_AFTER, time_limit=TIME_LIMIT)
+        for name, path in examples().items():
+            self.runner.submit(Task(load_job(path), self._on_read, subject=name))
 
-    def _lay_out(self, groups: dict[str, list[str]]) -> None:
-        page, scroll = QWidget(), QScrollArea(widgetResizable=True)
-        grid = QGridLayout(page)
-        grid.setContentsMargins(0, 0, 4, 0)
-        grid.setSpacing(10)
-        grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-        titles: list[QLabel] = []
-        for heading, names in groups.items():
-            titles.append(label(heading, "heading"))
-            grid.addWidget(titles[-1], grid.rowCount(), 0, 1, _COLUMNS)
-            first = grid.rowCount()
-            for number, name in enumerate(names):
-                grid.addWidget(self.cards[name], first + number // _COLUMNS, number % _COLUMNS)
-                self.cards[name].clicked.connect(lambda *, name=name: self._choose_example(name))
-        scroll.setWidget(page)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(16, 12, 12, 12)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.types.addItems(list(groups))
+    def _lay_out(self) -> None:
+        page, self._scroll = QWidget(), QScrollArea(widgetResizable=True)
+        self._page = QVBoxLayout(page)
+        self._page.setContentsMargins(0, 0, 4, 0)
+        self._page.setSpacing(_GAP)
+        self._page.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._scroll.setWidget(page)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for signal in (self.types.currentItemChanged, self.types.itemClicked):
-            signal.connect(lambda: scroll.verticalScrollBar().setValue(titles[self.types.currentRow()].y()))
+            signal.connect(self._scroll_to_type)
         column = QVBoxLayout()
         for side in (self.types, self.recent):
             column.addWidget(label(side.accessibleName(), "heading"))
             column.addWidget(side)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(16, 12, 12, 12)
         layout.addLayout(column)
-        layout.addWidget(scroll)
-        wanted = QSize(page.sizeHint().width() + self.types.width() + 52, min(page.sizeHint().height() + 56, 660))
+        layout.addWidget(self._scroll)
+        wanted = QSize(_COLUMNS * (_CARD_WIDTH + _GAP) + self.types.width() + 46, 660)
         self.resize(wanted.boundedTo(self.screen().availableSize()))
 
+    def _scroll_to_type(self) -> None:
+        heading, _ = self._groups[self.types.currentItem().text()]
+        self._scroll.verticalScrollBar().setValue(heading.y())
+
+    def _grid_of(self, title: str) -> QGridLayout:
+        """Return the grid for the cards of one problem type, and make it if it is the first time."""
+        if title not in self._groups:
+            heading, grid = self._groups[title] = label(title, "heading"), QGridLayout()
+            grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
+            self._page.addWidget(heading)
+            self._page.addLayout(grid)
+            self.types.addItem(title)
+        return self._groups[title][1]
+
+    def _on_read(self, task: Task[Study]) -> None:
+        if task.error or task.cancelled:  # a plugin's broken example is not the user's trouble
+            return
+        name, study = task.subject, task.result()
+        card = self.cards[name] = Card(name, study)
+        card.clicked.connect(lambda: self._choose_example(name))
+        grid = self._grid_of(study.problem.title or study.type)
+        grid.addWidget(card, *divmod(grid.count(), _COLUMNS))
+        self.runner.submit(Task(Job(partial(_thumbnail, study)), self._on_solved, subject=name))
+
     def present(self, recent: Sequence[Path], theme: Theme) -> None:
+        """Show the gallery with these recent files, in this theme."""
         self.recent.clear()
         for path in recent:
             item = QListWidgetItem(path.name, self.recent)
@@ -137,11 +165,12 @@ class Gallery(QDialog):
         if theme is not self._theme:
             self._theme = theme
             for name, frame in self._frames.items():
-                self._on_solved(name, frame)
+                self._draw(name, frame)
         self.open()
 
     def stop_solving(self) -> None:
-        self._control.cancel()
+        """Stop the background work, for good."""
+        self.runner.close()
 
     def _choose_example(self, name: str) -> None:
         self.accept()
@@ -152,26 +181,13 @@ class Gallery(QDialog):
             self.accept()
             self.file_chosen.emit(Path(path))
 
-    def _solve(self, studies: dict[str, Study], control: Control) -> None:
-        for name, study in studies.items():
-            try:
-                control.check()
-                presentation = present(study, solve(study, control=control))
-                frame: Frame | None = Frame.at(presentation, presentation.seed)
-                if presentation.canvases:  # the viewport would look like that of the study which it holds
-                    frame = Frame(presentation.canvases[0].scene, (), presentation.colours)
-            except (StudyError, PluginError):
-                frame = None
-            except Cancelled:
-                return
-            with suppress(RuntimeError):  # the window is gone
-                self._solved.emit(name, frame)
+    def _on_solved(self, task: Task[Frame]) -> None:
+        if task.error is None:
+            self._draw(task.subject, task.result())
+        else:
+            self.cards[task.subject].picture.setText("Takes too long to preview" if task.timed_out else "Not solved")
 
-    def _on_solved(self, name: str, frame: Frame | None) -> None:
-        target: QLabel = self.cards[name].picture
-        if frame is None:
-            target.setText("Could not be solved")
-            return
+    def _draw(self, name: str, frame: Frame) -> None:
         self._frames[name] = frame
         wordless = [replace(item, name="") if isinstance(item, Pin) else item for item in frame.moving]
         scene = replace(frame.scene, items=[item for item in frame.scene.items if not isinstance(item, Label)])
@@ -183,4 +199,4 @@ class Gallery(QDialog):
         ratio = self.devicePixelRatioF()
         image = image.scaledToWidth(round(_PICTURE[0] * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
-        target.setPixmap(QPixmap.fromImage(image))
+        self.cards[name].picture.setPixmap(QPixmap.fromImage(image))

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,29 +26,37 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from locuslab.engine import Cancelled
+from locuslab.engine import Cancelled, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import Plugin, children, managing, registry, scaffold, store
+from locuslab.host.children import Log
 from locuslab.host.registry import CRASHED, DISABLED
 from locuslab.host.sources import BUNDLED, FILE
+from locuslab.jobs import Job, Task
 from locuslab.plugin import capitalised
 
 from ..widgets.controls import label, message_box, styled, tooltip
-from ..workers.task import Task, Work
+from ..workers.window_runner import window_runner
 
 _COLUMNS = ("Name", "Version", "State", "Problem types", "Origin")
 _MOST_LINES = 5000
+_TIDYING = 5.0  # seconds in which a cancelled install may take away its files, when the program exits
 
 
 class PluginsDialog(QDialog):
+    """Lists the plugins, and installs, checks, enables and removes them."""
+
     changed = Signal()  # the registry must be reloaded, at once
+    _logged = Signal(str)  # from the thread that reads a child process
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Plugins")
         self._plugins: list[Plugin] = []
-        self._task = Task(self)
-        self._then: Callable[[Any], None] = lambda outcome: None
+        # An install holds a lock and is never abandoned: its child process is ended, and it then returns.
+        self._runner = window_runner(self, "plugins", grace=None, exit_wait=_TIDYING)
+        self.busy = False
+        """Whether an install, an update or a check is under way."""
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -71,8 +81,7 @@ class PluginsDialog(QDialog):
         self.progress = QProgressBar(maximum=0, textVisible=False)
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
-        self._task.logged.connect(self.log.appendPlainText)
-        self._task.ended.connect(self._on_ended)
+        self._logged.connect(self.log.appendPlainText)
         self.refresh()
 
     def _button(self, words: str, tip: str, act: Callable[[], Any]) -> QPushButton:
@@ -103,7 +112,7 @@ class PluginsDialog(QDialog):
             make("Check…", "Run the contract checks on the chosen .py file, or on a folder", self._check),
             self.progress,
             None,
-            make("Cancel", "Stop, and leave things as they were", self._task.cancel),
+            make("Cancel", "Stop, and leave things as they were", self._runner.cancel_all),
             make("Close", "This cancels what is running", self.close),
         )
         trust = label(managing.TRUST, "faint", wrap=True)
@@ -123,17 +132,16 @@ class PluginsDialog(QDialog):
                 continue
             layout.addLayout(row := QHBoxLayout())
             for widget in part:
-                row.addStretch() if widget is None else row.addWidget(widget)
+                if widget is None:
+                    row.addStretch()
+                else:
+                    row.addWidget(widget)
         self.resize(860, 600)
 
     @property
     def chosen(self) -> Plugin | None:
         items = self.list.selectedItems()
         return self._plugins[self.list.indexOfTopLevelItem(items[0])] if items else None
-
-    @property
-    def busy(self) -> bool:
-        return self._task.busy
 
     def refresh(self, choose: str = "") -> None:
         choose = choose or (self.chosen.name if self.chosen else next(iter(registry().failures), ""))
@@ -152,10 +160,10 @@ class PluginsDialog(QDialog):
 
     def _enable_buttons(self) -> None:
         plugin = self.chosen
-        stranger = plugin is not None and plugin.source.origin != BUNDLED
+        third_party = plugin is not None and plugin.source.origin != BUNDLED
         allowed = {
             "Enable": plugin and plugin.state in (DISABLED, CRASHED),
-            "Disable": plugin and stranger and plugin.state != DISABLED,
+            "Disable": plugin and third_party and plugin.state != DISABLED,
             "Update": plugin and managing.spec_of(plugin),
             "Remove": plugin and plugin.source.place,
             "Install": self.spec.text().strip(),
@@ -221,9 +229,8 @@ class PluginsDialog(QDialog):
         return QFileDialog.getOpenFileName(self, "A Plugin's File", "", "Plugins (*.whl *.py *.tar.gz *.zip)")[0]
 
     def _new(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "The New Plugin's Name and Place", str(Path.home() / "my-plugin"))[
-            0
-        ]:
+        name, _ = QFileDialog.getSaveFileName(self, "The New Plugin's Name and Place", str(Path.home() / "my-plugin"))
+        if name:
             scaffold.new(Path(name))
             self.spec.setText(name)
             self._say(f"Wrote {name}. Press Install to try it, and Update after each edit.")
@@ -263,27 +270,38 @@ class PluginsDialog(QDialog):
         else:
             self._say(f"{words} {plugin.error or 'Its problem types are in the New menu.'}", bool(plugin.error))
 
-    def _start(self, words: str, work: Work, then: Callable[[Any], None]) -> None:
-        self._then = then
+    def _start(self, words: str, work: Callable[[Log, Control], Any], then: Callable[[Any], None]) -> None:
+        """Do some work as a job, and pass its result to `then`."""
+        self.busy = True
         self.log.clear()
         self._say(words)
-        self._task.start(work)
+        self._runner.submit(Task(Job(partial(work, self._log)), partial(self._on_end, then)))
         self._enable_buttons()
 
-    def _on_ended(self, outcome: Any) -> None:
+    def _log(self, line: str) -> None:
+        with suppress(RuntimeError):  # the window is gone
+            self._logged.emit(line)
+
+    def _on_end(self, then: Callable[[Any], None], task: Task[Any]) -> None:
+        self.busy = False
         self._enable_buttons()
-        if isinstance(outcome, Cancelled):
+        if isinstance(task.error, Cancelled):
             self._say("Cancelled. Nothing has changed.")
-        elif isinstance(outcome, Exception):
-            self._say(f"{_sentence(outcome)} Nothing has changed.", failed=True)
+        elif task.error:
+            self._say(f"{_sentence(task.error)} Nothing has changed.", failed=True)
         else:
-            self._guarded(lambda: self._then(outcome))
+            self._guarded(lambda: then(task.result()))
 
     def done(self, result: int) -> None:
-        self._task.stop()
+        self._runner.cancel_all()
         super().done(result)
 
+    def stop(self) -> None:
+        """Close the dialog and stop its work, for good."""
+        self.close()
+        self._runner.close()
 
-def _sentence(error: Exception) -> str:
+
+def _sentence(error: BaseException) -> str:
     words = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
     return (words if isinstance(error, StudyError) and error.file else capitalised(words)).rstrip(".") + "."

@@ -1,15 +1,16 @@
 """A small window that finds every solution at one value of a variable, and keeps up with the study."""
 
 import math
-from dataclasses import dataclass, field
+from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
-from locuslab.engine import ANGLE, Cancelled, Control
+from locuslab.engine import ANGLE, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
+from locuslab.jobs import Job, Task
 from locuslab.plugin import Angle, CurveResult, Number, Reading, Table
 from locuslab.plugin.curves.views import solution_table
 from locuslab.plugin.view.plots import unit_text
@@ -19,30 +20,29 @@ from ..panels.tables import TableView
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, tooltip
 from ..widgets.theme import Theme
-from ..workers.latest import LatestWorker
+from ..workers.outcomes import cause_of
+from ..workers.window_runner import window_runner
 
 _SLOW_MS = 150
 _BLANK = Table("", (), (), "")
 
 
-@dataclass(eq=False)
-class _Question:
-    study: Study
-    result: CurveResult
-    variable: str
-    value: float
-    control: Control = field(default_factory=Control)
+def _solutions(study: Study, result: CurveResult, variable: str, value: float, control: Control) -> Table:
+    """Return the table of every solution at a value. Raises `StudyError`, `PluginError` or `Cancelled`."""
+    solutions = solve_at(study, variable, value, control=control)
+    with blaming(study.problem):
+        return solution_table(result, solutions)
 
 
 class SolveAt(QDialog):
-    _answered = Signal(object, object)  # the question, and a table or a sentence
+    """The Solve at a Value dialog. It asks again whenever the study or the typed value changes."""
 
     def __init__(self, parent: QWidget, session: Session, theme: Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("Solve at a Value")
         self._session, self.theme = session, theme
-        self._lane = LatestWorker(self._answer)
-        self._question: _Question | None = None
+        self._runner = window_runner(self, "solve at")
+        self._task: Task[Table] | None = None
         self.variable, self.value = Choices("Variable"), QLineEdit()
         self.variable.setToolTip(tooltip("The variable to hold"))
         self.value.setAccessibleName("Value")
@@ -63,14 +63,17 @@ class SolveAt(QDialog):
         self.resize(560, 280)
         self._slow = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._slow.timeout.connect(lambda: self._show("Searching…"))
-        self._answered.connect(self._on_answered)
         self.variable.activated.connect(self._take_cursor)
         self.take.clicked.connect(self._take_cursor)
         self.value.textEdited.connect(self._ask)
-        self.finished.connect(self._lane.cancel)
-        self.destroyed.connect(self._lane.close)
+        self.finished.connect(self._runner.cancel_all)
         session.status_changed.connect(self._refresh)
         session.cursor_moved.connect(self.table.show_cursor)
+
+    def stop(self) -> None:
+        """Close the dialog and stop its work, for good."""
+        self.close()
+        self._runner.close()
 
     @property
     def _result(self) -> CurveResult | None:
@@ -79,12 +82,12 @@ class SolveAt(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._question = None
+        self._task = None
         self._refresh()
 
     def _refresh(self) -> None:
         result = self._result
-        if not self.isVisible() or (self._question and self._question.result is result):
+        if not self.isVisible() or (self._task and self._task.subject is result):
             return
         if result and result.variables != [self.variable.itemText(k) for k in range(self.variable.count())]:
             self.variable.clear()
@@ -102,7 +105,7 @@ class SolveAt(QDialog):
 
     def _ask(self) -> None:
         shown, result, name = self._session.shown, self._result, self.variable.currentText()
-        self._question = None
+        self._task = None
         self._slow.stop()
         if not (shown and result):
             self._show("The study is not solved.")
@@ -115,26 +118,21 @@ class SolveAt(QDialog):
         except StudyError as error:
             self._show(f"The value: {error.cause}.")
             return
-        self._question = _Question(shown.study, result, name, math.radians(value) if angular else value)
+        job = Job(partial(_solutions, shown.study, result, name, math.radians(value) if angular else value))
+        self._task = Task(job, self._on_end, subject=result)
         if self.table.rows.table.rows:  # its rows lead to points of curves that may be gone
             self.table.setEnabled(False)
         self._slow.start()
-        self._lane.submit(self._question, patience=0)
+        self._runner.supersede(self._task)
 
-    def _answer(self, question: _Question) -> None:
+    def _on_end(self, task: Task[Table]) -> None:
+        if task is not self._task or task.cancelled:
+            return
+        self._slow.stop()
         try:
-            solutions = solve_at(question.study, question.variable, question.value, control=question.control)
-            with blaming(question.study.problem):
-                self._answered.emit(question, solution_table(question.result, solutions))
+            self._show(task.result())
         except (PluginError, StudyError) as error:
-            self._answered.emit(question, f"{error.cause if isinstance(error, StudyError) else error}.")
-        except Cancelled:
-            pass
-
-    def _on_answered(self, question: _Question, answer: Table | str) -> None:
-        if question is self._question:
-            self._slow.stop()
-            self._show(answer)
+            self._show(f"{cause_of(error)}.")
 
     def _show(self, answer: Table | str) -> None:
         self.verdict.setText(answer if isinstance(answer, str) else answer.title + ".")

@@ -1,28 +1,30 @@
-"""The Export menu's work: ask where a file goes, and write it as it is made."""
+"""The Export menu's work: ask where a file goes, and make and write it in the background."""
 
-import itertools
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QInputDialog
 
-from locuslab.engine import Cancelled
-from locuslab.errors import PluginError, StudyError
-from locuslab.plugin import Exporter, Point
+from locuslab.engine import Control
+from locuslab.errors import StudyError
+from locuslab.jobs import Job, Progress, Task, steps_of
+from locuslab.plugin import Exporter
 from locuslab.study import export
-from locuslab.study.presentation import Presentation
-from locuslab.writing import write_atomically
+from locuslab.writing import replacing
 
 from ..state.document import Document
 from ..state.session import Session
+from ..state.study_jobs import start_for_study
 from ..viewport.view import Viewport
 from ..widgets.controls import complain
+from ..workers.outcomes import cause_of
 from . import animation
 from .files import Files
-from .images import Artwork
+from .images import Artwork, png
 
 EXPORTS = {
     ".csv": "CSV table",
@@ -32,49 +34,63 @@ EXPORTS = {
     ".gif": "Animated GIF",
 }
 _UNITS = ("mm", "cm", "m", "in", "ft")
-_PATIENCE, _REFRESH = 0.3, 0.05  # seconds before progress is shown, and between its updates
 
 
 class Exporting:
+    """Starts the export jobs. Each writes the result that was shown when it began, whatever is edited meanwhile."""
+
     def __init__(self, session: Session, files: Files, viewport: Viewport) -> None:
         self._session, self._files, self._viewport = session, files, viewport
         self._waiting: tuple[Exporter, Document] | None = None
+        self.unfinished: list[Path] = []
+        """The files that are being written."""
         session.status_changed.connect(self._go_on)
 
     def artwork(self) -> Artwork:
-        """The viewport as it is."""
+        """Return a drawing of the viewport as it is now."""
         picture = replace(self._viewport.picture, smooth=True, _image=None)
         return Artwork(self._viewport.width(), self._viewport.height(), picture.paint)
 
     def standard(self, extension: str) -> None:
-        """One of `EXPORTS`."""
-        shown, cursor = self._session.shown, self._session.cursor
+        """Export in one of the formats of `EXPORTS`."""
+        session, formats = self._session, {extension: EXPORTS[extension]}
         if extension in (".png", ".svg"):
             self.picture(self.artwork(), extension)
-        elif shown:
-            pieces = (
-                self._animate(shown, cursor) if extension == ".gif" else export.text_pieces(shown.result, extension)
-            )
-            self._files.export({extension: EXPORTS[extension]}, lambda path: self._write(path, pieces))
+        elif session.shown and extension == ".gif":
+            picture = replace(self._viewport.picture)
+            self._ask_and_write(formats, animation.gif(picture, session.shown, session.cursor, session.jobs.in_window))
+        elif session.shown:
+            self._ask_and_write(formats, export.text_pieces(session.shown.result, extension))
 
     def own(self, exporter: Exporter) -> None:
-        """Its first piece is made before the file is asked for, so that what cannot be made asks no question."""
-        if self._session.shown is None:
+        """Export in a problem type's own format. It is begun first, so what cannot be made asks no question."""
+        session = self._session
+        if session.shown:
+            job = export.own_export(session.shown.result, exporter, session.cursor)
+            write = partial(self._ask_and_write, {exporter.extension: exporter.title}, exporter=exporter)
+            start_for_study(session, job, write, partial(self._refuse, exporter), "nothing was exported")
+
+    def picture(self, artwork: Artwork, *extensions: str) -> None:
+        """Export a drawing in the formats given, or else as PNG or SVG."""
+        path = self._files.export_path({each: EXPORTS[each] for each in extensions or (".png", ".svg")})
+        if path is None:
             return
-        rest = export.own_pieces(self._session.shown.result, exporter, self._session.cursor)
-        try:
-            pieces = itertools.chain([next(rest, b"")], rest)
-        except (StudyError, PluginError) as error:
-            if isinstance(error, StudyError) and error.key == "length_unit":
-                self._ask_unit(exporter)
-            else:
-                cause = getattr(error, "cause", error)
-                complain(self._viewport.window(), f"{exporter.title} cannot be exported: {cause}.")
-            return
-        self._files.export({exporter.extension: exporter.title}, lambda path: self._write(path, pieces), exporter)
+        if path.suffix.lower() != ".svg":
+            image = artwork.image()
+            self._write(path, Job(lambda control: png(image)))
+        elif artwork.reads_widgets:
+            self._write(path, [artwork.svg()])
+        else:
+            self._write(path, Job(lambda control: artwork.svg()))
+
+    def _refuse(self, exporter: Exporter, error: Exception) -> None:
+        if isinstance(error, StudyError) and error.key == "length_unit":
+            self._ask_unit(exporter)
+        else:
+            complain(self._viewport.window(), f"{exporter.title} cannot be exported: {cause_of(error)}.")
 
     def _ask_unit(self, exporter: Exporter) -> None:
-        """The export goes on when the study is solved with it."""
+        """Ask for the length unit. The export goes on when the study has been solved with it."""
         question = "This export states the unit of the lengths. Which is it?"
         unit, chosen = QInputDialog.getItem(self._viewport.window(), exporter.title, question, _UNITS, editable=False)
         if chosen and unit != self._session.study.length_unit:
@@ -87,55 +103,25 @@ class Exporting:
             if document is self._session.document and self._session.up_to_date:
                 QTimer.singleShot(0, self._viewport, lambda: self.own(exporter))
 
-    def picture(self, artwork: Artwork, *extensions: str) -> None:
-        self._files.export({each: EXPORTS[each] for each in extensions or (".png", ".svg")}, artwork.save)
+    def _ask_and_write(
+        self, formats: Mapping[str, str], contents: Iterator[bytes] | Job[bytes], exporter: Exporter | None = None
+    ) -> None:
+        if path := self._files.export_path(formats, exporter):
+            self._write(path, contents)
 
-    def _progress(self, label: str, steps: int) -> QProgressDialog:
-        progress = QProgressDialog(label, "Cancel", 0, steps, self._viewport.window())
-        progress.setWindowTitle("Export")
-        progress.setWindowModality(Qt.WindowModality.WindowModal)
-        progress.setMinimumDuration(round(1000 * _PATIENCE))
-        return progress
+    def _write(self, path: Path, contents: Iterable[bytes] | Job[bytes]) -> None:
+        def ended(task: Task[None]) -> None:
+            self.unfinished.remove(path)
+            self._files.report_writing(path, task.result, "Exported")
 
-    def _animate(self, shown: Presentation, cursor: Point | None) -> Iterator[bytes]:
-        """The GIF, as one piece. Raises `Cancelled`."""
-        progress = self._progress("Drawing the animation…", animation.FRAMES)
+        self.unfinished.append(path)
+        self._session.jobs.start(Job(partial(_stream, path, contents), f"Exporting {path.name}"), ended)
 
-        def go_on(done: int) -> bool:
-            progress.setValue(done)
-            return not progress.wasCanceled()
 
-        try:
-            data = animation.gif(replace(self._viewport.picture), shown, cursor, go_on)
-        finally:
-            progress.reset()
-            progress.deleteLater()
-        if data is None:
-            raise Cancelled
-        yield data
-
-    def _write(self, path: Path, pieces: Iterable[bytes]) -> None:
-        """Show how much is written, if that takes long. Cancel raises `Cancelled`, and leaves the file as it was."""
-        progress: QProgressDialog | None = None
-
-        def watched() -> Iterator[bytes]:
-            nonlocal progress
-            written, due = 0, time.monotonic() + _PATIENCE
-            for piece in pieces:
-                if written and time.monotonic() >= due:
-                    progress = progress or self._progress("", 0)
-                    progress.setLabelText(f"Writing the file… {written / 1e6:,.0f} MB so far")
-                    progress.show()
-                    QApplication.processEvents()
-                    if progress.wasCanceled():
-                        raise Cancelled
-                    due = time.monotonic() + _REFRESH
-                yield piece
-                written += len(piece)
-
-        try:
-            write_atomically(path, watched())
-        finally:
-            if progress:
-                progress.close()
-                progress.deleteLater()
+def _stream(path: Path, contents: Iterable[bytes] | Job[bytes], control: Control) -> Generator[Any, None, None]:
+    """Write a file piece by piece. If that fails or is cancelled, the file stays as it was."""
+    pieces = [(yield from steps_of(contents, control))] if isinstance(contents, Job) else contents
+    with replacing(path) as file:
+        for piece in pieces:
+            file.write(piece)
+            yield Progress(text=f"{file.tell() / 1e6:,.0f} MB so far")

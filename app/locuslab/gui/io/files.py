@@ -1,16 +1,17 @@
 """New, Open, Save, Export and recovery: the questions that they ask, and what they remember."""
 
-import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
-from locuslab.engine import Cancelled
+from locuslab.engine import Cancelled, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
+from locuslab.jobs import Job, Task, steps_of
 from locuslab.plugin import Action, Exporter, Problem
 from locuslab.study import Study, examples, load
 from locuslab.study.conversion import converted
@@ -20,34 +21,19 @@ from ..state.autosave import Autosave, orphans
 from ..state.document import Document
 from ..state.preferences import Preferences
 from ..state.session import Session
-from ..widgets.controls import complain, message_box
+from ..state.study_jobs import start_for_study
+from ..widgets.controls import complain, confirm, message_box
+from ..workers.outcomes import EXPECTED, cancellation, cause_of
+from .opening import file_filters, opening
 
 _Button = QMessageBox.StandardButton
 
 STUDIES = {".locus": "LocusLab study", ".toml": "TOML file"}
 
 
-def open_document(source: str | Path) -> Document:
-    """A file, or an example by name. Raises `StudyError`."""
-    study = load(source)
-    if Path(source).is_file():
-        return Document(study, Path(os.path.realpath(source)))
-    return Document(study, example=str(source))
-
-
-def first_document(preferences: Preferences) -> tuple[Document, str]:
-    """The last study, or else the first example; and why the last one did not open, if it did not."""
-    trouble = ""
-    try:
-        if last := preferences.get("last", ""):
-            return open_document(last), ""
-    except (StudyError, PluginError) as error:
-        trouble = f"The last study could not be opened.\n\n{error}"
-    name, path = next(iter(examples().items()))
-    return Document(load(path), example=name), trouble
-
-
 class Files(QObject):
+    """Replaces and saves the session's document, and sees that no unsaved work is lost by that."""
+
     saved = Signal()
     announced = Signal(str)
 
@@ -56,26 +42,24 @@ class Files(QObject):
         self._window, self._session, self._preferences = window, session, preferences
         self.autosave = Autosave(session)
         self.autosave.failed.connect(self.announced)
+        self._reading: Task[Document] | None = None
         session.opened.connect(self._remember)
+        session.opened.connect(self._stop_reading)
 
     def new(self, type: str) -> None:
+        """Start an empty study of the problem type of that name."""
         try:
             study = Study.new(type)
             study = study.replace(study.problem.starter)
         except (StudyError, PluginError) as error:
             complain(self._window, f"A new {type} cannot be made. {error}")
             return
-        if self.may_discard():
-            self._session.open(Document(study))
+        self._replace(Document(study))
 
     def new_from(self, template: str) -> None:
-        try:
-            study = load(examples().get(template, template))
-        except (StudyError, PluginError) as error:
-            complain(self._window, str(error))
-            return
-        if self.may_discard():
-            self._session.open(Document(study, example=template))
+        """Start a study from the example of that name, even if a file has the name too."""
+        path = examples().get(template, template)
+        self._read(Job(lambda control: Document(load(path), example=template), f"Opening {template}"), self._replace)
 
     def derive(self, owner: Problem, action: Action) -> None:
         """Start the study that a problem type's action makes of the open one, or convert the open one to it."""
@@ -83,49 +67,83 @@ class Files(QObject):
         if session.shown is None or not session.up_to_date:
             return
         result, cursor = session.shown.result, session.cursor
-        try:
-            if action.in_place:
-                session.store_pose()
-                former = session.study.in_folder(None)
-                with blaming(owner):
-                    study = converted(former, action.make(former.to_dict(), result, cursor), action.moves)
-                session.convert(study, action.title)
-                return
-            with blaming(owner):
-                study = Study.from_dict(action.make(session.study.to_dict(), result, cursor))
-        except (StudyError, PluginError) as error:
-            complain(self._window, f"{action.title}: {error}")
-            return
-        question = f"The new study is made from “{session.document.name}” as it is now. Save that one too, first?"
-        if self.may_discard(question, "Go On Without Saving"):
-            session.open(Document(study, unsaved=True))
+        if action.in_place:
+            session.store_pose()
+        former = session.study.in_folder(None) if action.in_place else session.study
 
-    def open(self, source: str | Path) -> bool:
-        """The file is read first, so that a bad one asks no question and costs nothing."""
-        try:
-            document = open_document(source)
-            resaving = document.path == self._session.document.path and self._session.document.modified
+        def make(control: Control) -> Generator[Any, None, Study]:
+            with blaming(owner):
+                table = yield from steps_of(action.make(former.to_dict(), result, cursor), control)
+                return converted(former, table, action.moves) if action.in_place else Study.from_dict(table)
+
+        def apply(study: Study) -> None:
+            question = f"The new study is made from “{session.document.name}” as it is now. Save that one too, first?"
+            if action.in_place:
+                session.convert(study, action.title)
+            elif self.may_discard(question, "Go On Without Saving"):
+                session.open(Document(study, unsaved=True))
+
+        job = Job(make, action.title)
+        start_for_study(session, job, apply, lambda error: complain(self._window, f"{action.title}: {error}"))
+
+    def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
+        """Open a file or an example in the background, and call `then` if it takes the open study's place.
+
+        The file is read first, so that a bad one asks no question and costs nothing.
+        """
+
+        def opened(document: Document) -> None:
             if not self.may_discard():
-                return False
-            self._session.open(open_document(source) if resaving else document)
-        except (StudyError, PluginError) as error:
-            complain(self._window, str(error))
-            return False
-        return True
+                return
+            if document.changed_outside:  # as when that question has just saved this very file
+                document = opening(source).run()
+            self._session.open(document)
+            then()
+
+        self._read(opening(source), opened)
 
     def ask_and_open(self) -> None:
-        patterns = "Studies (*.locus *.toml);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), patterns)[0]:
+        """Ask for a study, or a file that a plugin imports, and open it."""
+        if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), file_filters())[0]:
             self.open(Path(name))
 
+    def _read(self, job: Job[Document], take: Callable[[Document], object]) -> None:
+        """Start the job that reads a document, in place of any earlier one."""
+
+        def ended(task: Task[Document]) -> None:
+            if task is not self._reading:
+                return
+            self._reading = None
+            try:
+                if task.cancelled:
+                    self.announced.emit(cancellation(task.error, "nothing was opened"))
+                else:
+                    take(task.result())
+            except EXPECTED as error:
+                complain(self._window, str(error))
+
+        self._stop_reading()
+        self._reading = self._session.jobs.start(job, ended)
+
+    def _stop_reading(self) -> None:
+        task, self._reading = self._reading, None
+        if task:
+            self._session.jobs.cancel(task)
+
+    def _replace(self, document: Document) -> None:
+        if self.may_discard():
+            self._session.open(document)
+
     def save(self) -> bool:
+        """Save to the document's file, or ask for one. Return whether it was saved."""
         document = self._session.document
         question = f"Another program has changed {document.name}. Replace its changes with yours?"
-        if document.path and (not document.changed_outside or self._confirm(question)):
+        if document.path and (not document.changed_outside or confirm(self._window, question)):
             return self._save_to(document.path)
         return self.save_as()
 
     def save_as(self) -> bool:
+        """Ask for a file and save to it. Return whether the study was saved."""
         path = self._ask_where("Save the Study", STUDIES, self._usual_path(next(iter(STUDIES))))
         return path is not None and self._save_to(path)
 
@@ -143,22 +161,35 @@ class Files(QObject):
         box.deleteLater()
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def export(
-        self, formats: Mapping[str, str], write: Callable[[Path], None], exporter: Exporter | None = None
-    ) -> None:
-        """Ask for a file in one of the formats, which are words by extension. `write` may raise `Cancelled`."""
+    def export_path(self, formats: Mapping[str, str], exporter: Exporter | None = None) -> Path | None:
+        """Ask where to export in one of the `formats`, which are titles by extension. Return None for nowhere.
+
+        A file that must be kept, such as the study or its readings, is refused.
+        """
         document, extension = self._session.document, next(iter(formats))
         studies = document.study, document.saved_study
         # Several exports are CSV files, so each of the problem type's own has its name in the file's.
         ending = f"-{exporter.name}{extension}" if exporter and extension == ".csv" else extension
         suggested = harmless(self._usual_path(ending), studies, document.path, exporter)
         path = self._ask_where("Export", formats, suggested)
-        if path is None:
-            return
-        if cause := objection(path, studies, document.path, exporter):
+        if path and (cause := objection(path, studies, document.path, exporter)):
             complain(self._window, f"{path.name} was not replaced: {cause}. Export to another name.")
-        else:
-            self._write(path, lambda: write(path), "Exported")
+            return None
+        return path
+
+    def report_writing(self, path: Path, write: Callable[[], object], done: str) -> bool:
+        """Call `write`, tell the user how it went, and return whether the file was written."""
+        try:
+            write()
+        except Cancelled as error:
+            self.announced.emit(cancellation(error, f"{path} was not written"))
+            return False
+        except EXPECTED as error:
+            complain(self._window, f"{path} could not be written: {cause_of(error)}")
+            return False
+        self._preferences.set("folder", str(path.parent))
+        self.announced.emit(f"{done} {path}")
+        return True
 
     def offer_recovery(self) -> None:
         """Ask about each unsaved study that an earlier start left behind, until one is taken."""
@@ -190,25 +221,11 @@ class Files(QObject):
     def _save_to(self, path: Path) -> bool:
         self._finish_editing()
         self._session.store_pose()
-        if not self._write(path, lambda: self._session.document.save(path), "Saved"):
+        if not self.report_writing(path, lambda: self._session.document.save(path), "Saved"):
             return False
         self.autosave.write()
         self._remember()
         self.saved.emit()
-        return True
-
-    def _write(self, path: Path, write: Callable[[], None], done: str) -> bool:
-        try:
-            write()
-        except Cancelled:
-            self.announced.emit(f"Cancelled, so {path} was not written")
-            return False
-        except (OSError, StudyError, PluginError) as error:
-            cause = getattr(error, "strerror", None) or getattr(error, "cause", error)
-            complain(self._window, f"{path} could not be written: {cause}")
-            return False
-        self._preferences.set("folder", str(path.parent))
-        self.announced.emit(f"{done} {path}")
         return True
 
     def _remember(self) -> None:
@@ -220,12 +237,14 @@ class Files(QObject):
 
     def _folder(self) -> Path:
         path = self._session.document.path
+        path = path or self._session.study.imported_from
         return path.parent if path else Path(self._preferences.get("folder", str(Path.home())))
 
     def _usual_path(self, ending: str) -> Path:
         """In the study's folder, its name with an ending such as ".csv"."""
         document = self._session.document
-        stem = document.path.stem if document.path else document.example or re.sub(r"\W+", "-", document.name)[:60]
+        path = document.path or document.study.imported_from
+        stem = path.stem if path else document.example or re.sub(r"\W+", "-", document.name)[:60]
         return self._folder() / (stem + ending)
 
     def _ask_where(self, title: str, formats: Mapping[str, str], suggested: Path) -> Path | None:
@@ -235,10 +254,4 @@ class Files(QObject):
             return Path(name) if name else None
         path = Path(name + filters.get(chosen, next(iter(formats))))
         # The dialog asked only about the name as it was typed.
-        return path if not path.exists() or self._confirm(f"{path.name} already exists. Replace it?") else None
-
-    def _confirm(self, question: str) -> bool:
-        box = message_box(self._window, QMessageBox.Icon.Question, question)
-        box.setStandardButtons(_Button.Yes | _Button.No)
-        box.setDefaultButton(_Button.No)
-        return box.exec() == _Button.Yes
+        return path if not path.exists() or confirm(self._window, f"{path.name} already exists. Replace it?") else None

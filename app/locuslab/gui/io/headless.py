@@ -15,7 +15,7 @@ from ..viewport.render import ink
 from ..viewport.render.picture import still
 from ..widgets.theme import THEMES
 from .animation import gif
-from .images import Artwork
+from .images import Artwork, png
 
 _WIDTH, _HEIGHT, _FOOTER = 800, 600, 28
 
@@ -33,8 +33,9 @@ def render(study: Study, result: Result, path: Path, theme_name: str) -> None:
         words = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideLeft, _WIDTH - 24)
         ink.text(painter, QPointF(8, _HEIGHT - _FOOTER / 2), words, theme.text, (0, 0.5))
 
-    if path.suffix.lower() == ".gif":
-        write_atomically(path, gif(picture, presentation, presentation.seed) or b"")
+    artwork, extension = Artwork(_WIDTH, _HEIGHT, paint), path.suffix.lower()
+    if extension == ".gif":
+        write_atomically(path, gif(picture, presentation, presentation.seed).run())
     else:
-        Artwork(_WIDTH, _HEIGHT, paint).save(path)
+        write_atomically(path, artwork.svg() if extension == ".svg" else png(artwork.image()))
     del application

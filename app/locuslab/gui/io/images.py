@@ -1,44 +1,50 @@
-"""Save a drawing as PNG or SVG."""
+"""Make PNG and SVG files of a drawing."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QRect, QSize
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from locuslab.writing import write_atomically
-
 _PIXELS_PER_POINT = 2
 
 
 class Artwork(NamedTuple):
+    """A drawing of a given size in logical pixels, and the function that paints it."""
+
     width: int
     height: int
     paint: Callable[[QPainter], None]
+    reads_widgets: bool = False
+    """Whether `paint` looks at a widget. If it does not, `svg` may be called on any thread."""
 
     def image(self) -> QImage:
+        """Paint the drawing at twice its size. Only the window's thread may, since that may use OpenGL."""
         image = QImage(self.width * _PIXELS_PER_POINT, self.height * _PIXELS_PER_POINT, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_PIXELS_PER_POINT)
         with QPainter(image) as painter:
             self.paint(painter)
         return image
 
-    def save(self, path: Path) -> None:
-        """As SVG if the extension says so, and otherwise as PNG. Raises `OSError`."""
+    def svg(self) -> bytes:
+        """Return the drawing as an SVG file."""
         buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if path.suffix.lower() == ".svg":
-            generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            generator.setOutputDevice(buffer)
-            generator.setResolution(round(QGuiApplication.primaryScreen().logicalDotsPerInch()))
-            generator.setSize(QSize(self.width, self.height))
-            generator.setViewBox(QRect(0, 0, self.width, self.height))
-            generator.setTitle("LocusLab")
-            generator.setDescription("")
-            with QPainter(generator) as painter:
-                self.paint(painter)
-        else:
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        write_atomically(path, bytes(buffer.data().data()))
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        generator.setOutputDevice(buffer)
+        generator.setResolution(round(QGuiApplication.primaryScreen().logicalDotsPerInch()))
+        generator.setSize(QSize(self.width, self.height))
+        generator.setViewBox(QRect(0, 0, self.width, self.height))
+        generator.setTitle("LocusLab")
+        generator.setDescription("")
+        with QPainter(generator) as painter:
+            self.paint(painter)
+        return bytes(buffer.data().data())
+
+
+def png(image: QImage) -> bytes:
+    """Return an image as a PNG file. Any thread may call this."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

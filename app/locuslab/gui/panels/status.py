@@ -1,18 +1,17 @@
-"""The status bar: the answer in words, its residual, and while solving takes long, progress and Cancel."""
+"""The status bar: the answer in words, its residual, and progress and Cancel for whatever takes long."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from locuslab.plugin import CurveResult
 
 from ..state.session import Session
 from ..widgets.controls import Readout, action_button, styled, tooltip
 from ..workers.solver import Phase
-
-_POLL_MS = 150
+from .job_progress import POLL_MS, JobProgress, progress_bar, show_progress
 
 
 class StatusBar(QStatusBar):
@@ -24,9 +23,8 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(8, 0, 8, 0)
         self.answer = Readout()
         self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 26), Qt.AlignmentFlag.AlignRight, faint=True)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setMaximumWidth(140)
-        self.progress.setAccessibleName("Progress")
+        self.progress = progress_bar("Progress")
+        self.job = JobProgress(session.jobs)
         self.cancel = styled(QToolButton(), "chip")
         self.cancel.setText("Cancel")
         self.cancel.setToolTip(tooltip("Stop solving"))
@@ -34,9 +32,10 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
         self.addWidget(self.answer, 1)
         self.offers = [styled(action_button(action), "chip") for action in offers]
-        for widget in (*self.offers, self.progress, self.cancel, self.residual):
+        for widget in (*self.offers, self.progress, self.cancel, self.job, self.residual):
             self.addPermanentWidget(widget)
-        self._poll = QTimer(self, interval=_POLL_MS)
+        self.job.hide()
+        self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._show_progress)
         self._show_answer()
         session.status_changed.connect(self._refresh)
@@ -71,14 +70,12 @@ class StatusBar(QStatusBar):
             self.residual.setText("")
 
     def _show_progress(self) -> None:
-        job = self._session.solver.running
-        if job is None:
+        status = self._session.solver.running
+        if status is None:
             return
-        self.answer.setText(job.phase.value)
+        self.answer.setText(status.progress.text)
         if not self._session.up_to_date:
             self.residual.setText("")
-        measured = job.phase is Phase.SEARCHING or (job.phase is Phase.SOLVING and job.control.searched is not None)
-        self.progress.setRange(0, 100 if measured else 0)
-        self.progress.setValue(round(100 * job.control.progress))
+        show_progress(self.progress, status.progress)
         self.progress.show()
-        self.cancel.setVisible(job.phase not in (Phase.LOADING, Phase.COMPILING))
+        self.cancel.setVisible(status.phase not in (Phase.LOADING, Phase.COMPILING))

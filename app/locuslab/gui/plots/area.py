@@ -201,15 +201,18 @@ class PlotArea(pg.PlotWidget):
         for pixel in pixels.tolist():
             ink.marker(painter, ink.point(pixel), shape, colour, self._theme.canvas)
 
-    def _paint_legend(self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]]) -> None:
-        """Above the plot, as many as fit. A few long ones are shortened, so that each is named."""
+    def _paint_legend(
+        self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]], left: float = 0
+    ) -> None:
+        """Paint as many entries as fit above the plot, to the right of `left`. Long ones are shortened."""
         box, metrics = self._box.sceneBoundingRect(), painter.fontMetrics()
-        advance, share = metrics.horizontalAdvance, int(box.right() / max(len(entries), 1)) - 33
-        if share > advance("Mmmm") and sum(advance(words) + 32 for words, _, _ in entries) > box.right():
+        room = box.right() - left
+        advance, share = metrics.horizontalAdvance, int(room / max(len(entries), 1)) - 33
+        if share > advance("Mmmm") and sum(advance(words) + 32 for words, _, _ in entries) > room:
             entries = [(metrics.elidedText(each[0], Qt.TextElideMode.ElideRight, share), *each[1:]) for each in entries]
         ends = np.cumsum([advance(words) + (24 if shape else 32) for words, _, shape in entries])
         right, y = box.right(), box.top() - 9
-        for words, pen, shape in reversed(entries[: int(np.searchsorted(ends, box.right()))]):
+        for words, pen, shape in reversed(entries[: int(np.searchsorted(ends, room))]):
             right = ink.text(painter, QPointF(right, y), words, self._theme.faint, (1, 0.5)).left()
             pen.setCosmetic(False)
             painter.setPen(pen)

@@ -26,7 +26,7 @@ from ..widgets.controls import Choices, IconButton, label, strip, styled
 from ..widgets.theme import Theme
 from .area import PlotArea
 from .chart import Chart
-from .figure import FigureChart, places_of
+from .figure import FigureChart
 from .series import title
 
 _TRIM, _SHORT = 32, 84  # pixels: of a list round its words, and of one that is not shortened
@@ -195,7 +195,7 @@ class PlotDock(QDockWidget):
             painter.fillRect(whole, area.backgroundBrush())
             area.render(painter, whole, whole)
 
-        return Artwork(area.viewport().width(), area.viewport().height(), paint)
+        return Artwork(area.viewport().width(), area.viewport().height(), paint, reads_widgets=True)
 
     def _choose(self) -> None:
         shown, chosen = self._session.shown, self.up.currentData()
@@ -207,10 +207,8 @@ class PlotDock(QDockWidget):
 
     def _copy_data(self) -> None:
         shown, plot, figure = self._session.shown, self.chart.plot, self._figure()
-        if figure:
-            rows: list[list[Any]] = [["Series", figure.x, figure.y]]
-            for number, series in enumerate(figure.series, 1):
-                rows += ([series.legend or number, x, y] for x, y in places_of(series).tolist() if y == y)
+        if figure and self.figure_chart:
+            rows = self.figure_chart.data_rows()
         elif shown and plot:
             rows = quantity_rows(shown.result, [shown.quantities[name] for name in (plot.x, *plot.y)])
         else:

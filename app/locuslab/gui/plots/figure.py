@@ -1,18 +1,22 @@
-"""A plugin's own figure."""
+"""Draw a plugin's own figure: its series, and the heat map under them."""
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from locuslab.errors import PluginError
+from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Figure, Floats, Point, Series
+from locuslab.plugin import Figure, Floats, Point, Series, Tone, rounded
+from locuslab.study.export import Cell
 
 from ..state.playback import Playback
 from ..state.session import Session
+from ..viewport.render import ink
 from ..widgets.theme import Theme
+from ..workers.outcomes import cause_of
 from .area import REACH, AxisStyle, PlotArea
+from .heat_map import Cells, category_colour
 
 
 def places_of(series: Series) -> Floats:
@@ -20,26 +24,55 @@ def places_of(series: Series) -> Floats:
 
 
 class FigureChart(PlotArea):
-    """A click on a marker goes to its point."""
+    """A click on a marker goes to its point. On a heat map, the pointer reads values and may pick a place."""
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)
         self.figure: Figure | None = None
+        self.cells: Cells | None = None
+        self.reading = ""
+        """The words beside the pointer."""
         self._title = ""
         self._series: list[tuple[Series, Floats]] = []
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._image.setZValue(-1)
+        self._box.addItem(self._image, ignoreBounds=True)
+        self._pointer = QPointF()
+        self._picking: Cells | None = None  # kept through a drag, in which the figure may go away
         self._ready = True
 
     def show_figure(self, figure: Figure | None, refit: bool = False) -> None:
-        self.figure, self._series = (
-            figure,
-            [(series, places_of(series)) for series in (figure.series if figure else ())],
-        )
+        """Draw a figure, or the words for there being none."""
+        if figure is not self.figure and not self._picking:
+            self.reading = ""
+        self.figure = figure
+        self._series = [(series, places_of(series)) for series in (figure.series if figure else ())]
+        self.cells = Cells(figure.heat_map) if figure and figure.heat_map else None
+        spans = [(places[:, 0], places[:, 1]) for _, places in self._series]
         if figure:
             refit, self._title = refit or figure.title != self._title, figure.title
             styles = [AxisStyle(heading, heading.endswith("(°)")) for heading in (figure.x, figure.y)]
-            self._label(styles, any(series.legend for series in figure.series))
+            self._label(styles, bool(self.cells) or any(series.legend for series in figure.series))
+        self._image.setVisible(self.cells is not None)
+        if self.cells:
+            self._image.setImage(self.cells.colours(self._theme), levels=(0, 255))
+            self._image.setRect(self.cells.rectangle())
+            spans.append((self.cells.corners[:, 0], self.cells.corners[:, 1]))
         lines = [(places[:, 0], places[:, 1], self._pen(series)) for series, places in self._series if not series.shape]
-        self._draw(lines, [(places[:, 0], places[:, 1]) for _, places in self._series], refit)
+        self._draw(lines, spans, refit)
+
+    def data_rows(self) -> list[list[Cell]]:
+        """Return the figure's numbers for a spreadsheet: the heat map's cells, and then the series."""
+        if self.figure is None:
+            return []
+        rows: list[list[Cell]] = []
+        if self.cells:
+            rows += [[self.figure.x, self.figure.y, self.cells.heat_map.label or "Value"], *self.cells.rows()]
+        if self._series:
+            rows.append(["Series", self.figure.x, self.figure.y])
+        for number, (series, places) in enumerate(self._series, 1):
+            rows += ([series.legend or number, x, y] for x, y in places.tolist() if y == y)
+        return rows
 
     def _pen(self, series: Series) -> QPen:
         style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
@@ -56,19 +89,72 @@ class FigureChart(PlotArea):
             return np.zeros((0, 2))
 
     def _paint_over(self, painter: QPainter) -> str:
-        if not (self.figure and self._series):
+        if not (self.figure and (self._series or self.cells)):
             return self.figure.when_empty if self.figure else "Not solved"
+        theme, left = self._theme, 0.0
         for series, places in self._series:
             if series.shape:
-                self._paint_markers(painter, places, series.shape, self._theme.colour(series.colour))
-        self._paint_markers(painter, self._cursor, "ring", self._theme.colour(self._series[0][0].colour))
-        self._paint_legend(
-            painter, [(each.legend, self._pen(each), each.shape) for each, _ in self._series if each.legend]
-        )
+                self._paint_markers(painter, places, series.shape, theme.colour(series.colour))
+        ring = theme.colour(self._series[0][0].colour if self._series else Tone.INK)
+        self._paint_markers(painter, self._cursor, "ring", ring)
+        legend = [(each.legend, self._pen(each), each.shape) for each, _ in self._series if each.legend]
+        if self.cells:
+            left = self.cells.paint_colour_bar(painter, QPointF(4, self._box.sceneBoundingRect().top() - 9), theme)
+            for index, name in enumerate(self.cells.heat_map.categories):
+                pen = QPen(category_colour(index, theme), 9, c=Qt.PenCapStyle.FlatCap)
+                legend.insert(index, (name, pen, None))
+        self._paint_legend(painter, legend, left)
+        if self.reading:
+            ink.bubble(painter, np.array(self._pointer.toTuple()), self.reading, self.viewport().rect(), theme)
         return ""
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._ready and self.cells and not event.buttons():
+            self._read(event.position(), self.cells.words_at(self._place(event.position())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._picking:
+            self._picking = None
+            self._session.end_drag()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._ready and self.reading:
+            self._read(self._pointer, "")
+
+    def _place(self, position: QPointF) -> Floats:
+        return np.array(self._box.mapSceneToView(position).toTuple())
+
+    def _read(self, position: QPointF, words: str) -> None:
+        self._pointer, self.reading = position, words
+        self.viewport().update()
+
     def _go_to(self, position: QPointF, stay: bool) -> None:
-        """A line's points are the places between which a drag moves."""
+        on_cell = self.cells and self.cells.heat_map.pick and self.cells.words_at(self._place(position))
+        if on_cell and not stay:
+            self._picking = self.cells
+            self._session.begin_drag(f"Pick from {self._title}")
+        if self._picking:
+            self._pick(self._picking, position)
+        else:
+            self._move_cursor(position)
+
+    def _pick(self, cells: Cells, position: QPointF) -> None:
+        """Edit the study by the map's nearest place, with no more digits than the pointer can aim at."""
+        aimed = [rounded(value, pixel) for value, pixel in zip(self._place(position), self._box.viewPixelSize())]
+        x, y = np.clip(aimed, cells.first, cells.last).tolist()
+        try:
+            with blaming(self._session.study.problem):
+                if cells.heat_map.pick and self._session.dragging:
+                    self._session.edit(cells.heat_map.pick(x, y))
+        except (StudyError, PluginError) as error:
+            self._read(position, cause_of(error))
+        else:
+            self._read(position, f"{x:.6g}, {y:.6g}")
+
+    def _move_cursor(self, position: QPointF) -> None:
+        """Go to the nearest point of a line, or to that of a marker within reach."""
         found = []
         for series, places in self._series:
             distances = np.linalg.norm(self.pixels(places[: len(series.points)]) - position.toTuple(), axis=1)

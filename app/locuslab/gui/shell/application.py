@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-import threading
 import traceback
 from contextlib import suppress
 from types import TracebackType
@@ -16,12 +15,12 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import crashes, managing, registry
 from locuslab.host.faults import third_party_source
 from locuslab.host.registry import CRASHED
+from locuslab.jobs import wait_for_threads
 from locuslab.plugin import Problem
 
-from ..io.files import first_document, open_document
+from ..io.opening import first_document, opening
 from ..state.preferences import Preferences
 from ..widgets.controls import complain, message_box
-from ..workers.latest import THREAD_NAME
 from .window import Window
 
 _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
@@ -68,14 +67,14 @@ def run(source: str | None) -> int:
 
     registry().on_use = watch
     try:
-        document, trouble = (open_document(source), "") if source else first_document(preferences)
+        document, trouble = (opening(source).run(), "") if source else first_document(preferences)
     except (StudyError, PluginError):
         end_watches()
         raise
     finally:
         registry().on_use = None
     window = Window(document, preferences)
-    window.session.solver.finished.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
+    window.session.solve_ended.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
 
     def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
@@ -99,10 +98,7 @@ def run(source: str | None) -> int:
     QTimer.singleShot(0, window, greet)
     status = application.exec()
     end_watches()
-    for thread in threading.enumerate():
-        if thread.name in (THREAD_NAME, "gallery"):
-            thread.join(0.2)
-            if thread.is_alive():  # it is compiling, or stuck in a plugin, and may crash an orderly exit
-                sys.stdout.flush()
-                os._exit(status)
+    if not wait_for_threads():  # one is compiling or stuck in a plugin, and may crash an orderly exit
+        sys.stdout.flush()
+        os._exit(status)
     return status

@@ -1,34 +1,43 @@
 """The commands that only the open study's problem type has: its own, others' actions on it, and its imports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QWidget
 
+from locuslab.engine import Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming, registry
-from locuslab.plugin import Action, Command, Problem
+from locuslab.jobs import Job, steps_of
+from locuslab.plugin import Action, Changes, Command, Problem
+from locuslab.plugin.problem.slips import kind_of, wrong_answer
 
 from ..io import table_import
 from ..io.files import Files
 from ..state.form_entries import name_of
 from ..state.session import Session
+from ..state.study_jobs import start_for_study
 from ..widgets.controls import complain, tooltip
 from ..widgets.icons import icon
+from ..workers.outcomes import cause_of
 
 
 class ProblemCommands:
+    """Makes an action for each, and runs it as a job."""
+
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
         self._window, self._session, self._files = window, session, files
         self.actions: dict[str, QAction] = {}
         """By title."""
         self._commands: dict[QAction, Command] = {}
         self._derivations: dict[QAction, Action] = {}
+        session.status_changed.connect(self.refresh)
 
     def fill(self, file: QMenu, exports: QAction, edit: QMenu, bar: QToolBar) -> None:
-        """Imports go before the `exports`."""
+        """Put the open study's actions in place of the last one's. In the `file` menu, they go before `exports`."""
         for action in self.actions.values():
             for holder in (edit, file, bar):
                 holder.removeAction(action)
@@ -89,7 +98,7 @@ class ProblemCommands:
                 action.setIcon(icon(each.icon))
 
     def refresh(self) -> None:
-        """While an answer is on its way they stay as they are, so that a drag does not make them flicker."""
+        """Enable the actions by the answer that is shown, even an old one, so that they do not flicker in a drag."""
         shown, problem = self._session.shown, self._session.study.problem
         for action, command in self._commands.items():
             action.setEnabled(shown is not None and self._holds(problem, partial(command.enabled, shown.result)))
@@ -100,9 +109,18 @@ class ProblemCommands:
         session = self._session
         if not (session.shown and session.up_to_date):
             return
-        try:
-            with blaming(session.study.problem):
-                changes = command.act(session.shown.result)
-            session.edit(changes, command.title)
-        except (StudyError, PluginError) as error:
-            complain(self._window, f"{command.title}: {getattr(error, 'cause', error)}.")
+        problem, result = session.study.problem, session.shown.result
+
+        def act(control: Control) -> Generator[Any, None, Changes]:
+            with blaming(problem):
+                changes = yield from steps_of(command.act(result), control)
+                if not isinstance(changes, Mapping):
+                    raise wrong_answer(command.act, kind_of(changes), "a dict of stored values by path")
+            return changes
+
+        start_for_study(
+            session,
+            Job(act, command.title),
+            lambda changes: session.edit(changes, command.title),
+            lambda error: complain(self._window, f"{command.title}: {cause_of(error)}."),
+        )

@@ -1,13 +1,16 @@
 """The main window: it makes the parts and joins them up."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import registry
+from locuslab.plugin import listed
 
 from ..dialogs.gallery import Gallery
 from ..dialogs.plugins import PluginsDialog
@@ -29,14 +32,17 @@ from ..state.slider_marks import SliderMarks
 from ..viewport.panel import ViewportPanel
 from ..viewport.view import Viewport
 from ..widgets import theme as themes
-from ..widgets.controls import complain
-from .commands import Commands
+from ..widgets.controls import complain, confirm
+from .commands import Commands, on_trigger
 from .docks import Docks
+from .menus import Menus
 
 _MESSAGE_MS = 4000
 
 
 class Window(QMainWindow):
+    """LocusLab's window. Its parts know nothing of it, and meet in its `session`."""
+
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
@@ -48,7 +54,7 @@ class Window(QMainWindow):
         self.slider_marks = SliderMarks(session)
         self.viewport = Viewport(session, self.playback, self.slider_marks, self.theme)
         self.exporting = Exporting(session, self.files, self.viewport)
-        self.commands = commands = Commands(self)
+        self.commands = commands = Commands(self, session, self.files, self.playback, self.viewport, self.exporting)
         buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
         self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
         self.transport = Transport(session, self.playback, self.commands.play)
@@ -72,7 +78,18 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
         self.docks = Docks(self, self.form, self.tables, self._new_plot)
-        self.commands.install()
+        self.menus = Menus(
+            self,
+            commands,
+            session=session,
+            files=self.files,
+            preferences=preferences,
+            viewport_panel=self.viewport_panel,
+            tables=self.tables,
+            docks=self.docks,
+            speed_menu=self.transport.speed_menu,
+        )
+        self._connect_commands()
         self.docks.restore(preferences)
         self.snap(preferences.get("snap", False))
         self._restyle()
@@ -80,6 +97,7 @@ class Window(QMainWindow):
         session.study_changed.connect(self._retitle)
         self.files.saved.connect(self._retitle)
         self.files.announced.connect(lambda text: self.status.showMessage(text, _MESSAGE_MS))
+        session.jobs.announced.connect(self.files.announced)
         session.opened.connect(self.status.clearMessage)
         session.opened.connect(self.viewport.setFocus)
         session.shown_changed.connect(self.status.clearMessage)
@@ -87,11 +105,32 @@ class Window(QMainWindow):
         trim_at_rest(session)
         session.open(document)
 
+    def _connect_commands(self) -> None:
+        commands = self.commands
+        acts: dict[QAction, Callable[[], object]] = {
+            commands.gallery: self.show_gallery,
+            commands.copy: self.copy_picture,
+            commands.fit: self.fit,
+            commands.snap: lambda: self.snap(commands.snap.isChecked()),
+            commands.pin: self.pin_ghost,
+            commands.add_plot: self.docks.add_plot,
+            commands.next_panel: self.docks.focus_next,
+            commands.reset_layout: self.docks.reset,
+            commands.solve_at: self.show_solve_at,
+            commands.plugins: self.show_plugins,
+            commands.reload: self.reload_plugins,
+            **{action: partial(self.choose_theme, name) for name, action in commands.themes.items()},
+        }
+        for action, act in acts.items():
+            on_trigger(action, act)
+
     def choose_theme(self, name: str) -> None:
+        """Use and remember the theme "light", "dark" or "system"."""
         self.preferences.set("theme", name)
         self._restyle()
 
     def fit(self) -> None:
+        """Bring everything into view, in the viewport and in every plot."""
         self.viewport.fit()
         for dock in self.docks.plots:
             dock.area.fit()
@@ -111,10 +150,13 @@ class Window(QMainWindow):
         self.plugins.raise_()
 
     def reload_plugins(self) -> None:
-        """The open study goes on with its plugin's new code. If it cannot, it keeps the old, and can still be saved."""
+        """Load the plugins again, and go on with their new code.
+
+        If the open study does not read with that, it keeps the old code, and can still be saved.
+        """
         session, failed = self.session, registry().failures
         registry().reload()
-        self.commands.fill_new()
+        self.menus.fill_new()
         if self.gallery:
             self.gallery.stop_solving()
             self.gallery.deleteLater()
@@ -134,7 +176,7 @@ class Window(QMainWindow):
                 news.append(f"The open study goes on with its plugin as that was, since it does not read now: {error}")
             else:
                 session.open(session.document)
-        self.commands.fill_own()
+        self.menus.fill_own()
         if news and not (self.plugins and self.plugins.isVisible()):
             complain(self, "\n\n".join(news))
         elif not news:
@@ -168,12 +210,15 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, lambda: self._take(paths[0]))
 
     def _take(self, path: Path) -> None:
-        """A table goes into the open study, if that wants one."""
+        """Take a dropped file: as a table if the open study wants one, and otherwise as a study or an import."""
         keys = table_import.table_keys(self.session) if path.suffix.lower() in table_import.EXTENSIONS else []
-        table_import.take_file(self, self.session, keys[0], path) if keys else self.files.open(path)
+        if keys:
+            table_import.take_file(self, self.session, keys[0], path)
+        else:
+            self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self._may_stop_exports() and self.files.may_discard()):
             event.ignore()
             return
         self.playback.play(False)
@@ -184,14 +229,17 @@ class Window(QMainWindow):
         self.docks.save(self.preferences)
         self.files.autosave.close()
         self.slider_marks.close()
-        self.session.solver.close()
+        self.session.close()
+
+    def _may_stop_exports(self) -> bool:
+        names = [path.name for path in self.exporting.unfinished]
+        return not names or confirm(self, f"The export of {listed(names)} has not finished. Quit without it?")
 
     def _new_plot(self, number: int) -> PlotDock:
         return PlotDock(self.session, self.playback, self.theme, number, self.exporting.picture)
 
     def _open_example(self, name: str) -> None:
-        if self.files.open(name):
-            self.playback.play()
+        self.files.open(name, then=self.playback.play)
 
     def _retitle(self) -> None:
         document = self.session.document
@@ -204,6 +252,7 @@ class Window(QMainWindow):
         themes.apply(self.theme)
         self.commands.themes.get(choice, self.commands.themes["system"]).setChecked(True)
         self.commands.recolour()
+        self.menus.own.recolour()
         self.viewport.set_theme(self.theme)
         self.viewport_panel.set_theme(self.theme)
         self.tables.set_theme(self.theme)

@@ -52,8 +52,17 @@ class Document:
         return self._draft or self._states[self._at].study
 
     @property
+    def revision(self) -> object:
+        """A token for the present step of the history. It changes with each edit, but not when a pose is stored."""
+        return self._states[self._at].identity
+
+    @property
     def name(self) -> str:
-        return self.path.name if self.path else self.study.title or self.example or "Untitled"
+        """What the window's title calls the document."""
+        if self.path:
+            return self.path.name
+        imported = self.study.imported_from
+        return self.study.title or self.example or (imported.stem if imported else "Untitled")
 
     @property
     def modified(self) -> bool:

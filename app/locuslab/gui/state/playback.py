@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from . import motion
 from .session import Session
 
 _LAP_SECONDS = 6.0
@@ -11,6 +10,8 @@ _LONGEST_FRAME = 0.1  # seconds: after a stall the motion carries on from where 
 
 
 class Playback(QObject):
+    """Moves the cursor at each tick of a timer while the session is playing."""
+
     toggled = Signal(bool)
 
     def __init__(self, session: Session) -> None:
@@ -25,28 +26,19 @@ class Playback(QObject):
         session.opened.connect(lambda: self.play(False))
 
     def play(self, playing: bool = True) -> None:
+        """Start or pause."""
         if playing != self._session.playing:
             self._session.playing = playing
             self._clock.start()
-            self._timer.start() if playing else self._timer.stop()
+            if playing:
+                self._timer.start()
+            else:
+                self._timer.stop()
             self.toggled.emit(playing)
 
     def step(self, laps: float) -> None:
         """Move by a share of the branch, in the direction of play."""
-        session = self._session
-        if session.shown is None or session.cursor is None:
-            return
-        branch = session.shown.result.branches[session.cursor.branch]
-        try:
-            point, bounced = motion.advance(
-                branch, session.shown.timeline(branch.index), session.cursor.arc, session.heading * laps
-            )
-        except (Exception, SystemExit) as error:  # a residual that runs by callback is called here
-            session.report(error)
-            return
-        if bounced and session.playing:
-            session.heading = -session.heading
-        session.go_to(point)
+        self._session.advance(laps)
 
     def _tick(self) -> None:
         seconds = min(self._clock.restart() / 1000, _LONGEST_FRAME)

@@ -64,6 +64,14 @@ def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str, detai
     return box
 
 
+def confirm(parent: QWidget, question: str) -> bool:
+    """Ask a question to which No is the safe answer, and return whether the user said Yes."""
+    box, button = message_box(parent, QMessageBox.Icon.Question, question), QMessageBox.StandardButton
+    box.setStandardButtons(button.Yes | button.No)
+    box.setDefaultButton(button.No)
+    return box.exec() == button.Yes
+
+
 def complain(parent: QWidget, text: str, details: str = "") -> None:
     """Show an error, without waiting for it to be dismissed."""
     box = message_box(parent, QMessageBox.Icon.Warning, text, details)

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from locuslab.engine import Floats, Point
+from locuslab.jobs import Job
 
 from ..colours import Colour, Tone
-
-if TYPE_CHECKING:
-    from ..problem.base import Problem
 
 Changes = Mapping[str, Any]
 """New stored values by path, as `Study.replace` takes them."""
@@ -111,13 +109,15 @@ class Tool:
 class Action:
     """A command that starts a new study from the open one, for whichever problem types it `applies` to.
 
-    `make` gets the open study's table, its result and the cursor, and gives the new study's table.
+    `make` gets the open study's table, its result and the cursor, and returns the new study's table, or a `Job`
+    that does. It runs on a background thread.
     """
 
     title: str
     icon: str
-    applies: Callable[["Problem"], bool]
-    make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any]]
+    applies: Callable[[Any], bool]
+    """Given the open study's `Problem`, say whether the action is offered."""
+    make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any] | Job[Mapping[str, Any]]]
     in_place: bool = False
     """Does the new study take the open one's place, as one undo step that keeps its file and its comments?"""
     moves: Mapping[str, str] = field(default_factory=dict)
@@ -126,12 +126,16 @@ class Action:
 
 @dataclass(frozen=True, eq=False)
 class Command:
-    """An edit of the open study, which `act` works out from its result. That may raise `StudyError`."""
+    """An edit of the open study, offered in the Edit menu.
+
+    `act` gets the result, and returns the changes or a `Job` that works them out. It runs on a background thread, and
+    may raise `StudyError`. The command is offered while `enabled` is true of the result.
+    """
 
     title: str
     icon: str
     hint: str
-    act: Callable[[Any], Changes]
+    act: Callable[[Any], Changes | Job[Changes]]
     enabled: Callable[[Any], bool] = lambda result: True
     button: bool = True
     """Is it in the tool bar, as well as in the menu?"""

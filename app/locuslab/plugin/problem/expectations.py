@@ -14,6 +14,7 @@ from locuslab.engine.model.program import flat
 from locuslab.errors import excerpt, suggestion
 
 from ..interaction.editing import Mark
+from ..view.heat_map import HeatMap
 from ..view.plots import Figure, Plot, Quantity, Row, Series, Table
 from ..view.positions import check, spatial
 from ..view.scene import Canvas, MarkerShape, Scene
@@ -159,6 +160,8 @@ def _not_figures(answer: Any, *arguments: Any) -> str:
     for figure in answer:
         if found := _not_each(Series)(figure.series):
             return f"the figure '{figure.title}', whose series are {found}"
+        if not isinstance(figure.heat_map, HeatMap | None):
+            return f"the figure '{figure.title}', whose heat_map is {kind_of(figure.heat_map)} and not a HeatMap"
         for series in figure.series:
             if np.asarray(series.x, float).ndim != 1 or np.shape(series.x) != np.shape(series.y):
                 return f"the figure '{figure.title}', a series of which needs as many x as y"
@@ -171,6 +174,9 @@ def _not_tables(answer: Any, *arguments: Any) -> str:
     for table in answer:
         if found := _not_rows(table.rows):
             return f"the table '{table.title}', whose rows are {found}"
+        for row in table.rows:
+            if row.changes is not None and not isinstance(row.changes, Mapping):
+                return f"the table '{table.title}', a row of which has {kind_of(row.changes)} as its changes"
     return ""
 
 

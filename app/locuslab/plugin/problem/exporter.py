@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from locuslab.engine import Point
+from locuslab.jobs import Job
 from locuslab.sheets import Sheet
 
 from ..view.plots import Table
@@ -12,13 +13,17 @@ from ..view.plots import Table
 
 @dataclass(frozen=True)
 class Exporter:
-    """`write` gets the result and the cursor, and may raise `StudyError`. A table that it gives is saved as CSV."""
+    """A kind of file that a problem type can export, offered in File > Export and by `locuslab run --as`.
+
+    `write` gets the result and the cursor, and returns the file's bytes, a `Table` to be saved as CSV, or a `Job` that
+    makes either. It runs on a background thread, and may raise `StudyError`.
+    """
 
     name: str
     """A lower-case word, by which the command line asks for it."""
     title: str
     extension: str
-    write: Callable[[Any, Point | None], bytes | Table]
+    write: Callable[[Any, Point | None], bytes | Table | Job[bytes | Table]]
     button: str = ""
     """A word for its button in the tool bar, if it deserves one."""
     parts: Callable[[Any, Point | None], Iterable[Table]] | None = None

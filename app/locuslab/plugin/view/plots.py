@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from locuslab.engine import ANGLE, LENGTH, Point, Points
 
 from ..colours import Colour, Tone
+from ..interaction.editing import Changes
 from ..settings.single import DEGREES
+from .heat_map import HeatMap
 from .scene import MarkerShape
 
 
@@ -92,6 +94,8 @@ class Figure:
     series: Sequence[Series]
     cursor: Callable[[Point], tuple[float, float]] | None = None
     when_empty: str = "Nothing to plot"
+    heat_map: HeatMap | None = None
+    """A value at each place of the plane, which is drawn under the series."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,8 @@ class Row:
     point: Point | None = None
     arcs: tuple[float, float] | None = None
     """The stretch of the branch that it stands for, and is highlighted on. It may run past a closed one's end."""
+    changes: Changes | None = None
+    """If given, the row has a button that makes these changes to the study, as one undo step."""
 
 
 @dataclass(frozen=True)
@@ -114,3 +120,5 @@ class Table:
     when_empty: str = "None."
     pane: int | None = None
     """Tables of one pane are its tabs. By default, each has a pane of its own."""
+    verb: str = "Apply"
+    """The word on the buttons of the rows that have `changes`."""

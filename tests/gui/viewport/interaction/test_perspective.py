@@ -56,7 +56,7 @@ def pictures(window, folder):
         with QPainter(image) as painter:
             if kind == "svg":
                 artwork = Artwork(*size.toTuple(), lambda painter, picture=picture: picture.paint(painter, False))
-                artwork.save(folder / "view.svg")
+                (folder / "view.svg").write_bytes(artwork.svg())
                 QSvgRenderer(str(folder / "view.svg")).render(painter)
             else:
                 picture.paint(painter, annotated=False)

@@ -224,16 +224,16 @@ def test_a_crank_dragged_170_degrees_in_one_event_keeps_its_assembly(sixbar, tur
 
 def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
     before = linkage.session.shown.result.branches[0]
-    action = linkage.commands.own.actions["Edit as a General Linkage"]
-    click(linkage.commands.tool_bar.widgetForAction(action))
+    action = linkage.menus.own.actions["Edit as a General Linkage"]
+    click(linkage.menus.tool_bar.widgetForAction(action))
     settle(linkage)
     assert linkage.session.study.type == "linkage" and linkage.isWindowModified()
-    assert "Edit as a General Linkage" not in linkage.commands.own.actions
+    assert "Edit as a General Linkage" not in linkage.menus.own.actions
     assert linkage.session.shown.result.branches[0]["joints.P"] == pytest.approx(before["joints.P"], abs=1e-6)
 
 
 def test_the_new_menu_offers_the_templates(pair):
-    menu = next(action.menu() for action in pair.commands.new_menu.actions() if action.menu())
+    menu = next(action.menu() for action in pair.menus.new_menu.actions() if action.menu())
     menu.aboutToShow.emit()
     assert len(menu.actions()) == 14
     next(action for action in menu.actions() if action.text() == "Scotch yoke").trigger()

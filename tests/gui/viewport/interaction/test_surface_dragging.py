@@ -46,7 +46,7 @@ def test_a_drag_is_one_undo_step(pair):
     settle(pair)
     assert radii(pair) == pytest.approx(1.5)
     assert not pair.commands.undo.isEnabled() and not pair.isWindowModified()
-    click(pair.commands.tool_bar.widgetForAction(pair.commands.redo))
+    click(pair.menus.tool_bar.widgetForAction(pair.commands.redo))
     assert pair.session.study == pulled
 
 
