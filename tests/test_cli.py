@@ -58,7 +58,9 @@ def test_no_solution_is_an_answer(capsys):
 def test_bad_input_gets_one_line_and_status_2(capsys, arguments, words):
     assert main(arguments) == 2
     out, err = capsys.readouterr()
-    assert out == "" and words in err and err.count("\n") == 1
+    assert out == ""
+    assert words in err
+    assert err.count("\n") == 1
 
 
 def test_other_failures_get_status_1(capsys, tmp_path, install):
@@ -67,7 +69,8 @@ def test_other_failures_get_status_1(capsys, tmp_path, install):
     assert main(["run", str(tmp_path / "k.toml")]) == 1
     assert main(["run", "drag-link", "--out", str(tmp_path / "absent" / "a.csv")]) == 1
     plugin, disk = capsys.readouterr().err.splitlines()
-    assert "'kepler' plugin failed" in plugin and "a.csv: cannot be written" in disk
+    assert "'kepler' plugin failed" in plugin
+    assert "a.csv: cannot be written" in disk
 
 
 def test_each_listed_example_runs(capsys):
@@ -95,7 +98,9 @@ def test_render_needs_no_display(tmp_path):
 def test_with_no_display_the_opening_example_is_solved_and_pictured(tmp_path):
     done = without_display(cwd=tmp_path)
     picture = tmp_path / "locuslab-ellipsoid-cylinder.png"
-    assert done.returncode == 0 and "2 loops" in done.stdout and str(picture) in done.stdout
+    assert done.returncode == 0
+    assert "2 loops" in done.stdout
+    assert str(picture) in done.stdout
     assert shows_both_loops(picture)
 
 
@@ -111,12 +116,14 @@ def test_at_lists_every_solution_with_angles_in_degrees(capsys, tmp_path):
     assert main(["run", "crank-rocker", "--json", "--at", "input=90", "--out", str(tmp_path / "at.csv")]) == 0
     found = json.loads(capsys.readouterr().out)["at"]
     assert [point["joints"]["A"] for point in found["points"]] == [pytest.approx([0, 12])] * 2
-    assert found["coverage"] == "proved" and len((tmp_path / "at.csv").read_text().splitlines()) == 3
+    assert found["coverage"] == "proved"
+    assert len((tmp_path / "at.csv").read_text().splitlines()) == 3
 
 
 @pytest.mark.parametrize("option", [["--at", "input"], ["--at", "crank=1"], ["--at", "input=a"], ["--effort", "0"]])
 def test_a_bad_question_is_bad_input(option, capsys):
-    assert main(["run", "crank-rocker", *option]) == 2 and capsys.readouterr().err.count("\n") == 1
+    assert main(["run", "crank-rocker", *option]) == 2
+    assert capsys.readouterr().err.count("\n") == 1
 
 
 @pytest.mark.parametrize(("study", "status"), [("crank-rocker", 0), ("no-such-study", 2)])

@@ -46,15 +46,18 @@ def test_a_kill_while_saving_leaves_the_old_study_or_the_new(tmp_path):
             assert process.stdout.readline()
             time.sleep(chance.uniform(0, 0.05))
             process.kill()
-        assert locuslab.load(file).settings.ground in (4, 5) and "x" * 2000 in file.read_text()
+        assert locuslab.load(file).settings.ground in (4, 5)
+        assert "x" * 2000 in file.read_text()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
 def test_a_write_that_runs_out_of_room_says_so_and_keeps_the_old_file(tmp_path):
     (file := tmp_path / "a.csv").write_text("old")
     process = python("-B", "-c", FULL, "run", "crank-rocker", "--out", file)
-    assert f"{file}: cannot be written: File too large" in process.communicate()[1] and process.returncode == 1
-    assert file.read_text() == "old" and os.listdir(tmp_path) == ["a.csv"]  # noqa: PTH208
+    assert f"{file}: cannot be written: File too large" in process.communicate()[1]
+    assert process.returncode == 1
+    assert file.read_text() == "old"
+    assert [file.name for file in tmp_path.iterdir()] == ["a.csv"]
 
 
 @pytest.mark.parametrize(

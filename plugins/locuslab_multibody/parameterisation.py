@@ -37,7 +37,7 @@ from .model.motion import ranges_of
 from .view.scene import joint_handles
 
 
-class Parameterisation(NamedTuple):
+class ChainParameterisation(NamedTuple):
     """A chain as a calibration sees it: the coordinates that are its inputs, and the body that is read."""
 
     chain: Chain
@@ -86,12 +86,12 @@ def _built(joint: Joint, p: Mapping[str, Any]) -> Joint:
     return joint
 
 
-def _coordinates(parameterisation: Parameterisation, x: Mapping[str, Any], p: Any) -> dict[str, Any]:
+def _coordinates(parameterisation: ChainParameterisation, x: Mapping[str, Any], p: Any) -> dict[str, Any]:
     return {**x, **{name: x[name] + p[f"{name} offset"] for name in parameterisation.inputs}}
 
 
 def _residuals(x: Values, p: Values) -> list[Any]:
-    parameterisation: Parameterisation = p.parameterisation
+    parameterisation: ChainParameterisation = p.parameterisation
     chain = parameterisation.chain._replace(
         joints=tuple(_built(joint, vars(p)) for joint in parameterisation.chain.joints)
     )
@@ -108,7 +108,7 @@ def _residuals(x: Values, p: Values) -> list[Any]:
 
 
 def _scene(
-    parameterisation: Parameterisation,
+    parameterisation: ChainParameterisation,
     names: list[str],
     values: Mapping[str, float],
     place: Floats,
@@ -127,7 +127,7 @@ def _scene(
     return [*items, *joint_handles(chain, frames, ())]
 
 
-def _restated(parameterisation: Parameterisation, values: Mapping[str, float], place: Floats) -> Changes:
+def _restated(parameterisation: ChainParameterisation, values: Mapping[str, float], place: Floats) -> Changes:
     """Return the changes that make a study's drawing that of a machine with these dimensions."""
     changes: dict[str, Any] = {}
     for k, joint in enumerate(parameterisation.chain.joints):
@@ -180,7 +180,7 @@ def mechanism(p: Values) -> Mechanism:
         for name, each in ranges.items()
     }
     outputs, body = _reading(model, p.reading, inputs)
-    parameterisation = Parameterisation(chain, tuple(inputs), body, tuple(model.centres[body].tolist()))
+    parameterisation = ChainParameterisation(chain, tuple(inputs), body, tuple(model.centres[body].tolist()))
     drawn = (
         chain.drawn()
         | {name: -offset for name, offset in inputs.items()}

@@ -39,7 +39,8 @@ def compare(name, study, handle, proves=True):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
         dragged.append(time.perf_counter() - began)
-        assert window.session.study != before and window.session.up_to_date
+        assert window.session.study != before
+        assert window.session.up_to_date
         viewport.picture.forget()
         widgets = [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
         began = time.perf_counter()

@@ -63,11 +63,12 @@ def _false_point(study, result):
         if not span.periodic and not (span.low <= values.min() and values.max() <= span.high):
             return f"{name} leaves its range"
     moves = np.diag([1e-8 * (span.high - span.low) for span in spans])
-    for equation in study.settings.equations if study.type == "equations" else ():
-        here = equation(*places.T)
-        changes = [np.abs(equation(*(places + way * move).T) - here) for move in moves for way in (1, -1)]
-        if (np.abs(here) > 2 * np.nan_to_num(changes).max(axis=0) + 1e-11).any():
-            return f"a point does not satisfy {equation.text}"
+    if study.type == "equations":
+        for equation in study.settings.equations:
+            here = equation(*places.T)
+            changes = [np.abs(equation(*(places + way * move).T) - here) for move in moves for way in (1, -1)]
+            if (np.abs(here) > 2 * np.nan_to_num(changes).max(axis=0) + 1e-11).any():
+                return f"a point does not satisfy {equation.text}"
     return ""
 
 
@@ -93,6 +94,7 @@ def _differences(known, result):
     if known.length and abs(length / known.length - 1) > known.tolerance:
         yield f"the length is off by {length / known.length - 1:.1e}"
     isolated = np.array([list(point["values"].values()) for point in special if point["kind"] == "isolated"])
-    for place in known.isolated if len(isolated) else ():
-        if np.abs(isolated - place).max(axis=1).min() > (1e-7 if result["coverage"] == "proved" else 1e-3):
-            yield f"no isolated point is at {place}"
+    if len(isolated):
+        for place in known.isolated:
+            if np.abs(isolated - place).max(axis=1).min() > (1e-7 if result["coverage"] == "proved" else 1e-3):
+                yield f"no isolated point is at {place}"

@@ -52,7 +52,8 @@ def test_it_installs_from_a_git_url(plugins, tmp_path):
         subprocess.run([*git, *command], cwd="ovals", check=True, capture_output=True)
     url = (tmp_path / "ovals").rename(tmp_path / "ovals.git").as_uri()
     assert "with your rights" in plugins("install", url)
-    assert f"git+{url}" in plugins("list") and locuslab.solve(locuslab.load("ovals")).summary.startswith("1 loop")
+    assert f"git+{url}" in plugins("list")
+    assert locuslab.solve(locuslab.load("ovals")).summary.startswith("1 loop")
 
 
 def test_a_package_comes_with_its_own_dependencies_alone_and_is_updated_disabled_and_removed(
@@ -66,9 +67,11 @@ def test_a_package_comes_with_its_own_dependencies_alone_and_is_updated_disabled
         "locuslab_orbits.py",
         "orbit_helper.py",
     ]
-    assert not (plugin_folder / "orbits" / "numpy").exists() and managing.needs_restart(registry().plugin("orbits"))
+    assert not (plugin_folder / "orbits" / "numpy").exists()
+    assert managing.needs_restart(registry().plugin("orbits"))
     wheel(index, "locuslab-orbits", "2.0", code.replace("0.6", "0.25"), requires)
-    assert "Installed orbits 2.0" in plugins("update", "orbits") and Study.new("kepler").settings.eccentricity == 0.25
+    assert "Installed orbits 2.0" in plugins("update", "orbits")
+    assert Study.new("kepler").settings.eccentricity == 0.25
     plugins("disable", "locuslab_orbits")
     assert plugins("list").splitlines()[-3].split() == ["orbits", "2.0", "disabled", "kepler", "locuslab-orbits"]
     plugins("update", "orbits")
@@ -76,7 +79,8 @@ def test_a_package_comes_with_its_own_dependencies_alone_and_is_updated_disabled
     plugins("enable", "orbits")
     assert "kepler" in registry().problems
     plugins("remove", "orbits")
-    assert "orbits" not in plugins("list") and not contents(plugin_folder)
+    assert "orbits" not in plugins("list")
+    assert not contents(plugin_folder)
 
 
 def test_a_single_file_is_copied_and_never_deleted(plugins, tmp_path, plugin_folder):
@@ -107,7 +111,8 @@ def test_a_failed_install_names_its_cause_and_leaves_the_old_version(plugins, in
     (home / "plugins" / "kepler.py").write_text(KEPLER)
     before = contents(home)
     assert words in plugins("install", wheel(index, name, **options), status=1)
-    assert contents(home) == before and "active  kepler" in plugins("list")
+    assert contents(home) == before
+    assert "active  kepler" in plugins("list")
 
 
 @pytest.mark.parametrize("spec", ["--pre", "./nowhere", "gone.whl", "index", "two words", ""])
@@ -130,7 +135,8 @@ def test_an_update_that_was_killed_between_its_two_renames_keeps_the_old_version
 def test_notes_that_cannot_be_read_count_as_none(plugins, home):
     (home / "plugins" / "kepler.py").write_text(KEPLER)
     (home / "plugins.json").write_bytes(b'{"kepler": 7, \xff')
-    assert "active  kepler" in plugins("list") and "Disabled" in plugins("disable", "kepler")
+    assert "active  kepler" in plugins("list")
+    assert "Disabled" in plugins("disable", "kepler")
 
 
 @pytest.mark.parametrize(
@@ -184,7 +190,10 @@ def test_a_project_builds_in_pips_isolated_environment(plugins, tmp_path, monkey
 def test_a_folder_that_the_user_put_among_the_plugins_is_never_deleted(plugins, index, plugin_folder, replaced):
     (plugin_folder / "kepler").mkdir()
     (plugin_folder / "kepler" / "work.py").write_text("the only copy")
-    plugins("install", wheel(index, "locuslab-kepler")) if replaced else plugins("remove", "kepler")
+    if replaced:
+        plugins("install", wheel(index, "locuslab-kepler"))
+    else:
+        plugins("remove", "kepler")
     assert (store.removed() / "kepler" / "work.py").read_text() == "the only copy"
 
 

@@ -61,5 +61,6 @@ def test_an_install_from_a_git_url_runs_outside_the_checkout(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
-    assert "2 circuits" in done.stdout and (tmp_path / "a.png").exists()
+    assert "2 circuits" in done.stdout
+    assert (tmp_path / "a.png").exists()
     assert all(file.startswith(str(target)) for file in done.stderr.splitlines())

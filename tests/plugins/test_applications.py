@@ -32,9 +32,8 @@ def test_the_least_trim_speed_is_a_located_fold(climb):
     least = minimize_scalar(speed, bounds=(0.1, 0.34), options={"xatol": 1e-10})
     result = solve(load("light-aircraft").replace({"climb": climb}))
     [fold] = [each.point for each in result.special_points if each.variable == "speed"]
-    assert (fold["speed"], fold["attack"]) == pytest.approx(
-        (least.fun, least.x), rel=1e-7
-    ) and result.coverage == "proved"
+    assert (fold["speed"], fold["attack"]) == pytest.approx((least.fun, least.x), rel=1e-7)
+    assert result.coverage == "proved"
     assert fold["elevator"] == pytest.approx((0.06 - 0.15 * coefficients(least.x)[0]) / 1.1)
 
 
@@ -63,7 +62,8 @@ def test_a_circle_carried_along_a_curve_leaves_its_two_offsets():
     distance = minimize_scalar(
         lambda t: math.hypot(38 - 30 * math.cos(t), 24 - 18 * math.sin(t)), (0, 1), tol=1e-12
     ).fun
-    assert sides == {6, -6} and result.to_dict()["clearance"]["least"] == pytest.approx(distance - 6 - 6, abs=1e-9)
+    assert sides == {6, -6}
+    assert result.to_dict()["clearance"]["least"] == pytest.approx(distance - 6 - 6, abs=1e-9)
     assert abs(result.branches[0].length - result.branches[1].length) == pytest.approx(4 * math.pi * 6, rel=1e-7)
 
 
@@ -74,7 +74,9 @@ def test_a_sliding_ladder_leaves_an_astroid_cusps_and_all():
     assert astroid["xy"] == pytest.approx(
         4 * np.column_stack([np.cos(astroid["t"]), np.sin(astroid["t"])]) ** 3, abs=1e-10
     )
-    assert astroid.closed and astroid.length == pytest.approx(24, rel=1e-5) and not result.warnings
+    assert astroid.closed
+    assert astroid.length == pytest.approx(24, rel=1e-5)
+    assert not result.warnings
     assert result.to_dict()["clearance"]["least"] == pytest.approx(2.5 * 2**0.5 - 2 - 0.5, abs=1e-10)
 
 
@@ -96,7 +98,8 @@ def test_a_clearance_that_is_not_the_shapes_comes_with_a_warning(settings, words
 def test_a_planar_arm_turns_back_onto_its_other_elbow_at_full_stretch():
     [branch] = solve(load("two-link-arm"), search=False).branches
     [fold] = branch.folds("s")
-    assert np.hypot(*fold["tip"][:2]) == pytest.approx(1.8) and fold["q2"] == pytest.approx(0, abs=1e-9)
+    assert np.hypot(*fold["tip"][:2]) == pytest.approx(1.8)
+    assert fold["q2"] == pytest.approx(0, abs=1e-9)
     elbow = math.acos((1.0**2 + 0.4**2 - 1 - 0.64) / 1.6)
     assert sorted(point["q2"] for point in branch.at_value("s", 0.5)) == pytest.approx([-elbow, elbow])
 
@@ -109,7 +112,8 @@ def test_within_its_reach_each_elbow_follows_the_whole_path():
 def test_a_six_axis_arm_keeps_its_pose_through_the_singular_one():
     study = load("six-axis-arm").replace({"tool": [170, 15, 20]})
     [branch] = solve(study).branches
-    assert len(branch.folds("s")) == 1 and len(branch.at_value("s", 0.5)) == 2
+    assert len(branch.folds("s")) == 1
+    assert len(branch.at_value("s", 0.5)) == 2
     for s, *angles in branch.points[::10]:
         place, axes = np.zeros(3), Rotation.identity()
         for (a, alpha, d, _), angle in zip(study.settings.links, angles):

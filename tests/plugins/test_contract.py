@@ -26,7 +26,8 @@ def test_it_keeps_the_contract_and_is_recorded(name):
     for check in checks_for(study):
         check(study, result)
     if isinstance(result, CurveResult):
-        assert result.fallback_reason is None and result.max_residual < 1e-11
+        assert result.fallback_reason is None
+        assert result.max_residual < 1e-11
 
 
 def test_the_reference_names_the_whole_api():

@@ -21,7 +21,8 @@ def equations(*texts, variables=SQUARE, **more):
 def test_known_answers(case):
     known = answer(case)
     result = locuslab.solve(locuslab.load(case), known.get("search", True))
-    assert len(result.branches) == known["branches"] and result.coverage == known.get("coverage", result.coverage)
+    assert len(result.branches) == known["branches"]
+    assert result.coverage == known.get("coverage", result.coverage)
     assert sum(branch.length for branch in result.branches) == pytest.approx(known.get("length", 0), rel=1e-8)
     kinds = Counter(special.kind for special in result.special_points)
     assert all(kinds[kind] == len(places) for kind, places in known.get("singular", {}).items())
@@ -45,7 +46,8 @@ def test_a_homotopy_lists_the_solution_that_the_guess_leads_to_first():
 
 def test_a_homotopy_that_gets_nowhere_says_so():
     result = locuslab.solve(equations("x^2 + 1", variables={"x": [-2, 2]}, mode="homotopy", start={"x": 1}))
-    assert "reaches no solution" in result.summary and result.to_dict()["solutions"] == []
+    assert "reaches no solution" in result.summary
+    assert result.to_dict()["solutions"] == []
 
 
 def test_a_stored_study_with_every_key_opens():

@@ -177,7 +177,8 @@ def test_planes_that_differ_only_by_rounding_coincide(forms):
     result = locuslab.solve(
         study_of(type="surfaces", a={**a, "rotation": [0, 90, 0]}, b={**b, "rotation": [45, 90, 90]})
     )
-    assert result.summary == "The surfaces coincide" and not result.branches
+    assert result.summary == "The surfaces coincide"
+    assert not result.branches
 
 
 def test_a_surface_that_is_covered_twice_has_each_curve_once():

@@ -68,7 +68,8 @@ class TestEachPairing:
     def test_a_circle_through_both_poles_is_one_loop(self, forms):
         result = solve({"shape": "sphere", "radius": 1}, {**PLANE, "rotation": [90, 0, 0]}, forms)
         assert lengths(result) == pytest.approx([2 * math.pi], rel=1e-8)
-        assert result.branches[0].closed and not result.special_points
+        assert result.branches[0].closed
+        assert not result.special_points
 
     def test_a_tangent_point_is_no_curve(self, forms):
         result = solve(
@@ -111,7 +112,8 @@ def test_rotations_compose_as_documented(rotation):
 @pytest.mark.parametrize("forms", PAIRINGS)
 def test_touching_spheres_give_no_curve(forms):
     result = solve({"shape": "sphere", "radius": 2}, {"shape": "sphere", "radius": 1, "position": [3, 0, 0]}, forms)
-    assert not result.branches and result.summary.startswith("1 isolated point")
+    assert not result.branches
+    assert result.summary.startswith("1 isolated point")
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,8 @@ def workbook(*sheets):
 )
 def test_a_table_as_people_save_it_reads_like_the_clean_one(read, text):
     found = read(text)
-    assert values(found) == [pytest.approx(row) for row in CLEAN] and not found.notes
+    assert values(found) == [pytest.approx(row) for row in CLEAN]
+    assert not found.notes
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251"])
@@ -85,7 +86,8 @@ def test_an_east_asian_code_page_reads_but_for_its_degree_sign_which_is_refused(
 def test_so_does_a_workbook_whose_table_is_on_a_later_sheet(read):
     rows = [["Rig 7"], [], [None, "Input (°)", "Output"], *([None, *row] for row in CLEAN[:3]), [None, "60°", "0,125"]]
     found = read(workbook([["Notes"]], rows))
-    assert values(found) == CLEAN and [row.row for row in found.rows] == [4, 5, 6, 7]
+    assert values(found) == CLEAN
+    assert [row.row for row in found.rows] == [4, 5, 6, 7]
 
 
 def test_columns_that_are_only_spaced_apart_are_read_if_none_is_blank():
@@ -115,13 +117,15 @@ def test_columns_that_are_only_spaced_apart_are_read_if_none_is_blank():
 )
 def test_a_table_as_programs_write_it_reads_like_the_clean_one(read, text):
     found = read(text)
-    assert values(found) == [pytest.approx(row) for row in [(0, 109.48), (15, 105.05)]] and not found.notes
+    assert values(found) == [pytest.approx(row) for row in [(0, 109.48), (15, 105.05)]]
+    assert not found.notes
 
 
 @pytest.mark.parametrize("text", ["# input output\n{}0 109.48\n{}", '"input" "output"\n{}"1" 0 109.48\n{}'])
 def test_a_comment_is_neither_a_reading_nor_a_row_name(read, text):
     found = read(text.format("# 15 105.05\n", "# refused twice\n"))
-    assert values(found) == [(0, 109.48)] and found.notes == ["Rows that hold no reading are left out: 2, 4."]
+    assert values(found) == [(0, 109.48)]
+    assert found.notes == ["Rows that hold no reading are left out: 2, 4."]
 
 
 def test_a_remark_does_not_decide_whether_a_sign_heads_a_column(read):
@@ -169,12 +173,14 @@ def test_so_they_are_wherever_they_fall(read, text, place):
 )
 def test_a_column_with_numbers_of_its_own_is_not_taken_for_decimals(read, text):
     found = read(text)
-    assert values(found)[1] == (15, 105) and not found.notes
+    assert values(found)[1] == (15, 105)
+    assert not found.notes
 
 
 def test_a_row_that_holds_no_reading_is_named(read):
     found = read("no,input,output\n1,10,1\n2,,\n# paused\n3,20,2\n,Signed: me\n")
-    assert len(found.rows) == 2 and found.notes == ["Rows that hold no reading are left out: 3, 4, 6."]
+    assert len(found.rows) == 2
+    assert found.notes == ["Rows that hold no reading are left out: 3, 4, 6."]
 
 
 @pytest.mark.parametrize("heading", ["output 2", "Output2", "output.1", "2nd output (mm)", "output again"])

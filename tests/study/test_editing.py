@@ -77,7 +77,9 @@ def test_saving_keeps_comments_and_formulas(tmp_path):
         tmp_path / "a"
     )
     text = (tmp_path / "a").read_text()
-    assert "# Mine" in text and 'start = "45*2"  # upright' in text and "format = 1" in text
+    assert "# Mine" in text
+    assert 'start = "45*2"  # upright' in text
+    assert "format = 1" in text
     assert locuslab.load(tmp_path / "a").settings.ground == 0.1 + 4.1
 
 
@@ -107,7 +109,8 @@ def test_text_stays_text_in_a_sheet():
 def test_saving_keeps_the_comments_of_capitalised_keys_and_inside_lists():
     text = FOURBAR.replace("ground = 4", "Ground = 4 # measured") + "coupler_point = [\n  1, # along\n  2,\n]\n"
     saved = Study.from_text(text).replace({"ground": 5, "coupler_point.across": 3}).to_text()
-    assert "Ground = 5 # measured" in saved and "1, # along\n  3," in saved
+    assert "Ground = 5 # measured" in saved
+    assert "1, # along\n  3," in saved
 
 
 def test_a_kind_is_changed_before_its_keys(pair):

@@ -88,7 +88,8 @@ def test_what_is_no_study_is_refused(tmp_path, content, cause):
 def test_radians_in_a_key_of_degrees_get_a_warning():
     study = Study.from_text(FOURBAR + 'start = "pi/2"')
     [warning] = locuslab.solve(study.replace({"ground": 4.1})).warnings
-    assert warning.startswith("start is in degrees") and "90°" in warning
+    assert warning.startswith("start is in degrees")
+    assert "90°" in warning
     assert not locuslab.solve(study.replace({"start": "180/pi * 0.05"})).warnings
 
 
@@ -97,7 +98,8 @@ def test_each_type_has_a_stored_format_1_study_that_opens_whole(kind):
     """These files are never edited: they stand for what users have."""
     [file] = [file for file in (CASES / "format-1").glob("*.locus") if locuslab.load(file).type == kind]
     study = locuslab.load(file)
-    assert tomllib.loads(study.to_text()) == tomllib.loads(file.read_text("utf-8")) and not study.warnings
+    assert tomllib.loads(study.to_text()) == tomllib.loads(file.read_text("utf-8"))
+    assert not study.warnings
     assert locuslab.solve(study).solved
 
 

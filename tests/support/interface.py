@@ -120,8 +120,9 @@ def command_line():
 
 def _fields(name, value, by_name=False):
     if isinstance(value, list):
-        for part in value if value and isinstance(value[0], dict) else ():
-            yield from _fields(f"{name}[]", part, by_name)
+        if value and isinstance(value[0], dict):
+            for part in value:
+                yield from _fields(f"{name}[]", part, by_name)
     elif isinstance(value, dict):
         for key, part in value.items():
             path = f"{name}.{'*' if by_name else key}"

@@ -76,11 +76,11 @@ def answers(manager: pluggy.PluginManager, hook: str) -> list[Any]:
 
 def nothing_offered(manager: pluggy.PluginManager, modules: Sequence[object]) -> Exception:
     """Make the error for a plugin that has no problem type, example or importer."""
-    for implementation in getattr(manager.hook, TYPES).get_hookimpls():
-        return wrong_answer(implementation.function, "no problem type", _ANSWERS[TYPES][1], TYPES)
+    if implementations := getattr(manager.hook, TYPES).get_hookimpls():
+        return wrong_answer(implementations[0].function, "no problem type", _ANSWERS[TYPES][1], TYPES)
     for module in modules:
-        for name in difflib.get_close_matches(TYPES, dir(module), 1, 0.8):
-            where = function_place(getattr(module, name), name)
+        if similar := difflib.get_close_matches(TYPES, dir(module), 1, 0.8):
+            where = function_place(getattr(module, similar[0]), similar[0])
             return Slip(f"{where} is not marked as a hook. It must be named {TYPES}, with @hookimpl above it.")
     return ValueError(f"it offers no problem type: mark a function {TYPES} with @hookimpl")
 
@@ -105,8 +105,9 @@ def check_problem(problem: Problem) -> None:
         listed = getattr(problem, member)
         if not isinstance(listed, list | tuple) or not all(isinstance(each, kind) for each in listed):
             raise wrong_value(problem, member, kind_of(listed), f"a list of {kind.__name__}")
-        for each in listed if kind is not str else ():
-            _check_words(problem, each, member)
+        if kind is not str:
+            for each in listed:
+                _check_words(problem, each, member)
 
 
 def check_importer(importer: Importer) -> None:

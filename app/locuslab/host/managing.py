@@ -93,8 +93,8 @@ def _fetch(spec: str, work: Path, log: Log, control: Control) -> tuple[Path, str
         log("Trying again, with the versions that other plugins use…")
         staged, _ = layer.fetch(spec, work, pinned, log, control)
     for other in others:
-        for root in sorted({*other.roots} & {*of_packages(staged, name).roots}):
-            raise PluginError(f"'{name}' and the plugin '{other.name}' both have a module named '{root}'.")
+        if shared := {*other.roots} & {*of_packages(staged, name).roots}:
+            raise PluginError(f"'{name}' and the plugin '{other.name}' both have a module named '{min(shared)}'.")
     return staged, name
 
 
@@ -110,9 +110,9 @@ def _try(staged: Path, name: str, answer: Path, log: Log, control: Control) -> N
     if found["error"]:
         raise PluginError(f"'{name}' does not load. {found['error']}")
     for other in (plugin for plugin in registry().plugins if plugin.name != name):
-        for problem in (problem for problem in other.problems if problem.name in found["types"]):
+        if taken := [problem.name for problem in other.problems if problem.name in found["types"]]:
             raise PluginError(
-                f"The problem type '{problem.name}' of '{name}' is already taken by the plugin '{other.name}'."
+                f"The problem type '{taken[0]}' of '{name}' is already taken by the plugin '{other.name}'."
             )
 
 

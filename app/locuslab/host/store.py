@@ -1,5 +1,6 @@
 """The user's plugin folder, and what is remembered about the plugins in it."""
 
+import itertools
 import json
 import secrets
 import shutil
@@ -80,7 +81,10 @@ def finish_swaps() -> None:
     with suppress(OSError):
         for old in folder().glob(f"{_OLD}*"):
             place = old.with_name(old.name.removeprefix(_OLD))
-            _delete(old) if place.exists() else old.rename(place)
+            if place.exists():
+                _delete(old)
+            else:
+                old.rename(place)
 
 
 def take_out(place: Path) -> Path | None:
@@ -98,5 +102,5 @@ def _delete(place: Path) -> None:
 
 def _keep(place: Path) -> Path:
     removed().mkdir(exist_ok=True)
-    names = (f"{place.stem}{f'-{number}' * (number > 1)}{place.suffix}" for number in range(1, 10**6))
+    names = itertools.chain([place.name], (f"{place.stem}-{number}{place.suffix}" for number in itertools.count(2)))
     return place.rename(next(removed() / name for name in names if not (removed() / name).exists()))

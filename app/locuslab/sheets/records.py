@@ -138,7 +138,8 @@ def _header(line: Line, columns: Sequence[Column]) -> _Header | None:
         matches.append([_Place(column, position, unit) for position, unit in stated.items() if unit is not None])
         if column.required and not matches[-1]:
             return None
-    for first, second in (places[:2] for places in matches if len(places) > 1):
+    if ambiguous := [places for places in matches if len(places) > 1]:
+        first, second = ambiguous[0][:2]
         cause = f"{excerpt(headings[first.position])} and {excerpt(headings[second.position])} could each be the"
         raise StudyError(f"{cause} {first.column.names[0]}; rename one", _where(line.number, second.position))
     return _Header([places[0] for places in matches if places], line)

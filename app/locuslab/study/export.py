@@ -62,9 +62,10 @@ def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions 
 
 def _each_row(result: Result, quantities: Sequence[Quantity], at: Solutions | None) -> Iterator[list[Cell]]:
     yield ["Branch", *(_heading(quantity.heading(result.length_unit)) for quantity in quantities)]
-    for branch in () if at else result.branches:
-        for numbers in np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities]):
-            yield [branch.index + 1, *_known(numbers.tolist())]
+    if not at:
+        for branch in result.branches:
+            for numbers in np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities]):
+                yield [branch.index + 1, *_known(numbers.tolist())]
     special = result.special_points if isinstance(result, CurveResult) else ()
     for point in at.points if at else [each.point for each in special if each.kind == "isolated"]:
         values = [np.nan if each.name == "arc" else float(each.shown(each.read(point))) for each in quantities]
@@ -129,10 +130,11 @@ def own_export(result: Result, exporter: Exporter, point: Point | None) -> Job[I
         with blaming(result.problem):
             if exporter.parts:
                 parts = exporter.parts(result, point)
-            elif isinstance(made := (yield from steps_of(exporter.write(result, point), control)), Table):
-                parts = [made]
             else:
-                return iter([bytes(made)])
+                made: Any = yield from steps_of(exporter.write(result, point), control)
+                if not isinstance(made, Table):
+                    return iter([bytes(made)])
+                parts = [made]
         pieces = blamed(_encoded(_table_pieces(parts), ".csv"))
         return itertools.chain([next(pieces, b"")], pieces)
 

@@ -35,7 +35,7 @@ def solve(
     or `Cancelled`.
     """
     steps = _solving(_opened(study), search, _checked(effort), previous, control)
-    return Job(lambda _: steps).run()
+    return Job[Result](lambda _: steps).run()
 
 
 def solve_job(study: Study, search: bool = True, *, effort: float = 1.0, previous: Result | None = None) -> Job[Result]:

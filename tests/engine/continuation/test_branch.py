@@ -54,9 +54,8 @@ def test_points_at_many_values_are_exact_in_place_tangent_and_arc(count):
     values = np.linspace(-0.9999, 0.9999, count)
     points = circle.at_values("y", values)
     assert np.sort(points["y"]) == pytest.approx(values.repeat(2), abs=1e-15)
-    assert (
-        np.abs(points.residuals).max() < 1e-13 and np.abs((points.points * points.directions).sum(axis=1)).max() < 1e-11
-    )
+    assert np.abs(points.residuals).max() < 1e-13
+    assert np.abs((points.points * points.directions).sum(axis=1)).max() < 1e-11
     assert points.points == pytest.approx(circle.at_lengths(points.arcs).points, abs=2e-9)
     assert (np.diff(points.arcs) > 0).all()
 
@@ -64,4 +63,5 @@ def test_points_at_many_values_are_exact_in_place_tangent_and_arc(count):
 def test_points_on_a_stretch_that_passes_the_end_come_in_its_order():
     [circle] = trace(system(lambda x, y: [x * x + y * y - 1], x=(-2, 2), y=(-2, 2)), [(1, 0)]).branches
     points = circle.at_values("y", [-0.5, 0, 0.5], (0.75 * circle.length, 1.25 * circle.length))
-    assert np.abs(points["y"]).tolist() == [0.5, 0, 0.5] and (points["x"] > 0).all()
+    assert np.abs(points["y"]).tolist() == [0.5, 0, 0.5]
+    assert (points["x"] > 0).all()

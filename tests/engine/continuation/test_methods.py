@@ -21,8 +21,10 @@ def method(request):
 def test_a_loop_closes_once_with_its_length_and_folds(method):
     curves = trace(system(lambda x, y: [x * x + y * y - 1], **SQUARE), [(1, 0)], True, method=method)
     [branch] = curves.branches
-    assert branch.closed and branch.points[0].tolist() == branch.points[-1].tolist()
-    assert branch.length == pytest.approx(2 * math.pi, rel=1e-7) and greatest_turn(branch.points) <= 5
+    assert branch.closed
+    assert branch.points[0].tolist() == branch.points[-1].tolist()
+    assert branch.length == pytest.approx(2 * math.pi, rel=1e-7)
+    assert greatest_turn(branch.points) <= 5
     assert sorted(s.point[s.variable] for s in curves.special_points) == pytest.approx([-1, -1, 1, 1], abs=1e-6)
     assert curves.coverage == ("proved" if method.name == "corrector" else "unproved")
 
@@ -37,7 +39,8 @@ def test_an_open_branch_ends_on_the_walls_and_limits(method):
 def test_a_curve_closes_modulo_a_period(method):
     made = system(lambda t, y: [y - np.sin(t)], t=Variable.angle(), y=(-2, 2))
     [branch] = trace(made, [(3, 0)], method=method).branches
-    assert branch.closed and branch.length == pytest.approx(7.640395578055425, rel=1e-7)
+    assert branch.closed
+    assert branch.length == pytest.approx(7.640395578055425, rel=1e-7)
 
 
 @pytest.mark.parametrize("name", ["tangent", "stabilised"])
@@ -66,4 +69,5 @@ def test_what_an_ode_cannot_do_is_refused():
 def test_an_ode_does_not_turn_a_corner_at_a_change_point():
     lengths = {"ground": 4, "input": 2, "coupler": 4, "output": 2, "solver.method": "tangent"}
     result = locuslab.solve(locuslab.load("crank-rocker").replace(lengths))
-    assert not any(branch.closed for branch in result.branches) and not result.special_points
+    assert not any(branch.closed for branch in result.branches)
+    assert not result.special_points

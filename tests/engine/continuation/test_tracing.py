@@ -125,7 +125,8 @@ def test_two_folds_within_one_step_are_both_found():
 def test_a_constant_variable_has_no_folds(build):
     flat = build(lambda x, y, z: [x**2 + y**2 + z**2 - 1, (x**2 + y**2 + (z - 1) ** 2) - 1], **SQUARE, z=(-2, 2))
     curves = trace(flat, [(1, 0, 0.3)])
-    assert curves.branches and [s for s in curves.special_points if s.variable == "z"] == []
+    assert curves.branches
+    assert [s for s in curves.special_points if s.variable == "z"] == []
 
 
 def test_redundant_equations_must_all_hold(build):
@@ -162,7 +163,9 @@ def test_an_isolated_solution_is_not_passed_off_as_a_curve(residuals):
 
 def test_solutions_that_fill_a_surface_are_degenerate():
     curves = trace(system(lambda x, y, z: [x + y * z, 2 * x + 2 * y * z], z=(-2, 2), **SQUARE), [], search=True)
-    assert curves.degenerate and not curves.branches and curves.freedoms == 2
+    assert curves.degenerate
+    assert not curves.branches
+    assert curves.freedoms == 2
 
 
 def test_multi_start_keeps_going_while_it_finds_more():
@@ -222,7 +225,8 @@ def test_redundant_equations_have_true_crossings_and_no_others():
 
 def test_a_callback_does_not_creep_along_the_edge_of_a_domain():
     [branch] = trace(system(lambda x, y: [math.sqrt(x) - y], **SQUARE), [(1, 1)]).branches
-    assert len(branch.points) < 1000 and branch["x"].min() < 1e-4
+    assert len(branch.points) < 1000
+    assert branch["x"].min() < 1e-4
 
 
 def test_sides_that_meet_at_corners_are_listed_once():

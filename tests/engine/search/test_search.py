@@ -96,7 +96,8 @@ def test_a_curve_in_a_wall_through_a_corner_or_against_a_wall_is_proved(residual
 def test_a_curve_that_leaves_at_a_shallow_angle_is_proved():
     made = system(lambda x, y: [y - x], limits=lambda x, y: [y - x + 0.003 * (0.2 - x)], **SQUARE)
     curves = trace(made, [], True)
-    assert curves.coverage == "proved" and curves.branches[0].length == pytest.approx(2.2 * math.sqrt(2))
+    assert curves.coverage == "proved"
+    assert curves.branches[0].length == pytest.approx(2.2 * math.sqrt(2))
 
 
 def test_a_spent_budget_is_partial_and_more_effort_proves():
@@ -136,7 +137,8 @@ def test_a_square_system_has_isolated_roots():
 def test_every_solution_at_a_value(value, expected, coverage):
     found = solve_at(system(lambda x, y: [x * x + y * y - 1], **SQUARE), "x", value)
     assert [point["y"] for point in found.points] == pytest.approx(expected, abs=1e-7 if value == 1 else 1e-15)
-    assert found.coverage == coverage and all(point["x"] == value for point in found.points)
+    assert found.coverage == coverage
+    assert all(point["x"] == value for point in found.points)
 
 
 def test_a_solution_on_a_seam_is_listed_once():
@@ -168,7 +170,8 @@ def test_a_question_with_no_meaning_is_refused(variable, value, words):
 )
 def test_every_proved_root_is_listed(residuals, count):
     curves = trace(system(residuals, **SQUARE), [(0.3, 0.2)], True)
-    assert [special.kind for special in curves.special_points].count("isolated") == count and not curves.untraced
+    assert [special.kind for special in curves.special_points].count("isolated") == count
+    assert not curves.untraced
 
 
 def test_a_small_loop_beside_a_tangency_is_kept():
@@ -178,7 +181,8 @@ def test_a_small_loop_beside_a_tangency_is_kept():
 
 def test_a_line_of_solutions_at_a_value_is_not_counted_as_points():
     found = solve_at(system(lambda x, y: [x * (y - x * x)], **SQUARE), "x", 0)
-    assert found.degenerate and not found.points
+    assert found.degenerate
+    assert not found.points
 
 
 def test_a_solution_at_the_edge_of_a_domain_is_listed():

@@ -70,9 +70,10 @@ def test_singular_curves_are_whole_and_their_points_located(name, seed):
     curves = trace(made, [], True)
     assert (len(curves.branches), curves.components, curves.coverage) == (branches, components, "partial")
     assert sum(branch.length for branch in curves.branches) == pytest.approx(length, rel=1e-7)
-    assert all(branch.closed for branch in curves.branches) and not (
-        curves.stalls or curves.untraced or curves.exhausted
-    )
+    assert all(branch.closed for branch in curves.branches)
+    assert not (curves.stalls)
+    assert not (curves.untraced)
+    assert not (curves.exhausted)
     found = singular_points(curves)
     assert Counter(special.kind for special in found) == {kind: len(places) for kind, places in points.items()}
     for kind, places in points.items():
@@ -88,7 +89,8 @@ def test_touching_circles_each_keep_their_own_curvature():
 @pytest.mark.parametrize("name", ["astroid", "diamond", "double ring"])
 def test_one_seed_gives_the_whole_branch_without_a_search(name):
     [branch] = trace(placed(CURVES[name][0], 0)[0], [(0.4, 0.5)]).branches
-    assert branch.closed and branch.length == pytest.approx(CURVES[name][4], rel=1e-7)
+    assert branch.closed
+    assert branch.length == pytest.approx(CURVES[name][4], rel=1e-7)
 
 
 def test_exact_points_can_be_had_on_both_sides_of_a_cusp():

@@ -68,7 +68,8 @@ def test_a_plugin_made_by_new_is_installed_in_the_dialog_solved_and_removed(wind
         "Active",
         "ovals",
         str(tmp_path / "ovals"),
-    ] and "Ovals" in new_menu(window)
+    ]
+    assert "Ovals" in new_menu(window)
     dialog.close()
     window.files.open(tmp_path / "ovals" / "example.toml")
     settle(window)
@@ -78,8 +79,10 @@ def test_a_plugin_made_by_new_is_installed_in_the_dialog_solved_and_removed(wind
     choose(dialog_of(window), "ovals")
     reply("Remove")
     press(dialog, "Remove")
-    assert "Ovals" not in new_menu(window) and not contents(tmp_path / "home" / "plugins")
-    assert window.files.save() and "Drag a focus" in (tmp_path / "ovals" / "example.toml").read_text()
+    assert "Ovals" not in new_menu(window)
+    assert not contents(tmp_path / "home" / "plugins")
+    assert window.files.save()
+    assert "Drag a focus" in (tmp_path / "ovals" / "example.toml").read_text()
 
 
 def test_the_dialog_writes_checks_updates_and_disables_a_plugin(window, reply, tmp_path):
@@ -92,13 +95,16 @@ def test_the_dialog_writes_checks_updates_and_disables_a_plugin(window, reply, t
     code.write_text(code.read_text().replace("Length(1.1,", "Length(0.9,"))
     press(dialog, "Update")
     settle(window)
-    assert window.status.answer.text().startswith("2 loops") and "again" not in dialog.outcome.text()
+    assert window.status.answer.text().startswith("2 loops")
+    assert "again" not in dialog.outcome.text()
     reply(tmp_path / "ovals")
     press(dialog, "Check")
-    assert dialog.outcome.text() == "Every check holds." and "are recorded" in dialog.log.toPlainText()
+    assert dialog.outcome.text() == "Every check holds."
+    assert "are recorded" in dialog.log.toPlainText()
     for button, state in (("Disable", "Disabled"), ("Enable", "Active")):
         press(dialog, button)
-        assert choose(dialog, "ovals")[2:4] == [state, "ovals"] and ("Ovals" in new_menu(window)) == (state == "Active")
+        assert choose(dialog, "ovals")[2:4] == [state, "ovals"]
+        assert ("Ovals" in new_menu(window)) == (state == "Active")
 
 
 def is_running(pid):
@@ -113,10 +119,12 @@ def test_a_cancelled_or_failed_install_leaves_things_as_they_were(window, tmp_pa
     until(lambda: (project / "pid").exists() and (project / "pid").read_text() and dialog.log.toPlainText(), 60)
     press(dialog, "Cancel")
     until(lambda: not is_running((project / "pid").read_text()))
-    assert dialog.outcome.text().startswith("Cancelled") and contents(home) == before
+    assert dialog.outcome.text().startswith("Cancelled")
+    assert contents(home) == before
     dialog.spec.setText(str(wheel(tmp_path / "index", "locuslab-bad", code="1 / 0")))
     press(dialog, "Install")
-    assert "ZeroDivisionError" in dialog.outcome.text() and contents(home) == before
+    assert "ZeroDivisionError" in dialog.outcome.text()
+    assert contents(home) == before
 
 
 def test_the_guide_leads_to_a_draggable_problem_with_a_reload_at_each_step(window, plugin_folder):
@@ -128,7 +136,9 @@ def test_the_guide_leads_to_a_draggable_problem_with_a_reload_at_each_step(windo
     assert window.status.answer.text() == "1 open branch, proved complete"
     for step in later:
         drop(window, plugin_folder, step)
-        assert window.session.up_to_date and not notices(window) and window.session.document.undo_name
+        assert window.session.up_to_date
+        assert not notices(window)
+        assert window.session.document.undo_name
     drag(window, window.viewport, handle_pixel(window, "sun"), pixel_of(window, (0.8, 0)))
     assert window.session.study.settings.eccentricity == pytest.approx(0.8, abs=0.01)
     assert main(["plugins", "check", str(plugin_folder / "kepler.py")]) == 0
@@ -148,8 +158,11 @@ def test_the_guide_leads_to_a_draggable_problem_with_a_reload_at_each_step(windo
 def test_a_plugin_that_does_not_load_is_named_with_the_cause(window, plugin_folder, code, cause):
     drop(window, plugin_folder, code, "bad")
     words = complaint(window)
-    assert "'bad'" in words and cause in words and window.session.up_to_date
-    assert choose(dialog_of(window), "bad")[2] == "Failed" and cause in window.plugins.error.text()
+    assert "'bad'" in words
+    assert cause in words
+    assert window.session.up_to_date
+    assert choose(dialog_of(window), "bad")[2] == "Failed"
+    assert cause in window.plugins.error.text()
 
 
 @pytest.mark.parametrize(
@@ -168,7 +181,8 @@ def test_a_bad_residual_names_its_plugin_and_an_edit_of_the_file_mends_it(window
     drop(window, plugin_folder, with_residual(residual), "orbits")
     window.files.new("kepler")
     settle(window)
-    assert "'orbits' plugin" in notices(window) and cause in notices(window)
+    assert "'orbits' plugin" in notices(window)
+    assert cause in notices(window)
     drop(window, plugin_folder, KEPLER, "orbits")
     assert window.session.shown.result.solved
 
@@ -199,7 +213,8 @@ def test_an_edit_that_breaks_the_open_studys_plugin_loses_nothing(window, plugin
     drop(window, plugin_folder, "def (")
     assert "goes on with its plugin as that was" in complaint(window)
     reply(tmp_path / "orbit.locus")
-    assert window.files.save() and "eccentricity = 0.3" in (tmp_path / "orbit.locus").read_text()
+    assert window.files.save()
+    assert "eccentricity = 0.3" in (tmp_path / "orbit.locus").read_text()
 
 
 @pytest.mark.parametrize("nested", [False, True])
@@ -216,7 +231,8 @@ def test_a_study_whose_plugin_is_missing_says_which_and_is_not_altered(window, p
         window.files.open(file)
         settle(window)
         assert f"'kepler' needs the plugin 'orbits', {words}" in complaint(window)
-    assert contents(file.parent) == before and not list(plugin_folder.glob("*.py"))
+    assert contents(file.parent) == before
+    assert not list(plugin_folder.glob("*.py"))
 
 
 START = """
@@ -269,12 +285,15 @@ def test_after_a_plugin_kills_the_start_the_next_one_offers_to_go_on_without_it(
     (study := tmp_path / "orbit.locus").write_text('type = "kepler"')
     assert start(study).returncode == 9
     second = start("")
-    assert "plugin 'killer' was starting. Go on without it?" in second.stdout and "shown: surfaces" in second.stdout
-    assert second.returncode == 0 and registry().plugin("killer").state == "disabled"
+    assert "plugin 'killer' was starting. Go on without it?" in second.stdout
+    assert "shown: surfaces" in second.stdout
+    assert second.returncode == 0
+    assert registry().plugin("killer").state == "disabled"
 
 
 def test_quit_works_while_a_residual_never_returns_and_blames_nobody(plugin_folder, tmp_path):
     (plugin_folder / "kepler.py").write_text(with_residual("__import__('time').sleep(600)"))
     (study := tmp_path / "orbit.locus").write_text('type = "kepler"')
     done = start(study, "impatient")
-    assert (done.returncode, done.stdout) == (0, "shown: kepler\n") and registry().plugin("kepler").state == "active"
+    assert (done.returncode, done.stdout) == (0, "shown: kepler\n")
+    assert registry().plugin("kepler").state == "active"

@@ -16,10 +16,14 @@ def test_typed_values(pair, typed, radius):
 def test_a_bad_value_marks_its_field_and_the_result_stays(pair, typed, cause):
     field, shown = pair.form.field("b.radius"), pair.session.shown
     type_into(pair, field.line, typed)
-    assert field.line.property("invalid") and field.error.isVisible() and cause in field.error.text()
-    assert pair.session.shown is shown and not pair.isWindowModified()
+    assert field.line.property("invalid")
+    assert field.error.isVisible()
+    assert cause in field.error.text()
+    assert pair.session.shown is shown
+    assert not pair.isWindowModified()
     key(pair, Qt.Key.Key_Escape)
-    assert field.line.text() == "1.5" and not field.error.isVisible()
+    assert field.line.text() == "1.5"
+    assert not field.error.isVisible()
 
 
 def test_a_formula_is_checked_as_it_is_typed(pair):
@@ -46,7 +50,8 @@ def test_escape_cancels_a_sliders_drag(pair):
     key(pair, Qt.Key.Key_Escape)
     release(slider)
     settle(pair)
-    assert pair.session.shown.study.settings.b.radius == 1.5 and not pair.isWindowModified()
+    assert pair.session.shown.study.settings.b.radius == 1.5
+    assert not pair.isWindowModified()
 
 
 def test_a_parameter_is_added_used_slid_and_not_removed_while_used(linkage):
@@ -72,4 +77,5 @@ def test_the_smallest_plugin_gets_a_slider_a_curve_and_plots(open_window, instal
     slider = window.form.field("eccentricity").slider
     drag(window, slider, (slider.knob_x, 9), (slider.width() + 30, 9))
     assert window.session.shown.study.settings.eccentricity == 0.99
-    assert pixels_in(window.viewport, window.theme.branches[0]) > 500 and window.docks.plots[0].chart.lines
+    assert pixels_in(window.viewport, window.theme.branches[0]) > 500
+    assert window.docks.plots[0].chart.lines

@@ -28,7 +28,8 @@ def test_the_first_start_opens_the_example_and_later_ones_the_last_study(open_wi
     assert first_document(Preferences())[0].path == file
     file.unlink()
     document, trouble = first_document(Preferences())
-    assert document.example == "ellipsoid-cylinder" and "mine.toml" in trouble
+    assert document.example == "ellipsoid-cylinder"
+    assert "mine.toml" in trouble
 
 
 def test_open_save_and_recent(pair, file, reply):
@@ -37,7 +38,8 @@ def test_open_save_and_recent(pair, file, reply):
     settle(pair)
     type_into(pair, pair.form.field("ground").line, "4.2", enter=False)
     pair.commands.save.trigger()
-    assert locuslab.load(file).settings.ground == 4.2 and "# My linkage" in file.read_text()
+    assert locuslab.load(file).settings.ground == 4.2
+    assert "# My linkage" in file.read_text()
     assert not pair.isWindowModified()
     pair.files.new("surfaces")
     pair.menus.recent_menu.aboutToShow.emit()
@@ -76,7 +78,8 @@ def test_a_bad_file_is_explained_and_the_open_study_stays(pair, file):
     pair.session.edit({"b.radius": 1})
     pair.files.open(file)
     settle(pair)
-    assert "mine.toml: colour: unknown key" in complaint(pair) and pair.session.study.settings.b.radius == 1
+    assert "mine.toml: colour: unknown key" in complaint(pair)
+    assert pair.session.study.settings.b.radius == 1
 
 
 def test_a_failed_save_says_so_and_stays_unsaved(open_window, file):
@@ -85,7 +88,8 @@ def test_a_failed_save_says_so_and_stays_unsaved(open_window, file):
     file.unlink()
     file.mkdir()
     assert not window.files.save()
-    assert "could not be written" in complaint(window) and window.isWindowModified()
+    assert "could not be written" in complaint(window)
+    assert window.isWindowModified()
 
 
 KILLED = """
@@ -111,8 +115,10 @@ def test_work_is_recovered_after_a_kill(open_window, file, home, reply):
     window = open_window("hoecken")
     reply("Recover")
     window.files.offer_recovery()
-    assert window.session.study.settings.ground == 4.5 and window.session.document.path == file
-    assert window.isWindowModified() and locuslab.load(file).settings.ground == 4
+    assert window.session.study.settings.ground == 4.5
+    assert window.session.document.path == file
+    assert window.isWindowModified()
+    assert locuslab.load(file).settings.ground == 4
     window.files.save()
     assert not list(home.glob("autosave/*.json"))
 
@@ -139,4 +145,5 @@ def test_a_file_that_another_program_changed_is_not_overwritten_unasked(open_win
     file.write_text(FOURBAR + "start = 7")
     reply("No", file.with_name("copy.locus"))
     assert window.files.save()
-    assert locuslab.load(file).settings.start == 7 and locuslab.load(file.with_name("copy.locus")).settings.ground == 5
+    assert locuslab.load(file).settings.start == 7
+    assert locuslab.load(file.with_name("copy.locus")).settings.ground == 5

@@ -15,7 +15,8 @@ def test_one_cursor_links_the_plots_the_tables_and_the_scrubber(linkage):
     session, chart, table = linkage.session, linkage.docks.plots[0].chart, linkage.tables.views["Special points"]
     limit = session.shown.result.special_points[3].point
     click(chart.viewport(), chart.pixels(np.degrees([[limit["input"], limit["output"]]]))[0])
-    assert session.cursor.values == limit.values and table.rows.lit == {3}
+    assert session.cursor.values == limit.values
+    assert table.rows.lit == {3}
     click(table.viewport(), (30, table.rowViewportPosition(0) + 8))
     assert session.cursor.values == session.shown.result.special_points[0].point.values
     scrubber = linkage.transport.scrubber
@@ -41,13 +42,15 @@ def test_any_quantity_is_plotted_against_any_other_and_copied(linkage):
 def test_a_table_is_copied(pair):
     pair.tables.views["Branches"].copy()
     rows = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
-    assert rows[0][2] == "Length" and float(rows[1][2]) == pytest.approx(19.5059221200352 / 2)
+    assert rows[0][2] == "Length"
+    assert float(rows[1][2]) == pytest.approx(19.5059221200352 / 2)
 
 
 def test_a_wrapped_angle_breaks_at_the_edge():
     angle, plain = Quantity("a", "a", float, cycle=(0, 360)), Quantity("b", "b", float)
     line = series.line(angle, np.array([350.0, 370]), plain, np.array([0.0, 2]), np.array([0.0, 1]))
-    assert line.x == pytest.approx([350, 360, np.nan, 0, 10], nan_ok=True) and line.y[1] == 1
+    assert line.x == pytest.approx([350, 360, np.nan, 0, 10], nan_ok=True)
+    assert line.y[1] == 1
 
 
 def test_theme_layout_and_plots_are_remembered(open_window):
@@ -61,9 +64,11 @@ def test_theme_layout_and_plots_are_remembered(open_window):
     settle(first)
     first.close()
     second = open_window("crank-rocker")
-    assert second.theme.name == "dark" and pixels_in(second.viewport, second.theme.canvas) > 100_000
+    assert second.theme.name == "dark"
+    assert pixels_in(second.viewport, second.theme.canvas) > 100_000
     assert [dock.isVisible() for dock in second.docks.plots] == [True, False, True, True]
-    assert second.docks.plots[2].isFloating() and second.size() == first.size()
+    assert second.docks.plots[2].isFloating()
+    assert second.size() == first.size()
     assert second.docks.plots[0].chart.plot == Plot("input", ("coupler",))
 
 
@@ -85,7 +90,8 @@ def test_two_clicks_in_the_gallery_give_a_solved_moving_study(pair):
     )
     click(pair.gallery.cards["hoecken"])
     settle(pair)
-    assert pair.session.study.type == "linkage" and pair.viewport.camera.flat
+    assert pair.session.study.type == "linkage"
+    assert pair.viewport.camera.flat
     until(lambda: pair.session.cursor.arc > 0.1)
 
 
@@ -94,4 +100,5 @@ def test_further_plots_are_different_and_do_not_grow_the_window(linkage):
     for _ in range(4):
         linkage.commands.add_plot.trigger()
         settle(linkage)
-    assert linkage.height() == 690 and len({dock.chart.plot for dock in linkage.docks.plots}) == 7
+    assert linkage.height() == 690
+    assert len({dock.chart.plot for dock in linkage.docks.plots}) == 7

@@ -57,16 +57,20 @@ def test_a_newcomer_goes_the_whole_way_with_four_buttons(open_window, reply, exa
     window = open_window(example)
     press_button(window, "Plan a Calibration")
     ghosts = [item for item in window.viewport.picture.frame.items if isinstance(item, Link) and item.ghost]
-    assert len(poses(window)) == 8 and len(ghosts) >= 16 and not window.menus.own.actions["Apply Fit"].isEnabled()
+    assert len(poses(window)) == 8
+    assert len(ghosts) >= 16
+    assert not window.menus.own.actions["Apply Fit"].isEnabled()
     press_button(window, "Simulate Readings")
     result = window.session.shown.result
-    assert "8 simulated readings fitted" in window.status.answer.text() and "Fit" in window.tables.views
+    assert "8 simulated readings fitted" in window.status.answer.text()
+    assert "Fit" in window.tables.views
     assert window.docks.plots[0].up.currentText() == "Residuals against input"
     press_button(window, "Apply Fit")
     reply("Go On")
     press_button(window, "Open the Mechanism")
     study = window.session.study
-    assert study.type == locuslab.load(example).type and not window.viewport_panel.canvases[0].isVisible()
+    assert study.type == locuslab.load(example).type
+    assert not window.viewport_panel.canvases[0].isVisible()
     assert study.problem.mechanism(study.settings).values == pytest.approx(result.fit.values, abs=1e-4)
 
 
@@ -76,7 +80,8 @@ def test_poses_are_added_dragged_typed_and_removed_on_the_dial(window):
     settle(window)
     assert poses(window) == sorted([*chosen, 200])
     drag(window, dial, on_dial(window, 200), on_dial(window, 250, 0.9))
-    assert poses(window) == sorted([*chosen, 250]) and window.session.document.undo_name == "Move pose 9"
+    assert poses(window) == sorted([*chosen, 250])
+    assert window.session.document.undo_name == "Move pose 9"
     pointer.double_click(dial, on_dial(window, 250))
     pointer.type_into(window, dial.prompt.line, "10,5°")
     assert poses(window) == sorted([*chosen, 10.5])
@@ -84,7 +89,8 @@ def test_poses_are_added_dragged_typed_and_removed_on_the_dial(window):
         pointer.press(dial, on_dial(window, angle), RIGHT)
         pointer.release(dial, on_dial(window, angle), RIGHT)
         settle(window)
-    assert poses(window) == chosen[1:] and "7 poses" in window.status.answer.text()
+    assert poses(window) == chosen[1:]
+    assert "7 poses" in window.status.answer.text()
     for _ in range(5):
         window.commands.undo.trigger()
     assert window.session.study == locuslab.load("calibration")
@@ -95,7 +101,8 @@ def test_the_dial_offers_only_the_travel_less_its_margins(open_window):
     dial = dial_of(window)
     for angle, words in ((180, "beyond the travel"), (85, "within the margin")):
         click(dial, on_dial(window, angle))
-        assert words in dial.words and len(poses(window)) == 3
+        assert words in dial.words
+        assert len(poses(window)) == 3
     drag(window, dial, on_dial(window, 30), on_dial(window, 120))
     assert poses(window) == [0, 83.8, 320]
     click(dial, on_dial(window, 50, 0.8))
@@ -110,19 +117,22 @@ def test_one_cursor_links_the_dial_the_plot_and_the_table(window):
     assert window.tables.views["Poses"].rows.lit == {7}
     chart = window.docks.plots[1].area
     click(chart.viewport(), chart.pixels(np.array([[first, output_of((40, 12, 35, 30), first)]]))[0])
-    assert math.degrees(window.session.cursor["input"]) == pytest.approx(first) and not window.session.document.modified
+    assert math.degrees(window.session.cursor["input"]) == pytest.approx(first)
+    assert not window.session.document.modified
 
 
 def test_dragging_a_chosen_pose_turns_the_pool_into_a_list_while_its_rows_are_in_the_form(window):
     chosen = poses(window)
     drag(window, dial_of(window), on_dial(window, chosen[0]), on_dial(window, 200))
-    assert poses(window) == sorted([*chosen[1:], 200]) and window.form.field("plan.poses")
+    assert poses(window) == sorted([*chosen[1:], 200])
+    assert window.form.field("plan.poses")
 
 
 def test_dragging_a_length_updates_the_plan_before_it_is_let_go(window):
     before, start = window.status.answer.text(), pointer.label_pixel(window, "mechanism.coupler")
     drag(window, window.viewport, start, start + np.array([8, -5]), let_go=False)
-    assert window.session.study.lookup("mechanism.coupler")[2] > 36 and window.status.answer.text() != before
+    assert window.session.study.lookup("mechanism.coupler")[2] > 36
+    assert window.status.answer.text() != before
     pointer.release(window.viewport, start)
     window.commands.undo.trigger()
     settle(window)
@@ -134,7 +144,8 @@ def test_a_machine_and_a_variant_are_set_up_in_the_form(window):
     settle(window)
     assert field(window, "machine.input").line.text() == "12"
     pointer.type_into(window, field(window, "machine.input").line, "29")
-    assert "As built" in notices(window) and "refused" in notices(window)
+    assert "As built" in notices(window)
+    assert "refused" in notices(window)
     pointer.type_into(window, field(window, "variants").line, "Short: input = 11,5; output = 29")
     assert window.session.study.to_dict()["variants"] == {"Short": {"input": 11.5, "output": 29}}
     assert [row.cells[0] for row in window.tables.views["Observability"].rows.table.rows] == [
@@ -163,10 +174,10 @@ def test_every_switch_of_the_plan_can_be_turned_on_and_off(open_window):
         was = window.session.study
         click(field(window, path, switch=True).box, (8, 8))
         settle(window)
-        assert window.session.study != was and window.session.shown.result.plan.taken, path
-    assert (
-        window.form.field("plan.margin")._unit.text() == "mm" and window.form.field("noise.output")._unit.text() == "°"
-    )
+        assert window.session.study != was, path
+        assert window.session.shown.result.plan.taken, path
+    assert window.form.field("plan.margin")._unit.text() == "mm"
+    assert window.form.field("noise.output")._unit.text() == "°"
 
 
 def test_readings_are_pasted_and_a_bad_paste_changes_nothing(window):
@@ -176,14 +187,13 @@ def test_readings_are_pasted_and_a_bad_paste_changes_nothing(window):
     click(field(window, "readings").paste)
     settle(window)
     study = window.session.study
-    assert (
-        window.session.shown.result.fit.values == pytest.approx(BUILT)
-        and "13 pasted lines" in field(window, "readings").source.text()
-    )
+    assert window.session.shown.result.fit.values == pytest.approx(BUILT)
+    assert "13 pasted lines" in field(window, "readings").source.text()
     QGuiApplication.clipboard().setText("input\toutput\n10\tten")
     click(field(window, "readings").paste)
     settle(window)
-    assert "row 2, column B (output)" in complaint(window) and window.session.study is study
+    assert "row 2, column B (output)" in complaint(window)
+    assert window.session.study is study
 
 
 def test_an_imported_file_is_named_from_where_the_study_is_saved_and_the_report_is_exported(window, reply, tmp_path):
@@ -219,4 +229,6 @@ def test_any_figure_can_be_chosen_and_copied(window):
     assert QGuiApplication.clipboard().text().splitlines()[0] == "Series\tNumber\tlog₁₀ σ"
     window.files.open("crank-rocker")
     settle(window)
-    assert dock.area is dock.chart and dock.chart.lines and dock.across.isVisible()
+    assert dock.area is dock.chart
+    assert dock.chart.lines
+    assert dock.across.isVisible()

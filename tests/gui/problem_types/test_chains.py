@@ -35,12 +35,15 @@ def test_the_tables_edit_bodies_and_loads_and_a_bad_cell_changes_nothing(open_wi
     window = open_window("boom")
     before, bodies = efforts(window), grid_of(window, "bodies")
     type_in_cell(window, bodies, 0, 1, "2 * 180")
-    assert window.session.study.settings.bodies[0].mass == 360 and (efforts(window)[:, 0] > before[:, 0]).all()
+    assert window.session.study.settings.bodies[0].mass == 360
+    assert (efforts(window)[:, 0] > before[:, 0]).all()
     type_in_cell(window, bodies, 0, 2, "1, 2")
-    assert "must be a list of 3" in bodies.error.text() and window.session.study.settings.bodies[0].com[0] == 1.15
+    assert "must be a list of 3" in bodies.error.text()
+    assert window.session.study.settings.bodies[0].com[0] == 1.15
     window.commands.undo.trigger()
     settle(window)
-    assert bodies.table.item(0, 1).text() == "180" and np.array_equal(efforts(window), before)
+    assert bodies.table.item(0, 1).text() == "180"
+    assert np.array_equal(efforts(window), before)
     loads = grid_of(window, "loads")
     click(loads.add)
     settle(window)

@@ -41,11 +41,13 @@ def test_a_click_on_a_circuit_assembles_it_and_an_edit_keeps_it(open_window):
     window = open_window("stephenson-3")
     click_row(window, "Circuits", 2)
     lever = window.session.cursor["lever"]
-    assert window.session.cursor.branch == 2 and {branch for branch, _ in window.docks.plots[0].chart.lines} == {2}
+    assert window.session.cursor.branch == 2
+    assert {branch for branch, _ in window.docks.plots[0].chart.lines} == {2}
     assert window.session.cursor["crank"] == pytest.approx(window.session.shown.seed["crank"])
     window.session.edit({"lengths.C-D": 66})
     settle(window)
-    assert window.session.cursor["lever"] == pytest.approx(lever, abs=0.1) and window.session.cursor.branch == 0
+    assert window.session.cursor["lever"] == pytest.approx(lever, abs=0.1)
+    assert window.session.cursor.branch == 0
 
 
 def test_each_stretch_between_dead_points_has_a_row(open_window):
@@ -91,7 +93,8 @@ def test_the_other_branch_is_offered_at_a_change_point(parallelogram):
     click_row(parallelogram, "Special points", 0)
     ring, _ = (marker for marker in drawn(parallelogram, Marker) if marker.legend == "Other way on")
     click(parallelogram.viewport, pixel_of(parallelogram, ring.position))
-    assert parallelogram.session.cursor.branch == 1 and abs(parallelogram.session.cursor["coupler"]) > 0.05
+    assert parallelogram.session.cursor.branch == 1
+    assert abs(parallelogram.session.cursor["coupler"]) > 0.05
 
 
 def test_arrows_are_drawn_at_the_moving_joints(open_window):
@@ -113,15 +116,18 @@ def test_a_pinned_ghost_outlasts_edits_in_the_viewport_and_the_plots(linkage):
     assert any(np.array_equal(line.y, before, equal_nan=True) for branch, line in chart.lines if branch < 0)
     with_ghost = linkage.viewport.grab().toImage()
     linkage.commands.unpin.trigger()
-    assert linkage.viewport.grab().toImage() != with_ghost and all(branch >= 0 for branch, _ in chart.lines)
+    assert linkage.viewport.grab().toImage() != with_ghost
+    assert all(branch >= 0 for branch, _ in chart.lines)
 
 
 def test_sliders_are_marked_and_never_for_another_study(linkage):
     until(lambda: not linkage.slider_marks.busy)
     crank, ground = linkage.form.field("input").slider, linkage.form.field("ground").slider
-    assert [mark.value for mark in crank.marks if mark.side] == pytest.approx([25]) and "At 25 mm" in crank.toolTip()
+    assert [mark.value for mark in crank.marks if mark.side] == pytest.approx([25])
+    assert "At 25 mm" in crank.toolTip()
     drag(linkage, crank, (crank.knob_x, 9), (crank.knob_x + 12, 9), let_go=False)
-    assert crank.marks and not ground.marks
+    assert crank.marks
+    assert not ground.marks
     release(crank, (crank.knob_x, 9))
     until(lambda: ground.marks)
     assert max(mark.value for mark in ground.marks) == pytest.approx(65 - linkage.session.study.settings.input)
@@ -131,12 +137,13 @@ def test_a_circuit_that_an_edit_destroys_is_not_swapped_for_another(open_window)
     window = open_window("watt-2")
     window.session.edit({"lengths.C-D": 125})
     settle(window)
-    assert (
-        window.session.cursor is None and window.viewport.picture.frame.greyed and "Choose a circuit" in notices(window)
-    )
+    assert window.session.cursor is None
+    assert window.viewport.picture.frame.greyed
+    assert "Choose a circuit" in notices(window)
     click_row(window, "Circuits", 0)
     until(lambda: window.session.shown.seed and not window.session.busy)
-    assert not notices(window) and not window.viewport.picture.frame.greyed
+    assert not notices(window)
+    assert not window.viewport.picture.frame.greyed
 
 
 def test_exports(open_window, reply, tmp_path):
@@ -152,7 +159,8 @@ def test_exports(open_window, reply, tmp_path):
     assert len(list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))) == 361
     assert ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.MM
     with Image.open(tmp_path / "a.gif") as animation:
-        assert animation.n_frames == 90 and animation.size == (window.viewport.width(), window.viewport.height())
+        assert animation.n_frames == 90
+        assert animation.size == (window.viewport.width(), window.viewport.height())
 
 
 def test_a_dxf_without_a_unit_asks_for_one_and_goes_on(open_window, reply, tmp_path):
@@ -160,4 +168,5 @@ def test_a_dxf_without_a_unit_asks_for_one_and_goes_on(open_window, reply, tmp_p
     reply("in", tmp_path / "a.dxf")
     window.commands.own_exports["dxf"].trigger()
     until((tmp_path / "a.dxf").exists)
-    assert window.session.study.length_unit == "in" and ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.IN
+    assert window.session.study.length_unit == "in"
+    assert ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.IN

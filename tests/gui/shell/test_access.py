@@ -66,7 +66,8 @@ def test_a_problem_types_window(open_window, kind):
     window = open_window(FIRST[kind])
     window.resize(SCREEN)
     settle(window)
-    assert window.size() == SCREEN and not list(faults(window))
+    assert window.size() == SCREEN
+    assert not list(faults(window))
     assert not window.form.horizontalScrollBar().maximum()
     assert window.menus.tool_bar.sizeHint().width() <= SCREEN.width()
     offered = set(in_menus(window.menuBar()))
@@ -76,7 +77,8 @@ def test_a_problem_types_window(open_window, kind):
     assert len(keys) == len(set(keys))
     key(window, Qt.Key.Key_F1)
     problem, page = window.session.study.problem, window.findChild(QTextBrowser).toPlainText()
-    assert problem.title in page and problem.__doc__.split("\n")[0] in page
+    assert problem.title in page
+    assert problem.__doc__.split("\n")[0] in page
 
 
 def test_the_dialogs(open_window):
@@ -94,4 +96,5 @@ def test_f6_goes_round_the_panels(pair):
     for _ in range(6):
         key(pair, Qt.Key.Key_F6)
         visited += [dock for dock in pair.docks.all if dock.isAncestorOf(QApplication.focusWidget())]
-    assert visited == pair.docks.all and pair.viewport.hasFocus()
+    assert visited == pair.docks.all
+    assert pair.viewport.hasFocus()

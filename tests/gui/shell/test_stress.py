@@ -37,7 +37,8 @@ def test_a_form_that_is_rebuilt_under_the_pointer_ends_the_drag(pair):
     slider.held = True
     slider.grabbed.emit()
     settle(pair)
-    assert not pair.session.dragging and pair.form.field("a.radius")
+    assert not pair.session.dragging
+    assert pair.form.field("a.radius")
 
 
 def test_a_rod_that_rounding_leaves_no_size_is_not_drawn():
@@ -56,9 +57,12 @@ def test_on_a_full_disk_nothing_is_lost_and_the_next_save_works(open_window, tmp
         patch.setattr(os, "fsync", full)
         window.session.edit({"ground": 5})
         until(lambda: "Autosave failed: No space left" in window.status.currentMessage())
-        assert not window.files.save() and "No space left" in window.findChild(QMessageBox).text()
-        assert file.read_text() == FOURBAR and window.isWindowModified()
-    assert window.files.save() and locuslab.load(file).settings.ground == 5
+        assert not window.files.save()
+        assert "No space left" in window.findChild(QMessageBox).text()
+        assert file.read_text() == FOURBAR
+        assert window.isWindowModified()
+    assert window.files.save()
+    assert locuslab.load(file).settings.ground == 5
 
 
 def start(open_window):
@@ -66,7 +70,9 @@ def start(open_window):
     window = open_window(document.study)
     window.files.offer_recovery()
     window.menus.recent_menu.aboutToShow.emit()
-    assert window.files._folder() and window.session.shown.result.solved and window.close()
+    assert window.files._folder()
+    assert window.session.shown.result.solved
+    assert window.close()
 
 
 @pytest.mark.parametrize("value", ODD, ids=lambda value: repr(value)[:12])

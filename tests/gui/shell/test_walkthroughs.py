@@ -69,7 +69,8 @@ def test_a_ring_and_the_arrow_keys_stop_at_the_crossing_too(open_window):
 
 def test_a_drag_that_turns_a_setting_on_is_caught_by_no_mark():
     detents = Detents(locuslab.load("torus-plane"), {"a.minor": [Mark(0.5, "", snaps=True)]})
-    assert detents.caught({"a.minor": 0.51}, 0.01) and not detents.caught({"a.minor": 0.51, "box": [[-1, 1]] * 3}, 0.01)
+    assert detents.caught({"a.minor": 0.51}, 0.01)
+    assert not detents.caught({"a.minor": 0.51, "box": [[-1, 1]] * 3}, 0.01)
 
 
 def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair, reply, tmp_path):
@@ -80,7 +81,8 @@ def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair,
         type_into(window, field(window, path).line, str(value))
     click(field(window, "straight", switch=True).box)
     settle(window)
-    assert cells(window, "Circuits")[0][3] == "41.8°" and float(cells(window, "Straight stretches")[0][2]) > 3.5
+    assert cells(window, "Circuits")[0][3] == "41.8°"
+    assert float(cells(window, "Straight stretches")[0][2]) > 3.5
     window.menus.own.actions["Edit as a General Linkage"].trigger()
     settle(window)
     window.session.edit({"all_circuits": False})
@@ -89,7 +91,8 @@ def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair,
     use(window, "Link", window.session.cursor["joints.P"], (7.5, 4))
     use(window, "Link", (5, 1.5), (7.5, 4))
     study = window.session.study
-    assert len(vars(study.settings.links)) == 6 and study.problem.traced(study.settings) == ["P"]
+    assert len(vars(study.settings.links)) == 6
+    assert study.problem.traced(study.settings) == ["P"]
     reply("mm", tmp_path / "parts.dxf")
     window.commands.own_exports["dxf"].trigger()
     until((tmp_path / "parts.dxf").exists)
@@ -118,4 +121,5 @@ def test_what_refers_to_a_part_follows_its_new_name(open_window, key, name):
 def test_a_new_study_starts_solved(pair, kind):
     pair.files.new(kind)
     settle(pair)
-    assert pair.session.cursor and not pair.session.document.modified
+    assert pair.session.cursor
+    assert not pair.session.document.modified

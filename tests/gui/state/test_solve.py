@@ -5,7 +5,8 @@ import pytest
 from locuslab import load, solve
 from locuslab.engine import Cancelled
 from locuslab.errors import StudyError
-from locuslab.gui.state.solve import Answer, PoseSource, SolveState
+from locuslab.gui.state.solve import SolveState
+from locuslab.gui.workers.requests import Answer, PoseSource
 from locuslab.jobs import Abandoned
 from locuslab.study.presentation import present
 

@@ -24,10 +24,12 @@ def test_an_exception_is_shown_and_the_next_edit_recovers(open_window, install, 
     settle(window)
     assert "'kepler' plugin failed. RuntimeError: <too> eccentric" in notices(window)
     assert "Traceback" in window.session.trouble.details
-    assert window.viewport.picture.frame.greyed and not window.commands.exports[".csv"].isEnabled()
+    assert window.viewport.picture.frame.greyed
+    assert not window.commands.exports[".csv"].isEnabled()
     window.session.edit({"eccentricity": 0.5})
     settle(window)
-    assert window.session.up_to_date and not notices(window)
+    assert window.session.up_to_date
+    assert not notices(window)
 
 
 @pytest.mark.parametrize("item", [Handle("h", (0, 0), lambda start, now: 1 / 0), Marker((1, 2, 3, 4)), "circle"])
@@ -70,7 +72,8 @@ def test_a_residual_that_never_returns_is_cancelled_and_other_studies_work(gated
     gated.session.edit({"eccentricity": 0.1})
     until(lambda: gated.status.cancel.isVisible() and gated.viewport.picture.frame.greyed)
     click(gated.status.cancel)
-    assert "Cancelled" in notices(gated) and gated.session.shown is None
+    assert "Cancelled" in notices(gated)
+    assert gated.session.shown is None
     gated.files.may_discard = lambda: True
     gated.files.open("hoecken")
     settle(gated)
@@ -87,4 +90,5 @@ def test_the_newest_request_wins_and_a_running_trace_finishes(gated, gate):
         gated.session.edit({"eccentricity": value})
     gate.set()
     settle(gated)
-    assert shown == [0.1, 0.4] and 0.2 not in traced
+    assert shown == [0.1, 0.4]
+    assert 0.2 not in traced

@@ -28,7 +28,8 @@ def test_a_loop_appears_in_a_drag_when_it_is_born_and_the_other_keeps_its_colour
         move(slider, slider_pixel(slider, value))
         settle(window)
         assert len(window.session.shown.result.branches) == 1 + (window.session.study.parameters["k"] > 0)
-        assert window.session.dragging and colour_of_largest(window) == colour
+        assert window.session.dragging
+        assert colour_of_largest(window) == colour
     release(slider, slider_pixel(slider, 1))
     settle(window)
     assert window.status.answer.text() == "2 loops, proved complete"
@@ -59,7 +60,8 @@ def test_an_isolated_point_is_drawn_and_listed(open_window):
     view = window.tables.views["Special points"]
     assert [row.cells for row in view.rows.table.rows] == [("–", "Isolated point", 0, 0)]
     click(view.viewport(), (30, 8))
-    assert window.session.cursor is None and window.status.answer.text().startswith("1 isolated point")
+    assert window.session.cursor is None
+    assert window.status.answer.text().startswith("1 isolated point")
 
 
 def test_solve_at_lists_the_assemblies_and_follows_the_study(linkage):
@@ -76,8 +78,10 @@ def test_solve_at_lists_the_assemblies_and_follows_the_study(linkage):
 def test_the_methods_are_chosen_and_compared_in_the_form(pair):
     pair.form.ensureWidgetVisible(pair.form.field("solver.compare").box)
     choose(pair, pair.form.field("solver.method").choices, "Tangent ODE")
-    assert "by the tangent ODE" in pair.status.answer.text() and pair.session.shown.result.max_residual > 1e-11
+    assert "by the tangent ODE" in pair.status.answer.text()
+    assert pair.session.shown.result.max_residual > 1e-11
     click(pair.form.field("solver.compare").box, (8, 8))
     settle(pair)
     chart = pair.docks.plots[2].chart
-    assert chart.plot.y == ("residual.corrector", "residual.tangent", "residual.stabilised") and len(chart.lines) == 6
+    assert chart.plot.y == ("residual.corrector", "residual.tangent", "residual.stabilised")
+    assert len(chart.lines) == 6

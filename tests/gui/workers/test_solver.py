@@ -4,7 +4,8 @@ import pytest
 
 from locuslab import load
 from locuslab.engine import Cancelled
-from locuslab.gui.state.solve import PoseSource, SolveState
+from locuslab.gui.state.solve import SolveState
+from locuslab.gui.workers.requests import PoseSource
 from locuslab.gui.workers.solver import Solver
 from locuslab.jobs import Runner
 from support.mailbox import Mailbox

@@ -43,7 +43,8 @@ def test_a_residual_that_branches_on_a_setting_is_right_for_every_value(install)
     for eccentricity, slope in ((0.6, 1), (0.4, -1)):
         result = locuslab.solve(Study.new("kepler").replace({"eccentricity": eccentricity}))
         assert result.branches[0]["eccentric"] == pytest.approx(slope * result.branches[0]["mean"])
-        assert result.fallback_reason and result.coverage == "unproved"
+        assert result.fallback_reason
+        assert result.coverage == "unproved"
 
 
 @pytest.mark.parametrize(

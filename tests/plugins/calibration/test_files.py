@@ -40,7 +40,8 @@ def test_readings_are_found_from_the_study_wherever_that_is_saved(folder, monkey
     monkeypatch.chdir(folder / "elsewhere")
     study.save("copy.locus")
     copy = locuslab.load("copy.locus")
-    assert copy.to_dict()["readings"] == "../fit_noisy.csv" and solve(copy).to_dict() == solve(study).to_dict()
+    assert copy.to_dict()["readings"] == "../fit_noisy.csv"
+    assert solve(copy).to_dict() == solve(study).to_dict()
 
 
 def test_a_study_whose_readings_are_missing_opens_and_says_so_when_it_is_solved(folder, capsys):
@@ -73,7 +74,8 @@ def test_the_drawing_is_edited_by_path_and_may_use_the_parameters():
         3.1,
     ]
     assert study.replace({"machine.ground": None}).lookup("machine.ground")[2] == 4
-    assert study.to_dict()["variants"] == {"long": {"input": 2}} and study.to_dict()["mechanism"]["input"] == "r"
+    assert study.to_dict()["variants"] == {"long": {"input": 2}}
+    assert study.to_dict()["mechanism"]["input"] == "r"
     with pytest.raises(StudyError, match=r"mechanism\.input: must be positive"):
         study.replace({"mechanism.input": 0})
 
@@ -97,7 +99,8 @@ def test_the_sheet_once_filled_in_is_a_table_of_readings():
     writer.writeheader()
     writer.writerows(rows)
     result = solve(study.replace({"readings": text.getvalue()}))
-    assert result.to_dict()["fit"]["readings"] == 8 and not result.warnings
+    assert result.to_dict()["fit"]["readings"] == 8
+    assert not result.warnings
     assert result.fit.unknowns == pytest.approx(CRANK_ROCKER[1:], abs=1e-6)
 
 
@@ -136,15 +139,14 @@ def test_the_report_needs_no_other_file_and_keeps_the_users_text_as_text():
     )
     page = Page(exported(study, "report"))
     sources = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
-    assert len(sources) >= 8 and not {tag for tag, _ in page.tags} & {"script", "link", "b", "a"}
+    assert len(sources) >= 8
+    assert not {tag for tag, _ in page.tags} & {"script", "link", "b", "a"}
     for source in sources:
         kind, _, data = source.partition(",")
-        assert kind == "data:image/svg+xml;base64" and ElementTree.fromstring(base64.b64decode(data)).tag.endswith(
-            "svg"
-        )
-    assert f"O-{HOSTILE}" in page.text and all(
-        words in page.text for words in ("95% interval", "Correlations", "Simulated")
-    )
+        assert kind == "data:image/svg+xml;base64"
+        assert ElementTree.fromstring(base64.b64decode(data)).tag.endswith("svg")
+    assert f"O-{HOSTILE}" in page.text
+    assert all(words in page.text for words in ("95% interval", "Correlations", "Simulated"))
 
 
 def test_what_has_nothing_to_export_says_so():
@@ -171,14 +173,15 @@ def test_what_has_nothing_to_export_says_so():
     ],
 )
 def test_each_example_shows_its_lesson(example, words, capsys):
-    assert main(["run", example]) == 0 and words in capsys.readouterr().out
+    assert main(["run", example]) == 0
+    assert words in capsys.readouterr().out
 
 
 def test_a_stored_study_with_every_key_opens_whole():
     plain = solve(locuslab.load(CASES / "format-1" / "every_calibration_key.locus")).to_dict()
-    assert (
-        plain["plan"]["index"] == "O1" and len(plain["plan"]["poses"]) == 8 and list(plain["variants"]) == ["Other way"]
-    )
+    assert plain["plan"]["index"] == "O1"
+    assert len(plain["plan"]["poses"]) == 8
+    assert list(plain["variants"]) == ["Other way"]
     assert [each["reason"] for each in plain["plan"]["refused"]] == ["margin"]
     assert plain["fit"]["dimensions"] == pytest.approx(
         {"ground": 50, "input": 30, "coupler": 25, "output": 35}, abs=0.05

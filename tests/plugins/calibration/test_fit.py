@@ -45,7 +45,8 @@ def test_a_stephenson_six_bar_is_found_from_readings_of_its_closed_form():
         result.to_dict()["fit"],
         [part for each in truth for part in {0: [each]}.get(each.imag, [each.real, each.imag])],
     )
-    assert list(fit["dimensions"])[1:3] == ["ground R along", "ground R across"] and fit["as_drawn"]
+    assert list(fit["dimensions"])[1:3] == ["ground R along", "ground R across"]
+    assert fit["as_drawn"]
     for (name, value), true in zip(fit["dimensions"].items(), flat, strict=True):
         assert abs(value - true) <= 4 * fit["standard_errors"][name] < 0.2
     applied = solve(study.replace(commands.apply_fit(result)).settings.mechanism, search=False)
@@ -68,7 +69,8 @@ def test_the_whole_way_from_a_mechanism_to_its_fitted_drawing(example):
     study = study.replace(commands.simulate(solve(study))).replace({"noise": {"input": 1e-4, "output": 1e-4}})
     result = solve(study)
     truth = result.measured.rig.drawn
-    assert result.fit.score.determined.all() and (np.abs(result.fit.unknowns - truth) < 5 * result.fit.errors).all()
+    assert result.fit.score.determined.all()
+    assert (np.abs(result.fit.unknowns - truth) < 5 * result.fit.errors).all()
     after = solve(study.replace(commands.apply_fit(result)))
     assert after.rig.drawn == pytest.approx(result.fit.unknowns, abs=1e-5)
     assert after.measured.rig.drawn == pytest.approx(truth, abs=1e-12)
@@ -103,7 +105,8 @@ def test_the_95_percent_intervals_cover_the_truth_that_often(drawn, built, input
         fit = solve(study.replace({"readings": table}), search=False).to_dict()["fit"]
         hits.append(covered(fit, dict(zip(LINKS, built))))
         alarms += bool(fit["outliers"])
-    assert np.mean(hits, axis=0) == pytest.approx([0.95] * 3, abs=0.035) and alarms <= 6
+    assert np.mean(hits, axis=0) == pytest.approx([0.95] * 3, abs=0.035)
+    assert alarms <= 6
 
 
 def test_the_predicted_errors_are_those_that_simulated_fits_have():
@@ -117,7 +120,8 @@ def test_the_order_of_the_rows_and_their_wrapping_change_nothing():
     outputs, order = output_of(BUILT, TURN) + NOISE, np.random.default_rng(3).permutation(24)
     fit, shuffled = (fitted(table_of(TURN[each], outputs[each]))[1] for each in (np.arange(24), order))
     wrapped = fitted(table_of((TURN + 180) % 360 - 180, outputs - 360))[1]
-    assert shuffled == fit and lengths_of(wrapped) == pytest.approx(lengths_of(fit), abs=1e-10)
+    assert shuffled == fit
+    assert lengths_of(wrapped) == pytest.approx(lengths_of(fit), abs=1e-10)
 
 
 def test_correlations_are_those_of_the_normal_equations():
@@ -132,7 +136,8 @@ def test_correlations_are_those_of_the_normal_equations():
 def test_without_a_ruler_no_length_gets_a_number_and_none_is_applied():
     result, fit = fitted(table_of(TURN, output_of(BUILT, TURN) + NOISE), fixed=[])
     assert {*fit["dimensions"].values(), *fit["standard_errors"].values(), *fit["intervals"].values()} == {None}
-    assert fit["invisible"] == ["the overall scale"] and fit["rms"] < math.radians(0.02)
+    assert fit["invisible"] == ["the overall scale"]
+    assert fit["rms"] < math.radians(0.02)
     assert {row.cells[1] for row in result.problem.tables(result)[0].rows} == {"cannot be seen"}
     with pytest.raises(StudyError, match="overall scale"):
         commands.apply_fit(result)
@@ -142,13 +147,15 @@ def test_without_a_ruler_no_length_gets_a_number_and_none_is_applied():
 @pytest.mark.parametrize("side", [1, -1])
 def test_the_encoders_may_be_mounted_any_way_round(zeros, side):
     _, fit = fitted(table_of(TURN + zeros[0], output_of(BUILT, TURN, side) + zeros[1]), zero_offsets=True)
-    assert lengths_of(fit) == pytest.approx(BUILT, abs=1e-8) and fit["as_drawn"] == (side == 1)
+    assert lengths_of(fit) == pytest.approx(BUILT, abs=1e-8)
+    assert fit["as_drawn"] == (side == 1)
     assert np.exp(1j * np.array([*fit["zeros"].values()])) == pytest.approx(np.exp(1j * np.radians(zeros)), abs=1e-8)
 
 
 def test_unknown_zeros_that_are_not_asked_for_give_a_warning():
     result, _ = fitted(table_of(TURN + 40, output_of(BUILT, TURN) + 70))
-    assert "do not rely on it" in result.warnings[0] and "zeros" in result.warnings[0]
+    assert "do not rely on it" in result.warnings[0]
+    assert "zeros" in result.warnings[0]
 
 
 def test_radians_without_their_heading_are_suspected():
@@ -160,14 +167,17 @@ def test_radians_without_their_heading_are_suspected():
 def test_a_rocker_is_fitted_on_either_side_of_its_dead_points_and_beyond_the_drawn_ones(sides, drawn):
     inputs = np.linspace(-94.8, 94.8, 20)  # the drawing stops at 93.8°
     result, fit = fitted(table_of(inputs, output_of(BUILT_ROCKER, inputs, sides)), fourbar(TRIPLE_ROCKER))
-    assert lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8) and fit["readings"] == 20
-    assert fit["as_drawn"] == drawn and bool(result.warnings) != drawn
+    assert lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8)
+    assert fit["readings"] == 20
+    assert fit["as_drawn"] == drawn
+    assert bool(result.warnings) != drawn
 
 
 def test_applying_another_assembly_redraws_the_mechanism_that_way():
     study = locuslab.load("wrong-assembly")
     applied = study.replace(commands.apply_fit(solve(study)))
-    assert applied.lookup("mechanism.assembly")[2] == "right" and not solve(applied).warnings
+    assert applied.lookup("mechanism.assembly")[2] == "right"
+    assert not solve(applied).warnings
 
 
 def test_outliers_are_named_by_row_and_stay_unless_they_are_dropped():
@@ -175,8 +185,10 @@ def test_outliers_are_named_by_row_and_stay_unless_they_are_dropped():
     clean = fitted(table_of(*(np.delete(each, [4, 5, 17]) for each in (TURN, outputs))))[1]
     outputs[[4, 5, 17]] += 0.6, 0.7, -25
     (result, kept), (_, dropped) = (fitted(table_of(TURN, outputs), drop_outliers=drop) for drop in (False, True))
-    assert kept["outliers"] == dropped["outliers"] == dropped["left_out"] == [6, 7, 19] and kept["readings"] == 24
-    assert "do not rely" in result.warnings[0] and "rows 6, 7 and 19" in result.warnings[1]
+    assert kept["outliers"] == dropped["outliers"] == dropped["left_out"] == [6, 7, 19]
+    assert kept["readings"] == 24
+    assert "do not rely" in result.warnings[0]
+    assert "rows 6, 7 and 19" in result.warnings[1]
     assert lengths_of(dropped) == pytest.approx(lengths_of(clean), abs=1e-9)
 
 
@@ -188,16 +200,20 @@ def test_blank_and_refused_rows_are_counted_and_bracket_the_limit():
             for at, out in zip(inputs, output_of(BUILT_ROCKER, inputs))
         ]
     result, fit = fitted(table_of(inputs, outputs), fourbar(TRIPLE_ROCKER))
-    assert fit["readings"] == 19 and sorted(each["row"] for each in fit["refused"]) == [2, 3, 4, 24, 25, 26]
+    assert fit["readings"] == 19
+    assert sorted(each["row"] for each in fit["refused"]) == [2, 3, 4, 24, 25, 26]
     [warning] = result.warnings
-    assert warning.startswith("6 of 25 rows are refusals. They cluster") and "would reach" not in warning
+    assert warning.startswith("6 of 25 rows are refusals. They cluster")
+    assert "would reach" not in warning
     assert warning.endswith("between -100° and -90°, and between 90° and 100°.")
 
 
 def test_a_reading_that_no_pose_has_is_named_and_spoils_nothing():
     inputs = np.linspace(-80, 80, 12)
     result, fit = fitted(table_of([*inputs, 170], [*output_of(BUILT_ROCKER, inputs), 120]), fourbar(TRIPLE_ROCKER))
-    assert fit["left_out"] == [14] and "row 14" in result.warnings[0] and lengths_of(fit) == pytest.approx(BUILT_ROCKER)
+    assert fit["left_out"] == [14]
+    assert "row 14" in result.warnings[0]
+    assert lengths_of(fit) == pytest.approx(BUILT_ROCKER)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +231,8 @@ def test_a_row_may_record_a_limit_and_only_the_coordinate_that_stops_counts(spel
     stop = math.degrees(math.acos((ground**2 + crank**2 - (coupler + rocker) ** 2) / (2 * ground * crank)))
     pose = f"kind,input,output\npose,-20,{output_of(BUILT_ROCKER, -20)}\n"
     _, fit = fitted(pose + spelling.format(out=out, stop=stop), fourbar(TRIPLE_ROCKER))
-    assert fit["readings"] == 3 and lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8)
+    assert fit["readings"] == 3
+    assert lengths_of(fit) == pytest.approx(BUILT_ROCKER, abs=1e-8)
     assert fit["standard_errors"]["input"] is None
 
 
@@ -237,7 +254,9 @@ def test_a_row_that_could_mean_several_things_is_refused(rows, words):
 @pytest.mark.parametrize("rows, words", [("", "no rows"), ("10,\n20,\n", "Every row")])
 def test_a_table_with_nothing_to_fit_says_so(rows, words):
     result, fit = fitted(f"input,output\n{rows}")
-    assert words in result.warnings[0] and fit["readings"] == 0 and fit["dimensions"]["input"] is None
+    assert words in result.warnings[0]
+    assert fit["readings"] == 0
+    assert fit["dimensions"]["input"] is None
 
 
 def test_an_overconstrained_linkage_says_which_lengths_cannot_vary():
@@ -265,14 +284,16 @@ def test_with_several_outputs_a_blunder_is_found_and_a_clean_table_is_seldom_acc
         alarms += bool(statistics.outliers(errors, jacobian, np.full(14, 6), 0))
         errors[3, 4] += 100
         found += statistics.outliers(errors, jacobian, np.full(14, 6), 0) == [3]
-    assert alarms <= 4 and found >= 196
+    assert alarms <= 4
+    assert found >= 196
 
 
 def test_noise_in_the_input_does_not_pass_for_further_poses():
     inputs, random = np.repeat([30.0, 200.0], 3), np.random.default_rng(0)
     table = table_of(inputs + random.normal(0, 0.05, 6), output_of(BUILT, inputs) + random.normal(0, 0.05, 6))
     result, fit = fitted(table, noise={"input": 0.05, "output": 0.05})
-    assert fit["dimensions"]["output"] is None and fit["invisible"]
+    assert fit["dimensions"]["output"] is None
+    assert fit["invisible"]
     with pytest.raises(StudyError):
         commands.apply_fit(result)
 
@@ -287,15 +308,15 @@ def test_a_fit_that_is_not_to_be_relied_on_is_not_applied_and_has_no_negative_le
 
 def test_limits_alone_tell_the_assembly():
     _, fit = fitted("kind,input,output\nlimit,,-101.4152\nlimit,,-141.3752\n", fixed=["ground", "input"])
-    assert (fit["assembly"], fit["as_drawn"]) == ("right", False) and lengths_of(fit) == pytest.approx(
-        CRANK_ROCKER, abs=1e-4
-    )
+    assert (fit["assembly"], fit["as_drawn"]) == ("right", False)
+    assert lengths_of(fit) == pytest.approx(CRANK_ROCKER, abs=1e-4)
 
 
 def test_a_refusal_that_the_fitted_machine_would_reach_is_pointed_out():
     outputs = ["" if 50 < at < 100 else out for at, out in zip(TURN, output_of(BUILT, TURN))]
     result, fit = fitted(table_of(TURN, outputs))
-    assert "would reach rows 6, 7 and 8" in result.warnings[0] and all(each["reachable"] for each in fit["refused"])
+    assert "would reach rows 6, 7 and 8" in result.warnings[0]
+    assert all(each["reachable"] for each in fit["refused"])
 
 
 def test_real_readings_are_scored_beside_the_promise_and_by_the_same_rows():
@@ -305,9 +326,8 @@ def test_real_readings_are_scored_beside_the_promise_and_by_the_same_rows():
     promised, measured, supposed = next(
         each for each in result.problem.tables(result) if each.title == "Observability"
     ).rows
-    assert (measured.cells[0], supposed.cells[0]) == ("Measured", "Supposed") and measured.cells[1:] == promised.cells[
-        1:
-    ]
+    assert (measured.cells[0], supposed.cells[0]) == ("Measured", "Supposed")
+    assert measured.cells[1:] == promised.cells[1:]
 
 
 def test_applying_leaves_a_variant_as_it_was():
@@ -319,4 +339,5 @@ def test_applying_leaves_a_variant_as_it_was():
 
 def test_readings_that_see_nothing_are_an_answer():
     _, fit = fitted("input,output\nlimit,100\n", fixed=[*LINKS, "output zero"], zero_offsets=True)
-    assert fit["rank"] == 0 and fit["zeros"] == {"input zero": None}
+    assert fit["rank"] == 0
+    assert fit["zeros"] == {"input zero": None}

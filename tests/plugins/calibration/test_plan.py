@@ -76,13 +76,15 @@ def test_a_large_plan_beats_an_even_one():
     even, best = (
         planned(plan=plan)[1] for plan in ({"pool": {"count": 100}}, {"pool": {"count": 1000}, "choose": 100})
     )
-    assert len(set(best["poses"])) == 100 and best["observability"] > 1.3 * even["observability"]
+    assert len(set(best["poses"])) == 100
+    assert best["observability"] > 1.3 * even["observability"]
 
 
 def test_the_plot_of_observability_passes_through_the_plan_and_levels_off():
     result, plan = planned(plan={"pool": {"count": 36}, "choose": 8})
     counts, worths = result.plan.growth
-    assert counts.tolist() == list(range(3, 37)) and worths[5] == pytest.approx(plan["observability"])
+    assert counts.tolist() == list(range(3, 37))
+    assert worths[5] == pytest.approx(plan["observability"])
     assert worths[-1] == pytest.approx(planned(plan={"pool": {"count": 36}})[1]["observability"])
     assert worths[-1] - worths[-6] < 0.05 * (worths[5] - worths[0])
 
@@ -95,7 +97,9 @@ def test_more_poses_on_a_short_arc_do_little():
 @pytest.mark.parametrize("lengths, start", [(DOUBLE_ROCKER, 50), (DOUBLE_ROCKER, -50), (TRIPLE_ROCKER, 0)])
 def test_a_pool_with_no_start_has_only_inputs_that_the_circuit_reaches(lengths, start):
     result, plan = planned(fourbar(lengths, start=start))
-    assert len(plan["poses"]) == 24 and not plan["refused"] and not result.warnings
+    assert len(plan["poses"]) == 24
+    assert not plan["refused"]
+    assert not result.warnings
     assert np.isfinite(output_of(lengths, np.degrees(plan["poses"]))).all()
     assert not start or (np.sign(plan["poses"]) == np.sign(start)).all()
 
@@ -111,14 +115,14 @@ def test_without_a_search_no_refusal_claims_a_proof():
 def test_a_pose_on_the_other_side_of_a_dead_point_has_the_other_output():
     result, plan = planned(fourbar(TRIPLE_ROCKER), plan={"poses": [30, {"input": 30, "side": 2}]})
     outputs = [math.degrees(station.point["output"]) for station in result.plan.taken]
-    assert plan["sides"] == [1, 2] and outputs == pytest.approx(
-        [output_of(TRIPLE_ROCKER, 30, side) for side in (1, -1)]
-    )
+    assert plan["sides"] == [1, 2]
+    assert outputs == pytest.approx([output_of(TRIPLE_ROCKER, 30, side) for side in (1, -1)])
 
 
 def test_a_change_point_gives_no_row():
     _, plan = planned(fourbar((4, 1, 4, 1), start=60), plan={"poses": [0, 60, 180]})
-    assert np.degrees(plan["poses"]) == pytest.approx([60]) and len(plan["refused"]) == 2
+    assert np.degrees(plan["poses"]) == pytest.approx([60])
+    assert len(plan["refused"]) == 2
 
 
 def limits_of(mechanism):
@@ -199,9 +203,11 @@ def test_noise_weights_each_row_and_predicts_the_errors():
 
 def test_what_cannot_be_seen_is_named_and_gets_no_number():
     _, plan = planned(noise={"output": 0.01})
-    assert plan["invisible"] == ["the overall scale"] and set(plan["standard_errors"].values()) == {None}
+    assert plan["invisible"] == ["the overall scale"]
+    assert set(plan["standard_errors"].values()) == {None}
     watt = planned(locuslab.load("watt-1").to_dict(), plan={"pool": {"count": 36}})[1]
-    assert watt["invisible"][0] == "the overall scale" and "C-E" in watt["invisible"]
+    assert watt["invisible"][0] == "the overall scale"
+    assert "C-E" in watt["invisible"]
     assert "has rank 2, where more poses would have 3" in planned(plan={"poses": [0, 90]})[0].warnings[0]
 
 
@@ -210,13 +216,15 @@ def test_each_variant_has_its_own_score_refusals_and_brackets():
     result = solve(calibration(plan={"pool": {"count": 36}}, variants=variants))
     plain = result.to_dict()
     same, long, flipped = plain["variants"].values()
-    assert same["singular_values"] == plain["plan"]["singular_values"] and not flipped["refused"]
+    assert same["singular_values"] == plain["plan"]["singular_values"]
+    assert not flipped["refused"]
     stop = math.degrees(math.acos((16 + 2.6**2 - 6.5**2) / (8 * 2.6)))
     (low, high), (far_low, far_high) = np.degrees(long["brackets"])
-    assert low < stop < high == pytest.approx(low + 10) and far_low < 360 - stop < far_high
-    assert (
-        len(result.warnings) == 1 and "On long crank, 5 of 36" in result.warnings[0] and "cluster" in result.warnings[0]
-    )
+    assert low < stop < high == pytest.approx(low + 10)
+    assert far_low < 360 - stop < far_high
+    assert len(result.warnings) == 1
+    assert "On long crank, 5 of 36" in result.warnings[0]
+    assert "cluster" in result.warnings[0]
 
 
 def test_a_machine_without_a_planned_limit_refuses_it():
@@ -232,7 +240,8 @@ def test_a_gap_may_run_round_the_end_of_a_turn():
 
 def test_a_drawing_that_does_not_assemble_is_an_answer():
     result = solve(calibration(fourbar((10, 1, 2, 3))))
-    assert not result.solved and result.to_dict()["plan"]["poses"] == []
+    assert not result.solved
+    assert result.to_dict()["plan"]["poses"] == []
 
 
 @pytest.mark.parametrize(
@@ -263,7 +272,8 @@ def test_a_machine_that_loses_rank_does_not_look_better_for_it():
         calibration(plan={"poses": [60, 150, 200, 250]}, machine={"input": 3.2, "coupler": 1.4, "start": 50})
     )
     promised, built = result.problem.tables(result)[0].rows
-    assert built.cells[3:6] == ("1 of 4", "0", "∞") and float(promised.cells[4]) > 0
+    assert built.cells[3:6] == ("1 of 4", "0", "∞")
+    assert float(promised.cells[4]) > 0
 
 
 @pytest.mark.parametrize(

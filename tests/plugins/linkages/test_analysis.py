@@ -60,9 +60,8 @@ def test_rates_are_not_given_at_a_dead_point_nor_accelerations_at_a_change_point
     rocker, parallelogram = locuslab.solve(fourbar(4, 3.2, 1.4, 3)), locuslab.solve(fourbar(4, 1, 4, 1, start=90))
     assert math.isnan(quantities(rocker)["output.velocity"](rocker.branches[0].folds("input")[0]))
     crossing, read = parallelogram.branches[0].crossings()[0], quantities(parallelogram)
-    assert read["output.velocity"](crossing) == pytest.approx(math.tau) and math.isnan(
-        read["output.acceleration"](crossing)
-    )
+    assert read["output.velocity"](crossing) == pytest.approx(math.tau)
+    assert math.isnan(read["output.acceleration"](crossing))
 
 
 def test_the_four_bars_textbook_figures():
@@ -173,14 +172,14 @@ def test_the_band_is_reached_by_the_worst_corner_and_holds_the_others(name):
 def test_no_band_is_drawn_where_it_would_mean_nothing():
     result = locuslab.solve(fourbar(4, 1, 4, 1, start=90, tolerance=0.05))
     band = next(item for item in result.problem.scene(result).items if isinstance(item, Patch))
-    assert "band is left out" in result.warnings[0] and 0 < len(band.polygons) < len(result.branches[0].arcs) - 1
+    assert "band is left out" in result.warnings[0]
+    assert 0 < len(band.polygons) < len(result.branches[0].arcs) - 1
 
 
 def test_no_band_is_drawn_for_errors_that_would_lock_it():
     result = locuslab.solve(locuslab.load(CASES / "linkage" / "three_cranks.toml").replace({"tolerance": 0.01}), False)
-    assert result.warnings and not any(
-        item.polygons for item in result.problem.scene(result).items if isinstance(item, Patch)
-    )
+    assert result.warnings
+    assert not any(item.polygons for item in result.problem.scene(result).items if isinstance(item, Patch))
 
 
 def test_a_rhombus_has_marks_though_its_dead_points_are_singular():
@@ -243,7 +242,8 @@ def test_a_straight_stretch_is_as_straight_as_it_says(name, least, most):
     found = straightest(branch, joint, 0.005)
     path = branch.at_lengths(np.linspace(*found.arcs, 3000) % branch.length)[f"joints.{joint}"] @ (1, 1j)
     along = (path - path[0]) / (path[-1] - path[0])
-    assert np.ptp(along.imag) <= 0.00501 and least < abs(path[-1] - path[0]) == pytest.approx(found.length)
+    assert np.ptp(along.imag) <= 0.00501
+    assert least < abs(path[-1] - path[0]) == pytest.approx(found.length)
     assert found.length < most
 
 

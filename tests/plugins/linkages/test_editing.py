@@ -36,7 +36,9 @@ def test_any_joint_of_any_template_can_be_deleted(name):
     for joint, place in before.items():
         left = used(study, "Delete", place)
         after = pins(now := present(left, locuslab.solve(left)))
-        assert joint not in after and now.summary and Study.from_text(left.to_text()) == left
+        assert joint not in after
+        assert now.summary
+        assert Study.from_text(left.to_text()) == left
         assert np.array(list(after.values())) == pytest.approx(np.array([before[other] for other in after]), abs=1e-6)
 
 
@@ -104,7 +106,8 @@ def test_a_tool_that_changes_no_shape_leaves_the_drawing_and_its_formulas(tool):
     places = pins(now, point := now.result.branches[0].at_length(2.0))
     target = (places["B"] + places["C"]) / 2 if tool in ("Input", "Output") else places["B"]
     edited = used(study, tool, target, text="tip", point=point)
-    assert edited != study and edited.to_dict()["slots"] == study.to_dict()["slots"]
+    assert edited != study
+    assert edited.to_dict()["slots"] == study.to_dict()["slots"]
     assert edited.to_dict()["joints"]["A"] == [12, 16]
 
 
@@ -134,7 +137,8 @@ def test_a_slider_keeps_its_offset_if_that_is_locked_or_the_hand_only_strays():
         dragged(*case).lookup("lengths.stroke offset")[2]
         for case in ((study, "B", (80, 1)), (study, "B", (70, 9)), (locked, "B", (70, 9)))
     ]
-    assert offsets == [0, 9, 0] and locked.settings.locked == ("stroke offset",)
+    assert offsets == [0, 9, 0]
+    assert locked.settings.locked == ("stroke offset",)
 
 
 def test_a_tolerance_may_name_its_length_either_way_round():

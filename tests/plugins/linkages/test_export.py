@@ -35,15 +35,14 @@ def test_a_cranks_table_goes_once_round_from_zero(tmp_path):
 def test_a_rockers_table_has_each_input_on_each_stretch(tmp_path):
     table = steps(tmp_path, "chebyshev", "--set", "steps=36")
     there, back = (table["left (deg)"][table["Stretch"] == number] for number in (1, 2))
-    assert sorted(there) == pytest.approx(np.arange(40, 101, 10)) and back == pytest.approx(there[::-1])
+    assert sorted(there) == pytest.approx(np.arange(40, 101, 10))
+    assert back == pytest.approx(there[::-1])
 
 
 def test_a_sliding_inputs_table_spans_its_travel(tmp_path):
     table = steps(tmp_path, "slider-crank", "--set", "input=stroke", "--set", "output=crank", "--set", "steps=10")
-    assert (
-        np.unique(table["stroke (mm)"].round(9)) == pytest.approx(np.linspace(-36, 14, 11))
-        and len(table["Stretch"]) == 22
-    )
+    assert np.unique(table["stroke (mm)"].round(9)) == pytest.approx(np.linspace(-36, 14, 11))
+    assert len(table["Stretch"]) == 22
 
 
 def test_the_parts_have_their_holes_and_do_not_overlap(tmp_path):
@@ -57,9 +56,8 @@ def test_the_parts_have_their_holes_and_do_not_overlap(tmp_path):
     assert {hole.dxf.radius for hole in holes} == {1.5}
     [path] = space.query('*[layer=="PATHS"]')
     circuit = locuslab.solve(locuslab.load("hoecken")).branches[0]
-    assert path.closed and np.ptp(path.get_points("xy"), axis=0) == pytest.approx(
-        np.ptp(circuit["joints.P"], axis=0), abs=0.05
-    )
+    assert path.closed
+    assert np.ptp(path.get_points("xy"), axis=0) == pytest.approx(np.ptp(circuit["joints.P"], axis=0), abs=0.05)
 
 
 def test_a_slot_is_as_long_as_its_travel(tmp_path):
@@ -85,7 +83,9 @@ def test_the_drawing_states_its_unit(tmp_path, unit, code):
 )
 def test_what_cannot_be_exported_says_why_and_writes_nothing(arguments, words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert main(["run", *arguments]) == 2 and words in capsys.readouterr().err and not list(tmp_path.glob("a.*"))
+    assert main(["run", *arguments]) == 2
+    assert words in capsys.readouterr().err
+    assert not list(tmp_path.glob("a.*"))
 
 
 def test_an_animation_loops_and_moves(tmp_path, qapp):
@@ -98,7 +98,8 @@ def test_an_open_circuits_table_is_in_order(tmp_path):
     slots = {"s": {"joint": "P", "on": "arm", "angle": 90}, "t": {"joint": "P", "on": "ground", "angle": 0}}
     linkage_of({"O": 0, "A": 2j, "P": 1j}, "O", slots, {"input": "t", "steps": 6}, arm="OA").save(tmp_path / "a.toml")
     travel = np.diff(steps(tmp_path, str(tmp_path / "a.toml"))["t"])
-    assert len(travel) == 6 and travel == pytest.approx(travel[0])
+    assert len(travel) == 6
+    assert travel == pytest.approx(travel[0])
 
 
 @pytest.mark.parametrize("example", ["crank-rocker", "triple-rocker", "double-rocker", "slider-crank", "watt-1"])

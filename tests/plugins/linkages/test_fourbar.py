@@ -24,7 +24,8 @@ def test_known_answers(case):
     for variable, values in known.get("folds", {}).items():
         assert folds(result, variable) == pytest.approx(sorted(values), abs=1e-10)
     for branch in result.to_dict()["branches"]:
-        assert branch["closed"] and np.degrees(np.abs(np.diff(branch["points"], axis=0))).max() <= 5
+        assert branch["closed"]
+        assert np.degrees(np.abs(np.diff(branch["points"], axis=0))).max() <= 5
         for pair, length in known["distances"].items():
             first, second = (np.array(branch["joints"][joint]) for joint in pair.split("-"))
             assert np.linalg.norm(first - second, axis=1) == pytest.approx(length, abs=1e-12)

@@ -27,7 +27,8 @@ def test_known_answers(case):
     known = answer(case)
     result = locuslab.solve(locuslab.load(case), known.get("search", True))
     assert (len(result.branches), result.to_dict()["mobility"]) == (known["branches"], 1)
-    assert result.coverage == known.get("coverage", "unproved") and not result.warnings
+    assert result.coverage == known.get("coverage", "unproved")
+    assert not result.warnings
     for variable, values in known["folds"].items():
         found = sorted(each.point[variable] for each in result.special_points if each.variable == variable)
         assert found == pytest.approx(sorted(values), abs=1e-8)
@@ -72,7 +73,8 @@ def test_two_slots_make_a_trammel():
     }
     result = locuslab.solve(linkage_of({"A": 3, "B": 4j, "P": 1.8 + 1.6j}, "", slots, {"input": "bar"}, bar="ABP"))
     [circuit] = result.branches
-    assert np.hypot(*(circuit["joints.P"] / (3, 2)).T) == pytest.approx(1) and circuit.closed
+    assert np.hypot(*(circuit["joints.P"] / (3, 2)).T) == pytest.approx(1)
+    assert circuit.closed
 
 
 def test_a_block_in_a_slot_of_a_turning_link_turns_with_it():
@@ -86,7 +88,9 @@ def test_a_block_in_a_slot_of_a_turning_link_turns_with_it():
 def test_peaucelliers_line_is_exact_also_beside_assemblies_with_two_freedoms():
     study = locuslab.load("peaucellier")
     result = locuslab.solve(study.replace({"search": True}))
-    assert result.degenerate and result.to_dict()["mobility"] == 1 and "more than one freedom" in result.summary
+    assert result.degenerate
+    assert result.to_dict()["mobility"] == 1
+    assert "more than one freedom" in result.summary
     assert locuslab.solve(study).branches[0]["joints.P"][:, 0] == pytest.approx((90**2 - 42**2) / 60, abs=1e-6)
 
 
@@ -126,11 +130,14 @@ def test_however_far_a_length_jumps_each_dyad_keeps_its_side(seed):
     except StudyError as error:
         assert "triangle" in error.cause
         return
-    for first, pin, second in ("ABQ", "CDR") if point else ():
-        assert (
-            cmath.phase((planar(point, pin) - planar(point, first)) / (planar(point, second) - planar(point, first)))
-            > 0
-        )
+    if point:
+        for first, pin, second in ("ABQ", "CDR"):
+            assert (
+                cmath.phase(
+                    (planar(point, pin) - planar(point, first)) / (planar(point, second) - planar(point, first))
+                )
+                > 0
+            )
 
 
 @pytest.mark.parametrize("search", [False, True])
@@ -146,7 +153,8 @@ def test_however_far_a_length_jumps_each_dyad_keeps_its_side(seed):
 )
 def test_what_is_no_mechanism_is_explained(more, links, mobility, words, search):
     result = locuslab.solve(linkage_of(FOUR | more, **BARS | links), search)
-    assert words in result.warnings[0] and result.problem.start(result) is None
+    assert words in result.warnings[0]
+    assert result.problem.start(result) is None
     assert result.to_dict()["mobility"] == mobility or "Nothing" in words
 
 
@@ -157,8 +165,10 @@ def test_an_input_in_a_rigid_part_is_pointed_out():
 
 def test_a_walker_is_traced_but_not_searched():
     result = locuslab.solve(walker())
-    assert len(result.branches[0].outputs) == 42 and result.max_residual < 1e-10
-    assert result.coverage == "unproved" and "no other is sought" in result.summary
+    assert len(result.branches[0].outputs) == 42
+    assert result.max_residual < 1e-10
+    assert result.coverage == "unproved"
+    assert "no other is sought" in result.summary
 
 
 @pytest.mark.parametrize(
@@ -223,7 +233,8 @@ def test_one_jump_ends_where_many_small_steps_do(name, pose, key, value):
     start, circuit = study.problem.start(jumped), jumped.branches[0]
     stretch = next(each for each in stretches(circuit, "crank") if each.holds(start.arc))
     arc, gap = circuit.nearest(end.values)
-    assert gap < 1e-3 and stretch.holds(arc)
+    assert gap < 1e-3
+    assert stretch.holds(arc)
 
 
 def test_slots_at_a_small_angle_still_give_one_whole_circuit():
@@ -235,7 +246,8 @@ def test_slots_at_a_small_angle_still_give_one_whole_circuit():
 def test_an_endless_travel_is_cut_off_with_a_warning():
     slots = {"s": {"joint": "P", "on": "arm", "angle": 90}, "t": {"joint": "P", "on": "ground", "angle": 0}}
     result = locuslab.solve(linkage_of({"O": 0, "A": 2j, "P": 1j}, "O", slots, arm="OA"))
-    assert "cut off" in result.warnings[0] and not result.branches[0].closed
+    assert "cut off" in result.warnings[0]
+    assert not result.branches[0].closed
 
 
 def test_a_rigid_triangle_takes_a_new_length_and_keeps_its_side():

@@ -20,7 +20,8 @@ def test_the_known_answers(case):
     found, known = solve(load(case)).to_dict(), json.loads(case.with_suffix(".json").read_text())
     assert all(found[key] == known[key] for key in ("mobility", "redundant_constraints"))
     for sample, expected in zip(found["samples"], known["samples"], strict=True):
-        assert sample["efforts"] == pytest.approx(expected["efforts"], rel=1e-9) and sample["balance_residual"] < 1e-10
+        assert sample["efforts"] == pytest.approx(expected["efforts"], rel=1e-9)
+        assert sample["balance_residual"] < 1e-10
         for name, fields in expected["joints"].items():
             for key, values in fields.items():
                 np.testing.assert_allclose(numbers(sample["joints"][name][key]), numbers(values), 1e-8, 1e-8)
@@ -102,7 +103,8 @@ def test_the_peak_is_the_largest_effort_at_any_time():
     study = load("boom").replace({"times.count": 2})
     [name, peak, unit, _] = study.problem.tables(solve(study))[0].rows[0].cells
     dense = solve(study.replace({"times.count": 3000})).arrays().efforts[:, 0]
-    assert (name, unit) == ("lift effort", "N") and 0 <= peak - dense.max() < 1e-3
+    assert (name, unit) == ("lift effort", "N")
+    assert 0 <= peak - dense.max() < 1e-3
 
 
 def test_imported_reactions_are_judged_by_admissibility_and_distance():
@@ -121,7 +123,8 @@ def test_imported_reactions_are_judged_by_admissibility_and_distance():
     text = "\n".join(["Time (s);Joint;Fx;Fy;Fz;Mx (N m);My;Mz", *rows]).replace(".", ",")
     checks = solve(study.replace({"reactions": text})).to_dict()["imported"]
     assert [(each["admissible"], each["balanced"]) for each in checks] == [(True, True), (True, False), (False, False)]
-    assert checks[0]["distance"] < 1e-8 and checks[1]["distance"] == pytest.approx(100)
+    assert checks[0]["distance"] < 1e-8
+    assert checks[1]["distance"] == pytest.approx(100)
     with pytest.raises(StudyError, match=r"'front_b' is missing at t = 1\.5"):
         solve(study.replace({"reactions": text.rpartition("\n")[0]}))
 
@@ -180,7 +183,8 @@ def test_it_says_when_no_point_masses_exist_or_a_leg_cannot_push_every_way():
 
 def test_a_stored_format_1_study_opens_whole():
     found = solve(load(CASES / "format-1" / "every_multibody_key.locus")).to_dict()
-    assert found["samples"][1]["efforts"] == pytest.approx({"low": 2, "high": 2}) and found["imported"][0]["balanced"]
+    assert found["samples"][1]["efforts"] == pytest.approx({"low": 2, "high": 2})
+    assert found["imported"][0]["balanced"]
     assert found["samples"][1]["sums"] == pytest.approx({"weight": 230})
 
 
@@ -201,13 +205,16 @@ def test_a_brief_load_is_in_the_peak_and_one_that_ends_stops_the_motion():
 
     struck, ended = loaded("-50000 * exp(-((t - 1.313) / 0.004)^2)"), loaded("-5000 * sqrt(1 - t)")
     blow = struck.at_times(np.array([1.313])).efforts[0, 0]
-    assert struck.problem.tables(struck)[0].rows[0].cells[1] == pytest.approx(blow, rel=1e-5) and blow > 2e5
-    assert ended.stop.time == pytest.approx(1, abs=1e-3) and "22 of 39 forces" in ended.summary
+    assert struck.problem.tables(struck)[0].rows[0].cells[1] == pytest.approx(blow, rel=1e-5)
+    assert blow > 2e5
+    assert ended.stop.time == pytest.approx(1, abs=1e-3)
+    assert "22 of 39 forces" in ended.summary
 
 
 def test_the_export_has_a_word_and_no_number_for_what_is_not_determined():
     [exporter] = load("boom").problem.exporters
     table = exporter.write(solve(load("boom")), None)
     first = dict(zip(table.columns, table.rows[0].cells, strict=True))
-    assert first["rear_a fx body (N)"] == "undetermined" and first["sum both_links"] < -1000
+    assert first["rear_a fx body (N)"] == "undetermined"
+    assert first["sum both_links"] < -1000
     assert (exporter.extension, len(table.rows)) == (".csv", 61)

@@ -17,7 +17,8 @@ def coordinates(result, name):
 def test_times_far_apart_keep_the_assembly_and_never_wrap():
     result = solved(**four_bar(*CRANK_ROCKER, drives={"A": "2*pi*t"}, times=[30, 0, 7, 7]))
     assert coordinates(result, "B") == pytest.approx(-2 * np.pi * np.array([30, 0, 7, 7]), abs=1e-9)
-    assert coordinates(result, "D") == pytest.approx([0] * 4, abs=1e-9) and not result.warnings
+    assert coordinates(result, "D") == pytest.approx([0] * 4, abs=1e-9)
+    assert not result.warnings
 
 
 def test_a_drive_that_starts_away_from_the_drawing_is_led_there():
@@ -40,29 +41,29 @@ def test_bennetts_linkage_is_assembled_from_a_rough_pose_though_its_rows_are_red
 def test_a_limit_stops_the_motion_and_keeps_the_samples_before_it():
     result = solved(**four_bar(*ROCKING, drives={"A": "-t"}, times={"stop": 2, "count": 21}))
     assert result.to_dict()["stop"] == {"t": pytest.approx(STRETCHED, abs=1e-9), "reason": "limit"}
-    assert (
-        len(coordinates(result, "A")) == 3 and f"t = {STRETCHED:.6g} s: the chain is at a limit" in result.warnings[0]
-    )
+    assert len(coordinates(result, "A")) == 3
+    assert f"t = {STRETCHED:.6g} s: the chain is at a limit" in result.warnings[0]
     assert result.branches[0]["t"].max() <= STRETCHED
 
 
 def test_a_parallelogram_stops_where_it_lies_flat():
     result = solved(**four_bar((0, 1), (3, 1), (3, 0), drives={"A": "t"}, times=[1, 2]))
-    assert result.stop == (pytest.approx(math.pi / 2, abs=1e-6), "singular pose") and len(result.arrays().t) == 1
+    assert result.stop == (pytest.approx(math.pi / 2, abs=1e-6), "singular pose")
+    assert len(result.arrays().t) == 1
 
 
 @pytest.mark.parametrize("formula", ["1 - sqrt(1 - t)", "t / 9 + abs(t - 1) / (t - 1) + 1", "0.01 * t / (1 - t)"])
 def test_no_sample_lies_beyond_a_drive_that_ends_or_jumps(formula):
     result = solved(**four_bar(*CRANK_ROCKER, drives={"A": formula}, times=[0.5, 2]))
-    assert result.arrays().t.tolist() == [0.5] and result.stop.time == pytest.approx(1, abs=1e-2)
+    assert result.arrays().t.tolist() == [0.5]
+    assert result.stop.time == pytest.approx(1, abs=1e-2)
 
 
 @pytest.mark.parametrize("formula, times", [("pi/2 * sin(t)", [1.5, 1.5707, 2]), ("t", [1.5, math.pi / 2])])
 def test_a_singular_pose_that_is_only_touched_or_comes_last_is_a_stop(formula, times):
     result = solved(**four_bar((0, 1), (3, 1), (3, 0), drives={"A": formula}, times=times))
-    assert result.stop == (pytest.approx(math.pi / 2, abs=1e-2), "singular pose") and result.arrays().t.tolist() == [
-        1.5
-    ]
+    assert result.stop == (pytest.approx(math.pi / 2, abs=1e-2), "singular pose")
+    assert result.arrays().t.tolist() == [1.5]
 
 
 @pytest.mark.parametrize("at", [13.37, 53.01, 77.7])
@@ -76,13 +77,15 @@ def test_a_brief_event_in_a_drive_is_not_stepped_over(at):
 @pytest.mark.parametrize("formula, end", [("-t^5", 60), ("1 - exp(t)", 20)])
 def test_a_steep_drive_finds_its_limit_and_its_loads_get_no_peak_there(formula, end):
     result = solved(**four_bar(*ROCKING, drives={"A": formula}, times=[0.1, end], gravity=[0, -10, 0]))
-    assert result.stop.reason == "limit" and result.settings.drives.A(result.stop.time) == pytest.approx(-STRETCHED)
+    assert result.stop.reason == "limit"
+    assert result.settings.drives.A(result.stop.time) == pytest.approx(-STRETCHED)
     assert result.problem.tables(result)[0].rows[0].cells[1] == "no bound found"
 
 
 def test_an_actuators_dead_point_is_said():
     result = solved(**four_bar(*CRANK_ROCKER, drives={"A": "t"}, actuators=["D"], times=[6], gravity=[0, -10, 0]))
-    assert "dead point" in result.warnings[0] and result.problem.tables(result)[0].rows[0].cells[1] == "no bound found"
+    assert "dead point" in result.warnings[0]
+    assert result.problem.tables(result)[0].rows[0].cells[1] == "no bound found"
 
 
 def test_a_link_between_balls_may_turn_right_round():
@@ -97,8 +100,10 @@ def test_a_link_between_balls_may_turn_right_round():
 def test_with_one_freedom_and_no_drive_the_whole_cycle_is_a_curve(name):
     result = solve(load(name).replace({"drives": {}})).to_dict()
     [branch] = result["branches"]
-    assert branch["closed"] and np.ptp(np.array(branch["points"])[:, 0]) == pytest.approx(2 * np.pi)
-    assert result["max_residual"] < 1e-10 and not result["samples"]
+    assert branch["closed"]
+    assert np.ptp(np.array(branch["points"])[:, 0]) == pytest.approx(2 * np.pi)
+    assert result["max_residual"] < 1e-10
+    assert not result["samples"]
 
 
 def test_an_idle_spin_needs_no_drive_and_moves_nothing():

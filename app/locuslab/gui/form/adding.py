@@ -58,7 +58,8 @@ class ChosenAdder(_Adder):
         if self._session.dragging:
             return
         study, source = self._session.study, _source(self._several)
-        assert source and source.among
+        assert source
+        assert source.among
         stored = study.lookup(self.entry.path)[1]
         left = [name for name in source.among(study.holder(self.entry.path).settings) if name not in stored]
         self.choices.offer(left)

@@ -70,9 +70,10 @@ class Field(QObject):
         """Edit the study, or with `trial` only see whether it could be. A refusal marks the field."""
         changes = {self.entry.path: stored}
         try:
-            self._session.study.replace(changes) if trial else self._session.edit(
-                changes, name or f"Change {self._name}"
-            )
+            if trial:
+                self._session.study.replace(changes)
+            else:
+                self._session.edit(changes, name or f"Change {self._name}")
         except StudyError as error:
             own, key = self.entry.path.startswith(error.key), error.key.removeprefix(f"{self.entry.path}.")
             self._mark(capitalised(error.cause) if own or key.isdigit() else f"{key}: {error.cause}")

@@ -54,7 +54,8 @@ class GridDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, entry: Entry) -> None:
         super().__init__(parent)
         self.setObjectName(entry.path)
-        assert isinstance(entry.setting, Items) and isinstance(entry.setting.item, Group)
+        assert isinstance(entry.setting, Items)
+        assert isinstance(entry.setting.item, Group)
         self._session, self._path, self._row, self._name = session, entry.path, entry.setting.item, entry.label
         self._columns: list[tuple[str, Setting]] = [*self._row.settings.items()]
         self.setWindowTitle(entry.label)

@@ -77,9 +77,10 @@ class NumberField(TextField):
             return
         value = self._session.study.lookup(self.entry.path)[2]
         (low, high), (least, most) = self.slider.span, self._span(value)
-        for mark in marks if not self._number.slider else ():
-            wider = min(low, 1.1 * mark.value), max(high, 1.1 * mark.value)
-            low, high = wider if wider[1] - wider[0] <= 3 * (most - least) else (low, high)
+        if not self._number.slider:
+            for mark in marks:
+                wider = min(low, 1.1 * mark.value), max(high, 1.1 * mark.value)
+                low, high = wider if wider[1] - wider[0] <= 3 * (most - least) else (low, high)
         self.slider.span = low, high
         self.slider.show_value(value)
 

@@ -86,8 +86,9 @@ class Form(QScrollArea):
         return [field for field in self.fields if isinstance(field, NumberField)]
 
     def _mark(self) -> None:
-        for field in () if self._rebuild_later.isActive() else self._numbers:
-            field.mark(self._slider_marks.marks.get(field.entry.path, ()))
+        if not self._rebuild_later.isActive():
+            for field in self._numbers:
+                field.mark(self._slider_marks.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:
         for field in self._numbers:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from locuslab.engine import Control
 from locuslab.errors import StudyError
-from locuslab.jobs import Job, Progress, Task, steps_of
+from locuslab.jobs import Job, Progress, Task
 from locuslab.plugin import Exporter
 from locuslab.study import export
 from locuslab.writing import replacing
@@ -120,8 +120,9 @@ class Exporting:
 
 def _stream(path: Path, contents: Iterable[bytes] | Job[bytes], control: Control) -> Generator[Any, None, None]:
     """Write a file piece by piece. If that fails or is cancelled, the file stays as it was."""
-    pieces = [(yield from steps_of(contents, control))] if isinstance(contents, Job) else contents
+    if isinstance(contents, Job):
+        contents = [(yield from contents.steps(control))]
     with replacing(path) as file:
-        for piece in pieces:
+        for piece in contents:
             file.write(piece)
             yield Progress(text=f"{file.tell() / 1e6:,.0f} MB so far")

@@ -83,10 +83,10 @@ class Files(QObject):
             elif self.may_discard(question, "Go On Without Saving"):
                 session.open(Document(study, unsaved=True))
 
-        job = Job(make, action.title)
+        job = Job[Study](make, action.title)
         start_for_study(session, job, apply, lambda error: complain(self._window, f"{action.title}: {error}"))
 
-    def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
+    def open(self, source: str | Path, *, then: Callable[[], object] = lambda: None) -> None:
         """Open a file or an example in the background, and call `then` if it takes the open study's place.
 
         The file is read first, so that a bad one asks no question and costs nothing.

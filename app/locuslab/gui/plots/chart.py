@@ -67,10 +67,11 @@ class Chart(PlotArea):
 
     def _ghost_lines(self, plot: Plot) -> Iterator[PlotLine]:
         for _, shown, cursor, _ in self._session.ghosts.pinned:
-            for name in plot.y if {plot.x, *plot.y} <= shown.quantities.keys() else ():
-                for branch in shown.branches_for(cursor):
-                    x, y = shown.series[plot.x][branch.index], shown.series[name][branch.index]
-                    yield series.line(shown.quantities[plot.x], x, shown.quantities[name], y, branch.arcs)
+            if {plot.x, *plot.y} <= shown.quantities.keys():
+                for name in plot.y:
+                    for branch in shown.branches_for(cursor):
+                        x, y = shown.series[plot.x][branch.index], shown.series[name][branch.index]
+                        yield series.line(shown.quantities[plot.x], x, shown.quantities[name], y, branch.arcs)
 
     def _pen(self, number: int, colour: QColor | str, width: float) -> QPen:
         """For one of the plot's quantities."""
@@ -123,10 +124,11 @@ class Chart(PlotArea):
         session, pixel = self._session, np.array([position.x(), position.y()])
         if not (session.shown and session.cursor and self.lines):
             return
-        for marker, places in () if stay else self._marks:
-            if marker.point and np.linalg.norm(self.pixels(places) - pixel, axis=1).min() <= REACH:
-                session.go_to(marker.point)
-                return
+        if not stay:
+            for marker, places in self._marks:
+                if marker.point and np.linalg.norm(self.pixels(places) - pixel, axis=1).min() <= REACH:
+                    session.go_to(marker.point)
+                    return
         found = []
         for branch, line in self.lines:
             if branch == session.cursor.branch or not (stay or branch == _GHOST):

@@ -159,9 +159,10 @@ class PlotDock(QDockWidget):
         shown = self._session.shown
         if shown is None or not shown.plots:
             self.chart.show_plot(self.chart.plot if shown is None else None)
-            for choices in (self.up, self.across) if shown else ():
-                choices.clear()
-                self._options = None
+            if shown:
+                for choices in (self.up, self.across):
+                    choices.clear()
+                    self._options = None
             return
         plot = self.choices.get(shown.study.type)
         rivals = next((each for each in shown.plots if each.rivals), None)

@@ -37,9 +37,10 @@ class Docks:
         for dock, area in zip(self.all, areas):
             window.removeDockWidget(dock)
             dock.setFloating(False)
-            self._tab(dock) if isinstance(dock, PlotDock) and dock in self.plots[_PLOTS:] else window.addDockWidget(
-                area, dock
-            )
+            if isinstance(dock, PlotDock) and dock in self.plots[_PLOTS:]:
+                self._tab(dock)
+            else:
+                window.addDockWidget(area, dock)
             dock.setVisible(dock not in self.plots[_PLOTS:])
         window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
@@ -78,9 +79,10 @@ class Docks:
         stored: list[Any] = preferences.get("plots", [])
         for number, choices in enumerate(stored[:_MOST_PLOTS]):
             dock = self.plots[number] if number < len(self.plots) else self._append_plot()
-            for kind, names in choices.items() if isinstance(choices, dict) else ():
-                if isinstance(names, list) and len(names) > 1:
-                    dock.choices[kind] = Plot(str(names[0]), tuple(map(str, names[1:])))
+            if isinstance(choices, dict):
+                for kind, names in choices.items():
+                    if isinstance(names, list) and len(names) > 1:
+                        dock.choices[kind] = Plot(str(names[0]), tuple(map(str, names[1:])))
         self._window.restoreGeometry(preferences.get_bytes("geometry"))
         self._window.restoreState(preferences.get_bytes("layout"), _LAYOUT_VERSION)
 

@@ -138,7 +138,7 @@ class Menus:
     def _fill_recent(self) -> None:
         self.recent_menu.clear()
         for path in self._preferences.recent:
-            self.recent_menu.addAction(literal(str(path)), lambda path=path: self._files.open(path))
+            self.recent_menu.addAction(literal(str(path)), partial(self._files.open, path))
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("None yet").setEnabled(False)
 

@@ -120,7 +120,7 @@ class ProblemCommands:
 
         start_for_study(
             session,
-            Job(act, command.title),
+            Job[Changes](act, command.title),
             lambda changes: session.edit(changes, command.title),
             lambda error: complain(self._window, f"{command.title}: {cause_of(error)}."),
         )

@@ -74,8 +74,14 @@ class Autosave(QObject):
         self._copy = _folder() / f"{uuid.uuid4().hex}.json"
         self._lock = _lock(self._copy)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._timer.timeout.connect(lambda: self._timer.start() if session.dragging else self.write())
+        self._timer.timeout.connect(self._on_due)
         session.study_changed.connect(self._schedule)
+
+    def _on_due(self) -> None:
+        if self._session.dragging:
+            self._timer.start()
+        else:
+            self.write()
 
     def _schedule(self) -> None:
         if not self._timer.isActive():  # restarting it would put off the copy for as long as edits keep coming

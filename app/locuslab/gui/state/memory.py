@@ -17,5 +17,16 @@ def trim_at_rest(session: Session) -> None:
     if sys.platform != "linux" or not (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         return
     timer = QTimer(session, singleShot=True, interval=_REST_MS)
-    timer.timeout.connect(lambda: timer.start() if session.dragging else trim(0))
-    session.status_changed.connect(lambda: timer.isActive() or timer.start())
+
+    def on_due() -> None:
+        if session.dragging:
+            timer.start()
+        else:
+            trim(0)
+
+    def schedule() -> None:
+        if not timer.isActive():
+            timer.start()
+
+    timer.timeout.connect(on_due)
+    session.status_changed.connect(schedule)

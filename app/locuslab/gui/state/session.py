@@ -12,6 +12,7 @@ from locuslab.plugin import Changes, Drive, Item, Point
 from locuslab.study import Study
 from locuslab.study.presentation import Presentation
 
+from ..workers.requests import Answer, PoseSource, SolveRequest
 from ..workers.solver import Solver
 from ..workers.user_jobs import UserJobs
 from ..workers.window_runner import window_runner
@@ -19,7 +20,7 @@ from . import stored_pose
 from .cursor import Cursor
 from .document import Document
 from .ghosts import Ghosts
-from .solve import Answer, PoseSource, SolveRequest, SolveState, Trouble
+from .solve import SolveState, Trouble
 
 _REST_MS = 200
 

@@ -72,7 +72,7 @@ class SliderMarks(QObject):
     def _begin(self) -> None:
         session, subject = self._session, self._subject()
         if session.shown and subject and not (session.busy or session.dragging):
-            job = Job(partial(_find, session.shown.result, session.cursor))
+            job = Job[None](partial(_find, session.shown.result, session.cursor))
             self._task = Task(job, self._on_end, self._on_found, subject)
             self._runner.supersede(self._task)
 

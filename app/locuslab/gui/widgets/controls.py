@@ -52,7 +52,10 @@ def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
     layout.setContentsMargins(8, 2, 4, 2)
     layout.setSpacing(4)
     for widget in widgets:
-        layout.addStretch() if widget is None else layout.addWidget(widget)
+        if widget is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(widget)
     return frame
 
 

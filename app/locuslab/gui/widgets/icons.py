@@ -28,7 +28,8 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 def _typeface() -> tuple[str, dict[str, str]]:
     """The font's family, and each icon's code in hexadecimal."""
     package = importlib.util.find_spec("qtawesome")
-    assert package and package.origin
+    assert package
+    assert package.origin
     folder = Path(package.origin).parent / "fonts"
     font, codes = (max(folder.glob(f"materialdesignicons6-webfont*.{kind}")) for kind in ("ttf", "json"))
     number = QFontDatabase.addApplicationFontFromData(font.read_bytes())

@@ -13,7 +13,7 @@ from locuslab.plugin import Result
 from locuslab.study.presentation import present
 from locuslab.study.solving import solve_job
 
-from ..state.solve import Answer, SolveRequest
+from .requests import Answer, SolveRequest
 
 _PATIENCE = 1.0  # seconds for which a search may go on after a drag has left its study behind
 

@@ -71,8 +71,9 @@ class Mechanism:
         for name, dimension in self.dimensions.items():
             if not hasattr(dimension, "value"):
                 raise TypeError(f"the dimension '{name}' must be a Dimension, not {kind_of(dimension)}")
-        for name in (name for name in (*self.inputs, *self.outputs) if name not in self.variables):
-            raise ValueError(f"'{name}' is no variable{suggestion(name, self.variables)}")
+        for name in (*self.inputs, *self.outputs):
+            if name not in self.variables:
+                raise ValueError(f"'{name}' is no variable{suggestion(name, self.variables)}")
         if not (self.inputs and self.outputs) or not set(self.inputs).isdisjoint(self.outputs):
             raise ValueError("a mechanism needs at least one input, and at least one other variable as an output")
         if (count := len(self.variables) + len(self.dimensions)) > engine.MAX_VARIABLES:

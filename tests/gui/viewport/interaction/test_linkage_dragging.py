@@ -75,7 +75,8 @@ def test_a_driven_input_stops_at_a_dead_point_and_comes_back_the_same_way(open_w
     turn_input(window, 70, 120)
     assert math.degrees(window.session.cursor["input"]) == pytest.approx(74.41, abs=0.01)
     turn_input(window, 60, 40)
-    assert math.degrees(window.session.cursor["input"]) == pytest.approx(40, abs=1) and side(window) == "left"
+    assert math.degrees(window.session.cursor["input"]) == pytest.approx(40, abs=1)
+    assert side(window) == "left"
 
 
 def test_playback_passes_through_dead_points(open_window):
@@ -91,7 +92,9 @@ def test_playback_passes_through_dead_points(open_window):
     key(window, Qt.Key.Key_Space)
     until(lambda: len(sides) == 3)
     key(window, Qt.Key.Key_Space)
-    assert not window.session.playing and not window.isWindowModified() and max(worst) < 1e-11
+    assert not window.session.playing
+    assert not window.isWindowModified()
+    assert max(worst) < 1e-11
 
 
 def test_motion_and_plots_follow_a_link_that_is_lengthened_while_it_plays(linkage):
@@ -105,16 +108,20 @@ def test_motion_and_plots_follow_a_link_that_is_lengthened_while_it_plays(linkag
     drag(linkage, slider, (slider.knob_x, 9), (slider.knob_x + 25, 9))
     length, angle = linkage.session.study.settings.input, linkage.session.cursor["input"]
     until(lambda: linkage.session.cursor["input"] != angle)
-    assert length > 14 and swing() > before + 5
-    assert np.hypot(*joint(linkage, "A")) == pytest.approx(length) and side(linkage) == "left"
+    assert length > 14
+    assert swing() > before + 5
+    assert np.hypot(*joint(linkage, "A")) == pytest.approx(length)
+    assert side(linkage) == "left"
 
 
 def test_the_other_circuit_is_kept_through_an_edit_undo_and_reopening(linkage, tmp_path, reply):
     table, colour = linkage.tables.views["Circuits"], linkage.session.shown.colours[1]
     click(table.viewport(), (30, table.rowViewportPosition(1) + 8))
-    assert side(linkage) == "right" and table.rows.lit == {1}
+    assert side(linkage) == "right"
+    assert table.rows.lit == {1}
     drag(linkage, linkage.viewport, handle_pixel(linkage, "Q"), pixel_of(linkage, (43, 0)))
-    assert side(linkage) == "right" and linkage.session.shown.colours[linkage.session.cursor.branch] == colour
+    assert side(linkage) == "right"
+    assert linkage.session.shown.colours[linkage.session.cursor.branch] == colour
     linkage.commands.undo.trigger()
     settle(linkage)
     assert side(linkage) == "right"
@@ -128,14 +135,17 @@ def test_an_edit_that_pushes_the_pose_out_of_reach_stores_the_new_one(open_windo
     window.session.edit({"ground": 70})
     settle(window)
     until(lambda: window.session.study.settings.start < 40 and not window.session.busy)
-    assert side(window) == "left" and not notices(window)
+    assert side(window) == "left"
+    assert not notices(window)
 
 
 def test_what_cannot_be_assembled_says_why_and_stays_greyed(linkage):
     linkage.session.edit({"ground": 200})
     settle(linkage)
     assert "longer than the other three" in notices(linkage)
-    assert linkage.viewport.picture.frame.greyed and not linkage.viewport.handles and linkage.session.cursor is None
+    assert linkage.viewport.picture.frame.greyed
+    assert not linkage.viewport.handles
+    assert linkage.session.cursor is None
     assert pixels_in(linkage.viewport, linkage.theme.branches[0]) == 0
 
 
@@ -149,7 +159,8 @@ def test_a_planar_scene_can_be_shown_and_dragged_in_3d(linkage):
 def test_the_form_shows_the_pose_once_the_cursor_rests(linkage):
     linkage.session.go_to(linkage.session.shown.result.branches[1].at_value("input", math.pi / 2)[0])
     until(lambda: linkage.form.field("start").line.text() == "90")
-    assert linkage.form.field("assembly").choices.currentText() == "Right" and not linkage.isWindowModified()
+    assert linkage.form.field("assembly").choices.currentText() == "Right"
+    assert not linkage.isWindowModified()
 
 
 def test_a_formula_for_the_pose_is_not_overwritten_by_the_cursor(open_window):
@@ -175,7 +186,8 @@ def test_the_view_keeps_still_once_the_answer_is_in(linkage):
     for _ in range(2):
         viewport, camera = linkage.viewport, linkage.viewport.camera
         pixels = camera.project(viewport.picture.frame.points())[:, :2]
-        assert (pixels >= 0).all() and (pixels <= viewport.size().toTuple()).all()
+        assert (pixels >= 0).all()
+        assert (pixels <= viewport.size().toTuple()).all()
         until(lambda viewport=viewport: viewport.picture.smooth)
         assert viewport.camera == camera
         drag(linkage, viewport, handle_pixel(linkage, "P"), (viewport.width() - 5, 5))

@@ -64,14 +64,16 @@ def test_a_six_bar_is_sketched_run_saved_and_reopened(sheet, open_window, reply,
     use(sheet, "Tracer", (-21, -2), (-25, 20))
     use(sheet, "Ground", (25, 10))
     use(sheet, "Link", (-25, 20), (20, 35))
-    assert "2 freedoms" in notices(sheet) and len(faulty(sheet)) == 1
+    assert "2 freedoms" in notices(sheet)
+    assert len(faulty(sheet)) == 1
     use(sheet, "Link", (20, 35), (25, 10))
     use(sheet, "Output", (22.5, 22.5))
     use(sheet, "Rename", (22.5, 22.5))
     answer_prompt(sheet, "lever")
     result = sheet.session.shown.result
     assert (len(result.variables), result.coverage, result.warnings) == (5, "proved", ())
-    assert joints(sheet)["G"] == pytest.approx((20, 35)) and sheet.session.study.settings.output == "lever"
+    assert joints(sheet)["G"] == pytest.approx((20, 35))
+    assert sheet.session.study.settings.output == "lever"
 
     key(sheet, Qt.Key.Key_Escape)
     key(sheet, Qt.Key.Key_Space)
@@ -80,7 +82,8 @@ def test_a_six_bar_is_sketched_run_saved_and_reopened(sheet, open_window, reply,
     reply(tmp_path / "six.locus")
     sheet.commands.save.trigger()
     again = open_window(tmp_path / "six.locus")
-    assert again.session.study == sheet.session.study and again.session.shown.summary == sheet.session.shown.summary
+    assert again.session.study == sheet.session.study
+    assert again.session.shown.summary == sheet.session.shown.summary
     for name, place in joints(sheet).items():
         assert joints(again)[name] == pytest.approx(place, abs=1e-4)
 
@@ -93,11 +96,13 @@ def test_every_step_can_be_undone_and_redone(sheet):
         settle(sheet)
         steps += 1
         assert sheet.session.trouble is None
-    assert steps == 5 and sheet.session.study == Study.new("linkage")
+    assert steps == 5
+    assert sheet.session.study == Study.new("linkage")
     for _ in range(steps):
         sheet.commands.redo.trigger()
     settle(sheet)
-    assert sheet.session.study == finished and sheet.session.cursor
+    assert sheet.session.study == finished
+    assert sheet.session.cursor
 
 
 def test_a_tracer_at_the_couplers_midpoint_stays_there(sheet):
@@ -120,7 +125,8 @@ def test_a_slider_crank_is_sketched_with_a_block_and_driven_by_its_slot(sheet):
     use(sheet, "Input", (-5, 0))
     use(sheet, "Move", None)
     drag(sheet, sheet.viewport, pixel_of(sheet, (0, 0)), pixel_of(sheet, (-8, 0)), steps=1)
-    assert joints(sheet)["C"] == pytest.approx((2, 0), abs=0.3) and joints(sheet)["B"][1] > 0
+    assert joints(sheet)["C"] == pytest.approx((2, 0), abs=0.3)
+    assert joints(sheet)["B"][1] > 0
 
 
 def test_a_pin_in_a_slot_of_a_link(sheet):
@@ -129,15 +135,19 @@ def test_a_pin_in_a_slot_of_a_link(sheet):
     use(sheet, "Link", (0, 0), (10, 10))
     use(sheet, "Link", (0, -30), (15, 30))
     use(sheet, "Slot", (10, 10), (0, -30))
-    assert sheet.session.study.settings.slots.slot.on == "AD" and "turns fully" in sheet.session.shown.summary
+    assert sheet.session.study.settings.slots.slot.on == "AD"
+    assert "turns fully" in sheet.session.shown.summary
 
 
 def test_a_rigid_drawing_is_explained_and_a_deletion_frees_it(sheet):
     four_bar(sheet)
     use(sheet, "Link", (-35, -10), (0, -20))
-    assert "held fast by BC" in notices(sheet) and len(faulty(sheet)) == 1 and sheet.session.cursor is None
+    assert "held fast by BC" in notices(sheet)
+    assert len(faulty(sheet)) == 1
+    assert sheet.session.cursor is None
     use(sheet, "Delete", (-14, -16))
-    assert sheet.session.cursor and not notices(sheet)
+    assert sheet.session.cursor
+    assert not notices(sheet)
 
 
 def test_two_joints_are_pinned_together(sheet):
@@ -149,12 +159,14 @@ def test_two_joints_are_pinned_together(sheet):
     assert "Nothing connects EF" in notices(sheet)
     use(sheet, "Pin", (-25, 20), (-35, -10))
     use(sheet, "Pin", (20, 30), (0, 10))
-    assert list(joints(sheet)) == list("ABCD") and "turns fully" in sheet.session.shown.summary
+    assert list(joints(sheet)) == list("ABCD")
+    assert "turns fully" in sheet.session.shown.summary
 
 
 def test_a_gesture_that_makes_no_sense_says_why(sheet):
     use(sheet, "Link", (0, 0))
-    assert "Drag from one end" in sheet.viewport.words and not sheet.isWindowModified()
+    assert "Drag from one end" in sheet.viewport.words
+    assert not sheet.isWindowModified()
 
 
 def test_a_dragged_joint_changes_only_the_lengths_that_meet_there(sixbar):
@@ -179,7 +191,8 @@ def test_a_label_is_dragged_or_typed_to_change_its_length_alone(sixbar):
     assert "positive" in sixbar.viewport.prompt.error.text()
     sixbar.viewport.prompt.line.selectAll()
     answer_prompt(sixbar, "36,5 mm")
-    assert lengths(sixbar) == before | {"R-D": 36.5} and not sixbar.viewport.prompt.isVisible()
+    assert lengths(sixbar) == before | {"R-D": 36.5}
+    assert not sixbar.viewport.prompt.isVisible()
 
 
 def test_a_joints_place_is_typed(sixbar):
@@ -195,15 +208,14 @@ def test_locks_hold_a_length_and_a_pivot(sixbar):
     use(sixbar, "Move", None)
     for name in ("joints.D", "joints.Q"):
         drag(sixbar, sixbar.viewport, handle_pixel(sixbar, name), handle_pixel(sixbar, name) + np.array([-20, -20]))
-    assert (
-        lengths(sixbar)["R-D"] == 35
-        and lengths(sixbar)["C-D"] < 63
-        and joints(sixbar)["Q"] == pytest.approx(places["Q"])
-    )
+    assert lengths(sixbar)["R-D"] == 35
+    assert lengths(sixbar)["C-D"] < 63
+    assert joints(sixbar)["Q"] == pytest.approx(places["Q"])
     assert not sixbar.form.field("lengths.R-D").slider.isEnabled()
     sixbar.session.edit({"lengths.O-Q": 55})
     settle(sixbar)
-    assert joints(sixbar)["Q"] == pytest.approx(places["Q"]) and joints(sixbar)["O"] == pytest.approx((-3, 0))
+    assert joints(sixbar)["Q"] == pytest.approx(places["Q"])
+    assert joints(sixbar)["O"] == pytest.approx((-3, 0))
 
 
 def test_a_dragged_joint_snaps_to_the_grid(sixbar):
@@ -227,7 +239,8 @@ def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
     action = linkage.menus.own.actions["Edit as a General Linkage"]
     click(linkage.menus.tool_bar.widgetForAction(action))
     settle(linkage)
-    assert linkage.session.study.type == "linkage" and linkage.isWindowModified()
+    assert linkage.session.study.type == "linkage"
+    assert linkage.isWindowModified()
     assert "Edit as a General Linkage" not in linkage.menus.own.actions
     assert linkage.session.shown.result.branches[0]["joints.P"] == pytest.approx(before["joints.P"], abs=1e-6)
 
@@ -238,7 +251,8 @@ def test_the_new_menu_offers_the_templates(pair):
     assert len(menu.actions()) == 14
     next(action for action in menu.actions() if action.text() == "Scotch yoke").trigger()
     settle(pair)
-    assert pair.session.study == locuslab.load("scotch-yoke") and pair.viewport_panel.toolbox.isVisible()
+    assert pair.session.study == locuslab.load("scotch-yoke")
+    assert pair.viewport_panel.toolbox.isVisible()
 
 
 def test_a_label_keeps_off_a_pivot_that_is_in_line_with_its_ends(open_window):

@@ -24,7 +24,8 @@ def test_the_opening_example_shows_both_loops_through_opengl(pair):
     assert pair.viewport.picture.renderer is not None
     assert pair.status.answer.text() == "2 loops, proved complete"
     for colour in pair.theme.branches[:2]:
-        assert pixels_in(pair.viewport, colour) > 200 and pixels_in(pair.docks.plots[1].chart, colour) > 50
+        assert pixels_in(pair.viewport, colour) > 200
+        assert pixels_in(pair.docks.plots[1].chart, colour) > 50
 
 
 def test_the_loops_follow_the_radius_while_it_is_pulled(pair):
@@ -45,7 +46,8 @@ def test_a_drag_is_one_undo_step(pair):
     key(pair, Qt.Key.Key_Z, CONTROL)
     settle(pair)
     assert radii(pair) == pytest.approx(1.5)
-    assert not pair.commands.undo.isEnabled() and not pair.isWindowModified()
+    assert not pair.commands.undo.isEnabled()
+    assert not pair.isWindowModified()
     click(pair.menus.tool_bar.widgetForAction(pair.commands.redo))
     assert pair.session.study == pulled
 
@@ -56,7 +58,8 @@ def test_escape_cancels_a_drag(pair):
     move(pair.viewport, (40, 40))
     release(pair.viewport, (40, 40))
     settle(pair)
-    assert radii(pair) == pytest.approx(1.5) and not pair.commands.undo.isEnabled()
+    assert radii(pair) == pytest.approx(1.5)
+    assert not pair.commands.undo.isEnabled()
 
 
 def test_a_handle_lights_up_under_the_pointer(pair):
@@ -94,7 +97,8 @@ def test_orbit_pan_zoom_and_fit(pair):
     under, spot = viewport.camera.at((100, 90)), QPointF(100, 90)
     wheel = QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     QApplication.sendEvent(viewport, QWheelEvent(spot, spot, *wheel, Qt.ScrollPhase.NoScrollPhase, False))
-    assert viewport.camera.scale > 1.5 * first.scale and pixel_of(pair, under) == pytest.approx((100, 90))
+    assert viewport.camera.scale > 1.5 * first.scale
+    assert pixel_of(pair, under) == pytest.approx((100, 90))
     key(pair, Qt.Key.Key_F)
     assert viewport.camera.scale == pytest.approx(first.scale, rel=0.2)
     assert not pair.commands.undo.isEnabled()
@@ -109,10 +113,13 @@ def test_a_click_on_a_loop_moves_the_cursor_there(pair):
 
 def test_with_no_intersection_the_last_curves_stay_greyed_and_the_handles_work(pair):
     pull_radius(pair, 3.4, steps=2)
-    assert "no intersection" in notices(pair) and pair.viewport.picture.ghost.greyed
-    assert pixels_in(pair.viewport, pair.theme.branches[0]) == 0 and not pair.docks.plots[0].chart.lines
+    assert "no intersection" in notices(pair)
+    assert pair.viewport.picture.ghost.greyed
+    assert pixels_in(pair.viewport, pair.theme.branches[0]) == 0
+    assert not pair.docks.plots[0].chart.lines
     pull_radius(pair, 1.0)
-    assert len(pair.session.shown.result.branches) == 2 and not notices(pair)
+    assert len(pair.session.shown.result.branches) == 2
+    assert not notices(pair)
 
 
 def test_branches_keep_their_colours_through_a_drag(pair):
@@ -132,7 +139,8 @@ def test_without_opengl_it_says_how_to_get_it_and_still_works(open_window, monke
     window = open_window(locuslab.load("ellipsoid-cylinder"))
     assert "OpenGL is not available" in notices(window)
     pull_radius(window, 1.0, steps=2)
-    assert radii(window) == pytest.approx(1.0, abs=0.03) and window.docks.plots[0].chart.lines
+    assert radii(window) == pytest.approx(1.0, abs=0.03)
+    assert window.docks.plots[0].chart.lines
 
 
 def test_undo_brings_back_the_colours_after_the_loops_have_merged(pair):
@@ -147,4 +155,5 @@ def test_undo_brings_back_the_colours_after_the_loops_have_merged(pair):
 
 def test_curves_stay_when_only_the_search_passes_a_limit(open_window):
     window = open_window(locuslab.load("egg-crate").replace({"frequency": 30}))
-    assert window.session.shown.result.branches and "100,000 points" in notices(window)
+    assert window.session.shown.result.branches
+    assert "100,000 points" in notices(window)

@@ -24,7 +24,11 @@ class Sketcher(QObject):
         self._waiting: deque[tuple[Tool, Gesture, QPoint]] = deque()
         session.opened.connect(self._waiting.clear)
         session.opened.connect(lambda: self.choose(None))
-        session.status_changed.connect(lambda: self._waiting and QTimer.singleShot(0, self, self._work))
+        session.status_changed.connect(self._resume)
+
+    def _resume(self) -> None:
+        if self._waiting:
+            QTimer.singleShot(0, self, self._work)
 
     def choose(self, tool: Tool | None) -> None:
         self.tool = tool
@@ -45,7 +49,10 @@ class Sketcher(QObject):
             try:
                 with blaming(session.study.problem):
                     outcome = tool.act(session.shown.result, session.cursor, gesture)
-                self._prompt.ask(outcome, at) if isinstance(outcome, Ask) else session.edit(outcome, tool.name)
+                if isinstance(outcome, Ask):
+                    self._prompt.ask(outcome, at)
+                else:
+                    session.edit(outcome, tool.name)
             except StudyError as error:
                 self.refused.emit(": ".join(filter(None, (error.key, error.cause))))
             except PluginError as error:

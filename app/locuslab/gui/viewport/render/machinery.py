@@ -45,7 +45,10 @@ def _fill(painter: QPainter, outline: QPolygonF, colour: QColor) -> None:
 
 def _stroke(painter: QPainter, outline: QPolygonF) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPolygon(outline) if outline.size() > 2 else painter.drawPolyline(outline)
+    if outline.size() > 2:
+        painter.drawPolygon(outline)
+    else:
+        painter.drawPolyline(outline)
 
 
 def slot(painter: QPainter, theme: Theme, line: QLineF, colour: QColor) -> None:
