@@ -45,6 +45,7 @@ def nsis_template(tool: Path) -> str:
 
 
 def gather_wheels(target: Path) -> None:
+    """Put the wheels of LocusLab and of the packages that it needs into a folder."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--quiet", "--only-binary=:all:", "--constraint", "requirements.lock", "--wheel-dir", folder]
         subprocess.run([sys.executable, "-m", "pip", "wheel", *options, "."], cwd=ROOT, check=True)
@@ -54,6 +55,7 @@ def gather_wheels(target: Path) -> None:
 
 
 def draw_icons(folder: Path) -> None:
+    """Write the application's icon in the formats that the installers need."""
     from PIL import Image
     from PySide6.QtGui import QImage, QPainter
     from PySide6.QtSvg import QSvgRenderer
@@ -68,6 +70,7 @@ def draw_icons(folder: Path) -> None:
 
 
 def main() -> None:
+    """Build the installer for this platform."""
     DIST.mkdir(exist_ok=True)
     tool = constructor()
     with tempfile.TemporaryDirectory(dir=DIST) as work:

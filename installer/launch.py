@@ -39,6 +39,7 @@ def say(text: str) -> None:
 
 
 def succeeds(*command: str) -> bool:
+    """Run a command, and return whether it succeeded."""
     try:
         return subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode == 0
     except OSError:
@@ -80,6 +81,7 @@ def on_a_screen(command: list[str]) -> list[str]:
 
 
 def main(arguments: list[str]) -> int:
+    """Set up what is missing, then run the app or do what the first argument asks. Return the exit status."""
     task = arguments[0] if arguments else ""
     make_environment(EXTRAS.get(task, set()))
     if task == "--lint":

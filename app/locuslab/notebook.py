@@ -14,10 +14,12 @@ def heading(title: str, aside: str = "") -> str:
 
 
 def paragraph(text: str) -> str:
+    """Return plain text as a paragraph of HTML, or nothing if it is empty."""
     return f"<p>{escape(text)}</p>" if text else ""
 
 
 def warnings(sentences: Sequence[str]) -> str:
+    """Return HTML that lists some warnings."""
     return "".join(heading("Warning:", sentence) for sentence in sentences)
 
 

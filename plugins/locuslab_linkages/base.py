@@ -48,7 +48,10 @@ _MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
 
 
 class LinkageProblem(CurveProblem):
-    """A subclass gives `design`, `traced`, the `analysis_settings`, and its drawn pose as the seed."""
+    """What the four-bar and the general linkage share: their residuals, analysis, scene and exports.
+
+    A subclass gives `design`, `traced`, the `analysis_settings`, and its drawn pose as the seed.
+    """
 
     branch_noun = "circuit"
     # As plain functions, these share their recording with `Kinematics`.
@@ -74,11 +77,11 @@ class LinkageProblem(CurveProblem):
         raise NotImplementedError
 
     def path_of(self, dimension: str) -> str:
-        """That of the setting which holds a dimension."""
+        """Return the path of the setting that holds a dimension."""
         return dimension
 
     def handles(self, p: Values, pose: LinkagePose) -> Sequence[Item]:
-        """Those that change the design."""
+        """Return the handles that change the design."""
         raise NotImplementedError
 
     def model(self, p: Values) -> Design:
@@ -92,7 +95,7 @@ class LinkageProblem(CurveProblem):
         return structure.input, structure.output
 
     def speed(self, p: Values) -> float:
-        """The input's, in radians or lengths a second."""
+        """Return the input's speed, in radians or lengths a second."""
         structure = self.model(p).structure
         return p.slide_speed if structure.input in structure.travels else p.speed * math.tau / 60
 
@@ -181,7 +184,10 @@ class LinkageProblem(CurveProblem):
         return Scene(items, True, paths.axes(result), focused=not p.all_circuits)
 
     def clock(self, result: CurveResult, branch: Branch) -> Floats:
-        """A crank turns steadily. Any other input has dead points to get through, and arc length does that."""
+        """Pace playback by the input if it is a crank.
+
+        Any other input has dead points to get through, so arc length sets the pace.
+        """
         structure = self.model(result.settings).structure
         cranked = structure.input not in structure.travels and turns_fully(branch, structure.input)
         return np.abs(branch[structure.input] - branch[structure.input][0]) if cranked else branch.arcs
@@ -206,7 +212,7 @@ class LinkageProblem(CurveProblem):
         return [*bodies.parts(pose, culprits, self.locked(p)), *lengths, *self.handles(p, pose)]
 
     def offer(self, p: Values, design: Design, drawn: Floats | None, **more: Any) -> Mechanism:
-        """For a subclass's `mechanism`. Its joints have no handles, since those would redraw it."""
+        """Make the `Mechanism` that a subclass offers. Its joints have no handles, since those would redraw it."""
         parameterisation, kinematics, structure = Parameterisation(design), Kinematics(design), design.structure
 
         def scene(place: Floats, branch: Branch | None) -> list[Item]:

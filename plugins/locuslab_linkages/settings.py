@@ -11,7 +11,10 @@ MOST_STEPS = 36_000
 def analysis_settings(
     dimensions: Callable[[Values], Sequence[str]], slides: Callable[[Values], bool], all_circuits: bool
 ) -> dict[str, Setting]:
-    """The functions give the names of the dimensions, and whether the input is a slot."""
+    """Declare the settings of a linkage's analysis.
+
+    The functions give the names of the dimensions, and whether the input is a slot.
+    """
     tolerance = "The band round each traced path holds it for every mix of errors within these, to first order."
     settings = {
         "speed": Number(

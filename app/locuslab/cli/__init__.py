@@ -15,6 +15,7 @@ from .status import ANSWERED, BAD_INPUT, FAILED, complain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `locuslab` command with these arguments, or else the process's own, and return its exit status."""
     # Under pythonw, which the Windows menu entry starts, there are no standard streams.
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115

@@ -13,6 +13,7 @@ from locuslab.study.report import aligned
 
 
 def add_commands(commands: Any) -> None:
+    """Add `locuslab plugins` and its subcommands to the parser."""
     parser = commands.add_parser("plugins", help="list, write, check, install and remove plugins")
     own = parser.add_subparsers(title="commands", metavar="COMMAND")
     parser.set_defaults(command=_list)
@@ -33,7 +34,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _say(line: str) -> None:
-    """A plugin's words must not steer the terminal."""
+    """Print a line without control characters, since a plugin's words must not steer the terminal."""
     print("".join(character if character.isprintable() else " " for character in line), flush=True)
 
 

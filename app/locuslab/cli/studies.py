@@ -53,7 +53,7 @@ def _check_target(options: argparse.Namespace, studies: Sequence[Study], exporte
 
 
 def _warn_of_namesakes(study: Study, text: str) -> None:
-    """A path that is typed in a terminal looks as if it began in the working folder."""
+    """Warn if a typed path names a file in the working folder, though it is sought from the study's."""
     files = [sheet for sheet in sheets_of(study) if sheet.origin]
     if os.path.isfile(text) and os.path.realpath(text) not in [sheet.origin for sheet in files]:  # noqa: PTH113
         for sheet in (sheet for sheet in files if sheet.name == Path(text).name):
@@ -108,6 +108,7 @@ def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> Non
 
 
 def run(options: argparse.Namespace) -> None:
+    """Do `locuslab run`: solve a study, print its report, and write any export."""
     saved = load(options.study)
     study = _with_settings(saved, options)
     exporter = _exporter(study, options)
@@ -130,6 +131,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def render(options: argparse.Namespace) -> None:
+    """Do `locuslab render`: solve a study and save a picture of it."""
     _check_extension(options.out, PICTURE_FORMATS)
     saved = load(options.study)
     study = _with_settings(saved, options)
@@ -139,6 +141,7 @@ def render(options: argparse.Namespace) -> None:
 
 
 def list_examples(options: argparse.Namespace) -> None:
+    """Do `locuslab examples`: print each example's name, type and title."""
     found = examples()
     for name, path in found.items():
         try:
@@ -149,6 +152,7 @@ def list_examples(options: argparse.Namespace) -> None:
 
 
 def open_window(options: argparse.Namespace) -> int:
+    """Open the window, or without a display save a picture instead. Return the exit status."""
     has_display = sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS))
     if has_display:
         gc.disable()  # until the window is up: starting makes many objects, and next to no garbage

@@ -55,7 +55,7 @@ def check_hooks(manager: pluggy.PluginManager, module: object) -> None:
 
 
 def answers(manager: pluggy.PluginManager, hook: str) -> list[Any]:
-    """All that a plugin's modules give for a hook. Raises a `Slip` if one does not give a list of the right things."""
+    """Gather what a plugin's modules give for a hook. Raises a `Slip` if one gives no list of the right things."""
     caller, (kind, expected) = getattr(manager.hook, hook), _ANSWERS[hook]
     items: list[Any] = []
 
@@ -134,7 +134,7 @@ def _check_words(problem: Problem, owner: object, member: str = "", key: object 
 
 
 def unused_members(problem: Problem) -> list[str]:
-    """A sentence for each member that seems to be a misspelling, since its name is like one and nothing uses it."""
+    """Return a sentence for each member that seems misspelt: its name is like a known one, and nothing uses it."""
     sentences = []
     for name, meant in misspellings(problem):
         package = (declarer(type(problem), name) or type(problem)).__module__.partition(".")[0]
@@ -146,7 +146,7 @@ def unused_members(problem: Problem) -> list[str]:
 
 
 def _uses(node: ast.AST, name: str) -> bool:
-    """Does it read an attribute or a variable of that name, or give the name to `getattr`?"""
+    """Return whether a node reads an attribute or a variable of that name, or gives the name to `getattr`."""
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "getattr":
         return any(isinstance(each, ast.Constant) and each.value == name for each in node.args)
     if isinstance(node, ast.Attribute | ast.Name) and isinstance(node.ctx, ast.Load):

@@ -130,7 +130,10 @@ def update(plugin: Plugin, log: Log, control: Control) -> str:
 
 
 def needs_restart(plugin: Plugin) -> bool:
-    """Has this process loaded code from its folder that a reload does not replace: a library, or native code?"""
+    """Return whether this process has loaded code from a plugin's folder that a reload does not replace.
+
+    That is a library, or native code.
+    """
     place, modules = plugin.source.place, list(sys.modules.items())
     files = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in modules)
     own = [(name, file) for name, file in files if place and isinstance(file, str) and Path(file).is_relative_to(place)]

@@ -29,6 +29,7 @@ def roots_of(entries: Iterable[metadata.EntryPoint]) -> list[str]:
 
 
 def load(entries: Sequence[metadata.EntryPoint]) -> list[object]:
+    """Import the modules that a plugin's entry points name."""
     return [entry.load() for entry in entries]
 
 

@@ -26,6 +26,8 @@ _by_token: WeakValueDictionary[bytes, Problem] = WeakValueDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Plugin:
+    """One plugin that was found: its state, why it failed if it did, and what it offers."""
+
     source: Source
     state: str
     error: str = ""
@@ -40,18 +42,20 @@ class Plugin:
 
     @property
     def types(self) -> list[str]:
-        """Of a disabled one, those that it had."""
+        """The names of the plugin's problem types. For a disabled plugin, those that it last had."""
         noted = store.notes(self.name).get("types") if self.state == DISABLED else None
         return [*map(str, noted)] if isinstance(noted, list) else [problem.name for problem in self.problems]
 
     @property
     def origin(self) -> str:
-        """In words."""
+        """Where the plugin came from, in words."""
         source = self.source
         return str(store.notes(self.name).get("spec") or source.place) if source.place else source.origin
 
 
 class Registry:
+    """The plugins that were found, and the problem types of the active ones by name."""
+
     def __init__(self) -> None:
         self.plugins: list[Plugin] = []
         self.problems: dict[str, Problem] = {}
@@ -73,7 +77,7 @@ class Registry:
         return {plugin.name: plugin.error for plugin in self.plugins if plugin.error}
 
     def _keep(self, plugins: Iterable[Plugin]) -> None:
-        """Another thread may be reading, so nothing is changed in place."""
+        """Make these the plugins. Another thread may be reading, so nothing is changed in place."""
         self.plugins = list(plugins)
         self.problems = {problem.name: problem for plugin in self.plugins for problem in plugin.problems}
 
@@ -126,7 +130,7 @@ class Registry:
             raise Slip(f"{place(problem, 'name')}: the problem type '{problem.name}' is already taken{owner}.")
 
     def reload(self) -> None:
-        """Look again. A plugin that is active and has not changed stays as it is, and keeps its problem types."""
+        """Look for plugins again. One that is active and has not changed stays as it is, with its problem types."""
         found, working = sources(), {_identity(each.source): each for each in self.plugins if each.state == ACTIVE}
         kept = [working[_identity(each)] for each in found if _identity(each) in working and not _is_disabled(each)]
         self._keep(kept)
@@ -145,14 +149,17 @@ class Registry:
         self._keep(sorted(self.plugins, key=lambda plugin: order.index(_identity(plugin.source))))
 
     def plugin(self, name: str) -> Plugin:
-        """Of several with one name, the user's own. Raises `StudyError`."""
+        """Return the plugin of that name, or of several the user's own. Raises `StudyError` if there is none."""
         for plugin in reversed(self.plugins):
             if plugin.name == name_of(name):
                 return plugin
         raise StudyError(f"there is no plugin {excerpt(name)}{suggestion(name, [each.name for each in self.plugins])}")
 
     def problem(self, name: str, plugin: object = None) -> Problem:
-        """Raises `StudyError` if no plugin offers the type. A study may say which `plugin` did."""
+        """Return the problem type of that name.
+
+        Raises `StudyError` if no plugin offers it, and then names the `plugin` that a study says did.
+        """
         if problem := self.problems.get(wanted := name.strip().lower()):
             if self.on_use:
                 self.on_use(problem)
@@ -200,7 +207,7 @@ def _check_version(version: object) -> None:
 
 @cache
 def registry() -> Registry:
-    """The installed plugins. Each loads on its own, so a broken one spoils no other."""
+    """Return the registry of installed plugins. Each loads on its own, so a broken one spoils no other."""
     found = Registry()
     found.reload()
     return found

@@ -8,17 +8,21 @@ from locuslab.mechanics import metres_per, radians_per
 
 
 def plain(text: str) -> str:
-    """In lower case, with one form of each sign and each kind of space."""
+    """Return text in lower case, with one form of each sign and each kind of space."""
     text = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", text))
     return " ".join(re.sub("[\u200b-\u200f\ufeff]", "", text).casefold().split())
 
 
 def is_unit(word: str) -> bool:
+    """Return whether a word is a known unit of length or angle."""
     return bool(radians_per(word) or metres_per(word))
 
 
 def factor(stated: str, angular: bool, own: str) -> float:
-    """From a stated unit to radians, or else to the unit `own`. An angle with none is in degrees."""
+    """Return the factor from a stated unit to radians, or for a length to the unit `own`.
+
+    An angle with no stated unit is in degrees.
+    """
     stated, own = stated.removeprefix("in ").rstrip("."), plain(own)
     if angular:
         if not (radians := radians_per(stated or "°")):

@@ -19,6 +19,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(data: bytes) -> bool:
+    """Return whether a file's first bytes are those of a workbook."""
     return data.startswith((_ZIP, _COMPOUND_FILE))
 
 

@@ -38,6 +38,7 @@ def refusal_of(study: Study, changes: Any) -> str:
 
 
 def answers_as_the_window_expects(study: Study, result: Result) -> None:
+    """Raise a `Slip` if a member that only the window calls gives a wrong answer."""
     problem, p = study.problem, study.settings
     if (answer := ask(problem, "check", p)) is not None and not isinstance(answer, bool):
         refuse(problem, "check", kind_of(answer), "None, since it refuses settings by raising StudyError")
@@ -70,6 +71,7 @@ def _value_of(answer: Any) -> Any:
 
 
 def has_commands_and_exports_that_work(study: Study, result: Result) -> None:
+    """Run each command and export, and raise a `Slip` if one gives a wrong answer."""
     for command in study.problem.commands:
         with suppress(StudyError):
             if command.enabled(result) and (found := refusal_of(study, _value_of(command.act(result)))):

@@ -22,6 +22,7 @@ _CELLS_AT_ONCE = 100_000
 
 
 def as_json(result: Result, at: Solutions | None = None) -> str:
+    """Return a result as the text of a JSON file, with any solutions `at` a value."""
     return "".join(json_pieces(result, at))
 
 
@@ -43,7 +44,10 @@ def json_pieces(result: Result, at: Solutions | None = None) -> Iterator[str]:
 
 
 def as_csv(result: Result, at: Solutions | None = None) -> str:
-    """A row for each point, with angles in degrees and units in the headers. With `at`, for those points alone."""
+    """Return CSV text with a row for each point, or only for those `at` a value.
+
+    Angles are in degrees, and the headers have the units.
+    """
     return "".join(_csv_pieces(result, at))
 
 
@@ -56,7 +60,7 @@ def _csv_pieces(result: Result, at: Solutions | None) -> Iterator[str]:
 
 
 def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions | None = None) -> list[list[Cell]]:
-    """A header, and then these quantities at every point. One that stands alone has no branch."""
+    """Return a header, and then a row of these quantities at every point. An isolated point has no branch."""
     return list(_each_row(result, quantities, at))
 
 
@@ -81,7 +85,7 @@ def _known(values: Iterable[Cell]) -> list[Cell]:
 
 
 def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
-    """Rows for a spreadsheet. Text that it would take for a formula is marked as text."""
+    """Write rows as text for a spreadsheet. Text that it would take for a formula is marked as text."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
     for row in rows:
@@ -92,6 +96,7 @@ def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
 
 
 def cell_text(cell: Cell) -> str:
+    """Write a cell for a table on the screen."""
     if not isinstance(cell, float):
         return str(cell)
     return f"{cell + 0.0:.7g}" if 0.1 <= abs(cell) < 1e7 else f"{cell + 0.0:.4g}"  # both fit one column
@@ -104,14 +109,14 @@ TEXT_FORMATS: dict[str, Callable[[Result, Solutions | None], Iterable[str]]] = {
 
 
 def _encoded(pieces: Iterable[str], extension: str) -> Iterator[bytes]:
-    """As UTF-8. A CSV whose first piece, which has the header, is not ASCII begins with a byte order mark."""
+    """Encode pieces as UTF-8. A CSV whose first piece, with the header, is not ASCII gets a byte order mark."""
     for index, text in enumerate(pieces):
         # Without the mark, Excel reads a unit such as µm in the machine's own code page.
         yield text.encode("utf-8-sig" if not index and extension == ".csv" and not text.isascii() else "utf-8")
 
 
 def text_pieces(result: Result, extension: str, at: Solutions | None = None) -> Iterator[bytes]:
-    """A file in one of `TEXT_FORMATS`. Nothing is worked out until a piece is asked for."""
+    """Return the pieces of a file in one of `TEXT_FORMATS`. Nothing is worked out until a piece is asked for."""
     return _encoded(TEXT_FORMATS[extension](result, at), extension)
 
 

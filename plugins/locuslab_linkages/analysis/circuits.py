@@ -15,7 +15,10 @@ from .transmission import has_transmission, signed_transmission
 
 
 class Stretch(NamedTuple):
-    """On a closed circuit the last one runs on past the end, so `end` may exceed the length."""
+    """A part of a circuit between dead points, by arc length.
+
+    On a closed circuit the last one runs on past the end, so `end` may exceed the length.
+    """
 
     branch: Branch
     start: float
@@ -27,6 +30,7 @@ class Stretch(NamedTuple):
 
 
 def stretches(branch: Branch, input: str) -> list[Stretch]:
+    """Divide a circuit at the dead points of its input."""
     cuts = [point.arc for point in branch.folds(input)]
     cuts = [*cuts, cuts[0] + branch.length] if branch.closed and cuts else [0.0, *cuts, branch.length]
     return [Stretch(branch, start, end) for start, end in pairwise(cuts)]
@@ -38,7 +42,7 @@ def revolutions(branch: Branch, variable: str) -> int:
 
 
 def turns_fully(branch: Branch, input: str) -> bool:
-    """Can a motor on the input drive it round and round?"""
+    """Return whether a motor on the input can drive a circuit round and round."""
     return revolutions(branch, input) != 0 and not branch.folds(input)
 
 
@@ -53,7 +57,10 @@ def time_ratio(branch: Branch, input: str, output: str, columns: tuple[int, int]
 
 
 def least_transmission(stretch: Stretch, angles: Floats, at_ends: Sequence[float]) -> float:
-    """To about a hundredth of a degree, from the signed angles at the branch's own points and at the stretch's ends."""
+    """Return a stretch's least transmission angle, to about a hundredth of a degree.
+
+    It is found from the signed angles at the branch's own points and at the stretch's ends.
+    """
     arcs, inside = stretch.branch.arcs, stretch.holds(stretch.branch.arcs) & np.isfinite(angles)
     if (inside[1:] & inside[:-1] & (angles[1:] * angles[:-1] < 0) & (np.abs(np.diff(angles)) < 1)).any():
         return 0.0
@@ -88,7 +95,7 @@ def _travel(result: CurveResult, stretch: Stretch, variable: str, stops: Sequenc
 
 
 def circuit_table(result: CurveResult, kinematics: Kinematics) -> Table:
-    """A row leads to where its stretch has the drawn input, if it gets there."""
+    """Tabulate the circuits' stretches. A row leads to where its stretch has the drawn input, if it gets there."""
     structure, seed = kinematics.structure, result.problem.start(result)
     input, output = structure.input, structure.output
     graded, timed = has_transmission(structure), bool(output) and input not in structure.travels

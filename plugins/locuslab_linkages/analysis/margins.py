@@ -31,7 +31,7 @@ _SAMPLES, _BISECTED = 16, 5e-4
 def margins(
     result: CurveResult, kinematics: Kinematics, point: Point | None, control: Control
 ) -> Iterator[tuple[str, list[Mark]]]:
-    """For each distance and offset that has a part in the loops, the nearest such values on either side."""
+    """Yield the sliders' marks: for each distance and offset in the loops, the nearest value on either side at which the motion changes in kind."""
     structure = kinematics.structure
     if len(structure.variables) > _MOST_VARIABLES:
         return
@@ -79,7 +79,7 @@ class _Margin:
         return self._design.with_dimension(self._dimension, value)
 
     def _furthest(self, end: float) -> float:
-        """Towards `end`, short of where a plate's triangle goes flat."""
+        """Return how far the dimension can go towards `end` before a plate's triangle goes flat."""
 
         def holds(value: float) -> bool:
             return not any(
@@ -110,7 +110,10 @@ class _Margin:
         return sorted(marks)
 
     def _change(self, event: DeadPoint) -> str:
-        """What becomes of the circuits: at a singular point, the form of the gaps on the null plane tells."""
+        """Say what becomes of the circuits.
+
+        At a singular point, the quadratic form of the gaps on the null plane tells.
+        """
         if event.whole:
             return CIRCUITS_MEET
         kinematics = Kinematics(self._at(event.value))
@@ -187,7 +190,7 @@ class _Margin:
 
 
 def _nearly_dead(kinematics: Kinematics, branch: Branch) -> list[Floats]:
-    """Its dead points, and the poses that come nearest to being one."""
+    """Return a branch's dead points, and the poses that come nearest to being one."""
     jacobians = kinematics.scaled_jacobian(branch.points)[..., kinematics.followers]
     least = np.linalg.svd(jacobians, compute_uv=False)[:, -1]
     dips = np.flatnonzero((least <= np.roll(least, 1)) & (least <= np.roll(least, -1)))

@@ -18,7 +18,7 @@ _At = Points | Point
 
 
 def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Quantity]:
-    """Where the input `stops` at dead points, the rates have poles."""
+    """Yield all that can be plotted of a linkage. Where the input `stops` at dead points, the rates have poles."""
     structure = kinematics.structure
 
     @lru_cache(maxsize=32)

@@ -14,20 +14,24 @@ _WORST_CONDITION = 1e5
 
 
 def places_of(at: Points | Point) -> Floats:
+    """Return the variables of one point, or of many, as an array."""
     return at.place if isinstance(at, Point) else at.points
 
 
 class Rates:
-    """At one point or along many. What a dead point or a change point leaves undefined is NaN."""
+    """A linkage's velocities and accelerations, at one point or along many.
+
+    What a dead point or a change point leaves undefined is NaN.
+    """
 
     def __init__(self, kinematics: Kinematics, at: Points | Point, speed: float) -> None:
-        """`speed` is in radians or lengths a second."""
+        """Take the input's steady `speed`, in radians or lengths a second."""
         self._kinematics, self._x, self._speed = kinematics, places_of(at), speed
         self.tangent = at.direction if isinstance(at, Point) else at.directions
 
     @cached_property
     def first(self) -> Floats:
-        """Of the variables."""
+        """The first derivatives of the variables in time."""
         scaled, column = self.tangent / self._kinematics.scales, self._kinematics.input
         dead = np.abs(scaled[..., column]) <= _DEAD * np.abs(scaled).max(axis=-1)
         return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
@@ -47,7 +51,7 @@ class Rates:
 
     @cached_property
     def velocities(self) -> PlanarVectors:
-        """Of the joints."""
+        """The velocities of the joints."""
         return self._kinematics.velocities(self._x, self.first)
 
     @cached_property

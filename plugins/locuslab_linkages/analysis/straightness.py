@@ -12,6 +12,8 @@ _SHORTEST = 2  # samples
 
 
 class StraightStretch(NamedTuple):
+    """A part of a joint's path that keeps within a band about a straight line."""
+
     points: Points
     arcs: tuple[float, float]
     """On a closed circuit the second may lie past the end."""
@@ -21,7 +23,7 @@ class StraightStretch(NamedTuple):
 
 
 def _widths(offsets: np.ndarray, chords: np.ndarray) -> Floats:
-    """Of the band along each chord that holds the offsets of the last axis. All are complex numbers."""
+    """Return the width of the band along each chord that holds the offsets of the last axis. All are complex."""
     return np.ptp((offsets * chords.conj()).imag, axis=-1) / np.maximum(np.abs(chords[..., 0]), 1e-300)
 
 

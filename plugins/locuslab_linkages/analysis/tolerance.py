@@ -18,12 +18,16 @@ _SHARP_TURN = 0.3  # radians between neighbouring points
 
 
 class Band(NamedTuple):
+    """How far the tolerances can move one joint from its path."""
+
     polygons: list[Floats]
     widths: Floats
     """At each of the branch's points, to either side. NaN where the tolerances can change the motion altogether."""
 
 
 class PathDeviations:
+    """The first-order effect of the dimensions' tolerances on the traced paths."""
+
     def __init__(self, kinematics: Kinematics, branch: Branch, tolerances: Mapping[str, float]) -> None:
         x, scales, names = branch.points, kinematics.scales, list(tolerances)
         sizes = np.array(list(tolerances.values()))[:, None, None]

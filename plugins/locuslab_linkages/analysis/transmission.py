@@ -25,12 +25,12 @@ def has_transmission(structure: Structure) -> bool:
 
 
 def transmission(kinematics: Kinematics, x: Floats) -> Floats:
-    """From zero to a right angle."""
+    """Return the transmission angle in each pose, in radians from zero to a right angle."""
     return np.abs(signed_transmission(kinematics, x))
 
 
 def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
-    """It changes sign where it passes through zero, and through a right angle."""
+    """Return the transmission angle with a sign, which changes at zero and at a right angle."""
     structure, output = kinematics.structure, kinematics.structure.output
     # At a dead point the force is infinite but has a direction, which the least nudge off the singularity brings out.
     # Nudging the matrix instead of the pose would load a part of the linkage that carries nothing.

@@ -35,7 +35,10 @@ def _unit_code(unit: str) -> int:
 def drawing(
     design: Design, branch: Branch, paths: Mapping[str, Floats], unit: str, hole: float | None, width: float | None
 ) -> bytes:
-    """Slots are as long as their travel on `branch`. Raises `StudyError` without a unit that DXF knows."""
+    """Return a DXF file of the links, ready to cut.
+
+    Slots are as long as their travel on `branch`. Raises `StudyError` without a unit that DXF knows.
+    """
     import ezdxf
 
     hole, width = hole_and_width(design, hole, width)
@@ -91,7 +94,7 @@ def _cut(design: Design, branch: Branch, attachment: Attachment, place: complex)
 
 
 def _rounded(space: Any, corners: Sequence[complex], radius: float, layer: str) -> None:
-    """All that is within a radius of a convex polygon: straight sides, and true arcs round the corners."""
+    """Outline all that is within a radius of a convex polygon: straight sides, and true arcs round the corners."""
     if len(corners) == 1:
         space.add_circle(xy(corners[0]), radius, dxfattribs={"layer": layer})
         return
@@ -104,5 +107,5 @@ def _rounded(space: Any, corners: Sequence[complex], radius: float, layer: str) 
 
 
 def _literal(text: str) -> str:
-    """In a DXF's text, %% starts a code, and so do a caret and a backslash."""
+    """Escape text for DXF, in which %%, a caret and a backslash each start a code."""
     return text.replace("%", "%%%").replace("^", "^ ").replace("\\", "\\U+005C")

@@ -14,6 +14,7 @@ _CELLS_AT_ONCE, _ROWS_AT_ONCE = 200_000, 1000
 
 
 def circuit(result: Result, cursor: Point | None) -> Branch:
+    """Return the circuit to export, which is the cursor's."""
     if cursor is None:
         raise StudyError("the linkage does not move as it is drawn, so there is no motion to export")
     return result.branches[cursor.branch]

@@ -14,13 +14,15 @@ _GRASHOF = {
 
 
 class GrashofClass(NamedTuple):
+    """A four-bar's kind by Grashof's criterion."""
+
     name: str
     meaning: str
     moves: bool = True
 
 
 def classify(lengths: Mapping[str, float]) -> GrashofClass:
-    """From the lengths of `ground`, `input`, `coupler` and `output`."""
+    """Classify a four-bar from the lengths of `ground`, `input`, `coupler` and `output`."""
     shortest, *_, longest = sorted(lengths, key=lengths.__getitem__)
     perimeter = sum(lengths.values())
     slack = _EQUAL * perimeter

@@ -14,6 +14,7 @@ _SHORTEST = 1e-3  # of the ground: a pin dropped on its neighbour still leaves a
 
 
 def handles(p: Values, pose: LinkagePose) -> list[Item]:
+    """Return the handles by which a four-bar's pins and lengths are changed."""
     pins = pose.joints
 
     def pin(name: str, hint: str, track: Along | None = None) -> Handle:

@@ -35,6 +35,7 @@ def drawn_input(p: Values) -> tuple[float, bool]:
 
 
 def drawn_angles(p: Values) -> dict[str, float]:
+    """Return the angle of each moving link in the pose that the study states."""
     angle, _ = drawn_input(p)
     a = cmath.rect(p.input, angle)
     reach, towards = cmath.polar(p.ground - a)

@@ -15,7 +15,7 @@ _UNMOVED = 1e-13  # of the size, or of the distance from the origin
 
 
 def changes_of(draft: Draft) -> Changes:
-    """Raises `StudyError`."""
+    """Return the changes that make the study say what a draft does. Raises `StudyError`."""
     p, variables = draft.settings, unknowns(draft.links, draft.slots)
     links = {name: joints for name, joints in draft.links.items() if joints}
     changes: dict[str, Any] = {"pose": None, "pose_lengths": None} if draft.redrawn else {}
@@ -76,7 +76,9 @@ def _key(draft: Draft, pair: Pair) -> str | None:
 
 
 def _keyed(draft: Draft, locked: list[str]) -> tuple[dict[str, Any], dict[str, float]]:
-    """Stated lengths and tolerances follow their joints' names, and go when they no longer apply.
+    """Return the draft's stated lengths and tolerances.
+
+    They follow their joints' names, and go when they no longer apply.
 
     Gives the changes, and the lengths that are then stated.
     """

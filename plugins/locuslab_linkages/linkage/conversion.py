@@ -39,7 +39,7 @@ MOVES = {
 
 
 def as_linkage(table: dict[str, Any], result: Any, cursor: Point | None) -> dict[str, Any]:
-    """Each length is stated as it was, formula and all.
+    """Return the table of the general linkage that equals a four-bar. Each length is stated as it was, formula and all.
 
     It is drawn in the cursor's pose, unless a formula gives the start angle. That formula then poses the input.
     """
@@ -65,7 +65,10 @@ def as_linkage(table: dict[str, Any], result: Any, cursor: Point | None) -> dict
 
 
 def _is_at(point: Point, degrees: float) -> bool:
-    """Has the input that angle? A four-bar that cannot be assembled at its start angle is drawn at another."""
+    """Return whether a point's input has that angle.
+
+    A four-bar that cannot be assembled at its start is drawn at another.
+    """
     return abs(math.remainder(point["input"] - math.radians(degrees), math.tau)) < 1e-9
 
 

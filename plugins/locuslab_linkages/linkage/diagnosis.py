@@ -58,14 +58,14 @@ class DrawnPose:
         return instantaneous_freedoms(self.kinematics, self.place)
 
     def has_no_curve(self, search: bool) -> bool:
-        """Is there nothing for the engine to do? A search may yet find other assemblies of a rigid drawing."""
+        """Return whether the engine has nothing to do. A search may yet find other assemblies of a rigid drawing."""
         count, equations = len(self.structure.variables), self.structure.equations
         if self.structure.loose or count < 2 or equations < count - 1:
             return True
         return equations >= count and not search and self.place is not None and self.nullity == 0
 
     def moves(self, result: Result) -> bool:
-        """Is it on the result's first circuit?"""
+        """Return whether the drawn pose is on the result's first circuit."""
         if self.place is None or not isinstance(result, CurveResult) or not result.branches:
             return False
         if not (result.degenerate or result.untraced or any(each.kind == "isolated" for each in result.special_points)):
@@ -86,6 +86,7 @@ class DrawnPose:
 
 
 def stands_still(result: CurveResult, input: str) -> bool:
+    """Return whether the input stays the same along the drawn circuit."""
     travel, span = result.branches[0][input], result.ranges[input]
     least = 1e-9 * (span.high - span.low)
     return bool(abs(travel[1] - travel[0]) < least and travel.max() - travel.min() < least)

@@ -19,6 +19,8 @@ from .reading import links_of, locked_pairs, pose_of
 
 @dataclass
 class SlotDraft:
+    """A slot of a `Draft`, which can be changed."""
+
     joint: str
     on: str
     angle: float
@@ -26,6 +28,11 @@ class SlotDraft:
 
 
 class Draft:
+    """A changeable copy of a linkage in one pose, on which tools and handles work.
+
+    `changes_of` turns it into an edit.
+    """
+
     def __init__(self, p: Values, pose: LinkagePose) -> None:
         self.settings, self.size = p, pose.kinematics.size
         self.redrawn = True
@@ -112,7 +119,7 @@ class Draft:
         return centre + cmath.rect(abs(self.joints[joint] - centre), cmath.phase(place - centre))
 
     def move(self, joint: str, place: complex) -> None:
-        """Every other pin stays."""
+        """Put a joint at a place. Every other pin stays."""
         place = self.allowed(joint, place)
         aims = {name: self._joint_in_line(slot) for name, slot in self.slots.items() if slot.on != GROUND}
         moved = {joint: place} | self._carried_tracers(joint, place)
@@ -170,7 +177,7 @@ class Draft:
         self.slots = {name: slot for name, slot in self.slots.items() if slot.joint not in self.links[slot.on]}
 
     def delete_joint(self, joint: str) -> None:
-        """A link goes too, if that leaves it nothing to hold together."""
+        """Delete a joint, and any link that is then left with nothing to hold together."""
         del self.joints[joint]
         self.slots = {name: slot for name, slot in self.slots.items() if slot.joint != joint}
         for link in self.links_at(joint):
@@ -184,7 +191,7 @@ class Draft:
                 self.links[link] = [first, *sorted(others, key=lambda other: self.joints[other] == self.joints[first])]
 
     def delete_link(self, link: str) -> None:
-        """So do the joints that only it had."""
+        """Delete a link, and the joints that only it had."""
         joints = self.links.pop(link)
         self.slots = {name: slot for name, slot in self.slots.items() if link not in (slot.on, slot.block)}
         for joint in joints:
@@ -217,7 +224,7 @@ class Draft:
             slot.joint = new if slot.joint == old else slot.joint
 
     def rename_part(self, old: str, new: str) -> None:
-        """A link or a slot."""
+        """Rename a link or a slot."""
         _check_new(old, new, [*self.links, *self.slots, *([new] if new.lower() == GROUND else [])], "link or slot")
 
         def swapped(name: Any) -> Any:

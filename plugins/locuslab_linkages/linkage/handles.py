@@ -32,13 +32,15 @@ _ROUND_ANGLE, _NEAR_ROUND = 15, 2  # degrees
 
 
 def aimed_angle(way: complex) -> float:
-    """In degrees, as round as the pointer can mean it."""
+    """Return a direction in degrees, as round as the pointer can mean it."""
     angle = math.degrees(cmath.phase(way))
     off = math.remainder(angle, _ROUND_ANGLE)
     return float(round(angle - off)) if abs(off) < _NEAR_ROUND else round(angle, 1)
 
 
 def handles(p: Values, pose: LinkagePose) -> list[Item]:
+    """Return the handles by which a linkage's joints, lengths and slots are changed."""
+
     def move(joint: str, place: complex) -> Changes:
         draft = Draft(p, pose)
         draft.move(joint, place)

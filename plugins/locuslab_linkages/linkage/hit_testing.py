@@ -12,6 +12,8 @@ _JOINT, _BAR, _BOSS = 11, 8, 20  # pixels of reach
 
 
 class Hit(NamedTuple):
+    """What is under the pointer in a drawn linkage."""
+
     place: complex
     """On a bar, it is on the bar's middle line; near the bar's midpoint, it is that."""
     joint: str | None
@@ -27,6 +29,7 @@ class Hit(NamedTuple):
 
 
 def hit(pose: LinkagePose, place: complex, pixel: float) -> Hit:
+    """Find what is drawn at a place, where one pixel is the length `pixel`."""
     joints, structure = pose.joints, pose.structure
     joint = min(joints, key=lambda name: abs(joints[name] - place), default=None)
     if joint is not None and abs(joints[joint] - place) <= _JOINT * pixel:

@@ -22,11 +22,14 @@ _SAME = 1e-9
 
 
 class StatedLength(NamedTuple):
+    """An entry of a study's `[lengths]`."""
+
     key: str
     length: float
 
 
 def is_offset(key: str) -> bool:
+    """Return whether a key names a slot's offset and not a distance."""
     return key.endswith(offset_of(""))
 
 
@@ -36,7 +39,7 @@ def readings(key: str) -> Iterator[tuple[str, str]]:
 
 
 def pair_of(key: str, links: Mapping[str, Sequence[str]]) -> Pair:
-    """Raises `StudyError` unless it names two joints of one link."""
+    """Return the two joints that a key such as "A-B" names. Raises `StudyError` unless they are of one link."""
     pairs = {Pair(pair) for pair in readings(key) if any(pair[0] in own and pair[1] in own for own in links.values())}
     if len(pairs) == 1 and len(pair := pairs.pop()) == 2:
         return pair
@@ -45,6 +48,7 @@ def pair_of(key: str, links: Mapping[str, Sequence[str]]) -> Pair:
 
 
 def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[str]]) -> dict[Pair, StatedLength]:
+    """Return the stated distances by their pairs of joints."""
     found: dict[Pair, StatedLength] = {}
     for key, length in lengths.items():
         if is_offset(key):
@@ -60,7 +64,7 @@ def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[st
 
 
 def _order(joints: Sequence[str], stated: Mapping[Pair, StatedLength]) -> list[str]:
-    """As they are listed, unless a joint would then have more than two stated lengths to earlier ones."""
+    """Order a link's joints as they are listed, unless one would then have more than two stated lengths to earlier ones."""
     if len(joints) < 4 or not stated:
         return list(joints)
     left, order = list(joints), list[str]()
@@ -80,7 +84,7 @@ class ShapeBuilder:
         self.dimensions: dict[str, float] = {}
 
     def body(self, link: str, joints: Sequence[str]) -> LinkShape:
-        """Raises `StudyError` if the lengths make no rigid shape."""
+        """Build one link's shape. Raises `StudyError` if the lengths make no rigid one."""
         placed: dict[str, tuple[float, float]] = {}
         placements: list[Placement] = []
         for joint in _order(joints, self._stated):

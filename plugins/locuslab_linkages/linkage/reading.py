@@ -14,10 +14,12 @@ from .lengths import Pair, ShapeBuilder, StatedLength, is_offset, pair_of, state
 
 
 def links_of(p: Values) -> dict[str, Sequence[str]]:
+    """Return the joints of each link, the ground included."""
     return {GROUND: (), **vars(p.links)}
 
 
 def variables_of(p: Values) -> Sequence[str]:
+    """Return the names of the links and slots that are variables."""
     return unknowns(p.links, vars(p.slots))
 
 
@@ -29,7 +31,7 @@ def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str]) 
 
 
 def locked_pairs(p: Values) -> dict[Pair, str]:
-    """With the entry of `locked` for each."""
+    """Return each pair of joints whose distance is locked, with its entry of `locked`."""
     try:
         return {pair_of(entry, links_of(p)): entry for entry in p.locked if not (entry in p.joints or is_offset(entry))}
     except StudyError as error:
@@ -99,7 +101,7 @@ def shapes_of(p: Values) -> tuple[dict[str, LinkShape], dict[str, float]]:
 
 
 def _drawn_offsets(p: Values) -> dict[str, float]:
-    """On a ground without pivots, they count from the world's origin."""
+    """Return the slots' offsets as drawn. On a ground without pivots, they count from the world's origin."""
     offsets = {}
     for name, slot in vars(p.slots).items():
         first = next((complex(*p.joints[joint]) for joint in links_of(p)[slot.on]), 0j)
@@ -110,6 +112,7 @@ def _drawn_offsets(p: Values) -> dict[str, float]:
 
 
 def design_of(p: Values) -> Design:
+    """Return the design that a study's settings state."""
     (bodies, dimensions), drawn = shapes_of(p), _drawn(p)
     slots = tuple([(name, SlotJoint(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
     input = p.input or default_input(

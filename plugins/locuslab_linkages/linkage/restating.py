@@ -15,7 +15,10 @@ _IN_LINE = 1e-6
 
 
 def restated(p: Values, design: Design, values: Mapping[str, float], place: Floats) -> Changes:
-    """Only the lengths that change are stated. A joint is drawn anew only if it is now on another side of its link."""
+    """Return the changes that give a study other dimensions.
+
+    Only the lengths that change are stated. A joint is drawn anew only if it is now on another side of its link.
+    """
     structure, drawn = design.structure, {name: complex(*at) for name, at in vars(p.joints).items()}
     attachments = {attachment: complex(*at) for attachment, at in Parameterisation(design).attachments(values).items()}
     keys = {Pair(pair): key for key in design.dimensions for pair in readings(key)}

@@ -59,7 +59,7 @@ class _Links(Named):
 
 @dataclass(frozen=True, kw_only=True)
 class _ByDimension(Named):
-    """B-A is the length that the study may call A-B."""
+    """A table keyed by dimensions, in which B-A is the length that the study may call A-B."""
 
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
         signed = is_offset(key) and isinstance(self.item, Length)
@@ -89,6 +89,7 @@ def _role(label: str, help: str) -> Name:
 
 
 def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
+    """Declare the settings of the general linkage."""
     drawn: dict[str, Any] = {"in_formulas": False, "shown": False}
     analysis = analysis_settings(lambda p: list(shapes_of(p)[1]), _slides, all_circuits=False)
     slot = {

@@ -33,7 +33,7 @@ class _ToolStroke:
         return at.place if at.joint or at.edge else complex(*self._gesture.tidy(np.array([*xy(at.place), 0.0]))[:2])
 
     def _joint(self, at: Hit) -> str:
-        """The one that is there, or else a new one: on the link that is there, if any is."""
+        """Return the joint at a place, or else make one: on the link that is there, if any is."""
         return at.joint or self.draft.add_joint(self._place(at), at.links[:1])
 
     def link(self) -> None:
@@ -48,7 +48,10 @@ class _ToolStroke:
         self._offer_output(name, any(joint in pivots for joint in ends))
 
     def _keep_tracers(self) -> None:
-        """A point is traced while it has one link, and must stay so when a link is hung on it."""
+        """Keep the traced points traced.
+
+        A point with one link is so by default, and must stay so when a link is hung on it.
+        """
         draft = self.draft
         for joint in (at.joint for at in (self._start, self._end) if at.joint and at.joint not in draft.traced):
             holders = [name for name, joints in draft.links.items() if joint in joints]
@@ -56,7 +59,7 @@ class _ToolStroke:
                 draft.traced = [*draft.traced, joint]
 
     def _offer_output(self, name: str, on_ground: bool) -> None:
-        """The second part on the ground is most often the output."""
+        """Make a new part the output if it is the second on the ground, as it most often is."""
         if on_ground and self.draft.input and not self.draft.output:
             self.draft.output = name
 
@@ -83,7 +86,7 @@ class _ToolStroke:
             raise StudyError("Click a link or a joint, or drag from a link to where the tracer goes.")
 
     def _slot(self, joint: str, block: str | None) -> None:
-        """The stroke runs along the slot, and ends on the link that it is in, or on nothing for the ground."""
+        """Add a slot along the stroke, in the link on which the stroke ends, or else in the ground."""
         draft, end = self.draft, self._end
         way = end.place - self._start.place
         holders = draft.links_at(end.joint) if end.joint else end.links
@@ -222,7 +225,7 @@ _TOOLS: list[tuple[Callable[[_ToolStroke], Ask | None], str, str, str]] = [
 
 
 def toolbox(pose_of: Callable[[Any, Point | None], LinkagePose]) -> list[Tool]:
-    """`pose_of` gives the pose that is shown, from the result and the cursor."""
+    """Return the sketching tools. `pose_of` gives the pose that is shown, from the result and the cursor."""
 
     def act(
         method: Callable[[_ToolStroke], Ask | None], result: Any, cursor: Point | None, gesture: Gesture

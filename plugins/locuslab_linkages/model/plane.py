@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 
 def xy(place: complex) -> tuple[float, float]:
+    """Return a complex place as its two coordinates."""
     return place.real, place.imag
 
 
 def cross(first: complex, second: complex) -> float:
+    """Return the planar cross product of two complex vectors."""
     return (first.conjugate() * second).imag
 
 

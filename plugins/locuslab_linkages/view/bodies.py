@@ -32,7 +32,7 @@ _SHORTEST = 1e-3  # of its length before the drag
 
 @lru_cache(maxsize=64)
 def layers(structure: Structure) -> dict[str, int]:
-    """Links that share a joint get different ones. The input is in the first."""
+    """Give each link a layer, so that links that share a joint have different ones. The input is in the first."""
     found: dict[str, int] = {}
     for link in sorted(
         structure.links.keys() - {GROUND}, key=lambda name: (name != structure.input, name != structure.output, name)
@@ -47,7 +47,7 @@ def layers(structure: Structure) -> dict[str, int]:
 
 
 def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[str] = ()) -> Iterator[Item]:
-    """`locked` holds paths of settings."""
+    """Yield the links, slots and pins of a pose. `locked` holds paths of settings."""
     structure, joints = pose.structure, pose.joints
 
     def tone(name: str, otherwise: Colour = Tone.FIRST) -> Colour:
@@ -76,6 +76,7 @@ def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[
 
 
 def ghost(pose: LinkagePose, colour: Colour) -> Iterator[Item]:
+    """Yield the faint links of a pose that is shown beside the cursor's."""
     return (Link([*map(xy, pose.outline(link))], colour, ghost=True) for link in layers(pose.structure))
 
 
@@ -130,7 +131,7 @@ def _label(
 
 
 def drives(pose: LinkagePose) -> Iterator[Handle]:
-    """The input and the output can be taken hold of anywhere along them."""
+    """Yield the handles by which the input and the output can be taken hold of, anywhere along them."""
     structure = pose.structure
     for role, name in (("input", structure.input), ("output", structure.output)):
         if name in structure.slots:

@@ -66,7 +66,7 @@ def ways_on(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str) 
 
 @lru_cache(maxsize=8)
 def _scale(kinematics: Kinematics, branch: Branch, field: str, speed: float) -> float:
-    """One for the whole circuit, so that arrows can be compared as it moves. Dead points must not set it."""
+    """Return one scale for a whole circuit's arrows, so that they can be compared. Dead points must not set it."""
     greatest = np.abs(getattr(Rates(kinematics, branch, speed), field)).max(axis=1)
     known = greatest[np.isfinite(greatest)]
     high = min(known.max(), 2 * float(np.median(known))) if len(known) else 0.0
@@ -74,6 +74,7 @@ def _scale(kinematics: Kinematics, branch: Branch, field: str, speed: float) -> 
 
 
 def arrows(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str, speed: float) -> Iterator[Item]:
+    """Yield the arrows of velocity or acceleration that the study asks for."""
     rates = Rates(pose.kinematics, cursor, speed)
     for kind, (field, tone, per) in _KINDS.items():
         if result.settings.arrows not in (kind, "both"):

@@ -33,12 +33,14 @@ Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 
 
 def axes(result: Result) -> list[str]:
+    """Return the labels of the scene's axes."""
     return [axis + (f" ({result.length_unit})" if result.length_unit else "") for axis in "xy"]
 
 
 def items(
     result: CurveResult, structure: Structure, traced: Sequence[str], deviations: Sequence[PathDeviations], namer: Namer
 ) -> list[Item]:
+    """Return what stands still in a linkage's scene: the paths, their bands, and the special points."""
     others = [joint for joint in structure.joints if joint not in (*traced, *structure.links[GROUND].joints)]
     others = others if len(others) <= _MOST_GUIDES else []
     found: list[Item] = []
@@ -58,7 +60,7 @@ def items(
 
 
 def is_at_a_dead_point(result: CurveResult, special: SpecialPoint, structure: Structure) -> bool:
-    """Is it an output's limit that is only a dead point further on in the linkage, where all before it turns back?"""
+    """Return whether an output's limit is only a dead point further on in the linkage, where all before it turns back."""
     if special.kind != "fold" or special.variable == structure.input:
         return False
     branch = result.branches[special.point.branch]
@@ -76,6 +78,7 @@ def highlight(joint: str, straight: StraightStretch) -> Patch:
 def straight_table(
     result: CurveResult, structure: Structure, straights: Sequence[tuple[str, StraightStretch]]
 ) -> Table:
+    """Tabulate the straightest stretch of each traced path."""
     input, unit = result.quantity(structure.input), result.length_unit
     rows = []
     for joint, (points, arcs, length, width) in straights:
@@ -88,7 +91,7 @@ def straight_table(
 
 
 def special_table(result: CurveResult, namer: Namer, structure: Structure) -> Table:
-    """With the input and the output before the other variables."""
+    """Tabulate the special points, with the input and the output before the other variables."""
     table = every_variable(result, "circuit", namer)
     names = dict.fromkeys(filter(None, (structure.input, structure.output, *structure.variables)))
     order = [0, 1, *(2 + structure.variables.index(name) for name in names)]

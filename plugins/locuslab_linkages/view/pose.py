@@ -25,8 +25,10 @@ class SlotSegment(NamedTuple):
 
 
 class LinkagePose:
+    """A linkage in one pose, with the places at which its parts are drawn."""
+
     def __init__(self, kinematics: Kinematics, place: Floats, branch: Branch | None = None) -> None:
-        """The `branch` that the pose is on says how far the slots travel."""
+        """Place the parts. The `branch` that the pose is on says how far the slots travel."""
         self.kinematics, self.design, self.structure = kinematics, kinematics.design, kinematics.structure
         self.place, self.branch = place, branch
         self.values = dict(zip(self.structure.variables, place.tolist()))
@@ -55,7 +57,7 @@ class LinkagePose:
         return hull(self.joints[joint] for joint in self.structure.links[link].joints)
 
     def short_of_flip(self, joint: str, place: complex) -> complex:
-        """As far as a joint can be dragged towards a place before the linkage would be assembled another way."""
+        """Return how far a joint can be dragged towards a place before the linkage would be assembled another way."""
         if self.branch is None:
             return place
         start, kinematics = self.joints[joint], self.kinematics

@@ -28,7 +28,7 @@ def traced(made, seed):
     return tracer.pieces()[0]
 
 
-@pytest.special.parametrize("error", [(0, 1e-6), (5, 5), (math.nan, 0)])
+@pytest.mark.parametrize("error", [(0, 1e-6), (5, 5), (math.nan, 0)])
 def test_verification_cuts_a_branch_at_a_point_that_is_off_it_or_outside(error):
     piece = traced(system(lambda x, y: [x - y], **SQUARE), (0, 0))
     piece.data[20, X, :2] += error
@@ -51,7 +51,7 @@ def test_a_branch_that_is_no_solution_once_its_angle_is_wrapped_is_not_proved():
     assert all(np.abs(branch["t"]).max() <= math.pi for branch in curves.branches)
 
 
-@pytest.special.parametrize(
+@pytest.mark.parametrize(
     ("function", "expected"),
     [
         (lambda u, v: np.sin(3 * u + v) * np.exp(np.cos(u)), True),
@@ -70,7 +70,7 @@ def test_a_period_is_read_from_a_function_s_form(function, expected):
     assert repeats(function, 2, 0, math.tau) == expected
 
 
-@pytest.special.parametrize(
+@pytest.mark.parametrize(
     ("limit", "gap"),
     [
         (lambda t: abs(t) - 1e-3, 2e-3),
@@ -106,7 +106,7 @@ def test_the_search_keeps_no_more_boxes_than_its_limit_at_any_effort(monkeypatch
     assert hungry.pending.size + hungry.unresolved.size + 2 * hungry.take_proved().boxes.size < 2**17 + 2**15
 
 
-@pytest.special.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_stops_a_long_call_into_a_kernel(request):
     """If it did not, the kernel would get through all of its seeds first."""
     made = system(lambda *x: [x[k] - x[k + 1] ** 3 for k in range(39)], **{f"x{k}": (-1, 1) for k in range(40)})

@@ -36,7 +36,7 @@ _CONTROLS = {
 
 
 def show_problem(parent: QWidget, study: Study) -> None:
-    """What the type is for, and then each setting that the form now shows, as it is labelled there."""
+    """Show what a study's problem type is for, and explain each setting that its form now has."""
     problem, sections = study.problem, defaultdict[str, dict[str, list[str]]](dict)
     for entry in (entry for entry in form_entries(study) if entry.help):
         names = sections[entry.section].setdefault(entry.help, [])
@@ -48,10 +48,12 @@ def show_problem(parent: QWidget, study: Study) -> None:
 
 
 def show_controls(parent: QWidget) -> None:
+    """Show what the mouse and the keys do."""
     _show(parent, "Mouse and keys", _table(_CONTROLS.items()))
 
 
 def show_about(parent: QWidget) -> None:
+    """Show the About box."""
     versions = [(name, metadata.version(name)) for name in ("PySide6-Essentials", "numba", "casadi", "numpy")]
     _show(
         parent,

@@ -23,6 +23,8 @@ class _Adder(Field):
 
 
 class TypedAdder(_Adder):
+    """The row in which a list's new part is typed."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.line = QLineEdit(placeholderText=self._several.hint)
@@ -39,10 +41,12 @@ class TypedAdder(_Adder):
             self.line.clear()
 
     def refresh(self, size: float) -> None:
-        """It shows no value."""
+        """Do nothing, since this row shows no value."""
 
 
 class ChosenAdder(_Adder):
+    """The row in which a list's new part is chosen from known names."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.choices = Choices(f"Add to {self._name}")
@@ -67,12 +71,13 @@ class ChosenAdder(_Adder):
 
 
 def _source(setting: Several) -> Name | Named | None:
-    """What knows the names from which a part is chosen."""
+    """Return the setting that knows the names from which a list's part is chosen, if there is one."""
     if isinstance(setting.item, Name):
         return setting.item
     return setting if isinstance(setting, Named) and setting.among else None
 
 
 def adder_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
+    """Make the row that adds a part to the list of a form entry."""
     assert isinstance(entry.setting, Several)
     return (ChosenAdder if _source(entry.setting) else TypedAdder)(session, entry, grid)

@@ -108,7 +108,7 @@ class _LineEdit(QLineEdit):
 
 
 class TextField(Field):
-    """Checked as it is typed, and applied on Enter or on leaving. Esc takes the typing back."""
+    """A field to type in. It is checked at each key, and applied on Enter or on leaving. Esc takes the typing back."""
 
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
@@ -145,7 +145,7 @@ class TextField(Field):
         self._mark("")
 
     def _in_full(self) -> str:
-        """A formula that is too long for its field."""
+        """Return the field's formula if it is too long to be seen whole."""
         text = self._text(self._shown) if isinstance(self.entry.setting, Formula) and self._shown is not None else ""
         return text if self.line.fontMetrics().horizontalAdvance(text) > self.line.width() - _PADDING else ""
 
@@ -171,11 +171,11 @@ class TextField(Field):
 
     @property
     def refused(self) -> str | None:
-        """Typing that could not be applied."""
+        """Return the typing that could not be applied, if there is any."""
         return self.line.text() if self.line.isModified() and self.error.text() else None
 
     def retry(self, text: str) -> None:
-        """An edit elsewhere may have given it a meaning."""
+        """Try refused typing again, since an edit elsewhere may have given it a meaning."""
         self.line.setText(text)
         self.line.setModified(True)
         self._commit()
@@ -198,6 +198,8 @@ class TextField(Field):
 
 
 class ChoiceField(Field):
+    """A drop-down list of a setting's fixed choices."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         assert isinstance(entry.setting, Choice)
@@ -213,6 +215,8 @@ class ChoiceField(Field):
 
 
 class NameField(Field):
+    """A field for the name of another part of the study, such as a joint."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.choices = Choices(self._name)
@@ -227,6 +231,8 @@ class NameField(Field):
 
 
 class FlagField(Field):
+    """A check box for a setting that is true or false."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.box = QCheckBox(entry.label.replace("&", "&&"))
@@ -241,7 +247,7 @@ class FlagField(Field):
 
 
 class SwitchField(FlagField):
-    """Turns an optional setting on and off."""
+    """A check box that turns an optional setting on and off."""
 
     def _switch(self, on: bool) -> None:
         study = self._session.study

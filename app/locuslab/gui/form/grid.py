@@ -49,7 +49,7 @@ class _Chooser(QStyledItemDelegate):
 
 
 class GridDialog(QDialog):
-    """It stays open beside the window, and follows the study. An emptied cell goes back to its default."""
+    """A grid for a list of tables, which stays open and follows the study. An emptied cell goes back to its default."""
 
     def __init__(self, parent: QWidget, session: Session, entry: Entry) -> None:
         super().__init__(parent)
@@ -115,7 +115,7 @@ class GridDialog(QDialog):
         self.error.hide()
 
     def _edit(self, rows: list[dict[str, Any]], verb: str, renamed: Sequence[str] = ()) -> None:
-        """Typing that is refused stays in its cell, to be mended."""
+        """Store the grid's rows in the study. Typing that is refused stays in its cell, to be mended."""
         study = self._session.study
         try:
             with blaming(study.problem):
@@ -154,6 +154,8 @@ class GridDialog(QDialog):
 
 
 class GridField(Field):
+    """The form's row for a list of tables, with the button that opens its `GridDialog`."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry, grid)
         self.button = styled(QToolButton(), "chip")

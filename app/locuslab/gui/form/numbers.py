@@ -15,6 +15,8 @@ from .fields import CONTROL, UNIT, VALUE, TextField
 
 
 class NumberField(TextField):
+    """The form's row for a number: a slider, a typed value and a unit."""
+
     def _lay_out(self) -> None:
         assert isinstance(self.entry.setting, Number)
         self._number, self._spanned, self._size, self._value = self.entry.setting, False, 1.0, 0.0
@@ -64,7 +66,7 @@ class NumberField(TextField):
         self.line.setEnabled(not locked)
 
     def mark(self, marks: Sequence[Mark]) -> None:
-        """A slider's marks do not depend on its own value, so it keeps them while it is held."""
+        """Show marks on the slider. They do not depend on its own value, so it keeps them while it is held."""
         if not self.slider.held and marks != self.slider.marks:
             self._take_in(marks)
             self.slider.show_marks(marks)
@@ -85,12 +87,12 @@ class NumberField(TextField):
         self.slider.show_value(value)
 
     def _text(self, stored: Any) -> str:
-        """With as many digits as the field has room for."""
+        """Write a stored value with as many digits as the field has room for."""
         texts = [f"{stored:.{digits}g}" for digits in range(8, 4, -1)] if isinstance(stored, float) else [str(stored)]
         return next((text for text in texts if len(text.replace(".", "")) <= 6), texts[-1])
 
     def _span(self, value: float) -> tuple[float, float]:
-        """The declared one, or one in which the value has room to move both ways."""
+        """Return the slider's range: the declared one, or one in which the value has room to move both ways."""
         number = self._number
         if number.slider:
             return min(number.slider[0], value), max(number.slider[1], value)

@@ -34,8 +34,10 @@ def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
 
 
 class Form(QScrollArea):
+    """The panel that has a row for each of the study's settings."""
+
     def __init__(self, session: Session, slider_marks: SliderMarks, fallback_focus: QWidget) -> None:
-        """The `fallback_focus` gets the focus when the field that has it is taken away."""
+        """Make the form. `fallback_focus` gets the keyboard's focus when the field that has it is taken away."""
         super().__init__()
         self._session, self._slider_marks, self._fallback_focus = session, slider_marks, fallback_focus
         self._entries: list[Entry] = []

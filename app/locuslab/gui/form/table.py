@@ -12,6 +12,8 @@ from .fields import COLUMNS, LABEL, Field
 
 
 class TableField(Field):
+    """The form's rows for a `TableFile` setting."""
+
     def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
         super().__init__(session, entry._replace(label=""), grid)
         self.entry, row = entry, QWidget()

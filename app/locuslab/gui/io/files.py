@@ -148,7 +148,7 @@ class Files(QObject):
         return path is not None and self._save_to(path)
 
     def may_discard(self, question: str = "", discard: str = "Discard") -> bool:
-        """Offer to save what is unsaved. False if the user would rather stay."""
+        """Offer to save what is unsaved. Return False if the user would rather keep the document open."""
         self._finish_editing()
         if not self._session.document.modified:
             return True
@@ -241,7 +241,7 @@ class Files(QObject):
         return path.parent if path else Path(self._preferences.get("folder", str(Path.home())))
 
     def _usual_path(self, ending: str) -> Path:
-        """In the study's folder, its name with an ending such as ".csv"."""
+        """Suggest a file in the study's folder, with the study's name and an ending such as ".csv"."""
         document = self._session.document
         path = document.path or document.study.imported_from
         stem = path.stem if path else document.example or re.sub(r"\W+", "-", document.name)[:60]

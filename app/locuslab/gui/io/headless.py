@@ -21,6 +21,7 @@ _WIDTH, _HEIGHT, _FOOTER = 800, 600, 28
 
 
 def render(study: Study, result: Result, path: Path, theme_name: str) -> None:
+    """Write a picture of a result, with its summary below, as PNG, SVG or GIF by the path's extension."""
     # The offscreen platform needs no display, and makes the same picture on every machine.
     application = QGuiApplication.instance() or QGuiApplication(["locuslab", "-platform", "offscreen"])
     presentation, theme = present(study, result), THEMES[theme_name]

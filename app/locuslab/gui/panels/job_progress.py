@@ -27,7 +27,7 @@ def show_progress(bar: QProgressBar, progress: Progress) -> None:
 
 
 class JobProgress(QWidget):
-    """It shows the newest job, and counts the others."""
+    """The title, progress bar and Cancel button of the newest job, with a count of the others."""
 
     def __init__(self, jobs: UserJobs) -> None:
         super().__init__()

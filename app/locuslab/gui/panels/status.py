@@ -15,8 +15,10 @@ from .job_progress import POLL_MS, JobProgress, progress_bar, show_progress
 
 
 class StatusBar(QStatusBar):
+    """The bar at the foot of the window, which states the answer or the progress towards it."""
+
     def __init__(self, session: Session, offers: Sequence[QAction]) -> None:
-        """The `offers` show as buttons while they are enabled."""
+        """Make the bar. Each of the `offers` shows as a button while it is enabled."""
         super().__init__()
         self._session = session
         self.setSizeGripEnabled(False)

@@ -124,7 +124,7 @@ class TableView(QTableView):
         self.viewport().update()
 
     def _size_columns(self, only_wider: bool) -> None:
-        """Wide enough for any value that a drag may bring, so that the columns then stand still."""
+        """Make the columns wide enough for any value that a drag may bring, so that they then stand still."""
         table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
         patched = any(self.rows.colours)
         self.wanted_width = 0

@@ -51,6 +51,8 @@ class _Pane(QWidget):
 
 
 class Tables(QSplitter):
+    """The panes of the answer's tables, side by side."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__()
         self._session, self._theme = session, theme
@@ -65,7 +67,7 @@ class Tables(QSplitter):
 
     @property
     def views(self) -> dict[str, TableView]:
-        """Those in view, by title."""
+        """The tables that are in view, by title."""
         return {pane.title: pane.view for pane in self.panes}
 
     def fill_copy_menu(self, menu: QMenu) -> None:
@@ -93,7 +95,7 @@ class Tables(QSplitter):
         self._show_cursor()
 
     def _arrange(self, titles: list[list[str]]) -> None:
-        """A pane keeps its tab, unless it has a new first one."""
+        """Make a pane for each list of titles. A pane keeps its chosen tab, unless it has a new first one."""
         old, sizes = self.panes, self.sizes()
         if titles == [pane.titles for pane in old]:
             return
@@ -108,7 +110,7 @@ class Tables(QSplitter):
         self.setSizes(sizes if len(sizes) == len(titles) else [1000] * len(titles))
 
     def _share_width(self) -> None:
-        """A table that is cut off takes the room that its neighbours do not need."""
+        """Give a table that is cut off the room that its neighbours do not need."""
         sizes, needs = self.sizes(), [pane.wanted_width for pane in self.panes]
         spare = [max(size - need, 0) for size, need in zip(sizes, needs)]
         short = [max(need - size, 0) for size, need in zip(sizes, needs)]

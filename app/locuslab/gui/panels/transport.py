@@ -16,6 +16,8 @@ _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
 
 
 class Transport(QFrame):
+    """The bar under the viewport, with Play, the scrubber and the speed."""
+
     def __init__(self, session: Session, playback: Playback, play: QAction) -> None:
         super().__init__()
         styled(self, "footer")

@@ -26,7 +26,7 @@ _MANY = 300  # markers, beyond which they are mere specks
 
 
 class AxisStyle(NamedTuple):
-    """Of an axis."""
+    """An axis's heading, and whether its ticks are of angles or of powers of ten."""
 
     heading: str
     angular: bool = False
@@ -34,7 +34,7 @@ class AxisStyle(NamedTuple):
 
 
 class PlotArea(pg.PlotWidget):
-    """The wheel zooms, drags with other buttons than the left pan, and a double click fits.
+    """The base of every plot. The wheel zooms, the middle or right button pans, and a double click fits.
 
     A subclass sets `_ready` once it can be painted.
     """
@@ -66,7 +66,7 @@ class PlotArea(pg.PlotWidget):
         self.set_theme(theme)
 
     def _places(self, point: Point | None) -> Floats:
-        """Where a point is marked."""
+        """Return the (n, 2) places, in the plot's units, at which a point of a branch is marked."""
         raise NotImplementedError
 
     def _paint_over(self, painter: QPainter) -> str:
@@ -74,11 +74,11 @@ class PlotArea(pg.PlotWidget):
         raise NotImplementedError
 
     def _go_to(self, position: QPointF, stay: bool) -> None:
-        """What the left button does: when it goes down, and with `stay` as it is dragged."""
+        """Act on the left button: when it goes down, and with `stay` as it is dragged."""
         raise NotImplementedError
 
     def _relabel(self) -> None:
-        """The room for the headings has changed."""
+        """Write the headings again, since the room for them has changed."""
 
     def set_theme(self, theme: Theme) -> None:
         self._theme, self._styles = theme, None
@@ -95,7 +95,10 @@ class PlotArea(pg.PlotWidget):
     def _draw(
         self, lines: Sequence[tuple[Floats, Floats, QPen]], spans: Sequence[tuple[Floats, Floats]], refit: bool
     ) -> None:
-        """`spans` are the values that should be in view. The ranges change only when they must, as that is dear."""
+        """Draw lines, and keep the x and y values of `spans` in view.
+
+        The ranges change only when they must, as that is slow.
+        """
         while len(self._curves) < len(lines):
             self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
             self._box.addItem(self._curves[-1], ignoreBounds=True)
@@ -136,7 +139,7 @@ class PlotArea(pg.PlotWidget):
         return (places - (left, top)) * scale + (box.left(), box.top())
 
     def _label(self, styles: Sequence[AxisStyle], keyed: bool) -> None:
-        """Across, and then up."""
+        """Set the horizontal and then the vertical axis's style. If `keyed`, leave room for a legend above."""
         if (styles, keyed) == self._styles:
             return
         self._styles = styles, keyed
@@ -148,7 +151,7 @@ class PlotArea(pg.PlotWidget):
             axis.resizeEvent()  # centres the label
 
     def _wanted(self) -> Floats:
-        """The low and the high end of each axis, or NaN."""
+        """Return the low and the high end that each axis should show, or NaN."""
         ends = np.full((2, 2), np.nan)
         for axis in range(2):
             values = np.concatenate([spans[axis] for spans in self._spans])

@@ -10,7 +10,7 @@ from locuslab.plugin import round_up
 
 
 class Axis(pg.AxisItem):
-    """Ticks at one level only, and for angles at fractions of a turn."""
+    """An axis with ticks at one level only, which for angles lie at fractions of a turn."""
 
     angular = False
 

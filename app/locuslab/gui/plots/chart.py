@@ -25,7 +25,7 @@ _GHOST = -1  # the branch of a pinned result's line
 
 
 class Chart(PlotArea):
-    """Quantities along the branches. Left-drag moves the cursor."""
+    """A plot of quantities along the branches, in which a drag with the left button moves the cursor."""
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)
@@ -74,7 +74,7 @@ class Chart(PlotArea):
                         yield series.line(shown.quantities[plot.x], x, shown.quantities[name], y, branch.arcs)
 
     def _pen(self, number: int, colour: QColor | str, width: float) -> QPen:
-        """For one of the plot's quantities."""
+        """Return the pen for the plot's quantity of this number."""
         if self.plot and self.plot.rivals:
             return pg.mkPen(self._theme.tones[_RIVAL_TONES[number % len(_RIVAL_TONES)]], width=width)
         return pg.mkPen(colour, width=width, style=_STYLES[number % len(_STYLES)])
@@ -120,7 +120,7 @@ class Chart(PlotArea):
         return ""
 
     def _go_to(self, position: QPointF, stay: bool) -> None:
-        """With `stay`, the cursor keeps to its branch."""
+        """Move the cursor to what is nearest to the pointer. With `stay`, it keeps to its branch."""
         session, pixel = self._session, np.array([position.x(), position.y()])
         if not (session.shown and session.cursor and self.lines):
             return

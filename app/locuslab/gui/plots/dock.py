@@ -33,14 +33,14 @@ _TRIM, _SHORT = 32, 84  # pixels: of a list round its words, and of one that is 
 
 
 class _AxisChoices(Choices):
-    """As wide as what is chosen, since the list may hold far longer names."""
+    """A drop-down list that is only as wide as what is chosen, since it may hold far longer names."""
 
     def sizeHint(self) -> QSize:
         words = self.currentText() or self.placeholderText()
         return QSize(self.fontMetrics().horizontalAdvance(words) + _TRIM, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        """A short name is never cut, and a long one gives way."""
+        """Let a long name be cut short, but never a short one."""
         return self.sizeHint().boundedTo(QSize(_SHORT, 1000))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -55,6 +55,8 @@ class _AxisChoices(Choices):
 
 
 class PlotDock(QDockWidget):
+    """A dock that shows one plot or figure, and lets the user choose which."""
+
     def __init__(
         self, session: Session, playback: Playback, theme: Theme, number: int, export: Callable[[Artwork], None]
     ) -> None:
@@ -99,7 +101,7 @@ class PlotDock(QDockWidget):
 
     @property
     def area(self) -> PlotArea:
-        """The one that is shown."""
+        """The drawing area that is shown: the chart, or the figure's."""
         return self.figure_chart if self.figure_chart and self._areas.currentIndex() else self.chart
 
     def set_theme(self, theme: Theme) -> None:
@@ -112,7 +114,10 @@ class PlotDock(QDockWidget):
         self._fresh, self._chosen_figure = True, None
 
     def _figure(self) -> Figure | None:
-        """The figures take the places that the plots leave, unless the user has chosen."""
+        """Return the figure to show, if any.
+
+        Unless the user has chosen, figures take the docks that the plots leave.
+        """
         shown = self._session.shown
         if not (shown and shown.figures) or self._chosen_figure == "":
             return None

@@ -20,11 +20,15 @@ from .heat_map import Cells, category_colour
 
 
 def places_of(series: Series) -> Floats:
+    """Return a series' places as an (n, 2) array."""
     return np.column_stack([np.asarray(series.x, float), np.asarray(series.y, float)])
 
 
 class FigureChart(PlotArea):
-    """A click on a marker goes to its point. On a heat map, the pointer reads values and may pick a place."""
+    """The plot of a `Figure`.
+
+    A click on a marker goes to its point. On a heat map, the pointer reads values and may pick a place.
+    """
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)

@@ -12,7 +12,7 @@ _FLOOR = 1e-17  # where a logarithmic axis draws an exact zero
 
 
 class PlotLine(NamedTuple):
-    """NaN breaks it where an angle wraps, and at a pole."""
+    """A line to plot. NaN breaks it where an angle wraps, and at a pole."""
 
     x: Floats
     y: Floats
@@ -22,7 +22,7 @@ class PlotLine(NamedTuple):
 
 
 def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
-    """Each label without the last words that all have, and those words."""
+    """Return the labels without the last words that they all have, and those words."""
     words, shared = [label.split(" ") for label in labels], 0
     while len(words) > 1 and shared + 1 < min(map(len, words)) and len({each[-shared - 1] for each in words}) == 1:
         shared += 1
@@ -30,20 +30,23 @@ def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
 
 
 def title(labels: Sequence[str]) -> str:
-    """As in "Effort: lift, tilt"."""
+    """Name several quantities at once, as in "Effort: lift, tilt"."""
     own, shared = split_shared_ending(labels)
     return f"{capitalised(shared)}: {', '.join(own)}" if shared else ", ".join(own)
 
 
 def cycle_of(quantity: Quantity) -> tuple[float, float] | None:
+    """Return the period into which a plot wraps a quantity, if it has one."""
     return (quantity.shown(quantity.cycle[0]), quantity.shown(quantity.cycle[1])) if quantity.cycle else None
 
 
 def on_axis(quantity: Quantity, shown: Any) -> Any:
+    """Convert a quantity's shown values to positions on its axis."""
     return np.log10(np.maximum(shown, _FLOOR)) if quantity.logarithmic else shown
 
 
 def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> PlotLine:
+    """Make the line of one quantity against another along a branch, from their shown values."""
     rows = np.column_stack([on_axis(across, x), on_axis(up, y), arcs])
     bounds = [_bound(values, arcs) if each.unbounded else np.inf for each, values in ((across, x), (up, y))]
     for column, quantity in enumerate((across, up)):
@@ -57,7 +60,7 @@ def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> 
 
 
 def _bound(values: Floats, arcs: Floats) -> float:
-    """The size beyond which a value belongs to a pole."""
+    """Return the size beyond which a value belongs to a pole."""
     sizes = np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
     return _POLE * float(np.median(sizes[np.isfinite(sizes)])) if np.isfinite(sizes).any() else np.inf
 

@@ -27,6 +27,7 @@ _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 
 
 def prepare(application: QApplication) -> None:
+    """Give the application its name and its widget style."""
     application.setApplicationName("LocusLab")
     application.setDesktopFileName("locuslab_locuslab")  # as the installer names it
     application.setStyle("Fusion")  # the one style that takes a palette on every platform

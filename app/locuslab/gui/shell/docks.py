@@ -17,6 +17,8 @@ _LAYOUT_VERSION = 1
 
 
 class Docks:
+    """The docks of the form, the tables and the plots."""
+
     def __init__(
         self, window: QMainWindow, form: QWidget, tables: QWidget, new_plot: Callable[[int], PlotDock]
     ) -> None:
@@ -92,7 +94,7 @@ class Docks:
         return self.plots[-1]
 
     def _tab(self, dock: PlotDock) -> None:
-        """Further plots share a place with the first ones: stacking them would make the window taller."""
+        """Make a further plot a tab of one of the first, since stacking them would make the window taller."""
         self._window.addDockWidget(_Area.RightDockWidgetArea, dock)
         self._window.tabifyDockWidget(self.plots[-(self.plots.index(dock) + 1) % _PLOTS], dock)
 
@@ -106,7 +108,7 @@ def _takes_keys(widget: QWidget) -> bool:
 
 
 def _plain_dock(title: str, content: QWidget) -> QDockWidget:
-    """One that keeps its place and has no title bar. The View menu hides it."""
+    """Make a dock that keeps its place and has no title bar. The View menu hides it."""
     dock = QDockWidget(title)
     dock.setObjectName(title.lower())
     dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)

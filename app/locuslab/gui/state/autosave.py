@@ -25,19 +25,21 @@ def _folder() -> Path:
 
 
 def _lock(copy: Path) -> QLockFile:
-    """Held for as long as the process that owns a copy lives."""
+    """Return the lock that is held for as long as the process that owns a copy lives."""
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
 
 
 class Orphan(NamedTuple):
+    """Unsaved work that a process left behind, and the file that holds it."""
+
     document: Document
     copy: Path
 
 
 def _written(copy: Path) -> float:
-    """Another window may have taken it away meanwhile."""
+    """Return when a file was last written, or 0 if another window has taken it away."""
     try:
         return copy.stat().st_mtime
     except OSError:
@@ -45,7 +47,10 @@ def _written(copy: Path) -> float:
 
 
 def orphans() -> Iterator[Orphan]:
-    """The newest first. A copy that cannot be opened now, perhaps for want of its plugin, is left alone."""
+    """Yield the unsaved work of ended processes, newest first.
+
+    A copy that cannot be opened now, perhaps for want of its plugin, is left alone.
+    """
     for copy in sorted(_folder().glob("*.json"), key=_written, reverse=True):
         lock = _lock(copy)
         if not lock.tryLock(0):
@@ -66,6 +71,8 @@ def orphans() -> Iterator[Orphan]:
 
 
 class Autosave(QObject):
+    """Writes a copy of the session's unsaved work within a second of each edit."""
+
     failed = Signal(str)
 
     def __init__(self, session: Session) -> None:
@@ -88,7 +95,7 @@ class Autosave(QObject):
             self._timer.start()
 
     def write(self) -> bool:
-        """Bring the copy up to date now. False if that failed."""
+        """Bring the copy up to date now, and return whether that worked."""
         document = self._session.document
         try:
             if not document.modified:

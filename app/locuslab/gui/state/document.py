@@ -35,6 +35,8 @@ def _fingerprint(path: Path | None) -> str:
 
 
 class Document:
+    """An open study with its undo history and its file. It needs no Qt."""
+
     def __init__(self, study: Study, path: Path | None = None, example: str = "", unsaved: bool = False) -> None:
         self.path = path
         self.example = example
@@ -70,12 +72,12 @@ class Document:
 
     @property
     def changed_outside(self) -> bool:
-        """Has another program written the file since it was opened or saved?"""
+        """Whether another program has written the file since it was opened or saved."""
         return _fingerprint(self.path) not in ("", self.fingerprint)
 
     @property
     def undo_name(self) -> str:
-        """Empty if there is nothing to undo."""
+        """The name of the edit that Undo would take back, or "" if there is none."""
         return self._states[self._at].edit if self._at else ""
 
     @property
@@ -98,7 +100,10 @@ class Document:
         self._states[self._at] = self._states[self._at]._replace(study=study)
 
     def reread(self) -> None:
-        """With the plugins as they are now. It drops steps that no longer read, or raises if that is this one."""
+        """Read the history again with the plugins as they are now.
+
+        Steps that no longer read are dropped. If the present one does not, this raises `StudyError` or `PluginError`.
+        """
         present, states = self._states[self._at], []
         for state in self._states:
             try:
@@ -113,7 +118,7 @@ class Document:
         self._at = min(max(self._at + steps, 0), len(self._states) - 1)
 
     def save(self, path: Path) -> None:
-        """Raises `OSError`, and then nothing has changed."""
+        """Write the study to a file, which becomes the document's. Raises `OSError`, and then nothing has changed."""
         self.study.save(path)
         path = Path(os.path.realpath(path))
         self.path, self.example, self.fingerprint = path, "", _fingerprint(path)

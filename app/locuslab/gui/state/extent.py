@@ -10,12 +10,13 @@ from locuslab.plugin.view.positions import spatial
 
 
 def world_vertices(surface: Surface) -> Floats:
+    """Return a surface's (n, 3) vertices in the scene's coordinates."""
     vertices, transform = surface.mesh.vertices, surface.transform
     return vertices if transform is None else vertices @ transform[:3, :3].T + transform[:3, 3]
 
 
 def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
-    """The finite points that a view of all the items must hold; there is always at least one."""
+    """Return the finite points that a view of all the items must hold. There is always at least one."""
     clouds = [] if extra is None else [spatial(extra)]
     for item in items:
         if isinstance(item, Surface):

@@ -12,6 +12,8 @@ PARAMETERS, METHOD, ABOUT = "Parameters", "Method", "About this study"
 
 
 class Entry(NamedTuple):
+    """One row of the form: a setting, with its path and the words for it."""
+
     section: str
     path: str
     setting: Setting
@@ -23,23 +25,26 @@ class Entry(NamedTuple):
 
 
 def form_entries(study: Study) -> list[Entry]:
+    """List the rows of a study's form, in order."""
     common = common_settings(study.problem)
     own = _entries(study, study.problem.settings, "", study.problem.title or "Settings")
     return [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]
 
 
 def label_of(key: str, setting: Setting) -> str:
+    """Return a setting's own label, or one made from its key."""
     return setting.label or key.replace("_", " ").capitalize()
 
 
 def is_grid(setting: Setting) -> bool:
+    """Return whether a setting is edited in a grid of its own, as a list of tables is."""
     return isinstance(setting, Items) and type(setting.item) is Group
 
 
 def _entries(
     study: Study, settings: Mapping[str, Setting], prefix: str, section: str, p: Values | None = None
 ) -> Iterator[Entry]:
-    """`p` decides which are shown. By default it is the problem type's settings."""
+    """Yield the rows for some settings. The values `p`, by default the study's, decide which are shown."""
     for key, declared in settings.items():
         path, label, heading = prefix + key, label_of(key, declared), declared.section or section
         setting = declared.resolved(study.settings)
@@ -73,7 +78,7 @@ def _entries(
 
 
 def _held(study: Study, path: str, setting: Nested | Overrides, heading: str) -> Iterator[Entry]:
-    """Of a study within the open one. Overrides are only its numbers and choices, all in one section."""
+    """Yield the rows of a study within the open one. Overrides have only its numbers and choices, in one section."""
     purposes = ("shape", "tolerance") if isinstance(setting, Nested) else ("shape",)
     own = {key: each for key, each in study.problem.settings.items() if each.purpose in purposes}
     own |= {"parameters": COMMON["parameters"]} if study.to_dict().get("parameters") else {}
@@ -95,7 +100,7 @@ def _leaves(setting: Setting) -> Iterator[tuple[tuple[str, ...], Setting]]:
 
 
 def name_of(study: Study, path: str) -> str:
-    """A setting's name in a few words, such as "Position x"."""
+    """Name the setting at a path in a few words, such as "Position x"."""
     parts = path.split(".")
     if (held := study.holder(path)) is not study:
         return name_of(held, ".".join(parts[1:]))

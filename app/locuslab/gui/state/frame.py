@@ -14,6 +14,8 @@ from .extent import points_of
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """A scene, with the items that move with the cursor as they are at one point."""
+
     scene: Scene
     moving: Sequence[Item] = ()
     colours: Sequence[int] = ()
@@ -35,7 +37,10 @@ class Frame:
 
     @property
     def blank(self) -> bool:
-        """A diagram's axes are worth showing by themselves, and so is an empty sheet to draw on."""
+        """Whether there is nothing to draw.
+
+        A diagram's axes count as something, and so does an empty sheet to draw on.
+        """
         return not self.items and self.scene.extent is None
 
     def points(self) -> Floats:

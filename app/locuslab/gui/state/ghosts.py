@@ -13,6 +13,8 @@ MOST_GHOSTS = 6
 
 
 class Ghost(NamedTuple):
+    """A pinned answer, with the cursor as it then was."""
+
     name: str
     shown: Presentation
     cursor: Point | None
@@ -20,6 +22,8 @@ class Ghost(NamedTuple):
 
 
 class Ghosts(QObject):
+    """The answers that are drawn faintly behind the present one."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -28,7 +32,7 @@ class Ghosts(QObject):
         self._count = 0
 
     def pin(self, shown: Presentation, cursor: Point | None) -> None:
-        """Past the limit, the oldest gives way."""
+        """Keep an answer as a ghost. Past the limit, the oldest gives way."""
         self._count += 1
         ghost = Ghost(f"Ghost {self._count}", shown, cursor, Frame.at(shown, cursor))
         self.pinned = [*self.pinned[1 - MOST_GHOSTS :], ghost]

@@ -14,6 +14,7 @@ _REST_MS = 1000
 
 
 def trim_at_rest(session: Session) -> None:
+    """On Linux, have glibc release freed memory a second after solving, unless a drag is under way."""
     if sys.platform != "linux" or not (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         return
     timer = QTimer(session, singleShot=True, interval=_REST_MS)

@@ -12,13 +12,14 @@ _SHORT_OF_FOLD = 1e-4
 
 
 def advance(branch: Branch, timeline: Floats, arc: float, laps: float) -> tuple[Point, bool]:
-    """Go on round a closed branch, or bounce off the end of an open one. Also says whether it bounced."""
+    """Return the point that is `laps` further on, and whether it bounced off the end of an open branch."""
     time = float(np.interp(arc, branch.arcs, timeline)) + laps
     bounced = not branch.closed and not 0 <= time <= 1
     return branch.at_length(float(np.interp(time % 1 if branch.closed else time, timeline, branch.arcs))), bounced
 
 
 def nearest(branch: Branch, values: Mapping[str, float]) -> Point:
+    """Return the point of a branch that is nearest to these values of its variables."""
     return branch.at_length(branch.nearest(dict(values))[0])
 
 

@@ -13,6 +13,8 @@ _Value = TypeVar("_Value")
 
 
 class Preferences:
+    """The user's choices and recent files, kept in a settings file."""
+
     def __init__(self) -> None:
         self._settings = QSettings(str(folders.home() / "settings.ini"), QSettings.Format.IniFormat)
 

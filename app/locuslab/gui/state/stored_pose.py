@@ -12,7 +12,7 @@ _SAME = 1e-3  # a plugin rounds the pose that it gives, and that must not count 
 
 
 def pose_at(shown: Presentation | None, point: Point | None) -> Changes:
-    """Empty for a problem type that has no poses. Raises `PluginError`."""
+    """Return the changes that store a point's pose: none if the problem type has no poses. Raises `PluginError`."""
     if shown is None or point is None:
         return {}
     with blaming(shown.study.problem):
@@ -20,7 +20,7 @@ def pose_at(shown: Presentation | None, point: Point | None) -> Changes:
 
 
 def is_formula(study: Study, pose: Changes) -> bool:
-    """Does the study give this pose by a formula? Then only the user's own edit may replace it."""
+    """Return whether the study gives this pose by a formula, which only the user's own edit may replace."""
     looked_up = (study.lookup(path) for path in pose)
     return any(_has_formula(setting, stored) for setting, stored, _ in looked_up)
 
@@ -32,7 +32,10 @@ def _has_formula(setting: Setting, stored: Any) -> bool:
 
 
 def with_pose(study: Study, pose: Changes, moved: bool) -> Study:
-    """The same study if it says so already. What it leaves automatic stays so unless the user has `moved` it."""
+    """Return the study with a pose stored, or the same object if it states that pose already.
+
+    A setting that it leaves automatic stays so, unless the user has `moved` the cursor.
+    """
 
     def holds(old: Any, new: Any) -> bool:
         if isinstance(old, float) and isinstance(new, float):

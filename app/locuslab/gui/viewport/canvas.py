@@ -32,7 +32,7 @@ _HINT = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
 
 class CanvasView(QWidget):
-    """Its key and its caption lie below the picture."""
+    """The widget of one `Canvas`, with its legend and its caption below the picture."""
 
     def __init__(self, session: Session, playback: Playback, theme: Theme, number: int) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class CanvasView(QWidget):
         session.cursor_moved.connect(self.refresh)
 
     def refresh(self) -> None:
-        """With no answer, the last picture stays, greyed."""
+        """Show the present answer's canvas. With no answer, the last picture stays, greyed."""
         shown, cursor = self._session.shown, self._session.cursor
         self.canvas = shown.canvases[self._number] if shown and self._number < len(shown.canvases) else None
         if shown and self.canvas:

@@ -15,6 +15,8 @@ _WIDTH = 680
 
 
 class Notice(NamedTuple):
+    """One message over the viewport, such as a warning."""
+
     icon: str
     colour: str
     text: str
@@ -23,7 +25,10 @@ class Notice(NamedTuple):
 
 
 class Notices(QFrame):
-    """Lies over its parent rather than in a layout, so that a message never moves what is being dragged."""
+    """The stack of notices.
+
+    It lies over its parent and not in a layout, so that a message never moves what is being dragged.
+    """
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over)

@@ -32,6 +32,8 @@ _GET_OPENGL = {
 
 
 class ViewportPanel(QWidget):
+    """The middle of the window: the viewport, its tools and controls, any canvases, and the notices."""
+
     def __init__(self, session: Session, playback: Playback, viewport: Viewport, actions: Sequence[QAction]) -> None:
         super().__init__()
         self._session, self._playback, self._viewport = session, playback, viewport
@@ -94,7 +96,7 @@ class ViewportPanel(QWidget):
         self.refresh()
 
     def _show_canvases(self, count: int) -> None:
-        """They are kept for the next study that has as many."""
+        """Have this many canvases beside the viewport. They are kept for the next study that has as many."""
         before = [not view.isHidden() for view in self.canvases]
         for number in range(len(self.canvases), count):
             self.canvases.append(CanvasView(self._session, self._playback, self._viewport.picture.theme, number))
@@ -148,7 +150,7 @@ class ViewportPanel(QWidget):
             view.keep_clear(view.height() - self.notices.y() if notices else 0)
 
     def _hide(self, warning: str) -> None:
-        """It may cover what it speaks of. It comes back with the next edit."""
+        """Put a warning away until the next edit, since it may cover what it speaks of."""
         self._hidden.add(warning)
         self.refresh()
 

@@ -20,6 +20,8 @@ _REST_MS = 200
 
 
 class SceneView(QWidget):
+    """The widget that paints the session's scene and owns the camera. `Viewport` adds what the pointer does."""
+
     changed = Signal()  # the kind of scene, its groups, the chosen one, or the tool
 
     def __init__(self, session: Session, theme: Theme) -> None:
@@ -73,7 +75,7 @@ class SceneView(QWidget):
             self._on_cursor()
 
     def show_flat(self, flat: bool) -> None:
-        """A spatial scene is never flat. This also returns to the standard view."""
+        """Return to the standard view, flat or in 3D. A spatial scene is never flat."""
         self.picture.face(flat and self.picture.frame.scene.planar, self._perspective)
         if not self.camera.flat:
             self.picture.renderer = opengl.renderer()
@@ -153,7 +155,7 @@ class SceneView(QWidget):
                 self.fit()
 
     def _at_rest(self) -> None:
-        """Draw with smooth edges."""
+        """Draw again with smooth edges, now that nothing moves."""
         if self._pointer_held:
             self._rest.start()
             return

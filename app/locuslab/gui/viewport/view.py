@@ -1,4 +1,4 @@
-"""The viewport's widget: what the pointer does to the stage."""
+"""The viewport's widget: what the pointer does to the scene."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
@@ -26,6 +26,8 @@ _MOST_ZOOM = 1e4  # either way from the fitted view
 
 
 class Viewport(SceneView):
+    """The view of the scene in which the user pulls handles, picks points, sketches and moves the camera."""
+
     def __init__(self, session: Session, playback: Playback, marking: SliderMarks, theme: Theme) -> None:
         super().__init__(session, theme)
         self._playback, self._marking = playback, marking
@@ -52,7 +54,7 @@ class Viewport(SceneView):
 
     @property
     def handles(self) -> list[Handle]:
-        """Those that can be grabbed now."""
+        """The handles that can be grabbed now."""
         items = [] if self.picture.frame.greyed or self.sketcher.tool else self.picture.frame.items
         return [item for item in items if isinstance(item, Handle) and item.group in ("", self.group)]
 
@@ -106,7 +108,7 @@ class Viewport(SceneView):
                 ink.bubble(painter, self._pointer, words, self.rect(), theme)
 
     def _paint_stroke(self, painter: QPainter) -> None:
-        """A band along a tool's gesture, and a ring on the pin or the grid point that each end would take."""
+        """Paint a band along a tool's gesture, and a ring on the pin or grid point that each end would take."""
         accent, pins = self.picture.theme.accent, [item for item in self.picture.frame.items if isinstance(item, Pin)]
         ends = []
         for pixel in (pixel for pixel in (self._stroke, self._pointer) if pixel is not None):

@@ -31,7 +31,7 @@ def styled(widget: _Widget, role: str) -> _Widget:
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """A label that never takes its text for markup."""
+    """Make a label that never takes its text for markup."""
     widget = styled(QLabel(), role)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -40,12 +40,12 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def tooltip(text: str) -> str:
-    """Plain text as a tooltip, which would otherwise guess whether it is markup."""
+    """Escape plain text for a tool tip, which would otherwise guess whether it is markup."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
 def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
-    """A bar of widgets, in which None is the stretch."""
+    """Make a bar of widgets, in which None is the stretch."""
     frame = styled(QFrame(), role)
     frame.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     layout = QHBoxLayout(frame)
@@ -60,6 +60,7 @@ def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
 
 
 def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str, details: str = "") -> QMessageBox:
+    """Make a message box that shows its text as plain text."""
     box = QMessageBox(kind, "LocusLab", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
@@ -106,6 +107,7 @@ class IconButton(QToolButton):
 
 
 def action_button(action: QAction) -> QToolButton:
+    """Make a button that shows and triggers an action."""
     button = QToolButton()
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
@@ -162,7 +164,7 @@ class Readout(QWidget):
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, "\n".join(self.lines()))
 
     def lines(self) -> list[str]:
-        """It takes a second line if it has the height for one. What is still too long is cut short."""
+        """Return the text in the lines that are shown: two if there is the height, and cut short if need be."""
         metrics, words, first = self.fontMetrics(), " ".join(self._text[:_LONGEST].splitlines()).split(" "), 0
         if self.height() >= 2 * metrics.height() and metrics.horizontalAdvance(self._text) > self.width():
             while first < len(words) - 1 and metrics.horizontalAdvance(" ".join(words[: first + 1])) <= self.width():

@@ -19,7 +19,7 @@ _UNKNOWN = "puzzle-outline"  # for a plugin that names an icon which there is no
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    """By default in the present theme's colour of text."""
+    """Return the Material Design icon of that name, by default in the present theme's colour of text."""
     palette, role = QApplication.palette(), QPalette.ColorRole.Text
     return _icon(name, colour or palette.color(role).name(), palette.color(QPalette.ColorGroup.Disabled, role).name())
 

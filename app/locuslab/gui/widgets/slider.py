@@ -14,6 +14,8 @@ _KNOB = 12  # its width in the style sheet
 
 
 class Slider(QSlider):
+    """A horizontal slider over a range of floats, with marks at which it may stop."""
+
     grabbed = Signal()
     moved = Signal(float)  # by the user
     released = Signal(bool)  # whether the drag stands
@@ -49,7 +51,10 @@ class Slider(QSlider):
         return _KNOB / 2 + (self.width() - _KNOB) * (value - low) / (high - low)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """A barrier is a flag over the groove, which is shaded beyond it. Any other mark is a tick under it."""
+        """Paint the slider.
+
+        A barrier is a flag over the groove, which is shaded beyond it. Any other mark is a tick under it.
+        """
         super().paintEvent(event)
         if not self.marks:
             return
@@ -83,7 +88,7 @@ class Slider(QSlider):
         self.moved.emit(self._snapped(value, resolution * (high - low)))
 
     def _snapped(self, value: float, resolution: float) -> float:
-        """The pointer is caught near a mark, and a key's step stops at one that it would pass."""
+        """Return a value, or the mark that catches it: one near the pointer, or one that a key's step would pass."""
         stops = [mark.value for mark in self.marks if mark.snaps]
         if self.held:
             return min(

@@ -17,6 +17,8 @@ RESOURCES = resources.files("locuslab_resources")
 
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """The colours of the window, as "#rrggbb", by their roles."""
+
     name: str
     panel: str
     canvas: str
@@ -86,11 +88,12 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 
 
 def resolve(choice: str) -> Theme:
-    """The theme of that name, or else the system's."""
+    """Return the theme of that name, or else the one that suits the system."""
     return THEMES.get(choice) or (DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
 
 
 def apply(theme: Theme) -> None:
+    """Give the whole application a theme's palette and style sheet."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     role = QPalette.ColorRole

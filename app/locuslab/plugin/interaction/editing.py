@@ -16,7 +16,10 @@ Changes = Mapping[str, Any]
 
 
 class Stored(NamedTuple):
-    """Among `Changes`: what the study has at another path. It moves a value without turning a formula to a number."""
+    """A value for `Changes` that stands for what the study has at another path.
+
+    It moves a value without turning a formula into a number.
+    """
 
     path: str
 
@@ -31,13 +34,13 @@ class Ask:
 
 
 class Along(NamedTuple):
-    """Keeps a handle on the line through it in this direction."""
+    """A `Handle`'s track: the line through the handle in this direction."""
 
     direction: ArrayLike
 
 
 class Around(NamedTuple):
-    """Keeps a handle on its circle about this axis through this centre."""
+    """A `Handle`'s track: the handle's circle about this axis through this centre."""
 
     centre: ArrayLike
     axis: ArrayLike
@@ -52,7 +55,10 @@ class Drive(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Handle:
-    """Something to pull. `drag` gets where it was grabbed and where that spot is now, in three coordinates.
+    """A part of a scene that the user can pull.
+
+    `drag` gets where it was grabbed and where that spot is now, as arrays of three coordinates, and returns `Changes`
+    or a `Drive`.
 
     A knob is grabbed at its position, an arrow from `path`'s start to its position, and a ring or an invisible grip
     anywhere on `path`. With `label`, the `Label` of that name is the handle. One with a `group` shows only
@@ -95,11 +101,15 @@ class Gesture:
 
 @dataclass(frozen=True, eq=False)
 class Tool:
-    """A button by the viewport. `act` gets the result, the cursor and a gesture, and may raise `StudyError`."""
+    """A way to edit by clicks and strokes, with a button by the viewport.
+
+    `act` gets the result, the cursor and the `Gesture`, and returns `Changes` or an `Ask`. It may refuse by raising
+    `StudyError`.
+    """
 
     name: str
     icon: str
-    """Its name among the Material Design Icons."""
+    """The icon's name among the Material Design Icons."""
     hint: str
     act: Callable[[Any, Point | None, Gesture], Changes | Ask]
     key: str = ""
@@ -119,9 +129,9 @@ class Action:
     """Given the open study's `Problem`, say whether the action is offered."""
     make: Callable[[dict[str, Any], Any, Point | None], Mapping[str, Any] | Job[Mapping[str, Any]]]
     in_place: bool = False
-    """Does the new study take the open one's place, as one undo step that keeps its file and its comments?"""
+    """Whether the new study takes the open one's place, as one undo step that keeps its file and its comments."""
     moves: Mapping[str, str] = field(default_factory=dict)
-    """If so, for a top-level key that it does away with, the path of the one that takes over its comments."""
+    """For each top-level key that an action in place does away with, the path that takes over its comments."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +148,7 @@ class Command:
     act: Callable[[Any], Changes | Job[Changes]]
     enabled: Callable[[Any], bool] = lambda result: True
     button: bool = True
-    """Is it in the tool bar, as well as in the menu?"""
+    """Whether it is in the tool bar as well as in the menu."""
 
 
 @dataclass(frozen=True, order=True)
@@ -149,4 +159,4 @@ class Mark:
     text: str
     side: int = 0
     snaps: bool = False
-    """Does a drag that comes near take its exact value?"""
+    """Whether a drag that comes near takes the mark's exact value."""

@@ -21,7 +21,10 @@ from .slips import kind_of, wrong_answer
 
 
 class Dimension(NamedTuple):
-    """An angle's value is in radians."""
+    """One dimension of a `Mechanism`, which a calibration may identify.
+
+    Its `unit` is `LENGTH` or `ANGLE`, and an angle's value is in radians.
+    """
 
     value: float
     unit: str = LENGTH
@@ -33,36 +36,44 @@ class Dimension(NamedTuple):
 class Linearised(NamedTuple):
     """A mechanism's residuals and their exact derivatives, at several poses."""
 
-    residuals: Floats  # (poses, equations)
-    by_variable: Floats  # (poses, equations, variables)
-    by_dimension: Floats  # (poses, equations, dimensions)
+    residuals: Floats
+    """Of shape (poses, equations)."""
+    by_variable: Floats
+    """Of shape (poses, equations, variables)."""
+    by_dimension: Floats
+    """Of shape (poses, equations, dimensions)."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mechanism:
-    """A *place* is the variables' values in order. There is one input for each freedom."""
+    """A mechanism as other plugins see it: equations in its variables and dimensions, with a drawn pose.
+
+    `Problem.mechanism` returns one. A *place* is an array of the variables' values, in order. There must be one input
+    for each degree of freedom.
+    """
 
     variables: Mapping[str, Variable]
     inputs: Sequence[str]
+    """The names of the variables that are driven."""
     outputs: Sequence[str]
-    """Both name variables."""
+    """The names of the variables that are read."""
     dimensions: Mapping[str, Dimension]
-    """They must be independent and regular: a plate's coordinates, say, and not its three sides."""
+    """The dimensions by name. They must be independent and regular: a plate's coordinates, say, and not its three sides."""
     residuals: Callable[[Values, Values], Any]
-    """Of the variables, and of the `constants` and the dimensions. It is recorded as a `CurveProblem`'s is, once for
-    each function: so give a method or a plain function, and not a new closure each time."""
+    """The function `residuals(x, p)`, where `x` has the variables and `p` the `constants` and the dimensions. It is
+    recorded once for each function, so give a method or a plain function, and not a new closure each time."""
     drawn: Mapping[str, float] | None
     """The drawn pose, which may be rough. None if it cannot be assembled."""
     constants: Mapping[str, Any] = field(default_factory=dict)
     scene: Callable[[Floats, Branch | None], Sequence[Item]] | None = None
-    """Its parts at a place, perhaps on a circuit. The paths of its handles are those of its own study."""
+    """Return the parts to draw at a place, perhaps on a circuit. Any handles edit the mechanism's own study."""
     planar: bool = True
     assembly: Callable[[Floats], str] | None = None
-    """A word for how it is assembled at a place."""
+    """Return a word for the assembly mode at a place."""
     restate: Callable[[Mapping[str, float], Floats], Changes] | None = None
-    """What gives its study these dimensions, drawn at this place. By default a dimension's name is its path."""
+    """Return the changes that give its study these dimensions and this place. By default, names are paths."""
     searchable: bool = True
-    """Is a search for its other circuits worth the wait?"""
+    """Whether a search for its other circuits is worth the wait."""
 
     def __post_init__(self) -> None:
         for role, names in (("inputs", self.inputs), ("outputs", self.outputs)):
@@ -85,7 +96,7 @@ class Mechanism:
         return np.array([dimension.value for dimension in self.dimensions.values()], float)
 
     def built(self, values: Floats, place: Floats) -> "Mechanism":
-        """With other dimensions, and another drawn pose. It has no scene."""
+        """Return the mechanism with other values of its dimensions, drawn at another place. It has no scene."""
         pairs = zip(self.dimensions.items(), values.tolist())
         dimensions = {name: dimension._replace(value=value) for (name, dimension), value in pairs}
         made = replace(self, dimensions=dimensions, drawn=dict(zip(self.variables, place.tolist())), scene=None)
@@ -98,13 +109,16 @@ class Mechanism:
         return Linearised(found.residuals, found.jacobians[..., :count], found.jacobians[..., count:])
 
     def circuits(self, search: bool = False, control: Control | None = None, effort: float = 1.0) -> Curves:
-        """For one input: the drawn circuit first, with the folds of the input and the outputs located."""
+        """Trace the circuits of a mechanism that has one input, the drawn one first.
+
+        The folds of the input and the outputs are located. With `search`, the other circuits are sought too.
+        """
         engine.warm_up(search)
         seeds = [[self.drawn[name] for name in self.variables]] if self.drawn else []
         return engine.trace(self._curve, seeds, search, control, effort)
 
     def solve_at(self, value: float, control: Control | None = None, effort: float = 1.0) -> Solutions:
-        """For one input: every assembly at a value of it, or a proof that there is none."""
+        """Find every assembly at a value of the one input, or prove that there is none."""
         engine.warm_up()
         return engine.solve_at(self._curve, self.inputs[0], value, control, effort)
 
@@ -129,7 +143,7 @@ class Mechanism:
 
     @cached_property
     def _whole(self) -> System:
-        """With the dimensions as further variables."""
+        """The system that has the dimensions as further variables."""
         engine.warm_up(False)
         names, own, residuals = tuple(self.variables), tuple(self.dimensions), self.residuals
 

@@ -18,16 +18,17 @@ from .scene import MarkerShape
 
 
 def unit_text(unit: str, length_unit: str) -> str:
-    """A unit as people read it. `LENGTH` may be a part of it."""
+    """Return a unit as people read it: "°" for `ANGLE`, and the study's `length_unit` in place of `LENGTH`."""
     return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit.replace(LENGTH, length_unit or "unit"))
 
 
 def with_suffix(number: str, unit: str) -> str:
+    """Put a unit after a number, as in "3 mm" and "30°"."""
     return f"{number}{unit}" if unit in ("", "°") else f"{number} {unit}"
 
 
 def with_unit(label: str, unit: str) -> str:
-    """As in "Length (mm)"."""
+    """Put a unit after a label, as in "Length (mm)". An empty unit is left out."""
     return f"{label} ({unit})" if unit else label
 
 
@@ -38,32 +39,36 @@ class Quantity:
     name: str
     label: str
     read: Callable[[Points | Point], Any]
-    """Gives an array for points and a number for one, as `lambda at: at["xyz"][..., 0]` does."""
+    """Return an array for many points and a number for one, as `lambda at: at["xyz"][..., 0]` does."""
     unit: str = ""
     cycle: tuple[float, float] | None = None
     """The period into which a plot wraps it."""
     logarithmic: bool = False
     unbounded: bool = False
-    """Does it have poles? A plot then leaves their peaks out of view."""
+    """Whether it has poles, whose peaks a plot then leaves out of view."""
     peak: Point | None = None
     """A point that is marked on its line."""
 
     @classmethod
     def of(cls, output: str, label: str, unit: str = "") -> "Quantity":
-        """An output that is one number."""
+        """Make the quantity for one of a problem type's `outputs` that is a single number."""
         return cls(output, label, itemgetter(output), unit)
 
     def shown(self, value: Any) -> Any:
-        """A value in the unit that people read."""
+        """Convert a value to the unit that people read, which for an angle is degrees."""
         return np.degrees(value) if self.unit == ANGLE else value
 
     def heading(self, length_unit: str) -> str:
+        """Return the label with its unit, as an axis or a column has it."""
         return with_unit(self.label, unit_text(self.unit, length_unit))
 
 
 @dataclass(frozen=True)
 class Plot:
-    """Quantities, by name, against another. The user may choose others."""
+    """A plot of the quantities named in `y` against the one named `x`, along the branches.
+
+    The user may choose others.
+    """
 
     x: str
     y: tuple[str, ...]
@@ -73,7 +78,10 @@ class Plot:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A line, which NaN breaks, or with a `shape` a marker at each place. A click on one goes to its point."""
+    """A part of a `Figure`: a line through the places (`x`, `y`), or with a `shape` a marker at each.
+
+    NaN breaks a line. A click on a place goes to its entry in `points`.
+    """
 
     x: ArrayLike
     y: ArrayLike
@@ -86,7 +94,11 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A plot of numbers that do not lie along a branch. They are in the units that the headings state."""
+    """A plot of numbers that do not lie along a branch.
+
+    `x` and `y` are the axes' headings, and state the units. `cursor` gives the place at which a point of a branch is
+    marked.
+    """
 
     title: str
     x: str
@@ -100,7 +112,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class Row:
-    """A click on a row with a `point` goes there, and the row has its branch's colour."""
+    """One row of a `Table`, with a cell for each column.
+
+    If it has a `point`, a click moves the cursor there, and the row has that branch's colour.
+    """
 
     cells: Sequence[str | float | int]
     point: Point | None = None
@@ -112,7 +127,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows for the window, the terminal or a CSV export."""
+    """A table for the window, the terminal or a CSV export. `when_empty` is shown in place of no rows."""
 
     title: str
     columns: Sequence[str]

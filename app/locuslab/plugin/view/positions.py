@@ -13,7 +13,7 @@ from .scene import Arrow, Curve, Item, Link, Patch, Region, Slot, Surface
 
 
 def spatial(points: ArrayLike) -> Floats:
-    """One point or many, with two coordinates or three, as (n, 3)."""
+    """Return one point or many, with two coordinates or three, as an (n, 3) array."""
     array = np.array(points, float, copy=None, ndmin=2)
     if array.ndim != 2 or array.shape[1] not in (2, 3):
         raise ValueError(f"a scene's positions need two or three coordinates, not the shape {array.shape}")

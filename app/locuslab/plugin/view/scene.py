@@ -18,11 +18,15 @@ MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A polyline. With `branch`, its points are that branch's, and a click on it goes there."""
+    """A polyline through `points`, `width` pixels wide.
+
+    If `branch` is given, the points must be that branch's, and a click on the line moves the cursor there. `legend`
+    names its colour in the legend.
+    """
 
     points: ArrayLike
     colour: Colour = Tone.INK
-    width: float = 2.5  # pixels
+    width: float = 2.5
     dashed: bool = False
     branch: int | None = None
     legend: str = ""
@@ -30,7 +34,10 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Marker:
-    """A symbol of fixed size on the screen. `legend` names its shape in the key; a click goes to `point`."""
+    """A symbol of fixed size on the screen.
+
+    `legend` names its shape in the legend, and a click on it moves the cursor to `point`.
+    """
 
     position: ArrayLike
     shape: MarkerShape = "dot"
@@ -41,7 +48,10 @@ class Marker:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """Plain text. With `length`, that number and the study's unit follow it. It stands off in the direction `away`.
+    """Plain text beside a position, set off from it in the direction `away`.
+
+    If `length` is given, that number and the study's unit follow the text. A `Handle` may refer to the label by its
+    `name`, and one that is `locked` has a padlock.
 
     One that would cover an earlier one is left out.
     """
@@ -56,7 +66,7 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Arrow:
-    """A vector at a point. `legend` names its colour in the key, and `text` stands at its tip."""
+    """A vector drawn from a position. `legend` names its colour in the legend, and `text` stands at its tip."""
 
     position: ArrayLike
     vector: ArrayLike
@@ -79,35 +89,42 @@ class Patch:
 class Region:
     """A box in which the search could not resolve the solutions. It is shown only on request."""
 
-    points: ArrayLike  # its lowest and its highest corner
+    points: ArrayLike
+    """The box's lowest and its highest corner."""
 
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """A rigid body: a boss at one point, a bar between two, or a plate round more. A planar scene stacks layers."""
+    """A rigid body: a boss at one point, a bar between two, or a plate round more.
+
+    In a planar scene, a link of a higher `layer` lies over one of a lower.
+    """
 
     points: ArrayLike
     colour: Colour = Tone.FIRST
     layer: int = 0
     ghost: bool = False
-    """Is it only where the body could also be?"""
+    """Whether it is drawn faintly, as a place where the body could also be."""
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
-    """A straight guide between two points. With `block`, a block sits in it there."""
+    """A straight guide between two points. If `block` is a position, a block is drawn in the guide there."""
 
     points: ArrayLike
     colour: Colour = Tone.MUTED
     block: ArrayLike | None = None
     block_colour: Colour = Tone.FIRST
     layer: int | None = None
-    """That of the link in which it is cut. Without one, it lies under them all."""
+    """The layer of the link in which the slot is cut. Without one, it lies under all the links."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pin:
-    """A joint of a planar linkage, with its name beside it."""
+    """A pin joint of a planar linkage, with its name beside it.
+
+    A `grounded` one has a support, and a `locked` one a padlock.
+    """
 
     position: ArrayLike
     name: str = ""
@@ -117,15 +134,21 @@ class Pin:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles. The window uploads a mesh once, so keep it and move it by a `Surface`'s transform."""
+    """Triangles that share vertices.
 
-    vertices: Floats  # (n, 3)
-    normals: Floats  # (n, 3), of any length
-    triangles: NDArray[np.int64]  # (k, 3)
+    The window uploads a mesh once, so keep it, and move it by a `Surface`'s transform.
+    """
+
+    vertices: Floats
+    """Of shape (n, 3)."""
+    normals: Floats
+    """One for each vertex, of any length."""
+    triangles: NDArray[np.int64]
+    """Of shape (k, 3): the indices of each triangle's vertices."""
 
     @classmethod
     def grid(cls, points: Floats) -> "Mesh":
-        """From (rows, columns, 3) points. Triangles that touch a point that is not finite are left out."""
+        """Make a mesh from (rows, columns, 3) points. Triangles that touch a point that is not finite are left out."""
         rows, columns, _ = points.shape
         vertices, triangles = points.reshape(-1, 3), _triangles(rows, columns)
         finite = np.asarray(np.isfinite(vertices).all(axis=1))
@@ -139,7 +162,7 @@ class Mesh:
     def revolved(
         cls, profile: ArrayLike, sides: int = 64, start: ArrayLike = (0, 0, 0), axis: ArrayLike = (0, 0, 1)
     ) -> "Mesh":
-        """A profile turned about a unit axis. Each row is a radius and a height.
+        """Make a mesh by turning a profile about a unit `axis` through `start`. Each row is a radius and a height.
 
         A row may go on with the normal's outward and upward parts. Then a row that is repeated makes a sharp rim.
         """
@@ -178,7 +201,10 @@ Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Sur
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """All that stands still in the viewport."""
+    """All that stands still in the viewport: its items, and how they are viewed.
+
+    A `planar` scene is shown in 2D at first. `axes` has the axes' labels, and `caption` a few words on the whole.
+    """
 
     items: Sequence[Item] = ()
     planar: bool = False
@@ -189,9 +215,9 @@ class Scene:
     idle: Sequence[Item] = ()
     """What is shown in place of the cursor's items while there is no cursor."""
     focused: bool = False
-    """Is only the cursor's branch shown, here and in the plots?"""
+    """Whether only the cursor's branch is shown, here and in the plots."""
     diagram: bool = False
-    """Are the axes different quantities? `extent` is then their ranges, and each may get a scale of its own."""
+    """Whether the axes are different quantities. `extent` is then their ranges, and each may get its own scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,6 +227,6 @@ class Canvas:
     title: str
     scene: Scene
     at: Callable[[Point], Sequence[Item]] = lambda point: ()
-    """What moves with the cursor."""
+    """Return the items that move with the cursor, at its point."""
     click: Callable[[Floats], Changes] | None = None
-    """What a click on an empty place changes, if anything. It may raise `StudyError`."""
+    """Return the changes for a click on an empty place. It may raise `StudyError`."""

@@ -19,7 +19,10 @@ class Detents(NamedTuple):
     marks: Mapping[str, Sequence[Mark]]
 
     def caught(self, changes: Changes, pixel: float) -> tuple[str, Mark] | None:
-        """A path, and its mark that the changes have come to. A mark holds only while no other number moves."""
+        """Return a path and the mark that the changes have reached, if any.
+
+        A mark holds only while no other number moves.
+        """
         if not any(mark.snaps for marks in self.marks.values() for mark in marks):
             return None
         moved = [each for path, value in changes.items() for each in self._moved(path, value)]

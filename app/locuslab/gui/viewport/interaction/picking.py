@@ -19,12 +19,15 @@ _POINT_REACH, _LINE_REACH = 12.0, 7.0  # pixels
 
 
 class Grab(NamedTuple):
+    """A handle that the pointer holds, and where it took hold."""
+
     handle: Handle
     spot: Floats  # in the world
     pixel: Floats
 
 
 def pixel_of(event: QSinglePointEvent) -> Floats:
+    """Return a mouse event's position as an array."""
     return np.array(event.position().toTuple())
 
 
@@ -44,17 +47,22 @@ def _along_curve(points: Floats, camera: Camera, pixel: Floats, positions: Float
 
 
 def label_at(labels: Mapping[str, QRectF], pixel: Floats) -> str:
+    """Return the name of the label under a pixel, or ""."""
     return next((name for name, box in labels.items() if box.contains(*pixel.tolist())), "")
 
 
 def pin_at(pins: Sequence[Pin], camera: Camera, pixel: Floats) -> Pin | None:
+    """Return the pin under a pixel, if there is one."""
     gaps = [float(np.linalg.norm(camera.project(pin.position)[0, :2] - pixel)) for pin in pins]
     near = [(gap, pin) for gap, pin in zip(gaps, pins) if gap < _POINT_REACH - 1]
     return min(near, key=lambda pair: pair[0])[1] if near else None
 
 
 def handle_at(handles: Iterable[Handle], camera: Camera, pixel: Floats, label: str = "") -> Grab | None:
-    """A knob is preferred to the `label` under the pixel, and that to a line that passes under it."""
+    """Return the hold that a press at a pixel would take.
+
+    A knob is preferred to the `label` under the pixel, and that to a line that passes under it.
+    """
     found = []
     for handle in handles:
         spot = spatial(handle.position)[0]

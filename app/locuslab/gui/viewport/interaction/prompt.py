@@ -16,7 +16,10 @@ from locuslab.plugin import Ask, Changes, Handle, capitalised
 
 
 class Prompt(QFrame):
-    """Enter applies it. Esc or a click elsewhere drops it, and so does any other change of the study."""
+    """A line in which the user answers an `Ask`.
+
+    Enter applies it. Esc or a click elsewhere drops it, and so does any other change of the study.
+    """
 
     def __init__(self, session: Session, over: QWidget) -> None:
         super().__init__(over)
@@ -42,7 +45,7 @@ class Prompt(QFrame):
             self._close()
 
     def ask_about(self, handle: Handle, at: QPoint) -> None:
-        """What it lets the user type."""
+        """Ask for what a handle lets the user type."""
         try:
             with blaming(self._session.study.problem):
                 if isinstance(handle.typed, str):
@@ -53,7 +56,7 @@ class Prompt(QFrame):
             self._session.report(error)
 
     def _ask_for(self, path: str, at: QPoint) -> None:
-        """The setting at a path."""
+        """Ask for a new value of the setting at a path."""
         study = self._session.study
         setting, stored, _ = study.lookup(path)
         unit = "" if study.length_unit in study.parameters else study.length_unit

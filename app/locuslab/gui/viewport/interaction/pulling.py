@@ -70,7 +70,10 @@ def pull(session: Session, grab: Grab, place: Floats, resolution: Resolution, de
 
 
 def _stop_at(session: Session, grabbed: Study, path: str, mark: Mark) -> str:
-    """The rest of its vector, which the drag may have rounded, goes back as it was."""
+    """Set a number exactly to its mark.
+
+    The rest of its vector, which the drag may have rounded, goes back as it was.
+    """
     whole = path.rpartition(".")[0]
     restored = {whole: grabbed.lookup(whole)[1]} if whole and isinstance(grabbed.lookup(whole)[0], Vector) else {}
     session.edit({**restored, path: mark.value})
@@ -78,7 +81,7 @@ def _stop_at(session: Session, grabbed: Study, path: str, mark: Mark) -> str:
 
 
 def _tidy(setting: Setting, value: Any, resolution: Resolution) -> Any:
-    """A dragged value with no more digits than the pointer can aim at."""
+    """Round a dragged value to no more digits than the pointer can aim at."""
     if isinstance(setting, Vector):
         return [_tidy(setting.item, part, resolution) for part in value]
     if not isinstance(setting, Number) or not math.isfinite(value):

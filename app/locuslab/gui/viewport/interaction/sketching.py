@@ -13,6 +13,8 @@ from .prompt import Prompt
 
 
 class Sketcher(QObject):
+    """Knows which tool is chosen, and turns its gestures into edits."""
+
     chosen = Signal()
     refused = Signal(str)  # why a gesture did nothing
 
@@ -35,7 +37,10 @@ class Sketcher(QObject):
         self.chosen.emit()
 
     def apply(self, gesture: Gesture, at: QPoint) -> None:
-        """A tool works on what is shown, so a gesture that outruns the solver waits for it."""
+        """Give a gesture to the tool.
+
+        A tool works on what is shown, so a gesture that outruns the solver waits for it.
+        """
         if self.tool:
             self._waiting.append((self.tool, gesture, at))
             self._work()

@@ -17,6 +17,8 @@ _MOVE = "Move", "cursor-default-outline", "Drag a handle or a label, or double-c
 
 
 class Toolbox(QToolBar):
+    """The bar and the menu from which a tool is chosen."""
+
     def __init__(self, session: Session, sketcher: Sketcher) -> None:
         super().__init__("Tools", orientation=Qt.Orientation.Vertical, movable=False, iconSize=QSize(18, 18))
         self.setObjectName("toolbox")
@@ -28,7 +30,7 @@ class Toolbox(QToolBar):
         sketcher.chosen.connect(self._show_choice)
 
     def rebuild(self) -> None:
-        """Also after a change of theme, which the icons follow."""
+        """Make the buttons for the open study's tools, with icons in the present theme."""
         tools = self._session.study.problem.tools
         for action in self.choices.values():
             for holder in (self, self.menu, self._group):

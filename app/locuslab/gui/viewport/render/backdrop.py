@@ -34,11 +34,15 @@ def round_bounds(points: Floats, planar: bool) -> Floats:
 
 
 def corners(box: Floats) -> Floats:
+    """Return the eight corners of a (2, 3) box."""
     return np.array(list(itertools.product(*box.T)))
 
 
 def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLike | None, snapping: bool) -> None:
-    """With the corners of a diagram's `ranges`, what is beyond them is shaded: nothing was sought there."""
+    """Paint the grid of a planar view.
+
+    What lies beyond the corners of a diagram's `ranges` is shaded, since nothing was sought there.
+    """
     xs, ys = _flat_lines(camera)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -62,7 +66,7 @@ def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLik
 
 
 def number_flat(painter: QPainter, camera: Camera, theme: Theme, axes: Sequence[str]) -> None:
-    """The numbers along the lower and the left edge, over the scene."""
+    """Paint the numbers along the lower and the left edge of a planar view, over the scene."""
     xs, ys = _flat_lines(camera)
     paper = ink.faded(theme.canvas, 0.85)
     right = ink.text(painter, QPointF(camera.width - 4, camera.height - 3), axes[0], theme.text, (1, 1), paper).left()
@@ -104,7 +108,7 @@ def _flat_lines(camera: Camera, step: Callable[[float], float] = _grid_step) -> 
 
 
 def paint_floor(painter: QPainter, camera: Camera, theme: Theme, box: Floats, axes: Sequence[str]) -> None:
-    """A grid under the scene, numbered along its two nearer edges, with a post at its left corner for z."""
+    """Paint a grid under a 3D scene, numbered along its two nearer edges, with a post at its left for z."""
     size = max(float((np.ptp(box, axis=0) * camera.stretch).max()), 1e-100)
     steps = [round_up(size / 16 / stretch) for stretch in camera.stretch]
     painter.setPen(ink.pen(ink.mixed(theme.grid, theme.line, 0.45)))

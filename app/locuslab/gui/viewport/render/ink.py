@@ -16,11 +16,12 @@ _FAR = 1e6  # pixels: Qt's rasteriser overflows not far beyond this
 
 
 def point(pixel: Floats | Sequence[float]) -> QPointF:
-    """NaN goes far off the screen."""
+    """Convert a pixel for Qt. One that is NaN goes far off the screen."""
     return QPointF(max(-_FAR, min(pixel[0], _FAR)), max(-_FAR, min(pixel[1], _FAR)))
 
 
 def polygon(pixels: Floats) -> QPolygonF:
+    """Convert an array of pixels, one to a row, for Qt."""
     finite = pixels[np.isfinite(pixels).all(axis=1), :2].clip(-_FAR, _FAR)
     if len(finite) < _MANY:
         return QPolygonF([QPointF(x, y) for x, y in finite.tolist()])
@@ -36,6 +37,7 @@ def polylines(painter: QPainter, pieces: Iterable[Floats]) -> None:
 
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
+    """Make a pen with round ends."""
     made = QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
     if dashed:
         made.setDashPattern([4, 4])
@@ -43,6 +45,7 @@ def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 def faded(colour: QColor | str, alpha: float) -> QColor:
+    """Return a colour with this opacity."""
     made = QColor(colour)
     made.setAlphaF(alpha)
     return made
@@ -56,12 +59,14 @@ def mixed(first: QColor | str, second: QColor | str, share: float) -> QColor:
 
 
 def disc(painter: QPainter, at: QPointF, radius: float, fill: QColor | str, outline: QPen) -> None:
+    """Paint a filled circle."""
     painter.setPen(outline)
     painter.setBrush(QColor(fill))
     painter.drawEllipse(at, radius, radius)
 
 
 def marker(painter: QPainter, at: QPointF, shape: MarkerShape, colour: QColor, paper: str) -> None:
+    """Paint a marker of the given shape. A hollow one is filled with the colour of the `paper`."""
     painter.setPen(pen(paper, 1.2))
     painter.setBrush(colour)
     if shape == "ring":
@@ -82,6 +87,7 @@ def marker(painter: QPainter, at: QPointF, shape: MarkerShape, colour: QColor, p
 
 
 def arrow(painter: QPainter, start: QPointF, tip: QPointF, colour: QColor, width: float) -> None:
+    """Paint an arrow from `start` to `tip`."""
     way = tip - start
     length = math.hypot(way.x(), way.y())
     if length > 1:
@@ -95,6 +101,7 @@ def arrow(painter: QPainter, start: QPointF, tip: QPointF, colour: QColor, width
 
 
 def text_box(painter: QPainter, at: QPointF, words: str, anchor: tuple[float, float]) -> QRectF:
+    """Return the box that `text` would fill."""
     metrics = painter.fontMetrics()
     width, height = metrics.horizontalAdvance(words) + 8, metrics.height() + 2
     return QRectF(round(at.x() - anchor[0] * width), round(at.y() - anchor[1] * height), width, height)
@@ -108,7 +115,7 @@ def text(
     anchor: tuple[float, float] = (0.5, 0.5),
     backing: QColor | None = None,
 ) -> QRectF:
-    """One line of plain text, with the given fractions of its box at the point. Returns that box."""
+    """Paint one line of plain text, with the `anchor` fractions of its box at the point. Return that box."""
     box = text_box(painter, at, words, anchor)
     if backing is not None:
         painter.setPen(Qt.PenStyle.NoPen)
@@ -120,7 +127,7 @@ def text(
 
 
 def bubble(painter: QPainter, pointer: Floats, words: str, within: QRect, theme: Theme) -> None:
-    """Words beside the pointer, in as many lines as they need."""
+    """Paint words beside the pointer, in as many lines as they need."""
     flags = Qt.TextFlag.TextWordWrap
     size = painter.boundingRect(QRectF(0, 0, within.width() - 16, 0), flags, words).size()
     x, y = pointer.tolist()

@@ -43,6 +43,8 @@ _SHORTEST_LABELLED, _FOR_EACH_LABEL = 12, 2.0  # pixels of the length that a lab
 
 
 class ItemPainter:
+    """Paints a frame's items with a `QPainter`, as a camera sees them."""
+
     def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
         self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
         self._layout = LabelLayout(painter)
@@ -50,7 +52,7 @@ class ItemPainter:
         """Where each named label was set."""
 
     def items(self, items: Iterable[Item]) -> None:
-        """Bodies lie under the curves that they trace, and those under pins, markers and labels."""
+        """Paint items in layers: bodies, the curves that they trace, and then pins, markers and labels."""
         kinds: dict[type, list[Any]] = defaultdict(list)
         for item in items:
             kinds[type(item)].append(item)
@@ -78,7 +80,7 @@ class ItemPainter:
                 self._label(label)
 
     def ghost(self, name: str, share: float) -> None:
-        """The frame's main curves and its links, faint, with a name at a share of the way along."""
+        """Paint the frame's main curves and links faintly, with a name at a share of the way along."""
         painter, colour = self._painter, ink.faded(self._theme.faint, 1)
         curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
         for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
@@ -113,7 +115,7 @@ class ItemPainter:
         self._painter.restore()
 
     def _patch(self, patch: Patch) -> None:
-        """As one path, so that no seams show and overlaps are no darker."""
+        """Paint a patch as one path, so that no seams show and overlaps are no darker."""
         path, polygons = QPainterPath(), [np.asarray(polygon) for polygon in patch.polygons]
         path.setFillRule(Qt.FillRule.WindingFill)
         pixels = self._camera.project(np.vstack(polygons or [np.zeros(2)]))
@@ -126,7 +128,7 @@ class ItemPainter:
         self._painter.fillPath(path, ink.faded(self._colour(patch.colour), 0.25))
 
     def _bodies(self, links: list[Link], slots: list[Slot]) -> None:
-        """Slots are cut in the links that lie along them, and blocks ride on the slots."""
+        """Paint links, the slots that are cut in them, and the blocks that ride on the slots."""
         painter, theme, project = self._painter, self._theme, self._camera.project
         width = machinery.BAR_WIDTH * (1 if len(links) < 16 else 0.7)
         for link in (link for link in links if link.ghost):

@@ -13,6 +13,8 @@ _LOCK = "    "  # room for a padlock
 
 
 class LabelLayout:
+    """The boxes that the labels of one picture have taken so far."""
+
     def __init__(self, painter: QPainter) -> None:
         self._painter = painter
         self._taken: list[QRectF] = []
@@ -30,7 +32,10 @@ class LabelLayout:
         locked: bool = False,
         optional: bool = False,
     ) -> QRectF | None:
-        """`side` is a direction on the screen. `optional` words try other places nearby, and else are left out."""
+        """Paint words beside a pixel, towards `side`, and return their box.
+
+        Words that are `optional` try other places nearby, and are left out if none is free.
+        """
         words += _LOCK if locked else ""
         if not words:
             return None

@@ -33,7 +33,7 @@ def _entries(frame: Frame) -> dict[str, Symbol]:
 def _paint_entry(
     painter: QPainter, frame: Frame, theme: Theme, at: QPointF, words: str, symbol: Symbol, own: bool
 ) -> None:
-    """Without its `own` colour, a marker stands for those of every branch."""
+    """Paint one symbol with its words. Without its `own` colour, a marker stands for those of every branch."""
     colour = frame.colour(symbol.colour, theme)
     ink.text(painter, at, words, theme.faint, (0, 0.5), ink.faded(theme.canvas, 0.85))
     if isinstance(symbol, Arrow):
@@ -50,6 +50,7 @@ def _paint_entry(
 
 
 def paint_in_corner(painter: QPainter, frame: Frame, theme: Theme, right: float) -> None:
+    """Paint a frame's legend in the upper right corner."""
     entries = _entries(frame)
     left = right - 18 - max(map(painter.fontMetrics().horizontalAdvance, entries), default=0)
     for row, (words, symbol) in enumerate(entries.items()):
@@ -57,7 +58,7 @@ def paint_in_corner(painter: QPainter, frame: Frame, theme: Theme, right: float)
 
 
 def _rows(painter: QPainter, frame: Frame, width: float) -> Iterator[list[tuple[str, Symbol, float]]]:
-    """Each entry with its width."""
+    """Yield the legend's entries, each with its width, in rows that fit."""
     row: list[tuple[str, Symbol, float]] = []
     for words, symbol in _entries(frame).items():
         own = painter.fontMetrics().horizontalAdvance(words) + _SYMBOL
@@ -69,11 +70,12 @@ def _rows(painter: QPainter, frame: Frame, width: float) -> Iterator[list[tuple[
 
 
 def height_below(painter: QPainter, frame: Frame, width: float) -> float:
+    """Return the height in pixels that `paint_below` needs."""
     return _ROW * len(list(_rows(painter, frame, width)))
 
 
 def paint_below(painter: QPainter, frame: Frame, theme: Theme, corner: QPointF, width: float) -> float:
-    """In centred rows. Gives where they end."""
+    """Paint a frame's legend in centred rows, and return where they end."""
     y = corner.y()
     for row in _rows(painter, frame, width):
         x = corner.x() + (width - sum(entry[2] for entry in row)) / 2

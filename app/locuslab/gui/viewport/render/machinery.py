@@ -16,6 +16,7 @@ _BLOCK = QRectF(-19, -12, 38, 24)
 
 
 def link(painter: QPainter, theme: Theme, outline: QPolygonF, colour: QColor, width: float = BAR_WIDTH) -> None:
+    """Paint a link as a bar or a plate through its pins."""
     edge = ink.mixed(colour, theme.text, 0.4)
     if outline.size() == 1:
         ink.disc(painter, outline.first(), _BOSS, colour, ink.pen(edge, 1.25))
@@ -29,6 +30,7 @@ def link(painter: QPainter, theme: Theme, outline: QPolygonF, colour: QColor, wi
 
 
 def ghost(painter: QPainter, outline: QPolygonF, colour: QColor) -> None:
+    """Paint the faint outline of a link in another pose."""
     if outline.size() > 2:
         _fill(painter, outline, ink.faded(colour, 0.06))
     painter.setPen(ink.pen(ink.faded(colour, 0.3), 3.5))
@@ -52,6 +54,7 @@ def _stroke(painter: QPainter, outline: QPolygonF) -> None:
 
 
 def slot(painter: QPainter, theme: Theme, line: QLineF, colour: QColor) -> None:
+    """Paint a slotted bar along a line."""
     edge = ink.mixed(colour, theme.text, 0.4)
     for shade, width in ((edge, 20.5), (colour, 18), (edge, 11.5), (QColor(theme.canvas), 9)):
         painter.setPen(ink.pen(shade, width))
@@ -59,6 +62,7 @@ def slot(painter: QPainter, theme: Theme, line: QLineF, colour: QColor) -> None:
 
 
 def block(painter: QPainter, theme: Theme, at: QPointF, along: QLineF, colour: QColor) -> None:
+    """Paint the block that slides in a slot."""
     painter.save()
     painter.translate(at)
     painter.rotate(math.degrees(math.atan2(along.dy(), along.dx())))
@@ -69,7 +73,7 @@ def block(painter: QPainter, theme: Theme, at: QPointF, along: QLineF, colour: Q
 
 
 def support(painter: QPainter, theme: Theme, at: QPointF) -> QRectF:
-    """Gives the box that it fills."""
+    """Paint the symbol of a pin on the ground, and return the box that it fills."""
     painter.setPen(ink.pen(theme.faint, 1.3))
     painter.setBrush(ink.faded(theme.hover, 1))
     painter.drawPolygon([at, at + QPointF(-11, 19), at + QPointF(11, 19)])
@@ -80,6 +84,7 @@ def support(painter: QPainter, theme: Theme, at: QPointF) -> QRectF:
 
 
 def padlock(painter: QPainter, at: QPointF, colour: QColor | str) -> None:
+    """Paint the padlock that marks a locked dimension."""
     painter.setPen(ink.pen(colour, 1.3))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(QRectF(at.x() - 2.5, at.y() - 5, 5, 8), 2.5, 2.5)

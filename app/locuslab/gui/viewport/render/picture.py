@@ -28,6 +28,8 @@ _ALIKE = 2.01  # times
 
 @dataclass
 class Picture:
+    """A frame with a camera and a theme: all that is needed to paint it, on screen or into a file."""
+
     theme: Theme
     frame: Frame = field(default_factory=lambda: Frame(Scene(planar=True)))
     ghost: Frame | None = None
@@ -83,7 +85,10 @@ class Picture:
         )
 
     def _stretch(self, margin: float) -> tuple[float, ...]:
-        """A circle stays round if the ranges are alike. Otherwise each axis fills the view."""
+        """Return each axis's scale.
+
+        A circle stays round if the ranges are alike, and otherwise each axis fills the view.
+        """
         camera, spans = self.camera, np.ptp(self.bounds, axis=0)
         used = spans[spans > 0]
         if not len(used) or used.max() <= _ALIKE * used.min():
@@ -96,7 +101,7 @@ class Picture:
         self._image = None
 
     def paint(self, painter: QPainter, annotated: bool = True) -> None:
-        """Without annotations there are no axes and no key, as suits a thumbnail."""
+        """Paint the whole picture. Unless it is `annotated` there are no axes and no legend, as suits a thumbnail."""
         frame, camera, theme = self.frame, self.camera, self.theme
         painter.fillRect(QRectF(0, 0, camera.width, camera.height), QColor(theme.canvas))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -158,7 +163,7 @@ def _blank(camera: Camera, ratio: float) -> QImage:
 
 
 def still(frame: Frame, theme: Theme, width: int, height: int, renderer: "Renderer | None") -> Picture:
-    """The standard view of a frame."""
+    """Make a picture of a frame in its standard view."""
     picture = Picture(theme, frame, camera=Camera(width, height), renderer=renderer)
     picture.face(frame.scene.planar)
     picture.fit()

@@ -16,11 +16,15 @@ LIGHT_DIRECTION = np.array([-0.35, 0.55, 0.76])  # in the camera's basis
 
 
 class Solid(NamedTuple):
+    """A surface to be drawn in 3D, with its colour."""
+
     surface: Surface
     colour: QColor
 
 
 class Stroke(NamedTuple):
+    """A polyline to be drawn among the solids, which may hide it."""
+
     points: Floats
     colour: QColor
     width: float
@@ -51,7 +55,7 @@ def _bars(points: Floats, least: float) -> list[tuple[Floats, Floats]]:
 
 
 def _in_space(item: Item, thickness: float) -> list[Surface]:
-    """In a spatial scene each part is just where it is said to be."""
+    """Return the solid shapes of an item in a spatial scene, each exactly where the item says."""
     if isinstance(item, Pin):
         at, up = spatial(item.position)[0], np.array([0, 0, thickness])
         return [
@@ -98,14 +102,14 @@ def _surfaces(item: Item, thickness: float, layers: int) -> list[Surface]:
 
 
 def is_solid(item: Item) -> bool:
-    """Is it the 3D renderer's to draw? A dashed curve or a ghost is painted over the picture instead."""
+    """Return whether the 3D renderer draws an item. A dashed curve or a ghost is painted over the picture instead."""
     if isinstance(item, Curve | Link):
         return not (item.dashed if isinstance(item, Curve) else item.ghost)
     return isinstance(item, Surface | Slot)
 
 
 def solids_of(frame: Frame, items: Sequence[Item], theme: Theme, size: float) -> tuple[list[Solid], list[Stroke]]:
-    """`size` is the scene's, from which the thickness of links follows."""
+    """Turn items into what a 3D renderer draws. The thickness of links follows from the scene's `size`."""
     solids, strokes = [], []
     layers = 1 + max((item.layer for item in items if isinstance(item, Link)), default=0)
     for item in items:
@@ -117,12 +121,12 @@ def solids_of(frame: Frame, items: Sequence[Item], theme: Theme, size: float) ->
 
 
 def _has_size(surface: Surface) -> bool:
-    """Beside a part that is vastly larger, rounding can leave a rod none."""
+    """Return whether a surface has any extent. Beside a vastly larger part, rounding can leave a rod none."""
     return len(surface.mesh.triangles) > 0 and (surface.transform is None or bool(surface.transform[:3, :3].any()))
 
 
 def normal_matrix(surface: Surface, basis: Floats) -> Floats:
-    """From a mesh's normals to ones in the camera's basis, of any length."""
+    """Return the matrix that takes a mesh's normals into the camera's basis, without keeping their length."""
     if surface.transform is None:
         return basis
     x, y, z = surface.transform[:3, :3].T / np.abs(surface.transform[:3, :3]).max()
