@@ -196,7 +196,7 @@ def _check_width(line: Line, header: _Header, delimiter: str) -> None:
 
 
 def _may_hold_a_split_number(line: Line, header: _Header) -> bool:
-    """Do the digits of a column that is not read follow a whole number, as those after a decimal comma would?"""
+    """Return whether an unread column's digits follow a whole number, as those after a decimal comma would."""
     read = {place.position for place in header.places}
     return any(
         re.fullmatch(r"\s*[-+−]?\d+,\d+\D*", f"{line.cells.get(position - 1, '')},{cell}")

@@ -50,7 +50,7 @@ def _name(heading: Any) -> str:
 
 
 def _is_blank_sheet(rows: Iterator[Cells], names: Mapping[int, str]) -> bool:
-    """Is a measurement sheet as it was exported, with only the inputs of its poses, as they are expected?"""
+    """Return whether a measurement sheet is still as it was exported, with only its poses' expected inputs."""
     expected = [position for position, name in names.items() if name.startswith(_EXPECTED)]
     first, count = expected[0] - len(expected), len(expected)
     before = [names.get(position) for position in range(first)]

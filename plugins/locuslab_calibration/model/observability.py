@@ -39,7 +39,7 @@ class Observability:
         self.rank = int((values > _RANK_LOST * values[0]).sum())
         self.seen, self.unseen = axes[: self.rank], axes[self.rank :]
         self.determined = np.linalg.norm(self.unseen, axis=0) < _TAKES_PART
-        """For each unknown: does it stay the same along every direction that is not seen?"""
+        """For each unknown, whether it stays the same along every direction that the readings do not see."""
 
     def index(self, name: str = "O3") -> float:
         """Return one of the `INDICES`, over the directions that are seen."""

@@ -17,7 +17,7 @@ class Side(NamedTuple):
     column: int
     period: float
     dead: tuple[bool, bool]
-    """Is its low end a dead point, and its high one?"""
+    """Whether the low end is a dead point, and whether the high end is."""
     endless: bool
 
     @property

@@ -31,7 +31,7 @@ _SAMPLES, _BISECTED = 16, 5e-4
 def margins(
     result: CurveResult, kinematics: Kinematics, point: Point | None, control: Control
 ) -> Iterator[tuple[str, list[Mark]]]:
-    """Yield the sliders' marks: for each distance and offset in the loops, the nearest value on either side at which the motion changes in kind."""
+    """Yield, for each distance and offset in the loops, the nearest values at which the motion changes in kind."""
     structure = kinematics.structure
     if len(structure.variables) > _MOST_VARIABLES:
         return

@@ -64,7 +64,7 @@ def stated_lengths(lengths: Mapping[str, float], links: Mapping[str, Sequence[st
 
 
 def _order(joints: Sequence[str], stated: Mapping[Pair, StatedLength]) -> list[str]:
-    """Order a link's joints as they are listed, unless one would then have more than two stated lengths to earlier ones."""
+    """Order a link's joints as listed, unless one would then have over two stated lengths to earlier ones."""
     if len(joints) < 4 or not stated:
         return list(joints)
     left, order = list(joints), list[str]()

@@ -60,7 +60,7 @@ def items(
 
 
 def is_at_a_dead_point(result: CurveResult, special: SpecialPoint, structure: Structure) -> bool:
-    """Return whether an output's limit is only a dead point further on in the linkage, where all before it turns back."""
+    """Return whether an output's limit is only a dead point further on, where all before it turns back."""
     if special.kind != "fold" or special.variable == structure.input:
         return False
     branch = result.branches[special.point.branch]

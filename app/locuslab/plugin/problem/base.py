@@ -12,6 +12,7 @@ from locuslab import notebook
 from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
 from locuslab.engine.fields import as_fields
 from locuslab.errors import suggestion
+from locuslab.jobs import Job
 
 from ..interaction.editing import Action, Changes, Command, Mark, Tool
 from ..settings.single import Setting
@@ -220,8 +221,11 @@ class Problem:
         """Return the paths of the settings that the form must not let the user change."""
         return ()
 
-    def solve(self, p: Values, request: Request) -> Result:
-        """Solve a study and return its `Result`. The window calls this on a background thread."""
+    def solve(self, p: Values, request: Request) -> Result | Job[Result]:
+        """Solve a study and return its `Result`. The window calls this on a background thread.
+
+        To show progress, or partial results as they come, return a `Job` that yields them and returns the last.
+        """
         raise NotImplementedError
 
     def searches(self, p: Values) -> bool:

@@ -39,11 +39,11 @@ class Picture:
     renderer: "Renderer | None" = None
     smooth: bool = True
     regions: bool = False
-    """Are the unresolved ones shown?"""
+    """Whether the boxes that the search left unresolved are shown."""
     pinned: Sequence[tuple[str, Frame]] = ()
     """Earlier results to compare with, by name."""
     snapping: bool = False
-    """Is the finer grid shown, to which places snap?"""
+    """Whether the finer grid, to which places snap, is shown."""
     labels: Mapping[str, QRectF] = field(default_factory=dict)
     """Where the last paint set each named label."""
     _image: tuple[Any, QImage] | None = None
