@@ -67,7 +67,10 @@ def _paragraphs(member: Any) -> Iterator[str]:
 def _heading(name: str, member: Any) -> str:
     if member.is_function:
         return _signature(name, member.parameters)
-    return _signature(name, member.parameters) if member.is_class and len(member.parameters) > 1 else name
+    if not member.is_class or len(member.parameters) == 1:
+        return name
+    made_by_locuslab = any(each.name.startswith("_") and each.default is None for each in member.parameters)
+    return name if made_by_locuslab else _signature(name, member.parameters)
 
 
 def _members(kind: Any) -> Iterator[str]:

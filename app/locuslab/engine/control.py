@@ -16,8 +16,11 @@ class Control:
 
     def __init__(self) -> None:
         self.signals = np.zeros(2, np.int64)
+        """The two numbers that compiled kernels share with this object. Only the engine writes them."""
         self.seeds = 0
+        """How many seeds the computation has to follow. The engine sets it."""
         self.searched: float | None = None
+        """The share of its budget that a running search has spent, or None outside a search. The engine sets it."""
 
     def cancel(self) -> None:
         """Make the computation raise `Cancelled` at its next step."""

@@ -15,6 +15,7 @@ API_VERSION = 3
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
+"""The decorator that marks a function of a plugin as one of LocusLab's hooks, such as `locuslab_problem_types`."""
 
 
 @hookspec

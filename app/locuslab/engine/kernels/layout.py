@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+"""The type of a numpy array of 64-bit floats, of any shape."""
 Integers = NDArray[np.int64]
 
 EPSILON = 2.0**-52

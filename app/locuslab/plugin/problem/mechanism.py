@@ -58,7 +58,7 @@ class Mechanism:
     outputs: Sequence[str]
     """The names of the variables that are read."""
     dimensions: Mapping[str, Dimension]
-    """The dimensions by name. They must be independent and regular: a plate's coordinates, say, and not its three sides."""
+    """The dimensions by name. They must be independent and regular, like a plate's coordinates and unlike its sides."""
     residuals: Callable[[Values, Values], Any]
     """The function `residuals(x, p)`, where `x` has the variables and `p` the `constants` and the dimensions. It is
     recorded once for each function, so give a method or a plain function, and not a new closure each time."""

@@ -14,6 +14,7 @@ from ..colours import Colour, Tone
 from ..interaction.editing import Changes, Handle
 
 MarkerShape = Literal["dot", "ring", "diamond", "square", "cross", "triangle"]
+"""The names of the shapes in which a `Marker` can be drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,6 +198,7 @@ class Surface:
 
 
 Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Surface | Handle
+"""The type of anything that a scene can hold."""
 
 
 @dataclass(frozen=True, eq=False)
