@@ -119,7 +119,7 @@ def _solve(batch: Batch, m: int, free: int, count: int) -> None:
 def newton_batch(workspace: Workspace, batch: Batch, held: int, tolerance: float, count: int) -> None:
     """From the variables in the first registers, which must be near, until no step exceeds the tolerance.
 
-    Afterwards `spare[0]` has the size of the step that each lane still needs, with what redundant rows miss, and the
+    Afterwards `scratch[0]` has the size of the step that each lane still needs, with what redundant rows miss, and the
     last column but one of `matrix` has minus the scaled slope of each other variable.
     """
     m, free, steps = workspace.m, workspace.n - 1, batch.scratch[0]
@@ -144,5 +144,5 @@ def newton_batch(workspace: Workspace, batch: Batch, held: int, tolerance: float
         if not far:  # so short a step converges, and leaves the slopes as they are
             run_batch(workspace, batch, as_int64(EQUATIONS), as_int64(OUTPUTS), count)
             for lane in range(count):
-                batch.scratch[0, lane] = 0.0 * batch.matrix[0, m + 1, lane]
+                batch.scratch[0, lane] = 0.0 * batch.matrix[0, free + 1, lane]
             return
