@@ -27,7 +27,7 @@ def lengths(result):
 def test_known_answers(case):
     known, result = answer(case), locuslab.solve(locuslab.load(case))
     assert result.degenerate == known.get("degenerate", False)
-    assert bool(result.warnings) == (case.stem in ("coincident", "cusp", "tangent_circle"))
+    assert bool(result.warnings) == (case.stem in ("coincident", "cusp", "tangent_circle", "through_pole"))
     assert (len(result.branches), result.components) == (known.get("branches", 0), known.get("components", 0))
     assert sum(lengths(result)) == pytest.approx(known.get("length", 0), rel=1e-8)
     for branch in result.branches:
