@@ -82,8 +82,8 @@ def _fittings(chain: Chain, body: int, radius: float) -> Iterator[Mesh]:
         if joint.kind == SPHERICAL and joint.parent == body:
             yield _ball(at, 1.8 * radius)
         elif len(axis):
-            half, radius = (1.2, 1.9) if joint.kind == PRISMATIC else (2.6, 0.9) if joint.axis2 else (2.0, 1.6)
-            yield from _rod(at - half * radius * axis, at + half * radius * axis, radius * radius)
+            half, girth = (1.2, 1.9) if joint.kind == PRISMATIC else (2.6, 0.9) if joint.axis2 else (2.0, 1.6)
+            yield from _rod(at - half * radius * axis, at + half * radius * axis, girth * radius)
 
 
 @lru_cache(maxsize=4)
