@@ -3,30 +3,38 @@
 import difflib
 from collections.abc import Iterable
 
+Span = tuple[int, int]
+"""The indices in a text at which a part of it starts and ends."""
+
 
 class StudyError(ValueError):
     """Bad input: a study, a table or an argument that cannot be used.
 
     `cause` says what is wrong, `key` is the setting's path or the line, and `file` names the study. The message has all
-    three.
+    three. If the fault is in a formula, `span` may have the indices in its text at which the fault starts and ends, and
+    `unknown` has the names in it that mean nothing.
     """
 
-    def __init__(self, cause: str, key: str = "", file: str = "") -> None:
+    def __init__(
+        self, cause: str, key: str = "", file: str = "", *, span: Span | None = None, unknown: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(cause)
         self.cause = cause
         self.key = key
         self.file = file
+        self.span, self.unknown = span, unknown
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.key, self.cause) if part)
 
     def under(self, key: str) -> "StudyError":
         """Return the same error with `key` put before its path, as the table that holds `key` reports it."""
-        return StudyError(self.cause, f"{key}.{self.key}" if self.key else key, self.file)
+        path = f"{key}.{self.key}" if self.key else key
+        return StudyError(self.cause, path, self.file, span=self.span, unknown=self.unknown)
 
     def in_file(self, file: str) -> "StudyError":
         """Return the same error naming `file`, unless it names one already."""
-        return StudyError(self.cause, self.key, self.file or file)
+        return StudyError(self.cause, self.key, self.file or file, span=self.span, unknown=self.unknown)
 
 
 class PluginError(RuntimeError):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from locuslab.plugin import (
+    LENGTH,
     Branch,
     Changes,
     Control,
@@ -19,6 +20,8 @@ from locuslab.plugin import (
     Item,
     Mark,
     MarkerShape,
+    Measurable,
+    Measurables,
     Mechanism,
     Plot,
     Point,
@@ -93,6 +96,14 @@ class LinkageProblem(CurveProblem):
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         structure = self.model(p).structure
         return structure.input, structure.output
+
+    def measurables(self, p: Values) -> Measurables:
+        structure = self.model(p).structure
+        joints = {joint: Measurable(f"joints.{joint}", LENGTH) for joint in structure.joints}
+        return Measurables(Measurables.of(self.ranges(p)).numbers, joints, over=structure.input or None)
+
+    def forwards(self, result: Any) -> tuple[str, float]:
+        return self.model(result.settings).structure.input, math.copysign(1, self.speed(result.settings))
 
     def speed(self, p: Values) -> float:
         """Return the input's speed, in radians or lengths a second."""

@@ -20,7 +20,9 @@ def batch_size(model: DynamicsModel, derivatives: bool) -> int:
     return _NUMBERS_AT_ONCE // numbers + 1
 
 
-def samples(times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats]) -> Iterator[dict[str, Any]]:
+def samples(
+    times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats], measures: dict[str, Floats]
+) -> Iterator[dict[str, Any]]:
     """Return the entry of the field "samples" for each of the instants `at`, with the sums of these `weights`."""
     model = at.model
     names = [joint.name for joint in model.chain.joints]
@@ -36,6 +38,8 @@ def samples(times: Floats, at: Instants, p: Values, weights: Mapping[str, Floats
         "joints": [dict(zip(names, row)) for row in zip(*joints)],
         "balance_residual": plain(at.reactions.residual),
     }
+    if measures:
+        columns["measures"] = _rows(measures)
     if weights:
         columns["sums"] = _rows({name: at.reactions.combined(each, p.axes) for name, each in weights.items()})
     if p.derivatives:

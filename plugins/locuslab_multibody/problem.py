@@ -1,14 +1,17 @@
 """The multibody problem type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from locuslab.plugin import (
+    ANGLE,
     Branch,
     Changes,
     Exporter,
     Floats,
     Item,
+    Measurable,
+    Measurables,
     Mechanism,
     Plot,
     Point,
@@ -30,6 +33,7 @@ from .loads.reactions import COMPONENTS
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
 from .model import motion
+from .model.chain import COORDINATES
 from .model.systems import TIME, DrivenChain
 from .result import MultibodyResult
 from .settings import SETTINGS
@@ -94,6 +98,21 @@ class Multibody(Problem):
 
     def mechanism(self, p: Values) -> Mechanism:
         return parameterisation.mechanism(p)
+
+    def measurables(self, p: Values) -> Measurables:
+        """Offer the time, the points, and each joint's coordinates. A joint's bare name is its first coordinate."""
+        numbers = {TIME: Measurable(TIME, "s")} if vars(p.drives) else {}
+        for joint in p.joints:
+            for part in COORDINATES[joint.type]:
+                own = numbers[f"{joint.name} {part}"] = Measurable(
+                    f"{joint.name} {part}", "m" if part == "slide" else ANGLE
+                )
+                numbers.setdefault(joint.name, own)
+        points = {point.name: Measurable(f"points.{point.name}", "m") for point in p.points}
+        return Measurables(numbers, points, 3, TIME if vars(p.drives) else None)
+
+    def drawn_place(self, result: MultibodyResult) -> Mapping[str, float]:
+        return result.model.chain.drawn()
 
     def summary(self, result: MultibodyResult) -> str:
         spins = len(result.model.chain.spins)

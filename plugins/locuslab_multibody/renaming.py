@@ -1,22 +1,24 @@
-"""What must follow when a body or a joint gets another name."""
+"""What must follow when a body, a joint or a point gets another name."""
 
 import re
 from typing import Any
 
-from locuslab.plugin import Changes
+from locuslab.plugin import Changes, Renamed
 
 from .loads.reactions import COMPONENTS
 from .loads.sums import in_formulas
 
-_BODY_IN = {"joints": ("parent", "child"), "loads": ("body",)}
+_BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",)}
 
 
 def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
-    """Return the changes by which a study's table follows a new name in its list `key`: "bodies" or "joints"."""
+    """Return the changes by which a study's table follows a new name in its list `key`: the bodies, joints or points."""
 
     def renamed(name: Any) -> Any:
         return new if name == old else name
 
+    if key == "points":
+        return {"measures": Renamed(old, new)}
     changes = {"reading": renamed(table.get("reading"))}
     if key == "bodies":
         if any(joint["name"] == old for joint in table["joints"]):  # a name that both have means the joint
@@ -29,6 +31,7 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         for name in ("drives", "offsets", "start"):
             changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
+        changes["measures"] = table.get("measures") and Renamed(old, new)
         component = re.compile(rf"\b{in_formulas(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
         changes["sums"] = {
             name: component.sub(in_formulas(new), str(text)) for name, text in table.get("sums", {}).items()

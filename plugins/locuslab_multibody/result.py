@@ -111,7 +111,7 @@ class MultibodyResult(Result):
             return list(self.ranges)
         if name in ("special_points", "coverage", "max_residual") and self._cycle:
             return getattr(self._cycle, name)
-        if name in ("samples", "imported"):
+        if name in ("samples", "imported", "measures"):
             return super().__getattr__(name)
         return object.__getattribute__(self, name)
 
@@ -125,6 +125,9 @@ class MultibodyResult(Result):
         start = np.array([self._motion.start.get(name, 0.0) for name in self.ranges])
         turns = 2 * np.pi * np.rint((self.branches[0].points[0] - start) / (2 * np.pi))
         return np.where([each.periodic and self.loaded for each in self.ranges.values()], turns, 0)
+
+    def whole_turns(self) -> dict[str, float]:
+        return dict(zip(self.ranges, (-self._turns).tolist()))
 
     def at(self, points: Point | Points, chosen: Any = slice(None)) -> Instants:
         """Return the motion and loads at points of the branch, or at the `chosen` ones. The last few are remembered."""
@@ -150,6 +153,17 @@ class MultibodyResult(Result):
 
         Raises `StudyError` if a drive changes too briefly for a pose to be solved.
         """
+        return self.at(*self._points_at(times))
+
+    def measures_at_times(self, times: Floats) -> dict[str, Floats]:
+        """Return the study's measures, by name, at times that were `reached`."""
+        if not self.measures_at(self.branches[0]):
+            return {}
+        found, nearest = self._points_at(times)
+        return {name: values[nearest] for name, values in self.measures_at(found).items()}
+
+    def _points_at(self, times: Floats) -> tuple[Points, Any]:
+        """Return the points of the branch at some times, and the index among them of each time's point."""
         branch = self.branches[0]
         found = branch.at_values(TIME, times.clip(branch[TIME][0], branch[TIME][-1]))
         nearest = ((found[TIME][1:] + found[TIME][:-1]) / 2).searchsorted(times)
@@ -157,7 +171,7 @@ class MultibodyResult(Result):
         if len(missed):
             cause = f"the pose at t = {missed[0]:.6g} s could not be solved: a drive changes too briefly"
             raise StudyError(cause, "times")
-        return self.at(found, nearest)
+        return found, nearest
 
     @cached_property
     def poles(self) -> Floats:
@@ -208,7 +222,8 @@ class MultibodyResult(Result):
         for first in range(0, len(p.times), size):
             asked = p.times[first : first + size]
             if len(times := self.reached(asked)):
-                found = {sample["t"]: sample for sample in samples(times, self.at_times(times), p, self.weights)}
+                each = samples(times, self.at_times(times), p, self.weights, self.measures_at_times(times))
+                found = {sample["t"]: sample for sample in each}
                 yield from (found[t] for t in asked if t in found)
 
     def _remarks(self, request: Request) -> Iterator[str]:

@@ -56,6 +56,11 @@ _JOINT = {
     "axis": _point("Axis", "", default=[0, 0, 1], optional=True),
     "axis2": _point("Second axis", "", default=[1, 0, 0], optional=True),
 }
+_POINT = {
+    "name": Key("point", required=True),
+    "body": Key(GROUND, required=True),
+    "at": _point("At (m)", required=True),
+}
 _LOAD = {
     "body": Key("body", required=True),
     "at": _point("At (m)", required=True),
@@ -87,6 +92,12 @@ _ALL: dict[str, Setting] = {
         Group(settings=_LOAD),
         section="Chain",
         help="Forces and moments in world axes, at a point that a body carries. They may be formulas in t.",
+    ),
+    "points": Items(
+        [],
+        Group(settings=_POINT),
+        section="Chain",
+        help="Points that a body or the ground carries. A measure reads them as x(P), y(P), z(P) and distance(P, Q).",
     ),
     "gravity": _point("Gravity", "m/s²", default=[0, 0, -9.81], section="Chain"),
     "labels": Flag(
@@ -153,6 +164,7 @@ _ALL: dict[str, Setting] = {
         "",
         lambda p, unit: columns(_joints(p)),
         section="Reactions from another program",
+        advanced=True,
         help="A table of t, joint, fx, fy, fz, mx, my and mz, in world axes, with every joint at each time.",
     ),
     "derivatives": Flag(
@@ -166,6 +178,7 @@ _ALL: dict[str, Setting] = {
         lambda p: [*_joints(p), *(body.name for body in p.bodies)],
         optional=True,
         section="For a calibration",
+        advanced=True,
         label="Choose what is read",
         help="A joint's coordinate, or a body's pose. By default, a pin on the ground, or a platform.",
     ),
@@ -175,6 +188,7 @@ _ALL: dict[str, Setting] = {
         among=_joints,
         in_formulas=False,
         section="Another assembly",
+        advanced=True,
         hint="Give a joint's rough coordinate…",
         help="Roughly where passive joints are at t = 0, in radians or metres. With none, the drawn assembly is kept.",
     ),

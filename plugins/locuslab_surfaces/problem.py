@@ -18,6 +18,8 @@ from locuslab.plugin import (
     Item,
     Mark,
     Marker,
+    Measurable,
+    Measurables,
     Plot,
     Point,
     Quantity,
@@ -128,6 +130,10 @@ class Surfaces(CurveProblem):
 
     def outputs(self, x: Values, p: Values) -> Mapping[str, Any]:
         return {"xyz": self._point(x, p)}
+
+    def measurables(self, p: Values) -> Measurables:
+        coordinates = {name: Measurable("xyz", LENGTH, part) for part, name in enumerate("xyz")}
+        return Measurables({**Measurables.of(self.ranges(p)).numbers, **coordinates})
 
     def seeds(self, p: Values) -> list[dict[str, float]]:
         variables = self.ranges(p).items()

@@ -52,9 +52,13 @@ from .interaction.editing import (
     Gesture,
     Handle,
     Mark,
+    Renamed,
     Stored,
     Tool,
+    Typed,
 )
+from .measures.measurables import Measurable, Measurables
+from .measures.views import all_quantities
 from .numbers import plain, round_up, rounded
 from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
@@ -140,6 +144,8 @@ __all__ = [
     "Mark",
     "Marker",
     "MarkerShape",
+    "Measurable",
+    "Measurables",
     "Mechanism",
     "Mesh",
     "Method",
@@ -161,6 +167,7 @@ __all__ = [
     "Record",
     "Records",
     "Region",
+    "Renamed",
     "Request",
     "Result",
     "Row",
@@ -179,10 +186,12 @@ __all__ = [
     "Text",
     "Tone",
     "Tool",
+    "Typed",
     "Values",
     "Variable",
     "Variants",
     "Vector",
+    "all_quantities",
     "capitalised",
     "check_key",
     "correct",

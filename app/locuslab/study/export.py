@@ -12,7 +12,7 @@ import numpy as np
 from locuslab.engine import Control
 from locuslab.host import blaming
 from locuslab.jobs import Job, steps_of
-from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table
+from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table, all_quantities
 from locuslab.plugin.curves.result import solutions_to_dict
 from locuslab.plugin.settings.single import DEGREES
 
@@ -53,7 +53,7 @@ def as_csv(result: Result, at: Solutions | None = None) -> str:
 
 def _csv_pieces(result: Result, at: Solutions | None) -> Iterator[str]:
     with blaming(result.problem):
-        quantities = result.problem.quantities(result)
+        quantities = all_quantities(result)
         rows = _each_row(result, quantities, at)
         while some := list(itertools.islice(rows, _CELLS_AT_ONCE // (len(quantities) + 1) + 1)):
             yield delimited(some, ",")

@@ -3,7 +3,7 @@
 import graphlib
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from locuslab.errors import StudyError, excerpt
@@ -25,13 +25,15 @@ class Parameters(Named):
             raise StudyError(f"must be a table, not {excerpt(stored)}")
         self._check_count(len(stored))
         try:
-            order = list(graphlib.TopologicalSorter({name: _uses(name, stored) for name in stored}).static_order())
+            order = list(
+                graphlib.TopologicalSorter({name: _uses(name, stored, reading) for name in stored}).static_order()
+            )
         except graphlib.CycleError as error:
             cycle = error.args[1]
             raise StudyError(f"is defined by itself ({' → '.join(reversed(cycle))})", cycle[0]) from None
         values: dict[str, float] = {**reading.parameters, **dict.fromkeys(stored, 0.0)}
         for name in order:
-            values[name] = Reading(values).read(PARAMETER, stored[name], name)
+            values[name] = replace(reading, parameters=values).read(PARAMETER, stored[name], name)
         return values
 
     def added(self, stored: Any, text: str) -> dict[str, Any]:
@@ -48,9 +50,12 @@ PARAMETERS = Parameters(
 )
 
 
-def _uses(name: str, stored: Mapping[str, Any]) -> list[str]:
+def _uses(name: str, stored: Mapping[str, Any], reading: Reading) -> list[str]:
     check_name(name)
+    if any(head == name for head, _ in reading.definitions):
+        raise StudyError("is also the name of a definition", name)
     try:
-        return [used for used in parse(stored[name]).names if used in stored] if isinstance(stored[name], str) else []
+        names = parse(stored[name], False, reading.definitions).names if isinstance(stored[name], str) else ()
+        return [used for used in names if used in stored]
     except StudyError as error:
         raise error.under(name) from None

@@ -25,6 +25,7 @@ from locuslab.plugin import (
     Scene,
     Table,
 )
+from locuslab.plugin.measures.views import MEASURES, all_quantities, all_tables
 from locuslab.plugin.problem.asking import ask, refuse
 from locuslab.plugin.problem.expectations import unknown_name
 from locuslab.plugin.view.plots import unit_text, with_suffix
@@ -108,12 +109,13 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
         with blaming(problem):
             return replace(previous, result=result, summary=result.summary)
     with blaming(problem):
-        quantities = {quantity.name: quantity for quantity in ask(problem, "quantities", result)}
+        quantities = {quantity.name: quantity for quantity in all_quantities(result)}
         plots = ask(problem, "plots", result)
         for plot in plots:
             if found := unknown_name((plot.x, *plot.y), quantities, "quantity"):
                 refuse(problem, "plots", f"a Plot with {'text for its y' if isinstance(plot.y, str) else found}")
         plotted = {name for plot in plots for name in (plot.x, *plot.y)}
+        plotted |= {name for name, quantity in quantities.items() if quantity.group == MEASURES}
         series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
         scene, figures, canvases = (ask(problem, member, result) for member in ("scene", "figures", "canvases"))
         colours = _colours(result.branches, previous)
@@ -125,7 +127,7 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             quantities,
             series,
             plots,
-            ask(problem, "tables", result),
+            all_tables(result),
             colours,
             ask(problem, "start", result),
             figures,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Result, Solutions, Table
 from locuslab.plugin.curves.views import solution_table
-from locuslab.plugin.problem.asking import ask
+from locuslab.plugin.measures.views import all_tables
 
 from .export import cell_text
 
@@ -17,7 +17,7 @@ def report(result: Result, at: Solutions | None = None) -> str:
     with blaming(result.problem):
         parts = [
             result.summary + ".",
-            *(_layout(table) for table in ask(result.problem, "tables", result) if table.rows),
+            *(_layout(table) for table in all_tables(result) if table.rows),
         ]
     if at and isinstance(result, CurveResult):
         table = solution_table(result, at)

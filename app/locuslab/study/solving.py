@@ -57,6 +57,7 @@ def _solving(
             warnings=study.warnings,
             effort=effort,
             method=study.method,
+            measures=study._measures,
         )
         answer = call(study.problem, "solve", study.settings, request)
         if isinstance(answer, Job):

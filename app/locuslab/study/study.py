@@ -18,48 +18,35 @@ from locuslab.formulas import MAX_NESTING
 from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
-    CurveProblem,
     Group,
     Imported,
     Named,
     Nested,
     Overrides,
     Problem,
+    Renamed,
     Setting,
     Stored,
     TableFile,
-    Text,
     Values,
     Variants,
     Vector,
 )
-from locuslab.plugin.curves.solver import SOLVER, method_of
+from locuslab.plugin.curves.solver import method_of
+from locuslab.plugin.measures.measuring import Measures
 from locuslab.plugin.problem.asking import call
 from locuslab.plugin.settings.compound import lower_keys, read_member
 from locuslab.plugin.settings.lists import Several
-from locuslab.plugin.settings.single import Reading
 from locuslab.writing import write_atomically
 
 from . import toml
+from .common import common_settings, read_common, read_measures, reading_of
 from .files import MAX_FILE_BYTES
-from .parameters import PARAMETERS
+from .named_formulas import renamed
 
 FORMAT = 1
 
 _HEAD = "format", "type", "plugin"
-
-COMMON: Mapping[str, Setting] = {
-    "title": Text("", label="Title"),
-    "description": Text("", 2000, label="Notes", help="What the study shows."),
-    "length_unit": Text("", 20, label="Length unit", help="Labels axes and exports, such as mm. Nothing is converted."),
-    "parameters": PARAMETERS,
-}
-
-
-@cache
-def common_settings(problem: Problem) -> Mapping[str, Setting]:
-    """Return the settings that a study of this type has besides those that its plugin declares."""
-    return {**COMMON, "solver": SOLVER} if isinstance(problem, CurveProblem) else COMMON
 
 
 @cache
@@ -123,6 +110,7 @@ class Study:
     _common: dict[str, Any]
     _warnings: tuple[tuple[str, str], ...]
     _origin: _Origin
+    _measures: Measures | None = None
 
     @classmethod
     def new(cls, type: str) -> "Study":
@@ -183,13 +171,12 @@ class Study:
         """
         shared, dependents = common_settings(problem), _dependents(problem)
         if base is None or not shared.keys().isdisjoint(changed):
-            reading = Reading(read_member(COMMON["parameters"], stored, "parameters", Reading(origin.parameters)))
-            common = {key: read_member(shared[key], stored, key, reading) for key in shared if key != "parameters"}
-            common["parameters"], values, changed = reading.parameters, {}, problem.settings
+            common, reading = read_common(problem, stored, origin.parameters)
+            values, changed = {}, problem.settings
         else:
             common, values = base._common, dict(vars(base.settings))
             kept = [warning for warning in base._warnings if _parts(warning[0])[0] not in (*changed, *dependents)]
-            reading = Reading(common["parameters"], kept)
+            reading = reading_of(common, kept)
         reading.folder = origin.folder
         if _keys_of(problem, Nested):
             reading.nested = partial(cls._from_table, source="", origin=_Origin("", origin.folder, reading.parameters))
@@ -202,9 +189,10 @@ class Study:
                 values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
             settings = Values(values)
             call(problem, "check", settings)
+            measures = read_measures(problem, settings, common, reading)
         except (Exception, SystemExit) as error:
             raise blame(problem, error)  # noqa: B904 (blame sets the cause)
-        return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin)
+        return cls(problem, settings, source, stored, common, tuple(reading.warnings), origin, measures)
 
     @property
     def type(self) -> str:
@@ -270,6 +258,7 @@ class Study:
             for path in order:
                 value = changes[path]
                 parts = self._path(path)
+                value = renamed(self.lookup(path)[1], value) if type(value) is Renamed else value
                 value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
                 if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:
@@ -337,7 +326,16 @@ class Study:
             return value[index]
         # A plugin's own kind need not read as it is stored: a stop and a count may be read as a list of times.
         with blaming(self.problem):
-            return part.read(stored, Reading(self._common["parameters"], [], self.settings, self._origin.folder))
+            return self.read(part, stored)
+
+    def read(self, setting: Setting, stored: Any) -> Any:
+        """Return the value that any setting would have for a stored value, with this study's names and length unit.
+
+        Raises `StudyError` if the stored value is not valid.
+        """
+        reading = reading_of(self._common, [])
+        reading.settings, reading.folder, reading.length_unit = self.settings, self._origin.folder, self.length_unit
+        return setting.read(stored, reading)
 
     def holder(self, path: str) -> "Study":
         """Return the study whose own setting is at a path: this one, or one that it holds."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Result, Row, StudyError, Table
+from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Result, Row, StudyError, Table, all_quantities
 
 from ..analysis.circuits import revolutions, stretches
 
@@ -31,7 +31,7 @@ def parts(result: CurveResult, branch: Branch, input: str, steps: int) -> Iterat
     else:
         limits = [*(point[input] for point in branch.folds(input)), travel.min(), travel.max()]
         values = np.linspace(min(limits), max(limits), steps + 1)
-    quantities = result.problem.quantities(result)
+    quantities = all_quantities(result)
     quantities = sorted(quantities, key=lambda quantity: quantity.name != result.quantity(input).name)
     headings = ["Stretch", *(quantity.heading(result.length_unit) for quantity in quantities)]
     size = min(_CELLS_AT_ONCE // len(quantities) + 1, _ROWS_AT_ONCE)

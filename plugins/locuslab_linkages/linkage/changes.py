@@ -39,7 +39,7 @@ def changes_of(draft: Draft) -> Changes:
     keyed, lengths = _keyed(draft, locked)
     if draft.states_pose and not draft.redrawn:
         changes |= {"pose": draft.pose, "pose_lengths": lengths}
-    return changes | keyed
+    return changes | keyed | ({"measures": draft.renamed} if draft.renamed else {})
 
 
 def _old(draft: Draft, path: str) -> Any:

@@ -13,6 +13,8 @@ _KEPT = (
     "description",
     "length_unit",
     "parameters",
+    "definitions",
+    "measures",
     "solver",
     "speed",
     "slide_speed",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
-from locuslab.plugin import StudyError, Values, check_key
+from locuslab.plugin import Renamed, StudyError, Values, check_key
 
 from ..model import GROUND, offset_of
 from ..model.plane import cross
@@ -59,6 +59,8 @@ class Draft:
         """The joints that each key of those tables means."""
         self.former: dict[str, str] = {}
         """For the path of a joint or a slot that was renamed, the path that it had."""
+        self.renamed: Renamed | None = None
+        """The part that was renamed, which the measures must follow."""
         self.touched: set[str] = set()
         """The paths that a drag must state at every step, even where they are back at their old values."""
 
@@ -208,7 +210,7 @@ class Draft:
         self.joints = {new if name == old else name: place for name, place in self.joints.items()}
         self.former[f"joints.{new}"] = f"joints.{old}"
         self._substitute(old, new)
-        self.states_pose = True
+        self.states_pose, self.renamed = True, Renamed(old, new)
 
     def _substitute(self, old: str, new: str) -> None:
         def swapped(names: Iterable[str]) -> list[str]:
@@ -238,7 +240,7 @@ class Draft:
         self.input, self.output = swapped(self.input), swapped(self.output)
         self.locked_offsets = list(map(swapped, self.locked_offsets))
         self.pose = {swapped(name): value for name, value in self.pose.items()}
-        self.states_pose = True
+        self.states_pose, self.renamed = True, Renamed(old, new)
         self.former |= {f"slots.{new}": f"slots.{old}"} if new in self.slots else {}
 
 

@@ -3,7 +3,6 @@
 import cmath
 import math
 from functools import partial
-from typing import Any
 
 from locuslab.plugin import (
     Angle,
@@ -13,10 +12,9 @@ from locuslab.plugin import (
     Floats,
     Handle,
     Item,
-    Reading,
-    Setting,
     StudyError,
     Tone,
+    Typed,
     Values,
     Vector,
 )
@@ -58,18 +56,22 @@ def handles(p: Values, pose: LinkagePose) -> list[Item]:
     def drag_slot(slot: str, start: Floats, now: Floats) -> Changes:
         return turn(slot, aimed_angle(complex(*now[:2]) - pose.joints[pose.structure.slots[slot].joint]))
 
-    def put(joint: str, place: complex) -> Changes:
+    def aim(slot: str, typed: Typed) -> Changes:
+        return {**turn(slot, typed.value), f"slots.{slot}.angle": typed.stored}
+
+    def put(joint: str, typed: Typed) -> Changes:
+        place = complex(*typed.value)
         if abs(Draft(p, pose).allowed(joint, place) - place) > 1e-6 * pose.kinematics.size:
             raise StudyError(f"A locked length keeps {joint} from there.")
-        return move(joint, place)
+        return {**move(joint, place), f"joints.{joint}": typed.stored}
 
     def ask_place(joint: str) -> Ask:
         text = ", ".join(f"{round(part, 10) + 0.0:.8g}" for part in xy(pose.joints[joint]))
-        return Ask(f"{joint}: x, y", text, lambda typed: put(joint, complex(*_read(_PLACE, typed))))
+        return Ask(f"{joint}: x, y", text, partial(put, joint), _PLACE)
 
     def ask_angle(slot: str) -> Ask:
         text = f"{round(math.degrees(cmath.phase(pose.slots[slot].direction)), 10) + 0.0:.8g}"
-        return Ask(f"Angle of {slot}", text, lambda typed: turn(slot, _read(Angle(0), typed)))
+        return Ask(f"Angle of {slot}", text, partial(aim, slot), Angle(0))
 
     items: list[Item] = []
     for joint, place in pose.joints.items():
@@ -102,7 +104,3 @@ def handles(p: Values, pose: LinkagePose) -> list[Item]:
             )
         )
     return items
-
-
-def _read(setting: Setting, text: str) -> Any:
-    return setting.read(setting.from_text(text), Reading({}))

@@ -1,5 +1,6 @@
 """The `linkage` problem type."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -32,7 +33,7 @@ from . import handles, tools
 from .conversion import MOVES, as_linkage
 from .diagnosis import DrawnPose, StaticResult, stands_still
 from .lengths import Pair, is_offset
-from .reading import design_of, locked_pairs, pose_of
+from .reading import design_of, drawn_place, locked_pairs, pose_of, variables_of
 from .restating import restated
 from .settings import MOST_LOOPS_SEARCHED, linkage_settings
 
@@ -138,6 +139,19 @@ class Linkage(LinkageProblem):
 
     def start(self, result: Result) -> Point | None:
         return super().start(result) if self._drawn(result.settings).moves(result) else None
+
+    def drawn_place(self, result: CurveResult) -> Mapping[str, float] | None:
+        """Return the pose of the first circuit that has the input as it is drawn, wherever the linkage was left.
+
+        If the input no longer reaches there, return the pose that is nearest to the drawing.
+        """
+        structure, branch = self.model(result.settings).structure, result.branches[0]
+        place = drawn_place(Values(vars(result.settings) | {"pose": None}), structure)
+        drawn = dict(zip(variables_of(result.settings), place.tolist()))
+        near = branch.at_length(branch.nearest(drawn)[0])
+        alike = branch.at_value(structure.input, drawn[structure.input]) if structure.input in drawn else []
+        point = min(alike, key=lambda each: abs(math.remainder(each.arc - near.arc, branch.length)), default=near)
+        return dict(zip(result.variables, point.place.tolist()))
 
     def pose(self, result: CurveResult, point: Point) -> Changes:
         p = result.settings

@@ -64,6 +64,14 @@ class IdleSpin(NamedTuple):
     second: int
 
 
+class BodyPoint(NamedTuple):
+    """A named point that a body carries, where it is drawn."""
+
+    name: str
+    body: int
+    at: mechanics.Components
+
+
 class Chain(NamedTuple):
     """The kinematics of rigid bodies and joints. Its floats become symbols when its closure is recorded."""
 
@@ -74,6 +82,7 @@ class Chain(NamedTuple):
     spins: tuple[IdleSpin, ...]
     centre: mechanics.Components
     size: float  # the diagonal of the box round the joints, which makes lengths comparable with angles
+    points: tuple[BodyPoint, ...] = ()
 
     @property
     def balls(self) -> list[tuple[Joint, int]]:
@@ -95,6 +104,11 @@ class Chain(NamedTuple):
             inner, outer = (self.joints[k].parent, self.joints[k].child)[::sign]
             poses[outer] = self.joints[k].across(poses[inner], x, sign)
         return poses
+
+    def outputs(self, x: Mapping[str, Any]) -> dict[str, Any]:
+        """Return where the variables `x` put each named point, which a traced point has as `points.NAME`."""
+        poses = self.poses(x) if self.points else []
+        return {"points": {point.name: poses[point.body].apply(point.at) for point in self.points}}
 
     def closure(self, x: Mapping[str, Any]) -> list[Any]:
         """Return residuals that are zero where all loops close and no idle link is twisted. Lengths are in `size`s."""
@@ -125,7 +139,18 @@ def chain_of(p: Values) -> Chain:
     cuts = tuple(sorted({*range(len(joints))} - {k for k, _ in tree}))
     size = float(np.linalg.norm(np.ptp(places, axis=0)))
     size = size or max(float(np.linalg.norm(body.com - places[0])) for body in p.bodies) or 1.0
-    return Chain(bodies, joints, tree, cuts, _spins(joints), tuple(places.mean(axis=0).tolist()), size)
+    return Chain(
+        bodies, joints, tree, cuts, _spins(joints), tuple(places.mean(axis=0).tolist()), size, _points(p, bodies)
+    )
+
+
+def _points(p: Values, bodies: Sequence[str]) -> tuple[BodyPoint, ...]:
+    _check_names("points", [point.name for point in p.points], ())
+    for k, point in enumerate(p.points):
+        if point.body not in bodies:
+            cause = f"there is no body {excerpt(point.body)}{suggestion(point.body, bodies)}"
+            raise StudyError(cause, f"points.{k}.body")
+    return tuple(BodyPoint(point.name, bodies.index(point.body), point.at) for point in p.points)
 
 
 def _check_names(key: str, names: Sequence[str], taken: Collection[str]) -> None:

@@ -68,7 +68,9 @@ class Trajectory(NamedTuple):
 
 def trace_cycle(chain: Chain, ranges: Mapping[str, Variable], request: Request) -> Trajectory:
     """Trace the poses of a chain with one freedom, from the drawn one."""
-    return _traced(EquationSystem(_closure, ranges, chain, watch=[*ranges][:1]), chain.drawn(), request)
+    return _traced(
+        EquationSystem(_closure, ranges, chain, outputs=_points, watch=[*ranges][:1]), chain.drawn(), request
+    )
 
 
 def trace_driven(
@@ -93,6 +95,10 @@ def _closure(x: Any, chain: Chain) -> list[Any]:
     return chain.closure(x)
 
 
+def _points(x: Any, chain: Chain) -> dict[str, Any]:
+    return chain.outputs(x)
+
+
 def _driven_closure(x: Any, driven: DrivenChain) -> list[Any]:
     rows = [*driven.chain.closure(x), *(x[law.name] - law.at(x[TIME]) for law in driven.laws)]
     if driven.events:
@@ -100,10 +106,14 @@ def _driven_closure(x: Any, driven: DrivenChain) -> list[Any]:
     return rows
 
 
-def _drive_rates(x: Values, driven: DrivenChain) -> dict[str, Any]:
+def _drive_rates(x: Any, driven: DrivenChain) -> dict[str, Any]:
     laws, t = driven.laws, x[TIME]
     rates = {f"rate {k}": derivative(law.at, t) for k, law in enumerate(laws)}
-    return rates | {f"acceleration {k}": derivative(partial(derivative, law.at), t) for k, law in enumerate(laws)}
+    return (
+        driven.chain.outputs(x)
+        | rates
+        | {f"acceleration {k}": derivative(partial(derivative, law.at), t) for k, law in enumerate(laws)}
+    )
 
 
 def _fading_defect(x: Values, defect: Defect) -> list[Any]:

@@ -124,6 +124,7 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
     ]
     for order, per in (("", ""), (" rate", "/s"), (" acceleration", "/s²")):
         columns += [f"{name}{order} ({'m' if model.topology.slides[column] else 'rad'}{per})" for column, name in own]
+    columns += list(result.measures_at(result.branches[0]))
     yield Table("Samples", columns, [])
     reached, size = result.reached(result.settings.times), batch_size(model, derivatives=False)
     for first in range(0, len(reached), size):
@@ -132,4 +133,5 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
         sums = [at.reactions.combined(weights, axes) for weights in result.weights.values()]
         motion = [each[:, [column for column, _ in own]] for each in (at.coordinates, at.rates, at.accelerations)]
         numbers = np.column_stack([times, at.efforts, *sums, at.known(axes).reshape(len(times), -1), *motion])
+        numbers = np.column_stack([numbers, *result.measures_at_times(times).values()])
         yield Table("Samples", columns, [*map(Row, _cells(numbers))])

@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels.layout import OUTPUT, RATE, Floats
 from ..model.derivative import directional_derivative
 from ..model.program import Model, Program, flat, observe
-from ..model.sampling import points_at
+from ..model.sampling import points_at, sample
 from ..model.system import System
 from .jacobians import check_places, linearise
 
@@ -36,7 +36,12 @@ def second_derivatives(system: System, places: Floats, directions: Floats) -> tu
     They are exact, from a further recording that is made at the first call. If the system is not recorded they are
     central differences.
     """
-    places, directions = _paired(system, places, directions)
+    residuals, outputs = all_second_derivatives(system, *_paired(system, places, directions))
+    return residuals, outputs[..., system.program.measured + system.program.limits :]
+
+
+def all_second_derivatives(system: System, places: Floats, directions: Floats) -> tuple[Floats, Floats]:
+    """As `second_derivatives`, but with the lengths and the limits that come before the model's own outputs."""
     if not system.recorded:
         return _by_differences(system, places, directions)
     n, program = len(system.variables), system.program
@@ -60,7 +65,7 @@ def _rate_model(build: Callable[[Sequence[Any]], Model], n: int, numbers: Sequen
     def values(x: Sequence[Any]) -> list[Any]:
         seen = observe(model, x)
         residuals = [Symbol(without_kink(expression_of(residual))) for residual in flat(model.residuals(x))]
-        return residuals + seen.values[seen.measured + seen.limits :]
+        return residuals + seen.values
 
     return Model(lambda z: (), outputs=lambda z: {"rates": directional_derivative(values, z[:n], z[n:])})
 
@@ -70,7 +75,7 @@ def _by_differences(system: System, places: Floats, directions: Floats) -> tuple
     steps = _STEP / np.where(lengths > 0, lengths, 1.0)
     line = places + np.multiply.outer(np.arange(-2, 3), steps * directions)
     weights = np.array([-1, 16, -30, 16, -1]) / 12
-    residuals, outputs = linearise(system, line)[0], outputs_at(system, line)
+    residuals, outputs = linearise(system, line)[0], sample(system, line).outputs
     return np.tensordot(weights, residuals, 1) / steps**2, np.tensordot(weights, outputs, 1) / steps**2
 
 

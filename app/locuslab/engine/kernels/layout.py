@@ -93,11 +93,12 @@ NONSMOOTH, SMOOTH, FEATURELESS = range(3)
 OPERATIONS = (
     *("mul", "add", "sub", "div", "neg", "sq", "twice", "sin", "cos", "sqrt", "inv", "exp", "log", "pow"),
     *("tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "log1p"),
-    *("expm1", "hypot", "fabs", "sign", "fmin", "fmax", "lt", "le", "eq", "ne", "not", "if_else_zero"),
+    *("expm1", "hypot", "fabs", "sign", "fmin", "fmax", "floor", "erf"),
+    *("lt", "le", "eq", "ne", "not", "if_else_zero"),
 )
 MUL, ADD, SUB, DIV, NEG, SQ, TWICE, SIN, COS, SQRT, INV, EXP, LOG, POW = range(14)
 TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH, ASINH, ACOSH, ATANH, LOG1P = range(14, 26)
-EXPM1, HYPOT, FABS, SIGNUM, FMIN, FMAX, LT, LE, EQ, NE, NOT, IF_ELSE_ZERO = range(26, 38)
+EXPM1, HYPOT, FABS, SIGNUM, FMIN, FMAX, FLOOR, ERF, LT, LE, EQ, NE, NOT, IF_ELSE_ZERO = range(26, 40)
 
 
 class Workspace(NamedTuple):

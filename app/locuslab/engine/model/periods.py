@@ -24,6 +24,11 @@ class _Moved(NDArrayOperatorsMixin):
     def repeats(self) -> bool:
         return self.sign == 1 and self.shift == 0
 
+    @staticmethod
+    def select(*operands: Any) -> "_Moved":
+        """Stand for a choice between two values by a condition."""
+        return _Moved(1 if all(each.repeats for each in operands if isinstance(each, _Moved)) else math.nan)
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> "_Moved":
         moved = [operand if isinstance(operand, _Moved) else _Moved(1) for operand in operands]
         first, last = moved[0], moved[-1]

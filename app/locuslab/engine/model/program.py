@@ -47,17 +47,18 @@ def flat(values: Any) -> list[Any]:
     return [values]
 
 
-def _leaves(outputs: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(outputs: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each output with its name, in which those of nested outputs are joined by dots."""
     for name, value in outputs.items():
         if isinstance(value, Mapping):
-            yield from _leaves(value, f"{prefix}{name}.")
+            yield from leaves(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
 
 
 def observe(model: Model, x: Sequence[Any]) -> Observation:
     """Evaluate all that a model gives at the variables `x`."""
-    outputs = dict(_leaves(model.outputs(x)))
+    outputs = dict(leaves(model.outputs(x)))
     values = flat(outputs[model.length_in]) if model.length_in else list(x)
     measured = len(values)
     values += flat(model.limits(x))

@@ -74,6 +74,8 @@ def _reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 _UFUNCS: dict[str, Callable[..., Any]] = {
     **{name: getattr(casadi, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1")},
     **{name: getattr(casadi, name) for name in ("log", "log1p", "log10", "sqrt", "hypot", "sign", "fabs")},
+    **{name: getattr(casadi, name) for name in ("floor", "erf")},
+    **{"less": casadi.lt, "less_equal": casadi.le, "equal": casadi.eq, "not_equal": casadi.ne},
     **{f"arc{name}": getattr(casadi, f"a{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
     **dict.fromkeys(("radians", "deg2rad"), lambda a: a * (math.pi / 180)),
     **dict.fromkeys(("degrees", "rad2deg"), lambda a: a * (180 / math.pi)),
@@ -103,6 +105,9 @@ class Symbol:
     __truediv__, __rtruediv__ = _forward(operator.truediv), _reflected(operator.truediv)
     __pow__, __rpow__ = _forward(operator.pow), _reflected(operator.pow)
     __neg__, __abs__ = _forward(operator.neg), _forward(casadi.fabs)
+
+    select = staticmethod(_forward(casadi.if_else))
+    """Given a condition and two values, return the first where it is not zero, and else the second."""
 
     def __pos__(self) -> "Symbol":
         return self

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
 from locuslab.plugin.settings.lists import Several
 from locuslab.study import Study
-from locuslab.study.study import COMMON, common_settings
+from locuslab.study.common import COMMON, common_settings
 
 PARAMETERS, METHOD, ABOUT = "Parameters", "Method", "About this study"
 

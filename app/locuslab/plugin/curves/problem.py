@@ -1,12 +1,17 @@
 """A problem whose answer is the curves on which some residuals vanish."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from locuslab import engine
 from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
+from locuslab.engine.model.sampling import scatter
 
+from ..measures.measurables import Measurables
 from ..problem.asking import ask
 from ..problem.base import Problem, Request
 from ..problem.recording import system_of
@@ -20,6 +25,7 @@ from .slips import explain_seeds, explain_system, tested_model
 from .views import residual_plot
 
 _MOST_CARRIED = 1000  # earlier branches, times the square of the variables: a drag must not trace more
+_TRIALS = 16  # places at which the outputs are tried, to learn their names
 _SLIPS = AttributeError, LookupError, TypeError, ValueError  # what a method's wrong answer leads to
 
 
@@ -137,6 +143,14 @@ class CurveProblem(Problem):
         except _SLIPS:
             explain_system(self, p)
             raise
+
+    def measurables(self, p: Values) -> Measurables:
+        """Return the variables, the outputs that are numbers, and as points those that are vectors of two or three."""
+        variables = self.ranges(p)
+        for place in scatter(variables.values(), _TRIALS).tolist():
+            with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):  # it is outside their domain
+                return Measurables.of(variables, self.outputs(Values(dict(zip(variables, place))), self.model(p)))
+        return Measurables.of(variables)
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)

@@ -85,7 +85,7 @@ class CurveResult(Result):
         """
         span, name = self.ranges[variable], f"{variable} (variable)" if variable in _OWN_QUANTITIES else variable
         cycle = (span.low, span.high) if span.periodic else None
-        return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle)
+        return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle, group="Variables")
 
     def on_branch(self, solution: Point) -> Point | None:
         """Return the point of a traced branch that coincides with `solution`, or None if there is none."""
@@ -101,7 +101,7 @@ class CurveResult(Result):
         return value_in_words(self.ranges, self.length_unit, variable, value, digits)
 
     def _further_entries(self) -> Mapping[str, Any]:
-        return ask(self.problem, "fields", self)
+        return {**self._measure_fields(), **ask(self.problem, "fields", self)}
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

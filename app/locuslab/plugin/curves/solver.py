@@ -46,6 +46,7 @@ SOLVER = Group(
         ),
     },
     label="Method",
+    advanced=True,
 )
 
 

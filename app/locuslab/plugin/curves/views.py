@@ -10,7 +10,7 @@ import numpy as np
 from locuslab.engine import LENGTH, METHODS, NO_BRANCH, Box, Branch, Floats, Point, Points, Solutions, SpecialPoint
 
 from ..colours import Tone
-from ..view.plots import Plot, Quantity, Row, Table, unit_text, with_unit
+from ..view.plots import SOLVER_GROUP, Plot, Quantity, Row, Table, unit_text, with_unit
 from ..view.scene import Marker, MarkerShape, Region
 from ..wording import counted, plural
 from .coverage import extent_in_words, nothing, solutions_extent_in_words
@@ -54,7 +54,13 @@ def _arc_unit(result: CurveResult) -> str:
 
 
 def _arc(result: CurveResult) -> Quantity:
-    return Quantity("arc", "Arc length", lambda at: at.arcs if isinstance(at, Points) else at.arc, _arc_unit(result))
+    return Quantity(
+        "arc",
+        "Arc length",
+        lambda at: at.arcs if isinstance(at, Points) else at.arc,
+        _arc_unit(result),
+        group="Variables",
+    )
 
 
 def _drift(result: CurveResult, method: Any) -> Quantity:
@@ -62,12 +68,14 @@ def _drift(result: CurveResult, method: Any) -> Quantity:
         branch, arcs = (at.index, at.arcs) if isinstance(at, Points) else (at.branch, at.arc)
         return math.nan if branch == NO_BRANCH else result.comparison[branch][method].at(arcs)
 
-    return Quantity(f"residual.{method}", method.capitalize(), read, logarithmic=True)
+    return Quantity(f"residual.{method}", method.capitalize(), read, logarithmic=True, group=SOLVER_GROUP)
 
 
 def quantities(result: CurveResult) -> list[Quantity]:
     """Return the variables, the arc length and the residuals as quantities to plot."""
-    residual = Quantity("residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True)
+    residual = Quantity(
+        "residual", "Residual", lambda at: np.abs(at.residuals).max(axis=-1), logarithmic=True, group=SOLVER_GROUP
+    )
     drifts = [_drift(result, method) for method in METHODS if result.comparison]
     return [*map(result.quantity, result.ranges), _arc(result), residual, *drifts]
 
@@ -163,7 +171,8 @@ def special_table(result: CurveResult, noun: str, namer: Namer) -> Table:
         digits = 11 if special.kind in ("fold", "boundary") or result.coverage == "proved" else 6
         cells = _cells(result, special.point, digits, special.variable)
         point = _on_branch(special.point)
-        rows.append(Row((point.branch + 1 if point else "–", namer(special)[0], *cells), point))
+        subject = 2 + result.variables.index(special.variable) if special.variable else None
+        rows.append(Row((point.branch + 1 if point else "–", namer(special)[0], *cells), point, subject=subject))
     return Table(
         "Special points", (noun.capitalize(), "Kind", *_headings(result)), rows, "None on the curves that were found."
     )

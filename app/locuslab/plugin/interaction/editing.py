@@ -10,6 +10,7 @@ from locuslab.engine import Floats, Point
 from locuslab.jobs import Job
 
 from ..colours import Colour, Tone
+from ..settings.single import Setting
 
 Changes = Mapping[str, Any]
 """New stored values by path, as `Study.replace` takes them."""
@@ -24,13 +25,30 @@ class Stored(NamedTuple):
     path: str
 
 
+class Renamed(NamedTuple):
+    """A value for `Changes` at the path "measures". It makes their formulas follow a part that has a new name."""
+
+    old: str
+    new: str
+
+
+class Typed(NamedTuple):
+    """The answer to an `Ask` that has a setting: what the study would store, formulas and all, and its value."""
+
+    stored: Any
+    value: Any
+
+
 @dataclass(frozen=True, eq=False)
 class Ask:
     """A question that the user answers in a line of text. `apply` may raise `StudyError`, and it is asked again."""
 
     prompt: str
     text: str
-    apply: Callable[[str], Changes]
+    apply: Callable[[Any], Changes]
+    """Given the typed text, or with a `setting` a `Typed`, return the changes."""
+    setting: Setting | None = None
+    """The setting as which the text is read, with the study's parameters and units."""
 
 
 class Along(NamedTuple):
@@ -113,6 +131,11 @@ class Tool:
     hint: str
     act: Callable[[Any, Point | None, Gesture], Changes | Ask]
     key: str = ""
+    offer: str = ""
+    """The words, such as "Delete", by which a right click on a part offers a click of this tool there.
+
+    It is offered only if `act` does not refuse that click, and changes something.
+    """
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,16 +5,22 @@ import operator
 import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from locuslab import notebook
-from locuslab.engine import Branch, Control, Floats, Method, Point, Variable
+from locuslab.engine import Branch, Control, Floats, Method, Point, Points, Variable
 from locuslab.engine.fields import as_fields
 from locuslab.errors import suggestion
 from locuslab.jobs import Job
 
 from ..interaction.editing import Action, Changes, Command, Mark, Tool
+from ..measures.measurables import Measurables
+from ..measures.measuring import Measured, Measures
+from ..measures.views import all_tables
+from ..numbers import plain
 from ..settings.single import Setting
 from ..settings.values import Values
 from ..view.plots import Figure, Plot, Quantity, Table
@@ -50,6 +56,8 @@ class Request:
     """The search's budget, as a multiple of the usual."""
     method: Method = _CORRECTOR
     """How curves are followed, as the study's `[solver]` table states it."""
+    measures: Measures | None = None
+    """The study's `[measures]`, which `Result` takes care of."""
 
 
 class Result:
@@ -64,6 +72,7 @@ class Result:
     ranges: Mapping[str, Variable] = {}
     """The branches' variables with their ranges, by name."""
     _finished = False
+    _measures: Measures | None = None
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
@@ -71,6 +80,7 @@ class Result:
         self.searched, self.effort = request.search, request.effort
         self.title, self.length_unit = request.title, request.length_unit
         self.warnings = (*request.warnings, *warnings)
+        self._measures = request.measures
 
     @property
     def type(self) -> str:
@@ -89,7 +99,31 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as dicts, lists, strings and numbers that JSON can hold, with None in place of NaN."""
-        return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings)}
+        return {"type": self.type, "summary": self.summary, "warnings": list(self.warnings), **self._measure_fields()}
+
+    def measures_at(self, at: Point | Points) -> dict[str, Any]:
+        """Return each of the study's measures by name: a number at one point, or an array at many."""
+        measured = self._measured
+        return {name: measured.read(index, at) for index, name in enumerate(measured.names)} if measured else {}
+
+    def whole_turns(self) -> Mapping[str, float]:
+        """Return what measures add to the branches' variables, by name, if angles must count their whole turns."""
+        return {}
+
+    @cached_property
+    def _measured(self) -> Measured | None:
+        if self._measures is None:
+            return None
+        drawn = ask(self.problem, "drawn_place", self) if self._measures.graph.uses_drawn and self.branches else None
+        return Measured(self._measures, self.branches, drawn, self.whole_turns() if self.branches else {})
+
+    def _measure_fields(self) -> dict[str, Any]:
+        if not (measured := self._measured):
+            return {}
+        fields = {name: dict.fromkeys(("min", "max", "mean", "rms")) for name in measured.names}
+        for name, (least, greatest, mean, rms) in measured.statistics.items():
+            fields[name] = dict(zip(fields[name], plain(np.array([least.value, greatest.value, mean, rms]))))
+        return {"measures": fields}
 
     def to_lazy_dict(self) -> dict[str, Any]:
         """Return what `to_dict` does, for the JSON export. A long list may be an iterator, so that it streams."""
@@ -146,9 +180,7 @@ class Result:
         return f"<{self.type} result: {self.summary}{warned}>"
 
     def _repr_html_(self) -> str:
-        tables = [
-            (each.title, each.columns, [row.cells for row in each.rows]) for each in ask(self.problem, "tables", self)
-        ]
+        tables = [(each.title, each.columns, [row.cells for row in each.rows]) for each in all_tables(self)]
         return (
             notebook.heading(self.title or self.problem.title or self.type, f"({self.type})")
             + notebook.paragraph(f"{self.summary}.")
@@ -260,6 +292,22 @@ class Problem:
     def start(self, result: Any) -> Point | None:
         """Return the point at which the cursor starts. By default that is the first branch's seed."""
         return result.branches[0].at_length(result.branches[0].seed_arc) if result.branches else None
+
+    def measurables(self, p: Values) -> Measurables:
+        """Return what the formulas of a study's `[measures]` may name. Only a type that overrides this has measures.
+
+        Each edit of a study with measures calls this, so keep it light.
+        """
+        return Measurables({})
+
+    def drawn_place(self, result: Any) -> Mapping[str, float] | None:
+        """Return the variables, by name, in the pose that `drawn` means in a measure. By default that is the `start`."""
+        start = self.start(result)
+        return start and dict(zip(start.values, start.place.tolist()))
+
+    def forwards(self, result: Any) -> tuple[str, float] | None:
+        """Return a variable and a sign, if playback should set out the way that changes that variable by that sign."""
+        return None
 
     def scene_at(self, result: Any, point: Point) -> Sequence[Item]:
         """Return the items that move with the cursor, at `point`.

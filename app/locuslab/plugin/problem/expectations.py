@@ -14,6 +14,7 @@ from locuslab.engine.model.program import flat
 from locuslab.errors import excerpt, suggestion
 
 from ..interaction.editing import Mark
+from ..measures.measurables import Measurables
 from ..view.heat_map import HeatMap
 from ..view.plots import Figure, Plot, Quantity, Row, Series, Table
 from ..view.positions import check, spatial
@@ -214,6 +215,9 @@ EXPECTATIONS: Mapping[str, Expectation] = {
     "scene": Expectation("a Scene with a list of items, such as Curve and Marker", _not_a_scene),
     "scene_at": Expectation("a list of items, such as Curve and Marker", _not_items),
     "start": Expectation("a Point of a branch, or None", _not_a(Point | None)),
+    "measurables": Expectation("a Measurables", _not_a(Measurables)),
+    "drawn_place": Expectation("a dict of numbers by variable, or None", _not_a(Mapping | None)),
+    "forwards": Expectation("a variable's name and a sign, or None", _not_a(tuple | None)),
     "clock": Expectation("an array with a rising number for each point of the branch", _not_a_clock),
     "quantities": Expectation("a list of Quantity", _not_each(Quantity)),
     "plots": Expectation('a list of Plot that name quantities, such as [Plot("x", ("y",))]', _not_each(Plot)),

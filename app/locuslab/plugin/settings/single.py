@@ -12,9 +12,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from locuslab.engine import LENGTH
+from locuslab.engine import ANGLE, LENGTH
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.formulas import Evaluated, Expression, decimal_points, parse
+from locuslab.formulas import Definitions, Evaluated, Expression, decimal_points, parse
+from locuslab.mechanics.conversion import conversion, is_unit
 
 from .values import Values
 
@@ -22,6 +23,7 @@ DEGREES = "°"
 LARGEST = 1e100  # so that squares and cubes stay finite
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_WITH_UNIT = re.compile(rf"\s*({_PLAIN_NUMBER.pattern}(?:/[0-9]+)?)(?![eE][-+]?[0-9])\s*([^\s\d.+*/^(#-][^+(#-]*?)\s*")
 
 
 def _cannot_nest(table: Mapping[str, Any], accepts: Callable[[Any], bool]) -> Any:
@@ -41,6 +43,11 @@ class Reading:
     """The folder of the study's file, from which relative paths start."""
     nested: Callable[[Mapping[str, Any], Callable[[Any], bool]], Any] = _cannot_nest
     """A function that reads a table as a study, given a test of which problem types are accepted."""
+
+    definitions: Definitions = ()
+    """The study's `[definitions]`, which formulas may use: each name, with any arguments, and its formula."""
+    length_unit: str = ""
+    """The study's unit of length, to which a length that is typed with a unit is converted."""
 
     def read(self, setting: "Setting", stored: Any, key: str) -> Any:
         """Read the part of a larger setting that is at `key`, and name that key in its errors and warnings."""
@@ -83,6 +90,9 @@ class Setting:
 
     Within a nested study, the form leaves out the "view" settings and lets only the "shape" settings be overridden.
     """
+
+    advanced: bool = False
+    """Whether few users need the setting. The form folds a section that has only such settings, until one is stated."""
 
     @property
     def dependent(self) -> bool:
@@ -128,7 +138,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Number(Setting):
-    """A number from `low` to `high`, read as a float. The study may state it as a formula in its parameters."""
+    """A number from `low` to `high`, read as a float. The study may state it as a formula, or with a unit."""
 
     low: float = -math.inf
     high: float = math.inf
@@ -167,13 +177,32 @@ class Number(Setting):
         return value if isinstance(value, float) else float(value)
 
     def _evaluate(self, text: str, reading: Reading) -> float:
-        parsed = parse(text)
+        parsed = parse(self._converted(text, reading), False, reading.definitions)
         value = Evaluated.of(Expression.bind(parsed, (), reading.parameters))
         angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {*map(str.lower, parsed.names)}
         if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text:
             sentence = f"is in degrees, so {excerpt(text)} is {value:.4g}°; as radians it would be "
             reading.warnings.append(("", f"{sentence}{math.degrees(value):.4g}°."))
         return value
+
+    def _converted(self, text: str, reading: Reading) -> str:
+        """Return a number that has a unit after it as a formula in the setting's own unit, and any other text as it is."""
+        if not (match := _WITH_UNIT.fullmatch(text)):
+            return text
+        number, stated = match.groups()
+        own_names = {*reading.parameters, *(head for head, _ in reading.definitions)}
+        if own_names.intersection(re.findall(r"\w+", stated)):
+            return text
+        wanted = self.unit.replace(LENGTH, reading.length_unit or "?").replace(ANGLE, "rad")
+        if factor := 1 if stated == wanted else conversion(stated, wanted):
+            return number if factor == 1 else f"({number})*{factor!r}"
+        if not is_unit(stated):
+            return text
+        if "?" in wanted:
+            raise StudyError(f"{excerpt(text)} has a unit, so the study needs a length unit to convert it to")
+        if not wanted:  # it is more likely a parameter that is yet to be made
+            return text
+        raise StudyError(f"{excerpt(stated)} cannot be converted to {wanted}", span=match.span(2))
 
     def from_text(self, text: str) -> Any:
         text = decimal_points(text.strip().replace("−", "-"))
@@ -272,11 +301,16 @@ class Formula(Setting):
     def dependent(self) -> bool:
         return callable(self.variables)
 
-    def read(self, stored: Any, reading: Reading) -> Expression:
+    def text_of(self, stored: Any) -> str:
+        """Return a stored formula's text. Raises `StudyError` if it is neither text nor a number."""
         if type(stored) is not str and not (type(stored) in (int, float) and abs(stored) <= LARGEST):
             raise StudyError(f"must be a formula in quotes, not {excerpt(stored)}")
+        return str(stored)
+
+    def read(self, stored: Any, reading: Reading) -> Expression:
         variables = self.variables(reading.settings) if callable(self.variables) else self.variables
-        return Expression.bind(parse(str(stored), self.equation), variables, reading.parameters)
+        parsed = parse(self.text_of(stored), self.equation, reading.definitions)
+        return Expression.bind(parsed, variables, reading.parameters)
 
     def from_text(self, text: str) -> str:
         return decimal_points(text.strip())

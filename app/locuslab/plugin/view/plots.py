@@ -1,7 +1,7 @@
 """Quantities along a branch, and the plots and tables that show them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +15,9 @@ from ..interaction.editing import Changes
 from ..settings.single import DEGREES
 from .heat_map import HeatMap
 from .scene import MarkerShape
+
+SOLVER_GROUP = "Solver"
+"""The `group` of the quantities that tell how well a curve was solved, and nothing about the curve itself."""
 
 
 def unit_text(unit: str, length_unit: str) -> str:
@@ -48,6 +51,8 @@ class Quantity:
     """Whether it has poles, whose peaks a plot then leaves out of view."""
     peak: Point | None = None
     """A point that is marked on its line."""
+    group: str = ""
+    """The heading under which the window lists it."""
 
     @classmethod
     def of(cls, output: str, label: str, unit: str = "") -> "Quantity":
@@ -123,6 +128,10 @@ class Row:
     """The stretch of the branch that it stands for, and is highlighted on. It may run past a closed one's end."""
     changes: Changes | None = None
     """If given, the row has a button that makes these changes to the study, as one undo step."""
+    subject: int | None = None
+    """The index of the column that the row is about, which the window keeps in view and sets in bold."""
+    cell_points: Mapping[int, Point | None] = field(default_factory=dict)
+    """By the index of a column, the point to which a click on that cell goes, if that is not `point`."""
 
 
 @dataclass(frozen=True)
@@ -137,3 +146,7 @@ class Table:
     """Tables of one pane are its tabs. By default, each has a pane of its own."""
     verb: str = "Apply"
     """The word on the buttons of the rows that have `changes`."""
+    note: str = ""
+    """A sentence on how to read the table."""
+    units_by_row: bool = False
+    """Whether each row has its own unit. The window then chooses a precision for each row, and not for each column."""

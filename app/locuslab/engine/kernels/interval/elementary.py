@@ -124,7 +124,7 @@ def _monotone(operation: int, a: Interval, b: Interval) -> Interval:
     if is_empty(a):
         return EMPTY
     one, other = apply(operation, a[0], b[0]), apply(operation, a[1], b[1])
-    if operation in (op.SIGNUM, op.FMIN, op.FMAX):
+    if operation in (op.SIGNUM, op.FMIN, op.FMAX, op.FLOOR):
         return one, other
     found = _loosened(min(one, other), max(one, other))
     return intersect(found, _NOT_NEGATIVE) if operation in (op.SQRT, op.EXP, op.HYPOT) else found
@@ -189,7 +189,7 @@ def is_smooth(operation: int, a: Interval, b: Interval, result: Interval) -> boo
         return is_empty(intersect(a, b))
     if operation == op.IF_ELSE_ZERO:
         return a[0] == a[1] or not contains(a, 0.0)
-    if operation >= op.LT:
+    if operation >= op.LT or operation == op.FLOOR:
         return result[0] == result[1]
     low, high = _domain(operation)
     return (low < a[0] or low == -math.inf) and (a[1] < high or high == math.inf)

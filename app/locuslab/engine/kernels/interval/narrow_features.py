@@ -31,7 +31,7 @@ def _is_gentle(operation: int, a: Interval, b: Interval) -> bool:
         return width <= _WIDEST
     if operation in (op.EXP, op.EXPM1):
         return width <= _WIDEST or a[1] < _FLAT_EXPONENT
-    if operation == op.TANH:
+    if operation in (op.TANH, op.ERF):
         return width <= _WIDEST or least > _FLAT_TANH
     if operation in (op.DIV, op.INV, op.SQRT, op.LOG):
         return width <= _WIDEST * least

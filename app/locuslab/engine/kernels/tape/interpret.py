@@ -53,6 +53,10 @@ def apply(operation: int, a: float, b: float) -> float:
         return math.expm1(a)
     if operation == op.HYPOT:
         return math.hypot(a, b)
+    if operation == op.FLOOR:
+        return np.floor(a)
+    if operation == op.ERF:
+        return math.erf(a)
     if operation == op.FABS:
         return abs(a)
     if operation == op.SIGNUM:

@@ -1,0 +1,1 @@
+"""The quantities that a user defines by formula, in the `[measures]` of a study."""

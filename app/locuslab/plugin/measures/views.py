@@ -1,0 +1,75 @@
+"""A result's measures as quantities to plot and export, and as a table."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ..problem.asking import ask
+from ..view.plots import Quantity, Row, Table, unit_text, with_suffix
+from .statistics import Extreme
+
+MEASURES = "Measures"
+"""The group of the measures among the quantities, and the title of their table."""
+
+
+def all_quantities(result: Any) -> list[Quantity]:
+    """Return the quantities of a result's problem type, followed by the measures of its study."""
+    own: Sequence[Quantity] = ask(result.problem, "quantities", result)
+    return [*own, *_measures(result, {each.name for each in own})]
+
+
+def _measures(result: Any, taken: set[str]) -> list[Quantity]:
+    if not (measured := result._measured):
+        return []
+    return [
+        Quantity(
+            f"{name} (measure)" if name in taken else name,
+            name,
+            partial(measured.read, index),
+            measured.measures.units[name],
+            unbounded=math.isinf(found.least.value) or math.isinf(found.greatest.value),
+            group=MEASURES,
+        )
+        for index, (name, found) in enumerate(measured.statistics.items())
+    ]
+
+
+def all_tables(result: Any) -> list[Table]:
+    """Return the table of a result's measures, if its study has any, followed by those of its problem type."""
+    own: Sequence[Table] = ask(result.problem, "tables", result)
+    return [*filter(None, [_table(result)]), *own]
+
+
+def _table(result: Any) -> Table | None:
+    if not (measured := result._measured):
+        return None
+    over = measured.measures.offered.over
+    rows = []
+    for quantity, found in zip(_measures(result, set()), measured.statistics.values()):
+        numbers = [_cell(quantity, each) for each in (found.least.value, found.greatest.value, found.mean, found.rms)]
+        unit = unit_text(quantity.unit, result.length_unit)
+        places = [_place(result, over, each) for each in (found.least, found.greatest) if over]
+        points = {2: found.least.point, 3: found.greatest.point, 6: found.least.point}
+        rows.append(Row((quantity.label, unit, *numbers, *places), found.greatest.point, cell_points=points))
+    columns = ["Measure", "Unit", "Least", "Greatest", "Mean", "RMS"]
+    columns += [f"Least at {over}", f"Greatest at {over}"] if over else []
+    branch = (
+        f"the first {getattr(result.problem, 'branch_noun', 'branch')}" if len(result.branches) > 1 else "the curve"
+    )
+    note = f"Over {branch}. The mean and the RMS are over {f'the travel of {over}' if over else 'its length'}."
+    return Table(MEASURES, columns, rows, "There is no curve to measure.", note=note, units_by_row=True)
+
+
+def _cell(quantity: Quantity, value: float) -> float | str:
+    return float(quantity.shown(value)) if math.isfinite(value) else "–" if math.isnan(value) else "no bound"
+
+
+def _place(result: Any, variable: str, extreme: Extreme) -> str:
+    """Return a variable's value at an extreme, with only as many digits as a flat extreme is sure to have."""
+    if extreme.point is None:
+        return "–"
+    span = result.ranges[variable]
+    shown = Quantity(variable, "", float, span.unit).shown
+    value = round(float(shown(extreme.point[variable])), 5 - math.ceil(math.log10(shown(span.high - span.low))))
+    return with_suffix(f"{value + 0.0:g}", unit_text(span.unit, result.length_unit))

@@ -1,0 +1,76 @@
+"""The settings that studies of every problem type have, beside those that its plugin declares."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from locuslab.errors import StudyError
+from locuslab.plugin import CurveProblem, Problem, Reading, Setting, Text, Values
+from locuslab.plugin.curves.solver import SOLVER
+from locuslab.plugin.measures.measuring import Measures
+from locuslab.plugin.problem.asking import ask
+from locuslab.plugin.settings.compound import read_member
+
+from .named_formulas import DEFINITIONS, MEASURES
+from .parameters import PARAMETERS
+from .view import VIEW
+
+LENGTH_UNIT = Text(
+    "",
+    20,
+    label="Length unit",
+    help="The unit of the study's lengths. A length that is typed with another is converted to it. Changing it converts "
+    "no other length.",
+)
+
+COMMON: Mapping[str, Setting] = {
+    "title": Text("", label="Title", advanced=True),
+    "description": Text("", 2000, label="Notes", help="What the study shows.", advanced=True),
+    "length_unit": LENGTH_UNIT,
+    "parameters": PARAMETERS,
+}
+
+
+@cache
+def common_settings(problem: Problem) -> Mapping[str, Setting]:
+    """Return the settings that a study of this type has besides those that its plugin declares.
+
+    A plugin may have its own setting named "definitions", "measures" or "view", which then keeps its meaning.
+    """
+    further: dict[str, Setting] = {"definitions": DEFINITIONS, "view": VIEW}
+    if type(problem).measurables is not Problem.measurables:
+        further["measures"] = MEASURES
+    if isinstance(problem, CurveProblem):
+        further["solver"] = SOLVER
+    return {**COMMON, **{key: each for key, each in further.items() if key not in problem.settings}}
+
+
+def read_common(
+    problem: Problem, stored: Mapping[str, Any], outer_parameters: Mapping[str, float]
+) -> tuple[dict[str, Any], Reading]:
+    """Return the values of the common settings, and the reading with which the plugin's own are then read."""
+    settings, common = common_settings(problem), dict[str, Any](parameters=outer_parameters)
+    for key in ("definitions", "length_unit", "parameters"):
+        if key in settings:
+            common[key] = read_member(settings[key], stored, key, reading_of(common, []))
+    reading = reading_of(common, [])
+    return {
+        key: read_member(each, stored, key, reading) for key, each in settings.items() if key not in common
+    } | common, reading
+
+
+def reading_of(common: Mapping[str, Any], warnings: list[tuple[str, str]]) -> Reading:
+    """Return a reading with the parameters, definitions and length unit among the values of the common settings."""
+    definitions = tuple(vars(common["definitions"]).items()) if "definitions" in common else ()
+    return Reading(common["parameters"], warnings, definitions=definitions, length_unit=common.get("length_unit", ""))
+
+
+def read_measures(problem: Problem, p: Values, common: Mapping[str, Any], reading: Reading) -> Measures | None:
+    """Return a study's measures, or None if it has none. Raises `StudyError`."""
+    if "measures" not in common or not (formulas := tuple(vars(common["measures"]).items())):
+        return None
+    offered = ask(problem, "measurables", p)
+    try:
+        return Measures.link(formulas, reading.definitions, reading.parameters, offered)
+    except StudyError as error:
+        raise error.under("measures") from None

@@ -1,0 +1,153 @@
+"""The quantities that users define: their values, derivatives, extremes, means, units and refusals."""
+
+import csv
+import io
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import locuslab
+from locuslab import Study, StudyError
+from locuslab.formulas.functions import PRIMITIVES
+from locuslab.plugin import CurveProblem, Request, Variable, all_quantities
+from locuslab.plugin.measures.measuring import Measures
+from locuslab.study.export import as_csv
+from locuslab.study.report import report
+
+RADIUS, ROD = 30.0, 100.0
+ENGINE = {
+    "type": "linkage",
+    "length_unit": "mm",
+    "input": "crank",
+    "joints": {"O": [0, 0], "A": [RADIUS, 0], "B": [RADIUS + ROD, 0]},
+    "links": {"ground": ["O"], "crank": ["O", "A"], "rod": ["A", "B"]},
+    "slots": {"bore": {"joint": "B", "on": "ground", "angle": 0}},
+}
+
+
+def solved(measures, equation="x^2 + y^2 = 4", **more):
+    table = {"type": "equations", "equations": [equation], "variables": {"x": [-3, 3], "y": [-3, 3]}}
+    return locuslab.solve(Study.from_dict(table | {"measures": measures} | more))
+
+
+def test_extremes_means_and_rms_on_a_circle():
+    result = solved({"tilt": "3x + k*y", "kink": "abs(x - 1)", "square": "tilt^2"}, parameters={"k": 4})
+    assert dict(result.measures.tilt) == pytest.approx({"min": -10, "max": 10, "mean": 0, "rms": 50**0.5}, abs=1e-10)
+    assert (result.measures.square.mean, result.measures.square.max) == pytest.approx((50, 100), abs=1e-9)
+    assert (result.measures.kink.min, result.measures.kink.max) == pytest.approx((0, 3), abs=1e-8)
+
+
+def test_a_pole_has_no_bound_and_no_mean():
+    result = solved({"slope": "diff(y, x)", "even": "1/(x - 1)^2", "slow": "log(abs(x - 1))", "part": "sqrt(x)"})
+    found = result.to_dict()["measures"]
+    assert found["slope"] == dict.fromkeys(("min", "max", "mean", "rms"))
+    assert (found["even"]["min"], found["even"]["max"]) == (pytest.approx(1 / 9), None)
+    assert (found["slow"]["min"], found["slow"]["max"]) == (None, pytest.approx(math.log(3)))
+    assert (found["part"]["max"], found["part"]["mean"]) == (pytest.approx(2**0.5), None)
+    assert "no bound" in report(result)
+
+
+@pytest.mark.parametrize("name", [name for name in PRIMITIVES if name.isidentifier()])
+def test_each_functions_first_and_second_derivative(name):
+    inner = "1.5 + x/9" if name == "acosh" else "0.5 + x/9"
+    formula = f"{name}({inner}, y^2/3)" if PRIMITIVES[name].operands == 2 else f"{name}({inner})*y"
+    measures = {"f": f"{formula} + (2 + y)^(x/4)", "f1": "diff(f, x)", "f2": "diff(f1, x)"}
+    result = solved(measures, "y = sin(x)/2")
+    step = 1e-3
+    points = result.branches[0].at_values("x", 0.7 + step * np.arange(-2, 3))
+    at = {key: values[np.argsort(points["x"])] for key, values in result.measures_at(points).items()}
+    assert at["f1"][2] == pytest.approx(at["f"] @ [1, -8, 0, 8, -1] / (12 * step), abs=1e-8)
+    assert at["f2"][2] == pytest.approx(at["f"] @ [-1, 16, -30, 16, -1] / (12 * step**2), abs=1e-6)
+
+
+def test_a_slider_crank_has_its_textbook_motion_with_units():
+    measures = {"drop": "drawn(x(B)) - x(B)", "rate": "diff(drop, crank)", "bend": "diff(rate, crank)"}
+    measures |= {"lean": "rod - drawn(rod)", "gap": "distance(O, B)", "work": "500drop/1000 [J] # at 500 N"}
+    result = locuslab.solve(Study.from_dict(ENGINE | {"measures": measures}))
+    found = result.measures
+    assert (found.drop.min, found.drop.max, found.gap.min) == pytest.approx((0, 2 * RADIUS, ROD - RADIUS), abs=1e-9)
+    assert found.bend.max == pytest.approx(RADIUS * (1 + RADIUS / ROD), rel=1e-10)
+    assert found.lean.max == pytest.approx(math.asin(RADIUS / ROD), rel=1e-10)
+    turn = np.linspace(0, math.tau, 2000, endpoint=False)
+    drop = RADIUS + ROD - RADIUS * np.cos(turn) - np.sqrt(ROD**2 - (RADIUS * np.sin(turn)) ** 2)
+    assert (found.drop.mean, found.drop.rms) == pytest.approx((drop.mean(), np.sqrt((drop**2).mean())), rel=1e-7)
+    header = next(csv.reader(io.StringIO(as_csv(result))))
+    assert header[-6:] == ["drop (mm)", "rate (mm/rad)", "bend (mm/rad^2)", "lean (deg)", "gap (mm)", "work (J)"]
+    assert pickle.loads(pickle.dumps(result)).measures == found
+
+
+def test_the_drawn_pose_stays_when_the_linkage_is_left_elsewhere():
+    pose = {"crank": 90, "rod": -17.46, "bore": -34.6}
+    result = locuslab.solve(Study.from_dict(ENGINE | {"measures": {"drop": "drawn(x(B)) - x(B)"}, "pose": pose}))
+    assert (result.measures.drop.min, result.measures.drop.max) == pytest.approx((0, 2 * RADIUS), abs=1e-9)
+
+
+def test_a_surface_pair_has_its_coordinates_in_every_form():
+    sphere = {"parametric": ["2cos(u)*cos(v)", "2sin(u)*cos(v)", "2sin(v)"], "u": [0, "2pi"], "v": [-1.5, 1.5]}
+    measures = {"radius": "hypot(x, y)", "curvature": "abs(diff(diff(y, x), x))/(1 + diff(y, x)^2)^1.5"}
+    for a in ({"implicit": "x^2 + y^2 + z^2 - 4"}, sphere):
+        b = {"shape": "plane", "size": 9, "position": [0, 0, 1]}
+        result = locuslab.solve(Study.from_dict({"type": "surfaces", "a": a, "b": b, "measures": measures}))
+        at = result.measures_at(result.branches[0].at_length(0.37))
+        assert (result.measures.radius.mean, at["curvature"]) == pytest.approx((3**0.5, 3**-0.5))
+
+
+def test_a_chain_has_points_and_each_sample_its_measures():
+    measures = {"lift": "z(tip) - drawn(z(tip))", "speed": "diff(lift, t)", "turn": "pivot", "far": "distance(tip, o)"}
+    points = [{"name": "tip", "body": "arm", "at": [0.5, 0, 0]}, {"name": "o", "body": "ground", "at": [0, 0, 0]}]
+    study = Study.new("multibody").replace({"points": points, "drives.pivot": "7 + t", "measures": measures})
+    result = locuslab.solve(study)
+    for sample in result.samples[::10]:
+        turn = 7 + sample.t
+        expected = {"lift": -0.5 * math.sin(turn), "speed": -0.5 * math.cos(turn), "turn": turn, "far": 0.5}
+        assert dict(sample.measures) == pytest.approx(expected)
+    assert (result.measures.lift.min, result.measures.turn.mean) == pytest.approx((-0.5, 8))
+
+
+@pytest.mark.parametrize("functions", [np, math], ids=["recorded", "by callback"])
+def test_a_strangers_type_has_measures_of_its_variables_and_outputs(functions):
+
+    class Wave(CurveProblem):
+        name, variables = "wave", {"u": Variable(0, 3), "v": Variable(-2, 2)}
+
+        def residuals(self, x, p):
+            return [x.v - functions.sin(x.u)]
+
+        def seeds(self, p):
+            return [{"u": 1.0, "v": 0.8}]
+
+        def outputs(self, x, p):
+            return {"double": 2 * x.v, "tip": [x.u, x.v]}
+
+    wave, p = Wave(), locuslab.plugin.Values({})
+    formulas = ("bend", "diff(diff(double, u), x(tip))"), ("arc", "y(tip)")
+    result = wave.solve(p, Request(search=False, measures=Measures.link(formulas, (), {}, wave.measurables(p))))
+    assert result.to_dict()["measures"]["bend"]["min"] == pytest.approx(-2, abs=1e-4)
+    assert [each.name for each in all_quantities(result)][-2:] == ["bend", "arc (measure)"]
+
+
+@pytest.mark.parametrize(
+    ("measures", "message"),
+    [
+        ({"a": "b + 1", "b": "x(Q)"}, "measures.b: there is no point 'Q'"),
+        ({"a": "b", "b": "crnk"}, "measures.b: unknown name 'crnk'; did you mean 'crank'"),
+        ({"a": "b", "b": "a"}, "defined by itself"),
+        ({"a": "B"}, r"B is a point: write x\(B\)"),
+        ({"a": "x(1 + 2)"}, "needs the name of a point"),
+        ({"a": "z(B)"}, "has no z"),
+        ({"a": "diff(crank, 2)"}, "changes along the curve"),
+        ({"a": "diff(diff(diff(rod, crank), crank), crank)"}, "nested 2 deep"),
+        ({"rod": "1"}, "also the name of a variable"),
+        ({"two words": "1"}, "only letters"),
+        ({"a": ["x"]}, "formula in quotes"),
+    ],
+)
+def test_refusals(measures, message):
+    with pytest.raises(StudyError, match=message):
+        Study.from_dict(ENGINE | {"measures": measures})
+
+
+def test_with_no_curve_a_measure_has_no_values():
+    assert solved({"a": "x - drawn(x)"}, "x^2 + y^2 = -1").measures.a.max is None
