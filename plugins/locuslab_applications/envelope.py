@@ -165,7 +165,7 @@ class Envelope(CurveProblem):
         return [*super().quantities(result), Quantity.of("clearance", "Clearance", LENGTH)]
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
-        return Plot("t", ("clearance",)), Plot("t", ("x", "y")), Plot("arc", ("residual",))
+        return Plot("t", ("clearance",)), Plot("t", ("x", "y"))
 
     def scene(self, result: CurveResult) -> Scene:
         p, centre, turn = result.settings, np.array(result.settings.obstacle), np.linspace(0, 2 * np.pi, 73)

@@ -68,7 +68,7 @@ class Equations(CurveProblem):
     settings = {
         "equations": Items(
             ["y^2 = x^3 - x"],
-            Formula("0", _typed, equation=True),
+            Formula("0", _typed, equation=True, declared_in="variables"),
             least=1,
             most=200,
             required=True,
@@ -97,6 +97,7 @@ class Equations(CurveProblem):
             Number(0),
             among=_typed,
             section="Start",
+            advanced=True,
             hint="Give a variable a start value…",
             help="A rough point of the first branch, or a homotopy's guess. Angles are in radians.",
         ),
@@ -108,6 +109,7 @@ class Equations(CurveProblem):
             optional=True,
             label="Choose the axes",
             section="Diagram",
+            advanced=True,
             help="Two variables give a flat diagram, and three a spatial one.",
         ),
         "watch": Items(
@@ -116,6 +118,7 @@ class Equations(CurveProblem):
             optional=True,
             label="Choose whose folds to mark",
             section="Diagram",
+            advanced=True,
             help="By default, those of every variable if there are three or fewer, and otherwise those of the last.",
         ),
         "progress": Interval(
@@ -123,6 +126,7 @@ class Equations(CurveProblem):
             optional=True,
             label=f"Choose a homotopy's range of {LAMBDA}",
             section="Diagram",
+            advanced=True,
             help=f"The guess is at {LAMBDA} = 0, and the solutions at 1.",
         ),
     }
@@ -206,7 +210,7 @@ class Equations(CurveProblem):
         others = [result.quantity(name).name for name in result.variables]
         across, up, *_ = dict.fromkeys([*names, *others])
         second = [name for name in others if name not in (across, up)]
-        return Plot("arc", (across, up)), Plot(across, (second[0] if second else up,)), residual_plot(result)
+        return Plot(across, (second[0] if second else up,)), Plot("arc", (across, up)), residual_plot(result)
 
     def tables(self, result: CurveResult) -> Sequence[Table]:
         branches, special = super().tables(result)

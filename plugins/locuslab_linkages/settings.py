@@ -100,6 +100,10 @@ def analysis_settings(
         ),
     }
     return {
-        key: replace(setting, purpose="tolerance" if setting.section == "Tolerances" else "view")
+        key: replace(
+            setting,
+            purpose="tolerance" if setting.section == "Tolerances" else "view",
+            advanced=setting.section != "Analysis",
+        )
         for key, setting in settings.items()
     }

@@ -57,7 +57,7 @@ class Multibody(Problem):
     settings = SETTINGS
     templates = ("boom", "rssr", "bennett", "stewart-platform")
     exporters = (Exporter.in_parts("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
-    starter = {"drives.pivot": "0.5 * sin(pi * t)"}
+    starter, starter_title = {"bodies": [], "joints": []}, "Empty"
     previews = False
 
     def check(self, p: Values) -> None:
@@ -69,7 +69,7 @@ class Multibody(Problem):
 
     def automatic(self, p: Values) -> Changes:
         ends = [end for joint in p.joints for end in (joint.parent, joint.child)]
-        hub = max((body.name for body in p.bodies), key=ends.count)
+        hub = max((body.name for body in p.bodies), key=ends.count, default="")
         return {"actuators": [*p.drives], "platform": hub, "reading": hub}
 
     def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:

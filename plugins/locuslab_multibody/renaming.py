@@ -12,7 +12,7 @@ _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body"
 
 
 def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
-    """Return the changes by which a study's table follows a new name in its list `key`: the bodies, joints or points."""
+    """Return the changes by which a study's table follows a new name in its list `key`, such as "bodies"."""
 
     def renamed(name: Any) -> Any:
         return new if name == old else name

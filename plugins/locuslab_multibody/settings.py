@@ -72,7 +72,6 @@ _ALL: dict[str, Setting] = {
     "bodies": Items(
         [{"name": "arm", "mass": 2, "com": [0.25, 0, 0], "inertia": [0.001, 0.04, 0.04]}],
         Group(settings=_BODY),
-        least=1,
         most=_MOST_PARTS,
         required=True,
         section="Chain",
@@ -81,7 +80,6 @@ _ALL: dict[str, Setting] = {
     "joints": Items(
         [{"name": "pivot", "type": REVOLUTE, "parent": GROUND, "child": "arm", "at": [0, 0, 0], "axis": [0, 1, 0]}],
         Group(settings=_JOINT),
-        least=1,
         most=_MOST_PARTS,
         required=True,
         section="Chain",

@@ -188,4 +188,4 @@ class Surfaces(CurveProblem):
 
 
 def _coordinate(column: int, name: str) -> Quantity:
-    return Quantity(name, name, lambda at: at["xyz"][..., column], LENGTH)
+    return Quantity(name, name, lambda at: at["xyz"][..., column], LENGTH, group="Variables")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+LEFT, RIGHT, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.KeyboardModifier.NoModifier
 
 
 def until(condition, seconds=30):
@@ -59,9 +59,15 @@ def release(widget, pixel=None, button=LEFT):
     QTest.mouseRelease(handle, button, PLAIN, place)
 
 
-def click(widget, pixel=None):
-    press(widget, pixel)
-    release(widget, pixel)
+def click(widget, pixel=None, button=LEFT):
+    press(widget, pixel, button)
+    release(widget, pixel, button)
+
+
+def wheel(widget, pixel, notches):
+    handle, place = _target(widget, pixel)
+    QTest.wheelEvent(handle, place, QPoint(0, 120 * notches))
+    QApplication.processEvents()
 
 
 def drag(window, widget, start, end, steps=6, button=LEFT, let_go=True):
@@ -86,7 +92,16 @@ def handle_pixel(window, name):
     return pixel_of(window, next(handle for handle in window.viewport.handles if handle.name == name).position)
 
 
+def reveal(window, widget):
+    """Unfold the form's section that holds a widget, and scroll to it."""
+    for field in window.form.fields:
+        if widget in field.widgets:
+            window.form.reveal(field.entry.path, field.entry.switch)
+    QApplication.processEvents()
+
+
 def type_into(window, line, text, enter=True):
+    reveal(window, line)
     click(line)
     line.selectAll()
     QTest.keyClicks(line, text)
@@ -97,6 +112,7 @@ def type_into(window, line, text, enter=True):
 
 def choose(window, choices, text):
     """Open a drop-down list with the pointer, and pick an item."""
+    reveal(window, choices)
     click(choices)
     view = choices.view()
     until(view.isVisible)
@@ -105,6 +121,42 @@ def choose(window, choices, text):
     assert not view.isVisible()
     window.activateWindow()
     settle(window)
+
+
+def pick(window, picker, words, tick=False):
+    """Open a plot's list of quantities, search for one, and click it or its check box."""
+    click(picker)
+    popup = picker.list
+    until(popup.isVisible)
+    QTest.keyClicks(popup.search, words)
+    box = popup.tree.visualItemRect(next(item for option, item in popup.rows if option.words == words))
+    click(popup.tree.viewport(), (box.left() + (10 if tick else 60), box.center().y()))
+    assert popup.isVisible() == tick
+    popup.close()
+    window.activateWindow()
+    settle(window)
+
+
+def in_menu(window, menu, *texts):
+    """Click an entry of an open menu, through any submenus."""
+    for text in texts:
+        until(menu.isVisible)
+        action = next(action for action in menu.actions() if action.text().replace("&", "") == text)
+        click(menu, menu.actionGeometry(action).center().toTuple())
+        menu = action.menu()
+    window.activateWindow()
+    until(window.isActiveWindow)
+    settle(window)
+
+
+def point_at(window, pixel):
+    """Rest the pointer in the viewport, and return the words beside it."""
+    viewport = window.viewport
+    move(viewport, np.add(pixel, (60, 60)))
+    viewport.selection.pointed = None
+    move(viewport, pixel)
+    until(lambda: viewport.selection.pointed)
+    return viewport.pointer_words
 
 
 def pixels_in(widget, colour):

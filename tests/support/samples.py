@@ -93,3 +93,15 @@ def linkage_of(joints, ground="OQ", slots=None, settings=None, **links):
     places = {name: [complex(place).real, complex(place).imag] for name, place in joints.items()}
     bodies = {name: list(letters) for name, letters in {"ground": ground, **links}.items()}
     return study_of(type="linkage", joints=places, links=bodies, slots=slots or {}, **settings or {})
+
+
+STEERING = {
+    "type": "linkage",
+    "length_unit": "mm",
+    "input": "slot",
+    "output": "BD",
+    "joints": {"A": [-50, 20], "B": [50, 20], "C": [-45, 5], "D": [45, 5], "E": [-20, 0], "F": [20, 0]},
+    "links": {name: list(name) for name in ("AC", "BD", "CE", "EF", "FD")} | {"ground": ["A", "B"]},
+    "slots": {"slot": {"joint": "E", "on": "ground", "angle": 0, "block": "EF"}},
+}
+"""A steering rack with two tie rods, whose sliding input rocks between dead points."""

@@ -12,8 +12,9 @@ from pathlib import Path
 from locuslab import engine
 from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import Angle, CurveResult, Exporter, Number, Reading, Result
+from locuslab.plugin import Angle, CurveResult, Exporter, Number, Result
 from locuslab.study import Study, examples, export, load, solve, solve_at
+from locuslab.study.common import reading_of
 from locuslab.study.examples import file_of
 from locuslab.study.overwriting import harmless, objection, sheets_of
 from locuslab.study.report import report
@@ -85,8 +86,8 @@ def _solve_at(study: Study, result: Result, options: argparse.Namespace) -> Solu
     if not equals:
         raise StudyError(f"write VARIABLE=VALUE, not {excerpt(options.at)}", "--at", study.source)
     span = result.ranges.get(variable) if isinstance(result, CurveResult) else None
-    number = Angle(0) if span and span.unit == ANGLE else Number(0)
-    reading = Reading(study.parameters)
+    number = Angle(0) if span and span.unit == ANGLE else Number(0, unit=span.unit if span else "")
+    reading = reading_of(study._common, [])
     try:
         value = number.read(number.from_text(text), reading)
     except StudyError as error:

@@ -37,8 +37,8 @@ def powers_of(steps: Sequence[Step], unit_of: Callable[[Input], str], angle: str
             powers = operands[0]
         elif step.operation in ("*", "/"):
             powers = _product((operands[0], 1), (operands[1], 1 if step.operation == "*" else -1))
-        elif step.operation == "sqrt" or (step.operation == "^" and number is not None):
-            powers = _product((operands[0], 0.5 if step.operation == "sqrt" else number))
+        elif exponent := {"sqrt": 0.5, "^": number}.get(step.operation):
+            powers = _product((operands[0], exponent))
         found.append(powers)
     return found
 

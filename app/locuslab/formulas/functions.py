@@ -118,7 +118,7 @@ NAMES = tuple(dict.fromkeys(signature.partition("(")[0] for signature in SIGNATU
 OF_ONE_ARGUMENT = frozenset(NAMES) - {signature.partition("(")[0] for signature in SIGNATURES if "," in signature}
 
 RESERVED = frozenset(
-    ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh")
-    + ("exp", "log", "ln", "sqrt", "abs", "min", "max", "hypot", "pi")
+    {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"}
+    | {"exp", "log", "ln", "sqrt", "abs", "min", "max", "hypot", "pi"}
 )
 """The names that a study may not take for its own. It may take any other function's, as stored studies have."""

@@ -129,8 +129,9 @@ class Linker:
                 return self.number(-steps[operands[0]].value)
             operands[0] = self.graph.add(LITERAL, value=steps[operands[0]].value)  # or floats would round the result
         elif taken is not None and (harmless := PRIMITIVES[operation].harmless):
-            if steps[operands[harmless[0]]].operation not in (NUMBER, LITERAL):
-                operands[harmless[0]] = self.graph.add("?", taken, operands[harmless[0]], self.number(harmless[1]))
+            place, value = harmless
+            if steps[operands[place]].operation not in (NUMBER, LITERAL):
+                operands[place] = self.graph.add("?", taken, operands[place], self.number(value))
         return self.graph.add(operation, *operands)
 
     def free(self, name: Name) -> int:

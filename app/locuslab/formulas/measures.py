@@ -115,11 +115,11 @@ class _MeasureLinker(Linker):
 
     def _point(self, operand: int, call: Call) -> list[int]:
         step = self.graph.steps[operand]
-        name = step.value if step.operation == NAME else None
+        name = step.value if step.operation == NAME else ""
         if name not in self._points:
             cause = f"there is no point {excerpt(name)}" if name else f"{call.name} needs the name of a point"
             span = self.uses[name].span if name and not self.uses[name].through else call.span
-            raise StudyError(cause + suggestion(name or "", self._points), span=span)
+            raise StudyError(cause + suggestion(name, self._points), span=span)
         return [self.graph.add(INPUT, value=Input(name, axis)) for axis in range(self._points[name])]
 
     def _derivative(self, result: int, call: Call) -> int:

@@ -72,7 +72,7 @@ from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, N
 from .settings.table_file import TableFile
 from .settings.values import Values
 from .view.heat_map import HeatMap
-from .view.plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
+from .view.plots import SOLVER_GROUP, Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .view.scene import (
     Arrow,
     Canvas,
@@ -96,6 +96,7 @@ __all__ = [
     "ANGLE",
     "API_VERSION",
     "LENGTH",
+    "SOLVER_GROUP",
     "Action",
     "Along",
     "Angle",

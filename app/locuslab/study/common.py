@@ -19,8 +19,8 @@ LENGTH_UNIT = Text(
     "",
     20,
     label="Length unit",
-    help="The unit of the study's lengths. A length that is typed with another is converted to it. Changing it converts "
-    "no other length.",
+    help="The unit of the study's lengths. A length that is typed with another is converted to it. Changing it "
+    "converts no other length.",
 )
 
 COMMON: Mapping[str, Setting] = {

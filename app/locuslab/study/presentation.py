@@ -8,6 +8,7 @@ import numpy as np
 
 from locuslab.host import blaming
 from locuslab.plugin import (
+    Arrow,
     Branch,
     Canvas,
     Curve,
@@ -28,11 +29,12 @@ from locuslab.plugin import (
 from locuslab.plugin.measures.views import MEASURES, all_quantities, all_tables
 from locuslab.plugin.problem.asking import ask, refuse
 from locuslab.plugin.problem.expectations import unknown_name
-from locuslab.plugin.view.plots import unit_text, with_suffix
+from locuslab.plugin.view.plots import SOLVER_GROUP, unit_text, with_suffix
 
 from .readings import Readings
 from .study import Study
 
+_MAY_BE_ROUNDING = 1e-6
 _MOST_MATCHED = 64  # matching costs the square of the number of branches
 
 
@@ -87,16 +89,39 @@ class Presentation:
         plain = plain and not any(row.changes for table in (*self.tables, *other.tables) for row in table.rows)
         return plain and outline(self) == outline(other)
 
+    def tidied(self, quantity: Quantity, value: float, branch: int) -> float:
+        """Return a quantity's shown value, or zero if it is only rounding beside its usual size on the branch."""
+        if not 0 < abs(value) < _MAY_BE_ROUNDING or quantity.group == SOLVER_GROUP:
+            return value + 0.0
+        sizes = np.abs(np.nan_to_num(self.series[quantity.name][branch], posinf=0, neginf=0))
+        span = self.result.ranges.get(quantity.name)
+        if span and span.low < 0 < span.high:  # a variable that stays at zero has no size of its own
+            sizes = np.append(sizes, 1e-3 * (span.high - span.low))
+        return 0.0 if abs(value) <= 1e-11 * (np.median(sizes) if quantity.unbounded else sizes.max()) else value
+
     def in_words(self, quantity: Quantity, point: Point) -> str:
         """A quantity's label, value and unit, with what is only rounding shown as zero."""
-        value = float(quantity.shown(quantity.read(point)))
-        value = 0.0 if abs(value) <= 1e-10 * np.abs(self.series[quantity.name][point.branch]).max() else value
+        value = self.tidied(quantity, float(quantity.shown(quantity.read(point))), point.branch)
         return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
 
-    def items_at(self, point: Point | None) -> Sequence[Item]:
-        """Return the scene's items that move with the cursor, at this point. Raises `PluginError`."""
+    def items_at(self, point: Point | None, heading: float = 1.0) -> Sequence[Item]:
+        """Return the scene's items that move with the cursor, at this point. Raises `PluginError`.
+
+        `heading` is -1 while the cursor runs against the arc length, which reverses the velocities.
+        """
         with blaming(self.study.problem):
-            return ask(self.study.problem, "scene_at", self.result, point) if point else self.scene.idle
+            items = ask(self.study.problem, "scene_at", self.result, point) if point else self.scene.idle
+        if heading > 0:
+            return items
+        return [
+            replace(each, vector=np.negative(each.vector)) if isinstance(each, Arrow) and each.follows_play else each
+            for each in items
+        ]
+
+    def forwards(self) -> tuple[str, float] | None:
+        """Return the variable and the sign that say which way playback sets out, if any. Raises `PluginError`."""
+        with blaming(self.study.problem):
+            return ask(self.study.problem, "forwards", self.result)
 
 
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:

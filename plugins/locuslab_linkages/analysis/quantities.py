@@ -14,6 +14,7 @@ from .transmission import has_transmission, transmission
 
 TRANSMISSION, ADVANTAGE = "transmission.angle", "mechanical.advantage"
 
+_TRANSMITTING = "Transmission"
 _At = Points | Point
 
 
@@ -29,25 +30,49 @@ def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Qu
         return lambda at: part(getattr(rates(at), field)[..., column])
 
     if has_transmission(structure):
-        yield Quantity(TRANSMISSION, "Transmission angle", lambda at: transmission(kinematics, places_of(at)), ANGLE)
+        yield Quantity(
+            TRANSMISSION,
+            "Transmission angle",
+            lambda at: transmission(kinematics, places_of(at)),
+            ANGLE,
+            group=_TRANSMITTING,
+        )
     if structure.output not in ("", structure.input):
         yield _advantage(kinematics, rates)
     rate = partial(Quantity, unbounded=stops)
     for column, name in enumerate(structure.variables):
         unit = LENGTH if name in structure.travels else "rad"
         for field, word, per in (("first", "velocity", "/s"), ("second", "acceleration", "/s²")):
-            yield rate(f"{name}.{word}", f"{name} {word}", reader(field, column, np.real), unit + per)
+            yield rate(
+                f"{name}.{word}",
+                f"{name} {word}",
+                reader(field, column, np.real),
+                unit + per,
+                group="Rates of the variables",
+            )
     for column, joint in enumerate(structure.joints):
         if joint in structure.links[GROUND].joints:
             continue
         for axis, letter in enumerate("xy"):
-            yield Quantity(f"{joint}.{letter}", f"{joint} {letter}", partial(_coordinate, joint, axis), LENGTH)
+            yield Quantity(
+                f"{joint}.{letter}",
+                f"{joint} {letter}",
+                partial(_coordinate, joint, axis),
+                LENGTH,
+                group=f"Joint {joint}",
+            )
         for field, size, letter, per in (
             ("velocities", "speed", "v", "/s"),
             ("accelerations", "acceleration", "a", "/s²"),
         ):
             for key, word, part in (("", size, np.abs), ("x", f"{letter}x", np.real), ("y", f"{letter}y", np.imag)):
-                yield rate(f"{joint}.{letter}{key}", f"{joint} {word}", reader(field, column, part), LENGTH + per)
+                yield rate(
+                    f"{joint}.{letter}{key}",
+                    f"{joint} {word}",
+                    reader(field, column, part),
+                    LENGTH + per,
+                    group=f"Joint {joint}",
+                )
 
 
 def _coordinate(joint: str, axis: int, at: _At) -> Any:
@@ -66,4 +91,4 @@ def _advantage(kinematics: Kinematics, rates: Callable[[_At], Rates]) -> Quantit
 
     slides = structure.input in structure.travels, structure.output in structure.travels
     unit = {(True, False): LENGTH, (False, True): f"1/{LENGTH}"}.get(slides, "")
-    return Quantity(ADVANTAGE, "Mechanical advantage", read, unit, unbounded=True)
+    return Quantity(ADVANTAGE, "Mechanical advantage", read, unit, unbounded=True, group=_TRANSMITTING)

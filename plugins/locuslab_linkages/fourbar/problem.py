@@ -18,13 +18,11 @@ from locuslab.plugin import (
     Item,
     Length,
     Mechanism,
-    Plot,
     Point,
     Scene,
     Values,
     Variable,
     Vector,
-    residual_plot,
 )
 
 from ..base import LinkageProblem
@@ -153,9 +151,6 @@ class FourBar(LinkageProblem):
             return f"{kind.name}: {kind.meaning}"
         found = super().summary(result)
         return f"{kind.name}: {found[:1].lower()}{found[1:]}"
-
-    def plots(self, result: CurveResult) -> Sequence[Plot]:
-        return [*super().plots(result)[:2], residual_plot(result)]
 
     def scene(self, result: CurveResult) -> Scene:
         kind = _kind(result.settings)

@@ -55,6 +55,7 @@ class Linkage(LinkageProblem):
 
     name = "linkage"
     title = "Planar linkage"
+    starter_title = "Empty"
     templates = (
         *("watt-1", "watt-2", "stephenson-1", "stephenson-2", "stephenson-3"),
         *("slider-crank", "quick-return", "scotch-yoke"),

@@ -224,6 +224,16 @@ _TOOLS: list[tuple[Callable[[_ToolStroke], Ask | None], str, str, str]] = [
 ]
 
 
+_OFFERS = {
+    "I": "Make It the Input",
+    "O": "Make It the Output, or Not",
+    "K": "Lock or Unlock",
+    "R": "Rename…",
+    "D": "Delete",
+}
+"""The tools that a right click offers, by their keys."""
+
+
 def toolbox(pose_of: Callable[[Any, Point | None], LinkagePose]) -> list[Tool]:
     """Return the sketching tools. `pose_of` gives the pose that is shown, from the result and the cursor."""
 
@@ -235,5 +245,6 @@ def toolbox(pose_of: Callable[[Any, Point | None], LinkagePose]) -> list[Tool]:
         return method(stroke) or {**changes_of(stroke.draft), **unit}
 
     return [
-        Tool(method.__name__.capitalize(), icon, hint, partial(act, method), key) for method, icon, key, hint in _TOOLS
+        Tool(method.__name__.capitalize(), icon, hint, partial(act, method), key, _OFFERS.get(key, ""))
+        for method, icon, key, hint in _TOOLS
     ]

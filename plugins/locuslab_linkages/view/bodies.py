@@ -57,19 +57,24 @@ def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[
     for link, layer in layers(structure).items():
         colour = tone(link, tone(structure.blocks.get(link, link)))
         if link not in structure.blocks or len(structure.links[link].joints) > 1:
-            yield Link([*map(xy, pose.outline(link))], colour, layer)
+            yield Link([*map(xy, pose.outline(link))], colour, layer, name=link)
         for attachment in (
             attachment for attachment in structure.attachments[link] if attachment.slot
         ):  # an arm that carries the slot
             line = pose.slots[attachment.slot]
             arms = ((at, nearest_on(line.start, line.end, at)) for at in pose.outline(link))
-            yield Link([*map(xy, min(arms, key=lambda arm: abs(arm[1] - arm[0])))], colour, layer)
+            yield Link([*map(xy, min(arms, key=lambda arm: abs(arm[1] - arm[0])))], colour, layer, name=link)
     for name, (joint, on, block) in structure.slots.items():
         line, holder = pose.slots[name], tone(on, tone(structure.blocks.get(on, on)))
         track = Tone.MUTED if on == GROUND and block else tone(name, Tone.MUTED if on == GROUND else holder)
         rider = xy(joints[joint]) if block else None
         yield Slot(
-            [xy(line.start), xy(line.end)], track, rider, tone(block or name, tone(name)), layers(structure).get(on)
+            [xy(line.start), xy(line.end)],
+            track,
+            rider,
+            tone(block or name, tone(name)),
+            layers(structure).get(on),
+            name,
         )
     for joint, place in joints.items():
         yield Pin(xy(place), joint, joint in structure.links[GROUND].joints, f"joints.{joint}" in locked)

@@ -1,5 +1,6 @@
 """What is drawn over a pose: its other assemblies, the ways on from a change point, and arrows."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -74,8 +75,8 @@ def _scale(kinematics: Kinematics, branch: Branch, field: str, speed: float) -> 
 
 
 def arrows(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str, speed: float) -> Iterator[Item]:
-    """Yield the arrows of velocity or acceleration that the study asks for."""
-    rates = Rates(pose.kinematics, cursor, speed)
+    """Yield the arrows of velocity or acceleration that the study asks for. They point the way that it plays."""
+    rates = Rates(pose.kinematics, cursor, math.copysign(speed, cursor.tangent[pose.kinematics.input]))
     for kind, (field, tone, per) in _KINDS.items():
         if result.settings.arrows not in (kind, "both"):
             continue
@@ -83,4 +84,12 @@ def arrows(result: CurveResult, pose: LinkagePose, cursor: Point, tracer: str, s
         for (joint, place), vector in zip(pose.joints.items(), getattr(rates, field).tolist()):
             if abs(vector) * scale > _SAME_POSE * pose.kinematics.size:
                 size = f"{float(f'{abs(vector):.4g}'):g} {unit_text(LENGTH + per, result.length_unit)}"
-                yield Arrow(xy(place), xy(vector * scale), tone, kind.capitalize(), size if joint == tracer else "")
+                yield Arrow(
+                    xy(place),
+                    xy(vector * scale),
+                    tone,
+                    kind.capitalize(),
+                    size if joint == tracer else "",
+                    size,
+                    kind == "velocity",
+                )

@@ -95,5 +95,8 @@ def special_table(result: CurveResult, namer: Namer, structure: Structure) -> Ta
     table = every_variable(result, "circuit", namer)
     names = dict.fromkeys(filter(None, (structure.input, structure.output, *structure.variables)))
     order = [0, 1, *(2 + structure.variables.index(name) for name in names)]
-    rows = [replace(row, cells=[row.cells[column] for column in order]) for row in table.rows]
+    rows = [
+        replace(row, cells=[row.cells[column] for column in order], subject=row.subject and order.index(row.subject))
+        for row in table.rows
+    ]
     return replace(table, columns=[table.columns[column] for column in order], rows=rows)

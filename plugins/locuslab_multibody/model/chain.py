@@ -131,6 +131,9 @@ class Chain(NamedTuple):
 
 def chain_of(p: Values) -> Chain:
     """Return the chain that a study's settings state. Raises `StudyError` if its bodies and joints make none."""
+    if not (p.bodies and p.joints):
+        cause = "there is none yet. Add a body, and a joint that holds it to the ground"
+        raise StudyError(cause, "joints" if p.bodies else "bodies")
     bodies = (GROUND, *(body.name for body in p.bodies))
     _check_names("bodies", bodies[1:], {GROUND})
     _check_names("joints", [joint.name for joint in p.joints], ())

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Floats, Plot, Point, Points, Quantity
+from locuslab.plugin import ANGLE, SOLVER_GROUP, Floats, Plot, Point, Points, Quantity
 
 from ..instants import Instants
 from ..loads.dynamics_model import DynamicsModel
@@ -113,7 +113,8 @@ def quantities(result: MultibodyResult) -> list[Quantity]:
     time = Quantity(TIME, "Time", itemgetter(TIME), "s")
     residual = _quantity(result, "balance residual", "", lambda at: at.reactions.residual)
     known = (each for each, peak in loads(result) if peak != UNKNOWN or " effort" in each.name)
-    return [time, *known, *_reactions(result), *_motion(result), residual]
+    groups = ("Time", [time]), ("Loads", known), ("Reactions", _reactions(result)), ("Motion", _motion(result))
+    return [replace(each, group=group) for group, own in (*groups, (SOLVER_GROUP, [residual])) for each in own]
 
 
 def _largest(result: MultibodyResult, found: list[Quantity]) -> list[Plot]:

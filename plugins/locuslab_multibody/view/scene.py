@@ -9,7 +9,7 @@ from locuslab.plugin import Arrow, Changes, Curve, Floats, Handle, Item, Label, 
 
 from ..loads.dynamics_model import DynamicsModel
 from ..loads.reactions import BODY
-from ..model.chain import REVOLUTE, Chain, Joint
+from ..model.chain import PRISMATIC, REVOLUTE, Chain, Joint
 from ..model.frames import Frames
 from ..result import MultibodyResult
 from .meshes import parts_of
@@ -28,7 +28,7 @@ def _moved(k: int, joint: Joint, rotation: Floats, start: Floats, now: Floats) -
 def _posed(model: DynamicsModel, frames: Frames) -> Iterator[Item]:
     placings = mechanics.homogeneous(frames.rotations[0], frames.translations[0])
     for part in parts_of(model.chain, tuple(map(tuple, model.centres.tolist()))):
-        yield Surface(part.mesh, placings[part.body], part.tone, opaque=True)
+        yield Surface(part.mesh, placings[part.body], part.tone, opaque=True, name=model.chain.bodies[part.body])
     yield from joint_handles(model.chain, frames, model.drives)
 
 
@@ -46,19 +46,37 @@ def joint_handles(chain: Chain, frames: Frames, driven: Collection[int]) -> Iter
         yield Handle(f"joint {joint.name}", place, drag, hint, colour=colour, typed=f"joints.{k}.at")
 
 
+def _normal(chain: Chain) -> Floats | None:
+    """Return the direction of the pins if the chain moves in a plane: all are parallel, with any slides across."""
+    pins, slides = (
+        np.reshape([each.axis for each in chain.joints if each.kind == kind], (-1, 3)) for kind in (REVOLUTE, PRISMATIC)
+    )
+    if not len(pins) or len(pins) + len(slides) < len(chain.joints):
+        return None
+    return pins[0] if np.abs(np.append(np.cross(pins, pins[0]), slides @ pins[0])).max() < 1e-9 else None
+
+
 def scene(result: MultibodyResult) -> Scene:
     """Return what stays still: the path of the most telling body, or the drawn chain if it cannot move."""
     model = result.model
     if not result.solved:
         drawn = Frames.at(model.chain, model.chain.drawn())
-        return Scene((), False, _AXES, "As it is drawn", drawn.places[0], [*_posed(model, drawn)])
+        return Scene(
+            (), False, _AXES, "As it is drawn", drawn.places[0], [*_posed(model, drawn)], normal=_normal(model.chain)
+        )
     frames = result.at(result.branches[0]).frames
     centres = frames.carried(np.arange(len(model.masses)), model.centres)[:, 1:]
     sweeps = np.linalg.norm(np.ptp(centres, axis=0), axis=1)
     ends = np.bincount([end for joint in model.chain.joints for end in (joint.parent, joint.child)])[1:]
     widest = int((sweeps * ends).argmax())  # a platform matters more than the rods that carry it
     path = Curve(centres[:, widest], 0, 1.5, branch=0, legend=f"Centre of {model.chain.bodies[widest + 1]}")
-    return Scene([path], False, _AXES, extent=np.concatenate([frames.places, centres], axis=1).reshape(-1, 3))
+    return Scene(
+        [path],
+        False,
+        _AXES,
+        extent=np.concatenate([frames.places, centres], axis=1).reshape(-1, 3),
+        normal=_normal(model.chain),
+    )
 
 
 def _arrows(result: MultibodyResult, point: Point) -> Iterator[Arrow]:
@@ -81,7 +99,9 @@ def _arrows(result: MultibodyResult, point: Point) -> Iterator[Arrow]:
             found.append((frames.places[0, joint], effort * frames.axes[0, column], Tone.DRIVEN, "Actuator's force"))
     for place, force, tone, legend in found:
         if (size := float(np.linalg.norm(force))) > 0.02 * largest:
-            yield Arrow(place, force * 0.25 * model.chain.size / max(largest, size / 3), tone, legend)
+            yield Arrow(
+                place, force * 0.25 * model.chain.size / max(largest, size / 3), tone, legend, value=f"{size:.5g} N"
+            )
 
 
 def scene_at(result: MultibodyResult, point: Point) -> list[Item]:

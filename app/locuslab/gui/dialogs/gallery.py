@@ -1,17 +1,20 @@
 """The examples, with pictures, and the recent files."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QLayout,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -31,7 +34,8 @@ from ..io.images import Artwork
 from ..state.frame import Frame
 from ..viewport.render import opengl
 from ..viewport.render.picture import still
-from ..widgets.controls import label, styled, tooltip
+from ..widgets.controls import label, styled, tooltip, wrapped
+from ..widgets.search_list import matches
 from ..widgets.theme import Theme
 from ..workers.window_runner import window_runner
 
@@ -41,7 +45,8 @@ TIME_LIMIT = 20.0
 _OVERTAKE_AFTER = 1.0  # seconds for which a slow example holds up the others
 _PICTURE = 208, 132
 _CARD_WIDTH = _PICTURE[0] + 20
-_COLUMNS, _GAP = 4, 10
+_GAP, _LINES = 10, 4  # pixels between cards, and lines of words on one
+_USUAL_COLUMNS = 4
 
 
 class Card(QPushButton):
@@ -57,14 +62,22 @@ class Card(QPushButton):
         self.picture = label("Solving…", "faint")
         self.picture.setFixedSize(*_PICTURE)
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        notes = label(study.description, "faint", wrap=True)
+        self.words = f"{study.title} {name} {study.description} {study.problem.title}"
+        """What a search looks in."""
+        self.title = label(study.title or name, "heading", wrap=True)
+        self.title.ensurePolished()
+        lines = wrapped(self.title.text(), self.title.fontMetrics(), _PICTURE[0] - 4, _LINES)
+        self.title.setText("\n".join(lines))
+        notes = label(
+            "\n".join(wrapped(study.description, self.fontMetrics(), _PICTURE[0] - 4, _LINES - len(lines))), "faint"
+        )
         notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
         layout.setSpacing(3)
-        for widget in (self.picture, label(study.title or name, "heading"), notes):
+        for widget in (self.picture, self.title, notes):
             layout.addWidget(widget, int(widget is notes))
-        self.setFixedSize(_CARD_WIDTH, _PICTURE[1] + 24 + 4 * self.fontMetrics().lineSpacing())
+        self.setFixedSize(_CARD_WIDTH, _PICTURE[1] + 26 + _LINES * self.fontMetrics().lineSpacing())
 
 
 def _thumbnail(study: Study, control: Control) -> Frame:
@@ -103,6 +116,12 @@ class Gallery(QDialog):
         self.recent = _side_list("Recent files", "Click one to open it")
         self.recent.itemClicked.connect(self._choose_file)
         self.recent.itemActivated.connect(self._choose_file)
+        self.search = QLineEdit(placeholderText="Search the examples", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the examples")
+        self.search.textChanged.connect(self._arrange)
+        self.search.returnPressed.connect(self._choose_first)
+        self.nothing = label("No example matches.", "faint")
+        self._members: dict[str, list[Card]] = defaultdict(list)
         self._lay_out()
         self.runner = window_runner(self, "gallery", overtake_after=_OVERTAKE_AFTER, time_limit=TIME_LIMIT)
         for name, path in examples().items():
@@ -114,7 +133,11 @@ class Gallery(QDialog):
         self._page.setContentsMargins(0, 0, 4, 0)
         self._page.setSpacing(_GAP)
         self._page.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._page.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+        self._page.addWidget(self.nothing)
+        self.nothing.hide()
         self._scroll.setWidget(page)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for signal in (self.types.currentItemChanged, self.types.itemClicked):
             signal.connect(self._scroll_to_type)
@@ -125,11 +148,38 @@ class Gallery(QDialog):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 12, 12, 12)
         layout.addLayout(column)
-        layout.addWidget(self._scroll)
-        wanted = QSize(_COLUMNS * (_CARD_WIDTH + _GAP) + self.types.width() + 46, 660)
+        cards = QVBoxLayout()
+        cards.addWidget(self.search)
+        cards.addWidget(self._scroll)
+        layout.addLayout(cards)
+        wanted = QSize(_USUAL_COLUMNS * (_CARD_WIDTH + _GAP) + self.types.width() + 46, 660)
         self.resize(wanted.boundedTo(self.screen().availableSize()))
 
+    def _arrange(self) -> None:
+        """Lay out the cards that match the search, in as many columns as fit."""
+        columns = max((self.width() - self.types.width() - 46) // (_CARD_WIDTH + _GAP), 1)
+        for title, (heading, grid) in self._groups.items():
+            found = [card for card in self._members[title] if matches(self.search.text(), card.words)]
+            for card in self._members[title]:
+                grid.removeWidget(card)
+                if card in found:
+                    grid.addWidget(card, *divmod(found.index(card), columns))
+                card.setVisible(card in found)
+            heading.setVisible(bool(found))
+        self.nothing.setVisible(all(card.isHidden() for card in self.cards.values()) and bool(self.cards))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _choose_first(self) -> None:
+        shown = (card for cards in self._members.values() for card in cards if not card.isHidden())
+        if self.search.text() and (card := next(shown, None)):
+            card.click()
+
     def _scroll_to_type(self) -> None:
+        if self.search.text():
+            self.search.clear()
+            self._page.activate()
         heading, _ = self._groups[self.types.currentItem().text()]
         self._scroll.verticalScrollBar().setValue(heading.y())
 
@@ -149,8 +199,10 @@ class Gallery(QDialog):
         name, study = task.subject, task.result()
         card = self.cards[name] = Card(name, study)
         card.clicked.connect(lambda: self._choose_example(name))
-        grid = self._grid_of(study.problem.title or study.type)
-        grid.addWidget(card, *divmod(grid.count(), _COLUMNS))
+        title = study.problem.title or study.type
+        self._grid_of(title).addWidget(card)
+        self._members[title].append(card)
+        self._arrange()
         self.runner.submit(Task(Job(partial(_thumbnail, study)), self._on_solved, subject=name))
 
     def present(self, recent: Sequence[Path], theme: Theme) -> None:
@@ -167,6 +219,8 @@ class Gallery(QDialog):
             for name, frame in self._frames.items():
                 self._draw(name, frame)
         self.open()
+        self.search.selectAll()
+        self.search.setFocus()
 
     def stop_solving(self) -> None:
         """Stop the background work, for good."""
@@ -194,7 +248,9 @@ class Gallery(QDialog):
         frame = replace(frame, scene=scene, moving=[item for item in wordless if not isinstance(item, Label | Arrow)])
         width, height = (round(1.6 * side) for side in _PICTURE)  # drawn large, so that the strokes come out finer
         picture = still(frame, self._theme, width, height, None if frame.scene.planar else opengl.renderer())
-        picture.camera = picture.camera.fitted(frame.points(), 16 if frame.scene.planar else 4)
+        picture.camera = picture.camera.fitted(
+            picture.update_bounds() if frame.scene.diagram else frame.points(), 16 if frame.scene.planar else 4
+        )
         image = Artwork(width, height, lambda painter: picture.paint(painter, annotated=False)).image()
         ratio = self.devicePixelRatioF()
         image = image.scaledToWidth(round(_PICTURE[0] * ratio), Qt.TransformationMode.SmoothTransformation)

@@ -16,10 +16,16 @@ from ..state.form_entries import form_entries
 
 _CONTROLS = {
     "Left-drag": "Pull a handle. On empty space, orbit in 3D and pan in 2D. On a plot, move the cursor.",
-    "Click": "Go to that point of a curve, or show a surface's arrows and rings.",
+    "Point": "Name the thing under the pointer, or read a plot's values there.",
+    "Click": "Select a thing, go to that point of a curve, or show a surface's arrows and rings.",
+    "Right-click": "Offer what can be done to a thing or a plot.",
     "Double-click": "Type a label's length, or a joint's place.",
     "Middle-, right- or Shift-drag": "Pan.",
-    "Wheel": "Zoom to the pointer.",
+    "Wheel": "Zoom to the pointer. Over a plot's axis, zoom that axis alone.",
+    "Ctrl-drag": "Zoom a plot to a box. A double click fits it again.",
+    "Ctrl+K": "Find any command by a few letters.",
+    "Ctrl+1, 2 and 3": "Look from the front, the right or the top. So does a click on the axes in the corner.",
+    "In a formula": "Tab completes a name, Shift+Enter starts a new line, and Enter applies it.",
     "F": "Fit the viewport and the plots.",
     "3": "Show a planar scene in 3D, or flat again.",
     "5": "Show a 3D view in perspective, or orthographic again.",

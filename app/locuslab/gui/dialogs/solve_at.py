@@ -11,12 +11,12 @@ from locuslab.engine import ANGLE, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.jobs import Job, Task
-from locuslab.plugin import Angle, CurveResult, Number, Reading, Table
+from locuslab.plugin import Angle, CurveResult, Number, Table
 from locuslab.plugin.curves.views import solution_table
 from locuslab.plugin.view.plots import unit_text
 from locuslab.study import Study, solve_at
 
-from ..panels.tables import TableView
+from ..panels.table_view import TableView
 from ..state.session import Session
 from ..widgets.controls import Choices, IconButton, label, tooltip
 from ..widgets.theme import Theme
@@ -111,10 +111,10 @@ class SolveAt(QDialog):
             self._show("The study is not solved.")
             return
         angular = result.ranges[name].unit == ANGLE
-        number = Angle(0) if angular else Number(0)
+        number = Angle(0) if angular else Number(0, unit=result.ranges[name].unit)
         self._unit.setText(unit_text(result.ranges[name].unit, result.length_unit))
         try:
-            value = number.read(number.from_text(self.value.text()), Reading(shown.study.parameters))
+            value = shown.study.read(number, number.from_text(self.value.text()))
         except StudyError as error:
             self._show(f"The value: {error.cause}.")
             return

@@ -5,10 +5,10 @@ from itertools import count
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QGridLayout,
     QHBoxLayout,
     QHeaderView,
     QPushButton,
@@ -23,12 +23,13 @@ from PySide6.QtWidgets import (
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Group, Items, Setting
+from locuslab.plugin import Choice, Group, Items, Number, Setting, Vector
 
 from ..state.form_entries import Entry, label_of
 from ..state.session import Session
 from ..widgets.controls import label, styled, tooltip
-from .fields import Field
+from .fields import Field, FormRow
+from .pasting import pasted_rows
 
 _Index = QModelIndex | QPersistentModelIndex
 
@@ -72,17 +73,24 @@ class GridDialog(QDialog):
             if isinstance(setting, Choice):
                 self.table.setItemDelegateForColumn(number, _Chooser(setting, self.table))
         self.add, self.remove, close = QPushButton("Add"), QPushButton("Remove"), QPushButton("Close")
+        self.paste = QPushButton("Paste Rows")
+        QShortcut(QKeySequence.StandardKey.Paste, self.table, self._paste, context=Qt.ShortcutContext.WidgetShortcut)
         buttons, layout = QHBoxLayout(), QVBoxLayout(self)
         for button, tip, act in (
             (self.add, "Add a copy of the chosen row, or a new one", self._add),
             (self.remove, "Remove the chosen row", self._remove),
+            (
+                self.paste,
+                "Paste rows from a spreadsheet: over the chosen cell, or else after the last row",
+                self._paste,
+            ),
             (close, "Every edit is in the study already", self.close),
         ):
             button.setAutoDefault(False)
             button.setToolTip(tooltip(tip))
             button.clicked.connect(act)
             buttons.addWidget(button)
-        buttons.insertStretch(2)
+        buttons.insertStretch(3)
         for widget in (label(entry.help, "faint", wrap=True), self.table, self.error):
             layout.addWidget(widget)
         layout.addLayout(buttons)
@@ -110,6 +118,8 @@ class GridDialog(QDialog):
             for column, (key, setting) in enumerate(self._columns):
                 if not (item := self.table.item(row, column)):
                     self.table.setItem(row, column, item := QTableWidgetItem())
+                    if isinstance(setting, Number | Vector):
+                        item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                 item.setText(setting.to_text(stored[key]) if key in stored else "")
         self.table.blockSignals(False)
         self.error.hide()
@@ -125,10 +135,26 @@ class GridDialog(QDialog):
         except PluginError as error:
             self._session.report(error)
         except StudyError as error:
-            self.error.setText(f"Not applied. {error.key}: {error.cause}")
-            self.error.show()
+            self._refuse(error)
         else:
             self._show()
+
+    def _refuse(self, error: StudyError) -> None:
+        self.error.setText(f"Not applied. {error.key}: {error.cause}" if error.key else f"Not applied: {error.cause}")
+        self.error.show()
+
+    def _paste(self) -> None:
+        rows, chosen = self._stored, self.table.selectedItems()
+        first, column = (chosen[0].row(), chosen[0].column()) if chosen else (len(rows), 0)
+        try:
+            pasted = pasted_rows(QGuiApplication.clipboard().text(), self._columns[column:])
+        except StudyError as error:
+            self._refuse(error)
+            return
+        for number, cells in enumerate(pasted, first):
+            whole = (rows[number] if number < len(rows) else {}) | cells
+            rows[number : number + 1] = [{key: value for key, value in whole.items() if value is not None}]
+        self._edit(rows, "Paste into")
 
     def _typed(self, item: QTableWidgetItem) -> None:
         (key, setting), rows, text = self._columns[item.column()], self._stored, item.text().strip()
@@ -156,8 +182,8 @@ class GridDialog(QDialog):
 class GridField(Field):
     """The form's row for a list of tables, with the button that opens its `GridDialog`."""
 
-    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
-        super().__init__(session, entry, grid)
+    def __init__(self, row: FormRow) -> None:
+        super().__init__(row)
         self.button = styled(QToolButton(), "chip")
         self.button.setAccessibleName(f"Edit {self._name}")
         self.button.clicked.connect(self._open)

@@ -11,7 +11,8 @@ from locuslab.plugin.view.plots import unit_text, with_suffix
 from ..widgets.controls import label, tooltip
 from ..widgets.scales import without_unit
 from ..widgets.slider import Slider
-from .fields import CONTROL, UNIT, VALUE, TextField
+from .fields import CONTROL, UNIT, VALUE
+from .typed import TextField
 
 
 class NumberField(TextField):
@@ -40,9 +41,7 @@ class NumberField(TextField):
         if stored != self._shown:
             self._show(stored)
         whole = f"{stored} = {value:.8g}" if isinstance(stored, str) else f"{value:.12g}"
-        self.line.setToolTip(tooltip(self._help if whole == self.line.text() else whole))
-        if isinstance(stored, str):
-            self._spell_out()
+        self.line.setToolTip(tooltip(self.error or (self._help if whole == self.line.text() else whole)))
         self._unit.setText(unit_text(self._number.unit, study.length_unit))
         low, high = self.slider.span
         ideal = self._span(value)
@@ -51,11 +50,14 @@ class NumberField(TextField):
             self.slider.span, self._spanned = ideal, True
         self.slider.show_value(value)
 
-    def _in_full(self) -> str:
-        if not isinstance(self._shown, str):
-            return ""
-        fits = self.line.fontMetrics().horizontalAdvance(self._shown) <= self.line.maximumWidth() - 14
-        return "" if fits else f"{self._shown} = {self._value:.6g}"
+    def _remark(self) -> str:
+        """Show a formula whole with its value, since the line is short."""
+        text = self.line.text()
+        if self.line.isModified():
+            return text if len(text) > 8 else ""
+        return (
+            f"{text} = {with_suffix(f'{self._value:.8g}', self._unit.text())}" if isinstance(self._shown, str) else ""
+        )
 
     def _meant(self, text: str) -> Any:
         unit = self._unit.text()

@@ -1,36 +1,42 @@
 """The form's sections, kept in step with the study."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from locuslab.errors import StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.settings.lists import Several
+from locuslab.study.common import LENGTH_UNIT
 
-from ..state.form_entries import ABOUT, METHOD, PARAMETERS, Entry, form_entries, is_grid
+from ..state.form_entries import ABOUT, MEASURES, METHOD, PARAMETERS, UNITS, Entry, form_entries, is_grid, rare_sections
 from ..state.session import Session
 from ..state.slider_marks import SliderMarks
 from ..widgets.controls import IconButton, styled
 from .adding import adder_for
-from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, NameField, SwitchField, TextField
+from .field_note import FieldNote
+from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, FormRow, NameField, SwitchField
 from .grid import GridField
 from .numbers import NumberField
 from .table import TableField
+from .typed import TextField, TypedRow, UnitField
 
 _FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: FlagField, TableFile: TableField}
 
 
-def _field_for(session: Session, entry: Entry, grid: QGridLayout) -> Field:
+def _field_for(row: FormRow) -> Field:
+    entry = row.entry
     if entry.switch:
-        return SwitchField(session, entry, grid)
+        return SwitchField(row)
     if is_grid(entry.setting):
-        return GridField(session, entry, grid)
-    return next((field for kind, field in _FIELDS.items() if isinstance(entry.setting, kind)), TextField)(
-        session, entry, grid
-    )
+        return GridField(row)
+    if isinstance(entry.setting, Several):
+        return adder_for(row)
+    plain = UnitField if entry.setting is LENGTH_UNIT else TextField
+    return next((field for kind, field in _FIELDS.items() if isinstance(entry.setting, kind)), plain)(row)
 
 
 class Form(QScrollArea):
@@ -41,7 +47,9 @@ class Form(QScrollArea):
         super().__init__()
         self._session, self._slider_marks, self._fallback_focus = session, slider_marks, fallback_focus
         self._entries: list[Entry] = []
-        self._parameters_first = False
+        self._places: dict[str, int] = {}  # of the sections, which must not jump at an edit
+        self._folders: dict[str, Callable[[bool], None]] = {}
+        self.note = FieldNote(self)
         self._folded: set[str] = set()
         self._rebuild_later = QTimer(self, singleShot=True, interval=0)
         self._rebuild_later.timeout.connect(self._rebuild)
@@ -58,8 +66,24 @@ class Form(QScrollArea):
     def field(self, path: str, switch: bool = False) -> Field:
         return next(field for field in self.fields if (field.entry.path, field.entry.switch) == (path, switch))
 
+    def reveal(self, path: str, switch: bool = False) -> Field:
+        """Unfold and scroll to the row of a setting, give it the focus if it is typed in, and return it."""
+        field = self.field(path, switch)
+        self._folders[field.entry.section](False)
+        if isinstance(field, TypedRow):
+            field.line.setFocus()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.ensureWidgetVisible(field.widgets[-1], 0, 40)
+        return field
+
     def _on_opened(self) -> None:
-        self._parameters_first = bool(self._session.study.parameters)  # not at each edit, or the rows would jump
+        study = self._session.study
+        self._folded, stated = rare_sections(study, form_entries(study)), study.to_dict()
+        self._places = dict.fromkeys(self._folded, 3) | {UNITS: -3, METHOD: 4, ABOUT: 5}
+        self._places |= {PARAMETERS: -1 if study.parameters else 2, MEASURES: -2 if stated.get(MEASURES.lower()) else 1}
+        for field in self.fields:
+            if isinstance(field, TypedRow):
+                field.line.blockSignals(True)  # losing the focus would apply old typing to the new study
         self.fields = []
         self._rebuild()
         self.verticalScrollBar().setValue(0)
@@ -93,25 +117,29 @@ class Form(QScrollArea):
                 field.mark(self._slider_marks.marks.get(field.entry.path, ()))
 
     def _rebuild(self) -> None:
-        for field in self._numbers:
-            field.slider.let_go()  # its drag would otherwise never end
-        for line in self.findChildren(QLineEdit):
-            line.blockSignals(True)  # losing the focus would apply old typing to the new study
-        rows = [(field.entry.path, field.refused) for field in self.fields if isinstance(field, TextField)]
+        for number in self._numbers:
+            number.slider.let_go()  # its drag would otherwise never end
+        typed = [field for field in self.fields if isinstance(field, TypedRow)]
+        for field in typed:
+            field.line.blockSignals(True)  # losing the focus would apply old typing to the new study
+        rows = {field.entry.path: field.refused for field in typed if isinstance(field, TextField)}
+        focused = next((field.entry.path for field in typed if field.line is self.window().focusWidget()), None)
         scrolled = self.verticalScrollBar().value()
-        self._entries, self.fields = form_entries(self._session.study), []
+        self.note.put_away()
+        self._entries, self.fields, self._folders = form_entries(self._session.study), [], {}
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
-        places = {PARAMETERS: -1 if self._parameters_first else 1, METHOD: 2, ABOUT: 3}
-        sections = sorted(dict.fromkeys(entry.section for entry in self._entries), key=lambda name: places.get(name, 0))
+        sections = sorted(
+            dict.fromkeys(entry.section for entry in self._entries), key=lambda name: self._places.get(name, 0)
+        )
         for section in sections:
             if section != sections[0]:
                 layout.addWidget(styled(QFrame(), "rule"))
             self._add_section(layout, section)
         layout.addStretch()
-        if (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
+        if (widget := self.window().focusWidget()) and self.isAncestorOf(widget):
             self._fallback_focus.setFocus()  # or Qt would hand it to some button, which Space would then press
         if old := self.takeWidget():
             old.deleteLater()
@@ -120,11 +148,13 @@ class Form(QScrollArea):
         self._rebuild_later.stop()
         self._mark()
         self.verticalScrollBar().setValue(scrolled)
-        now = {field.entry.path: field for field in self.fields if isinstance(field, TextField)}
-        if now.keys() >= dict(rows).keys():  # after a removal, a path may mean another row
-            for path, text in rows:
-                if text is not None:
-                    now[path].retry(text)
+        now = {field.entry.path: field for field in self.fields if isinstance(field, TypedRow)}
+        if now.keys() >= rows.keys():  # after a removal, a path may mean another row
+            for path, text in rows.items():
+                if text is not None and isinstance(again := now[path], TextField):
+                    again.retry(text)
+            if focused in now:
+                self.reveal(focused)
 
     def _add_section(self, layout: QVBoxLayout, section: str) -> None:
         body = QWidget()
@@ -136,8 +166,12 @@ class Form(QScrollArea):
         grid.setColumnMinimumWidth(0, 58)
         grid.setColumnMinimumWidth(UNIT, 22 if self._session.study.length_unit else 6)
         for entry in (entry for entry in self._entries if entry.section == section):
-            adds = isinstance(entry.setting, Several) and not (entry.switch or is_grid(entry.setting))
-            self.fields.append((adder_for if adds else _field_for)(self._session, entry, grid))
+            self.fields.append(_field_for(FormRow(self._session, entry, grid, self.note)))
+        if section == UNITS:  # its one row names itself
+            grid.setContentsMargins(2, 3, 0, 3)
+            layout.addWidget(body)
+            self._folders[section] = body.setHidden
+            return
         heading = styled(IconButton("chevron-down", f"Fold or unfold {section}"), "section")
         heading.setText(section.replace("&", "&&"))
         heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -149,6 +183,8 @@ class Form(QScrollArea):
             (self._folded.add if folded else self._folded.discard)(section)
             heading.set_icon("chevron-right" if folded else "chevron-down")
             body.setHidden(folded)
+            self.note.put_away()
 
+        self._folders[section] = fold
         heading.clicked.connect(lambda: fold(section not in self._folded))
         fold(section in self._folded)

@@ -1,21 +1,20 @@
 """The rows of a table that the user supplies: where it is from, and buttons to import, paste and remove it."""
 
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from locuslab.plugin import TableFile
 
 from ..io import table_import
-from ..state.form_entries import Entry
-from ..state.session import Session
 from ..widgets.controls import IconButton, Readout, styled, tooltip
-from .fields import COLUMNS, LABEL, Field
+from .fields import COLUMNS, LABEL, Field, FormRow
 
 
 class TableField(Field):
     """The form's rows for a `TableFile` setting."""
 
-    def __init__(self, session: Session, entry: Entry, grid: QGridLayout) -> None:
-        super().__init__(session, entry._replace(label=""), grid)
+    def __init__(self, form_row: FormRow) -> None:
+        session, entry = form_row.session, form_row.entry
+        super().__init__(form_row._replace(entry=entry._replace(label="")))
         self.entry, row = entry, QWidget()
         self.source = Readout(faint=True)
         self.choose, self.paste = styled(QToolButton(), "chip"), styled(QToolButton(), "chip")

@@ -16,6 +16,8 @@ from locuslab.plugin import Exporter
 from locuslab.study import export
 from locuslab.writing import replacing
 
+from ..plots import paper
+from ..plots.paper import PaperPlot
 from ..state.document import Document
 from ..state.session import Session
 from ..state.study_jobs import start_for_study
@@ -70,16 +72,19 @@ class Exporting:
             write = partial(self._ask_and_write, {exporter.extension: exporter.title}, exporter=exporter)
             start_for_study(session, job, write, partial(self._refuse, exporter), "nothing was exported")
 
-    def picture(self, artwork: Artwork, *extensions: str) -> None:
-        """Export a drawing in the formats given, or else as PNG or SVG."""
-        path = self._files.export_path({each: EXPORTS[each] for each in extensions or (".png", ".svg")})
+    def figure(self, figure: PaperPlot, extension: str) -> None:
+        """Export a plot as a figure for a paper."""
+        if path := self._files.export_path({extension: f"{paper.FORMATS[extension]} figure"}):
+            self._write(path, Job(lambda control: figure.file(extension)))
+
+    def picture(self, artwork: Artwork, extension: str) -> None:
+        """Export a drawing as PNG or SVG."""
+        path = self._files.export_path({extension: EXPORTS[extension]})
         if path is None:
             return
         if path.suffix.lower() != ".svg":
             image = artwork.image()
             self._write(path, Job(lambda control: png(image)))
-        elif artwork.reads_widgets:
-            self._write(path, [artwork.svg()])
         else:
             self._write(path, Job(lambda control: artwork.svg()))
 

@@ -16,8 +16,6 @@ class Artwork(NamedTuple):
     width: int
     height: int
     paint: Callable[[QPainter], None]
-    reads_widgets: bool = False
-    """Whether `paint` looks at a widget. If it does not, `svg` may be called on any thread."""
 
     def image(self) -> QImage:
         """Paint the drawing at twice its size. Only the window's thread may, since that may use OpenGL."""
@@ -28,7 +26,7 @@ class Artwork(NamedTuple):
         return image
 
     def svg(self) -> bytes:
-        """Return the drawing as an SVG file."""
+        """Return the drawing as an SVG file. Any thread may call this."""
         buffer = QBuffer()
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         generator.setOutputDevice(buffer)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from locuslab.plugin import CurveResult
@@ -12,6 +12,16 @@ from ..state.session import Session
 from ..widgets.controls import Readout, action_button, styled, tooltip
 from ..workers.solver import Phase
 from .job_progress import POLL_MS, JobProgress, progress_bar, show_progress
+
+
+class _Link(Readout):
+    """A readout that can be clicked."""
+
+    clicked = Signal()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.text():
+            self.clicked.emit()
 
 
 class StatusBar(QStatusBar):
@@ -24,7 +34,8 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
         self.answer = Readout()
-        self.residual = Readout(self.fontMetrics().horizontalAdvance("0" * 26), Qt.AlignmentFlag.AlignRight, faint=True)
+        self.residual = _Link(self.fontMetrics().horizontalAdvance("0" * 26), Qt.AlignmentFlag.AlignRight, faint=True)
+        self.residual.setCursor(Qt.CursorShape.PointingHandCursor)
         self.progress = progress_bar("Progress")
         self.job = JobProgress(session.jobs)
         self.cancel = styled(QToolButton(), "chip")
@@ -67,7 +78,9 @@ class StatusBar(QStatusBar):
                 if result.fallback_reason
                 else ""
             )
-            self.residual.setToolTip(tooltip(f"The most by which any equation fails, at any point.{slow}"))
+            self.residual.setToolTip(
+                tooltip(f"The most by which any equation fails, at any point. Click to plot it.{slow}")
+            )
         else:
             self.residual.setText("")
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QTableView,
-    QWidget,
 )
 
 from locuslab.errors import PluginError, StudyError
@@ -20,52 +19,16 @@ from locuslab.study.export import cell_text, delimited
 from ..state.session import Session
 from ..widgets.controls import complain
 from ..widgets.theme import Theme
+from . import cursor_table
+from .table_model import ROWS_MEASURED, Index, TableModel
 
-_Index = QModelIndex | QPersistentModelIndex
-_Role = Qt.ItemDataRole
-_DISPLAY, _DECORATION, _BACKGROUND = (int(_Role.DisplayRole), int(_Role.DecorationRole), int(_Role.BackgroundRole))
-_ROWS_MEASURED = 50
 _AT_POINT = 2e-3  # of the branch's length
-
-
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.table = Table("", (), ())
-        self.colours: list[QColor | None] = []
-        self.lit: set[int] = set()
-        self.highlight = QColor()
-        self.buttons = 0
-        """1 if a first column holds the buttons of rows that apply changes, and otherwise 0."""
-
-    def rowCount(self, parent: _Index | None = None) -> int:
-        return len(self.table.rows)
-
-    def columnCount(self, parent: _Index | None = None) -> int:
-        return self.buttons + len(self.table.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if role != _DISPLAY or orientation != Qt.Orientation.Horizontal or section < self.buttons:
-            return None
-        return self.table.columns[section - self.buttons]
-
-    def data(self, index: _Index, role: int = _DISPLAY) -> Any:
-        row, column = self.table.rows[index.row()], index.column() - self.buttons
-        if role == _DISPLAY and column < 0:
-            return self.table.verb if row.changes else ""
-        if role == _DISPLAY:
-            return cell_text(row.cells[column])
-        if role == _DECORATION and column == 0:
-            return self.colours[index.row()]
-        if role == _BACKGROUND and index.row() in self.lit:
-            return self.highlight
-        return None
 
 
 class _Button(QStyledItemDelegate):
     """Paints a cell's text as a button."""
 
-    def paint(self, painter: QPainter, option: Any, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         if not (words := index.data()):
             return
         box, accent = QRectF(option.rect).adjusted(4.5, 2.5, -4.5, -2.5), option.palette.accent().color()
@@ -85,7 +48,8 @@ class TableView(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.rows = _Model(self)
+        self.rows = TableModel(self)
+        self._given: tuple[Table, Theme] | None = None
         self.wanted_width = 0
         self._button = _Button(self)
         self.setModel(self.rows)
@@ -100,45 +64,73 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().sectionClicked.connect(self._sort)
         self.clicked.connect(self._choose)
 
     def show_table(self, table: Table, theme: Theme) -> None:
         model, shown = self.rows, self._session.shown
-        reshaped = (tuple(table.columns), len(table.rows)) != (tuple(model.table.columns), len(model.table.rows))
+        self._given = table, theme
+        renamed = tuple(table.columns) != tuple(model.table.columns)
         buttons = int(any(row.changes for row in table.rows))
-        reshaped = reshaped or buttons != model.buttons
+        reshaped = renamed or len(table.rows) != len(model.table.rows) or buttons != model.buttons
         if reshaped:
             model.beginResetModel()
-            model.buttons = buttons
+            model.buttons, model.sorting = buttons, None if renamed else model.sorting
             self.setItemDelegateForColumn(0, self._button if buttons else self.itemDelegate())
-        model.table, model.highlight = table, QColor(theme.selection)
+        model.take(table)
+        model.highlight = QColor(theme.selection)
         model.colours = [
-            theme.branch(shown.colours[row.point.branch]) if row.point and shown else None for row in table.rows
+            theme.branch(shown.colours[row.point.branch]) if row.point and shown and not table.units_by_row else None
+            for row in model.table.rows
         ]
         if reshaped:
             model.endResetModel()
         if reshaped or not self._session.dragging:
             self._size_columns(only_wider=not reshaped)
+            self._bring_subjects_forward()
         self.viewport().update()
 
     def _size_columns(self, only_wider: bool) -> None:
         """Make the columns wide enough for any value that a drag may bring, so that they then stand still."""
-        table, advance = self.rows.table, self.fontMetrics().horizontalAdvance
-        patched = any(self.rows.colours)
+        model, advance = self.rows, self.fontMetrics().horizontalAdvance
+        table, patched = model.table, any(model.colours)
         self.wanted_width = 0
-        if first := self.rows.buttons:
+        if first := model.buttons:
             self.wanted_width = advance(table.verb) + 28
             self.setColumnWidth(0, self.wanted_width)
         for column, heading in enumerate(table.columns):
-            cells = [row.cells[column] for row in table.rows[:_ROWS_MEASURED]]
-            texts = [heading, *("-0.00000000" if isinstance(cell, float) else str(cell) for cell in cells)]
-            width = max(map(advance, texts)) + (32 if patched and not column else 16)
+            cells = [row.cells[column] for row in table.rows[:ROWS_MEASURED]]
+            texts = [heading, *("-0.000e-00" if isinstance(cell, float) else str(cell) for cell in cells)]
+            width = max(map(advance, texts)) + (36 if patched and not column else 20)
             self.wanted_width += width
             self.setColumnWidth(first + column, max(width, self.columnWidth(first + column)) if only_wider else width)
 
+    def _bring_subjects_forward(self) -> None:
+        """Show the columns that rows are about before the other numbers, where they are in view."""
+        model, header = self.rows, self.horizontalHeader()
+        subjects = {row.subject for row in model.table.rows} - {None}
+        columns = range(len(model.table.columns))
+        numbers = next((column for column in columns if model.is_numeric(column)), 0) if subjects else 0
+        for place, column in enumerate(sorted(columns, key=lambda each: (each >= numbers, each not in subjects))):
+            header.moveSection(header.visualIndex(column + model.buttons), place + model.buttons)
+
+    def _sort(self, section: int) -> None:
+        """Sort by a column: up, then down, and then as the problem type has the rows."""
+        model, column = self.rows, section - self.rows.buttons
+        if column >= 0 and self._given:
+            steps: dict[object, tuple[int, bool] | None] = {(column, False): (column, True), (column, True): None}
+            model.sorting = steps.get(model.sorting, (column, False))
+            self.show_table(*self._given)
+            self.show_cursor()
+            self.horizontalHeader().viewport().update()
+
     def show_cursor(self) -> None:
+        if self.rows.table.title == cursor_table.TITLE:
+            self.rows.forget_values()
+            self.viewport().update()
+            return
         lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}
         if lit != self.rows.lit:
             self.rows.lit = lit
@@ -177,8 +169,10 @@ class TableView(QTableView):
         row = table.rows[index.row()]
         if row.changes and index.column() < self.rows.buttons:
             self._apply(row.changes, f"{table.verb} {cell_text(row.cells[0])}" if row.cells else table.verb)
-        elif row.point:
-            session.go_to(row.point)
+        elif point := row.cell_points.get(index.column() - self.rows.buttons, row.point):
+            session.go_to(point)
+            if row.subject is not None:
+                self.scrollTo(index.siblingAtColumn(row.subject + self.rows.buttons))
 
     def _apply(self, changes: Changes, name: str) -> None:
         if not self._session.up_to_date:

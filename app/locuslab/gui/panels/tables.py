@@ -2,11 +2,14 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
+    QDialog,
     QMenu,
+    QSizePolicy,
     QSplitter,
     QTabBar,
     QVBoxLayout,
@@ -14,17 +17,21 @@ from PySide6.QtWidgets import (
 )
 
 from locuslab.plugin import Table
+from locuslab.plugin.measures.views import MEASURES
 
 from ..state.session import Session
-from ..widgets.controls import IconButton, label, strip, tooltip
+from ..widgets.controls import IconButton, label, literal, strip, tooltip
 from ..widgets.theme import Theme
+from . import cursor_table
 from .table_view import TableView
 
 
 class _Pane(QWidget):
     """One table, or several as tabs. Only the one in view is kept up to date."""
 
-    def __init__(self, session: Session, titles: Sequence[str], chosen: str | None) -> None:
+    def __init__(
+        self, session: Session, titles: Sequence[str], chosen: str | None, enlarge: Callable[[str], None]
+    ) -> None:
         super().__init__()
         self.view = TableView(session)
         self.tabs = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
@@ -38,16 +45,41 @@ class _Pane(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(strip(heading, None, IconButton("content-copy", "Copy this table", self.view.copy)))
+        self.enlarge = IconButton("arrow-expand", "Enlarge this table", lambda: enlarge(self.title))
+        self._bar = strip(heading, None, self.enlarge, IconButton("content-copy", "Copy this table", self.view.copy))
+        layout.addWidget(self._bar)
         layout.addWidget(self.view)
+
+    def show_note(self, note: str) -> None:
+        self._bar.setToolTip(tooltip(note))
 
     @property
     def wanted_width(self) -> int:
-        return max(self.view.wanted_width + 14, self.tabs.sizeHint().width() + 48, 200)
+        return max(self.view.wanted_width + 14, self.tabs.sizeHint().width() + 76, 200)
 
     @property
     def title(self) -> str:
         return self.titles[self.tabs.currentIndex()]
+
+
+class LargeTable(QDialog):
+    """One table in a window of its own, which follows the study as the panel does."""
+
+    def __init__(self, parent: QWidget, session: Session, title: str) -> None:
+        super().__init__(parent)
+        self.title, self.view, self.note = title, TableView(session), label(role="faint", wrap=True)
+        self.setWindowTitle(title)
+        copy = IconButton("content-copy", "Copy this table", self.view.copy)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        layout.addWidget(strip(self.note, copy))
+        layout.addWidget(self.view)
+        session.opened.connect(self.close)
+
+    def show_note(self, note: str) -> None:
+        self.note.setText(note)
 
 
 class Tables(QSplitter):
@@ -57,6 +89,7 @@ class Tables(QSplitter):
         super().__init__()
         self._session, self._theme = session, theme
         self.panes: list[_Pane] = []
+        self.enlarged: dict[str, LargeTable] = {}
         self.setHandleWidth(1)
         self.setChildrenCollapsible(False)
         self.setMinimumHeight(90)
@@ -73,7 +106,29 @@ class Tables(QSplitter):
     def fill_copy_menu(self, menu: QMenu) -> None:
         menu.clear()
         for title, view in self.views.items():
-            menu.addAction(title.replace("&", "&&"), view.copy)
+            menu.addAction(literal(title), view.copy)
+
+    def fill_enlarge_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for title in (title for pane in self.panes for title in pane.titles):
+            menu.addAction(literal(title), partial(self.enlarge, title))
+
+    def enlarge(self, title: str) -> None:
+        """Open a table in a window of its own, which is as large as it needs."""
+        if title not in self.enlarged:
+            self.enlarged[title] = LargeTable(self.window(), self._session, title)
+        large = self.enlarged[title]
+        large.show()
+        large.raise_()
+        self._refresh()
+        rows = large.view.verticalHeader().length()
+        wanted = QSize(max(large.view.wanted_width + 24, 420), max(rows + 100, 260))
+        large.resize(wanted.boundedTo(self.screen().availableSize() * 0.85))
+
+    @property
+    def _holders(self) -> list[_Pane | LargeTable]:
+        """The panes, and the enlarged tables that are open."""
+        return [*self.panes, *(large for large in self.enlarged.values() if large.isVisible())]
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -85,11 +140,23 @@ class Tables(QSplitter):
             panes: dict[object, list[str]] = defaultdict(list)
             for table in shown.tables if shown else [Table("Results", (), ())]:
                 panes[table.title if table.pane is None else table.pane].append(table.title)
-            self._arrange(list(panes.values()))
+            titles = list(panes.values())
+            if MEASURES in panes and len(titles) > 1:  # the user's own numbers come first
+                titles[:2] = [[*titles[0], *titles[1]]]
+            if shown and shown.quantities:
+                titles[-1:] = [[*(titles[-1] if titles else ()), cursor_table.TITLE]]
+            self._arrange(titles)
         tables = {table.title: table for table in shown.tables} if shown else {}
-        for title, view in self.views.items():
+        for holder in self._holders:
+            title, view = holder.title, holder.view
+            own = (
+                cursor_table.cursor_table(self._session, shown)
+                if shown and title == cursor_table.TITLE
+                else tables.get(title)
+            )
             view.setAccessibleName(title)
-            view.show_table(tables.get(title, Table(title, (), (), "Not solved.")), self._theme)
+            view.show_table(own or Table(title, (), (), "Not solved."), self._theme)
+            holder.show_note(own.note if own else "")
         if shown and not (self._session.dragging or self._user_sized):
             self._share_width()
         self._show_cursor()
@@ -104,7 +171,9 @@ class Tables(QSplitter):
             pane.setParent(None)
             pane.deleteLater()
         for own, before in itertools.zip_longest(titles, old[: len(titles)]):
-            self.panes.append(_Pane(self._session, own, before.title if before and own[0] in before.titles else None))
+            self.panes.append(
+                _Pane(self._session, own, before.title if before and own[0] in before.titles else None, self.enlarge)
+            )
             self.panes[-1].tabs.currentChanged.connect(self._refresh)
             self.addWidget(self.panes[-1])
         self.setSizes(sizes if len(sizes) == len(titles) else [1000] * len(titles))
@@ -120,5 +189,5 @@ class Tables(QSplitter):
             )
 
     def _show_cursor(self) -> None:
-        for pane in self.panes:
-            pane.view.show_cursor()
+        for holder in self._holders:
+            holder.view.show_cursor()

@@ -3,11 +3,10 @@
 import html
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from locuslab.plugin import Floats, MarkerShape, Point
@@ -16,47 +15,62 @@ from ..state.playback import Playback
 from ..state.session import Session
 from ..viewport.render import ink
 from ..widgets.theme import Theme
-from .axis import Axis
+from .axis import Axis, AxisStyle
 
 REACH = 9  # pixels within which a click means a marked point
 
+_SIDES = "bottom", "left", "right"
 _PADDING = 0.08
-_MOST_SHRUNK = 8  # times, for the sake of equal scales
+_CLICK = 3  # pixels that the pointer may move in a click
+_KEY = 20  # pixels above the plot, for its words
 _MANY = 300  # markers, beyond which they are mere specks
 
-
-class AxisStyle(NamedTuple):
-    """An axis's heading, and whether its ticks are of angles or of powers of ten."""
-
-    heading: str
-    angular: bool = False
-    logarithmic: bool = False
+Zoom = tuple[tuple[float, float] | None, tuple[float, float] | None]
 
 
 class PlotArea(pg.PlotWidget):
-    """The base of every plot. The wheel zooms, the middle or right button pans, and a double click fits.
+    """The base of every plot. The wheel or a drag with Ctrl zooms, the other buttons pan, and a double click fits.
 
     A subclass sets `_ready` once it can be painted.
     """
 
+    zoomed = Signal()  # the user has changed `zoom`
+    menu_wanted = Signal(QPoint)
+
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         self._ready = False
-        super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")}, enableMenu=False)
+        super().__init__(axisItems={side: Axis(side) for side in _SIDES}, enableMenu=False)
         self._session, self._playback = session, playback
         self._curves: list[pg.PlotCurveItem] = []
         self._spans: Sequence[tuple[Floats, Floats]] = ()
         self._cursor: Floats = np.zeros((0, 2))
         self._placed: Point | None = None
         self._styles: object = None
-        self._zoomed = False
-        self._to_scale = False  # are both axes lengths, so that a circle should look like one?
+        self.axes: Sequence[AxisStyle] = AxisStyle(""), AxisStyle("")
+        """The styles of the horizontal axis, the left one, and any right one."""
+        self.zoom: Zoom = None, None
+        """The ranges that the user chose, which then stay."""
+        self.second_axis: tuple[float, float] | None = None
+        """The offset and the factor that take a position on the right axis to one on the left."""
+        self.reading = ""
+        """The words beside the pointer."""
+        self._most_shrunk = 0.0  # times, for the sake of equal scales
+        self._pointer = QPointF()
+        self._spot: QPointF | None = None
+        self._pressed: QPointF | None = None  # where a button went down, until the pointer leaves there
         self._panning: QPointF | None = None
+        self._band: QRectF | None = None
         self._box = self.getPlotItem().getViewBox()
         self._box.disableAutoRange()
         self._box.sigResized.connect(self._on_resized)
         self.getPlotItem().hideButtons()
         self.getPlotItem().showGrid(x=True, y=True)
         self.getPlotItem().getAxis("left").setWidth(60)
+        self._right = self.getPlotItem().getAxis("right")
+        self._right.unlinkFromView()
+        self._right.setWidth(52)
+        self._right.hide()
+        self._box.sigYRangeChanged.connect(self._range_right)
         self.getPlotItem().getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 6)
         # Left to itself the scene repaints once for new data and again for the ranges that follow from them.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
@@ -65,8 +79,12 @@ class PlotArea(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.set_theme(theme)
 
-    def _places(self, point: Point | None) -> Floats:
-        """Return the (n, 2) places, in the plot's units, at which a point of a branch is marked."""
+    def _place_cursor(self, point: Point | None) -> Floats:
+        """Return the (n, 2) positions on the axes at which the cursor is marked, if it is at this point."""
+        raise NotImplementedError
+
+    def _reading_at(self, position: QPointF) -> tuple[str, QPointF | None]:
+        """Return the words for what is under the pointer, and the pixel that they are about, if there is one."""
         raise NotImplementedError
 
     def _paint_over(self, painter: QPainter) -> str:
@@ -83,17 +101,21 @@ class PlotArea(pg.PlotWidget):
     def set_theme(self, theme: Theme) -> None:
         self._theme, self._styles = theme, None
         self.setBackground(theme.canvas)
-        for side in ("left", "bottom"):
+        for side in _SIDES:
             axis = self.getPlotItem().getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setPen(theme.line)
             axis.setTickPen(theme.grid)
-            axis.setGrid(255)
+            axis.setGrid(side != "right" and 255)
             axis.setTextPen(theme.faint)
             axis.setZValue(-1000)
 
     def _draw(
-        self, lines: Sequence[tuple[Floats, Floats, QPen]], spans: Sequence[tuple[Floats, Floats]], refit: bool
+        self,
+        lines: Sequence[tuple[Floats, Floats, QPen]],
+        spans: Sequence[tuple[Floats, Floats]],
+        refit: bool,
+        zoom: Zoom = (None, None),
     ) -> None:
         """Draw lines, and keep the x and y values of `spans` in view.
 
@@ -107,15 +129,16 @@ class PlotArea(pg.PlotWidget):
         for curve, (x, y, pen) in zip(self._curves, lines):
             pen.setWidthF(pen.widthF() * self.devicePixelRatioF())  # pyqtgraph's pens count the screen's own pixels
             curve.setData(x, y, pen=pen, antialias=True, connect="finite")
-        self._spans, self._zoomed = spans, self._zoomed and not refit
+        self._spans, self.zoom, self.reading = spans, zoom, self.reading if self._session.dragging else ""
         self._range(refit)
-        self._placed, self._cursor = self._session.cursor, self._places(self._session.cursor)
+        self._range_right()
+        self._placed, self._cursor = self._session.cursor, self._place_cursor(self._session.cursor)
         self.viewport().update()
 
     def _on_resized(self) -> None:
         if self._ready:
             self._relabel()
-            if self._to_scale:
+            if self.to_scale:
                 self._range(refit=True)
         self.viewport().update()
 
@@ -123,14 +146,42 @@ class PlotArea(pg.PlotWidget):
         if self._placed is self._session.cursor:
             return
         self._placed = self._session.cursor
-        before, self._cursor = self._cursor, self._places(self._session.cursor)
+        before, self._cursor = self._cursor, self._place_cursor(self._session.cursor)
+        self.viewport().update(self._key_box().adjusted(0, 0, 12, 0).toAlignedRect())
         for x, y in np.nan_to_num(self.pixels(np.vstack([before, self._cursor]))).clip(-1e5, 1e5).tolist():
             self.viewport().update(round(x) - 11, round(y) - 11, 22, 22)
 
     def fit(self) -> None:
-        self._zoomed = False
+        """Show all that is drawn, and follow it from now on."""
+        self.zoom = None, None
         self._range(refit=True)
         self.viewport().update()
+        self.zoomed.emit()
+
+    @property
+    def to_scale(self) -> bool:
+        """Whether both axes should have one scale, so that a circle looks like one."""
+        return bool(self._most_shrunk)
+
+    @property
+    def has_equal_scales(self) -> bool:
+        """Whether they should and do."""
+        return self.to_scale and math.isclose(*map(abs, self._box.viewPixelSize()), rel_tol=0.02)
+
+    @property
+    def ranges(self) -> list[Sequence[float]]:
+        """The positions at the ends of the horizontal axis, of the left one, and of any right one."""
+        across, up = ([*ends] for ends in self._box.viewRange())
+        second = [[(end - self.second_axis[0]) / self.second_axis[1] for end in up]] if self.second_axis else []
+        return [across, up, *second]
+
+    def _range_right(self) -> None:
+        if self._ready and self.second_axis:
+            self._right.setRange(*self.ranges[2])
+
+    def _key_box(self) -> QRectF:
+        box = self._box.sceneBoundingRect()
+        return QRectF(10, box.top() - _KEY, self.viewport().width() - 22, _KEY - 2)
 
     def pixels(self, places: Floats) -> Floats:
         box = self._box.sceneBoundingRect()
@@ -139,12 +190,14 @@ class PlotArea(pg.PlotWidget):
         return (places - (left, top)) * scale + (box.left(), box.top())
 
     def _label(self, styles: Sequence[AxisStyle], keyed: bool) -> None:
-        """Set the horizontal and then the vertical axis's style. If `keyed`, leave room for a legend above."""
+        """Set the styles of the `axes`. If `keyed`, leave room for words above."""
         if (styles, keyed) == self._styles:
             return
-        self._styles = styles, keyed
-        self.getPlotItem().layout.setContentsMargins(6, 18 if keyed else 8, 14, 4)
-        for side, style in zip(("bottom", "left"), styles):
+        self._styles, self.axes = (styles, keyed), styles
+        self.getPlotItem().layout.setContentsMargins(6, _KEY + 1 if keyed else 8, 2 if len(styles) > 2 else 14, 4)
+        self._right.setVisible(len(styles) > 2)
+        self._right.setWidth(52 if len(styles) > 2 else 0)
+        for side, style in zip(_SIDES, styles):
             axis = self.getPlotItem().getAxis(side)
             axis.angular, axis.logMode, axis.picture = style.angular, style.logarithmic, None
             axis.setLabel(html.escape(style.heading), color=self._theme.faint, **{"font-size": "11px"})
@@ -159,18 +212,20 @@ class PlotArea(pg.PlotWidget):
                 ends[axis] = values.min(), values.max()
         room = np.array([self._box.width() / (1 + _PADDING), self._box.height() / (1 + 2 * _PADDING)]).clip(1)
         scales = np.diff(ends)[:, 0] / room
-        if self._to_scale and scales.min() > scales.max() / _MOST_SHRUNK:
+        if self.to_scale and scales.min() > scales.max() / self._most_shrunk:
             ends = ends.mean(axis=1, keepdims=True) + np.outer(room * scales.max(), [-0.5, 0.5])
         return ends
 
     def _range(self, refit: bool) -> None:
-        if self._zoomed or not self._spans:
+        if not self._spans:
             return
-        ranges, refit = self._box.viewRange(), refit or (self._to_scale and not self._session.dragging)
+        ranges, refit = self._box.viewRange(), refit or (self.to_scale and not self._session.dragging)
         for axis, ((low, high), (seen_low, seen_high)) in enumerate(zip(self._wanted().tolist(), ranges)):
-            if low != low:
+            if (chosen := self.zoom[axis]) and chosen != (seen_low, seen_high):
+                self._box.setRange(**{"xy"[axis] + "Range": chosen}, padding=0)
+            if chosen or low != low:
                 continue
-            if self.getPlotItem().getAxis(("bottom", "left")[axis]).logMode:  # rounding must not shake the axis
+            if self.axes[axis].logarithmic and self.axes[axis].residual:
                 low, high = math.floor(low / 3) * 3, math.ceil(high / 3) * 3
             if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3 * (seen_high - seen_low)):  # a constant
                 room = 0.1 * abs(low) if abs(low) > 1e-9 else 1.0
@@ -190,6 +245,14 @@ class PlotArea(pg.PlotWidget):
         if words := self._paint_over(painter):
             painter.fillRect(self.sceneRect(), QColor(self._theme.canvas))
             ink.text(painter, self.sceneRect().center(), words, self._theme.faint)
+        elif self._band is not None:
+            painter.setPen(ink.pen(self._theme.accent))
+            painter.setBrush(ink.faded(self._theme.accent, 0.12))
+            painter.drawRect(self._band.normalized())
+        elif self.reading:
+            if self._spot:
+                ink.disc(painter, self._spot, 3.5, self._theme.text, ink.pen(self._theme.canvas, 1.2))
+            ink.bubble(painter, np.array(self._pointer.toTuple()), self.reading, self.viewport().rect(), self._theme)
         painter.restore()
 
     def _paint_markers(self, painter: QPainter, places: Floats, shape: MarkerShape, colour: QColor) -> None:
@@ -204,51 +267,67 @@ class PlotArea(pg.PlotWidget):
         for pixel in pixels.tolist():
             ink.marker(painter, ink.point(pixel), shape, colour, self._theme.canvas)
 
-    def _paint_legend(
-        self, painter: QPainter, entries: Sequence[tuple[str, QPen, MarkerShape | None]], left: float = 0
-    ) -> None:
-        """Paint as many entries as fit above the plot, to the right of `left`. Long ones are shortened."""
-        box, metrics = self._box.sceneBoundingRect(), painter.fontMetrics()
-        room = box.right() - left
-        advance, share = metrics.horizontalAdvance, int(room / max(len(entries), 1)) - 33
-        if share > advance("Mmmm") and sum(advance(words) + 32 for words, _, _ in entries) > room:
-            entries = [(metrics.elidedText(each[0], Qt.TextElideMode.ElideRight, share), *each[1:]) for each in entries]
-        ends = np.cumsum([advance(words) + (24 if shape else 32) for words, _, shape in entries])
-        right, y = box.right(), box.top() - 9
-        for words, pen, shape in reversed(entries[: int(np.searchsorted(ends, room))]):
-            right = ink.text(painter, QPointF(right, y), words, self._theme.faint, (1, 0.5)).left()
-            pen.setCosmetic(False)
-            painter.setPen(pen)
-            if shape:
-                ink.marker(painter, QPointF(right - 6, y), shape, pen.color(), self._theme.canvas)
-            else:
-                painter.drawLine(QPointF(right - 20, y), QPointF(right, y))
-            right -= 16 if shape else 24
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        self._read(event.position(), "")
+        self._pressed, keys, left = event.position(), event.modifiers(), event.button() == Qt.MouseButton.LeftButton
+        if left and keys & Qt.KeyboardModifier.ControlModifier:
+            self._band = QRectF(event.position(), event.position())
+        elif left and not keys & Qt.KeyboardModifier.ShiftModifier:
             self._playback.held = True
             self._go_to(event.position(), stay=False)
         else:
             self._panning = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not self._ready or not event.buttons():
+        if not self._ready:
             return
-        if self._panning is None:
-            self._go_to(event.position(), stay=True)
-        else:
-            self._box.translateBy(self._box.mapSceneToView(self._panning) - self._box.mapSceneToView(event.position()))
-            self._panning, self._zoomed = event.position(), True
+        if not event.buttons():
+            self._read(event.position(), *self._reading_at(event.position()))
+        elif self._band is not None:
+            self._band.setBottomRight(event.position())
             self.viewport().update()
+        elif self._panning is None:
+            self._go_to(event.position(), stay=True)
+        elif self._pressed is None or (event.position() - self._pressed).manhattanLength() > _CLICK:
+            self._box.translateBy(self._box.mapSceneToView(self._panning) - self._box.mapSceneToView(event.position()))
+            self._panning, self._pressed = event.position(), None
+            self._keep_zoom()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._panning, self._playback.held = None, False
+        band, self._band, self._panning, self._playback.held = self._band, None, None, False
+        if band is not None and min(abs(band.width()), abs(band.height())) > _CLICK:
+            self._box.setRange(self._box.mapSceneToView(band.normalized()).boundingRect(), padding=0)
+            self._keep_zoom()
+        elif event.button() == Qt.MouseButton.RightButton and self._pressed is not None:
+            self.menu_wanted.emit(event.globalPosition().toPoint())
+        self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()
 
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._ready:
+            self._read(self._pointer, "")
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoomed = True
-        self._box.scaleBy([1.2 ** (-event.angleDelta().y() / 120)] * 2, self._box.mapSceneToView(event.position()))
+        """Zoom to the pointer: both axes, or only the one that it is over."""
+        box, at = self._box.sceneBoundingRect(), event.position()
+        axes = box.left() <= at.x() <= box.right(), at.y() <= box.bottom()
+        factor = 1.2 ** (-event.angleDelta().y() / 120)
+        spans = np.ptp(self._box.viewRange(), axis=1) * factor
+        if any(axes) and (spans > 1e-9 * np.abs(self._box.viewRange()).max(axis=1)).all() and spans.max() < 1e90:
+            self._box.scaleBy([factor if moves else 1.0 for moves in axes], self._box.mapSceneToView(at))
+            self._keep_zoom()
+
+    def _keep_zoom(self) -> None:
+        (left, right), (bottom, top) = self._box.viewRange()
+        self.zoom = (float(left), float(right)), (float(bottom), float(top))
+        self._read(self._pointer, "")
         self.viewport().update()
+        self.zoomed.emit()
+
+    def _read(self, position: QPointF, words: str, spot: QPointF | None = None) -> None:
+        """Show words beside the pointer, and a dot on the `spot` that they are about."""
+        if words or self.reading:
+            self._pointer, self.reading, self._spot = position, words, spot
+            self.viewport().update()

@@ -1,27 +1,34 @@
-"""A plot of quantities against each other."""
+"""A plot of quantities along the branches, which states their values at the cursor and under the pointer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from locuslab.plugin import LENGTH, Floats, Marker, Plot, Point, Tone
-from locuslab.plugin.view.plots import unit_text, with_unit
+from locuslab.plugin import Floats, Plot, Point
 
 from ..state.playback import Playback
 from ..state.session import Session
+from ..state.study_view import PlotChoice
 from ..viewport.interaction.picking import along_line
+from ..viewport.render import ink
 from ..widgets.theme import Theme
-from . import series
-from .area import REACH, AxisStyle, PlotArea
-from .series import PlotLine
+from . import key
+from .area import REACH, PlotArea
+from .axis import AxisStyle
+from .contents import Marked, PlotContents, Trace
 
-_STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
-_RIVAL_TONES = Tone.Z, Tone.X, Tone.Y
 _LABEL_SIZE = 0.92  # of the font
-_GHOST = -1  # the branch of a pinned result's line
+_HOVER_REACH = 40  # pixels
+_MOST_SHRUNK = 4  # times, for the sake of equal scales that the user did not ask for
+
+
+def line_colour(contents: PlotContents, trace: Trace, theme: Theme) -> QColor:
+    """Return a line's colour: its quantity's where the plot has several, and otherwise its branch's."""
+    several = len(contents.ups) > 1
+    return theme.quantity(trace.number) if several else theme.branch(contents.shown.colours[trace.branch])
 
 
 class Chart(PlotArea):
@@ -29,111 +36,178 @@ class Chart(PlotArea):
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)
-        self.plot: Plot | None = None
-        self.lines: list[tuple[int, PlotLine]] = []  # with each one's branch
-        self._marks: list[tuple[Marker, Floats]] = []
+        self.contents: PlotContents | None = None
+        self.styles = AxisStyle(""), AxisStyle("")
+        self.key: list[key.Entry] = []
+        """The words above the plot: each quantity with its value at the cursor, and last the horizontal one."""
+        self._choice = PlotChoice()
+        self._drawn: list[tuple[Trace, Floats]] = []  # with the positions on the axes
+        self._marks: list[tuple[Marked, Floats]] = []
         self._ready = True
 
-    def show_plot(self, plot: Plot | None, refit: bool = False) -> None:
-        """Draw the session's answer. The ranges change only when they must, since that is most of the cost."""
-        refit = refit or plot != self.plot
-        self.plot, self.lines, self._marks = plot, [], []
-        shown, pens = self._session.shown, []
-        if shown and plot:
-            across, ups = shown.quantities[plot.x], [shown.quantities[name] for name in plot.y]
-            self._relabel()
-            self._to_scale = len(ups) == 1 and all(
-                each.unit == LENGTH and each.name != "arc" for each in (across, *ups)
-            )
-            for line in self._ghost_lines(plot):
-                self.lines.append((_GHOST, line))
-                pens.append(pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine))
-            for branch in reversed(shown.branches_for(self._session.cursor)):
-                for number, up in enumerate(ups):
-                    x, y = shown.series[across.name][branch.index], shown.series[up.name][branch.index]
-                    self.lines.append((branch.index, series.line(across, x, up, y, branch.arcs)))
-                    colour = self._theme.branch(shown.colours[branch.index])
-                    pens.append(self._pen(number, colour, 1 if up.logarithmic else 1.8))
-            items = shown.scene_for(self._session.cursor).items
-            markers = (item for item in items if isinstance(item, Marker) and not ups[0].logarithmic)
-            self._marks = [(marker, self._places(marker.point)) for marker in markers if marker.point]
-            self._marks += [
-                (Marker((0, 0), "triangle", Tone.INK, "Peak", up.peak), self._places(up.peak)[[number]])
-                for number, up in enumerate(ups)
-                if up.peak
-            ]
-        lines = [line for _, line in self.lines]
-        self._draw([(line.x, line.y, pen) for line, pen in zip(lines, pens)], [line.spans for line in lines], refit)
+    @property
+    def plot(self) -> Plot | None:
+        """The plot that is drawn, if any."""
+        return self.contents.plot if self.contents else None
 
-    def _ghost_lines(self, plot: Plot) -> Iterator[PlotLine]:
+    def show_plot(self, plot: Plot | None, choice: PlotChoice, refit: bool = False) -> None:
+        """Draw the session's answer. The ranges change only when they must, since that is most of the cost."""
+        shown = self._session.shown
+        refit = refit or choice[:-2] != self._choice[:-2] or (self.plot is not None and plot not in (None, self.plot))
+        self.contents = PlotContents(shown, plot, self._session.cursor) if shown and plot else None
+        self._choice, self._drawn, self._marks = choice, [], []
+        if not (contents := self.contents):
+            self._draw([], [], refit)
+            return
+        self._relabel()
+        equal = contents.is_shape if choice.equal_scales is None else choice.equal_scales
+        linear = not any(style.logarithmic for style in self.styles)
+        self._most_shrunk = (np.inf if choice.equal_scales else _MOST_SHRUNK) if equal and linear else 0
+        self._fit_second_axis(contents)
+        ghosts = list(self._ghosts(contents.plot))
+        faint = pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine) if ghosts else None
+        pens = [QPen(faint) for _ in ghosts] + [self._pen(contents, trace) for trace in contents.traces]
+        traces = [*ghosts, *contents.traces]
+        lines = [self._positions(trace.number, trace.line.x, trace.line.y) for trace in traces]
+        self._drawn = [(trace, np.column_stack(line)) for trace, line in zip(traces, lines)][len(ghosts) :]
+        self._marks = [
+            (each, self._on_axes(contents.places(each.point))[list(each.numbers)]) for each in contents.marked
+        ]
+        spans = [self._positions(trace.number, *trace.line.spans) for trace in traces]
+        self._draw([(*line, pen) for line, pen in zip(lines, pens)], spans, refit, (choice.x_range, choice.y_range))
+
+    def _ghosts(self, plot: Plot) -> Iterator[Trace]:
         for _, shown, cursor, _ in self._session.ghosts.pinned:
             if {plot.x, *plot.y} <= shown.quantities.keys():
-                for name in plot.y:
-                    for branch in shown.branches_for(cursor):
-                        x, y = shown.series[plot.x][branch.index], shown.series[name][branch.index]
-                        yield series.line(shown.quantities[plot.x], x, shown.quantities[name], y, branch.arcs)
+                yield from PlotContents(shown, plot, cursor).traces
 
-    def _pen(self, number: int, colour: QColor | str, width: float) -> QPen:
-        """Return the pen for the plot's quantity of this number."""
-        if self.plot and self.plot.rivals:
-            return pg.mkPen(self._theme.tones[_RIVAL_TONES[number % len(_RIVAL_TONES)]], width=width)
-        return pg.mkPen(colour, width=width, style=_STYLES[number % len(_STYLES)])
+    def _pen(self, contents: PlotContents, trace: Trace) -> QPen:
+        colour, cursor = line_colour(contents, trace, self._theme), self._session.cursor
+        if len(contents.ups) > 1 and cursor and cursor.branch != trace.branch:  # the colours cannot tell branches apart
+            return pg.mkPen(ink.faded(colour, 0.35), width=1.2)
+        return pg.mkPen(colour, width=1 if self.styles[1].residual else 1.8)
 
-    def _places(self, point: Point | None) -> Floats:
-        shown, plot = self._session.shown, self.plot
-        if not (shown and plot and point):
+    def show_cursor(self) -> None:
+        before, now = self._placed, self._session.cursor
+        if self.contents and len(self.contents.ups) > 1 and before and now and before.branch != now.branch:
+            self.show_plot(self.contents.plot, self._choice._replace(x_range=self.zoom[0], y_range=self.zoom[1]))
+        super().show_cursor()
+
+    def _fit_second_axis(self, contents: PlotContents) -> None:
+        """Scale the right axis so that its lines span what those of the left one do."""
+        if len(contents.units) < 2:
+            self.second_axis = None
+            return
+        (low, high), (second_low, second_high) = (
+            _ends(
+                [
+                    self.styles[1].positions(each.line.spans[1])
+                    for each in contents.traces
+                    if contents.sides[each.number] == side
+                ]
+            )
+            for side in (0, 1)
+        )
+        factor = (high - low) / (second_high - second_low)
+        self.second_axis = low - factor * second_low, factor
+
+    def _positions(self, number: int, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Convert the values of the quantity of this number, and of the horizontal one, to positions on the axes."""
+        x, y = self.styles[0].positions(x), self.styles[1].positions(y)
+        if self.contents and self.second_axis and self.contents.sides[number]:
+            y = self.second_axis[0] + self.second_axis[1] * y
+        return x, y
+
+    def _on_axes(self, places: Sequence[tuple[float, float]]) -> Floats:
+        return np.array([self._positions(number, *np.array(place)) for number, place in enumerate(places)], float)
+
+    def _place_cursor(self, point: Point | None) -> Floats:
+        contents, self.key = self.contents, []
+        if not (contents and point):
             return np.zeros((0, 2))
-        quantities = (shown.quantities[name] for name in (plot.x, *plot.y))
-        x, *ys = (series.on_axis(quantity, quantity.shown(quantity.read(point))) for quantity in quantities)
-        return np.array([(x, y) for y in ys], float)
+        places, several = contents.places(point), len(contents.ups) > 1
+        for number, (up, label, (_, y)) in enumerate(zip(contents.ups, contents.labels, places)):
+            colour = self._theme.quantity(number) if several else None
+            self.key.append(key.Entry(label if several else "", contents.in_words(up, y, point.branch), colour))
+        self.key.append(key.Entry("at", contents.in_words(contents.across, places[0][0], point.branch)))
+        return self._on_axes(places)
 
     def _relabel(self) -> None:
-        shown, plot = self._session.shown, self.plot
-        if not (shown and plot and {plot.x, *plot.y} <= shown.quantities.keys()):
+        if not (contents := self.contents):
             return
-        unit, across, ups = (
-            shown.study.length_unit,
-            shown.quantities[plot.x],
-            [shown.quantities[name] for name in plot.y],
-        )
-        heading = with_unit(plot.rivals or series.title([up.label for up in ups]), unit_text(ups[0].unit, unit))
+        styles = []
+        for quantity, log, heading in (
+            (contents.across, self._choice.log_x, contents.across.heading(contents.shown.study.length_unit)),
+            *(
+                (contents.ups[contents.sides.index(side)], self._choice.log_y, self._heading(contents, side))
+                for side in range(len(contents.units))
+            ),
+        ):
+            logarithmic = quantity.logarithmic if log is None else log
+            styles.append(AxisStyle(heading, contents.unit(quantity) == "°", logarithmic, quantity.logarithmic))
+        self.styles = styles[0], styles[1]
+        self._label([*styles[:2], *(each._replace(logarithmic=styles[1].logarithmic) for each in styles[2:])], True)
+
+    def _heading(self, contents: PlotContents, side: int) -> str:
+        heading = contents.heading(side)
         if self.fontMetrics().horizontalAdvance(heading) * _LABEL_SIZE > self._box.height() + 8 > 8:
-            heading = unit_text(ups[0].unit, unit).replace("°", "degrees")  # the title bar has its name
-        axes = zip((across.heading(unit), heading), (across, ups[0]))
-        self._label(
-            [AxisStyle(words, unit_text(each.unit, "") == "°", each.logarithmic) for words, each in axes], len(ups) > 1
-        )
+            return contents.units[side].replace("°", "degrees")  # the title bar has its name
+        return heading
 
     def _paint_over(self, painter: QPainter) -> str:
-        shown, theme = self._session.shown, self._theme
-        if not (shown and self.lines and self.plot):
+        contents, theme = self.contents, self._theme
+        if not (contents and self._drawn):
             return "No curve to plot"
-        marks = [(marker.shape, marker.point, places) for marker, places in self._marks]
-        for shape, point, places in [*marks, ("ring", self._session.cursor, self._cursor)]:
+        marks = [(each.shape, each.point, places) for each, places in self._marks]
+        for shape, point, places in [*marks, ("ring", self._placed, self._cursor)]:
             if point:
-                self._paint_markers(painter, places, shape, theme.branch(shown.colours[point.branch]))
-        if len(self.plot.y) > 1:
-            labels = enumerate(series.split_shared_ending([shown.quantities[name].label for name in self.plot.y])[0])
-            self._paint_legend(
-                painter, [(words, self._pen(number, theme.faint, 1.5), None) for number, words in labels]
-            )
+                self._paint_markers(painter, places, shape, theme.branch(contents.shown.colours[point.branch]))
+        key.paint_values(painter, self._key_box(), self.key, theme)
         return ""
 
+    def _nearest(self, position: QPointF, stay: bool = False) -> tuple[Point, int, str, float] | None:
+        """Return the point under a position, its quantity's number, its name if it is marked, and how far it is.
+
+        With `stay` it is on the cursor's branch.
+        """
+        pixel, cursor = np.array(position.toTuple()), self._session.cursor
+        if not (self.contents and cursor):
+            return None
+        for marked, places in () if stay else self._marks:
+            gaps = np.nan_to_num(np.linalg.norm(self.pixels(places) - pixel, axis=1), nan=np.inf)
+            if gaps.min() <= REACH:
+                return marked.point, marked.numbers[gaps.argmin()], marked.name, 0.0
+        found = [(np.inf, 0, 0, 0.0)]
+        for trace, positions in self._drawn:
+            if trace.branch == cursor.branch or not stay:
+                arc, distance = along_line(self.pixels(positions), pixel, trace.line.arcs)
+                found.append((distance - (trace.branch == cursor.branch), trace.branch, trace.number, arc))
+        distance, branch, number, arc = min(found)
+        if not np.isfinite(distance + arc):
+            return None
+        return self.contents.shown.result.branches[branch].at_length(arc), number, "", distance
+
     def _go_to(self, position: QPointF, stay: bool) -> None:
-        """Move the cursor to what is nearest to the pointer. With `stay`, it keeps to its branch."""
-        session, pixel = self._session, np.array([position.x(), position.y()])
-        if not (session.shown and session.cursor and self.lines):
-            return
-        if not stay:
-            for marker, places in self._marks:
-                if marker.point and np.linalg.norm(self.pixels(places) - pixel, axis=1).min() <= REACH:
-                    session.go_to(marker.point)
-                    return
-        found = []
-        for branch, line in self.lines:
-            if branch == session.cursor.branch or not (stay or branch == _GHOST):
-                arc, distance = along_line(self.pixels(np.column_stack(line[:2])), pixel, line.arcs)
-                found.append((distance - (branch == session.cursor.branch), branch, arc))
-        _, branch, arc = min(found)
-        if np.isfinite(arc):
-            session.go_to(session.shown.result.branches[branch].at_length(arc))
+        if found := self._nearest(position, stay):
+            self._session.go_to(found[0])
+
+    def _reading_at(self, position: QPointF) -> tuple[str, QPointF | None]:
+        contents, found = self.contents, self._nearest(position)
+        if not (contents and found and found[3] <= _HOVER_REACH):
+            return "", None
+        point, number, name, _ = found
+        places = contents.places(point)
+        words = [
+            f"{quantity.label} {contents.in_words(quantity, value, point.branch)}"
+            for quantity, value in zip((contents.ups[number], contents.across), places[number][::-1])
+        ]
+        return "\n".join(filter(None, [name, *words])), ink.point(self.pixels(self._on_axes(places))[number].tolist())
+
+
+def _ends(spans: Sequence[Floats]) -> tuple[float, float]:
+    """Return the least and the greatest of some values, which are moved apart if they are the same."""
+    values = np.concatenate([*spans, []])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    room = 0.0 if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 1.0
+    return low - room, high + room

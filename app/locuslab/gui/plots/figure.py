@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from locuslab.errors import PluginError, StudyError
@@ -12,10 +12,13 @@ from locuslab.study.export import Cell
 
 from ..state.playback import Playback
 from ..state.session import Session
+from ..state.study_view import PlotChoice
 from ..viewport.render import ink
 from ..widgets.theme import Theme
 from ..workers.outcomes import cause_of
-from .area import REACH, AxisStyle, PlotArea
+from . import key
+from .area import REACH, PlotArea
+from .axis import AxisStyle
 from .heat_map import Cells, category_colour
 
 
@@ -34,21 +37,16 @@ class FigureChart(PlotArea):
         super().__init__(session, playback, theme)
         self.figure: Figure | None = None
         self.cells: Cells | None = None
-        self.reading = ""
-        """The words beside the pointer."""
         self._title = ""
         self._series: list[tuple[Series, Floats]] = []
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-1)
         self._box.addItem(self._image, ignoreBounds=True)
-        self._pointer = QPointF()
         self._picking: Cells | None = None  # kept through a drag, in which the figure may go away
         self._ready = True
 
-    def show_figure(self, figure: Figure | None, refit: bool = False) -> None:
+    def show_figure(self, figure: Figure | None, choice: PlotChoice, refit: bool = False) -> None:
         """Draw a figure, or the words for there being none."""
-        if figure is not self.figure and not self._picking:
-            self.reading = ""
         self.figure = figure
         self._series = [(series, places_of(series)) for series in (figure.series if figure else ())]
         self.cells = Cells(figure.heat_map) if figure and figure.heat_map else None
@@ -63,7 +61,7 @@ class FigureChart(PlotArea):
             self._image.setRect(self.cells.rectangle())
             spans.append((self.cells.corners[:, 0], self.cells.corners[:, 1]))
         lines = [(places[:, 0], places[:, 1], self._pen(series)) for series, places in self._series if not series.shape]
-        self._draw(lines, spans, refit)
+        self._draw(lines, spans, refit, (choice.x_range, choice.y_range))
 
     def data_rows(self) -> list[list[Cell]]:
         """Return the figure's numbers for a spreadsheet: the heat map's cells, and then the series."""
@@ -82,7 +80,7 @@ class FigureChart(PlotArea):
         style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
         return pg.mkPen(self._theme.colour(series.colour), width=1.8, style=style)
 
-    def _places(self, point: Point | None) -> Floats:
+    def _place_cursor(self, point: Point | None) -> Floats:
         if not (point and self.figure and self.figure.cursor):
             return np.zeros((0, 2))
         try:
@@ -103,19 +101,26 @@ class FigureChart(PlotArea):
         self._paint_markers(painter, self._cursor, "ring", ring)
         legend = [(each.legend, self._pen(each), each.shape) for each, _ in self._series if each.legend]
         if self.cells:
-            left = self.cells.paint_colour_bar(painter, QPointF(4, self._box.sceneBoundingRect().top() - 9), theme)
+            left = self.cells.paint_colour_bar(painter, QPointF(4, self._key_box().center().y()), theme)
             for index, name in enumerate(self.cells.heat_map.categories):
                 pen = QPen(category_colour(index, theme), 9, c=Qt.PenCapStyle.FlatCap)
                 legend.insert(index, (name, pen, None))
-        self._paint_legend(painter, legend, left)
-        if self.reading:
-            ink.bubble(painter, np.array(self._pointer.toTuple()), self.reading, self.viewport().rect(), theme)
+        box = self._key_box()
+        box.setLeft(left)
+        key.paint_legend(painter, box, legend, theme)
         return ""
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        if self._ready and self.cells and not event.buttons():
-            self._read(event.position(), self.cells.words_at(self._place(event.position())))
+    def _reading_at(self, position: QPointF) -> tuple[str, QPointF | None]:
+        """Read the nearest place of a series if one is within reach, and otherwise the heat map's cell."""
+        nearest, words, spot = 2.0 * REACH, self.cells.words_at(self._place(position)) if self.cells else "", None
+        for series, places in (each for each in self._series if len(each[1]) and self.figure):
+            pixels = self.pixels(places)
+            gaps = np.nan_to_num(np.linalg.norm(pixels - position.toTuple(), axis=1), nan=np.inf)
+            if gaps[index := gaps.argmin()] < nearest:
+                values = (f"{axis.heading} {value:.5g}" for axis, value in zip(self.axes[::-1], places[index, ::-1]))
+                nearest, spot = gaps[index], ink.point(pixels[index].tolist())
+                words = "\n".join(filter(None, [series.legend, *values]))
+        return words, spot
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -123,16 +128,8 @@ class FigureChart(PlotArea):
             self._picking = None
             self._session.end_drag()
 
-    def leaveEvent(self, event: QEvent) -> None:
-        if self._ready and self.reading:
-            self._read(self._pointer, "")
-
     def _place(self, position: QPointF) -> Floats:
         return np.array(self._box.mapSceneToView(position).toTuple())
-
-    def _read(self, position: QPointF, words: str) -> None:
-        self._pointer, self.reading = position, words
-        self.viewport().update()
 
     def _go_to(self, position: QPointF, stay: bool) -> None:
         on_cell = self.cells and self.cells.heat_map.pick and self.cells.words_at(self._place(position))

@@ -1,24 +1,37 @@
-"""A branch's quantities as a line to plot."""
+"""A branch's quantities as a line to plot, which is broken at poles, jumps and seams, and nowhere else."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, Quantity, capitalised
+from locuslab.plugin import ANGLE, Floats, Quantity, capitalised
 
 _POLE = 8  # times the usual size
-_FLOOR = 1e-17  # where a logarithmic axis draws an exact zero
+_JUMP = 0.3  # of a line's span
+_SUDDEN = 12  # times the rate of change on either side
 
 
 class PlotLine(NamedTuple):
-    """A line to plot. NaN breaks it where an angle wraps, and at a pole."""
+    """One quantity against another along a branch, in the units that people read. NaN breaks the line."""
 
     x: Floats
     y: Floats
     arcs: Floats
     spans: tuple[Floats, Floats]
     """On each axis, the values that should be in view."""
+    periods: tuple[float, float] = (0.0, 0.0)
+    """The period of each axis's quantity, or zero."""
+
+    def place(self, arc: float, x: float, y: float) -> tuple[float, float]:
+        """Return where a point with these values is on the line, whose angles may be whole turns from the point's."""
+        if any(self.periods):
+            row = max(int(self.arcs.searchsorted(arc, "right")) - 1, 0)
+            x, y = (
+                value + period * np.nan_to_num(np.rint((own[row] - value) / period)) if period else value
+                for value, own, period in zip((x, y), (self.x, self.y), self.periods)
+            )
+        return x, y
 
 
 def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
@@ -35,46 +48,82 @@ def title(labels: Sequence[str]) -> str:
     return f"{capitalised(shared)}: {', '.join(own)}" if shared else ", ".join(own)
 
 
-def cycle_of(quantity: Quantity) -> tuple[float, float] | None:
-    """Return the period into which a plot wraps a quantity, if it has one."""
-    return (quantity.shown(quantity.cycle[0]), quantity.shown(quantity.cycle[1])) if quantity.cycle else None
-
-
-def on_axis(quantity: Quantity, shown: Any) -> Any:
-    """Convert a quantity's shown values to positions on its axis."""
-    return np.log10(np.maximum(shown, _FLOOR)) if quantity.logarithmic else shown
-
-
 def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> PlotLine:
-    """Make the line of one quantity against another along a branch, from their shown values."""
-    rows = np.column_stack([on_axis(across, x), on_axis(up, y), arcs])
-    bounds = [_bound(values, arcs) if each.unbounded else np.inf for each, values in ((across, x), (up, y))]
-    for column, quantity in enumerate((across, up)):
-        if cycle := cycle_of(quantity):
-            rows = _wrapped(rows, column, *cycle)
-        elif quantity.unbounded:  # from one infinity to the other is no line
-            far = np.sign(rows[:, column]) * (np.abs(rows[:, column]) > bounds[column])
-            rows = np.insert(rows, np.flatnonzero(far[:-1] * far[1:] < 0) + 1, np.nan, axis=0)
+    """Make the line of one quantity against another along a branch, from their shown values.
+
+    An angle runs on without wrapping. Only a horizontal one that makes a whole turn is brought into its period.
+    """
+    rows, quantities = np.column_stack([x, y, arcs]), (across, up)
+    periods, bounds, breaks = [0.0, 0.0], [np.inf, np.inf], []
+    for column, quantity in enumerate(quantities):
+        if quantity.cycle:
+            periods[column] = float(quantity.shown(quantity.cycle[1] - quantity.cycle[0]))
+        elif not quantity.logarithmic:
+            periods[column], bounds[column], cuts = _examined(rows[:, column], arcs, quantity)
+            breaks += cuts
+    if breaks:
+        cuts = sorted(set(breaks))
+        rows = np.insert(rows, np.add(cuts, 1), rows[cuts] * (np.nan, np.nan, 1), axis=0)
+    if across.cycle:
+        rows = _in_period(rows, float(across.shown(across.cycle[0])), *periods)
+    if up.cycle:
+        _centre(rows[:, 1], float(up.shown(up.cycle[0])), periods[1])
     xs, ys, arcs = rows.T
-    return PlotLine(xs, ys, arcs, (xs.clip(-bounds[0], bounds[0]), ys.clip(-bounds[1], bounds[1])))
+    spans = [each.clip(-bound, bound) if bound < np.inf else each for each, bound in zip((xs, ys), bounds)]
+    return PlotLine(xs, ys, arcs, (spans[0], spans[1]), (periods[0], periods[1]))
 
 
-def _bound(values: Floats, arcs: Floats) -> float:
-    """Return the size beyond which a value belongs to a pole."""
-    sizes = np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
-    return _POLE * float(np.median(sizes[np.isfinite(sizes)])) if np.isfinite(sizes).any() else np.inf
+def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, float, list[int]]:
+    """Return a quantity's period, the size beyond which it belongs to a pole, and the segments that are no line.
+
+    An angle that jumps by whole turns is made continuous in place, and so has a period.
+    """
+    with np.errstate(invalid="ignore", over="ignore"):
+        steps = values[1:] - values[:-1]
+        sudden = np.abs(steps) > _JUMP * (np.fmax.reduce(values) - np.fmin.reduce(values))
+    if not (quantity.unbounded or sudden.any()):
+        return 0.0, np.inf, []
+    period, sizes = 0.0, np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
+    bound = _POLE * float(np.median(sizes[np.isfinite(sizes)])) if np.isfinite(sizes).any() else np.inf
+    far = np.sign(values) * (np.abs(values) > (bound or np.inf))
+    poles = far[:-1] * far[1:] < 0  # from one infinity to the other is no line
+    with np.errstate(all="ignore"):
+        rates = np.pad(np.abs(steps) / np.diff(arcs), 1, mode="reflect" if len(steps) > 1 else "edge")
+        jumps = sudden & (rates[1:-1] > _SUDDEN * np.fmax(rates[:-2], rates[2:]))
+    turns = np.where(jumps & (np.abs(np.abs(steps) - 360) < 60), np.sign(steps), 0)
+    if quantity.unit in (ANGLE, "°") and turns.any():
+        values[1:] -= 360 * turns.cumsum()
+        period, jumps = 360.0, jumps & (turns == 0)
+    # A variable may swing from peak to peak within a step, but it cannot have a pole.
+    poles &= quantity.unbounded or (sudden & (np.sign(np.roll(steps, 1)) != np.sign(steps)))
+    return (
+        period,
+        (bound or np.inf) if quantity.unbounded or poles.any() else np.inf,
+        np.flatnonzero(poles | jumps).tolist(),
+    )
 
 
-def _wrapped(rows: Floats, column: int, low: float, high: float) -> Floats:
-    """Bring a column into its period. The line runs up to one edge, breaks, and goes on from the other."""
-    period = high - low
-    laps = np.floor((rows[:, column] - low) / period)
-    wrapped = rows.copy()
-    wrapped[:, column] -= laps * period
+def _centre(values: Floats, low: float, period: float) -> None:
+    """Move values by whole periods, so that their middle is within the period that begins at `low`."""
+    middle = (np.fmin.reduce(values) + np.fmax.reduce(values)) / 2
+    values -= period * np.nan_to_num(np.floor((middle - low) / period))
+
+
+def _in_period(rows: Floats, low: float, period: float, other_period: float) -> Floats:
+    """Bring the first column into its period if it makes a whole turn. The line then breaks at the edges alone."""
+    if not np.fmax.reduce(rows[:, 0]) - np.fmin.reduce(rows[:, 0]) >= period * (1 - 1e-6):
+        _centre(rows[:, 0], low, period)
+        return rows
+    wound, carried = rows[-1, :2] - rows[0, :2]
+    follows = (
+        other_period and abs(abs(wound) / period - 1) < 1e-6 and abs(np.sin(np.pi * carried / other_period)) < 1e-6
+    )
+    laps = np.floor((rows[:, 0] - low) / period)
+    lap = np.array([period, carried * np.sign(wound) if follows else 0.0, 0.0])  # what one lap adds to a row
+    wrapped = rows - np.nan_to_num(laps)[:, None] * lap
     for k in np.flatnonzero(np.abs(np.diff(laps)) >= 1)[::-1].tolist():
-        edge = low + period * max(laps[k], laps[k + 1])
-        share = (edge - rows[k, column]) / (rows[k + 1, column] - rows[k, column])
-        seam = np.tile(rows[k] + share * (rows[k + 1] - rows[k]), (3, 1))
-        seam[:, column] = (high, np.nan, low) if laps[k + 1] > laps[k] else (low, np.nan, high)
+        share = (low + period * max(laps[k], laps[k + 1]) - rows[k, 0]) / (rows[k + 1, 0] - rows[k, 0])
+        edge = rows[k] + share * (rows[k + 1] - rows[k])
+        seam = [edge - laps[k] * lap, edge * (np.nan, np.nan, 1), edge - laps[k + 1] * lap]
         wrapped = np.insert(wrapped, k + 1, seam, axis=0)
     return wrapped

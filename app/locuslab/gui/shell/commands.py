@@ -7,22 +7,20 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from locuslab.plugin import CurveProblem, Region
+from locuslab.study.common import common_settings
 
 from ..dialogs import help
 from ..io.exporting import EXPORTS, Exporting
 from ..io.files import Files
 from ..state.playback import Playback
 from ..state.session import Session
+from ..viewport.render.gizmo import SIDES
 from ..viewport.view import Viewport
+from ..widgets.controls import literal
 from ..widgets.icons import icon
 
 _Key = QKeySequence.StandardKey
 _STEP = 1 / 120  # of the branch
-
-
-def literal(text: str) -> str:
-    """Escape a user's or a plugin's text for a menu, where & would mark a shortcut."""
-    return text.replace("&", "&&")
 
 
 class Commands:
@@ -60,6 +58,18 @@ class Commands:
         self.snap = make("S&nap to Grid", key="N", icon_name="magnet")
         self.pin = make("Pin as &Ghost", key="H", icon_name="ghost-outline")
         self.unpin = make("&Clear Ghosts", session.ghosts.clear, "Shift+H", "ghost-off-outline")
+        for action, word in ((self.solid, "3D"), (self.snap, "Snap"), (self.pin, "Ghost"), (self.unpin, "Clear")):
+            action.setIconText(word)
+        keys = {"Front": "Ctrl+1", "Right": "Ctrl+2", "Top": "Ctrl+3"}
+        self.sides = {
+            name: make(f"{name} View", partial(viewport.look_from, side.eye), keys.get(name, ""))
+            for name, side in SIDES.items()
+        }
+        self.palette = make("Find a &Command…", key="Ctrl+K", icon_name="magnify")
+        self.palette.setIconText("Find a command")
+        self.measure = make("New &Measure…", key="Ctrl+M", icon_name="function-variant")
+        self.measure.setIconText("Measure")
+        self.residuals = make("Plot the Resi&duals")
         self.add_plot = make("&Add Plot", icon_name="chart-line")
         self.next_panel = make("Go to the Ne&xt Panel", key="F6")
         self.reset_layout = make("&Reset Layout")
@@ -145,6 +155,10 @@ class Commands:
         self.solve_at.setVisible(isinstance(session.study.problem, CurveProblem))
         self.solid.setEnabled(viewport.picture.frame.scene.planar and bool(viewport.picture.frame.items))
         self.solid.setChecked(self.solid.isEnabled() and not viewport.camera.flat)
+        for action in self.sides.values():
+            action.setEnabled(not (viewport.camera.flat or viewport.picture.frame.blank))
+        self.measure.setVisible("measures" in common_settings(session.study.problem))
+        self.residuals.setEnabled(bool(session.shown and "residual" in session.shown.quantities))
         symbol = "pause" if session.playing else "play"
         if symbol != self._icons[self.play]:
             self._icons[self.play] = symbol

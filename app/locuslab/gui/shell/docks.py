@@ -1,18 +1,19 @@
 """The panels round the viewport, and their remembered arrangement."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from locuslab.plugin import Plot
+from locuslab.study.view import MOST_PLOTS
 
 from ..plots.dock import PlotDock
 from ..state.preferences import Preferences
+from ..state.session import Session
+from ..state.study_view import USUAL_PLOTS, PlotChoice, further_plot
 
 _Area = Qt.DockWidgetArea
-_PLOTS, _MOST_PLOTS = 3, 8
 _LAYOUT_VERSION = 1
 
 
@@ -20,14 +21,17 @@ class Docks:
     """The docks of the form, the tables and the plots."""
 
     def __init__(
-        self, window: QMainWindow, form: QWidget, tables: QWidget, new_plot: Callable[[int], PlotDock]
+        self, window: QMainWindow, session: Session, form: QWidget, tables: QWidget, new_plot: Callable[[int], PlotDock]
     ) -> None:
-        self._window, self._new_plot = window, new_plot
+        self._window, self._session, self._new_plot = window, session, new_plot
         self.form, self.tables = _plain_dock("Settings", form), _plain_dock("Tables", tables)
-        self.plots = [new_plot(number) for number in range(_PLOTS)]
+        self.plots = [new_plot(number) for number in range(USUAL_PLOTS)]
         window.setDockNestingEnabled(True)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.reset()
+        session.opened.connect(self._on_opened)
+        for signal in (session.status_changed, session.view_changed, session.drag_ended):
+            signal.connect(self._show_used)
 
     @property
     def all(self) -> list[QDockWidget]:
@@ -39,24 +43,50 @@ class Docks:
         for dock, area in zip(self.all, areas):
             window.removeDockWidget(dock)
             dock.setFloating(False)
-            if isinstance(dock, PlotDock) and dock in self.plots[_PLOTS:]:
+            if isinstance(dock, PlotDock) and dock in self.plots[USUAL_PLOTS:]:
                 self._tab(dock)
             else:
                 window.addDockWidget(area, dock)
-            dock.setVisible(dock not in self.plots[_PLOTS:])
+            dock.setVisible(dock not in self.plots[USUAL_PLOTS:])
         window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
         self._share_height()
+        self._show_used()
 
     def add_plot(self) -> None:
-        """Bring back a plot that was closed, or else make another."""
-        dock = next((dock for dock in self.plots if dock.isHidden()), None)
-        if dock is None and len(self.plots) < _MOST_PLOTS:
-            dock = self._append_plot()
-            dock.refresh()
-        if dock:
-            dock.show()
-            QTimer.singleShot(0, dock, dock.raise_)
+        """Bring back a plot that was closed, or else show something that no plot shows yet."""
+        if not (shown := self._session.shown):
+            return
+        if closed := next((dock for dock in self.plots if dock.choice.closed and dock.plotted), None):
+            self.show_plot(closed.choice._replace(closed=False), closed)
+        else:
+            self.show_plot(further_plot(shown, [dock.plotted for dock in self.plots]))
+
+    def show_plot(self, choice: PlotChoice, dock: PlotDock | None = None) -> None:
+        """Show a plot in a dock: by default one that has it already, or one that is free, or a further one."""
+        same = (each for each in self.plots if isinstance(each.plotted, Plot) and each.plotted.y == choice.y)
+        free = (each for each in self.plots if each.isHidden())
+        dock = dock or next(same, None) or next(free, None)
+        dock = dock or (self._append_plot() if len(self.plots) < MOST_PLOTS else self.plots[-1])
+        dock.choose(choice)
+        QTimer.singleShot(0, dock, dock.raise_)
+
+    def _on_opened(self) -> None:
+        while len(self.plots) <= max(self._session.document.view.plots, default=0):
+            self._append_plot()
+
+    def _show_used(self) -> None:
+        """Show the docks that have something to plot. While nothing has, as in an empty sheet, none comes or goes."""
+        if self._session.dragging:
+            return
+        waiting = not any(dock.plotted for dock in self.plots)
+        wanted = [
+            not dock.choice.closed and (bool(dock.plotted) or (waiting and dock.number < USUAL_PLOTS))
+            for dock in self.plots
+        ]
+        if wanted != [not dock.isHidden() for dock in self.plots]:
+            for dock, visible in zip(self.plots, wanted):
+                dock.setVisible(visible)
             self._share_height()
 
     def focus_next(self) -> None:
@@ -73,18 +103,8 @@ class Docks:
     def save(self, preferences: Preferences) -> None:
         preferences.set_bytes("geometry", self._window.saveGeometry())
         preferences.set_bytes("layout", self._window.saveState(_LAYOUT_VERSION))
-        preferences.set(
-            "plots", [{kind: [plot.x, *plot.y] for kind, plot in dock.choices.items()} for dock in self.plots]
-        )
 
     def restore(self, preferences: Preferences) -> None:
-        stored: list[Any] = preferences.get("plots", [])
-        for number, choices in enumerate(stored[:_MOST_PLOTS]):
-            dock = self.plots[number] if number < len(self.plots) else self._append_plot()
-            if isinstance(choices, dict):
-                for kind, names in choices.items():
-                    if isinstance(names, list) and len(names) > 1:
-                        dock.choices[kind] = Plot(str(names[0]), tuple(map(str, names[1:])))
         self._window.restoreGeometry(preferences.get_bytes("geometry"))
         self._window.restoreState(preferences.get_bytes("layout"), _LAYOUT_VERSION)
 
@@ -96,7 +116,7 @@ class Docks:
     def _tab(self, dock: PlotDock) -> None:
         """Make a further plot a tab of one of the first, since stacking them would make the window taller."""
         self._window.addDockWidget(_Area.RightDockWidgetArea, dock)
-        self._window.tabifyDockWidget(self.plots[-(self.plots.index(dock) + 1) % _PLOTS], dock)
+        self._window.tabifyDockWidget(self.plots[-(self.plots.index(dock) + 1) % USUAL_PLOTS], dock)
 
     def _share_height(self) -> None:
         shown = [dock for dock in self.plots if not dock.isHidden()]

@@ -17,7 +17,8 @@ from ..panels.tables import Tables
 from ..state.preferences import Preferences
 from ..state.session import Session
 from ..viewport.panel import ViewportPanel
-from .commands import Commands, literal
+from ..widgets.controls import action_button, literal, styled
+from .commands import Commands
 from .docks import Docks
 from .problem_commands import ProblemCommands
 
@@ -44,12 +45,13 @@ class Menus:
         self._fill_file(bar.addMenu("&File"))
         self._fill_edit(bar.addMenu("&Edit"), tables, docks)
         bar.addMenu(viewport_panel.toolbox.menu)
-        self._fill_view(bar.addMenu("&View"), viewport_panel, docks)
+        self._fill_view(bar.addMenu("&View"), viewport_panel, docks, tables)
         run = bar.addMenu("&Run")
         _add(run, commands.play, *commands.steps, speed_menu)
         _add(run, None, commands.solve, commands.harder, commands.solve_at, commands.cancel)
         _add(bar.addMenu("&Plugins"), commands.plugins, commands.reload)
-        _add(bar.addMenu("&Help"), *commands.help)
+        _add(bar.addMenu("&Help"), commands.palette, None, *commands.help)
+        bar.setCornerWidget(styled(action_button(commands.palette, named=True), "quiet"))
         self.tool_bar = self._new_tool_bar()
         window.addToolBar(self.tool_bar)
         session.opened.connect(self.fill_own)
@@ -68,20 +70,23 @@ class Menus:
 
     def _fill_edit(self, menu: QMenu, tables: Tables, docks: Docks) -> None:
         commands, self._edit_menu = self._commands, menu
-        _add(menu, commands.undo, commands.redo, None, commands.snap, None, commands.copy)
+        _add(menu, commands.undo, commands.redo, None, commands.measure, commands.snap, None, commands.copy)
         copies = menu.addMenu("Copy &Table")
         copies.aboutToShow.connect(lambda: tables.fill_copy_menu(copies))
-        plots = menu.addMenu("Copy or Export a P&lot")
-        plots.aboutToShow.connect(lambda: plots.addActions([dock.menu.menuAction() for dock in docks.plots]))
+        plots = menu.addMenu("P&lots")
+        plots.aboutToShow.connect(lambda: _fill_plots(plots, docks))
         menu.addSeparator()
 
-    def _fill_view(self, menu: QMenu, panel: ViewportPanel, docks: Docks) -> None:
+    def _fill_view(self, menu: QMenu, panel: ViewportPanel, docks: Docks, tables: Tables) -> None:
         commands = self._commands
         _add(menu, commands.fit, commands.standard_view, commands.solid, panel.perspective, panel.handles_menu)
+        _add(menu.addMenu("&Look From"), *commands.sides.values())
         _add(menu, commands.unresolved, None, commands.pin, commands.unpin)
-        _add(menu, None, commands.add_plot, commands.next_panel)
-        panels = menu.addMenu("&Panels")
-        panels.aboutToShow.connect(lambda: panels.addActions([dock.toggleViewAction() for dock in docks.all]))
+        _add(menu, None, commands.add_plot, commands.residuals)
+        large = menu.addMenu("Enlarge a Ta&ble")
+        large.aboutToShow.connect(lambda: tables.fill_enlarge_menu(large))
+        _add(menu, commands.next_panel)
+        _add(menu.addMenu("&Panels"), docks.form.toggleViewAction(), docks.tables.toggleViewAction())
         _add(menu, commands.reset_layout, None)
         _add(menu.addMenu("&Theme"), *commands.themes.values())
 
@@ -93,7 +98,7 @@ class Menus:
         new = commands.make("New", icon_name="file-plus-outline")
         export = commands.make("Export", icon_name="export-variant")
         _add(bar, commands.gallery, new, commands.open, commands.save, export)
-        _add(bar, None, commands.undo, commands.redo, None, commands.add_plot, commands.solve_at)
+        _add(bar, None, commands.undo, commands.redo, None, commands.measure, commands.add_plot, commands.solve_at)
         for action, menu in ((new, self.new_menu), (export, self._export_menu)):
             button = bar.widgetForAction(action)
             assert isinstance(button, QToolButton)
@@ -110,7 +115,7 @@ class Menus:
             title, new = literal(problem.title or name), partial(self._files.new, name)
             if problem.templates:
                 menu = self.new_menu.addMenu(title)
-                _add(menu, self._commands.make("&Empty", new), None)
+                _add(menu, self._commands.make(literal(problem.starter_title), new), None)
                 fill = partial(self._fill_templates, menu, problem.templates)
                 menu.aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
             else:
@@ -141,6 +146,11 @@ class Menus:
             self.recent_menu.addAction(literal(str(path)), partial(self._files.open, path))
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("None yet").setEnabled(False)
+
+
+def _fill_plots(menu: QMenu, docks: Docks) -> None:
+    for dock in docks.plots:
+        (menu.removeAction if dock.isHidden() else menu.addAction)(dock.menu.menuAction())
 
 
 def _add(holder: QMenu | QToolBar, *entries: QAction | QMenu | None) -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import registry
 from locuslab.plugin import listed
 
 from ..dialogs.gallery import Gallery
+from ..dialogs.palette import Palette
 from ..dialogs.plugins import PluginsDialog
 from ..dialogs.solve_at import SolveAt
 from ..form.panel import Form
@@ -29,6 +30,7 @@ from ..state.playback import Playback
 from ..state.preferences import Preferences
 from ..state.session import Session
 from ..state.slider_marks import SliderMarks
+from ..state.study_view import PlotChoice, usual_across
 from ..viewport.panel import ViewportPanel
 from ..viewport.view import Viewport
 from ..widgets import theme as themes
@@ -57,6 +59,8 @@ class Window(QMainWindow):
         self.commands = commands = Commands(self, session, self.files, self.playback, self.viewport, self.exporting)
         buttons = [commands.pin, commands.unpin, commands.snap, commands.solid, commands.fit]
         self.viewport_panel = ViewportPanel(session, self.playback, self.viewport, buttons)
+        for action in (commands.unpin, commands.solid):  # they are seldom of use, and the caption needs the room
+            action.enabledChanged.connect(self.viewport_panel.buttons[action].setVisible)
         self.transport = Transport(session, self.playback, self.commands.play)
         self.form = Form(session, self.slider_marks, self.viewport)
         self.tables = Tables(session, self.theme)
@@ -66,7 +70,7 @@ class Window(QMainWindow):
         self.plugins: PluginsDialog | None = None
 
         centre = QWidget()
-        layout = QVBoxLayout(centre)
+        layout = self._column = QVBoxLayout(centre)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.viewport_panel, 1)
@@ -77,7 +81,16 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(themes.RESOURCES / "icons" / "locuslab.svg")))
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
-        self.docks = Docks(self, self.form, self.tables, self._new_plot)
+        self._lower = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._lower.addWidget(self.tables)
+        self.docks = Docks(self, session, self.form, self._lower, self._new_plot)
+        self.docks.tables.toggleViewAction().toggled.connect(self._place_notices)
+        self._place_notices(True)
+        self.command_palette = Palette(self)
+        self.viewport.menu_actions = [commands.fit, *(commands.sides[name] for name in ("Front", "Right", "Top"))]
+        self.viewport.menu_actions += [self.viewport_panel.perspective, commands.solid, commands.copy]
+        self.viewport.plot_wanted.connect(self.plot)
+        self.status.residual.clicked.connect(commands.residuals.trigger)
         self.menus = Menus(
             self,
             commands,
@@ -95,6 +108,7 @@ class Window(QMainWindow):
         self._restyle()
 
         session.study_changed.connect(self._retitle)
+        session.view_changed.connect(self._retitle)
         self.files.saved.connect(self._retitle)
         self.files.announced.connect(lambda text: self.status.showMessage(text, _MESSAGE_MS))
         session.jobs.announced.connect(self.files.announced)
@@ -114,6 +128,9 @@ class Window(QMainWindow):
             commands.snap: lambda: self.snap(commands.snap.isChecked()),
             commands.pin: self.pin_ghost,
             commands.add_plot: self.docks.add_plot,
+            commands.palette: self.command_palette.open,
+            commands.measure: self.new_measure,
+            commands.residuals: partial(self.docks.show_plot, PlotChoice("arc", ("residual",))),
             commands.next_panel: self.docks.focus_next,
             commands.reset_layout: self.docks.reset,
             commands.solve_at: self.show_solve_at,
@@ -134,6 +151,28 @@ class Window(QMainWindow):
         self.viewport.fit()
         for dock in self.docks.plots:
             dock.area.fit()
+
+    def plot(self, name: str) -> None:
+        """Plot a quantity in the first dock, against the usual one."""
+        if shown := self.session.shown:
+            self.docks.show_plot(PlotChoice(usual_across(shown), (name,)), self.docks.plots[0])
+
+    def new_measure(self) -> None:
+        """Go to the place in the form where a measure is typed."""
+        self.docks.form.show()
+        self.form.reveal("measures")
+
+    def _place_notices(self, with_tables: bool) -> None:
+        """Put the messages beside the tables, or below the viewport while the user has the tables hidden."""
+        notices = self.viewport_panel.notices
+        if with_tables or not self.docks.tables.isHidden():
+            notices.setMaximumHeight(self.maximumHeight())
+            self._lower.insertWidget(0, notices)
+            self._lower.setSizes([380, 620])
+        else:
+            notices.setMaximumHeight(5 * self.fontMetrics().height())
+            self._column.addWidget(notices)
+        notices.setVisible(bool(notices.notices))
 
     def show_gallery(self) -> None:
         if self.gallery is None:
@@ -222,7 +261,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.playback.play(False)
-        for dialog in filter(None, (self.solve_at, self.plugins)):
+        for dialog in filter(None, (self.solve_at, self.plugins, *self.tables.enlarged.values())):
             dialog.close()
         if self.gallery:
             self.gallery.stop_solving()
@@ -236,7 +275,9 @@ class Window(QMainWindow):
         return not names or confirm(self, f"The export of {listed(names)} has not finished. Quit without it?")
 
     def _new_plot(self, number: int) -> PlotDock:
-        return PlotDock(self.session, self.playback, self.theme, number, self.exporting.picture)
+        dock = PlotDock(self.session, self.playback, self.theme, number, self.exporting.figure)
+        dock.measure_wanted.connect(self.new_measure)
+        return dock
 
     def _open_example(self, name: str) -> None:
         self.files.open(name, then=self.playback.play)

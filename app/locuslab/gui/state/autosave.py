@@ -83,6 +83,7 @@ class Autosave(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._on_due)
         session.study_changed.connect(self._schedule)
+        session.view_changed.connect(self._schedule)
 
     def _on_due(self) -> None:
         if self._session.dragging:
@@ -104,7 +105,7 @@ class Autosave(QObject):
             self._copy.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            text = document.study.in_folder(None).to_text()
+            text = document.whole.in_folder(None).to_text()
             stored = {"path": str(document.path or ""), "text": text, "fingerprint": document.fingerprint}
             write_atomically(self._copy, json.dumps(stored).encode())
         except OSError as error:
@@ -115,6 +116,7 @@ class Autosave(QObject):
     def close(self) -> None:
         self._timer.stop()
         self._session.study_changed.disconnect(self._schedule)
+        self._session.view_changed.disconnect(self._schedule)
         with suppress(OSError):
             self._copy.unlink(missing_ok=True)
         self._lock.unlock()

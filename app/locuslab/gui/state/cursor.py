@@ -1,5 +1,7 @@
 """The cursor: the one point on a branch that the viewport, the plots and the tables all show. It needs no Qt."""
 
+import math
+
 from locuslab.plugin import Drive, Item, Point
 from locuslab.study.presentation import Presentation
 
@@ -17,6 +19,7 @@ class Cursor:
         """The scene's items that move with the cursor, at its point."""
         self.heading = 1.0
         """Which way along its branch the cursor plays: 1 or -1."""
+        self._forwards: tuple[str, float] | None = None
         self.moved = False
         """Whether it has been moved from the pose in which the last answer started."""
 
@@ -27,7 +30,7 @@ class Cursor:
     def move_to(self, shown: Presentation, point: Point) -> None:
         """Go to a point of the shown curves. Raises `PluginError` or `StudyError` if the plugin cannot draw it."""
         self.moved = True
-        self.point, self.items = point, tuple(shown.items_at(point))
+        self.point, self.items = point, tuple(shown.items_at(point, self.heading))
 
     def driven(self, shown: Presentation, drive: Drive) -> Point | None:
         """Return the point to which driving a variable would take the cursor, along its own branch."""
@@ -58,7 +61,11 @@ class Cursor:
                 self.heading = -self.heading
         elif arrival.sets_pose:
             self.moved = False
-        self.point, self.items = point, tuple(arrival.shown.items_at(point))
+        if point and (forwards := arrival.shown.forwards()) != self._forwards:
+            self._forwards = forwards
+            if forwards and forwards[0] in point.values:
+                self.heading = math.copysign(1, forwards[1] * point.tangent[list(point.values).index(forwards[0])])
+        self.point, self.items = point, tuple(arrival.shown.items_at(point, self.heading))
 
 
 def _kept_place(old: Point, before: Presentation, arrival: Arrival, playing: bool) -> Point | None:

@@ -10,6 +10,8 @@ from locuslab.reading import read_at_most
 from locuslab.study import Study
 from locuslab.study.files import MAX_FILE_BYTES
 
+from .study_view import StudyView
+
 _STEPS_KEPT = 1000
 
 _UNREADABLE = "unreadable"
@@ -44,6 +46,8 @@ class Document:
         self._at = 0
         self._saved = None if unsaved else self._states[0].identity
         self._draft: Study | None = None
+        self.view = self._saved_view = StudyView.of(study)
+        """The plots and the camera. They are saved with the study, but are no part of its history."""
         self.saved_study = study
         """The study as it was opened or last saved."""
         self.fingerprint = _fingerprint(path)
@@ -68,7 +72,14 @@ class Document:
 
     @property
     def modified(self) -> bool:
-        return self._draft is not None or self._states[self._at].identity is not self._saved
+        """Whether there is anything to lose: an edit, or a choice of plots."""
+        edited = self._draft is not None or self._states[self._at].identity is not self._saved
+        return edited or (self.view is not self._saved_view and self.view.worth_saving != self._saved_view.worth_saving)
+
+    @property
+    def whole(self) -> Study:
+        """The study with its view, as it is saved."""
+        return self.view.stored_in(self.study)
 
     @property
     def changed_outside(self) -> bool:
@@ -119,7 +130,8 @@ class Document:
 
     def save(self, path: Path) -> None:
         """Write the study to a file, which becomes the document's. Raises `OSError`, and then nothing has changed."""
-        self.study.save(path)
+        self.whole.save(path)
+        self._saved_view = self.view
         path = Path(os.path.realpath(path))
         self.path, self.example, self.fingerprint = path, "", _fingerprint(path)
         self._saved, self.saved_study = self._states[self._at].identity, self.study

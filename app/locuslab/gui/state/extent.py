@@ -26,3 +26,20 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     points = np.vstack([np.zeros((0, 3)), *clouds])
     points = points[np.isfinite(points).all(axis=1)]
     return points if len(points) else np.array([[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]])
+
+
+def diagram_bounds(items: Iterable[Item], ranges: Floats) -> Floats:
+    """Return the (2, 3) box round a diagram's curves and marks, within the box round the points of its `ranges`.
+
+    Along an axis on which they do not extend, it takes as great a share of the range as along the others.
+    """
+    whole = np.array([ranges.min(axis=0), ranges.max(axis=0)])
+    drawn = [item for item in items if not isinstance(item, Handle | Region | Patch)]
+    points = points_of(drawn).clip(*whole) if drawn else whole
+    low, high, spans = points.min(axis=0), points.max(axis=0), whole[1] - whole[0]
+    shares = (high - low) / np.where(spans > 0, spans, np.inf)
+    flat = high - low <= 1e-9 * np.maximum(np.abs(low), np.abs(high)) + 1e-12 * spans * shares.max()
+    if flat.all():
+        return whole
+    room = np.where(flat, shares.max() * spans / 2, 0)
+    return np.array([low - room, high + room]).clip(*whole)

@@ -1,14 +1,14 @@
 """Which rows a study's form has. It is built again only when these change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from locuslab.plugin import Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
+from locuslab.plugin import LENGTH, Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
 from locuslab.plugin.settings.lists import Several
 from locuslab.study import Study
-from locuslab.study.common import COMMON, common_settings
+from locuslab.study.common import COMMON, LENGTH_UNIT, common_settings
 
-PARAMETERS, METHOD, ABOUT = "Parameters", "Method", "About this study"
+UNITS, PARAMETERS, MEASURES, METHOD, ABOUT = "Units", "Parameters", "Measures", "Method", "About this study"
 
 
 class Entry(NamedTuple):
@@ -28,7 +28,23 @@ def form_entries(study: Study) -> list[Entry]:
     """List the rows of a study's form, in order."""
     common = common_settings(study.problem)
     own = _entries(study, study.problem.settings, "", study.problem.title or "Settings")
-    return [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]
+    entries = [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]
+    if any(isinstance(entry.setting, Number) and LENGTH in entry.setting.unit for entry in entries):
+        return [entry._replace(section=UNITS) if entry.setting is LENGTH_UNIT else entry for entry in entries]
+    return entries
+
+
+def rare_sections(study: Study, entries: Sequence[Entry]) -> set[str]:
+    """Return the sections that are folded at first: those with only advanced settings, none of them in use."""
+    settings, stated = {**common_settings(study.problem), **study.problem.settings}, study.to_dict()
+
+    def is_rare(entry: Entry) -> bool:
+        key = entry.path.partition(".")[0]
+        return (settings[key].advanced or entry.setting.advanced) and stated.get(
+            key, settings[key].default
+        ) == settings[key].default
+
+    return {entry.section for entry in entries} - {entry.section for entry in entries if not is_rare(entry)} | {ABOUT}
 
 
 def label_of(key: str, setting: Setting) -> str:

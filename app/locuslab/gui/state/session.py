@@ -39,6 +39,7 @@ class Session(QObject):
 
     opened = Signal()
     study_changed = Signal()
+    view_changed = Signal()  # the user has chosen other plots
     shown_changed = Signal()  # other curves, or none
     status_changed = Signal()  # also when only the words about the same curves change
     cursor_moved = Signal()

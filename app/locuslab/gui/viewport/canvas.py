@@ -42,7 +42,6 @@ class CanvasView(QWidget):
         self.words = ""
         """Why the last gesture did nothing."""
         self._frame: Frame | None = None
-        self._covered = 0
         self._grab: Grab | None = None
         self._press: Floats | None = None  # where the left button went down, until the pointer leaves there
         self._pointer: Floats | None = None
@@ -70,12 +69,6 @@ class CanvasView(QWidget):
             self._frame = replace(self._frame, greyed=True)
         self.update()
 
-    def keep_clear(self, height: int) -> None:
-        """Leave so much free at the bottom, where a notice lies."""
-        if height != self._covered:
-            self._covered = height
-            self.update()
-
     @property
     def handles(self) -> list[Handle]:
         return [item for item in self._frame.items if isinstance(item, Handle)] if self._frame and self.canvas else []
@@ -95,7 +88,7 @@ class CanvasView(QWidget):
         hint = painter.boundingRect(QRectF(_MARGIN, 0, width, 0), _HINT, frame.scene.caption)
         if not self._grab:  # the picture must not move under the pointer as its key grows
             below = legend.height_below(painter, frame, width) + hint.height() + 2 * _MARGIN
-            height = max(min(self.height() - self._covered - below, 1.15 * self.width()), self.height() / 2)
+            height = max(min(self.height() - below, 1.15 * self.width()), self.height() / 2)
             self.camera = Camera(self.width(), height, flat=True).fitted(frame.points(), _FOR_LABELS)
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         drawing = ItemPainter(painter, frame, self.camera, theme)

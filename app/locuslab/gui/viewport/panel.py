@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBoxL
 
 from locuslab.plugin import CurveResult
 
+from ..panels.notices import Notice, Notices
 from ..state.playback import Playback
 from ..state.session import Session
 from ..widgets.controls import Readout, action_button, complain, strip, styled, tooltip
@@ -18,7 +19,6 @@ from ..widgets.theme import Theme
 from ..workers.solver import Phase
 from .canvas import CanvasView
 from .interaction.toolbox import Toolbox
-from .notices import Notice, Notices
 from .view import Viewport
 
 _PATIENCE_MS = 400  # how long an answer may lag behind its study before it is greyed
@@ -32,7 +32,7 @@ _GET_OPENGL = {
 
 
 class ViewportPanel(QWidget):
-    """The middle of the window: the viewport, its tools and controls, any canvases, and the notices."""
+    """The middle of the window: the viewport, its tools and controls, and any canvases. It writes the notices too."""
 
     def __init__(self, session: Session, playback: Playback, viewport: Viewport, actions: Sequence[QAction]) -> None:
         super().__init__()
@@ -46,7 +46,8 @@ class ViewportPanel(QWidget):
         row = QHBoxLayout(views)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._views)
-        self.notices = Notices(views)
+        self.notices = Notices()
+        """It is the window's to place."""
         self.chips: dict[str, QToolButton] = {}
         self.handles_menu = QMenu("&Handles Of", self)
         self.perspective = QAction(icon(_PERSPECTIVE_ICON), "P&erspective", self)
@@ -55,10 +56,10 @@ class ViewportPanel(QWidget):
         self.perspective.setShortcut("5")
         self.perspective.setToolTip("Perspective (5)")
         self.perspective.setIconVisibleInMenu(False)
-        self.perspective.toggled.connect(viewport.set_perspective)
-        self.perspective_button = action_button(self.perspective)
+        self.perspective.triggered.connect(viewport.set_perspective)
+        self.perspective_button = action_button(self.perspective, named=True)
+        self.buttons = {action: action_button(action, named=True) for action in actions}
         self._opengl_dismissed = False
-        self._hidden: set[str] = set()
         holder = QWidget()
         self._chip_row = QHBoxLayout(holder)
         self._chip_row.setContentsMargins(0, 0, 4, 0)
@@ -66,7 +67,7 @@ class ViewportPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(strip(self.caption, holder, self.perspective_button, *map(action_button, actions)))
+        layout.addWidget(strip(self.caption, holder, self.perspective_button, *self.buttons.values()))
         self.toolbox = Toolbox(session, viewport.sketcher)
         below = QHBoxLayout()
         below.addWidget(self.toolbox)
@@ -80,11 +81,14 @@ class ViewportPanel(QWidget):
         viewport.changed.connect(self._refresh_chips)
         viewport.changed.connect(self._offer_perspective)
         viewport.changed.connect(self.refresh)
+        viewport.selection_changed.connect(self._write_caption)
+        session.cursor_moved.connect(self._write_caption)
         self._offer_perspective()
 
     def _offer_perspective(self) -> None:
         spatial = not (self._viewport.camera.flat or self._viewport.picture.frame.blank)
         self.perspective.setEnabled(spatial)
+        self.perspective.setChecked(self._viewport.perspective)
         self.perspective_button.setVisible(spatial)
 
     def set_theme(self, theme: Theme) -> None:
@@ -108,37 +112,42 @@ class ViewportPanel(QWidget):
                 [round(1000 * (1.4 if place == 0 else place <= count)) for place in range(self._views.count())]
             )
 
+    def _write_caption(self) -> None:
+        """Say what the tool does, or what is selected, or else what the picture shows."""
+        shown, tool, selection = self._session.shown, self._viewport.sketcher.tool, self._viewport.selection
+        caption = (
+            selection.words(thing, "   ") if (thing := selection.selected) else shown.scene.caption if shown else ""
+        )
+        words = f"{tool.name}: {tool.hint}" if tool else caption or self._session.study.description
+        if words != self.caption.text():
+            self.caption.setText(words)
+            self.caption.setToolTip(tooltip(words))
+
     def refresh(self) -> None:
         session, theme = self._session, self._viewport.picture.theme
         shown, trouble, job = session.shown, session.trouble, session.solver.running
-        tool, caption = self._viewport.sketcher.tool, shown.scene.caption if shown else ""
-        self.caption.setText(f"{tool.name}: {tool.hint}" if tool else caption or session.study.description)
-        self.caption.setToolTip(tooltip(self.caption.text()))
+        self._write_caption()
         if not session.busy:
             self._patience.stop()
         elif not self._patience.isActive():
             self._patience.start()
         notices = []
         if trouble and trouble.cancelled:
-            notices.append(Notice("information-outline", theme.accent, trouble.message, "Solve", session.solve))
+            notices.append(Notice("information-outline", theme.accent, trouble.message, "Solve", session.solve, True))
         elif trouble:
             details = "Details" if trouble.details else ""
             show = partial(complain, self, trouble.message, trouble.details)
-            notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show))
+            notices.append(Notice("alert-circle-outline", theme.error, trouble.message, details, show, True))
         elif shown:
             warnings = filter(None, [*shown.result.warnings, session.side_trouble])
             curves = shown.result if isinstance(shown.result, CurveResult) else None
             if not shown.result.solved:
-                notices.append(Notice("information-outline", theme.accent, shown.summary + "."))
+                notices.append(Notice("information-outline", theme.accent, shown.summary + ".", whole=True))
             if curves and curves.effort > 1 and curves.unresolved and not curves.exhausted:
                 notices.append(Notice("information-outline", theme.accent, _BEYOND_PROOF))
-            notices += [
-                Notice("alert-outline", theme.warning, warning, "Hide", partial(self._hide, warning))
-                for warning in warnings
-                if warning not in self._hidden
-            ]
+            notices += [Notice("alert-outline", theme.warning, warning) for warning in warnings]
         elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
-            notices.append(Notice("timer-sand", theme.accent, job.phase.value))
+            notices.append(Notice("timer-sand", theme.accent, job.phase.value, whole=True))
         picture = self._viewport.picture
         if picture.frame.items and not (picture.camera.flat or picture.renderer or self._opengl_dismissed):
             text = (
@@ -146,13 +155,6 @@ class ViewportPanel(QWidget):
             )
             notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
         self.notices.show_notices(notices)
-        for view in self.canvases:
-            view.keep_clear(view.height() - self.notices.y() if notices else 0)
-
-    def _hide(self, warning: str) -> None:
-        """Put a warning away until the next edit, since it may cover what it speaks of."""
-        self._hidden.add(warning)
-        self.refresh()
 
     def _dismiss_opengl(self) -> None:
         self._opengl_dismissed = True
@@ -161,7 +163,6 @@ class ViewportPanel(QWidget):
     def _on_answer(self) -> None:
         if (shown := self._session.shown) and shown.result.solved:
             self._show_canvases(len(shown.canvases))
-        self._hidden.clear()
         self._patience.stop()
         self._viewport.set_outdated(False)
 

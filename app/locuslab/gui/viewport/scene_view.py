@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -11,10 +12,13 @@ from locuslab.plugin import Handle, Scene
 
 from ..state.frame import Frame
 from ..state.session import Session
+from ..state.study_view import CameraChoice
 from ..widgets.theme import Theme
 from .render import opengl
 from .render.camera import Camera
 from .render.picture import Picture
+
+MOST_ZOOM = 1e4  # either way from the fitted view
 
 _REST_MS = 200
 
@@ -30,7 +34,8 @@ class SceneView(QWidget):
         self.picture = Picture(theme)
         self._last_solved: Frame | None = None
         self._framed = self._user_framed = self._held_still = self._outdated = False
-        self._perspective = False  # as the user chose it for 3D views
+        self.perspective = False
+        """Whether the user chose perspective for the open study's 3D views."""
         self._fitted_scale = 1.0
         self._unchecked = False  # has the scene changed while the view had to keep still?
         self._diagram: object = None  # the axes and ranges that were fitted last
@@ -46,6 +51,7 @@ class SceneView(QWidget):
 
     def _forget(self) -> None:
         self._last_solved, self._framed = None, False
+        self.perspective = bool((choice := self._session.document.view.camera) and choice.perspective)
 
     @property
     def camera(self) -> Camera:
@@ -76,7 +82,15 @@ class SceneView(QWidget):
 
     def show_flat(self, flat: bool) -> None:
         """Return to the standard view, flat or in 3D. A spatial scene is never flat."""
-        self.picture.face(flat and self.picture.frame.scene.planar, self._perspective)
+        self.picture.face(flat and self.picture.frame.scene.planar, self.perspective)
+        self._turned()
+
+    def look_from(self, eye: ArrayLike) -> None:
+        """Look at the whole scene from a direction."""
+        self.picture.camera = replace(self.camera.seen_from(eye), perspective=self.perspective)
+        self._turned()
+
+    def _turned(self) -> None:
         if not self.camera.flat:
             self.picture.renderer = opengl.renderer()
         self.fit()
@@ -84,10 +98,11 @@ class SceneView(QWidget):
 
     def set_perspective(self, perspective: bool) -> None:
         """Choose the projection of 3D views. The view stays turned as it is, and a fitted one stays fitted."""
-        self._perspective = perspective
+        self.perspective = perspective
         self.picture.camera = replace(self.camera, perspective=perspective and not self.camera.flat)
         if self._framed and not self._user_framed:
             self.fit()
+        self._keep_camera()
         self.update()
 
     def fit(self) -> None:
@@ -95,7 +110,39 @@ class SceneView(QWidget):
         self._diagram = tuple(scene.axes), np.asarray(scene.extent).tolist()
         self.picture.fit()
         self._user_framed, self._fitted_scale = False, self.camera.scale
+        self._keep_camera()
         self.update()
+
+    def _keep_camera(self) -> None:
+        """Keep the camera with the study, unless it is in the standard view."""
+        if not self._framed:
+            return
+        camera, standard, document = self.camera, replace(self.picture), self._session.document
+        standard.face(self.picture.frame.scene.planar)
+        turn, usual = (
+            (each.flat, each.perspective, round(each.azimuth, 3), round(each.elevation, 3))
+            for each in (camera, standard.camera)
+        )
+        place = (
+            (tuple(map(float, camera.centre)), float(camera.height / camera.scale / camera.stretch[1]))
+            if self._user_framed
+            else (None, None)
+        )
+        choice = CameraChoice(*turn, *place) if self._user_framed or turn != usual else None
+        if choice != document.view.camera:
+            document.view = replace(document.view, camera=choice)
+
+    def _frame_first(self, choice: CameraChoice | None) -> None:
+        """Take the view that was kept with the study, or else the standard one."""
+        planar = self.picture.frame.scene.planar
+        self.picture.face(planar and (choice is None or choice.flat), self.perspective)
+        if choice and not choice.flat:
+            self.picture.camera = replace(self.camera, azimuth=choice.azimuth, elevation=choice.elevation)
+        self._turned()
+        if choice and choice.centre and choice.height:
+            scale = self.camera.height / choice.height / self.camera.stretch[1]
+            if 1 / MOST_ZOOM < scale / self.camera.scale < MOST_ZOOM:
+                self._move_camera(replace(self.camera, centre=choice.centre, scale=scale))
 
     def _on_ghosts(self) -> None:
         self.picture.pinned = [(ghost.name, ghost.frame) for ghost in self._session.ghosts.pinned]
@@ -106,8 +153,8 @@ class SceneView(QWidget):
         self._on_cursor()
         scene = self.picture.frame.scene
         if not self.picture.frame.blank and (not self._framed or scene.planar != before[0]):
-            self._framed = True
-            self.show_flat(scene.planar)
+            choice, self._framed = None if self._framed else self._session.document.view.camera, True
+            self._frame_first(choice)
         elif scene.diagram and self._diagram != (tuple(scene.axes), np.asarray(scene.extent).tolist()):
             self.fit()
         elif self._framed:
@@ -148,7 +195,7 @@ class SceneView(QWidget):
         self._unchecked = self._pointer_held
         if self._unchecked:
             self._rest.start()
-        elif self.picture.frame.items and not self.picture.frame.scene.diagram:
+        elif self.picture.frame.items:
             pixels, size = self.camera.project(self.picture.update_bounds())[:, :2], (self.width(), self.height())
             lost = not ((pixels >= 0) & (pixels <= size)).all() or (np.ptp(pixels, axis=0) / size).max() < 0.4
             if lost and not (self._user_framed or self._held_still):
@@ -166,6 +213,7 @@ class SceneView(QWidget):
 
     def _move_camera(self, camera: Camera) -> None:
         self.picture.camera, self._user_framed = camera, True
+        self._keep_camera()
         self._in_motion()
         self.update()
 

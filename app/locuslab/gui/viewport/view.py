@@ -1,32 +1,40 @@
 """The viewport's widget: what the pointer does to the scene."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QMenu
 
 from locuslab.plugin import Floats, Gesture, Handle, Pin
 
 from ..state.playback import Playback
 from ..state.session import Session
 from ..state.slider_marks import SliderMarks
+from ..widgets.controls import literal
 from ..widgets.theme import Theme
-from .interaction import picking
+from .interaction import offers, picking, pointing
 from .interaction.detents import Detents
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
 from .interaction.pulling import Resolution, pull
+from .interaction.selection import Selection
 from .interaction.sketching import Sketcher
 from .interaction.tracks import pulled
-from .render import backdrop, ink
+from .render import backdrop, gizmo, ink
 from .render.items import ItemPainter
-from .scene_view import SceneView
+from .scene_view import MOST_ZOOM, SceneView
 
 _ZOOM_PER_NOTCH = 1.2
-_MOST_ZOOM = 1e4  # either way from the fitted view
+_DWELL_MS = 90  # for which the pointer rests before the thing under it is sought
 
 
 class Viewport(SceneView):
     """The view of the scene in which the user pulls handles, picks points, sketches and moves the camera."""
+
+    selection_changed = Signal()
+    plot_wanted = Signal(str)  # the name of a quantity
 
     def __init__(self, session: Session, playback: Playback, marking: SliderMarks, theme: Theme) -> None:
         super().__init__(session, theme)
@@ -41,6 +49,13 @@ class Viewport(SceneView):
         self._stroke: Floats | None = None  # where a tool's gesture began
         self._pointer = np.zeros(2)
         self._camera_before = self.picture.camera
+        self.selection = Selection(session, self.picture)
+        self.menu = QMenu(self)
+        self.menu_actions: list[QAction] = []
+        """What a right click offers anywhere, after what it offers for the thing under the pointer."""
+        self._side: gizmo.Side | None = None  # under the pointer
+        self._dwell = QTimer(self, singleShot=True, interval=_DWELL_MS)
+        self._dwell.timeout.connect(self._point)
         self.prompt = Prompt(session, self)
         self.sketcher = Sketcher(session, self.prompt)
         self.sketcher.chosen.connect(self._on_tool)
@@ -71,9 +86,38 @@ class Viewport(SceneView):
 
     def _on_opened(self) -> None:
         self.group, self._grab, self._hover = "", None, None
-        self._playback.held = False
+        self._playback.held, self.selection.pointed = False, None
+        self.selection.select(None)
+
+    def _point(self) -> None:
+        """Find the thing under the resting pointer."""
+        idle = self._last is None and self.underMouse() and not (self.sketcher.tool or self._side)
+        before, self.selection.pointed = (
+            self.selection.pointed,
+            self.selection.thing_at(self._pointer) if idle else None,
+        )
+        if before or self.selection.pointed:
+            self.update()
+
+    @property
+    def pointer_words(self) -> str:
+        """The words beside the pointer: what it is over, and what a drag would do or is doing."""
+        if self._grab or self.sketcher.tool:
+            return self.words
+        if self._side:
+            return f"{self._side.name} view"
+        pointed, hover = self.selection.pointed, self._hover
+        thing = (
+            self.selection.words(pointed)
+            if pointed and not (hover and (hover.handle.label or hover.handle.style != "grip"))
+            else ""
+        )
+        return "\n".join(filter(None, [thing, hover.handle.hint if hover else "", self.words]))
 
     def _hover_again(self) -> None:
+        if self.selection.pointed:  # it may have moved away, and a point of the last answer is no longer true
+            self.selection.pointed = None
+            self._dwell.start()
         if self._hover and not self._grab:
             self._hover = self._handle_at(self._hover.pixel)
 
@@ -97,6 +141,9 @@ class Viewport(SceneView):
         picture, theme = self.picture, self.picture.theme
         with QPainter(self) as painter:
             picture.paint(painter)
+            self.selection.paint(painter)
+            if not (self.camera.flat or picture.frame.blank):
+                gizmo.paint(painter, self.camera, theme, self._side)
             active = self._grab or self._hover
             drawing = ItemPainter(painter, picture.frame, self.camera, theme)
             drawing.labels = dict(picture.labels)
@@ -104,7 +151,7 @@ class Viewport(SceneView):
                 drawing.handle(handle, active is not None and handle.name == active.handle.name)
             if self.sketcher.tool and self.underMouse():
                 self._paint_stroke(painter)
-            if words := self.words if self._grab or self.sketcher.tool else active.handle.hint if active else "":
+            if words := self.pointer_words:
                 ink.bubble(painter, self._pointer, words, self.rect(), theme)
 
     def _paint_stroke(self, painter: QPainter) -> None:
@@ -129,8 +176,13 @@ class Viewport(SceneView):
         if self._last is not None:
             return
         self._press = self._last = self._pointer = picking.pixel_of(event)
-        self._camera_before, self.words = self.camera, ""
-        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        self._camera_before, self.words, self.selection.pointed = self.camera, "", None
+        self._side = gizmo.side_at(self.camera, self._pointer)
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and not self._side
+            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
             self._grab = self._handle_at(self._last)
             self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
         if self._grab:
@@ -173,47 +225,80 @@ class Viewport(SceneView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() or self._last is None:
             return
-        stroke, clicked = self._stroke, self._press is not None
-        if (
-            self._press is not None
-            and stroke is None
-            and not self._grab
-            and event.button() == Qt.MouseButton.LeftButton
-        ):
-            self._click(self._press)
+        stroke, press, grab, clicked = self._stroke, self._press, self._grab, self._press is not None
         self._let_go(keep=True)
+        if press is not None and stroke is None and event.button() == Qt.MouseButton.LeftButton:
+            self._click(press, grab is not None)
+        elif press is not None and event.button() == Qt.MouseButton.RightButton:
+            self._offer(press)
         self._hover_over(picking.pixel_of(event))
         if stroke is not None:
             start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else picking.pixel_of(event)))
-            resolution, label = self._resolution, picking.label_at(self.picture.labels, stroke)
-            self.sketcher.apply(
-                Gesture(start, end, resolution.pixel, resolution.place, label), event.position().toPoint()
-            )
+            self.sketcher.apply(self._gesture(stroke, start, end), event.position().toPoint())
+
+    def _gesture(self, pixel: Floats, start: Floats, end: Floats) -> Gesture:
+        """Make a tool's gesture between two places, which begins at a pixel."""
+        resolution = self._resolution
+        return Gesture(start, end, resolution.pixel, resolution.place, picking.label_at(self.picture.labels, pixel))
+
+    def _offer(self, pixel: Floats) -> None:
+        """Select the thing under a pixel, and open the menu of what can be done to it."""
+        session, menu, at = self._session, self.menu, QPoint(*map(round, pixel))
+        self._playback.play(False)
+        menu.clear()
+        thing, grab = self.selection.thing_at(pixel), self._handle_at(pixel)
+        self._select(thing)
+        if thing and session.shown:
+            menu.addAction(literal(pointing.title(thing, session.shown))).setEnabled(False)
+            offers.add_readings(menu, session, thing, self.selection.words(thing, "\t"), self.plot_wanted.emit)
+        if grab and grab.handle.typed:
+            menu.addAction("Type a Value…", partial(self.prompt.ask_about, grab.handle, at))
+        if group := picking.group_at(self.picture.frame.items, self.camera, pixel):
+            menu.addAction(f"Show the Handles of {literal(group)}", partial(self.choose_group, group))
+        if (thing or grab) and self.camera.flat:
+            click = self._gesture(pixel, self.camera.at(pixel), self.camera.at(pixel))
+            for tool in offers.offered_tools(session, click):
+                menu.addAction(literal(tool.offer), partial(self.sketcher.apply, click, at, tool))
+        menu.addSeparator()
+        menu.addActions([action for action in self.menu_actions if action.isEnabled()])
+        menu.popup(self.mapToGlobal(at))
+
+    def _select(self, thing: pointing.Thing | None) -> None:
+        self.selection.select(thing)
+        self.selection_changed.emit()
+        self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
         elif self._last is None:
             self.choose_group("")
+            self._select(None)
             self.sketcher.choose(None)
         else:
             self.picture.camera = self._camera_before
+            self._keep_camera()
             self._let_go(keep=False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
-        if self._last is None and 1 / _MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < _MOST_ZOOM:
+        if self._last is None and 1 / MOST_ZOOM < self.camera.scale * factor / self._fitted_scale < MOST_ZOOM:
             self._move_camera(self.camera.zoomed(factor, picking.pixel_of(event)))
 
     def leaveEvent(self, event: QEvent) -> None:
-        if self._hover or self.sketcher.tool:
-            self._hover = None
+        if self._hover or self.sketcher.tool or self._side or self.selection.pointed:
+            self._hover = self._side = self.selection.pointed = None
             self._say("")
 
     def _hover_over(self, pixel: Floats) -> None:
-        before, self._hover = self._hover, self._handle_at(pixel)
+        before = self._hover or self._side or self.selection.pointed
+        self._side = gizmo.side_at(self.camera, pixel)
+        self._hover = None if self._side else self._handle_at(pixel)
+        self.words = self.words if self.sketcher.tool else ""
         self._show_pointer()
-        if before or self._hover or self.sketcher.tool:
+        if not self._dwell.isActive():
+            self._dwell.start()
+        if before or self._hover or self._side or self.sketcher.tool:
             self.update()
 
     def _show_pointer(self) -> None:
@@ -222,9 +307,14 @@ class Viewport(SceneView):
             shape.CrossCursor if self.sketcher.tool else shape.OpenHandCursor if self._hover else shape.ArrowCursor
         )
 
-    def _click(self, pixel: Floats) -> None:
+    def _click(self, pixel: Floats, on_handle: bool) -> None:
+        """Select what is under a pixel. Unless that is a handle, go to its point or show its handles."""
         session, frame = self._session, self.picture.frame
-        if frame.greyed or session.shown is None:
+        if self._side:
+            self.look_from(self._side.eye)
+            return
+        self._select(self.selection.thing_at(pixel))
+        if on_handle or frame.greyed or session.shown is None:
             return
         prefer = session.cursor.branch if session.cursor else 0
         if point := picking.point_at(frame.items, session.shown.result, self.camera, pixel, prefer):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -42,6 +42,27 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 def tooltip(text: str) -> str:
     """Escape plain text for a tool tip, which would otherwise guess whether it is markup."""
     return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """Escape a user's or a plugin's text for a menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def wrapped(text: str, metrics: QFontMetrics, width: int, most: int) -> list[str]:
+    """Break a text into at most so many lines of a width. What does not fit ends in an ellipsis."""
+    lines: list[str] = []
+    for word in text[:_LONGEST].split() if most else ():
+        if lines and (len(lines) == most or metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [metrics.elidedText(line, Qt.TextElideMode.ElideRight, width) for line in lines]
+
+
+def error_colour() -> QColor:
+    """Return the present theme's colour for errors."""
+    return QApplication.palette().color(QPalette.ColorRole.LinkVisited)
 
 
 def strip(*widgets: QWidget | None, role: str = "strip") -> QFrame:
@@ -106,9 +127,11 @@ class IconButton(QToolButton):
         super().changeEvent(event)
 
 
-def action_button(action: QAction) -> QToolButton:
-    """Make a button that shows and triggers an action."""
+def action_button(action: QAction, named: bool = False) -> QToolButton:
+    """Make a button that shows and triggers an action. If it is `named`, its words stand beside its icon."""
     button = QToolButton()
+    if named:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

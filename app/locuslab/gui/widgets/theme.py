@@ -33,10 +33,15 @@ class Theme:
     error: str
     warning: str
     branches: tuple[str, ...]
+    quantities: tuple[str, ...]
     tones: Mapping[Tone, str]
 
     def branch(self, slot: int) -> QColor:
         return QColor(self.branches[slot % len(self.branches)])
+
+    def quantity(self, number: int) -> QColor:
+        """Return the colour of one of the quantities that share a plot. None of these is a branch's."""
+        return QColor(self.quantities[number % len(self.quantities)])
 
     def colour(self, colour: Colour) -> QColor:
         return QColor(self.tones[colour]) if isinstance(colour, Tone) else self.branch(colour)
@@ -61,6 +66,7 @@ LIGHT = Theme(
     error="#c42b2b",
     warning="#a96500",
     branches=PAPER_BRANCHES,
+    quantities=("#3b4cc0", "#c2185b", "#5a8f00", "#8e44ad", "#00838f", "#795548"),
     tones=PAPER_TONES,
 )
 
@@ -79,6 +85,7 @@ DARK = Theme(
     error="#ff8080",
     warning="#f0b44c",
     branches=("#ff8a3d", "#56b4e9", "#2fcb9e", "#e597c3", "#f0e442", "#7f95ff"),
+    quantities=("#9aa8ff", "#ff6f9c", "#b2d65a", "#cf9bf2", "#5fd6e0", "#c9a78f"),
     tones=_tones(
         "#e3e7ee", "#6b7587", "#454d5c", "#7499c7", "#c4a670", "#4aa592", "#f0707f", "#55c785", "#6ba3ff", "#ff6369"
     ),
@@ -105,6 +112,7 @@ def apply(theme: Theme) -> None:
         (theme.selection, (role.Highlight,)),
         (theme.accent, (role.Accent, role.Link)),
         (theme.warning, (role.BrightText,)),
+        (theme.error, (role.LinkVisited,)),
         (theme.faint, (role.PlaceholderText,)),
     ):
         for each in roles:

@@ -216,6 +216,8 @@ class Problem:
     """The names of the examples that the New menu offers."""
     starter: Changes = {}
     """The stored values, by path, that a study from the New menu has in place of the defaults."""
+    starter_title: str = "Default"
+    """What the New menu calls that study, if there are templates beside it."""
     tools: Sequence[Tool] = ()
     """The pointer tools beside the viewport."""
     actions: Sequence[Action] = ()
@@ -301,9 +303,9 @@ class Problem:
         return Measurables({})
 
     def drawn_place(self, result: Any) -> Mapping[str, float] | None:
-        """Return the variables, by name, in the pose that `drawn` means in a measure. By default that is the `start`."""
+        """Return the variables, by name, in the pose that a measure's `drawn` means. By default that is `start`."""
         start = self.start(result)
-        return start and dict(zip(start.values, start.place.tolist()))
+        return dict(zip(start.values, start.place.tolist())) if start else None
 
     def forwards(self, result: Any) -> tuple[str, float] | None:
         """Return a variable and a sign, if playback should set out the way that changes that variable by that sign."""

@@ -186,7 +186,7 @@ class Number(Setting):
         return value
 
     def _converted(self, text: str, reading: Reading) -> str:
-        """Return a number that has a unit after it as a formula in the setting's own unit, and any other text as it is."""
+        """Return a number with a unit as a formula in the setting's own unit, and any other text as it is."""
         if not (match := _WITH_UNIT.fullmatch(text)):
             return text
         number, stated = match.groups()
@@ -296,6 +296,8 @@ class Formula(Setting):
     """The names of the formula's variables, or a function that gives them from the study's other settings."""
     equation: bool = False
     """Whether the formula may have the form "a = b", which means a - b."""
+    declared_in: str = field(default="", kw_only=True)
+    """The key of a `Named` setting in which users declare the variables, so that the form can offer to add some."""
 
     @property
     def dependent(self) -> bool:

@@ -74,6 +74,10 @@ class Arrow:
     colour: Colour = Tone.INK
     legend: str = ""
     text: str = ""
+    value: str = ""
+    """Its size in words, such as "12 N", which the pointer reads."""
+    follows_play: bool = False
+    """Whether it is a velocity for rising arc length, which is reversed while the cursor runs the other way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +110,8 @@ class Link:
     layer: int = 0
     ghost: bool = False
     """Whether it is drawn faintly, as a place where the body could also be."""
+    name: str = ""
+    """What the pointer calls it. The quantities whose names begin with this belong to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +124,7 @@ class Slot:
     block_colour: Colour = Tone.FIRST
     layer: int | None = None
     """The layer of the link in which the slot is cut. Without one, it lies under all the links."""
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,6 +202,8 @@ class Surface:
     colour: Colour = Tone.FIRST
     opaque: bool = False
     group: str = ""
+    name: str = ""
+    """What the pointer calls it. By default that is its group."""
 
 
 Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Surface | Handle
@@ -220,6 +229,8 @@ class Scene:
     """Whether only the cursor's branch is shown, here and in the plots."""
     diagram: bool = False
     """Whether the axes are different quantities. `extent` is then their ranges, and each may get its own scale."""
+    normal: ArrayLike | None = None
+    """If a scene in space keeps to a plane, that plane's normal. The view then opens face-on."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -113,13 +113,19 @@ def point_at(items: Sequence[Item], result: Result, camera: Camera, pixel: Float
 
 def group_at(items: Iterable[Item], camera: Camera, pixel: Floats) -> str:
     """The group of the nearest surface under a pixel, or none."""
-    ray, nearest, group = camera.ray(pixel), -np.inf, ""
-    for surface in (item for item in items if isinstance(item, Surface) and item.group):
+    surface = surface_at([item for item in items if isinstance(item, Surface) and item.group], camera, pixel)
+    return surface.group if surface else ""
+
+
+def surface_at(items: Iterable[Item], camera: Camera, pixel: Floats) -> Surface | None:
+    """The nearest surface under a pixel, if there is one."""
+    ray, nearest, found = camera.ray(pixel), -np.inf, None
+    for surface in (item for item in items if isinstance(item, Surface)):
         depths = camera.project(_hits(ray, world_vertices(surface)[surface.mesh.triangles]))[:, 2]
         depth = depths[np.isfinite(depths)].max(initial=-np.inf)
         if depth > nearest:
-            nearest, group = depth, surface.group
-    return group
+            nearest, found = depth, surface
+    return found
 
 
 def _hits(ray: Ray, triangles: Floats) -> Floats:

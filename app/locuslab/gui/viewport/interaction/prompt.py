@@ -1,6 +1,7 @@
 """A line to type in, over the viewport, where the user asked for it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
@@ -12,7 +13,7 @@ from locuslab.gui.state.session import Session
 from locuslab.gui.widgets.controls import label, styled
 from locuslab.gui.widgets.scales import without_unit
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Changes, Handle, capitalised
+from locuslab.plugin import Ask, Changes, Handle, Typed, capitalised
 
 
 class Prompt(QFrame):
@@ -71,7 +72,7 @@ class Prompt(QFrame):
 
     def ask(self, ask: Ask, at: QPoint) -> None:
         self._session.store_pose()
-        self._apply, self._study, self._at = ask.apply, self._session.study, at
+        self._apply, self._study, self._at = partial(self._changes, ask), self._session.study, at
         self.question.setText(ask.prompt)
         self.line.setAccessibleName(ask.prompt)
         self.line.setText(ask.text)
@@ -79,6 +80,12 @@ class Prompt(QFrame):
         self._complain("")
         self.show()
         self.line.setFocus()
+
+    def _changes(self, ask: Ask, text: str) -> Changes:
+        if ask.setting is None:
+            return ask.apply(text)
+        stored = ask.setting.from_text(text)
+        return ask.apply(Typed(stored, self._study.read(ask.setting, stored)))
 
     def _complain(self, words: str) -> None:
         self.error.setText(words)

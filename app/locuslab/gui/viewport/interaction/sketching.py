@@ -36,13 +36,13 @@ class Sketcher(QObject):
         self.tool = tool
         self.chosen.emit()
 
-    def apply(self, gesture: Gesture, at: QPoint) -> None:
-        """Give a gesture to the tool.
+    def apply(self, gesture: Gesture, at: QPoint, tool: Tool | None = None) -> None:
+        """Give a gesture to a tool, by default the chosen one.
 
         A tool works on what is shown, so a gesture that outruns the solver waits for it.
         """
-        if self.tool:
-            self._waiting.append((self.tool, gesture, at))
+        if tool := tool or self.tool:
+            self._waiting.append((tool, gesture, at))
             self._work()
 
     def _work(self) -> None:

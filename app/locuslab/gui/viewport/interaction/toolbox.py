@@ -20,7 +20,8 @@ class Toolbox(QToolBar):
     """The bar and the menu from which a tool is chosen."""
 
     def __init__(self, session: Session, sketcher: Sketcher) -> None:
-        super().__init__("Tools", orientation=Qt.Orientation.Vertical, movable=False, iconSize=QSize(18, 18))
+        super().__init__("Tools", orientation=Qt.Orientation.Vertical, movable=False, iconSize=QSize(16, 16))
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setObjectName("toolbox")
         self._session, self._sketcher = session, sketcher
         self.menu = QMenu("&Sketch", self)
@@ -49,6 +50,8 @@ class Toolbox(QToolBar):
         action.setToolTip(tooltip(f"{name} ({key}): {hint}" if key else f"{name}: {hint}"))
         action.triggered.connect(partial(self._choose, tool))
         self.addAction(action)
+        if (layout := self.layout()) and (item := layout.itemAt(layout.count() - 1)):
+            item.setAlignment(Qt.AlignmentFlag.AlignLeft)
         self.menu.addAction(action)
         return action
 

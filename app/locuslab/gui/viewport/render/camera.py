@@ -176,6 +176,13 @@ class Camera:
         elevation = min(max(self.elevation + _DEGREES_PER_PIXEL * pixels[1], -90.0), 90.0)
         return replace(self, azimuth=self.azimuth - _DEGREES_PER_PIXEL * pixels[0], elevation=elevation)
 
+    def seen_from(self, eye: ArrayLike) -> "Camera":
+        """The camera turned to look from a direction. From above or below, x points to the right."""
+        x, y, z = spatial(eye)[0].tolist()
+        level = math.hypot(x, y)
+        azimuth = math.degrees(math.atan2(y, x)) if level > 1e-9 * abs(z) else -90.0
+        return replace(self, azimuth=azimuth, elevation=math.degrees(math.atan2(z, level)), flat=False)
+
     def zoomed(self, factor: float, pixel: ArrayLike) -> "Camera":
         """The camera magnified by `factor`, so that what is under the pixel stays there."""
         fixed = self.at(pixel)

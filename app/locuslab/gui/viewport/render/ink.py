@@ -100,6 +100,19 @@ def arrow(painter: QPainter, start: QPointF, tip: QPointF, colour: QColor, width
         painter.drawPolygon([tip, tip - back + across, tip - back - across])
 
 
+def brackets(painter: QPainter, pixels: Floats, colour: QColor | str) -> None:
+    """Paint the four corners of the box round some (n, 2) pixels."""
+    box = polygon(pixels).boundingRect().adjusted(-5, -5, 5, 5)
+    painter.setPen(pen(colour, 2))
+    for corner, x, y in (
+        (box.topLeft(), 9, 9),
+        (box.topRight(), -9, 9),
+        (box.bottomLeft(), 9, -9),
+        (box.bottomRight(), -9, -9),
+    ):
+        painter.drawPolyline([corner + QPointF(x, 0), corner, corner + QPointF(0, y)])
+
+
 def text_box(painter: QPainter, at: QPointF, words: str, anchor: tuple[float, float]) -> QRectF:
     """Return the box that `text` would fill."""
     metrics = painter.fontMetrics()

@@ -28,13 +28,11 @@ from locuslab.plugin import (
     Slot,
     Tone,
 )
-from locuslab.plugin.view.plots import with_suffix
 from locuslab.plugin.view.positions import spatial
 
-from . import ink, machinery
+from . import ink, labels, machinery
 from .backdrop import corners
 from .camera import Camera
-from .labels import LabelLayout
 
 _LEAST_REGION = 20  # pixels: most are far smaller than one
 _EDGES = [(one, one | bit) for one in range(8) for bit in (1, 2, 4) if not one & bit]
@@ -47,7 +45,8 @@ class ItemPainter:
 
     def __init__(self, painter: QPainter, frame: Frame, camera: Camera, theme: Theme) -> None:
         self._painter, self._frame, self._camera, self._theme = painter, frame, camera, theme
-        self._layout = LabelLayout(painter)
+        self._layout = labels.LabelLayout(painter)
+        self._bars: list[Any] = []  # the pixels at the ends of each link's edges
         self.labels: dict[str, QRectF] = {}
         """Where each named label was set."""
 
@@ -73,11 +72,17 @@ class ItemPainter:
         for knob in (handle for handle in kinds[Handle] if handle.style == "knob" and kinds[Label] and not flat):
             self._layout.reserve(QRectF(self._at(knob) - QPointF(_PIN, _PIN), QSizeF(2 * _PIN, 2 * _PIN)))
         for arrow, tip in zip(kinds[Arrow], tips):
-            self._caption(tip, self._side(arrow.position, arrow.vector), arrow.text, self._colour(arrow.colour))
+            if arrow.text:
+                tries = labels.along(self._side(arrow.position, arrow.vector))
+                self._layout.beside(tip, tries, arrow.text, self._colour(arrow.colour), ink.faded(theme.canvas, 0.8))
         shortest = _SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])
-        for label in sorted(kinds[Label], key=lambda label: not label.locked):
-            if label.length is None or abs(label.length) >= shortest * self._camera.pixel_size(label.position):
-                self._label(label)
+        self._labels(
+            [
+                label
+                for label in sorted(kinds[Label], key=lambda label: not label.locked)
+                if label.length is None or abs(label.length) >= shortest * self._camera.pixel_size(label.position)
+            ]
+        )
 
     def ghost(self, name: str, share: float) -> None:
         """Paint the frame's main curves and links faintly, with a name at a share of the way along."""
@@ -92,7 +97,7 @@ class ItemPainter:
                 pixels = self._camera.project(curve.points)
                 self._layout.beside(
                     ink.point(pixels[int(share * len(pixels))]),
-                    (0, -1),
+                    labels.along((0, -1)),
                     name,
                     colour,
                     ink.faded(self._theme.canvas, 0.8),
@@ -136,7 +141,10 @@ class ItemPainter:
         parts: list[Link | Slot] = [*(link for link in links if not link.ghost), *slots]
         for part in sorted(parts, key=lambda part: -math.inf if part.layer is None else -part.layer):
             if isinstance(part, Link):
-                machinery.link(painter, theme, ink.polygon(project(part.points)), self._colour(part.colour), width)
+                corners = project(part.points)[:, :2]
+                machinery.link(painter, theme, ink.polygon(corners), self._colour(part.colour), width)
+                ends = corners.tolist()
+                self._bars += zip(ends, ends[1:] + ends[: len(ends) > 2])
                 continue
             line = QLineF(*map(ink.point, project(part.points).tolist()))
             machinery.slot(painter, theme, line, self._colour(part.colour))
@@ -158,8 +166,8 @@ class ItemPainter:
         for pin, at, (x, y) in zip(pins, places, self._clear_sides(pixels).tolist()):
             if math.isnan(x):  # it is behind the eye
                 continue
-            at, side = (at + QPointF(0, 20), (0, 1)) if pin.grounded and flat else (at, (x, y))
-            self._layout.beside(at, side, pin.name, colour, locked=pin.locked)
+            at, side = (at + QPointF(0, 21), (0, 1)) if pin.grounded and flat else (at, (x, y))
+            self._layout.beside(at, labels.around(side), pin.name, colour, locked=pin.locked)
 
     def _clear_sides(self, pins: Floats) -> Floats:
         """For each pin's pixel, the direction on the screen that leads away from the links there."""
@@ -185,18 +193,19 @@ class ItemPainter:
         ink.arrow(self._painter, start, tip, self._colour(arrow.colour), 2)
         return tip
 
-    def _caption(
-        self, at: QPointF, side: tuple[float, float], words: str, colour: QColor | str, locked: bool = False
-    ) -> QRectF | None:
-        paper = ink.faded(self._theme.canvas, 0.8)
-        return self._layout.beside(at, side, words, colour, paper, locked, optional=True)
-
-    def _label(self, label: Label) -> None:
-        length = "" if label.length is None else with_suffix(f"{label.length:.5g}", self._frame.length_unit)
-        side, words = self._side(label.position, label.away), f"{label.text} {length}".strip()
-        box = self._caption(self._at(label), side, words, self._theme.faint, label.locked)
-        if box and label.name:
-            self.labels[label.name] = box
+    def _labels(self, shown: list[Label]) -> None:
+        """Paint labels. A length goes without its unit, which the axes state."""
+        if not shown:
+            return
+        pixels = self._camera.project(np.vstack([spatial(label.position) for label in shown]))[:, :2]
+        tries = [labels.along(self._side(label.position, label.away)) for label in shown]
+        bars, paper = np.reshape(self._bars, (-1, 2, 2)), ink.faded(self._theme.canvas, 0.8)
+        for label, pixel, own in zip(shown, pixels.tolist(), labels.clearest_first(pixels, tries, bars)):
+            length = "" if label.length is None else f"{label.length:.{4 + (abs(label.length) >= 1e3)}g}"
+            words = f"{label.text} {length}".strip()
+            box = self._layout.beside(ink.point(pixel), own, words, self._theme.faint, paper, label.locked)
+            if box and label.name:
+                self.labels[label.name] = box
 
     def regions(self) -> None:
         painter, camera = self._painter, self._camera

@@ -8,9 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from locuslab.gui.state.extent import diagram_bounds
 from locuslab.gui.state.frame import Frame
 from locuslab.gui.widgets.theme import Theme
 from locuslab.plugin import Curve, Floats, Pin, Scene
+from locuslab.plugin.view.positions import spatial
 
 from . import backdrop, legend, software
 from .camera import Camera
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 _GREYED_OPACITY = 0.45
 _MARGIN = 52
 _SUPPORT = 10  # pixels more, for a grounded pin's name
-_ALIKE = 2.01  # times
+_ALIKE, _SLENDER = 2.01, 8  # times
 
 
 @dataclass
@@ -59,20 +61,21 @@ class Picture:
             flat=flat,
             perspective=perspective and not flat,
         )
+        if (normal := self.frame.scene.normal) is not None and not planar:
+            eye = spatial(normal)[0]
+            self.camera = self.camera.seen_from(eye if eye @ self.camera.basis[2] > 0 else -eye)
 
     def update_bounds(self) -> Floats:
         """Fit the floor to the scene. Returns the points that a view must hold."""
-        points = self.frame.points()
         scene = self.frame.scene
+        points = spatial(scene.extent) if scene.diagram and scene.extent is not None else self.frame.points()
         self.bounds = (
-            np.array([points.min(axis=0), points.max(axis=0)])
-            if scene.diagram
-            else backdrop.round_bounds(points, scene.planar)
+            diagram_bounds(self.frame.items, points) if scene.diagram else backdrop.round_bounds(points, scene.planar)
         )
-        if self.camera.flat:
-            return points
         if scene.diagram:
             return backdrop.corners(self.bounds)
+        if self.camera.flat:
+            return points
         floor = backdrop.corners(self.bounds)
         return np.vstack([points, floor[floor[:, 2] == self.bounds[0, 2]]])
 
@@ -87,11 +90,13 @@ class Picture:
     def _stretch(self, margin: float) -> tuple[float, ...]:
         """Return each axis's scale.
 
-        A circle stays round if the ranges are alike, and otherwise each axis fills the view.
+        A circle stays round if the ranges are alike and the curves not slender. Otherwise each axis fills the view.
         """
         camera, spans = self.camera, np.ptp(self.bounds, axis=0)
         used = spans[spans > 0]
-        if not len(used) or used.max() <= _ALIKE * used.min():
+        extent = self.frame.scene.extent
+        ranges = used if extent is None else np.ptp(spatial(extent), axis=0)[spans > 0]
+        if not len(used) or (ranges.max() <= _ALIKE * ranges.min() and used.max() <= _SLENDER * used.min()):
             return Camera.stretch
         room = np.maximum([camera.width - 2 * margin, camera.height - 2 * margin, 1], 20) if camera.flat else 1
         return tuple(room / np.where(spans > 0, spans, 1))
