@@ -102,7 +102,7 @@ class LinkageProblem(CurveProblem):
         joints = {joint: Measurable(f"joints.{joint}", LENGTH) for joint in structure.joints}
         return Measurables(Measurables.of(self.ranges(p)).numbers, joints, over=structure.input or None)
 
-    def forwards(self, result: Any) -> tuple[str, float]:
+    def play_direction(self, result: Any) -> tuple[str, float]:
         return self.model(result.settings).structure.input, math.copysign(1, self.speed(result.settings))
 
     def speed(self, p: Values) -> float:

@@ -84,7 +84,7 @@ class Offsets(Named):
     slides: Mapping[str, float] = field(default_factory=dict)
 
     def resolved(self, p: Values) -> Setting:
-        size = float(np.ptp([joint.at for joint in p.joints], axis=0).max()) or 1.0
+        size = float(np.ptp([joint.at for joint in p.joints] or [[0]], axis=0).max()) or 1.0
         reach = 10.0 ** round(math.log10(size / 4))
         return replace(self, slides={joint.name: reach for joint in p.joints if joint.type == PRISMATIC})
 

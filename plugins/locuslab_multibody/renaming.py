@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from locuslab.plugin import Changes, Renamed
+from locuslab.plugin import Changes, Renamed, in_formulas
 
 from .loads.reactions import COMPONENTS
-from .loads.sums import in_formulas
 
 _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",)}
 

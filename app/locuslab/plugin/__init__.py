@@ -57,7 +57,7 @@ from .interaction.editing import (
     Tool,
     Typed,
 )
-from .measures.measurables import Measurable, Measurables
+from .measures.measurables import Measurable, Measurables, in_formulas
 from .measures.views import all_quantities
 from .numbers import plain, round_up, rounded
 from .problem.base import Problem, Request, Result
@@ -204,6 +204,7 @@ __all__ = [
     "excerpt",
     "follow_path",
     "hookimpl",
+    "in_formulas",
     "jacobians_at",
     "listed",
     "locate_minimum",

@@ -118,10 +118,10 @@ class Presentation:
             for each in items
         ]
 
-    def forwards(self) -> tuple[str, float] | None:
+    def play_direction(self) -> tuple[str, float] | None:
         """Return the variable and the sign that say which way playback sets out, if any. Raises `PluginError`."""
         with blaming(self.study.problem):
-            return ask(self.study.problem, "forwards", self.result)
+            return ask(self.study.problem, "play_direction", self.result)
 
 
 def present(study: Study, result: Result, previous: Presentation | None = None) -> Presentation:

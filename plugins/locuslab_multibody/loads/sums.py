@@ -1,17 +1,11 @@
 """The user's own combinations of reactions."""
 
-import re
 
 import numpy as np
 
-from locuslab.plugin import Expression, Floats, StudyError, Values
+from locuslab.plugin import Expression, Floats, StudyError, Values, in_formulas
 
 from .reactions import COMPONENTS
-
-
-def in_formulas(name: str) -> str:
-    """Return a joint's name as a formula must spell it, with underscores for what an identifier cannot hold."""
-    return re.sub(r"^(?=\d)", "_", re.sub(r"\W", "_", name))
 
 
 def terms(p: Values) -> list[str]:

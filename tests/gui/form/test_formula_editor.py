@@ -65,7 +65,7 @@ def test_a_measure_is_typed_plotted_and_tabled_and_a_click_goes_to_its_least(lin
 
 
 def test_a_length_is_typed_with_a_unit_and_the_unit_comes_first(linkage):
-    assert tops(linkage)[linkage.form.fields.index(linkage.form.field("length_unit"))] == min(tops(linkage))
+    assert linkage.form.field("length_unit").line.mapTo(linkage.form, QPoint()).y() < 20
     pointer.type_into(linkage, linkage.form.field("input").line, "1/2 in")
     assert linkage.session.study.settings.input == pytest.approx(12.7)
     pointer.type_into(linkage, linkage.form.field("input").line, "3 kg")

@@ -91,7 +91,5 @@ class PlotContents:
         """Return a value with its unit. What is only rounding beside the rest of the branch is zero."""
         if value != value:
             return "undefined"
-        return with_suffix(
-            f"{self.shown.tidied(quantity, value, branch):.{2 if quantity.logarithmic else 5 if len(self.ups) < 3 else 4}g}",
-            self.unit(quantity),
-        )
+        digits = 2 if quantity.logarithmic else 5 if len(self.ups) < 3 else 4
+        return with_suffix(f"{self.shown.tidied(quantity, value, branch):.{digits}g}", self.unit(quantity))

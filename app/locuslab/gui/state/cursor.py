@@ -61,7 +61,7 @@ class Cursor:
                 self.heading = -self.heading
         elif arrival.sets_pose:
             self.moved = False
-        if point and (forwards := arrival.shown.forwards()) != self._forwards:
+        if point and (forwards := arrival.shown.play_direction()) != self._forwards:
             self._forwards = forwards
             if forwards and forwards[0] in point.values:
                 self.heading = math.copysign(1, forwards[1] * point.tangent[list(point.values).index(forwards[0])])

@@ -307,7 +307,7 @@ class Problem:
         start = self.start(result)
         return dict(zip(start.values, start.place.tolist())) if start else None
 
-    def forwards(self, result: Any) -> tuple[str, float] | None:
+    def play_direction(self, result: Any) -> tuple[str, float] | None:
         """Return a variable and a sign, if playback should set out the way that changes that variable by that sign."""
         return None
 

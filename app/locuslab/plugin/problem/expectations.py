@@ -217,7 +217,7 @@ EXPECTATIONS: Mapping[str, Expectation] = {
     "start": Expectation("a Point of a branch, or None", _not_a(Point | None)),
     "measurables": Expectation("a Measurables", _not_a(Measurables)),
     "drawn_place": Expectation("a dict of numbers by variable, or None", _not_a(Mapping | None)),
-    "forwards": Expectation("a variable's name and a sign, or None", _not_a(tuple | None)),
+    "play_direction": Expectation("a variable's name and a sign, or None", _not_a(tuple | None)),
     "clock": Expectation("an array with a rising number for each point of the branch", _not_a_clock),
     "quantities": Expectation("a list of Quantity", _not_each(Quantity)),
     "plots": Expectation('a list of Plot that name quantities, such as [Plot("x", ("y",))]', _not_each(Plot)),

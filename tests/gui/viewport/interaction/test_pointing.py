@@ -127,7 +127,7 @@ def test_an_implicit_surface_has_no_holes_and_a_pole_is_no_surface(formula, clos
         "type": "surfaces",
         "box": [[-1.5, 1.5]] * 3,
         "a": {"implicit": formula},
-        "b": {"shape": "plane", "position": [0, 0, 9]},
+        "b": {"shape": "plane", "size": 1, "position": [0, 0, 9]},
     }
     result = locuslab.solve(locuslab.Study.from_dict(table), search=False)
     triangles = next(item for item in result.problem.scene(result).items if isinstance(item, Surface)).mesh.triangles
