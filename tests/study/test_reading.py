@@ -96,11 +96,13 @@ def test_radians_in_a_key_of_degrees_get_a_warning():
 @pytest.mark.parametrize("kind", registry().problems)
 def test_each_type_has_a_stored_format_1_study_that_opens_whole(kind):
     """These files are never edited: they stand for what users have."""
-    [file] = [file for file in (CASES / "format-1").glob("*.locus") if locuslab.load(file).type == kind]
-    study = locuslab.load(file)
-    assert tomllib.loads(study.to_text()) == tomllib.loads(file.read_text("utf-8"))
-    assert not study.warnings
-    assert locuslab.solve(study).solved
+    files = [file for file in (CASES / "format-1").glob("*.locus") if locuslab.load(file).type == kind]
+    assert files
+    for file in files:
+        study = locuslab.load(file)
+        assert tomllib.loads(study.to_text()) == tomllib.loads(file.read_text("utf-8"))
+        assert not study.warnings
+        assert locuslab.solve(study).solved
 
 
 def test_stored_format_1_studies_keep_their_meaning():

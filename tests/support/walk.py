@@ -20,15 +20,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 import locuslab
-from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchField, TextField
+from locuslab.gui.dialogs.palette import menu_actions
+from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchField
 from locuslab.gui.form.numbers import NumberField
+from locuslab.gui.form.typed import TextField
 from locuslab.gui.io.opening import opening
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.preferences import Preferences
 from locuslab.host import registry
 from locuslab.study import examples
-from support.pointer import click, key, move, press, release, until
+from support.pointer import RIGHT, click, key, move, press, release, until
 
 ODD_TEXTS = ("0", "-1", "1e9", "1e-9", "", "x", "1/0", "2*pi", "1,5", "nan", "<b>", "360")
 WEIGHTS = {
@@ -42,6 +44,9 @@ WEIGHTS = {
     "command": 8,
     "point": 5,
     "sketch": 3,
+    "plot": 5,
+    "offer": 5,
+    "measure": 3,
     "own": 3,
     "example": 6,
     "new": 1.5,
@@ -214,8 +219,56 @@ class Walk:
     def _point(self):
         window = self.window
         tables = [view.viewport() for view in window.tables.views.values()]
-        widget = self.random.choice([window.viewport, *tables, *(dock.area.viewport() for dock in window.docks.plots)])
+        widget = self.random.choice(
+            [window.viewport, *tables, *(dock.area.viewport() for dock in window.docks.plots if dock.isVisible())]
+        )
         click(window, np.add(widget.mapTo(window, QPoint()).toTuple(), self._anywhere(widget)))
+
+    def _plot(self):
+        """Choose or tick any quantity in any plot, or switch one of its scales."""
+        dock = self.random.choice(self.window.docks.plots)
+        picker = self.random.choice([dock.up, dock.across])
+        picker.open()
+        options = [option for option, _ in picker.list.rows] if picker.list.isVisible() else []
+        picker.list.close()
+        if options and (option := self.random.choice(options)).ticked is not None and self.random.random() < 0.5:
+            picker.list.ticked.emit(option.key, not option.ticked)
+        elif options:
+            picker.list.chosen.emit(option.key)
+        self.random.choice([*dock.switches.values(), dock.copy_data, self.window.commands.add_plot]).trigger()
+        move(dock.area.viewport(), self._anywhere(dock.area))
+
+    def _offer(self):
+        """Right-click something in the viewport, and take any offer."""
+        viewport = self.window.viewport
+        places = [item.position for item in viewport.picture.frame.items if hasattr(item, "position")]
+        pixel = viewport.camera.project(self.random.choice(places))[0, :2] if places else np.zeros(2)
+        inside = (pixel > 0).all() and (pixel < viewport.size().toTuple()).all()
+        click(viewport, pixel if inside and self.random.random() < 0.7 else self._anywhere(viewport), RIGHT)
+        offers = [action for _, action in menu_actions(viewport.menu.actions()) if action.isEnabled()]
+        opened = viewport.menu.isVisible()
+        viewport.menu.close()
+        if opened and offers:
+            action = self.random.choice(offers)
+            self.log[-1] += f" {action.text()}"
+            action.trigger()
+            QTest.keyClick(viewport.prompt.line, Qt.Key.Key_Escape)
+
+    def _measure(self):
+        study = self.window.session.study
+        if self.window.commands.measure.isVisible() and (
+            names := [*study.problem.measurables(study.settings).spelt().numbers]
+        ):
+            a, b = self.random.choices(names, k=2)
+            formula = self.random.choice(
+                [f"diff({a}, {b})", f"{a} - drawn({a})", f"sqrt({a})/{b}", f"diff(diff({a}, {b}), {b})", "3"]
+            )
+            self.log[-1] += f" {formula}"
+            self.window.new_measure()
+            line = self.window.form.field("measures").line
+            QTest.keyClicks(line, formula)
+            for last in (Qt.Key.Key_Return, Qt.Key.Key_Escape, Qt.Key.Key_Escape):
+                QTest.keyClick(line, last)
 
     def _sketch(self):
         viewport, tools = self.window.viewport, self.window.viewport_panel.toolbox.choices

@@ -1,6 +1,5 @@
 """The user's own combinations of reactions."""
 
-
 import numpy as np
 
 from locuslab.plugin import Expression, Floats, StudyError, Values, in_formulas

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import special
 
 from locuslab.engine import trace
 from locuslab.engine.model.sampling import sample
@@ -13,7 +14,7 @@ BOX = {"x": (0.1, 0.9), "y": (0.1, 0.9)}
 
 @pytest.mark.parametrize("name", sorted(_UFUNCS))
 def test_each_numpy_function_is_recorded_with_its_derivative(name):
-    function = getattr(np, name)
+    function = getattr(special if name == "erf" else np, name)
 
     def residuals(x, y):
         return [function(*(x + (name == "arccosh"), y)[: function.nin]) + 1]

@@ -17,20 +17,20 @@ def test_a_bad_value_marks_its_field_and_the_result_stays(pair, typed, cause):
     field, shown = pair.form.field("b.radius"), pair.session.shown
     type_into(pair, field.line, typed)
     assert field.line.property("invalid")
-    assert field.error.isVisible()
-    assert cause in field.error.text()
+    assert pair.form.note.isVisible()
+    assert cause in pair.form.note.words.text()
     assert pair.session.shown is shown
     assert not pair.isWindowModified()
     key(pair, Qt.Key.Key_Escape)
     assert field.line.text() == "1.5"
-    assert not field.error.isVisible()
+    assert not pair.form.note.isVisible()
 
 
 def test_a_formula_is_checked_as_it_is_typed(pair):
     choose(pair, pair.form.field("b.shape").choices, "Implicit")
     field = pair.form.field("b.implicit")
     type_into(pair, field.line, "z - w2", enter=False)
-    assert "w2" in field.error.text()
+    assert "w2" in field.error
     type_into(pair, field.line, "z = 0,5")
     assert pair.session.shown.result.branches[0]["z"] == pytest.approx(0.5)
 
@@ -61,7 +61,7 @@ def test_a_parameter_is_added_used_slid_and_not_removed_while_used(linkage):
     drag(linkage, field.slider, (field.slider.knob_x, 9), (field.slider.knob_x + 8, 9))
     assert linkage.session.study.settings.input == linkage.session.study.parameters["Crank"] > 10
     click(field.remove)
-    assert "Crank cannot be removed while input uses it" in field.error.text()
+    assert "Crank cannot be removed while input uses it" in linkage.form.note.words.text()
 
 
 def test_an_optional_setting_is_switched_off_and_on(linkage):
@@ -78,4 +78,4 @@ def test_the_smallest_plugin_gets_a_slider_a_curve_and_plots(open_window, instal
     drag(window, slider, (slider.knob_x, 9), (slider.width() + 30, 9))
     assert window.session.shown.study.settings.eccentricity == 0.99
     assert pixels_in(window.viewport, window.theme.branches[0]) > 500
-    assert window.docks.plots[0].chart.lines
+    assert window.docks.plots[0].chart.traces

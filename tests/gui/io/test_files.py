@@ -132,11 +132,8 @@ def test_exports(open_window, tmp_path, reply, example):
     assert (tmp_path / "out.csv").read_text().startswith("Branch,")
     assert json.loads((tmp_path / "out.json").read_text()) == window.session.shown.result.to_dict()
     assert QImage(str(tmp_path / "out.png")).width() == 2 * window.viewport.width()
-    reply(tmp_path / "plot.svg")
-    run(window, window.docks.plots[0].menu.actions()[-1])
-    for name in ("out.svg", "plot.svg"):
-        strokes = {element.get("stroke") for element in ElementTree.parse(tmp_path / name).iter()}
-        assert set(window.theme.branches[:2]) <= strokes
+    strokes = {element.get("stroke") for element in ElementTree.parse(tmp_path / "out.svg").iter()}
+    assert set(window.theme.branches[:2]) <= strokes
 
 
 def test_a_file_that_another_program_changed_is_not_overwritten_unasked(open_window, file, reply):

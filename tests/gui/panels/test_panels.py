@@ -5,10 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from locuslab.gui.plots import series
-from locuslab.plugin import Plot, Quantity
+from locuslab.plugin import Plot
 from locuslab.study import examples
-from support.pointer import choose, click, drag, pixels_in, settle, until
+from support.pointer import click, drag, pick, pixels_in, settle, until
 
 
 def test_one_cursor_links_the_plots_the_tables_and_the_scrubber(linkage):
@@ -27,16 +26,15 @@ def test_one_cursor_links_the_plots_the_tables_and_the_scrubber(linkage):
 
 def test_any_quantity_is_plotted_against_any_other_and_copied(linkage):
     dock = linkage.docks.plots[0]
-    choose(linkage, dock.up, "P y")
-    choose(linkage, dock.across, "P x")
+    pick(linkage, dock.up, "P y")
+    pick(linkage, dock.across, "P x")
     assert dock.chart.getPlotItem().getAxis("left").labelText == "P y (mm)"
-    picture, data, _ = dock.menu.actions()
-    data.trigger()
+    dock.copy_data.trigger()
     heading, first, *_ = QGuiApplication.clipboard().text().splitlines()
     assert heading == "Branch\tP x (mm)\tP y (mm)"
     assert list(map(float, first.split())) == pytest.approx([1, *linkage.session.cursor["joints.P"]])
-    picture.trigger()
-    assert QGuiApplication.clipboard().image().width() > 400
+    dock.copy_picture.trigger()
+    assert QGuiApplication.clipboard().image().width() == dock.chart.width()
 
 
 def test_a_table_is_copied(pair):
@@ -46,30 +44,24 @@ def test_a_table_is_copied(pair):
     assert float(rows[1][2]) == pytest.approx(19.5059221200352 / 2)
 
 
-def test_a_wrapped_angle_breaks_at_the_edge():
-    angle, plain = Quantity("a", "a", float, cycle=(0, 360)), Quantity("b", "b", float)
-    line = series.line(angle, np.array([350.0, 370]), plain, np.array([0.0, 2]), np.array([0.0, 1]))
-    assert line.x == pytest.approx([350, 360, np.nan, 0, 10], nan_ok=True)
-    assert line.y[1] == 1
-
-
-def test_theme_layout_and_plots_are_remembered(open_window):
+def test_the_theme_and_the_layout_are_remembered_and_plots_are_not(open_window):
     first = open_window("crank-rocker")
     first.commands.themes["dark"].trigger()
     first.commands.add_plot.trigger()
     first.docks.plots[1].close()
     first.docks.plots[2].setFloating(True)
-    choose(first, first.docks.plots[0].up, "Coupler")
+    pick(first, first.docks.plots[0].up, "Coupler")
     first.resize(1200, 760)
     settle(first)
+    first.files.may_discard = lambda *question: True
     first.close()
     second = open_window("crank-rocker")
     assert second.theme.name == "dark"
     assert pixels_in(second.viewport, second.theme.canvas) > 100_000
-    assert [dock.isVisible() for dock in second.docks.plots] == [True, False, True, True]
+    assert [dock.isVisible() for dock in second.docks.plots] == [True, True, True]
     assert second.docks.plots[2].isFloating()
     assert second.size() == first.size()
-    assert second.docks.plots[0].chart.plot == Plot("input", ("coupler",))
+    assert second.docks.plots[0].chart.plot == Plot("input", ("output",))
 
 
 def test_corrupt_settings_do_not_stop_it(open_window, home):

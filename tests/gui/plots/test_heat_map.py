@@ -56,7 +56,8 @@ def test_the_pointer_reads_a_cell_and_copy_gives_them_all(show):
     for place, words in [((0.72, 1.2), "Kind: even  at 0.7, 1"), ((0.5, 0.9), "Kind: not solved  at 0.5, 1")]:
         move(chart.viewport(), pixel(chart, *place))
         until(lambda words=words: chart.reading == words)
-    window.docks.plots[0].menu.actions()[1].trigger()
+    assert window.docks.plots[0].paper_plot().file(".pdf").startswith(b"%PDF")
+    window.docks.plots[0].copy_data.trigger()
     lines = QGuiApplication.clipboard().text().splitlines()
     assert lines[:2] == ["Eccentricity\tHeight\tKind", "0.1\t0.0\teven"]
     assert lines[2].endswith("\t'=odd")

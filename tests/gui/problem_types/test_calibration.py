@@ -64,7 +64,7 @@ def test_a_newcomer_goes_the_whole_way_with_four_buttons(open_window, reply, exa
     result = window.session.shown.result
     assert "8 simulated readings fitted" in window.status.answer.text()
     assert "Fit" in window.tables.views
-    assert window.docks.plots[0].up.currentText() == "Residuals against input"
+    assert window.docks.plots[0].up.words == "Residuals against input"
     press_button(window, "Apply Fit")
     reply("Go On")
     press_button(window, "Open the Mechanism")
@@ -224,11 +224,11 @@ def test_the_machine_can_be_assembled_another_way(open_window):
 
 def test_any_figure_can_be_chosen_and_copied(window):
     dock = window.docks.plots[0]
-    pointer.choose(window, dock.up, "Singular values")
-    dock.menu.actions()[1].trigger()
+    pointer.pick(window, dock.up, "Singular values")
+    dock.copy_data.trigger()
     assert QGuiApplication.clipboard().text().splitlines()[0] == "Series\tNumber\tlog₁₀ σ"
     window.files.open("crank-rocker")
     settle(window)
     assert dock.area is dock.chart
-    assert dock.chart.lines
+    assert dock.chart.traces
     assert dock.across.isVisible()

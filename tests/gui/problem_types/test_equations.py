@@ -46,9 +46,9 @@ def test_axes_of_very_different_size_both_fill_the_view_and_can_be_clicked(new):
 def test_what_is_in_use_or_unknown_is_refused_at_its_field(new):
     before = new.session.study
     click(new.form.field("variables.x").remove)
-    assert "cannot be removed" in new.form.field("variables.x").error.text()
+    assert "cannot be removed" in new.form.note.words.text()
     type_into(new, new.form.field("equations").line, "w = 1")
-    assert "'w'" in new.form.field("equations").error.text()
+    assert "'w'" in new.form.field("equations").error
     assert new.session.study is before
 
 

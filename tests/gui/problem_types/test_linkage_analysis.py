@@ -42,7 +42,7 @@ def test_a_click_on_a_circuit_assembles_it_and_an_edit_keeps_it(open_window):
     click_row(window, "Circuits", 2)
     lever = window.session.cursor["lever"]
     assert window.session.cursor.branch == 2
-    assert {branch for branch, _ in window.docks.plots[0].chart.lines} == {2}
+    assert {trace.branch for trace in window.docks.plots[0].chart.traces} == {2}
     assert window.session.cursor["crank"] == pytest.approx(window.session.shown.seed["crank"])
     window.session.edit({"lengths.C-D": 66})
     settle(window)
@@ -110,14 +110,14 @@ def test_arrows_are_drawn_at_the_moving_joints(open_window):
 def test_a_pinned_ghost_outlasts_edits_in_the_viewport_and_the_plots(linkage):
     key(linkage, Qt.Key.Key_H)
     chart = linkage.docks.plots[0].chart
-    before = chart.lines[-1][1].y
+    before = chart.traces[-1].line.y
     linkage.session.edit({"input": 15})
     settle(linkage)
-    assert any(np.array_equal(line.y, before, equal_nan=True) for branch, line in chart.lines if branch < 0)
+    assert any(np.array_equal(ghost.line.y, before, equal_nan=True) for ghost in chart.ghosts)
     with_ghost = linkage.viewport.grab().toImage()
     linkage.commands.unpin.trigger()
     assert linkage.viewport.grab().toImage() != with_ghost
-    assert all(branch >= 0 for branch, _ in chart.lines)
+    assert not chart.ghosts
 
 
 def test_sliders_are_marked_and_never_for_another_study(linkage):

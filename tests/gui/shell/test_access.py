@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QScrollBar,
     QTabBar,
     QTextBrowser,
@@ -31,7 +32,7 @@ FIRST = {locuslab.load(name).type: name for name in reversed(examples())}
 
 
 def controls(holder):
-    kinds = QAbstractButton | QAbstractSlider | QComboBox | QLineEdit | QAbstractItemView
+    kinds = QAbstractButton | QAbstractSlider | QComboBox | QLineEdit | QPlainTextEdit | QAbstractItemView
     found = (each for each in holder.findChildren(QWidget) if isinstance(each, kinds) and each.isVisible())
     inner = (each for each in found if not isinstance(each, QScrollBar | QHeaderView))
     return [
@@ -93,8 +94,8 @@ def test_the_dialogs(open_window):
 
 def test_f6_goes_round_the_panels(pair):
     visited = []
-    for _ in range(6):
+    for _ in range(5):
         key(pair, Qt.Key.Key_F6)
         visited += [dock for dock in pair.docks.all if dock.isAncestorOf(QApplication.focusWidget())]
-    assert visited == pair.docks.all
+    assert visited == [dock for dock in pair.docks.all if dock.isVisible()]
     assert pair.viewport.hasFocus()

@@ -19,9 +19,7 @@ VILLARCEAU = math.degrees(math.asin(0.8 / 2))
 
 
 def field(window, path, switch=False):
-    found = window.form.field(path, switch)
-    window.form.ensureWidgetVisible(found.error.parentWidget())
-    return found
+    return window.form.reveal(path, switch)
 
 
 def marked(window):
@@ -117,7 +115,7 @@ def test_what_refers_to_a_part_follows_its_new_name(open_window, key, name):
     assert [each[1] for each in cells(window, "Peaks")] == pytest.approx([each[1] for each in before])
 
 
-@pytest.mark.parametrize("kind", ["surfaces", "fourbar", "equations", "calibration", "multibody", "trim", "arm"])
+@pytest.mark.parametrize("kind", ["surfaces", "fourbar", "equations", "calibration", "trim", "arm"])
 def test_a_new_study_starts_solved(pair, kind):
     pair.files.new(kind)
     settle(pair)

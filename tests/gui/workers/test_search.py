@@ -84,4 +84,4 @@ def test_the_methods_are_chosen_and_compared_in_the_form(pair):
     settle(pair)
     chart = pair.docks.plots[2].chart
     assert chart.plot.y == ("residual.corrector", "residual.tangent", "residual.stabilised")
-    assert len(chart.lines) == 6
+    assert len(chart.traces) == 6

@@ -5,16 +5,15 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton
 
 from locuslab.errors import StudyError
 from locuslab.plugin import Changes, Formula, Number, Setting
 
 from ..state import vocabulary
-from ..widgets.controls import tooltip
-from ..widgets.icons import icon
+from ..widgets.controls import IconButton, tooltip
 from .editors import Editor, FormulaEditor, LineEditor
-from .fields import COLUMNS, Field, FormRow
+from .fields import COLUMNS, UNIT, Field, FormRow
 
 _USUAL_UNITS = "mm", "cm", "m", "in", "ft"
 
@@ -182,12 +181,12 @@ class UnitField(TextField):
     """The study's length unit, which is typed or chosen from the usual ones."""
 
     def _lay_out(self) -> None:
-        assert isinstance(self.line, LineEditor)
         self.line.setPlaceholderText("None: choose one")
         self.menu = QMenu(self.line)
         for unit in _USUAL_UNITS:
             self.menu.addAction(unit, partial(self._pick, unit))
-        opener = self.line.addAction(icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
-        opener.setToolTip("Choose a usual unit")
-        opener.triggered.connect(lambda: self.menu.popup(self.line.mapToGlobal(self.line.rect().bottomLeft())))
-        super()._lay_out()
+        self.opener = IconButton("chevron-down", "Choose a usual unit")
+        self.opener.setMenu(self.menu)
+        self.opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._add(self.opener, UNIT)
+        self._fill(self.line)

@@ -129,7 +129,7 @@ class PlotArea(pg.PlotWidget):
         for curve, (x, y, pen) in zip(self._curves, lines):
             pen.setWidthF(pen.widthF() * self.devicePixelRatioF())  # pyqtgraph's pens count the screen's own pixels
             curve.setData(x, y, pen=pen, antialias=True, connect="finite")
-        self._spans, self.zoom, self.reading = spans, zoom, self.reading if self._session.dragging else ""
+        self._spans, self.zoom = spans, zoom
         self._range(refit)
         self._range_right()
         self._placed, self._cursor = self._session.cursor, self._place_cursor(self._session.cursor)

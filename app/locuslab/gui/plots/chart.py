@@ -40,6 +40,8 @@ class Chart(PlotArea):
         self.styles = AxisStyle(""), AxisStyle("")
         self.key: list[key.Entry] = []
         """The words above the plot: each quantity with its value at the cursor, and last the horizontal one."""
+        self.ghosts: list[Trace] = []
+        """The lines of the pinned results."""
         self._choice = PlotChoice()
         self._drawn: list[tuple[Trace, Floats]] = []  # with the positions on the axes
         self._marks: list[tuple[Marked, Floats]] = []
@@ -50,12 +52,18 @@ class Chart(PlotArea):
         """The plot that is drawn, if any."""
         return self.contents.plot if self.contents else None
 
+    @property
+    def traces(self) -> list[Trace]:
+        """The lines of the session's answer."""
+        return self.contents.traces if self.contents else []
+
     def show_plot(self, plot: Plot | None, choice: PlotChoice, refit: bool = False) -> None:
         """Draw the session's answer. The ranges change only when they must, since that is most of the cost."""
         shown = self._session.shown
         refit = refit or choice[:-2] != self._choice[:-2] or (self.plot is not None and plot not in (None, self.plot))
         self.contents = PlotContents(shown, plot, self._session.cursor) if shown and plot else None
-        self._choice, self._drawn, self._marks = choice, [], []
+        self._choice, self._drawn, self._marks, self.ghosts = choice, [], [], []
+        self.reading = ""
         if not (contents := self.contents):
             self._draw([], [], refit)
             return
@@ -64,7 +72,7 @@ class Chart(PlotArea):
         linear = not any(style.logarithmic for style in self.styles)
         self._most_shrunk = (np.inf if choice.equal_scales else _MOST_SHRUNK) if equal and linear else 0
         self._fit_second_axis(contents)
-        ghosts = list(self._ghosts(contents.plot))
+        ghosts = self.ghosts = list(self._ghosts(contents.plot))
         faint = pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine) if ghosts else None
         pens = [QPen(faint) for _ in ghosts] + [self._pen(contents, trace) for trace in contents.traces]
         traces = [*ghosts, *contents.traces]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QMenu, QStackedWidget, QToolButton
 
 from locuslab.plugin import Figure, Plot
@@ -63,7 +63,7 @@ class PlotDock(QDockWidget):
         self.more = IconButton("dots-vertical", "Scales, copying and export")
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.closer = IconButton("close", "Close this plot", lambda: self.choose(self.choice._replace(closed=True)))
+        self.closer = IconButton("close", "Close this plot", self.close)
         self._against = label("vs", "faint")
         self.setTitleBarWidget(strip(self.up, self._against, self.across, None, self.more, self.closer))
         self.setWidget(self._areas)
@@ -80,14 +80,16 @@ class PlotDock(QDockWidget):
             action.setCheckable(True)
             action.triggered.connect(lambda on, key=key: self._amend(**{key: on}, x_range=None, y_range=None))
         menu.addSeparator()
-        menu.addAction("Copy Picture", lambda: QGuiApplication.clipboard().setPixmap(self.area.grab()))
-        menu.addAction("Copy Data", self._copy_data)
+        self.copy_picture = menu.addAction(
+            "Copy Picture", lambda: QGuiApplication.clipboard().setPixmap(self.area.grab())
+        )
+        self.copy_data = menu.addAction("Copy Data", self._copy_data)
         self.exports = {
             extension: menu.addAction(f"Export as {words}…", partial(self._export_figure, extension))
             for extension, words in paper.FORMATS.items()
         }
         menu.addSeparator()
-        menu.addAction("Close This Plot", lambda: self.closer.click())
+        menu.addAction("Close This Plot", self.close)
         menu.aboutToShow.connect(self._check_switches)
 
     def _adopt(self, area: PlotArea) -> None:
@@ -111,6 +113,9 @@ class PlotDock(QDockWidget):
         self._session.document.view = self._session.document.view.with_plot(self.number, choice)
         self.refresh()
         self._session.view_changed.emit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.choose(self.choice._replace(closed=True))
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme

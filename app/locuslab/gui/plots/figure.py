@@ -47,6 +47,8 @@ class FigureChart(PlotArea):
 
     def show_figure(self, figure: Figure | None, choice: PlotChoice, refit: bool = False) -> None:
         """Draw a figure, or the words for there being none."""
+        if figure is not self.figure and not self._picking:
+            self.reading = ""
         self.figure = figure
         self._series = [(series, places_of(series)) for series in (figure.series if figure else ())]
         self.cells = Cells(figure.heat_map) if figure and figure.heat_map else None

@@ -246,6 +246,8 @@ class Viewport(SceneView):
         session, menu, at = self._session, self.menu, QPoint(*map(round, pixel))
         self._playback.play(False)
         menu.clear()
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
         thing, grab = self.selection.thing_at(pixel), self._handle_at(pixel)
         self._select(thing)
         if thing and session.shown:

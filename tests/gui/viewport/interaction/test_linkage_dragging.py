@@ -99,8 +99,8 @@ def test_playback_passes_through_dead_points(open_window):
 
 def test_motion_and_plots_follow_a_link_that_is_lengthened_while_it_plays(linkage):
     def swing():
-        return np.nanmax(linkage.docks.plots[0].chart.lines[-1][1].y) - np.nanmin(
-            linkage.docks.plots[0].chart.lines[-1][1].y
+        return np.nanmax(linkage.docks.plots[0].chart.traces[-1].line.y) - np.nanmin(
+            linkage.docks.plots[0].chart.traces[-1].line.y
         )
 
     before, slider = swing(), linkage.form.field("input").slider

@@ -34,7 +34,7 @@ def test_the_loops_follow_the_radius_while_it_is_pulled(pair):
     assert radius == pytest.approx(1.0, abs=0.03)
     assert radii(pair) == pytest.approx(radius)
     assert pair.form.field("b.radius").line.text() == f"{radius:g}"
-    assert pair.docks.plots[1].chart.lines[0][1].x.max() == pytest.approx(radius, abs=0.01)
+    assert pair.docks.plots[1].chart.traces[0].line.x.max() == pytest.approx(radius, abs=0.01)
     assert pair.viewport.words == f"Radius {radius:g}"
     release(pair.viewport)
 
@@ -116,7 +116,7 @@ def test_with_no_intersection_the_last_curves_stay_greyed_and_the_handles_work(p
     assert "no intersection" in notices(pair)
     assert pair.viewport.picture.ghost.greyed
     assert pixels_in(pair.viewport, pair.theme.branches[0]) == 0
-    assert not pair.docks.plots[0].chart.lines
+    assert not pair.docks.plots[0].chart.traces
     pull_radius(pair, 1.0)
     assert len(pair.session.shown.result.branches) == 2
     assert not notices(pair)
@@ -140,7 +140,7 @@ def test_without_opengl_it_says_how_to_get_it_and_still_works(open_window, monke
     assert "OpenGL is not available" in notices(window)
     pull_radius(window, 1.0, steps=2)
     assert radii(window) == pytest.approx(1.0, abs=0.03)
-    assert window.docks.plots[0].chart.lines
+    assert window.docks.plots[0].chart.traces
 
 
 def test_undo_brings_back_the_colours_after_the_loops_have_merged(pair):
