@@ -307,9 +307,9 @@ class Walk:
     def _reopen(self):
         document = self.window.session.document
         document.save(self.folder / "walk.locus")
-        before = document.study.to_dict()
+        before = document.whole
         self._open(self.folder / "walk.locus")
-        assert self.window.session.study.to_dict() == before
+        assert self.window.session.study == before
 
     def _close(self):
         self._type()

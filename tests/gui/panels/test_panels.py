@@ -53,7 +53,6 @@ def test_the_theme_and_the_layout_are_remembered_and_plots_are_not(open_window):
     pick(first, first.docks.plots[0].up, "Coupler")
     first.resize(1200, 760)
     settle(first)
-    first.files.may_discard = lambda *question: True
     first.close()
     second = open_window("crank-rocker")
     assert second.theme.name == "dark"

@@ -82,7 +82,6 @@ def test_plots_and_the_camera_are_saved_with_their_study_and_leak_into_no_other(
     pointer.wheel(pair.docks.plots[0].chart.viewport(), (170, 60), 2)
     pointer.drag(pair, pair.viewport, (20, 200), (90, 230))
     chosen, ranges, camera = shown_plots(pair), pair.docks.plots[0].chart.ranges, pair.viewport.camera
-    assert pair.isWindowModified()
     reply(tmp_path / "kept.locus")
     pointer.run(pair, pair.commands.save)
     pair.files.open("ellipsoid-cylinder")
@@ -95,6 +94,8 @@ def test_plots_and_the_camera_are_saved_with_their_study_and_leak_into_no_other(
     again = pair.viewport.camera
     assert (again.azimuth, again.scale, *again.centre) == pytest.approx((camera.azimuth, camera.scale, *camera.centre))
     assert not pair.isWindowModified()
+    pointer.pick(pair, pair.docks.plots[0].up, "y")
+    assert pair.isWindowModified()
 
 
 def test_a_stored_plot_of_what_the_study_no_longer_has_gives_way(open_window):

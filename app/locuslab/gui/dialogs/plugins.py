@@ -77,6 +77,7 @@ class PluginsDialog(QDialog):
             readOnly=True, maximumBlockCount=_MOST_LINES, placeholderText="The log of an install or a check"
         )
         self.log.setAccessibleName("Log")
+        self.log.setToolTip("What the installer has printed")
         self.log.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.progress = QProgressBar(maximum=0, textVisible=False)
         self.buttons: dict[str, QPushButton] = {}

@@ -72,9 +72,10 @@ class Document:
 
     @property
     def modified(self) -> bool:
-        """Whether there is anything to lose: an edit, or a choice of plots."""
-        edited = self._draft is not None or self._states[self._at].identity is not self._saved
-        return edited or (self.view is not self._saved_view and self.view.worth_saving != self._saved_view.worth_saving)
+        """Whether there is anything to lose: an edit, or in a study that has a file, a choice of plots."""
+        if self._draft is not None or self._states[self._at].identity is not self._saved:
+            return True
+        return self.path is not None and self.view.worth_saving != self._saved_view.worth_saving
 
     @property
     def whole(self) -> Study:
