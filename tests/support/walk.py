@@ -266,7 +266,7 @@ class Walk:
             self.log[-1] += f" {formula}"
             self.window.new_measure()
             line = self.window.form.field("measures").line
-            QTest.keyClicks(line, formula)
+            line.insertPlainText(formula)  # QTest has no key for a name such as λ
             for last in (Qt.Key.Key_Return, Qt.Key.Key_Escape, Qt.Key.Key_Escape):
                 QTest.keyClick(line, last)
 

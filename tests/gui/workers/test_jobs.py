@@ -118,7 +118,8 @@ def test_quitting_asks_about_an_unfinished_export(window, exported, reply):
     assert not window.close()
     reply("Yes")
     assert window.close()
-    until(lambda: [file.read_text() for file in exported.parent.iterdir()] == ["old"])
+    until(lambda: list(exported.parent.iterdir()) == [exported])
+    assert exported.read_text() == "old"
 
 
 def test_a_stranger_s_example_that_never_returns_holds_up_no_other(plugin_folder, open_window, monkeypatch, tmp_path):
