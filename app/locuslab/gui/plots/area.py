@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
@@ -28,6 +29,12 @@ _MANY = 300  # markers, beyond which they are mere specks
 Zoom = tuple[tuple[float, float] | None, tuple[float, float] | None]
 
 
+def _pieces(positions: Floats) -> list[Floats]:
+    """Split a line at each position that is not finite."""
+    breaks = [-1, *np.flatnonzero(~np.isfinite(positions).all(axis=1)).tolist(), len(positions)]
+    return [positions[before + 1 : end] for before, end in pairwise(breaks) if end - before > 2]
+
+
 class PlotArea(pg.PlotWidget):
     """The base of every plot. The wheel or a drag with Ctrl zooms, the other buttons pan, and a double click fits.
 
@@ -41,7 +48,7 @@ class PlotArea(pg.PlotWidget):
         self._ready = False
         super().__init__(axisItems={side: Axis(side) for side in _SIDES}, enableMenu=False)
         self._session, self._playback = session, playback
-        self._curves: list[pg.PlotCurveItem] = []
+        self._lines: list[tuple[list[Floats], QPen]] = []
         self._spans: Sequence[tuple[Floats, Floats]] = ()
         self._cursor: Floats = np.zeros((0, 2))
         self._placed: Point | None = None
@@ -112,23 +119,16 @@ class PlotArea(pg.PlotWidget):
 
     def _draw(
         self,
-        lines: Sequence[tuple[Floats, Floats, QPen]],
+        lines: Sequence[tuple[Floats, QPen]],
         spans: Sequence[tuple[Floats, Floats]],
         refit: bool,
         zoom: Zoom = (None, None),
     ) -> None:
-        """Draw lines, and keep the x and y values of `spans` in view.
+        """Draw lines of (n, 2) positions, and keep the x and y values of `spans` in view.
 
         The ranges change only when they must, as that is slow.
         """
-        while len(self._curves) < len(lines):
-            self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
-            self._box.addItem(self._curves[-1], ignoreBounds=True)
-        while len(self._curves) > len(lines):
-            self._box.removeItem(self._curves.pop())
-        for curve, (x, y, pen) in zip(self._curves, lines):
-            pen.setWidthF(pen.widthF() * self.devicePixelRatioF())  # pyqtgraph's pens count the screen's own pixels
-            curve.setData(x, y, pen=pen, antialias=True, connect="finite")
+        self._lines = [(_pieces(positions), pen) for positions, pen in lines]
         self._spans, self.zoom = spans, zoom
         self._range(refit)
         self._range_right()
@@ -242,6 +242,7 @@ class PlotArea(pg.PlotWidget):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
+        self._paint_lines(painter)
         if words := self._paint_over(painter):
             painter.fillRect(self.sceneRect(), QColor(self._theme.canvas))
             ink.text(painter, self.sceneRect().center(), words, self._theme.faint)
@@ -253,6 +254,16 @@ class PlotArea(pg.PlotWidget):
             if self._spot:
                 ink.disc(painter, self._spot, 3.5, self._theme.text, ink.pen(self._theme.canvas, 1.2))
             ink.bubble(painter, np.array(self._pointer.toTuple()), self.reading, self.viewport().rect(), self._theme)
+        painter.restore()
+
+    def _paint_lines(self, painter: QPainter) -> None:
+        """Paint the lines here and not as pyqtgraph's items, whose upkeep costs more than the painting in a drag."""
+        painter.save()
+        painter.setClipRect(self._box.sceneBoundingRect(), Qt.ClipOperation.IntersectClip)
+        for pieces, pen in self._lines:
+            pen.setCosmetic(False)
+            painter.setPen(pen)
+            ink.polylines(painter, map(self.pixels, pieces))
         painter.restore()
 
     def _paint_markers(self, painter: QPainter, places: Floats, shape: MarkerShape, colour: QColor) -> None:

@@ -43,6 +43,7 @@ class Chart(PlotArea):
         self.ghosts: list[Trace] = []
         """The lines of the pinned results."""
         self._choice = PlotChoice()
+        self._labelled: object = None  # what the axes were last labelled for, which a drag does not change
         self._drawn: list[tuple[Trace, Floats]] = []  # with the positions on the axes
         self._marks: list[tuple[Marked, Floats]] = []
         self._ready = True
@@ -67,7 +68,9 @@ class Chart(PlotArea):
         if not (contents := self.contents):
             self._draw([], [], refit)
             return
-        self._relabel()
+        if not (self._session.dragging and self._labelled == (contents.plot, choice)):
+            self._labelled = contents.plot, choice
+            self._relabel()
         equal = contents.is_shape if choice.equal_scales is None else choice.equal_scales
         linear = not any(style.logarithmic for style in self.styles)
         self._most_shrunk = (np.inf if choice.equal_scales else _MOST_SHRUNK) if equal and linear else 0
@@ -76,13 +79,18 @@ class Chart(PlotArea):
         faint = pg.mkPen(self._theme.faint, width=1, style=Qt.PenStyle.DashLine) if ghosts else None
         pens = [QPen(faint) for _ in ghosts] + [self._pen(contents, trace) for trace in contents.traces]
         traces = [*ghosts, *contents.traces]
-        lines = [self._positions(trace.number, trace.line.x, trace.line.y) for trace in traces]
-        self._drawn = [(trace, np.column_stack(line)) for trace, line in zip(traces, lines)][len(ghosts) :]
-        self._marks = [
-            (each, self._on_axes(contents.places(each.point))[list(each.numbers)]) for each in contents.marked
-        ]
+        lines = [np.column_stack(self._positions(trace.number, trace.line.x, trace.line.y)) for trace in traces]
+        self._drawn = list(zip(traces, lines))[len(ghosts) :]
+        self._marks = list(self._marks_on_lines(contents))
         spans = [self._positions(trace.number, *trace.line.spans) for trace in traces]
-        self._draw([(*line, pen) for line, pen in zip(lines, pens)], spans, refit, (choice.x_range, choice.y_range))
+        self._draw(list(zip(lines, pens)), spans, refit, (choice.x_range, choice.y_range))
+
+    def _marks_on_lines(self, contents: PlotContents) -> Iterator[tuple[Marked, Floats]]:
+        """Yield each marked point with its positions on the drawn lines, which is far quicker than reading it."""
+        lines = {trace[:2]: (trace.line.arcs, positions) for trace, positions in self._drawn}
+        for marked in (each for each in contents.marked if (each.point.branch, 0) in lines):
+            arc, own = marked.point.arc, (lines[marked.point.branch, number] for number in marked.numbers)
+            yield marked, np.array([[np.interp(arc, arcs, column) for column in line.T] for arcs, line in own])
 
     def _ghosts(self, plot: Plot) -> Iterator[Trace]:
         for _, shown, cursor, _ in self._session.ghosts.pinned:

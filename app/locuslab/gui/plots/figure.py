@@ -62,7 +62,7 @@ class FigureChart(PlotArea):
             self._image.setImage(self.cells.colours(self._theme), levels=(0, 255))
             self._image.setRect(self.cells.rectangle())
             spans.append((self.cells.corners[:, 0], self.cells.corners[:, 1]))
-        lines = [(places[:, 0], places[:, 1], self._pen(series)) for series, places in self._series if not series.shape]
+        lines = [(places, self._pen(series)) for series, places in self._series if not series.shape]
         self._draw(lines, spans, refit, (choice.x_range, choice.y_range))
 
     def data_rows(self) -> list[list[Cell]]:

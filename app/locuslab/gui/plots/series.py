@@ -1,5 +1,6 @@
 """A branch's quantities as a line to plot, which is broken at poles, jumps and seams, and nowhere else."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,13 +26,11 @@ class PlotLine(NamedTuple):
 
     def place(self, arc: float, x: float, y: float) -> tuple[float, float]:
         """Return where a point with these values is on the line, whose angles may be whole turns from the point's."""
-        if any(self.periods):
-            row = max(int(self.arcs.searchsorted(arc, "right")) - 1, 0)
-            x, y = (
-                value + period * np.nan_to_num(np.rint((own[row] - value) / period)) if period else value
-                for value, own, period in zip((x, y), (self.x, self.y), self.periods)
-            )
-        return x, y
+        row, place = max(int(self.arcs.searchsorted(arc, "right")) - 1, 0), [x, y]
+        for axis, (own, period) in enumerate(zip((self.x, self.y), self.periods)):
+            if period and math.isfinite(turns := (float(own[row]) - place[axis]) / period):
+                place[axis] += period * round(turns)
+        return place[0], place[1]
 
 
 def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
@@ -106,7 +105,8 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
 def _centre(values: Floats, low: float, period: float) -> None:
     """Move values by whole periods, so that their middle is within the period that begins at `low`."""
     middle = (np.fmin.reduce(values) + np.fmax.reduce(values)) / 2
-    values -= period * np.nan_to_num(np.floor((middle - low) / period))
+    if math.isfinite(middle):
+        values -= period * math.floor((middle - low) / period)
 
 
 def _in_period(rows: Floats, low: float, period: float, other_period: float) -> Floats:
@@ -120,7 +120,7 @@ def _in_period(rows: Floats, low: float, period: float, other_period: float) -> 
     )
     laps = np.floor((rows[:, 0] - low) / period)
     lap = np.array([period, carried * np.sign(wound) if follows else 0.0, 0.0])  # what one lap adds to a row
-    wrapped = rows - np.nan_to_num(laps)[:, None] * lap
+    wrapped = rows - np.where(laps == laps, laps, 0)[:, None] * lap
     for k in np.flatnonzero(np.abs(np.diff(laps)) >= 1)[::-1].tolist():
         share = (low + period * max(laps[k], laps[k + 1]) - rows[k, 0]) / (rows[k + 1, 0] - rows[k, 0])
         edge = rows[k] + share * (rows[k + 1] - rows[k])

@@ -100,6 +100,7 @@ class Commands:
         for signal in (session.study_changed, session.status_changed, files.saved, playback.toggled, viewport.changed):
             signal.connect(self.refresh)
         session.ghosts.changed.connect(self.refresh)
+        session.drag_ended.connect(self.refresh)
 
     def make(
         self, text: str, act: Callable[[], object] | None = None, key: str | _Key = "", icon_name: str = ""
@@ -136,8 +137,10 @@ class Commands:
             action.setIcon(icon(name))
 
     def refresh(self) -> None:
-        """Enable, check and name the actions as the session now stands."""
+        """Enable, check and name the actions as the session now stands. In a drag that waits for its end."""
         session, viewport = self._session, self._viewport
+        if session.dragging:
+            return
         document = session.document
         for action, word, edit in ((self.undo, "Undo", document.undo_name), (self.redo, "Redo", document.redo_name)):
             action.setEnabled(bool(edit))
