@@ -196,6 +196,12 @@ def tutorial_linkage(window: Window) -> None:
     report(window, "A crank of 15 mm", "answer")
 
 
+def tutorial_measure(window: Window) -> None:
+    press_button(window, "Measure")
+    pointer.type_into(window, window.focusWidget(), "lift = y(P) - drawn(y(P))")
+    report(window, "The lift of P", "measure")
+
+
 def tutorial_solve_at(window: Window) -> None:
     press_button(window, "Solve At")
     dialog = window.solve_at
@@ -231,6 +237,7 @@ def shoot_tutorial(folder: Path) -> None:
     tutorial_surfaces(window)
     tutorial_gallery(window)
     tutorial_linkage(window)
+    tutorial_measure(window)
     tutorial_solve_at(window)
     tutorial_files(window, folder)
     window.close()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QTextCharFormat, QTextCursor, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QTextEdit
 
 from locuslab.errors import Span
 
@@ -82,6 +82,7 @@ class FormulaEditor(QPlainTextEdit):
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(3)
         lines = sum(math.ceil(len(line) / _COLUMNS) or 1 for line in text.splitlines())
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(min(max(lines, _LEAST_LINES), _MOST_LINES) * self.fontMetrics().lineSpacing() + 10)
         self.textChanged.connect(self._on_changed)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 _DIGITS = 6  # of the greatest number
 _ROUNDING = 1e-12  # of the greatest number
 _NOTHING = 1e-15  # of the greatest number near them, if all of them are so small
-_WIDEST_SPREAD = 1e4  # beyond which fixed decimals would leave a small number too few digits
+_LEAST_FIXED = 1e-5  # beside a number of order one: a smaller one would need too many decimals
 
 
 def formatter(numbers: Iterable[float], beside: float = 0.0) -> Callable[[float], str]:
@@ -18,7 +18,7 @@ def formatter(numbers: Iterable[float], beside: float = 0.0) -> Callable[[float]
     floor = max(max(sizes, default=0.0) * _ROUNDING, beside * _NOTHING)
     sizes = [size for size in sizes if size > floor]
     greatest, least = max(sizes, default=1.0), min(sizes, default=1.0)
-    if 1e-3 <= greatest < 1e9 and (greatest < least * _WIDEST_SPREAD or least >= 1):
+    if 1e-3 <= greatest < 1e9 and (least >= max(greatest, 1) * _LEAST_FIXED / 2 or least >= 1):
         most = max(_DIGITS - 1 - math.floor(math.log10(greatest)), 2 - math.floor(math.log10(least)), 0)
         decimals = next(k for k in range(most + 1) if all(round(size, k) == round(size, most) for size in sizes))
         pattern = f"z.{decimals}f"

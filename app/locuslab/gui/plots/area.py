@@ -78,7 +78,6 @@ class PlotArea(pg.PlotWidget):
         self._right.setWidth(52)
         self._right.hide()
         self._box.sigYRangeChanged.connect(self._range_right)
-        self.getPlotItem().getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 6)
         # Left to itself the scene repaints once for new data and again for the ranges that follow from them.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setMinimumSize(220, 110)
@@ -195,6 +194,8 @@ class PlotArea(pg.PlotWidget):
             return
         self._styles, self.axes = (styles, keyed), styles
         self.getPlotItem().layout.setContentsMargins(6, _KEY + 1 if keyed else 8, 2 if len(styles) > 2 else 14, 4)
+        lines = 2 if styles[0].heading else 1
+        self.getPlotItem().getAxis("bottom").setHeight(lines * (self.fontMetrics().height() + 3))
         self._right.setVisible(len(styles) > 2)
         self._right.setWidth(52 if len(styles) > 2 else 0)
         for side, style in zip(_SIDES, styles):

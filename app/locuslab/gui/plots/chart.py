@@ -21,6 +21,7 @@ from .axis import AxisStyle
 from .contents import Marked, PlotContents, Trace
 
 _LABEL_SIZE = 0.92  # of the font
+_LOW = 170  # pixels: a lower plot leaves its horizontal heading to the title bar
 _HOVER_REACH = 40  # pixels
 _MOST_SHRUNK = 4  # times, for the sake of equal scales that the user did not ask for
 
@@ -153,7 +154,7 @@ class Chart(PlotArea):
             return
         styles = []
         for quantity, log, heading in (
-            (contents.across, self._choice.log_x, contents.across.heading(contents.shown.study.length_unit)),
+            (contents.across, self._choice.log_x, contents.across_heading if self.height() > _LOW else ""),
             *(
                 (contents.ups[contents.sides.index(side)], self._choice.log_y, self._heading(contents, side))
                 for side in range(len(contents.units))

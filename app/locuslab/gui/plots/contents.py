@@ -63,6 +63,11 @@ class PlotContents:
         """Return a quantity's unit as people read it."""
         return unit_text(quantity.unit, self.shown.study.length_unit)
 
+    @property
+    def across_heading(self) -> str:
+        """The words for the horizontal axis."""
+        return self.across.heading(self.shown.study.length_unit)
+
     def heading(self, side: int) -> str:
         """Return the words for the left axis, 0, or the right one, 1."""
         labels = [up.label for up, own in zip(self.ups, self.sides) if own == side]

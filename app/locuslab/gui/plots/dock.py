@@ -215,7 +215,7 @@ class PlotDock(QDockWidget):
         if contents is None:
             return None
         axes = [
-            area.axes[0],
+            area.axes[0]._replace(heading=contents.across_heading),
             *(style._replace(heading=contents.heading(side)) for side, style in enumerate(area.axes[1:])),
         ]
         return PaperPlot(axes, area.ranges, paper.plot_strokes(contents), equal_scales=area.has_equal_scales)

@@ -56,7 +56,7 @@ class FigureChart(PlotArea):
         if figure:
             refit, self._title = refit or figure.title != self._title, figure.title
             styles = [AxisStyle(heading, heading.endswith("(°)")) for heading in (figure.x, figure.y)]
-            self._label(styles, bool(self.cells) or any(series.legend for series in figure.series))
+            self._label(styles, bool(self.cells or figure.cursor) or any(series.legend for series in figure.series))
         self._image.setVisible(self.cells is not None)
         if self.cells:
             self._image.setImage(self.cells.colours(self._theme), levels=(0, 255))
@@ -108,7 +108,9 @@ class FigureChart(PlotArea):
                 pen = QPen(category_colour(index, theme), 9, c=Qt.PenCapStyle.FlatCap)
                 legend.insert(index, (name, pen, None))
         box = self._key_box()
-        box.setLeft(left)
+        box.setLeft(max(left, box.left()))
+        for x, y in self._cursor[np.isfinite(self._cursor).all(axis=1)].tolist():
+            box.setLeft(key.paint_values(painter, box, [key.Entry("", f"{y:.4g}"), key.Entry("at", f"{x:.4g}")], theme))
         key.paint_legend(painter, box, legend, theme)
         return ""
 

@@ -23,8 +23,11 @@ class Entry(NamedTuple):
     colour: QColor | None = None
 
 
-def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> None:
-    """Paint entries from the left. For lack of room the last is left out and labels are shortened, but no number."""
+def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> float:
+    """Paint entries from the left, and return where they end.
+
+    For lack of room the last is left out and labels are shortened, but never a number.
+    """
     metrics = painter.fontMetrics()
     advance, x, y = metrics.horizontalAdvance, box.left(), box.center().y()
     named = [each for each in entries if each.colour]
@@ -35,7 +38,7 @@ def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme
         words = metrics.elidedText(label, Qt.TextElideMode.ElideRight, share) if crowded and colour else label
         words = f"{words} " if words.strip("…") else ""
         if x + advance(words + value) + _SWATCH * bool(colour) > box.right() + _GAP:
-            return
+            break
         if colour:
             painter.fillRect(QRectF(x, y - 1.5, _SWATCH - 3, 3), colour)
             x += _SWATCH
@@ -44,6 +47,7 @@ def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme
             painter.drawText(QPointF(x, base), text)
             x += advance(text)
         x += _GAP
+    return x
 
 
 def paint_legend(

@@ -48,7 +48,7 @@ class Docks:
             else:
                 window.addDockWidget(area, dock)
             dock.setVisible(dock not in self.plots[USUAL_PLOTS:])
-        window.resizeDocks([self.form, self.plots[0]], [320, 350], Qt.Orientation.Horizontal)
+        window.resizeDocks([self.form, self.plots[0]], [320, max(350, window.width() // 4)], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
         self._share_height()
         self._show_used()
