@@ -153,6 +153,8 @@ def test_the_case_that_is_not_taken_may_be_undefined():
         ("ground", "3/4in", 19.05),
         ("ground", "1.5e-2 metres", 15),
         ("ground", "4 mm", 4),
+        ("ground", "1 1/2 in # as bought", 38.1),
+        ("start", "pi/60 rad", 3),
         ("ground", "2 m", 6),  # the study's own parameter
         ("start", "0.5 rad", math.degrees(0.5)),
         ("speed", "2 rev/s", 120),
@@ -162,6 +164,7 @@ def test_the_case_that_is_not_taken_may_be_undefined():
 def test_a_number_may_have_a_unit(path, typed, expected):
     study = Study.new("fourbar").replace({"length_unit": "mm", "parameters": {"m": 3}, path: typed})
     assert study.settings[path] == pytest.approx(expected)
+    assert bool(study.warnings) == (typed == "2 m")
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ class Equations(CurveProblem):
             Number(0),
             among=_typed,
             section="Start",
-            advanced=True,
+            seldom_used=True,
             hint="Give a variable a start value…",
             help="A rough point of the first branch, or a homotopy's guess. Angles are in radians.",
         ),
@@ -109,7 +109,7 @@ class Equations(CurveProblem):
             optional=True,
             label="Choose the axes",
             section="Diagram",
-            advanced=True,
+            seldom_used=True,
             help="Two variables give a flat diagram, and three a spatial one.",
         ),
         "watch": Items(
@@ -118,7 +118,7 @@ class Equations(CurveProblem):
             optional=True,
             label="Choose whose folds to mark",
             section="Diagram",
-            advanced=True,
+            seldom_used=True,
             help="By default, those of every variable if there are three or fewer, and otherwise those of the last.",
         ),
         "progress": Interval(
@@ -126,7 +126,7 @@ class Equations(CurveProblem):
             optional=True,
             label=f"Choose a homotopy's range of {LAMBDA}",
             section="Diagram",
-            advanced=True,
+            seldom_used=True,
             help=f"The guess is at {LAMBDA} = 0, and the solutions at 1.",
         ),
     }

@@ -103,7 +103,7 @@ def analysis_settings(
         key: replace(
             setting,
             purpose="tolerance" if setting.section == "Tolerances" else "view",
-            advanced=setting.section != "Analysis",
+            seldom_used=setting.section != "Analysis",
         )
         for key, setting in settings.items()
     }

@@ -6,6 +6,7 @@ from typing import Any
 from locuslab.plugin import Changes, Renamed, in_formulas
 
 from .loads.reactions import COMPONENTS
+from .model.chain import COORDINATES
 
 _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",)}
 
@@ -17,7 +18,7 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         return new if name == old else name
 
     if key == "points":
-        return {"measures": Renamed(old, new)}
+        return {"measures": Renamed({old: new}, points=True)}
     changes = {"reading": renamed(table.get("reading"))}
     if key == "bodies":
         if any(joint["name"] == old for joint in table["joints"]):  # a name that both have means the joint
@@ -30,7 +31,8 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         for name in ("drives", "offsets", "start"):
             changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
-        changes["measures"] = table.get("measures") and Renamed(old, new)
+        endings = "", *(f" {part}" for parts in COORDINATES.values() for part in parts)
+        changes["measures"] = table.get("measures") and Renamed({old + each: new + each for each in endings})
         component = re.compile(rf"\b{in_formulas(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
         changes["sums"] = {
             name: component.sub(in_formulas(new), str(text)) for name, text in table.get("sums", {}).items()

@@ -126,7 +126,7 @@ class MultibodyResult(Result):
         turns = 2 * np.pi * np.rint((self.branches[0].points[0] - start) / (2 * np.pi))
         return np.where([each.periodic and self.loaded for each in self.ranges.values()], turns, 0)
 
-    def whole_turns(self) -> dict[str, float]:
+    def turns_for_measures(self) -> dict[str, float]:
         return dict(zip(self.ranges, (-self._turns).tolist()))
 
     def at(self, points: Point | Points, chosen: Any = slice(None)) -> Instants:

@@ -10,10 +10,14 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError
+from locuslab.formulas import with_names
 from locuslab.formulas.functions import PRIMITIVES
-from locuslab.plugin import CurveProblem, Request, Variable, all_quantities
+from locuslab.gui.plots.contents import PlotContents
+from locuslab.plugin import CurveProblem, Plot, Renamed, Request, Variable, all_quantities
 from locuslab.plugin.measures.measuring import Measures
+from locuslab.plugin.problem.measure_views import all_tables
 from locuslab.study.export import as_csv
+from locuslab.study.presentation import present
 from locuslab.study.report import report
 
 RADIUS, ROD = 30.0, 100.0
@@ -151,3 +155,96 @@ def test_refusals(measures, message):
 
 def test_with_no_curve_a_measure_has_no_values():
     assert solved({"a": "x - drawn(x)"}, "x^2 + y^2 = -1").measures.a.max is None
+
+
+@pytest.mark.parametrize("width", [1e-2, 1e-4])
+def test_the_mean_of_a_narrow_peak(width):
+    result = solved({"peak": "1/(w^2 + x^2)"}, "x^2 + y^2 = 1", parameters={"w": width})
+    assert result.measures.peak.mean == pytest.approx(1 / (width * math.hypot(1, width)), rel=1e-6)
+
+
+def test_the_mean_of_a_step_and_of_what_is_only_rounding():
+    found = solved({"step": "heav(x - 1)", "nothing": "hypot(x, y) - 2"}).measures
+    assert (found.step.mean, found.nothing.mean, found.nothing.rms) == pytest.approx((1 / 3, 0, 0), abs=1e-6)
+
+
+def test_a_stated_unit_converts_the_formulas_own_and_otherwise_labels():
+    measures = {"a": "rod [deg]", "b": "rod [rad]", "c": "x(B) [in]", "d": "rod*180/pi [deg]"}
+    result = locuslab.solve(Study.from_dict(ENGINE | {"measures": measures}))
+    lean = math.asin(RADIUS / ROD)
+    rows = [(row.cells[1], row.cells[3]) for row in all_tables(result)[0].rows]
+    expected = ("°", math.degrees(lean)), ("rad", lean), ("in", (RADIUS + ROD) / 25.4), ("°", math.degrees(lean))
+    assert rows == [pytest.approx(each) for each in expected]
+    assert all_quantities(result)[-2].read(result.branches[0]).max() == pytest.approx(expected[2][1], rel=1e-3)
+    assert result != locuslab.solve(Study.from_dict(ENGINE | {"measures": measures | {"a": "crank"}}))
+
+
+def test_a_new_name_is_followed_only_where_it_means_that_part():
+    stated = {
+        "parameters": {"B": 2},
+        "definitions": {"far": "distance(O, B)"},
+        "measures": {"a": "B*x(B) + far [B] # B"},
+    }
+    changes = {"joints.B": None, "joints.E": [130, 0], "links.rod": ["A", "E"], "slots.bore.joint": "E"}
+    table = Study.from_dict(ENGINE | stated).replace(changes | {"measures": Renamed({"B": "E"}, points=True)}).to_dict()
+    assert (table["measures"]["a"], table["definitions"]["far"]) == ("B*x(E) + far [B] # B", "distance(O, E)")
+    assert with_names("1E-3*E + 2E", {"E": "Z"}, points=False) == "1E-3*Z + 2Z"
+
+
+def on_a_line(formula, low, high):
+    table = {"type": "equations", "equations": ["y = x"], "variables": {"x": [low, high], "y": [-99, 99]}}
+    return locuslab.solve(Study.from_dict(table | {"measures": {"f": formula}}))
+
+
+@pytest.mark.parametrize(
+    ("formula", "ends", "expected"),
+    [
+        ("x/(1e-7 + x)", (1e-9, 1), {"min": 1 / 101}),
+        ("1/x", (1e-9, 1), {"min": 1, "max": 1e9}),
+        ("1/x", (0, 1), {"min": 1, "max": None, "mean": None}),
+        ("(1 - x)^(1/7)", (0, 1), {"min": 0, "max": 1, "mean": 7 / 8}),
+        ("(exp(x) - 1 - x)/x^2", (0, 1), {"max": math.e - 2}),
+        ("exp(-x)", (0, 50), {"min": math.exp(-50)}),
+        ("sin(5x) + 0.001/(x - 3.3)", (0, 10), {"min": None, "max": None, "mean": None}),
+        ("x + 1e-6/(x - 3.3)^2", (0, 10), {"max": None}),
+        ("1e-19/(x - 0.33)", (0, 1), {"min": None, "max": None}),
+        ("1e-12*log(x)", (0, 1), {"min": None, "max": 0}),
+        ("tan(x)", (0, 3), {"min": None, "max": None}),
+        ("1/(x - x)", (0, 1), {"max": None, "rms": None}),
+        ("mod(x, 1)", (0, 10), {"min": 0, "max": 1, "mean": 0.5, "rms": 3**-0.5}),
+        ("floor(x)", (0, 9.5), {"max": 9, "mean": 40.5 / 9.5}),
+        ("3", (0, 1), {"min": 3, "max": 3, "mean": 3, "rms": 3}),
+    ],
+)
+def test_poles_jumps_and_steep_ends(formula, ends, expected):
+    found = on_a_line(formula, *ends).measures.f
+    assert {key: found[key] for key in expected} == {
+        key: each and pytest.approx(each, rel=1e-6, abs=0) for key, each in expected.items()
+    }
+
+
+def test_rounding_near_a_zero_over_zero_is_neither_a_pole_nor_an_extreme():
+    assert on_a_line("(exp(x) - 1 - x)/x^2", 0, 1).measures.f.min == pytest.approx(0.5, abs=1e-4)
+    found = solved({"flat": "diff(diff(y^2, x), x)", "cubic": "diff(diff(x^3, x), x)"}).measures
+    assert (found.flat.min, found.flat.max, found.cubic.min, found.cubic.max) == pytest.approx(
+        (-2, -2, -12, 12), abs=1e-4
+    )
+    rocker = locuslab.load("double-rocker").replace({"measures": {"bend": "diff(diff(x(A), input), input) + x(A)"}})
+    parallelogram = locuslab.load("crank-rocker").replace(
+        {"coupler": 40, "output": 12, "measures": {"bend": "diff(diff(output, input), input)"}}
+    )
+    for study in (rocker, parallelogram):
+        bend = locuslab.solve(study).measures.bend
+        assert (bend.min, bend.max) == pytest.approx((0, 0), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "breaks"), [("sin(20x)", lambda x: np.sin(20 * x), 0), ("mod(x, 1)", lambda x: x % 1, 9)]
+)
+def test_a_measures_line_is_true_between_its_points_and_broken_at_its_jumps(formula, function, breaks):
+    result = on_a_line(formula, 0.01, 9.9)
+    shown = present(Study.new("equations"), result)
+    drawn = PlotContents(shown, Plot("x", ("f",)), None).traces[0].line
+    x, y = ((each[1:] + each[:-1]) / 2 for each in (drawn.x, drawn.y))
+    assert np.isnan(drawn.y).sum() == breaks
+    assert np.nanmax(np.abs(y - function(x))) < 0.01

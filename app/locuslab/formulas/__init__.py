@@ -7,7 +7,7 @@
 from .expression import CONSTANTS, Evaluated, Expression, Parsed, check_name, parse
 from .functions import SIGNATURES
 from .linking import Definitions, check_definitions, split_head
-from .syntax import MAX_NESTING, decimal_points
+from .syntax import MAX_NESTING, decimal_points, with_names
 
 __all__ = [
     "CONSTANTS",
@@ -22,4 +22,5 @@ __all__ = [
     "decimal_points",
     "parse",
     "split_head",
+    "with_names",
 ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from locuslab.errors import Span, StudyError, excerpt
 
-from .functions import COMPOSITES, FOLDED, NAMES, PRIMITIVES, RESERVED
+from .functions import COMPOSITES, FOLDED, NAMES, OF_POINTS, PRIMITIVES, RESERVED
 from .graph import LITERAL, NAME, NUMBER, Graph
 from .syntax import MAX_NESTING, Call, Case, Literal, Name, Term, terms_of
 from .syntax import NAME as NAME_PATTERN
@@ -15,7 +15,7 @@ from .syntax import NAME as NAME_PATTERN
 Definitions = tuple[tuple[str, str], ...]
 """A study's `[definitions]`: each head, such as "rate" or "gate(x, a)", with its formula."""
 
-OF_MEASURES = {"diff": 2, "drawn": 1, "x": 1, "y": 1, "z": 1, "distance": 2}
+OF_MEASURES = {"diff": 2, "drawn": 1, **OF_POINTS}
 """The functions that only measures have, with their numbers of arguments."""
 
 _HEAD = re.compile(rf"\s*({NAME_PATTERN})\s*(?:\(\s*({NAME_PATTERN}(?:\s*,\s*{NAME_PATTERN})*)\s*\))?\s*")

@@ -7,8 +7,10 @@ parameter of the curve. The parameter cancels in each `diff`.
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
@@ -24,7 +26,12 @@ INPUT, DRAWN = "input", "drawn"
 SIGNATURES = ("diff(a, b)", "drawn(a)")
 POINT_SIGNATURES = ("x(P)", "y(P)", "z(P)", "distance(P, Q)")
 
+_JUMPING = "floor", "sign", "<", "<=", "==", "!="
 _UNIT = re.compile(r"([^#\[]*(?:#.*\n[^#\[]*)*)\[([^\]\n]{0,20})\]((?:\s*#.*)*\s*)")
+
+
+def _half_turns(angle: Any) -> Any:
+    return np.floor(angle / np.pi + 0.5)
 
 
 class Input(NamedTuple):
@@ -53,6 +60,32 @@ class MeasureGraph:
     def uses_drawn(self) -> bool:
         """Whether any measure needs the drawn pose."""
         return any(step.operation == DRAWN for step in self.steps)
+
+    @cached_property
+    def _switches(self) -> list[tuple[Callable[[Any], Any], int]]:
+        """The steps whose state changes wherever a measure may jump or have a pole, each with what gives that state."""
+        steps, found, factors = self.steps, list[tuple[Callable[[Any], Any], int]](), list[int]()
+        for index, (operation, operands, _) in enumerate(steps):
+            exponent = steps[operands[1]] if operation == "^" else None
+            if operation in ("/", "log", "atan2") or (
+                exponent and not (exponent.operation == NUMBER and exponent.value > 0)
+            ):
+                factors.append(operands[operation == "/"])
+            elif operation in _JUMPING:
+                found.append((np.positive, index))
+            elif operation == "tan":
+                found.append((_half_turns, operands[0]))
+        for index in factors:  # which grows: a product is zero where a factor is, even if its own sign stays
+            operation, operands, _ = steps[index]
+            if operation in ("*", "^", "abs", "sqrt", "-a"):
+                factors += [each for each in operands[: 1 + (operation == "*")] if each not in factors]
+            elif operation not in (NUMBER, LITERAL, NAME):
+                found.append((np.sign, index))
+        return list(dict.fromkeys(found))
+
+    def switch_states(self, values: Sequence[Any]) -> list[Any]:
+        """Return the numbers that change wherever a measure may jump or have a pole, from the values of the steps."""
+        return [state(values[index]) for state, index in self._switches]
 
     def evaluate(
         self, supply: Callable[[Input], Any], parameters: Mapping[str, float], drawn: Sequence[Any] | None = None

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
 from locuslab.errors import Span, StudyError, excerpt
 
-from .functions import OF_ONE_ARGUMENT, RESERVED
+from .functions import OF_ONE_ARGUMENT, OF_POINTS, RESERVED
 
 MAX_LENGTH = 10_000
 MAX_NESTING = 100
@@ -221,6 +221,25 @@ def terms_of(text: str, equation: bool = False) -> tuple[Term, ...]:
     parser = _Parser(text)
     parser.parse(equation)
     return tuple(parser.terms)
+
+
+def with_names(text: str, names: Mapping[str, str], points: bool) -> str:
+    """Return a formula with some names replaced: those of `points`, as in x(P), or else those of numbers.
+
+    Its numbers, its comments and a unit in square brackets stay as they are.
+    """
+    tokens, calls, parts, done = list(_tokens(text)), [""], list[str](), 0
+    for before, token, after in zip([tokens[-1], *tokens], tokens, tokens[1:]):
+        if token.kind == "[":
+            break
+        if token.kind == "(":
+            calls.append(before.text)
+        elif token.kind == ")" and len(calls) > 1:
+            calls.pop()
+        elif token.kind == "name" and token.text in names and after.kind != "(" and points == (calls[-1] in OF_POINTS):
+            parts += text[done : token.at], names[token.text]
+            done = token.span[1]
+    return "".join([*parts, text[done:]])
 
 
 def decimal_points(text: str) -> str:

@@ -58,12 +58,12 @@ from .interaction.editing import (
     Typed,
 )
 from .measures.measurables import Measurable, Measurables, in_formulas
-from .measures.views import all_quantities
 from .numbers import plain, round_up, rounded
 from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
 from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
+from .problem.measure_views import all_quantities
 from .problem.mechanism import Dimension, Linearised, Mechanism
 from .problem.nested import HeldStudy, Nested, Overrides
 from .settings.compound import Group, Interval, Variants, Vector, split_list

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from locuslab.errors import StudyError
-from locuslab.plugin import CurveProblem, Problem, Reading, Setting, Text, Values
+from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
+from locuslab.plugin import CurveProblem, Measurables, Problem, Reading, Setting, Text, Values
 from locuslab.plugin.curves.solver import SOLVER
 from locuslab.plugin.measures.measuring import Measures
 from locuslab.plugin.problem.asking import ask
@@ -24,8 +25,8 @@ LENGTH_UNIT = Text(
 )
 
 COMMON: Mapping[str, Setting] = {
-    "title": Text("", label="Title", advanced=True),
-    "description": Text("", 2000, label="Notes", help="What the study shows.", advanced=True),
+    "title": Text("", label="Title", seldom_used=True),
+    "description": Text("", 2000, label="Notes", help="What the study shows.", seldom_used=True),
     "length_unit": LENGTH_UNIT,
     "parameters": PARAMETERS,
 }
@@ -63,6 +64,15 @@ def reading_of(common: Mapping[str, Any], warnings: list[tuple[str, str]]) -> Re
     """Return a reading with the parameters, definitions and length unit among the values of the common settings."""
     definitions = tuple(vars(common["definitions"]).items()) if "definitions" in common else ()
     return Reading(common["parameters"], warnings, definitions=definitions, length_unit=common.get("length_unit", ""))
+
+
+def measurables_of(problem: Problem, p: Values) -> Measurables:
+    """Return what a study's measures may name, as formulas spell it. That is nothing if it can have no measures."""
+    try:
+        with blaming(problem):
+            return ask(problem, "measurables", p).spelt() if "measures" in common_settings(problem) else Measurables({})
+    except (StudyError, PluginError):  # solving the study says why
+        return Measurables({})
 
 
 def read_measures(problem: Problem, p: Values, common: Mapping[str, Any], reading: Reading) -> Measures | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from locuslab.errors import StudyError, excerpt
-from locuslab.formulas import check_definitions
+from locuslab.formulas import check_definitions, split_head, with_names
 from locuslab.plugin import Formula, Named, Reading, Renamed, Values
 from locuslab.plugin.measures.measurables import in_formulas
 
@@ -48,16 +48,21 @@ class NamedFormulas(Named):
         return table
 
 
-def renamed(formulas: Mapping[str, Any], names: Renamed) -> dict[str, Any] | None:
-    """Return a stored table of formulas with one name in them replaced, or None if the table is empty."""
-    old, new = re.compile(rf"\b([0-9]*){in_formulas(names.old)}\b(?!\s*\()"), in_formulas(names.new)
-    return {
-        name: old.sub(rf"\g<1>{new}", text) if isinstance(text, str) else text for name, text in formulas.items()
-    } or None
+def with_renaming(stored: Mapping[str, Any], renamed: Renamed) -> dict[str, Any]:
+    """Return a study's stored table in which the measures, and the definitions that they may use, follow new names."""
+    names, tables = {in_formulas(old): in_formulas(new) for old, new in renamed.names.items()}, {}
+
+    def follow(head: str, text: Any) -> Any:
+        own = {old: new for old, new in names.items() if old not in split_head(head)[1]}
+        return with_names(text, own, renamed.points) if isinstance(text, str) else text
+
+    for key in ("measures", "definitions"):
+        tables[key] = {head: follow(head, text) for head, text in stored.get(key, {}).items()}
+    return {**stored, **{key: table for key, table in tables.items() if table}}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Definitions(NamedFormulas):
+class DefinitionTable(NamedFormulas):
     """The `[definitions]` table, in which a name may have arguments."""
 
     def read(self, stored: Any, reading: Reading) -> Values:
@@ -66,13 +71,13 @@ class Definitions(NamedFormulas):
         return texts
 
 
-DEFINITIONS = Definitions(
+DEFINITIONS = DefinitionTable(
     {},
     FormulaText("0", ()),
     most=500,
     stem="d",
     section="Definitions",
-    advanced=True,
+    seldom_used=True,
     hint="Add one, such as gate(v) = 1/(1 + exp(-v))",
     help="A name for a part of a formula, or a function of your own. Any number or formula may use it.",
 )

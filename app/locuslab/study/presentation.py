@@ -26,9 +26,9 @@ from locuslab.plugin import (
     Scene,
     Table,
 )
-from locuslab.plugin.measures.views import MEASURES, all_quantities, all_tables
 from locuslab.plugin.problem.asking import ask, refuse
 from locuslab.plugin.problem.expectations import unknown_name
+from locuslab.plugin.problem.measure_views import MEASURES, all_quantities, all_tables
 from locuslab.plugin.view.plots import SOLVER_GROUP, unit_text, with_suffix
 
 from .readings import Readings
@@ -89,19 +89,25 @@ class Presentation:
         plain = plain and not any(row.changes for table in (*self.tables, *other.tables) for row in table.rows)
         return plain and outline(self) == outline(other)
 
-    def tidied(self, quantity: Quantity, value: float, branch: int) -> float:
-        """Return a quantity's shown value, or zero if it is only rounding beside its usual size on the branch."""
+    def tidied(self, quantity: Quantity, value: float, point: Point) -> float:
+        """Return a quantity's shown value at a point, or zero if it is only rounding.
+
+        A value that is as tiny as those beside it, on a line that keeps to one side of zero, is no rounding.
+        """
         if not 0 < abs(value) < _MAY_BE_ROUNDING or quantity.group == SOLVER_GROUP:
             return value + 0.0
-        sizes = np.abs(np.nan_to_num(self.series[quantity.name][branch], posinf=0, neginf=0))
-        span = self.result.ranges.get(quantity.name)
-        if span and span.low < 0 < span.high:  # a variable that stays at zero has no size of its own
-            sizes = np.append(sizes, 1e-3 * (span.high - span.low))
-        return 0.0 if abs(value) <= 1e-11 * (np.median(sizes) if quantity.unbounded else sizes.max()) else value
+        values = np.nan_to_num(self.series[quantity.name][point.branch], posinf=0, neginf=0)
+        arcs, sizes = self.series.points[point.branch].arcs, np.abs(values)
+        beside = np.interp(point.arc + np.array([-1e-2, 1e-2]) * arcs[-1], arcs, sizes).min()
+        usual = np.median(sizes) if quantity.unbounded else sizes.max()
+        if (span := self.result.ranges.get(quantity.name)) and span.low < 0 < span.high:
+            return 0.0 if abs(value) <= 1e-11 * max(usual, 1e-3 * (span.high - span.low)) else value
+        one_sided = values.min() > 0 or values.max() < 0
+        return 0.0 if abs(value) <= 1e-11 * (beside if one_sided else usual) else value
 
     def in_words(self, quantity: Quantity, point: Point) -> str:
         """A quantity's label, value and unit, with what is only rounding shown as zero."""
-        value = self.tidied(quantity, float(quantity.shown(quantity.read(point))), point.branch)
+        value = self.tidied(quantity, float(quantity.shown(quantity.read(point))), point)
         return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
 
     def items_at(self, point: Point | None, heading: float = 1.0) -> Sequence[Item]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from locuslab.host import blaming
 from locuslab.plugin import CurveResult, Result, Solutions, Table
 from locuslab.plugin.curves.views import solution_table
-from locuslab.plugin.measures.views import all_tables
+from locuslab.plugin.problem.measure_views import all_tables
 
 from .export import cell_text
 

@@ -42,7 +42,7 @@ from locuslab.writing import write_atomically
 from . import toml
 from .common import common_settings, read_common, read_measures, reading_of
 from .files import MAX_FILE_BYTES
-from .named_formulas import renamed
+from .named_formulas import with_renaming
 
 FORMAT = 1
 
@@ -258,7 +258,10 @@ class Study:
             for path in order:
                 value = changes[path]
                 parts = self._path(path)
-                value = renamed(self.lookup(path)[1], value) if type(value) is Renamed else value
+                if type(value) is Renamed:
+                    stored = with_renaming(stored, value)
+                    changed.append(path)
+                    continue
                 value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
                 if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:

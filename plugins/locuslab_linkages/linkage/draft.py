@@ -210,7 +210,7 @@ class Draft:
         self.joints = {new if name == old else name: place for name, place in self.joints.items()}
         self.former[f"joints.{new}"] = f"joints.{old}"
         self._substitute(old, new)
-        self.states_pose, self.renamed = True, Renamed(old, new)
+        self.states_pose, self.renamed = True, Renamed({old: new}, points=True)
 
     def _substitute(self, old: str, new: str) -> None:
         def swapped(names: Iterable[str]) -> list[str]:
@@ -240,7 +240,7 @@ class Draft:
         self.input, self.output = swapped(self.input), swapped(self.output)
         self.locked_offsets = list(map(swapped, self.locked_offsets))
         self.pose = {swapped(name): value for name, value in self.pose.items()}
-        self.states_pose, self.renamed = True, Renamed(old, new)
+        self.states_pose, self.renamed = True, Renamed({old: new})
         self.former |= {f"slots.{new}": f"slots.{old}"} if new in self.slots else {}
 
 

@@ -18,7 +18,7 @@ def narrow_minima(
     each = np.arange(len(low))
     for _ in range(narrowings):
         grid = np.linspace(low, high, points, axis=1)
-        heights = np.nan_to_num(heights_at(grid), nan=np.inf, posinf=np.inf)
+        heights = np.nan_to_num(heights_at(grid), nan=np.inf, posinf=np.inf, neginf=-np.inf)
         best = heights.argmin(axis=1)
         low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, points - 1)]
     return grid[each, best], heights[each, best]

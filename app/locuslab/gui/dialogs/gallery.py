@@ -34,7 +34,7 @@ from ..io.images import Artwork
 from ..state.frame import Frame
 from ..viewport.render import opengl
 from ..viewport.render.picture import still
-from ..widgets.controls import label, styled, tooltip, wrapped
+from ..widgets.controls import label, screen_area, styled, tooltip, wrapped
 from ..widgets.search_list import matches
 from ..widgets.theme import Theme
 from ..workers.window_runner import window_runner
@@ -153,7 +153,7 @@ class Gallery(QDialog):
         cards.addWidget(self._scroll)
         layout.addLayout(cards)
         wanted = QSize(_USUAL_COLUMNS * (_CARD_WIDTH + _GAP) + self.types.width() + 46, 660)
-        self.resize(wanted.boundedTo(self.screen().availableSize()))
+        self.resize(wanted.boundedTo(screen_area(self).size()))
 
     def _arrange(self) -> None:
         """Lay out the cards that match the search, in as many columns as fit."""

@@ -34,7 +34,7 @@ class FieldNote(QFrame):
         self.names.setObjectName("completions")
         self.names.setAccessibleName("Completions")
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.names.itemClicked.connect(lambda item: self.completed.emit(item.text()))
+        self.names.clicked.connect(lambda index: self.completed.emit(index.data()))
         self.buttons = [styled(QToolButton(), "chip") for _ in range(2)]
         self._remedies: Sequence[Remedy] = ()
         layout = QVBoxLayout(self)

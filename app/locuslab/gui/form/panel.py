@@ -80,7 +80,7 @@ class Form(QScrollArea):
         study = self._session.study
         self._folded, stated = rare_sections(study, form_entries(study)), study.to_dict()
         self._places = dict.fromkeys(self._folded, 3) | {UNITS: -3, METHOD: 4, ABOUT: 5}
-        self._places |= {PARAMETERS: -1 if study.parameters else 2, MEASURES: -2 if stated.get(MEASURES.lower()) else 1}
+        self._places |= {PARAMETERS: -1 if study.parameters else 2, MEASURES: -2 if stated.get("measures") else 1}
         for field in self.fields:
             if isinstance(field, TypedRow):
                 field.line.blockSignals(True)  # losing the focus would apply old typing to the new study

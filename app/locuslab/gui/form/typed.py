@@ -102,7 +102,7 @@ class TypedRow(Field):
         if key in (Qt.Key.Key_Down, Qt.Key.Key_Up):
             names.setCurrentRow((row + 1 if key == Qt.Key.Key_Down else max(row, 0) - 1) % names.count())
         elif key == Qt.Key.Key_Tab or (key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and row >= 0):
-            self._complete(names.item(max(row, 0)).text())
+            self._complete(names.model().index(max(row, 0), 0).data())
         elif key in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right):
             self._on_focus(True)
             return key == Qt.Key.Key_Escape

@@ -7,7 +7,7 @@ from typing import Any
 from locuslab.errors import PluginError
 from locuslab.host import blaming
 from locuslab.plugin import SOLVER_GROUP, Quantity, Row, Table, unit_text
-from locuslab.plugin.measures.views import MEASURES
+from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.study.presentation import Presentation
 
 from ..state.session import Session
@@ -32,7 +32,7 @@ class _Cells(Sequence[Any]):
             return math.nan
         try:
             with blaming(shown.study.problem):
-                return shown.tidied(quantity, float(quantity.shown(quantity.read(cursor))), cursor.branch)
+                return shown.tidied(quantity, float(quantity.shown(quantity.read(cursor))), cursor)
         except PluginError:  # plotting the quantity says why
             return math.nan
 

@@ -61,12 +61,7 @@ class TableModel(QAbstractTableModel):
                 return (number is None) != descending, number or 0.0, str(row.cells[column]).casefold()
 
             table = replace(table, rows=sorted(table.rows, key=key, reverse=descending))
-        self.table, self._numeric = table, {}
-        self.forget_values()
-
-    def forget_values(self) -> None:
-        """Choose the precisions again, since the cells have other values."""
-        self._writers = {}
+        self.table, self._numeric, self._writers = table, {}, {}
 
     def is_numeric(self, column: int) -> bool:
         """Tell whether one of the table's columns holds numbers. A first one that counts branches is their name."""
@@ -80,14 +75,16 @@ class TableModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         """Return a cell of the table as it is shown."""
         table = self.table
-        cell, group = table.rows[row].cells[column], row if table.units_by_row else column
+        cell = table.rows[row].cells[column]
         if not isinstance(cell, float):
             return str(cell)
-        if group not in self._writers:
-            own = table.rows[row].cells if table.units_by_row else [each.cells[column] for each in table.rows]
+        if table.units_by_row:
+            return formatter([cell])(cell)
+        if column not in self._writers:
+            own = [each.cells[column] for each in table.rows]
             near = (abs(each) for each in table.rows[row].cells if isinstance(each, float) and abs(each) < 1e300)
-            self._writers[group] = formatter([each for each in own if isinstance(each, float)], max(near, default=0.0))
-        return self._writers[group](cell)
+            self._writers[column] = formatter([each for each in own if isinstance(each, float)], max(near, default=0.0))
+        return self._writers[column](cell)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.table.rows)

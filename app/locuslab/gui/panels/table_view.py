@@ -128,7 +128,6 @@ class TableView(QTableView):
 
     def show_cursor(self) -> None:
         if self.rows.table.title == cursor_table.TITLE:
-            self.rows.forget_values()
             self.viewport().update()
             return
         lit = {number for number, row in enumerate(self.rows.table.rows) if self._holds_cursor(row)}

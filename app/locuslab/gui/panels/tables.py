@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from locuslab.plugin import Table
-from locuslab.plugin.measures.views import MEASURES
+from locuslab.plugin.problem.measure_views import MEASURES
 
 from ..state.session import Session
-from ..widgets.controls import IconButton, label, literal, strip, tooltip
+from ..widgets.controls import IconButton, label, literal, screen_area, strip, tooltip
 from ..widgets.theme import Theme
 from . import cursor_table
 from .table_view import TableView
@@ -123,7 +123,7 @@ class Tables(QSplitter):
         self._refresh()
         rows = large.view.verticalHeader().length()
         wanted = QSize(max(large.view.wanted_width + 24, 420), max(rows + 100, 260))
-        large.resize(wanted.boundedTo(self.screen().availableSize() * 0.85))
+        large.resize(wanted.boundedTo(screen_area(self).size() * 0.85))
 
     @property
     def _holders(self) -> list[_Pane | LargeTable]:

@@ -228,7 +228,8 @@ class PlotArea(pg.PlotWidget):
                 continue
             if self.axes[axis].logarithmic and self.axes[axis].residual:
                 low, high = math.floor(low / 3) * 3, math.ceil(high / 3) * 3
-            if high - low <= 1e-9 * max(abs(low), abs(high), 1e-3 * (seen_high - seen_low)):  # a constant
+            usual = 0.0 if self.axes[axis].any_size else 1e-3 * (seen_high - seen_low)
+            if high - low <= 1e-9 * max(abs(low), abs(high), usual):  # a constant
                 room = 0.1 * abs(low) if abs(low) > 1e-9 else 1.0
                 low, high = low - room, high + room
             fits = seen_low <= low and high <= seen_high

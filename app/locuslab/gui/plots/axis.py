@@ -22,6 +22,8 @@ class AxisStyle(NamedTuple):
     logarithmic: bool = False
     residual: bool = False
     """Whether its values are rounding, which must neither shake the axis nor vanish from it when they are zero."""
+    any_size: bool = False
+    """Whether its values may be as tiny as rounding, and still fill the axis."""
 
     def positions(self, values: Any) -> Any:
         """Convert values to positions on the axis. A logarithmic axis has no place for what is not positive."""
@@ -62,7 +64,8 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if not self.logMode:
-            return [f"{round(value / spacing) * spacing + 0.0:.7g}" for value in values]
+            digits = max(7, math.ceil(math.log10(max([spacing, *map(abs, values)]) / spacing)) + 2)
+            return [f"{round(value / spacing) * spacing + 0.0:.{digits}g}" for value in values]
         if all(-3.01 < value < 4.01 for value in values):
             return [f"{10**value:.6g}" for value in values]
         return [f"{10 ** (value - power):.4g}e{power}" for value in values for power in [math.floor(value + 1e-9)]]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from locuslab.plugin import Floats, Plot, Point
+from locuslab.plugin.problem.measure_views import MEASURES
 
 from ..state.playback import Playback
 from ..state.session import Session
@@ -62,7 +63,11 @@ class Chart(PlotArea):
     def show_plot(self, plot: Plot | None, choice: PlotChoice, refit: bool = False) -> None:
         """Draw the session's answer. The ranges change only when they must, since that is most of the cost."""
         shown = self._session.shown
-        refit = refit or choice[:-2] != self._choice[:-2] or (self.plot is not None and plot not in (None, self.plot))
+        refit = (
+            refit
+            or choice.unzoomed != self._choice.unzoomed
+            or (self.plot is not None and plot not in (None, self.plot))
+        )
         self.contents = PlotContents(shown, plot, self._session.cursor) if shown and plot else None
         self._choice, self._drawn, self._marks, self.ghosts = choice, [], [], []
         self.reading = ""
@@ -99,8 +104,8 @@ class Chart(PlotArea):
                 yield from PlotContents(shown, plot, cursor).traces
 
     def _pen(self, contents: PlotContents, trace: Trace) -> QPen:
-        colour, cursor = line_colour(contents, trace, self._theme), self._session.cursor
-        if len(contents.ups) > 1 and cursor and cursor.branch != trace.branch:  # the colours cannot tell branches apart
+        colour = line_colour(contents, trace, self._theme)
+        if contents.is_faint(trace):
             return pg.mkPen(ink.faded(colour, 0.35), width=1.2)
         return pg.mkPen(colour, width=1 if self.styles[1].residual else 1.8)
 
@@ -145,8 +150,8 @@ class Chart(PlotArea):
         places, several = contents.places(point), len(contents.ups) > 1
         for number, (up, label, (_, y)) in enumerate(zip(contents.ups, contents.labels, places)):
             colour = self._theme.quantity(number) if several else None
-            self.key.append(key.Entry(label if several else "", contents.in_words(up, y, point.branch), colour))
-        self.key.append(key.Entry("at", contents.in_words(contents.across, places[0][0], point.branch)))
+            self.key.append(key.Entry(label if several else "", contents.in_words(up, y, point), colour))
+        self.key.append(key.Entry("at", contents.in_words(contents.across, places[0][0], point)))
         return self._on_axes(places)
 
     def _relabel(self) -> None:
@@ -161,7 +166,15 @@ class Chart(PlotArea):
             ),
         ):
             logarithmic = quantity.logarithmic if log is None else log
-            styles.append(AxisStyle(heading, contents.unit(quantity) == "°", logarithmic, quantity.logarithmic))
+            styles.append(
+                AxisStyle(
+                    heading,
+                    contents.unit(quantity) == "°",
+                    logarithmic,
+                    quantity.logarithmic,
+                    quantity.group == MEASURES,
+                )
+            )
         self.styles = styles[0], styles[1]
         self._label([*styles[:2], *(each._replace(logarithmic=styles[1].logarithmic) for each in styles[2:])], True)
 
@@ -175,6 +188,8 @@ class Chart(PlotArea):
         contents, theme = self.contents, self._theme
         if not (contents and self._drawn):
             return "No curve to plot"
+        if self.axes[0].logarithmic + self.axes[1].logarithmic and not any(pieces for pieces, _ in self._lines):
+            return "Nothing is positive, as a logarithmic axis needs"
         marks = [(each.shape, each.point, places) for each, places in self._marks]
         for shape, point, places in [*marks, ("ring", self._placed, self._cursor)]:
             if point:
@@ -215,7 +230,7 @@ class Chart(PlotArea):
         point, number, name, _ = found
         places = contents.places(point)
         words = [
-            f"{quantity.label} {contents.in_words(quantity, value, point.branch)}"
+            f"{quantity.label} {contents.in_words(quantity, value, point)}"
             for quantity, value in zip((contents.ups[number], contents.across), places[number][::-1])
         ]
         return "\n".join(filter(None, [name, *words])), ink.point(self.pixels(self._on_axes(places))[number].tolist())

@@ -32,7 +32,7 @@ class PlotContents:
     """One `Plot` of an answer, in the units that people read. The screen and the paper both draw this."""
 
     def __init__(self, shown: Presentation, plot: Plot, cursor: Point | None) -> None:
-        self.shown, self.plot = shown, plot
+        self.shown, self.plot, self._cursor = shown, plot, cursor
         self.across, self.ups = shown.quantities[plot.x], [shown.quantities[name] for name in plot.y]
         self.units = list(dict.fromkeys(map(self.unit, self.ups)))[:2]
         """The unit of the left axis, and that of the right one if there is one."""
@@ -57,7 +57,11 @@ class PlotContents:
 
     def _line(self, up: Quantity, branch: int) -> PlotLine:
         x, y = (self.shown.series[each.name][branch] for each in (self.across, up))
-        return series.line(self.across, x, up, y, self.shown.result.branches[branch].arcs)
+        return series.line(self.across, x, up, y, self.shown.series.points[branch].arcs)
+
+    def is_faint(self, trace: Trace) -> bool:
+        """Tell whether a line is faint, as other branches than the cursor's are where colours mean quantities."""
+        return len(self.ups) > 1 and self._cursor is not None and self._cursor.branch != trace.branch
 
     def unit(self, quantity: Quantity) -> str:
         """Return a quantity's unit as people read it."""
@@ -92,9 +96,9 @@ class PlotContents:
         lines = (self._lines.get((point.branch, number)) for number in range(len(ys)))
         return [line.place(point.arc, x, y) if line else (x, y) for line, y in zip(lines, ys)]
 
-    def in_words(self, quantity: Quantity, value: float, branch: int) -> str:
+    def in_words(self, quantity: Quantity, value: float, point: Point) -> str:
         """Return a value with its unit. What is only rounding beside the rest of the branch is zero."""
         if value != value:
             return "undefined"
         digits = 2 if quantity.logarithmic else 5 if len(self.ups) < 3 else 4
-        return with_suffix(f"{self.shown.tidied(quantity, value, branch):.{digits}g}", self.unit(quantity))
+        return with_suffix(f"{self.shown.tidied(quantity, value, point):.{digits}g}", self.unit(quantity))

@@ -121,10 +121,13 @@ def plot_strokes(contents: PlotContents) -> list[Stroke]:
     """Return the lines and the marked points of a plot of quantities."""
     strokes, several, shown = [], len(contents.ups) > 1, contents.shown
     noun = getattr(shown.study.problem, "branch_noun", "branch").capitalize()
-    for branch, number, line in sorted(contents.traces, key=lambda trace: trace[:2]):
+    for trace in sorted(contents.traces, key=lambda trace: (contents.is_faint(trace), *trace[:2])):
+        branch, number, line = trace
         colour = LIGHT.quantity(number).name() if several else on_paper(shown.colours[branch])
         legend = f"{noun} {branch + 1}" if 1 < len(contents.traces) <= _MOST_NAMED else ""
         legend = contents.ups[number].label if several else legend
+        if contents.is_faint(trace):
+            colour, legend = f"{colour}48", f"On another {noun.lower()}"
         strokes.append(Stroke(line.x, line.y, colour, legend, _DASHES[number % 4], side=contents.sides[number]))
     for point, shape, name, numbers in contents.marked:
         places = contents.places(point)

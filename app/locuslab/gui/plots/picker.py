@@ -7,7 +7,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionComboBox, QStylePainter
 
 from locuslab.plugin import Figure, Plot, unit_text
-from locuslab.plugin.measures.views import MEASURES
+from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.plugin.view.plots import SOLVER_GROUP
 from locuslab.study.presentation import Presentation
 

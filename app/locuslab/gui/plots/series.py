@@ -10,6 +10,7 @@ from locuslab.plugin import ANGLE, Floats, Quantity, capitalised
 
 _POLE = 8  # times the usual size
 _JUMP = 0.3  # of a line's span
+_AT_ONCE, _LEAST_JUMP = 1e-9, 1e-5  # within so little of its length, so little of its span is a jump
 _SUDDEN = 12  # times the rate of change on either side
 
 
@@ -79,7 +80,8 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
     """
     with np.errstate(invalid="ignore", over="ignore"):
         steps = values[1:] - values[:-1]
-        sudden = np.abs(steps) > _JUMP * (np.fmax.reduce(values) - np.fmin.reduce(values))
+        least = np.where(arcs[1:] - arcs[:-1] < _AT_ONCE * arcs[-1], _LEAST_JUMP, _JUMP)
+        sudden = np.abs(steps) > least * (np.fmax.reduce(values) - np.fmin.reduce(values))
     if not (quantity.unbounded or sudden.any()):
         return 0.0, np.inf, []
     period, sizes = 0.0, np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))

@@ -34,7 +34,7 @@ from ..state.study_view import PlotChoice, usual_across
 from ..viewport.panel import ViewportPanel
 from ..viewport.view import Viewport
 from ..widgets import theme as themes
-from ..widgets.controls import complain, confirm
+from ..widgets.controls import complain, confirm, screen_area
 from .commands import Commands, on_trigger
 from .docks import Docks
 from .menus import Menus
@@ -80,7 +80,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.setWindowIcon(QIcon(str(themes.RESOURCES / "icons" / "locuslab.svg")))
         self.setAcceptDrops(True)
-        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1400, 880).boundedTo(screen_area(self).size()))
         self._lower = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._lower.addWidget(self.tables)
         self.docks = Docks(self, session, self.form, self._lower, self._new_plot)

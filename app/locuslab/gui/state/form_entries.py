@@ -40,7 +40,7 @@ def rare_sections(study: Study, entries: Sequence[Entry]) -> set[str]:
 
     def is_rare(entry: Entry) -> bool:
         key = entry.path.partition(".")[0]
-        return (settings[key].advanced or entry.setting.advanced) and stated.get(
+        return (settings[key].seldom_used or entry.setting.seldom_used) and stated.get(
             key, settings[key].default
         ) == settings[key].default
 

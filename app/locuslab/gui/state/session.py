@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.jobs import Abandoned
-from locuslab.plugin import Changes, Drive, Item, Point
+from locuslab.plugin import Changes, Drive, Item, Point, Renamed
 from locuslab.study import Study
 from locuslab.study.presentation import Presentation
 
@@ -132,6 +132,8 @@ class Session(QObject):
         study = posed.replace(changes)
         if study == posed:
             return
+        if isinstance(renamed := changes.get("measures"), Renamed):
+            self.document.view = self.document.view.renamed(renamed.names)
         if self._drag:
             self.document.draft(study)
         else:

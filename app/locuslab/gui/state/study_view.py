@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from locuslab.plugin import Figure, Plot
-from locuslab.plugin.measures.views import MEASURES
+from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.plugin.view.plots import SOLVER_GROUP
 from locuslab.study import Study
 from locuslab.study.common import common_settings
@@ -28,6 +28,11 @@ class PlotChoice(NamedTuple):
     x_range: tuple[float, float] | None = None
     """The ends of the axis, if the user has zoomed. On a logarithmic axis they are powers of ten."""
     y_range: tuple[float, float] | None = None
+
+    @property
+    def unzoomed(self) -> "PlotChoice":
+        """The same choice with fitted ranges."""
+        return self._replace(x_range=None, y_range=None)
 
 
 class CameraChoice(NamedTuple):
@@ -73,10 +78,22 @@ class StudyView:
         """Return the view with another choice in one dock."""
         return replace(self, plots=_stated({**self.plots, number: choice}))
 
+    def renamed(self, names: Mapping[str, str]) -> "StudyView":
+        """Return the view with its plots following parts that have new names, as "B.x" follows B."""
+
+        def follow(quantity: str) -> str:
+            part, dot, rest = quantity.partition(".")
+            return names.get(part, part) + dot + rest
+
+        plots = {
+            number: each._replace(x=follow(each.x), y=tuple(map(follow, each.y))) for number, each in self.plots.items()
+        }
+        return replace(self, plots=plots)
+
     @property
     def worth_saving(self) -> Mapping[int, PlotChoice]:
         """What counts as an unsaved change: the plots, but not a zoom or the camera."""
-        return _stated({number: each._replace(x_range=None, y_range=None) for number, each in self.plots.items()})
+        return _stated({number: each.unzoomed for number, each in self.plots.items()})
 
 
 def _stated(plots: Mapping[int, PlotChoice]) -> dict[int, PlotChoice]:

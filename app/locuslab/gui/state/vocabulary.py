@@ -9,7 +9,7 @@ from locuslab.formulas import measures as of_measures
 from locuslab.host import blaming
 from locuslab.plugin import Changes, Formula, Named, Setting, listed
 from locuslab.study import Study
-from locuslab.study.common import common_settings
+from locuslab.study.common import common_settings, measurables_of
 
 _MOST_NAMED = 5
 
@@ -23,7 +23,7 @@ def completions(study: Study, path: str, setting: Setting, start: str) -> list[s
         if isinstance(setting, Formula):
             own += setting.variables(holder.settings) if callable(setting.variables) else setting.variables
         if "measures" in common and path.partition(".")[0] in ("measures", "definitions"):
-            offered = holder.problem.measurables(holder.settings).spelt()
+            offered = measurables_of(holder.problem, holder.settings)
             own += [*holder.lookup("measures")[1], *offered.numbers, *offered.points]
             functions[:0] = *of_measures.SIGNATURES, *(of_measures.POINT_SIGNATURES if offered.points else ())
     found = [name for name in dict.fromkeys([*own, *CONSTANTS, *functions]) if name.lower().startswith(start.lower())]

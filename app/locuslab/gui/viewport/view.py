@@ -54,6 +54,7 @@ class Viewport(SceneView):
         self.menu_actions: list[QAction] = []
         """What a right click offers anywhere, after what it offers for the thing under the pointer."""
         self._side: gizmo.Side | None = None  # under the pointer
+        self._named = ""  # the words for the thing under the pointer
         self._dwell = QTimer(self, singleShot=True, interval=_DWELL_MS)
         self._dwell.timeout.connect(self._point)
         self.prompt = Prompt(session, self)
@@ -96,6 +97,7 @@ class Viewport(SceneView):
             self.selection.pointed,
             self.selection.thing_at(self._pointer) if idle else None,
         )
+        self._named = self.selection.words(self.selection.pointed) if self.selection.pointed else ""
         if before or self.selection.pointed:
             self.update()
 
@@ -107,11 +109,7 @@ class Viewport(SceneView):
         if self._side:
             return f"{self._side.name} view"
         pointed, hover = self.selection.pointed, self._hover
-        thing = (
-            self.selection.words(pointed)
-            if pointed and not (hover and (hover.handle.label or hover.handle.style != "grip"))
-            else ""
-        )
+        thing = self._named if pointed and not (hover and (hover.handle.label or hover.handle.style != "grip")) else ""
         return "\n".join(filter(None, [thing, hover.handle.hint if hover else "", self.words]))
 
     def _hover_again(self) -> None:

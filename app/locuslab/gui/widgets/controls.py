@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QGuiApplication, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -42,6 +42,16 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 def tooltip(text: str) -> str:
     """Escape plain text for a tool tip, which would otherwise guess whether it is markup."""
     return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def screen_area(widget: QWidget) -> QRect:
+    """Return the usable part of the screen that a widget's window is on.
+
+    `QWidget.screen` would make PySide take the shared screen for the widget's child, which ends with the widget.
+    """
+    window = widget.parentWidget() or widget
+    screen = QGuiApplication.screenAt(window.mapToGlobal(window.rect().center())) or QGuiApplication.primaryScreen()
+    return screen.availableGeometry()
 
 
 def literal(text: str) -> str:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .controls import label, styled
+from .controls import label, screen_area, styled
 
 _PASSED_ON = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
@@ -94,7 +94,7 @@ class SearchList(QFrame):
         self.tree.resizeColumnToContents(1)
         self.search.clear()
         self._filter()
-        screen = self.screen().availableGeometry()
+        screen = screen_area(self)
         self.move(
             max(screen.left(), min(corner.x(), screen.right() - self.width())),
             max(screen.top(), min(corner.y(), screen.bottom() - self.height())),

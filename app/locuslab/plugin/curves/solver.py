@@ -46,7 +46,7 @@ SOLVER = Group(
         ),
     },
     label="Method",
-    advanced=True,
+    seldom_used=True,
 )
 
 

@@ -26,10 +26,12 @@ class Stored(NamedTuple):
 
 
 class Renamed(NamedTuple):
-    """A value for `Changes` at the path "measures". It makes their formulas follow a part that has a new name."""
+    """A value for `Changes` at the path "measures". It makes their formulas follow parts that have new names."""
 
-    old: str
-    new: str
+    names: Mapping[str, str]
+    """Each new name, by the old."""
+    points: bool = False
+    """Whether they are the names of points, and not of numbers."""
 
 
 class Typed(NamedTuple):

@@ -12,8 +12,11 @@ from locuslab.engine.functions.jets import Jet
 from locuslab.formulas import Definitions
 from locuslab.formulas.dimensions import powers_of, unit_in_words
 from locuslab.formulas.measures import Input, MeasureGraph, link_measures
+from locuslab.mechanics.conversion import conversion
 
+from ..settings.single import DEGREES
 from .measurables import Measurable, Measurables
+from .sampling import Sample, Sampler
 from .statistics import Statistics, statistics
 
 _REMEMBERED = 16  # sets of points
@@ -45,13 +48,22 @@ class Measures:
         return self.offered.points[needed.name]._replace(part=needed.axis)
 
     @cached_property
-    def units(self) -> dict[str, str]:
-        """Each measure's unit: the one that it states, or else the one that follows from its formula, or ""."""
+    def _inferred(self) -> dict[str, str]:
+        """The unit that follows from each measure's formula, or "". Only a plain angle is shown in degrees."""
         powers = powers_of(self.graph.steps, lambda needed: self.source(needed).unit, ANGLE)
         found = {name: unit_in_words(powers[step]) for name, step in self.graph.results.items()}
-        # Only a plain angle is shown in degrees.
-        found = {name: unit if unit in (ANGLE, LENGTH) else unit.replace(ANGLE, "rad") for name, unit in found.items()}
-        return found | {name: {"deg": "°"}.get(unit, unit) for name, unit in self.graph.stated_units.items()}
+        return {name: unit if unit == ANGLE else unit.replace(ANGLE, "rad") for name, unit in found.items()}
+
+    def unit(self, name: str, length_unit: str) -> tuple[str, float]:
+        """Return the unit in which a measure is shown, and the factor that takes its formula's value there.
+
+        A stated unit converts the one that follows from the formula. If none follows, it is only a label.
+        """
+        inferred, stated = self._inferred[name], self.graph.stated_units.get(name)
+        if stated is None:
+            return inferred, 1.0
+        own = inferred.replace(ANGLE, "rad").replace(LENGTH, length_unit or "?")
+        return DEGREES if stated == "deg" else stated, conversion(own, stated) or 1.0
 
 
 class Measured:
@@ -78,16 +90,23 @@ class Measured:
         values = jet.value(source, needed.order)
         return (values if part is None else values[:, part]) + (0.0 if needed.order else offsets.get(source, 0.0))
 
-    def on_jet(self, jet: Jet) -> Floats:
-        """Return the (measures, points) values at the points of a jet."""
+    def _sample(self, jet: Jet) -> Sample:
         graph = self.measures.graph
         values = graph.evaluate(partial(self._supply, jet, self._offsets), self.measures.parameters, self._drawn)
-        return np.array([np.broadcast_to(values[step], len(jet)) for step in graph.results.values()], float)
+        results, states = [values[step] for step in graph.results.values()], graph.switch_states(values)
+        table = np.empty((len(results) + len(states), len(jet)))
+        for row, own in zip(table, (*results, *states)):
+            row[:] = own
+        return Sample(table[: len(results)], table[len(results) :])
+
+    def line(self, branch: Branch) -> Points:
+        """Return points of a branch that are close enough to plot the measures."""
+        return Sampler(branch, self._sample).line()
 
     def read(self, index: int, at: Point | Points) -> Any:
         """Return one measure: an array for many points, and a number for one."""
         if not (known := self._recent.get(id(at))):
-            known = at, self.on_jet(Jet.of(at))  # it keeps the points alive, and so their id their own
+            known = at, self._sample(Jet.of(at)).values  # it keeps the points alive, and so their id their own
             self._recent = {**dict(list(self._recent.items())[-_REMEMBERED:]), id(at): known}
         return float(known[1][index, 0]) if isinstance(at, Point) else known[1][index]
 
@@ -96,4 +115,4 @@ class Measured:
         """Each measure's extremes, mean and RMS over the first branch. It is empty if there is no branch."""
         if not self._branches:
             return {}
-        return dict(zip(self.names, statistics(self._branches[0], self.on_jet, self.measures.offered.over)))
+        return dict(zip(self.names, statistics(Sampler(self._branches[0], self._sample), self.measures.offered.over)))

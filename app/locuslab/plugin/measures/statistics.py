@@ -1,4 +1,4 @@
-"""The least, the greatest, the mean and the RMS of several functions along a branch."""
+"""The least, the greatest, the mean and the RMS of measures along a branch."""
 
 import math
 from collections.abc import Callable
@@ -6,24 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.engine import Branch, Floats, Point
-from locuslab.engine.continuation.minima import narrow_minima
-from locuslab.engine.functions.jets import Jet
+from locuslab.engine import Floats
 
-_Functions = Callable[[Jet], Floats]  # gives (functions, points)
+from .extremes import Extreme, extremes
+from .sampling import BESIDE, Sampler
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(3)
-_LEAST_PIECES = 96
-_DIPS = 3  # the lowest local minima among the samples, each of which is narrowed
-_GRID, _NARROWINGS = 9, 13  # each narrows a dip to a quarter
-_APPROACH = np.array([1e-2, 1e-4, 1e-6])  # distances from a dip's bottom, as shares of its first bracket
-
-
-class Extreme(NamedTuple):
-    """A least or greatest value with its point. It is infinite at a pole, and NaN if there is no value anywhere."""
-
-    value: float
-    point: Point | None
+# A piece of the branch is sampled at its ends and its three Gauss points. Simpson's rule checks Gauss's.
+_SHARES = np.array([0, 0.5 - math.sqrt(0.15), 0.5, 0.5 + math.sqrt(0.15), 1])
+_INWARD = np.array([1, 0, 0, 0, -1])
+_GAUSS, _SIMPSON = np.array([5, 8, 5]) / 18, np.array([1, 4, 1]) / 6
+_LEAST_PIECES, _MOST_PIECES, _HALVINGS = 96, 20_000, 32
+_AGREEMENT = 1e-7  # of the whole integral, between the two rules on one piece
 
 
 class Statistics(NamedTuple):
@@ -35,61 +28,87 @@ class Statistics(NamedTuple):
     rms: float
 
 
-def statistics(branch: Branch, functions: _Functions, over: str | None) -> list[Statistics]:
-    """Return the statistics of each function. Means are over the travel of the variable `over`, or else by arc length.
+class _Pieces(NamedTuple):
+    """Stretches of a branch, with the samples at their `_SHARES`."""
 
-    The functions are sampled at Gauss points between the branch's own, and their dips are narrowed on exact points.
-    """
+    arcs: Floats  # (pieces, 5)
+    values: Floats  # (functions, pieces, 5)
+    states: Floats  # (switches, pieces, 5)
+    weights: Floats  # (pieces, 5): the rate of what a mean is over, by arc length
+
+
+def statistics(sampler: Sampler, over: str | None) -> list[Statistics]:
+    """Return the statistics of each measure. Means are over the travel of the variable `over`, or else the length."""
+    branch = sampler.branch
+
+    def sampled(starts: Floats, ends: Floats) -> _Pieces:
+        # The ends stand a little within the piece, since one may be a jump, or a 0/0 at a fold.
+        arcs = starts[:, None] + np.outer(ends - starts, _SHARES)
+        jet = sampler.jet(arcs + np.minimum(BESIDE * branch.length, 1e-3 * (ends - starts))[:, None] * _INWARD)
+        with np.errstate(all="ignore"):
+            weights = np.nan_to_num(np.abs(jet.value(over, 1) / jet.speed), posinf=0) if over else np.ones(arcs.size)
+        values, states = (each.reshape(len(each), *arcs.shape) for each in sampler.evaluate(jet))
+        return _Pieces(arcs, values, states, weights.reshape(arcs.shape))
+
     edges = np.union1d(branch.arcs, np.linspace(0, branch.length, _LEAST_PIECES + 1))
     edges = np.union1d(edges, [fold.arc for fold in branch.folds(over)] if over else [])
-    halves = np.diff(edges)[:, None] / 2
-    nodes = (edges[:-1, None] + halves * (1 + _NODES)).ravel()
-    jet = Jet.of(branch.at_lengths(np.concatenate([[0], nodes, [branch.length]])))
-    arcs, values = np.concatenate([[0], nodes, [branch.length]]), functions(jet)
-    weights = (halves * _WEIGHTS).ravel() * (np.abs(jet.value(over, 1) / jet.speed)[1:-1] if over else 1)
-    least, greatest = np.split(np.array(_minima(branch, functions, arcs, np.vstack([values, -values]))), 2)
-    with np.errstate(all="ignore"):
-        means, squares = (values[:, 1:-1] ** power @ weights / weights.sum() for power in (1, 2))
-    found = []
-    for (low, low_arc), (high, high_arc), mean, square in zip(least.tolist(), greatest.tolist(), means, squares):
-        bounded = math.isfinite(low) and math.isfinite(high)
-        found.append(
-            Statistics(
-                Extreme(low + 0.0, None if math.isnan(low) else branch.at_length(low_arc)),
-                Extreme(0.0 - high, None if math.isnan(high) else branch.at_length(high_arc)),
-                float(mean) if bounded else math.nan,
-                math.sqrt(square) if bounded else math.nan,
-            )
+    edges = edges[np.diff(edges, append=np.inf) > 1e-9 * branch.length]
+    edges[0] = 0.0
+    pieces = sampled(edges[:-1], edges[1:])
+    arcs, values, states = (_along(each) for each in (pieces.arcs[None], pieces.values, pieces.states))
+    switches = sampler.switches(arcs[0], states)
+    found = extremes(sampler, arcs[0], values, switches)
+    bounded = np.array([math.isfinite(least.value - greatest.value) for least, greatest in found])
+    bounded &= np.isfinite(values[:, 1:-1]).all(axis=1)
+    peaks = [each.point.arc for pair, kept in zip(found, bounded) for each in pair if kept and each.point]
+    means, squares = _moments(pieces, sampled, bounded, np.append(peaks, switches))
+    means[np.abs(means) < _AGREEMENT * np.sqrt(squares)] = 0.0
+    return [
+        Statistics(
+            least,
+            greatest,
+            *((least.value, abs(least.value)) if least.value == greatest.value and known else (mean, rms)),
         )
-    return found
+        for (least, greatest), mean, rms, known in zip(found, means.tolist(), np.sqrt(squares).tolist(), bounded)
+    ]
 
 
-def _minima(branch: Branch, functions: _Functions, arcs: Floats, samples: Floats) -> list[tuple[float, float]]:
-    """Return the least value, and its arc length, of each function and then of each one's negative."""
-    count, heights = len(samples) // 2, np.nan_to_num(samples, nan=np.inf, posinf=np.inf, neginf=-np.inf)
-    padded = np.pad(heights, ((0, 0), (1, 1)), constant_values=np.inf)
-    is_dip = (heights <= padded[:, :-2]) & (heights <= padded[:, 2:]) & (heights < np.inf)
-    dips = [np.flatnonzero(own)[row[own].argsort()[:_DIPS]] for row, own in zip(heights, is_dip)]
-    rows, at = np.repeat(np.arange(len(dips)), [len(each) for each in dips]), np.concatenate(dips)
-    if not len(rows):
-        return [(math.nan, 0.0)] * len(samples)
+def _along(samples: Floats) -> Floats:
+    """Return (rows, pieces, 5) samples in order along the branch: those at its ends and at the Gauss points."""
+    inner = samples[..., 1:4].reshape(len(samples), 3 * samples.shape[1])
+    return np.hstack([samples[:, 0, :1], inner, samples[:, -1, 4:]])
 
-    def heights_at(grid: Floats) -> Floats:
-        found = functions(Jet.of(branch.at_lengths(grid.ravel().clip(0, branch.length))))
-        own = found.reshape(count, *grid.shape)[rows % count, np.arange(len(rows))]
-        return np.where((grid >= 0) & (grid <= branch.length), np.where(rows[:, None] < count, own, -own), np.nan)
 
-    low, high = arcs[np.maximum(at - 1, 0)], arcs[np.minimum(at + 1, len(arcs) - 1)]
-    places, bottoms = narrow_minima(heights_at, low, high, _GRID, _NARROWINGS)
-    offsets = np.outer(high - low, np.concatenate([_APPROACH, -_APPROACH]))
-    far, near, nearest = np.fmin(*np.split(heights_at(places[:, None] + offsets), 2, axis=1)).T
-    sizes = np.median(np.abs(np.nan_to_num(samples, posinf=0, neginf=0)), axis=1)[rows]
-    # Towards a true minimum each hundredfold approach gains less than the last. Towards a pole it does not.
-    with np.errstate(invalid="ignore"):
-        bottoms[
-            (near - nearest > 0.5 * (far - near)) & (far - near > 0) & (near - nearest > 1e-4 * sizes + 1e-9)
-        ] = -np.inf
-    least = [(math.nan, 0.0)] * len(samples)
-    for index in np.argsort(-bottoms).tolist():
-        least[rows[index]] = float(bottoms[index]), float(places[index])
-    return least
+def _moments(
+    pieces: _Pieces, sampled: Callable[[Floats, Floats], _Pieces], bounded: np.ndarray, peaks: Floats
+) -> Floats:
+    """Return the (2, functions) means and mean squares, with NaN for those that are not `bounded` or do not settle.
+
+    A piece is halved until two rules agree on it. One that holds any of the arc lengths `peaks` is first cut there.
+    """
+    holders = (pieces.arcs[:, 0].searchsorted(peaks, "right") - 1).clip(0)
+    cuts = np.full(len(pieces.arcs), np.nan)
+    cuts[holders] = peaks
+    total, sizes, travel = np.zeros((2, len(bounded))), np.zeros((2, len(bounded))), 0.0
+    with np.errstate(all="ignore"):
+        for halving in range(_HALVINGS + 1):
+            lengths, values = np.ptp(pieces.arcs, axis=1), np.where(bounded[:, None, None], pieces.values, 0.0)
+            terms = np.array([values, values**2]) * (pieces.weights * lengths[:, None])
+            parts = terms[..., 1:4] @ _GAUSS
+            whole = sizes + np.abs(parts).sum(axis=-1)
+            # What is all rounding, such as the change of a constant, never settles and need not.
+            noise = np.array([1e-13, 1e-26])[:, None, None] * lengths * pieces.weights.max(axis=1)
+            doubtful = np.abs(parts - terms[..., ::2] @ _SIMPSON) > _AGREEMENT * whole[..., None] + noise
+            again = doubtful.any(axis=(0, 1)) | (cuts > pieces.arcs[:, 0]) & (cuts < pieces.arcs[:, 4])
+            if halving == _HALVINGS or again.sum() > _MOST_PIECES:
+                bounded, again = bounded & ~doubtful.any(axis=(0, 2)), np.zeros_like(again)
+            total += parts[..., ~again].sum(axis=-1)
+            sizes += np.abs(parts[..., ~again]).sum(axis=-1)
+            travel += float((lengths * (pieces.weights[:, 1:4] @ _GAUSS))[~again].sum())
+            if not again.any():
+                break
+            starts, _, middles, _, ends = pieces.arcs[again].T
+            middles = np.where(np.isnan(cuts[again]), middles, cuts[again])
+            pieces = sampled(np.append(starts, middles), np.append(middles, ends))
+            cuts = np.full(len(pieces.arcs), np.nan)
+        return np.where(bounded, total / travel, np.nan)

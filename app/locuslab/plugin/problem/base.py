@@ -19,7 +19,6 @@ from locuslab.jobs import Job
 from ..interaction.editing import Action, Changes, Command, Mark, Tool
 from ..measures.measurables import Measurables
 from ..measures.measuring import Measured, Measures
-from ..measures.views import all_tables
 from ..numbers import plain
 from ..settings.single import Setting
 from ..settings.values import Values
@@ -29,6 +28,7 @@ from ..wording import counted
 from .asking import ask
 from .contents import freeze, same_contents, without_cached
 from .exporter import Exporter
+from .measure_views import all_tables
 from .mechanism import Mechanism, with_recipe
 from .slips import kind_of, wrong_answer
 
@@ -72,7 +72,7 @@ class Result:
     ranges: Mapping[str, Variable] = {}
     """The branches' variables with their ranges, by name."""
     _finished = False
-    _measures: Measures | None = None
+    _study_measures: Measures | None = None
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
@@ -80,7 +80,7 @@ class Result:
         self.searched, self.effort = request.search, request.effort
         self.title, self.length_unit = request.title, request.length_unit
         self.warnings = (*request.warnings, *warnings)
-        self._measures = request.measures
+        self._study_measures = request.measures
 
     @property
     def type(self) -> str:
@@ -103,22 +103,24 @@ class Result:
 
     def measures_at(self, at: Point | Points) -> dict[str, Any]:
         """Return each of the study's measures by name: a number at one point, or an array at many."""
-        measured = self._measured
+        measured = self._measured_curves
         return {name: measured.read(index, at) for index, name in enumerate(measured.names)} if measured else {}
 
-    def whole_turns(self) -> Mapping[str, float]:
+    def turns_for_measures(self) -> Mapping[str, float]:
         """Return what measures add to the branches' variables, by name, if angles must count their whole turns."""
         return {}
 
     @cached_property
-    def _measured(self) -> Measured | None:
-        if self._measures is None:
+    def _measured_curves(self) -> Measured | None:
+        if self._study_measures is None:
             return None
-        drawn = ask(self.problem, "drawn_place", self) if self._measures.graph.uses_drawn and self.branches else None
-        return Measured(self._measures, self.branches, drawn, self.whole_turns() if self.branches else {})
+        drawn = (
+            ask(self.problem, "drawn_place", self) if self._study_measures.graph.uses_drawn and self.branches else None
+        )
+        return Measured(self._study_measures, self.branches, drawn, self.turns_for_measures() if self.branches else {})
 
     def _measure_fields(self) -> dict[str, Any]:
-        if not (measured := self._measured):
+        if not (measured := self._measured_curves):
             return {}
         fields = {name: dict.fromkeys(("min", "max", "mean", "rms")) for name in measured.names}
         for name, (least, greatest, mean, rms) in measured.statistics.items():
@@ -156,7 +158,9 @@ class Result:
         raise AttributeError(f"this result has no attribute '{name}'{suggestion(name, known)}")
 
     def __eq__(self, other: object) -> bool:
-        return same_contents(self, other) if type(other) is type(self) else NotImplemented
+        if not isinstance(other, Result) or type(other) is not type(self):
+            return NotImplemented
+        return same_contents(self, other) and self._measure_fields() == other._measure_fields()
 
     def __hash__(self) -> int:
         return hash((type(self), *self.branches[:1]))

@@ -23,7 +23,9 @@ DEGREES = "°"
 LARGEST = 1e100  # so that squares and cubes stay finite
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_WITH_UNIT = re.compile(rf"\s*({_PLAIN_NUMBER.pattern}(?:/[0-9]+)?)(?![eE][-+]?[0-9])\s*([^\s\d.+*/^(#-][^+(#-]*?)\s*")
+# An amount before a unit: a mixed number, a number or a fraction, or a product that is set off by a space.
+_AMOUNT = rf"[0-9]+ [0-9]+/[0-9]+|{_PLAIN_NUMBER.pattern}(?:/[0-9]+)?(?![eE][-+]?[0-9])|-?[\w.*/^()]*[\w)](?= )"
+_WITH_UNIT = re.compile(rf"\s*({_AMOUNT})\s*([^\s\d.+*/^(#-][^+(#-]*?)\s*(?:#.*)?")
 
 
 def _cannot_nest(table: Mapping[str, Any], accepts: Callable[[Any], bool]) -> Any:
@@ -91,7 +93,7 @@ class Setting:
     Within a nested study, the form leaves out the "view" settings and lets only the "shape" settings be overridden.
     """
 
-    advanced: bool = False
+    seldom_used: bool = False
     """Whether few users need the setting. The form folds a section that has only such settings, until one is stated."""
 
     @property
@@ -177,10 +179,11 @@ class Number(Setting):
         return value if isinstance(value, float) else float(value)
 
     def _evaluate(self, text: str, reading: Reading) -> float:
-        parsed = parse(self._converted(text, reading), False, reading.definitions)
+        formula = self._converted(text, reading)
+        parsed = parse(formula, False, reading.definitions)
         value = Evaluated.of(Expression.bind(parsed, (), reading.parameters))
         angular = parsed.functions & {"asin", "acos", "atan", "atan2"} or {"pi", "π"} & {*map(str.lower, parsed.names)}
-        if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text:
+        if self.unit == DEGREES and angular and 0 < abs(value) <= 2 * math.pi and "180" not in text and formula == text:
             sentence = f"is in degrees, so {excerpt(text)} is {value:.4g}°; as radians it would be "
             reading.warnings.append(("", f"{sentence}{math.degrees(value):.4g}°."))
         return value
@@ -189,11 +192,14 @@ class Number(Setting):
         """Return a number with a unit as a formula in the setting's own unit, and any other text as it is."""
         if not (match := _WITH_UNIT.fullmatch(text)):
             return text
-        number, stated = match.groups()
+        number, stated = match[1].replace(" ", " + "), match[2]
         own_names = {*reading.parameters, *(head for head, _ in reading.definitions)}
-        if own_names.intersection(re.findall(r"\w+", stated)):
-            return text
         wanted = self.unit.replace(LENGTH, reading.length_unit or "?").replace(ANGLE, "rad")
+        if taken := own_names.intersection(re.findall(r"\w+", stated)):
+            if f" {stated}" in text and conversion(stated, wanted):
+                sentence = f"is {excerpt(text)}, in which {min(taken)} is the study's own name and not a unit."
+                reading.warnings.append(("", sentence))
+            return text
         if factor := 1 if stated == wanted else conversion(stated, wanted):
             return number if factor == 1 else f"({number})*{factor!r}"
         if not is_unit(stated):

@@ -149,4 +149,4 @@ class Table:
     note: str = ""
     """A sentence on how to read the table."""
     units_by_row: bool = False
-    """Whether each row has its own unit. The window then chooses a precision for each row, and not for each column."""
+    """Whether each row has its own unit. The window then gives each number its own precision."""

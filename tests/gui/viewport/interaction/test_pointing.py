@@ -51,13 +51,24 @@ def test_a_right_click_measures_plots_renames_and_deletes(open_window):
 
     choose(joint(window, "C"), "Measure", "Travel in y")
     assert window.docks.plots[0].plotted.y == ("C_dy",)
+    pointer.pick(window, window.docks.plots[1].up, "C speed")
     choose(joint(window, "C"), "Rename…")
     pointer.answer_prompt(window, "knuckle")
     assert window.session.study.to_dict()["measures"] == {"C_dy": "y(knuckle) - drawn(y(knuckle))"}
+    assert window.docks.plots[1].plotted.y == ("knuckle.v",)
     choose(joint(window, "D"), "Plot", "D speed")
     assert window.docks.plots[0].plotted.y == ("D.v",)
     choose((joint(window, "F") + joint(window, "D")) / 2, "Delete")
     assert "FD" not in window.session.study.settings.links
+
+
+def test_the_menu_works_after_many_studies_with_tools_were_opened(linkage):
+    for name in ("slider-crank", "quick-return") * 8:
+        linkage.files.open(name)
+        pointer.settle(linkage)
+        pointer.click(linkage.viewport, pointer.pixel_of(linkage, joint(linkage, "A")), pointer.RIGHT)
+        assert "Measure" in [action.text() for action in linkage.viewport.menu.actions()]
+        linkage.viewport.menu.close()
 
 
 def test_a_joints_place_may_be_a_formula(open_window):

@@ -13,7 +13,7 @@ from locuslab.gui.widgets.controls import complain, literal
 from locuslab.host import blaming
 from locuslab.plugin import Ask, Gesture, Pin, Tool
 from locuslab.plugin.measures.measurables import in_formulas
-from locuslab.study.common import common_settings
+from locuslab.study.common import measurables_of
 
 from . import pointing
 from .pointing import Thing
@@ -50,19 +50,16 @@ def add_readings(menu: QMenu, session: Session, thing: Thing, words: str, plot: 
 def _measures(session: Session, thing: Thing) -> Iterator[tuple[str, tuple[str, str]]]:
     """Yield the words for each usual measure of a thing, with a name for it and its formula."""
     study, name = session.study, in_formulas(thing.name)
-    if not (thing.name and "measures" in common_settings(study.problem)):
-        return
-    with suppress(StudyError, PluginError), blaming(study.problem):
-        offered = study.problem.measurables(study.settings).spelt()
-        if isinstance(thing.item, Pin) and name in offered.points:
-            for axis in "xyz"[: offered.dimension]:
-                yield f"Travel in {axis}", (f"{name}_d{axis}", f"{axis}({name}) - drawn({axis}({name}))")
-            for other in (other for other in offered.points if other != name):
-                yield f"Distance to {other}", (f"{name}_to_{other}", f"distance({name}, {other})")
-        elif name in offered.numbers:
-            yield "Change from the Drawn Pose", (f"{name}_change", f"{name} - drawn({name})")
-            if offered.over and (over := in_formulas(offered.over)) != name:
-                yield f"Ratio to {over}", (f"{name}_ratio", f"diff({name}, {over})")
+    offered = measurables_of(study.problem, study.settings)
+    if isinstance(thing.item, Pin) and name in offered.points:
+        for axis in "xyz"[: offered.dimension]:
+            yield f"Travel in {axis}", (f"{name}_d{axis}", f"{axis}({name}) - drawn({axis}({name}))")
+        for other in (other for other in offered.points if other != name):
+            yield f"Distance to {other}", (f"{name}_to_{other}", f"distance({name}, {other})")
+    elif name in offered.numbers:
+        yield "Change from the Drawn Pose", (f"{name}_change", f"{name} - drawn({name})")
+        if offered.over and (over := in_formulas(offered.over)) != name:
+            yield f"Ratio to {over}", (f"{name}_ratio", f"diff({name}, {over})")
 
 
 def _add_measure(menu: QMenu, session: Session, name: str, formula: str) -> None:

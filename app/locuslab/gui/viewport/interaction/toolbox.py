@@ -39,6 +39,10 @@ class Toolbox(QToolBar):
             action.deleteLater()
         entries = [(*_MOVE, None), *((tool.name, tool.icon, tool.hint, tool.key, tool) for tool in tools)]
         self.choices = {entry[0]: self._add(*entry) for entry in entries if tools}
+        # Equal widths align the names. Not `QLayout.itemAt`: PySide keeps its items' wrappers after they are freed.
+        buttons = list(filter(None, map(self.widgetForAction, self.choices.values())))
+        for button in buttons:
+            button.setMinimumWidth(max(each.sizeHint().width() for each in buttons))
         self.setVisible(bool(tools))
         self.menu.menuAction().setVisible(bool(tools))
         self._show_choice()
@@ -50,8 +54,6 @@ class Toolbox(QToolBar):
         action.setToolTip(tooltip(f"{name} ({key}): {hint}" if key else f"{name}: {hint}"))
         action.triggered.connect(partial(self._choose, tool))
         self.addAction(action)
-        if (layout := self.layout()) and (item := layout.itemAt(layout.count() - 1)):
-            item.setAlignment(Qt.AlignmentFlag.AlignLeft)
         self.menu.addAction(action)
         return action
 

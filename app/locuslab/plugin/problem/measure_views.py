@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ..problem.asking import ask
+from locuslab.engine import Point, Points
+
+from ..measures.extremes import Extreme
+from ..measures.measuring import Measured
 from ..view.plots import Quantity, Row, Table, unit_text, with_suffix
-from .statistics import Extreme
+from .asking import ask
 
 MEASURES = "Measures"
 """The group of the measures among the quantities, and the title of their table."""
@@ -20,19 +23,23 @@ def all_quantities(result: Any) -> list[Quantity]:
 
 
 def _measures(result: Any, taken: set[str]) -> list[Quantity]:
-    if not (measured := result._measured):
+    if not (measured := result._measured_curves):
         return []
-    return [
-        Quantity(
-            f"{name} (measure)" if name in taken else name,
-            name,
-            partial(measured.read, index),
-            measured.measures.units[name],
-            unbounded=math.isinf(found.least.value) or math.isinf(found.greatest.value),
-            group=MEASURES,
+    quantities = []
+    for index, (name, found) in enumerate(measured.statistics.items()):
+        unit, factor = measured.measures.unit(name, result.length_unit)
+        read, poles = (
+            partial(_read, measured, index, factor),
+            math.isinf(found.least.value) or math.isinf(found.greatest.value),
         )
-        for index, (name, found) in enumerate(measured.statistics.items())
-    ]
+        quantities.append(
+            Quantity(f"{name} (measure)" if name in taken else name, name, read, unit, unbounded=poles, group=MEASURES)
+        )
+    return quantities
+
+
+def _read(measured: Measured, index: int, factor: float, at: Point | Points) -> Any:
+    return factor * measured.read(index, at)
 
 
 def all_tables(result: Any) -> list[Table]:
@@ -42,18 +49,19 @@ def all_tables(result: Any) -> list[Table]:
 
 
 def _table(result: Any) -> Table | None:
-    if not (measured := result._measured):
+    if not (measured := result._measured_curves):
         return None
     over = measured.measures.offered.over
-    rows = []
-    for quantity, found in zip(_measures(result, set()), measured.statistics.values()):
-        numbers = [_cell(quantity, each) for each in (found.least.value, found.greatest.value, found.mean, found.rms)]
-        unit = unit_text(quantity.unit, result.length_unit)
-        places = [_place(result, over, each) for each in (found.least, found.greatest) if over]
-        points = {2: found.least.point, 3: found.greatest.point, 6: found.least.point}
-        rows.append(Row((quantity.label, unit, *numbers, *places), found.greatest.point, cell_points=points))
     columns = ["Measure", "Unit", "Least", "Greatest", "Mean", "RMS"]
     columns += [f"Least at {over}", f"Greatest at {over}"] if over else []
+    rows = []
+    for quantity, (name, (least, greatest, mean, rms)) in zip(_measures(result, set()), measured.statistics.items()):
+        factor = measured.measures.unit(name, result.length_unit)[1]
+        numbers = [_cell(quantity, factor * each) for each in (least.value, greatest.value, mean, rms)]
+        places = [_place(result, over, each) for each in (least, greatest) if over]
+        points = {column: least.point for column, words in enumerate(columns) if words.startswith("Least")}
+        cells = name, unit_text(quantity.unit, result.length_unit), *numbers, *places
+        rows.append(Row(cells, greatest.point, cell_points=points))
     branch = (
         f"the first {getattr(result.problem, 'branch_noun', 'branch')}" if len(result.branches) > 1 else "the curve"
     )
