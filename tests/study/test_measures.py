@@ -209,6 +209,8 @@ def on_a_line(formula, low, high):
         ("x + 1e-6/(x - 3.3)^2", (0, 10), {"max": None}),
         ("1e-19/(x - 0.33)", (0, 1), {"min": None, "max": None}),
         ("1e-12*log(x)", (0, 1), {"min": None, "max": 0}),
+        ("1/(x - 0.7)^3", (0, 3), {"min": None, "max": None}),
+        ("mod(300x, 1)", (0, 1), {"min": 0, "max": 1}),
         ("tan(x)", (0, 3), {"min": None, "max": None}),
         ("1/(x - x)", (0, 1), {"max": None, "rms": None}),
         ("mod(x, 1)", (0, 10), {"min": 0, "max": 1, "mean": 0.5, "rms": 3**-0.5}),

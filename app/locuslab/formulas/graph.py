@@ -52,10 +52,13 @@ class Graph:
         return kept, [moved[each] for each in results]
 
 
-def evaluate(steps: Sequence[Step], other: Callable[[int, Step, list[Any]], Any]) -> list[Any]:
+def evaluate(
+    steps: Sequence[Step], other: Callable[[int, Step, list[Any]], Any], jitter: Sequence[float] = ()
+) -> list[Any]:
     """Return the value of every step, with NaN where it is undefined.
 
     `other` gives the value of a step that is neither a primitive nor a number, from its index, itself and those so far.
+    If there is a `jitter`, each step whose value is an array is multiplied by its entry there.
     """
     values: list[Any] = []
     with np.errstate(all="ignore"):
@@ -64,4 +67,6 @@ def evaluate(steps: Sequence[Step], other: Callable[[int, Step, list[Any]], Any]
                 values.append(primitive.function(*[values[each] for each in step.operands]))
             else:
                 values.append(step.value if step.operation == NUMBER else other(index, step, values))
+            if jitter and np.ndim(values[-1]):
+                values[-1] = values[-1] * jitter[index]
     return values

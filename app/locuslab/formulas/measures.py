@@ -26,6 +26,7 @@ INPUT, DRAWN = "input", "drawn"
 SIGNATURES = ("diff(a, b)", "drawn(a)")
 POINT_SIGNATURES = ("x(P)", "y(P)", "z(P)", "distance(P, Q)")
 
+_JITTER = 4e-15
 _JUMPING = "floor", "sign", "<", "<=", "==", "!="
 _UNIT = re.compile(r"([^#\[]*(?:#.*\n[^#\[]*)*)\[([^\]\n]{0,20})\]((?:\s*#.*)*\s*)")
 
@@ -83,14 +84,26 @@ class MeasureGraph:
                 found.append((np.sign, index))
         return list(dict.fromkeys(found))
 
+    @cached_property
+    def _jitter(self) -> list[float]:
+        shares = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(self.steps)).tolist()
+        return [1.0 if step.operation in (*_JUMPING, "?") else 1 + share for step, share in zip(self.steps, shares)]
+
     def switch_states(self, values: Sequence[Any]) -> list[Any]:
         """Return the numbers that change wherever a measure may jump or have a pole, from the values of the steps."""
         return [state(values[index]) for state, index in self._switches]
 
     def evaluate(
-        self, supply: Callable[[Input], Any], parameters: Mapping[str, float], drawn: Sequence[Any] | None = None
+        self,
+        supply: Callable[[Input], Any],
+        parameters: Mapping[str, float],
+        drawn: Sequence[Any] | None = None,
+        jittered: bool = False,
     ) -> list[Any]:
-        """Return the value of every step. `drawn` has them in the drawn pose, and is None for that pose itself."""
+        """Return the value of every step. `drawn` has them in the drawn pose, and is None for that pose itself.
+
+        If they are `jittered`, each is changed in its last digits, which shows how much the measures' rounding matters.
+        """
 
         def other(index: int, step: Step, values: list[Any]) -> Any:
             if step.operation == DRAWN:
@@ -99,7 +112,7 @@ class MeasureGraph:
                 return supply(step.value)
             return step.value if step.operation == LITERAL else float(parameters[step.value])
 
-        return evaluate(self.steps, other)
+        return evaluate(self.steps, other, self._jitter if jittered else ())
 
 
 def split_unit(text: str) -> tuple[str, str | None]:

@@ -13,6 +13,7 @@ from .directional import all_second_derivatives
 from .jacobians import linearise
 
 _SINGULAR = 1e-7  # the least singular value, with rows of unit length, at which a curve's bend is still determined
+_TANGENT_ERROR = 1e-9
 
 
 class Jet:
@@ -21,8 +22,8 @@ class Jet:
     A derivative is NaN at a point that stands alone, and a second derivative also at a singular point.
     """
 
-    def __init__(self, system: System, data: Floats, on_curve: bool = True) -> None:
-        n = len(system.variables)
+    def __init__(self, system: System, data: Floats, on_curve: bool = True, doubt: float = 0.0) -> None:
+        n, self._doubt = len(system.variables), doubt
         self._system, self._data, self._places = system, data, data[:, X, :n]
         self._tangents = data[:, TANGENT, :n] if on_curve else np.full_like(self._places, np.nan)
 
@@ -40,6 +41,10 @@ class Jet:
         places = np.array([[place.get(name, first) for name, first in zip(system.variables, curve.points[0])]])
         tangent = np.linalg.svd(_scaled_jacobians(system, places)[0][0])[2][-1]
         return cls(system, points_at(system, places, tangent))
+
+    def jittered(self) -> "Jet":
+        """Return a jet whose second derivatives differ from these by about as much as they are unsure."""
+        return Jet(self._system, self._data, doubt=_TANGENT_ERROR)
 
     def __len__(self) -> int:
         return len(self._data)
@@ -65,7 +70,8 @@ class Jet:
     @cached_property
     def _straight(self) -> tuple[Floats, Floats]:
         """The second derivatives of the residuals and of the outputs along the tangents."""
-        return all_second_derivatives(self._system, self._places, self._tangents * self._system.scales)
+        tangents = self._tangents + self._doubt * np.sin(1 + np.arange(self._tangents.shape[1]) ** 2)
+        return all_second_derivatives(self._system, self._places, tangents * self._system.scales)
 
     @cached_property
     def _bends(self) -> Floats:

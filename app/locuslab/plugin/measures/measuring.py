@@ -90,9 +90,11 @@ class Measured:
         values = jet.value(source, needed.order)
         return (values if part is None else values[:, part]) + (0.0 if needed.order else offsets.get(source, 0.0))
 
-    def _sample(self, jet: Jet) -> Sample:
-        graph = self.measures.graph
-        values = graph.evaluate(partial(self._supply, jet, self._offsets), self.measures.parameters, self._drawn)
+    def _sample(self, jet: Jet, jittered: bool = False) -> Sample:
+        graph, jet = self.measures.graph, jet.jittered() if jittered else jet
+        values = graph.evaluate(
+            partial(self._supply, jet, self._offsets), self.measures.parameters, self._drawn, jittered
+        )
         results, states = [values[step] for step in graph.results.values()], graph.switch_states(values)
         table = np.empty((len(results) + len(states), len(jet)))
         for row, own in zip(table, (*results, *states)):

@@ -11,6 +11,7 @@ from locuslab.engine.functions.jets import Jet
 _MOST_SWITCHES = 2000
 _GRID, _NARROWINGS = 9, 13  # each narrows a switch to an eighth
 _NUDGE = 1e-11  # of the branch's length: so little that only rounding changes a smooth function
+_MARGIN = 100
 _SAG, _HALVINGS, _MOST_POINTS = 2e-3, 6, 5000  # of a line to plot; the sag is a share of its usual span
 BESIDE = 1e-10
 """The share of a branch's length by which a point on one side of a switch stands off from it."""
@@ -29,7 +30,8 @@ class Sample(NamedTuple):
 class Sampler:
     """Evaluates measures at any arc lengths of one branch."""
 
-    def __init__(self, branch: Branch, evaluate: Callable[[Jet], Sample]) -> None:
+    def __init__(self, branch: Branch, evaluate: Callable[..., Sample]) -> None:
+        """`evaluate` takes a jet, and optionally whether to jitter the formulas."""
         self.branch, self.length, self.evaluate = branch, branch.length, evaluate
 
     def jet(self, arcs: Floats) -> Jet:
@@ -42,12 +44,23 @@ class Sampler:
         return np.where((arcs >= 0) & (arcs <= self.length), found, np.nan)
 
     def with_rounding(self, arcs: Floats) -> tuple[Floats, Floats]:
-        """Return the values, and an estimate of their rounding from second differences over a tiny distance."""
-        nudge = _NUDGE * self.length
-        inward = np.where(arcs < self.length / 2, nudge, -nudge)
-        values = self.values(arcs + np.multiply.outer(np.arange(4), inward))
+        """Return the values, and an estimate of their rounding.
+
+        That of the formulas shows when they are jittered, and that of the points in a second difference over a nudge.
+        """
+        inward = np.where(arcs < self.length / 2, _NUDGE, -_NUDGE) * self.length
+        jet = self.jet(arcs + np.multiply.outer(np.arange(3), inward))
+        plain, jittered = (self.evaluate(jet, each).values.reshape(-1, 3, *arcs.shape) for each in (False, True))
         with np.errstate(invalid="ignore"):
-            return values[:, 0], np.abs(np.diff(values, 2, axis=1)).max(axis=1)
+            rounding = np.abs(jittered - plain).max(axis=1) + np.abs(np.diff(plain, 2, axis=1)[:, 0])
+        return np.where((arcs >= 0) & (arcs <= self.length), plain[:, 0], np.nan), rounding
+
+    def floors(self, arcs: Floats) -> Floats:
+        """Return each measure's usual rounding, with a wide margin, from a few of these arc lengths.
+
+        A measure that is zero throughout is all rounding, and has no other size by which to judge it.
+        """
+        return _MARGIN * np.median(np.nan_to_num(self.with_rounding(arcs[1 :: len(arcs) // 8])[1], posinf=0), axis=1)
 
     def switches(self, arcs: Floats, states: Floats) -> Floats:
         """Locate a change of the switches between each two neighbouring samples at which their `states` differ."""
@@ -65,8 +78,9 @@ class Sampler:
         arcs = np.unique(self.branch.arcs)
         values, states = self.evaluate(self.jet(arcs))
         with np.errstate(all="ignore"):
+            floors = self.floors(arcs)[:, None] if len(arcs) > 8 else 0.0
             spans = np.ptp(np.percentile(np.nan_to_num(values, posinf=0, neginf=0), [10, 90], axis=1), axis=0)[:, None]
-            allowed = _SAG * spans + 1e-9 * np.abs(np.nan_to_num(values[:, :1])) + 1e-13 * (spans == 0)
+            allowed = _SAG * spans + floors
             bent = np.arange(len(arcs) - 1)
             for _ in range(_HALVINGS):
                 middles = (arcs[bent] + arcs[bent + 1]) / 2

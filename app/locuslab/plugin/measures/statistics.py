@@ -15,7 +15,7 @@ from .sampling import BESIDE, Sampler
 _SHARES = np.array([0, 0.5 - math.sqrt(0.15), 0.5, 0.5 + math.sqrt(0.15), 1])
 _INWARD = np.array([1, 0, 0, 0, -1])
 _GAUSS, _SIMPSON = np.array([5, 8, 5]) / 18, np.array([1, 4, 1]) / 6
-_LEAST_PIECES, _MOST_PIECES, _HALVINGS = 96, 20_000, 32
+_LEAST_PIECES, _MOST_PIECES, _HALVINGS = 96, 3000, 32
 _AGREEMENT = 1e-7  # of the whole integral, between the two rules on one piece
 
 
@@ -56,13 +56,13 @@ def statistics(sampler: Sampler, over: str | None) -> list[Statistics]:
     edges[0] = 0.0
     pieces = sampled(edges[:-1], edges[1:])
     arcs, values, states = (_along(each) for each in (pieces.arcs[None], pieces.values, pieces.states))
-    switches = sampler.switches(arcs[0], states)
-    found = extremes(sampler, arcs[0], values, switches)
+    switches, floors = sampler.switches(arcs[0], states), sampler.floors(arcs[0])
+    found = extremes(sampler, arcs[0], values, switches, floors)
     bounded = np.array([math.isfinite(least.value - greatest.value) for least, greatest in found])
     bounded &= np.isfinite(values[:, 1:-1]).all(axis=1)
     peaks = [each.point.arc for pair, kept in zip(found, bounded) for each in pair if kept and each.point]
-    means, squares = _moments(pieces, sampled, bounded, np.append(peaks, switches))
-    means[np.abs(means) < _AGREEMENT * np.sqrt(squares)] = 0.0
+    means, squares = _moments(pieces, sampled, bounded, np.append(peaks, switches), floors)
+    means[np.abs(means) < _AGREEMENT * np.sqrt(squares) + floors] = 0.0
     return [
         Statistics(
             least,
@@ -80,16 +80,18 @@ def _along(samples: Floats) -> Floats:
 
 
 def _moments(
-    pieces: _Pieces, sampled: Callable[[Floats, Floats], _Pieces], bounded: np.ndarray, peaks: Floats
+    pieces: _Pieces, sampled: Callable[[Floats, Floats], _Pieces], bounded: np.ndarray, peaks: Floats, floors: Floats
 ) -> Floats:
     """Return the (2, functions) means and mean squares, with NaN for those that are not `bounded` or do not settle.
 
     A piece is halved until two rules agree on it. One that holds any of the arc lengths `peaks` is first cut there.
+    `floors` has each measure's usual rounding.
     """
     holders = (pieces.arcs[:, 0].searchsorted(peaks, "right") - 1).clip(0)
     cuts = np.full(len(pieces.arcs), np.nan)
     cuts[holders] = peaks
     total, sizes, travel = np.zeros((2, len(bounded))), np.zeros((2, len(bounded))), 0.0
+    spent = 0
     with np.errstate(all="ignore"):
         for halving in range(_HALVINGS + 1):
             lengths, values = np.ptp(pieces.arcs, axis=1), np.where(bounded[:, None, None], pieces.values, 0.0)
@@ -97,10 +99,11 @@ def _moments(
             parts = terms[..., 1:4] @ _GAUSS
             whole = sizes + np.abs(parts).sum(axis=-1)
             # What is all rounding, such as the change of a constant, never settles and need not.
-            noise = np.array([1e-13, 1e-26])[:, None, None] * lengths * pieces.weights.max(axis=1)
+            noise = np.array([floors, floors**2])[..., None] * lengths * pieces.weights.max(axis=1)
             doubtful = np.abs(parts - terms[..., ::2] @ _SIMPSON) > _AGREEMENT * whole[..., None] + noise
             again = doubtful.any(axis=(0, 1)) | (cuts > pieces.arcs[:, 0]) & (cuts < pieces.arcs[:, 4])
-            if halving == _HALVINGS or again.sum() > _MOST_PIECES:
+            spent += 2 * int(again.sum())
+            if halving == _HALVINGS or spent > _MOST_PIECES:
                 bounded, again = bounded & ~doubtful.any(axis=(0, 2)), np.zeros_like(again)
             total += parts[..., ~again].sum(axis=-1)
             sizes += np.abs(parts[..., ~again]).sum(axis=-1)
