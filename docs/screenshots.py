@@ -223,7 +223,7 @@ def tutorial_files(window: Window, folder: Path) -> None:
     choose_in_menu("Table at even input steps…")
     name_file(table)
     press_button(window, "Export")
-    pointer.until(table.exists)
+    pointer.until(lambda: table.exists() and not window.exporting.unfinished)
     header, *rows = (line.split(",")[:5] for line in table.read_text("utf-8-sig").splitlines())
     print(f"{len(rows)} rows", header, rows[0], rows[1], rows[90], sep="\n")
 
