@@ -49,7 +49,7 @@ def test_the_picker_is_grouped_and_a_second_unit_gets_the_right_axis_and_a_third
 def test_zoom_by_wheel_on_one_axis_and_by_box_and_fit_again(linkage):
     chart = linkage.docks.plots[0].chart
     across, up = chart.ranges
-    pointer.wheel(chart.viewport(), (170, chart.height() - 25), 3)
+    pointer.wheel(chart.viewport(), np.add(pixel_on(chart, 0, up[0]), (0, 8)), 3)
     assert np.ptp(chart.ranges[0]) < 0.6 * np.ptp(across)
     assert chart.ranges[1] == pytest.approx(up)
     pointer.double_click(chart.viewport(), (170, 60))
