@@ -38,20 +38,24 @@ def unresolved_causes(
 ) -> tuple[UnresolvedCause, ...]:
     """Sort the proof's unresolved boxes by their causes."""
     system, boxes = resolver.system, proof.unexplained
+
+    def are_beside(some: Floats) -> np.ndarray:
+        points = (point for kind, point, _ in special if kind in ("crossing", "cusp", "isolated"))
+        gaps = [np.abs(system.offsets(some.mT, point.place)).max(axis=(1, 2)) for point in points]
+        return np.asarray(np.min([np.full(len(some), np.inf), *gaps], axis=0) < _BESIDE)
+
+    if not len(boxes) and len(proof.unresolved):  # a junction at a pole is no point of the result, and explains nothing
+        boxes = proof.unresolved[_at_poles(resolver, centres(proof.unresolved)) & ~are_beside(proof.unresolved)]
     found = [_summary(system, "rounding", proof.ill_conditioned)] if len(proof.ill_conditioned) else []
     if not len(boxes):
         return tuple(found)
-    beside = np.zeros(len(boxes), bool)
-    for kind, point, _ in special:
-        if kind in ("crossing", "cusp", "isolated"):
-            beside |= np.abs(system.offsets(boxes.mT, point.place)).max(axis=(1, 2)) < _BESIDE
     places = centres(boxes)
     tests: dict[Cause, np.ndarray] = {
         "underflow": underflows(system, np.stack([places, places], axis=-1)),
         "rough": is_nonsmooth(system, boxes) & ~resolver.near_singular_curves(places, _BESIDE),
         "pole": _at_poles(resolver, places),
         "tangency": resolver.near_singular_curves(places, _BESIDE),
-        "flat": beside,
+        "flat": are_beside(boxes),
         "close": np.ones(len(boxes), bool),
     }
     left = np.ones(len(boxes), bool)
