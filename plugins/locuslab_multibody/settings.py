@@ -14,11 +14,12 @@ from locuslab.plugin import (
     Number,
     Setting,
     TableFile,
+    Times,
     Values,
     Vector,
 )
 
-from .kinds import Key, Offsets, Times
+from .kinds import Key, Offsets
 from .loads.imported import columns
 from .loads.reactions import AXES, WORLD
 from .loads.sharing import DISTRIBUTIONS, LEAST_NORM

@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -54,9 +54,9 @@ def press(widget, pixel=None, button=LEFT, keys=PLAIN):
     QTest.mousePress(handle, button, keys, place)
 
 
-def release(widget, pixel=None, button=LEFT):
+def release(widget, pixel=None, button=LEFT, keys=PLAIN):
     handle, place = _target(widget, pixel)
-    QTest.mouseRelease(handle, button, PLAIN, place)
+    QTest.mouseRelease(handle, button, keys, place)
 
 
 def click(widget, pixel=None, button=LEFT):
@@ -184,7 +184,21 @@ def label_pixel(window, name):
 def use(window, tool, start, end=None):
     """Choose a tool by its button, and click or stroke with it. The places are in the world."""
     toolbox = window.viewport_panel.toolbox
-    click(toolbox.widgetForAction(toolbox.choices[tool]))
+    button = toolbox.buttons[tool]
+    if button.text() == tool:
+        click(button)
+    else:  # its menu runs a loop of its own, so the entry is clicked from within that
+        menu = button.menu()
+
+        def pick_entry():
+            click(menu, menu.actionGeometry(toolbox.choices[tool]).center().toTuple())
+
+        menu.aboutToShow.connect(lambda: QTimer.singleShot(0, pick_entry), Qt.ConnectionType.SingleShotConnection)
+        click(button, (button.width() - 6, button.height() / 2))
+        until(lambda: not menu.isVisible())
+        window.activateWindow()
+        until(window.isActiveWindow)
+    assert (window.viewport.sketcher.tool.name if window.viewport.sketcher.tool else "Move") == tool
     if start is not None:
         drag(window, window.viewport, pixel_of(window, start), pixel_of(window, start if end is None else end), steps=2)
 

@@ -12,11 +12,12 @@ from pathlib import Path
 from locuslab import engine
 from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import StudyError, excerpt, suggestion
-from locuslab.plugin import Angle, CurveResult, Exporter, Number, Result
+from locuslab.plugin import Angle, CurveResult, Exporter, Number, Result, Sheet
+from locuslab.plugin.settings.compound import split_list
 from locuslab.study import Study, examples, export, load, solve, solve_at
 from locuslab.study.common import reading_of
 from locuslab.study.examples import file_of
-from locuslab.study.overwriting import harmless, objection, sheets_of
+from locuslab.study.overwriting import files_of, harmless, objection
 from locuslab.study.report import report
 from locuslab.writing import write_atomically
 
@@ -55,7 +56,7 @@ def _check_target(options: argparse.Namespace, studies: Sequence[Study], exporte
 
 def _warn_of_namesakes(study: Study, text: str) -> None:
     """Warn if a typed path names a file in the working folder, though it is sought from the study's."""
-    files = [sheet for sheet in sheets_of(study) if sheet.origin]
+    files = [sheet for sheet in files_of(study) if isinstance(sheet, Sheet) and sheet.origin]
     if os.path.isfile(text) and os.path.realpath(text) not in [sheet.origin for sheet in files]:  # noqa: PTH113
         for sheet in (sheet for sheet in files if sheet.name == Path(text).name):
             sentence = f"{text} is sought from the study's folder, as {sheet.origin}"
@@ -70,6 +71,8 @@ def _with_settings(study: Study, options: argparse.Namespace) -> Study:
         setting, _, _ = study.lookup(path.strip())
         text = text.strip()
         text = text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else text
+        if text and len(split_list(text)) == 1 and study._names_parameter(path.strip(), text):
+            setting = study.lookup(f"parameters.{path.strip()}")[0]
         study = study.replace({path.strip(): None if setting.optional and not text else setting.from_text(text)})
         _warn_of_namesakes(study, text)
     return study

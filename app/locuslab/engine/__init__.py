@@ -15,6 +15,7 @@ from .functions.jacobians import jacobians_at, linearise
 from .functions.linear import orientation_kept, solve_each
 from .functions.newton import Correction, correct, sensitivities
 from .functions.paths import PathEnds, follow_path
+from .functions.summary import Summary, summarise
 from .kernels.layout import Floats
 from .model.derivative import derivative, directional_derivative
 from .model.periods import repeats
@@ -53,6 +54,7 @@ __all__ = [
     "Program",
     "Solutions",
     "SpecialPoint",
+    "Summary",
     "System",
     "UnresolvedCause",
     "Variable",
@@ -79,6 +81,7 @@ __all__ = [
     "sensitivities",
     "solve_at",
     "solve_each",
+    "summarise",
     "trace",
     "warm_up",
 ]

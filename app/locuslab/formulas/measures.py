@@ -246,7 +246,14 @@ def _linked(
     names = [step.value for step in linker.graph.pruned([result])[0] if step.operation == NAME]
     for name in (name for name in names if name in parameters and name in numbers):
         raise StudyError(f"'{name}' is both a variable and a parameter", span=linker.uses[name].span)
-    unknown = [name for name in names if not (name in parameters or name in numbers or constant(name))]
+    known = {*parameters, *numbers}
+    unknown = [name for name in names if not (name in known or constant(name))]
+    # The derivative of an unknown name is zero, and would hide it.
+    unknown += [
+        name
+        for name in linker.uses
+        if not (name in known or name in points or name in linker.definitions or name in names or constant(name))
+    ]
     if unknown and unknown[0] in points:
         raise StudyError(f"{unknown[0]} is a point: write x({unknown[0]})", span=linker.uses[unknown[0]].span)
     if unknown:

@@ -16,6 +16,7 @@ from locuslab.engine import (
     Points,
     Solutions,
     SpecialPoint,
+    Summary,
     Variable,
     correct,
     derivative,
@@ -28,6 +29,7 @@ from locuslab.engine import (
     repeats,
     sensitivities,
     solve_each,
+    summarise,
 )
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
@@ -53,30 +55,37 @@ from .interaction.editing import (
     Handle,
     Mark,
     Renamed,
+    Select,
     Stored,
     Tool,
     Typed,
 )
+from .measures.curve_formula import CurveFormula
 from .measures.measurables import Measurable, Measurables, in_formulas
+from .measures.varying import Varying
 from .numbers import plain, round_up, rounded
 from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
 from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
-from .problem.measure_views import all_quantities
+from .problem.measure_views import all_quantities, all_tables
 from .problem.mechanism import Dimension, Linearised, Mechanism
 from .problem.nested import HeldStudy, Nested, Overrides
 from .settings.compound import Group, Interval, Variants, Vector, split_list
+from .settings.file import File
 from .settings.lists import Items, Name, Named, check_key
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .settings.table_file import TableFile
+from .settings.times import Times
 from .settings.values import Values
 from .view.heat_map import HeatMap
 from .view.plots import SOLVER_GROUP, Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
+from .view.report import report_page
 from .view.scene import (
     Arrow,
     Canvas,
     Curve,
+    Image,
     Item,
     Label,
     Link,
@@ -115,6 +124,7 @@ __all__ = [
     "Coordinate",
     "Correction",
     "Curve",
+    "CurveFormula",
     "CurveProblem",
     "CurveResult",
     "Curves",
@@ -124,6 +134,7 @@ __all__ = [
     "Exporter",
     "Expression",
     "Figure",
+    "File",
     "Flag",
     "Floats",
     "Formula",
@@ -132,6 +143,7 @@ __all__ = [
     "Handle",
     "HeatMap",
     "HeldStudy",
+    "Image",
     "Imported",
     "Importer",
     "Interval",
@@ -173,6 +185,7 @@ __all__ = [
     "Result",
     "Row",
     "Scene",
+    "Select",
     "Series",
     "Setting",
     "Sheet",
@@ -181,18 +194,22 @@ __all__ = [
     "SpecialPoint",
     "Stored",
     "StudyError",
+    "Summary",
     "Surface",
     "Table",
     "TableFile",
     "Text",
+    "Times",
     "Tone",
     "Tool",
     "Typed",
     "Values",
     "Variable",
     "Variants",
+    "Varying",
     "Vector",
     "all_quantities",
+    "all_tables",
     "capitalised",
     "check_key",
     "correct",
@@ -216,6 +233,7 @@ __all__ = [
     "plain",
     "regions",
     "repeats",
+    "report_page",
     "residual_plot",
     "round_up",
     "rounded",
@@ -224,6 +242,7 @@ __all__ = [
     "special_table",
     "split_list",
     "suggestion",
+    "summarise",
     "trace",
     "unit_text",
     "value_bounds",

@@ -21,7 +21,7 @@ MOST_ROWS = 200_000
 _LATEST_HEADER = 200
 _ROWS_AHEAD = 200
 _ROWS_NAMED = 8
-_BRACKETED = re.compile(r"(.*?) ?[(\[{] ?(.*?) ?[)\]}]")
+_BRACKETED = re.compile(r"(.*?) ?[(\[{] ?([^()\[\]{}]*?) ?[)\]}]")
 _PADDING = {"angle", "position", "travel", "reading", "measured", "value", "encoder"}
 # A heading with one of these words is over numbers that were worked out or planned, and not over further readings.
 _DERIVED = {

@@ -6,6 +6,8 @@ import unicodedata
 from locuslab.errors import StudyError, excerpt
 from locuslab.mechanics import metres_per, radians_per
 
+_SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0}
+
 
 def plain(text: str) -> str:
     """Return text in lower case, with one form of each sign and each kind of space."""
@@ -32,6 +34,8 @@ def factor(stated: str, angular: bool, own: str) -> float:
     stated_metres, own_metres = metres_per(stated), metres_per(own)
     if stated_metres and own_metres:
         return stated_metres / own_metres
+    if own == "s" and stated in _SECONDS:
+        return _SECONDS[stated]
     if stated in ("", own) or (not own and stated_metres):
         return 1.0
     bare, wanted = (re.sub(r"[ *·⋅.-]", "", each) for each in (stated, own))

@@ -55,15 +55,17 @@ def read_common(
         if key in settings:
             common[key] = read_member(settings[key], stored, key, reading_of(common, []))
     reading = reading_of(common, [])
-    return {
-        key: read_member(each, stored, key, reading) for key, each in settings.items() if key not in common
-    } | common, reading
+    common |= {key: read_member(each, stored, key, reading) for key, each in settings.items() if key not in common}
+    return common, reading_of(common, reading.warnings)
 
 
 def reading_of(common: Mapping[str, Any], warnings: list[tuple[str, str]]) -> Reading:
-    """Return a reading with the parameters, definitions and length unit among the values of the common settings."""
-    definitions = tuple(vars(common["definitions"]).items()) if "definitions" in common else ()
-    return Reading(common["parameters"], warnings, definitions=definitions, length_unit=common.get("length_unit", ""))
+    """Return a reading with the names and the length unit among the values of the common settings."""
+    definitions, measures = (
+        tuple(vars(common[key]).items()) if key in common else () for key in ("definitions", "measures")
+    )
+    unit = common.get("length_unit", "")
+    return Reading(common["parameters"], warnings, definitions=definitions, length_unit=unit, measures=measures)
 
 
 def measurables_of(problem: Problem, p: Values) -> Measurables:

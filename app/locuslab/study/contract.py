@@ -75,7 +75,7 @@ def can_be_shown(study: Study, result: Result) -> None:
         for share in (0, 0.37, 1):
             shown.items_at(branch.at_length(share * branch.length))
         for name, quantity in shown.quantities.items():
-            if (values := shown.series[name][branch.index]).shape != branch.arcs.shape:
+            if (values := shown.series[name][branch.index]).shape != shown.series.points[branch.index].arcs.shape:
                 raise wrong_answer(quantity.read, kind_of(values), "one number at each point", _read_by(study, name))
     for table in shown.tables:
         if not {len(row.cells) for row in table.rows} <= {len(table.columns)}:

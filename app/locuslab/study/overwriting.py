@@ -13,17 +13,17 @@ from locuslab.plugin import Exporter, Sheet, Values
 from .study import Study
 
 
-def sheets_of(holder: object) -> Iterator[Sheet]:
-    """Every table among a study's settings, at any depth, with those of the studies that it holds."""
-    if isinstance(holder, Sheet):
+def files_of(holder: object) -> Iterator[Sheet | Path]:
+    """Every table and file among a study's settings, at any depth, with those of the studies that it holds."""
+    if isinstance(holder, Sheet | Path):
         yield holder
     elif isinstance(holder, Study):
-        yield from sheets_of(holder.settings)
+        yield from files_of(holder.settings)
     elif isinstance(holder, Values):
-        yield from sheets_of(vars(holder))
+        yield from files_of(vars(holder))
     elif isinstance(holder, Mapping | list | tuple):
         for part in holder.values() if isinstance(holder, Mapping) else holder:
-            yield from sheets_of(part)
+            yield from files_of(part)
 
 
 def objection(target: Path, studies: Sequence[Study], file: Path | None, exporter: Exporter | None = None) -> str:
@@ -37,7 +37,7 @@ def objection(target: Path, studies: Sequence[Study], file: Path | None, exporte
         return "it is the study itself"
     if any(study.imported_from and _is_same_file(target, study.imported_from) for study in studies):
         return "the study was imported from that file"
-    if any(_is_same_file(target, sheet.origin) for sheet in sheets_of(list(studies))):
+    if any(_is_same_file(target, each.origin if isinstance(each, Sheet) else each) for each in files_of([*studies])):
         return "the study reads that file"
     if _is_filled_in(target, exporter.name if exporter else ""):
         return "it holds measurements, which would be lost"

@@ -29,7 +29,7 @@ from locuslab.plugin import (
 from locuslab.plugin.problem.asking import ask, refuse
 from locuslab.plugin.problem.expectations import unknown_name
 from locuslab.plugin.problem.measure_views import MEASURES, all_quantities, all_tables
-from locuslab.plugin.view.plots import SOLVER_GROUP, unit_text, with_suffix
+from locuslab.plugin.view.plots import SOLVER_GROUP, significant, unit_text, with_suffix
 
 from .readings import Readings
 from .study import Study
@@ -108,7 +108,9 @@ class Presentation:
     def in_words(self, quantity: Quantity, point: Point) -> str:
         """A quantity's label, value and unit, with what is only rounding shown as zero."""
         value = self.tidied(quantity, float(quantity.shown(quantity.read(point))), point)
-        return f"{quantity.label} {with_suffix(f'{value:.4g}', unit_text(quantity.unit, self.study.length_unit))}"
+        return (
+            f"{quantity.label} {with_suffix(significant(value, 4), unit_text(quantity.unit, self.study.length_unit))}"
+        )
 
     def items_at(self, point: Point | None, heading: float = 1.0) -> Sequence[Item]:
         """Return the scene's items that move with the cursor, at this point. Raises `PluginError`.
@@ -147,8 +149,9 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
                 refuse(problem, "plots", f"a Plot with {'text for its y' if isinstance(plot.y, str) else found}")
         plotted = {name for plot in plots for name in (plot.x, *plot.y)}
         plotted |= {name for name, quantity in quantities.items() if quantity.group == MEASURES}
-        series = Readings(result, quantities, plotted.union(previous.series.used.copy() if previous else ()))
         scene, figures, canvases = (ask(problem, member, result) for member in ("scene", "figures", "canvases"))
+        plotted |= previous.series.used.copy() if previous else set()
+        series = Readings(result, quantities, plotted, scene.focused)
         colours = _colours(result.branches, previous)
         return Presentation(
             study,

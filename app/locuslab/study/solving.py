@@ -34,20 +34,26 @@ def solve(
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    steps = _solving(_opened(study), search, _checked(effort), previous, control)
-    return Job[Result](lambda _: steps).run()
+    steps = _solving(opened := _opened(study), search, _checked(effort), previous, control)
+    result = Job[Result](lambda _: steps).run()
+    if isinstance(result.refusal, StudyError):
+        raise result.refusal.in_file(opened.source)
+    return result
 
 
-def solve_job(study: Study, search: bool = True, *, effort: float = 1.0, previous: Result | None = None) -> Job[Result]:
+def solve_job(
+    study: Study, search: bool = True, *, effort: float = 1.0, previous: Result | None = None, dragging: bool = False
+) -> Job[Result]:
     """Return `solve` as a job. If the problem type solves by a job, this yields its progress and partial results."""
-    return Job(partial(_solving, study, search, _checked(effort), previous))
+    return Job(partial(_solving, study, search, _checked(effort), previous, dragging=dragging))
 
 
 def _solving(
-    study: Study, search: bool, effort: float, previous: Result | None, control: Control | None
+    study: Study, search: bool, effort: float, previous: Result | None, control: Control | None, dragging: bool = False
 ) -> Generator[Result | Progress, None, Result]:
     try:
-        searches = call(study.problem, "searches", study.settings)
+        hurried = dragging and call(study.problem, "hurries", study.settings)
+        searches = call(study.problem, "searches", study.settings) and not hurried
         request = Request(
             search=search and searches,
             control=control,
@@ -58,6 +64,7 @@ def _solving(
             effort=effort,
             method=study.method,
             measures=study._measures,
+            hurried=hurried,
         )
         answer = call(study.problem, "solve", study.settings, request)
         if isinstance(answer, Job):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +19,10 @@ from locuslab.formulas import MAX_NESTING
 from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
+    File,
     Group,
     Imported,
+    Items,
     Named,
     Nested,
     Overrides,
@@ -27,7 +30,6 @@ from locuslab.plugin import (
     Renamed,
     Setting,
     Stored,
-    TableFile,
     Values,
     Variants,
     Vector,
@@ -184,9 +186,9 @@ class Study:
             for key in changed:
                 if key not in dependents:
                     values[key] = read_member(problem.settings[key], stored, key, reading)
-            if dependents:
+            for key in dependents:
                 reading.settings = Values(values)
-                values |= {key: read_member(problem.settings[key], stored, key, reading) for key in dependents}
+                values[key] = read_member(problem.settings[key], stored, key, reading)
             settings = Values(values)
             call(problem, "check", settings)
             measures = read_measures(problem, settings, common, reading)
@@ -257,7 +259,7 @@ class Study:
             order = sorted(changes, key=lambda path: not _is_kind(schema, path)) if len(changes) > 1 else changes
             for path in order:
                 value = changes[path]
-                parts = self._path(path)
+                parts = ("parameters", path) if self._names_parameter(path, value) else self._path(path)
                 if type(value) is Renamed:
                     stored = with_renaming(stored, value)
                     changed.append(path)
@@ -279,6 +281,15 @@ class Study:
         except StudyError as error:
             raise error.under(key) from None
         return self._stored[key] if study == self.settings[key] else study._head | study._stored
+
+    def _names_parameter(self, path: str, value: Any) -> bool:
+        """Tell whether a single number or formula is meant for a parameter, though a list or a table has its name."""
+        if path not in self._stored.get("parameters", ()) or not isinstance(value, Real | str):
+            return False
+        setting = _schema(self.problem).settings.get(path)
+        return (
+            setting is not None and isinstance(setting.default, list | tuple | dict) and not isinstance(setting, Items)
+        )
 
     def _path(self, path: str) -> tuple[str, ...]:
         """Split a path into its keys. A parameter may go by its bare name, where no setting has that name."""
@@ -373,7 +384,7 @@ class Study:
         """Return the study with its files' paths restated from another folder, or as whole paths if that is None."""
         stored = dict(self._stored)
         for key, setting in self.problem.settings.items():
-            if isinstance(setting, TableFile) and key in stored:
+            if isinstance(setting, File) and key in stored:
                 stored[key] = setting.moved(stored[key], self._origin.folder, folder)
             elif isinstance(setting, Nested) and (held := self.settings[key]) and held.in_folder(folder) != held:
                 stored[key] = held._head | held.in_folder(folder)._stored

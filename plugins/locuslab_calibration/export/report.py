@@ -1,23 +1,25 @@
 """The whole calibration as one HTML page that needs no other file."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib import resources
 from typing import Any
 
-from locuslab.plugin import Figure, Point, Scene, listed
+from locuslab.plugin import Figure, Point, Scene, Table, listed, report_page
 
 from .. import remarks
 from ..result import Calibrated
 from ..settings import INDEX_LABELS
 from ..view import dial, figures, scene, tables
-from .pictures import picture
 from .sheet import planned
 
-_MOST_ROWS = 500
-
-
-def _cell(cell: tables.Cell) -> str:
-    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)
+_OF_THE_FIT = (
+    "The dimensions minimise the squared errors of the readings. ± is one standard error, from the scatter of the "
+    "residuals, and the intervals use Student's t. They take the model, and each dimension known by ruler, to be exact."
+)
+_OF_THE_PLAN = (
+    "Observability is an index of the singular values of the readings' derivatives by the dimensions: the greater, the "
+    "better the poses tell the dimensions apart. The condition number is the greatest singular value over the least."
+)
 
 
 def _facts(result: Calibrated) -> dict[str, str]:
@@ -59,13 +61,11 @@ def _pictures(result: Calibrated, cursor: Point | None) -> dict[str, Figure | Sc
 
 def page(answer: Any, cursor: Point | None) -> bytes:
     """Render the report. Raises `StudyError` if the drawing does not move."""
-    import jinja2
-
     result = planned(answer)
     made = {table.title: table for table in tables.tables(result)}
     plots = {figure.title: figure for figure in figures.figures(result) if figure.series}
     fitted = {title: plots.pop(title) for title in list(plots) if title.startswith("Residuals")}
-    sections = [
+    sections: list[tuple[str, Sequence[Table], Mapping[str, Figure | Scene]]] = [
         ("The fit", [made.pop(title) for title in ("Fit", "Correlations") if title in made], fitted),
         (
             "The plan",
@@ -74,16 +74,11 @@ def page(answer: Any, cursor: Point | None) -> bytes:
         ),
         ("The readings", [made[title] for title in made if title == "Readings"], {}),
     ]
-    source = (resources.files(__package__) / "report.html").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
-    return template.render(
-        title=result.title or "Calibration",
-        summary=remarks.summary(result),
-        warnings=result.warnings,
-        facts=_facts(result),
-        fitted=result.fit is not None,
-        sections=[section for section in sections if section[1]],
-        picture=picture,
-        cell=_cell,
-        most_rows=_MOST_ROWS,
-    ).encode()
+    return report_page(
+        result.title or "Calibration",
+        remarks.summary(result),
+        result.warnings,
+        _facts(result),
+        [section for section in sections if section[1]],
+        [_OF_THE_FIT, _OF_THE_PLAN] if result.fit else [_OF_THE_PLAN],
+    )

@@ -40,7 +40,7 @@ def test_the_picker_is_grouped_and_a_second_unit_gets_the_right_axis_and_a_third
     pointer.pick(linkage, dock.up, "P speed", tick=True)
     pointer.pick(linkage, dock.up, "Output", tick=True)
     assert dock.plotted.y == ("P.x", "P.v")
-    speeds = np.concatenate(linkage.session.shown.series["P.v"])
+    speeds = np.concatenate([*linkage.session.shown.series["P.v"].values()])
     low, high = dock.chart.ranges[2]
     assert low < speeds.min() < speeds.max() < high < speeds.max() + np.ptp(speeds)
     assert all(pointer.pixels_in(dock.chart, linkage.theme.quantities[number]) > 30 for number in (0, 1))

@@ -179,7 +179,7 @@ class _Path:
         return (halves * speeds) @ _WEIGHTS
 
     def _folds(self, dense: _Dense, times: Floats, points: Floats) -> list[Floats]:
-        rates = points[:, TANGENT, : self._n] * self._system.ranges[:, WATCHED] * self._way
+        rates = points[:, TANGENT, : self._n] * (self._system.ranges[:, WATCHED] > 0) * self._way
         turning = ((rates[:-1] > 0) != (rates[1:] > 0)) & (np.abs(np.diff(rates, axis=0)) > 1e-7)
         special_points = []
         for k, variable in np.argwhere(turning).tolist():

@@ -39,6 +39,7 @@ AT_VALUE, AT_TANGENT, AT_OUTPUT, AT_LENGTH = range(4)
 
 # Columns of `Workspace.frame`, which has a row for each variable.
 LOW, HIGH, SCALE, PERIOD, WATCHED = range(5)
+LEADING = 2  # in the column WATCHED, in place of 1: the variable that a branch raises at its seed
 
 # How a branch ends, or why the kernel gave up on it.
 ONGOING, CLOSED, BOUNDARY, STALLED, JUNCTION, FULL, INTERRUPTED = range(7)

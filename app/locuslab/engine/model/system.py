@@ -9,7 +9,19 @@ from locuslab.errors import StudyError
 
 from ..control import Control
 from ..jit.entry import Kernel
-from ..kernels.layout import INFO_COLUMNS, LOW, PERIOD, ROWS, SCALE, SCRATCH_POINTS, STATE, VECTORS, Floats, Workspace
+from ..kernels.layout import (
+    INFO_COLUMNS,
+    LEADING,
+    LOW,
+    PERIOD,
+    ROWS,
+    SCALE,
+    SCRATCH_POINTS,
+    STATE,
+    VECTORS,
+    Floats,
+    Workspace,
+)
 from .callback import Callback
 from .program import Model, Program
 from .variable import Variable
@@ -44,9 +56,12 @@ class System:
         """`program` must have been prepared from `build`. Folds are located in the variables of `watch`."""
         self.program, self.build, self.numbers, self.variables = program, build, numbers, variables
         self.stated, self.weights, self.on_edge = program.equations, _NO_WEIGHTS, False
+        watched = dict.fromkeys(watch, 1)
+        leaders = sorted((name for name in variables if name in watched), key=lambda name: not variables[name].rising)
+        watched |= dict.fromkeys(leaders[:1], LEADING)
         self.ranges = np.array(
             [
-                (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, name in watch)
+                (v.low, v.high, v.high - v.low, v.high - v.low if v.periodic else 0.0, watched.get(name, 0))
                 for name, v in variables.items()
             ],
             np.float64,

@@ -22,6 +22,8 @@ class Variable:
     periodic: bool = False
     unit: str = ""
     label: str = ""
+    rising: bool = False
+    """Whether branches run the way that raises it at their seeds, in place of the first that is watched."""
 
     def __post_init__(self) -> None:
         if not -math.inf < self.low < self.high < math.inf:

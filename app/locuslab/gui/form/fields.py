@@ -101,6 +101,18 @@ class Field(QObject):
         self._note.say(self, self.widgets[-1], message)
 
 
+class PartField(Field):
+    """The button that removes a part with a section of its own. The form puts it beside that section's heading."""
+
+    def __init__(self, row: FormRow) -> None:
+        super().__init__(row)
+        self.remove = IconButton("close", f"Remove {row.entry.section}", self._remove)
+        self.widgets.append(self.remove)
+
+    def refresh(self, size: float) -> None:
+        """Do nothing, since it shows no value."""
+
+
 class ChoiceField(Field):
     """A drop-down list of a setting's fixed choices."""
 
@@ -130,7 +142,9 @@ class NameField(Field):
     def refresh(self, size: float) -> None:
         assert isinstance(self.entry.setting, Name)
         study = self._session.study
-        self.choices.offer(self.entry.setting.among(study.holder(self.entry.path).settings))
+        holder = study.holder(self.entry.path)
+        measures = holder.to_dict().get("measures", ()) if self.entry.setting.or_measure else ()
+        self.choices.offer(list(dict.fromkeys([*self.entry.setting.among(holder.settings), *measures])))
         self.choices.setCurrentText(study.lookup(self.entry.path)[2])
 
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Group, Items, Number, Setting, Vector
+from locuslab.plugin import Choice, Group, Items, Named, Number, Setting, Vector
 
 from ..state.form_entries import Entry, label_of
 from ..state.session import Session
@@ -55,9 +55,13 @@ class GridDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, entry: Entry) -> None:
         super().__init__(parent)
         self.setObjectName(entry.path)
-        assert isinstance(entry.setting, Items)
-        assert isinstance(entry.setting.item, Group)
-        self._session, self._path, self._row, self._name = session, entry.path, entry.setting.item, entry.label
+        assert isinstance(entry.setting, Items | Named)
+        self._session, self._path, self._name, item = session, entry.path, entry.label, entry.setting.item
+        self._named = isinstance(item, Vector)
+        """Whether the rows are vectors under names. They are then only edited here, and not added or removed."""
+        item = Group(dict.fromkeys(item.names, item.item)) if isinstance(item, Vector) else item
+        assert isinstance(item, Group)
+        self._row = item
         self._columns: list[tuple[str, Setting]] = [*self._row.settings.items()]
         self.setWindowTitle(entry.label)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -91,6 +95,8 @@ class GridDialog(QDialog):
             button.clicked.connect(act)
             buttons.addWidget(button)
         buttons.insertStretch(3)
+        for button in (self.add, self.remove) if self._named else ():
+            button.hide()
         for widget in (label(entry.help, "faint", wrap=True), self.table, self.error):
             layout.addWidget(widget)
         layout.addLayout(buttons)
@@ -105,7 +111,8 @@ class GridDialog(QDialog):
 
     @property
     def _stored(self) -> list[dict[str, Any]]:
-        return list(self._session.study.lookup(self._path)[1])
+        stored = self._session.study.lookup(self._path)[1]
+        return [dict(zip(self._row.settings, row)) for row in stored.values()] if self._named else list(stored)
 
     def _show(self) -> None:
         try:
@@ -114,6 +121,8 @@ class GridDialog(QDialog):
             return
         self.table.blockSignals(True)
         self.table.setRowCount(len(rows))
+        if self._named:
+            self.table.setVerticalHeaderLabels(list(self._session.study.lookup(self._path)[1]))
         for row, stored in enumerate(rows):
             for column, (key, setting) in enumerate(self._columns):
                 if not (item := self.table.item(row, column)):
@@ -128,10 +137,11 @@ class GridDialog(QDialog):
         """Store the grid's rows in the study. Typing that is refused stays in its cell, to be mended."""
         study = self._session.study
         try:
+            stored = self._by_name(rows) if self._named else rows
             with blaming(study.problem):
-                table = study.to_dict() | {self._path: rows}
+                table = study.to_dict() | {self._path: stored}
                 following = study.problem.renamed(table, self._path, *renamed) if renamed else {}
-            self._session.edit({self._path: rows, **following}, f"{verb} {self._name}")
+            self._session.edit({self._path: stored, **following}, f"{verb} {self._name}")
         except PluginError as error:
             self._session.report(error)
         except StudyError as error:
@@ -139,13 +149,25 @@ class GridDialog(QDialog):
         else:
             self._show()
 
+    def _by_name(self, rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
+        """Return the table of vectors that some rows stand for. Raises `StudyError` if they change a locked one."""
+        study, before = self._session.study, self._session.study.lookup(self._path)[1]
+        if len(rows) > len(before):
+            raise StudyError(f"there are {len(before)} rows, and the pasted ones run past the last")
+        table = {name: [row.get(key, each.default) for key, each in self._columns] for name, row in zip(before, rows)}
+        with blaming(study.problem):
+            locked = study.problem.locked(study.settings)
+        if held := [name for name in table if table[name] != before[name] and f"{self._path}.{name}" in locked]:
+            raise StudyError("is locked", held[0])
+        return table
+
     def _refuse(self, error: StudyError) -> None:
         self.error.setText(f"Not applied. {error.key}: {error.cause}" if error.key else f"Not applied: {error.cause}")
         self.error.show()
 
     def _paste(self) -> None:
         rows, chosen = self._stored, self.table.selectedItems()
-        first, column = (chosen[0].row(), chosen[0].column()) if chosen else (len(rows), 0)
+        first, column = (chosen[0].row(), chosen[0].column()) if chosen else (0 if self._named else len(rows), 0)
         try:
             pasted = pasted_rows(QGuiApplication.clipboard().text(), self._columns[column:])
         except StudyError as error:

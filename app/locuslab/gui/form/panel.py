@@ -4,11 +4,20 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from locuslab.errors import StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Flag, Length, Name, Number, TableFile
+from locuslab.plugin import Choice, File, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.settings.lists import Several
 from locuslab.study.common import LENGTH_UNIT
 
@@ -18,19 +27,29 @@ from ..state.slider_marks import SliderMarks
 from ..widgets.controls import IconButton, styled
 from .adding import adder_for
 from .field_note import FieldNote
-from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, FormRow, NameField, SwitchField
+from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, FormRow, NameField, PartField, SwitchField
+from .file import FileField
 from .grid import GridField
 from .numbers import NumberField
 from .table import TableField
 from .typed import TextField, TypedRow, UnitField
 
-_FIELDS = {Number: NumberField, Choice: ChoiceField, Name: NameField, Flag: FlagField, TableFile: TableField}
+_FIELDS = {
+    Number: NumberField,
+    Choice: ChoiceField,
+    Name: NameField,
+    Flag: FlagField,
+    TableFile: TableField,
+    File: FileField,
+}
 
 
 def _field_for(row: FormRow) -> Field:
     entry = row.entry
     if entry.switch:
         return SwitchField(row)
+    if entry.heads:
+        return PartField(row)
     if is_grid(entry.setting):
         return GridField(row)
     if isinstance(entry.setting, Several):
@@ -131,8 +150,10 @@ class Form(QScrollArea):
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
+        parts = {entry.section for entry in self._entries if entry.heads}
         sections = sorted(
-            dict.fromkeys(entry.section for entry in self._entries), key=lambda name: self._places.get(name, 0)
+            dict.fromkeys(entry.section for entry in self._entries),
+            key=lambda name: 0 if name in parts else self._places.get(name, 0),
         )
         for section in sections:
             if section != sections[0]:
@@ -176,7 +197,13 @@ class Form(QScrollArea):
         heading.setText(section.replace("&", "&&"))
         heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        layout.addWidget(heading)
+        top = QHBoxLayout()
+        for widget in (
+            heading,
+            *(each.remove for each in self.fields if each.entry.heads and each.entry.section == section),
+        ):
+            top.addWidget(widget)
+        layout.addLayout(top)
         layout.addWidget(body)
 
         def fold(folded: bool) -> None:

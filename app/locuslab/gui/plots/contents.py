@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from locuslab.plugin import LENGTH, Marker, MarkerShape, Plot, Point, Quantity, unit_text, with_unit
-from locuslab.plugin.view.plots import with_suffix
+from locuslab.plugin.view.plots import significant, with_suffix
 from locuslab.study.presentation import Presentation
 
 from . import series
@@ -101,4 +101,4 @@ class PlotContents:
         if value != value:
             return "undefined"
         digits = 2 if quantity.logarithmic else 5 if len(self.ups) < 3 else 4
-        return with_suffix(f"{self.shown.tidied(quantity, value, point):.{digits}g}", self.unit(quantity))
+        return with_suffix(significant(self.shown.tidied(quantity, value, point), digits), self.unit(quantity))

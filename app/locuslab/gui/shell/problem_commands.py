@@ -12,7 +12,7 @@ from locuslab.engine import Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming, registry
 from locuslab.jobs import Job, steps_of
-from locuslab.plugin import Action, Changes, Command, Problem
+from locuslab.plugin import Action, Changes, Command, Point, Problem
 from locuslab.plugin.problem.slips import kind_of, wrong_answer
 
 from ..io import table_import
@@ -111,16 +111,17 @@ class ProblemCommands:
             return
         problem, result = session.study.problem, session.shown.result
 
-        def act(control: Control) -> Generator[Any, None, Changes]:
+        def act(control: Control) -> Generator[Any, None, Changes | Point]:
             with blaming(problem):
-                changes = yield from steps_of(command.act(result), control)
-                if not isinstance(changes, Mapping):
+                outcome: Any = command.act(result)
+                changes = yield from steps_of(outcome, control)
+                if not isinstance(changes, Mapping | Point):
                     raise wrong_answer(command.act, kind_of(changes), "a dict of stored values by path")
             return changes
 
         start_for_study(
             session,
-            Job[Changes](act, command.title),
-            lambda changes: session.edit(changes, command.title),
+            Job[Changes | Point](act, command.title),
+            lambda made: session.go_to(made) if isinstance(made, Point) else session.edit(made, command.title),
             lambda error: complain(self._window, f"{command.title}: {cause_of(error)}."),
         )

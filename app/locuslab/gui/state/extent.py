@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locuslab.plugin import Curve, Floats, Handle, Item, Link, Patch, Region, Slot, Surface
+from locuslab.plugin import Curve, Floats, Handle, Image, Item, Link, Patch, Region, Slot, Surface
 from locuslab.plugin.view.positions import spatial
 
 
@@ -21,8 +21,8 @@ def points_of(items: Iterable[Item], extra: ArrayLike | None = None) -> Floats:
     for item in items:
         if isinstance(item, Surface):
             clouds.append(world_vertices(item)[np.bincount(item.mesh.triangles.ravel()).nonzero()])
-        elif not isinstance(item, Handle | Region | Patch):
-            clouds.append(spatial(item.points if isinstance(item, Curve | Link | Slot) else item.position))
+        elif not isinstance(item, Handle | Region | Patch) and getattr(item, "framed", True):
+            clouds.append(spatial(item.points if isinstance(item, Curve | Image | Link | Slot) else item.position))
     points = np.vstack([np.zeros((0, 3)), *clouds])
     points = points[np.isfinite(points).all(axis=1)]
     return points if len(points) else np.array([[-1.0, -1.0, -1.0], [1.0, 1.0, 1.0]])

@@ -10,6 +10,8 @@ from locuslab.study.common import COMMON, LENGTH_UNIT, common_settings
 
 UNITS, PARAMETERS, MEASURES, METHOD, ABOUT = "Units", "Parameters", "Measures", "Method", "About this study"
 
+_MOST_PARTS_OPEN = 4
+
 
 class Entry(NamedTuple):
     """One row of the form: a setting, with its path and the words for it."""
@@ -22,6 +24,7 @@ class Entry(NamedTuple):
     help: str = ""
     switch: bool = False  # the row turns an optional setting on and off
     removable: bool = False  # it is a part of a list. The list's own entry comes after its parts, and adds one
+    heads: bool = False  # it is the first row of a part that has a section of its own, and can remove that part
 
 
 def form_entries(study: Study) -> list[Entry]:
@@ -35,7 +38,10 @@ def form_entries(study: Study) -> list[Entry]:
 
 
 def rare_sections(study: Study, entries: Sequence[Entry]) -> set[str]:
-    """Return the sections that are folded at first: those with only advanced settings, none of them in use."""
+    """Return the sections that are folded at first: those with only advanced settings, none of them in use.
+
+    So are the sections of a study's parts, if it has many.
+    """
     settings, stated = {**common_settings(study.problem), **study.problem.settings}, study.to_dict()
 
     def is_rare(entry: Entry) -> bool:
@@ -44,7 +50,9 @@ def rare_sections(study: Study, entries: Sequence[Entry]) -> set[str]:
             key, settings[key].default
         ) == settings[key].default
 
-    return {entry.section for entry in entries} - {entry.section for entry in entries if not is_rare(entry)} | {ABOUT}
+    parts = [entry.section for entry in entries if entry.heads]
+    rare = {entry.section for entry in entries} - {entry.section for entry in entries if not is_rare(entry)}
+    return rare | {ABOUT, *(parts if len(parts) > _MOST_PARTS_OPEN else ())}
 
 
 def label_of(key: str, setting: Setting) -> str:
@@ -54,7 +62,7 @@ def label_of(key: str, setting: Setting) -> str:
 
 def is_grid(setting: Setting) -> bool:
     """Return whether a setting is edited in a grid of its own, as a list of tables is."""
-    return isinstance(setting, Items) and type(setting.item) is Group
+    return (isinstance(setting, Items) and type(setting.item) is Group) or (isinstance(setting, Named) and setting.grid)
 
 
 def _entries(
@@ -80,17 +88,33 @@ def _entries(
                 yield Entry(heading, f"{path}.{name}", setting.part({}, name)[1], name, help=setting.help)
         elif is_grid(setting):
             yield Entry(heading, path, setting, label, help=setting.help)
+        elif isinstance(setting, Named) and isinstance(setting.item, Group):
+            yield from _parts(study, path, setting, heading, p)
         elif isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
                 own = name
                 if isinstance(setting, Items):
                     own = str(int(name) + 1) if isinstance(setting.item, Number) else ""
-                yield Entry(heading, f"{path}.{name}", setting.item, own, help=setting.help, removable=True)
+                item = setting.part(study.lookup(path)[1], name)[1]
+                yield Entry(heading, f"{path}.{name}", item, own, help=setting.help, removable=True)
             yield Entry(heading, path, setting, "", help=setting.help)
         else:
             for number, (part, leaf) in enumerate(_leaves(setting)):
                 words = "" if number else label, " ".join(part), setting.help
                 yield Entry(heading, ".".join([path, *part]), leaf, *words)
+
+
+def _parts(study: Study, path: str, setting: Named, heading: str, p: Values | None) -> Iterator[Entry]:
+    """Yield a section for each part of a table of tables, and a row that adds one if their names are known."""
+    assert isinstance(setting.item, Group)
+    if setting.among:
+        yield Entry(heading, path, setting, "", help=setting.help)
+    for name, stored in study.lookup(path)[1].items():
+        kind = setting.item.label or label_of(path, setting)
+        number = name.removeprefix(kind.lower().replace(" ", "_"))
+        section = f"{kind} {number or 1}" if number != name and (number or "1").isdigit() else f"{kind} {name}"
+        yield Entry(section, f"{path}.{name}", setting.item, "", help=setting.help, heads=True)
+        yield from _entries(study, setting.item.members(stored), f"{path}.{name}.", section, p)
 
 
 def _held(study: Study, path: str, setting: Nested | Overrides, heading: str) -> Iterator[Entry]:

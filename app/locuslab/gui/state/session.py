@@ -1,5 +1,6 @@
 """Join the document, the state of the solve and the cursor, and tell the views when any of them changes."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
+from locuslab.host import blaming
 from locuslab.jobs import Abandoned
 from locuslab.plugin import Changes, Drive, Item, Point, Renamed
 from locuslab.study import Study
@@ -181,15 +183,28 @@ class Session(QObject):
             self._study_changed()
         elif keep:
             self.document.commit(dragged, drag.edit)
-            if self._solve.latest:
-                self.solver.catch_up(self._solve.latest)
-            self.study_changed.emit()
-            self._store_displaced_pose()
+            self._finish_drag()
         elif drag.driven and drag.cursor:
             self.go_to(drag.cursor)
         elif dragged is not self.study:
             self._study_changed()
         self.drag_ended.emit()
+
+    def _finish_drag(self) -> None:
+        """Let the last frame's answer stand, unless the drag's answers were hurried."""
+        latest = self._solve.latest
+        if latest and latest.dragging and self._hurries():
+            self._study_changed(latest.pose_source)
+            return
+        if latest:
+            self.solver.catch_up(latest)
+        self.study_changed.emit()
+        self._store_displaced_pose()
+
+    def _hurries(self) -> bool:
+        with suppress(PluginError, StudyError), blaming(self.study.problem):  # the solve reports it
+            return self.study.problem.hurries(self.study.settings)
+        return False
 
     def store_pose(self) -> None:
         """Write the cursor's pose into the study, if it has been moved, without making that an edit."""

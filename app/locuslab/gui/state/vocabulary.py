@@ -7,7 +7,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.formulas import CONSTANTS, SIGNATURES
 from locuslab.formulas import measures as of_measures
 from locuslab.host import blaming
-from locuslab.plugin import Changes, Formula, Named, Setting, listed
+from locuslab.plugin import Changes, CurveFormula, Formula, Named, Setting, listed
 from locuslab.study import Study
 from locuslab.study.common import common_settings, measurables_of
 
@@ -22,7 +22,9 @@ def completions(study: Study, path: str, setting: Setting, start: str) -> list[s
     with suppress(StudyError, PluginError), blaming(holder.problem):
         if isinstance(setting, Formula):
             own += setting.variables(holder.settings) if callable(setting.variables) else setting.variables
-        if "measures" in common and path.partition(".")[0] in ("measures", "definitions"):
+        if "measures" in common and (
+            path.partition(".")[0] in ("measures", "definitions") or isinstance(setting, CurveFormula)
+        ):
             offered = measurables_of(holder.problem, holder.settings)
             own += [*holder.lookup("measures")[1], *offered.numbers, *offered.points]
             functions[:0] = *of_measures.SIGNATURES, *(of_measures.POINT_SIGNATURES if offered.points else ())

@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from locuslab.plugin import Floats, Gesture, Handle, Pin
+from locuslab.plugin.view.positions import spatial
 
 from ..state.playback import Playback
 from ..state.session import Session
 from ..state.slider_marks import SliderMarks
 from ..widgets.controls import literal
 from ..widgets.theme import Theme
-from .interaction import offers, picking, pointing
+from .interaction import guides, offers, picking, pointing
 from .interaction.detents import Detents
 from .interaction.picking import Grab
 from .interaction.prompt import Prompt
@@ -47,6 +48,8 @@ class Viewport(SceneView):
         self._press: Floats | None = None  # where a button went down, until the pointer leaves there
         self._last: Floats | None = None  # where the pointer was, while a button is down
         self._stroke: Floats | None = None  # where a tool's gesture began
+        self._first_click: Floats | None = None  # the place of the first of a tool's two clicks
+        self._other_pins = np.zeros((0, 3))  # as they were when a handle was grabbed
         self._pointer = np.zeros(2)
         self._camera_before = self.picture.camera
         self.selection = Selection(session, self.picture)
@@ -61,6 +64,7 @@ class Viewport(SceneView):
         self.sketcher = Sketcher(session, self.prompt)
         self.sketcher.chosen.connect(self._on_tool)
         self.sketcher.refused.connect(self._say)
+        self.sketcher.selected.connect(self._select_pins)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Viewport")
@@ -78,7 +82,15 @@ class Viewport(SceneView):
     def _resolution(self) -> Resolution:
         """How finely the pointer sets lengths: at the handle that is held, or else at the middle of the view."""
         pixel = self.camera.pixel_size(self._grab.spot if self._grab else self.camera.centre)
-        return Resolution(pixel, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
+        resolution = Resolution(pixel, backdrop.snap_step(self.camera) if self.picture.snapping else 0.0)
+        free = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        if free or not self.camera.flat:
+            return resolution
+        return resolution._replace(pins=self._other_pins if self._grab else self._pins())
+
+    def _pins(self) -> Floats:
+        pins = (item for item in self.picture.frame.items if isinstance(item, Pin))
+        return np.vstack([np.zeros((0, 3)), *(spatial(pin.position) for pin in pins)])
 
     def choose_group(self, group: str) -> None:
         self.group = group
@@ -126,7 +138,7 @@ class Viewport(SceneView):
             self._user_framed = True
             if not self.camera.flat:
                 self.show_flat(True)
-        self._stroke = self._hover = None
+        self._stroke = self._hover = self._first_click = None
         self._show_pointer()
         self._say("")
         self.changed.emit()
@@ -138,6 +150,7 @@ class Viewport(SceneView):
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, theme = self.picture, self.picture.theme
         with QPainter(self) as painter:
+            picture.details = () if self.sketcher.tool else self.selection.details()
             picture.paint(painter)
             self.selection.paint(painter)
             if not (self.camera.flat or picture.frame.blank):
@@ -145,24 +158,19 @@ class Viewport(SceneView):
             active = self._grab or self._hover
             drawing = ItemPainter(painter, picture.frame, self.camera, theme)
             drawing.labels = dict(picture.labels)
-            for handle in self.handles:
+            for handle in (
+                each for each in self.handles if not picture.details or (active and each.name == active.handle.name)
+            ):
                 drawing.handle(handle, active is not None and handle.name == active.handle.name)
             if self.sketcher.tool and self.underMouse():
-                self._paint_stroke(painter)
+                first = self._stroke if self._first_click is None else self.camera.project(self._first_click)[0, :2]
+                pixels = [pixel for pixel in (first, self._pointer) if pixel is not None]
+                guides.paint_gesture(painter, picture, self.sketcher.tool, pixels, self._resolution)
+            elif self._grab and self._press is None and self._grab.handle.rounds == "place" and self.camera.flat:
+                place = pulled(self._grab, self.camera, self._pointer, True)
+                guides.paint_alignments(painter, picture, place, self._resolution)
             if words := self.pointer_words:
                 ink.bubble(painter, self._pointer, words, self.rect(), theme)
-
-    def _paint_stroke(self, painter: QPainter) -> None:
-        """Paint a band along a tool's gesture, and a ring on the pin or grid point that each end would take."""
-        accent, pins = self.picture.theme.accent, [item for item in self.picture.frame.items if isinstance(item, Pin)]
-        ends = []
-        for pixel in (pixel for pixel in (self._stroke, self._pointer) if pixel is not None):
-            pin = picking.pin_at(pins, self.camera, pixel)
-            place = pin.position if pin else self._resolution.place(self.camera.at(pixel))
-            ends.append(ink.point(self.camera.project(place)[0]))
-            ink.disc(painter, ends[-1], 11 if pin else 3, ink.faded(accent, 0.3), ink.pen(accent, 1.2))
-        painter.setPen(ink.pen(accent, 2, dashed=True))
-        painter.drawPolyline(ends)
 
     def _handle_at(self, pixel: Floats) -> Grab | None:
         label = picking.label_at(self.picture.labels, pixel)
@@ -184,7 +192,8 @@ class Viewport(SceneView):
             self._grab = self._handle_at(self._last)
             self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
         if self._grab:
-            self._playback.held = True
+            self._playback.held, pins = True, self._pins()
+            self._other_pins = pins[(pins != self._grab.spot).any(axis=1)]
             self._detents = Detents(self._session.study, dict(self._marking.marks))
             self._session.begin_drag(self._grab.handle.hint or "Drag")
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -226,18 +235,24 @@ class Viewport(SceneView):
         stroke, press, grab, clicked = self._stroke, self._press, self._grab, self._press is not None
         self._let_go(keep=True)
         if press is not None and stroke is None and event.button() == Qt.MouseButton.LeftButton:
-            self._click(press, grab is not None)
+            self._click(press, grab is not None, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
         elif press is not None and event.button() == Qt.MouseButton.RightButton:
             self._offer(press)
         self._hover_over(picking.pixel_of(event))
         if stroke is not None:
             start, end = (self.camera.at(pixel) for pixel in (stroke, stroke if clicked else picking.pixel_of(event)))
+            if clicked and self.sketcher.tool and self.sketcher.tool.gesture == "two clicks":
+                first, self._first_click = self._first_click, start if self._first_click is None else None
+                if first is None:
+                    return
+                start = first
             self.sketcher.apply(self._gesture(stroke, start, end), event.position().toPoint())
 
     def _gesture(self, pixel: Floats, start: Floats, end: Floats) -> Gesture:
         """Make a tool's gesture between two places, which begins at a pixel."""
-        resolution = self._resolution
-        return Gesture(start, end, resolution.pixel, resolution.place, picking.label_at(self.picture.labels, pixel))
+        resolution, label, link = self._resolution, picking.label_at(self.picture.labels, pixel), self.selection.link
+        selected = [pin.name for pin in self.selection.pins]
+        return Gesture(start, end, resolution.pixel, resolution.place, label, selected, link.name if link else "")
 
     def _offer(self, pixel: Floats) -> None:
         """Select the thing under a pixel, and open the menu of what can be done to it."""
@@ -247,7 +262,8 @@ class Viewport(SceneView):
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         thing, grab = self.selection.thing_at(pixel), self._handle_at(pixel)
-        self._select(thing)
+        if not (thing and thing.item in self.selection.pins):
+            self._select(thing)
         if thing and session.shown:
             menu.addAction(literal(pointing.title(thing, session.shown))).setEnabled(False)
             offers.add_readings(menu, session, thing, self.selection.words(thing, "\t"), self.plot_wanted.emit)
@@ -265,6 +281,11 @@ class Viewport(SceneView):
 
     def _select(self, thing: pointing.Thing | None) -> None:
         self.selection.select(thing)
+        self.selection_changed.emit()
+        self.update()
+
+    def _select_pins(self, names: list[str]) -> None:
+        self.selection.select_pins(names)
         self.selection_changed.emit()
         self.update()
 
@@ -307,11 +328,17 @@ class Viewport(SceneView):
             shape.CrossCursor if self.sketcher.tool else shape.OpenHandCursor if self._hover else shape.ArrowCursor
         )
 
-    def _click(self, pixel: Floats, on_handle: bool) -> None:
-        """Select what is under a pixel. Unless that is a handle, go to its point or show its handles."""
+    def _click(self, pixel: Floats, on_handle: bool, adding: bool) -> None:
+        """Select what is under a pixel. Unless that is a handle, go to its point or show its handles.
+
+        While `adding`, a pin only joins the selected ones or leaves them.
+        """
         session, frame = self._session, self.picture.frame
         if self._side:
             self.look_from(self._side.eye)
+            return
+        if adding:
+            self._select_pins(self.selection.toggled(self.selection.thing_at(pixel)))
             return
         self._select(self.selection.thing_at(pixel))
         if on_handle or frame.greyed or session.shown is None:

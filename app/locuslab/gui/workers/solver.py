@@ -135,9 +135,9 @@ class Solver:
         seeds = previous.result if previous else None
         if found and len(found.branches) > (len(seeds.branches) if seeds else 0):
             seeds = found
-        job = solve_job(study, not study.problem.previews, previous=seeds)
+        job = solve_job(study, not study.problem.previews, previous=seeds, dragging=request.dragging)
         result = yield from _presenting(job, stage, control)
-        final = not (study.problem.previews and study.problem.searches(study.settings))
+        final = result.hurried or not (study.problem.previews and study.problem.searches(study.settings))
         if result.solved or final:  # otherwise "nothing here" would flash up before the search finds something
             previous = present(study, result, previous)
             yield Answer(request, previous)

@@ -81,7 +81,7 @@ class CurveProblem(Problem):
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         """Return the variables, out of `names`, whose folds are located.
 
-        Branches run the way that raises the first at the seed.
+        At the seed, branches run the way that raises the first of these in the variables' order.
         """
         return names if len(names) <= 3 else names[-1:]
 

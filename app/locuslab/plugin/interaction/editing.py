@@ -1,6 +1,6 @@
 """How the pointer edits a study: handles to pull, tools that act on a click or a stroke, and marks on sliders."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -51,6 +51,14 @@ class Ask:
     """Given the typed text, or with a `setting` a `Typed`, return the changes."""
     setting: Setting | None = None
     """The setting as which the text is read, with the study's parameters and units."""
+    proposes: bool = False
+    """Whether `text` is a proposal, which Enter applies as it is. Otherwise unchanged text changes nothing."""
+
+
+class Select(NamedTuple):
+    """What a `Tool` returns to select the `Pin`s of these names, and nothing else."""
+
+    pins: Sequence[str]
 
 
 class Along(NamedTuple):
@@ -117,27 +125,35 @@ class Gesture:
     """Rounds a place to what the pointer can aim at, or snaps it to the grid."""
     label: str = ""
     """The name of the `Label` on which it began."""
+    selected: Sequence[str] = ()
+    """The names of the selected `Pin`s."""
+    selected_link: str = ""
+    """The name of the selected `Link`, if one is."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tool:
     """A way to edit by clicks and strokes, with a button by the viewport.
 
-    `act` gets the result, the cursor and the `Gesture`, and returns `Changes` or an `Ask`. It may refuse by raising
-    `StudyError`.
+    `act` gets the result, the cursor and the `Gesture`, and returns `Changes`, an `Ask` or a `Select`. It may refuse by
+    raising `StudyError`.
     """
 
     name: str
     icon: str
     """The icon's name among the Material Design Icons."""
     hint: str
-    act: Callable[[Any, Point | None, Gesture], Changes | Ask]
+    act: Callable[[Any, Point | None, Gesture], Changes | Ask | Select]
     key: str = ""
     offer: str = ""
     """The words, such as "Delete", by which a right click on a part offers a click of this tool there.
 
     It is offered only if `act` does not refuse that click, and changes something.
     """
+    group: str = ""
+    """The name of a button whose menu it shares with other tools. By default it has a button of its own."""
+    gesture: Literal["stroke", "box", "two clicks"] = "stroke"
+    """How its gesture is made and shown: a drag along a line, a drag round a box, or two clicks as well as a drag."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,14 +179,15 @@ class Action:
 class Command:
     """An edit of the open study, offered in the Edit menu.
 
-    `act` gets the result, and returns the changes or a `Job` that works them out. It runs on a background thread, and
-    may raise `StudyError`. The command is offered while `enabled` is true of the result.
+    `act` gets the result, and returns the changes or a `Job` that works them out, or else a `Point` to which the cursor
+    goes. It runs on a background thread, and may raise `StudyError`.
+    The command is offered while `enabled` is true of the result.
     """
 
     title: str
     icon: str
     hint: str
-    act: Callable[[Any], Changes | Job[Changes]]
+    act: Callable[[Any], Changes | Job[Changes] | Point]
     enabled: Callable[[Any], bool] = lambda result: True
     button: bool = True
     """Whether it is in the tool bar as well as in the menu."""

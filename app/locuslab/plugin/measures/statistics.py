@@ -40,6 +40,8 @@ class _Pieces(NamedTuple):
 def statistics(sampler: Sampler, over: str | None) -> list[Statistics]:
     """Return the statistics of each measure. Means are over the travel of the variable `over`, or else the length."""
     branch = sampler.branch
+    if over and np.ptp(branch[over]) <= 1e-10 * max(np.abs(branch[over]).max(), 1e-3 * branch.length):
+        over = None  # it stands still, and its travel is only rounding
 
     def sampled(starts: Floats, ends: Floats) -> _Pieces:
         # The ends stand a little within the piece, since one may be a jump, or a 0/0 at a fold.

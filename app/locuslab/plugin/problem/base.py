@@ -13,7 +13,7 @@ import numpy as np
 from locuslab import notebook
 from locuslab.engine import Branch, Control, Floats, Method, Point, Points, Variable
 from locuslab.engine.fields import as_fields
-from locuslab.errors import suggestion
+from locuslab.errors import StudyError, suggestion
 from locuslab.jobs import Job
 
 from ..interaction.editing import Action, Changes, Command, Mark, Tool
@@ -58,6 +58,8 @@ class Request:
     """How curves are followed, as the study's `[solver]` table states it."""
     measures: Measures | None = None
     """The study's `[measures]`, which `Result` takes care of."""
+    hurried: bool = False
+    """Whether this is a frame of a drag, in a study whose problem type `hurries`."""
 
 
 class Result:
@@ -71,13 +73,18 @@ class Result:
     """The traced branches, along which the window's cursor can move."""
     ranges: Mapping[str, Variable] = {}
     """The branches' variables with their ranges, by name."""
+    refusal: StudyError | None = None
+    """Set this, and warn of it, where a study is bad input but can still be drawn and mended by pointer.
+
+    The window shows the result. `locuslab.solve`, and so the command line, raises the error.
+    """
     _finished = False
     _study_measures: Measures | None = None
 
     def __init__(self, problem: "Problem", settings: Values, request: Request, warnings: Sequence[str] = ()) -> None:
         self.problem = problem
         self.settings = settings
-        self.searched, self.effort = request.search, request.effort
+        self.searched, self.effort, self.hurried = request.search, request.effort, request.hurried
         self.title, self.length_unit = request.title, request.length_unit
         self.warnings = (*request.warnings, *warnings)
         self._study_measures = request.measures
@@ -269,6 +276,13 @@ class Problem:
     def searches(self, p: Values) -> bool:
         """Return whether this study has branches to search for. If not, no request has `search` or `previous`."""
         return True
+
+    def hurries(self, p: Values) -> bool:
+        """Return whether this study's answers may be rougher during a drag, so that they keep up with the pointer.
+
+        Those results are then `hurried`, and have no search. The window solves the study again when the drag ends.
+        """
+        return False
 
     def mechanism(self, p: Values) -> Mechanism:
         """Return the study's mechanism, for other problem types to work on. It may raise `StudyError`."""

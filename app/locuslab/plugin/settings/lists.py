@@ -1,13 +1,13 @@
 """Settings with as many parts as the user likes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import check_name
 
-from .compound import split_list
+from .compound import Group, split_list
 from .single import Reading, Setting
 from .values import Values
 
@@ -100,7 +100,8 @@ class Items(Several):
 class Named(Several):
     """A table of parts, each an `item`, under names that the user chooses.
 
-    It is read as `Values`, and names keep their letter case.
+    It is read as `Values`, and names keep their letter case. If the item is a `Group`, the form gives each part a
+    section of its own, headed by the group's label and the part's name.
     """
 
     among: Callable[[Values], Sequence[str]] | None = None
@@ -112,6 +113,8 @@ class Named(Several):
     """
     implied: Callable[[Values], Mapping[str, Any]] | None = None
     """A function that gives every part that the form shows, stated or not, with the value that it has if left out."""
+    grid: bool = False
+    """Whether the form edits the parts, which are `Vector`s, in a grid. It neither adds nor removes rows."""
 
     @property
     def dependent(self) -> bool:
@@ -151,7 +154,8 @@ class Named(Several):
 
     def added(self, stored: Any, text: str) -> dict[str, Any]:
         name, _, value = (part.strip() for part in text.partition("="))
-        return {**stored, name: self.item.from_text(value) if value else self.item.tidy(self.item.default)}
+        new = self.item.new() if isinstance(self.item, Group) else self.item.tidy(self.item.default)
+        return {**stored, name: self.item.from_text(value) if value else new}
 
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
         if key not in stored and self.in_formulas and not self.among:
@@ -173,13 +177,15 @@ class Name(Setting):
     """A choice of one name, out of those that `among` gives from the study's other settings."""
 
     among: Callable[[Values], Sequence[str]]
+    or_measure: bool = field(default=False, kw_only=True)
+    """Whether the name of one of the study's measures will do too."""
 
     @property
     def dependent(self) -> bool:
         return True
 
     def read(self, stored: Any, reading: Reading) -> str:
-        allowed = self.among(reading.settings)
+        allowed = [*self.among(reading.settings), *(name for name, _ in reading.measures if self.or_measure)]
         if not isinstance(stored, str) or stored not in allowed:
             raise StudyError(f"unknown name {excerpt(stored)}{suggestion(str(stored), allowed)}")
         return stored

@@ -50,6 +50,8 @@ class Reading:
     """The study's `[definitions]`, which formulas may use: each name, with any arguments, and its formula."""
     length_unit: str = ""
     """The study's unit of length, to which a length that is typed with a unit is converted."""
+    measures: Definitions = ()
+    """The study's `[measures]`: each name with its formula."""
 
     def read(self, setting: "Setting", stored: Any, key: str) -> Any:
         """Read the part of a larger setting that is at `key`, and name that key in its errors and warnings."""
@@ -100,7 +102,7 @@ class Setting:
     def dependent(self) -> bool:
         """Whether reading this setting needs the study's others.
 
-        It is then read after them, and whenever they change.
+        It is then read after them and after the dependent ones that are declared before it, and whenever they change.
         """
         return False
 

@@ -25,6 +25,11 @@ def unit_text(unit: str, length_unit: str) -> str:
     return {ANGLE: DEGREES, LENGTH: length_unit}.get(unit, unit.replace(LENGTH, length_unit or "unit"))
 
 
+def significant(value: float, digits: int) -> str:
+    """Write a number to so many digits. One below ten million keeps all its whole digits, and so has no exponent."""
+    return f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e7 else f"{value:.{digits}g}"
+
+
 def with_suffix(number: str, unit: str) -> str:
     """Put a unit after a number, as in "3 mm" and "30°"."""
     return f"{number}{unit}" if unit in ("", "°") else f"{number} {unit}"

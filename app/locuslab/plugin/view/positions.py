@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from locuslab.engine import Floats
 
 from ..colours import Tone
-from .scene import Arrow, Curve, Item, Link, Patch, Region, Slot, Surface
+from .scene import Arrow, Curve, Image, Item, Link, Patch, Region, Slot, Surface
 
 
 def spatial(points: ArrayLike) -> Floats:
@@ -34,7 +34,7 @@ def check(items: Sequence[Item]) -> Sequence[Item]:
         if isinstance(item, Patch):
             spatial(np.vstack([np.asarray(each) for each in item.polygons] or [np.zeros(2)]))
         elif not isinstance(item, Surface):
-            spatial(item.points if isinstance(item, Curve | Link | Slot | Region) else item.position)
+            spatial(item.points if isinstance(item, Curve | Image | Link | Slot | Region) else item.position)
         if isinstance(item, Arrow):
             spatial(item.vector)
     return items

@@ -31,6 +31,24 @@ class Curve:
     dashed: bool = False
     branch: int | None = None
     legend: str = ""
+    name: str = ""
+    """If it draws a part, such as a spring: what the pointer calls that, as for a `Link`."""
+    kind: str = ""
+    """The word before its name, such as "Spring"."""
+    dots: ArrayLike | None = None
+    """Places on it to mark with dots, in the order of a motion. A few arrowheads then show that order."""
+    framed: bool = True
+    """Whether fitting the view takes it in."""
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """A picture that lies under a planar scene, between its lower left and its upper right corner in `points`."""
+
+    points: ArrayLike
+    pixels: NDArray[np.uint8]
+    """Of shape (rows, columns, 4): red, green, blue and opacity, top row first. The window converts an array once."""
+    opacity: float = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +130,17 @@ class Link:
     """Whether it is drawn faintly, as a place where the body could also be."""
     name: str = ""
     """What the pointer calls it. The quantities whose names begin with this belong to it."""
+    kind: str = "Link"
+    """The word before its name, such as "Cylinder"."""
+    width: float = 1.0
+    """Its bars' width, as a multiple of the usual."""
+    details: Callable[[], Sequence["Item"]] | None = None
+    """Return what is shown over the faded scene while it is selected, such as its free-body diagram."""
 
 
 @dataclass(frozen=True, eq=False)
 class Slot:
-    """A straight guide between two points. If `block` is a position, a block is drawn in the guide there."""
+    """A guide between two points, or a curved one through more. If `block` is a position, a block is drawn there."""
 
     points: ArrayLike
     colour: Colour = Tone.MUTED
@@ -206,7 +230,7 @@ class Surface:
     """What the pointer calls it. By default that is its group."""
 
 
-Item = Curve | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Surface | Handle
+Item = Curve | Image | Marker | Label | Arrow | Patch | Region | Link | Slot | Pin | Surface | Handle
 """The type of anything that a scene can hold."""
 
 

@@ -121,7 +121,7 @@ def test_labels_are_clear_of_each_other(open_window, name):
     viewport = open_window(name).viewport
     viewport.repaint()
     boxes = [box.adjusted(4, 3, -4, -3) for box in viewport.picture.labels.values()]
-    assert len(boxes) > 0.6 * sum(isinstance(item, Label) for item in viewport.picture.frame.items)
+    assert len(boxes) > 0.6 * sum(isinstance(item, Label) and bool(item.name) for item in viewport.picture.frame.items)
     assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
 
 

@@ -21,6 +21,7 @@ from ..layout import (
     HEAD,
     INFO,
     INTERRUPTED,
+    LEADING,
     LOW,
     ONGOING,
     PERIOD,
@@ -190,8 +191,8 @@ def _prepare(workspace: Workspace, store: Store, seed: Floats) -> bool:
 def _orient(workspace: Workspace, seed: Floats) -> None:
     """Head the way that raises the first watched variable, or else the way of the Jacobian's cofactors."""
     way = seed[INFO, DET_SIGN]
-    for i in range(workspace.n - 1, -1, -1):
-        if workspace.ranges[i, WATCHED]:
+    for i in range(workspace.n):
+        if workspace.ranges[i, WATCHED] == LEADING:
             way = seed[TANGENT, i]
     if way < 0:
         _turn_round(workspace, seed)

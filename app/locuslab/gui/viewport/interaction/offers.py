@@ -11,7 +11,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.gui.state.session import Session
 from locuslab.gui.widgets.controls import complain, literal
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Gesture, Pin, Tool
+from locuslab.plugin import Ask, Gesture, Pin, Select, Tool
 from locuslab.plugin.measures.measurables import in_formulas
 from locuslab.study.common import measurables_of
 
@@ -26,7 +26,7 @@ def offered_tools(session: Session, click: Gesture) -> Iterator[Tool]:
         with suppress(StudyError, PluginError), blaming(session.study.problem):
             assert shown
             outcome = tool.act(shown.result, session.cursor, click)
-            if isinstance(outcome, Ask) or session.study.replace(outcome) != session.study:
+            if isinstance(outcome, Ask | Select) or session.study.replace(outcome) != session.study:
                 yield tool
 
 

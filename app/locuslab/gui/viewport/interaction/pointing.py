@@ -29,7 +29,7 @@ class Thing(NamedTuple):
     @property
     def name(self) -> str:
         """The name by which its problem type knows it, which may be empty."""
-        return self.item.name if isinstance(self.item, Pin | Link | Slot | Surface) else ""
+        return self.item.name if isinstance(self.item, Pin | Link | Slot | Curve | Surface) else ""
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -62,8 +62,10 @@ def _distances(items: Sequence[Item], camera: Camera, pixel: Floats) -> Iterator
     for item in items:
         if isinstance(item, Pin | Marker):
             yield float(np.linalg.norm(camera.project(item.position)[0, :2] - pixel)), item
+        elif isinstance(item, Curve) and item.width <= 1 and item.branch is None:  # a guide must not hide a part
+            continue
         elif (line := outline(item)) is not None and (
-            not isinstance(item, Curve) or item.legend or item.branch is not None
+            not isinstance(item, Curve) or item.legend or item.name or item.branch is not None
         ):
             pixels = camera.project(line)
             yield picking.along_line(pixels, pixel, np.zeros(len(pixels)))[1], item
@@ -76,6 +78,7 @@ def outline(item: Item) -> Floats | None:
     if not isinstance(item, Curve | Link | Slot):
         return None
     points = spatial(item.points)
+    points = points[np.isfinite(points).all(axis=1)] if np.isfinite(points).any() else np.zeros((1, 3))
     return np.vstack([points, points[:1]]) if isinstance(item, Link) or len(points) == 1 else points
 
 
@@ -96,8 +99,8 @@ def _area_at(items: Sequence[Item], camera: Camera, pixel: Floats) -> Item | Non
 def title(thing: Thing, shown: Presentation) -> str:
     """Return what a thing is called, such as "Joint B"."""
     item = thing.item
-    if isinstance(item, Pin | Link | Slot):
-        return f"{'Joint' if isinstance(item, Pin) else type(item).__name__} {thing.name}".strip()
+    if isinstance(item, Pin | Link | Slot) or (isinstance(item, Curve) and item.name):
+        return f"{getattr(item, 'kind', 'Joint' if isinstance(item, Pin) else 'Slot')} {thing.name}".strip()
     if isinstance(item, Surface):
         return item.name or item.group or "Surface"
     if legend := getattr(item, "legend", ""):

@@ -76,6 +76,7 @@ class Prompt(QFrame):
         self.question.setText(ask.prompt)
         self.line.setAccessibleName(ask.prompt)
         self.line.setText(ask.text)
+        self.line.setModified(ask.proposes)
         self.line.selectAll()
         self._complain("")
         self.show()

@@ -1,7 +1,7 @@
 """Turn the drag of a handle into edits."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,9 @@ from locuslab.study import Study
 from .detents import Detents
 from .picking import Grab
 
+_ALIGNED = 4  # pixels
+_NEAREST = 10  # pins: in a crowd, every place would line up with some pin
+
 
 class Resolution(NamedTuple):
     """How finely the pointer sets lengths."""
@@ -25,6 +28,8 @@ class Resolution(NamedTuple):
     pixel: float
     grid: float = 0.0
     """With snapping, its spacing."""
+    pins: Floats = np.zeros((0, 3))
+    """The places of the pins with which a place lines up, in x or in y, when it comes near to that."""
 
     def length(self, value: float) -> float:
         return (
@@ -32,7 +37,18 @@ class Resolution(NamedTuple):
         )
 
     def place(self, place: Floats) -> Floats:
-        return np.array([self.length(part) for part in place.tolist()])
+        tidy = np.array([self.length(part) for part in place.tolist()])
+        for axis, pin in self.alignments(place):
+            tidy[axis] = pin[axis]
+        return tidy
+
+    def alignments(self, place: Floats) -> Iterator[tuple[int, Floats]]:
+        """Yield each axis on which a place takes a pin's coordinate, with that pin's place."""
+        pins = self.pins[np.argsort(np.linalg.norm(self.pins - place, axis=1))[:_NEAREST]]
+        for axis in (0, 1) if len(pins) else ():
+            gaps = np.abs(pins[:, axis] - place[axis])
+            if gaps.min() <= _ALIGNED * self.pixel:
+                yield axis, pins[gaps.argmin()]
 
 
 def pull(session: Session, grab: Grab, place: Floats, resolution: Resolution, detents: Detents | None = None) -> str:

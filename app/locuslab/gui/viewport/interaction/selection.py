@@ -1,12 +1,15 @@
 """What the pointer is over and what is selected in the viewport, and the highlights that show them."""
 
+from collections.abc import Sequence
+
 from PySide6.QtGui import QPainter
 
-from locuslab.errors import PluginError
+from locuslab.errors import PluginError, StudyError
 from locuslab.gui.state.extent import world_vertices
 from locuslab.gui.state.session import Session
 from locuslab.host import blaming
 from locuslab.plugin import Floats, Item, Link, Marker, Pin, Slot, Surface
+from locuslab.plugin.view.positions import check
 
 from ..render import ink, machinery
 from ..render.picture import Picture
@@ -21,6 +24,7 @@ class Selection:
         self._session, self._picture = session, picture
         self.pointed: Thing | None = None
         self._selected: Thing | None = None
+        self._pins: Sequence[str] = ()
 
     def thing_at(self, pixel: Floats) -> Thing | None:
         """Return the thing under a pixel. A picture that is out of date has none."""
@@ -30,7 +34,41 @@ class Selection:
         return pointing.thing_at(frame, shown, self._picture.camera, pixel, cursor.branch if cursor else 0)
 
     def select(self, thing: Thing | None) -> None:
-        self._selected = thing
+        """Select one thing, or none."""
+        self._selected, self._pins = thing, [thing.name] if thing and isinstance(thing.item, Pin) else ()
+
+    def select_pins(self, names: Sequence[str]) -> None:
+        """Select several pins, and nothing else."""
+        self._selected, self._pins = None, names
+
+    def toggled(self, thing: Thing | None) -> list[str]:
+        """Return the names of the selected pins, with a pin added to them or taken out."""
+        names = [pin.name for pin in self.pins]
+        if not (thing and isinstance(thing.item, Pin)):
+            return names
+        return [name for name in names if name != thing.name] + [thing.name] * (thing.name not in names)
+
+    @property
+    def pins(self) -> list[Pin]:
+        """The selected pins as they are drawn now."""
+        return [item for item in self._picture.frame.items if isinstance(item, Pin) and item.name in self._pins]
+
+    @property
+    def link(self) -> Link | None:
+        """The selected link as it is drawn now, if one is selected."""
+        return thing.item if (thing := self.selected) and isinstance(thing.item, Link) else None
+
+    def details(self) -> Sequence[Item]:
+        """Return what the selected link shows of itself."""
+        if not ((link := self.link) and link.details):
+            return ()
+        try:
+            with blaming(self._session.study.problem):
+                return check(link.details())
+        except (PluginError, StudyError) as error:
+            self.select(None)
+            self._session.warn(str(error))
+            return ()
 
     @property
     def selected(self) -> Thing | None:
@@ -62,8 +100,9 @@ class Selection:
     def paint(self, painter: QPainter) -> None:
         """Paint a glow on the selected thing, and a fainter one on that under the pointer."""
         camera, accent = self._picture.camera, self._picture.theme.accent
-        for thing, alpha in ((self._selected, 0.38), (self.pointed, 0.18)):
-            for item in self._items_of(thing):
+        chosen = [] if self._picture.details else self.pins or self._items_of(self._selected)
+        for thing, items, alpha in ((self._selected, chosen, 0.38), (self.pointed, self._items_of(self.pointed), 0.18)):
+            for item in items:
                 glow = ink.faded(accent, alpha)
                 if isinstance(item, Pin | Marker):
                     ink.disc(painter, ink.point(camera.project(item.position)[0]), 12, glow, ink.pen(glow))

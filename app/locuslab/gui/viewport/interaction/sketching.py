@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 from locuslab.errors import PluginError, StudyError
 from locuslab.gui.state.session import Session
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Gesture, Tool
+from locuslab.plugin import Ask, Gesture, Select, Tool
 
 from .prompt import Prompt
 
@@ -17,6 +17,7 @@ class Sketcher(QObject):
 
     chosen = Signal()
     refused = Signal(str)  # why a gesture did nothing
+    selected = Signal(list)  # the names of the pins that a gesture selects
 
     def __init__(self, session: Session, prompt: Prompt) -> None:
         super().__init__(prompt)
@@ -56,6 +57,8 @@ class Sketcher(QObject):
                     outcome = tool.act(session.shown.result, session.cursor, gesture)
                 if isinstance(outcome, Ask):
                     self._prompt.ask(outcome, at)
+                elif isinstance(outcome, Select):
+                    self.selected.emit(list(outcome.pins))
                 else:
                     session.edit(outcome, tool.name)
             except StudyError as error:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.functions import arrayToQPath, create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
@@ -31,9 +31,13 @@ def polygon(pixels: Floats) -> QPolygonF:
 
 
 def polylines(painter: QPainter, pieces: Iterable[Floats]) -> None:
-    """Draw each (n, 2) or (n, 3) array of pixels as a polyline, with the painter's pen."""
+    """Draw each (n, 2) or (n, 3) array of pixels as a polyline, with the painter's pen. NaN breaks it."""
     for pixels in pieces:
-        painter.drawPolyline(polygon(pixels))
+        if np.isnan(pixels[:, 0]).any():
+            x, y = pixels[:, :2].clip(-_FAR, _FAR).T
+            painter.strokePath(arrayToQPath(x, y, connect="finite"), painter.pen())
+        else:
+            painter.drawPolyline(polygon(pixels))
 
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:

@@ -18,6 +18,7 @@ from locuslab.plugin import (
     Curve,
     Floats,
     Handle,
+    Image,
     Item,
     Label,
     Link,
@@ -30,7 +31,7 @@ from locuslab.plugin import (
 )
 from locuslab.plugin.view.positions import spatial
 
-from . import ink, labels, machinery
+from . import decorations, ink, labels, machinery
 from .backdrop import corners
 from .camera import Camera
 
@@ -56,6 +57,8 @@ class ItemPainter:
         for item in items:
             kinds[type(item)].append(item)
         painter, theme, flat = self._painter, self._theme, self._camera.flat
+        for image in kinds[Image]:
+            decorations.image(painter, self._camera, image)
         for patch in kinds[Patch]:
             self._patch(patch)
         for curve in (curve for curve in kinds[Curve] if curve.width <= 1):
@@ -75,7 +78,7 @@ class ItemPainter:
             if arrow.text:
                 tries = labels.along(self._side(arrow.position, arrow.vector))
                 self._layout.beside(tip, tries, arrow.text, self._colour(arrow.colour), ink.faded(theme.canvas, 0.8))
-        shortest = _SHORTEST_LABELLED + _FOR_EACH_LABEL * len(kinds[Label])
+        shortest = _SHORTEST_LABELLED + _FOR_EACH_LABEL * sum(label.length is not None for label in kinds[Label])
         self._labels(
             [
                 label
@@ -87,7 +90,11 @@ class ItemPainter:
     def ghost(self, name: str, share: float) -> None:
         """Paint the frame's main curves and links faintly, with a name at a share of the way along."""
         painter, colour = self._painter, ink.faded(self._theme.faint, 1)
-        curves = [item for item in self._frame.items if isinstance(item, Curve) and item.width > 1]
+        curves = [
+            item
+            for item in self._frame.items
+            if isinstance(item, Curve) and item.width > 1 and item.framed and not item.name
+        ]
         for link in (item for item in self._frame.items if isinstance(item, Link) and not item.ghost):
             machinery.ghost(painter, ink.polygon(self._camera.project_polygon(link.points)), colour)
         for curve in curves:
@@ -116,7 +123,9 @@ class ItemPainter:
             inside = QRectF(*map(ink.point, self._camera.project(scene.extent))).normalized()
             self._painter.setClipRect(inside.adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
         self._painter.setPen(ink.pen(self._colour(curve.colour), curve.width, curve.dashed))
-        ink.polylines(self._painter, self._camera.project_line(curve.points))
+        ink.polylines(self._painter, pieces := self._camera.project_line(curve.points))
+        if curve.dots is not None and self._camera.flat and len(dots := self._camera.project(curve.dots)) > 1:
+            decorations.timing(self._painter, dots, pieces[0], self._colour(curve.colour))
         self._painter.restore()
 
     def _patch(self, patch: Patch) -> None:
@@ -142,16 +151,15 @@ class ItemPainter:
         for part in sorted(parts, key=lambda part: -math.inf if part.layer is None else -part.layer):
             if isinstance(part, Link):
                 corners = project(part.points)[:, :2]
-                machinery.link(painter, theme, ink.polygon(corners), self._colour(part.colour), width)
+                machinery.link(painter, theme, ink.polygon(corners), self._colour(part.colour), width * part.width)
                 ends = corners.tolist()
                 self._bars += zip(ends, ends[1:] + ends[: len(ends) > 2])
                 continue
-            line = QLineF(*map(ink.point, project(part.points).tolist()))
-            machinery.slot(painter, theme, line, self._colour(part.colour))
+            track = ink.polygon(project(part.points))
+            machinery.slot(painter, theme, track, self._colour(part.colour))
             if part.block is not None:
-                machinery.block(
-                    painter, theme, ink.point(project(part.block)[0]), line, self._colour(part.block_colour)
-                )
+                at, line = ink.point(project(part.block)[0]), QLineF(track.first(), track.last())
+                machinery.block(painter, theme, at, line, self._colour(part.block_colour))
 
     def _pins(self, pins: list[Pin]) -> None:
         if not pins:

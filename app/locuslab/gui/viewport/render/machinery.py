@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
@@ -11,7 +12,8 @@ from . import ink
 
 BAR_WIDTH = 11.0
 
-_BOSS = 13
+_BOSS, _RIM = 13, 6
+_ROUND = np.exp(2j * np.pi * np.arange(48) / 48)
 _BLOCK = QRectF(-19, -12, 38, 24)
 
 
@@ -21,12 +23,22 @@ def link(painter: QPainter, theme: Theme, outline: QPolygonF, colour: QColor, wi
     if outline.size() == 1:
         ink.disc(painter, outline.first(), _BOSS, colour, ink.pen(edge, 1.25))
         return
-    if outline.size() > 2:
-        _fill(painter, outline, ink.faded(colour, 0.28))
-        width *= 0.7
+    if outline.size() > 2:  # one piece, with a rim round the pins. What lies under it shows faintly
+        painter.setPen(ink.pen(edge, 1.25))
+        painter.setBrush(ink.faded(colour, 0.78))
+        painter.drawPolygon(_plate(outline, (width + _RIM) / 2))
+        return
     for stroke in (ink.pen(edge, width), ink.pen(colour, width - 2.5)):
         painter.setPen(stroke)
         _stroke(painter, outline)
+
+
+def _plate(corners: QPolygonF, radius: float) -> QPolygonF:
+    """The outline of all that is within a radius of some corners' convex hull."""
+    places = np.array([corner.toTuple() for corner in corners.toList()]) @ (1, 1j)
+    rim = places[(places[:, None] * _ROUND.conj()).real.argmax(axis=0)]
+    sides = np.column_stack([rim + radius * _ROUND, np.roll(rim, -1) + radius * _ROUND]).ravel()
+    return ink.polygon(sides[:, None].view(float))
 
 
 def ghost(painter: QPainter, outline: QPolygonF, colour: QColor) -> None:
@@ -53,12 +65,12 @@ def _stroke(painter: QPainter, outline: QPolygonF) -> None:
         painter.drawPolyline(outline)
 
 
-def slot(painter: QPainter, theme: Theme, line: QLineF, colour: QColor) -> None:
-    """Paint a slotted bar along a line."""
+def slot(painter: QPainter, theme: Theme, line: QPolygonF, colour: QColor) -> None:
+    """Paint a slotted bar along a polyline."""
     edge = ink.mixed(colour, theme.text, 0.4)
     for shade, width in ((edge, 20.5), (colour, 18), (edge, 11.5), (QColor(theme.canvas), 9)):
         painter.setPen(ink.pen(shade, width))
-        painter.drawLine(line)
+        painter.drawPolyline(line)
 
 
 def block(painter: QPainter, theme: Theme, at: QPointF, along: QLineF, colour: QColor) -> None:

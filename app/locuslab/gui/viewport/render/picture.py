@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from locuslab.gui.state.extent import diagram_bounds
 from locuslab.gui.state.frame import Frame
 from locuslab.gui.widgets.theme import Theme
-from locuslab.plugin import Curve, Floats, Pin, Scene
+from locuslab.plugin import Arrow, Curve, Floats, Item, Label, Pin, Scene
 from locuslab.plugin.view.positions import spatial
 
 from . import backdrop, legend, software
@@ -22,7 +22,7 @@ from .solids import is_solid, solids_of
 if TYPE_CHECKING:
     from .gl_renderer import Renderer
 
-_GREYED_OPACITY = 0.45
+_GREYED_OPACITY, _FADED_OPACITY = 0.45, 0.2
 _MARGIN = 52
 _SUPPORT = 10  # pixels more, for a grounded pin's name
 _ALIKE, _SLENDER = 2.01, 8  # times
@@ -48,6 +48,8 @@ class Picture:
     """Whether the finer grid, to which places snap, is shown."""
     labels: Mapping[str, QRectF] = field(default_factory=dict)
     """Where the last paint set each named label."""
+    details: Sequence[Item] = ()
+    """What is shown over the faded frame, such as the free-body diagram of a selected link."""
     _image: tuple[Any, QImage] | None = None
 
     def face(self, flat: bool, perspective: bool = False) -> None:
@@ -125,8 +127,15 @@ class Picture:
         painter.setOpacity(_GREYED_OPACITY if frame.greyed else 1.0)
         if not camera.flat:
             self._paint_solids(painter)
-        drawing.items(item for item in frame.items if camera.flat or not is_solid(item))
+        details = self.details if camera.flat and not frame.greyed else ()
+        items = [item for item in frame.items if not (details and isinstance(item, Arrow | Label))]
+        painter.setOpacity(_FADED_OPACITY if details else painter.opacity())
+        drawing.items(item for item in items if camera.flat or not is_solid(item))
         self.labels = drawing.labels
+        if details:
+            frame = replace(frame, scene=replace(frame.scene, items=()), moving=details)
+            painter.setOpacity(1.0)
+            ItemPainter(painter, frame, camera, theme).items(details)
         if self.regions and not frame.greyed:
             drawing.regions()
         painter.setOpacity(_GREYED_OPACITY)

@@ -81,11 +81,11 @@ def _surfaces(item: Item, thickness: float, layers: int) -> list[Surface]:
         base = _rod(at - floor - 0.7 * up, at - floor + 0.3 * up, 2.6 * thickness, Tone.MUTED)
         return [pin, base] if item.grounded else [pin]
     if isinstance(item, Slot):
-        start, end = spatial(item.points) - floor
-        way = (end - start) / np.linalg.norm(end - start)
-        rails = [
-            _rod(start + side, end + side, 0.5 * thickness, item.colour) for side in np.cross([up, -up], 1.1 * way)
-        ]
+        rails = []
+        for start, end in pairwise(spatial(item.points) - floor):
+            way = (end - start) / np.linalg.norm(end - start)
+            sides = np.cross([up, -up], 1.1 * way)
+            rails += [_rod(start + side, end + side, 0.5 * thickness, item.colour) for side in sides]
         at = None if item.block is None else spatial(item.block)[0] - floor
         return rails + (
             []
@@ -95,16 +95,18 @@ def _surfaces(item: Item, thickness: float, layers: int) -> list[Surface]:
     if isinstance(item, Link) and not item.ghost:
         points = spatial(item.points) - floor + (1.5 + 2.2 * item.layer) * up
         return [
-            *(_rod(a, b, 0.85 * thickness, item.colour) for a, b in _bars(points, 1e-6 * thickness)),
+            *(_rod(a, b, 0.85 * item.width * thickness, item.colour) for a, b in _bars(points, 1e-6 * thickness)),
             *(_rod(at - up, at + up, 1.6 * thickness, item.colour) for at in points),
         ]
     return []
 
 
 def is_solid(item: Item) -> bool:
-    """Return whether the 3D renderer draws an item. A dashed curve or a ghost is painted over the picture instead."""
-    if isinstance(item, Curve | Link):
-        return not (item.dashed if isinstance(item, Curve) else item.ghost)
+    """Return whether the 3D renderer draws an item. A dashed or broken curve, or a ghost, is painted over it."""
+    if isinstance(item, Curve):
+        return not (item.dashed or np.isnan(item.points).any())
+    if isinstance(item, Link):
+        return not item.ghost
     return isinstance(item, Surface | Slot)
 
 

@@ -1,4 +1,4 @@
-"""Figures and the dial as pictures for a page, drawn by matplotlib, which needs no window."""
+"""Figures and planar scenes as pictures for a page, drawn by matplotlib, which needs no window."""
 
 import base64
 import io
@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Curve, Figure, Label, Link, Marker, Pin, Scene, Tone, on_paper
+from ..colours import Tone, on_paper
+from .plots import Figure
+from .scene import Arrow, Curve, Label, Link, Marker, Patch, Pin, Scene, Slot
 
 _INK = on_paper(Tone.INK)
 _SHAPES = {"dot": "o", "ring": "o", "diamond": "D", "square": "s", "cross": "x", "triangle": "^"}
@@ -35,7 +37,13 @@ def picture(subject: Figure | Scene) -> str:
             _draw(axes, subject)
         keys = {str(line.get_gid()): line for line in axes.lines if line.get_gid()}
         if keys:
-            page.legend(keys.values(), keys, loc="outside lower center", ncols=min(len(keys), 4), frameon=False)
+            page.legend(
+                keys.values(),
+                keys,
+                loc="outside lower center",
+                ncols=min(len(keys), 4 if max(map(len, keys)) < 16 else 2),
+                frameon=False,
+            )
         for line in axes.lines:
             line.set_gid(None)
         data = io.BytesIO()
@@ -61,21 +69,37 @@ def _plot(axes: Any, figure: Figure) -> None:
 
 
 def _draw(axes: Any, scene: Scene) -> None:
+    from matplotlib.lines import Line2D
+
     for item in scene.items:
         if isinstance(item, Curve):
-            x, y = np.transpose(item.points)[:2]
-            axes.plot(
-                x,
-                y,
-                "--" if item.dashed else "-",
-                color=on_paper(item.colour),
-                linewidth=0.75 * item.width,
-                gid=item.legend,
-            )
+            style: dict[str, Any] = {
+                "ls": "--" if item.dashed else "-",
+                "color": on_paper(item.colour),
+                "lw": 0.75 * item.width,
+            }
+            line = Line2D(*np.transpose(item.points)[:2], gid=item.legend, **style)
+            (axes.add_line if item.framed else axes.add_artist)(line)
         elif isinstance(item, Link):
             x, y = np.transpose(item.points)[:2]
-            weight = {"linewidth": 1.5, "alpha": 0.25} if item.ghost else {"linewidth": 6}
+            weight = {"linewidth": 1.5, "alpha": 0.25} if item.ghost else {"linewidth": 6 * item.width}
             axes.plot([*x, x[0]], [*y, y[0]], color=on_paper(item.colour), solid_capstyle="round", **weight)
+            if not item.ghost:
+                axes.fill(x, y, color=on_paper(item.colour), alpha=0.5, linewidth=0)
+        elif isinstance(item, Slot):
+            for colour, width in ((on_paper(item.colour), 9), ("white", 5)):
+                axes.plot(*np.transpose(item.points)[:2], color=colour, linewidth=width, solid_capstyle="round")
+            if item.block is not None:
+                axes.plot(*np.asarray(item.block)[:2], "s", color=on_paper(item.block_colour), markersize=12)
+        elif isinstance(item, Patch):
+            for polygon in item.polygons:
+                axes.fill(*np.transpose(polygon)[:2], color=on_paper(item.colour), alpha=0.2, linewidth=0)
+        elif isinstance(item, Arrow):
+            start, colour = np.asarray(item.position, float)[:2], on_paper(item.colour)
+            tip = start + np.asarray(item.vector)[:2]
+            axes.annotate("", tip, start, arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0})
+            axes.annotate(item.text, tip, (3, 3), textcoords="offset points", color=colour)
+            axes.plot(*tip, "-", color=colour, gid=item.legend)  # for the legend, and to keep the tip in view
         elif isinstance(item, Marker):
             axes.plot(
                 *np.asarray(item.position)[:2],
@@ -97,7 +121,7 @@ def _draw(axes: Any, scene: Scene) -> None:
             axes.annotate(
                 item.text,
                 np.asarray(item.position)[:2],
-                18 * np.asarray(item.away)[:2],
+                18 * np.asarray(item.away)[:2] / (np.linalg.norm(item.away) or 1.0),
                 textcoords="offset points",
                 ha="center",
                 va="center",
@@ -105,5 +129,6 @@ def _draw(axes: Any, scene: Scene) -> None:
             )
     if scene.extent is not None:
         axes.update_datalim(np.asarray(scene.extent)[:, :2])
+    axes.autoscale_view()
     axes.set_aspect("equal")
     axes.set_axis_off()
