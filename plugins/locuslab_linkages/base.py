@@ -37,17 +37,28 @@ from locuslab.plugin import (
 
 from .analysis.change_points import passages
 from .analysis.circuits import circuit_table, turns_fully
+from .analysis.dyads import dyads_of
 from .analysis.margins import margins
 from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.straightness import StraightStretch, straightest
 from .analysis.tolerance import PathDeviations
 from .analysis.transmission import has_transmission
 from .export import dxf, steps
-from .model import Design, Kinematics, Parameterisation, constraint_residuals, joint_outputs, parameterised_residuals
-from .view import bodies, overlays, paths
+from .model import (
+    GROUND,
+    Design,
+    Kinematics,
+    Parameterisation,
+    constraint_residuals,
+    joint_outputs,
+    parameterised_residuals,
+)
+from .remembering import for_last_results
+from .view import bodies, hardware, overlays, paths
 from .view.pose import LinkagePose
 
 _MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
+_MOST_LINES = 6  # of a default plot
 
 
 class LinkageProblem(CurveProblem):
@@ -65,11 +76,12 @@ class LinkageProblem(CurveProblem):
         # Settings are immutable and hash by identity, so these only spare doing a thing twice for one study.
         self._design = lru_cache(maxsize=16)(self.design)
         self.kinematics = lru_cache(maxsize=16)(lambda p: Kinematics(self.model(p)))
-        self._deviations = lru_cache(maxsize=4)(self._find_deviations)
-        self._straights = lru_cache(maxsize=4)(self._find_straights)
+        self._deviations = for_last_results(self._find_deviations)
+        self._straights = for_last_results(self._find_straights)
         self.exporters = (
             Exporter.in_parts("steps", "Table at even input steps", ".csv", self._step_table),
             Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
+            Exporter("assembly", "DXF of the assembled pose", ".dxf", self._assembly_dxf),
         )
 
     def design(self, p: Values) -> Design:
@@ -78,6 +90,10 @@ class LinkageProblem(CurveProblem):
     def traced(self, p: Values) -> Sequence[str]:
         """The joints whose paths matter, of which there is at least one. The first carries the special points."""
         raise NotImplementedError
+
+    def output_point(self, p: Values) -> str:
+        """Return the joint that is the output, if one is."""
+        return ""
 
     def path_of(self, dimension: str) -> str:
         """Return the path of the setting that holds a dimension."""
@@ -95,7 +111,7 @@ class LinkageProblem(CurveProblem):
 
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         structure = self.model(p).structure
-        return structure.input, structure.output
+        return [name for name in (structure.input, structure.output) if name]
 
     def measurables(self, p: Values) -> Measurables:
         structure = self.model(p).structure
@@ -108,6 +124,8 @@ class LinkageProblem(CurveProblem):
     def speed(self, p: Values) -> float:
         """Return the input's speed, in radians or lengths a second."""
         structure = self.model(p).structure
+        if structure.timed:
+            return 1.0
         return p.slide_speed if structure.input in structure.travels else p.speed * math.tau / 60
 
     def automatic(self, p: Values) -> Changes:
@@ -120,9 +138,12 @@ class LinkageProblem(CurveProblem):
         return ("Change point", "cross") if special.kind == "crossing" else super().name_special(special)
 
     def _namer(self, p: Values) -> paths.Namer:
-        input = self.model(p).structure.input
+        design = self.model(p)
+        input = design.structure.input
 
         def name(special: SpecialPoint) -> tuple[str, MarkerShape]:
+            if special.kind == "boundary" and design.limited:
+                return "Start or end" if design.structure.timed else "End of the stroke", "dot"
             if special.kind != "fold":
                 return self.name_special(special)
             return ("Dead point", "diamond") if special.variable == input else ("Output limit", "square")
@@ -152,16 +173,23 @@ class LinkageProblem(CurveProblem):
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         p, general, count = result.settings, super().quantities(result), len(result.variables)
         stops = any(branch.folds(self.model(p).structure.input) for branch in result.branches)
-        return [*general[:count], *quantities(self.kinematics(p), self.speed(p), stops), *general[count:]]
+        own = quantities(self.kinematics(p), self.speed(p), stops, self.output_point(p))
+        return [*(each for each in general[:count] if each.name != GROUND), *own, *general[count:]]
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
         structure, tracer = self.model(result.settings).structure, self.traced(result.settings)[0]
         output, names = structure.output, [f"{tracer}.x", f"{tracer}.y", f"{tracer}.v"]
+        if tracer in structure.links[GROUND].joints:  # bare wheels have no joint that moves
+            output = output or structure.parts[-1]
         if output:
             names = [result.quantity(output).name, f"{output}.velocity", f"{output}.acceleration"]
-        if has_transmission(structure):
-            names[1:] = TRANSMISSION, names[1]
-        plots = [Plot(result.quantity(structure.input).name, (name,)) for name in names]
+        lines: list[tuple[str, ...]] = [(name,) for name in names]
+        dyads = dyads_of(self.model(result.settings))
+        if len(dyads) > 1 or (dyads and not has_transmission(structure)):
+            lines[1:] = tuple(f"{dyad.joint}.transmission" for dyad in dyads[:_MOST_LINES]), lines[1]
+        elif has_transmission(structure):
+            lines[1:] = (TRANSMISSION,), lines[1]
+        plots = [Plot(result.quantity(structure.input).name, line) for line in lines]
         return [*plots[:2], residual_plot(result)] if result.comparison else plots
 
     def tables(self, result: CurveResult) -> Sequence[Table]:
@@ -185,23 +213,30 @@ class LinkageProblem(CurveProblem):
     def _find_straights(self, result: CurveResult) -> list[tuple[str, StraightStretch]]:
         p = result.settings
         pairs = [(branch, joint) for branch in result.branches for joint in self.traced(p)] if p.straight else []
-        found = ((joint, straightest(branch, joint, p.straight / 100)) for branch, joint in pairs[:_MOST_STRAIGHTS])
+        through = complex(*p.straight_through) if p.straight_through else None
+        found = (
+            (joint, straightest(branch, joint, p.straight / 100, through)) for branch, joint in pairs[:_MOST_STRAIGHTS]
+        )
         return [(joint, straight) for joint, straight in found if straight]
 
     def scene(self, result: CurveResult) -> Scene:
         p = result.settings
-        items = paths.items(result, self.model(p).structure, self.traced(p), self._deviations(result), self._namer(p))
+        structure, deviations = self.model(p).structure, self._deviations(result)
+        items = paths.items(result, structure, self.traced(p), deviations, self._namer(p), self.speed(p) < 0)
         items[:0] = (paths.highlight(*each) for each in self._straights(result))
+        items += paths.stretch_handle(p, self._straights(result))
         return Scene(items, True, paths.axes(result), focused=not p.all_circuits)
 
     def clock(self, result: CurveResult, branch: Branch) -> Floats:
-        """Pace playback by the input if it is a crank.
+        """Pace playback by the input if it is a crank, a stroke or time.
 
         Any other input has dead points to get through, so arc length sets the pace.
         """
-        structure = self.model(result.settings).structure
-        cranked = structure.input not in structure.travels and turns_fully(branch, structure.input)
-        return np.abs(branch[structure.input] - branch[structure.input][0]) if cranked else branch.arcs
+        design = self.model(result.settings)
+        input = design.structure.input
+        cranked = input not in design.structure.travels and turns_fully(branch, input)
+        steady = cranked or (design.limited and not branch.folds(input))
+        return np.abs(branch[input] - branch[input][0]) if steady else branch.arcs
 
     def pose_at(self, result: CurveResult, point: Point) -> LinkagePose:
         return LinkagePose(self.kinematics(result.settings), point.place, result.branches[point.branch])
@@ -220,7 +255,11 @@ class LinkageProblem(CurveProblem):
     def parts(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
         """The parts in a pose, with their lengths and handles."""
         lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if p.labels else ()
-        return [*bodies.parts(pose, culprits, self.locked(p)), *lengths, *self.handles(p, pose)]
+        return [*self.hardware(p, pose, culprits), *lengths, *self.handles(p, pose)]
+
+    def hardware(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+        """The parts in a pose, without lengths or handles."""
+        return [*bodies.parts(pose, culprits, self.locked(p))]
 
     def offer(self, p: Values, design: Design, drawn: Floats | None, **more: Any) -> Mechanism:
         """Make the `Mechanism` that a subclass offers. Its joints have no handles, since those would redraw it."""
@@ -229,7 +268,7 @@ class LinkageProblem(CurveProblem):
         def scene(place: Floats, branch: Branch | None) -> list[Item]:
             pose = LinkagePose(kinematics, place, branch)
             lengths = bodies.lengths(pose, self.path_of, self.locked(p)) if branch else ()
-            return [*bodies.parts(pose), *lengths, *bodies.drives(pose)]
+            return [*bodies.parts(pose), *hardware.cylinders(pose), *lengths, *bodies.drives(pose)]
 
         return Mechanism(
             variables=self.ranges(p),
@@ -250,11 +289,20 @@ class LinkageProblem(CurveProblem):
                 yield self.path_of(dimension), marks
 
     def _step_table(self, result: Any, point: Point | None) -> Iterator[Table]:
-        input = self.model(result.settings).structure.input
-        return steps.parts(result, steps.circuit(result, point), input, round(result.settings.steps))
+        branch, design = steps.circuit(result, point), self.model(result.settings)
+        return steps.parts(result, branch, design.structure.input, self.step_values(result, branch))
+
+    def step_values(self, result: CurveResult, branch: Branch) -> Floats:
+        """Return the values of the input at which the table of steps has its rows."""
+        return steps.even_values(result, branch, self.model(result.settings), round(result.settings.steps))
 
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)
-        traced = branch.at_lengths(np.linspace(0, branch.length, 4 * len(branch.arcs)))
-        curves = {joint: traced[f"joints.{joint}"] for joint in self.traced(p)}
-        return dxf.drawing(self.model(p), branch, curves, result.length_unit, p.hole, p.width)
+        return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, p.hole, p.width)
+
+    def _assembly_dxf(self, result: Any, point: Point | None) -> bytes:
+        p, branch = result.settings, steps.circuit(result, point)
+        assert point
+        pose = self.pose_at(result, point)
+        symbols = [item for item in self.hardware(p, pose) if getattr(item, "kind", "Link") != "Link"]
+        return dxf.assembly(pose, branch, self.traced(p), symbols, result.length_unit, p.hole, p.width)

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from locuslab.plugin import LENGTH, Choice, Flag, Length, Named, Number, Setting, Values
+from locuslab.plugin import LENGTH, Choice, Coordinate, Flag, Length, Named, Number, Setting, Values, Vector
 
 MOST_STEPS = 36_000
 
 
 def analysis_settings(
-    dimensions: Callable[[Values], Sequence[str]], slides: Callable[[Values], bool], all_circuits: bool
+    dimensions: Callable[[Values], Sequence[str]],
+    slides: Callable[[Values], bool],
+    all_circuits: bool,
+    driven: Callable[[Values], bool] = lambda p: False,
 ) -> dict[str, Setting]:
     """Declare the settings of a linkage's analysis.
 
-    The functions give the names of the dimensions, and whether the input is a slot.
+    The functions give the names of the dimensions, whether the input is a length, and whether drives set the pace.
     """
     tolerance = "The band round each traced path holds it for every mix of errors within these, to first order."
     settings = {
@@ -25,8 +28,8 @@ def analysis_settings(
             slider=(-300, 300),
             label="Speed",
             section="Analysis",
-            help="The input's steady speed, anticlockwise, for velocities and accelerations.",
-            shown=lambda p: not slides(p),
+            help="The input's steady speed, anticlockwise, for rates and forces. At zero, forces are static.",
+            shown=lambda p: not (slides(p) or driven(p)),
         ),
         "slide_speed": Number(
             1,
@@ -35,8 +38,8 @@ def analysis_settings(
             unit=f"{LENGTH}/s",
             label="Speed",
             section="Analysis",
-            help="A sliding input's steady speed, for velocities and accelerations.",
-            shown=slides,
+            help="A sliding input's steady speed, for velocities, accelerations and forces.",
+            shown=lambda p: slides(p) and not driven(p),
         ),
         "arrows": Choice(
             "none",
@@ -67,6 +70,25 @@ def analysis_settings(
             section="Analysis",
             help="The longest of each traced path that a band holds, whose width is this share of its length.",
         ),
+        "straight_through": Vector(
+            [0, 0],
+            Coordinate(0),
+            "xy",
+            optional=True,
+            label="It passes a chosen place",
+            section="Analysis",
+            shown=lambda p: p.straight is not None,
+            help="The stretch holds the point of each path that is nearest to here. Drag its knob to choose one.",
+        ),
+        "timing_dots": Number(
+            24,
+            0,
+            720,
+            whole=True,
+            slider=(0, 72),
+            section="Analysis",
+            help="How many even steps of the input, or of time, are marked on each path. Far apart, they mean speed.",
+        ),
         "labels": Flag(True, label="Show the lengths", section="Analysis", help="Drag one, or double-click and type."),
         "tolerance": Number(0, 0, unit=LENGTH, label="All ±", section="Tolerances", help=tolerance),
         "tolerances": Named(
@@ -89,14 +111,18 @@ def analysis_settings(
             help="Into how many even steps the table divides a turn of the input, or a sliding input's travel.",
         ),
         "hole": Length(
-            3, optional=True, label="Hole diameter", section="Export", help="In the DXF. By default, half the width."
+            3,
+            optional=True,
+            label="Hole diameter",
+            section="Export",
+            help="In the DXF and for masses. By default, half the width.",
         ),
         "width": Length(
             6,
             optional=True,
             label="Link width",
             section="Export",
-            help="In the DXF. By default, twice the hole, or else a round number that suits the lengths.",
+            help="In the DXF and for masses. By default, twice the hole, or a round number that suits the lengths.",
         ),
     }
     return {

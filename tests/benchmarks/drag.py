@@ -38,8 +38,9 @@ def compare(name, study, handle, proves=True):
         while window.session.busy if proves else not window.session.up_to_date:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
+        if window.session.study == before:  # it has lined up with a joint, and stays there
+            continue
         dragged.append(time.perf_counter() - began)
-        assert window.session.study != before
         assert window.session.up_to_date
         viewport.picture.forget()
         widgets = [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
@@ -51,6 +52,7 @@ def compare(name, study, handle, proves=True):
     window.session.end_drag(keep=False)
     pointer.settle(window)
     window.close()
+    assert len(dragged) > FRAMES / 3
     dragged, bare = statistics.median(dragged), statistics.median(bare)
     print(
         f"  {name:23} drag {1e3 * dragged:.1f} ms   bare repaint {1e3 * bare:.1f} ms   {dragged / bare:.2f} times"
@@ -63,4 +65,5 @@ def main():
     compare("ellipsoid-cylinder", locuslab.load("ellipsoid-cylinder"), "b.radius")
     compare("crank-rocker", locuslab.load("crank-rocker"), "B")
     compare("stephenson-3", locuslab.load("stephenson-3"), "joints.C", proves=False)
+    compare("wiper, loaded", locuslab.load("wiper"), "joints.B", proves=False)
     compare("walker, 42 joints", walker(), "joints.E0", proves=False)

@@ -12,7 +12,7 @@ _SAME_POSE = 1e-4  # radians, or shares of a slot's range
 def passages(result: CurveResult, point: Point) -> list[Point]:
     """Every passage of a branch through the change point at `point`, its own among them."""
     periodic = np.array([span.periodic for span in result.ranges.values()])
-    scales = np.array([1.0 if span.periodic else span.high - span.low for span in result.ranges.values()])
+    scales = np.array([(span.high - span.low) / (math.tau if span.periodic else 1) for span in result.ranges.values()])
 
     def is_here(other: Point) -> bool:
         offsets = (other.place - point.place) / scales

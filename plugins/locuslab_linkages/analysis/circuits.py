@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Row, Table
+from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Row, Table, unit_text
 
-from ..model import Kinematics
+from ..model import Kinematics, Structure
+from .dyads import Dyad, dyads_of, signed_dyad_angles
 from .transmission import has_transmission, signed_transmission
+
+_RIVAL = 0.1  # radians: an angle whose least sample is so near the least of all may be less between samples
 
 
 class Stretch(NamedTuple):
@@ -76,55 +79,92 @@ def least_transmission(stretch: Stretch, angles: Floats, at_ends: Sequence[float
     return min((value for value in found if value == value), default=math.nan)
 
 
-def _travel(result: CurveResult, stretch: Stretch, variable: str, stops: Sequence[Point]) -> str:
-    """The range of a watched variable. The `stops` are the branch's ends and folds."""
-    branch, span, column = stretch.branch, result.ranges[variable], result.variables.index(variable)
+def extent(result: CurveResult, stretch: Stretch, variable: str, stops: Sequence[Point]) -> tuple[float, float]:
+    """The least and the greatest of a watched variable. The `stops` are the branch's ends and folds."""
+    branch, column = stretch.branch, result.variables.index(variable)
     lap = branch[variable][-1] - branch[variable][0]
     passes = [
         (stop.arc + k * branch.length, stop.place[column] + k * lap) for stop in stops for k in range(1 + branch.closed)
     ]
     values = [float(value) for arc, value in passes if stretch.start <= arc <= stretch.end]
-    low, high = min(values), max(values)
+    return min(values), max(values)
+
+
+def _travel(result: CurveResult, stretch: Stretch, variable: str, stops: Sequence[Point]) -> tuple[str, str]:
+    """The range of a watched variable and its swing, in words."""
+    branch, span, (low, high) = stretch.branch, result.ranges[variable], extent(result, stretch, variable, stops)
     if span.unit != ANGLE:
         digits = 4 - math.ceil(math.log10(max(abs(low), abs(high), 1e-6 * span.high)))
-        return f"{round(low, digits) + 0.0:g} to {round(high, digits) + 0.0:g} {result.length_unit}".strip()
+        first, last, swing = (f"{round(value, digits) + 0.0:g}" for value in (low, high, high - low))
+        unit = unit_text(span.unit, result.length_unit)
+        return f"{first} to {last} {unit}".strip(), f"{swing} {unit}".strip()
     if stretch[1:] == (0, branch.length) and (count := abs(revolutions(branch, variable))):
-        return "Full turn" if count == 1 else f"{count} full turns"
-    low, high = np.degrees([span.wrap(low), span.wrap(low) + high - low]).round(1) + 0.0
-    return f"{low:g}° to {high:g}°"
+        return "Full turn" if count == 1 else f"{count} full turns", "–"
+    low, high, swing = np.degrees([span.wrap(low), span.wrap(low) + high - low, high - low]).round(1) + 0.0
+    return f"{low:g}° to {high:g}°", f"{swing:g}°"
+
+
+def _output_is_in_dyad(structure: Structure, dyads: Sequence[Dyad]) -> bool:
+    """Tell whether the output is a member of a dyad, whose angle is then the output's own."""
+    output = structure.output
+    own = {*structure.links[output].joints} if output in structure.links else set()
+    return any(dyad.slot == output or (dyad.joint in own and own & {dyad.first, dyad.second}) for dyad in dyads)
+
+
+class _Transmissions:
+    """The signed transmission angles along a branch and at its dead points: the output's, and each dyad's."""
+
+    def __init__(self, kinematics: Kinematics, branch: Branch) -> None:
+        self._dead, dyads = branch.folds(kinematics.structure.input), dyads_of(kinematics.design)
+        places = np.vstack([branch.points, *(point.place for point in self._dead)])
+        rows, self._joints = [*signed_dyad_angles(kinematics, dyads, places)], [dyad.joint for dyad in dyads]
+        if has_transmission(kinematics.structure) and not _output_is_in_dyad(kinematics.structure, dyads):
+            rows.append(signed_transmission(kinematics, places))
+            self._joints.append("")
+        self._angles, self._at_dead = np.split(np.array(rows), [len(branch.arcs)], axis=1)
+
+    def worst(self, stretch: Stretch) -> str:
+        """Return a stretch's least angle in words, with its joint if there are several."""
+        length = stretch.branch.length
+        ends = self._at_dead[:, [bool({point.arc, point.arc + length} & {*stretch[1:]}) for point in self._dead]]
+        sampled = np.hstack([self._angles[:, stretch.holds(stretch.branch.arcs)], ends])
+        lowest = np.nan_to_num(np.abs(sampled), nan=np.inf).min(axis=1, initial=np.inf)
+        rivals = np.flatnonzero(lowest <= lowest.min() + _RIVAL)
+        found = [(least_transmission(stretch, self._angles[row], ends[row]), row) for row in rivals.tolist()]
+        angle, row = min(((round(angle, 9), row) for angle, row in found if angle == angle), default=(math.nan, 0))
+        where = f" at {self._joints[row]}" if len(self._joints) > 1 and self._joints[row] else ""
+        return f"{math.degrees(angle):.1f}°{where}" if angle == angle else "–"
 
 
 def circuit_table(result: CurveResult, kinematics: Kinematics) -> Table:
     """Tabulate the circuits' stretches. A row leads to where its stretch has the drawn input, if it gets there."""
     structure, seed = kinematics.structure, result.problem.start(result)
     input, output = structure.input, structure.output
-    graded, timed = has_transmission(structure), bool(output) and input not in structure.travels
+    graded = has_transmission(structure) or bool(dyads_of(kinematics.design))
+    timed = bool(output) and input not in structure.travels and not kinematics.design.limited
     rows = []
     for branch in result.branches:
         parts, drawn = stretches(branch, input), branch.at_value(input, seed[input]) if seed else []
-        dead = branch.folds(input)
-        stops = [branch.point(0), branch.point(-1), *dead, *(branch.folds(output) if output else ())]
-        if graded:
-            angles = signed_transmission(kinematics, np.vstack([branch.points, *(point.place for point in dead)]))
-            angles, at_dead = np.split(angles, [len(branch.arcs)])
+        stops = [branch.point(0), branch.point(-1), *branch.folds(input), *(branch.folds(output) if output else ())]
+        transmissions = _Transmissions(kinematics, branch) if graded else None
         ratio = time_ratio(branch, input, output, (kinematics.input, result.variables.index(output))) if timed else None
         for number, stretch in enumerate(parts):
-            cells = [
-                f"{branch.index + 1}{_letter(number) if len(parts) > 1 else ''}{'' if branch.closed else ', open'}"
-            ]
-            cells += [_travel(result, stretch, name, stops) for name in (input, output) if name]
-            if graded:
-                ends = [
-                    angle
-                    for point, angle in zip(dead, at_dead)
-                    if {point.arc, point.arc + branch.length} & {*stretch[1:]}
-                ]
-                worst = least_transmission(stretch, angles, ends)
-                cells.append(f"{math.degrees(worst):.1f}°" if worst == worst else "–")
+            is_open = not (branch.closed or kinematics.design.limited)
+            cells = [f"{branch.index + 1}{_letter(number) if len(parts) > 1 else ''}{', open' if is_open else ''}"]
+            cells.append(_travel(result, stretch, input, stops)[0])
+            cells += _travel(result, stretch, output, stops) if output else ()
+            cells += [transmissions.worst(stretch)] if transmissions else []
             cells += [f"{ratio:.3f}" if ratio else "–"] if timed else []
             point = next((point for point in drawn if stretch.holds(point.arc)), None)
             rows.append(Row(cells, point or branch.at_length((stretch.start + stretch.end) / 2), stretch[1:]))
-    columns = {"Circuit": True, "Input": True, "Output": output, "Least transmission": graded, "Time ratio": timed}
+    columns = {
+        "Circuit": True,
+        "Time" if structure.timed else "Input": True,
+        "Output": output,
+        "Swing": output,
+        "Least transmission": graded,
+        "Time ratio": timed,
+    }
     return Table("Circuits", [name for name, wanted in columns.items() if wanted], rows, "None found.")
 
 

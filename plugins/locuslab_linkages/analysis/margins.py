@@ -16,6 +16,7 @@ STOPS_TURNING = "The input stops turning fully"
 CIRCUITS_MEET = "Circuits join or part"
 CIRCUIT_BORN = "A circuit appears or vanishes"
 CIRCUIT_CHANGES = "About here, this circuit changes"
+STROKE_JAMS = "About here, the stroke runs into a dead point"
 ONLY_HERE = "It is overconstrained, and moves only at this length"
 
 _MOST_VARIABLES = 50  # the curves of dead points have twice as many, and the engine takes 100
@@ -33,7 +34,7 @@ def margins(
 ) -> Iterator[tuple[str, list[Mark]]]:
     """Yield, for each distance and offset in the loops, the nearest values at which the motion changes in kind."""
     structure = kinematics.structure
-    if len(structure.variables) > _MOST_VARIABLES:
+    if len(structure.variables) > _MOST_VARIABLES or structure.timed:
         return
     circuit = result.branches[point.branch] if point else None
     poses = [place for branch in result.branches[:_MOST_CIRCUITS] for place in _nearly_dead(kinematics, branch)]
@@ -66,7 +67,8 @@ class _Margin:
         starts = [DeadPoint(value, place) for place in poses]
         starts += map(DeadPoint, values.tolist(), random.uniform(-1, 1, (scattered, count)) * reach)
         self._events: list[DeadPoint] = []
-        self._find(starts)
+        if not self._design.limited:
+            self._find(starts)
 
     def _find(self, starts: Sequence[DeadPoint]) -> None:
         if not starts:
@@ -99,6 +101,14 @@ class _Margin:
 
     def marks(self, circuit: Branch | None, point: Point | None) -> list[Mark]:
         input, marks = self._design.structure.input, set()
+        if self._design.limited:
+            sound = circuit and point and not circuit.folds(input)
+            jams = (
+                (self._by_bisection(side, circuit, point.place) for side in (-1, 1))
+                if circuit and point and sound
+                else ()
+            )
+            return [Mark(mark.value, STROKE_JAMS, side) for side, mark in zip((-1, 1), jams) if mark]
         for side in (-1, 1):
             changes = (Mark(event.value, text) for event in self._outward(side) if (text := self._change(event)))
             found = [next(changes, None)]
@@ -123,7 +133,7 @@ class _Margin:
             return ""
         first, second = axes[-2:] * kinematics.scales
         directions = np.array([first, second, first + second])
-        a, c, both = kinematics.quadratic_velocity_terms(event.place, directions) @ across[:, last]
+        a, c, both = kinematics.quadratic_velocity_terms(event.place, directions)[0] @ across[:, last]
         return CIRCUIT_BORN if a * c > (both - a - c) ** 2 / 4 + 1e-9 * kinematics.size**2 else CIRCUITS_MEET
 
     def _circuit(self, start: float, place: Floats, value: float) -> Branch | None:

@@ -9,7 +9,9 @@ import numpy as np
 from locuslab.plugin import ANGLE, LENGTH, Point, Points, Quantity
 
 from ..model import GROUND, Kinematics
-from .rates import Rates, places_of
+from .centres import has_moving_centre, instant_centre
+from .dyads import Dyad, dyads_of, signed_dyad_angles
+from .rates import Rates, directions_of, places_of
 from .transmission import has_transmission, transmission
 
 TRANSMISSION, ADVANTAGE = "transmission.angle", "mechanical.advantage"
@@ -18,7 +20,7 @@ _TRANSMITTING = "Transmission"
 _At = Points | Point
 
 
-def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Quantity]:
+def quantities(kinematics: Kinematics, speed: float, stops: bool, output_point: str = "") -> Iterator[Quantity]:
     """Yield all that can be plotted of a linkage. Where the input `stops` at dead points, the rates have poles."""
     structure = kinematics.structure
 
@@ -29,6 +31,7 @@ def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Qu
     def reader(field: str, column: int, part: Callable[[Any], Any]) -> Callable[[_At], Any]:
         return lambda at: part(getattr(rates(at), field)[..., column])
 
+    part: Callable[[Any], Any]
     if has_transmission(structure):
         yield Quantity(
             TRANSMISSION,
@@ -37,10 +40,18 @@ def quantities(kinematics: Kinematics, speed: float, stops: bool) -> Iterator[Qu
             ANGLE,
             group=_TRANSMITTING,
         )
-    if structure.output not in ("", structure.input):
-        yield _advantage(kinematics, rates)
+    for dyad in dyads_of(kinematics.design):
+        name, label = f"{dyad.joint}.transmission", f"Transmission angle at {dyad.joint}"
+        yield Quantity(name, label, partial(_dyad_angle, kinematics, dyad), ANGLE, group=_TRANSMITTING)
+    if (structure.output or output_point) and not structure.timed:
+        yield _advantage(kinematics, output_point)
+    for link in (link for link in structure.links if has_moving_centre(structure, link)):
+        for letter, part in (("x", np.real), ("y", np.imag)):
+            name, label = f"{link}.centre_{letter}", f"{link} instant centre {letter}"
+            read = partial(_centre, kinematics, link, part)
+            yield Quantity(name, label, read, LENGTH, unbounded=True, group="Instant centres")
     rate = partial(Quantity, unbounded=stops)
-    for column, name in enumerate(structure.variables):
+    for column, name in enumerate(structure.parts):
         unit = LENGTH if name in structure.travels else "rad"
         for field, word, per in (("first", "velocity", "/s"), ("second", "acceleration", "/s²")):
             yield rate(
@@ -79,16 +90,36 @@ def _coordinate(joint: str, axis: int, at: _At) -> Any:
     return at[f"joints.{joint}"][..., axis]
 
 
-def _advantage(kinematics: Kinematics, rates: Callable[[_At], Rates]) -> Quantity:
+def _dyad_angle(kinematics: Kinematics, dyad: Dyad, at: _At) -> Any:
+    return np.abs(signed_dyad_angles(kinematics, (dyad,), places_of(at))[0])
+
+
+def _centre(kinematics: Kinematics, link: str, part: Callable[[Any], Any], at: _At) -> Any:
+    return part(instant_centre(kinematics, link, places_of(at), directions_of(at)))
+
+
+def output_rate(kinematics: Kinematics, at: _At, point: str = "") -> Any:
+    """Return the output's rate for each unit of the input's. That of a `point` is its speed. It is NaN at rest."""
+    structure, directions = kinematics.structure, directions_of(at)
+    if point:
+        rates = np.abs(kinematics.velocities(places_of(at), directions)[..., structure.joints.index(point)])
+        scale = kinematics.size
+    else:
+        column = structure.variables.index(structure.output)
+        rates, scale = directions[..., column], kinematics.scales[column]
+    moves = np.abs(rates) > 1e-9 * scale * np.abs(directions / kinematics.scales).max(axis=-1)
+    inputs = directions[..., structure.variables.index(kinematics.design.inputs[0])]
+    with np.errstate(all="ignore"):
+        return np.where(moves, rates, np.nan) / (np.abs(inputs) if point else inputs)
+
+
+def _advantage(kinematics: Kinematics, point: str) -> Quantity:
     """The output's force or torque for a unit of the input's, which without losses is the ratio of their speeds."""
     structure = kinematics.structure
-    column = structure.variables.index(structure.output)
 
     def read(at: _At) -> Any:
-        tangent = np.abs(rates(at).tangent / kinematics.scales)
-        moves = np.where(tangent[..., column] > 1e-9 * tangent.max(axis=-1), tangent[..., column], np.nan)
-        return tangent[..., kinematics.input] / moves * kinematics.scales[kinematics.input] / kinematics.scales[column]
+        return 1 / np.abs(output_rate(kinematics, at, point))
 
-    slides = structure.input in structure.travels, structure.output in structure.travels
+    slides = structure.input in structure.travels, bool(point) or structure.output in structure.travels
     unit = {(True, False): LENGTH, (False, True): f"1/{LENGTH}"}.get(slides, "")
     return Quantity(ADVANTAGE, "Mechanical advantage", read, unit, unbounded=True, group=_TRANSMITTING)

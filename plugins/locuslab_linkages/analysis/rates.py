@@ -18,6 +18,11 @@ def places_of(at: Points | Point) -> Floats:
     return at.place if isinstance(at, Point) else at.points
 
 
+def directions_of(at: Points | Point) -> Floats:
+    """Return the curve's direction in the variables at one point, or at many."""
+    return at.direction if isinstance(at, Point) else at.directions
+
+
 class Rates:
     """A linkage's velocities and accelerations, at one point or along many.
 
@@ -27,7 +32,7 @@ class Rates:
     def __init__(self, kinematics: Kinematics, at: Points | Point, speed: float) -> None:
         """Take the input's steady `speed`, in radians or lengths a second."""
         self._kinematics, self._x, self._speed = kinematics, places_of(at), speed
-        self.tangent = at.direction if isinstance(at, Point) else at.directions
+        self.tangent = directions_of(at)
 
     @cached_property
     def first(self) -> Floats:
@@ -37,10 +42,14 @@ class Rates:
         return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
 
     @cached_property
+    def _quadratic_terms(self) -> tuple[Floats, PlanarVectors]:
+        return self._kinematics.quadratic_velocity_terms(self._x, np.nan_to_num(self.first))
+
+    @cached_property
     def second(self) -> Floats:
         kinematics, columns = self._kinematics, self._kinematics.followers
         jacobian = kinematics.scaled_jacobian(self._x)[..., columns]
-        bends = kinematics.quadratic_velocity_terms(self._x, np.nan_to_num(self.first))
+        bends = self._quadratic_terms[0]
         rates = np.zeros_like(self.first)
         # A right-hand side that is special to no problem has a solution as large as the condition number.
         probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)
@@ -56,4 +65,5 @@ class Rates:
 
     @cached_property
     def accelerations(self) -> PlanarVectors:
-        return self._kinematics.accelerations(self._x, self.first, self.second)
+        """The accelerations of the joints."""
+        return self._kinematics.velocities(self._x, self.second) + self._quadratic_terms[1]

@@ -27,8 +27,11 @@ def _widths(offsets: np.ndarray, chords: np.ndarray) -> Floats:
     return np.ptp((offsets * chords.conj()).imag, axis=-1) / np.maximum(np.abs(chords[..., 0]), 1e-300)
 
 
-def straightest(branch: Branch, joint: str, tolerance: float) -> StraightStretch | None:
-    """The `tolerance` is the band's width over its length. The ends are at two of 120 poses of the circuit."""
+def straightest(branch: Branch, joint: str, tolerance: float, through: complex | None = None) -> StraightStretch | None:
+    """Find the longest stretch, or the longest that holds the path's nearest point to `through`.
+
+    The `tolerance` is the band's width over its length. The ends are at two of 120 poses of the circuit.
+    """
     arcs = np.linspace(0, branch.length, _SAMPLES + 1)
     path = branch.at_lengths(arcs)[f"joints.{joint}"] @ (1, 1j)
     counts, lap = np.arange(_SHORTEST, _SAMPLES), _SAMPLES if branch.closed else 2 * _SAMPLES
@@ -36,7 +39,9 @@ def straightest(branch: Branch, joint: str, tolerance: float) -> StraightStretch
     offsets = path[runs % _SAMPLES if branch.closed else runs.clip(max=_SAMPLES)] - path[:-1, None, None]
     lengths = np.abs(offsets[..., -1])
     fits = (_widths(offsets, offsets[..., -1:]) <= tolerance * lengths) & (branch.closed | (runs[..., -1] <= _SAMPLES))
-    lengths = np.where(fits, lengths, 0.0)
+    if through is not None:
+        fits &= (np.abs(path - through).argmin() - runs[..., 0]) % lap <= counts
+    lengths = np.where(fits & (lengths > 1e-10 * np.abs(path).max()), lengths, 0.0)  # a point at rest has no stretch
     for run in np.argsort(-lengths, axis=None, kind="stable")[: np.count_nonzero(lengths)].tolist():
         first, column = divmod(run, len(counts))
         length, whole = float(lengths[first, column]), path[(first + np.arange(counts[column] + 1)) % lap] - path[first]

@@ -19,9 +19,10 @@ def has_transmission(structure: Structure) -> bool:
     The output must turn or slide on the ground, and determinate forces must pass through pins and slots only.
     """
     output = structure.output
-    guided = structure.slots[output].on == GROUND if output in structure.slots else bool(structure.pivot(output))
+    slot = structure.slots.get(output)
+    guided = slot.on == GROUND and not slot.curved if slot else bool(structure.pivot(output))
     determinate = structure.equations == len(structure.variables) - 1
-    return guided and output != structure.input and determinate and not structure.added_equations
+    return guided and output != structure.input and determinate and structure.equations == 2 * len(structure.loops)
 
 
 def transmission(kinematics: Kinematics, x: Floats) -> Floats:
@@ -40,7 +41,7 @@ def signed_transmission(kinematics: Kinematics, x: Floats) -> Floats:
     forces = attachment_forces(structure, jacobian, load)
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
     if output in structure.slots:
-        joint, _, block = structure.slots[output]
+        joint, _, block, _ = structure.slots[output]
         way = complex(*kinematics.design.slot_axes[output].direction)
         drivers = [
             (-force, way)

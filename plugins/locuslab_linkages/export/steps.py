@@ -9,6 +9,7 @@ import numpy as np
 from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Result, Row, StudyError, Table, all_quantities
 
 from ..analysis.circuits import revolutions, stretches
+from ..model import Design
 
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 200_000, 1000
 
@@ -20,17 +21,21 @@ def circuit(result: Result, cursor: Point | None) -> Branch:
     return result.branches[cursor.branch]
 
 
-def parts(result: CurveResult, branch: Branch, input: str, steps: int) -> Iterator[Table]:
-    """The table, some rows at a time.
+def even_values(result: CurveResult, branch: Branch, design: Design, steps: int) -> Floats:
+    """Divide a turn of the input into so many steps, or else its stroke or its travel."""
+    input = design.structure.input
+    if result.ranges[input].unit == ANGLE and not design.limited:
+        return math.tau * np.arange(steps) / steps
+    limits = [*(point[input] for point in branch.folds(input)), branch[input].min(), branch[input].max()]
+    return np.linspace(min(limits), max(limits), steps + 1)
+
+
+def parts(result: CurveResult, branch: Branch, input: str, values: Floats) -> Iterator[Table]:
+    """The table at some rising values of the input, some rows at a time.
 
     The rows follow the motion. A rocking input passes a value on several stretches, which are numbered.
     """
     travel, spans = branch[input], stretches(branch, input)
-    if result.ranges[input].unit == ANGLE:
-        values = math.tau * np.arange(steps) / steps
-    else:
-        limits = [*(point[input] for point in branch.folds(input)), travel.min(), travel.max()]
-        values = np.linspace(min(limits), max(limits), steps + 1)
     quantities = all_quantities(result)
     quantities = sorted(quantities, key=lambda quantity: quantity.name != result.quantity(input).name)
     headings = ["Stretch", *(quantity.heading(result.length_unit) for quantity in quantities)]

@@ -27,6 +27,8 @@ _KEPT = (
     "hole",
     "width",
     "straight",
+    "straight_through",
+    "timing_dots",
 )
 MOVES = {
     "ground": "lengths.O-Q",

@@ -1,24 +1,16 @@
 """What becomes of a study's drawn pose: whether it assembles and moves, and if not, why."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from locuslab.plugin import CurveResult, Floats, Problem, Request, Result, StudyError, Values
+import numpy as np
 
-from ..model import (
-    Design,
-    Kinematics,
-    Mobility,
-    follow_assembly,
-    generic_freedoms,
-    instantaneous_freedoms,
-    mobility_of,
-    with_added_variables,
-)
+from locuslab.plugin import ANGLE, CurveResult, Floats, Problem, Request, Result, StudyError, Values
+
+from ..model import Kinematics, Mobility, generic_freedoms, instantaneous_freedoms, mobility_of
 from ..model.plane import xy
-from .reading import drawn_place, settings_since_posed
+from ..view import underlay
+from .posing import Posing
 
 _ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
 _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."
@@ -28,27 +20,20 @@ _TREMBLES = "Its links are in line, so it can only tremble: no motion leads away
 class DrawnPose:
     """The pose in which a study draws its linkage, assembled with the present lengths."""
 
-    def __init__(self, p: Values, kinematics: Kinematics, design_of: Callable[[Values], Design]) -> None:
-        """`kinematics` is that of the settings `p`, and `design_of` makes the design of any other settings."""
-        self.kinematics, self.structure, self._design_of = kinematics, kinematics.structure, design_of
-        self.place = self._assembled(p)
-        """The variables' values. None if the assembly does not exist with the present lengths."""
+    def __init__(self, p: Values, kinematics: Kinematics) -> None:
+        """`kinematics` is that of the settings `p`."""
+        self.kinematics, self.structure, self._posing = kinematics, kinematics.structure, Posing(p, kinematics)
+        place, self.refusal = self._posing.start()
+        self.place = self._with_added_variables(place)
+        """The variables where the linkage was left. None if the assembly does not exist with the present lengths."""
 
-    def _assembled(self, p: Values) -> Floats | None:
-        drawn = drawn_place(p, self.structure)
-        if not (vars(p.lengths) or p.pose):
-            return with_added_variables(self.kinematics, drawn)
-        with suppress(StudyError):  # the lengths of the pose no longer fit the links
-            if settings := settings_since_posed(p):
-                former = Kinematics(self._design_of(settings(0.0)))
+    def _with_added_variables(self, place: Floats | None) -> Floats | None:
+        return None if place is None else np.append(place, [0.0] * len(self.structure.added_variables))
 
-                def linkage(share: float) -> Kinematics:
-                    if 0 < share < 1:
-                        return Kinematics(self._design_of(settings(share)))
-                    return self.kinematics if share else former
-
-                return follow_assembly(linkage, with_added_variables(former, drawn))
-        return follow_assembly(lambda share: self.kinematics, with_added_variables(self.kinematics, drawn))
+    @cached_property
+    def home(self) -> Floats | None:
+        """The variables in the drawn pose itself, if that can be assembled."""
+        return self._with_added_variables(self._posing.home)
 
     @cached_property
     def nullity(self) -> int:
@@ -75,11 +60,15 @@ class DrawnPose:
     def mobility(self, result: Result | None = None) -> Mobility:
         curves = result if isinstance(result, CurveResult) else None
         if curves and self.moves(curves):
-            return Mobility(1, reason=_motion_warning(curves, self.structure.input))
+            return Mobility(1, reason=_motion_warning(curves, self.structure.input, self.kinematics.design.limited))
         if self.place is None:
             if curves:
                 return Mobility(curves.freedoms, reason=_LOST if curves.branches else "")
             return Mobility(self.nullity, "It cannot be assembled with these lengths")
+        if curves and self.nullity == 1 and self.kinematics.design.limited and not curves.degenerate:
+            input = self.structure.input
+            reason = f"{input} is drawn at a dead point, and its stroke lies beyond that. Reverse the stroke."
+            return Mobility(1, "The stroke runs into a dead point", reason, frozenset([input]))
         if curves and self.nullity and not curves.degenerate:
             return Mobility(self.nullity, "It cannot move", _TREMBLES, frozenset(self.structure.variables))
         return mobility_of(self.kinematics, self.place, self.nullity)
@@ -92,24 +81,31 @@ def stands_still(result: CurveResult, input: str) -> bool:
     return bool(abs(travel[1] - travel[0]) < least and travel.max() - travel.min() < least)
 
 
-def _motion_warning(result: CurveResult, input: str) -> str:
-    """What is amiss with a motion, if anything."""
+def _motion_warning(result: CurveResult, input: str, limited: bool) -> str:
+    """What is amiss with a motion, if anything. An input that is `limited` is meant to end where its range does."""
     if stands_still(result, input):
         return f"It moves, but the input {input} stands still: it is in a rigid part. Choose another input."
-    if any(each.kind == "boundary" for each in result.special_points):
-        reach = max(span.high for span in result.ranges.values() if not span.periodic)
-        return (
-            f"A slot's travel runs on beyond ±{reach:.4g}, where it is cut off. Nothing is known of what lies further."
-        )
+    for point in (each.point for each in result.special_points if each.kind == "boundary"):
+        for name, span in result.ranges.items():
+            at_end = min(point[name] - span.low, span.high - point[name]) < 1e-9 * (span.high - span.low)
+            if at_end and not span.periodic and not (name == input and limited):
+                if span.unit == ANGLE or span.low == 0:
+                    return f"The motion is cut off at {result.in_words(name, point[name])}, and may run on."
+                cut = f"A slot's travel runs on beyond ±{span.high:.4g}, where it is cut off."
+                return f"{cut} Nothing is known of what lies further."
     return ""
 
 
 class StaticResult(Result):
     """The answer where there is no curve. It has a curve result's fields, so that a script can read either."""
 
-    def __init__(self, problem: Problem, settings: Values, request: Request, drawn: DrawnPose) -> None:
+    def __init__(
+        self, problem: Problem, settings: Values, request: Request, drawn: DrawnPose, refusal: StudyError | None = None
+    ) -> None:
         self._drawn, self._mobility, self._method = drawn, drawn.mobility(), request.method.name
-        super().__init__(problem, settings, request, [self._mobility.reason] if self._mobility.reason else [])
+        warning = f"{refusal}." if refusal else self._mobility.reason
+        super().__init__(problem, settings, request, [*filter(None, [warning]), *underlay.remarks(settings)])
+        self.refusal = refusal
 
     @property
     def solved(self) -> bool:
@@ -117,7 +113,7 @@ class StaticResult(Result):
 
     @property
     def summary(self) -> str:
-        return self._mobility.verdict
+        return f"Not solved: see {self.refusal.key}" if self.refusal else self._mobility.verdict
 
     def to_dict(self) -> dict[str, Any]:
         variables, place, freedoms = list(self._drawn.structure.variables), self._drawn.place, self._mobility.freedoms

@@ -1,17 +1,24 @@
 """The `linkage` problem type."""
 
-import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
+
 from locuslab.plugin import (
     Action,
-    Changes,
+    Branch,
+    Control,
     CurveResult,
+    Exporter,
+    Floats,
+    Handle,
     Item,
-    Mechanism,
+    Job,
+    Link,
     Plot,
     Point,
     Quantity,
@@ -21,32 +28,46 @@ from locuslab.plugin import (
     StudyError,
     Table,
     Values,
+    listed,
 )
 
-from ..analysis.circuits import turns_fully
-from ..base import LinkageProblem
+from ..export import report, steps
 from ..fourbar import FourBar
-from ..model import GROUND, Design
-from ..view import paths
+from ..model import GROUND, Kinematics
+from ..remembering import for_last_results
+from ..view import bodies, centres, forces, hardware, paths, underlay
 from ..view.pose import LinkagePose
-from . import handles, tools
+from .commands import commands
 from .conversion import MOVES, as_linkage
-from .diagnosis import DrawnPose, StaticResult, stands_still
-from .lengths import Pair, is_offset
-from .reading import design_of, drawn_place, locked_pairs, pose_of, variables_of
-from .restating import restated
-from .settings import MOST_LOOPS_SEARCHED, linkage_settings
+from .designing import design_of
+from .diagnosis import StaticResult, stands_still
+from .drives import is_driven, motion_of
+from .gearing import gears_of
+from .inputs import limits_of
+from .loading import centres_of, is_loaded, load_formulas, loads_of, springs_of
+from .machine import MachineAnalysis
+from .motion import DrawnLinkage
+from .output import output_quantities, output_table, swing_of
+from .reading import drawn_values
+from .remarks import force_remarks
+from .sketch import handles, machine_handles, toolbox
+from .sketch.poses import Poses
+from .workspace import Workspaces, past_limits, shading, workspace_of
 
 _EMPTY_SHEET = [(-60, -40), (60, 40)]
 _FIRST_STEP = "Choose the Ground tool and click to set a pivot. Then drag from it with the Link tool."
+_MOST_DIAGRAMS = 12  # in a report
 
 
-class Linkage(LinkageProblem):
-    """Any planar linkage: rigid links, joined by pins and slots, with one of them fixed as the ground.
+class Linkage(DrawnLinkage):
+    """Any planar machine: rigid links joined by pins, slots, cylinders and gears, with one link fixed as the ground.
 
     Sketch one with the tools beside the viewport, or start from a template in the New menu. Drag a joint to change the
     lengths that meet there, a length's label to change that alone, or the input to move the linkage. Double-click a
     label or a joint to type its value.
+
+    Add masses, forces and springs with the Loads tools, and read the peaks in the Forces table. Click a link to see
+    its free-body diagram. With several inputs, drag a traced point and the inputs follow.
 
     A circuit is all the poses that the linkage can reach without being taken apart. Its dead points, where the input
     can go no further, divide it into stretches. On a length's slider, a flag shows where the input stops turning fully,
@@ -60,6 +81,8 @@ class Linkage(LinkageProblem):
         *("watt-1", "watt-2", "stephenson-1", "stephenson-2", "stephenson-3"),
         *("slider-crank", "quick-return", "scotch-yoke"),
         *("hoecken", "chebyshev", "peaucellier", "jansen"),
+        *("hood", "wiper", "walking-leg", "bicycle", "excavator", "steering"),
+        *("toggle-clamp", "scissor-lift", "engine", "geared-five-bar"),
     )
     actions = (
         Action(
@@ -74,154 +97,196 @@ class Linkage(LinkageProblem):
 
     def __init__(self) -> None:
         super().__init__()
-        self.settings = linkage_settings(self._lengths)
-        self.tools = tools.toolbox(self._pose_to_edit)
-        self._drawn = lru_cache(maxsize=16)(lambda p: DrawnPose(p, self.kinematics(p), self.design))
-
-    def design(self, p: Values) -> Design:
-        return design_of(p)
-
-    def check(self, p: Values) -> None:
-        self.model(p)
-
-    def _lengths(self, p: Values) -> Mapping[str, float]:
-        return self.model(p).dimensions | vars(p.lengths)
-
-    def path_of(self, dimension: str) -> str:
-        return f"lengths.{dimension}"
-
-    def locked(self, p: Values) -> Collection[str]:
-        if not p.locked:
-            return ()
-        pairs, pivots = locked_pairs(p), {joint for joint in p.locked if joint in p.joints}
-        spans = self.model(p).structure.spans.items()
-        fixed = (name for name, (link, *ends) in spans if Pair(ends) in pairs or (link == GROUND and ends[1] in pivots))
-        return {*map(self.path_of, [*fixed, *filter(is_offset, p.locked)]), *(f"joints.{joint}" for joint in pivots)}
-
-    def automatic(self, p: Values) -> Changes:
-        structure = self.model(p).structure
-        others = [name for name in structure.variables if name != structure.input] or [structure.input]
-        guided = [name for name in others if structure.pivot(name) or name in structure.slots]
-        return {**super().automatic(p), "input": structure.input, "output": (guided or others)[-1]}
-
-    def mechanism(self, p: Values) -> Mechanism:
-        drawn = self._drawn(p)
-        if drawn.place is not None and (mobility := drawn.mobility()).verdict and drawn.has_no_curve(False):
-            raise StudyError(f"{mobility.verdict}. {mobility.reason}".strip(" ."))
-        p = p if self.model(p).structure.output else Values(vars(p) | {"output": self.automatic(p)["output"]})
-        design = self.model(p)
-        if not design.structure.output:
-            raise StudyError("it has no link or slot that could be the output")
-        return self.offer(p, design, drawn.place, restate=partial(restated, p, design))
-
-    def traced(self, p: Values) -> Sequence[str]:
-        structure = self.model(p).structure
-        moving = [joint for joint in structure.chains if joint not in structure.links[GROUND].joints]
-        tracers = [joint for joint in structure.joints if joint in moving and len(structure.attachments_at[joint]) == 1]
-        if chosen := list(dict.fromkeys([*(joint for joint in p.traced if joint in moving), *tracers])):
-            return chosen
-        own: Sequence[str] = structure.links[structure.output].joints if structure.output in structure.links else ()
-        if structure.output in structure.slots:
-            own = [structure.slots[structure.output].joint]
-        return ([joint for joint in own if joint in moving] or moving or list(structure.joints))[-1:]
-
-    def seeds(self, p: Values) -> Sequence[Mapping[str, float]]:
-        place = self._drawn(p).place
-        return [] if place is None else [dict(zip(self.model(p).structure.variables, place.tolist()))]
-
-    def searches(self, p: Values) -> bool:
-        return p.search and len(self.model(p).structure.loops) <= MOST_LOOPS_SEARCHED
+        self.tools, self.commands = toolbox.tools(self._poses), commands(self._poses)
+        self.exporters = (*self.exporters, Exporter("report", "Report of the machine", ".html", self._report, "Report"))
+        self.analysis = for_last_results(self._analyse)
+        """Return the `MachineAnalysis` of a result that has a branch."""
+        self._workspaces = Workspaces()
+        self._centres = lru_cache(maxsize=8)(lambda p: centres_of(p, self.model(p)))
 
     def solve(self, p: Values, request: Request) -> Any:
-        drawn = self._drawn(p)
-        return (
-            StaticResult(self, p, request, drawn) if drawn.has_no_curve(request.search) else super().solve(p, request)
+        """A new workspace takes a moment, so the motion comes first, as a partial result."""
+        motion_only = super().solve
+        if not p.workspace:
+            return motion_only(p, request)
+        if not is_driven(p) and (known := self._workspaces.known(p, self.model(p))):
+            return motion_only(known, request)
+
+        def work(control: Control) -> Generator[Result, None, Result]:
+            result = motion_only(p, request)
+            drawn = self.drawn(result.settings)
+            if drawn.home is None or not drawn.moves(result) or past_limits(p, drawn.kinematics.design):
+                return result
+            yield result
+            return motion_only(self._workspaces.find(p, drawn.kinematics.design, drawn.home, control), request)
+
+        return Job(work, "Finding the workspace")
+
+    def hurries(self, p: Values) -> bool:
+        return is_loaded(p)
+
+    def _analyse(self, result: CurveResult) -> MachineAnalysis:
+        p = result.settings
+        drawn = (any(load_formulas(p)) and self.drawn_place(result)) or drawn_values(p)
+        return MachineAnalysis(
+            result,
+            self.kinematics(p),
+            self.speed(p),
+            self.measurables(p),
+            drawn,
+            self.output_point(p),
+            self.drawn(p).home,
         )
 
-    def start(self, result: Result) -> Point | None:
-        return super().start(result) if self._drawn(result.settings).moves(result) else None
-
-    def drawn_place(self, result: CurveResult) -> Mapping[str, float] | None:
-        """Return the pose of the first circuit that has the input as it is drawn, wherever the linkage was left.
-
-        If the input no longer reaches there, return the pose that is nearest to the drawing.
-        """
-        structure, branch = self.model(result.settings).structure, result.branches[0]
-        place = drawn_place(Values(vars(result.settings) | {"pose": None}), structure)
-        drawn = dict(zip(variables_of(result.settings), place.tolist()))
-        near = branch.at_length(branch.nearest(drawn)[0])
-        alike = branch.at_value(structure.input, drawn[structure.input]) if structure.input in drawn else []
-        point = min(alike, key=lambda each: abs(math.remainder(each.arc - near.arc, branch.length)), default=near)
-        return dict(zip(result.variables, point.place.tolist()))
-
-    def pose(self, result: CurveResult, point: Point) -> Changes:
-        p = result.settings
-        return {"pose": pose_of(self.model(p).structure, point.place), "pose_lengths": dict(vars(p.lengths))}
+    def _has_forces(self, result: Any) -> bool:
+        drawn = self.drawn(result.settings)
+        return is_loaded(result.settings) and drawn.moves(result) and not stands_still(result, drawn.structure.input)
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
-        return {"mobility": self._drawn(result.settings).mobility(result).freedoms}
+        p, drawn = result.settings, self.drawn(result.settings)
+        fields: dict[str, Any] = {"mobility": drawn.mobility(result).freedoms + len(drawn.kinematics.design.inputs[1:])}
+        if drawn.moves(result) and p.output and p.output != drawn.structure.input:
+            fields["swing"] = swing_of(result, drawn.structure)
+        if self._has_forces(result) or (drawn.moves(result) and motion_of(p)):
+            fields |= self.analysis(result).fields()
+        return fields
 
     def remarks(self, result: CurveResult) -> list[str]:
-        p = result.settings
-        remarks = {
-            self._drawn(p).mobility(result).reason: True,
-            f"{p.output} is the input, so it is not taken for the output.": p.output
-            and not self.model(p).structure.output,
-            f"It has more than {MOST_LOOPS_SEARCHED} loops, so other circuits may exist and are not sought.": p.search
-            and not self.searches(p),
-            "The ghosts are only those of this circuit, since no other is sought.": p.assemblies
-            and not self.searches(p),
-        }
-        return [*(sentence for sentence, holds in remarks.items() if sentence and holds), *super().remarks(result)]
-
-    def summary(self, result: CurveResult) -> str:
-        drawn, found = self._drawn(result.settings), super().summary(result)
-        if not drawn.moves(result):
-            return drawn.mobility(result).verdict or (f"Not assembled as drawn: {found}" if result.branches else found)
-        structure, branch = drawn.structure, result.branches[0]
-        if len(structure.loops) > MOST_LOOPS_SEARCHED:
-            found = f"the drawn circuit; beyond {MOST_LOOPS_SEARCHED} loops no other is sought"
-        elif result.degenerate:
-            found = "other assemblies have more than one freedom"
-        way = "slides" if structure.input in structure.travels else "turns"
-        if stands_still(result, structure.input):
-            way = "stands still"
-        if way == "turns" and branch.closed:
-            way = "turns fully" if turns_fully(branch, structure.input) else "rocks"
-        spare = "Overconstrained, yet it moves. " if structure.overconstrained else ""
-        return f"{spare}The input {way}: {found}"
+        p, remarks = result.settings, super().remarks(result)
+        if self._has_forces(result):
+            remarks += force_remarks(result, self.analysis(result).machine)
+        if p.workspace and (beyond := past_limits(p, self.model(p))):
+            remarks.append(beyond)
+        if (found := workspace_of(p)) and not found.complete:
+            remarks.append(f"Parts of the workspace of {p.workspace} may be missing.")
+        return remarks + underlay.remarks(p)
 
     def quantities(self, result: Any) -> Sequence[Quantity]:
-        return () if isinstance(result, StaticResult) else super().quantities(result)
+        if isinstance(result, StaticResult):
+            return ()
+        return [*super().quantities(result), *(self.analysis(result).quantities if self._has_forces(result) else ())]
 
     def plots(self, result: Any) -> Sequence[Plot]:
-        return () if isinstance(result, StaticResult) else super().plots(result)
+        if isinstance(result, StaticResult):
+            return ()
+        plots = list(super().plots(result))
+        if result.comparison or not self.drawn(result.settings).moves(result):
+            return plots
+        if outputs := output_quantities(result):
+            plots[0] = Plot(plots[0].x, tuple(each.name for each in outputs))
+            plots[1:] = [plot for plot in plots[1:] if not {*plot.y} <= {*plots[0].y}]
+        return [*(self.analysis(result).plots(plots[0].x) if self._has_forces(result) else ()), *plots][:3]
 
     def tables(self, result: Any) -> Sequence[Table]:
         if isinstance(result, StaticResult):
             return Table("Circuits", (), (), f"{result.summary}."), Table("Special points", (), ())
-        return super().tables(result)
+        tables, drawn = super().tables(result), self.drawn(result.settings)
+        first = self.analysis(result).tables() if self._has_forces(result) else []
+        first += output_table(result, drawn.structure.input) if drawn.moves(result) else []
+        if not first:
+            return tables
+        return [replace(first[0], pane=0), *(replace(each, pane=1) for each in (*first[1:], *tables))]
+
+    def step_values(self, result: CurveResult, branch: Branch) -> Floats:
+        motion = motion_of(result.settings)
+        return np.unique(motion.times) if motion and motion.times else super().step_values(result, branch)
 
     def scene(self, result: Any) -> Scene:
-        p, drawn = result.settings, self._drawn(result.settings)
-        if drawn.moves(result):
-            return super().scene(result)
-        if drawn.place is None:
-            return Scene((), True, paths.axes(result))
-        if not vars(p.joints):
+        p, drawn, under = result.settings, self.drawn(result.settings), list[Item]()
+        with suppress(StudyError):  # a warning says why there is none
+            under += underlay.items(p, result.length_unit) if p.underlay else ()
+        if not (vars(p.joints) or under):
             return Scene((), True, paths.axes(result), _FIRST_STEP, _EMPTY_SHEET)
-        scene = super().scene(result) if result.branches else Scene((), True, paths.axes(result))
-        return replace(
-            scene, idle=self.parts(p, LinkagePose(drawn.kinematics, drawn.place), drawn.mobility(result).culprits)
+        scene = (
+            super().scene(result)
+            if result.branches and drawn.place is not None
+            else Scene((), True, paths.axes(result))
         )
+        if drawn.moves(result):
+            return replace(scene, items=[*under, *self._surroundings(p), *scene.items])
+        scene = replace(scene, items=[*under, *scene.items], caption="" if vars(p.joints) else _FIRST_STEP)
+        if drawn.place is None or not vars(p.joints):
+            return scene
+        pose = LinkagePose(drawn.kinematics, drawn.place)
+        idle = self.parts(p, pose, drawn.mobility(result).culprits)
+        return replace(scene, idle=[*idle, *forces.unsolved_loads(pose, loads_of(p))])
+
+    def _surroundings(self, p: Values) -> Iterator[Item]:
+        """Yield the workspace, and the paths beyond a stroke."""
+        design, drawn = self.model(p), self.drawn(p)
+        assert drawn.place is not None
+        if found := workspace_of(p):
+            yield from shading(found, p.workspace)
+        with suppress(StudyError):  # the whole circuit may be past the engine's limits
+            if design.limited and not design.structure.timed and not p.workspace:
+                whole = Kinematics(design_of(p, whole=True))
+                if whole.structure.variables == design.structure.variables and whole.structure.equations:
+                    yield from paths.rest_of_circuit(whole, drawn.place, self.traced(p))
+
+    def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
+        p, items, pose = result.settings, list(super().scene_at(result, point)), self.pose_at(result, point)
+        items += centres.instant_centres(pose, point) if p.instant_centres else ()
+        items += centres.centrodes(pose, p.centrodes) if p.centrodes else ()
+        if not self._has_forces(result):
+            return items
+        machine, unit = self.analysis(result).machine, result.length_unit
+        diagram = partial(forces.free_body_diagram, machine, pose, point, length_unit=unit)
+        return [
+            *(forces.arrows(machine, pose, point, p.force_arrows == "pins", unit) if p.force_arrows != "none" else ()),
+            *(
+                replace(each, details=partial(diagram, each.name))
+                if isinstance(each, Link) and each.kind == "Link"
+                else each
+                for each in items
+            ),
+        ]
+
+    def hardware(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+        return [
+            *super().hardware(p, pose, culprits),
+            *hardware.cylinders(pose, culprits),
+            *hardware.circles(pose, vars(p.circles)),
+            *hardware.gears(pose, gears_of(p)),
+            *hardware.springs(pose, springs_of(p)),
+            *forces.centres_of_mass(pose, self._centres(p)),
+        ]
+
+    def parts(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
+        return [*super().parts(p, pose, culprits), *(bodies.names(pose) if p.names else ())]
 
     def handles(self, p: Values, pose: LinkagePose) -> Sequence[Item]:
-        return handles.handles(p, pose)
+        poses = Poses(p, pose, self.drawn(p))
+        own = list(machine_handles.items(poses, self.traced(p), self._centres(p)))
+        taken = {each.name for each in own if isinstance(each, Handle)}
+        return [*(each for each in handles.handles(poses) if each.name not in taken), *own]
 
-    def _pose_to_edit(self, result: Any, point: Point | None) -> LinkagePose:
-        drawn = self._drawn(result.settings)
+    def _poses(self, result: Any, point: Point | None) -> Poses:
+        drawn = self.drawn(result.settings)
         if point:
-            return self.pose_at(result, point)
+            return Poses(result.settings, self.pose_at(result, point), drawn)
         if drawn.place is None:
             raise StudyError("It cannot be edited here until it is assembled. Undo, or change a length in the form.")
-        return LinkagePose(drawn.kinematics, drawn.place)
+        return Poses(result.settings, LinkagePose(drawn.kinematics, drawn.place), drawn)
+
+    def _report(self, result: Any, point: Point | None) -> bytes:
+        steps.circuit(result, point)
+        assert point
+        p, poses = result.settings, self._poses(result, point)
+        design, shown, input = poses.shown.design, poses.shown, poses.shown.structure.input
+        where = result.in_words(input, result.ranges[input].wrap(point[input]))
+        stroke = None if design.structure.timed else limits_of(p, input)
+        facts = {
+            "Inputs": listed(design.inputs),
+            "Stroke": " to ".join(result.in_words(input, end) for end in stroke or ()),
+            "Output": p.output or "",
+            "Gravity": "{:g}, {:g} m/s²".format(*p.gravity) if any(p.gravity) and vars(p.masses) else "",
+        }
+        scene, diagrams, loading = self.scene(result), {}, None
+        if self._has_forces(result):
+            machine = self.analysis(result).machine
+            loading, facts["Speed"] = machine.loading, f"It is {self.analysis(result).pace()}"
+            for link in [link for link in shown.structure.links if link != GROUND][:_MOST_DIAGRAMS]:
+                items = forces.free_body_diagram(machine, shown, point, link, result.length_unit)
+                diagrams[f"{link}, at {where}"] = Scene(items, True)
+        picture = replace(scene, items=[*report.of_circuit(scene.items, point.branch), *self.scene_at(result, point)])
+        return report.page(result, facts, poses.drawn, {f"The machine at {where}": picture}, loading, diagrams)

@@ -1,33 +1,32 @@
 """From a study's settings to its `Design` and its drawn pose, checking that the parts go together."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
-from locuslab.plugin import Floats, StudyError, Values, suggestion
+from locuslab.plugin import Floats, StudyError, Values
 
-from ..model import GROUND, Design, LinkShape, SlotAxis, SlotJoint, Structure, offset_of, structure_of, unknowns
+from ..model import GROUND, Design, LinkShape, SlotAxis, SlotJoint, offset_of, structure_of
 from ..model.plane import cross, xy
 from .lengths import Pair, ShapeBuilder, StatedLength, is_offset, pair_of, stated_lengths
+from .references import check_ends, check_known, is_length, links_of, variables_of
 
 
-def links_of(p: Values) -> dict[str, Sequence[str]]:
-    """Return the joints of each link, the ground included."""
-    return {GROUND: (), **vars(p.links)}
-
-
-def variables_of(p: Values) -> Sequence[str]:
-    """Return the names of the links and slots that are variables."""
-    return unknowns(p.links, vars(p.slots))
-
-
-def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str]) -> str:
-    """The first link that is pinned to the ground, or failing that the first slot or link."""
+def default_input(links: Mapping[str, Sequence[str]], variables: Sequence[str], cylinders: Collection[str] = ()) -> str:
+    """The first cylinder, or the first link that is pinned to the ground, or failing those the first slot or link."""
     ground = set(links.get(GROUND, ()))
     cranks = (name for name in variables if not ground.isdisjoint(links.get(name, ())))
-    return next(cranks, next(iter(sorted(variables, key=links.__contains__)), ""))
+    rams = (name for name in variables if name in cylinders)
+    return next(itertools.chain(rams, cranks, sorted(variables, key=links.__contains__)), "")
+
+
+def input_of(p: Values) -> str:
+    """Return the input that moves along the curve while any others are held."""
+    others = [name for name in variables_of(p) if name != vars(p).get("output")]
+    return p.input or default_input(links_of(p), others or variables_of(p), p.cylinders)
 
 
 def locked_pairs(p: Values) -> dict[Pair, str]:
@@ -38,15 +37,10 @@ def locked_pairs(p: Values) -> dict[Pair, str]:
         raise StudyError(f"{error.key!r} is no joint, and {error.cause}", "locked") from None
 
 
-def _known(name: str, names: Collection[str], kind: str, key: str) -> None:
-    if name not in names:
-        raise StudyError(f"there is no {kind} {name!r}{suggestion(name, names)}", key)
-
-
 def _check(p: Values, links: Mapping[str, Sequence[str]]) -> None:
     for name, joints in links.items():
         for joint in joints:
-            _known(joint, vars(p.joints), "joint", f"links.{name}")
+            check_known(joint, vars(p.joints), "joint", f"links.{name}")
         if len(set(joints)) < len(joints):
             raise StudyError("lists a joint twice", f"links.{name}")
         if not joints and name != GROUND:
@@ -56,12 +50,16 @@ def _check(p: Values, links: Mapping[str, Sequence[str]]) -> None:
         key = f"slots.{name}"
         if name in links:
             raise StudyError("is also the name of a link", key)
-        _known(slot.joint, vars(p.joints), "joint", f"{key}.joint")
-        _known(slot.on, links, "link", f"{key}.on")
+        check_known(slot.joint, vars(p.joints), "joint", f"{key}.joint")
+        check_known(slot.on, links, "link", f"{key}.on")
         if slot.joint in links[slot.on]:
             raise StudyError(f"{slot.joint} is fixed in {slot.on}, so it cannot slide there", key)
+        if slot.radius == 0:
+            raise StudyError("cannot be zero; leave it out for a straight slot", f"{key}.radius")
+        if slot.block is not None and slot.radius is not None:
+            raise StudyError("a curved slot takes no block; pin a link at the arc's centre instead", f"{key}.block")
         if slot.block is not None:
-            _known(slot.block, [link for link in links if link != GROUND], "moving link", f"{key}.block")
+            check_known(slot.block, [link for link in links if link != GROUND], "moving link", f"{key}.block")
             if slot.joint not in links[slot.block] or slot.block in held:
                 cause = "is already the block of another slot" if slot.block in held else f"has no joint {slot.joint}"
                 raise StudyError(f"{slot.block} {cause}", f"{key}.block")
@@ -69,19 +67,25 @@ def _check(p: Values, links: Mapping[str, Sequence[str]]) -> None:
             while carrier in held:
                 if (carrier := held[carrier]) == slot.on:
                     raise StudyError("closes a ring of blocks that slide in each other", f"{key}.block")
+    for name, cylinder in vars(p.cylinders).items():
+        if name in links or name in p.slots:
+            raise StudyError("is also the name of a link or a slot", f"cylinders.{name}")
+        check_ends(p, cylinder.joints, f"cylinders.{name}.joints")
 
 
-def _drawn(p: Values) -> dict[str, complex]:
+def drawn_joints(p: Values) -> dict[str, complex]:
+    """Return the joints' places in the drawing."""
     return {name: complex(x, y) for name, (x, y) in vars(p.joints).items()}
 
 
-def _angle(joints: Sequence[str], drawn: Mapping[str, complex]) -> float:
+def drawn_angle(joints: Sequence[str], drawn: Mapping[str, complex]) -> float:
+    """Return the direction in which a link with these joints is drawn. That of a link with one joint is zero."""
     return cmath.phase(drawn[joints[1]] - drawn[joints[0]]) if len(joints) > 1 else 0.0
 
 
 def shapes_of(p: Values) -> tuple[dict[str, LinkShape], dict[str, float]]:
     """The bodies and their dimensions. Raises `StudyError`."""
-    links, drawn = links_of(p), _drawn(p)
+    links, drawn = links_of(p), drawn_joints(p)
     _check(p, links)
     # The ground is laid out from its first pivot towards its second: locked ones, so that no length moves them.
     pivots = sorted(links[GROUND], key=lambda joint: joint not in p.locked)
@@ -96,7 +100,7 @@ def shapes_of(p: Values) -> tuple[dict[str, LinkShape], dict[str, float]]:
     bodies, offsets = {name: builder.body(name, joints) for name, joints in links.items()}, _drawn_offsets(p)
     for table, keys in (("lengths", p.lengths), ("locked", p.locked)):
         for key in filter(is_offset, keys):
-            _known(key, offsets, "dimension", table)
+            check_known(key, offsets, "dimension", table)
     return bodies, builder.dimensions | {key: vars(p.lengths).get(key, offset) for key, offset in offsets.items()}
 
 
@@ -111,36 +115,47 @@ def _drawn_offsets(p: Values) -> dict[str, float]:
     return offsets
 
 
-def design_of(p: Values) -> Design:
-    """Return the design that a study's settings state."""
-    (bodies, dimensions), drawn = shapes_of(p), _drawn(p)
-    slots = tuple([(name, SlotJoint(slot.joint, slot.on, slot.block)) for name, slot in vars(p.slots).items()])
-    input = p.input or default_input(
-        links_of(p), [name for name in variables_of(p) if name != p.output] or variables_of(p)
+def frame_of(p: Values, input: str) -> Design:
+    """Return the design of a study's links, slots and cylinders alone."""
+    (bodies, dimensions), drawn = shapes_of(p), drawn_joints(p)
+    slots = tuple(
+        (name, SlotJoint(slot.joint, slot.on, slot.block, slot.radius is not None))
+        for name, slot in vars(p.slots).items()
     )
-    output = p.output if p.output not in (None, input) else ""
-    structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, output)
+    output = p.output if p.output != input and p.output in variables_of(p) else ""
+    cylinders = tuple((name, cylinder.joints) for name, cylinder in vars(p.cylinders).items())
+    structure = structure_of(tuple(drawn), tuple(bodies.items()), slots, input, output, cylinders)
     slot_axes, offsets = {}, _drawn_offsets(p)
     for name, slot in vars(p.slots).items():
         joints = bodies[slot.on].joints if slot.on != GROUND else ()
-        angle = _angle(joints, drawn)
+        angle = drawn_angle(joints, drawn)
         origin = (drawn[slot.joint] - (drawn[joints[0]] if joints else 0)) * cmath.rect(1, -angle)
-        turn = _angle(bodies[slot.block].joints, drawn) - angle if slot.block else 0.0
+        turn = drawn_angle(bodies[slot.block].joints, drawn) - angle if slot.block else 0.0
         direction = cmath.rect(1, math.radians(slot.angle) - angle)
-        slot_axes[name] = SlotAxis(xy(origin - 1j * offsets[offset_of(name)] * direction), xy(direction), turn)
+        slot_axes[name] = SlotAxis(
+            xy(origin - 1j * offsets[offset_of(name)] * direction), xy(direction), turn, slot.radius
+        )
     pivots = bodies[GROUND].joints
-    origin, way = drawn[pivots[0]] if pivots else 0j, cmath.rect(1, _angle(pivots, drawn))
+    origin, way = drawn[pivots[0]] if pivots else 0j, cmath.rect(1, drawn_angle(pivots, drawn))
     return Design(
         structure, dimensions, xy(origin), xy(way), slot_axes, {name: xy(drawn[name]) for name in structure.anchors}
     )
 
 
-def drawn_place(p: Values, structure: Structure) -> Floats:
-    """The links' angles and the slots' travels as they are drawn, or as `[pose]` has them."""
-    drawn = _drawn(p)
-    place = {name: 0.0 if name in p.slots else _angle(structure.links[name].joints, drawn) for name in variables_of(p)}
+def drawn_values(p: Values) -> dict[str, float]:
+    """The links' angles, the slots' travels and the cylinders' lengths as they are drawn."""
+    drawn = drawn_joints(p)
+    values = {name: drawn_angle(p.links[name], drawn) if name in p.links else 0.0 for name in variables_of(p)}
+    return values | {
+        name: abs(drawn[each.joints[1]] - drawn[each.joints[0]]) for name, each in vars(p.cylinders).items()
+    }
+
+
+def drawn_place(p: Values) -> Floats:
+    """The parts' variables as they are drawn, or as `[pose]` has them."""
+    place = drawn_values(p)
     if p.pose:
-        place |= {name: value if name in p.slots else math.radians(value) for name, value in vars(p.pose).items()}
+        place |= {name: value if is_length(p, name) else math.radians(value) for name, value in vars(p.pose).items()}
     return np.array(list(place.values()))
 
 
@@ -152,7 +167,7 @@ def settings_since_posed(p: Values) -> Callable[[float], Values] | None:
     former = {} if p.pose is None else vars(p.lengths if p.pose_lengths is None else p.pose_lengths)
     if former == vars(p.lengths):
         return None
-    drawn, ends = _drawn(p), [stated_lengths(each, links_of(p)) for each in (former, vars(p.lengths))]
+    drawn, ends = drawn_joints(p), [stated_lengths(each, links_of(p)) for each in (former, vars(p.lengths))]
 
     def length(pair: Pair, stated: Mapping[Pair, StatedLength]) -> float:
         first, second = pair
@@ -169,10 +184,15 @@ def settings_since_posed(p: Values) -> Callable[[float], Values] | None:
     return settings
 
 
-def pose_of(structure: Structure, place: Floats) -> dict[str, float]:
-    """A pose as `[pose]` states it: each link's angle in degrees, and each slot's travel."""
-    pose = {}
-    for name, value in zip(unknowns(structure.links, structure.slots), place.tolist()):
-        shown = value if name in structure.slots else round(math.degrees(math.remainder(value, math.tau)), 6)
-        pose[name] = float(f"{shown:.10g}") + 0.0
+def pose_of(design: Design, place: Floats) -> dict[str, float]:
+    """A pose as `[pose]` states it: each link's angle in degrees, and each slot's travel and cylinder's length.
+
+    An angle keeps its whole turns where they count, as in a stroke.
+    """
+    structure, pose = design.structure, {}
+    counted = {name for each in design.added_constraints for name in each.ranges()}
+    for name, value in zip(structure.parts, place.tolist()):
+        if name not in structure.travels:
+            value = round(math.degrees(value if name in counted else math.remainder(value, math.tau)), 6)
+        pose[name] = float(f"{value:.10g}") + 0.0
     return pose

@@ -49,4 +49,4 @@ def restated(p: Values, design: Design, values: Mapping[str, float], place: Floa
         if (changes and key not in p.lengths) or abs(length - design.dimensions.get(key, 0.0)) > _SAME * abs(length)
     }
     changes |= {f"lengths.{key}": length for key, length in stated.items()}
-    return changes | {"pose": pose_of(structure, place), "pose_lengths": vars(p.lengths) | stated}
+    return changes | {"pose": pose_of(design, place), "pose_lengths": vars(p.lengths) | stated}

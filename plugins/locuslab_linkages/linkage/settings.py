@@ -1,12 +1,13 @@
 """A linkage's keys."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from locuslab.plugin import (
     Angle,
     Coordinate,
+    File,
     Flag,
     Group,
     Items,
@@ -17,41 +18,29 @@ from locuslab.plugin import (
     Reading,
     Setting,
     StudyError,
-    Text,
     Values,
     Vector,
 )
 
 from ..model import GROUND
 from ..settings import analysis_settings
+from ..view.underlay import EXTENSIONS
+from .drives import is_driven
 from .lengths import Pair, is_offset, readings
-from .reading import default_input, links_of, shapes_of, variables_of
+from .load_settings import LOADS, WEIGHTS
+from .part_settings import INPUTS, MOST_PARTS, PARTS, several_inputs
+from .reading import input_of, shapes_of
+from .references import Reference, is_length, link_name, links_of, moving_links, variables_of
 
 MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
 MOST_LOOPS_SEARCHED = 6  # each loop multiplies the circuits, and the work of finding them
-
-
-def _link_name(name: Any) -> Any:
-    return GROUND if isinstance(name, str) and name.lower() == GROUND else name
-
-
-@dataclass(frozen=True)
-class _Reference(Text):
-    """A name. TOML lets a key be a bare number, so that will do here too."""
-
-    link: bool = False
-
-    def tidy(self, stored: Any) -> Any:
-        return (
-            str(stored) if type(stored) is int and abs(stored) < 1e18 else _link_name(stored) if self.link else stored
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Links(Named):
     def tidy(self, stored: Any) -> Any:
         if isinstance(stored, Mapping):
-            if len(links := {_link_name(name): joints for name, joints in stored.items()}) < len(stored):
+            if len(links := {link_name(name): joints for name, joints in stored.items()}) < len(stored):
                 raise StudyError("is given twice, in different letter case", GROUND)
             stored = links
         return super().tidy(stored)
@@ -77,26 +66,97 @@ def _same(key: str, names: Collection[str]) -> str:
     return key if key in names else next((name for name in names if pairs & set(map(Pair, readings(name)))), key)
 
 
-def _slides(p: Values) -> bool:
-    return (p.input or default_input(links_of(p), variables_of(p))) in p.slots
+def _moves(p: Values) -> bool:
+    return bool(variables_of(p))
 
 
-def _role(label: str, help: str) -> Name:
-    def moves(p: Values) -> bool:
-        return bool(variables_of(p))
+def _has_underlay(p: Values) -> bool:
+    return p.underlay is not None
 
-    return Name("", variables_of, optional=True, label=label, section="Input and output", help=help, shown=moves)
+
+def _moving_joints(p: Values) -> list[str]:
+    return [joint for joint in p.joints if joint not in links_of(p)[GROUND]]
+
+
+_ROLES = {
+    "input": Name(
+        "",
+        variables_of,
+        optional=True,
+        label="Choose the input",
+        section="Input and output",
+        shown=lambda p: _moves(p) and not is_driven(p),
+        help="The link, slot or cylinder that drives. By default, the first cylinder or the first link on the ground.",
+    ),
+    "output": Name(
+        "",
+        lambda p: list(dict.fromkeys([*variables_of(p), *_moving_joints(p)])),
+        or_measure=True,
+        optional=True,
+        label="Choose an output",
+        section="Input and output",
+        shown=_moves,
+        help="The link, slot, point or measure whose limits, swing and time ratio are found.",
+    ),
+}
+
+_VIEW: dict[str, Setting] = {
+    "names": Flag(True, label="Show the links' names", help="One that would cover another label is left out."),
+    "instant_centres": Flag(False, label="Show the instant centres", help="Each link's, relative to the ground."),
+    "centrodes": Name(
+        "",
+        moving_links,
+        optional=True,
+        label="Show a link's centrodes",
+        shown=_moves,
+        help="The paths of its instant centre on the ground and on the link. The second rolls on the first.",
+    ),
+    "workspace": Name(
+        "",
+        _moving_joints,
+        optional=True,
+        label="Shade a point's workspace",
+        shown=lambda p: p.workspace is not None or len(vars(p.drives)) > 1 or bool(several_inputs(p)),
+        help="All that it can reach while the inputs keep within their limits.",
+    ),
+}
+
+_UNDERLAY: dict[str, Setting] = {
+    "underlay": File("", extensions=EXTENSIONS, label="Picture", help="An image or a DXF drawing to sketch over."),
+    "underlay_at": Vector(
+        [0, 0],
+        Coordinate(0),
+        "xy",
+        label="Origin",
+        help="Where an image's lower left corner is, or a drawing's origin.",
+    ),
+    "underlay_scale": Number(
+        1,
+        positive=True,
+        label="Scale",
+        help="The length of one of its pixels or units. The Scale Underlay tool sets this by two clicks.",
+    ),
+    "underlay_opacity": Number(0.5, 0.05, 1, label="Opacity", help="That of an image."),
+}
 
 
 def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
     """Declare the settings of the general linkage."""
     drawn: dict[str, Any] = {"in_formulas": False, "shown": False}
-    analysis = analysis_settings(lambda p: list(shapes_of(p)[1]), _slides, all_circuits=False)
+    analysis = analysis_settings(lambda p: list(shapes_of(p)[1]), lambda p: is_length(p, input_of(p)), False, is_driven)
     slot = {
-        "joint": _Reference("", required=True),
-        "on": _Reference(GROUND, link=True, required=True),
+        "joint": Reference("", required=True),
+        "on": Reference(GROUND, link=True, required=True),
         "angle": Angle(0, required=True),
-        "block": _Reference("", optional=True),
+        "block": Reference("", optional=True),
+        "radius": Coordinate(1, optional=True),
+    }
+    view = {key: replace(each, section="Analysis", purpose="view") for key, each in _VIEW.items()}
+    underlay = {
+        key: replace(
+            each, section="Underlay", purpose="view", seldom_used=True, shown=key == "underlay" or _has_underlay
+        )
+        for key, each in _UNDERLAY.items()
     }
     return {
         "joints": Named(
@@ -104,20 +164,32 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             Vector([0, 0], Coordinate(0), "xy"),
             most=MOST_JOINTS,
             required=True,
-            help="Each joint's drawn position.",
-            **drawn,
+            in_formulas=False,
+            grid=True,
+            section="Drawing",
+            purpose="view",
+            shown=lambda p: bool(vars(p.joints)),
+            help="Each joint's drawn position. Stated lengths override the distances between them.",
         ),
         "links": _Links(
             {},
-            Items([], _Reference(""), most=MOST_JOINTS),
+            Items([], Reference(""), most=MOST_JOINTS),
             most=MOST_LINKS,
             required=True,
             help="Each rigid link's joints. The link named ground is fixed.",
             **drawn,
         ),
         "slots": Named(
-            {}, Group(slot), most=MOST_SLOTS, help="Each keeps a joint on a line that is fixed in a link.", **drawn
+            {},
+            Group(slot),
+            most=MOST_SLOTS,
+            help="Each keeps a joint on a line or an arc that is fixed in a link.",
+            **drawn,
         ),
+        **_ROLES,
+        **INPUTS,
+        **PARTS,
+        **LOADS,
         "lengths": _ByDimension(
             {},
             Length(1),
@@ -127,15 +199,25 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             section="Lengths",
             help="The distance between two joints of a link, or a slot's to the left of its link's first joint.",
         ),
-        "input": _role("Choose the input", "The link or slot that drives. By default, the first link on the ground."),
-        "output": _role("Choose an output", "The link or slot whose limits, transmission and time ratio are found."),
+        **WEIGHTS,
+        "circles": Named(
+            {},
+            Length(1),
+            among=lambda p: list(p.joints),
+            in_formulas=False,
+            section="Circles",
+            purpose="view",
+            shown=lambda p: bool(vars(p.circles)),
+            hint="Draw one round a joint…",
+            help="The radius of a wheel or a roller that is drawn round a joint. It changes no result.",
+        ),
         "pose": Named(
             {},
             Number(0),
             among=variables_of,
-            most=MOST_LINKS + MOST_SLOTS,
+            most=MOST_LINKS + MOST_SLOTS + MOST_PARTS,
             optional=True,
-            help="Where the linkage was left, if not as drawn: each link's angle in degrees, and each slot's travel.",
+            help="Where the linkage was left, if not as drawn: each link's angle in degrees, and each other variable.",
             **drawn,
         ),
         "pose_lengths": _ByDimension(
@@ -147,7 +229,7 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             **drawn,
         ),
         "locked": Items(
-            [], _Reference(""), most=1000, shown=False, help="The joints and lengths that dragging does not change."
+            [], Reference(""), most=1000, shown=False, help="The joints and lengths that dragging does not change."
         ),
         "traced": Items(
             [],
@@ -155,6 +237,13 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             most=MOST_JOINTS,
             shown=False,
             help="The joints whose paths are drawn, beside the tracers'.",
+        ),
+        "untraced": Items(
+            [],
+            Name("", lambda p: list(p.joints)),
+            most=MOST_JOINTS,
+            shown=False,
+            help="The points that only give a link its outline, and whose paths are not drawn.",
         ),
         "search": Flag(
             True,
@@ -164,5 +253,7 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
             help="The work grows steeply with the number of loops. Without it, only the drawn circuit is followed.",
         ),
         **analysis,
+        **view,
+        **underlay,
         "tolerances": _ByDimension(**vars(analysis["tolerances"])),
     }

@@ -4,7 +4,7 @@ Assemblies are divided by the dead points, at which the Jacobian without the inp
 following never crosses one. Where a dead point comes up to the pose, the input gives way before it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -51,13 +51,23 @@ def follow_assembly(homotopy: Homotopy, guess: Floats) -> Floats | None:
     return _solution(end) if _same_side(last, start.jacobians, end.jacobians)[0] else None
 
 
-def with_added_variables(kinematics: Kinematics, place: Floats) -> Floats:
-    """A pose of the links and slots, extended by the values that best fit it of the variables that constraints add."""
-    if not kinematics.structure.added_variables:
-        return place
-    ranges = list(kinematics.design.ranges().values())[len(place) :]
-    guess = [*place, *((span.low + span.high) / 2 for span in ranges)]
-    return np.asarray(correct(kinematics.linearise, [guess], held=range(len(place))).places[0])
+def moved_inputs(kinematics: Kinematics, place: Floats, targets: Mapping[str, float]) -> tuple[Floats, bool]:
+    """Take a pose along while all its inputs go straight to `targets`. Also tell whether no dead point stopped it."""
+    columns, wanted = [kinematics.structure.variables.index(name) for name in targets], list(targets.values())
+    if not kinematics.structure.equations or (place[columns] == wanted).all():
+        moved = place.copy()
+        moved[columns] = wanted
+        return moved, True
+    end = follow_path(
+        kinematics.linearise,
+        [place],
+        columns,
+        wanted,
+        scales=kinematics.scales,
+        max_step=0.2,
+        residual_tolerance=_CLOSED * kinematics.size,
+    )
+    return end.places[0], bool(end.reached[0])
 
 
 def _assemble(kinematics: Kinematics, guesses: Floats | Sequence[Floats], held: Sequence[int] = ()) -> Correction:
@@ -134,13 +144,8 @@ def _through_change(homotopy: Homotopy, first: Kinematics, last: Kinematics, pla
 
 def _driven_to(kinematics: Kinematics, place: Floats, wanted: float) -> Floats:
     """The pose on the same stretch at which the input is `wanted`, or else `place` itself."""
-    if place[kinematics.input] == wanted:
-        return place
-    closed = _CLOSED * kinematics.size
-    end = follow_path(
-        kinematics.linearise, [place], [kinematics.input], [wanted], scales=kinematics.scales, residual_tolerance=closed
-    )
-    return end.places[0] if end.reached[0] else place
+    moved, reached = moved_inputs(kinematics, place, {kinematics.structure.input: wanted})
+    return moved if reached else place
 
 
 def _away_from_dead_point(kinematics: Kinematics, place: Floats) -> Floats | None:

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 from .shapes import LinkShape
 
 GROUND = "ground"
+TIME = "t"
+"""The input of a linkage that drives move in time."""
 LOOSE = ""
 """Stands in for the ground under the parts that are not connected to it, so that they can still be drawn."""
 
@@ -23,6 +25,7 @@ class SlotJoint(NamedTuple):
     joint: str
     on: str
     block: str | None = None
+    curved: bool = False
 
 
 def offset_of(slot: str) -> str:
@@ -30,10 +33,10 @@ def offset_of(slot: str) -> str:
     return f"{slot} offset"
 
 
-def unknowns(links: Iterable[str], slots: Mapping[str, Any]) -> tuple[str, ...]:
-    """The names of the variables: each link that can turn, and then each slot. Each of `slots` must have a `block`."""
+def unknowns(links: Iterable[str], slots: Mapping[str, Any], cylinders: Iterable[str]) -> tuple[str, ...]:
+    """The names of the variables: each link that can turn, each slot and each cylinder. Each slot has a `block`."""
     held = {GROUND, *(slot.block for slot in slots.values())}
-    return (*(name for name in links if name not in held), *slots)
+    return (*(name for name in links if name not in held), *slots, *cylinders)
 
 
 class Attachment(NamedTuple):
@@ -64,19 +67,25 @@ class Structure:
         slots: dict[str, SlotJoint],
         input: str,
         output: str,
+        cylinders: dict[str, tuple[str, str]],
         added_variables: tuple[str, ...] = (),
         added_equations: int = 0,
     ) -> None:
+        self.cylinders = cylinders
+        """For each cylinder, the joints at its two eyes."""
         self.links, self.slots, self.input, self.output = links, slots, input, output
         self.added_variables, self.added_equations = added_variables, added_equations
-        """What the constraints other than loop closures bring."""
+        """What the constraints other than loop closures and cylinders bring."""
         self.blocks = {slot.block: name for name, slot in slots.items() if slot.block}
         """For each link that is a block, its slot."""
         self.offsets = {offset_of(name): name for name in slots}
         """For each dimension that is an offset, its slot."""
-        self.variables = (*unknowns(links, slots), *added_variables)
-        self.travels = (*slots, *added_variables)
-        """The variables that are lengths. The others are angles."""
+        self.parts = unknowns(links, slots, cylinders)
+        """The variables that place the parts, which come first."""
+        self.variables = (*self.parts, *added_variables)
+        self.travels = (*slots, *cylinders, *added_variables)
+        """The variables that are no angles."""
+        self.timed = TIME in added_variables
         self.attachments = {name: [Attachment(name, joint) for joint in body.joints] for name, body in links.items()}
         for name, slot in slots.items():
             self.attachments[slot.on].append(Attachment(slot.on, slot.joint, name))
@@ -86,6 +95,8 @@ class Structure:
         self.chains: dict[str, VectorChain] = {}
         """The link vectors from the origin to each joint. The joints nearest the ground come first."""
         self.loops: list[VectorChain] = []
+        self.entries: dict[str, Attachment] = {}
+        """For each moving link, the attachment at which the spanning tree enters it."""
         self.loose: list[str] = []
         """The links that are not connected to the ground."""
         self.anchors: list[str] = []
@@ -99,7 +110,7 @@ class Structure:
         def reach(chain: VectorChain) -> None:
             joint = chain[-1].end.joint
             if joint in self.chains:
-                self.loops.append(_between(self.chains[joint], chain))
+                self.loops.append(between(self.chains[joint], chain))
             else:
                 self.chains[joint] = chain
                 waiting.append(joint)
@@ -113,6 +124,7 @@ class Structure:
             joint = waiting.popleft()
             for entry in (attachment for attachment in self.attachments_at[joint] if attachment.link not in entered):
                 entered.add(entry.link)
+                self.entries[entry.link] = entry
                 if self.anchors:
                     self.loose.append(entry.link)
                 for attachment in self.attachments[entry.link]:
@@ -134,6 +146,10 @@ class Structure:
         """The joint about which a link turns on the ground, if it does."""
         joints = self.links[link].joints if link in self.links and link in self.variables else ()
         return next((joint for joint in joints if joint in self.links[GROUND].joints), None)
+
+    def is_pin(self, joint: str) -> bool:
+        """Tell whether a joint holds two parts together, so that its place matters to the motion."""
+        return len(self.attachments_at[joint]) > 1 or any(joint in eyes for eyes in self.cylinders.values())
 
     @cached_property
     def joints(self) -> tuple[str, ...]:
@@ -157,7 +173,7 @@ class Structure:
     @property
     def equations(self) -> int:
         """The number of residuals of all the constraints."""
-        return 2 * len(self.loops) + self.added_equations
+        return 2 * len(self.loops) + len(self.cylinders) + self.added_equations
 
     @property
     def overconstrained(self) -> bool:
@@ -165,12 +181,20 @@ class Structure:
         return self.equations >= len(self.variables)
 
     def extended(self, variables: tuple[str, ...], equations: int) -> "Structure":
-        """The structure with further variables, which are lengths, and so many further equations."""
-        parts = self.joints, tuple(self.links.items()), tuple(self.slots.items()), self.input, self.output
-        return structure_of(*parts, self.added_variables + variables, self.added_equations + equations)
+        """The structure with further variables and so many further equations. If time is added, that is the input."""
+        return structure_of(
+            self.joints,
+            tuple(self.links.items()),
+            tuple(self.slots.items()),
+            TIME if TIME in variables else self.input,
+            self.output,
+            tuple(self.cylinders.items()),
+            self.added_variables + variables,
+            self.added_equations + equations,
+        )
 
 
-def _between(first: VectorChain, second: VectorChain) -> VectorChain:
+def between(first: VectorChain, second: VectorChain) -> VectorChain:
     """The chain from one chain's end to the other's. It passes each link once, which keeps interval bounds tight."""
     shared = next((k for k, (one, other) in enumerate(zip(first, second)) if one != other), len(first))
     back, forth = first[shared:], second[shared:]
@@ -186,8 +210,9 @@ def structure_of(
     slots: tuple[tuple[str, SlotJoint], ...],
     input: str,
     output: str,
+    cylinders: tuple[tuple[str, tuple[str, str]], ...] = (),
     added_variables: tuple[str, ...] = (),
     added_equations: int = 0,
 ) -> Structure:
     """The one `Structure` of these parts. `links` includes the ground. `input` and `output` may be empty."""
-    return Structure(joints, dict(links), dict(slots), input, output, added_variables, added_equations)
+    return Structure(joints, dict(links), dict(slots), input, output, dict(cylinders), added_variables, added_equations)

@@ -15,7 +15,7 @@ from locuslab.plugin import EquationSystem, Floats, mechanics
 from . import complex_step
 from .design import Design
 from .equations import equations_of
-from .graph import Attachment
+from .graph import TIME, Attachment
 from .shapes import Place
 
 PlanarVectors = NDArray[np.complex128]
@@ -54,14 +54,16 @@ class Kinematics:
     def size(self) -> float:
         """The length of the longest link vector, to which tolerances on lengths are relative."""
         places = {attachment: complex(*place) for attachment, place in self._attachments.items()}
-        return (
-            max((abs(places[end] - places[start]) for start, end in self.structure.vectors if start), default=0) or 1.0
-        )
+        lengths = (abs(places[end] - places[start]) for start, end in self.structure.vectors if start)
+        return max(lengths, default=0) or 1.0
 
     @cached_property
     def scales(self) -> Floats:
         """For each variable, the change that counts as much as a radian."""
-        return np.array([self.size if name in self.structure.travels else 1.0 for name in self.structure.variables])
+        scales = np.array([self.size if name in self.structure.travels else 1.0 for name in self.structure.variables])
+        if self.structure.timed:
+            scales[self.input] = self.equations.variables[TIME].high
+        return scales
 
     @property
     def input(self) -> int:
@@ -110,13 +112,10 @@ class Kinematics:
         """The (..., joints) velocities of the joints."""
         return _planar(self._evaluator.output_rates(x, rates))
 
-    def accelerations(self, x: Floats, rates: Floats, second_rates: Floats) -> PlanarVectors:
-        """The (..., joints) accelerations of the joints, given the variables' first and second derivatives in time."""
-        return self.velocities(x, second_rates) + _planar(self.equations.second_derivatives(x, rates)[1])
-
-    def quadratic_velocity_terms(self, x: Floats, rates: Floats) -> Floats:
-        """The (..., equations) second derivatives of the residuals in time, while the rates are constant."""
-        return self.equations.second_derivatives(x, rates)[0]
+    def quadratic_velocity_terms(self, x: Floats, rates: Floats) -> tuple[Floats, PlanarVectors]:
+        """The second derivatives in time of the residuals and of the joints' places, while the rates are constant."""
+        residuals, coordinates = self.equations.second_derivatives(x, rates)
+        return residuals, _planar(coordinates)
 
     def residuals_by_dimensions(self, x: Floats, names: Sequence[str]) -> Floats:
         """The (names, poses, equations) derivatives of the residuals by some dimensions, with the variables held."""

@@ -65,11 +65,14 @@ def mobility_of(kinematics: Kinematics, x: Floats, freedoms: int) -> Mobility:
     if freedoms > 1:
         free = _undriven_parts(kinematics, x)
         links = [name for name in free if name in structure.links] or free
+        given = len(kinematics.design.inputs)
+        held = "at one value of the input" if given == 1 else "with the inputs held"
         reason = (
-            f"It has {freedoms} freedoms: at one value of the input, {listed(links)} can still move. "
-            "Each further link between two joints takes one freedom away."
+            f"It has {freedoms + given - 1} freedoms: {held}, {listed(links)} can still move. "
+            "Each further link between two joints takes one freedom away, and so does each further input."
         )
-        return Mobility(freedoms, f"{freedoms} freedoms, and only one input", reason, frozenset(free))
+        verdict = f"{freedoms + given - 1} freedoms, and only {'one input' if given == 1 else f'{given} inputs'}"
+        return Mobility(freedoms, verdict, reason, frozenset(free))
     if not structure.equations:
         return Mobility(1, "No loop is closed yet")
     return Mobility(1)

@@ -35,7 +35,7 @@ class Parameterisation:
         attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
         frames = []
         for link, body in structure.links.items():
-            pins = [Attachment(link, joint) for joint in body.joints if len(structure.attachments_at[joint]) > 1]
+            pins = [Attachment(link, joint) for joint in body.joints if structure.is_pin(joint)]
             if len(pins) > 1:
                 frames.append(self._frame({pin: attachments[pin] for pin in pins}))
         self._values |= {name: float(design.dimensions[name]) for name in structure.offsets}

@@ -46,13 +46,18 @@ def layers(structure: Structure) -> dict[str, int]:
     return found
 
 
+def roles(pose: LinkagePose, culprits: Collection[str] = ()) -> dict[str, Colour]:
+    """Return the colours of the parts that have a role: the output, the inputs, and those that are at fault."""
+    inputs = dict.fromkeys(pose.design.inputs, Tone.DRIVEN)
+    return {pose.structure.output: Tone.SECOND, **inputs, **dict.fromkeys(culprits, Tone.FAULT)}
+
+
 def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[str] = ()) -> Iterator[Item]:
     """Yield the links, slots and pins of a pose. `locked` holds paths of settings."""
-    structure, joints = pose.structure, pose.joints
+    structure, joints, tones = pose.structure, pose.joints, roles(pose, culprits)
 
     def tone(name: str, otherwise: Colour = Tone.FIRST) -> Colour:
-        roles = {structure.output: Tone.SECOND, structure.input: Tone.DRIVEN}
-        return Tone.FAULT if name in culprits else roles.get(name, otherwise)
+        return tones.get(name, otherwise)
 
     for link, layer in layers(structure).items():
         colour = tone(link, tone(structure.blocks.get(link, link)))
@@ -62,14 +67,14 @@ def parts(pose: LinkagePose, culprits: Collection[str] = (), locked: Collection[
             attachment for attachment in structure.attachments[link] if attachment.slot
         ):  # an arm that carries the slot
             line = pose.slots[attachment.slot]
-            arms = ((at, nearest_on(line.start, line.end, at)) for at in pose.outline(link))
+            arms = ((at, line.nearest(at)) for at in pose.outline(link))
             yield Link([*map(xy, min(arms, key=lambda arm: abs(arm[1] - arm[0])))], colour, layer, name=link)
-    for name, (joint, on, block) in structure.slots.items():
+    for name, (joint, on, block, _) in structure.slots.items():
         line, holder = pose.slots[name], tone(on, tone(structure.blocks.get(on, on)))
         track = Tone.MUTED if on == GROUND and block else tone(name, Tone.MUTED if on == GROUND else holder)
         rider = xy(joints[joint]) if block else None
         yield Slot(
-            [xy(line.start), xy(line.end)],
+            [*map(xy, line.points)],
             track,
             rider,
             tone(block or name, tone(name)),
@@ -104,13 +109,23 @@ def lengths(pose: LinkagePose, path_of: Callable[[str], str], locked: Collection
         yield from (replace(label, text=name) if link == GROUND and len(own) > 2 else label, handle)
     for name, slot in structure.offsets.items():
         line, offset = pose.slots[slot], pose.design.dimensions[name]
-        if offset and (holders := structure.links[structure.slots[slot].on].joints):
+        if offset and len(line.points) == 2 and (holders := structure.links[structure.slots[slot].on].joints):
             first = joints[holders[0]]
             foot = first + 1j * line.direction * cross(line.direction, line.start - first)
             yield Curve([xy(first), xy(foot), xy(nearest_on(line.start, line.end, foot))], Tone.MUTED, 1.0, dashed=True)
             yield from _label(
                 name, path_of(name), offset, (first + foot) / 2, 1j * line.direction, -line.direction, locked, -math.inf
             )
+
+
+def names(pose: LinkagePose) -> Iterator[Label]:
+    """Yield each moving link's name: in the middle of a plate, or beside a bar on the side without its length."""
+    middle = sum(pose.joints.values()) / max(len(pose.joints), 1)
+    for link in layers(pose.structure):
+        corners = pose.outline(link)
+        centre, along = sum(corners) / len(corners), corners[-1] - corners[0]
+        away = along * (1j if cross(along, middle - centre) >= 0 else -1j) if len(corners) == 2 else -1j
+        yield Label(xy(centre), link, away=(0, 0) if len(corners) > 2 else xy(away))
 
 
 def _label(
@@ -139,16 +154,25 @@ def drives(pose: LinkagePose) -> Iterator[Handle]:
     """Yield the handles by which the input and the output can be taken hold of, anywhere along them."""
     structure = pose.structure
     for role, name in (("input", structure.input), ("output", structure.output)):
-        if name in structure.slots:
-            line = pose.slots[name]
-            path, drag, verb = [line.start, line.end], partial(_slide, name, pose.values[name], line.direction), "Slide"
-        elif name in structure.links and len(path := pose.outline(name)) > 1:
-            about = pose.joints[structure.pivot(name) or structure.links[name].joints[0]]
-            path, drag, verb = path + path[: len(path) > 2], partial(_turn, name, pose.values[name], about), "Turn"
-        else:
-            continue
-        if role == "input" or name != structure.input:
-            yield Handle(role, xy(sum(path[:2]) / 2), drag, f"{verb} the {role}", style="grip", path=[*map(xy, path)])
+        if (role == "input" or name != structure.input) and (handle := grip(pose, name, role, f"the {role}")):
+            yield handle
+
+
+def grip(pose: LinkagePose, part: str, name: str, words: str) -> Handle | None:
+    """Return the handle along a link, a slot or a cylinder whose drag gives a `Drive` of that part."""
+    structure = pose.structure
+    if part in structure.slots:
+        line = pose.slots[part]
+        path, drag, verb = line.points, partial(_slide, part, pose.values[part], line.direction), "Slide"
+    elif part in structure.cylinders:
+        path = [pose.joints[eye] for eye in structure.cylinders[part]]
+        drag, verb = partial(_slide, part, pose.values[part], (path[1] - path[0]) / pose.values[part]), "Extend"
+    elif part in structure.links and len(path := pose.outline(part)) > 1:
+        about = pose.joints[structure.pivot(part) or structure.links[part].joints[0]]
+        path, drag, verb = path + path[: len(path) > 2], partial(_turn, part, pose.values[part], about), "Turn"
+    else:
+        return None
+    return Handle(name, xy(sum(path[:2]) / 2), drag, f"{verb} {words}", style="grip", path=[*map(xy, path)])
 
 
 def _slide(name: str, travel: float, direction: complex, start: Floats, now: Floats) -> Drive:

@@ -2,26 +2,40 @@
 
 import cmath
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from locuslab.plugin import Branch, Floats
 
-from ..model import Kinematics
-from ..model.plane import hull
+from ..model import GROUND, Kinematics, PlanarVectors
+from ..model.plane import hull, nearest_on
 
 _OVERRUN = 0.07  # of the size: how far a slot is drawn beyond its travel
 _UNKNOWN_TRAVEL = 0.25
+_ARC_POINTS = 41
 _SHARES = np.linspace(0, 1, 11), np.linspace(0, 1, 101)  # of a drag: a quick look, and then a close one
 
 
-class SlotSegment(NamedTuple):
-    """A slot as it is drawn."""
+class SlotLine(NamedTuple):
+    """A slot as it is drawn: its two ends, with further points between them if it is curved."""
 
-    start: complex
-    end: complex
+    points: list[complex]
     direction: complex
+    """Its direction at its joint."""
+
+    @property
+    def start(self) -> complex:
+        return self.points[0]
+
+    @property
+    def end(self) -> complex:
+        return self.points[-1]
+
+    def nearest(self, place: complex) -> complex:
+        """Return its point that is nearest to a place."""
+        return min((nearest_on(*ends, place) for ends in pairwise(self.points)), key=lambda each: abs(each - place))
 
 
 class LinkagePose:
@@ -36,22 +50,42 @@ class LinkagePose:
         self._redrawings: dict[str, Floats] = {}  # for a dragged joint, the Jacobian and its derivatives by x and y
 
     @cached_property
-    def slots(self) -> dict[str, SlotSegment]:
+    def slots(self) -> dict[str, SlotLine]:
         lines, size = {}, self.kinematics.size
         for name, guide in self.structure.slots.items():
-            direction = complex(*self.design.slot_axes[name].direction) * cmath.rect(
-                1, self.design.angle(guide.on, self.values)
-            )
-            low, high = -_UNKNOWN_TRAVEL * size, _UNKNOWN_TRAVEL * size
+            axis, travel = self.design.slot_axes[name], self.values[name]
+            low, high = travel - _UNKNOWN_TRAVEL * size, travel + _UNKNOWN_TRAVEL * size
             if self.branch:
-                low, high = (
-                    float(end - self.values[name]) for end in (self.branch[name].min(), self.branch[name].max())
-                )
-            here = self.joints[guide.joint]
-            lines[name] = SlotSegment(
-                here + (low - _OVERRUN * size) * direction, here + (high + _OVERRUN * size) * direction, direction
-            )
+                low, high = float(self.branch[name].min()), float(self.branch[name].max())
+            stations = np.linspace(low - _OVERRUN * size, high + _OVERRUN * size, _ARC_POINTS if guide.curved else 2)
+            (xs, ys), turn = axis.along(stations), cmath.rect(1, self.design.angle(guide.on, self.values))
+            points = self.joints[guide.joint] + turn * (xs + 1j * ys - complex(*axis.along(travel)))
+            lines[name] = SlotLine(points.tolist(), complex(turn * axis.heading(travel)))
         return lines
+
+    def frame(self, link: str) -> tuple[complex, complex]:
+        """Return the origin of a link's own frame and the unit vector along its x axis. The ground's is the world's."""
+        if link == GROUND:
+            return 0j, 1 + 0j
+        return self.joints[self.structure.links[link].joints[0]], cmath.rect(1, self.design.angle(link, self.values))
+
+    def placed(self, link: str, own: complex) -> complex:
+        """Return where a place of a link's own frame is."""
+        origin, direction = self.frame(link)
+        return origin + direction * own
+
+    def within(self, link: str, place: complex) -> complex:
+        """Return a place in a link's own frame."""
+        origin, direction = self.frame(link)
+        return (place - origin) / direction
+
+    def path_of(self, link: str, place: complex) -> PlanarVectors:
+        """Return the path along the branch of a link's point that is at `place` now. With no branch it stays there."""
+        if self.branch is None or link == GROUND:
+            return np.array([place])
+        origins = self.branch[f"joints.{self.structure.links[link].joints[0]}"] @ (1, 1j)
+        angles = self.design.angle(link, dict(zip(self.structure.variables, self.branch.points.T)))
+        return np.asarray(origins + np.exp(1j * angles) * self.within(link, place))
 
     def outline(self, link: str) -> list[complex]:
         return hull(self.joints[joint] for joint in self.structure.links[link].joints)

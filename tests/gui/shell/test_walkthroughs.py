@@ -79,7 +79,7 @@ def test_a_straight_line_crank_rocker_grows_into_a_six_bar_and_is_exported(pair,
         type_into(window, field(window, path).line, str(value))
     click(field(window, "straight", switch=True).box)
     settle(window)
-    assert cells(window, "Circuits")[0][3] == "41.8°"
+    assert cells(window, "Circuits")[0][4] == "41.8°"
     assert float(cells(window, "Straight stretches")[0][2]) > 3.5
     window.menus.own.actions["Edit as a General Linkage"].trigger()
     settle(window)

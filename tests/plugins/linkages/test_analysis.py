@@ -39,8 +39,8 @@ def marks(study):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_rates_agree_with_differences(name, input):
     study = locuslab.load(name).replace({"speed": 30 / math.pi * 2, "slide_speed": 2})
-    if input == "reversed" and study.settings.output:
-        study = study.replace({"input": study.settings.output, "output": study.settings.input})
+    if input == "reversed" and study.settings.output in (*study.settings.links, *study.settings.slots):
+        study = study.replace({"input": study.settings.output, "output": study.settings.input, "stroke": None})
     result = locuslab.solve(study, search=False)
     read, circuit, driver = quantities(result), result.branches[0], study.settings.input
     here = circuit.at_length(0.07 * circuit.length)
@@ -216,10 +216,9 @@ def test_the_least_transmission_angle_is_that_of_a_fine_sweep(name):
     result = locuslab.solve(locuslab.load(name))
     for row in result.problem.tables(result)[0].rows:
         circuit = result.branches[row.point.branch]
-        angles = quantities(result)["transmission.angle"](
-            circuit.at_lengths(np.linspace(*row.arcs, 4001) % circuit.length)
-        )
-        assert float(row.cells[3].rstrip("°")) == pytest.approx(math.degrees(angles.min()), abs=0.07)
+        points = circuit.at_lengths(np.linspace(*row.arcs, 4001) % circuit.length)
+        least = min(read(points).min() for key, read in quantities(result).items() if "transmission" in key)
+        assert float(row.cells[4].partition("°")[0]) == pytest.approx(math.degrees(least), abs=0.07)
 
 
 def test_a_dead_point_further_on_does_not_change_the_transmission_angle():
@@ -228,8 +227,10 @@ def test_a_dead_point_further_on_does_not_change_the_transmission_angle():
     joints = {"O": 0, "Q": 3, "D": 5 + 1.5j, "A": 1j, "B": b, "P": 2 * b - 1j, "C": 6.46 + 3.38j}
     links = {"crank": "OA", "coupler": "ABP", "rocker": "QB", "tie": "PC", "lever": "DC"}
     study = linkage_of(joints, "OQD", settings={"input": "crank", "output": "rocker"}, **links)
-    circuits, special = study.problem.tables(locuslab.solve(study, search=False))
-    assert {row.cells[3] for row in circuits.rows} == {f"{math.degrees(2 * math.asin(1 / 2.8)):.1f}°"}
+    circuits, special = study.problem.tables(result := locuslab.solve(study, search=False))
+    points = result.branches[0].at_lengths(np.linspace(0, result.branches[0].length, 4001))
+    assert quantities(result)["transmission.angle"](points).min() == pytest.approx(2 * math.asin(1 / 2.8), abs=1e-4)
+    assert {row.cells[4] for row in circuits.rows} == {"0.0° at C"}
     assert sorted(row.cells[1] for row in special.rows) == ["Dead point"] * 2 + ["Output limit"] * 4
 
 

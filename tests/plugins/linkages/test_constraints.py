@@ -1,74 +1,23 @@
-"""A new kind of constraint is one small class, and the whole analysis follows from its residuals."""
+"""Gears and cylinders are small classes, and the whole analysis follows from their residuals."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 import locuslab
 from locuslab.engine.model import tape
-from locuslab.plugin import ANGLE, LENGTH, Control, Request, Values, Variable
-from locuslab_linkages import Linkage
+from locuslab.plugin import Control
 from locuslab_linkages.analysis.margins import STOPS_TURNING
 from locuslab_linkages.model import Kinematics, complex_step
 from support.samples import linkage_of
 
 
-class GearPair(NamedTuple):
-    """Two links with fixed axes, of which the second turns `ratio` times as far as the first."""
-
-    first: str
-    second: str
-    ratio: float
-    phase: float
-    pitch_radius: float
-    turns: int = 1  # of the first, after which the pair is as it was
-
-    equations = 1
-
-    def residuals(self, configuration):
-        slip = configuration.angle(self.second) - self.ratio * configuration.angle(self.first) - self.phase
-        return [2 * self.pitch_radius * np.sin(slip / 2)]
-
-    def ranges(self):
-        return {self.first: Variable(-math.pi * self.turns, math.pi * self.turns, periodic=True, unit=ANGLE)}
-
-
-class Cylinder(NamedTuple):
-    """A variable length from eye to eye."""
-
-    name: str
-    eyes: tuple[str, str]
-    closed: float
-    stroke: float
-
-    equations = 1
-
-    def residuals(self, configuration):
-        (x, y), (to_x, to_y) = map(configuration.joint, self.eyes)
-        return [np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) - configuration.variable(self.name)]
-
-    def ranges(self):
-        return {self.name: Variable(self.closed, self.closed + self.stroke, unit=LENGTH)}
-
-
-class Constrained(Linkage):
-    def __init__(self, input, constraint):
-        super().__init__()
-        self._input, self._constraint = input, constraint
-
-    def design(self, p):
-        return super().design(Values(vars(p) | {"input": self._input})).with_constraints(self._constraint)
-
-
-def geared_five_bar(ratio, turns=1, **settings):
+def geared_five_bar(ratio, **settings):
     """Cranks of 1 and 0.5 on pivots 4 apart, and two rods of 5 and √21.25."""
-    joints = {"O": 0, "Q": 4, "A": 1, "B": 4 + 0.5j, "P": 5 + 3j}
-    settings = {"output": "right", "lengths": {"B-P": math.sqrt(21.25)}} | settings
-    study = linkage_of(joints, settings=settings, left="OA", right="QB", rod="AP", tie="BP")
-    gears = GearPair("left", "right", float(ratio), math.pi / 2, 2.0, turns)
-    return Constrained("left", gears).solve(study.settings, Request())
+    joints, gears = {"O": 0, "Q": 4, "A": 1, "B": 4 + 0.5j, "P": 5 + 3j}, {"links": ["left", "right"], "ratio": ratio}
+    settings = {"output": "right", "lengths": {"B-P": math.sqrt(21.25)}, "gears": {"pair": gears}} | settings
+    return locuslab.solve(linkage_of(joints, settings=settings, left="OA", right="QB", rod="AP", tie="BP"))
 
 
 def closed_form(angle, ratio, rod=5.0):
@@ -85,7 +34,7 @@ def read(result, name, at):
 
 @pytest.mark.parametrize(("ratio", "turns"), [(1, 1), (-1, 1), (-2, 1), (3, 1), (-0.5, 2), (2 / 3, 3)])
 def test_a_geared_five_bar_follows_its_closed_form_and_is_proved(ratio, turns):
-    result = geared_five_bar(ratio, turns)
+    result = geared_five_bar(ratio)
     circuit = result.branches[0]
     assert result.summary == "The input turns fully: 2 circuits, proved complete"
     assert np.ptp(circuit["left"]) == pytest.approx(turns * math.tau)
@@ -118,8 +67,8 @@ def test_the_slider_of_a_geared_five_bar_shows_where_its_rods_line_up():
 
 
 def test_a_cylinder_lifts_a_boom_by_the_law_of_cosines():
-    study = linkage_of({"O": 0, "Q": 3, "A": 4j}, settings={"output": "boom"}, boom="OA")
-    result = Constrained("ram", Cylinder("ram", ("Q", "A"), 4.0, 2.0)).solve(study.settings, Request())
+    settings = {"output": "boom", "cylinders": {"ram": {"joints": ["Q", "A"], "closed": 4, "stroke": 2}}}
+    result = locuslab.solve(linkage_of({"O": 0, "Q": 3, "A": 4j}, settings=settings, boom="OA"))
     stroke = result.branches[0]
     length, angle = stroke["ram"], stroke["boom"]
     assert (result.coverage, result.problem.start(result)["ram"]) == ("proved", pytest.approx(5))
@@ -130,11 +79,11 @@ def test_a_cylinder_lifts_a_boom_by_the_law_of_cosines():
 
 def test_gears_on_a_four_bar_lock_it():
     study = linkage_of({"O": 0, "Q": 4, "A": 1j, "B": 4 + 3j}, crank="OA", coupler="AB", rocker="QB")
-    problem = Constrained("crank", GearPair("crank", "rocker", -1.0, math.pi, 2.0))
-    assert problem.solve(study.settings, Request(search=False)).summary == "A rigid structure, with no freedom"
+    geared = study.replace({"gears.pair": {"links": ["crank", "rocker"], "ratio": -1}})
+    assert locuslab.solve(geared, search=False).summary == "A rigid structure, with no freedom"
 
 
-@pytest.mark.parametrize("name", ["jansen", "quick-return", "scotch-yoke"])
+@pytest.mark.parametrize("name", ["jansen", "quick-return", "scotch-yoke", "excavator", "steering"])
 def test_the_recording_and_the_complex_step_agree(name):
     study = locuslab.load(name)
     design = study.problem.model(study.settings)

@@ -3,8 +3,10 @@ import math
 
 import ezdxf
 import ezdxf.bbox
+import ezdxf.path
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
 import locuslab
@@ -62,7 +64,55 @@ def test_the_parts_have_their_holes_and_do_not_overlap(tmp_path):
 
 def test_a_slot_is_as_long_as_its_travel(tmp_path):
     slots = drawing(tmp_path, "scotch-yoke", "--set", "hole=4").modelspace().query('LWPOLYLINE[layer=="HOLES"]')
-    assert [max(ezdxf.bbox.extents([slot]).size) for slot in slots] == pytest.approx([54, 54], abs=0.02)
+    assert [max(ezdxf.bbox.extents([slot]).size) for slot in slots] == pytest.approx([54 + 2 * 8, 54], abs=0.02)
+
+
+def test_a_block_has_guide_pins_so_that_it_cannot_turn(tmp_path):
+    space = drawing(tmp_path, "slider-crank", "--set", "hole=4").modelspace()
+    block = ezdxf.bbox.extents([space.query('*[layer=="OUTLINES"]')[-1]])
+    holes = [hole.dxf.center for hole in space.query('CIRCLE[layer=="HOLES"]') if block.inside(hole.dxf.center)]
+    assert sorted((hole - block.center).x for hole in holes) == pytest.approx([-8, 0, 8], abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["bicycle", "steering", "quick-return", "hood", "crank-rocker"])
+def test_the_assembled_pose_has_a_hole_at_each_joint(tmp_path, name):
+    space = drawing(tmp_path, name, "--as", "assembly", "--set", "length_unit=mm").modelspace()
+    holes = np.array([hole.dxf.center.vec2 for hole in space.query('CIRCLE[layer=="HOLES"]')])
+    result = locuslab.solve(name, search=False)
+    for place in result.problem.start(result).outputs.values():
+        assert np.abs(holes - place).max(axis=1).min() < 1e-6
+    assert bool(space.query('*[layer=="SYMBOLS"]')) == (name in ("bicycle", "steering", "hood"))
+
+
+def test_a_curved_slot_is_cut_along_its_arc(tmp_path):
+    slots = {"arc": {"joint": "B", "on": "ground", "angle": 180, "radius": 30}}
+    study = linkage_of({"O": 0, "A": 10j, "B": 40 + 30j}, "O", slots, {"length_unit": "mm", "hole": 2}, a="OA", b="AB")
+    study.save(tmp_path / "a.locus")
+    [slot] = (
+        drawing(tmp_path, str(tmp_path / "a.locus"), "--as", "assembly")
+        .modelspace()
+        .query('LWPOLYLINE[layer=="HOLES"]')
+    )
+    radii = [abs(complex(each.x, each.y) - 40) for each in ezdxf.path.make_path(slot).flattening(1e-3)]
+    assert (min(radii), max(radii)) == pytest.approx((29, 31), abs=0.02)
+
+
+def test_the_table_of_a_stroke_or_of_drives_keeps_to_that(tmp_path):
+    assert steps(tmp_path, "hood", "--set", "steps=5")["rear_arm (deg)"] == pytest.approx(
+        14.0362435 + np.arange(0, 76, 15)
+    )
+    table = steps(tmp_path, "wiper", "--set", "drives.crank=90*t^2", "--set", "times=0, 0.5, 1")
+    assert table["crank (deg)"] == pytest.approx([90, 112.5, 180])
+    assert "crank torque (N m)" in table
+
+
+@pytest.mark.parametrize("name", ["hood", "excavator", "steering", "engine", "jansen"])
+def test_the_report_needs_no_other_file_and_keeps_text_as_text(tmp_path, name):
+    assert main(["run", name, "--set", "title=<b>Mine</b>", "--as", "report", "--out", str(tmp_path / "a.html")]) == 0
+    page = BeautifulSoup((tmp_path / "a.html").read_text("utf-8"), "html.parser")
+    assert page.h1.text == "<b>Mine</b>"
+    assert all(image["src"].startswith("data:") for image in page("img"))
+    assert ("Free-body diagrams" in page.text) == ("Peak" in page.text) == (name not in ("steering", "jansen"))
 
 
 @pytest.mark.parametrize(("unit", "code"), [("mm", 4), ("Inches", 1), ("m", 6), ("metres", 6), ("µm", 13)])

@@ -170,8 +170,9 @@ def test_a_gesture_that_makes_no_sense_says_why(sheet):
 
 
 def test_a_dragged_joint_changes_only_the_lengths_that_meet_there(sixbar):
+    places = joints(sixbar)
     sixbar.playback.step(0.2)
-    before, places = lengths(sixbar), joints(sixbar)
+    before = lengths(sixbar)
     start = handle_pixel(sixbar, "joints.C")
     drag(sixbar, sixbar.viewport, start, start + np.array([12, -9]))
     assert {name for name, value in lengths(sixbar).items() if abs(value - before[name]) > 1e-9} == {
@@ -179,7 +180,9 @@ def test_a_dragged_joint_changes_only_the_lengths_that_meet_there(sixbar):
         "B-C",
         "C-D",
     }
-    assert {name for name, at in joints(sixbar).items() if np.abs(at - places[name]).max() > 1e-4} == {"C"}
+    drawn = sixbar.session.study.to_dict()["joints"]
+    assert {name for name, at in drawn.items() if at != pytest.approx(places[name], abs=1e-4)} == {"C"}
+    assert handle_pixel(sixbar, "joints.C") == pytest.approx(start + np.array([12, -9]), abs=4)
 
 
 def test_a_label_is_dragged_or_typed_to_change_its_length_alone(sixbar):
@@ -248,7 +251,7 @@ def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
 def test_the_new_menu_offers_the_templates(pair):
     menu = next(action.menu() for action in pair.menus.new_menu.actions() if action.menu())
     menu.aboutToShow.emit()
-    assert len(menu.actions()) == 14
+    assert len(menu.actions()) == 24
     next(action for action in menu.actions() if action.text() == "Scotch yoke").trigger()
     settle(pair)
     assert pair.session.study == locuslab.load("scotch-yoke")

@@ -5,41 +5,60 @@ from typing import Any
 
 from locuslab.plugin import Changes, Stored, Values
 
-from ..model import GROUND, offset_of, unknowns
-from ..model.plane import xy
+from ...model import offset_of
+from ...model.plane import xy
+from ..designing import mechanism_of
+from ..lengths import Pair, is_offset, pair_of
+from ..reading import shapes_of
+from ..references import links_of
 from .draft import Draft
-from .lengths import Pair, is_offset, pair_of
-from .reading import default_input, links_of, shapes_of
+from .fittings import Fittings
 
 _UNMOVED = 1e-13  # of the size, or of the distance from the origin
 
 
 def changes_of(draft: Draft) -> Changes:
     """Return the changes that make the study say what a draft does. Raises `StudyError`."""
-    p, variables = draft.settings, unknowns(draft.links, draft.slots)
+    p, fittings = draft.settings, Fittings(draft)
     links = {name: joints for name, joints in draft.links.items() if joints}
-    changes: dict[str, Any] = {"pose": None, "pose_lengths": None} if draft.redrawn else {}
+    changes: dict[str, Any] = {}
     for table, kept in (("joints", draft.joints), ("slots", draft.slots)):
         changes |= {f"{table}.{name}": None for name in p[table] if name not in kept}
     changes |= {path: Stored(former) for path, former in draft.former.items()}
     changes |= (_joints(draft) if draft.redrawn else {}) | _slots(draft)
-    if list(links.items()) != [(name, list(joints)) for name, joints in vars(p.links).items()]:
+    if relinked := list(links.items()) != [(name, list(joints)) for name, joints in vars(p.links).items()]:
         changes["links"] = links
     locked = [joint for joint in draft.locked_joints if joint in draft.joints]
     locked += [key for pair in draft.locked if (key := _key(draft, pair))]
     locked += [offset_of(slot) for slot in draft.locked_offsets if slot in draft.slots]
-    for key, names in (("traced", [joint for joint in draft.traced if joint in draft.joints]), ("locked", locked)):
+    traced, untraced = ([joint for joint in own if joint in draft.joints] for own in (draft.traced, draft.untraced))
+    for key, names in (("traced", traced), ("untraced", untraced), ("locked", locked)):
         changes |= {key: names or None} if names != list(p[key]) else {}
-    input = draft.input if draft.input in variables else None
-    if input is None and any(joint in links.get(GROUND, ()) for name in variables for joint in links.get(name, ())):
-        input = default_input(links, variables)
-    output = draft.output if draft.output in variables and draft.output != input else None
-    for key, name in (("input", input), ("output", output)):
-        changes |= {key: name} if name != p[key] else {}
+    before = mechanism_of(p).structure
+    lost = (
+        len(before.variables) - before.equations - fittings.freedoms
+        if relinked or draft.added or len(draft.slots) != len(vars(p.slots))
+        else 0
+    )
+    roles = fittings.roles(links, lost > 0 and not before.loose)
     keyed, lengths = _keyed(draft, locked)
-    if draft.states_pose and not draft.redrawn:
-        changes |= {"pose": draft.pose, "pose_lengths": lengths}
+    keeps_pose = draft.displaced and not lost and draft.pose.keys() == {*fittings.variables}
+    if draft.redrawn or draft.states_pose:
+        stated = keeps_pose or not draft.redrawn
+        changes |= {"pose": draft.pose if stated else None, "pose_lengths": lengths if stated else None}
+    changes |= fittings.changes | roles | (_centres(draft) if draft.redrawn else {}) | draft.added
     return changes | keyed | ({"measures": draft.renamed} if draft.renamed else {})
+
+
+def _centres(draft: Draft) -> dict[str, Any]:
+    close = _UNMOVED * 100 * max([draft.size, *map(abs, draft.centres.values())])
+    return {
+        f"masses.{link}.com": [_plain(part, close) for part in xy(place)]
+        for link, place in draft.centres.items()
+        if link in draft.links
+        and f"masses.{link}" not in draft.removed
+        and abs(place - complex(*draft.settings.masses[link].com)) > close
+    }
 
 
 def _old(draft: Draft, path: str) -> Any:
@@ -104,6 +123,7 @@ def _keyed(draft: Draft, locked: list[str]) -> tuple[dict[str, Any], dict[str, f
         joints = Values({name: xy(place) for name, place in draft.joints.items()})
         distances = Values({key: length for key, length in lengths.items() if not is_offset(key)})
         tables = {"joints": joints, "links": Values(draft.links), "slots": Values({}), "lengths": distances}
+        tables["cylinders"] = Values({})
         dimensions = shapes_of(Values({**tables, "locked": [entry for entry in locked if not is_offset(entry)]}))[1]
         names = {pair_of(name, draft.links): name for name in dimensions}
         for key, pair in draft.keyed["tolerances"].items():

@@ -1,20 +1,28 @@
-"""A linkage being edited. It is drawn anew in its present pose, so that the drawing has the true lengths."""
+"""A linkage being edited. It is drawn anew with its stated lengths, so that the drawing has the true ones."""
 
 import cmath
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 from typing import Any
 
 from locuslab.plugin import Renamed, StudyError, Values, check_key
 
-from ..model import GROUND, offset_of
-from ..model.plane import cross
-from ..view.pose import LinkagePose
-from .lengths import Pair, is_offset, pair_of
-from .reading import links_of, locked_pairs, pose_of
+from ...model import GROUND, offset_of
+from ...model.plane import cross
+from ...view.pose import LinkagePose
+from ..designing import mechanism_of
+from ..inputs import inputs_of
+from ..lengths import Pair, is_offset, pair_of
+from ..loading import in_own_frame
+from ..reading import locked_pairs, pose_of
+from ..references import links_of
+
+BETWEEN_JOINTS = "cylinders", "springs", "gas_springs"
+NAMED_TABLES = (*BETWEEN_JOINTS, "gears", "loads")
+"""The tables of the parts that have names of their own, beside the links and the slots."""
 
 
 @dataclass
@@ -25,6 +33,7 @@ class SlotDraft:
     on: str
     angle: float
     block: str | None = None
+    radius: float | None = None
 
 
 class Draft:
@@ -39,15 +48,33 @@ class Draft:
         """An edit that changes no shape may clear this, and the study then keeps its drawing."""
         self.states_pose = False
         """Must a study that keeps its drawing be given the pose? It must where that has new names, or a new input."""
-        self.pose = pose_of(pose.structure, pose.place)
+        self.pose = pose_of(pose.design, pose.place)
+        """The pose in which the linkage is to be shown."""
+        self.displaced = False
+        """Whether that is another than the draft's own."""
         self.joints = dict(pose.joints)
         self.links = {name: list(joints) for name, joints in links_of(p).items()}
         self.slots = {
-            name: SlotDraft(slot.joint, slot.on, math.degrees(cmath.phase(pose.slots[name].direction)), slot.block)
+            name: SlotDraft(
+                slot.joint, slot.on, math.degrees(cmath.phase(pose.slots[name].direction)), slot.block, slot.radius
+            )
             for name, slot in vars(p.slots).items()
         }
+        self.centres = {
+            link: pose.placed(link, in_own_frame(p, link, complex(*mass.com)))
+            for link, mass in vars(p.masses).items()
+            if vars(mass).get("com")
+        }
+        """The centres of mass that the study states."""
+        self.added: dict[str, Any] = {}
+        """By path: the new cylinders, gears, masses, loads, springs and friction, and any other new values."""
+        self.removed: set[str] = set()
+        """The paths of such parts that are deleted."""
+        self.new_joint_names: dict[str, str] = {}
         self.input, self.output = p.input, p.output
-        self.traced = list(p.traced)
+        self.held = inputs_of(p, mechanism_of(p).structure)[1:]
+        """The inputs that are held."""
+        self.traced, self.untraced = list(p.traced), list(p.untraced)
         self.locked_joints = [name for name in p.locked if name in p.joints]
         """The locked joints."""
         self.locked = list(locked_pairs(p))
@@ -76,22 +103,31 @@ class Draft:
         return name
 
     def add_link(self, joints: list[str], stem: str = "") -> str:
-        name = self._unused(stem or "".join(joints)[:40])
+        name = self.unused(stem or "".join(joints)[:40])
         self.links[name] = joints
         return name
 
     def add_slot(self, slot: SlotDraft) -> str:
         if slot.joint in self.links[slot.on]:
             raise StudyError(f"{slot.joint} is fixed in {slot.on}, so it cannot slide there.")
-        name = self._unused("slot")
+        name = self.unused("slot")
         self.slots[name] = slot
         return name
 
-    def _unused(self, stem: str) -> str:
-        names = (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1))
-        return next(
-            name for name in names if name not in self.links and name not in self.slots and name.lower() != GROUND
-        )
+    def add(self, table: str, stem: str, values: Any) -> str:
+        """Add a cylinder, a gear, a load or a spring, and return its name."""
+        name = self.unused(stem)
+        self.added[f"{table}.{name}"] = values
+        return name
+
+    def _part_names(self) -> set[str]:
+        stated = (name for table in NAMED_TABLES for name in self.settings[table])
+        return {*self.links, *self.slots, *stated, *(path.partition(".")[2] for path in self.added)}
+
+    def unused(self, stem: str) -> str:
+        """Return the stem, with a number after it if a part has that name."""
+        names, taken = (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1)), self._part_names()
+        return next(name for name in names if name not in taken and name.lower() != GROUND)
 
     def attach(self, joint: str, link: str) -> None:
         if any((slot.joint, slot.on) == (joint, link) for slot in self.slots.values()):
@@ -123,7 +159,11 @@ class Draft:
     def move(self, joint: str, place: complex) -> None:
         """Put a joint at a place. Every other pin stays."""
         place = self.allowed(joint, place)
-        aims = {name: self._joint_in_line(slot) for name, slot in self.slots.items() if slot.on != GROUND}
+        aims = {
+            name: self._joint_in_line(slot)
+            for name, slot in self.slots.items()
+            if slot.on != GROUND and not slot.radius
+        }
         moved = {joint: place} | self._carried_tracers(joint, place)
         self.joints |= moved
         self.touched |= {f"joints.{name}" for name in moved}
@@ -140,6 +180,12 @@ class Draft:
     def _carried_tracers(self, joint: str, place: complex) -> dict[str, complex]:
         """Where the tracers on a straight bar go, so that it stays straight when one of its two pins moves."""
         held = {
+            *(
+                joint
+                for table in BETWEEN_JOINTS
+                for each in vars(self.settings[table]).values()
+                for joint in each.joints
+            ),
             *self.locked_joints,
             *(name for pair in self.locked for name in pair),
             *(s.joint for s in self.slots.values()),
@@ -217,6 +263,7 @@ class Draft:
             return list(dict.fromkeys(new if name == old else name for name in names))
 
         self.links = {name: swapped(joints) for name, joints in self.links.items()}
+        self.new_joint_names[old], self.untraced = new, swapped(self.untraced)
         self.traced, self.locked_joints = swapped(self.traced), swapped(self.locked_joints)
         self.locked = [Pair(swapped(pair)) for pair in self.locked]
         self.keyed = {
@@ -226,18 +273,19 @@ class Draft:
             slot.joint = new if slot.joint == old else slot.joint
 
     def rename_part(self, old: str, new: str) -> None:
-        """Rename a link or a slot."""
-        _check_new(old, new, [*self.links, *self.slots, *([new] if new.lower() == GROUND else [])], "link or slot")
+        """Rename a link, a slot or a cylinder."""
+        _check_new(old, new, [*self._part_names(), *([new] if new.lower() == GROUND else [])], "part")
 
         def swapped(name: Any) -> Any:
             return new if name == old else name
 
         self.links = {swapped(name): joints for name, joints in self.links.items()}
         self.slots = {
-            swapped(name): SlotDraft(slot.joint, swapped(slot.on), slot.angle, swapped(slot.block))
+            swapped(name): replace(slot, on=swapped(slot.on), block=swapped(slot.block))
             for name, slot in self.slots.items()
         }
-        self.input, self.output = swapped(self.input), swapped(self.output)
+        self.input, self.held = swapped(self.input), list(map(swapped, self.held))
+        self.centres = {swapped(link): place for link, place in self.centres.items()}
         self.locked_offsets = list(map(swapped, self.locked_offsets))
         self.pose = {swapped(name): value for name, value in self.pose.items()}
         self.states_pose, self.renamed = True, Renamed({old: new})
