@@ -61,6 +61,20 @@ def shoot(example: str, theme: str, name: str, **changes: object) -> None:
     window.close()
 
 
+def shoot_free_body() -> None:
+    preferences = Preferences()
+    preferences.set("theme", "light")
+    window = Window(Document(load("hood")), preferences)
+    window.show()
+    rest(window)
+    pointer.click(window.viewport, pointer.pixel_of(window, (900, 45)))
+    pointer.move(window.viewport, (5, 5))
+    window.session.advance(0.45)
+    rest(window)
+    save(window, "forces")
+    window.close()
+
+
 def shoot_plugins() -> None:
     window = Window(Document(load("crank-rocker")), Preferences())
     window.commands.plugins.trigger()
@@ -74,6 +88,8 @@ def shoot_pages() -> None:
     shoot("double-rocker", "dark", "fourbar")
     shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
     shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
+    shoot("excavator", "light", "excavator")
+    shoot_free_body()
     shoot("boom", "light", "multibody")
     shoot("pitchfork", "light", "equations")
     shoot("torus-plane", "light", "window", **{"b.rotation.x": math.degrees(math.asin(0.4))})
