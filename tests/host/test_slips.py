@@ -170,6 +170,7 @@ def test_a_slip_in_a_further_member(cable, member, code, words):
     [
         ("def scene(s, r): return Scene([Handle('h', (0, 0), lambda a, b: b[0])])", "The drag of the handle 'h'"),
         ("def scene(s, r): return Scene([Handle('h', (0, 0), lambda a, b: dict(spam=1))])", "did you mean 'span'?"),
+        ("def scene(s, r): return Scene([Handle('h', (0, 0), lambda a, b: dict())])", "changes nothing"),
         ("exporters = [Exporter('e', 'E', '.txt', lambda result, point: 'text')]", "must be bytes"),
         ("commands = [Command('C', 'pen', '', lambda result: None)]", "The command 'C'"),
         (f"def mechanism(self, p): return {MECHANISM}inputs='sag', {DIMENSIONS}, drawn=None)", "a list of names"),
@@ -215,6 +216,7 @@ def test_a_slip_in_a_mechanism_is_blamed_on_the_plugin_that_offers_it(cable):
         "def outputs(self, x, p): return dict(taut=x.sag < 5, end=dict(xy=np.array([x.a, 0])))",
         "def residuals(self, x, p): return x.a * (np.cosh(p.span / (2 * x.a)) - 1) - x.sag",
         "def remarks(self, result): return ()",
+        "def scene(s, r): return Scene([Handle('h', (0, 0), lambda a, b: dict(span=101) if round(b[0]) else dict())])",
         "def watch(self, p, names): return 'sag'",
     ],
 )

@@ -100,17 +100,27 @@ def has_handles_that_give_valid_changes(study: Study, result: Result) -> None:
     handles = _handles(present(study, result))
     _need(len({handle.name for handle in handles}) == len(handles), "two handles have one name")
     for handle in handles:
-        start = spatial(handle.position)[0]
-        outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * max(1, np.abs(start).max() / 4))
-        name = f"The drag of the handle '{handle.name}'"
-        if isinstance(outcome, Drive):
-            found = unknown_name([outcome.variable], result.ranges, "variable")
-        else:
-            found = refusal_of(study, outcome)
-        if found:
-            raise wrong_answer(handle.drag, found, "a dict of stored values by path, or a Drive of a variable", name)
-        if not isinstance(outcome, Drive) and study.replace(outcome) == study:
-            raise Breach(f"{function_place(handle.drag, name)} changes nothing")
+        # A handle that snaps to round values may ignore a short drag.
+        if not any(_drag_acts(study, result, handle, reach) for reach in (1, 8)):
+            raise Breach(f"{function_place(handle.drag, _drag_name(handle))} changes nothing")
+
+
+def _drag_name(handle: Handle) -> str:
+    return f"The drag of the handle '{handle.name}'"
+
+
+def _drag_acts(study: Study, result: Result, handle: Handle, reach: float) -> bool:
+    """Whether a drag drives a variable or changes the study. An outcome that could do neither is refused."""
+    start = spatial(handle.position)[0]
+    outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * reach * max(1, np.abs(start).max() / 4))
+    if isinstance(outcome, Drive):
+        found = unknown_name([outcome.variable], result.ranges, "variable")
+    else:
+        found = refusal_of(study, outcome)
+    if found:
+        expected = "a dict of stored values by path, or a Drive of a variable"
+        raise wrong_answer(handle.drag, found, expected, _drag_name(handle))
+    return isinstance(outcome, Drive) or study.replace(outcome) != study
 
 
 def offers_a_sound_mechanism(study: Study, result: Result) -> None:
