@@ -10,10 +10,10 @@ from locuslab.plugin import Changes, Command, CurveResult, Point, StudyError, Va
 from ..analysis.circuits import turns_fully
 from ..forces.loading import gas_spring_sizes
 from ..model import Design
-from .drives import is_driven
-from .inputs import limits_of, position_of
-from .reading import drawn_values
-from .references import is_length
+from .building.drives import is_driven
+from .building.inputs import limits_of, position_of
+from .building.reading import drawn_values
+from .building.references import is_length
 from .sketch.changes import changes_of
 from .sketch.draft import Draft
 from .sketch.poses import Poses

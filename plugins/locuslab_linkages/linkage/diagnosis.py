@@ -10,7 +10,7 @@ from locuslab.plugin import ANGLE, CurveResult, Floats, Problem, Request, Result
 from ..model import Kinematics, Mobility, generic_freedoms, instantaneous_freedoms, mobility_of
 from ..model.plane import xy
 from ..view import underlay
-from .posing import Posing
+from .building.posing import Posing
 
 _ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
 _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."

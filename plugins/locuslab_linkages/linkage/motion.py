@@ -24,20 +24,20 @@ from locuslab.plugin import (
 from ..analysis.circuits import turns_fully
 from ..base import LinkageProblem
 from ..model import GROUND, TIME, Design
-from .designing import design_of
+from .building.designing import design_of
+from .building.drives import is_driven, motion_of, read_motion, with_motion
+from .building.gearing import gears_of, never_repeat
+from .building.inputs import position_of
+from .building.lengths import Pair, is_offset
+from .building.loading import LOAD_TABLES, check_loads, is_loaded, loading_of, springs_of
+from .building.reading import drawn_values, locked_pairs, pose_of
+from .building.restating import restated
 from .diagnosis import DrawnPose, StaticResult, stands_still
-from .drives import is_driven, motion_of, read_motion, with_motion
-from .gearing import gears_of, never_repeat
-from .inputs import position_of
-from .lengths import Pair, is_offset
-from .loading import LOAD_TABLES, check_loads, is_loaded, loading_of, springs_of
-from .machine import offered_to_loads
-from .output import output_measure, output_point
-from .proposals import proposals
-from .reading import drawn_values, locked_pairs, pose_of
-from .remarks import cut_short, motion_remarks
-from .restating import restated
-from .settings import MOST_LOOPS_SEARCHED, linkage_settings
+from .keys.proposals import proposals
+from .keys.settings import MOST_LOOPS_SEARCHED, linkage_settings
+from .results.machine import offered_to_loads
+from .results.output import output_measure, output_point
+from .results.remarks import cut_short, motion_remarks
 
 
 class DrawnLinkage(LinkageProblem):

@@ -37,22 +37,22 @@ from ..model import GROUND, Kinematics
 from ..remembering import for_last_results
 from ..view import bodies, centres, forces, hardware, paths, underlay
 from ..view.pose import LinkagePose
+from .building.designing import design_of
+from .building.drives import is_driven, motion_of
+from .building.gearing import gears_of
+from .building.inputs import limits_of
+from .building.loading import centres_of, is_loaded, load_formulas, loads_of, springs_of
+from .building.reading import drawn_values
 from .commands import commands
 from .conversion import MOVES, as_linkage
-from .designing import design_of
 from .diagnosis import StaticResult, stands_still
-from .drives import is_driven, motion_of
-from .gearing import gears_of
-from .inputs import limits_of
-from .loading import centres_of, is_loaded, load_formulas, loads_of, springs_of
-from .machine import MachineAnalysis
 from .motion import DrawnLinkage
-from .output import output_quantities, output_table, swing_of
-from .reading import drawn_values
-from .remarks import force_remarks
+from .results.machine import MachineAnalysis
+from .results.output import output_quantities, output_table, swing_of
+from .results.remarks import force_remarks
+from .results.workspace import Workspaces, past_limits, shading, workspace_of
 from .sketch import handles, machine_handles, toolbox
 from .sketch.poses import Poses
-from .workspace import Workspaces, past_limits, shading, workspace_of
 
 _EMPTY_SHEET = [(-60, -40), (60, 40)]
 _FIRST_STEP = "Choose the Ground tool and click to set a pivot. Then drag from it with the Link tool."

@@ -7,10 +7,10 @@ from locuslab.plugin import Changes, Stored, Values
 
 from ...model import offset_of
 from ...model.plane import xy
-from ..designing import mechanism_of
-from ..lengths import Pair, is_offset, pair_of
-from ..reading import shapes_of
-from ..references import links_of
+from ..building.designing import mechanism_of
+from ..building.lengths import Pair, is_offset, pair_of
+from ..building.reading import shapes_of
+from ..building.references import links_of
 from .draft import Draft
 from .fittings import Fittings
 

@@ -13,12 +13,12 @@ from locuslab.plugin import Renamed, StudyError, Values, check_key
 from ...model import GROUND, offset_of
 from ...model.plane import cross
 from ...view.pose import LinkagePose
-from ..designing import mechanism_of
-from ..inputs import inputs_of
-from ..lengths import Pair, is_offset, pair_of
-from ..loading import in_own_frame
-from ..reading import locked_pairs, pose_of
-from ..references import links_of
+from ..building.designing import mechanism_of
+from ..building.inputs import inputs_of
+from ..building.lengths import Pair, is_offset, pair_of
+from ..building.loading import in_own_frame
+from ..building.reading import locked_pairs, pose_of
+from ..building.references import links_of
 
 BETWEEN_JOINTS = "cylinders", "springs", "gas_springs"
 NAMED_TABLES = (*BETWEEN_JOINTS, "gears", "loads")

@@ -6,9 +6,9 @@ from typing import Any
 from locuslab.plugin import Stored, in_formulas
 
 from ...model import GROUND, unknowns
-from ..loading import is_slot_friction, load_formulas
-from ..reading import default_input, input_of
-from ..references import variables_of
+from ..building.loading import is_slot_friction, load_formulas
+from ..building.reading import default_input, input_of
+from ..building.references import variables_of
 from .draft import BETWEEN_JOINTS, Draft
 
 Follow = Callable[[str], str | None]

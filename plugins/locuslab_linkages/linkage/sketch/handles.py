@@ -19,7 +19,7 @@ from locuslab.plugin import (
 
 from ...model import GROUND
 from ...model.plane import xy
-from ..reading import drawn_angle
+from ..building.reading import drawn_angle
 from .changes import changes_of
 from .draft import Draft
 from .poses import Poses

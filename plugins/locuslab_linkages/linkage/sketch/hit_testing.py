@@ -14,8 +14,8 @@ from ...model.plane import cross, nearest_on
 from ...view.bodies import layers
 from ...view.hardware import gear_lines
 from ...view.pose import LinkagePose
-from ..gearing import gears_of
-from ..loading import centres_of
+from ..building.gearing import gears_of
+from ..building.loading import centres_of
 from .draft import BETWEEN_JOINTS
 
 _JOINT, _BAR, _BOSS = 11, 8, 20  # pixels of reach

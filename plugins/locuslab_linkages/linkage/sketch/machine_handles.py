@@ -16,12 +16,12 @@ from ...model import Kinematics
 from ...model.plane import xy
 from ...view.bodies import grip
 from ...view.hardware import points
-from ..designing import mechanism_of
-from ..drives import is_driven
-from ..inputs import cylinder_travel, limits_of, position_of
-from ..loading import in_drawing, link_section
-from ..reading import pose_of
-from ..workspace import all_limits
+from ..building.designing import mechanism_of
+from ..building.drives import is_driven
+from ..building.inputs import cylinder_travel, limits_of, position_of
+from ..building.loading import in_drawing, link_section
+from ..building.reading import pose_of
+from ..results.workspace import all_limits
 from .poses import Poses
 
 _DIAL, _ASIDE = 0.6, 0.07  # of the input link's length, and of the size

@@ -11,8 +11,8 @@ from locuslab.plugin import StudyError, Values
 from ...model import GROUND
 from ...model.plane import cross
 from ...view.pose import LinkagePose
+from ..building.reading import pose_of
 from ..diagnosis import DrawnPose
-from ..reading import pose_of
 from .draft import Draft
 
 _SAME = 1e-6  # of the size

@@ -5,10 +5,10 @@ import math
 from locuslab.plugin import Ask, Changes, Stored, StudyError, check_key
 
 from ...model import GROUND
-from ..designing import mechanism_of
-from ..drives import is_driven, motion_of
-from ..inputs import position_of
-from ..lengths import Pair
+from ..building.designing import mechanism_of
+from ..building.drives import is_driven, motion_of
+from ..building.inputs import position_of
+from ..building.lengths import Pair
 from .changes import changes_of
 from .machine_handles import InputTrack
 from .stroke import Stroke, toggled

@@ -6,7 +6,7 @@ import math
 from locuslab.plugin import Ask, Number, StudyError, Typed, Vector, rounded
 
 from ...model import GROUND
-from ..loading import springs_of
+from ..building.loading import springs_of
 from .draft import SlotDraft
 from .handles import aimed_angle, plain_text
 from .stroke import Stroke, toggled

@@ -10,8 +10,8 @@ from locuslab.plugin import Stored, StudyError
 
 from ...model import GROUND
 from ...model.plane import xy
-from ..drives import motion_of
-from ..reading import input_of
+from ..building.drives import motion_of
+from ..building.reading import input_of
 from .draft import BETWEEN_JOINTS, Draft
 
 _SAME = 1e-9  # of the size

@@ -8,7 +8,7 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, LENGTH, Values
 
-from ..model import GROUND, TIME, Constraint, Design, Held, Range
+from ...model import GROUND, TIME, Constraint, Design, Held, Range
 from .drives import motion_of
 from .gearing import geared_travels, gears_of, mesh_of, never_repeat
 from .inputs import Span, held_value, inputs_of, limits_of

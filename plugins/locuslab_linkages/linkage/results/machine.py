@@ -7,13 +7,13 @@ from typing import Any
 
 from locuslab.plugin import CurveResult, Floats, Measurable, Measurables, Plot, Quantity, Table
 
-from ..forces.dynamics import Machine
-from ..forces.fields import peak_fields, samples
-from ..forces.peaks import Peaks
-from ..forces.quantities import HAND, PINS, force_quantities
-from ..model import TIME, Kinematics
-from .drives import motion_of
-from .loading import is_loaded, loading_of
+from ...forces.dynamics import Machine
+from ...forces.fields import peak_fields, samples
+from ...forces.peaks import Peaks
+from ...forces.quantities import HAND, PINS, force_quantities
+from ...model import TIME, Kinematics
+from ..building.drives import motion_of
+from ..building.loading import is_loaded, loading_of
 
 _NARROWINGS = 2
 _MOST_LINES = 6  # of a default plot

@@ -4,7 +4,7 @@ import math
 
 from locuslab.plugin import Values
 
-from ..model import Structure
+from ...model import Structure
 from .reading import drawn_values, input_of
 from .references import is_length
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values, counted, listed, mechanics
 
-from ..model import Driven, Kinematics, follow_assembly, instantaneous_freedoms, moved_inputs
-from ..model.kinematics import RANK_LOST
+from ...model import Driven, Kinematics, follow_assembly, instantaneous_freedoms, moved_inputs
+from ...model.kinematics import RANK_LOST
 from .designing import holding, mechanism_of
 from .inputs import held_value, limits_of
 from .reading import drawn_place, settings_since_posed

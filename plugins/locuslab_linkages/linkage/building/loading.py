@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from locuslab.plugin import Measurables, StudyError, Values, Varying, mechanics
 
-from ..export.dxf import hole_and_width
-from ..forces.loading import Friction, GasSpring, Load, Loading, Mass, Spring
-from ..forces.outline import Section, section_of
-from ..model import GROUND, Attachment, Design
+from ...export.dxf import hole_and_width
+from ...forces.loading import Friction, GasSpring, Load, Loading, Mass, Spring
+from ...forces.outline import Section, section_of
+from ...model import GROUND, Attachment, Design
 from .gearing import gears_of
 from .reading import drawn_angle, drawn_joints
 from .references import check_ends, check_known, links_of

@@ -6,13 +6,13 @@ import numpy as np
 
 from locuslab.plugin import Branch, CurveResult, Point, Varying, listed
 
-from ..analysis.dyads import dyads_of, signed_dyad_angles
-from ..forces.dynamics import Machine
-from ..forces.loading import GasSpring
-from ..model import TIME, Kinematics
-from .drives import Motion, motion_of
-from .gearing import MOST_TURNS, gears_of, never_repeat
-from .inputs import cylinder_travel, limits_of
+from ...analysis.dyads import dyads_of, signed_dyad_angles
+from ...forces.dynamics import Machine
+from ...forces.loading import GasSpring
+from ...model import TIME, Kinematics
+from ..building.drives import Motion, motion_of
+from ..building.gearing import MOST_TURNS, gears_of, never_repeat
+from ..building.inputs import cylinder_travel, limits_of
 
 _IN_LINE = 1e-2  # radians
 _SHORT_OF_JAM = 1 - 1e-4

@@ -4,12 +4,12 @@ from typing import Any
 
 from locuslab.plugin import Values
 
-from ..analysis.centres import has_moving_centre
-from ..model import Kinematics
-from ..model.plane import xy
-from .gearing import gears_of
-from .loading import in_drawing, link_section, springs_of
-from .reading import drawn_joints, drawn_values
+from ...analysis.centres import has_moving_centre
+from ...model import Kinematics
+from ...model.plane import xy
+from ..building.gearing import gears_of
+from ..building.loading import in_drawing, link_section, springs_of
+from ..building.reading import drawn_joints, drawn_values
 
 
 def _round(value: float, digits: int = 6) -> float:

@@ -23,12 +23,12 @@ from locuslab.plugin import (
     Vector,
 )
 
-from ..model import GROUND, TIME
-from .designing import mechanism_of
-from .drives import DriveLaw, is_driven, table_columns
-from .inputs import inputs_of, limits_of, position_of
-from .reading import input_of
-from .references import Reference, is_length, pair_setting, variables_of
+from ...model import GROUND, TIME
+from ..building.designing import mechanism_of
+from ..building.drives import DriveLaw, is_driven, table_columns
+from ..building.inputs import inputs_of, limits_of, position_of
+from ..building.reading import input_of
+from ..building.references import Reference, is_length, pair_setting, variables_of
 
 MOST_PARTS = 50
 

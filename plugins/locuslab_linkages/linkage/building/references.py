@@ -6,7 +6,7 @@ from typing import Any
 
 from locuslab.plugin import StudyError, Text, Values, Vector, suggestion
 
-from ..model import GROUND, unknowns
+from ...model import GROUND, unknowns
 
 
 def link_name(name: Any) -> Any:

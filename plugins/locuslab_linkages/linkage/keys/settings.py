@@ -22,15 +22,15 @@ from locuslab.plugin import (
     Vector,
 )
 
-from ..model import GROUND
-from ..settings import analysis_settings
-from ..view.underlay import EXTENSIONS
-from .drives import is_driven
-from .lengths import Pair, is_offset, readings
+from ...model import GROUND
+from ...settings import analysis_settings
+from ...view.underlay import EXTENSIONS
+from ..building.drives import is_driven
+from ..building.lengths import Pair, is_offset, readings
+from ..building.reading import input_of, shapes_of
+from ..building.references import Reference, is_length, link_name, links_of, moving_links, variables_of
 from .load_settings import LOADS, WEIGHTS
 from .part_settings import INPUTS, MOST_PARTS, PARTS, several_inputs
-from .reading import input_of, shapes_of
-from .references import Reference, is_length, link_name, links_of, moving_links, variables_of
 
 MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
 MOST_LOOPS_SEARCHED = 6  # each loop multiplies the circuits, and the work of finding them

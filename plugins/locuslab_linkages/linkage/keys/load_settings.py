@@ -18,10 +18,10 @@ from locuslab.plugin import (
     in_formulas,
 )
 
-from ..model import TIME
-from .loading import DENSITIES, is_loaded
+from ...model import TIME
+from ..building.loading import DENSITIES, is_loaded
+from ..building.references import Reference, moving_links, pair_setting, variables_of
 from .part_settings import Part, parts
-from .references import Reference, moving_links, pair_setting, variables_of
 
 _FORCES = "Forces"
 _DAMPING = Number(0, 0, unit=f"N s/{LENGTH}", help="The force that resists each unit of speed.")

@@ -10,8 +10,8 @@ import numpy as np
 
 from locuslab.plugin import Column, Formula, Group, Number, Reading, Setting, Sheet, StudyError, Values
 
-from ..model import TIME, Driven
-from ..model.laws import Law, SmoothStep, Spline
+from ...model import TIME, Driven
+from ...model.laws import Law, SmoothStep, Spline
 from .reading import drawn_values
 from .references import is_length, variables_of
 

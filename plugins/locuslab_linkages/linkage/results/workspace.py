@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from locuslab.plugin import Control, Curve, Floats, Item, Patch, Tone, Values, listed
 
-from ..analysis.reach import Limits
-from ..analysis.workspace import MOST_INPUTS, MOST_VARIABLES, Workspace, workspace
-from ..model import Design, Kinematics
-from .designing import mechanism_of
-from .inputs import limits_of
+from ...analysis.reach import Limits
+from ...analysis.workspace import MOST_INPUTS, MOST_VARIABLES, Workspace, workspace
+from ...model import Design, Kinematics
+from ..building.designing import mechanism_of
+from ..building.inputs import limits_of
 
 _KEY = "workspace found"  # no setting's key has a space
 

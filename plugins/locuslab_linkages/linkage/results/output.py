@@ -8,10 +8,10 @@ import numpy as np
 
 from locuslab.plugin import CurveResult, Quantity, Row, Table, Values, all_quantities, plain, unit_text
 
-from ..analysis.circuits import Stretch, extent, revolutions
-from ..analysis.output import Swing, swings
-from ..model import Structure
-from .references import variables_of
+from ...analysis.circuits import Stretch, extent, revolutions
+from ...analysis.output import Swing, swings
+from ...model import Structure
+from ..building.references import variables_of
 
 _ROUNDING = 1e-11
 

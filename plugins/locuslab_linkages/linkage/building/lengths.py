@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from locuslab.plugin import StudyError, suggestion
 
-from ..model import GROUND, LinkShape, Placement, offset_of
-from ..model.plane import cross
-from ..model.shapes import place
+from ...model import GROUND, LinkShape, Placement, offset_of
+from ...model.plane import cross
+from ...model.shapes import place
 
 Pair = frozenset[str]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from locuslab.plugin import StudyError, Values
 
-from ..model import Design, Gear, Mesh
+from ...model import Design, Gear, Mesh
 from .reading import drawn_joints, drawn_values
 from .references import check_known, links_of
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from locuslab.plugin import Floats, StudyError, Values
 
-from ..model import GROUND, Design, LinkShape, SlotAxis, SlotJoint, offset_of, structure_of
-from ..model.plane import cross, xy
+from ...model import GROUND, Design, LinkShape, SlotAxis, SlotJoint, offset_of, structure_of
+from ...model.plane import cross, xy
 from .lengths import Pair, ShapeBuilder, StatedLength, is_offset, pair_of, stated_lengths
 from .references import check_ends, check_known, is_length, links_of, variables_of
 

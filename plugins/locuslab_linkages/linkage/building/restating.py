@@ -5,8 +5,8 @@ from typing import Any
 
 from locuslab.plugin import Changes, Floats, Values
 
-from ..model import Attachment, Design, Parameterisation
-from ..model.plane import cross, xy
+from ...model import Attachment, Design, Parameterisation
+from ...model.plane import cross, xy
 from .lengths import Pair, readings
 from .reading import pose_of
 
