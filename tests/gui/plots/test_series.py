@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from locuslab.gui.panels.precision import formatter
-from locuslab.gui.plots.series import line
+from locuslab.gui.plots.series import distinct_words, line
 from locuslab.plugin import ANGLE, Quantity
 
 PLAIN = Quantity("v", "v", float)
@@ -44,6 +44,23 @@ def test_a_pole_that_nobody_declared_is_broken_and_kept_out_of_the_range():
     drawn = line(PLAIN, ARCS, PLAIN, 1 / (ARCS - 0.50251), ARCS)
     assert breaks(drawn) == 1
     assert np.nanmax(np.abs(drawn.spans[1])) < 40
+
+
+def test_a_peak_after_a_long_idle_is_in_view_though_the_quantity_has_poles_elsewhere():
+    torque = 0.01 + np.maximum(0, np.sin(3 * np.pi * (ARCS - 2 / 3))) * (ARCS > 2 / 3)
+    drawn = line(PLAIN, ARCS, Quantity("m", "m", float, unbounded=True), torque, ARCS)
+    assert drawn.spans[1].max() == torque.max()
+
+
+def test_a_declared_pole_of_one_sign_is_kept_out_of_the_range():
+    drawn = line(PLAIN, ARCS, Quantity("f", "f", float, unbounded=True), 1 / abs(ARCS - 0.50251), ARCS)
+    assert drawn.spans[1].max() < 40
+
+
+def test_lines_are_named_by_the_words_in_which_they_differ():
+    assert distinct_words(["Force in A", "Force in B"]) == ["A", "B"]
+    assert distinct_words(["lift force", "tilt force"]) == ["lift", "tilt"]
+    assert distinct_words(["crank torque", "crank torque, back"]) == ["torque", "torque, back"]
 
 
 def test_a_narrow_peak_is_whole_and_in_view():

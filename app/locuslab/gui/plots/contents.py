@@ -80,7 +80,7 @@ class PlotContents:
     @property
     def labels(self) -> list[str]:
         """The quantities' labels, without the words that they share."""
-        return series.split_shared_ending([up.label for up in self.ups])[0]
+        return series.distinct_words([up.label for up in self.ups])
 
     @property
     def is_shape(self) -> bool:

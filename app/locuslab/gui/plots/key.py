@@ -33,6 +33,7 @@ def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme
     named = [each for each in entries if each.colour]
     room = box.width() + _GAP - sum(advance(f" {each.value}") + _GAP + _SWATCH for each in named)
     crowded, share = sum(advance(each.label) for each in named) > room, int(room / max(len(named), 1))
+    share = max(share, advance("MM"))  # a value without its name says nothing
     base = y + (metrics.ascent() - metrics.descent()) / 2
     for label, value, colour in entries:
         words = metrics.elidedText(label, Qt.TextElideMode.ElideRight, share) if crowded and colour else label

@@ -42,6 +42,15 @@ def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
     return [" ".join(each[: len(each) - shared]) for each in words], " ".join(words[0][len(words[0]) - shared :])
 
 
+def distinct_words(labels: Sequence[str]) -> list[str]:
+    """Return the labels without the first and the last words that they all have, as "A" of "Force in A"."""
+
+    def backwards(some: Sequence[str]) -> list[str]:
+        return [" ".join(reversed(label.split(" "))) for label in some]
+
+    return backwards(split_shared_ending(backwards(split_shared_ending(labels)[0]))[0])
+
+
 def title(labels: Sequence[str]) -> str:
     """Name several quantities at once, as in "Effort: lift, tilt"."""
     own, shared = split_shared_ending(labels)
@@ -85,7 +94,8 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
     if not (quantity.unbounded or sudden.any()):
         return 0.0, np.inf, []
     period, sizes = 0.0, np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
-    bound = _POLE * float(np.median(sizes[np.isfinite(sizes)])) if np.isfinite(sizes).any() else np.inf
+    sizes = sizes[np.isfinite(sizes)]
+    bound = _POLE * float(np.median(sizes)) if len(sizes) else np.inf
     far = np.sign(values) * (np.abs(values) > (bound or np.inf))
     poles = far[:-1] * far[1:] < 0  # from one infinity to the other is no line
     with np.errstate(all="ignore"):
@@ -97,11 +107,10 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
         period, jumps = 360.0, jumps & (turns == 0)
     # A variable may swing from peak to peak within a step, but it cannot have a pole.
     poles &= quantity.unbounded or (sudden & (np.sign(np.roll(steps, 1)) != np.sign(steps)))
-    return (
-        period,
-        (bound or np.inf) if quantity.unbounded or poles.any() else np.inf,
-        np.flatnonzero(poles | jumps).tolist(),
-    )
+    # A quantity that idles for half of the way has a small median, but its peak does not tower over its top tenth.
+    towers = len(sizes) and np.fmax.reduce(np.abs(values)) > _POLE * np.percentile(sizes, 90)
+    clipped = bound and (poles.any() or (quantity.unbounded and towers))
+    return period, bound if clipped else np.inf, np.flatnonzero(poles | jumps).tolist()
 
 
 def _centre(values: Floats, low: float, period: float) -> None:
