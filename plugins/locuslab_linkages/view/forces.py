@@ -66,15 +66,15 @@ def torque(place: complex, sense: float, size: float, tone: Tone, text: str, val
 def _greatest(machine: Machine, branch: Branch, pins: bool) -> float:
     """Return one great force for a whole circuit's arrows, so that they can be compared. Poles must not set it."""
     forces, structure = machine.at(branch), machine.structure
-    sizes = [np.abs(force) for force, _ in forces.loads.values()]
-    sizes += [
-        np.abs(couple) / (machine.kinematics.size * machine.loading.metres) for _, couple in forces.loads.values()
-    ]
+    lever = machine.kinematics.size * machine.loading.metres
+    sizes = [np.abs(part) for force, couple in forces.loads.values() for part in (force, couple / lever)]
     sizes += [np.abs(forces.effort(name)) for name in machine.inputs if name in structure.slots]
+    sizes += [np.abs(forces.effort(name)) / lever for name in machine.inputs if name in structure.links]
     sizes += [forces.size_of(each) for own in structure.attachments.values() for each in own] if pins else []
     weights = [abs(each.mass * machine.loading.gravity) for each in machine.loading.masses]
     greatest = np.nan_to_num([np.zeros(len(branch.arcs)), *sizes], posinf=0).max(axis=0)
-    return max([float(min(greatest.max(), 3 * np.percentile(greatest, 75))), *weights])
+    acting = greatest[greatest > 0] if greatest.any() else greatest  # a clamp's load acts on little of its stroke
+    return max([float(min(acting.max(), 3 * np.percentile(acting, 75))), *weights])
 
 
 def arrows(machine: Machine, pose: LinkagePose, cursor: Point, pins: bool, length_unit: str) -> Iterator[Item]:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import locuslab
-from locuslab.plugin import all_quantities
+from locuslab.plugin import Arrow, all_quantities
+from locuslab.study.presentation import present
 from locuslab_linkages.forces.free_body import free_body
 from support.samples import CASES, linkage_of, study_of
 from support.sketching import moved
@@ -272,3 +273,11 @@ def test_a_mass_from_the_usual_outline_does_not_change_with_the_unit():
 def test_a_spring_is_free_in_the_drawn_pose_with_the_stated_lengths():
     result = locuslab.solve(lever(lengths={"O-A": 350}, springs={"coil": {"joints": ["Q", "A"], "stiffness": 9}}))
     assert read(result, "coil.push", result.problem.start(result)) == pytest.approx(0, abs=1e-8)
+
+
+def test_a_load_that_acts_on_little_of_the_stroke_sets_the_arrows_scale_and_rounding_gets_no_arrow():
+    study = locuslab.load("toggle-clamp")
+    shown = present(study, locuslab.solve(study))
+    [pad] = [item for item in shown.items_at(shown.seed) if isinstance(item, Arrow) and item.text]
+    assert pad.text == "720 N"
+    assert 10 < np.hypot(*pad.vector) < 80
