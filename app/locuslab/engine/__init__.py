@@ -12,12 +12,13 @@ from .control import Cancelled, Control
 from .functions.directional import output_rates, outputs_at, second_derivatives
 from .functions.events import locate_minimum, locate_zeros
 from .functions.jacobians import jacobians_at, linearise
-from .functions.linear import orientation_kept, solve_each
+from .functions.linear import orientation_kept, solve_each, solve_norms
 from .functions.newton import Correction, correct, sensitivities
 from .functions.paths import PathEnds, follow_path
 from .functions.summary import Summary, summarise
 from .kernels.layout import Floats
-from .model.derivative import derivative, directional_derivative
+from .model.derivative import derivative, directional_derivative, partial_derivatives
+from .model.lanes import LaneTape, evaluate_lanes, record_lanes
 from .model.periods import repeats
 from .model.prepare import prepare
 from .model.program import Model, Program
@@ -46,6 +47,7 @@ __all__ = [
     "Correction",
     "Curves",
     "Floats",
+    "LaneTape",
     "Method",
     "Model",
     "PathEnds",
@@ -61,6 +63,7 @@ __all__ = [
     "correct",
     "derivative",
     "directional_derivative",
+    "evaluate_lanes",
     "follow_path",
     "is_compiled",
     "is_warm",
@@ -74,13 +77,16 @@ __all__ = [
     "output_bounds",
     "output_rates",
     "outputs_at",
+    "partial_derivatives",
     "prepare",
+    "record_lanes",
     "repeats",
     "sample",
     "second_derivatives",
     "sensitivities",
     "solve_at",
     "solve_each",
+    "solve_norms",
     "summarise",
     "trace",
     "warm_up",

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from .continuation.tracer import Tracer
 from .control import Control
 from .jit import choice
@@ -17,6 +19,7 @@ from .jit.cache import folder
 from .jit.entry import Kernel
 from .kernels import entries
 from .model.enclosure import enclose
+from .model.lanes import LaneTape, evaluate_lanes
 from .model.prepare import prepare
 from .model.program import Model
 from .model.system import System
@@ -54,7 +57,14 @@ def _call_tracing_kernels(search: bool = True) -> None:
         circle.at_value("x", 0.5)  # not before the first curve, which most often can do without it
 
 
+def _call_array_kernels() -> None:
+    evaluate_lanes(LaneTape(np.zeros((0, 4), np.uint32), np.zeros(1, np.int64), np.zeros(0), 1), np.ones((1, 1)))
+    entries.solve_stack(np.ones((1, 1, 1)), np.ones((1, 1, 1)))
+    entries.solve_norms(np.zeros((1, 2, 1, 2)), np.empty((1, 1)), np.empty((1, 1)), np.empty((1, 1)))
+
+
 def _call_search_kernels() -> None:
+    _call_array_kernels()  # the first curve needs them too, and the other process has more to compile before that
     system, control = _circle(), Control()
     search = Search(system, control, BUDGET, whole_box(system))
     search.prune()
@@ -116,6 +126,8 @@ def warm_up(search: bool = True) -> None:
 
 def _call_kernels(search: bool) -> None:
     _wait_for((entries.evaluate_points, entries.trace_seeds, entries.locate_on_branch, entries.check_points))
+    _wait_for(entries.ARRAYS)
+    _call_array_kernels()
     _call_tracing_kernels(search=False)
     _warm.add(False)
     if search:

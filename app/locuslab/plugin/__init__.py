@@ -26,9 +26,11 @@ from locuslab.engine import (
     locate_minimum,
     locate_zeros,
     orientation_kept,
+    partial_derivatives,
     repeats,
     sensitivities,
     solve_each,
+    solve_norms,
     summarise,
 )
 from locuslab.errors import StudyError, excerpt, suggestion
@@ -71,6 +73,7 @@ from .problem.exporter import Exporter
 from .problem.measure_views import all_quantities, all_tables
 from .problem.mechanism import Dimension, Linearised, Mechanism
 from .problem.nested import HeldStudy, Nested, Overrides
+from .problem.vectorised import Vectorised
 from .settings.compound import Group, Interval, Variants, Vector, split_list
 from .settings.file import File
 from .settings.lists import Items, Name, Named, check_key
@@ -208,6 +211,7 @@ __all__ = [
     "Variants",
     "Varying",
     "Vector",
+    "Vectorised",
     "all_quantities",
     "all_tables",
     "capitalised",
@@ -230,6 +234,7 @@ __all__ = [
     "mechanics",
     "on_paper",
     "orientation_kept",
+    "partial_derivatives",
     "plain",
     "regions",
     "repeats",
@@ -239,6 +244,7 @@ __all__ = [
     "rounded",
     "sensitivities",
     "solve_each",
+    "solve_norms",
     "special_table",
     "split_list",
     "suggestion",

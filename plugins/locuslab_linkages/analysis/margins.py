@@ -133,7 +133,7 @@ class _Margin:
             return ""
         first, second = axes[-2:] * kinematics.scales
         directions = np.array([first, second, first + second])
-        a, c, both = kinematics.quadratic_velocity_terms(event.place, directions)[0] @ across[:, last]
+        a, c, both = kinematics.steady_motion(event.place, directions).bends @ across[:, last]
         return CIRCUIT_BORN if a * c > (both - a - c) ** 2 / 4 + 1e-9 * kinematics.size**2 else CIRCUITS_MEET
 
     def _circuit(self, start: float, place: Floats, value: float) -> Branch | None:

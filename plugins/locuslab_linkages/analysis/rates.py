@@ -7,6 +7,7 @@ import numpy as np
 from locuslab.plugin import Floats, Point, Points, solve_each
 
 from ..model import Kinematics, PlanarVectors
+from ..model.kinematics import SteadyMotion
 
 _DEAD = 1e-5  # the input's share of the tangent, below which no finite speed drives it
 # The second derivatives' error grows with the square of the condition number, which has no bound at a change point.
@@ -42,18 +43,20 @@ class Rates:
         return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
 
     @cached_property
-    def _quadratic_terms(self) -> tuple[Floats, PlanarVectors]:
-        return self._kinematics.quadratic_velocity_terms(self._x, np.nan_to_num(self.first))
+    def _steady(self) -> SteadyMotion:
+        return self._kinematics.steady_motion(self._x, self.first)
 
     @cached_property
     def second(self) -> Floats:
         kinematics, columns = self._kinematics, self._kinematics.followers
-        jacobian = kinematics.scaled_jacobian(self._x)[..., columns]
-        bends = self._quadratic_terms[0]
+        jacobian = (self._steady.jacobian * kinematics.scales)[..., columns]
+        bends = self._steady.bends
         rates = np.zeros_like(self.first)
         # A right-hand side that is special to no problem has a solution as large as the condition number.
         probe = kinematics.size * np.cos(np.arange(bends.shape[-1]) ** 2 + 1.0)
-        solved = solve_each(jacobian, np.stack(np.broadcast_arrays(-bends, probe), axis=-1), cut=0.0)
+        sides = np.empty((*bends.shape, 2))
+        sides[..., 0], sides[..., 1] = -bends, probe
+        solved = solve_each(jacobian, sides, cut=0.0)
         rates[..., columns] = solved[..., 0] * kinematics.scales[columns]
         known = np.abs(solved[..., 1]).max(axis=-1) < _WORST_CONDITION
         return np.where(known[..., None], rates + 0 * self.first, np.nan)
@@ -61,9 +64,9 @@ class Rates:
     @cached_property
     def velocities(self) -> PlanarVectors:
         """The velocities of the joints."""
-        return self._kinematics.velocities(self._x, self.first)
+        return self._steady.velocities
 
     @cached_property
     def accelerations(self) -> PlanarVectors:
         """The accelerations of the joints."""
-        return self._kinematics.velocities(self._x, self.second) + self._quadratic_terms[1]
+        return self._kinematics.steady_motion(self._x, self.second).velocities + self._steady.accelerations

@@ -109,7 +109,11 @@ def gear_cases(state: State, gear: Gear, size: float) -> tuple[Case, Case | None
 
 def belt_case(state: State, gear: Gear, tensions: tuple[float, float]) -> Case:
     """The case of a belt whose two runs have these tensions."""
-    case = Case(state)
+    return add_belt(Case(state), state, gear, tensions)
+
+
+def add_belt(case: Case, state: State, gear: Gear, tensions: tuple[float, float]) -> Case:
+    """Add the pulls of a belt's two runs to a case."""
     for (start, end), tension in zip(gear.strands(state.places), tensions):
         pull = tension * (end - start) / np.abs(end - start)
         case.force(gear.first, start, pull).force(gear.second, end, -pull)

@@ -11,7 +11,7 @@ from locuslab.plugin import Branch, Floats, Measurables, Point, Points, Varying,
 
 from ..model import TIME, Attachment, Kinematics, PlanarVectors
 from .balance import responses
-from .cases import Case, Dependent, belt_case, effort_case, friction_cases, gear_cases
+from .cases import Case, Dependent, add_belt, effort_case, friction_cases, gear_cases
 from .friction import with_dependents
 from .loading import Loading
 from .state import State
@@ -97,7 +97,7 @@ class Forces:
                 unknown["gear", gear.name], parting = gear_cases(state, gear, kinematics.size)
                 self.dependents += [Dependent(("gear", gear.name), parting)] if parting else []
                 if gear.kind == "belt" and gear.tension:
-                    moving.on_links += belt_case(state, gear, (gear.tension, gear.tension)).on_links
+                    add_belt(moving, state, gear, (gear.tension, gear.tension))
             self.unknown = unknown
             found = responses(state, [moving, still, *(each.case for each in self.dependents)], unknown)
             values, locked = with_dependents(found, [each.source for each in self.dependents])

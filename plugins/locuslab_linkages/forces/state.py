@@ -71,7 +71,11 @@ class State:
             rates = np.where(rests[:, None], self.second / kinematics.scales, rates)
         return rates
 
+    @cached_property
+    def _least_rate(self) -> Floats:
+        return _AT_REST * np.abs(self._tendency).max(axis=1)
+
     def sense(self, weights: Floats) -> Floats:
         """The sign of the motion of a sum of variables, against which friction acts. It is zero where that rests."""
         rates = self._tendency @ weights
-        return np.where(np.abs(rates) > _AT_REST * np.abs(self._tendency).max(axis=1), np.sign(rates), 0.0)
+        return np.where(np.abs(rates) > self._least_rate, np.sign(rates), 0.0)

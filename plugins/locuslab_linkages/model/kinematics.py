@@ -6,15 +6,16 @@ All of it comes from the formulas of the constraints, and nearly all from the en
 import cmath
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import EquationSystem, Floats, mechanics
+from locuslab.plugin import EquationSystem, Floats, Vectorised, mechanics
 
 from . import complex_step
 from .design import Design
-from .equations import equations_of
+from .equations import equations_of, motion_terms
 from .graph import TIME, Attachment
 from .shapes import Place
 
@@ -23,6 +24,19 @@ PlanarVectors = NDArray[np.complex128]
 
 RANK_LOST = 1e-7
 """The singular value of a scaled Jacobian at which it has lost rank, as a share of the linkage's size."""
+
+
+class SteadyMotion(NamedTuple):
+    """Derivatives in time, while the variables change at constant rates."""
+
+    velocities: PlanarVectors
+    """(..., joints)."""
+    accelerations: PlanarVectors
+    """(..., joints)."""
+    bends: Floats
+    """(..., equations): the residuals' second derivatives."""
+    jacobian: Floats
+    """(..., equations, variables), which comes of the same arithmetic."""
 
 
 class Kinematics:
@@ -112,10 +126,19 @@ class Kinematics:
         """The (..., joints) velocities of the joints."""
         return _planar(self._evaluator.output_rates(x, rates))
 
-    def quadratic_velocity_terms(self, x: Floats, rates: Floats) -> tuple[Floats, PlanarVectors]:
-        """The second derivatives in time of the residuals and of the joints' places, while the rates are constant."""
-        residuals, coordinates = self.equations.second_derivatives(x, rates)
-        return residuals, _planar(coordinates)
+    @cached_property
+    def _motion_terms(self) -> Vectorised:
+        return Vectorised(motion_terms, self.design)
+
+    def steady_motion(self, x: Floats, rates: Floats) -> SteadyMotion:
+        """The derivatives in time while the variables' rates are constant."""
+        state = np.concatenate([x, rates] if x.shape == rates.shape else np.broadcast_arrays(x, rates), axis=-1)
+        terms, count = self._motion_terms(state.T).T, 2 * len(self.structure.joints)
+        joints, last = _planar(terms[..., : 2 * count]), 2 * count + self.structure.equations
+        jacobian = terms[..., last:].reshape(*terms.shape[:-1], x.shape[-1], -1).mT
+        return SteadyMotion(
+            joints[..., : count // 2], joints[..., count // 2 :], terms[..., 2 * count : last], jacobian
+        )
 
     def residuals_by_dimensions(self, x: Floats, names: Sequence[str]) -> Floats:
         """The (names, poses, equations) derivatives of the residuals by some dimensions, with the variables held."""

@@ -1,11 +1,17 @@
 """Stacks of small linear systems."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernels import entries
 from ..kernels.layout import Floats
+from ..warmup import warm_up
 
 Flags = NDArray[np.bool_]
+
+_LARGEST_COMPILED = 16  # equations, beyond which LAPACK is faster
 
 
 def solve_each(matrices: Floats, sides: Floats, cut: float = 1e-12) -> Floats:
@@ -14,12 +20,36 @@ def solve_each(matrices: Floats, sides: Floats, cut: float = 1e-12) -> Floats:
     If the matrices are not square, or one is singular, each system gets its least-squares solution of least norm, in
     which singular values below `cut` times the greatest count as zero.
     """
-    if matrices.shape[-1] == matrices.shape[-2]:
-        try:
+    m, n = matrices.shape[-2:]
+    if (
+        m == n <= _LARGEST_COMPILED
+        and matrices.ndim == 3
+        and matrices.shape[:-1] == sides.shape[:-1]
+        and len(sides) > 16
+    ):
+        warm_up(False)
+        solutions = np.array(sides, float, order="C")
+        if not entries.solve_stack(np.array(matrices, float, order="C"), solutions):
+            return solutions
+    elif m == n:
+        with suppress(np.linalg.LinAlgError):
             return np.asarray(np.linalg.solve(matrices, sides), float)
-        except np.linalg.LinAlgError:
-            pass
     return np.linalg.pinv(np.nan_to_num(matrices), rtol=cut) @ sides
+
+
+def solve_norms(vectors: Floats) -> Floats:
+    """Find the lengths of n plane vectors that each grow with the lengths of them all, as forces do with friction.
+
+    For (systems, 1 + n, n, 2) `vectors` v, the (systems, n) lengths m solve mᵢ = |v₀ᵢ + Σⱼ mⱼ v₁₊ⱼ ᵢ|. With the
+    directions held that is linear, and renewing them is Newton's method. A system that does not settle gets NaN.
+    """
+    systems, rows, n, width = vectors.shape
+    if (rows, width) != (n + 1, 2):
+        raise ValueError(f"the vectors must have the shape (systems, 1 + n, n, 2), not {vectors.shape}")
+    warm_up(False)
+    norms = np.empty((systems, n))
+    entries.solve_norms(np.ascontiguousarray(vectors, float), norms, np.empty((n, n)), np.empty((n, 1)))
+    return norms
 
 
 def orientation_kept(before: Floats, after: Floats) -> Flags:

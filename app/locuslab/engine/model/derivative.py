@@ -27,6 +27,27 @@ def derivative(function: Callable[[Any], Any], at: Any) -> Any:
         return (8 * near - far) / (12 * _STEP)
 
 
+def partial_derivatives(function: Callable[[Sequence[Any]], Sequence[Any]], at: Sequence[Any]) -> list[list[Any]]:
+    """The derivatives of a function's numbers by each of its arguments in turn: the columns of its Jacobian.
+
+    It calls the function once, on symbols, so that must be one that can be recorded.
+    """
+    import casadi
+
+    from .symbol import Symbol, expression_of
+    from .tape import RECORDING
+
+    with RECORDING:
+        x = casadi.SX.sym("variables", len(at))
+        values = casadi.vertcat(casadi.SX(0, 1), *map(expression_of, function([*map(Symbol, casadi.vertsplit(x))])))
+        slopes = casadi.substitute(casadi.jacobian(values, x), x, casadi.vertcat(*map(expression_of, at)))
+        entries = [
+            Symbol(each) if casadi.symvar(each) else float(casadi.evalf(each))
+            for each in casadi.densify(slopes).elements()
+        ]
+    return [entries[column * values.numel() : (column + 1) * values.numel()] for column in range(len(at))]
+
+
 def directional_derivative(
     function: Callable[[Sequence[Any]], Sequence[Any]], at: Sequence[Any], along: Sequence[Any]
 ) -> list[Any]:

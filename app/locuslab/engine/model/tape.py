@@ -61,7 +61,7 @@ def record(
         rates = casadi.jtimes(outputs, x, direction)
         results = casadi.vertcat(residuals, jacobian, outputs, rates, *(guard for _, guard in guards))
         function = casadi.Function("model", [inputs], [casadi.densify(casadi.cse(results))])
-        code, slots, registers = _read(function)
+        code, slots, registers = read_function(function)
         m = residuals.numel()
     needed = {row: _needed(code, [slots[row]]) for row in {row for row, _ in guards}}
     for row, _ in reversed(guards):
@@ -122,7 +122,7 @@ def _guard_without(factors: list[Any], guard: Any) -> Any:
     return guard
 
 
-def _read(function: Any) -> tuple[_Code, list[int], list[float]]:
+def read_function(function: Any) -> tuple[_Code, list[int], list[float]]:
     """The instructions, the register of each result, and the registers' first values."""
     registers = [0.0] * function.nnz_in(0)
     slots = [0] * function.nnz_out(0)

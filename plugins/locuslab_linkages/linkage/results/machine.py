@@ -39,7 +39,11 @@ class MachineAnalysis:
     ) -> None:
         """`offered` are the names of the study's measures. `drawn` and `home` are the variables in the drawn pose."""
         self._result, self._output_point, branch = result, output_point, result.branches[0]
-        joints = kinematics.places(home) if home is not None and vars(result.settings.springs) else None
+        eyes = {
+            eye for each in vars(result.settings.springs).values() if each.free_length is None for eye in each.joints
+        }
+        pose = kinematics.design.at(dict(zip(result.variables, home.tolist()))) if eyes and home is not None else None
+        joints = {eye: complex(*pose.joint(eye)) for eye in eyes} if pose else None
         loading = loading_of(result.settings, kinematics.design, result.length_unit, joints)
         at_speed = partial(Machine, kinematics, loading, offered=offered_to_loads(offered), curve=branch, drawn=drawn)
         self.machine = machine = at_speed(speed=float(speed))

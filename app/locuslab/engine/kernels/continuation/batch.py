@@ -1,60 +1,23 @@
 """Newton's method on many points at once, with one variable held.
 
-Every array has a last axis of *lanes*, one for each point, and every inner loop runs along it. So an instruction of the
-tape is decoded once for them all, and the arithmetic vectorises. QR stands in for elimination, since it has no pivots
-to choose lane by lane.
+Every array has a last axis of `lanes`. QR stands in for elimination, since it has no pivots to choose lane by lane.
 """
 
 import math
 
 from locuslab.engine.jit.primitives import as_int64, kernel, vector_kernel
 
-from .. import layout as op
+from ..lanes.run import run_lanes
 from ..layout import EQUATIONS, OUTPUTS, SCALE, Batch, Floats, Workspace
-from ..tape.interpret import apply
-from ..tape.sincos import LARGEST_ANGLE, sine_and_cosine
 
 _LAST_STEP = 100  # times the tolerance
 
 
 @kernel
-def _sincos(angles: Floats, sines: Floats, cosines: Floats, count: int) -> None:
-    for lane in range(count):
-        angle = angles[lane] if abs(angles[lane]) < LARGEST_ANGLE else math.nan  # such a lane fails, and is done alone
-        sines[lane], cosines[lane] = sine_and_cosine(angle)
-
-
-@vector_kernel
 def run_batch(workspace: Workspace, batch: Batch, first: int, end: int, count: int) -> None:
-    """The tape's sections from `first` up to `end`."""
-    code, registers, scratch = workspace.code, batch.registers, batch.scratch[0]
-    row, last = workspace.sections[first], workspace.sections[end]
-    while row < last:
-        operation, value, a, b = code[row, 0], registers[code[row, 1]], registers[code[row, 2]], registers[code[row, 3]]
-        row += 1
-        if operation == op.MUL or operation == op.SQ:  # an operation on one operand has it on both sides
-            for lane in range(count):
-                value[lane] = a[lane] * b[lane]
-        elif operation == op.DIV:
-            for lane in range(count):
-                value[lane] = a[lane] / b[lane]
-        elif operation == op.ADD or operation == op.TWICE:
-            for lane in range(count):
-                value[lane] = a[lane] + b[lane]
-        elif operation == op.SUB:
-            for lane in range(count):
-                value[lane] = a[lane] - b[lane]
-        elif operation == op.NEG:
-            for lane in range(count):
-                value[lane] = -a[lane]
-        elif operation == op.SIN or operation == op.COS:
-            paired = operation == op.SIN and row < last and code[row, 0] == op.COS and code[row, 2] == code[row - 1, 2]
-            other = registers[code[row, 1]] if paired else scratch
-            _sincos(a, value if operation == op.SIN else other, other if operation == op.SIN else value, count)
-            row += paired
-        else:
-            for lane in range(count):
-                value[lane] = apply(operation, a[lane], b[lane])
+    """The tape's sections from `first` up to `end`. A lane with a huge angle fails, and is done alone."""
+    sections = workspace.sections
+    run_lanes(workspace.code, sections[first], sections[end], batch.registers, batch.scratch[0], count)
 
 
 @kernel
