@@ -4,7 +4,7 @@ import numpy as np
 
 import locuslab
 from locuslab import Study
-from locuslab.plugin import Ask, Gesture, Handle, Pin, Select, Typed
+from locuslab.plugin import Ask, Gesture, Handle, Job, Pin, Select, Typed
 from locuslab.study.presentation import present
 from locuslab.study.solving import solve_job
 
@@ -49,7 +49,8 @@ def handle_of(study, name):
 
 def dragged(study, name, place):
     handle = handle_of(study, name)
-    return study.replace(handle.drag(_place(handle.position), _place(place)))
+    changes = handle.drag(_place(handle.position), _place(place))
+    return study.replace(changes.run() if isinstance(changes, Job) else changes)
 
 
 def moved(study, share):

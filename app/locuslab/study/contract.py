@@ -8,6 +8,7 @@ import numpy as np
 
 from locuslab.errors import StudyError
 from locuslab.host.faults import not_plain, plugin_warnings
+from locuslab.jobs import Job
 from locuslab.plugin import CurveResult, Drive, Handle, Result
 from locuslab.plugin.problem.asking import call, refuse
 from locuslab.plugin.problem.expectations import unknown_name
@@ -113,6 +114,7 @@ def _drag_acts(study: Study, result: Result, handle: Handle, reach: float) -> bo
     """Whether a drag drives a variable or changes the study. An outcome that could do neither is refused."""
     start = spatial(handle.position)[0]
     outcome = handle.drag(start, start + np.array([0.11, 0.07, 0.05]) * reach * max(1, np.abs(start).max() / 4))
+    outcome = outcome.run() if isinstance(outcome, Job) else outcome
     if isinstance(outcome, Drive):
         found = unknown_name([outcome.variable], result.ranges, "variable")
     else:

@@ -7,7 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Ask, Changes, Colour, Curve, Drive, Floats, Handle, Item, Label, Link, Pin, Point, Scene
+from locuslab.plugin import (
+    Ask,
+    Changes,
+    Colour,
+    Curve,
+    Drive,
+    Floats,
+    Handle,
+    Item,
+    Job,
+    Label,
+    Link,
+    Pin,
+    Point,
+    Scene,
+)
 
 from ..remarks import caption
 from ..result import Calibrated
@@ -53,8 +68,10 @@ def _within(changes: Changes) -> Changes:
     return {_HELD + path: value for path, value in changes.items()}
 
 
-def _dragged(handle: Handle, start: Floats, now: Floats) -> Changes | Drive:
+def _dragged(handle: Handle, start: Floats, now: Floats) -> Changes | Drive | Job[Changes]:
     outcome = handle.drag(start, now)
+    if isinstance(outcome, Job):
+        return Job(lambda control: _within(outcome.run(control)))
     return outcome if isinstance(outcome, Drive) else _within(outcome)
 
 

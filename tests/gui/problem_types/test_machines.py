@@ -1,6 +1,7 @@
 """Real machines are built and read by pointer."""
 
 import math
+from threading import current_thread
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ import locuslab
 from locuslab import Study
 from locuslab.gui.form.grid import GridDialog
 from locuslab.plugin import Arrow
+from locuslab_linkages.linkage.sketch import machine_handles
+from support import pointer
 from support.pointer import (
     answer_prompt,
     choose,
@@ -134,6 +137,23 @@ def test_the_tip_is_dragged_and_each_input_has_a_slider(open_window):
         assert window.session.cursor[name] != pytest.approx(before, abs=0.01)
     run(window, window.menus.own.actions["Reset Pose"])
     assert window.session.cursor["joints.T"] == pytest.approx(drawn["T"])
+
+
+def test_a_reach_is_solved_in_the_background_and_a_quick_release_keeps_its_last_place(open_window, monkeypatch):
+    window, threads, solve = open_window("excavator"), set(), machine_handles.reach
+    monkeypatch.setattr(machine_handles, "reach", lambda *given: threads.add(current_thread()) or solve(*given))
+    drawn = window.session.cursor["joints.T"]
+    pointer.press(window.viewport, handle_pixel(window, "joints.T"))
+    for place in ((7, -1), (6.8, -1.5), (6.5, -2)):
+        pointer.move(window.viewport, pixel_of(window, place))
+    pointer.release(window.viewport, pixel_of(window, place))
+    pointer.settle(window)
+    assert window.session.cursor["joints.T"] == pytest.approx(place, abs=0.05)
+    assert threads
+    assert current_thread() not in threads
+    assert not window.session.dragging
+    run(window, window.commands.undo)
+    assert window.session.cursor["joints.T"] == pytest.approx(drawn)
 
 
 def test_a_strokes_end_is_dragged_and_playback_keeps_within_it(open_window):

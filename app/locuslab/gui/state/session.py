@@ -9,11 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from locuslab.engine import Cancelled
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.jobs import Abandoned
+from locuslab.jobs import Abandoned, Job, Task
 from locuslab.plugin import Changes, Drive, Item, Point, Renamed
 from locuslab.study import Study
 from locuslab.study.presentation import Presentation
 
+from ..workers.pulls import Pulls
 from ..workers.requests import Answer, PoseSource, SolveRequest
 from ..workers.solver import Solver
 from ..workers.user_jobs import UserJobs
@@ -52,6 +53,7 @@ class Session(QObject):
         super().__init__(parent)
         self.solver = Solver(partial(window_runner, self), self._on_answer, self._on_end)
         self.jobs = UserJobs(self)
+        self._pulls = Pulls(window_runner(self, "drag"), self._pulled)
         self.ghosts = Ghosts(self)
         self.playing = False
         self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -85,7 +87,7 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         """Whether the solver has more to come for the present study."""
-        return self._solve.busy
+        return self._solve.busy or self._pulls.busy
 
     @property
     def up_to_date(self) -> bool:
@@ -115,6 +117,7 @@ class Session(QObject):
     def open(self, document: Document) -> None:
         """Put another document in place of the open one, and solve it."""
         self.solver.cancel()
+        self._pulls.cancel()
         self._reset(document)
         self.ghosts.clear()
         self.opened.emit()
@@ -125,6 +128,7 @@ class Session(QObject):
     def close(self) -> None:
         """Stop all background work, for good."""
         self.solver.close()
+        self._pulls.close()
         self.jobs.close()
 
     def edit(self, changes: Changes, name: str = "") -> None:
@@ -162,6 +166,9 @@ class Session(QObject):
 
     def begin_drag(self, name: str) -> None:
         """Gather the edits from now until `end_drag` into one undo step of this name."""
+        if self._pulls.then:  # the last drag still waits for its final changes
+            self._pulls.cancel()
+            self.end_drag()
         self.store_pose()
         self._drag = _Drag(name, self.cursor)
 
@@ -171,8 +178,19 @@ class Session(QObject):
             self._drag = self._drag._replace(driven=True)
             self.go_to(point)
 
+    def edit_later(self, job: Job[Changes]) -> None:
+        """Within a drag, make the changes that a job works out in the background."""
+        self._pulls.start(job)
+
     def end_drag(self, keep: bool = True) -> None:
-        """End the drag, if there is one. Unless it is kept, the study and the cursor go back to where they were."""
+        """End the drag, if there is one. Unless it is kept, the study and the cursor go back to where they were.
+
+        One that is kept ends when the changes that are still being worked out have been made.
+        """
+        if keep and self._pulls.busy:
+            self._pulls.then = self.end_drag
+            return
+        self._pulls.cancel()
         drag, self._drag = self._drag, None
         if drag is None:
             return
@@ -189,6 +207,14 @@ class Session(QObject):
         elif dragged is not self.study:
             self._study_changed()
         self.drag_ended.emit()
+
+    def _pulled(self, task: Task[Changes]) -> None:
+        try:
+            with suppress(StudyError), blaming(self.study.problem):  # after a refusal the handle stays where it is
+                self.edit(task.result())
+        except PluginError as error:
+            self.report(error)
+        self.status_changed.emit()
 
     def _finish_drag(self) -> None:
         """Let the last frame's answer stand, unless the drag's answers were hurried."""

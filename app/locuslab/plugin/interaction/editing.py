@@ -86,7 +86,8 @@ class Handle:
     """A part of a scene that the user can pull.
 
     `drag` gets where it was grabbed and where that spot is now, as arrays of three coordinates, and returns `Changes`
-    or a `Drive`.
+    or a `Drive`. It runs on the window's thread, so if the changes must be solved for, it returns a `Job` that gives
+    them. Those are applied as they are, without rounding.
 
     A knob is grabbed at its position, an arrow from `path`'s start to its position, and a ring or an invisible grip
     anywhere on `path`. With `label`, the `Label` of that name is the handle. One with a `group` shows only
@@ -95,7 +96,7 @@ class Handle:
 
     name: str
     position: ArrayLike
-    drag: Callable[[Floats, Floats], Changes | Drive]
+    drag: Callable[[Floats, Floats], Changes | Drive | Job[Changes]]
     hint: str = ""
     track: Along | Around | None = None
     style: Literal["knob", "arrow", "ring", "grip"] = "knob"

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Changes, Curve, Drive, Floats, Handle, Item, StudyError, Tone
+from locuslab.plugin import Changes, Curve, Drive, Floats, Handle, Item, Job, StudyError, Tone
 
 from ...analysis.reach import reach
 from ...model import Kinematics
@@ -114,7 +114,10 @@ def _reaching(poses: Poses, joint: str) -> Handle:
     """The handle that takes a point to the pointer, or as near as the inputs' limits and the links allow."""
     p, pose = poses.settings, poses.shown
 
-    def drag(start: Floats, now: Floats) -> Changes:
+    def drag(start: Floats, now: Floats) -> Job[Changes]:
+        return Job(lambda control: reached(now))
+
+    def reached(now: Floats) -> Changes:
         limits, count = all_limits(p, pose.design), len(pose.structure.parts)
         mechanism = Kinematics(mechanism_of(p))
         [place] = reach(mechanism, pose.place[None, :count], joint, np.array([complex(*now[:2])]), limits).places

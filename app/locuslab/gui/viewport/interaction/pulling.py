@@ -10,7 +10,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.gui.state.form_entries import name_of
 from locuslab.gui.state.session import Session
 from locuslab.host import blaming
-from locuslab.plugin import Drive, Floats, Mark, Number, Setting, Vector, rounded
+from locuslab.plugin import Drive, Floats, Job, Mark, Number, Setting, Vector, rounded
 from locuslab.plugin.settings.single import DEGREES
 from locuslab.plugin.view.plots import unit_text, with_suffix
 from locuslab.study import Study
@@ -60,6 +60,9 @@ def pull(session: Session, grab: Grab, place: Floats, resolution: Resolution, de
             if isinstance(outcome, Drive):
                 session.drive(outcome)
                 return _driven(session, outcome)
+            if isinstance(outcome, Job):
+                session.edit_later(outcome)
+                return ""
             if not isinstance(outcome, Mapping):
                 raise TypeError(f"the drag of the handle '{grab.handle.name}' must give changes or a Drive")
             settings = {} if exact else {path: study.lookup(path)[0] for path in outcome}
