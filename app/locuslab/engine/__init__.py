@@ -15,6 +15,7 @@ from .functions.jacobians import jacobians_at, linearise
 from .functions.linear import orientation_kept, solve_each, solve_norms
 from .functions.newton import Correction, correct, sensitivities
 from .functions.paths import PathEnds, follow_path
+from .functions.regression import Fitted, Regression, Term
 from .functions.summary import Summary, summarise
 from .kernels.layout import Floats
 from .model.derivative import derivative, directional_derivative, partial_derivatives
@@ -46,6 +47,7 @@ __all__ = [
     "Control",
     "Correction",
     "Curves",
+    "Fitted",
     "Floats",
     "LaneTape",
     "Method",
@@ -54,10 +56,12 @@ __all__ = [
     "Point",
     "Points",
     "Program",
+    "Regression",
     "Solutions",
     "SpecialPoint",
     "Summary",
     "System",
+    "Term",
     "UnresolvedCause",
     "Variable",
     "correct",

@@ -18,11 +18,13 @@ from .jit import choice
 from .jit.cache import folder
 from .jit.entry import Kernel
 from .kernels import entries
+from .kernels.layout import FitProgram
 from .model.enclosure import enclose
 from .model.lanes import LaneTape, evaluate_lanes
 from .model.prepare import prepare
 from .model.program import Model
 from .model.system import System
+from .model.terms import Unknowns, fit_memory
 from .model.variable import Variable
 from .search.branch_and_prune import BUDGET, Search, whole_box
 from .tracing import trace
@@ -55,6 +57,14 @@ def _call_tracing_kernels(search: bool = True) -> None:
     circle.at_length(1.0)
     if search:
         circle.at_value("x", 0.5)  # not before the first curve, which most often can do without it
+        _call_fitting_kernel()
+
+
+def _call_fitting_kernel() -> None:
+    none, floats, signals = np.zeros((0, 2), np.int64), np.zeros((0, 0)), Control().signals
+    tapes = np.zeros((0, 4), np.uint32), np.zeros((0, 3, 4), np.int64), none, none, np.zeros(0)
+    program = FitProgram(*tapes, floats, np.zeros(0, np.int64), np.zeros(0), 0, signals)
+    entries.fit_starts(program, fit_memory(0, Unknowns((), 0, 0), 0, 0), floats, floats, floats, 0, np.zeros(1))
 
 
 def _call_array_kernels() -> None:

@@ -19,4 +19,5 @@ ARRAYS = evaluate_lanes, solve_stack, solve_norms = (
     Kernel(f"{__package__}.stacks", "solve_stack"),
     Kernel(f"{__package__}.stacks", "solve_norms"),
 )
-ALL = *_OF_SYSTEMS, *ARRAYS
+fit_starts = Kernel(f"{__package__}.lanes.fit", "fit_starts")
+ALL = *_OF_SYSTEMS, *ARRAYS, fit_starts

@@ -188,3 +188,48 @@ class Batch(NamedTuple):
     matrix: Floats  # (m, n + 1, lanes)
     scratch: Floats  # (m + 2, lanes)
     owners: Integers  # (2, lanes): each lane's point, and that point's segment
+
+
+# The tapes of a regression's term: its residuals alone, with their derivatives by the linear numbers, and with all.
+VALUES, LINEAR_SLOPES, ALL_SLOPES = range(3)
+
+
+class FitProgram(NamedTuple):
+    """A regression's terms with their samples. See `lanes.fit`.
+
+    The registers hold the numbers, a sample's two places, its data, the constants, and then what the tapes write.
+    """
+
+    code: NDArray[np.uint32]
+    tapes: Integers  # (terms, 3, 4): the first and the end of each tape's code, and of its entries
+    entries: Integers  # rows of a column and a register. A residual has the column -1, and its derivatives follow it
+    terms: Integers  # (terms, 3): the first and the end of its samples, and whether it is mostly zero
+    constants: Floats
+    data: Floats  # (columns, samples)
+    intervals: Integers  # for each sample, the index of the first of its two places
+    loose: Floats  # for each place, one if it may move, and otherwise zero
+    linear: int  # so many of the numbers, the first, are linear
+    signals: Integers
+
+
+class NormalEquations(NamedTuple):
+    """JᵀJ and Jᵀr, for n numbers and some places of which each meets only its neighbours."""
+
+    shared: Floats  # (n, n + 1): the upper triangle, and then the gradient
+    mixed: Floats  # (places, n + 1): each place with each number, and then its gradient
+    chain: Floats  # (places, 2): each place with itself, and with the next
+
+
+class FitMemory(NamedTuple):
+    """The working memory of one fit."""
+
+    registers: Floats
+    full: NormalEquations
+    part: NormalEquations
+    matrix: Floats  # (n, n)
+    step: Floats  # (n, 1)
+    linear_matrix: Floats
+    linear_step: Floats
+    numbers: Floats  # (2, all the numbers): two trials
+    places: Floats
+    costs: Floats  # (2, terms)

@@ -10,7 +10,7 @@ _MOST_ITERATIONS, _SETTLED = 40, 1e-12
 
 
 @kernel
-def _eliminate(matrix: Floats, sides: Floats) -> bool:
+def eliminate(matrix: Floats, sides: Floats) -> bool:
     """Replace the right-hand `sides` by the solutions, with partial pivoting. Return False if a pivot is zero."""
     n, count = sides.shape
     for k in range(n):
@@ -46,7 +46,7 @@ def _eliminate(matrix: Floats, sides: Floats) -> bool:
 def solve_stack(matrices: Floats, sides: Floats) -> int:
     """Solve (systems, n, n) `matrices` for (systems, n, k) `sides`, both in place. Return 1 if any is singular."""
     for system in range(len(matrices)):
-        if not _eliminate(matrices[system], sides[system]):
+        if not eliminate(matrices[system], sides[system]):
             return 1
     return 0
 
@@ -72,7 +72,7 @@ def _solve_norms(vectors: Floats, norms: Floats, matrix: Floats, side: Floats) -
                 matrix[i, j] = (i == j) - x * vectors[j + 1, i, 0] - y * vectors[j + 1, i, 1]
         if miss <= _SETTLED * greatest:
             return True
-        if not _eliminate(matrix, side):
+        if not eliminate(matrix, side):
             return False
         for i in range(n):
             norms[i] = side[i, 0]

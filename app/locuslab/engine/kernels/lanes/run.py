@@ -51,6 +51,12 @@ def run_lanes(code: Any, row: int, last: int, registers: Floats, scratch: Floats
         elif operation == op.LE:
             for lane in range(count):
                 value[lane] = 1.0 if a[lane] <= b[lane] else 0.0
+        elif operation == op.FMAX:
+            for lane in range(count):
+                value[lane] = a[lane] if (a[lane] > b[lane]) | (a[lane] != a[lane]) else b[lane]
+        elif operation == op.SIGNUM:
+            for lane in range(count):
+                value[lane] = math.copysign(1.0, a[lane]) if abs(a[lane]) > 0 else a[lane]
         elif operation == op.SIN or operation == op.COS:
             paired = operation == op.SIN and row < last and code[row, 0] == op.COS and code[row, 2] == code[row - 1, 2]
             other = registers[code[row, 1]] if paired else scratch
