@@ -1,6 +1,7 @@
 """All that a plugin imports."""
 
 from locuslab import mechanics
+from locuslab.drawings import Drawing, read_drawing
 from locuslab.engine import (
     ANGLE,
     LENGTH,
@@ -69,6 +70,7 @@ from .measures.curve_formula import CurveFormula
 from .measures.measurables import Measurable, Measurables, in_formulas
 from .measures.varying import Varying
 from .numbers import plain, round_up, rounded
+from .problem.adjustable import Adjustable, Adjusts
 from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
 from .problem.equations import EquationSystem, trace
@@ -79,11 +81,12 @@ from .problem.nested import HeldStudy, Nested, Overrides
 from .problem.vectorised import Vectorised
 from .settings.compound import Group, Interval, Variants, Vector, split_list
 from .settings.file import File
-from .settings.lists import Items, Name, Named, check_key
+from .settings.lists import Choices, Items, Name, Named, check_key
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
 from .settings.table_file import TableFile
 from .settings.times import Times
 from .settings.values import Values
+from .view.cards import Card
 from .view.heat_map import HeatMap
 from .view.plots import SOLVER_GROUP, Figure, Plot, Quantity, Row, Series, Table, unit_text, with_unit
 from .view.report import report_page
@@ -113,6 +116,8 @@ __all__ = [
     "LENGTH",
     "SOLVER_GROUP",
     "Action",
+    "Adjustable",
+    "Adjusts",
     "Along",
     "Angle",
     "Around",
@@ -121,8 +126,10 @@ __all__ = [
     "Box",
     "Branch",
     "Canvas",
+    "Card",
     "Changes",
     "Choice",
+    "Choices",
     "Colour",
     "Column",
     "Command",
@@ -135,6 +142,7 @@ __all__ = [
     "CurveResult",
     "Curves",
     "Dimension",
+    "Drawing",
     "Drive",
     "EquationSystem",
     "Exporter",
@@ -242,6 +250,7 @@ __all__ = [
     "orientation_kept",
     "partial_derivatives",
     "plain",
+    "read_drawing",
     "regions",
     "repeats",
     "report_page",

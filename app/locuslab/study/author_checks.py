@@ -11,6 +11,7 @@ from locuslab.plugin import CurveProblem, CurveResult, Job, Problem, Result, Tab
 from locuslab.plugin.problem.asking import ask, call, checked, refuse
 from locuslab.plugin.problem.expectations import EXPECTATIONS, unknown_name
 from locuslab.plugin.problem.slips import kind_of, wrong_answer, wrong_value
+from locuslab.plugin.view.positions import check
 
 from .study import Study
 
@@ -62,6 +63,12 @@ def answers_as_the_window_expects(study: Study, result: Result) -> None:
         for row in [row for row in table.rows if row.changes][:_ROWS_TRIED]:
             if found := refusal_of(study, row.changes):
                 refuse(problem, "tables", f"a row of '{table.title}' with {found}")
+    for card in ask(problem, "cards", result):
+        if card.changes and (found := refusal_of(study, card.changes)):
+            refuse(problem, "cards", f"the card '{card.title}', with {found}")
+        if card.study:
+            Study.from_dict(card.study)
+        check(card.at(0.3))
     marks = call(problem, "marks", result, point, Control())
     checked(problem, "marks", list(itertools.islice(marks, 1)) if isinstance(marks, Iterator) else marks)  # it is slow
 

@@ -11,6 +11,7 @@ from locuslab.plugin import (
     Arrow,
     Branch,
     Canvas,
+    Card,
     Curve,
     CurveResult,
     Figure,
@@ -56,6 +57,7 @@ class Presentation:
     """The point at which the cursor starts."""
     figures: Sequence[Figure]
     canvases: Sequence[Canvas]
+    cards: Sequence[Card]
     _focused: dict[int, Scene] = field(default_factory=dict)
 
     def scene_for(self, cursor: Point | None) -> Scene:
@@ -85,7 +87,7 @@ class Presentation:
             return lengths, [[row.cells for row in table.rows] for table in each.tables]
 
         plain = not any(isinstance(item, Region) for item in (*self.scene.items, *other.scene.items))
-        plain = plain and not (self.scene.idle or other.scene.idle or self.figures or self.canvases)
+        plain = plain and not (self.scene.idle or other.scene.idle or self.figures or self.canvases or self.cards)
         plain = plain and not any(row.changes for table in (*self.tables, *other.tables) for row in table.rows)
         return plain and outline(self) == outline(other)
 
@@ -166,6 +168,7 @@ def present(study: Study, result: Result, previous: Presentation | None = None) 
             ask(problem, "start", result),
             figures,
             canvases,
+            ask(problem, "cards", result),
         )
 
 

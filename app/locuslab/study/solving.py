@@ -1,8 +1,9 @@
 """Hand a study to its plugin."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from functools import partial
+from typing import Any
 
 from locuslab.engine import Control, Solutions
 from locuslab.errors import StudyError, excerpt
@@ -57,7 +58,7 @@ def _solving(
         request = Request(
             search=search and searches,
             control=control,
-            previous=previous if searches else None,
+            previous=previous if searches or hurried else None,
             title=study.title,
             length_unit=study.length_unit,
             warnings=study.warnings,
@@ -65,6 +66,7 @@ def _solving(
             method=study.method,
             measures=study._measures,
             hurried=hurried,
+            read_study=partial(_read_table, study),
         )
         answer = call(study.problem, "solve", study.settings, request)
         if isinstance(answer, Job):
@@ -72,6 +74,10 @@ def _solving(
         return _finished(study, answer)
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904 (blame sets the cause)
+
+
+def _read_table(outer: Study, table: Mapping[str, Any]) -> Study:
+    return Study._from_table(table, source="", origin=outer._origin._replace(text="", imported_from=None, notes=()))
 
 
 def _finished(study: Study, result: object) -> Result:

@@ -1,6 +1,6 @@
 """The commands that return to the drawn pose, take a new one, and set the inputs moving in time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from locuslab.plugin import Changes, Command, CurveResult, Point, StudyError, Va
 from ..analysis.circuits import turns_fully
 from ..forces.loading import gas_spring_sizes
 from ..model import Design
+from ..view.pose import LinkagePose
 from .building.drives import is_driven
 from .building.inputs import limits_of, position_of
 from .building.reading import drawn_values
@@ -33,9 +34,15 @@ def _return(result: Any) -> Changes | Point:
 
 
 def _redraw(p: Values, poses: Poses) -> Changes:
-    """Draw the linkage as it is shown. All that counts from the drawn pose keeps its place in the motion."""
-    shown, drawn, joints = poses.shown, drawn_values(p), poses.drawn.joints
-    changes = dict(changes_of(Draft(p, shown)))
+    return redrawn(p, Draft(p, poses.shown), poses.shown, poses.drawn.joints)
+
+
+def redrawn(p: Values, draft: Draft, shown: LinkagePose, joints: Mapping[str, complex]) -> Changes:
+    """Draw a linkage as the draft of a pose has it. All that counts from the drawn pose keeps its place in the motion.
+
+    A spring with no stated length is free with the `joints` at these places.
+    """
+    drawn, changes = drawn_values(p), dict(changes_of(draft))
     spans = {f"limits.{name}": (name, span) for name, span in vars(p.limits).items()}
     for path, (name, span) in (spans | ({"stroke": (shown.structure.input, p.stroke)} if p.stroke else {})).items():
         changes[path] = [_tidy(end - position_of(p, name, shown.values[name])) for end in span]

@@ -40,6 +40,13 @@ from .results.output import output_measure, output_point
 from .results.remarks import cut_short, motion_remarks
 
 
+def unlimited(p: Values) -> Values:
+    """Return a study's settings with no stroke, limits, drives or loads."""
+    cylinders = {name: Values(vars(each) | {"stroke": None}) for name, each in vars(p.cylinders).items()}
+    bare = dict.fromkeys(("limits", "drives", *LOAD_TABLES), Values({})) | {"cylinders": Values(cylinders)}
+    return Values(vars(p) | bare | {"stroke": None, "drive_table": None})
+
+
 class DrawnLinkage(LinkageProblem):
     """A linkage that a study draws joint by joint. `Linkage` adds its forces, its picture and its tools.
 
@@ -89,9 +96,7 @@ class DrawnLinkage(LinkageProblem):
 
     def mechanism(self, p: Values) -> Mechanism:
         """Offer the linkage on its whole circuits, with no stroke, drives or loads."""
-        cylinders = {name: Values(vars(each) | {"stroke": None}) for name, each in vars(p.cylinders).items()}
-        bare = dict.fromkeys(("limits", "drives", *LOAD_TABLES), Values({})) | {"cylinders": Values(cylinders)}
-        p = Values(vars(p) | bare | {"stroke": None, "drive_table": None})
+        p = unlimited(p)
         drawn = self.drawn(p)
         if drawn.place is not None and (mobility := drawn.mobility()).verdict and drawn.has_no_curve(False):
             raise StudyError(f"{mobility.verdict}. {mobility.reason}".strip(" ."))

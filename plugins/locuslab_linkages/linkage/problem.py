@@ -10,6 +10,7 @@ import numpy as np
 
 from locuslab.plugin import (
     Action,
+    Adjustable,
     Branch,
     Control,
     CurveResult,
@@ -35,8 +36,9 @@ from ..export import report, steps
 from ..fourbar import FourBar
 from ..model import GROUND, Kinematics
 from ..remembering import for_last_results
-from ..view import bodies, centres, forces, hardware, paths, underlay
+from ..view import bodies, centres, forces, hardware, paths, target, underlay
 from ..view.pose import LinkagePose
+from .adjusting import adjustable
 from .building.designing import design_of
 from .building.drives import is_driven, motion_of
 from .building.gearing import gears_of
@@ -46,7 +48,7 @@ from .building.reading import drawn_values
 from .commands import commands
 from .conversion import MOVES, as_linkage
 from .diagnosis import StaticResult, stands_still
-from .motion import DrawnLinkage
+from .motion import DrawnLinkage, unlimited
 from .results.machine import MachineAnalysis
 from .results.output import output_quantities, output_table, swing_of
 from .results.remarks import force_remarks
@@ -122,6 +124,14 @@ class Linkage(DrawnLinkage):
 
         return Job(work, "Finding the workspace")
 
+    def adjustable(self, p: Values) -> Adjustable:
+        """Offer the linkage for fitting to a target."""
+        if is_driven(p):
+            raise StudyError("it has drives in time; remove them, and it can be fitted with one input")
+        if not vars(p.joints):
+            raise StudyError("the sheet is empty")
+        return adjustable(p, self.drawn(unlimited(p)), self.traced(p)[0])
+
     def hurries(self, p: Values) -> bool:
         return is_loaded(p)
 
@@ -195,6 +205,7 @@ class Linkage(DrawnLinkage):
         p, drawn, under = result.settings, self.drawn(result.settings), list[Item]()
         with suppress(StudyError):  # a warning says why there is none
             under += underlay.items(p, result.length_unit) if p.underlay else ()
+        under += target.items(p.target) if p.target else ()
         if not (vars(p.joints) or under):
             return Scene((), True, paths.axes(result), _FIRST_STEP, _EMPTY_SHEET)
         scene = (

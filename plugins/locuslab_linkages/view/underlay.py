@@ -1,4 +1,4 @@
-"""An image or a DXF drawing to sketch over."""
+"""An image, or a DXF or SVG drawing, to sketch over."""
 
 import re
 from collections.abc import Iterator
@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locuslab.plugin import Curve, Floats, Handle, Image, Item, StudyError, Tone, Values, mechanics
+from locuslab.plugin import Curve, Floats, Handle, Image, Item, StudyError, Tone, Values, mechanics, read_drawing
 
 from ..model import PlanarVectors
 from .hardware import points
 
-EXTENSIONS = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".dxf"
-MOST_BYTES, MOST_PIXELS, MOST_POINTS = 50_000_000, 80_000_000, 100_000
+_DRAWINGS = ".dxf", ".svg"
+EXTENSIONS = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", *_DRAWINGS
+MOST_BYTES, MOST_PIXELS = 50_000_000, 80_000_000
 
 _FORMATS = "PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP"
 _LONGEST_SIDE = 2400  # pixels that are kept
-_SAG = 2e-3  # of an entity's size
 
 
 class Underlay(NamedTuple):
@@ -47,40 +47,23 @@ def _image(path: Path) -> Underlay:
     return Underlay(np.array([0, corner]), np.asarray(image))
 
 
-def _drawing(path: Path) -> Underlay:
-    import ezdxf
-    from ezdxf import disassemble, units
-    from ezdxf.entities import Circle
-
-    document, lines, features = ezdxf.readfile(path), list[complex](), list[complex]()
-    for entity in disassemble.recursive_decompose(document.modelspace()):
-        if isinstance(entity, Circle):
-            features.append(complex(*entity.ocs().to_wcs(entity.dxf.center).vec2))
-        outline = None if "TEXT" in entity.dxftype() else disassemble.make_primitive(entity).path
-        for part in outline.sub_paths() if outline else ():
-            sag = _SAG * part.bbox().size.magnitude
-            lines += [*(complex(each.x, each.y) for each in (part.flattening(sag) if sag else ())), np.nan]
-            corners = (part.start, part.end) if part.has_curves else part.control_vertices()
-            features += [complex(each.x, each.y) for each in corners]
-        if len(lines) > MOST_POINTS:
-            raise ValueError(f"its lines have more than {MOST_POINTS:,} points, which is the limit")
-    if not np.isfinite(lines).any():
-        raise ValueError("it has no lines")
-    known = 0 < document.units < len(units.METER_FACTOR) and units.METER_FACTOR[document.units]
-    return Underlay(np.array(lines), None, np.array(features), 1 / known if known else None)
-
-
 @lru_cache(maxsize=2)
 def _read(path: Path, version: tuple[int, int]) -> Underlay | str:
     """Return a file's picture, or why it has none. `version` changes when the file does."""
     try:
-        return _drawing(path) if path.suffix.lower() == ".dxf" else _image(path)
-    except Exception as error:  # each library has many of its own for a damaged file
+        return _image(path)
+    except Exception as error:  # Pillow has many of its own for a damaged file
         return re.sub(f"(File )?'?{re.escape(str(path))}'?", "it", str(error)).strip(" .") or "it is damaged"
 
 
 def read(path: Path) -> Underlay:
     """Return the picture in a file, which is read again only if it has changed. Raises `StudyError`."""
+    if path.suffix.lower() in _DRAWINGS:
+        try:
+            lines, features, metres = read_drawing(path)
+        except StudyError as error:
+            raise error.under("underlay") from None
+        return Underlay(np.concatenate([part for line in lines for part in (line, [np.nan])]), None, features, metres)
     try:
         status = path.stat()
     except OSError as error:

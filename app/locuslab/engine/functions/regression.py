@@ -114,4 +114,5 @@ class Regression:
             data[: table.shape[1], first : first + len(table)] = table.T
         spans = np.column_stack([ends[:-1], ends[1:], [term.penalty for term in terms]])
         samples = data, np.concatenate(intervals), loose, self._unknowns.linear, control.signals
-        return FitProgram(*linked[:3], spans, linked.constants, *samples), linked.registers
+        program = FitProgram(linked.code, linked.tapes, linked.entries, spans, linked.constants, *samples)
+        return program, linked.registers

@@ -43,7 +43,7 @@ def _record(residuals: Residuals, unknowns: Unknowns, columns: int) -> list[tupl
     with RECORDING:
         inputs = casadi.SX.sym("input", count + 2 + columns)
         symbols = [*map(Symbol, casadi.vertsplit(inputs))]
-        rows = residuals(dict(zip(unknowns.names, symbols)), *symbols[count : count + 2], symbols[count + 2 :])
+        rows = residuals(dict(zip(unknowns.names, symbols)), symbols[count], symbols[count + 1], symbols[count + 2 :])
         values = casadi.cse(casadi.vertcat(casadi.SX(0, 1), *map(expression_of, rows)))
         for indices in ([], range(unknowns.linear), [*range(unknowns.free), count, count + 1]):
             slopes = casadi.jacobian(values, casadi.vertcat(casadi.SX(0, 1), *(inputs[index] for index in indices))).T
@@ -57,7 +57,7 @@ def _record(residuals: Residuals, unknowns: Unknowns, columns: int) -> list[tupl
 
 @lru_cache(maxsize=128)
 def link(terms: tuple[tuple[Residuals, int], ...], unknowns: Unknowns) -> Linked:
-    """Join the tapes of some terms, each given with the width of its data. They share constants and working registers."""
+    """Join the tapes of some terms, each given with the width of its data. They share their working registers."""
     recorded = [(own + 2 + len(unknowns.names), *each) for term, own in terms for each in _record(term, unknowns, own)]
     constants = np.unique(np.concatenate([tape.constants for _, tape, _ in recorded]))
     first_constant = max(inputs for inputs, *_ in recorded)

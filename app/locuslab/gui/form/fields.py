@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from locuslab import plugin
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.plugin import Changes, Choice, Flag, Name, capitalised
@@ -128,6 +129,30 @@ class ChoiceField(Field):
 
     def refresh(self, size: float) -> None:
         self.choices.setCurrentIndex(self.choices.findData(self._session.study.lookup(self.entry.path)[2]))
+
+
+class ChoicesField(Field):
+    """A check box for each of a setting's choices, in two columns."""
+
+    def __init__(self, row: FormRow) -> None:
+        super().__init__(row._replace(entry=row.entry._replace(label="")))
+        self.entry, setting, holder = row.entry, row.entry.setting, QWidget()
+        assert isinstance(setting, plugin.Choices)
+        self.boxes: dict[str, QCheckBox] = {}
+        layout = QGridLayout(holder)
+        layout.setContentsMargins(0, 0, 0, 2)
+        layout.setVerticalSpacing(3)
+        for index, (option, words) in enumerate(zip(setting.options, setting.labels or setting.options)):
+            box = self.boxes[option] = QCheckBox(words.replace("&", "&&"))
+            box.setToolTip(tooltip(self._help))
+            box.clicked.connect(lambda: self._pick([option for option, box in self.boxes.items() if box.isChecked()]))
+            layout.addWidget(box, *divmod(index, 2))
+        self._add(holder, LABEL, COLUMNS)
+
+    def refresh(self, size: float) -> None:
+        chosen = self._session.study.lookup(self.entry.path)[2]
+        for option, box in self.boxes.items():
+            box.setChecked(option in chosen)
 
 
 class NameField(Field):

@@ -57,7 +57,7 @@ class GridDialog(QDialog):
         self.setObjectName(entry.path)
         assert isinstance(entry.setting, Items | Named)
         self._session, self._path, self._name, item = session, entry.path, entry.label, entry.setting.item
-        self._named = isinstance(item, Vector)
+        self._vectors, self._named = isinstance(item, Vector), isinstance(entry.setting, Named)
         """Whether the rows are vectors under names. They are then only edited here, and not added or removed."""
         item = Group(dict.fromkeys(item.names, item.item)) if isinstance(item, Vector) else item
         assert isinstance(item, Group)
@@ -112,7 +112,8 @@ class GridDialog(QDialog):
     @property
     def _stored(self) -> list[dict[str, Any]]:
         stored = self._session.study.lookup(self._path)[1]
-        return [dict(zip(self._row.settings, row)) for row in stored.values()] if self._named else list(stored)
+        rows = stored.values() if self._named else stored
+        return [dict(zip(self._row.settings, row)) for row in rows] if self._vectors else list(rows)
 
     def _show(self) -> None:
         try:
@@ -137,7 +138,7 @@ class GridDialog(QDialog):
         """Store the grid's rows in the study. Typing that is refused stays in its cell, to be mended."""
         study = self._session.study
         try:
-            stored = self._by_name(rows) if self._named else rows
+            stored = self._by_name(rows) if self._named else [*map(self._vector, rows)] if self._vectors else rows
             with blaming(study.problem):
                 table = study.to_dict() | {self._path: stored}
                 following = study.problem.renamed(table, self._path, *renamed) if renamed else {}
@@ -149,12 +150,15 @@ class GridDialog(QDialog):
         else:
             self._show()
 
+    def _vector(self, row: dict[str, Any]) -> list[Any]:
+        return [row.get(key, each.default) for key, each in self._columns]
+
     def _by_name(self, rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
         """Return the table of vectors that some rows stand for. Raises `StudyError` if they change a locked one."""
         study, before = self._session.study, self._session.study.lookup(self._path)[1]
         if len(rows) > len(before):
             raise StudyError(f"there are {len(before)} rows, and the pasted ones run past the last")
-        table = {name: [row.get(key, each.default) for key, each in self._columns] for name, row in zip(before, rows)}
+        table = {name: self._vector(row) for name, row in zip(before, rows)}
         with blaming(study.problem):
             locked = study.problem.locked(study.settings)
         if held := [name for name in table if table[name] != before[name] and f"{self._path}.{name}" in locked]:

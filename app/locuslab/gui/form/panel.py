@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from locuslab.errors import StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, File, Flag, Length, Name, Number, TableFile
+from locuslab.plugin import Choice, Choices, File, Flag, Length, Name, Number, TableFile
 from locuslab.plugin.settings.lists import Several
 from locuslab.study.common import LENGTH_UNIT
 
@@ -27,7 +27,18 @@ from ..state.slider_marks import SliderMarks
 from ..widgets.controls import IconButton, styled
 from .adding import adder_for
 from .field_note import FieldNote
-from .fields import CONTROL, UNIT, ChoiceField, Field, FlagField, FormRow, NameField, PartField, SwitchField
+from .fields import (
+    CONTROL,
+    UNIT,
+    ChoiceField,
+    ChoicesField,
+    Field,
+    FlagField,
+    FormRow,
+    NameField,
+    PartField,
+    SwitchField,
+)
 from .file import FileField
 from .grid import GridField
 from .numbers import NumberField
@@ -37,6 +48,7 @@ from .typed import TextField, TypedRow, UnitField
 _FIELDS = {
     Number: NumberField,
     Choice: ChoiceField,
+    Choices: ChoicesField,
     Name: NameField,
     Flag: FlagField,
     TableFile: TableField,

@@ -86,6 +86,11 @@ class Files(QObject):
         job = Job[Study](make, action.title)
         start_for_study(session, job, apply, lambda error: complain(self._window, f"{action.title}: {error}"))
 
+    def open_table(self, table: Mapping[str, Any]) -> None:
+        """Open a study that the open one's answer holds. If there is no file to keep apart, Undo leads back."""
+        action = Action("Open", "", bool, lambda *given: table, in_place=self._session.document.path is None)
+        self.derive(self._session.study.problem, action)
+
     def open(self, source: str | Path, *, then: Callable[[], object] = lambda: None) -> None:
         """Open a file or an example in the background, and call `then` if it takes the open study's place.
 

@@ -142,8 +142,24 @@ class FigureChart(PlotArea):
             self._session.begin_drag(f"Pick from {self._title}")
         if self._picking:
             self._pick(self._picking, position)
-        else:
+        elif stay or not self._choose(position):
             self._move_cursor(position)
+
+    def _choose(self, position: QPointF) -> bool:
+        """Make the changes of the nearest place within reach that has any. Return whether there is one."""
+        found = [
+            (float(np.linalg.norm(pixel - position.toTuple())), changes)
+            for series, places in self._series
+            for pixel, changes in zip(self.pixels(places) if series.changes else (), series.changes)
+            if changes
+        ]
+        distance, changes = min(found, key=lambda pair: pair[0], default=(np.inf, {}))
+        if distance <= 2 * REACH and self._session.up_to_date:
+            try:
+                self._session.edit(changes, f"Pick from {self._title}")
+            except (StudyError, PluginError) as error:
+                self._read(position, cause_of(error))
+        return distance <= 2 * REACH
 
     def _pick(self, cells: Cells, position: QPointF) -> None:
         """Edit the study by the map's nearest place, with no more digits than the pointer can aim at."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from locuslab.plugin import Plot
+from locuslab.plugin import Plot, Problem
 from locuslab.study.view import MOST_PLOTS
 
 from ..plots.dock import PlotDock
@@ -18,13 +18,21 @@ _LAYOUT_VERSION = 1
 
 
 class Docks:
-    """The docks of the form, the tables and the plots."""
+    """The docks of the form, the tables, the cards and the plots."""
 
     def __init__(
-        self, window: QMainWindow, session: Session, form: QWidget, tables: QWidget, new_plot: Callable[[int], PlotDock]
+        self,
+        window: QMainWindow,
+        session: Session,
+        form: QWidget,
+        tables: QWidget,
+        cards: QWidget,
+        new_plot: Callable[[int], PlotDock],
     ) -> None:
         self._window, self._session, self._new_plot = window, session, new_plot
         self.form, self.tables = _plain_dock("Settings", form), _plain_dock("Tables", tables)
+        self.cards = _plain_dock("Candidates", cards)
+        """It comes and goes with the problem type, so the View menu does not list it."""
         self.plots = [new_plot(number) for number in range(USUAL_PLOTS)]
         window.setDockNestingEnabled(True)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
@@ -40,14 +48,14 @@ class Docks:
     def reset(self) -> None:
         window = self._window
         areas = [_Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea] + [_Area.RightDockWidgetArea] * len(self.plots)
-        for dock, area in zip(self.all, areas):
+        for dock, area in zip([self.cards, *self.all], [_Area.RightDockWidgetArea, *areas]):
             window.removeDockWidget(dock)
             dock.setFloating(False)
             if isinstance(dock, PlotDock) and dock in self.plots[USUAL_PLOTS:]:
                 self._tab(dock)
             else:
                 window.addDockWidget(area, dock)
-            dock.setVisible(dock not in self.plots[USUAL_PLOTS:])
+            dock.setVisible(dock not in (self.cards, *self.plots[USUAL_PLOTS:]))
         window.resizeDocks([self.form, self.plots[0]], [320, max(350, window.width() // 4)], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
         self._share_height()
@@ -79,9 +87,13 @@ class Docks:
         """Show the docks that have something to plot. While nothing has, as in an empty sheet, none comes or goes."""
         if self._session.dragging:
             return
-        waiting = not any(dock.plotted for dock in self.plots)
+        waiting, offers = not any(dock.plotted for dock in self.plots), self._offers_cards
+        if offers == self.cards.isHidden():
+            self.cards.setVisible(offers)
+            self._share_height()
         wanted = [
-            not dock.choice.closed and (bool(dock.plotted) or (waiting and dock.number < USUAL_PLOTS))
+            not dock.choice.closed
+            and (bool(dock.plotted) or (waiting and dock.number < (1 if offers else USUAL_PLOTS)))
             for dock in self.plots
         ]
         if wanted != [not dock.isHidden() for dock in self.plots]:
@@ -89,9 +101,15 @@ class Docks:
                 dock.setVisible(visible)
             self._share_height()
 
+    @property
+    def _offers_cards(self) -> bool:
+        return type(self._session.study.problem).cards is not Problem.cards
+
     def focus_next(self) -> None:
         """Move the keyboard's focus to the next panel, which Tab would reach only through every field."""
-        panels = [panel for panel in (self._window.centralWidget(), *self.all) if panel and panel.isVisible()]
+        panels = [
+            panel for panel in (self._window.centralWidget(), *self.all, self.cards) if panel and panel.isVisible()
+        ]
         focused = self._window.focusWidget()
         here = next((number for number, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), -1)
         for panel in panels[here + 1 :] + panels[: here + 1]:
@@ -120,7 +138,8 @@ class Docks:
 
     def _share_height(self) -> None:
         shown = [dock for dock in self.plots if not dock.isHidden()]
-        self._window.resizeDocks(shown, [100] * len(shown), Qt.Orientation.Vertical)
+        cards = [] if self.cards.isHidden() else [self.cards]
+        self._window.resizeDocks([*cards, *shown], [500] * len(cards) + [200] * len(shown), Qt.Orientation.Vertical)
 
 
 def _takes_keys(widget: QWidget) -> bool:

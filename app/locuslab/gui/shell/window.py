@@ -31,6 +31,7 @@ from ..state.preferences import Preferences
 from ..state.session import Session
 from ..state.slider_marks import SliderMarks
 from ..state.study_view import PlotChoice, usual_across
+from ..viewport.cards import Cards
 from ..viewport.panel import ViewportPanel
 from ..viewport.view import Viewport
 from ..widgets import theme as themes
@@ -64,6 +65,7 @@ class Window(QMainWindow):
         self.transport = Transport(session, self.playback, self.commands.play)
         self.form = Form(session, self.slider_marks, self.viewport)
         self.tables = Tables(session, self.theme)
+        self.cards = Cards(session, self.theme, self.files.open_table)
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
         self.solve_at: SolveAt | None = None
@@ -83,7 +85,7 @@ class Window(QMainWindow):
         self.resize(QSize(1400, 880).boundedTo(screen_area(self).size()))
         self._lower = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._lower.addWidget(self.tables)
-        self.docks = Docks(self, session, self.form, self._lower, self._new_plot)
+        self.docks = Docks(self, session, self.form, self._lower, self.cards, self._new_plot)
         self.docks.tables.toggleViewAction().toggled.connect(self._place_notices)
         self._place_notices(True)
         self.command_palette = Palette(self)
@@ -297,6 +299,7 @@ class Window(QMainWindow):
         self.viewport.set_theme(self.theme)
         self.viewport_panel.set_theme(self.theme)
         self.tables.set_theme(self.theme)
+        self.cards.set_theme(self.theme)
         if self.solve_at:
             self.solve_at.theme = self.theme
         for dock in self.docks.plots:

@@ -62,7 +62,9 @@ def label_of(key: str, setting: Setting) -> str:
 
 def is_grid(setting: Setting) -> bool:
     """Return whether a setting is edited in a grid of its own, as a list of tables is."""
-    return (isinstance(setting, Items) and type(setting.item) is Group) or (isinstance(setting, Named) and setting.grid)
+    return isinstance(setting, Items | Named) and (
+        setting.grid or (isinstance(setting, Items) and type(setting.item) is Group)
+    )
 
 
 def _entries(

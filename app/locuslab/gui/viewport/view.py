@@ -1,5 +1,6 @@
 """The viewport's widget: what the pointer does to the scene."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -48,6 +49,7 @@ class Viewport(SceneView):
         self._press: Floats | None = None  # where a button went down, until the pointer leaves there
         self._last: Floats | None = None  # where the pointer was, while a button is down
         self._stroke: Floats | None = None  # where a tool's gesture began
+        self._drawn: list[Floats] = []  # the pixels that it has passed
         self._first_click: Floats | None = None  # the place of the first of a tool's two clicks
         self._other_pins = np.zeros((0, 3))  # as they were when a handle was grabbed
         self._pointer = np.zeros(2)
@@ -165,6 +167,8 @@ class Viewport(SceneView):
             if self.sketcher.tool and self.underMouse():
                 first = self._stroke if self._first_click is None else self.camera.project(self._first_click)[0, :2]
                 pixels = [pixel for pixel in (first, self._pointer) if pixel is not None]
+                if self._stroke is not None and self.sketcher.tool.gesture == "freehand":
+                    pixels = self._drawn
                 guides.paint_gesture(painter, picture, self.sketcher.tool, pixels, self._resolution)
             elif self._grab and self._press is None and self._grab.handle.rounds == "place" and self.camera.flat:
                 place = pulled(self._grab, self.camera, self._pointer, True)
@@ -191,6 +195,7 @@ class Viewport(SceneView):
         ):
             self._grab = self._handle_at(self._last)
             self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
+            self._drawn = [self._last]
         if self._grab:
             self._playback.held, pins = True, self._pins()
             self._other_pins = pins[(pins != self._grab.spot).any(axis=1)]
@@ -217,6 +222,7 @@ class Viewport(SceneView):
         move, self._last, self._press = pixel - self._last, pixel, None
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if self._stroke is not None:
+            self._drawn.append(pixel)
             self.update()
         elif self._grab:
             place = pulled(self._grab, self.camera, pixel, self.picture.frame.scene.planar)
@@ -246,7 +252,8 @@ class Viewport(SceneView):
                 if first is None:
                     return
                 start = first
-            self.sketcher.apply(self._gesture(stroke, start, end), event.position().toPoint())
+            gesture = replace(self._gesture(stroke, start, end), path=[*map(self.camera.at, self._drawn)])
+            self.sketcher.apply(gesture, event.position().toPoint())
 
     def _gesture(self, pixel: Floats, start: Floats, end: Floats) -> Gesture:
         """Make a tool's gesture between two places, which begins at a pixel."""

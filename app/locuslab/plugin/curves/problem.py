@@ -110,7 +110,7 @@ class CurveProblem(Problem):
         except _SLIPS:
             explain_seeds(self, p, system.variables)
             raise
-        previous = request.previous
+        previous = None if request.hurried else request.previous
         if isinstance(previous, CurveResult) and previous.problem is self and previous.variables == [*system.variables]:
             for branch in previous.branches[: _MOST_CARRIED // len(system.variables) ** 2]:
                 points = branch.points

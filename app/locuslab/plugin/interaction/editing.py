@@ -130,6 +130,8 @@ class Gesture:
     """The names of the selected `Pin`s."""
     selected_link: str = ""
     """The name of the selected `Link`, if one is."""
+    path: Sequence[Floats] = ()
+    """Each place that the pointer passed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,8 +155,8 @@ class Tool:
     """
     group: str = ""
     """The name of a button whose menu it shares with other tools. By default it has a button of its own."""
-    gesture: Literal["stroke", "box", "two clicks"] = "stroke"
-    """How its gesture is made and shown: a drag along a line, a drag round a box, or two clicks as well as a drag."""
+    gesture: Literal["stroke", "box", "two clicks", "freehand"] = "stroke"
+    """How it is made and shown: a drag along a line or round a box, two clicks as well as a drag, or a drawn curve."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import inspect
 import operator
 import threading
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
 from typing import Any, SupportsIndex
@@ -22,6 +22,7 @@ from ..measures.measuring import Measured, Measures
 from ..numbers import plain
 from ..settings.single import Setting
 from ..settings.values import Values
+from ..view.cards import Card
 from ..view.plots import Figure, Plot, Quantity, Table
 from ..view.scene import Canvas, Item, Scene
 from ..wording import counted
@@ -34,6 +35,10 @@ from .slips import kind_of, wrong_answer
 
 _CORRECTOR = Method()
 _reading_fields: set[tuple[int, int]] = set()  # the ids of a thread and of the result whose fields it is working out
+
+
+def _cannot_read(table: Mapping[str, Any]) -> Any:
+    raise StudyError("only the request for a study can read another")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -60,6 +65,8 @@ class Request:
     """The study's `[measures]`, which `Result` takes care of."""
     hurried: bool = False
     """Whether this is a frame of a drag, in a study whose problem type `hurries`."""
+    read_study: Callable[[Mapping[str, Any]], Any] = _cannot_read
+    """Reads a table as a `HeldStudy` of any installed type, for a problem type that makes studies and solves them."""
 
 
 class Result:
@@ -274,7 +281,10 @@ class Problem:
         raise NotImplementedError
 
     def searches(self, p: Values) -> bool:
-        """Return whether this study has branches to search for. If not, no request has `search` or `previous`."""
+        """Return whether this study has branches to search for. If not, no request has `search`.
+
+        Nor has it a `previous` result, unless it is `hurried`.
+        """
         return True
 
     def hurries(self, p: Values) -> bool:
@@ -369,6 +379,10 @@ class Problem:
 
     def canvases(self, result: Any) -> Sequence[Canvas]:
         """Return further pictures, which the window shows beside the viewport."""
+        return ()
+
+    def cards(self, result: Any) -> Sequence[Card]:
+        """Return the answers among which the user chooses. While a `hurried` result has none, the last ones stay."""
         return ()
 
     def tables(self, result: Any) -> Sequence[Table]:

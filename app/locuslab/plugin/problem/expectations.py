@@ -15,6 +15,7 @@ from locuslab.errors import excerpt, suggestion
 
 from ..interaction.editing import Mark
 from ..measures.measurables import Measurables
+from ..view.cards import Card
 from ..view.heat_map import HeatMap
 from ..view.plots import Figure, Plot, Quantity, Row, Series, Table
 from ..view.positions import check, spatial
@@ -151,6 +152,10 @@ def _not_canvases(answer: Any, *arguments: Any) -> str:
     return _not_each(Canvas)(answer) or next(filter(None, (_not_a_scene(each.scene) for each in answer)), "")
 
 
+def _not_cards(answer: Any, *arguments: Any) -> str:
+    return _not_each(Card)(answer) or next(filter(None, (_not_a_scene(each.scene) for each in answer)), "")
+
+
 def _not_a_clock(answer: Any, result: Any, branch: Any) -> str:
     return "" if np.shape(answer) == branch.arcs.shape else kind_of(answer)
 
@@ -223,6 +228,7 @@ EXPECTATIONS: Mapping[str, Expectation] = {
     "plots": Expectation('a list of Plot that name quantities, such as [Plot("x", ("y",))]', _not_each(Plot)),
     "figures": Expectation("a list of Figure, each with a list of Series", _not_figures),
     "canvases": Expectation("a list of Canvas, each with a Scene", _not_canvases),
+    "cards": Expectation("a list of Card, each with a Scene", _not_cards),
     "tables": Expectation("a list of Table, each with a list of Row that have a cell for each column", _not_tables),
     "locked": Expectation("a list of paths of settings", _not_paths),
     "marks": Expectation("pairs of a setting's path and a list of Mark", _not_marks),

@@ -8,7 +8,7 @@ from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import check_name
 
 from .compound import Group, split_list
-from .single import Reading, Setting
+from .single import Choice, Reading, Setting
 from .values import Values
 
 _LONGEST_KEY = 100
@@ -62,6 +62,9 @@ class Items(Several):
     A path names a part by its index from 0, and a lone part may go without brackets. The form edits `Items` of a
     `Group` as a grid.
     """
+
+    grid: bool = field(default=False, kw_only=True)
+    """Whether the form edits the parts, which are `Vector`s, in a grid too."""
 
     def tidy(self, stored: Any) -> Any:
         parts = [stored] if isinstance(stored, str) else stored
@@ -170,6 +173,29 @@ class Named(Several):
         if value is None and len(path) == 1:
             return {other: part for other, part in stored.items() if other != name}
         return {**stored, name: item.replaced(stored.get(name, item.default), path[1:], value)}
+
+
+@dataclass(frozen=True)
+class Choices(Setting):
+    """One or more of the lower-case words in `options`, read as a tuple in their order. Each has a check box."""
+
+    options: Sequence[str]
+    _: KW_ONLY
+    labels: Sequence[str] = ()
+
+    def tidy(self, stored: Any) -> Any:
+        return Items([], Choice("", self.options)).tidy(stored)
+
+    def read(self, stored: Any, reading: Reading) -> tuple[str, ...]:
+        if not (chosen := Items([], Choice("", self.options)).read(self.tidy(stored), reading)):
+            raise StudyError(f"needs at least one of {', '.join(self.options)}")
+        return tuple(option for option in self.options if option in chosen)
+
+    def from_text(self, text: str) -> list[str]:
+        return [*filter(None, split_list(text))]
+
+    def to_text(self, stored: Any) -> str:
+        return ", ".join(stored)
 
 
 @dataclass(frozen=True)

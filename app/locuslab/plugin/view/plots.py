@@ -90,7 +90,7 @@ class Plot:
 class Series:
     """A part of a `Figure`: a line through the places (`x`, `y`), or with a `shape` a marker at each.
 
-    NaN breaks a line. A click on a place goes to its entry in `points`.
+    NaN breaks a line. A click on a place goes to its entry in `points`, or makes its entry in `changes`.
     """
 
     x: ArrayLike
@@ -100,6 +100,7 @@ class Series:
     legend: str = ""
     dashed: bool = False
     points: Sequence[Point | None] = ()
+    changes: Sequence[Changes | None] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,7 +122,7 @@ _VIEW: dict[str, Setting] = {
 }
 
 _UNDERLAY: dict[str, Setting] = {
-    "underlay": File("", extensions=EXTENSIONS, label="Picture", help="An image or a DXF drawing to sketch over."),
+    "underlay": File("", extensions=EXTENSIONS, label="Picture", help="An image, a DXF or an SVG to sketch over."),
     "underlay_at": Vector(
         [0, 0],
         Coordinate(0),
@@ -138,6 +138,24 @@ _UNDERLAY: dict[str, Setting] = {
     ),
     "underlay_opacity": Number(0.5, 0.05, 1, label="Opacity", help="That of an image."),
 }
+
+
+_POINTS = Items([], Vector([0, 0], Coordinate(0), "xy"), most=1000, shown=False)
+_TARGET = Group(
+    {
+        "points": _POINTS,
+        "closed": Flag(False, shown=False),
+        "poses": Items([], Vector([0, 0, 0], Number(0), ("x", "y", "angle")), most=1000, shown=False),
+        "outline": _POINTS,
+        "marks": _POINTS,
+    },
+    optional=True,
+    label="Show the target",
+    section="Analysis",
+    purpose="view",
+    shown=lambda p: p.target is not None,
+    help="The path, the poses with their outline, or the marks for which it was designed. They change no result.",
+)
 
 
 def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dict[str, Setting]:
@@ -255,5 +273,6 @@ def linkage_settings(dimensions: Callable[[Values], Mapping[str, float]]) -> dic
         **analysis,
         **view,
         **underlay,
+        "target": _TARGET,
         "tolerances": _ByDimension(**vars(analysis["tolerances"])),
     }

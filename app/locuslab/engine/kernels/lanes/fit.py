@@ -192,7 +192,9 @@ def _descend(
     for step in range(steps + 1):
         if step:
             if moved:
-                _evaluate(program, memory.registers, memory.full, numbers, places, as_int64(ALL_SLOPES), memory.costs[1])
+                _evaluate(
+                    program, memory.registers, memory.full, numbers, places, as_int64(ALL_SLOPES), memory.costs[1]
+                )
             _step(memory, damping, numbers, places)
         trial = _project(program, memory, damping)
         moved = trial < cost

@@ -16,7 +16,7 @@ from .pulling import Resolution
 def paint_gesture(
     painter: QPainter, picture: Picture, tool: Tool, pixels: Sequence[Floats], resolution: Resolution
 ) -> None:
-    """Paint a tool's gesture through one pixel or two. A stroke has a ring on the pin or point that each end takes."""
+    """Paint a tool's gesture through some pixels. A stroke has a ring on the pin or point that each end takes."""
     camera, accent = picture.camera, picture.theme.accent
     pins, ends = [item for item in picture.frame.items if isinstance(item, Pin)], list(map(ink.point, pixels))
     for number, pixel in enumerate(pixels if tool.gesture == "stroke" else ()):
@@ -25,7 +25,7 @@ def paint_gesture(
             paint_alignments(painter, picture, camera.at(pixel), resolution)
         ends[number] = ink.point(camera.project(pin.position if pin else resolution.place(camera.at(pixel)))[0])
         ink.disc(painter, ends[number], 11 if pin else 3, ink.faded(accent, 0.3), ink.pen(accent, 1.2))
-    painter.setPen(ink.pen(accent, 1.2 if tool.gesture == "box" else 2, dashed=True))
+    painter.setPen(ink.pen(accent, 1.2 if tool.gesture == "box" else 2, dashed=tool.gesture != "freehand"))
     if tool.gesture == "box":
         painter.setBrush(ink.faded(accent, 0.08))
         painter.drawRect(QRectF(ends[0], ends[-1]))

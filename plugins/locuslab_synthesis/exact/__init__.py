@@ -1,0 +1,1 @@
+"""Four-bars that pass three, four or five poses exactly, and the cognates of any four-bar."""

@@ -1,0 +1,1 @@
+"""The picture, the cards, the figures and the tables of a synthesis."""
