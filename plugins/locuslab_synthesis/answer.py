@@ -78,7 +78,7 @@ class SynthesisResult(Result):
         else:
             target = {"marks": _pairs(output_marks(candidate, task))}
         named = {"format": 1, "type": "linkage", "title": title}
-        return named | proposal.study(task) | {"target": target}
+        return named | candidate.motion.study.to_dict() | {"target": target}
 
     def to_dict(self) -> dict[str, Any]:
         answer, task = self._answer, self._answer.task

@@ -90,7 +90,7 @@ class Solving:
         """Yield the partial results and the progress, and return the last result."""
         p = self._p
         try:
-            sketch = SketchSource(p.linkage, p.tracer) if p.linkage else None
+            sketch = SketchSource(p.linkage, p.tracer, p.linkage.settings) if p.linkage else None
             mechanism = sketch.adjustable().mechanism if sketch else None
             slides = bool(mechanism and mechanism.variables[mechanism.inputs[0]].unit != ANGLE)
             self._task = task_of(p, self._request.length_unit, slides)
@@ -123,7 +123,8 @@ class Solving:
             found += self._searches.of(source, task, engine)
         answer = self._listing(answer, found, followed)
         if not answer.candidates or answer.candidates[0].error(task) > _POOR:
-            answer = replace(answer, shown=answer.shown or min(found, key=self._badness, default=None))
+            nearest = None if answer.by_hand else min(found, key=self._badness, default=None)
+            answer = replace(answer, shown=answer.shown or nearest)
             yield self._result(answer)
             self._warnings.append((yield from self._obstacle(answer)))
         if answer.by_hand and answer.by_hand.fault:

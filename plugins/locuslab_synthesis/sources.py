@@ -12,12 +12,13 @@ from .checking.proposal import Proposal
 from .design import SLIDE_WAY, Design
 from .families import TRACER, Family
 from .fitting.search import refit, search
-from .fitting.sketch import Fit, Sketch, SketchFit, Start
+from .fitting.sketch import Sketch, Start
+from .fitting.sketch_fit import Fit, SketchFit
 from .stating.settings import SKETCH
 from .task import Task
 
 _SKETCH_STARTS, _SKETCH_FINALISTS = 6, 3
-_SKETCH_STAGES = (1.0, 25), (3.0, 150), (40.0, 60)  # each a penalty and so many evaluations
+_SKETCH_STAGES = (0.1, 25), (0.1, 60), (1.0, 60), (40.0, 40)  # each a penalty and so many evaluations
 _HURRIED_STAGES = (1.0, 8), (20.0, 4)
 
 
@@ -69,6 +70,8 @@ class SketchSource(NamedTuple):
 
     linkage: HeldStudy
     tracer: str | None
+    settings: Values
+    """The linkage's. They tell it from an equal study that has other values of the outer parameters."""
 
     @property
     def name(self) -> str:
@@ -91,8 +94,7 @@ class SketchSource(NamedTuple):
 
     def search(self, task: Task, control: Control) -> Sequence[Proposal]:
         sketch = self._sketch(task, control)
-        fits = [(None, SketchFit(sketch, start)) for start in sketch.starts(_SKETCH_STARTS)]
-        found: list[tuple[Any, SketchFit]] = list(fits)
+        found: list[tuple[Any, SketchFit]] = [(None, SketchFit(sketch, each)) for each in sketch.starts(_SKETCH_STARTS)]
         for stage in _SKETCH_STAGES:
             tried = [(fit, each) for _, each in found if (fit := each.run(*stage))]
             found = sorted(tried, key=lambda pair: pair[0].cost)[:_SKETCH_FINALISTS]

@@ -66,4 +66,6 @@ def main():
     compare("crank-rocker", locuslab.load("crank-rocker"), "B")
     compare("stephenson-3", locuslab.load("stephenson-3"), "joints.C", proves=False)
     compare("wiper, loaded", locuslab.load("wiper"), "joints.B", proves=False)
+    compare("foot-path, a target", locuslab.load("foot-path"), "points.9", proves=False)
+    compare("lid-hinge, a pose", locuslab.load("lid-hinge"), "poses.1", proves=False)
     compare("walker, 42 joints", walker(), "joints.E0", proves=False)

@@ -1,7 +1,7 @@
 """A sketched linkage with its unlocked dimensions free, so that it can be fitted to a target."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,8 @@ from locuslab.plugin import ANGLE, Adjustable, Changes, Dimension, Floats, Mecha
 from ..analysis.dyads import dyads_of, signed_dyad_angles
 from ..analysis.transmission import has_transmission, transmission
 from ..model import GROUND, Design, Kinematics
+from ..model.plane import xy
+from ..model.shapes import Placement, coordinates
 from ..view.pose import LinkagePose
 from .building.lengths import Pair, is_offset, pair_of
 from .building.reading import locked_pairs
@@ -79,6 +81,22 @@ def _restated(
     return changes | {"stroke": None}
 
 
+def _without_triangles(design: Design, locked: Collection[str]) -> Design:
+    """Give each unlocked corner of a plate coordinates in place of two distances, so that the plate can turn over."""
+    links, dimensions = {}, dict(design.dimensions)
+    for link, shape in design.structure.links.items():
+        placements, places = list(shape.placements), coordinates(shape, design.dimensions)
+        for index, (joint, kind, references, names, _) in enumerate(shape.placements):
+            if kind == "triangle" and not any(name in locked for name in names):
+                here, first, second = (complex(*places[each]) for each in (joint, *references))
+                own = f"{link} {joint} along", f"{link} {joint} across"
+                dimensions = {name: value for name, value in dimensions.items() if name not in names}
+                dimensions |= zip(own, xy((here - first) * abs(second - first) / (second - first)))
+                placements[index] = Placement(joint, "beside", references, own)
+        links[link] = shape._replace(placements=tuple(placements))
+    return design._replace(structure=design.structure.with_links(links), dimensions=dimensions)
+
+
 def adjustable(p: Values, drawn: DrawnPose, tracer: str) -> Adjustable:
     """Offer the linkage of the settings `p`, given its `drawn` pose without strokes or limits.
 
@@ -95,8 +113,9 @@ def adjustable(p: Values, drawn: DrawnPose, tracer: str) -> Adjustable:
         held = [end for end in ends if end in p.locked]
         if Pair(ends) in pairs or len(held) == 2 or any(end not in pivots for end in held):
             locked.add(name)
+    design = _without_triangles(design, locked)
     dimensions = {
-        name: Dimension(float(value), positive=name in structure.spans)
+        name: Dimension(float(value), positive=name in design.structure.spans)
         for name, value in design.dimensions.items()
         if name not in locked
     }

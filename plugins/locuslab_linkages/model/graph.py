@@ -163,6 +163,7 @@ class Structure:
             for link, body in self.links.items()
             for placement in body.placements
             for name, reference in zip(placement.dimensions, placement.references)
+            if placement.kind != "beside"
         }
 
     @cached_property
@@ -179,6 +180,11 @@ class Structure:
     def overconstrained(self) -> bool:
         """Whether Grübler's count leaves no freedom, so that the linkage moves only if a constraint is redundant."""
         return self.equations >= len(self.variables)
+
+    def with_links(self, links: dict[str, LinkShape]) -> "Structure":
+        """The structure with other constructions of the same links."""
+        own = tuple(self.slots.items()), self.input, self.output, tuple(self.cylinders.items())
+        return structure_of(self.joints, tuple(links.items()), *own, self.added_variables, self.added_equations)
 
     def extended(self, variables: tuple[str, ...], equations: int) -> "Structure":
         """The structure with further variables and so many further equations. If time is added, that is the input."""

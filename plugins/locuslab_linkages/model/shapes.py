@@ -17,11 +17,12 @@ class Placement(NamedTuple):
     - offset: its dimensions are its coordinates;
     - same: it is where its reference is;
     - line: it is at its dimension from the first reference, towards the second (`side` 1) or away from it (-1);
-    - triangle: it is at a dimension from each reference, to the left (1) or right (-1) of the line through them.
+    - triangle: it is at a dimension from each reference, to the left (1) or right (-1) of the line through them;
+    - beside: its dimensions are along that line from the first reference, and to its left.
     """
 
     joint: str
-    kind: Literal["origin", "axis", "offset", "same", "line", "triangle"]
+    kind: Literal["origin", "axis", "offset", "same", "line", "triangle", "beside"]
     references: tuple[str, ...] = ()
     dimensions: tuple[str, ...] = ()
     side: int = 1
@@ -50,6 +51,8 @@ def place(placement: Placement, placed: Mapping[str, Place], dimensions: Mapping
     frame = mechanics.PlanarTransform(((to_x - x) / base, (to_y - y) / base), (x, y))
     if kind == "line":
         return frame.apply((side * first, 0.0))
+    if kind == "beside":
+        return frame.apply((first, dimensions[names[1]]))
     along = (first**2 - dimensions[names[1]] ** 2 + base**2) / (2 * base)
     return frame.apply((along, side * ((first - along) * (first + along)) ** 0.5))
 

@@ -72,7 +72,7 @@ def _defect(result: CurveResult, design: Design, pins: dict[str, Any]) -> str:
         return f"a dead point lies between poses {changes[0] + 1} and {changes[0] + 2}"
     along = (np.array(arcs) - (dead[stretches[0] - 1] if dead else arcs[0])) % branch.length
     ways = [along.argsort(), (-along if dead else -along % branch.length).argsort()]
-    order = max(ways, key=lambda way: int((np.diff(way) == 1).sum()))
+    order = min(ways, key=lambda way: int(np.abs(way - np.arange(len(way))).sum()))
     if (np.diff(order) != 1).any():
         return f"it meets the poses in the order {', '.join(str(index + 1) for index in order)}"
     return ""

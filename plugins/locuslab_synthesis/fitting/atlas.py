@@ -14,7 +14,7 @@ from locuslab.plugin import Control, Floats
 from ..families import Family, Planar
 from ..task import Points
 
-_ENTRIES = {1: 6_000, 2: 40_000}  # by the number of loops
+_ENTRIES = {1: 20_000, 2: 40_000}  # by the number of loops
 _BATCH, _TRIAL_POSES, _POSES = 4000, 10, 36
 _LEAST_SINE = math.sin(math.radians(8))
 _HARMONICS = np.array([*range(1, 7), *range(-6, 0)])

@@ -23,7 +23,8 @@ LEAST_STEP = 1e-3
 """Radians of the input between two targets."""
 
 _FAR = 1e6
-_WITHIN_TOLERANCE, _TOLERATED = 0.985, 0.2  # the share of a tolerance that is aimed at, and such a target's weight
+_WITHIN_TOLERANCE = 0.97  # the share of a tolerance that is aimed at
+_USUAL_TOLERANCE = 0.003  # of the size: a target with this tolerance counts as much as one with none
 _GOOD_ANGLE, _COMPACT = math.radians(60), 1.5
 
 
@@ -59,15 +60,20 @@ def scaled_box(task: Task, box: Box | None) -> list[float]:
 
 
 def target_rows(task: Task) -> Floats:
-    """Return for each target its scaled point, the cosine and sine of its turn, two weights and two tolerances."""
+    """Return a row for each target: its scaled point, the cosine and sine of its turn, and three pairs.
+
+    Each pair is for the miss in place and the miss in angle: their weights, their tolerances, and those tolerances'
+    weights. The tighter a tolerance, the more its target counts.
+    """
     points = (task.points - task.centre if task.traced else task.outputs + 0j) / task.size
     tolerances = np.column_stack([task.tolerances / task.error_size, np.full(len(task), task.angle_tolerance)])
-    weights = np.where(np.isfinite(tolerances), _TOLERATED, 1.0) / math.sqrt(len(task))
+    strictness = np.sqrt(_USUAL_TOLERANCE / tolerances)
+    weights = np.where(np.isfinite(tolerances), strictness.clip(0.2, 30), 1.0)
+    weights /= max(weights[:, : 1 + (task.kind == "poses")].min(), 1) * math.sqrt(len(task))
     weights[0, 1] *= 10  # a body's turn is counted from its first pose
+    aims = np.minimum(_WITHIN_TOLERANCE * tolerances, _FAR)
     turns = np.cos(task.outputs), np.sin(task.outputs)
-    return np.column_stack(
-        [points.real, points.imag, *turns, weights, np.minimum(_WITHIN_TOLERANCE * tolerances, _FAR)]
-    )
+    return np.column_stack([points.real, points.imag, *turns, weights, aims, strictness.clip(0.1, 10) / 2])
 
 
 _residuals = cache(Residuals)
@@ -122,7 +128,8 @@ class Objective:
         if task.kind == "swing":
             terms.append(Term(residuals.reversals, each, np.ones((len(task), 1))))
         if np.isfinite([*task.tolerances, task.angle_tolerance]).any():
-            terms.append(Term(residuals.tolerances, each, _rows(*targets[:, [0, 1, 2, 3, 6, 7]].T, weight / 4), True))
+            rows = np.hstack([targets[:, :4], targets[:, 6:8], weight * targets[:, 8:]])
+            terms.append(Term(residuals.tolerances, each, rows, True))
         terms.append(self._transmission(stage.guards, task.least_angle + MARGIN, weight))
         terms.append(self._sizes(*length_bounds(task), task.pivot_region, weight))
         if task.pin_region:

@@ -97,9 +97,9 @@ class Residuals:
         return [part * weight for miss, weight in zip(misses, row[4:]) for part in (miss.x, miss.y)]
 
     def tolerances(self, n: Numbers, place: Any, following: Any, row: Sequence[Any]) -> list[Any]:
-        """The row is as for `targets`, but with a tolerance for each miss, and then one weight."""
+        """The row is as for `targets`, but with a tolerance for each miss before the weights."""
         misses = self.misses(n, place, Planar(*row[:2]), Planar(*row[2:4]))
-        return [row[6] * excess(abs(miss) - tolerance) for miss, tolerance in zip(misses, row[4:6])]
+        return [weight * excess(abs(miss) - tolerance) for miss, tolerance, weight in zip(misses, row[4:6], row[6:])]
 
     def reversals(self, n: Numbers, place: Any, following: Any, row: Sequence[Any]) -> list[Any]:
         """The output's rate, which is zero at each end of a swing. The row is a weight."""

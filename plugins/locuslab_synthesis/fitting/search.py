@@ -15,27 +15,31 @@ from ..task import Task
 from .objective import Objective, Stage
 from .starts import starts
 
-_STARTS = {1: 200, 2: 400}  # by the number of loops
-_ROUGH, _MIDDLE = Stage(12, 0.5, 12, taste=0.3), Stage(40, 1.0, 24, taste=0.3)
-_FINE, _FINAL = Stage(120, 3.0, 48, least_gain=1e-5), Stage(300, 40.0, 168, least_gain=1e-7)
-_FINALISTS, _KEPT = 16, 7
+_STARTS = {1: 280, 2: 400}  # by the number of loops
+_ROUGH, _MIDDLE = Stage(12, 0.5, 12), Stage(40, 1.0, 24)
+_FINE, _FINAL = Stage(120, 3.0, 48, least_gain=1e-5), Stage(300, 80.0, 168, least_gain=1e-7)
+_FINALISTS, _KEPT, _TASTE = 16, 7, 0.3
 _BETTER_ANGLES = math.radians(45), math.radians(60)
 _LAWSON_ROUNDS = 14
 
 
-def search(family: Family, task: Task, control: Control, seeds: Sequence[Design] = ()) -> list[Design]:
-    """Return distinct linkages for a task, the best first, and then some that give up accuracy for better angles."""
+def search(family: Family, task: Task, control: Control) -> list[Design]:
+    """Return distinct linkages for a task: the best, and some that give up accuracy for better angles.
+
+    Where the targets leave freedom to spare, half of the starts are led by taste. The others are not, since taste may
+    lead them all to where no linkage is exact.
+    """
     objective, count = Objective(family, task), _STARTS[family.loops]
     random = np.random.default_rng([task.seed, zlib.crc32(family.name.encode())])
-    found = objective.fit(starts(objective, count, random, control), _ROUGH, control).best(count // 4)
-    if seeds:
-        found = Fitted(*map(np.concatenate, zip(found, objective.fit(objective.starts_of(seeds), _ROUGH, control))))
-    found = objective.fit(found, _MIDDLE, control)
-    designs = _finish(objective, _distinct(objective, found, _FINALISTS), _KEPT, control)
+    first, tastes, designs = starts(objective, count, random, control), (_TASTE, 0.0)[not objective.spare :], []
+    for index, taste in enumerate(tastes):
+        found = objective.fit([each[index :: len(tastes)] for each in first], _ROUGH._replace(taste=taste), control)
+        found = objective.fit(found.best(len(found.costs) // 4), _MIDDLE._replace(taste=taste), control)
+        found = _distinct(objective, found, _FINALISTS)
+        designs += _finish(objective, found, _KEPT - 2 * index - 2 * objective.spare, control)
     for angle in (angle for angle in _BETTER_ANGLES if angle > task.least_angle + 0.1 and not objective.spare):
         stricter = Objective(family, replace(task, least_transmission=angle))
-        traded = stricter.fit(_distinct(objective, found, _FINALISTS), _MIDDLE, control)
-        designs += _finish(stricter, traded.best(1), 1, control)
+        designs += _finish(stricter, stricter.fit(found, _MIDDLE, control).best(1), 1, control)
     return designs
 
 

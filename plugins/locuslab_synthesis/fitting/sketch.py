@@ -1,25 +1,27 @@
-"""Fit a linkage that the user has sketched. It needs no closed form: the engine solves its poses at every step."""
+"""A linkage that the user has sketched, and the parts of its motion from which a fit to a task starts."""
 
 import math
-from collections.abc import Iterator, Mapping
-from itertools import combinations
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, Adjustable, Control, Floats, StudyError, correct, orientation_kept, sensitivities
+from locuslab.plugin import (
+    ANGLE,
+    Adjustable,
+    Branch,
+    Control,
+    Floats,
+    Mechanism,
+    StudyError,
+)
 
-from ..checking.candidate import pins_of
-from ..families import GROUND, Planar
+from ..families import GROUND
 from ..task import PIECES, Task
 from .atlas import shares_along
-from .objective import LEAST_STEP, MARGIN, length_bounds, scaled_box, target_rows
-from .residuals import beyond, excess
 
-_SAMPLES, _GUARDS, _PHASES = 241, 48, 24
-_STEP, _ASIDE = 1e-7, 1e-3  # of differences, and to each side of a swing's end
+_SAMPLES, _PHASES = 361, 24
 _CLEAR = 0.04  # of a stretch, which is left out at each dead point
-_LOCKED, _AS_SKETCHED = 30.0, 1e-5  # the weights of a locked pivot, over the bounds', and of the sketch's own shape
 
 
 class Start(NamedTuple):
@@ -29,13 +31,30 @@ class Start(NamedTuple):
     turns: Floats
 
 
-class Fit(NamedTuple):
-    """A sketch's new dimensions, with its pose at the first target."""
+def drawn_stretch(branch: Branch, mechanism: Mechanism, clear: float) -> tuple[Floats, bool]:
+    """Return poses round the drawn one in order of rising input, and whether they are one whole turn that repeats.
 
-    values: Floats
-    place: Floats
-    turns: Floats
-    cost: float
+    They reach over at most a turn. The share `clear` of their stretch is left out at each dead point.
+    """
+    input, length, spans = mechanism.inputs[0], branch.length, list(mechanism.variables.values())
+    column, dead = list(mechanism.variables).index(input), [*branch.folds(input), *branch.crossings()]
+    ends = (
+        [point.arc + lap * length for point in dead for lap in (-1, 0, 1)]
+        if branch.closed
+        else [each.arc for each in dead]
+    )
+    before = max((arc for arc in ends if arc <= branch.seed_arc), default=0.0)
+    after = min((arc for arc in ends if arc > branch.seed_arc), default=length)
+    arcs = before + (after - before) * np.linspace(clear * bool(dead), 1 - clear * bool(dead), _SAMPLES)
+    places = (
+        branch.at_lengths(np.where((arcs < 0) | (arcs > length), arcs % length, arcs)).points[:, : len(spans)].copy()
+    )
+    turning = [span.unit == ANGLE for span in spans]
+    places[:, turning] = np.unwrap(places[:, turning], axis=0)
+    travels = np.abs(places[:, column] - places[0, column])
+    laps = bool(branch.closed and not dead and turning[column] and abs(travels[-1] - math.tau) < 1e-6)
+    places = places[travels < 0.95 * math.tau] if turning[column] and not laps else places
+    return places[:: 1 if places[-1, column] > places[0, column] else -1], laps
 
 
 class Sketch:
@@ -53,7 +72,9 @@ class Sketch:
                 f"the linkage's output is {names[self.output]}, which does not {'slide' if task.slides else 'turn'}",
                 "output",
             )
-        self.places, self.turns_fully = self._stretch(names[self.input])
+        if not (circuits := mechanism.circuits(control=control).branches):
+            raise StudyError("it does not move as it is drawn", "linkage")
+        self.places, self.turns_fully = drawn_stretch(circuits[0], mechanism, _CLEAR)
         if task.full_turn and not self.turns_fully:
             raise StudyError(
                 "as it is sketched, its input does not turn fully; change that, or allow it to rock", "full_turn"
@@ -64,27 +85,6 @@ class Sketch:
         if self.task.traced and (GROUND in carriers or (self.task.kind == "poses" and not carriers)):
             raise StudyError(f"{self.tracer} is not on a moving link that has two joints or more", "tracer")
         return max(carriers, key=lambda link: len(self.adjustable.links[link]), default="")
-
-    def _stretch(self, input: str) -> tuple[Floats, bool]:
-        """Return poses in order of rising input between the dead points round the drawn one, and whether they lap."""
-        branches = self.mechanism.circuits(control=self.control).branches
-        if not branches:
-            raise StudyError("it does not move as it is drawn", "linkage")
-        branch = branches[0]
-        dead, length = [point.arc for point in (*branch.folds(input), *branch.crossings())], branch.length
-        ends = np.sort(
-            [arc + lap * length for arc in dead for lap in (-1, 0, 1)] if branch.closed and dead else [0, *dead, length]
-        )
-        after = int(ends.searchsorted(branch.seed_arc, "right").clip(1, len(ends) - 1))
-        laps = branch.closed and not dead and not self.slides
-        arcs = np.interp(
-            np.linspace(_CLEAR * (not laps), 1 - _CLEAR * (not laps), _SAMPLES), (0, 1), ends[after - 1 : after + 1]
-        )
-        places = branch.at_lengths(np.where((arcs < 0) | (arcs > length), arcs % length, arcs)).points.copy()
-        turning = [span.periodic and span.unit == ANGLE for span in self.mechanism.variables.values()]
-        places[:, turning] = np.unwrap(places[:, turning], axis=0)
-        laps = laps and abs(abs(places[-1, self.input] - places[0, self.input]) - math.tau) < 1e-6
-        return places[:: 1 if places[-1, self.input] > places[0, self.input] else -1], laps
 
     def rough_places(self, inputs: Floats) -> Floats:
         """Return the sketch's own poses at some inputs, roughly. Beyond its stretch they are those of the ends."""
@@ -111,14 +111,9 @@ class Sketch:
         task, inputs = self.task, self.places[:, self.input]
         whole, guide = inputs[-1] - inputs[0], np.append(task.guide[:, :-1], task.guide[-1, -1])
         shares = shares_along(guide)[::PIECES][: len(task)]
-        travels = (
-            [abs(task.timing[-1])]
-            if task.timing is not None
-            else [whole]
-            if task.laps
-            else whole * np.linspace(0.15, 0.95, 6)
-        )
-        senses = (1, -1) if task.traced or task.timing is None else (np.sign(task.timing[-1]),)
+        travels = [whole] if task.laps else whole * np.linspace(0.15, 0.95, 6)
+        travels = travels if task.timing is None else [abs(task.timing[-1])]
+        senses = (1, -1) if task.kind != "function" or task.timing is None else (np.sign(task.timing[-1]),)
         for travel, sense, phase in ((t, s, k / _PHASES) for t in travels for s in senses for k in range(_PHASES)):
             first = inputs[0] + phase * (whole if self.turns_fully else max(whole - travel, 0)) + travel * (sense < 0)
             steps = np.linspace(0, travel, 49)
@@ -127,169 +122,3 @@ class Sketch:
                 yield Start(first, sense * np.interp(shares, shares_along(path[self.tracer]), steps))
             else:
                 yield Start(first, sense * np.abs(task.timing))
-
-
-class SketchFit:
-    """The least squares of one start. The unknowns are the dimensions, the first input and any free travels, scaled."""
-
-    def __init__(self, sketch: Sketch, start: Start) -> None:
-        self._sketch, self._task, mechanism = sketch, sketch.task, sketch.mechanism
-        task, self._count = sketch.task, len(mechanism.dimensions)
-        self._unit = math.copysign(task.size if sketch.slides else 1.0, start.turns[-1])
-        self._scales = np.array([1.0 if each.unit == ANGLE else task.size for each in mechanism.dimensions.values()])
-        self._targets, self._penalty = target_rows(task), 1.0
-        self._mix, self._offsets = self._inputs(start)
-        loose = start.turns[1:] / self._unit if task.timing is None else np.zeros(0)
-        self._z = np.concatenate([mechanism.values / self._scales, [start.first / self._unit], loose])
-        self._sketched = self._z[: self._count].copy()
-        self._known: tuple[Floats, Floats, Floats, Floats] | None = None  # unknowns, poses, their slopes and Jacobians
-        self._solved: tuple[bytes, Floats | None] = b"", None
-
-    def _inputs(self, start: Start) -> tuple[Floats, Floats]:
-        """Return the matrix and the offsets that give the inputs of the targets, of a swing's sides, and of guards."""
-        task, count = self._task, len(self._task)
-        mix = np.column_stack([np.ones(count), np.eye(count)[:, 1:] if task.timing is None else np.zeros((count, 0))])
-        offsets = np.zeros(count) if task.timing is None else start.turns / self._unit
-        rows, shifts = [mix], [offsets]
-        for side in (-_ASIDE, _ASIDE) if task.kind == "swing" else ():
-            rows, shifts = [*rows, mix], [*shifts, offsets + side]
-        shares = np.linspace(0, 1, _GUARDS)
-        if task.full_turn:
-            return np.vstack([*rows, mix[[0] * _GUARDS]]), np.concatenate([*shifts, math.tau * shares])
-        between = np.outer(1 - shares, mix[0]) + np.outer(shares, mix[-1])
-        return np.vstack([*rows, between]), np.concatenate([*shifts, shares * offsets[-1]])
-
-    def _values(self, z: Floats) -> Floats:
-        return z[..., : self._count] * self._scales
-
-    def _poses(self, z: Floats) -> Floats | None:
-        """Solve the poses from those of the last accepted step. There are none if one fails or changes assembly."""
-        sketch, values = self._sketch, self._values(z)
-        if self._solved[0] != z.tobytes():
-            inputs = self._unit * (self._mix @ z[self._count :] + self._offsets)
-            guess = (
-                self._known[1] + self._known[2] @ (z - self._known[0]) if self._known else sketch.rough_places(inputs)
-            )
-            guess[:, sketch.input] = inputs
-            scales = [1.0 if span.unit == ANGLE else self._task.size for span in sketch.mechanism.variables.values()]
-            found = correct(
-                lambda x: sketch.mechanism.linearised(x, values)[:2],
-                guess,
-                held=[sketch.input],
-                scales=scales,
-                max_iterations=8,
-                max_step=0.5,
-                control=sketch.control,
-            )
-            after = np.delete(found.jacobians, sketch.input, axis=2)
-            kept = found.converged.all() and (not self._known or orientation_kept(self._known[3], after).all())
-            positive = all(
-                value > 0 for value, each in zip(values, sketch.mechanism.dimensions.values()) if each.positive
-            )
-            self._solved = z.tobytes(), found.places if kept and positive else None
-        return self._solved[1]
-
-    def _rows(self, z: Floats, places: Floats) -> Floats:
-        """Return the residuals other than of transmission, for (batch, unknowns) and (batch, poses, variables)."""
-        sketch, task, count = self._sketch, self._task, len(self._task)
-        joints = sketch.adjustable.joints(self._values(z)[:, None], places)
-        joints = {name: (at - task.centre) / task.size for name, at in joints.items()}
-        rows = [_AS_SKETCHED * (z[:, : self._count] - self._sketched)]
-        for column, miss in enumerate(self._misses(joints, places)):
-            rows += [part * self._targets[:, 4 + column] for part in (miss.real, miss.imag)]
-            rows.append(self._penalty / 4 * excess(np.abs(miss) - self._targets[:, 6 + column]))
-        if task.kind == "swing":
-            outputs = places[:, count : 3 * count, sketch.output] / task.error_size
-            rows.append((outputs[:, count:] - outputs[:, :count]) / (2 * _ASIDE))
-        if task.timing is None:
-            travels = np.pad(z[:, self._count + 1 :], ((0, 0), (1, 0)))
-            rows.append(self._penalty * excess(LEAST_STEP - np.diff(travels)))
-            rows.append(self._penalty * excess(travels[:, -1:] - math.tau + LEAST_STEP) * (not sketch.slides))
-        return np.hstack([*rows, *(self._penalty * row for row in self._bounds(joints))])
-
-    def _misses(self, joints: Mapping[str, Any], places: Floats) -> list[Any]:
-        sketch, task, count = self._sketch, self._task, len(self._task)
-        if not task.traced:
-            errors = (places[:, :count, sketch.output] - task.outputs) / task.error_size
-            return [errors - errors.mean(axis=1, keepdims=True)]
-        misses = [joints[sketch.tracer][:, :count] - self._targets[:, :2] @ (1, 1j)]
-        if task.kind == "poses":
-            first, second = (joints[name][:, :count] for name in sketch.adjustable.links[sketch.link][:2])
-            misses.append(np.angle((second - first) / (second - first)[:, :1] * np.exp(-1j * task.outputs)))
-        return misses
-
-    def _bounds(self, joints: Mapping[str, Any]) -> Iterator[Floats]:
-        sketch, task, links = self._sketch, self._task, self._sketch.adjustable.links
-        pins, (low, high) = pins_of(links), length_bounds(task)
-        for name, place in sketch.adjustable.fixed.items():
-            gap = _LOCKED * (joints[name][:, :1] - (place - task.centre) / task.size)
-            yield from (gap.real, gap.imag)
-        for pair in (pair for own in links.values() for pair in combinations(own, 2)):
-            length = np.abs(joints[pair[0]][:, :1] - joints[pair[1]][:, :1])
-            yield from [excess(length - high)] if task.longest_link else ()
-            yield from [excess(low - length)] if task.shortest_link and pins.issuperset(pair) else ()
-        moving = pins.intersection(links[sketch.link]) if task.kind == "poses" else pins.difference(links[GROUND])
-        regions = (
-            (task.pivot_region, pins.intersection(links[GROUND]), 1),
-            (task.pin_region, moving, 1 if task.kind == "poses" else None),
-        )
-        for box, names, count in (each for each in regions if each[0]):
-            yield from beyond((Planar.of(joints[name][:, :count]) for name in sorted(names)), scaled_box(task, box))
-
-    def _shortfalls(self, z: Floats, places: Floats) -> Floats:
-        """Return by how much the transmission angles fall short in some poses, weighted."""
-        angles = np.nan_to_num(self._sketch.adjustable.transmission(self._values(z), places))
-        return self._penalty / 4 * excess(self._task.least_angle + 6 * MARGIN - angles)
-
-    def _residuals(self, z: Floats) -> Floats:
-        if (places := self._poses(z)) is None:
-            return np.full(self._length, np.nan)
-        return np.append(self._rows(z[None], places[None]), self._shortfalls(z, places))
-
-    def _jacobian(self, z: Floats) -> Floats:
-        """Take differences along the poses' exact slopes, which needs no further solve."""
-        sketch, places = self._sketch, self._poses(z)
-        assert places is not None
-        _, by_variable, by_dimension = sketch.mechanism.linearised(places, self._values(z))
-        width = places.shape[1]
-        held = [*range(width, width + self._count), sketch.input]
-        rates = sensitivities(np.concatenate([by_variable, by_dimension], axis=2), held)[:, :width]
-        slopes = np.concatenate(
-            [rates[..., :-1] * self._scales, rates[..., -1:] * self._unit * self._mix[:, None]], axis=2
-        )
-        self._known = z.copy(), places, slopes, np.delete(by_variable, sketch.input, axis=2)
-        steps = _STEP * np.eye(len(z) + 1, len(z), -1)
-        moved = places + np.moveaxis(slopes @ steps.T, -1, 0)
-        rows, short = self._rows(z + steps, moved), self._shortfalls(z, places)
-        angles, tight = np.repeat(short[None], len(steps), axis=0), short.any(axis=0)
-        if tight.any():
-            own, shared = slice(1, self._count + 1), slice(self._count + 1, None)
-            angles[own, :, tight] = [self._shortfalls(z + step, at[tight]) for step, at in zip(steps[own], moved[own])]
-            along = self._shortfalls(z, moved[shared, tight].reshape(-1, width))
-            angles[shared, :, tight] = along.reshape(len(short), -1, tight.sum()).swapaxes(0, 1)
-        every = np.hstack([rows, angles.reshape(len(steps), -1)])
-        return np.nan_to_num((every[1:] - every[0]).T / _STEP)
-
-    def run(self, penalty: float, evaluations: int) -> Fit | None:
-        """Go on from where the last run ended. There is no fit if the sketch cannot take the start's inputs."""
-        from scipy.optimize import least_squares
-
-        self._penalty = penalty
-        with np.errstate(all="ignore"):
-            if (places := self._poses(self._z)) is None or not np.isfinite(first := self._residuals(self._z)).all():
-                return None
-            self._length, base = len(first), self._z.copy()
-            found = least_squares(
-                lambda step: self._residuals(base + step),
-                np.zeros(len(base)),
-                lambda step: self._jacobian(base + step),
-                x_scale=0.1,
-                ftol=1e-7,
-                gtol=1e-13,
-                max_nfev=evaluations,
-            )
-        assert self._known
-        self._z, places = self._known[:2]
-        self._solved = self._z.tobytes(), places
-        inputs = places[: len(self._task), self._sketch.input]
-        return Fit(self._values(self._z), places[0], inputs - inputs[0], 2 * found.cost)

@@ -22,21 +22,18 @@ def starts(objective: Objective, count: int, random: np.random.Generator, contro
     allowed, parts = _allowed(objective, atlas, count), []
     guide = np.append(task.guide[:, :-1], task.guide[-1, -1])
     shares = shares_along(guide)[::PIECES][: len(task)]
-    matched = (
-        0
-        if task.kind != "path"
-        else count // 2
-        if task.timing is not None
-        else count * (3 if objective.spare else 4) // 4
-    )
+    matched = 0 if task.kind != "path" else count // 2 if task.timing is not None else count * 3 // 4
     if matched:
         entries, sense, mirror, angles = nearest(atlas, allowed, guide, shares, 2 * matched)
         numbers = _numbers(objective, atlas, entries, start=angles[:, 0], sense=sense, mirror=mirror)
         places = objective.places(np.abs(angles - angles[:, :1]))
         parts.append(objective.fit((numbers, places), _SCREENING, control).best(matched))
-    if matched < count:
-        drawn = _at_random(objective, atlas, random.choice(allowed, _SCREENED * (count - matched)), shares, random)
-        parts.append(objective.fit(drawn, _SCREENING, control).best(count - matched))
+    # Targets that crowd together may mark where the motion is slow, so even steps of the input are tried too.
+    steps = np.arange(len(task)) / (len(task) - 1 + task.laps)
+    entries = random.choice(allowed, _SCREENED * (count - matched))
+    spacing = np.where(np.arange(len(entries))[:, None] % 2 | bool(matched), steps, shares)
+    drawn = _at_random(objective, atlas, entries, spacing, random)
+    parts.append(objective.fit(drawn, _SCREENING, control).best(count - matched))
     return Fitted(*map(np.concatenate, zip(*parts)))
 
 
@@ -67,7 +64,7 @@ def _at_random(
     sense, mirror = random.choice([-1.0, 1.0], (2, count))
     if task.timing is not None:
         travel = np.full(count, abs(task.timing[-1]))
-    if task.timing is not None and not task.traced:
+    if task.timing is not None and task.kind == "function":
         sense = mirror * np.sign(task.timing[-1])
     room = whole if atlas.closed else whole - travel
     start = first + room * random.uniform(0, 1, count) + travel * (sense < 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from locuslab.plugin import (
+    LENGTH,
     Adjusts,
     Angle,
     Choice,
@@ -50,6 +51,20 @@ class _FullTurn(Flag):
     def read(self, stored: Any, reading: Reading) -> bool:
         p = reading.settings
         return (p.task == "path" and p.closed) or p.task == "swing" if stored is None else super().read(stored, reading)
+
+
+@dataclass(frozen=True)
+class _OfTarget(Number):
+    """A number in the targets' unit: degrees for a turning output, and otherwise a length."""
+
+    @property
+    def dependent(self) -> bool:
+        return True
+
+    def resolved(self, p: Values) -> Number:
+        turns = p.task in ("function", "swing") and p.output == "turn"
+        members: dict[str, Any] = vars(self) | {"unit": "°" if turns else LENGTH}
+        return Number(**members)
 
 
 @dataclass(frozen=True)
@@ -130,12 +145,12 @@ _TASK: dict[str, Setting] = {
     ),
     "domain": Vector([1, 2], Number(0), ("from", "to"), label="x", shown=_has_formula, help="The range of x."),
     "input_turn": Angle(60, -355, 355, label="Input", shown=_has_formula, help="Its turn over the range of x."),
-    "swing": Number(
+    "swing": _OfTarget(
         60,
         slider=(-180, 180),
         label="Swing",
         shown=lambda p: p.task == "swing" or _has_formula(p),
-        help="The output's whole turn in degrees, or its whole travel if it slides.",
+        help="The output's whole turn, or its whole travel if it slides.",
     ),
     "time_ratio": Number(
         1,
@@ -189,16 +204,16 @@ _BOUNDS: dict[str, Setting] = {
 }
 
 _TOLERANCES: dict[str, Setting] = {
-    "tolerance": Number(
+    "tolerance": _OfTarget(
         1,
         positive=True,
         optional=True,
         label="On every target",
-        help="How far a target may be missed: a length, or degrees for a turning output.",
+        help="How far a target may be missed.",
     ),
     "tolerances": Named(
         {},
-        Number(1, positive=True),
+        _OfTarget(1, positive=True),
         in_formulas=False,
         most=MOST_TARGETS,
         hint="One target's, as in 3 = 0.5",

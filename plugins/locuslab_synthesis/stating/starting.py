@@ -1,4 +1,4 @@
-"""The actions that lead from a linkage to its fit, and from a synthesis to its linkage."""
+"""The action that leads from a sketched linkage to its fit."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from locuslab.plugin import Adjusts, Point, Result, StudyError
 
+from ..fitting.sketch import drawn_stretch
 from .curves import from_line
 
 _KEPT_OUTSIDE = "format", "title", "description", "length_unit", "parameters", "target", "view"
@@ -21,28 +22,19 @@ def fit_to_a_target(table: dict[str, Any], result: Result, cursor: Point | None)
     adjustable, target = result.problem.adjustable(result.settings), table.get("target", {})
     if not result.branches:
         raise StudyError("it does not move as it is drawn")
-    mechanism, branch = adjustable.mechanism, result.branches[0]
-    dead = sorted(point.arc for point in branch.folds(mechanism.inputs[0]))
-    before = max(
-        (arc for arc in dead if arc <= branch.seed_arc),
-        default=dead[-1] - branch.length if dead and branch.closed else 0,
-    )
-    after = min(
-        (arc for arc in dead if arc > branch.seed_arc),
-        default=dead[0] + branch.length if dead and branch.closed else branch.length,
-    )
-    clear = _CLEAR if dead else 0.0
-    arcs = np.interp(np.linspace(clear, 1 - clear, 361), (0, 1), (before, after))
-    places = branch.at_lengths(np.where((arcs < 0) | (arcs > branch.length), arcs % branch.length, arcs)).points
-    places = places[:, : len(mechanism.variables)]
-    laps = branch.closed and not dead
+    mechanism = adjustable.mechanism
+    places, laps = drawn_stretch(result.branches[0], mechanism, _CLEAR)
     if target.get("poses"):
         task = {"task": "poses", "poses": target["poses"], "outline": target.get("outline", [])}
     elif target.get("points"):
         task = {"task": "path", "points": target["points"], "closed": target.get("closed", False)}
     else:
         points = from_line(adjustable.joints(mechanism.values, places)[adjustable.tracer]).points
-        task = {"task": "path", "points": points[:: len(points) // _POINTS], "closed": laps}
+        task = {
+            "task": "path",
+            "points": points[:: len(points) // _POINTS if laps else len(points) // 7],
+            "closed": laps,
+        }
     least = np.nanmin(adjustable.transmission(mechanism.values, places), initial=math.pi / 2)
     return {
         "type": "synthesis",

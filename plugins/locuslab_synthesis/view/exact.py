@@ -38,7 +38,7 @@ def items(result: SynthesisResult) -> Iterator[Item]:
         regions = defect_map(moves, task, pin, other)
         yield Patch([*map(xy, regions.sound)], Tone.MUTED, f"{pin} here gives no defect")
         yield Patch([*map(xy, regions.allowed)], Tone.Z, f"{pin} here keeps the bounds too")
-    if len(moves) < 5 and joints:
+    if len(moves) < 5 and joints and np.isfinite(moves.partners(joints["Q"], False)):
         yield from (
             Link(xy([joints[first], joints[second]]), Tone.MUTED, ghost=True) for first, second in ("OA", "AB", "BQ")
         )
