@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
@@ -42,11 +43,14 @@ def rest(window: Window) -> None:
     pointer.until(lambda: time.monotonic() > deadline)
 
 
+def image_of(widget: QWidget) -> Image.Image:
+    grabbed = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return Image.frombytes("RGBX", (grabbed.width(), grabbed.height()), bytes(grabbed.constBits())).convert("RGB")
+
+
 def save(widget: QWidget, name: str) -> None:
     """Save a widget's picture in 256 colours, which keeps the file small."""
-    grabbed = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-    image = Image.frombytes("RGBX", (grabbed.width(), grabbed.height()), bytes(grabbed.constBits())).convert("RGB")
-    image.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
+    image_of(widget).quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def shoot(example: str, theme: str, name: str, **changes: object) -> None:
@@ -75,6 +79,46 @@ def shoot_free_body() -> None:
     window.close()
 
 
+def film_synthesis() -> None:
+    """Draw a foot's path on an empty sheet, and play the best linkage."""
+    preferences, frames = Preferences(), []
+    preferences.set("theme", "light")
+    study = load("foot-path").replace({"points": [], "description": None, "title": None})
+    window = Window(Document(study), preferences)
+    window.resize(1280, 720)
+    window.show()
+    window.docks.form.hide()
+    window.docks.tables.hide()
+    rest(window)
+    viewport = window.viewport
+    viewport.picture.camera = viewport.camera.fitted(np.array([[-130, -30, 0], [130, 235, 0]]), 20)
+
+    def snap(count: int = 1) -> None:
+        QTest.qWait(60)
+        frames.extend([image_of(window).resize((960, 540), Image.Resampling.LANCZOS)] * count)
+
+    pointer.use(window, "Draw Path", None)
+    angles = np.linspace(0, 2 * np.pi, 60) - 2.7
+    places = np.column_stack([60 * np.cos(angles), 14 + 22 * np.sin(angles) + 6 * np.sin(angles) ** 2])
+    pixels = [pointer.pixel_of(window, place) for place in places]
+    pointer.press(viewport, pixels[0])
+    for number, pixel in enumerate(pixels):
+        pointer.move(viewport, pixel)
+        if number % 4 == 0:
+            snap()
+    pointer.release(viewport, pixels[-1])
+    rest(window)
+    pointer.use(window, "Move", None)
+    for _ in range(48):
+        window.session.advance(1 / 24)
+        snap()
+    palette = frames[-1].quantize(96)
+    first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(IMAGES / "synthesis.gif", save_all=True, append_images=others, duration=80, loop=0, optimize=True)
+    window.session.step_history(-1)
+    window.close()
+
+
 def shoot_plugins() -> None:
     window = Window(Document(load("crank-rocker")), Preferences())
     window.commands.plugins.trigger()
@@ -90,6 +134,8 @@ def shoot_pages() -> None:
     shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
     shoot("excavator", "light", "excavator")
     shoot_free_body()
+    shoot("lid-hinge", "light", "synthesis-poses")
+    film_synthesis()
     shoot("boom", "light", "multibody")
     shoot("pitchfork", "light", "equations")
     shoot("torus-plane", "light", "window", **{"b.rotation.x": math.degrees(math.asin(0.4))})

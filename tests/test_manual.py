@@ -37,8 +37,7 @@ def test_studies_solve(page):
 
 
 def test_the_engine_s_example_runs():
-    [code] = blocks(DOCS / "engine.md", "python")
-    exec(code, names := {})
+    exec("\n".join(blocks(DOCS / "engine.md", "python")), names := {})
     assert len(names["folds"]) == 2
 
 

@@ -10,7 +10,8 @@ from ..task import Points, Task, outside
 from .dyads import Displacements, Dyad
 from .fourbars import crank_turns
 
-_CELLS, _SPAN = 180, 2.5  # along each side, and the half side in the task's reach
+_CELLS, _ROUGH_CELLS = 280, 90  # along each side
+_SPAN = 2.0  # half a side, in the task's reach
 
 
 class DefectMap(NamedTuple):
@@ -47,10 +48,10 @@ def verdicts(moves: Displacements, task: Task, driver: Any, follower: Any) -> tu
 
 
 @lru_cache(maxsize=4)
-def defect_map(moves: Displacements, task: Task, pin: str, other: Dyad) -> DefectMap:
+def defect_map(moves: Displacements, task: Task, pin: str, other: Dyad, rough: bool) -> DefectMap:
     """Map the places of the pin O, A, B or Q, with the `other` dyad held."""
     half = _SPAN * max(task.reach, abs(other.fixed - task.centre) / 2, abs(other.moving - task.centre) / 2)
-    steps = np.linspace(-half, half, _CELLS)
+    steps = np.linspace(-half, half, _ROUGH_CELLS if rough else _CELLS)
     places, moving = task.centre + steps[:, None] + 1j * steps, pin in "AB"
     with np.errstate(all="ignore"):
         partners = moves.partners(places, moving)
@@ -63,4 +64,4 @@ def _outlines(flags: np.ndarray) -> list[Points]:
     from skimage.measure import approximate_polygon, find_contours
 
     lines = find_contours(np.pad(flags, 1).astype(float), 0.5, positive_orientation="high")
-    return [(approximate_polygon(line, 0.6) - 1) @ (1, 1j) for line in lines]
+    return [(approximate_polygon(line, 0.8) - 1) @ (1, 1j) for line in lines]

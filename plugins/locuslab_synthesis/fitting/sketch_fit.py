@@ -22,6 +22,7 @@ from .residuals import beyond, excess
 from .sketch import Sketch, Start
 
 _GUARDS = 48  # poses in which the bounds are looked at
+_SHRUNK = 0.1  # of its sketched length, below which no link goes unless a shortest one is stated
 _STEP, _ASIDE = 1e-7, 1e-3  # of differences, and to each side of a swing's end
 _LOCKED, _AS_SKETCHED = 30.0, 1e-5  # the weights of a locked pivot, over the bounds', and of the sketch's own shape
 
@@ -47,6 +48,7 @@ class SketchFit:
         self._mix, self._offsets = self._inputs(start)
         loose = start.turns[1:] / self._unit if task.timing is None else np.zeros(0)
         self._z = np.concatenate([mechanism.values / self._scales, [start.first / self._unit], loose])
+        self._drawn = sketch.adjustable.joints(mechanism.values, sketch.places[0])
         self._sketched = self._z[: self._count].copy()
         self._known: tuple[Floats, Floats, Floats, Floats] | None = None  # unknowns, poses, their slopes and Jacobians
         self._solved: tuple[bytes, Floats | None] = b"", None
@@ -135,7 +137,10 @@ class SketchFit:
         for pair in (pair for own in links.values() for pair in combinations(own, 2)):
             length = np.abs(joints[pair[0]][:, :1] - joints[pair[1]][:, :1])
             yield from [excess(length - high)] if task.longest_link else ()
-            yield from [excess(low - length)] if task.shortest_link and pins.issuperset(pair) else ()
+            least = (
+                low if task.shortest_link else _SHRUNK * abs(self._drawn[pair[0]] - self._drawn[pair[1]]) / task.size
+            )
+            yield from [excess(least - length)] if pins.issuperset(pair) else ()
         moving = pins.intersection(links[sketch.link]) if task.kind == "poses" else pins.difference(links[GROUND])
         regions = (
             (task.pivot_region, pins.intersection(links[GROUND]), 1),

@@ -35,7 +35,7 @@ def items(result: SynthesisResult) -> Iterator[Item]:
     if len(moves) == 3 and joints:
         pin = result.settings.mapped.upper()
         other = Dyad(*(joints[name] for name in ("QB" if pin in "OA" else "OA")))
-        regions = defect_map(moves, task, pin, other)
+        regions = defect_map(moves, task, pin, other, result.hurried and not answer.by_hand)
         yield Patch([*map(xy, regions.sound)], Tone.MUTED, f"{pin} here gives no defect")
         yield Patch([*map(xy, regions.allowed)], Tone.Z, f"{pin} here keeps the bounds too")
     if len(moves) < 5 and joints and np.isfinite(moves.partners(joints["Q"], False)):

@@ -80,7 +80,7 @@ def test_a_sketch_is_fitted_to_poses_a_function_and_a_swing():
     poses = np.column_stack([own["joints.P"] * 1.1, np.degrees(own["plate"]) + np.array([0, 1, -1])])
     posed = study.replace({"task": "poses", "poses": poses})
     assert np.max(misses(posed, candidates(posed)[0])) < 1e-3
-    paired = study.replace({"task": "function", "pairs": [[0, 0], [30, 6], [60, 14], [90, 19]]})
+    paired = study.replace({"task": "function", "pairs": np.degrees([own["crank"], 1.2 * own["rocker"]]).T})
     assert misses(paired, candidates(paired)[0])[1].max() < 1e-3
     branch = poses_of(candidates(study.replace({"task": "swing", "swing": 40, "time_ratio": 1.1}))[0])[1]
     assert np.degrees(np.ptp([point["rocker"] for point in branch.folds("rocker")])) == pytest.approx(40, abs=1e-2)
