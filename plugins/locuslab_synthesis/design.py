@@ -58,8 +58,11 @@ class Design(NamedTuple):
 
     def resembles(self, other: "Design", task: Task) -> bool:
         """Tell whether another design is nearly this linkage. Where a function generator stands does not count."""
-        if other.family is not self.family or self.turns[-1] * other.turns[-1] < 0:
+        mirrored = self.turns[-1] * other.turns[-1] < 0
+        if other.family is not self.family or (mirrored and not (task.kind == "swing" and task.slides)):
             return False
+        if mirrored:
+            other = other._replace(joints={name: at.conjugate() for name, at in other.joints.items()})
         names = [name for name in self.joints if name != SLIDE_WAY]
         own, theirs = (np.array([each.joints[name] for name in names]) for each in (self, other))
         if not task.traced:

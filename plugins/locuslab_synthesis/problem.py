@@ -40,14 +40,17 @@ from locuslab.plugin import (
 )
 
 from .answer import SynthesisResult, output_marks
-from .solving import Searches, Solving
+from .searches import Searches
+from .solving import Solving
 from .stating.reading import task_of
 from .stating.settings import SETTINGS
 from .stating.starting import fit_to_a_target
 from .stating.tools import TOOLS, even_timing
 from .view import cards, exact, tables, targets
 from .view.targets import xy
+from .words import error_in_words
 
+_WORTH_A_WORD = 0.1  # of the task's size, for a stray
 _EMPTY_SHEET = [(-100, -70), (100, 70)]
 _FIRST_STEP = "Choose Draw Path and draw what a point must do, or Add Pose to place a body."
 
@@ -114,6 +117,8 @@ class Synthesis(Problem):
         best, found = answer.candidates[0], counted(len(answer.candidates), "linkage")
         error = cards.error_of(best, task)
         quality = "is exact" if error == "none" else f"is within {error}"
+        if task.kind != "poses" and best.stray > max(3 * best.largest, _WORTH_A_WORD * task.error_size):
+            quality += f", but strays {error_in_words(best.stray, task, 2)} between the targets"
         return f"{found} without a defect{'' if answer.finished else ' so far'}. The best {quality}"
 
     def scene(self, result: SynthesisResult) -> Scene:

@@ -111,6 +111,7 @@ class SketchSource(NamedTuple):
         mechanism = sketch.mechanism
         assert mechanism.restate
         changes = {**mechanism.restate(dict(zip(mechanism.dimensions, fit.values.tolist())), fit.place)}
+        changes |= sketch.adjustable.make_room(*sorted((fit.place[sketch.input] + fit.turns[[0, -1]]).tolist()))
         changes |= {"input": mechanism.inputs[0]} | ({} if sketch.task.traced else {"output": mechanism.outputs[0]})
         if sketch.task.traced and sketch.tracer != sketch.adjustable.tracer:
             changes["traced"] = [
@@ -122,6 +123,7 @@ class SketchSource(NamedTuple):
         ).tolist()
         chosen = {"family": SKETCH, "start": round(start, 7), "turns": [round(turn, 7) for turn in turns]}
         table = self.linkage.replace(changes).to_dict()
+        table.setdefault("parameters", {})  # its formulas may use the outer ones
         return Proposal(SKETCH, self.title, table, fit.turns, sketch.tracer, sketch.link, chosen, None, sketch.slides)
 
 

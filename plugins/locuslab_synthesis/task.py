@@ -42,6 +42,8 @@ class Task:
     """From the first target to each, the turn of the body or of the output, or the output's travel."""
     timing: Floats | None
     """The input's turn from the first target to each, if it is given."""
+    between: Floats | None = None
+    """A formula's outputs at the targets and at the ends of the `PIECES` between them."""
     tolerances: Floats
     """How far each target may be missed, which is infinite if it has no tolerance."""
     angle_tolerance: float = math.inf
@@ -124,6 +126,9 @@ class Task:
         """A smooth line through the targets, of shape (intervals, `PIECES` + 1). A function's is input + i·output."""
         from scipy.interpolate import CubicSpline
 
+        if self.between is not None and self.timing is not None:
+            line = np.linspace(0, self.timing[-1], len(self.between)) + 1j * self.between
+            return np.lib.stride_tricks.sliding_window_view(line, PIECES + 1)[::PIECES].copy()
         knots = self.points if self.traced or self.timing is None else self.timing + 1j * self.outputs
         periodic = self.laps and self.traced
         knots = np.append(knots, knots[0]) if periodic else knots

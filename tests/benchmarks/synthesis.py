@@ -14,7 +14,7 @@ from scipy.optimize import differential_evolution
 
 import locuslab
 from locuslab_synthesis.families import FAMILIES
-from locuslab_synthesis.solving import Searches
+from locuslab_synthesis.searches import Searches
 from support.paths import beyond_fourbars, largest_error, random_path
 from support.samples import CASES
 

@@ -68,7 +68,7 @@ def _call_fitting_kernel() -> None:
 
 
 def _call_array_kernels() -> None:
-    evaluate_lanes(LaneTape(np.zeros((0, 4), np.uint32), np.zeros(1, np.int64), np.zeros(0), 1), np.ones((1, 1)))
+    evaluate_lanes(LaneTape(np.zeros((0, 4), np.uint32), np.zeros(1, np.int64), np.zeros(0), 1, 1), np.ones((1, 1)))
     entries.solve_stack(np.ones((1, 1, 1)), np.ones((1, 1, 1)))
     entries.solve_norms(np.zeros((1, 2, 1, 2)), np.empty((1, 1)), np.empty((1, 1)), np.empty((1, 1)))
 

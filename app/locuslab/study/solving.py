@@ -77,9 +77,9 @@ def _solving(
 
 
 def _read_table(outer: Study, table: Mapping[str, Any]) -> Study:
-    """Read a study that stands alone, so it has the outer one's parameters beside its own."""
-    if shared := outer.to_dict().get("parameters"):
-        table = {**table, "parameters": shared | table.get("parameters", {})}
+    """Read a study that stands alone. If it has a table of parameters, the outer study's are added to that."""
+    if "parameters" in table:
+        table = {**table, "parameters": outer.to_dict().get("parameters", {}) | table["parameters"]}
     return Study._from_table(table, source="", origin=outer._origin._replace(text="", imported_from=None, notes=()))
 
 

@@ -22,6 +22,7 @@ from .commands import redrawn
 from .diagnosis import DrawnPose
 from .sketch.draft import Draft
 
+_SPARE = 2e-3  # of a length, at each end of a cylinder's new stroke
 _SHIFT, _TURN = ("x.", "y."), "turn."  # no dimension's name has a dot
 
 
@@ -59,7 +60,7 @@ def _transmission(design: Design, names: Sequence[str], values: Floats, places: 
     angles = [*np.abs(signed_dyad_angles(kinematics, dyads, places))] if dyads else []
     if len(dyads) < len(design.structure.loops) and has_transmission(design.structure):
         angles.append(transmission(kinematics, places))
-    return np.reshape(angles, (-1, len(places)))
+    return np.reshape(angles, (len(angles), len(places)))
 
 
 def _plain(design: Design, values: Mapping[str, float]) -> Design:
@@ -79,6 +80,17 @@ def _restated(
         if not math.isclose(abs(second - first), p.lengths[key], rel_tol=1e-10):
             changes[f"lengths.{key}"] = float(f"{abs(second - first):.12g}")
     return changes | {"stroke": None}
+
+
+def _make_room(p: Values, input: str, drawn: float, low: float, high: float) -> Changes:
+    """Return the changes that let the input move between two values. A cylinder gets a longer stroke if it must."""
+    changes: dict[str, Any] = {f"limits.{input}": None} if input in p.limits else {}
+    if input in p.cylinders and (cylinder := p.cylinders[input]).stroke:
+        closed = cylinder.closed or drawn
+        low, high = min(closed, low - _SPARE), max(closed + cylinder.stroke, high + _SPARE)
+        if (low, high) != (closed, closed + cylinder.stroke) or not cylinder.closed:
+            changes |= {f"cylinders.{input}.closed": round(low, 9), f"cylinders.{input}.stroke": round(high - low, 9)}
+    return changes
 
 
 def _without_triangles(design: Design, locked: Collection[str]) -> Design:
@@ -131,4 +143,6 @@ def adjustable(p: Values, drawn: DrawnPose, tracer: str) -> Adjustable:
         restate=partial(_restated, p, design, fixed),
     )
     given = design, tuple(dimensions)
-    return Adjustable(mechanism, links_of(p), tracer, fixed, partial(_joints, *given), partial(_transmission, *given))
+    measures = partial(_joints, *given), partial(_transmission, *given)
+    room = partial(_make_room, p, structure.input, float(drawn.place[structure.variables.index(structure.input)]))
+    return Adjustable(mechanism, links_of(p), tracer, fixed, *measures, (*_SHIFT, _TURN), room)

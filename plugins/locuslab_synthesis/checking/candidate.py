@@ -1,25 +1,33 @@
 """A checked linkage, with its errors and the bounds that it breaks."""
 
 import math
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, listed, plain
+from locuslab.plugin import Floats, plain
 
-from ..families import GROUND
-from ..task import Task, outside
-from ..words import amount, error_in_words
-from .motion import Engine, Motion, Poses, trace_motion
+from ..task import Task
+from .bounds import broken_bounds, lengths_of, missed_targets
+from .motion import Motion, Poses, StudySolver, trace_motion
 from .proposal import Proposal
 from .robustness import Robustness, robustness
 
 EXACT = 1e-6
 """The share of the task's size below which an error is only rounding."""
 
-_ROUNDING = 1e-7
+
+class Swing(NamedTuple):
+    """What an output does between its true extremes."""
+
+    travel: float
+    out: float
+    """The input's turn during the stroke out."""
+
+    @property
+    def time_ratio(self) -> float:
+        return self.out / (math.tau - self.out)
 
 
 class Candidate(NamedTuple):
@@ -30,7 +38,7 @@ class Candidate(NamedTuple):
     misses: Floats
     """At each target: a distance, or for a function the output's error with its sign."""
     angle_misses: Floats
-    """For poses, the error of the body's angle."""
+    """For poses, the error of the body's angle. For a swing, that of the input's turn during the stroke out."""
     stray: float
     """Its greatest distance from the task's guide, between the targets."""
     size: float
@@ -39,6 +47,7 @@ class Candidate(NamedTuple):
     """For the key of each bound or tolerance that it breaks, how it does so."""
     robustness: Robustness | None = None
     remark: str = ""
+    swing: Swing | None = None
 
     @property
     def proved(self) -> bool:
@@ -66,6 +75,7 @@ class Candidate(NamedTuple):
         proposal, fields = self.proposal, dict[str, Any]()
         fields |= {"tracer": proposal.tracer} if task.traced else {}
         fields |= {"link": proposal.link, "angle_error": _summary(self.angle_misses)} if task.kind == "poses" else {}
+        fields |= {"swing": self.swing.travel, "time_ratio": self.swing.time_ratio} if self.swing else {}
         return {
             "family": proposal.family,
             "study": study,
@@ -85,9 +95,9 @@ def _summary(misses: Floats) -> dict[str, float]:
     return {"rms": math.sqrt(np.mean(misses**2)), "largest": float(np.abs(misses).max())}
 
 
-def check(proposal: Proposal, task: Task, engine: Engine) -> Candidate | str:
+def check(proposal: Proposal, task: Task, solver: StudySolver) -> Candidate | str:
     """Have the engine trace a proposal, and measure it against the task. Return its defect if it has one."""
-    if isinstance(motion := trace_motion(proposal, task, engine), str):
+    if isinstance(motion := trace_motion(proposal, task, solver), str):
         return motion
     angle_misses = np.zeros(len(task))
     if task.traced:
@@ -96,17 +106,32 @@ def check(proposal: Proposal, task: Task, engine: Engine) -> Candidate | str:
         misses = outputs(task, motion, motion.targets) - task.outputs
     if task.kind == "poses":
         angle_misses = np.abs(np.angle(body_turns(proposal, motion, motion.targets) * np.exp(-1j * task.outputs)))
-    if task.kind == "swing":  # the output's true extremes count, and not only where it is at the two inputs
-        swept = outputs(task, motion, motion.whole) * np.sign(task.outputs[1])
-        misses = np.abs(misses) + np.maximum([-swept.min(), swept.max() - abs(task.outputs[1])], 0)
-    stray = _stray(proposal, task, motion, misses)
-    misses = misses - (misses.max() + misses.min()) / 2 if task.kind == "function" else misses
+    swing = None
+    if task.kind == "swing":  # the output's true extremes count, and not where it is at the two inputs
+        if (swing := _swing(proposal, task, motion)) is None:
+            return "its output does not swing"
+        misses = np.array([0, np.sign(task.outputs[1]) * swing.travel - task.outputs[1]])
+        angle_misses = np.array([0, abs(swing.out - abs(proposal.turns[-1]))])
+    offset = _offset(misses, task) if task.kind == "function" else 0.0
+    misses, stray = misses - offset, _stray(proposal, task, motion, offset)
     lengths = dict(lengths_of(motion))
-    breaches = dict(_breaches(proposal, task, motion, lengths)) | dict(_missed(task, misses, angle_misses))
+    breaches = dict(broken_bounds(proposal, task, motion, lengths)) | dict(missed_targets(task, misses, angle_misses))
     sturdy = (
-        robustness(proposal, task, motion, engine) if task.link_tolerance and engine.proves and not breaches else None
+        robustness(proposal, task, motion, solver) if task.link_tolerance and solver.proves and not breaches else None
     )
-    return Candidate(proposal, motion, misses, angle_misses, stray, max(lengths.values()), breaches, sturdy)
+    size = max(lengths.values())
+    return Candidate(proposal, motion, misses, angle_misses, stray, size, breaches, sturdy, swing=swing)
+
+
+def _swing(proposal: Proposal, task: Task, motion: Motion) -> Swing | None:
+    p, sense = motion.study.settings, np.sign(proposal.turns[-1])
+    if len(ends := motion.result.branches[0].folds(p.output)) < 2:
+        return None
+    first = motion.targets.inputs[0]
+    travels = np.array([sense * (end[p.input] - first) % math.tau for end in ends])
+    reached = outputs(task, motion, Poses(first + sense * travels, np.array([end.place for end in ends]), {}))
+    reached = reached * np.sign(task.outputs[1])
+    return Swing(float(np.ptp(reached)), float((travels[reached.argmax()] - travels[reached.argmin()]) % math.tau))
 
 
 def outputs(task: Task, motion: Motion, poses: Poses) -> Floats:
@@ -127,7 +152,14 @@ def body_turns(proposal: Proposal, motion: Motion, poses: Poses) -> np.ndarray:
     return np.exp(1j * np.angle(way / drawn[0]))
 
 
-def _stray(proposal: Proposal, task: Task, motion: Motion, misses: Floats) -> float:
+def _offset(misses: Floats, task: Task) -> float:
+    """A function's output may start anywhere: where its errors are even, or as near that as the tolerances allow."""
+    even, room = (misses.max() + misses.min()) / 2, task.tolerances * (1 - 1e-9)
+    least, most = (misses - room).max(), (misses + room).min()
+    return float(np.clip(even, least, most) if least <= most else even)
+
+
+def _stray(proposal: Proposal, task: Task, motion: Motion, offset: float) -> float:
     """Each pose is compared with the part of the guide between the targets on either side of it."""
     if task.kind == "swing":
         return 0.0
@@ -136,61 +168,8 @@ def _stray(proposal: Proposal, task: Task, motion: Motion, misses: Floats) -> fl
     if not task.traced:
         wanted = np.interp(travels[used], np.abs(guide.real.ravel()), guide.imag.ravel())
         errors = outputs(task, motion, motion.whole)[used] - wanted
-        return float(np.abs(errors - (misses.max() + misses.min()) / 2).max())
+        return float(np.abs(errors - offset).max())
     lines = guide[(np.abs(proposal.turns).searchsorted(travels[used], "right") - 1).clip(0, len(guide) - 1)]
     offsets, chords = motion.whole.joints[proposal.tracer][used, None] - lines[:, :-1], np.diff(lines)
     shares = ((offsets * chords.conj()).real / np.maximum(np.abs(chords) ** 2, 1e-300)).clip(0, 1)
     return float(np.abs(offsets - shares * chords).min(axis=1).max())
-
-
-def lengths_of(motion: Motion) -> Iterator[tuple[tuple[str, str], float]]:
-    """Yield each two joints of one link, with their distance."""
-    joints = motion.targets.joints
-    for own in vars(motion.study.settings.links).values():
-        yield from (((a, b), float(abs(joints[a][0] - joints[b][0]))) for a, b in combinations(own, 2))
-
-
-def pins_of(links: Mapping[str, Any], slotted: Any = ()) -> set[str]:
-    """Return the joints that join two links, or that run in slots."""
-    everywhere = [joint for own in links.values() for joint in own]
-    return {joint for joint in everywhere if everywhere.count(joint) > 1 or joint in slotted}
-
-
-def _breaches(
-    proposal: Proposal, task: Task, motion: Motion, lengths: Mapping[tuple[str, str], float]
-) -> Iterator[tuple[str, str]]:
-    p, joints = motion.study.settings, motion.whole.joints
-    links = vars(p.links)
-    pins = pins_of(links, [slot.joint for slot in vars(p.slots).values()])
-    if motion.least_transmission < task.least_transmission - _ROUNDING:
-        yield "least_transmission", f"its transmission angle falls to {math.degrees(motion.least_transmission):.1f}°"
-    if task.longest_link and lengths[pair := max(lengths, key=lengths.__getitem__)] > task.longest_link * (
-        1 + _ROUNDING
-    ):
-        yield "longest_link", f"{'-'.join(pair)} is {amount(lengths[pair], task, 4)} long"
-    length, pair = min(
-        ((length, pair) for pair, length in lengths.items() if pins.issuperset(pair)), default=(math.inf, ("", ""))
-    )
-    if length < (task.shortest_link or 0) * (1 - _ROUNDING):
-        yield "shortest_link", f"{'-'.join(pair)} is only {amount(length, task, 4)} long"
-    carried = pins.intersection(links[proposal.link]) if task.kind == "poses" else pins.difference(links[GROUND])
-    regions = (
-        ("pivot_region", pins.intersection(links[GROUND]), 1),
-        ("pin_region", carried, 1 if task.kind == "poses" else None),
-    )
-    for key, names, count in (each for each in regions if getattr(task, each[0])):
-        box = getattr(task, key)
-        if out := sorted(name for name in names if outside(box, joints[name][:count]).max() > _ROUNDING * task.size):
-            yield key, f"{listed(out)} {'is' if len(out) == 1 else 'are'} outside the region"
-
-
-def _missed(task: Task, misses: Floats, angle_misses: Floats) -> Iterator[tuple[str, str]]:
-    if (shares := np.abs(misses) / task.tolerances).max() > 1:
-        worst = int(shares.argmax())
-        by, allowed = (error_in_words(abs(each[worst]), task) for each in (misses, task.tolerances))
-        yield "tolerance", f"it misses target {worst + 1} by {by}, where {allowed} is allowed"
-    if angle_misses.max() > task.angle_tolerance:
-        yield (
-            "angle_tolerance",
-            f"pose {angle_misses.argmax() + 1} is turned {math.degrees(angle_misses.max()):.3g}° off",
-        )

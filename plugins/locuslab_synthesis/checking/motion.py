@@ -15,7 +15,7 @@ _POSES = 240  # along a whole motion
 _REACHED = 1e-6  # of a radian or of the travel
 
 
-class Engine(NamedTuple):
+class StudySolver(NamedTuple):
     """What solves other studies for a synthesis."""
 
     read: Callable[[Mapping[str, Any]], HeldStudy]
@@ -53,12 +53,16 @@ class Motion(NamedTuple):
 
 
 def trace_motion(
-    proposal: Proposal, task: Task, engine: Engine, table: Mapping[str, Any] | None = None
+    proposal: Proposal, task: Task, solver: StudySolver, table: Mapping[str, Any] | None = None
 ) -> Motion | str:
     """Return a proposal's motion, or why it has none that serves. A `table` takes the place of its study."""
+    if (np.diff(proposal.turns) * np.sign(proposal.turns[-1])).min() < -_REACHED:
+        return "it passes the targets in another order"
+    if task.full_turn and abs(proposal.turns[-1]) > math.tau + _REACHED:
+        return "it takes more than one turn to pass the targets in their order"
     try:
-        study = engine.read(table or proposal.study(task))
-        result = engine.solve(study)
+        study = solver.read(table or proposal.study(task))
+        result = solver.solve(study)
     except StudyError as error:
         return f"it cannot be built ({error.cause})"
     if not (isinstance(result, CurveResult) and result.problem.start(result)):

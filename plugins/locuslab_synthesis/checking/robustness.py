@@ -12,7 +12,7 @@ import numpy as np
 from locuslab.plugin import LENGTH, Adjusts, correct, sensitivities
 
 from ..task import Task
-from .motion import Engine, Motion, trace_motion
+from .motion import Motion, StudySolver, trace_motion
 from .proposal import Proposal
 
 _STEP = 1e-6  # of the size
@@ -26,8 +26,10 @@ class Robustness(NamedTuple):
     least_transmission: float = math.nan
 
 
-def robustness(proposal: Proposal, task: Task, motion: Motion, engine: Engine) -> Robustness:
-    """Try a linkage with each dimension off by the task's `link_tolerance`."""
+def robustness(proposal: Proposal, task: Task, motion: Motion, solver: StudySolver) -> Robustness | None:
+    """Try a linkage with each dimension off by the task's `link_tolerance`. With no transmission angle, give None."""
+    if math.isnan(motion.least_transmission):
+        return None
     study, least = motion.study.replace({"locked": None}), motion.least_transmission
     assert isinstance(study.problem, Adjusts)
     adjustable = study.problem.adjustable(study.settings)
@@ -35,7 +37,9 @@ def robustness(proposal: Proposal, task: Task, motion: Motion, engine: Engine) -
     assert mechanism.restate
     assert task.link_tolerance
     values, input = mechanism.values, [list(mechanism.variables).index(mechanism.inputs[0])]
-    made = np.array([each.unit == LENGTH and not name.endswith(".") for name, each in mechanism.dimensions.items()])
+    made = np.array(
+        [each.unit == LENGTH and name not in adjustable.placement for name, each in mechanism.dimensions.items()]
+    )
 
     angles = adjustable.transmission(values, places)
     padded = np.pad(angles, ((0, 0), (1, 1)), constant_values=np.inf)
@@ -64,7 +68,7 @@ def robustness(proposal: Proposal, task: Task, motion: Motion, engine: Engine) -
             return Robustness(False)
         changes = {**mechanism.restate(dict(zip(mechanism.dimensions, corner.tolist())), first.places[0])}
         table = study.replace(changes | {"stroke": study.settings.stroke}).to_dict()
-        if isinstance(off := trace_motion(proposal, task, engine._replace(proves=False), table), str):
+        if isinstance(off := trace_motion(proposal, task, solver._replace(proves=False), table), str):
             return Robustness(False)
         least = min(least, off.least_transmission)
     return Robustness(True, least)

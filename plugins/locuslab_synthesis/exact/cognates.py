@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checking.candidate import Candidate, check
-from ..checking.motion import Engine
+from ..checking.motion import StudySolver
 from ..checking.proposal import Proposal
 from ..design import Design
 from ..families import FOURBAR, TRACER
@@ -42,7 +42,7 @@ def _ways(candidate: Candidate) -> Iterator[list[Design]]:
         yield designs
 
 
-def cognates(candidate: Candidate, task: Task, engine: Engine) -> list[Cognate]:
+def cognates(candidate: Candidate, task: Task, solver: StudySolver) -> list[Cognate]:
     """Return the two cognates of a four-bar that follows a path, or none for any other candidate."""
     if task.kind != "path" or candidate.proposal.family != FOURBAR.name:
         return []
@@ -52,7 +52,7 @@ def cognates(candidate: Candidate, task: Task, engine: Engine) -> list[Cognate]:
             each for each in designs if task.timing is None or np.allclose(np.abs(each.turns), np.abs(task.timing))
         ]
         options = [Cognate(None, "its timing is another" if designs else "neither of its cranks can drive it through")]
-        for checked in (check(Proposal.of(design), task, engine) for design in timed):
+        for checked in (check(Proposal.of(design), task, solver) for design in timed):
             fault = checked if isinstance(checked, str) else " and ".join(checked.breaches.values())
             options.insert(0, Cognate(None if isinstance(checked, str) else checked, fault))
         found.append(min(options, key=lambda each: (each.candidate is None, bool(each.fault))))

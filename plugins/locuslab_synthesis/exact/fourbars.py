@@ -8,7 +8,7 @@ import numpy as np
 from locuslab.plugin import CurveResult, StudyError
 
 from ..checking.candidate import Candidate, check
-from ..checking.motion import Engine
+from ..checking.motion import StudySolver
 from ..checking.proposal import Proposal
 from ..design import Design
 from ..families import FOURBAR, INPUT, TRACER
@@ -38,7 +38,7 @@ def crank_turns(pins: Any) -> Any:
     return np.where(turns[..., 1:2] < turns[..., -1:], turns, -(-turns % math.tau)) + 0.0
 
 
-def exact_fourbar(moves: Displacements, driver: Dyad, follower: Dyad, task: Task, engine: Engine) -> ExactFourBar:
+def exact_fourbar(moves: Displacements, driver: Dyad, follower: Dyad, task: Task, solver: StudySolver) -> ExactFourBar:
     """Join two dyads, and have the engine say whether the four-bar passes the poses."""
     pins = {"A": moves.images(driver.moving), "B": moves.images(follower.moving)}
     joints = {"O": driver.fixed, "A": driver.moving, "Q": follower.fixed, "B": follower.moving}
@@ -47,12 +47,12 @@ def exact_fourbar(moves: Displacements, driver: Dyad, follower: Dyad, task: Task
     if min(abs(driver.fixed - follower.fixed), abs(driver.moving - follower.moving)) < _SAME_POSE * task.size:
         return ExactFourBar(dyads, design, None, "its two dyads are one and the same", None)
     try:
-        whole = engine._replace(proves=False).solve(engine.read({**design.table(), "length_unit": task.length_unit}))
+        whole = solver._replace(proves=False).solve(solver.read({**design.table(), "length_unit": task.length_unit}))
     except StudyError as error:
         return ExactFourBar(dyads, design, None, f"it cannot be built ({error.cause})", None)
     moving = isinstance(whole, CurveResult) and whole.problem.start(whole)
     defect = _defect(whole, design, pins) if moving else "it does not move"
-    if isinstance(checked := defect or check(Proposal.of(design), task, engine), str):
+    if isinstance(checked := defect or check(Proposal.of(design), task, solver), str):
         return ExactFourBar(dyads, design, None, checked, whole if moving else None)
     return ExactFourBar(dyads, design, checked, " and ".join(checked.breaches.values()), None)
 

@@ -36,7 +36,7 @@ class Stage(NamedTuple):
     """The weight of the bounds, beside one for the targets."""
     guards: int
     """At about so many inputs, the transmission angle is looked at."""
-    taste: float = 0.0
+    preference: float = 0.0
     """The weight of what is preferred where the targets leave freedom: little stray, good angles and short links."""
     least_gain: float = 1e-4
 
@@ -49,6 +49,11 @@ def length_bounds(task: Task) -> tuple[float, float]:
     high = longest or max(usual[1], 10 * low)
     slack = min(SLACK * max(1, high), (high - low) / 4)
     return low + slack, high - slack
+
+
+def in_order(travels: Floats, farthest: float) -> Floats:
+    """Return (..., targets) travels that never go back or too far, as a penalty alone lets them."""
+    return np.minimum(np.maximum.accumulate(travels, axis=-1), farthest)
 
 
 def scaled_box(task: Task, box: Box | None) -> list[float]:
@@ -67,6 +72,8 @@ def target_rows(task: Task) -> Floats:
     """
     points = (task.points - task.centre if task.traced else task.outputs + 0j) / task.size
     tolerances = np.column_stack([task.tolerances / task.error_size, np.full(len(task), task.angle_tolerance)])
+    if task.kind == "swing":  # freedom at its two ends would be spent on the time ratio, and then overshot
+        tolerances[:] = np.inf
     strictness = np.sqrt(_USUAL_TOLERANCE / tolerances)
     weights = np.where(np.isfinite(tolerances), strictness.clip(0.2, 30), 1.0)
     weights /= max(weights[:, : 1 + (task.kind == "poses")].min(), 1) * math.sqrt(len(task))
@@ -95,7 +102,7 @@ class Objective:
         self.loose[-2] &= not self._returns
         conditions = (2 * task.traced + (task.kind != "path") + (task.kind == "swing")) * (len(task) - self._returns)
         freedoms = len(family.free) + self.loose.sum() + {"path": 7, "poses": 8}.get(task.kind, 2 + task.slides)
-        self.spare = bool(freedoms > conditions)
+        self.underdetermined = bool(freedoms > conditions)
         """Whether many linkages may meet the targets exactly."""
 
     def places(self, travels: Floats) -> Floats:
@@ -122,7 +129,7 @@ class Objective:
 
     def _terms(self, stage: Stage, weights: Floats | float) -> list[Term]:
         task, residuals, targets, weight = self.task, self.residuals, self._targets, stage.penalty
-        each, taste = np.arange(len(task)), stage.taste * self.spare
+        each, preference = np.arange(len(task)), stage.preference * self.underdetermined
         weighted = targets[:, 4:6] * np.reshape(weights, (-1, 1))
         terms = [Term(residuals.targets, each, np.hstack([targets[:, :4], weighted]))]
         if task.kind == "swing":
@@ -138,11 +145,11 @@ class Objective:
             steps = np.where(self.loose[:-1] | self.loose[1:], LEAST_STEP, -1.0)[: self._intervals]
             farthest = math.tau + 1 if task.laps else math.tau - 50 * LEAST_STEP
             terms.append(Term(order, each[: self._intervals], _rows(steps, farthest, weight), True))
-        if taste:
-            terms.append(self._transmission(16, max(_GOOD_ANGLE, task.least_angle), 0.1 * taste))
-            terms.append(self._sizes(0.25, _COMPACT * task.reach / task.size, None, 0.01 * taste))
-        if taste and task.kind == "path":
-            terms.append(self._strays(0.3 * taste))
+        if preference:
+            terms.append(self._transmission(16, max(_GOOD_ANGLE, task.least_angle), 0.1 * preference))
+            terms.append(self._sizes(0.25, _COMPACT * task.reach / task.size, None, 0.01 * preference))
+        if preference and task.kind == "path":
+            terms.append(self._strays(0.3 * preference))
         return terms
 
     def _transmission(self, count: int, least: float, weight: float) -> Term:
@@ -189,7 +196,7 @@ class Objective:
         if self.family.slides:
             joints[SLIDE_WAY] = joints["O"] + n["scale x"] + 1j * n["scale y"]
         places = (task.centre + task.size * np.column_stack(list(joints.values()))).tolist()
-        turns = fitted.places[:, :-1] * (n["sense"] * n["mirror"])[:, None] + 0.0
+        turns = in_order(fitted.places[:, :-1], math.tau) * (n["sense"] * n["mirror"])[:, None] + 0.0
         return [Design(self.family, dict(zip(joints, own)), turn) for own, turn in zip(places, turns)]
 
     def starts_of(self, designs: Sequence[Design]) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ from .starts import starts
 _STARTS = {1: 280, 2: 400}  # by the number of loops
 _ROUGH, _MIDDLE = Stage(12, 0.5, 12), Stage(40, 1.0, 24)
 _FINE, _FINAL = Stage(120, 3.0, 48, least_gain=1e-5), Stage(300, 80.0, 168, least_gain=1e-7)
-_FINALISTS, _KEPT, _TASTE = 16, 7, 0.3
+_FINALISTS, _KEPT, _PREFERENCE = 16, 7, 0.3
 _BETTER_ANGLES = math.radians(45), math.radians(60)
 _LAWSON_ROUNDS = 14
 
@@ -26,18 +26,26 @@ _LAWSON_ROUNDS = 14
 def search(family: Family, task: Task, control: Control) -> list[Design]:
     """Return distinct linkages for a task: the best, and some that give up accuracy for better angles.
 
-    Where the targets leave freedom to spare, half of the starts are led by taste. The others are not, since taste may
-    lead them all to where no linkage is exact.
+    Where the targets leave freedom to spare, half of the starts prefer compact linkages with good angles. The others do
+    not, since that may lead them all to where no linkage is exact.
     """
     objective, count = Objective(family, task), _STARTS[family.loops]
     random = np.random.default_rng([task.seed, zlib.crc32(family.name.encode())])
-    first, tastes, designs = starts(objective, count, random, control), (_TASTE, 0.0)[not objective.spare :], []
-    for index, taste in enumerate(tastes):
-        found = objective.fit([each[index :: len(tastes)] for each in first], _ROUGH._replace(taste=taste), control)
-        found = objective.fit(found.best(len(found.costs) // 4), _MIDDLE._replace(taste=taste), control)
+    first, preferences, designs = (
+        starts(objective, count, random, control),
+        (_PREFERENCE, 0.0)[not objective.underdetermined :],
+        [],
+    )
+    for index, preference in enumerate(preferences):
+        found = objective.fit(
+            [each[index :: len(preferences)] for each in first], _ROUGH._replace(preference=preference), control
+        )
+        found = objective.fit(found.best(len(found.costs) // 4), _MIDDLE._replace(preference=preference), control)
         found = _distinct(objective, found, _FINALISTS)
-        designs += _finish(objective, found, _KEPT - 2 * index - 2 * objective.spare, control)
-    for angle in (angle for angle in _BETTER_ANGLES if angle > task.least_angle + 0.1 and not objective.spare):
+        designs += _finish(objective, found, _KEPT - 2 * index - 2 * objective.underdetermined, control)
+    for angle in (
+        angle for angle in _BETTER_ANGLES if angle > task.least_angle + 0.1 and not objective.underdetermined
+    ):
         stricter = Objective(family, replace(task, least_transmission=angle))
         designs += _finish(stricter, stricter.fit(found, _MIDDLE, control).best(1), 1, control)
     return designs
@@ -60,7 +68,7 @@ def _finish(objective: Objective, found: Fitted, count: int, control: Control) -
 
 def _polished(objective: Objective, found: Fitted, control: Control, steps: int) -> Fitted:
     found = objective.fit(found, _FINAL._replace(steps=steps), control)
-    if objective.task.kind != "function" or objective.spare or not len(found.numbers):
+    if objective.task.kind != "function" or objective.underdetermined or not len(found.numbers):
         return found
     return Fitted(*map(np.concatenate, zip(*(_minimax(objective, each, control) for each in zip(*found)))))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,16 @@ class Sketch:
         if self.task.traced and (GROUND in carriers or (self.task.kind == "poses" and not carriers)):
             raise StudyError(f"{self.tracer} is not on a moving link that has two joints or more", "tracer")
         return max(carriers, key=lambda link: len(self.adjustable.links[link]), default="")
+
+    def longest_link(self) -> float:
+        """Return the sketch's longest link, scaled up if the task is larger than its motion or reaches further."""
+        task, joints = self.task, self.adjustable.joints(self.mechanism.values, self.places)
+        pairs = (pair for own in self.adjustable.links.values() for pair in combinations(own, 2))
+        longest = max((abs(joints[a][0] - joints[b][0]) for a, b in pairs), default=task.size)
+        swept = joints[self.tracer] if task.traced else self.places[:, self.output]
+        size = math.hypot(np.ptp(swept.real), np.ptp(swept.imag))
+        growth = 1.0 if task.angular or not size else max(task.size / size, 1)
+        return float(max(longest * growth, 2 * task.reach * bool(task.pivot_region or task.pin_region)))
 
     def rough_places(self, inputs: Floats) -> Floats:
         """Return the sketch's own poses at some inputs, roughly. Beyond its stretch they are those of the ends."""

@@ -15,14 +15,15 @@ from locuslab.plugin import (
     sensitivities,
 )
 
-from ..checking.candidate import pins_of
+from ..checking.bounds import pins_of
 from ..families import GROUND, Planar
-from .objective import LEAST_STEP, MARGIN, length_bounds, scaled_box, target_rows
+from .objective import LEAST_STEP, MARGIN, in_order, length_bounds, scaled_box, target_rows
 from .residuals import beyond, excess
 from .sketch import Sketch, Start
 
 _GUARDS = 48  # poses in which the bounds are looked at
 _SHRUNK = 0.1  # of its sketched length, below which no link goes unless a shortest one is stated
+_GROWN = 1.5  # times the sketch's longest link, above which none goes unless a longest one is stated
 _STEP, _ASIDE = 1e-7, 1e-3  # of differences, and to each side of a swing's end
 _LOCKED, _AS_SKETCHED = 30.0, 1e-5  # the weights of a locked pivot, over the bounds', and of the sketch's own shape
 
@@ -49,6 +50,7 @@ class SketchFit:
         loose = start.turns[1:] / self._unit if task.timing is None else np.zeros(0)
         self._z = np.concatenate([mechanism.values / self._scales, [start.first / self._unit], loose])
         self._drawn = sketch.adjustable.joints(mechanism.values, sketch.places[0])
+        self._longest = _GROWN * sketch.longest_link() / task.size
         self._sketched = self._z[: self._count].copy()
         self._known: tuple[Floats, Floats, Floats, Floats] | None = None  # unknowns, poses, their slopes and Jacobians
         self._solved: tuple[bytes, Floats | None] = b"", None
@@ -136,7 +138,7 @@ class SketchFit:
             yield from (gap.real, gap.imag)
         for pair in (pair for own in links.values() for pair in combinations(own, 2)):
             length = np.abs(joints[pair[0]][:, :1] - joints[pair[1]][:, :1])
-            yield from [excess(length - high)] if task.longest_link else ()
+            yield excess(length - (high if task.longest_link else max(self._longest, 3 * low)))
             least = (
                 low if task.shortest_link else _SHRUNK * abs(self._drawn[pair[0]] - self._drawn[pair[1]]) / task.size
             )
@@ -205,4 +207,10 @@ class SketchFit:
         self._z, places = self._known[:2]
         self._solved = self._z.tobytes(), places
         inputs = places[: len(self._task), self._sketch.input]
-        return Fit(self._values(self._z), places[0], inputs - inputs[0], 2 * found.cost)
+        farthest = math.inf if self._sketch.slides else math.tau
+        return Fit(
+            self._values(self._z),
+            places[0],
+            in_order((inputs - inputs[0]) / self._unit, farthest) * self._unit,
+            2 * found.cost,
+        )

@@ -10,10 +10,12 @@ import numpy as np
 from locuslab.plugin import Floats, StudyError, Values, counted, listed
 
 from ..families import FAMILIES, Family
-from ..task import Points, Task, corners
+from ..task import PIECES, Points, Task, corners
 from .curves import Path, drawn_curves, from_line
+from .settings import numbers_targets
 
 FORMULA_PAIRS = 31
+_JUMP = 0.5  # of a formula's whole range, from one sample to the next
 _SAME = 1e-9  # of the size
 
 
@@ -28,6 +30,7 @@ def task_of(p: Values, length_unit: str, input_slides: bool = False) -> Task:
     """Return a study's task. If the input slides, its timing is in lengths. Raises `StudyError`."""
     slides, degree = p.task in ("function", "swing") and p.output == "slide", math.radians(1)
     unit, closed = 1.0 if slides or p.task in ("path", "poses") else degree, False
+    between = None
     if p.task == "path":
         points, closed = path_of(p, length_unit)
         rows, timing, key = [[*point, 0.0] for point in points], p.timing, "points"
@@ -35,6 +38,8 @@ def task_of(p: Values, length_unit: str, input_slides: bool = False) -> Task:
         rows, timing, key = [[x, y, angle * degree] for x, y, angle in p.poses], p.timing, "poses"
     else:
         pairs, key = _pairs(p), "pairs"
+        if p.task == "function" and p.formula is not None:
+            pairs, between = pairs[::PIECES], np.array(pairs)[:, 1] * unit
         rows, timing = [[0.0, 0.0, output * unit] for _, output in pairs], [input for input, _ in pairs]
     if len(rows) < 2:
         noun = key.removesuffix("s")
@@ -44,6 +49,7 @@ def task_of(p: Values, length_unit: str, input_slides: bool = False) -> Task:
         kind=p.task,
         points=table[:, 0] + 1j * table[:, 1],
         outputs=table[:, 2] - table[0, 2],
+        between=between,
         timing=None
         if timing is None
         else _timing(timing, len(rows), "pairs" if key == "pairs" else "timing", input_slides),
@@ -73,15 +79,17 @@ def _pairs(p: Values) -> Sequence[Sequence[float]]:
         return [(0.0, 0.0), (360 * p.time_ratio / (1 + p.time_ratio), p.swing)]
     if not p.input_turn or p.domain[0] == p.domain[1]:
         raise StudyError("is empty", "domain" if p.input_turn else "input_turn")
-    xs = np.linspace(p.domain[0], p.domain[1], FORMULA_PAIRS)
+    xs = np.linspace(p.domain[0], p.domain[1], (FORMULA_PAIRS - 1) * PIECES + 1)
     with np.errstate(all="ignore"):
         ys = np.asarray(p.formula(xs) + 0 * xs)
     if not (known := np.isfinite(ys) & np.isreal(ys)).all():
         raise StudyError(f"has no value at x = {xs[known.argmin()]:g}", "formula")
+    if (steps := np.abs(np.diff(ys))).max() > _JUMP * np.ptp(ys):
+        raise StudyError(f"jumps near x = {xs[steps.argmax()]:.3g}, and no linkage can follow that", "formula")
     if not np.ptp(ys):
         raise StudyError("is constant, so the output would stand still", "formula")
     outputs = (ys - ys[0]) / np.ptp(ys) * p.swing
-    return list(zip(np.linspace(0, p.input_turn, FORMULA_PAIRS).tolist(), outputs.tolist()))
+    return list(zip(np.linspace(0, p.input_turn, len(xs)).tolist(), outputs.tolist()))
 
 
 def _timing(stated: Sequence[float], count: int, key: str, slides: bool) -> Floats:
@@ -98,7 +106,7 @@ def _timing(stated: Sequence[float], count: int, key: str, slides: bool) -> Floa
 
 def _tolerances(p: Values, count: int) -> Floats:
     tolerances = np.full(count, p.tolerance or math.inf)
-    for number, tolerance in vars(p.tolerances).items():
+    for number, tolerance in vars(p.tolerances).items() if numbers_targets(p) else ():
         if not (number.isdecimal() and 1 <= int(number) <= count):
             raise StudyError(f"is not the number of a target, from 1 to {count}", f"tolerances.{number}")
         tolerances[int(number) - 1] = tolerance

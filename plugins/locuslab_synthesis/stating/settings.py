@@ -92,6 +92,11 @@ def _has_formula(p: Values) -> bool:
     return p.task == "function" and p.formula is not None
 
 
+def numbers_targets(p: Values) -> bool:
+    """Tell whether the user has listed the targets, so that each has a number."""
+    return p.task != "swing" and not _has_formula(p)
+
+
 def _joints(p: Values) -> list[str]:
     return list(p.linkage.settings.joints) if p.linkage else []
 
@@ -216,6 +221,7 @@ _TOLERANCES: dict[str, Setting] = {
         _OfTarget(1, positive=True),
         in_formulas=False,
         most=MOST_TARGETS,
+        shown=numbers_targets,
         hint="One target's, as in 3 = 0.5",
         help="A target's own tolerance, by its number from 1.",
     ),

@@ -47,9 +47,20 @@ def _relisted(p: Values, key: str, rows: list[list[float]], numbers: list[int | 
         for new, old in enumerate(numbers, 1)
         if old is not None and str(old + 1) in before
     }
-    timing = {} if p.timing is None else {"timing": even_timing(p, len(rows), closed)}
+    timing = {} if p.timing is None else {"timing": _timing_of(p, numbers, len(rows), closed)}
     shape = {"task": "path", "closed": closed} if key == "points" else {"task": "poses"}
     return {**shape, key: rows, "tolerances": kept or None, **timing, **AFRESH}
+
+
+def _timing_of(p: Values, numbers: list[int | None], count: int, closed: bool) -> list[float]:
+    """The targets that stay keep their times, and a new one goes between its neighbours or a step beyond the last."""
+    known = {new: p.timing[old] for new, old in enumerate(numbers) if old is not None and old < len(p.timing)}
+    if len(known) < 2 or (closed and not p.closed and list(p.timing) == even_timing(p, len(p.timing), False)):
+        return even_timing(p, count, closed)
+    *_, before, last = known.values()
+    lap = p.timing[0] + math.copysign(360, last - before)
+    known[count] = lap if closed else last + min(2 * (last - before), lap - last, key=abs)
+    return np.interp(range(count), list(known), list(known.values())).round(6).tolist()
 
 
 def _new_path(p: Values, path: Path) -> Changes:
@@ -157,8 +168,7 @@ def _delete(result: Any, cursor: Point | None, gesture: Gesture) -> Changes:
         raise StudyError("Click a target, or the edge of a region.")
     index = _target_at(result, gesture)
     numbers: list[int | None] = [number for number in range(len(rows)) if number != index]
-    changes = dict(_relisted(p, key, rows[:index] + rows[index + 1 :], numbers, path_of(p, result.length_unit).closed))
-    return changes | ({"timing": [*p.timing[:index], *p.timing[index + 1 :]]} if p.timing else {})
+    return _relisted(p, key, rows[:index] + rows[index + 1 :], numbers, path_of(p, result.length_unit).closed)
 
 
 TOOLS = (

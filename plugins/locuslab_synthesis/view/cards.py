@@ -40,6 +40,8 @@ def error_of(candidate: Candidate, task: Task) -> str:
     """Write a candidate's largest error."""
     if candidate.error(task) <= EXACT:
         return "none"
+    if candidate.swing:
+        return f"{error_in_words(candidate.largest, task, 2)} at a time ratio of {candidate.swing.time_ratio:.2f}"
     turned = f", {math.degrees(candidate.angle_misses.max()):.2g}°" if task.kind == "poses" else ""
     return error_in_words(candidate.largest, task, 2 if turned else 3) + turned
 
@@ -54,7 +56,7 @@ def cards(result: SynthesisResult) -> Iterator[Card]:
         scene = Scene([Link(xy([joints[a], joints[b]]), Tone.FAULT, width=_BAR) for a, b in ("OA", "AB", "BQ")], True)
         yield Card("Your pivots", (), scene, verdicts=[(f"Rejected: {answer.by_hand.fault}", False)], chosen=True)
     if answer.shown and not any(each is answer.shown for each in answer.candidates):
-        title = "Your pivots" if answer.by_hand else "Nearest miss" if answer.shown.breaches else "Your choice"
+        title = "Your pivots" if answer.by_hand else "Nearest miss" if answer.shown.breaches else "Shown"
         yield _card(result, answer.shown, title)
     if answer.remedy:
         yield _card(result, answer.remedy, "Nearest sound one")
@@ -68,12 +70,9 @@ def _card(result: SynthesisResult, candidate: Candidate, title: str) -> Card:
     task, motion, proposal = result.answer.task, candidate.motion, candidate.proposal
     assert task
     angle, joints = math.degrees(motion.least_transmission), motion.whole.joints
-    facts = [("Error", error_of(candidate, task))]
-    facts += [("Stray", error_in_words(candidate.stray, task, 2))] if task.kind != "swing" else []
-    facts += [
-        ("Transmission", f"{math.floor(angle + 1e-6)}°" if angle == angle else "none"),
-        ("Size", amount(candidate.size, task)),
-    ]
+    facts = [*_errors(candidate, task)]
+    facts += [("Transmission", f"{math.floor(angle + 1e-6)}°")] if angle == angle else []
+    facts.append(("Size", amount(candidate.size, task)))
     marks = task.points if task.traced else output_marks(candidate, task)
     items: list[Item] = [Curve(xy(task.guide.ravel() if task.traced else marks), TARGET, 1.0, dashed=not task.traced)]
     items += [Curve(xy(joints[proposal.tracer][::2]), Tone.INK, 1.0)] if task.traced else []
@@ -83,6 +82,17 @@ def _card(result: SynthesisResult, candidate: Candidate, title: str) -> Card:
     changes = None if chosen else choosing(candidate)
     at = partial(_moving, candidate, task.full_turn)
     return Card(title, facts, scene, at, list(_verdicts(candidate, task)), chosen, changes, result.study_of(candidate))
+
+
+def _errors(candidate: Candidate, task: Task) -> Iterator[tuple[str, str]]:
+    if candidate.swing:
+        yield "Swing", error_in_words(candidate.swing.travel, task, 4)
+        yield "Time ratio", f"{candidate.swing.time_ratio:.3f}"
+        return
+    yield "Error", error_of(candidate, task)
+    if task.traced and candidate.error(task) > EXACT:
+        yield "RMS error", error_in_words(math.sqrt(np.mean(candidate.misses**2)), task, 2)
+    yield "Stray", error_in_words(candidate.stray, task, 2) if candidate.stray > EXACT * task.error_size else "none"
 
 
 def _verdicts(candidate: Candidate, task: Task) -> Iterator[tuple[str, bool]]:

@@ -8,7 +8,8 @@ import numpy as np
 from locuslab.plugin import Figure, Row, Series, Table, capitalised, with_unit
 
 from ..answer import SynthesisResult
-from ..checking.candidate import EXACT, Candidate, lengths_of, outputs
+from ..checking.bounds import lengths_of
+from ..checking.candidate import EXACT, Candidate, outputs
 from ..task import Task
 from ..words import amount
 from .cards import choosing, error_of

@@ -9,7 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Changes, Curve, Floats, Handle, Item, Label, Patch, StudyError, Tone, Values, rounded
+from locuslab.plugin import (
+    Changes,
+    Curve,
+    Floats,
+    Handle,
+    Item,
+    Label,
+    Marker,
+    Patch,
+    StudyError,
+    Tone,
+    Values,
+    rounded,
+)
 
 from ..answer import SynthesisResult
 from ..stating.curves import drawn_curves
@@ -89,8 +102,9 @@ def _region(key: str, box: Any, kept: Changes) -> Iterator[Item]:
         )
 
 
-def _numbers(places: Points) -> Iterator[Label]:
-    """Yield the targets' numbers, outside them. Of many, the first few show the direction."""
+def _numbers(places: Points) -> Iterator[Item]:
+    """Yield the targets' dots, and their numbers outside them. Of many, the first few show the direction."""
+    yield from (Marker(xy(place), "dot", TARGET) for place in places)
     for index, place in enumerate(places[: len(places) if len(places) <= _MOST_NUMBERED else 2]):
         yield Label(xy(place), str(index + 1), away=xy((place - places.mean()) or -1j))
 

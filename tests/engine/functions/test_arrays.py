@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 
+from locuslab.engine import evaluate_lanes, record_lanes
 from locuslab.plugin import Vectorised, derivative, partial_derivatives, solve_each, solve_norms
 
 
@@ -69,3 +70,23 @@ def test_norms_that_depend_on_each_other_are_solved():
 
 def test_a_norm_that_outgrows_itself_has_no_value():
     assert np.isnan(solve_norms(np.array([[[[1.0, 0.0]], [[0.0, 2.0]]]]))).all()
+
+
+def test_a_closure_is_recorded_anew_for_each_vectorised_function():
+    gain = [2.0]
+
+    def scaled(x, p):
+        return [gain[0] * x[0]]
+
+    assert Vectorised(scaled)([3.0]) == [6.0]
+    gain[0] = 5.0
+    assert Vectorised(scaled)([3.0]) == [15.0]
+
+
+def test_a_tape_refuses_the_wrong_number_of_inputs():
+    with pytest.raises(ValueError, match="takes 2 inputs"):
+        evaluate_lanes(record_lanes(lambda x: [x[0] * x[1]], 2), np.ones((9, 4)))
+
+
+def test_systems_may_be_given_as_lists():
+    assert solve_each(np.tile(2 * np.eye(2), (20, 1, 1)), [[[2.0], [4.0]]] * 20)[-1].tolist() == [[1], [2]]

@@ -78,3 +78,11 @@ def test_a_fit_is_cancelled(sample):
     (control := Control()).cancel()
     with pytest.raises(Cancelled):
         ELLIPSE.fit([sample[0]], np.ones(5), sample[1], np.ones(COUNT + 1), control=control)
+
+
+def test_a_fit_that_makes_no_sense_is_refused(sample):
+    with pytest.raises(ValueError, match="name of its own"):
+        Regression(["a"], ["a"])
+    for terms, steps in (([], 5), ([sample[0]], -1)):
+        with pytest.raises(ValueError, match="at least one term"):
+            ELLIPSE.fit(terms, np.ones(5), sample[1], np.ones(COUNT + 1), steps)

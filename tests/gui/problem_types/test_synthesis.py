@@ -57,7 +57,7 @@ def test_a_foot_path_is_drawn_and_a_six_bar_is_picked_opened_and_exported(sheet,
     settle(sheet)
     picked = card(sheet, "2. Stephenson III")
     assert picked.card.chosen
-    assert [name for name, _ in picked.card.facts] == ["Error", "Stray", "Transmission", "Size"]
+    assert [name for name, _ in picked.card.facts] == ["Error", "RMS error", "Stray", "Transmission", "Size"]
     assert picked.card.verdicts == [("Proved: no circuit, branch or order defect", True)]
     assert shown(sheet).largest < fourbar
     before = picked.picture.grab().toImage()
@@ -218,3 +218,11 @@ def test_a_search_is_cancelled_and_what_was_found_stays(open_window):
     run(window, window.commands.cancel)
     assert "so far" in window.status.answer.text()
     assert window.cards.buttons
+
+
+def test_a_new_point_keeps_the_typed_timing_of_the_others(open_window):
+    keys = {"points": [[0, 0], [40, 0], [60, 30]], "timing": [0, 10, 50]}
+    window = open_window(Study.new("synthesis").replace(keys))
+    use(window, "Add Point", (20, 0))
+    use(window, "Add Point", (30, 40))
+    assert list(window.session.study.settings.timing) == [0, 5, 10, 50, 90]

@@ -49,19 +49,20 @@ def test_bad_input_is_refused_with_its_cause(keys, words):
 def test_the_bound_that_is_in_the_way_is_named_and_the_nearest_miss_is_shown():
     result = locuslab.solve(synthesis(task="swing", swing=100, time_ratio=1, tolerance=0.1, least_transmission=50))
     assert result.to_dict()["candidates"] == []
-    assert "What is in the way is the least transmission angle: without it" in result.warnings[0]
+    assert "What is in the way is the least transmission angle: no linkage" in result.warnings[0]
     assert result.to_dict()["nearest_miss"]["family"] == "fourbar"
     assert result.problem.cards(result)[0].title == "Nearest miss"
 
 
 def test_a_region_out_of_reach_is_named():
     study = synthesis(points=LINE, longest_link=30, pivot_region=[[500, 520], [0, 20]], tolerance=1)
-    assert "the longest link or the region of the pivots: without any one" in locuslab.solve(study).warnings[0]
+    assert "the longest link or the region of the pivots: no linkage" in locuslab.solve(study).warnings[0]
 
 
 def test_a_tolerance_that_no_bound_explains_says_so():
     result = locuslab.solve(synthesis(points=SQUARE, closed=True, tolerance=1e-4))
-    assert "No one bound is in the way. Try other families, or wider tolerances." in result.warnings[0]
+    assert result.warnings[0].startswith("No one bound is in the way.")
+    assert "Try other families, or wider tolerances." in result.warnings[0]
     assert "misses target" in result.warnings[0]
 
 

@@ -10,7 +10,7 @@ import locuslab
 from locuslab.engine import Cancelled, Control
 from locuslab.study.solving import solve_job
 from locuslab_synthesis.families import FAMILIES
-from locuslab_synthesis.solving import Searches
+from locuslab_synthesis.searches import Searches
 from support.candidates import candidates, misses, place, poses_of, synthesis
 from support.paths import beyond_fourbars, largest_error, random_path
 from support.samples import CASES
@@ -203,3 +203,34 @@ def test_a_chosen_linkage_follows_an_edit_and_leaves_the_list_alone():
 def test_a_result_pickles():
     result = locuslab.solve(locuslab.load("five-poses"))
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_no_candidate_passes_its_targets_out_of_order():
+    study = synthesis(points=[[0, 0], [40, 0], [39, 0], [80, 0], [120, 0], [140, 0]], tolerance=0.1)
+    result = locuslab.solve(study)
+    assert result.answer.shown
+    for each in (result.answer.shown, *result.answer.candidates):
+        steps = np.diff(each.motion.targets.inputs)
+        assert (steps * np.sign(steps.sum())).min() > -2e-6
+
+
+@pytest.mark.parametrize("keys", [{}, {"tolerance": 20, "tolerances": {"4": 1}}])
+def test_a_swing_that_cannot_be_met_states_its_true_time_ratio(keys):
+    result = locuslab.solve(synthesis(task="swing", swing=50, time_ratio=2, **keys))
+    best = result.to_dict()["candidates"][0]
+    first, second = poses_of(best)[1].folds("rocker")
+    out = (first["crank"] - second["crank"]) % (2 * np.pi)
+    assert best["time_ratio"] == pytest.approx(max(out, 2 * np.pi - out) / min(out, 2 * np.pi - out))
+    assert best["time_ratio"] < 1.9
+    assert f"time ratio of {best['time_ratio']:.2f}" in result.problem.summary(result)
+
+
+def test_a_formula_is_compared_between_its_samples_too():
+    study = synthesis(task="function", formula="x + 0.2*sin(30*pi*x)", domain=[0, 1])
+    assert np.degrees(candidates(study)[0]["stray"]) > 5
+
+
+@pytest.mark.parametrize(("formula", "domain"), [("tan(x)", [0, 3]), ("1/x", [-1, 1.3])])
+def test_a_formula_with_a_pole_is_refused(formula, domain):
+    with pytest.raises(locuslab.StudyError, match="jumps near"):
+        candidates(synthesis(task="function", formula=formula, domain=domain))

@@ -105,3 +105,30 @@ def test_an_opened_candidate_brings_its_target_back():
 def test_a_sketch_that_cannot_serve_says_why(name, changes, words):
     with pytest.raises(StudyError, match=words):
         locuslab.solve(fit_of(locuslab.load(name)).replace(changes))
+
+
+def test_a_sketch_with_no_transmission_angle_gets_no_verdict_on_tolerances():
+    best = candidates(fit_of(locuslab.load("scotch-yoke")).replace({"link_tolerance": 0.1}))[0]
+    assert (best["survives"], best["least_transmission"]) == (None, None)
+
+
+def moved_point(study, by):
+    points = np.array(study.settings.points)
+    return study.replace({"points.2": (points[2] + [0, by * np.ptp(points, axis=0).max()]).tolist()})
+
+
+def test_a_cylinder_gets_the_stroke_that_its_fit_needs():
+    study = fit_of(locuslab.load("excavator"))
+    best = candidates(study)[0]
+    assert best["error"]["largest"] < 1e-3
+    assert best["study"]["cylinders"]["stick_ram"]["stroke"] >= np.ptp(best["inputs"])
+
+
+@pytest.mark.parametrize("name", ["geared-five-bar", "jansen"])
+def test_a_small_change_of_the_target_does_not_blow_a_sketch_up(name):
+    study = fit_of(locuslab.load(name))
+    assert candidates(moved_point(study, 0.04))[0]["size"] < 1.55 * candidates(study)[0]["size"]
+
+
+def test_something_is_shown_for_a_target_that_a_sketch_cannot_meet():
+    assert locuslab.solve(moved_point(fit_of(locuslab.load("steering")), 0.1)).answer.shown

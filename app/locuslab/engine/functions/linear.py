@@ -20,6 +20,7 @@ def solve_each(matrices: Floats, sides: Floats, cut: float = 1e-12) -> Floats:
     If the matrices are not square, or one is singular, each system gets its least-squares solution of least norm, in
     which singular values below `cut` times the greatest count as zero.
     """
+    matrices, sides = np.asarray(matrices), np.asarray(sides)
     m, n = matrices.shape[-2:]
     if (
         m == n <= _LARGEST_COMPILED

@@ -1,4 +1,4 @@
-"""Fit a curve to samples whose places along it are unknown too, from many starts at once."""
+"""Orthogonal distance regression from many starts at once: fit a curve to samples at unknown places along it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from ..control import Control
 from ..cores import run_both
 from ..kernels.entries import fit_starts
 from ..kernels.layout import FitProgram, Floats
-from ..model.terms import Residuals, Unknowns, fit_memory, link
+from ..model.terms import Residuals, Unknowns, fit_memory, join_tapes
 from ..warmup import warm_up
 
 _LEAST_SHARED = 100  # steps, below which a second thread costs more than it saves
@@ -63,6 +63,8 @@ class Regression:
     def __init__(self, linear: Sequence[str], others: Sequence[str], held: Sequence[str] = ()) -> None:
         self.names = (*linear, *others, *held)
         """The order of the columns of the numbers."""
+        if len(set(self.names)) < len(self.names):
+            raise ValueError("each number needs a name of its own")
         self._unknowns = Unknowns(self.names, len(linear) + len(others), len(linear))
 
     def fit(
@@ -81,6 +83,8 @@ class Regression:
         squares by less than the share `least_gain`. With no steps, only the linear numbers are solved for. Each answer
         depends on its own start alone. Raises `ValueError` if the shapes do not fit, or `Cancelled`.
         """
+        if steps < 0 or not terms:
+            raise ValueError("a fit needs at least one term, and no fewer than zero steps")
         control, found = control or Control(), (np.array(each, float, order="C", ndmin=2) for each in (numbers, places))
         fitted = Fitted(first := next(found), next(found), np.empty((len(first), len(terms))))
         flags = np.array(loose, float)
@@ -107,7 +111,9 @@ class Regression:
         for table, own in zip(tables, intervals):
             if table.ndim != 2 or own.shape != (len(table),) or not ((own >= 0) & (own < len(loose) - 1)).all():
                 raise ValueError("each sample of a term needs a row of data, and a place that is not the last")
-        linked = link(tuple((term.residuals, table.shape[1]) for term, table in zip(terms, tables)), self._unknowns)
+        linked = join_tapes(
+            tuple((term.residuals, table.shape[1]) for term, table in zip(terms, tables)), self._unknowns
+        )
         ends = np.cumsum([0, *map(len, tables)])
         data = np.zeros((max(table.shape[1] for table in tables), ends[-1]))
         for table, first in zip(tables, ends):

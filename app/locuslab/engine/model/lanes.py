@@ -21,6 +21,7 @@ class LaneTape(NamedTuple):
     """The register of each result."""
     constants: Floats
     registers: int
+    inputs: int
 
 
 def record_lanes(results: Callable[[list[Any]], Sequence[Any]], inputs: int) -> LaneTape:
@@ -58,6 +59,7 @@ def tape_of(symbols: Any, results: Any) -> LaneTape:
         np.array([place[slot] for slot in slots], np.int64),
         np.array([values[register] for register in fixed[symbols.numel() :]], float),
         count,
+        symbols.numel(),
     )
 
 
@@ -73,6 +75,8 @@ def _paired(code: list[tuple[int, int, int, int]]) -> list[tuple[int, int, int, 
 
 def evaluate_lanes(tape: LaneTape, inputs: Floats, numbers: Sequence[float] = ()) -> Floats:
     """Return a tape's (results, points) values. Its inputs are the rows of `inputs`, and then the shared `numbers`."""
+    if inputs.ndim != 2 or len(inputs) + len(numbers) != tape.inputs:
+        raise ValueError(f"the tape takes {tape.inputs} inputs, as rows of an array and shared numbers together")
     outputs, registers = np.empty((len(tape.slots), inputs.shape[1])), np.empty((tape.registers + 1, LANES))
     fixed = np.concatenate([numbers, tape.constants])
     entries.evaluate_lanes(tape.code, tape.slots, fixed, registers, np.ascontiguousarray(inputs, float), outputs)

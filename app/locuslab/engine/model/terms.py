@@ -56,7 +56,7 @@ def _record(residuals: Residuals, unknowns: Unknowns, columns: int) -> list[tupl
 
 
 @lru_cache(maxsize=128)
-def link(terms: tuple[tuple[Residuals, int], ...], unknowns: Unknowns) -> Linked:
+def join_tapes(terms: tuple[tuple[Residuals, int], ...], unknowns: Unknowns) -> Linked:
     """Join the tapes of some terms, each given with the width of its data. They share their working registers."""
     recorded = [(own + 2 + len(unknowns.names), *each) for term, own in terms for each in _record(term, unknowns, own)]
     constants = np.unique(np.concatenate([tape.constants for _, tape, _ in recorded]))

@@ -14,7 +14,7 @@ from locuslab.plugin import Changes, Drive, Item, Point, Renamed
 from locuslab.study import Study
 from locuslab.study.presentation import Presentation
 
-from ..workers.pulls import Pulls
+from ..workers.drag_jobs import DragJobs
 from ..workers.requests import Answer, PoseSource, SolveRequest
 from ..workers.solver import Solver
 from ..workers.user_jobs import UserJobs
@@ -53,7 +53,7 @@ class Session(QObject):
         super().__init__(parent)
         self.solver = Solver(partial(window_runner, self), self._on_answer, self._on_end)
         self.jobs = UserJobs(self)
-        self._pulls = Pulls(window_runner(self, "drag"), self._pulled)
+        self._drag_jobs = DragJobs(window_runner(self, "drag"), self._drag_job_ended)
         self.ghosts = Ghosts(self)
         self.playing = False
         self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -87,7 +87,7 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         """Whether the solver has more to come for the present study."""
-        return self._solve.busy or self._pulls.busy
+        return self._solve.busy or self._drag_jobs.busy
 
     @property
     def up_to_date(self) -> bool:
@@ -117,7 +117,7 @@ class Session(QObject):
     def open(self, document: Document) -> None:
         """Put another document in place of the open one, and solve it."""
         self.solver.cancel()
-        self._pulls.cancel()
+        self._drag_jobs.cancel()
         self._reset(document)
         self.ghosts.clear()
         self.opened.emit()
@@ -128,11 +128,15 @@ class Session(QObject):
     def close(self) -> None:
         """Stop all background work, for good."""
         self.solver.close()
-        self._pulls.close()
+        self._drag_jobs.close()
         self.jobs.close()
 
     def edit(self, changes: Changes, name: str = "") -> None:
         """Make one undo step, or within a drag a part of one. Raises `StudyError`, and then nothing has changed."""
+        self._end_released_drag()
+        self._edit(changes, name)
+
+    def _edit(self, changes: Changes, name: str = "") -> None:
         pose = self._cursor_pose()
         posed = stored_pose.with_pose(self.study, pose, self._cursor.moved)
         study = posed.replace(changes)
@@ -154,6 +158,7 @@ class Session(QObject):
 
     def step_history(self, steps: int) -> None:
         """Undo (-1) or redo (1)."""
+        self._end_released_drag()
         if self._drag:
             return
         problem = self.study.problem
@@ -166,9 +171,7 @@ class Session(QObject):
 
     def begin_drag(self, name: str) -> None:
         """Gather the edits from now until `end_drag` into one undo step of this name."""
-        if self._pulls.then:  # the last drag still waits for its final changes
-            self._pulls.cancel()
-            self.end_drag()
+        self._end_released_drag()
         self.store_pose()
         self._drag = _Drag(name, self.cursor)
 
@@ -180,17 +183,23 @@ class Session(QObject):
 
     def edit_later(self, job: Job[Changes]) -> None:
         """Within a drag, make the changes that a job works out in the background."""
-        self._pulls.start(job)
+        self._drag_jobs.start(job)
+
+    def let_go(self, keep: bool = True) -> None:
+        """End the drag as soon as the changes that are still being worked out have been made."""
+        if keep and self._drag_jobs.busy:
+            self._drag_jobs.then = self.end_drag
+        else:
+            self.end_drag(keep)
+
+    def _end_released_drag(self) -> None:
+        """Whatever the user does next is no part of a drag that still waits for its last changes."""
+        if self._drag_jobs.then:
+            self.end_drag()
 
     def end_drag(self, keep: bool = True) -> None:
-        """End the drag, if there is one. Unless it is kept, the study and the cursor go back to where they were.
-
-        One that is kept ends when the changes that are still being worked out have been made.
-        """
-        if keep and self._pulls.busy:
-            self._pulls.then = self.end_drag
-            return
-        self._pulls.cancel()
+        """End the drag now, if there is one. Unless it is kept, the study and the cursor go back to where they were."""
+        self._drag_jobs.cancel()
         drag, self._drag = self._drag, None
         if drag is None:
             return
@@ -208,10 +217,10 @@ class Session(QObject):
             self._study_changed()
         self.drag_ended.emit()
 
-    def _pulled(self, task: Task[Changes]) -> None:
+    def _drag_job_ended(self, task: Task[Changes]) -> None:
         try:
             with suppress(StudyError), blaming(self.study.problem):  # after a refusal the handle stays where it is
-                self.edit(task.result())
+                self._edit(task.result())
         except PluginError as error:
             self.report(error)
         self.status_changed.emit()

@@ -147,6 +147,8 @@ class SolveState:
 
     def cancel(self) -> None:
         """Drop all that is still to come. An answer for the latest request stays."""
+        if self.busy and self.shown and not self.shown.result.branches:
+            self.side_trouble = "Cancelled before anything was found."
         self._oldest_wanted, self.busy = next(_numbers), False
         if not self.up_to_date:
             self.shown, self.trouble = None, Trouble("Cancelled, so this study is not solved.", cancelled=True)

@@ -177,5 +177,5 @@ class CanvasView(QWidget):
     def _let_go(self, keep: bool) -> None:
         grab, self._grab, self._press = self._grab, None, None
         if grab:
-            self._session.end_drag(keep)
+            self._session.let_go(keep)
         self.update()

@@ -360,7 +360,7 @@ class Viewport(SceneView):
         grab, self._grab, self._hover, self._press, self._last = self._grab, None, None, None, None
         self._stroke = None
         if grab:
-            self._session.end_drag(keep)
+            self._session.let_go(keep)
             self._playback.held = False
         self._show_pointer()
         self.update()

@@ -24,6 +24,10 @@ class Adjustable(NamedTuple):
     """Given (..., dimensions) values and (..., variables) places, which broadcast, return each joint's points."""
     transmission: Callable[[Floats, Floats], Floats]
     """Given the dimensions' values and (poses, variables) places, return the (angles, poses) transmission angles."""
+    placement: Sequence[str] = ()
+    """The dimensions that only say where it stands, and so are not made to a tolerance."""
+    make_room: Callable[[float, float], Mapping[str, Any]] = lambda low, high: {}
+    """Given the least and the greatest value of the input, return the changes that lift any limit between them."""
 
 
 @runtime_checkable

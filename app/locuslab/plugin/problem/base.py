@@ -66,7 +66,10 @@ class Request:
     hurried: bool = False
     """Whether this is a frame of a drag, in a study whose problem type `hurries`."""
     read_study: Callable[[Mapping[str, Any]], Any] = _cannot_read
-    """Reads a table as a `HeldStudy` of any installed type, for a problem type that makes studies and solves them."""
+    """Reads a table as a `HeldStudy` of any installed type, for a problem type that makes studies and solves them.
+
+    If the table has "parameters", those of the study that is being solved are added to them.
+    """
 
 
 class Result:

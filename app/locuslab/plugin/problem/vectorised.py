@@ -1,6 +1,7 @@
 """A plain function of numbers, recorded so that the engine works it out for many points at once."""
 
 from collections.abc import Callable, Hashable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,18 @@ _TAPES_KEPT = 128
 _tapes: dict[Hashable, LaneTape] = {}
 
 
+def _is_plain(function: object) -> bool:
+    """Tell whether a function has no state of its own, so that other instances may share its tape."""
+    return isinstance(function, FunctionType) and not function.__closure__
+
+
 class Vectorised:
     """The function `function(x, p)`, from a list of numbers `x` to a list of numbers, for many points at once.
 
     It is recorded as the residuals of an `EquationSystem` are, and `parameters` are as there. A long formula then
     runs many times faster than on numpy's arrays, and it may use `derivative` and `directional_derivative`. A function
-    that cannot be recorded raises `TypeError`.
+    that cannot be recorded raises `TypeError`. The recording is kept, so all that may change must come in through `x`
+    or `p`. The sine and cosine of an angle beyond 100,000 radians are NaN.
     """
 
     def __init__(self, function: Callable[[list[Any], Any], Sequence[Any]], parameters: Any = None) -> None:
@@ -41,6 +48,8 @@ class Vectorised:
         def results(symbols: list[Any]) -> Sequence[Any]:
             return self._function(symbols[:count], fill(self._parameters, iter(symbols[count:])))
 
+        if count not in self._own and not _is_plain(self._function):
+            self._own[count] = engine.record_lanes(results, count + len(self._numbers))
         if count not in self._own:
             key = self._function, self._structure, count
             if (tape := _tapes.get(key)) is None:

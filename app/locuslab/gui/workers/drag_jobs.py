@@ -6,7 +6,7 @@ from locuslab.jobs import Job, Runner, Task
 from locuslab.plugin import Changes
 
 
-class Pulls:
+class DragJobs:
     """Does the newest job of a drag when the one before it has ended. `on_end` gets each task that was not dropped."""
 
     def __init__(self, runner: Runner, on_end: Callable[[Task[Changes]], object]) -> None:
