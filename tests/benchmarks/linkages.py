@@ -3,7 +3,7 @@
 LocusLab starts from a study that it has not solved, traces the whole circuit, and places 360 exact poses with every
 joint. The peers get a model that is already built. The six-bar's input rocks, so its inputs lie on the drawn stretch,
 short of the dead points at which SolveSpace stops.
-The last line is all of that six-bar's circuits, proved (target: at most twice SolveSpace's time for the one).
+The leg and the six-bar also have all their circuits proved, beside SolveSpace's time for the one.
 """
 
 import math
@@ -84,5 +84,5 @@ def compare(name, study, proves=False):
 
 def main():
     compare("crank-rocker", crank_rocker())
-    compare("Jansen's leg", locuslab.load(CASES / "linkage" / "jansen_leg.toml"))
+    compare("Jansen's leg", locuslab.load(CASES / "linkage" / "jansen_leg.toml"), proves=True)
     compare("Stephenson III", locuslab.load(CASES / "linkage" / "sixbar_stephenson_3.toml"), proves=True)

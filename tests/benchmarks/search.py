@@ -16,7 +16,8 @@ from scipy.spatial.transform import Rotation
 
 import locuslab
 from locuslab.engine import cores
-from support.samples import CASES, answer, study_of
+from locuslab.engine.model.enclosure import enclose
+from support.samples import CASES, answer, bratu, study_of
 
 ROUNDS = 30
 
@@ -69,6 +70,46 @@ def beside_peers():
         print(f"    {name:28} {1e3 * taken:6.2f} ms   {taken / ours:.1f} times as long{note}")
 
 
+def loop_jacobian(study, place):
+    """Each loop is a sum of vectors that turn with the links, which one Jacobian gives."""
+    at = enclose(study.problem._system(study.settings), np.stack([place, place], axis=-1)[None]).jacobians[0, ..., 0]
+    vectors = (at[0::2] + 1j * at[1::2]) * np.exp(-1j * place)
+
+    def jacobian(angles):
+        turned = vectors * np.exp(1j * angles)
+        return np.vstack([turned.real, turned.imag])
+
+    return jacobian
+
+
+def bratu_jacobian(study, place):
+    count = len(place) - 1
+    second = np.eye(count, k=1) + np.eye(count, k=-1) - 2 * np.eye(count)
+    step = 1 / (count + 1) ** 2
+    return lambda x: np.column_stack([second + step * np.diag(x[-1] * np.exp(x[:-1])), step * np.exp(x[:-1])])
+
+
+def large_problems():
+    studies = {
+        "two Jansen legs": (locuslab.load(CASES / "reach" / "two_jansen_legs.toml"), loop_jacobian),
+        "double butterfly": (locuslab.load(CASES / "reach" / "double_butterfly.toml"), loop_jacobian),
+        "Bratu in 20": (bratu(20), bratu_jacobian),
+        "Bratu in 60": (bratu(60), bratu_jacobian),
+    }
+    for name, (study, jacobian_of) in studies.items():
+        result = locuslab.solve(study)
+        branch = result.branches[0]
+        jacobian = jacobian_of(study, branch.points[0])
+        way = np.sign(by_cofactors(*jacobian(branch.points[0])) @ (branch.points[1] - branch.points[0]))
+        peer = partial(lap, branch, jacobian, lambda *rows, way=way: way * by_cofactors(*rows))
+        ours, theirs = seconds(partial(locuslab.solve, study), peer, rounds=5)
+        apart = np.abs(peer().y[:, -1] - branch.points[-1]).max()
+        print(f"  {name:17} {1e3 * ours:6.0f} ms   {len(result.branches)} branches, {result.coverage}")
+        print(
+            f"    one by RK45, cofactors {1e3 * theirs:6.0f} ms, ending {apart:.0e} off   {ours / theirs:.2f} of those"
+        )
+
+
 def egg_crate(across, along):
     """A loop round every other hill, of which there are so many each way."""
     box = [[0, across * np.pi], [0, along * np.pi], [-2, 2]]
@@ -117,6 +158,7 @@ def slowest_cases():
 
 def main():
     beside_peers()
+    large_problems()
     with_more_loops()
     on_both_cores()
     slowest_cases()

@@ -8,7 +8,10 @@ import numpy as np
 from scipy.special import ellipe
 
 FAMILIES = {}
-SLOW = ("nearly_touching_ellipses", "cancelling_decimals", "many_decades", "branch_points", "edges_of_domains")
+SLOW = (
+    *("nearly_touching_ellipses", "cancelling_decimals", "many_decades", "branch_points", "edges_of_domains"),
+    *("lifted_curves", "stacked_circles", "doubling_chains"),
+)
 """These take several times as long as the others, and are drawn half as often."""
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(20)

@@ -8,6 +8,7 @@ import numpy as np
 
 import locuslab
 
+from . import large_families  # noqa: F401 (it adds to the families)
 from .families import FAMILIES, SLOW
 
 EFFORT = 0.03

@@ -105,3 +105,10 @@ STEERING = {
     "slots": {"slot": {"joint": "E", "on": "ground", "angle": 0, "block": "EF"}},
 }
 """A steering rack with two tie rods, whose sliding input rocks between dead points."""
+
+
+def bratu(count):
+    """Bratu's problem by central differences, at so many inner points."""
+    u = ["0", *(f"u{i}" for i in range(1, count + 1)), "0"]
+    rows = [f"({a} - 2*{b} + {c})*{(count + 1) ** 2} + lam*exp({b})" for a, b, c in zip(u, u[1:], u[2:])]
+    return study_of(type="equations", equations=rows, variables={**dict.fromkeys(u[1:-1], (0, 8)), "lam": (0, 4)})

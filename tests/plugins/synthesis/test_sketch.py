@@ -107,9 +107,8 @@ def test_a_sketch_that_cannot_serve_says_why(name, changes, words):
         locuslab.solve(fit_of(locuslab.load(name)).replace(changes))
 
 
-def test_a_sketch_with_no_transmission_angle_gets_no_verdict_on_tolerances():
-    best = candidates(fit_of(locuslab.load("scotch-yoke")).replace({"link_tolerance": 0.1}))[0]
-    assert (best["survives"], best["least_transmission"]) == (None, None)
+def test_a_sketch_with_no_dyad_is_tried_at_its_tolerances():
+    assert candidates(fit_of(locuslab.load("scotch-yoke")).replace({"link_tolerance": 0.1}))[0]["survives"]
 
 
 def moved_point(study, by):

@@ -140,6 +140,29 @@ class Store(NamedTuple):
     junctions: int  # so many of the step limits are junctions, and the rest hazards
 
 
+# The steps of an affine sweep: give a variable its box; or zero; do an instruction; solve an equation for a torn
+# variable; take an equation as a row; and contract by a block's rows.
+LOAD, CLEAR, OPERATE, TEAR, TAKE, SOLVE = range(6)
+
+
+class AffineWorkspace(NamedTuple):
+    """The plan and the working memory of affine contraction. With no steps it stands aside. See `interval.affine`.
+
+    A *form* is a centre and then a coefficient for each symbol. The first symbols are the variables'.
+    """
+
+    steps: Integers  # rows of a kind and two arguments
+    blocks: Integers  # for each variable, its block and whether it is torn
+    work: int  # of one step
+    forms: Floats  # one for each register, then one for each row, and a spare one
+    slack: Floats  # for each form, a bound on its error, and one on the sum of its numbers' sizes
+    bounds: Floats  # the registers as intervals
+    frames: Floats  # for each variable, the centre and the radius for which its symbol stands
+    symbols: Floats  # the interval of each variable's symbol, within [-1, 1]
+    before: Floats  # each variable's scaled width before a sweep
+    pivots: Integers  # each row's variable, or -1
+
+
 class IntervalWorkspace(NamedTuple):
     """The working memory of branch and prune. An interval is a last axis of (low, high)."""
 

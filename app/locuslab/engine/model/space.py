@@ -71,12 +71,15 @@ def cluster(coordinates: Floats, within: float) -> Integers:
     return labels
 
 
-def nearest_rows(coordinates: Floats, others: Floats) -> tuple[Floats, Integers]:
-    """Return the distance from each row of coordinates to the nearest of the others, and that one's index."""
+def nearest_rows(coordinates: Floats, others: Floats, reach: float = np.inf) -> tuple[Floats, Integers]:
+    """Return the distance from each row of coordinates to the nearest of the others, and that one's index.
+
+    Where none is within `reach`, the distance may be given as infinite, and the index then means nothing.
+    """
     coordinates = np.nan_to_num(coordinates, nan=1e9, posinf=1e9, neginf=-1e9)
     if len(coordinates) * len(others) < _AT_ONCE:  # quicker than importing scipy
         apart = np.linalg.norm(coordinates[:, None] - others, axis=-1)
         return apart.min(axis=1), apart.argmin(axis=1)
     from scipy.spatial import KDTree
 
-    return KDTree(others).query(coordinates)
+    return KDTree(others).query(coordinates, distance_upper_bound=reach)

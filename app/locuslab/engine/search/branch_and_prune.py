@@ -20,16 +20,24 @@ from ..kernels.layout import (
     SIN,
     SQRT,
     WORK,
+    AffineWorkspace,
     Boxes,
     Floats,
     IntervalWorkspace,
 )
 from ..model.enclosure import Proved, interval_registers
 from ..model.system import System
+from .structure import Plan, plan_of
 
 BUDGET = 500_000_000
 """Operations on intervals, for an effort of 1."""
 
+LEAST_AFFINE = 5
+"""The variables from which affine contraction saves more than it costs."""
+
+_NO_PLAN = Plan(np.zeros((0, 3), np.int64), np.zeros((0, 2), np.int64), 0)
+_MOST_COEFFICIENTS = 2**21  # of all the affine forms
+_AFFINE_STEP = 8  # operations
 _SLICE = BUDGET // 40  # between reports of progress
 _OVERHEAD = 25  # of any pass over a box, in operations
 _LIBRARY_CALL = 10  # operations, for a sine or the like
@@ -157,12 +165,38 @@ class Search:
         )
         return first, second
 
+    @cached_property
+    def affine_workspaces(self) -> tuple[AffineWorkspace, AffineWorkspace]:
+        """The plan of affine contraction, with working memory for each core."""
+        system, n, m = self.system, len(self.system.ranges), self.system.program.equations
+        # Redundant equations would be solved for the parameter too, which cuts their curve into crumbs.
+        plan = plan_of(system, whole_box(system), self._fixed) if n >= LEAST_AFFINE and m < n else _NO_PLAN
+        bounds = interval_registers(system)
+        plan = plan if plan.width * len(bounds) <= _MOST_COEFFICIENTS else _NO_PLAN
+        count = len(bounds) + m + 1
+        first, second = (
+            AffineWorkspace(
+                plan.steps,
+                plan.blocks,
+                work=_AFFINE_STEP + plan.width // 8,
+                forms=np.zeros((count, plan.width)),
+                slack=np.zeros((count, 2)),
+                bounds=bounds.copy(),
+                frames=padded_array(n, 2),
+                symbols=padded_array(n, 2),
+                before=padded_array(n),
+                pivots=padded_array(m, kind=np.int64),
+            )
+            for _ in range(2)
+        )
+        return first, second
+
 
 class _CoreWork:
     """The boxes that one core has, and what becomes of them."""
 
     def __init__(self, search: Search, pending: Floats, core: int) -> None:
-        self._search, self._intervals = search, search.workspaces[core]
+        self._search, self._memory = search, (search.workspaces[core], search.affine_workspaces[core])
         count, n, _ = pending.shape
         room = _LEAST_ROOM + 3 * count
         queue, proved, zones, unresolved = (np.empty((room, n, 2)) for _ in range(4))
@@ -175,7 +209,7 @@ class _CoreWork:
         """Until the queue is empty or full, or so much is done. Progress counts it `reported` times."""
         search, counts = self._search, self.boxes.counts
         while counts[NEXT] < counts[QUEUED] < len(self.boxes.queue) - 1 and counts[WORK] < work:
-            search.system.call(prune, search.control, self._intervals, self.boxes, min(work, counts[WORK] + _SLICE))
+            search.system.call(prune, search.control, *self._memory, self.boxes, min(work, counts[WORK] + _SLICE))
             if reported:
                 search.control.searched = min(1.0, (search.work + reported * int(counts[WORK])) / search.budget)
 

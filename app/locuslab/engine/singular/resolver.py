@@ -289,7 +289,7 @@ class SingularityResolver:
         """Tell which places are `within` a distance of a curve of tangency, or of a singular pole."""
         if not self._singular_curves.size or not len(places):
             return np.zeros(len(places), bool)
-        return nearest_rows(self.space.at(places), self._singular_curves)[0] <= within
+        return nearest_rows(self.space.at(places), self._singular_curves, 2 * within)[0] <= within
 
     def at_junctions(self, places: Floats, least: float = _SAME_POINT, simple: bool = False) -> np.ndarray:
         """Tell which places are in or just outside a junction's ball, or nearer than `least` to a flat one.

@@ -23,6 +23,25 @@ def write(intervals: Floats, index: int, value: Interval) -> None:
 
 
 @kernel
+def enclose_operation(operation: int, a: Interval, b: Interval) -> Interval:
+    if operation == op.MUL:
+        return mul(a, b)
+    if operation == op.ADD or operation == op.TWICE:  # an operation on one operand has it on both sides
+        return add(a, b)
+    if operation == op.SUB:
+        return sub(a, b)
+    if operation == op.DIV:
+        return div(a, b)
+    if operation == op.NEG:
+        return neg(a)
+    if operation == op.SQ:
+        return square(a)
+    if operation == op.SIN:
+        return sine(a)
+    return cosine(a) if operation == op.COS else enclose_other(operation, a, b)
+
+
+@kernel
 def enclose(workspace: Workspace, section: int, bounds: Floats) -> bool:
     """Run one section on (registers, 2) bounds. False if it touches a kink, a pole, a cut or a domain's edge."""
     code, smooth = workspace.code, True

@@ -105,11 +105,13 @@ def precondition_terms(workspace: Workspace, intervals: IntervalWorkspace) -> No
         for column in range(n + 1):
             low = high = size = 0.0
             for other in range(m):
+                weight = intervals.elimination[row, n + other]
+                if weight == 0:
+                    continue
                 if column < n:
                     entry = _slope(workspace, intervals, other, column)
                 else:
                     entry = read(intervals.centred, as_int64(workspace.slots[other]))
-                weight = intervals.elimination[row, n + other]
                 one, another = weight * entry[0], weight * entry[1]
                 low += one if one < another else another
                 high += another if one < another else one

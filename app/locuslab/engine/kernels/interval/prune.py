@@ -23,6 +23,7 @@ from ..layout import (
     STOP,
     UNRESOLVED,
     WORK,
+    AffineWorkspace,
     Boxes,
     Floats,
     Integers,
@@ -30,6 +31,7 @@ from ..layout import (
     Workspace,
 )
 from .arithmetic import contains, magnitude, midpoint
+from .contract import EMPTIED, SETTLED, contract, prepare_constants
 from .enclose import enclose, enclose_residuals, may_vanish, read, write
 from .krawczyk import (
     choose_preconditioner,
@@ -193,14 +195,23 @@ def _nonsmooth_variable(workspace: Workspace, intervals: IntervalWorkspace, boxe
 
 
 @kernel
-def _examine(workspace: Workspace, intervals: IntervalWorkspace, boxes: Boxes) -> tuple[int, int]:
+def _examine(
+    workspace: Workspace, intervals: IntervalWorkspace, affine: AffineWorkspace, boxes: Boxes
+) -> tuple[int, int]:
     """Decide what to do with `intervals.box`, which this may shrink, and in which variable to split it."""
     box = intervals.box
+    column = contract(workspace, affine, box, boxes.counts) if len(affine.steps) else SETTLED
+    if column == EMPTIED:
+        return _DROP, 0
+    if column != SETTLED and not workspace.limits:
+        return _SPLIT, column
     for _ in range(_MOST_SWEEPS):
         boxes.counts[WORK] += intervals.residual_work
         smooth = enclose_residuals(workspace, box, intervals.bounds)
         if not _may_hold_solutions(workspace, intervals):
             return _DROP, 0
+        if column != SETTLED:
+            return _SPLIT, column
         if not (smooth and _enclose_jacobian(workspace, intervals, boxes)):
             boxes.counts[WORK] += len(intervals.bounds) + 3 * intervals.residual_work
             if not may_vanish(workspace, intervals.bounds, intervals.narrowed):
@@ -236,13 +247,21 @@ def _append(workspace: Workspace, box: Floats, boxes: Floats, counts: Integers, 
 
 
 @kernel
-def prune(workspace_tuple: Workspace, intervals_tuple: IntervalWorkspace, boxes_tuple: Boxes, budget: int) -> None:
+def prune(
+    workspace_tuple: Workspace,
+    intervals_tuple: IntervalWorkspace,
+    affine_tuple: AffineWorkspace,
+    boxes_tuple: Boxes,
+    budget: int,
+) -> None:
     """Work through the queue until it is empty, has no room for more, or `counts[WORK]` reaches the budget."""
     workspace, intervals, boxes = (
         by_reference(workspace_tuple),
         by_reference(intervals_tuple),
         by_reference(boxes_tuple),
     )
+    affine = by_reference(affine_tuple)
+    prepare_constants(workspace, affine)
     enclose(workspace, as_int64(PROLOGUE), intervals.bounds)
     enclose(workspace, as_int64(PROLOGUE), intervals.centred)
     box, counts, queue = intervals.box, boxes.counts, boxes.queue
@@ -250,7 +269,7 @@ def prune(workspace_tuple: Workspace, intervals_tuple: IntervalWorkspace, boxes_
         for i in range(workspace.n):
             write(box, i, read(queue[counts[NEXT]], i))
         counts[NEXT] += 1
-        verdict, column = _examine(workspace, intervals, boxes)
+        verdict, column = _examine(workspace, intervals, affine, boxes)
         if verdict == _SPLIT and _is_tiny(workspace, intervals):
             _append(workspace, box, boxes.unresolved, counts, as_int64(UNRESOLVED))
         elif verdict == _SPLIT:
