@@ -112,7 +112,7 @@ def film_synthesis() -> None:
     for _ in range(48):
         window.session.advance(1 / 24)
         snap()
-    palette = frames[-1].quantize(96)
+    palette = frames[-1].quantize(160, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(IMAGES / "synthesis.gif", save_all=True, append_images=others, duration=80, loop=0, optimize=True)
     window.session.step_history(-1)
