@@ -20,7 +20,7 @@ def stored_paths(stored, prefix=""):
     """Each path with its stored value. Of a long list, only the first two parts."""
     parts = stored.items() if isinstance(stored, dict) else enumerate(stored[:2]) if isinstance(stored, list) else ()
     for key, part in parts:
-        if f"{prefix}{key}".removeprefix("mechanism.") not in ("format", "type"):
+        if f"{prefix}{key}".removeprefix("mechanism.").removeprefix("linkage.") not in ("format", "type"):
             yield f"{prefix}{key}", part
             yield from stored_paths(part, f"{prefix}{key}.")
 

@@ -60,11 +60,19 @@ def callback():
 
 
 def search():
-    """Two loops, of which no seed tells; a pole; and every root at one value."""
+    """Two loops, of which no seed tells; a pole; every root at one value; and blocks, which take affine forms."""
     loops = system(lambda x, y: [(x * x - 1) ** 2 + y * y - 0.5], **SQUARE)
     found, pole = summary(trace(loops, [], True)), summary(trace(system(lambda x, y: [y - 1 / x], **SQUARE), [], True))
     roots = [float(value) for point in solve_at(loops, "y", 0.1).points for value in point.place]
-    return {"words": found["words"] + pole["words"], "numbers": found["numbers"] + pole["numbers"] + roots}
+    blocks = system(
+        lambda x, y, u, v, w: [x * x + y * y - 1, u - x / (2 + y), v * v + w * w - 1, v + w**3 - u / 2],
+        **dict.fromkeys("xyuvw", (-2, 2)),
+    )
+    parts = found, pole, summary(trace(blocks, [], True))
+    return {
+        "words": [each["words"] for each in parts],
+        "numbers": [*(x for each in parts for x in each["numbers"]), *roots],
+    }
 
 
 def singular():

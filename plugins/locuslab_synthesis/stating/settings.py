@@ -1,6 +1,6 @@
 """The keys of a synthesis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,6 +36,7 @@ SKETCH = "sketch"
 PINS = "OABQ"
 """A four-bar's pins, from the input's pivot round to the other."""
 
+_LIST = Items([], Number(0), most=MOST_TARGETS)
 _POINT = Vector([0, 0], Coordinate(0), "xy")
 _BOX = Vector([[0, 100], [0, 100]], Vector([0, 100], Coordinate(0), ("from", "to")), "xy", optional=True)
 
@@ -72,10 +73,16 @@ class _Numbers(Setting):
     """A list of numbers, which is typed in one line."""
 
     def tidy(self, stored: Any) -> Any:
-        return Items([], Number(0)).tidy(stored)
+        return _LIST.tidy(stored)
+
+    def part(self, stored: Any, key: str) -> tuple[Any, Setting]:
+        return _LIST.part(stored or [], key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        return _LIST.replaced(stored or [], path, value)
 
     def read(self, stored: Any, reading: Reading) -> tuple[float, ...]:
-        return Items([], Number(0), most=MOST_TARGETS).read(stored, reading)
+        return _LIST.read(stored, reading)
 
     def from_text(self, text: str) -> list[Any]:
         return [Number(0).from_text(part) for part in split_list(text) if part]

@@ -1,10 +1,13 @@
+import gc
 import math
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
 
+from locuslab.gui.widgets import theme
 from locuslab.plugin import Plot
 from locuslab.study import examples
 from support.pointer import click, drag, pick, pixels_in, settle, until
@@ -93,3 +96,18 @@ def test_further_plots_are_different_and_do_not_grow_the_window(linkage):
         settle(linkage)
     assert linkage.height() == 690
     assert len({dock.chart.plot for dock in linkage.docks.plots}) == 7
+
+
+def test_no_widget_can_be_collected_while_the_theme_changes(application):
+    class Watcher(QWidget):
+        def changeEvent(self, event):
+            if event.type() == QEvent.Type.StyleChange:
+                collecting.append(gc.isenabled())
+
+    collecting, watcher = [], Watcher()
+    watcher.ensurePolished()
+    for name in ("dark", "light"):
+        theme.apply(theme.resolve(name))
+    watcher.deleteLater()
+    assert set(collecting) == {False}
+    assert gc.isenabled()

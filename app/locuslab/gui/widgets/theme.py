@@ -1,5 +1,6 @@
 """The light and the dark theme."""
 
+import gc
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib import resources
@@ -122,6 +123,12 @@ def apply(theme: Theme) -> None:
     sheet = Template((RESOURCES / "window.qss").read_text("utf-8")).substitute(
         asdict(theme), muted=theme.tones[Tone.MUTED], icons=str(RESOURCES / "icons").replace("\\", "/")
     )
-    application.setPalette(palette)
-    if sheet != application.styleSheet():
-        application.setStyleSheet(sheet)
+    collects = gc.isenabled()
+    gc.disable()  # Qt walks a list of all the widgets, and crashes if Python collects one of them meanwhile
+    try:
+        application.setPalette(palette)
+        if sheet != application.styleSheet():
+            application.setStyleSheet(sheet)
+    finally:
+        if collects:
+            gc.enable()

@@ -183,11 +183,21 @@ class Choices(Setting):
     _: KW_ONLY
     labels: Sequence[str] = ()
 
+    @property
+    def _list(self) -> Setting:
+        return Items([], Choice("", self.options))
+
     def tidy(self, stored: Any) -> Any:
-        return Items([], Choice("", self.options)).tidy(stored)
+        return self._list.tidy(stored)
+
+    def part(self, stored: Any, key: str) -> tuple[Any, Setting]:
+        return self._list.part(stored, key)
+
+    def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
+        return self._list.replaced(stored, path, value)
 
     def read(self, stored: Any, reading: Reading) -> tuple[str, ...]:
-        if not (chosen := Items([], Choice("", self.options)).read(self.tidy(stored), reading)):
+        if not (chosen := self._list.read(self.tidy(stored), reading)):
             raise StudyError(f"needs at least one of {', '.join(self.options)}")
         return tuple(option for option in self.options if option in chosen)
 
