@@ -25,21 +25,22 @@ def watch(conditions):
     QTimer.singleShot(0, poll)
 """
 
-# The window is hooked as the command imports it, so that all is imported in its usual order.
+# The window is hooked just after the command imports it, so that all is imported in its usual order.
 APP = """
-import locuslab.gui
+import builtins, sys
 from locuslab import cli
 
-def import_and_hook(name):
-    del locuslab.gui.__getattr__
-    from locuslab.gui import application
-    show = application.Window.show
-    def show_and_watch(window):
-        show(window)
-        watch([window.windowHandle().isExposed, lambda: window.session.shown, lambda: not window.session.busy])
-    application.Window.show = show_and_watch
-    return application
-locuslab.gui.__getattr__ = import_and_hook
+def import_and_hook(*arguments, plain=builtins.__import__, **named):
+    module = plain(*arguments, **named)
+    if Window := getattr(sys.modules.get("locuslab.gui.shell.window"), "Window", None):
+        builtins.__import__ = plain
+        if "show" not in vars(Window):
+            def show_and_watch(window, show=Window.show):
+                show(window)
+                watch([window.windowHandle().isExposed, lambda: window.session.shown, lambda: not window.session.busy])
+            Window.show = show_and_watch
+    return module
+builtins.__import__ = import_and_hook
 cli.main([])
 """
 
