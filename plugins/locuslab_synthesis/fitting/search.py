@@ -31,11 +31,8 @@ def search(family: Family, task: Task, control: Control) -> list[Design]:
     """
     objective, count = Objective(family, task), _STARTS[family.loops]
     random = np.random.default_rng([task.seed, zlib.crc32(family.name.encode())])
-    first, preferences, designs = (
-        starts(objective, count, random, control),
-        (_PREFERENCE, 0.0)[not objective.underdetermined :],
-        [],
-    )
+    first, designs = starts(objective, count, random, control), []
+    preferences = (_PREFERENCE, 0.0) if objective.underdetermined else (0.0,)
     for index, preference in enumerate(preferences):
         found = objective.fit(
             [each[index :: len(preferences)] for each in first], _ROUGH._replace(preference=preference), control
@@ -43,9 +40,8 @@ def search(family: Family, task: Task, control: Control) -> list[Design]:
         found = objective.fit(found.best(len(found.costs) // 4), _MIDDLE._replace(preference=preference), control)
         found = _distinct(objective, found, _FINALISTS)
         designs += _finish(objective, found, _KEPT - 2 * index - 2 * objective.underdetermined, control)
-    for angle in (
-        angle for angle in _BETTER_ANGLES if angle > task.least_angle + 0.1 and not objective.underdetermined
-    ):
+    better_angles = [angle for angle in _BETTER_ANGLES if angle > task.least_angle + 0.1]
+    for angle in () if objective.underdetermined else better_angles:
         stricter = Objective(family, replace(task, least_transmission=angle))
         designs += _finish(stricter, stricter.fit(found, _MIDDLE, control).best(1), 1, control)
     return designs
