@@ -35,3 +35,7 @@ def test_the_judge_notices_a_false_proof(monkeypatch):
     solve = locuslab.solve
     monkeypatch.setattr(locuslab, "solve", lambda study, effort: solve(study.replace({"variables.x": [-2, 1.9]})))
     assert judge.judge(number).outcome == judge.FALSE_PROOF
+
+
+def test_a_loop_too_small_to_trace_is_not_taken_for_an_isolated_point():
+    assert judge.judge(4756).outcome == judge.WARNED

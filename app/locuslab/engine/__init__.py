@@ -31,7 +31,7 @@ from .search.diagnosis import UnresolvedCause
 from .search.extremes import output_bounds
 from .topology.special import SpecialPoint
 from .tracing import Box, Curves, trace
-from .warmup import is_compiled, is_warm, is_warming, warm_up
+from .warmup import is_compiled, is_warm, is_warming, trace_while_compiling, warm_up
 
 __all__ = [
     "ANGLE",
@@ -93,5 +93,6 @@ __all__ = [
     "solve_norms",
     "summarise",
     "trace",
+    "trace_while_compiling",
     "warm_up",
 ]

@@ -109,7 +109,7 @@ def trace(
         network = _with_roots(resolver, network, proof.roots)
     if resolver.tangencies or resolver.edges:
         network = network._replace(branches=with_meetings(resolver.space, network.branches))
-    network, refused = verified(network)
+    network, refused = verified(network, search)
     if proof and refused:
         boxes = boxes_round(system.wrapped(np.array(refused)), TOUCHING * system.scales)
         proof = proof._replace(

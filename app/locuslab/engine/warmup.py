@@ -74,7 +74,7 @@ def _call_array_kernels() -> None:
 
 
 def _call_search_kernels() -> None:
-    _call_array_kernels()  # the first curve needs them too, and the other process has more to compile before that
+    _call_array_kernels()  # a trace may need them too, and the other process has more to compile before that
     system, control = _circle(), Control()
     search = Search(system, control, BUDGET, whole_box(system))
     search.prune()
@@ -109,9 +109,31 @@ def _wait_for(kernels: Sequence[Kernel]) -> None:
             for each in compilers:
                 each.kill()
         time.sleep(_POLL)
+    _heed_crashes(compilers)
+
+
+def _heed_crashes(compilers: Sequence[subprocess.Popen[bytes]]) -> None:
     crashes = [each.returncode for each in compilers if each.returncode in _CRASHES]
     if crashes and not choice.requested() and choice.back_end() == "fast":  # compiling here would end this process too
         choice.give_up_fast(f"A process that compiled the kernels crashed, with exit code {crashes[0]}.")
+
+
+def _is_compiling() -> bool:
+    running = [each.poll() is None for each in _compilers()]
+    _heed_crashes(_compilers())
+    return any(running)
+
+
+def trace_while_compiling() -> None:
+    """Begin to compile the kernels if the cache lacks them, and until then let Python's interpreter trace.
+
+    A small problem's curves then take a second or so. Searches still wait for machine code.
+    """
+    with _lock:
+        if _is_compiling():
+            for kernel in entries.TRACING:
+                kernel.on_its_way = _is_compiling
+            _warm.add(False)
 
 
 def is_warm(search: bool) -> bool:

@@ -39,7 +39,7 @@ class Rates:
     def first(self) -> Floats:
         """The first derivatives of the variables in time."""
         scaled, column = self.tangent / self._kinematics.scales, self._kinematics.input
-        dead = np.abs(scaled[..., column]) <= _DEAD * np.abs(scaled).max(axis=-1)
+        dead = scaled[..., column] ** 2 <= _DEAD**2 * np.vecdot(scaled, scaled)
         return self.tangent * (self._speed / np.where(dead, np.nan, self.tangent[..., column]))[..., None]
 
     @cached_property

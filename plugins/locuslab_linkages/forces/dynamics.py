@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Branch, Floats, Measurables, Point, Points, Varying, mechanics
+from locuslab.plugin import Branch, Floats, Measurables, Point, Points, Varying
 
 from ..model import TIME, Attachment, Kinematics, PlanarVectors
 from .balance import responses
@@ -48,8 +48,14 @@ class Machine:
         )
         self.uses_time, self.uses_speeds = (TIME, 0) in used, (TIME, 1) in used
         """Whether any load depends on the time itself, and on a speed."""
-        self.at = lru_cache(maxsize=8)(lambda at: Forces(self, at))
-        """Return the `Forces` at a point or at many."""
+        self._forces = lru_cache(maxsize=8)(lambda at: Forces(self, at))
+        self._latest: tuple[Point | Points, Forces] | None = None
+
+    def at(self, points: Point | Points) -> "Forces":
+        """Return the forces at a point or at many. Dozens of quantities ask in turn for the same ones."""
+        if (latest := self._latest) is None or latest[0] is not points:
+            latest = self._latest = points, self._forces(points)
+        return latest[1]
 
     def _time(self, values: Floats) -> Any:
         """The time at some values of the input. A crank's counts from the drawn pose, round one lap."""
@@ -118,14 +124,11 @@ class Forces:
         own, firsts = [state.links[link] for link in links], [structure.links[link].joints[0] for link in links]
         arms = state.directions[:, own] * centres
         self.centres = np.transpose([state.places[joint] for joint in firsts]) + arms
-        # Each body is seen from a frame that moves steadily with its first joint, and in SI units.
-        twists, rates = np.zeros((2, *arms.shape, 3))
-        twists[..., 0], rates[..., 0] = state.spins[:, own], state.spin_rates[:, own]
-        rates[..., 1:] = _components(state.accelerations[:, [state.joints[joint] for joint in firsts]] * loading.metres)
-        inertia = np.multiply(inertias, loading.metres**2)
-        wrenches = mechanics.newton_euler(masses, inertia, _components(arms * loading.metres), twists, rates)
-        self.inertial_forces = -(wrenches[..., 1] + 1j * wrenches[..., 2])
-        self.inertial_torques = -inertia * rates[..., 0]
+        spins, spin_rates = state.spins[:, own], state.spin_rates[:, own]
+        carried = state.accelerations[:, [state.joints[joint] for joint in firsts]]
+        accelerations = carried + (1j * spin_rates - spins**2) * arms
+        self.inertial_forces = accelerations * np.multiply(masses, -loading.metres)
+        self.inertial_torques = spin_rates * np.multiply(inertias, -(loading.metres**2))
         for column, (link, mass) in enumerate(zip(links, masses)):
             centre, weight = self.centres[:, column], mass * loading.gravity
             moving.force(link, centre, weight + self.inertial_forces[:, column])
@@ -198,8 +201,9 @@ class Forces:
 
     def bearing(self, joint: str) -> Floats:
         """Return the size of the greatest force that a pin puts on any of its links."""
-        sizes = [self.size_of(each) for each in self._machine.structure.attachments_at[joint] if not each.slot]
-        return np.asarray(np.max(sizes, axis=0))
+        attachments = self._machine.structure.attachments_at[joint]
+        squares = [self.of(each) ** 2 + self.of(("y", each)) ** 2 for each in attachments if not each.slot]
+        return np.sqrt(reduce(np.maximum, squares))
 
     def guide_moment(self, slot: str) -> Floats:
         """Return the couple of a slot on its block, about the slot's joint."""
@@ -215,7 +219,3 @@ class Forces:
         """Minus the rate of the moving links' angular momentum, about the ground's first joint."""
         arms = self.centres * self._machine.loading.metres
         return np.asarray((self.inertial_torques + (arms.conj() * self.inertial_forces).imag).sum(axis=1))
-
-
-def _components(vectors: PlanarVectors) -> Floats:
-    return np.ascontiguousarray(vectors)[..., None].view(float)

@@ -9,7 +9,6 @@ from locuslab.plugin import Floats, Point, Points
 from ..analysis.rates import Rates, places_of
 from ..model import Kinematics, PlanarVectors, Structure
 
-_PLANAR = np.array([1, 1j])
 _AT_REST = 1e-9  # of the fastest variable
 
 
@@ -27,13 +26,12 @@ class State:
         self.kinematics, self.structure, design = kinematics, kinematics.structure, kinematics.design
         self._rates, self._speed = Rates(kinematics, at, speed), speed
         self.x, self.origin = np.atleast_2d(places_of(at)), complex(*design.origin)
-        self.places = {
-            joint: np.atleast_2d(at[f"joints.{joint}"]) @ _PLANAR - self.origin for joint in self.structure.joints
-        }
+        places = np.array([at[f"joints.{joint}"] for joint in self.structure.joints]).view(complex) - self.origin
+        self.places = dict(zip(self.structure.joints, places.reshape(len(places), -1)))
         self.first, self.second = np.atleast_2d(self._rates.first), np.atleast_2d(self._rates.second)
         self._turning, zeros = turning(self.structure), dict.fromkeys(self.structure.variables, 0.0)
         angles = self.x @ self._turning + [design.angle(link, zeros) for link in self.structure.links]
-        self.directions: PlanarVectors = np.cos(angles) + 1j * np.sin(angles)
+        self.directions: PlanarVectors = np.exp(1j * angles)
         """(poses, links): the unit vector along each link's own x axis."""
         self.spins, self.spin_rates = self.first @ self._turning, self.second @ self._turning
         self.links = {link: column for column, link in enumerate(self.structure.links)}

@@ -22,6 +22,7 @@ from locuslab.plugin import (
 )
 
 from ..analysis.circuits import turns_fully
+from ..analysis.dyads import dyads_of
 from ..base import LinkageProblem
 from ..model import GROUND, TIME, Design
 from .building.designing import design_of
@@ -206,7 +207,7 @@ class DrawnLinkage(LinkageProblem):
         remarks = {
             drawn.mobility(result).reason: True,
             f"{p.output} is the input, so it is not taken for the output.": is_input,
-            f"It has more than {MOST_LOOPS_SEARCHED} loops, so other circuits may exist and are not sought.": too_many,
+            _too_many_assemblies(self.model(p)) if too_many else "": True,
             "The ghosts are only those of this circuit, since no other is sought.": p.assemblies
             and not self.searches(p),
         }
@@ -240,3 +241,9 @@ class DrawnLinkage(LinkageProblem):
         return (
             f"{spare}{f'With the others held, {structure.input}' if design.inputs[1:] else 'The input'} {way}: {found}"
         )
+
+
+def _too_many_assemblies(design: Design) -> str:
+    loops, dyads = len(design.structure.loops), len(dyads_of(design))
+    count = f": its {dyads} dyads allow up to {2**dyads:,} assemblies at each input" if dyads == loops else ""
+    return f"It has more than {MOST_LOOPS_SEARCHED} loops, so other circuits may exist and are not sought{count}."

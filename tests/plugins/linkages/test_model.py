@@ -169,6 +169,20 @@ def test_a_walker_is_traced_but_not_searched():
     assert result.max_residual < 1e-10
     assert result.coverage == "unproved"
     assert "no other is sought" in result.summary
+    assert "21 dyads allow up to 2,097,152 assemblies" in result.warnings[0]
+
+
+def test_a_chain_of_seven_loops_is_proved():
+    joints, links = {"O0": [0, 0], "A0": [0.3, 0.4]}, {"ground": ["O0"], "l0": ["O0", "A0"]}
+    for k in range(1, 8):
+        joints |= {f"O{k}": [3 * k, 0], f"B{k}": [3 * k + 0.1, 1.6 + 0.02 * k], f"A{k}": [3 * k - 0.1, -1.2]}
+        links |= {f"c{k}": [f"A{k - 1}", f"B{k}"], f"l{k}": [f"O{k}", f"B{k}", f"A{k}"]}
+        links["ground"].append(f"O{k}")
+    result = locuslab.solve(
+        locuslab.Study.from_dict({"type": "linkage", "joints": joints, "links": links, "input": "l0"})
+    )
+    assert result.coverage == "proved"
+    assert len(result.branches) > 16
 
 
 @pytest.mark.parametrize(

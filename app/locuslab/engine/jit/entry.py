@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from . import choice
+from . import choice, interpreted
 from .fast import loader as fast
 from .njit import loader as njit
 from .translation import KernelName
@@ -24,6 +24,8 @@ class Kernel:
         self.name, self._source = name, KernelName(module, name)
         self._loading = threading.Lock()
         self._entry: Callable[[_Arguments], int] | None = None
+        self.on_its_way: Callable[[], bool] = bool
+        """While this says that another process is compiling the kernel, calls are interpreted."""
 
     def __call__(self, *arguments: Any) -> int:
         return (self._entry or self._load_once(arguments))(arguments)
@@ -37,6 +39,8 @@ class Kernel:
     def _load_once(self, samples: _Arguments) -> Callable[[_Arguments], int]:
         with self._loading:
             if self._entry is None:
+                if self.on_its_way() and not self.stored():
+                    return interpreted.load(self._source)
                 self._entry = self._load(samples)
             return self._entry
 

@@ -19,5 +19,6 @@ ARRAYS = evaluate_lanes, solve_stack, solve_norms = (
     Kernel(f"{__package__}.stacks", "solve_stack"),
     Kernel(f"{__package__}.stacks", "solve_norms"),
 )
+TRACING = trace_seeds, locate_on_branch, evaluate_points, check_points, sweep, *ARRAYS
 fit_starts = Kernel(f"{__package__}.lanes.fit", "fit_starts")
 ALL = *_OF_SYSTEMS, *ARRAYS, fit_starts

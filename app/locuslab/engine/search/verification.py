@@ -9,13 +9,15 @@ from ..continuation.pieces import HEAD, TAIL, Piece
 from ..control import Control
 from ..kernels.entries import check_points
 from ..kernels.layout import ARC, CLOSED, HIGH, INFO, STALLED, TANGENT, Floats, X
-from ..model.sampling import is_inside, points_at
+from ..model.enclosure import boxes_round, enclose
+from ..model.sampling import is_inside, points_at, sample
 from ..model.system import System
 from ..singular.locating import RANK_LOST, gauss_newton, is_solution, weights_near
 from ..topology.network import Network
 
 _MOST_CORRECTED = 20
 _LONGEST_CORRECTION = 1e-7
+_CLOSE_BY = 1e-9  # of a range
 
 
 def validity(system: System, points: Floats) -> NDArray[np.bool_] | None:
@@ -30,8 +32,11 @@ def validity(system: System, points: Floats) -> NDArray[np.bool_] | None:
     return None if valid.all() else valid > 0
 
 
-def verified(network: Network) -> tuple[Network, list[Floats]]:
-    """Return the network without the points that fail, and their places. A branch is cut where it loses one."""
+def verified(network: Network, searched: bool = False) -> tuple[Network, list[Floats]]:
+    """Return the network without the points that fail, and their places. A branch is cut where it loses one.
+
+    Only the isolated points of a network that was `searched` are also tested on intervals.
+    """
     branches, refused = [], []
     for piece in network.branches:
         if (valid := validity(piece.system, piece.special_points)) is not None:
@@ -47,11 +52,28 @@ def verified(network: Network) -> tuple[Network, list[Floats]]:
             branches += _runs(piece, valid)
     isolated = []
     for system, point in network.isolated:
-        if validity(system, point[None]) is None:
+        place = point[X, : len(system.ranges)]
+        if validity(system, point[None]) is None and not (searched and _is_encircled(system, place)):
             isolated.append((system, point))
         else:
-            refused.append(point[X, : len(system.ranges)])
+            refused.append(place)
     return Network(branches, isolated), refused
+
+
+def _is_encircled(system: System, place: Floats) -> bool:
+    """Tell whether what looks like an isolated point is the middle of a loop that is too small to trace.
+
+    A residual then surely has one sign at the point, where it is flat, and the other close by on both sides.
+    """
+    if not system.recorded:
+        return False
+    steps = np.diag(_CLOSE_BY * system.scales)
+    places = np.vstack([place, place + steps, place - steps])
+    low, high = enclose(system, boxes_round(places, np.zeros_like(places))).residuals.transpose(2, 0, 1)
+    signs, n = (low > 0).astype(int) - (high < 0), len(place)
+    turned = (signs[1 : n + 1] * signs[0] < 0) & (signs[n + 1 :] * signs[0] < 0)
+    slopes = np.linalg.norm(sample(system, place[None]).jacobians[0] * system.scales, axis=-1)
+    return bool((turned.any(axis=0) & (np.abs(low[0]) > _CLOSE_BY * slopes)).any())
 
 
 def _solved_again(system: System, points: Floats, chosen: NDArray[np.bool_]) -> Floats:

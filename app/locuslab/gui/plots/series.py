@@ -12,6 +12,7 @@ _POLE = 8  # times the usual size
 _JUMP = 0.3  # of a line's span
 _AT_ONCE, _LEAST_JUMP = 1e-9, 1e-5  # within so little of its length, so little of its span is a jump
 _SUDDEN = 12  # times the rate of change on either side
+_SHARES = np.linspace(0, 1, 64)  # of a line, at which its usual size is taken
 
 
 class PlotLine(NamedTuple):
@@ -93,11 +94,15 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
         sudden = np.abs(steps) > least * (np.fmax.reduce(values) - np.fmin.reduce(values))
     if not (quantity.unbounded or sudden.any()):
         return 0.0, np.inf, []
-    period, sizes = 0.0, np.abs(np.interp(np.linspace(arcs[0], arcs[-1], 64), arcs, values))
-    sizes = sizes[np.isfinite(sizes)]
-    bound = _POLE * float(np.median(sizes)) if len(sizes) else np.inf
+    period, sizes = 0.0, np.abs(np.interp(arcs[0] + (arcs[-1] - arcs[0]) * _SHARES, arcs, values))
+    sizes = np.sort(sizes[np.isfinite(sizes)])
+    bound = _POLE * float(sizes[len(sizes) // 2]) if len(sizes) else np.inf
+    # A quantity that idles for half of the way has a small median, but its peak does not tower over its top tenth.
+    towers = len(sizes) and np.fmax.reduce(np.abs(values)) > _POLE * sizes[round(0.9 * (len(sizes) - 1))]
     far = np.sign(values) * (np.abs(values) > (bound or np.inf))
     poles = far[:-1] * far[1:] < 0  # from one infinity to the other is no line
+    if not (towers or sudden.any() or poles.any()):
+        return 0.0, np.inf, []
     with np.errstate(all="ignore"):
         rates = np.pad(np.abs(steps) / np.diff(arcs), 1, mode="reflect" if len(steps) > 1 else "edge")
         jumps = sudden & (rates[1:-1] > _SUDDEN * np.fmax(rates[:-2], rates[2:]))
@@ -107,8 +112,6 @@ def _examined(values: Floats, arcs: Floats, quantity: Quantity) -> tuple[float, 
         period, jumps = 360.0, jumps & (turns == 0)
     # A variable may swing from peak to peak within a step, but it cannot have a pole.
     poles &= quantity.unbounded or (sudden & (np.sign(np.roll(steps, 1)) != np.sign(steps)))
-    # A quantity that idles for half of the way has a small median, but its peak does not tower over its top tenth.
-    towers = len(sizes) and np.fmax.reduce(np.abs(values)) > _POLE * np.percentile(sizes, 90)
     clipped = bound and (poles.any() or (quantity.unbounded and towers))
     return period, bound if clipped else np.inf, np.flatnonzero(poles | jumps).tolist()
 

@@ -162,6 +162,8 @@ def _begin(stage: _Stage, phase: Phase) -> None:
     if not engine.is_warm(searches):
         stage.phase = Phase.LOADING  # even asking takes a moment
         stage.phase = Phase.LOADING if engine.is_compiled() else Phase.COMPILING
+        if not searches:
+            engine.trace_while_compiling()
         engine.warm_up(searches)
     stage.phase = phase
 

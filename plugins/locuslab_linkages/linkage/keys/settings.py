@@ -33,7 +33,7 @@ from .load_settings import LOADS, WEIGHTS
 from .part_settings import INPUTS, MOST_PARTS, PARTS, several_inputs
 
 MOST_JOINTS, MOST_LINKS, MOST_SLOTS = 200, 100, 50
-MOST_LOOPS_SEARCHED = 6  # each loop multiplies the circuits, and the work of finding them
+MOST_LOOPS_SEARCHED = 8  # each loop can double the circuits, and nine loops can have more than a search can list
 
 
 @dataclass(frozen=True, kw_only=True)
