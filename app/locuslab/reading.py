@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+
 from .errors import StudyError
 
 # After a byte order mark, the first that fits. A guess from the letters' frequencies misreads formulas and numbers.
@@ -25,8 +27,6 @@ def decode(data: bytes) -> str | None:
 
     None if the bytes are not text, or not what their byte order mark says.
     """
-    from bs4.dammit import UnicodeDammit  # here, since importing it would lengthen every start
-
     found = UnicodeDammit(data, user_encodings=_ENCODINGS)
     text = found.unicode_markup
     if text is None or "\0" in text or found.detector.sniffed_encoding not in (None, found.original_encoding):
