@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,25 @@ from locuslab.plugin import (
     Choice,
     CurveProblem,
     CurveResult,
+    Curves,
     Expression,
-    Formula,
+    Figure,
     Interval,
+    Item,
     Items,
     Label,
     Marker,
+    MarkerShape,
+    Measurables,
     Name,
     Named,
     Number,
     Plot,
+    Point,
+    Quantity,
     Request,
     Scene,
+    SpecialPoint,
     StudyError,
     Table,
     Tone,
@@ -34,8 +42,13 @@ from locuslab.plugin import (
 )
 
 from . import homotopy
+from .dynamics import analysis, varying, views
+from .dynamics.field import Field, Flow
+from .dynamics.loci import bifurcations
+from .dynamics.rates import Equation, Rate, Second, parameters_of, states_of, varied
+from .dynamics.stability import character, with_stability
 from .homotopy import LAMBDA
-from .ranges import Range, variable_of
+from .ranges import Range, stored_range, variable_of
 
 _PROGRESS = (-2, 1)  # a path may lead away from the solution before it turns towards it
 _SEEDS = 4
@@ -61,20 +74,26 @@ class Equations(CurveProblem):
 
     Give numbers that you want to slide a name, under Parameters. With as many equations as variables, the homotopy
     mode solves them from the start values and shows the path that it took.
+
+    Type differential equations as x' = …, and leave one variable without a rate, for a bifurcation diagram of their
+    steady states. Stable ones are solid and unstable ones dashed. The Vary table makes another parameter the one that
+    varies.
     """
 
     name = "equations"
     title = "Equations"
+    starter_title = "A Curve"
+    templates = ("hodgkin-huxley", "stirred-reactor", "lorenz", "toggle-switch", "catalytic-oscillator")
     settings = {
         "equations": Items(
             ["y^2 = x^3 - x"],
-            Formula("0", _typed, equation=True, declared_in="variables"),
+            Equation("0", _typed, equation=True, declared_in="variables"),
             least=1,
             most=200,
             required=True,
             section="Equations",
             hint="Add one, such as y = x^2",
-            help="A formula that is zero on the curve, or an equation.",
+            help="A formula that is zero on the curve, an equation, or a rate such as x' = a - x.",
         ),
         "mode": Choice(
             "curve",
@@ -90,7 +109,14 @@ class Equations(CurveProblem):
             required=True,
             section="Variables",
             hint="Add one, such as z = -1, 1",
-            help='Its two ends, or "angle" for one that is periodic in a turn.',
+            help='Its two ends, perhaps followed by "log", or "angle" for one that is periodic in a turn.',
+        ),
+        "second": Second(
+            optional=True,
+            shown=lambda p: bool(varied(p) and parameters_of(p)),
+            label="Second parameter",
+            section="Second parameter",
+            help="Follow the folds and the Hopf points while another parameter varies too.",
         ),
         "start": Named(
             {},
@@ -132,7 +158,18 @@ class Equations(CurveProblem):
     }
 
     def automatic(self, p: Values) -> Changes:
-        return {"axes": list(self.axes(p, _all(p))), "watch": list(self.watch(p, _all(p)))}
+        second = [
+            {"name": name, "range": stored_range(varying.range_round(value))}
+            for name, value in parameters_of(p).items()
+        ]
+        own = {"axes": list(self.axes(p, _all(p))), "watch": list(self.watch(p, _all(p)))}
+        return {**own, **({"second": second[0]} if second else {})}
+
+    def check(self, p: Values) -> None:
+        analysis.check(p)
+
+    def measurables(self, p: Values) -> Measurables:
+        return replace(super().measurables(p), over=varied(p) or None)
 
     def ranges(self, p: Values) -> Mapping[str, Variable]:
         variables = {name: variable_of(p.variables[name]) for name in p.variables}
@@ -159,29 +196,44 @@ class Equations(CurveProblem):
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         if p.watch is not None:
             return p.watch
+        if varied(p):
+            return [varied(p)]
         return [LAMBDA] if p.mode == "homotopy" else super().watch(p, names)
 
     def axes(self, p: Values, names: Sequence[str]) -> Sequence[str]:
         chosen = [name for name in p.axes or () if name in names]
         if len(chosen) >= 2:
             return chosen
+        if varied(p):
+            return varied(p), states_of(p)[0]
         return [LAMBDA, *names[:-1]][:3] if p.mode == "homotopy" else super().axes(p, names)
+
+    def amend_curves(self, p: Values, curves: Curves, request: Request) -> Curves:
+        return with_stability(curves, _field(p), request.control) if varied(p) else curves
+
+    def name_special(self, special: SpecialPoint) -> tuple[str, MarkerShape]:
+        return views.name_special(special) or super().name_special(special)
 
     def solve(self, p: Values, request: Request) -> CurveResult:
         result = super().solve(p, request)
         if p.mode == "homotopy" and request.search:
             result.solutions = self.solve_at(p, LAMBDA, 1.0, request.control, request.effort)
+        if p.second is not None:
+            result.bifurcations = found = bifurcations(result, request.control)  # type: ignore[attr-defined]
+            result.warnings += ("A locus in the two parameters could not be followed to its end.",) * found.stalled
         return result
 
     def remarks(self, result: CurveResult) -> list[str]:
         variables, equations = len(result.variables), len(result.settings.equations)
-        if equations >= variables - 1:
-            return []
+        if (own := analysis.remarks(result)) or equations >= variables - 1:
+            return own
         return [
             f"A curve in {variables} variables needs {variables - 1} equations: add {variables - 1 - equations} more."
         ]
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
+        if result.settings.second is not None:
+            return analysis.fields(result.bifurcations)
         if result.settings.mode != "homotopy":
             return {}
         names = _typed(result.settings)
@@ -190,10 +242,18 @@ class Equations(CurveProblem):
     def summary(self, result: CurveResult) -> str:
         if result.settings.mode == "homotopy":
             return homotopy.summary(result, _typed(result.settings))
-        return super().summary(result)
+        if varied(result.settings) and result.branches:
+            return f"Steady states: {super().summary(result)}. Computed on them: {analysis.counts(result)}"
+        return (
+            super()
+            .summary(result)
+            .replace("isolated point", "steady state" if states_of(result.settings) else "isolated point")
+        )
 
     def scene(self, result: CurveResult) -> Scene:
         scene = super().scene(result)
+        if varied(result.settings):
+            return views.diagram(result, _field(result.settings), scene)
         if result.settings.mode != "homotopy":
             return scene
         marks: list[Marker | Label] = [
@@ -205,7 +265,29 @@ class Equations(CurveProblem):
             marks.append(Label(self.place(result, path.at_length(path.seed_arc)), "Guess"))
         return replace(scene, items=[*scene.items, *marks])
 
+    def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
+        if not varied(result.settings):
+            return super().scene_at(result, point)
+        kind = character(_field(result.settings).eigenvalues(point.place[None])[0])
+        return [*super().scene_at(result, point), Label(self.place(result, point), kind, away=(1, -1))]
+
+    def quantities(self, result: CurveResult) -> Sequence[Quantity]:
+        own, count = super().quantities(result), len(result.variables)
+        added = views.quantities(_field(result.settings)) if varied(result.settings) else []
+        return [*own[:count], *added, *own[count:]]
+
+    def figures(self, result: CurveResult) -> Sequence[Figure]:
+        if not varied(p := result.settings):
+            return []
+        return [
+            *([] if p.second is None else [views.loci_figure(result, result.bifurcations)]),
+            views.eigenvalue_figure(result, _field(p)),
+            views.diagram_figure(result, _field(p), self.axes(p, result.variables)),
+        ]
+
     def plots(self, result: CurveResult) -> Sequence[Plot]:
+        if name := varied(result.settings):
+            return Plot(result.quantity(name).name, ("eigenvalue.1.real",)), residual_plot(result)
         names = [result.quantity(name).name for name in self.axes(result.settings, result.variables)]
         others = [result.quantity(name).name for name in result.variables]
         across, up, *_ = dict.fromkeys([*names, *others])
@@ -216,13 +298,24 @@ class Equations(CurveProblem):
         branches, special = super().tables(result)
         if result.settings.mode == "homotopy":
             return homotopy.table(result, _typed(result.settings)), special
+        if varied(p := result.settings):
+            further = [] if p.second is None else [views.codimension_two_table(result, result.bifurcations)]
+            left, right = [views.bifurcation_table(result, special), *further, branches], varying.table(result)
+            return [*(replace(table, pane=0) for table in left), right]
+        if len(states_of(p)) == len(result.variables) and not result.branches:
+            return views.steady_state_table(result, _field(p), special), varying.table(result)
         return branches, special
+
+
+@lru_cache(maxsize=8)
+def _field(p: Values) -> Field:
+    return Field(Flow.of(p))
 
 
 def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, float]:
     """Return one of a sequence of places that are far apart, and off every plane of symmetry."""
     shares = ((number + 1) * _GOLDEN * math.sqrt(k + 2) % 1 for k in range(len(variables)))
-    return {name: v.low + (v.high - v.low) * share for (name, v), share in zip(variables.items(), shares)}
+    return {name: v.at_share(share) for (name, v), share in zip(variables.items(), shares)}
 
 
 def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
@@ -238,7 +331,7 @@ def _check_periods(p: Values, variables: Mapping[str, Variable]) -> None:
                 raise StudyError(cause, f"variables.{name}")
 
 
-def _seems_to_repeat(equation: Expression, variables: Mapping[str, Variable], index: int) -> bool:
+def _seems_to_repeat(equation: Expression | Rate, variables: Mapping[str, Variable], index: int) -> bool:
     low, high = np.array([(variable.low, variable.high) for variable in variables.values()]).T
     places = np.random.default_rng(0).uniform(low, high, (_PERIOD_SAMPLES, len(low)))
     turned = places + math.tau * np.eye(len(low))[index]

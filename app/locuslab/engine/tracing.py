@@ -32,6 +32,7 @@ from .topology.special import SpecialPoint, special_points
 Coverage = Literal["proved", "partial", "unproved"]
 
 _CORRECTOR = Method()
+_ACROSS_DECADES = 160  # values of a logarithmic variable
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -177,11 +178,22 @@ def boxes_of(system: System, boxes: Floats) -> tuple[Box, ...]:
     )
 
 
+def _in_every_decade(system: System, branch: Branch) -> Branch:
+    """Add the points that a branch needs to be drawn against its logarithmic variables."""
+    spans = {name: span for name, span in system.variables.items() if span.logarithmic}
+    passes = (
+        branch.at_values(name, np.geomspace(span.low, span.high, _ACROSS_DECADES)) for name, span in spans.items()
+    )
+    return branch.refined(np.concatenate([points.arcs for points in passes]))
+
+
 def _collect(
     resolver: SingularityResolver, network: Network, proof: Proof | None, comparison: Comparison, refused: list[Floats]
 ) -> Curves:
     system = resolver.system
     branches = tuple(Branch(piece, index) for index, piece in enumerate(network.branches))
+    if any(span.logarithmic for span in system.variables.values()):
+        branches = tuple(_in_every_decade(system, branch) for branch in branches)
     special, components = special_points(resolver.space, network, resolver.greatest_magnification)
     residuals = [branch.residuals for branch in branches] + [s.point.residuals for s in special if s.kind == "isolated"]
     if resolver.surface:

@@ -87,6 +87,11 @@ FOLDED = ("min", "max", "hypot")
 _HALVINGS = "*".join(f"((1 + exp(x/{2**k}))/2)" for k in range(1, 17))
 _SERIES = "".join(f"(1 + x/{k * 2**16}*" for k in range(2, 9)) + "1" + ")" * 7
 
+# Likewise sin(x)/x = cos(x/2)·sin(x/2)/(x/2), and the series is exact while x is below some thousands.
+_COSINES = "*".join(f"cos(x/{2**k})" for k in range(1, 17))
+_SINE_SERIES = "".join(f"(1 - x^2/{k * (k + 1) * 4**16}*" for k in range(2, 10, 2)) + "1" + ")" * 4
+SINC = f"if(x^2 > 1e6, sin(x)*(1/x), {_COSINES}*{_SINE_SERIES})"
+
 COMPOSITES = {
     "ln(x)": "log(x)",
     "log10(x)": "log(x)/log(10)",

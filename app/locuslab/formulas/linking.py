@@ -9,6 +9,7 @@ from locuslab.errors import Span, StudyError, excerpt
 
 from .functions import COMPOSITES, FOLDED, NAMES, OF_POINTS, PRIMITIVES, RESERVED
 from .graph import LITERAL, NAME, NUMBER, Graph
+from .holes import filled
 from .syntax import MAX_NESTING, Call, Case, Literal, Name, Term, terms_of
 from .syntax import NAME as NAME_PATTERN
 
@@ -83,6 +84,9 @@ class Linker:
     Within a case of an `if`, an operation that could be undefined gets a harmless operand wherever that case is not
     taken. So `if(x > 0, sqrt(x), 0)` is defined, has a derivative and can be proved on both sides of zero.
     """
+
+    fills_holes = True
+    """Whether a quotient such as x/(1 - exp(-x)) is written so that it has its limit at 0/0."""
 
     def __init__(self, definitions: Definitions = ()) -> None:
         self.graph = Graph()
@@ -176,6 +180,8 @@ class Linker:
             while len(operands) > 1:
                 operands[:2] = [self.apply(name, operands[:2], taken)]
             return operands[0]
+        if name == "/" and self.fills_holes and (smooth := filled(self.graph.steps, *operands)):
+            return self.built_in(*smooth, taken)
         if name in PRIMITIVES:
             check_count(call, [PRIMITIVES[name].operands])
             return self.apply(name, operands, taken)
@@ -186,11 +192,11 @@ class Linker:
 
     def built_in(self, text: str, local: Mapping[str, int], taken: int | None = None) -> int:
         """Add a formula of LocusLab's own, in which the study's definitions mean nothing."""
-        own, self.definitions = self.definitions, {}
+        own, self.definitions, self.fills_holes = (self.definitions, self.fills_holes), {}, False
         try:
             return self.link(terms_of(text), local, taken)
         finally:
-            self.definitions = own
+            self.definitions, self.fills_holes = own
 
     def written_out(self, definition: Definition, operands: Sequence[int], span: Span, taken: int | None = None) -> int:
         """Add a definition with these steps for its arguments. `span` is where it is used."""

@@ -51,6 +51,7 @@ from .hooks import API_VERSION, hookimpl
 from .importer import Imported, Importer
 from .interaction.editing import (
     Action,
+    Added,
     Along,
     Around,
     Ask,
@@ -116,6 +117,7 @@ __all__ = [
     "LENGTH",
     "SOLVER_GROUP",
     "Action",
+    "Added",
     "Adjustable",
     "Adjusts",
     "Along",

@@ -19,6 +19,7 @@ from locuslab.formulas import MAX_NESTING
 from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
+    Added,
     File,
     Group,
     Imported,
@@ -264,6 +265,9 @@ class Study:
                     stored = with_renaming(stored, value)
                     changed.append(path)
                     continue
+                if type(value) is Added:
+                    key, name = parts
+                    parts, value = (key,), {**stored.get(key, {}), name: value.value}
                 value = self.lookup(value.path)[1] if type(value) is Stored else _storable(value)
                 changed.append(key := parts[0].lower())
                 if len(parts) > 1 and key in _keys_of(self.problem, Nested) and self.settings[key]:

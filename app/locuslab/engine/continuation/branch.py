@@ -1,5 +1,6 @@
 """A traced branch, and exact points on it."""
 
+import copy
 import math
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..control import Control
+from ..fields import Fields, read_only
 from ..kernels.entries import locate_on_branch, sweep
 from ..kernels.layout import (
     ARC,
@@ -31,6 +33,7 @@ from .points import Point, Points
 
 _BATCH_SIZE = 128
 _MOST_DIPS = 4
+_DISTINCT = 1e-13  # of the length, between two points
 _NARROWINGS, _GRID = 6, 17  # each narrows a dip to an eighth
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
 
@@ -38,7 +41,7 @@ _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, 
 class Branch(Points):
     """One smooth curve, whole, with points close enough to draw."""
 
-    __slots__ = ("_ends", "_monotone", "_special_points", "seed_arc")
+    __slots__ = ("_ends", "_monotone", "_special_points", "fields", "seed_arc")
 
     def __init__(self, piece: Piece, index: int) -> None:
         super().__init__(piece.system, piece.data, index)
@@ -46,6 +49,26 @@ class Branch(Points):
         self._monotone: dict[int, Floats] = {}
         self.seed_arc = piece.seed_arc
         """The arc length at which its seed lies."""
+        self.fields = Fields()
+        """Arrays with an entry for each point, which a problem type has added by name. They are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        known = not name.startswith("_") and name != "fields" and name in self.fields
+        return self.fields[name] if known else super().__getattr__(name)
+
+    def with_fields(self, **arrays: ArrayLike) -> "Branch":
+        """Return the branch with further arrays in its `fields`, which a result's `to_dict` then has too."""
+        other = copy.copy(self)
+        other.fields = Fields({**self.fields, **{name: read_only(np.array(each)) for name, each in arrays.items()}})
+        return other
+
+    def refined(self, arcs: ArrayLike) -> "Branch":
+        """Return the branch with further solved points, at these arc lengths. It has no `fields`."""
+        wanted, own = np.unique(np.asarray(arcs, float)), self.arcs
+        after = own.searchsorted(wanted).clip(1, len(own) - 1)
+        new = np.minimum(wanted - own[after - 1], own[after] - wanted) > _DISTINCT * self.length
+        data = np.insert(self._data, after[new], self.at_lengths(wanted[new])._data, axis=0)
+        return Branch(Piece(self._system, data, self._special_points, self._ends, self.seed_arc, 0), self.index)
 
     @property
     def closed(self) -> bool:

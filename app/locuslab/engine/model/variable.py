@@ -24,10 +24,22 @@ class Variable:
     label: str = ""
     rising: bool = False
     """Whether branches run the way that raises it at their seeds, in place of the first that is watched."""
+    logarithmic: bool = False
+    """Whether it is drawn by powers of ten. Branches then have points in every decade, and hold its own value."""
 
     def __post_init__(self) -> None:
         if not -math.inf < self.low < self.high < math.inf:
             raise ValueError(f"a variable needs a finite range from low to high, not {self.low} to {self.high}")
+        if self.logarithmic and (self.low <= 0 or self.periodic):
+            raise ValueError(f"a logarithmic variable needs a positive range and no period, not one from {self.low}")
+
+    def at_share(self, share: float) -> float:
+        """Return the value that is a share of the way from low to high, as the variable is drawn."""
+        return (
+            self.low * (self.high / self.low) ** share
+            if self.logarithmic
+            else self.low + (self.high - self.low) * share
+        )
 
     @classmethod
     def angle(cls, label: str = "") -> "Variable":

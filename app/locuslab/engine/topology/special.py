@@ -1,5 +1,6 @@
 """The special points of whole branches, each listed once, and the connected pieces that they make."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,8 +50,27 @@ class SpecialPoint(NamedTuple):
         """The arc length from its branch's first point, or None if it stands alone."""
         return None if self.point.branch == NO_BRANCH else self.point.arc
 
+    @property
+    def fields(self) -> Mapping[str, float]:
+        """Numbers that a problem type has added by name, such as a frequency. They are attributes too."""
+        return {}
+
+    def with_fields(self, **numbers: float) -> "SpecialPoint":
+        """Return the point with further numbers in its `fields`, which a result's `to_dict` then has too."""
+        other = _Described(*self)
+        vars(other).update(self.fields, **numbers)
+        return other
+
     def __getattr__(self, name: str) -> Any:
         return output_attribute(self, name)
+
+
+class _Described(SpecialPoint):
+    """A special point that has fields. The tuple itself keeps its three parts, which callers unpack."""
+
+    @property
+    def fields(self) -> Mapping[str, float]:
+        return dict(vars(self))
 
 
 def special_points(space: Space, network: Network, magnification: float = 1.0) -> tuple[list[SpecialPoint], int]:

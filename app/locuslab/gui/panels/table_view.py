@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from locuslab.errors import PluginError, StudyError
-from locuslab.plugin import Changes, Row, Table
+from locuslab.host import blaming
+from locuslab.plugin import Row, Table
 from locuslab.study.export import cell_text, delimited
 
 from ..state.session import Session
@@ -167,17 +168,20 @@ class TableView(QTableView):
         table, session = self.rows.table, self._session
         row = table.rows[index.row()]
         if row.changes and index.column() < self.rows.buttons:
-            self._apply(row.changes, f"{table.verb} {cell_text(row.cells[0])}" if row.cells else table.verb)
+            self._apply(row, f"{table.verb} {cell_text(row.cells[0])}" if row.cells else table.verb)
         elif point := row.cell_points.get(index.column() - self.rows.buttons, row.point):
             session.go_to(point)
             if row.subject is not None:
                 self.scrollTo(index.siblingAtColumn(row.subject + self.rows.buttons))
 
-    def _apply(self, changes: Changes, name: str) -> None:
+    def _apply(self, row: Row, name: str) -> None:
         if not self._session.up_to_date:
             self._session.jobs.announced.emit("The table is for an earlier study. Try again when this one is solved")
             return
         try:
-            self._session.edit(changes, name)
+            with blaming(self._session.study.problem):
+                cursor = self._session.cursor
+                changes = row.changes_at(cursor) if row.changes_at and cursor else row.changes
+            self._session.edit(changes or {}, name)
         except (StudyError, PluginError) as error:
             complain(self.window(), f"{name}: {error}")

@@ -165,7 +165,7 @@ class Chart(PlotArea):
                 for side in range(len(contents.units))
             ),
         ):
-            logarithmic = quantity.logarithmic if log is None else log
+            logarithmic = (quantity.logarithmic or quantity.decades) if log is None else log
             styles.append(
                 AxisStyle(
                     heading,

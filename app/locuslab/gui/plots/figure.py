@@ -37,8 +37,9 @@ class FigureChart(PlotArea):
         super().__init__(session, playback, theme)
         self.figure: Figure | None = None
         self.cells: Cells | None = None
-        self._title = ""
+        self._title, self._scales = "", [AxisStyle("")] * 2
         self._series: list[tuple[Series, Floats]] = []
+        self._at_cursor: Floats = np.zeros((0, 2))
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-1)
         self._box.addItem(self._image, ignoreBounds=True)
@@ -50,13 +51,19 @@ class FigureChart(PlotArea):
         if figure is not self.figure and not self._picking:
             self.reading = ""
         self.figure = figure
-        self._series = [(series, places_of(series)) for series in (figure.series if figure else ())]
+        if figure:
+            self._scales = [
+                AxisStyle(heading, heading.endswith("(°)"), is_log and not figure.heat_map)
+                for heading, is_log in zip((figure.x, figure.y), figure.logarithmic)
+            ]
+        self._series = [(series, self._positions(places_of(series))) for series in (figure.series if figure else ())]
         self.cells = Cells(figure.heat_map) if figure and figure.heat_map else None
         spans = [(places[:, 0], places[:, 1]) for _, places in self._series]
         if figure:
             refit, self._title = refit or figure.title != self._title, figure.title
-            styles = [AxisStyle(heading, heading.endswith("(°)")) for heading in (figure.x, figure.y)]
-            self._label(styles, bool(self.cells or figure.cursor) or any(series.legend for series in figure.series))
+            self._label(
+                self._scales, bool(self.cells or figure.cursor) or any(series.legend for series in figure.series)
+            )
         self._image.setVisible(self.cells is not None)
         if self.cells:
             self._image.setImage(self.cells.colours(self._theme), levels=(0, 255))
@@ -64,6 +71,10 @@ class FigureChart(PlotArea):
             spans.append((self.cells.corners[:, 0], self.cells.corners[:, 1]))
         lines = [(places, self._pen(series)) for series, places in self._series if not series.shape]
         self._draw(lines, spans, refit, (choice.x_range, choice.y_range))
+
+    def _positions(self, places: Floats) -> Floats:
+        """Convert (n, 2) values to positions on the axes."""
+        return np.column_stack([style.positions(values) for style, values in zip(self._scales, places.T)])
 
     def data_rows(self) -> list[list[Cell]]:
         """Return the figure's numbers for a spreadsheet: the heat map's cells, and then the series."""
@@ -74,8 +85,8 @@ class FigureChart(PlotArea):
             rows += [[self.figure.x, self.figure.y, self.cells.heat_map.label or "Value"], *self.cells.rows()]
         if self._series:
             rows.append(["Series", self.figure.x, self.figure.y])
-        for number, (series, places) in enumerate(self._series, 1):
-            rows += ([series.legend or number, x, y] for x, y in places.tolist() if y == y)
+        for number, (series, _) in enumerate(self._series, 1):
+            rows += ([series.legend or number, x, y] for x, y in places_of(series).tolist() if y == y)
         return rows
 
     def _pen(self, series: Series) -> QPen:
@@ -87,7 +98,8 @@ class FigureChart(PlotArea):
             return np.zeros((0, 2))
         try:
             with blaming(self._session.study.problem):
-                return np.array([self.figure.cursor(point)], float).reshape(1, 2)
+                self._at_cursor = np.array(self.figure.cursor(point), float).reshape(-1, 2)
+                return self._positions(self._at_cursor)
         except PluginError as error:
             self._session.warn(str(error))
             return np.zeros((0, 2))
@@ -99,9 +111,10 @@ class FigureChart(PlotArea):
         for series, places in self._series:
             if series.shape:
                 self._paint_markers(painter, places, series.shape, theme.colour(series.colour))
-        ring = theme.colour(self._series[0][0].colour if self._series else Tone.INK)
+        ring = theme.colour(self._series[0][0].colour if self._series and len(self._cursor) == 1 else Tone.INK)
         self._paint_markers(painter, self._cursor, "ring", ring)
         legend = [(each.legend, self._pen(each), each.shape) for each, _ in self._series if each.legend]
+        legend = list({entry[0]: entry for entry in legend[::-1]}.values())[::-1]
         if self.cells:
             left = self.cells.paint_colour_bar(painter, QPointF(4, self._key_box().center().y()), theme)
             for index, name in enumerate(self.cells.heat_map.categories):
@@ -109,7 +122,7 @@ class FigureChart(PlotArea):
                 legend.insert(index, (name, pen, None))
         box = self._key_box()
         box.setLeft(max(left, box.left()))
-        for x, y in self._cursor[np.isfinite(self._cursor).all(axis=1)].tolist():
+        for x, y in self._at_cursor.tolist() if len(self._cursor) == 1 and np.isfinite(self._cursor).all() else ():
             box.setLeft(key.paint_values(painter, box, [key.Entry("", f"{y:.4g}"), key.Entry("at", f"{x:.4g}")], theme))
         key.paint_legend(painter, box, legend, theme)
         return ""
@@ -121,7 +134,8 @@ class FigureChart(PlotArea):
             pixels = self.pixels(places)
             gaps = np.nan_to_num(np.linalg.norm(pixels - position.toTuple(), axis=1), nan=np.inf)
             if gaps[index := gaps.argmin()] < nearest:
-                values = (f"{axis.heading} {value:.5g}" for axis, value in zip(self.axes[::-1], places[index, ::-1]))
+                pairs = zip(self.axes[::-1], places_of(series)[index, ::-1])
+                values = (f"{axis.heading} {value:.5g}" for axis, value in pairs)
                 nearest, spot = gaps[index], ink.point(pixels[index].tolist())
                 words = "\n".join(filter(None, [series.legend, *values]))
         return words, spot

@@ -3,6 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +17,15 @@ from .views import Namer, markers, regions
 _MOST_COPIES = 64
 
 
+def _drawn(result: CurveResult, name: str, values: Any) -> Any:
+    """Convert a variable's values to positions on its axis."""
+    shown = result.quantity(name).shown(values)
+    return np.log10(shown) if result.ranges[name].logarithmic else shown
+
+
 def place(result: CurveResult, axes: Sequence[str], point: Point) -> Floats:
     """Return a point's position in the diagram whose `axes` are two or three of the variables."""
-    return np.array([result.quantity(name).shown(point[name]) for name in axes])
+    return np.array([_drawn(result, name, point[name]) for name in axes])
 
 
 def _copies(result: CurveResult, axes: Sequence[str], branch: Branch) -> Iterator[Floats]:
@@ -28,13 +36,13 @@ def _copies(result: CurveResult, axes: Sequence[str], branch: Branch) -> Iterato
         first, last = (np.array([values.min(), values.max()]) - span.low) / (span.high - span.low)
         laps = range(math.floor(first + 1e-9), max(math.ceil(last - 1e-9), math.floor(first + 1e-9) + 1))
         moved = [values - lap * (span.high - span.low) for lap in laps] if span.periodic else [values]
-        choices.append(map(result.quantity(name).shown, moved))
+        choices.append(map(partial(_drawn, result, name), moved))
     return map(np.column_stack, itertools.islice(itertools.product(*choices), _MOST_COPIES))
 
 
 def scene(result: CurveResult, axes: Sequence[str], namer: Namer) -> Scene:
     """Draw the branches, their special points and the unresolved boxes against the variables that `axes` names."""
-    shown = {name: result.quantity(name).shown for name in axes}
+    shown = {name: partial(_drawn, result, name) for name in axes}
     items: list[Item] = [
         Curve(points, branch.index, branch=branch.index)
         for branch in result.branches
@@ -44,4 +52,8 @@ def scene(result: CurveResult, axes: Sequence[str], namer: Namer) -> Scene:
     items += regions(result, lambda box: [shown[name](box.ranges[name]) for name in axes])
     extent = np.transpose([shown[name](np.array([result.ranges[name].low, result.ranges[name].high])) for name in axes])
     headings = [result.quantity(name).heading(result.length_unit) for name in axes]
-    return Scene(items, planar=len(axes) == 2, axes=headings, extent=extent, diagram=True)
+    logarithmic = [result.ranges[name].logarithmic for name in axes]
+    if len(axes) == 2:
+        return Scene(items, planar=True, axes=headings, extent=extent, diagram=True, logarithmic=logarithmic)
+    headings = [f"log10 {heading}" if is_log else heading for heading, is_log in zip(headings, logarithmic)]
+    return Scene(items, axes=headings, extent=extent, diagram=True)

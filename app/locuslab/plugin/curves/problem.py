@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from locuslab import engine
-from locuslab.engine import Control, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
+from locuslab.engine import Control, Curves, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 from locuslab.engine.model.sampling import scatter
 
 from ..measures.measurables import Measurables
@@ -101,6 +101,10 @@ class CurveProblem(Problem):
         """Return what the field calls a special point, and the shape of its marker."""
         return curve_views.name_special(special)
 
+    def amend_curves(self, p: Values, curves: Curves, request: Request) -> Curves:
+        """Return the traced curves with what the problem type adds: special points, or the `fields` of branches."""
+        return curves
+
     def solve(self, p: Values, request: Request) -> CurveResult:
         """Trace the branches through the seeds and, if the request asks for it, search for all the others."""
         engine.warm_up(request.search)
@@ -116,7 +120,7 @@ class CurveProblem(Problem):
                 points = branch.points
                 seeds += points[len(points) // 6 :: len(points) // 3 + 1].tolist()
         curves = engine.trace(system, seeds, request.search, request.control, request.effort, request.method)
-        return CurveResult(self, p, request, system, curves)
+        return CurveResult(self, p, request, system, self.amend_curves(p, curves, request))
 
     def solve_at(
         self, p: Values, variable: str, value: float, control: Control | None = None, effort: float = 1.0
@@ -194,4 +198,7 @@ def _axes(problem: CurveProblem, result: CurveResult) -> Sequence[str]:
 def _seed(seed: Mapping[str, float], variables: Mapping[str, Variable]) -> list[float]:
     if not seed.keys() <= variables.keys():
         raise ValueError(f"a seed names {', '.join(seed.keys() - variables.keys())}, which is no variable")
-    return [float(seed[name]) if name in seed else (v.low + v.high) / 2 for name, v in variables.items()]
+    return [
+        float(seed[name]) if name in seed else v.at_share(0.5) if v.logarithmic else (v.low + v.high) / 2
+        for name, v in variables.items()
+    ]

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from locuslab.engine import NO_BRANCH, Box, Curves, Floats, Point, Solutions, System
 
 from ..numbers import plain
@@ -85,7 +87,8 @@ class CurveResult(Result):
         """
         span, name = self.ranges[variable], f"{variable} (variable)" if variable in _OWN_QUANTITIES else variable
         cycle = (span.low, span.high) if span.periodic else None
-        return Quantity(name, span.label or variable, itemgetter(variable), span.unit, cycle, group="Variables")
+        label, read = span.label or variable, itemgetter(variable)
+        return Quantity(name, label, read, span.unit, cycle, group="Variables", decades=span.logarithmic)
 
     def on_branch(self, solution: Point) -> Point | None:
         """Return the point of a traced branch that coincides with `solution`, or None if there is none."""
@@ -126,6 +129,7 @@ def curves_to_dict(curves: Curves | CurveResult) -> dict[str, Any]:
             "length": branch.length,
             "points": plain(branch.points),
             **_nest(branch.outputs),
+            **{name: plain(values) for name, values in branch.fields.items()},
         }
         for branch in curves.branches
     ]
@@ -138,8 +142,10 @@ def curves_to_dict(curves: Curves | CurveResult) -> dict[str, Any]:
             "branch": None if point.branch == NO_BRANCH else point.branch,
             "arc_length": None if point.branch == NO_BRANCH else point.arc,
             **_point_fields(point),
+            **{name: plain(np.array(value)) for name, value in special.fields.items()},
         }
-        for kind, point, variable in curves.special_points
+        for special in curves.special_points
+        for kind, point, variable in [special]
     ]
     return {"branches": branches, "special_points": special_points}
 

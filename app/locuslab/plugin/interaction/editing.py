@@ -25,6 +25,15 @@ class Stored(NamedTuple):
     path: str
 
 
+class Added(NamedTuple):
+    """A value for `Changes` that brings a new name into a top-level table of names, as at "parameters.k".
+
+    A plain value is refused there, since its name may be a slip.
+    """
+
+    value: Any
+
+
 class Renamed(NamedTuple):
     """A value for `Changes` at the path "measures". It makes their formulas follow parts that have new names."""
 

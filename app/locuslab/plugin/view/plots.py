@@ -58,6 +58,8 @@ class Quantity:
     """A point that is marked on its line."""
     group: str = ""
     """The heading under which the window lists it."""
+    decades: bool = False
+    """Whether its axis is by powers of ten at first. Unlike a `logarithmic` residual, it keeps all its digits."""
 
     @classmethod
     def of(cls, output: str, label: str, unit: str = "") -> "Quantity":
@@ -107,18 +109,20 @@ class Series:
 class Figure:
     """A plot of numbers that do not lie along a branch.
 
-    `x` and `y` are the axes' headings, and state the units. `cursor` gives the place at which a point of a branch is
-    marked.
+    `x` and `y` are the axes' headings, and state the units. `cursor` gives the place (x, y) at which a point of a
+    branch is marked, or a list of such places.
     """
 
     title: str
     x: str
     y: str
     series: Sequence[Series]
-    cursor: Callable[[Point], tuple[float, float]] | None = None
+    cursor: Callable[[Point], ArrayLike] | None = None
     when_empty: str = "Nothing to plot"
     heat_map: HeatMap | None = None
     """A value at each place of the plane, which is drawn under the series."""
+    logarithmic: tuple[bool, bool] = (False, False)
+    """Whether x and whether y is drawn by powers of ten. A figure with a heat map has neither."""
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,8 @@ class Row:
     """The index of the column that the row is about, which the window keeps in view and sets in bold."""
     cell_points: Mapping[int, Point | None] = field(default_factory=dict)
     """By the index of a column, the point to which a click on that cell goes, if that is not `point`."""
+    changes_at: Callable[[Point], Changes] | None = None
+    """Gives what the button changes in place of `changes`, if that depends on the cursor and there is one."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Curve:
     """Places on it to mark with dots, in the order of a motion. A few arrowheads then show that order."""
     framed: bool = True
     """Whether fitting the view takes it in."""
+    arcs: ArrayLike | None = None
+    """The arc length at each of its points, if it draws only a stretch of its `branch`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,6 +257,8 @@ class Scene:
     """Whether the axes are different quantities. `extent` is then their ranges, and each may get its own scale."""
     normal: ArrayLike | None = None
     """If a scene in space keeps to a plane, that plane's normal. The view then opens face-on."""
+    logarithmic: Sequence[bool] = (False, False)
+    """For each axis of a planar diagram, whether positions along it are the powers of ten of the numbers shown."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,7 +102,8 @@ def point_at(items: Sequence[Item], result: Result, camera: Camera, pixel: Float
     traced = []
     for item in items:
         if isinstance(item, Curve) and item.branch is not None:
-            arc, distance = _along_curve(spatial(item.points), camera, pixel, result.branches[item.branch].arcs)
+            arcs = result.branches[item.branch].arcs if item.arcs is None else np.asarray(item.arcs, float)
+            arc, distance = _along_curve(spatial(item.points), camera, pixel, arcs)
             if distance <= _LINE_REACH:
                 traced.append((distance - (item.branch == prefer), item.branch, arc))
     if traced:

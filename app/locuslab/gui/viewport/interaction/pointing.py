@@ -51,7 +51,11 @@ def thing_at(frame: Frame, shown: Presentation, camera: Camera, pixel: Floats, p
         return Thing(item, item.point if isinstance(item, Marker) else None)
     _, nearest = min(near, key=lambda pair: pair[0], default=(0.0, None))
     if not isinstance(nearest, Link | Slot) and (point := picking.point_at(items, shown.result, camera, pixel, prefer)):
-        curves = (item for _, item in near if isinstance(item, Curve) and item.branch == point.branch)
+        curves = (
+            item
+            for _, item in sorted(near, key=lambda pair: pair[0])
+            if isinstance(item, Curve) and item.branch == point.branch
+        )
         nearest = next(curves, nearest)
         return Thing(nearest, point) if nearest else None
     found = nearest or _area_at(items, camera, pixel)

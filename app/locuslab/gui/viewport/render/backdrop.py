@@ -4,13 +4,12 @@ import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from locuslab.gui.widgets.scales import ticks
 from locuslab.gui.widgets.theme import Theme
-from locuslab.plugin import Floats, Tone, round_up
+from locuslab.plugin import Floats, Scene, Tone, round_up
 
 from . import ink
 from .camera import Camera
@@ -21,6 +20,10 @@ _AXIS_TONES = Tone.X, Tone.Y, Tone.Z
 
 def _number(value: float) -> str:
     return f"{value:.10g}".replace("-", "−")
+
+
+def _power(exponent: float) -> str:
+    return f"{10.0 ** min(exponent, 300):.3g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
 def round_bounds(points: Floats, planar: bool) -> Floats:
@@ -38,12 +41,12 @@ def corners(box: Floats) -> Floats:
     return np.array(list(itertools.product(*box.T)))
 
 
-def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLike | None, snapping: bool) -> None:
+def paint_flat(painter: QPainter, camera: Camera, theme: Theme, scene: Scene, snapping: bool) -> None:
     """Paint the grid of a planar view.
 
-    What lies beyond the corners of a diagram's `ranges` is shaded, since nothing was sought there.
+    What lies beyond a diagram's ranges is shaded, since nothing was sought there.
     """
-    xs, ys = _flat_lines(camera)
+    (xs, ys), ranges = _flat_lines(camera, scene.logarithmic), scene.extent if scene.diagram else None
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     if ranges is not None:
@@ -52,7 +55,7 @@ def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLik
         painter.fillRect(whole, ink.mixed(theme.canvas, theme.text, 0.035))
         painter.fillRect(inside.intersected(whole), QColor(theme.canvas))
     if snapping:
-        across, up = _flat_lines(camera, _snap_step)
+        across, up = _flat_lines(camera, step=_snap_step)
         painter.setPen(ink.pen(ink.mixed(theme.grid, theme.canvas, 0.5)))
         painter.drawLines([QLineF(x, 0, x, camera.height) for _, x in across])
         painter.drawLines([QLineF(0, y, camera.width, y) for _, y in up])
@@ -65,22 +68,23 @@ def paint_flat(painter: QPainter, camera: Camera, theme: Theme, ranges: ArrayLik
     painter.restore()
 
 
-def number_flat(painter: QPainter, camera: Camera, theme: Theme, axes: Sequence[str]) -> None:
+def number_flat(painter: QPainter, camera: Camera, theme: Theme, scene: Scene) -> None:
     """Paint the numbers along the lower and the left edge of a planar view, over the scene."""
-    xs, ys = _flat_lines(camera)
+    (xs, ys), axes = _flat_lines(camera, scene.logarithmic), scene.axes
+    across, up = (_power if each else _number for each in scene.logarithmic)
     paper = ink.faded(theme.canvas, 0.85)
     right = ink.text(painter, QPointF(camera.width - 4, camera.height - 3), axes[0], theme.text, (1, 1), paper).left()
     top = ink.text(painter, QPointF(3, 4), axes[1], theme.text, (0, 0), paper).bottom()
     clear = 24.0
     for value, x in xs:
-        half = painter.fontMetrics().horizontalAdvance(_number(value)) / 2 + 4
+        half = painter.fontMetrics().horizontalAdvance(across(value)) / 2 + 4
         if clear < x - half and x + half < right:
             clear = ink.text(
-                painter, QPointF(x, camera.height - 3), _number(value), theme.faint, (0.5, 1), paper
+                painter, QPointF(x, camera.height - 3), across(value), theme.faint, (0.5, 1), paper
             ).right()
     for value, y in ys:
         if top + 10 < y < camera.height - 28:
-            ink.text(painter, QPointF(3, y), _number(value), theme.faint, (0, 0.5), paper)
+            ink.text(painter, QPointF(3, y), up(value), theme.faint, (0, 0.5), paper)
 
 
 def _grid_step(scale: float) -> float:
@@ -97,13 +101,16 @@ def snap_step(camera: Camera) -> float:
     return _snap_step(camera.scale)
 
 
-def _flat_lines(camera: Camera, step: Callable[[float], float] = _grid_step) -> list[list[tuple[float, float]]]:
+def _flat_lines(
+    camera: Camera, logarithmic: Sequence[bool] = (False, False), step: Callable[[float], float] = _grid_step
+) -> list[list[tuple[float, float]]]:
     """For x and for y, each grid line's value and pixel."""
     across, up = (camera.scale * stretch for stretch in camera.stretch[:2])
     low, high = camera.at((0, camera.height)), camera.at((camera.width, 0))
+    least = [float(is_log and span > 2) for is_log, span in zip(logarithmic, high - low)]  # whole decades
     return [
-        [(x, round((x - low[0]) * across)) for x in ticks(low[0], high[0], step(across))],
-        [(y, round((high[1] - y) * up)) for y in ticks(low[1], high[1], step(up))],
+        [(x, round((x - low[0]) * across)) for x in ticks(low[0], high[0], max(step(across), least[0]))],
+        [(y, round((high[1] - y) * up)) for y in ticks(low[1], high[1], max(step(up), least[1]))],
     ]
 
 

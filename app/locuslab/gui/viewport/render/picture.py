@@ -115,9 +115,7 @@ class Picture:
         if frame.blank:
             return
         if annotated and camera.flat:
-            backdrop.paint_flat(
-                painter, camera, theme, frame.scene.extent if frame.scene.diagram else None, self.snapping
-            )
+            backdrop.paint_flat(painter, camera, theme, frame.scene, self.snapping)
         elif annotated:
             backdrop.paint_floor(painter, camera, theme, self.bounds, frame.scene.axes)
         for number, (name, pinned) in enumerate(self.pinned, 1):
@@ -144,7 +142,7 @@ class Picture:
             ItemPainter(painter, self.ghost, camera, theme).items(curves)
         painter.setOpacity(1.0)
         if annotated and camera.flat:
-            backdrop.number_flat(painter, camera, theme, frame.scene.axes)
+            backdrop.number_flat(painter, camera, theme, frame.scene)
         if annotated and not frame.greyed:
             legend.paint_in_corner(painter, frame, theme, camera.width)
 
