@@ -14,6 +14,7 @@ from locuslab.plugin import (
     Exporter,
     Figure,
     Item,
+    Merit,
     Point,
     Problem,
     Quantity,
@@ -137,6 +138,20 @@ class Calibration(Problem):
 
     def summary(self, result: Any) -> str:
         return remarks.summary(result) if result.solved else "The drawing does not move, so there is nothing to measure"
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        index = p.plan.index.upper()
+        return [
+            Merit("observability", f"Observability, {index}", lambda result: result.plan.score.index(index)),
+            Merit("condition", "Condition number", lambda result: result.plan.score.condition),
+        ]
+
+    def kind_of_answer(self, result: Any) -> str:
+        if not result.solved:
+            return "It does not move"
+        return f"Rank {result.plan.score.rank} of {len(result.model.unknowns)}" + ", with refusals" * bool(
+            result.plan.refusals
+        )
 
     def scene(self, result: Any) -> Scene:
         return scene.still(result) if result.solved else Scene(planar=True)

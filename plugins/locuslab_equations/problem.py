@@ -23,6 +23,7 @@ from locuslab.plugin import (
     Marker,
     MarkerShape,
     Measurables,
+    Merit,
     Name,
     Named,
     Number,
@@ -249,6 +250,13 @@ class Equations(CurveProblem):
             .summary(result)
             .replace("isolated point", "steady state" if states_of(result.settings) else "isolated point")
         )
+
+    def kind_of_answer(self, result: CurveResult) -> str:
+        kind = super().kind_of_answer(result)
+        return f"{kind}: {analysis.counts(result)}" if varied(result.settings) and result.branches else kind
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        return list(analysis.merits(p)) if varied(p) else []
 
     def scene(self, result: CurveResult) -> Scene:
         scene = super().scene(result)

@@ -1,7 +1,7 @@
 """What every kind of linkage does alike: the analysis, pictures and exports that follow from its `Design`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -23,6 +23,7 @@ from locuslab.plugin import (
     Measurable,
     Measurables,
     Mechanism,
+    Merit,
     Plot,
     Point,
     Quantity,
@@ -32,9 +33,11 @@ from locuslab.plugin import (
     Table,
     Values,
     Variable,
+    capitalised,
     residual_plot,
 )
 
+from .analysis import merits
 from .analysis.change_points import passages
 from .analysis.circuits import circuit_table, turns_fully
 from .analysis.dyads import dyads_of
@@ -169,6 +172,23 @@ class LinkageProblem(CurveProblem):
             return super().summary(result)
         proved = result.coverage == "proved"
         return "It cannot be assembled with these lengths, as is proved" if proved else self.nothing(result, "assembly")
+
+    def moves(self, result: Any) -> bool:
+        """Tell whether a result's first circuit is the motion of the drawn pose."""
+        return bool(result.branches)
+
+    def kind_of_answer(self, result: Any) -> str:
+        if not self.moves(result):
+            return "It does not move as drawn" if result.branches or result.solved else "It cannot be assembled"
+        motion = merits.motion_in_words(result, self.kinematics(result.settings))
+        return f"{super().kind_of_answer(result)}: {motion}" if self.searches(result.settings) else capitalised(motion)
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        return list(merits.merits(self.kinematics, self.moves, p))
+
+    def assembly_of(self, result: Any) -> Hashable:
+        start = self.start(result)
+        return merits.assembly(self.kinematics(result.settings), start.place) if start else None
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
         p, general, count = result.settings, super().quantities(result), len(result.variables)

@@ -1,6 +1,7 @@
 """The multibody problem type."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from locuslab.plugin import (
@@ -13,6 +14,7 @@ from locuslab.plugin import (
     Measurable,
     Measurables,
     Mechanism,
+    Merit,
     Plot,
     Point,
     Problem,
@@ -128,6 +130,23 @@ class Multibody(Problem):
         file = result.settings.reactions.origin if result.settings.reactions else ""
         source = f"; the imported reactions are from {file}" if file else ""
         return f"{words}: {found} are determined in {result.settings.axes} axes{source}"
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        model = DynamicsModel(p)
+        names = [] if model.free else [model.chain.joints[joint].name for joint in model.actuators]
+        return [
+            Merit(
+                f"{name} peak",
+                f"Peak effort of {name}",
+                partial(quantities.peak_effort, k),
+                quantities.effort_unit(model, k),
+            )
+            for k, name in enumerate(names)
+        ]
+
+    def kind_of_answer(self, result: MultibodyResult) -> str:
+        way = "it cannot be moved" if not result.solved else "it stops early" if result.stop else "it moves"
+        return f"Mobility {result.mobility}: {way}"
 
     def scene(self, result: MultibodyResult) -> Scene:
         return scene.scene(result)

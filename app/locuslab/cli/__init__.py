@@ -10,7 +10,7 @@ from pathlib import Path
 
 from locuslab.errors import PluginError, StudyError, excerpt, suggestion
 
-from . import plugins, studies
+from . import plugins, studies, sweeps
 from .status import ANSWERED, BAD_INPUT, FAILED, complain
 
 
@@ -76,6 +76,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     render.add_argument("--out", type=Path, metavar="FILE", required=True, help="a .png, .svg or .gif file")
     render.add_argument("--theme", choices=("light", "dark"), default="light")
     render.set_defaults(command=studies.render)
+
+    sweeps.add_options(commands.add_parser("sweep", parents=[solving], help="solve many designs into a table"))
 
     commands.add_parser("examples", help="list the bundled studies").set_defaults(command=studies.list_examples)
     plugins.add_commands(commands)

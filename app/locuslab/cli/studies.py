@@ -63,7 +63,8 @@ def _warn_of_namesakes(study: Study, text: str) -> None:
             complain(f"{sentence}. For the one in this folder, give its whole path.", ANSWERED)
 
 
-def _with_settings(study: Study, options: argparse.Namespace) -> Study:
+def with_settings(study: Study, options: argparse.Namespace) -> Study:
+    """Return a study with the changes of `--set`."""
     for assignment in options.set:
         path, equals, text = assignment.partition("=")
         if not equals:
@@ -114,7 +115,7 @@ def _draw(study: Study, result: Result, path: Path, theme: str = "light") -> Non
 def run(options: argparse.Namespace) -> None:
     """Do `locuslab run`: solve a study, print its report, and write any export."""
     saved = load(options.study)
-    study = _with_settings(saved, options)
+    study = with_settings(saved, options)
     exporter = _exporter(study, options)
     _check_target(options, (study, saved), exporter)
     result = _solved(study, not options.no_search, options.effort)
@@ -138,7 +139,7 @@ def render(options: argparse.Namespace) -> None:
     """Do `locuslab render`: solve a study and save a picture of it."""
     _check_extension(options.out, PICTURE_FORMATS)
     saved = load(options.study)
-    study = _with_settings(saved, options)
+    study = with_settings(saved, options)
     _check_target(options, (study, saved))
     _draw(study, _solved(study, not options.no_search, options.effort), options.out, options.theme)
     print(f"Saved {options.out}")

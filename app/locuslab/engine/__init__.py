@@ -9,6 +9,7 @@ from .continuation.methods import METHODS, Method
 from .continuation.points import NO_BRANCH, Point, Points
 from .continuation.tracer import MAX_POINTS
 from .control import Cancelled, Control
+from .cores import keep_to_one_core
 from .functions.directional import output_rates, outputs_at, second_derivatives
 from .functions.events import locate_minimum, locate_zeros
 from .functions.jacobians import jacobians_at, linearise
@@ -73,6 +74,7 @@ __all__ = [
     "is_warm",
     "is_warming",
     "jacobians_at",
+    "keep_to_one_core",
     "linearise",
     "locate_minimum",
     "locate_zeros",

@@ -15,6 +15,13 @@ _SIGNAL_POLL = 0.1  # seconds
 
 _Value = TypeVar("_Value")
 
+_alone = threading.Event()
+
+
+def keep_to_one_core() -> None:
+    """Do both halves on the caller's thread from now on, as suits a process that is one of many workers."""
+    _alone.set()
+
 
 @cache
 def second_thread(process: int) -> ThreadPoolExecutor:
@@ -27,6 +34,10 @@ def run_both(first: Callable[[], object], second: Callable[[], object], stop: Ca
 
     On Ctrl-C, `stop` must make the second return soon.
     """
+    if _alone.is_set():
+        first()
+        second()
+        return
     try:
         future = second_thread(os.getpid()).submit(second)
     except RuntimeError:  # Python is exiting, or can start no thread

@@ -78,6 +78,7 @@ from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
 from .problem.measure_views import all_quantities, all_tables
 from .problem.mechanism import Dimension, Linearised, Mechanism
+from .problem.merit import Merit
 from .problem.nested import HeldStudy, Nested, Overrides
 from .problem.vectorised import Vectorised
 from .settings.compound import Group, Interval, Variants, Vector, split_list
@@ -177,6 +178,7 @@ __all__ = [
     "Measurable",
     "Measurables",
     "Mechanism",
+    "Merit",
     "Mesh",
     "Method",
     "Name",

@@ -65,7 +65,7 @@ def quantity_rows(result: Result, quantities: Sequence[Quantity], at: Solutions 
 
 
 def _each_row(result: Result, quantities: Sequence[Quantity], at: Solutions | None) -> Iterator[list[Cell]]:
-    yield ["Branch", *(_heading(quantity.heading(result.length_unit)) for quantity in quantities)]
+    yield ["Branch", *(plain_heading(quantity.heading(result.length_unit)) for quantity in quantities)]
     if not at:
         for branch in result.branches:
             for numbers in np.transpose([quantity.shown(quantity.read(branch)) for quantity in quantities]):
@@ -76,7 +76,8 @@ def _each_row(result: Result, quantities: Sequence[Quantity], at: Solutions | No
         yield ["", *_known(values)]
 
 
-def _heading(words: str) -> str:
+def plain_heading(words: str) -> str:
+    """Write the unit in a column's heading without signs that a spreadsheet might garble."""
     return words.replace(f"({DEGREES})", "(deg)").replace("²)", "^2)")
 
 
@@ -93,6 +94,11 @@ def delimited(rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
             f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in {*"=+-@"} else cell for cell in row
         )
     return text.getvalue()
+
+
+def csv_file(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Return the CSV file of a header and some rows."""
+    return b"".join(_encoded([delimited(rows, ",")], ".csv"))
 
 
 def cell_text(cell: Cell) -> str:
@@ -153,5 +159,5 @@ def own_file(result: Result, exporter: Exporter, point: Point | None) -> bytes:
 
 def _table_pieces(parts: Iterable[Table]) -> Iterator[str]:
     for index, part in enumerate(parts):
-        header = [] if index else [[*map(_heading, part.columns)]]
+        header = [] if index else [[*map(plain_heading, part.columns)]]
         yield delimited(itertools.chain(header, (_known(row.cells) for row in part.rows)), ",")

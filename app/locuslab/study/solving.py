@@ -35,10 +35,10 @@ def solve(
     of a `previous` result are further seeds. Raises `StudyError` past a limit, `PluginError` if the plugin fails,
     or `Cancelled`.
     """
-    steps = _solving(opened := _opened(study), search, _checked(effort), previous, control)
+    steps = _solving(study := opened(study), search, checked_effort(effort), previous, control)
     result = Job[Result](lambda _: steps).run()
     if isinstance(result.refusal, StudyError):
-        raise result.refusal.in_file(opened.source)
+        raise result.refusal.in_file(study.source)
     return result
 
 
@@ -46,7 +46,7 @@ def solve_job(
     study: Study, search: bool = True, *, effort: float = 1.0, previous: Result | None = None, dragging: bool = False
 ) -> Job[Result]:
     """Return `solve` as a job. If the problem type solves by a job, this yields its progress and partial results."""
-    return Job(partial(_solving, study, search, _checked(effort), previous, dragging=dragging))
+    return Job(partial(_solving, study, search, checked_effort(effort), previous, dragging=dragging))
 
 
 def _solving(
@@ -105,16 +105,17 @@ def solve_at(
     An angle's value is in radians. Raises as `solve` does, and `StudyError` if the value is outside the variable's
     range.
     """
-    study, value = _opened(study), _number(value, "value")
+    study, value = opened(study), _number(value, "value")
     if not isinstance(study.problem, CurveProblem):
         raise StudyError(f"a study of the type {study.type} has no variables to solve for", "type", study.source)
     try:
-        return study.problem.solve_at(study.settings, variable, value, control, _checked(effort))
+        return study.problem.solve_at(study.settings, variable, value, control, checked_effort(effort))
     except (Exception, SystemExit) as error:
         raise _reported(study, error)  # noqa: B904
 
 
-def _opened(study: Study | str | os.PathLike[str]) -> Study:
+def opened(study: Study | str | os.PathLike[str]) -> Study:
+    """Return a study, which is loaded if it is a path or the name of an example."""
     if isinstance(study, Study):
         return study
     if not isinstance(study, str | os.PathLike):
@@ -129,7 +130,8 @@ def _number(value: float, key: str) -> float:
     return float(value)
 
 
-def _checked(effort: float) -> float:
+def checked_effort(effort: float) -> float:
+    """Return a search's effort as a float. Raises `StudyError` if it is out of range."""
     effort = _number(effort, "effort")
     if not 1 / MOST_EFFORT <= effort <= MOST_EFFORT:
         raise StudyError(f"must be from {1 / MOST_EFFORT:g} to {MOST_EFFORT}, not {effort:g}", "effort")

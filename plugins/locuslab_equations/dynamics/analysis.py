@@ -1,10 +1,14 @@
 """What differential equations add to a result's fields and words."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from typing import Any
 
-from locuslab.plugin import CurveResult, StudyError, Values, counted, listed, plain
+from locuslab.plugin import CurveResult, Merit, StudyError, Values, counted, listed, plain
 
+from ..ranges import variable_of
 from .loci import MOST_STATES, Bifurcations
 from .rates import Rate, states_of, varied
 from .stability import HOPF
@@ -42,6 +46,23 @@ def counts(result: CurveResult) -> str:
     nouns = {"fold": "fold", "crossing": "crossing", HOPF: "Hopf point"}
     found = [counted(kinds[kind], noun) for kind, noun in nouns.items() if kinds[kind]]
     return listed(found) if found else "no bifurcation"
+
+
+def merits(p: Values) -> Iterator[Merit]:
+    """Yield the least and the greatest value of the parameter at a Hopf point, and at a fold."""
+    name = varied(p)
+
+    def extreme(choose: Callable[..., Any], kind: str, result: CurveResult) -> float | None:
+        own = (each for each in result.special_points if each.kind == kind and each.variable in (None, name))
+        return choose((each.point[name] for each in own), default=None)
+
+    for (kind, noun), (end, choose) in product(
+        ((HOPF, "Hopf point"), ("fold", "fold")), (("first", min), ("last", max))
+    ):
+        unit = variable_of(p.variables[name]).unit
+        yield Merit(
+            f"{end}_{kind}", f"{name} at the {end} {noun}", partial(extreme, choose, kind), unit, of_every_branch=True
+        )
 
 
 def fields(found: Bifurcations) -> dict[str, Any]:

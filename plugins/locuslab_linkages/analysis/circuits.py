@@ -49,14 +49,20 @@ def turns_fully(branch: Branch, input: str) -> bool:
     return revolutions(branch, input) != 0 and not branch.folds(input)
 
 
-def time_ratio(branch: Branch, input: str, output: str, columns: tuple[int, int]) -> float | None:
-    """The slow stroke's time over the quick one's, between the output's furthest limits, at a steady input."""
+def rise_over_fall(branch: Branch, input: str, output: str, columns: tuple[int, int]) -> float | None:
+    """The time in which the output rises from limit to limit, over that in which it falls, at a steady input."""
     limits = [point.place[list(columns)] for point in branch.folds(output)]
     if not limits or revolutions(branch, output) or not turns_fully(branch, input):
         return None
-    stroke = abs(max(limits, key=lambda place: place[1])[0] - min(limits, key=lambda place: place[1])[0])
-    strokes = stroke, math.tau * abs(revolutions(branch, input)) - stroke
-    return max(strokes) / min(strokes)
+    cycle = math.tau * abs(revolutions(branch, input))
+    rise = (max(limits, key=lambda place: place[1])[0] - min(limits, key=lambda place: place[1])[0]) % cycle
+    return float(rise / (cycle - rise))
+
+
+def time_ratio(branch: Branch, input: str, output: str, columns: tuple[int, int]) -> float | None:
+    """The slow stroke's time over the quick one's."""
+    ratio = rise_over_fall(branch, input, output, columns)
+    return max(ratio, 1 / ratio) if ratio else None
 
 
 def least_transmission(stretch: Stretch, angles: Floats, at_ends: Sequence[float]) -> float:
@@ -77,6 +83,16 @@ def least_transmission(stretch: Stretch, angles: Floats, at_ends: Sequence[float
             slope = (v - u) / (b - a) + bend * (b - a)  # of the parabola through the three, at b
             found += [max(v - slope**2 / (4 * bend), 0.0)] if a < b - slope / (2 * bend) < c else []
     return min((value for value in found if value == value), default=math.nan)
+
+
+def swing(result: CurveResult, variable: str) -> float | None:
+    """Return how far a watched variable goes on the first circuit, or None if it turns fully."""
+    branch = result.branches[0]
+    if result.ranges[variable].periodic and result.ranges[variable].unit == ANGLE and revolutions(branch, variable):
+        return None
+    stops = [branch.point(0), branch.point(-1), *branch.folds(variable)]
+    low, high = extent(result, Stretch(branch, 0.0, branch.length), variable, stops)
+    return high - low
 
 
 def extent(result: CurveResult, stretch: Stretch, variable: str, stops: Sequence[Point]) -> tuple[float, float]:
@@ -111,17 +127,23 @@ def _output_is_in_dyad(structure: Structure, dyads: Sequence[Dyad]) -> bool:
     return any(dyad.slot == output or (dyad.joint in own and own & {dyad.first, dyad.second}) for dyad in dyads)
 
 
+def transmission_angles(kinematics: Kinematics, places: Floats) -> tuple[Floats, list[str]]:
+    """Return the (angles, poses) signed transmission angles, and the joint of each: every dyad's, and the output's."""
+    dyads = dyads_of(kinematics.design)
+    rows, joints = [*signed_dyad_angles(kinematics, dyads, places)], [dyad.joint for dyad in dyads]
+    if has_transmission(kinematics.structure) and not _output_is_in_dyad(kinematics.structure, dyads):
+        return np.array([*rows, signed_transmission(kinematics, places)]), [*joints, ""]
+    return np.array(rows), joints
+
+
 class _Transmissions:
     """The signed transmission angles along a branch and at its dead points: the output's, and each dyad's."""
 
     def __init__(self, kinematics: Kinematics, branch: Branch) -> None:
-        self._dead, dyads = branch.folds(kinematics.structure.input), dyads_of(kinematics.design)
+        self._dead = branch.folds(kinematics.structure.input)
         places = np.vstack([branch.points, *(point.place for point in self._dead)])
-        rows, self._joints = [*signed_dyad_angles(kinematics, dyads, places)], [dyad.joint for dyad in dyads]
-        if has_transmission(kinematics.structure) and not _output_is_in_dyad(kinematics.structure, dyads):
-            rows.append(signed_transmission(kinematics, places))
-            self._joints.append("")
-        self._angles, self._at_dead = np.split(np.array(rows), [len(branch.arcs)], axis=1)
+        rows, self._joints = transmission_angles(kinematics, places)
+        self._angles, self._at_dead = np.split(rows, [len(branch.arcs)], axis=1)
 
     def worst(self, stretch: Stretch) -> str:
         """Return a stretch's least angle in words, with its joint if there are several."""

@@ -100,6 +100,17 @@ class _Decomposition:
 
 def signed_dyad_angles(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Floats) -> Floats:
     """Return each dyad's angle in each pose, along a first axis. Its sign changes at zero and at a right angle."""
+    product = _products(kinematics, dyads, x)
+    return np.arctan2(product.imag * np.copysign(1, product.real), np.abs(product.real))
+
+
+def dyad_sides(kinematics: Kinematics, dyads: tuple[Dyad, ...], place: Floats) -> tuple[bool, ...]:
+    """Tell for each dyad which of its two ways it is assembled in a pose."""
+    return tuple((_products(kinematics, dyads, place).imag > 0).tolist())
+
+
+def _products(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Floats) -> np.ndarray:
+    """Return for each dyad a complex number whose argument is the angle between its members."""
     structure, design = kinematics.structure, kinematics.design
     places = dict(zip(structure.joints, np.moveaxis(kinematics.joints(x), -1, 0)))
     values, products = dict(zip(structure.variables, np.moveaxis(x, -1, 0))), []
@@ -110,5 +121,4 @@ def signed_dyad_angles(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Float
         else:
             other = places[second] - places[joint]
         products.append((places[first] - places[joint]) * np.conj(other))
-    product = np.array(products)
-    return np.arctan2(product.imag * np.copysign(1, product.real), np.abs(product.real))
+    return np.array(products, complex)

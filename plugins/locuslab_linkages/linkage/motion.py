@@ -157,6 +157,9 @@ class DrawnLinkage(LinkageProblem):
             return super().solve(with_motion(p, shorter), request)
         return result
 
+    def moves(self, result: Any) -> bool:
+        return self.drawn(result.settings).moves(result)
+
     def start(self, result: Result) -> Point | None:
         return super().start(result) if self.drawn(result.settings).moves(result) else None
 

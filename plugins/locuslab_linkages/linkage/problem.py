@@ -20,6 +20,7 @@ from locuslab.plugin import (
     Item,
     Job,
     Link,
+    Merit,
     Plot,
     Point,
     Quantity,
@@ -50,6 +51,7 @@ from .conversion import MOVES, as_linkage
 from .diagnosis import StaticResult, stands_still
 from .motion import DrawnLinkage, unlimited
 from .results.machine import MachineAnalysis
+from .results.merits import force_merits, point_merits
 from .results.output import output_quantities, output_table, swing_of
 from .results.remarks import force_remarks
 from .results.workspace import Workspaces, past_limits, shading, workspace_of
@@ -160,6 +162,16 @@ class Linkage(DrawnLinkage):
         if self._has_forces(result) or (drawn.moves(result) and motion_of(p)):
             fields |= self.analysis(result).fields()
         return fields
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        def forces(result: Any) -> MachineAnalysis | None:
+            return self.analysis(result) if self._has_forces(result) else None
+
+        own = [
+            *point_merits(p, self.model(p).structure),
+            *(force_merits(self.model(p), forces) if is_loaded(p) else ()),
+        ]
+        return [*super().figures_of_merit(p), *own]
 
     def remarks(self, result: CurveResult) -> list[str]:
         p, remarks = result.settings, super().remarks(result)

@@ -99,6 +99,12 @@ def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
     return judged
 
 
+def peak_effort(actuator: int, result: MultibodyResult) -> float | None:
+    """Return the size of an actuator's greatest effort, or None if that is not known or the motion stops early."""
+    peak = loads(result)[actuator][1] if result.loaded and not result.stop else UNKNOWN
+    return None if isinstance(peak, str) else abs(peak)
+
+
 def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
     axes, joints = result.settings.axes, result.model.chain.joints
     for k, part in np.argwhere(usual(result.at(result.branches[0]).known(axes))).tolist():

@@ -1,6 +1,6 @@
 """The Export menu's work: ask where a file goes, and make and write it in the background."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -76,6 +76,15 @@ class Exporting:
         """Export a plot as a figure for a paper."""
         if path := self._files.export_path({extension: f"{paper.FORMATS[extension]} figure"}):
             self._write(path, Job(lambda control: figure.file(extension)))
+
+    def table(self, name: str, contents: Callable[[], bytes]) -> None:
+        """Export a CSV file that is made in the background. `name` ends the file's name that is proposed."""
+        if path := self.table_path(name):
+            self._write(path, Job(lambda control: contents()))
+
+    def table_path(self, name: str) -> Path | None:
+        """Ask where a CSV file goes."""
+        return self._files.export_path({".csv": "CSV table"}, name=name)
 
     def picture(self, artwork: Artwork, extension: str) -> None:
         """Export a drawing as PNG or SVG."""

@@ -166,7 +166,7 @@ class Files(QObject):
         box.deleteLater()
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def export_path(self, formats: Mapping[str, str], exporter: Exporter | None = None) -> Path | None:
+    def export_path(self, formats: Mapping[str, str], exporter: Exporter | None = None, name: str = "") -> Path | None:
         """Ask where to export in one of the `formats`, which are titles by extension. Return None for nowhere.
 
         A file that must be kept, such as the study or its readings, is refused.
@@ -174,7 +174,8 @@ class Files(QObject):
         document, extension = self._session.document, next(iter(formats))
         studies = document.study, document.saved_study
         # Several exports are CSV files, so each of the problem type's own has its name in the file's.
-        ending = f"-{exporter.name}{extension}" if exporter and extension == ".csv" else extension
+        name = exporter.name if exporter else name
+        ending = f"-{name}{extension}" if name and extension == ".csv" else extension
         suggested = harmless(self._usual_path(ending), studies, document.path, exporter)
         path = self._ask_where("Export", formats, suggested)
         if path and (cause := objection(path, studies, document.path, exporter)):

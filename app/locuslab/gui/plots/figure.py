@@ -19,7 +19,7 @@ from ..workers.outcomes import cause_of
 from . import key
 from .area import REACH, PlotArea
 from .axis import AxisStyle
-from .heat_map import Cells, category_colour
+from .heat_map import Cells
 
 
 def places_of(series: Series) -> Floats:
@@ -32,6 +32,8 @@ class FigureChart(PlotArea):
 
     A click on a marker goes to its point. On a heat map, the pointer reads values and may pick a place.
     """
+
+    has_legend = True
 
     def __init__(self, session: Session, playback: Playback, theme: Theme) -> None:
         super().__init__(session, playback, theme)
@@ -117,14 +119,14 @@ class FigureChart(PlotArea):
         legend = list({entry[0]: entry for entry in legend[::-1]}.values())[::-1]
         if self.cells:
             left = self.cells.paint_colour_bar(painter, QPointF(4, self._key_box().center().y()), theme)
-            for index, name in enumerate(self.cells.heat_map.categories):
-                pen = QPen(category_colour(index, theme), 9, c=Qt.PenCapStyle.FlatCap)
-                legend.insert(index, (name, pen, None))
+            legend[:0] = (
+                (name, QPen(colour, 9, c=Qt.PenCapStyle.FlatCap), None) for name, colour in self.cells.legend(theme)
+            )
         box = self._key_box()
         box.setLeft(max(left, box.left()))
         for x, y in self._at_cursor.tolist() if len(self._cursor) == 1 and np.isfinite(self._cursor).all() else ():
             box.setLeft(key.paint_values(painter, box, [key.Entry("", f"{y:.4g}"), key.Entry("at", f"{x:.4g}")], theme))
-        key.paint_legend(painter, box, legend, theme)
+        key.paint_legend(painter, box, legend if self.has_legend else [], theme)
         return ""
 
     def _reading_at(self, position: QPointF) -> tuple[str, QPointF | None]:
@@ -139,6 +141,11 @@ class FigureChart(PlotArea):
                 nearest, spot = gaps[index], ink.point(pixels[index].tolist())
                 words = "\n".join(filter(None, [series.legend, *values]))
         return words, spot
+
+    @property
+    def is_picking(self) -> bool:
+        """Whether the pointer is dragging over the heat map, and so editing the study."""
+        return self._picking is not None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

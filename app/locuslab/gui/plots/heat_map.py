@@ -24,6 +24,11 @@ def category_colour(index: int, theme: Theme) -> QColor:
     return colour
 
 
+def blank_colour(index: int, theme: Theme) -> QColor:
+    """Return the grey of a reason for which cells have no value. Each is stronger than the one before."""
+    return ink.faded(theme.text, 1 - 0.9 * 0.76**index)
+
+
 class Cells:
     """A `HeatMap` as arrays, with its extent and its colour scale."""
 
@@ -52,16 +57,29 @@ class Cells:
             indices = np.nan_to_num(255 * (self._values.clip(low, high) - low) / (high - low or 1)).round()
         colours = table[indices.astype(int)]
         colours[np.isnan(self._values)] = 0
+        for index, mask in enumerate(self.heat_map.blanks.values()):
+            colours[np.asarray(mask, bool)] = blank_colour(index, theme).getRgb()
         return colours
+
+    def index_at(self, place: Floats) -> tuple[int, int] | None:
+        """Return the row and the column of the cell at a place, if there is one."""
+        column, row = np.floor((place - self.corners[0]) / self._step)
+        return (int(row), int(column)) if 0 <= column < self._x.size and 0 <= row < self._y.size else None
 
     def words_at(self, place: Floats) -> str:
         """Name the cell at a place and its value, or return "" if there is no cell."""
-        column, row = np.floor((place - self.corners[0]) / self._step)
-        if not (0 <= column < self._x.size and 0 <= row < self._y.size):
+        if not (index := self.index_at(place)):
             return ""
-        value = self._shown(float(self._values[int(row), int(column)]))
-        words = ": ".join(filter(None, (self.heat_map.label, cell_text(value) or "not solved")))
-        return f"{words}  at {self._x[int(column)]:.5g}, {self._y[int(row)]:.5g}"
+        reason = next((words for words, mask in self.heat_map.blanks.items() if np.asarray(mask)[index]), "not solved")
+        words = ": ".join(
+            filter(None, (self.heat_map.label, cell_text(self._shown(float(self._values[index]))) or reason))
+        )
+        return f"{words}  at {self._x[index[1]]:.5g}, {self._y[index[0]]:.5g}"
+
+    def legend(self, theme: Theme) -> list[tuple[str, QColor]]:
+        """Return each category and each reason for a blank, with its colour."""
+        categories = [(name, category_colour(index, theme)) for index, name in enumerate(self.heat_map.categories)]
+        return [*categories, *((name, blank_colour(index, theme)) for index, name in enumerate(self.heat_map.blanks))]
 
     def rows(self) -> list[list[Cell]]:
         """Return x, y and the value of every cell."""

@@ -16,6 +16,7 @@ from locuslab.plugin import Figure, HeatMap, MarkerShape, on_paper
 from ..widgets.theme import LIGHT
 from .axis import AxisStyle
 from .contents import PlotContents
+from .heat_map import category_colour
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 
@@ -23,6 +24,7 @@ _INCHES = 4.8, 3.3
 _MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "square": "s", "cross": "X", "triangle": "^"}
 _DASHES = "-", "--", "-.", ":"  # so that quantities differ in grey print too
 _MOST_NAMED = 8  # branches in the legend
+_LETTERS_ACROSS = 80
 _STYLE = {
     "font.size": 9,
     "text.parse_math": False,  # a user's label stays text
@@ -85,7 +87,9 @@ class PaperPlot:
             left.set_aspect("equal")
         named.pop("", None)
         if named:
-            sheet.legend(named.values(), named, loc="outside upper center", ncols=min(len(named), 3), frameon=False)
+            columns = min(len(named), 3, max(_LETTERS_ACROSS // (max(map(len, named)) + 6), 1))
+            sheet.legend(named.values(), named, loc="outside upper center", ncols=columns, frameon=False)
+            sheet.set_figheight(_INCHES[1] + 0.17 * max(len(named) // columns - 2, 0))
 
 
 def _set_axis(pane: Any, name: str, style: AxisStyle, ends: Sequence[float]) -> None:
@@ -109,12 +113,16 @@ def _shade(sheet: Any, pane: Any, heat_map: HeatMap) -> dict[str, Any]:
     from matplotlib.patches import Patch
 
     cells = [np.asarray(each, float) for each in (heat_map.x, heat_map.y, heat_map.values)]
+    blanks = {name: f"{0.9 * 0.76**index:.2f}" for index, name in enumerate(heat_map.blanks)}
+    for grey, mask in zip(blanks.values(), heat_map.blanks.values()):
+        pane.pcolormesh(*cells[:2], np.where(mask, 0, np.nan), cmap=ListedColormap([grey]), rasterized=True)
+    greys = {name: Patch(color=grey) for name, grey in blanks.items()}
     if not heat_map.categories:
         sheet.colorbar(pane.pcolormesh(*cells, rasterized=True), label=heat_map.label)
-        return {}
-    colours = [f"{on_paper(index)}96" for index in range(len(heat_map.categories))]
+        return greys
+    colours: list[Any] = [category_colour(index, LIGHT).getRgbF() for index in range(len(heat_map.categories))]
     pane.pcolormesh(*cells, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(colours) - 0.5, rasterized=True)
-    return {name: Patch(color=colour) for name, colour in zip(heat_map.categories, colours)}
+    return {name: Patch(color=colour) for name, colour in zip(heat_map.categories, colours)} | greys
 
 
 def plot_strokes(contents: PlotContents) -> list[Stroke]:

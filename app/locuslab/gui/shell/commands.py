@@ -84,6 +84,11 @@ class Commands:
         self.solve_at = make("Solve &at a Value…", key="Ctrl+L", icon_name="target")
         self.solve_at.setIconText("Solve At")
         self.cancel = make("&Cancel Solving", session.cancel, "Ctrl+.")
+        self.explorations = [
+            make("Design &Map", key="Ctrl+D"),
+            make("&Optimise", key="Ctrl+Shift+O"),
+            make("&Sweep or Tolerance Study", key="Ctrl+Shift+W"),
+        ]
         self.plugins = make("&Manage Plugins…")
         self.reload = make("&Reload Plugins", key="Ctrl+R")
         self.help = [

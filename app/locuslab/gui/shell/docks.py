@@ -33,6 +33,9 @@ class Docks:
         self.form, self.tables = _plain_dock("Settings", form), _plain_dock("Tables", tables)
         self.cards = _plain_dock("Candidates", cards)
         """It comes and goes with the problem type, so the View menu does not list it."""
+        self.explore = _plain_dock("Explore", QWidget())
+        """While it has a panel, it takes the place of the plots and the cards."""
+        self._exploring = False
         self.plots = [new_plot(number) for number in range(USUAL_PLOTS)]
         window.setDockNestingEnabled(True)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
@@ -48,18 +51,30 @@ class Docks:
     def reset(self) -> None:
         window = self._window
         areas = [_Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea] + [_Area.RightDockWidgetArea] * len(self.plots)
-        for dock, area in zip([self.cards, *self.all], [_Area.RightDockWidgetArea, *areas]):
+        for dock, area in zip([self.explore, self.cards, *self.all], [_Area.RightDockWidgetArea] * 2 + areas):
             window.removeDockWidget(dock)
             dock.setFloating(False)
             if isinstance(dock, PlotDock) and dock in self.plots[USUAL_PLOTS:]:
                 self._tab(dock)
             else:
                 window.addDockWidget(area, dock)
-            dock.setVisible(dock not in (self.cards, *self.plots[USUAL_PLOTS:]))
+            dock.setVisible(dock not in (self.explore, self.cards, *self.plots[USUAL_PLOTS:]))
         window.resizeDocks([self.form, self.plots[0]], [320, max(350, window.width() // 4)], Qt.Orientation.Horizontal)
         window.resizeDocks([self.tables], [window.height() // 5], Qt.Orientation.Vertical)
         self._share_height()
         self._show_used()
+
+    def show_explorer(self, shown: bool) -> None:
+        """Give the right side of the window to the `explore` dock, or back to the plots."""
+        if shown != self._exploring:
+            self._exploring = shown
+            self._show_used()
+            side, width = (
+                (self.explore, max(440, self._window.width() // 3))
+                if shown
+                else (self.plots[0], max(350, self._window.width() // 4))
+            )
+            self._window.resizeDocks([side], [width], Qt.Orientation.Horizontal)
 
     def add_plot(self) -> None:
         """Bring back a plot that was closed, or else show something that no plot shows yet."""
@@ -72,6 +87,7 @@ class Docks:
 
     def show_plot(self, choice: PlotChoice, dock: PlotDock | None = None) -> None:
         """Show a plot in a dock: by default one that has it already, or one that is free, or a further one."""
+        self.show_explorer(False)
         same = (each for each in self.plots if isinstance(each.plotted, Plot) and each.plotted.y == choice.y)
         free = (each for each in self.plots if each.isHidden())
         dock = dock or next(same, None) or next(free, None)
@@ -80,6 +96,7 @@ class Docks:
         QTimer.singleShot(0, dock, dock.raise_)
 
     def _on_opened(self) -> None:
+        self.show_explorer(False)
         while len(self.plots) <= max(self._session.document.view.plots, default=0):
             self._append_plot()
 
@@ -87,12 +104,13 @@ class Docks:
         """Show the docks that have something to plot. While nothing has, as in an empty sheet, none comes or goes."""
         if self._session.dragging:
             return
-        waiting, offers = not any(dock.plotted for dock in self.plots), self._offers_cards
+        waiting, offers = not any(dock.plotted for dock in self.plots), self._offers_cards and not self._exploring
+        self.explore.setVisible(self._exploring)
         if offers == self.cards.isHidden():
             self.cards.setVisible(offers)
             self._share_height()
         wanted = [
-            not dock.choice.closed
+            not (dock.choice.closed or self._exploring)
             and (bool(dock.plotted) or (waiting and dock.number < (1 if offers else USUAL_PLOTS)))
             for dock in self.plots
         ]
@@ -108,7 +126,9 @@ class Docks:
     def focus_next(self) -> None:
         """Move the keyboard's focus to the next panel, which Tab would reach only through every field."""
         panels = [
-            panel for panel in (self._window.centralWidget(), *self.all, self.cards) if panel and panel.isVisible()
+            panel
+            for panel in (self._window.centralWidget(), *self.all, self.cards, self.explore)
+            if panel and panel.isVisible()
         ]
         focused = self._window.focusWidget()
         here = next((number for number, panel in enumerate(panels) if focused and panel.isAncestorOf(focused)), -1)
@@ -119,6 +139,7 @@ class Docks:
                     return
 
     def save(self, preferences: Preferences) -> None:
+        self.show_explorer(False)
         preferences.set_bytes("geometry", self._window.saveGeometry())
         preferences.set_bytes("layout", self._window.saveState(_LAYOUT_VERSION))
 

@@ -49,6 +49,7 @@ class Menus:
         run = bar.addMenu("&Run")
         _add(run, commands.play, *commands.steps, speed_menu)
         _add(run, None, commands.solve, commands.harder, commands.solve_at, commands.cancel)
+        _add(bar.addMenu("E&xplore"), *commands.explorations)
         _add(bar.addMenu("&Plugins"), commands.plugins, commands.reload)
         _add(bar.addMenu("&Help"), commands.palette, None, *commands.help)
         self.finder = styled(action_button(commands.palette, named=True), "quiet")

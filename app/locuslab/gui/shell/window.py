@@ -16,6 +16,7 @@ from ..dialogs.gallery import Gallery
 from ..dialogs.palette import Palette
 from ..dialogs.plugins import PluginsDialog
 from ..dialogs.solve_at import SolveAt
+from ..explore.panel import ExplorePanel
 from ..form.panel import Form
 from ..io import table_import
 from ..io.exporting import Exporting
@@ -69,6 +70,7 @@ class Window(QMainWindow):
         self.status = StatusBar(session, [self.commands.unresolved, self.commands.harder])
         self.gallery: Gallery | None = None
         self.solve_at: SolveAt | None = None
+        self.explorer: ExplorePanel | None = None
         self.plugins: PluginsDialog | None = None
 
         centre = QWidget()
@@ -116,6 +118,7 @@ class Window(QMainWindow):
         session.jobs.announced.connect(self.files.announced)
         session.opened.connect(self.status.clearMessage)
         session.opened.connect(self.viewport.setFocus)
+        session.opened.connect(self._drop_explorer)
         session.shown_changed.connect(self.status.clearMessage)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         trim_at_rest(session)
@@ -138,6 +141,7 @@ class Window(QMainWindow):
             commands.solve_at: self.show_solve_at,
             commands.plugins: self.show_plugins,
             commands.reload: self.reload_plugins,
+            **{action: partial(self.explore, page) for page, action in enumerate(commands.explorations)},
             **{action: partial(self.choose_theme, name) for name, action in commands.themes.items()},
         }
         for action, act in acts.items():
@@ -228,6 +232,22 @@ class Window(QMainWindow):
         self.solve_at.show()
         self.solve_at.raise_()
 
+    def explore(self, page: int) -> None:
+        """Show one of the pages of the Explore panel, in place of the plots."""
+        if self.explorer is None:
+            close = partial(self.docks.show_explorer, False)
+            self.explorer = ExplorePanel(self.session, self.playback, self.theme, self.exporting, close)
+            self.docks.explore.setWidget(self.explorer)
+        self.explorer.tabs.setCurrentIndex(page)
+        self.docks.show_explorer(True)
+
+    def _drop_explorer(self) -> None:
+        """Its choices and its answers belong to the study that was open."""
+        if self.explorer:
+            self.docks.explore.setWidget(QWidget())
+            self.explorer.deleteLater()
+            self.explorer = None
+
     def copy_picture(self) -> None:
         QGuiApplication.clipboard().setImage(self.exporting.artwork().image())
 
@@ -300,6 +320,8 @@ class Window(QMainWindow):
         self.viewport_panel.set_theme(self.theme)
         self.tables.set_theme(self.theme)
         self.cards.set_theme(self.theme)
+        if self.explorer:
+            self.explorer.set_theme(self.theme)
         if self.solve_at:
             self.solve_at.theme = self.theme
         for dock in self.docks.plots:

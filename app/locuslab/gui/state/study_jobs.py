@@ -18,7 +18,7 @@ def start_for_study(
     apply: Callable[[_Value], object],
     fail: Callable[[Exception], object],
     if_cancelled: str = "the study is as it was",
-) -> None:
+) -> Task[_Value]:
     """Start a job, and `apply` its result unless the study has been edited or closed in the meantime.
 
     An edit cancels the job. Moving the cursor is no edit. `fail` gets an `OSError`, `StudyError` or `PluginError` that
@@ -46,3 +46,4 @@ def start_for_study(
 
     task = session.jobs.start(job, ended)
     session.study_changed.connect(watch)
+    return task

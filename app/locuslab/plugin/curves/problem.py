@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from locuslab import engine
-from locuslab.engine import Control, Curves, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
+from locuslab.engine import LENGTH, Control, Curves, Floats, Model, Point, Solutions, SpecialPoint, System, Variable
 from locuslab.engine.model.sampling import scatter
 
 from ..measures.measurables import Measurables
 from ..problem.asking import ask
 from ..problem.base import Problem, Request
+from ..problem.merit import Merit
 from ..problem.recording import system_of
 from ..settings.values import Values
 from ..view.plots import Plot, Quantity, Table
@@ -158,6 +159,18 @@ class CurveProblem(Problem):
 
     def summary(self, result: CurveResult) -> str:
         return curve_views.summary(result, self.branch_noun)
+
+    def kind_of_answer(self, result: CurveResult) -> str:
+        """Count the closed branches, the open ones and the isolated points."""
+        return "A whole surface" if result.degenerate else curve_views.census(result, self.branch_noun) or "None"
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        """Offer the length of all the branches together, if that is measured in an output."""
+
+        def total(result: CurveResult) -> float:
+            return sum(branch.length for branch in result.branches)
+
+        return [Merit("length", "Total length", total, LENGTH, of_every_branch=True)] if self.length_in else []
 
     def nothing(self, result: CurveResult, noun: str) -> str:
         """Return a summary that says that no `noun` was found, and whether that is proved."""

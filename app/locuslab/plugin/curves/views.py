@@ -21,17 +21,22 @@ Namer = Callable[[SpecialPoint], tuple[str, MarkerShape]]
 _SHAPES: dict[str, MarkerShape] = {"boundary": "square", "crossing": "cross", "cusp": "triangle", "isolated": "dot"}
 
 
-def summary(result: CurveResult, noun: str) -> str:
-    """Count a result's branches and isolated points in words, and say how sure it is that there are no others."""
+def census(result: CurveResult, noun: str) -> str:
+    """Count a result's branches and isolated points in words. If it has none, return ""."""
     closed = sum(branch.closed for branch in result.branches)
     counts = [
         (closed, "loop" if noun == "branch" else noun),
         (len(result.branches) - closed, f"open {noun}"),
         (sum(special.kind == "isolated" for special in result.special_points), "isolated point"),
     ]
+    return " and ".join(counted(number, name) for number, name in counts if number)
+
+
+def summary(result: CurveResult, noun: str) -> str:
+    """Count a result's branches and isolated points in words, and say how sure it is that there are no others."""
     if result.degenerate:
         return "The solutions fill a surface"
-    if found := " and ".join(counted(number, name) for number, name in counts if number):
+    if found := census(result, noun):
         how = "" if result.method == "corrector" else f" by the {result.method} ODE"
         return f"{found}{how}{extent_in_words(result, noun)}"
     return "Only singular solutions were found" if result.untraced else nothing(result, "solution")

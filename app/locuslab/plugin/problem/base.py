@@ -3,7 +3,7 @@
 import inspect
 import operator
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
 from typing import Any, SupportsIndex
@@ -31,6 +31,7 @@ from .contents import freeze, same_contents, without_cached
 from .exporter import Exporter
 from .measure_views import all_tables
 from .mechanism import Mechanism, with_recipe
+from .merit import Merit
 from .slips import kind_of, wrong_answer
 
 _CORRECTOR = Method()
@@ -317,6 +318,18 @@ class Problem:
     def summary(self, result: Any) -> str:
         """Return the answer in a few words, with no full stop, for the status bar."""
         return "Solved"
+
+    def figures_of_merit(self, p: Values) -> Sequence[Merit]:
+        """Return the numbers by which designs are compared, besides the study's measures."""
+        return ()
+
+    def kind_of_answer(self, result: Any) -> str:
+        """Return a few words that are the same for all results of one kind. A design map has a colour for each."""
+        return "Solved" if result.solved else "No answer"
+
+    def assembly_of(self, result: Any) -> Hashable:
+        """Return what tells a mechanism's assembly from its others. The optimiser keeps it the same."""
+        return None
 
     def scene(self, result: Any) -> Scene:
         """Return the part of the picture that does not move with the cursor. It is made on a background thread."""

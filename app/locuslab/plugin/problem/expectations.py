@@ -20,6 +20,7 @@ from ..view.heat_map import HeatMap
 from ..view.plots import Figure, Plot, Quantity, Row, Series, Table
 from ..view.positions import check, spatial
 from ..view.scene import Canvas, MarkerShape, Scene
+from .merit import Merit
 from .slips import kind_of
 
 
@@ -217,6 +218,8 @@ EXPECTATIONS: Mapping[str, Expectation] = {
     ),
     "place": Expectation("two or three coordinates", lambda answer, *arguments: _refused(spatial, answer)),
     "summary": Expectation("a few words of text", _not_a(str)),
+    "figures_of_merit": Expectation("a list of Merit", _not_each(Merit)),
+    "kind_of_answer": Expectation("a few words of text", _not_a(str)),
     "scene": Expectation("a Scene with a list of items, such as Curve and Marker", _not_a_scene),
     "scene_at": Expectation("a list of items, such as Curve and Marker", _not_items),
     "start": Expectation("a Point of a branch, or None", _not_a(Point | None)),

@@ -1,7 +1,7 @@
 """A value over a plane of two numbers, shown by colour."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,8 @@ class HeatMap:
     """If the values are kinds and not amounts: the name of each. A value is then an index into this list."""
     pick: Callable[[float, float], Changes] | None = None
     """Turn a clicked or dragged place (x, y) into changes of the study. It may refuse by raising `StudyError`."""
+    blanks: Mapping[str, ArrayLike] = field(default_factory=dict)
+    """For each reason why cells have no value, a mask like `values`. Each reason is drawn in a grey of its own."""
 
     def __post_init__(self) -> None:
         x, y, values = (np.asarray(each, float) for each in (self.x, self.y, self.values))
@@ -39,6 +41,8 @@ class HeatMap:
                 raise ValueError(f"the {name} of a HeatMap must be two or more numbers that rise in equal steps")
         if values.shape != (y.size, x.size):
             raise ValueError(f"the values of a HeatMap must have the shape {(y.size, x.size)}, not {values.shape}")
+        if any(np.shape(mask) != values.shape for mask in self.blanks.values()):
+            raise ValueError(f"each of a HeatMap's blanks must have the shape of its values, {values.shape}")
         if values.size > MAX_CELLS:
             raise ValueError(f"a HeatMap has at most {MAX_CELLS:,} cells, not {values.size:,}")
         if self.categories and not np.isin(values[~np.isnan(values)], np.arange(len(self.categories))).all():

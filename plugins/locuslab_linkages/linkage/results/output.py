@@ -8,7 +8,7 @@ import numpy as np
 
 from locuslab.plugin import CurveResult, Quantity, Row, Table, Values, all_quantities, plain, unit_text
 
-from ...analysis.circuits import Stretch, extent, revolutions
+from ...analysis.circuits import swing
 from ...analysis.output import Swing, swings
 from ...model import Structure
 from ..building.references import variables_of
@@ -72,12 +72,8 @@ def swing_of(result: CurveResult, structure: Structure) -> Any:
     if measure and output_quantities(result)[0].unbounded:
         return None
     if measure:
-        [swing] = swings(branch, lambda at: np.array([result.measures_at(at)[measure]]), structure.input)
-        return plain(np.array(swing.greatest - swing.least))
+        [found] = swings(branch, lambda at: np.array([result.measures_at(at)[measure]]), structure.input)
+        return plain(np.array(found.greatest - found.least))
     if not output:
         return [each.greatest - each.least for each in _swings(result, structure.input, output_quantities(result))]
-    if result.ranges[output].periodic and output not in structure.travels and revolutions(branch, output):
-        return None
-    stops = [branch.point(0), branch.point(-1), *branch.folds(output)]
-    low, high = extent(result, Stretch(branch, 0.0, branch.length), output, stops)
-    return high - low
+    return swing(result, output)
