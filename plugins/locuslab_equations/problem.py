@@ -44,7 +44,7 @@ from locuslab.plugin import (
 
 from . import homotopy
 from .dynamics import analysis, varying, views
-from .dynamics.field import Field, Flow
+from .dynamics.field import Field
 from .dynamics.loci import bifurcations
 from .dynamics.rates import Equation, Rate, Second, parameters_of, states_of, varied
 from .dynamics.stability import character, with_stability
@@ -219,9 +219,6 @@ class Equations(CurveProblem):
         result = super().solve(p, request)
         if p.mode == "homotopy" and request.search:
             result.solutions = self.solve_at(p, LAMBDA, 1.0, request.control, request.effort)
-        if p.second is not None:
-            result.bifurcations = found = bifurcations(result, request.control)  # type: ignore[attr-defined]
-            result.warnings += ("A locus in the two parameters could not be followed to its end.",) * found.stalled
         return result
 
     def remarks(self, result: CurveResult) -> list[str]:
@@ -234,7 +231,7 @@ class Equations(CurveProblem):
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
         if result.settings.second is not None:
-            return analysis.fields(result.bifurcations)
+            return analysis.fields(bifurcations(result))
         if result.settings.mode != "homotopy":
             return {}
         names = _typed(result.settings)
@@ -288,7 +285,7 @@ class Equations(CurveProblem):
         if not varied(p := result.settings):
             return []
         return [
-            *([] if p.second is None else [views.loci_figure(result, result.bifurcations)]),
+            *([] if p.second is None else [views.loci_figure(result, bifurcations(result))]),
             views.eigenvalue_figure(result, _field(p)),
             views.diagram_figure(result, _field(p), self.axes(p, result.variables)),
         ]
@@ -307,7 +304,7 @@ class Equations(CurveProblem):
         if result.settings.mode == "homotopy":
             return homotopy.table(result, _typed(result.settings)), special
         if varied(p := result.settings):
-            further = [] if p.second is None else [views.codimension_two_table(result, result.bifurcations)]
+            further = [] if p.second is None else [views.codimension_two_table(result, bifurcations(result))]
             left, right = [views.bifurcation_table(result, special), *further, branches], varying.table(result)
             return [*(replace(table, pane=0) for table in left), right]
         if len(states_of(p)) == len(result.variables) and not result.branches:
@@ -317,7 +314,7 @@ class Equations(CurveProblem):
 
 @lru_cache(maxsize=8)
 def _field(p: Values) -> Field:
-    return Field(Flow.of(p))
+    return Field(p)
 
 
 def _scattered(variables: Mapping[str, Variable], number: int) -> dict[str, float]:

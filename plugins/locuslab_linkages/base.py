@@ -40,7 +40,6 @@ from locuslab.plugin import (
 from .analysis import merits
 from .analysis.change_points import passages
 from .analysis.circuits import circuit_table, turns_fully
-from .analysis.dyads import dyads_of
 from .analysis.margins import margins
 from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.straightness import StraightStretch, straightest
@@ -56,6 +55,7 @@ from .model import (
     joint_outputs,
     parameterised_residuals,
 )
+from .model.dyads import dyads_of
 from .remembering import for_last_results
 from .view import bodies, hardware, overlays, paths
 from .view.pose import LinkagePose

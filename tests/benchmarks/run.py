@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ("retrace", "search", "linkages", "forces", "synthesis", "calibration", "multibody", "drag", "start")
+NAMES = ("retrace", "search", "linkages", "forces", "synthesis", "calibration", "multibody", "explore", "drag", "start")
 
 
 def processor():

@@ -129,19 +129,26 @@ class _Family:
 
     def model(self, varying: Sequence[Any]) -> engine.Model:
         given = dict(zip(self.varying, varying))
-        return self.base.build([given.get(index, constant) for index, constant in enumerate(self._constants)])
+        numbers = (given.get(index, constant) for index, constant in enumerate(self._constants))
+        # The root of a negative float would be complex, and that of numpy's is NaN, as a symbol's is.
+        return self.base.build([np.float64(each) if isinstance(each, float) else each for each in numbers])
 
 
 class _Sort:
     """One sort of boundary, as equations in the variables, some unit vectors, and last the plane's coordinates."""
 
-    def __init__(self, family: _Family, limit: int | None = None, input: int | None = None) -> None:
+    def __init__(
+        self, family: _Family, limit: int | None = None, input: int | None = None, sliced: bool = False
+    ) -> None:
+        """If a whole curve is singular at once, as where a ball fits a tube, a `sliced` sort follows one point."""
+        self.sliced = sliced
         self._family, self._limit, self._input, self._n = family, limit, input, len(family.variables)
         self.what = AT_LIMIT if limit is not None else CUSP if input is not None else SINGULAR
         self._rows = self._n - (limit is None)
         shares = {f".{k}": _SHARE for k in range(self._rows * (1 + (input is not None)))}
         self._scales = np.array([span.high - span.low for span in family.variables.values()])
         variables = {**family.variables, **shares, ".a": _UNIT, ".b": _UNIT}
+        self._widths = [span.high - span.low for span in variables.values()]
         self.system = EquationSystem(self._fitted_residuals, variables, limits=self._limits)
 
     def _equations(self, model: engine.Model, x: Sequence[Any]) -> list[Any]:
@@ -152,6 +159,12 @@ class _Sort:
         x, w, v = z[:n], z[n : n + rows], list(z[n + rows : -2])
         columns = [column for k, column in enumerate(partial_derivatives(equations, x)) if k != self._input]
         residuals = [*equations(x), *(_dot(w, column) for column in columns), _dot(w, w) - 1]
+        if self.sliced:
+            spans = enumerate(self._family.variables.values())
+            return [
+                *residuals,
+                sum(np.cos(k * k + 1.0) * (x[k] - v.at_share(0.5)) / (v.high - v.low) for k, v in spans),
+            ]
         if self._input is None:
             return residuals
         shares = [*v[: self._input], 0.0, *v[self._input :]]
@@ -185,7 +198,19 @@ class _Sort:
         vectors = [left[:, :, -1], *([] if self._input is None else [right[:, -1]])]
         signs = np.cos(np.arange(self._rows) ** 2)  # a vector and its opposite give one boundary
         vectors = [each * np.copysign(1, each @ signs)[:, None] for each in vectors]
-        return np.hstack([starts[:, :-2], *vectors, starts[:, -2:]])
+        seeds = np.hstack([starts[:, :-2], *vectors, starts[:, -2:]])
+        if not self.sliced:
+            return seeds
+
+        def unsliced(places: Floats) -> tuple[Floats, Floats]:
+            residuals, jacobians = self.system.linearise(places)
+            return residuals[:, :-1], jacobians[:, :-1]
+
+        for linearise in (unsliced, self.system.linearise):  # onto the singular curve, and then along it
+            seeds = correct(
+                linearise, seeds, scales=self._widths, max_step=0.05, max_iterations=80, rank_tolerance=1e-3
+            ).places
+        return seeds
 
     def exact(self, points: Floats, control: Control) -> Floats:
         """Return the coordinates of traced points, on the true boundary. They are NaN where that was not reached."""
@@ -198,9 +223,8 @@ class _Sort:
             inputs = np.hstack([places, family.true(places[:, -2:])])
             return residuals(inputs.T).T, self.system.linearise(places)[1]
 
-        scales = [span.high - span.low for span in self.system.variables.values()]
         found = correct(
-            linearise, points, scales=scales, tolerance=1e-11, max_step=0.1, rank_tolerance=1e-7, control=control
+            linearise, points, scales=self._widths, tolerance=1e-11, max_step=0.1, rank_tolerance=1e-7, control=control
         )
         return np.where(found.converged[:, None], found.places[:, -2:], np.nan)
 
@@ -236,7 +260,8 @@ class Boundaries:
             input = problem.measurables(self._study.settings).over
         limits = range(base.program.limits if base.program.limits <= _MOST_LIMITS else 0)
         cusps = [_Sort(family, input=names.index(input))] if input in names else []
-        return [_Sort(family), *cusps, *(_Sort(family, limit) for limit in limits)] if family.varying else []
+        sorts = [_Sort(family), *cusps, *(_Sort(family, limit) for limit in limits), _Sort(family, sliced=True)]
+        return sorts if family.varying else []
 
     def find(self, changes: Floats) -> None:
         """Trace further boundaries. `changes` has (pairs, 2, 2) values of designs between which the kind changes."""
@@ -249,6 +274,8 @@ class Boundaries:
             return
         starts = [*self._hinted(self._unexplained(changes)), *(self._scattered() if is_first else ())]
         for sort in self._sorts if starts else ():
+            if sort.sliced and not len(self._unexplained(changes)):
+                continue
             with suppress(StudyError), blaming(self._study.problem):  # past the engine's limit on points
                 self._follow(sort, np.array(starts))
         self.remark = "Some changes have no boundary that was found." if len(self._unexplained(changes)) else ""

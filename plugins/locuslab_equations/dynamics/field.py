@@ -9,6 +9,7 @@ import numpy as np
 
 from locuslab.plugin import Floats, Values, Vectorised, directional_derivative, partial_derivatives
 
+from ..ranges import variable_of
 from .rates import Rate, states_of
 
 
@@ -18,11 +19,6 @@ class Flow(NamedTuple):
     rates: tuple[Rate, ...]
     columns: tuple[int, ...]
     """Where the state of each rate is in a place."""
-
-    @classmethod
-    def of(cls, p: Values, rates: Sequence[Rate] = ()) -> "Flow":
-        """Make the flow of a study's own equations, or of other `rates` of the same states."""
-        return cls(tuple(rates or p.equations), tuple(map(list(p.variables).index, states_of(p))))
 
     def at(self, place: Sequence[Any]) -> Callable[[Sequence[Any]], list[Any]]:
         """Return the rates as a function of the states alone, with the parameters of a place."""
@@ -55,8 +51,12 @@ def _form(numbers: Sequence[Any], p: tuple[Flow, int]) -> list[Any]:
 class Field:
     """A flow's derivatives at (points, variables) places."""
 
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.size = flow, len(flow.rates)
+    def __init__(self, p: Values, rates: Sequence[Rate] = ()) -> None:
+        """Take a study's own equations, or other `rates` of the same states."""
+        self.flow = flow = Flow(tuple(rates or p.equations), tuple(map(list(p.variables).index, states_of(p))))
+        self.size, spans = len(flow.rates), [variable_of(p.variables[state]) for state in states_of(p)]
+        self.scales = np.array([span.high - span.low for span in spans])
+        """The width of each state's range."""
         self._jacobian = Vectorised(_jacobian, flow)
 
     def jacobians(self, places: Floats) -> Floats:

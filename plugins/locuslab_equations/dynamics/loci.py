@@ -5,20 +5,20 @@ may be any in a plane, so it is also held across a fixed direction. Its locus en
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from locuslab.plugin import (
     Branch,
-    Control,
     CurveResult,
     EquationSystem,
     Floats,
     Points,
     Values,
     Variable,
-    jacobians_at,
+    correct,
     locate_zeros,
     trace,
 )
@@ -103,12 +103,12 @@ def _hopf_residuals(x: Values, model: _Model) -> list[Any]:
 class _Follower:
     """Traces the loci of one result."""
 
-    def __init__(self, result: CurveResult, control: Control | None) -> None:
-        p, self._control = result.settings, control
+    def __init__(self, result: CurveResult) -> None:
+        p = result.settings
         self.variables = {**result.ranges, p.second.name: variable_of(p.second.range)}
-        self._field, self._width = Field(Flow.of(p, p.second.rates)), len(self.variables)
+        self._field, self._width = Field(p, p.second.rates), len(self.variables)
         self._ranges = np.array([span.high - span.low for span in self.variables.values()])
-        self._scales = self._ranges[list(self._field.flow.columns)]
+        self._scales = self._field.scales
         span = self.variables[p.second.name]
         self._value = min(max(p.second.value, span.low), span.high)
         pool = np.vstack([branch.points for branch in result.branches])
@@ -129,7 +129,13 @@ class _Follower:
 
     def _follow(self, kind: str, system: EquationSystem, seeds: Floats) -> Iterator[Branch]:
         """Yield the curves that the seeds lead to and that are new. Those of v and of -v are one."""
-        curves = trace(system, seeds, control=self._control)
+        low, high, periodic = np.array([(span.low, span.high, span.periodic) for span in system.variables.values()]).T
+        near = correct(system.linearise, seeds, scales=high - low, max_step=0.2, max_iterations=40, damped=True)
+        inside = ((np.abs(2 * near.places - low - high) <= (1 + 1e-9) * (high - low)) | (periodic > 0)).all(axis=1)
+        # Newton's method only creeps towards a crossing, so a rough seed must end well clear of one.
+        is_rough = np.abs((near.places - seeds) / (high - low))[:, : self._width].max(axis=1) > _SAME
+        regular = self._regularity(near.jacobians) > np.where(is_rough, 1e-3, 1e-8)
+        curves = trace(system, near.places[near.converged & inside & regular])
         for branch in curves.branches:
             probes = branch.at_lengths(np.array([0.21, 0.5, 0.83]) * branch.length).points
             known = [
@@ -137,16 +143,16 @@ class _Follower:
                 for probe in probes.tolist()
             ]
             moves = np.ptp(branch.points[:, : self._width] / self._ranges, axis=0).max() > _SAME_POINT
-            if moves and not all(known) and self._is_regular(branch):
+            if moves and not (all(known) or branch.tangential):
                 self._traced[kind].append(branch)
                 self.stalled |= any(point.branch == branch.index for point in curves.stalls)
                 yield branch
 
-    def _is_regular(self, branch: Branch) -> bool:
-        """Tell whether the steady states are a smooth surface there. Where two branches cross, J is singular too."""
-        slopes = np.nan_to_num(jacobians_at(branch)[:, : self._field.size, : self._width]) * self._ranges
-        values = np.linalg.svdvals(slopes / (np.abs(slopes).max(axis=(0, 2))[:, None] + 1e-300))
-        return not branch.tangential and bool(np.median(values[:, -1]) > 1e-8)
+    def _regularity(self, jacobians: Floats) -> Floats:
+        """Return a number of order one that vanishes where two branches cross. J is singular there, as at a fold."""
+        slopes = np.nan_to_num(jacobians[:, : self._field.size, : self._width], posinf=0, neginf=0) * self._ranges
+        usual = np.maximum(np.median(np.abs(slopes).max(axis=2), axis=0), 1e-300)
+        return np.asarray(np.linalg.svdvals(slopes / usual[:, None])[:, -1])
 
     def folds(self, places: Floats) -> Iterator[Locus | CodimensionTwo]:
         """Yield the new loci of folds near some places, each followed by its points of codimension two."""
@@ -154,10 +160,8 @@ class _Follower:
         v *= np.sign(v @ _across(self._field.size))[:, None]
         system = EquationSystem(_fold_residuals, {**self.variables, **self._shares}, self._model)
         for branch in self._follow(FOLD, system, np.hstack([places, v])):
-            zeros = [(CUSP, each.point) for each in locate_zeros(branch, self._bend, control=self._control)]
-            zeros += [
-                (BOGDANOV_TAKENS, each.point) for each in locate_zeros(branch, self._overlap, control=self._control)
-            ]
+            zeros = [(CUSP, each.point) for each in locate_zeros(branch, self._bend)]
+            zeros += [(BOGDANOV_TAKENS, each.point) for each in locate_zeros(branch, self._overlap)]
             yield Locus(FOLD, branch.refined([point.arc for _, point in zeros]).points[:, : self._width])
             yield from (CodimensionTwo(kind, point.place[: self._width]) for kind, point in zeros)
 
@@ -193,7 +197,7 @@ class _Follower:
         v /= np.copysign(np.linalg.norm(v, axis=1) + 1e-300, v[:, 0])[:, None]
         system = EquationSystem(_hopf_residuals, {**self.variables, **self._shares, _PITCH: _PITCHES}, self._model)
         for branch in self._follow(HOPF, system, np.column_stack([places, v, np.arcsinh(squares / unit)])):
-            bautins = [each.point for each in locate_zeros(branch, self._lyapunov, control=self._control)]
+            bautins = [each.point for each in locate_zeros(branch, self._lyapunov)]
             branch = branch.refined([point.arc for point in bautins])
             yield Locus(HOPF, branch.points[:, : self._width], self._lyapunov(branch))
             yield from (CodimensionTwo(BAUTIN, point.place[: self._width]) for point in bautins)
@@ -214,12 +218,13 @@ class _Follower:
         return kept
 
 
-def bifurcations(result: CurveResult, control: Control | None) -> Bifurcations:
+@lru_cache(maxsize=4)  # and not a part of solving, since a design map or a sweep has no use for it
+def bifurcations(result: CurveResult) -> Bifurcations:
     """Follow a result's folds and Hopf points, those near its branches, and those that meet them."""
     p = result.settings
     if not result.branches:
         return Bifurcations({**result.ranges, p.second.name: variable_of(p.second.range)}, [], [], False)
-    follower, special = _Follower(result, control), result.special_points
+    follower, special = _Follower(result), result.special_points
     folds = follower.places([each.point.place for each in special if each.variable == varied(p)])
     hopfs = follower.places([each.point.place for each in special if each.kind == HOPF])
     found = [

@@ -48,9 +48,9 @@ class Equation(Formula):
             """Spaces keep each character in its place, for the errors."""
             return Formula("0", names).read(" " * start + text[start:end], reading)
 
-        factor = part(*left.span("factor")) if left["factor"] else None
-        if factor and re.search(r"[-+]", re.sub(r"\(.*\)|^\s*-|(?<=\d)[eE][-+]", "", left["factor"])):
+        if re.search(r"[-+]", re.sub(r"\(.*\)|^\s*-|(?<=\d)[eE][-+]", "", left["factor"] or "")):
             raise StudyError(f"only a factor may stand before the rate of {state}", span=left.span("factor"))
+        factor = part(*left.span("factor")) if left["factor"] else None
         return Rate(state, text, part(left.end(), len(text)), factor)
 
 

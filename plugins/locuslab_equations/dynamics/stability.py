@@ -15,6 +15,7 @@ HOPF, NEUTRAL_SADDLE = "hopf", "neutral-saddle"
 
 _COMPLEX = 1e-7  # of the greatest eigenvalue. Rounding splits a double real one by the square root of its own size
 _CANCELLED = 1e-9  # of the terms of a Lyapunov coefficient
+_NO_EFFECT = 1e-14  # of the frequency, for an oscillation as wide as the ranges
 _SAME_POINT, _BESIDE = 1e-9, 1e-7  # of a branch's length
 _MOST_PAIRED = 20  # states, up to which neutral saddles are sought
 _LEAST_POINTS = 100  # of a branch, so that a straight one shows how its eigenvalues change
@@ -109,7 +110,8 @@ def lyapunov(field: Field, places: Floats, frequencies: Floats) -> Floats:
         )
         terms = p * np.array(forms)
         total = terms.sum(axis=(0, 2)).real
-        return np.where(np.abs(total) <= _CANCELLED * np.abs(terms).sum(axis=(0, 2)), 0.0, total / (2 * frequencies))
+        rounding = _CANCELLED * np.abs(terms).sum(axis=(0, 2)) + _NO_EFFECT * frequencies / field.scales.max() ** 2
+        return np.where(np.abs(total) <= rounding, 0.0, total / (2 * frequencies))
 
 
 def criticality(coefficient: float) -> str:

@@ -207,6 +207,7 @@ def codimension_two_table(result: CurveResult, found: Bifurcations) -> Table:
     ]
     columns = ("Kind", *(each.heading(result.length_unit) for each in shown))
     note = "The loci are followed from the branches and from each other. They are not proved to be all that there are."
+    note += " One could not be followed to its end." * found.stalled
     return Table("Codimension two", columns, rows, "None on the loci that were found.", verb="Go", note=note)
 
 

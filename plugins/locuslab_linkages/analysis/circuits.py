@@ -11,7 +11,7 @@ import numpy as np
 from locuslab.plugin import ANGLE, Branch, CurveResult, Floats, Point, Row, Table, unit_text
 
 from ..model import Kinematics, Structure
-from .dyads import Dyad, dyads_of, signed_dyad_angles
+from ..model.dyads import Dyad, dyads_of, signed_dyad_angles
 from .transmission import has_transmission, signed_transmission
 
 _RIVAL = 0.1  # radians: an angle whose least sample is so near the least of all may be less between samples

@@ -10,8 +10,8 @@ import numpy as np
 from locuslab.plugin import ANGLE, CurveResult, Floats, Merit, Values
 
 from ..model import Kinematics
+from ..model.dyads import dyad_sides, dyads_of
 from .circuits import revolutions, rise_over_fall, swing, time_ratio, transmission_angles, turns_fully
-from .dyads import dyad_sides, dyads_of
 from .transmission import has_transmission
 
 KinematicsOf = Callable[[Values], Kinematics]
@@ -87,4 +87,4 @@ def assembly(kinematics: Kinematics, place: Floats) -> Hashable:
     """Return the side of each dyad in a pose, and the sign of the Jacobian for what the dyads leave out."""
     jacobian = kinematics.jacobian(place)[:, kinematics.followers]
     sign = np.linalg.det(jacobian) > 0 if len(jacobian) == len(kinematics.followers) else None
-    return dyad_sides(kinematics, dyads_of(kinematics.design), place), sign
+    return *dyad_sides(kinematics, dyads_of(kinematics.design), place).tolist(), sign

@@ -9,8 +9,8 @@ import numpy as np
 from locuslab.plugin import ANGLE, LENGTH, Point, Points, Quantity
 
 from ..model import GROUND, Kinematics
+from ..model.dyads import Dyad, dyads_of, signed_dyad_angles
 from .centres import has_moving_centre, instant_centre
-from .dyads import Dyad, dyads_of, signed_dyad_angles
 from .rates import Rates, directions_of, places_of
 from .transmission import has_transmission, transmission
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Adjustable, Changes, Dimension, Floats, Mechanism, StudyError, Values, mechanics
 
-from ..analysis.dyads import dyads_of, signed_dyad_angles
 from ..analysis.transmission import has_transmission, transmission
 from ..model import GROUND, Design, Kinematics
+from ..model.dyads import dyads_of, signed_dyad_angles
 from ..model.plane import xy
 from ..model.shapes import Placement, coordinates
 from ..view.pose import LinkagePose

@@ -22,9 +22,9 @@ from locuslab.plugin import (
 )
 
 from ..analysis.circuits import turns_fully
-from ..analysis.dyads import dyads_of
 from ..base import LinkageProblem
 from ..model import GROUND, TIME, Design
+from ..model.dyads import dyads_of
 from .building.designing import design_of
 from .building.drives import is_driven, motion_of, read_motion, with_motion
 from .building.gearing import gears_of, never_repeat

@@ -9,8 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from locuslab.plugin import Correction, Floats, correct, follow_path, mechanics, orientation_kept
+from locuslab.plugin import Correction, Floats, correct, follow_path, mechanics, orientation_kept, trace
 
+from .dyads import dyad_sides, dyads_of
 from .kinematics import RANK_LOST, Kinematics
 
 Homotopy = Callable[[float], Kinematics]
@@ -24,6 +25,7 @@ _LONGEST_PREDICTION = 0.5  # radians or sizes. A correction may be half of that
 _SHORT_STRIDE, _LEAST_STRIDE = 0.02, 1e-5  # of the whole change: the input gives way before either is undercut
 _RETREATS = (0.2, -0.2, 0.05, -0.05, 0.01, -0.01)  # along the curve from a dead point
 _MOST_RETREATS = 150
+_PATIENCE, _MOST_DYADS, _SEEDS_EACH = 1, 5, 8  # retreats; and seeds for each way of assembling the dyads
 _ARRIVED = 1 - 1e-12
 
 
@@ -117,7 +119,13 @@ def _through_change(homotopy: Homotopy, first: Kinematics, last: Kinematics, pla
         return residuals, np.concatenate([jacobians, np.zeros((*residuals.shape, 1))], axis=-1)
 
     share, longest, shortest = 0.0, 1.0, _SHORT_STRIDE
-    for _ in range(_MOST_RETREATS):
+    for retreats in range(_MOST_RETREATS):
+        if (
+            retreats == _PATIENCE
+            and (alike := _alike_stretches(linkage(share), last, place)) is not None
+            and len(alike) < 2
+        ):
+            return _nearest_input(last, alike[0], place[last.input]) if alike else None
         end = follow_path(
             linearise,
             [[*place, share]],
@@ -140,6 +148,38 @@ def _through_change(homotopy: Homotopy, first: Kinematics, last: Kinematics, pla
             break
         longest = min(2 * shortest, _SHORT_STRIDE) if shortest < _SHORT_STRIDE else 4 * _SHORT_STRIDE
     return None
+
+
+def _alike_stretches(present: Kinematics, last: Kinematics, place: Floats) -> list[Floats] | None:
+    """Return the poses of each stretch of `last` on which every dyad is assembled as it is in a present pose.
+
+    If there is one such stretch or none, the pose need not be followed there, which beside dead points takes hundreds
+    of steps. The answer is None for a linkage that is not made of dyads alone.
+    """
+    structure, dyads = last.structure, dyads_of(last.design)
+    if (
+        not (len(structure.variables) - 1 == structure.equations == 2 * len(dyads) <= 2 * _MOST_DYADS)
+        or structure.travels
+    ):
+        return None
+    seeds = np.random.default_rng(0).uniform(-np.pi, np.pi, (_SEEDS_EACH * 2 ** len(dyads), len(place)))
+    curves, stretches = trace(last.equations, [place, *seeds]), []
+    for branch in curves.branches:
+        same = (dyad_sides(present, dyads, place) == dyad_sides(last, dyads, branch.points).T).all(axis=1)
+        cuts = np.flatnonzero(np.diff(same)) + 1
+        runs = [run for run, flags in zip(np.split(branch.points, cuts), np.split(same, cuts)) if flags[0]]
+        stretches += [np.vstack([runs[-1], runs[0]]), *runs[1:-1]] if len(runs) > 1 and same[0] and same[-1] else runs
+    is_regular = all(each.kind == "fold" for each in curves.special_points) and not (curves.stalls or curves.degenerate)
+    return stretches if is_regular else None
+
+
+def _nearest_input(kinematics: Kinematics, stretch: Floats, wanted: float) -> Floats:
+    """Return the pose of a stretch whose input is nearest to a value, but clear of the dead points at its ends."""
+    inner = stretch[len(stretch) // 10 : len(stretch) - len(stretch) // 10]
+    offsets = (inner[:, kinematics.input] - wanted + np.pi) % (2 * np.pi) - np.pi
+    place = inner[np.abs(offsets).argmin()].copy()
+    place[kinematics.input] = wanted + offsets[np.abs(offsets).argmin()]
+    return place
 
 
 def _driven_to(kinematics: Kinematics, place: Floats, wanted: float) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from locuslab.engine import Control
 from locuslab.errors import PluginError, StudyError
@@ -62,6 +62,7 @@ class MapChart(FigureChart):
         """Whether the study has changed in other settings than the map's two."""
         self.setAccessibleName("Design map")
         self.setMinimumHeight(200)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def _paint_over(self, painter: QPainter) -> str:
         if words := super()._paint_over(painter):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from locuslab.engine import Cancelled, Control
 from locuslab.errors import StudyError
@@ -112,6 +112,8 @@ class SweepPage(QWidget):
         self.chart.setMinimumHeight(150)
         self.table.setAccessibleName("Spread of each figure")
         self.table.setMinimumHeight(100)
+        for widget in (self.chart, self.table):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._results = QWidget()
         self._lay_out()
         self.run.clicked.connect(lambda: self._session.jobs.cancel(self._task) if self._task else self._start(False))

@@ -68,6 +68,8 @@ class Docks:
         """Give the right side of the window to the `explore` dock, or back to the plots."""
         if shown != self._exploring:
             self._exploring = shown
+            corner = _Area.RightDockWidgetArea if shown else _Area.BottomDockWidgetArea
+            self._window.setCorner(Qt.Corner.BottomRightCorner, corner)
             self._show_used()
             side, width = (
                 (self.explore, max(440, self._window.width() // 3))

@@ -6,10 +6,10 @@ import numpy as np
 
 from locuslab.plugin import Branch, CurveResult, Point, Varying, listed
 
-from ...analysis.dyads import dyads_of, signed_dyad_angles
 from ...forces.dynamics import Machine
 from ...forces.loading import GasSpring
 from ...model import TIME, Kinematics
+from ...model.dyads import dyads_of, signed_dyad_angles
 from ..building.drives import Motion, motion_of
 from ..building.gearing import MOST_TURNS, gears_of, never_repeat
 from ..building.inputs import cylinder_travel, limits_of

@@ -11,7 +11,10 @@ import numpy as np
 
 from locuslab.plugin import Floats
 
-from ..model import GROUND, Design, Kinematics, Mesh, Structure
+from .constraints import Mesh
+from .design import Design
+from .graph import GROUND, Structure
+from .kinematics import Kinematics
 
 
 class Dyad(NamedTuple):
@@ -104,9 +107,9 @@ def signed_dyad_angles(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Float
     return np.arctan2(product.imag * np.copysign(1, product.real), np.abs(product.real))
 
 
-def dyad_sides(kinematics: Kinematics, dyads: tuple[Dyad, ...], place: Floats) -> tuple[bool, ...]:
-    """Tell for each dyad which of its two ways it is assembled in a pose."""
-    return tuple((_products(kinematics, dyads, place).imag > 0).tolist())
+def dyad_sides(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Floats) -> np.ndarray:
+    """Tell for each dyad, along a first axis, which of its two ways it is assembled in each pose."""
+    return _products(kinematics, dyads, x).imag > 0
 
 
 def _products(kinematics: Kinematics, dyads: tuple[Dyad, ...], x: Floats) -> np.ndarray:
