@@ -89,8 +89,10 @@ class _Run:
             is_end = self.prove or number in (0, len(places) - 1)
             cell, last = self._cell(place, is_end, last, control)
             if number and isinstance(cell, Cell) and not _alike(cell, cells[-1]):
+                traced = None if is_end else cell
                 cell, last = (cell, last) if is_end else self._cell(place, True, last, control)
-                self._look_back(places, cells, last, control)
+                if not (traced and _alike(traced, cell)):
+                    self._look_back(places, cells, last, control)
             cells.append(cell)
         return cells
 
@@ -112,7 +114,7 @@ class _Run:
         ahead: Result | None,
         control: Control | None,
     ) -> None:
-        """Search the designs before a change of kind, until one is as it was traced. A branch may begin unseen."""
+        """Search the designs before one that tracing may have missed, until one is as it was traced."""
         for number in range(len(cells) - 1, 0, -1):
             before = cells[number]
             if isinstance(before, Failure) or before.proved:

@@ -24,9 +24,9 @@ class Case:
         self.places: list[Any] = []
         """Where each of `on_links` acts. A couple has None."""
 
-    def force(self, link: str, place: Any, force: Any) -> "Case":
-        """Add a force on a link."""
-        self.on_links.append((link, force, place.real * force.imag - place.imag * force.real))
+    def force(self, link: str, place: Any, force: Any, couple: Any = 0.0) -> "Case":
+        """Add a force on a link, and perhaps a couple with it."""
+        self.on_links.append((link, force, (place.conjugate() * force).imag + couple))
         self.places.append(place)
         return self
 

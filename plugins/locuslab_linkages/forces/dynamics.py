@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Branch, Floats, Measurables, Point, Points, Varying
+from locuslab.plugin import Branch, Floats, Measurables, Point, Points, Varying, Vectorised
 
 from ..model import TIME, Attachment, Kinematics, PlanarVectors
 from .balance import responses
 from .cases import Case, Dependent, add_belt, effort_case, friction_cases, gear_cases
 from .friction import with_dependents
+from .inertia import inertial_terms
 from .loading import Loading
 from .state import State
 
@@ -50,6 +51,10 @@ class Machine:
         """Whether any load depends on the time itself, and on a speed."""
         self._forces = lru_cache(maxsize=8)(lambda at: Forces(self, at))
         self._latest: tuple[Point | Points, Forces] | None = None
+
+    @cached_property
+    def inertial_terms(self) -> Vectorised:
+        return inertial_terms(self.kinematics.design, self.loading)
 
     def at(self, points: Point | Points) -> "Forces":
         """Return the forces at a point or at many. Dozens of quantities ask in turn for the same ones."""
@@ -114,27 +119,23 @@ class Forces:
         """Whether friction locks the machine, so that no effort moves it."""
 
     def _add_masses(self, moving: Case, still: Case) -> None:
-        state, loading, structure = self.state, self._machine.loading, self._machine.structure
+        state, loading = self.state, self._machine.loading
         self.centres = self.inertial_forces = np.zeros((len(state), 0), complex)
         """(poses, masses): the centres of mass from the state's origin, and minus each mass times its acceleration."""
         self.inertial_torques = np.zeros((len(state), 0))
         if not loading.masses:
             return
-        links, masses, centres, inertias = zip(*loading.masses)
-        own, firsts = [state.links[link] for link in links], [structure.links[link].joints[0] for link in links]
-        arms = state.directions[:, own] * centres
-        self.centres = np.transpose([state.places[joint] for joint in firsts]) + arms
-        spins, spin_rates = state.spins[:, own], state.spin_rates[:, own]
-        carried = state.accelerations[:, [state.joints[joint] for joint in firsts]]
-        accelerations = carried + (1j * spin_rates - spins**2) * arms
-        self.inertial_forces = accelerations * np.multiply(masses, -loading.metres)
-        self.inertial_torques = spin_rates * np.multiply(inertias, -(loading.metres**2))
-        for column, (link, mass) in enumerate(zip(links, masses)):
-            centre, weight = self.centres[:, column], mass * loading.gravity
-            moving.force(link, centre, weight + self.inertial_forces[:, column])
-            moving.couple(link, self.inertial_torques[:, column] / loading.metres)
-            if weight:
-                still.force(link, centre, weight)
+        terms = self._machine.inertial_terms(np.hstack([state.x, state.first, state.second]).T).reshape(
+            2, -1, 3, len(state)
+        )
+        centres, forces = terms[:, :, 0] + 1j * terms[:, :, 1]
+        self.centres, self.inertial_forces, self.inertial_torques = centres.T, forces.T, terms[1, :, 2].T
+        for (link, mass, *_), centre, force, torque in zip(
+            loading.masses, centres, forces, terms[1, :, 2] / loading.metres
+        ):
+            moving.force(link, centre, force + mass * loading.gravity, torque)
+            if mass * loading.gravity:
+                still.force(link, centre, mass * loading.gravity)
 
     def _add_loads(self, moving: Case, still: Case, at: Point | Points) -> None:
         machine, ones = self._machine, np.ones(len(self.state))

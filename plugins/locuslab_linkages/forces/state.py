@@ -29,11 +29,6 @@ class State:
         places = np.array([at[f"joints.{joint}"] for joint in self.structure.joints]).view(complex) - self.origin
         self.places = dict(zip(self.structure.joints, places.reshape(len(places), -1)))
         self.first, self.second = np.atleast_2d(self._rates.first), np.atleast_2d(self._rates.second)
-        self._turning, zeros = turning(self.structure), dict.fromkeys(self.structure.variables, 0.0)
-        angles = self.x @ self._turning + [design.angle(link, zeros) for link in self.structure.links]
-        self.directions: PlanarVectors = np.exp(1j * angles)
-        """(poses, links): the unit vector along each link's own x axis."""
-        self.spins, self.spin_rates = self.first @ self._turning, self.second @ self._turning
         self.links = {link: column for column, link in enumerate(self.structure.links)}
         self.joints = {joint: column for column, joint in enumerate(self.structure.joints)}
 
@@ -45,16 +40,12 @@ class State:
         """(poses, joints)."""
         return np.atleast_2d(self._rates.velocities)
 
-    @property
-    def accelerations(self) -> PlanarVectors:
-        """(poses, joints)."""
-        return np.atleast_2d(self._rates.accelerations)
-
     def heading(self, slot: str) -> PlanarVectors:
         """The direction of a slot at its joint."""
         travel = self.x[:, self.structure.variables.index(slot)]
-        own = self.kinematics.design.slot_axes[slot].heading(travel)
-        return np.asarray(own * self.directions[:, self.links[self.structure.slots[slot].on]])
+        design, values = self.kinematics.design, dict(zip(self.structure.variables, self.x.T))
+        turn = np.exp(1j * design.angle(self.structure.slots[slot].on, values)) * np.ones(len(self))
+        return np.asarray(design.slot_axes[slot].heading(travel) * turn)
 
     @cached_property
     def _tendency(self) -> Floats:
