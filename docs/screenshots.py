@@ -79,6 +79,43 @@ def shoot_free_body() -> None:
     window.close()
 
 
+def shoot_exploring() -> None:
+    """Map the crank-rocker, make a wiper of it, and study that one's tolerances."""
+    preferences = Preferences()
+    preferences.set("theme", "light")
+    window = Window(Document(load("crank-rocker")), preferences)
+    window.show()
+    rest(window)
+    window.explore(0)
+    assert window.explorer
+    pointer.until(lambda: not (window.explorer and window.explorer.map.busy), 120)
+    rest(window)
+    save(window, "map")
+    window.explore(1)
+    best = window.explorer.optimise
+    best.goal.score.setCurrentText("Least transmission angle")
+    for value in ("100", "1"):
+        best.settings.add()
+        best.conditions.add()
+        best.conditions.lines[-1].relation.setCurrentText("equal to")
+        best.conditions.lines[-1].value.setText(value)
+    best.run.click()
+    rest(window)
+    window.fit()
+    rest(window)
+    save(window, "optimise")
+    window.explore(2)
+    sweep = window.explorer.sweep
+    sweep.settings.add()
+    sweep.conditions.add()
+    sweep.conditions.lines[0].value.setText("99.5")
+    sweep.run.click()
+    rest(window)
+    save(window, "sweep")
+    window.files.may_discard = lambda *question: True  # type: ignore[method-assign]
+    window.close()
+
+
 def film_synthesis() -> None:
     """Draw a foot's path on an empty sheet, and play the best linkage."""
     preferences, frames = Preferences(), []
@@ -134,6 +171,8 @@ def shoot_pages() -> None:
     shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
     shoot("excavator", "light", "excavator")
     shoot_free_body()
+    shoot("catalytic-oscillator", "light", "dynamics")
+    shoot_exploring()
     shoot("lid-hinge", "light", "synthesis-poses")
     film_synthesis()
     shoot("boom", "light", "multibody")
