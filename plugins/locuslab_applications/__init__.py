@@ -1,4 +1,4 @@
-"""Three problem types, one file each, that use nothing a stranger's plugin could not."""
+"""Three problem types that use nothing a stranger's plugin could not."""
 
 from pathlib import Path
 

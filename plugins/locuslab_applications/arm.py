@@ -1,7 +1,7 @@
 """Inverse kinematics of a serial arm of revolute joints, along a path of its tip."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -23,6 +23,7 @@ from locuslab.plugin import (
     Link,
     Marker,
     MarkerShape,
+    Mechanism,
     Number,
     Pin,
     Plot,
@@ -39,22 +40,39 @@ from locuslab.plugin import (
     mechanics,
 )
 
+from .dh_table import arm_mechanism
+
 _COUNTS = 2, 3, 6
 
 
 def forward(table: Sequence[Sequence[Any]], angles: Sequence[Any]) -> tuple[list[np.ndarray], np.ndarray]:
     """Return the arm's corners from its base to its tip, two for each link, and the tip's rotation matrix.
 
-    `table` has the Denavit-Hartenberg row (a, alpha, d, offset) of each link, with its angles in degrees. The joint
-    `angles` are in radians. Any of them may be symbols.
+    `table` has the Denavit-Hartenberg row (a, alpha, d, offset) of each link, and perhaps Hayati's beta, with its
+    angles in degrees. The joint `angles` are in radians. Any of them may be symbols.
     """
     corners, axes = [np.zeros(3, object)], np.eye(3, dtype=object)
-    for (a, alpha, d, offset), angle in zip(table, angles):
+    for (a, alpha, d, offset, *beta), angle in zip(table, angles):
         corners.append(corners[-1] + axes[:, 2] * d)
         axes = axes @ np.array(mechanics.axis_rotation(2, angle + np.radians(offset)), object)
         corners.append(corners[-1] + axes[:, 0] * a)
         axes = axes @ np.array(mechanics.axis_rotation(0, np.radians(alpha)), object)
+        axes = axes @ np.array(mechanics.axis_rotation(1, np.radians(*beta or [0])), object)
     return corners, axes
+
+
+def _table(p: Values) -> list[tuple[Any, ...]]:
+    return [(*row, beta) for row, beta in zip(p.links, [*p.beta, *[0] * len(p.links)])]
+
+
+def _picture(corners: Floats) -> list[Item]:
+    bars = [(k // 2, pair) for k, pair in enumerate(pairwise(corners)) if np.any(pair[0] != pair[1])]
+    links = [Link(np.array(pair), (Tone.FIRST, Tone.SECOND)[link % 2], link) for link, pair in bars]
+    return [*links, *(Pin(corner, grounded=not k) for k, corner in enumerate(corners[:-1:2]))]
+
+
+def _drawing(table: Sequence[Sequence[float]]) -> Callable[[Floats, Any], list[Item]]:
+    return lambda place, branch: _picture(np.array(forward(table, place.tolist())[0], float))
 
 
 def along(path: Sequence[Sequence[Any]], share: Any) -> np.ndarray:
@@ -91,12 +109,22 @@ class Arm(CurveProblem):
             hint="Add one, such as 1, 0, 0, 0",
             help="A standard DH table.",
         ),
+        "beta": Items(
+            [],
+            Angle(0),
+            most=6,
+            section="Tilts between parallel axes (°)",
+            seldom_used=True,
+            hint="Add the next link's",
+            help="Hayati's beta of each link: a turn about y that follows alpha. A calibration finds them.",
+        ),
         "path": Items(
             [[0.6, -0.7, 0], [1.4, 1.5, 0]],
             Vector([0, 0, 0], Coordinate(0)),
             least=2,
             most=8,
             section="Path: x, y, z",
+            purpose="view",
             hint="Add a point, such as 1, 0, 0",
             help="Two points give a line, and more a Bézier curve.",
         ),
@@ -104,6 +132,7 @@ class Arm(CurveProblem):
             [0, 0, 0],
             Angle(0),
             section="Tool",
+            purpose="view",
             label="Rotation",
             shown=lambda p: len(p.links) == 6,
             help="Its orientation, as Rx·Ry·Rz.",
@@ -129,7 +158,7 @@ class Arm(CurveProblem):
 
     def _misses(self, x: Values, p: Values) -> tuple[np.ndarray, np.ndarray]:
         """Return the vector from the path to the tip, and the rotation from the wanted orientation to the tool's."""
-        corners, axes = forward(p.links, [x[name] for name in _joints(p)])
+        corners, axes = forward(_table(p), [x[name] for name in _joints(p)])
         wanted = np.array(mechanics.euler_rotation([np.radians(angle) for angle in p.tool]), object)
         return corners[-1] - along(p.path, x.s), wanted.T @ axes
 
@@ -142,7 +171,7 @@ class Arm(CurveProblem):
         return [np.trace(self._misses(x, p)[1])] if len(p.links) == 6 else []
 
     def outputs(self, x: Values, p: Values) -> dict[str, Any]:
-        return {"tip": forward(p.links, [x[name] for name in _joints(p)])[0][-1]}
+        return {"tip": forward(_table(p), [x[name] for name in _joints(p)])[0][-1]}
 
     def seeds(self, p: Values) -> list[dict[str, float]]:
         return [{"s": 0.01, **dict(zip(_joints(p), map(math.radians, [*p.start, *[0.0] * 6])))}]
@@ -192,11 +221,11 @@ class Arm(CurveProblem):
         return Scene(items, flat, axes, extent=np.array([(0, 0, 0), *swept]))
 
     def _corners(self, p: Values, point: Point) -> Floats:
-        return np.array(forward(p.links, [point[name] for name in _joints(p)])[0], float)
+        return np.array(forward(_table(p), [point[name] for name in _joints(p)])[0], float)
 
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         corners = self._corners(result.settings, point)
-        bars = [(k // 2, pair) for k, pair in enumerate(pairwise(corners)) if np.any(pair[0] != pair[1])]
-        links = [Link(np.array(pair), (Tone.FIRST, Tone.SECOND)[link % 2], link) for link, pair in bars]
-        pins = [Pin(corner, grounded=not k) for k, corner in enumerate(corners[:-1:2])]
-        return [*links, *pins, Marker(corners[-1], "ring", point.branch)]
+        return [*_picture(corners), Marker(corners[-1], "ring", point.branch)]
+
+    def mechanism(self, p: Values) -> Mechanism:
+        return arm_mechanism(_table(p), np.radians([*p.start, *[0.0] * len(p.links)]).tolist(), _drawing(_table(p)))

@@ -7,18 +7,21 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Changes, Floats, HeldStudy, Result, StudyError
 
-from .mechanisms import known_reach, mechanism_of, stated_noise
+from .instrument.instrumented import Instrumented, machine_of
+from .mechanisms import known_reach, mechanism_of, noise_key, stated_noise
 from .model.circuit import Circuit
 from .remarks.fit import doubt
 from .result import Calibrated
 from .starting import usual_noise
 
-_OFF = 0.01  # of a dimension, where it has no tolerance
+_OFF, _ROBOT_OFF = 0.01, 0.002  # of a dimension, where it has no tolerance
+_PLAY = 0.005  # radians or sizes
 
 
 def _built(study: HeldStudy, values: Floats, place: Floats) -> Changes:
     """Return the changes that give a mechanism's study these dimensions. Raises `StudyError` if it cannot hold them."""
     mechanism = mechanism_of(study)
+    values = values[: len(mechanism.dimensions)]  # an instrument's come after them
     named = dict(zip(mechanism.dimensions, values.tolist()))
     if mechanism.restate:
         changes = mechanism.restate(named, place)
@@ -30,6 +33,11 @@ def _built(study: HeldStudy, values: Floats, place: Floats) -> Changes:
     if held.shape != values.shape or np.abs(held - values).max() > 1e-5 * np.abs(values).max():
         raise StudyError("the mechanism's study has no keys that give it exactly these dimensions")
     return changes
+
+
+def _machine_place(result: Calibrated, place: Floats) -> Floats:
+    mechanism = result.model.mechanism
+    return mechanism.machine_place(place) if isinstance(mechanism, Instrumented) else place
 
 
 def _within(key: str, changes: Changes) -> dict[str, Any]:
@@ -46,16 +54,23 @@ def simulate(result: Calibrated) -> Changes:
     changes: dict[str, Any] = {"simulate.seed": round(p.simulate.seed) + 1 if p.simulate else 1}
     if not model.noisy:
         stated = stated_noise(p)
-        changes |= {f"noise.{role}": stated[role] or usual for role, usual in usual_noise(model.mechanism).items()}
+        changes |= {
+            f"noise.{noise_key(p, role)}": stated[role] or usual for role, usual in usual_noise(model.mechanism).items()
+        }
+    if p.backlash and not p.simulate:
+        changes["simulate.backlash"] = float(
+            f"{_PLAY * model.solver.units[model.solver.inputs[0]] * result.scales[0].factor:.1g}"
+        )
     if p.machine is None and not p.simulate:
         values, dimensions = model.mechanism.values.copy(), list(model.mechanism.dimensions.values())
         for index, unknown, share in zip(
             model.free, model.unknowns, np.random.default_rng(1).uniform(-1, 1, len(model.free))
         ):
-            off = dimensions[index].tolerance or _OFF * max(abs(unknown.drawn), 0.2 * unknown.scale)
+            part = _OFF if model.freedoms == 1 else _ROBOT_OFF
+            off = dimensions[index].tolerance or part * max(abs(unknown.drawn), 0.2 * unknown.scale)
             values[index] = round(values[index] + share * off, 2 - math.floor(math.log10(off)))
         found = model.solver.held(result.reach.drawn[None], values)
-        changes |= _within("machine", _built(p.mechanism, values, found.places[0]))
+        changes |= _within("machine", _built(p.mechanism, values, _machine_place(result, found.places[0])))
     return changes
 
 
@@ -72,16 +87,16 @@ def apply_fit(result: Calibrated) -> Changes:
     assert made
     if cause := doubt(result, made):
         raise StudyError(f"{cause}, so it is not applied")
-    if not made.determined[: len(result.model.free)].all():
+    if not (made.determined | made.held)[: len(result.model.free)].all():
         unseen = "; ".join(made.score.invisible(made.unknowns) + made.weak)
         raise StudyError(f"the readings cannot see {unseen}, so fix a dimension first")
     place = made.place
-    if result.as_drawn(made) and (drawn := result.model.solver.held(result.reach.drawn[None], made.values)).solved[0]:
+    if result.as_drawn(made) and (drawn := made.model.solver.held(result.reach.drawn[None], made.values)).solved[0]:
         place = drawn.places[0]
     values = made.values.copy()
-    for index, error in zip(result.model.free, made.grains):
+    for index, error in zip(result.model.free, made.grains * ~made.held):
         values[index] = round(values[index], 2 - math.floor(math.log10(error))) if error > 1e-12 else values[index]
-    changes = _built(p.mechanism, values, place)
+    changes = _built(p.mechanism, values, _machine_place(result, place))
     machines = {"machine": p.machine, **{f"variants.{name}": study for name, study in vars(p.variants).items()}}
     edits = _within("mechanism", changes)
     for key, study in machines.items():
@@ -103,7 +118,11 @@ def _as_it_is(machine: HeldStudy, changes: Changes) -> Changes:
 
 
 def may_reassemble(result: Result) -> bool:
-    return isinstance(result, Calibrated) and isinstance(result.reach, Circuit) and bool(result.model.mechanism.restate)
+    return (
+        isinstance(result, Calibrated)
+        and isinstance(result.reach, Circuit)
+        and bool(machine_of(result.model.mechanism).restate)
+    )
 
 
 def reassemble(result: Calibrated) -> Changes:

@@ -7,8 +7,11 @@ import numpy as np
 from locuslab.plugin import Values, plain
 
 from .fit.estimate import Fit
+from .fit.following import Accuracy, Derived, Predictions
+from .fit.patterns import Pattern
 from .fit.readings import ReadingTable
-from .model.measurement import MeasurementModel
+from .instrument.instrumented import Instrumented, machine_of
+from .model.measurement import PLAY, ZERO, MeasurementModel
 from .model.observability import INDICES
 from .model.stations import POSE, Station
 from .plan.brackets import Gap
@@ -26,6 +29,15 @@ class _Calibrated(Protocol):
     readings: ReadingTable | None
     fit: Fit | None
     simulated: bool
+    predictions: Predictions | None
+    derived: list[Derived]
+    pattern: Pattern | None
+
+    @property
+    def accuracy(self) -> Accuracy | None: ...
+
+    @property
+    def passed(self) -> bool | None: ...
 
     def gaps(self, measurements: Measurements | None) -> list[Gap]: ...
 
@@ -93,14 +105,14 @@ def _limit(result: _Calibrated, limit: Station, rates: Any) -> dict[str, Any]:
 
 
 def _fit(result: _Calibrated, readings: ReadingTable, made: Fit | None) -> dict[str, Any]:
-    model, names = result.model, list(result.model.mechanism.dimensions)
+    model, names = result.model, list(machine_of(result.model.mechanism).dimensions)
     fixed = {name: each.value for name, each in model.mechanism.dimensions.items() if name in result.settings.fixed}
     nothing = np.full(len(model.unknowns), np.nan)
-    values = _by_unknown(result, np.where(made.determined, made.unknowns, np.nan) if made else nothing)
+    values = _by_unknown(result, np.where(made.determined | made.held, made.unknowns, np.nan) if made else nothing)
     errors = _by_unknown(result, made.errors if made else nothing) | dict.fromkeys(fixed, 0.0)
     fields = {
         "dimensions": {name: (values | fixed)[name] for name in names},
-        "zeros": {name: value for name, value in values.items() if name not in names},
+        "zeros": {each.name: values[each.name] for each in model.unknowns if each.kind == ZERO},
         "standard_errors": errors,
         "fixed": list(fixed),
         "rms": made.rms if made else None,
@@ -115,21 +127,57 @@ def _fit(result: _Calibrated, readings: ReadingTable, made: Fit | None) -> dict[
     if made is None:
         return fields | {"assembly": None}
     intervals = zip(values.items(), made.halves.tolist())
-    return fields | {
-        "intervals": {
-            name: [at - half, at + half] if at is not None and half == half else None for (name, at), half in intervals
+    return (
+        fields
+        | _following(result, made)
+        | {
+            "intervals": {
+                name: [at - half, at + half] if at is not None and half == half else None
+                for (name, at), half in intervals
+            },
+            "correlations": {name: _by_unknown(result, row) for name, row in zip(values, made.correlation_matrix)},
+            "rank": made.score.rank,
+            "condition": made.score.condition,
+            "invisible": made.score.invisible(made.unknowns) + made.weak,
+            "singular_values": made.score.singular_values.tolist(),
+            "converged": made.converged,
+            "outliers": sorted(readings.rows[list(made.suspects)].tolist()),
+            "left_out": sorted(readings.rows[~made.used].tolist()),
+            "assembly": made.word or ("drawn" if result.as_drawn(made) else "other"),
+            "as_drawn": result.as_drawn(made),
+        }
+    )
+
+
+def _following(result: _Calibrated, made: Fit) -> dict[str, Any]:
+    """Return the fields of a fit on its choice of unknowns, its instrument, its backlash and its accuracy."""
+    unknowns, causes = made.model.unknowns, made.chosen.causes if made.chosen else {}
+    relative = zip(unknowns, made.determined, made.spread.own, made.spread.rests_on)
+    known = np.where(made.determined, made.unknowns, np.nan)
+    plays = [plain(value) for each, value in zip(unknowns, known) if each.kind == PLAY]
+    fields: dict[str, Any] = {
+        "chosen": [each.name for each, own in zip(unknowns, made.determined) if own],
+        "held": {unknowns[index].name: cause for index, (cause, _) in causes.items()},
+        "relative": {
+            each.name: {"to": list(to), "standard_error": plain(own)} for each, has, own, to in relative if has and to
         },
-        "correlations": {name: _by_unknown(result, row) for name, row in zip(values, made.correlation_matrix)},
-        "rank": made.score.rank,
-        "condition": made.score.condition,
-        "invisible": made.score.invisible(made.unknowns) + made.weak,
-        "singular_values": made.score.singular_values.tolist(),
-        "converged": made.converged,
-        "outliers": sorted(readings.rows[list(made.suspects)].tolist()),
-        "left_out": sorted(readings.rows[~made.used].tolist()),
-        "assembly": made.word or ("drawn" if result.as_drawn(made) else "other"),
-        "as_drawn": result.as_drawn(made),
+        "derived": {each.name: {"value": each.value, "standard_error": plain(each.error)} for each in result.derived},
+        "backlash": plays if len(plays) > 1 else next(iter(plays), None),
+        "passed": result.passed,
     }
+    if found := result.predictions:
+        for key, rows in (("predictions", found.readings), ("prediction_errors", found.errors)):
+            fields[key] = [plain(row) if there else None for row, there in zip(rows, np.isfinite(found.readings[:, 0]))]
+    if misses := result.accuracy:
+        sizes = {"before": misses.before, "after": misses.after}
+        fields["accuracy"] = {"readings": len(misses.after), "kept_back": misses.kept_back} | {
+            key: {"rms": plain(np.sqrt(np.mean(own**2))), "max": plain(own.max())} for key, own in sizes.items()
+        }
+    if pattern := result.pattern:
+        fields["pattern"] = pattern._asdict() | {"encoder": made.model.roles[pattern.encoder]}
+    if isinstance(mechanism := made.model.mechanism, Instrumented):
+        fields["instrument"] = mechanism.placed(made.values)._asdict()
+    return fields
 
 
 def _inputs(inputs: tuple[float, ...]) -> float | list[float]:

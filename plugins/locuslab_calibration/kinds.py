@@ -1,6 +1,6 @@
 """The kinds of setting that only a calibration has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,9 +17,10 @@ from locuslab.plugin import (
     Setting,
     StudyError,
     Values,
+    Vector,
 )
 
-from .mechanisms import mechanism_of, unit_of
+from .mechanisms import POSITION, ROTATION, as_read, mechanism_of, unit_of
 from .model.measurement import roles
 
 _DEGREES = Angle(0).unit
@@ -43,14 +44,37 @@ class OfInput(Number):
         return _in_unit(self, unit_of(p, "input"))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Noise(Named):
-    """The standard deviation of each encoder, in that encoder's unit."""
+@dataclass(frozen=True)
+class OfOutput(OfInput):
+    """A number in the unit of the first output."""
 
+    def resolved(self, p: Values) -> Setting:
+        return _in_unit(self, unit_of(p, "output"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class InOwnUnits(Named):
+    """A number for each of some parts, or a vector of numbers, in the unit that `unit` gives for the part's name."""
+
+    unit: Callable[[Values, str], str]
     units: Mapping[str, str] = field(default_factory=dict)
 
     def resolved(self, p: Values) -> Setting:
-        return replace(self, units={name: unit_of(p, name) for name in encoders(p)})
+        assert self.among
+        return replace(self, units={name: self.unit(p, name) for name in self.among(p)})
+
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        item, unit = self.item, self.units.get(key, "")
+        if isinstance(item, Vector):
+            assert isinstance(item.item, Number)
+            return key, replace(item, item=_in_unit(item.item, unit))
+        assert isinstance(item, Number)
+        return key, _in_unit(item, unit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noise(InOwnUnits):
+    """The standard deviation of each encoder, in that encoder's unit."""
 
     def tidy(self, stored: Any) -> Any:
         if isinstance(stored, Mapping):
@@ -58,10 +82,6 @@ class Noise(Named):
                 str(key).lower() if str(key).lower() in ("input", "output") else key: stored[key] for key in stored
             }
         return super().tidy(stored)
-
-    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        assert isinstance(self.item, Number)
-        return key, _in_unit(self.item, self.units.get(key, ""))
 
 
 @dataclass(frozen=True)
@@ -138,4 +158,4 @@ class PoolTable(Group):
 
 def encoders(p: Values) -> list[str]:
     """Return the names under which noise may be stated."""
-    return list(dict.fromkeys(["input", "output", *roles(mechanism_of(p.mechanism))]))
+    return list(dict.fromkeys(["input", "output", POSITION, ROTATION, *roles(as_read(p))]))

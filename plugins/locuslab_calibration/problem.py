@@ -28,7 +28,7 @@ from locuslab.plugin import (
 
 from . import commands, remarks, starting
 from .export import measured, report, sheet
-from .mechanisms import known_reach, mechanism_of, model_of
+from .mechanisms import as_read, known_reach, mechanism_of, model_of
 from .model.stations import POSE
 from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel
@@ -97,6 +97,7 @@ class Calibration(Problem):
     exporters = (
         Exporter("sheet", "Measurement sheet", ".csv", sheet.blank, protects=measured.holds_measurements),
         Exporter("readings", "Readings with their residuals", ".csv", sheet.filled),
+        Exporter("parameters", "Corrected parameters", ".csv", sheet.corrected),
         Exporter("report", "HTML report", ".html", report.page, button="Report"),
     )
 
@@ -112,7 +113,7 @@ class Calibration(Problem):
     def automatic(self, p: Values) -> Changes:
         own = p.mechanism.problem.automatic(p.mechanism.settings)
         changes = {f"mechanism.{path}": value for path, value in own.items()}
-        reach = known_reach(mechanism_of(p.mechanism))
+        reach = known_reach(as_read(p))
         if not reach.assembled:
             return changes
         settings, plan = self._last
@@ -126,10 +127,11 @@ class Calibration(Problem):
         ]
         spread = np.array([station.inputs for station in over_travel(reach, 12)]) / factors
         start, stop = (float(f"{end:.4g}") for end in (spread.min(), spread.max()))
+        changes |= {"predict": poses[:1], "instrument": starting.usual_instrument(mechanism_of(p.mechanism))}
         return changes | {"plan.poses": poses, "plan.pool.start": start, "plan.pool.stop": stop}
 
     def solve(self, p: Values, request: Request) -> Result:
-        if not known_reach(mechanism_of(p.mechanism)).assembled:
+        if not known_reach(as_read(p)).assembled:
             return Unassembled(self, p, request)
         result = Calibrated(self, p, request)
         self._last = p, result.plan

@@ -1,8 +1,8 @@
 """The answer: a plan, what it delivers on each machine, and a fit."""
 
 import copy
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,19 @@ from .display import DisplayUnit, scales_of
 from .fields import fields_of
 from .fit.estimate import Fit
 from .fit.fitting import fit
+from .fit.following import Accuracy, Derived, Predictions, accuracy, derived, kept_back, predictions
+from .fit.patterns import Pattern, pattern_of
 from .fit.readings import ReadingTable, readings_of
 from .fit.simulation import simulated
-from .mechanisms import known_reach, mechanism_of, model_of, table_columns
+from .mechanisms import as_read, known_reach, model_of, policy_of, table_columns
+from .model.choosing import choose
 from .model.circuit import Circuit
+from .model.kinematics import Flags
 from .model.measurement import MeasurementModel
-from .model.stations import MARGIN, POSE
+from .model.stations import MARGIN, POSE, Station
 from .plan.brackets import Gap, gaps_of
 from .plan.planning import Measurements, Plan, make_plan, try_on
+from .plan.pool import in_radians
 
 MACHINE = "As built"
 
@@ -47,7 +52,7 @@ class Calibrated(Result):
 
     def __init__(self, problem: Problem, p: Values, request: Request) -> None:
         super().__init__(problem, p, request)
-        self.model, self.reach = model_of(p, p.mechanism), known_reach(mechanism_of(p.mechanism))
+        self.model, self.reach, self.policy = model_of(p, p.mechanism), known_reach(as_read(p)), policy_of(p)
         if locking := self.model.locking(self.reach.samples):
             cause = f"it is overconstrained, and locks if {listed(locking)} should change; list those under fixed"
             raise StudyError(cause, "mechanism")
@@ -59,9 +64,15 @@ class Calibrated(Result):
         self.records: Records | None = None
         self.readings: ReadingTable | None = None
         self.fit: Fit | None = None
+        self.unseen: ReadingTable | None = None
+        """The readings that are kept back from the fit. `readings` has the others."""
         self.simulated = p.readings is None and p.simulate is not None
         if p.readings or self.simulated:
             self._read(p, request)
+        asked = [Station(tuple((in_radians(self.reach) * inputs).tolist()), side) for inputs, side in p.predict or ()]
+        self.predictions: Predictions | None = predictions(self.fit, asked, request) if self.fit else None
+        self.derived: list[Derived] = derived(self.fit) if self.fit else []
+        self.pattern: Pattern | None = pattern_of(self.fit) if self.fit else None
         for name, part in (("plan", self.plan), ("measured", self.measured), ("fit", self.fit)):
             if part:
                 part.describe_by(partial(self._field, name))
@@ -86,23 +97,44 @@ class Calibrated(Result):
         try:
             if self.simulated:
                 source = self.measured or Measurements(self.model, self.plan.taken, self.plan.score)
-                self.records = simulated(source, round(p.simulate.seed), round(p.simulate.repeats))
+                self.records = simulated(
+                    source,
+                    round(p.simulate.seed),
+                    round(p.simulate.repeats),
+                    p.simulate.backlash * in_radians(self.reach),
+                )
             else:
                 self.records = p.readings.records(table_columns(p, request.length_unit))
             before = request.previous
             if isinstance(before, Calibrated) and before.records is self.records and before._basis == self._basis:
-                self.readings, self.fit = before.readings, copy.copy(before.fit)
+                self.readings, self.unseen, self.fit = before.readings, before.unseen, copy.copy(before.fit)
                 return
-            self.readings = readings_of(self.records, self.model, p.readings or Sheet(""))
+            table = readings_of(self.records, self.model, p.readings or Sheet(""))
         except StudyError as error:
             raise error.under("readings") from None
-        self.fit = fit(self.model, self.reach, self.readings, p.drop_outliers, request)
+        back = kept_back(table, self.model.freedoms, round(p.validation)) if p.validation else np.zeros(0, bool)
+        self.readings, self.unseen = (table.only(~back), table.only(back)) if back.any() else (table, None)
+        self.fit = fit(self.model, self.reach, self.readings, self.policy, request)
+
+    @cached_property
+    def accuracy(self) -> Accuracy | None:
+        """By how much the drawing and the fit miss the readings, if there is a fit."""
+        return accuracy(self.fit, self.unseen, Request(search=False)) if self.fit else None
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether the fit has the accuracy that is required, or None if none is, or if there is no fit."""
+        required = self.settings.report.accuracy
+        if required is None or self.accuracy is None:
+            return None
+        return bool(self.accuracy.after.max() * self.scales[self.model.freedoms].factor <= required)
 
     @property
     def _basis(self) -> tuple[Any, ...]:
         """What a fit depends on, beside its readings. An edit of the plan need not make it again."""
         p = self.settings
-        return self.reach, p.fixed, p.zero_offsets, vars(p.noise), p.drop_outliers, self.searched, self.effort
+        unknowns = p.fixed, p.zero_offsets, p.backlash
+        return self.reach, unknowns, vars(p.noise), self.policy, p.validation, self.searched, self.effort
 
     @property
     def machines(self) -> Mapping[str, Measurements]:
@@ -110,6 +142,17 @@ class Calibrated(Result):
         own = "Supposed" if self.settings.readings else MACHINE
         variants = {f"{name} (variant)" if name == own else name: each for name, each in self.variants.items()}
         return ({own: self.measured} if self.measured else {}) | variants
+
+    @cached_property
+    def planned_unknowns(self) -> Flags:
+        """Which unknowns a fit would choose, from readings of the plan."""
+        return choose(self.model, self.plan.score.factor, float(self.model.noisy))
+
+    def in_order(self, stations: Sequence[Station]) -> list[Station]:
+        """Sort stations as the measurement sheet has them: by side, and along each side by rising input."""
+        if self.model.freedoms > 1:
+            return list(stations)
+        return sorted(stations, key=lambda station: (station.side, self.scales[0].cell(station.inputs[0])))
 
     def scale_of(self, index: int) -> DisplayUnit:
         """Return how the unknown with this index is shown."""

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from locuslab.plugin import (
+    Angle,
     Choice,
+    Choices,
+    Coordinate,
     Flag,
     Group,
     Items,
@@ -12,11 +15,25 @@ from locuslab.plugin import (
     Number,
     Setting,
     TableFile,
+    Text,
     Values,
+    Vector,
 )
 
-from .kinds import BuiltMachine, BuiltMachines, MechanismStudy, Noise, OfInput, PlanTable, PoolTable, encoders
-from .mechanisms import mechanism_of, stated_noise, table_columns
+from .instrument.setup import READS
+from .kinds import (
+    BuiltMachine,
+    BuiltMachines,
+    InOwnUnits,
+    MechanismStudy,
+    Noise,
+    OfInput,
+    OfOutput,
+    PlanTable,
+    PoolTable,
+    encoders,
+)
+from .mechanisms import UNKNOWN, as_read, mechanism_of, shown_noise, table_columns, unit_of
 from .model.measurement import roles, zero_of
 from .model.observability import INDICES
 from .poses import MOST_POSES, PoseList
@@ -27,7 +44,7 @@ INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: nois
 
 
 def _unknowns(p: Values) -> list[str]:
-    mechanism = mechanism_of(p.mechanism)
+    mechanism = as_read(p)
     return [*mechanism.dimensions, *map(zero_of, roles(mechanism))]
 
 
@@ -69,6 +86,17 @@ def _plan() -> Group:
     }
     settings = {
         "pool": PoolTable(pool, shown=lambda p: p.plan.poses is None),
+        "ranges": InOwnUnits(
+            {},
+            Vector([-90, 90], Number(0), ("from", "to")),
+            among=lambda p: mechanism_of(p.mechanism).inputs,
+            unit=unit_of,
+            in_formulas=False,
+            shown=lambda p: not _one_input(p) and p.plan.poses is None,
+            section="Ranges of the inputs",
+            hint="Limit an input…",
+            help="The candidates lie within these. An input with none uses its whole travel.",
+        ),
         "poses": PoseList(
             [],
             optional=True,
@@ -124,6 +152,60 @@ def _plan() -> Group:
     return PlanTable(settings, label="Plan")
 
 
+def _instrument() -> Group:
+    own: dict[str, Any] = {"section": "Instrument"}
+    known = {"options": ("known", UNKNOWN), "labels": ("Known", "Unknown: fit it"), **own}
+    settings = {
+        "marker": Name(
+            "",
+            lambda p: mechanism_of(p.mechanism).markers,
+            optional=True,
+            label="Choose the marker's place",
+            help="The joint, point or link that carries it. By default, a tracer, a platform or a flange.",
+            **own,
+        ),
+        "reads": Choices(
+            ["x", "y"],
+            READS,
+            help="Coordinates in the instrument's axes, rotations as Rx·Ry·Rz, or the distance from its origin.",
+            **own,
+        ),
+        "frame": Choice("known", label="Its frame is", help="An unknown one may be anywhere, turned any way.", **known),
+        "position": Vector([0, 0, 0], Coordinate(0), help="Its origin, if that is known or simulated.", **own),
+        "rotation": Vector([0, 0, 0], Angle(0), help="Its axes as Rx·Ry·Rz, if they are known or simulated.", **own),
+        "offset": Choice("known", label="The marker's offset is", help="Where it is on its link.", **known),
+        "at": Vector(
+            [0, 0, 0],
+            Coordinate(0),
+            label="Marker's offset",
+            help="From its place, in its link's axes. A rough value will do, and improves the plan.",
+            **own,
+        ),
+    }
+    return Group(
+        settings,
+        optional=True,
+        label="Read a marker, not an encoder",
+        shown=lambda p: bool(mechanism_of(p.mechanism).markers),
+        help="With a camera, a laser tracker or a draw wire.",
+        **own,
+    )
+
+
+_REPORT = {
+    "serial": Text("", label="Serial number", section="Report", help="That of the machine that was measured."),
+    "operator": Text("", section="Report", help="Who took the readings."),
+    "date": Text("", section="Report", help="When they were taken. The report also has the day on which it is made."),
+    "accuracy": OfOutput(
+        0.1,
+        positive=True,
+        optional=True,
+        label="Require an accuracy",
+        section="Report",
+        help="The machine passes if the fit misses no pose by more. Poses that are kept back decide, if there are any.",
+    ),
+}
+
 _SIMULATE = {
     "seed": Number(
         1,
@@ -138,6 +220,9 @@ _SIMULATE = {
     "repeats": Number(
         1, 1, MOST_REPEATS, whole=True, slider=(1, 20), section="Readings", help="How many times each pose is read."
     ),
+    "backlash": OfInput(
+        0, 0, slider=(0, 2), section="Readings", shown=lambda p: p.backlash, help="The play that is simulated."
+    ),
 }
 
 SETTINGS: Mapping[str, Setting] = {
@@ -148,14 +233,16 @@ SETTINGS: Mapping[str, Setting] = {
         label="Drawing",
         help="A whole study of a mechanism: the drawing.",
     ),
+    "instrument": _instrument(),
     "plan": _plan(),
     "noise": Noise(
         {},
         Number(0, 0, slider=(0, 0.5)),
         among=encoders,
-        implied=stated_noise,
+        unit=unit_of,
+        implied=shown_noise,
         in_formulas=False,
-        section="Noise of the encoders",
+        section="Noise of the readings",
         help="The standard deviation of one reading. With it, rows are weighted and uncertainties are predicted.",
     ),
     "fixed": Items(
@@ -163,13 +250,30 @@ SETTINGS: Mapping[str, Setting] = {
         Name("", _unknowns),
         section="Known by ruler",
         hint="Fix a dimension…",
-        help="The dimensions that are taken to be as the drawing has them.",
+        help="The dimensions that are taken to be as the drawing has them. With none, the fit chooses which to hold.",
+    ),
+    "uncertainty": InOwnUnits(
+        {},
+        Number(0.01, 0),
+        among=lambda p: list(as_read(p).dimensions),
+        unit=lambda p, name: as_read(p).dimensions[name].unit,
+        in_formulas=False,
+        section="Uncertainty of what is not fitted",
+        seldom_used=True,
+        hint="Give a ruler's standard error…",
+        help="The standard error of a fixed or a held dimension. The intervals of the others then include it.",
     ),
     "zero_offsets": Flag(
         False,
         label="The encoders' zeros are unknown",
         section="Known by ruler",
         help="Find what each encoder reads where its angle or travel is zero, too.",
+    ),
+    "backlash": Flag(
+        False,
+        label="The input has backlash",
+        section="Known by ruler",
+        help="Read each pose from both directions, say which in a column named direction, and the play is fitted.",
     ),
     "readings": TableFile(
         "",
@@ -188,6 +292,25 @@ SETTINGS: Mapping[str, Setting] = {
     "drop_outliers": Flag(
         False, label="Leave suspected outliers out", section="Readings", help="They are named either way."
     ),
+    "validation": Number(
+        10,
+        1,
+        MOST_POSES,
+        whole=True,
+        optional=True,
+        slider=(1, 50),
+        label="Keep poses back to check the fit",
+        section="Readings",
+        help="So many, from all over the table, and at most half. The accuracy before and after is measured on them.",
+    ),
+    "predict": PoseList(
+        [],
+        optional=True,
+        label="Predict the readings at some inputs",
+        section="Readings",
+        help="What would be read there, on the fitted machine.",
+    ),
+    "report": Group(_REPORT, label="Report"),
     "machine": BuiltMachine(
         {},
         "mechanism",

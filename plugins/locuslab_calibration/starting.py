@@ -7,7 +7,8 @@ import numpy as np
 
 from locuslab.plugin import ANGLE, Mechanism, Point, Request, Result, StudyError, listed
 
-from .mechanisms import known_reach
+from .instrument.instrumented import size_of
+from .mechanisms import POSITION, ROTATION, UNKNOWN, known_reach
 from .model.measurement import MeasurementModel
 from .model.observability import Observability
 from .model.reach import Reach
@@ -23,7 +24,31 @@ def usual_noise(mechanism: Mechanism) -> dict[str, float]:
     """Return a typical standard deviation for each encoder, in the study's units."""
     model, spans = MeasurementModel(mechanism), list(mechanism.variables.values())
     sizes = (_NOISE * (180 / math.pi if spans[k].unit == ANGLE else model.solver.units[k]) for k in model.solver.read)
-    return {role: float(f"{size:.1g}") for role, size in zip(model.roles, sizes)}
+    noise = {role: float(f"{size:.1g}") for role, size in zip(model.roles, sizes)}
+    if mechanism.readouts:  # a robot's own encoders define its pose, and what reads that is finer
+        noise = {
+            role: float(f"{size / 10:.1g}") * (k >= model.freedoms) for k, (role, size) in enumerate(noise.items())
+        }
+    return noise
+
+
+def usual_instrument(mechanism: Mechanism) -> dict[str, Any]:
+    """Return the table of a camera for a planar mechanism, or of a laser tracker, whose own places are unknown."""
+    table: dict[str, Any] = {"reads": ["x", "y", "z"][: 3 - mechanism.planar], "frame": UNKNOWN, "offset": UNKNOWN}
+    if len(mechanism.inputs) > 1:  # on a flange's axis, a marker would not show the last joint's turn
+        table["at"] = [
+            float(f"{share * size_of(mechanism):.1g}") for share in (0.08, 0.05, 0.1 * (not mechanism.planar))
+        ]
+    return table
+
+
+def _for_a_robot(mechanism: Mechanism) -> dict[str, Any]:
+    """Return the keys with which a mechanism that reports a pose is calibrated. The fit chooses its unknowns."""
+    noise, poses = [*usual_noise(mechanism).values()][len(mechanism.inputs) :], max(len(mechanism.dimensions), 24)
+    keys: dict[str, Any] = {"plan": {"pool": {"count": 12 * math.ceil(poses / 6)}}, "validation": poses // 3}
+    if len(mechanism.readouts) > 3:
+        return keys | {"noise": {POSITION: noise[0], ROTATION: noise[-1]}}
+    return keys | {"instrument": usual_instrument(mechanism), "noise": {POSITION: noise[0]}}
 
 
 def _rulers(mechanism: Mechanism, reach: Reach) -> list[str]:
@@ -61,9 +86,9 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
     mechanism = result.problem.mechanism(result.settings)
     if not (reach := known_reach(mechanism)).assembled:
         raise StudyError("it does not move as it is drawn, so there is nothing to measure")
-    fixed = _rulers(mechanism, reach)
+    fixed = [] if mechanism.readouts else _rulers(mechanism, reach)
     choose = max(8, 2 * math.ceil((len(mechanism.dimensions) - len(fixed)) / len(mechanism.outputs)))
-    return {
+    study: dict[str, Any] = {
         "type": "calibration",
         "title": f"Calibration of {table['title']}"[:200] if table.get("title") else "Calibration",
         **({"description": _advice(mechanism, reach, fixed)} if fixed else {}),
@@ -73,6 +98,7 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
         "plan": {"pool": {"count": max(36, 12 * math.ceil(choose / 4))}, "choose": choose},
         "noise": usual_noise(mechanism),
     }
+    return study | (_for_a_robot(mechanism) if mechanism.readouts else {})
 
 
 def open_the_mechanism(table: dict[str, Any], result: Result, cursor: Point | None) -> dict[str, Any]:

@@ -53,6 +53,8 @@ from .model import (
     Parameterisation,
     constraint_residuals,
     joint_outputs,
+    marker_places,
+    marker_pose,
     parameterised_residuals,
 )
 from .model.dyads import dyads_of
@@ -300,6 +302,8 @@ class LinkageProblem(CurveProblem):
             drawn=None if drawn is None else dict(zip(structure.variables, drawn.tolist())),
             scene=scene,
             searchable=self.searches(p),
+            markers=tuple(marker_places(structure)),
+            marker_pose=marker_pose,
             **more,
         )
 

@@ -1,7 +1,7 @@
 """A chain as a mechanism to calibrate.
 
 Its dimensions are where the joints are drawn, the directions of its pins, and each drive's offset. A built machine is
-then the drawing of it in the pose in which its output reads as drawn.
+then a drawing of it in some pose. The rods' lengths follow from those.
 """
 
 import math
@@ -31,7 +31,7 @@ from locuslab.plugin import (
 )
 
 from .loads.dynamics_model import DynamicsModel
-from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, Chain, Joint
+from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, SPHERICAL, UNIVERSAL, BodyPoint, Chain, Joint, links_of
 from .model.frames import Frames
 from .model.motion import ranges_of
 from .view.scene import joint_handles
@@ -46,6 +46,7 @@ class ChainParameterisation(NamedTuple):
     """The body whose pose is read, or 0 if a joint is read."""
     point: mechanics.Components
     """The drawn point of that body whose place is read."""
+    markers: tuple[BodyPoint, ...]
 
     @property
     def pose(self) -> list[str]:
@@ -90,11 +91,43 @@ def _coordinates(parameterisation: ChainParameterisation, x: Mapping[str, Any], 
     return {**x, **{name: x[name] + p[f"{name} offset"] for name in parameterisation.inputs}}
 
 
+def _built_chain(parameterisation: ChainParameterisation, p: Mapping[str, Any]) -> Chain:
+    return parameterisation.chain._replace(joints=tuple(_built(joint, p) for joint in parameterisation.chain.joints))
+
+
+def _marker_pose(x: Values, p: Values, name: str) -> mechanics.RigidTransform:
+    parameterisation: ChainParameterisation = p.parameterisation
+    _, body, at = next(each for each in parameterisation.markers if each.name == name)
+    pose = _built_chain(parameterisation, vars(p)).poses(_coordinates(parameterisation, vars(x), p))[body]
+    return pose._replace(translation=pose.apply(at))
+
+
+def _markers(model: DynamicsModel, read: int) -> tuple[BodyPoint, ...]:
+    """Return the places for a marker: the centre of the body that is read, the named points, and the other centres."""
+    chain = model.chain
+    centres = [BodyPoint(name, k, tuple(model.centres[k].tolist())) for k, name in enumerate(chain.bodies)]
+    places = [each for each in (centres[read], *chain.points, *centres) if each.body]
+    return tuple({each.name: next(own for own in places if own.name == each.name) for each in places}.values())
+
+
+def _rod_lengths(parameterisation: ChainParameterisation, values: Mapping[str, float]) -> dict[str, float]:
+    """Return the length of each rod, and of each leg where its drive reads zero, between its balls or crosses."""
+    chain, found = _built_chain(parameterisation, values), {}
+    for bodies, ends in links_of(chain.joints).items():
+        if len(ends) == 2 and all(chain.joints[k].kind in (SPHERICAL, UNIVERSAL) for k in ends):
+            slides = [joint for joint in chain.joints if {joint.parent, joint.child} <= bodies]
+            line = np.subtract(*(chain.joints[k].at for k in ends))
+            outer = [chain.joints[ends[0]].parent, chain.joints[ends[0]].child]
+            for slide in slides:
+                stroke = np.multiply(slide.axis, values.get(f"{slide.name} slide offset", 0.0))
+                line += stroke if slide.child in outer else -stroke
+            found[f"{slides[0].name if slides else chain.bodies[min(bodies)]} length"] = float(np.linalg.norm(line))
+    return found
+
+
 def _residuals(x: Values, p: Values) -> list[Any]:
     parameterisation: ChainParameterisation = p.parameterisation
-    chain = parameterisation.chain._replace(
-        joints=tuple(_built(joint, vars(p)) for joint in parameterisation.chain.joints)
-    )
+    chain = _built_chain(parameterisation, vars(p))
     coordinates = _coordinates(parameterisation, vars(x), p)
     rows = chain.closure(coordinates)
     if parameterisation.body:
@@ -144,7 +177,7 @@ def _restated(parameterisation: ChainParameterisation, values: Mapping[str, floa
 def _reading(model: DynamicsModel, stated: str | None, inputs: Mapping[str, float]) -> tuple[list[str], int]:
     """Return what is read: a joint's coordinates, or else a body's index.
 
-    By default it is the last pin on the ground if there is one input, and the best-connected body if there are more.
+    By default it is the last pin on the ground if there is one input, and the end effector if there are more.
     """
     chain = model.chain
     joints = [joint for joint in chain.joints if joint.coordinates and joint.coordinates[0] not in inputs]
@@ -152,8 +185,7 @@ def _reading(model: DynamicsModel, stated: str | None, inputs: Mapping[str, floa
         joints.sort(key=lambda joint: (not joint.parent * joint.child, joint.kind in (REVOLUTE, PRISMATIC)))
         return (joints[-1].coordinates, 0) if joints else ([], len(chain.bodies) - 1)
     if stated is None:
-        ends = [end for joint in chain.joints for end in (joint.parent, joint.child) if end]
-        return [], max(reversed(ends), key=ends.count)
+        return [], chain.effector
     for joint in joints:
         if joint.name == stated:
             return joint.coordinates, 0
@@ -180,7 +212,9 @@ def mechanism(p: Values) -> Mechanism:
         for name, each in ranges.items()
     }
     outputs, body = _reading(model, p.reading, inputs)
-    parameterisation = ChainParameterisation(chain, tuple(inputs), body, tuple(model.centres[body].tolist()))
+    parameterisation = ChainParameterisation(
+        chain, tuple(inputs), body, tuple(model.centres[body].tolist()), _markers(model, body)
+    )
     drawn = (
         chain.drawn()
         | {name: -offset for name, offset in inputs.items()}
@@ -205,4 +239,9 @@ def mechanism(p: Values) -> Mechanism:
         planar=False,
         restate=partial(_restated, parameterisation),
         searchable=False,
+        markers=[each.name for each in parameterisation.markers],
+        marker_pose=_marker_pose,
+        readouts=parameterisation.pose,
+        offsets={name: f"{name} offset" for name in inputs},
+        derived=partial(_rod_lengths, parameterisation),
     )

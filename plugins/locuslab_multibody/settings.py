@@ -192,6 +192,6 @@ _ALL: dict[str, Setting] = {
         help="Roughly where passive joints are at t = 0, in radians or metres. With none, the drawn assembly is kept.",
     ),
 }
-_SHAPE = "joints", "drives", "offsets", "reading"  # all that a calibration depends on
+_SHAPE = "joints", "drives", "offsets", "reading", "points"  # all that a calibration depends on
 
 SETTINGS = {key: each if key in _SHAPE else replace(each, purpose="view") for key, each in _ALL.items()}

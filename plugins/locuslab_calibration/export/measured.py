@@ -53,7 +53,7 @@ def _is_blank_sheet(rows: Iterator[Cells], names: Mapping[int, str]) -> bool:
     """Return whether a measurement sheet is still as it was exported, with only its poses' expected inputs."""
     expected = [position for position, name in names.items() if name.startswith(_EXPECTED)]
     first, count = expected[0] - len(expected), len(expected)
-    before = [names.get(position) for position in range(first)]
+    before = [name for position in range(first) if not (name := names.get(position, "")).endswith("direction")]
     if before not in (["no.", "kind"], ["no.", "kind", "side"]) or len(names) != expected[-1] + 2:
         return False
     for cells in rows:

@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
+from importlib.metadata import version
 from typing import Any
 
 from locuslab.plugin import Figure, Point, Scene, Table, listed, report_page
 
 from .. import remarks
+from ..instrument.instrumented import Instrumented
 from ..result import Calibrated
 from ..settings import INDEX_LABELS
 from ..view import dial, figures, scene, tables
 from .sheet import planned
 
+_OF_A_FIT = "Accuracy", "Fit", "Held", "Instrument", "Predictions", "Correlations"
 _OF_THE_FIT = (
     "The dimensions minimise the squared errors of the readings. ± is one standard error, from the scatter of the "
-    "residuals, and the intervals use Student's t. They take the model, and each dimension known by ruler, to be exact."
+    "residuals, and the intervals use Student's t. They take the model to be exact, and each dimension known by ruler "
+    "too unless its uncertainty is stated."
 )
 _OF_THE_PLAN = (
     "Observability is an index of the singular values of the readings' derivatives by the dimensions: the greater, the "
@@ -26,12 +31,18 @@ def _facts(result: Calibrated) -> dict[str, str]:
     p, model = result.settings, result.model
     noise = ", ".join(f"{scale.name} {scale.amount(size, 6)}" for scale, size in zip(result.scales, model.noise))
     facts = {
+        "Verdict": remarks.verdict(result),
+        "Serial number": p.report.serial,
+        "Operator": p.report.operator,
+        "Measured on": p.report.date,
+        "Report made": f"{date.today().isoformat()}, by LocusLab {version('locuslab')}",
         "Mechanism": p.mechanism.problem.title or p.mechanism.problem.name,
         "Set": ", ".join(model.mechanism.inputs),
         "Read": ", ".join(model.mechanism.outputs),
-        "Noise of the encoders": noise if model.noisy else "Not stated",
+        "Marker": model.mechanism.instrument.marker if isinstance(model.mechanism, Instrumented) else "",
+        "Noise of the readings": noise if model.noisy else "Not stated",
         "Known by ruler": ", ".join(p.fixed) or "Nothing",
-        "The plan cannot see": "; ".join(result.plan.score.invisible(model.drawn)),
+        "What the plan leaves": "" if result.fit else remarks.caption(result),
         "Observability indices": f"{'; '.join(INDEX_LABELS)}. More is better.",
     }
     if result.readings:
@@ -43,7 +54,9 @@ def _facts(result: Calibrated) -> dict[str, str]:
     if made := result.fit:
         how = "As drawn" if result.as_drawn(made) else "Not as drawn"
         facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.placement.tried}"
-        facts["The readings cannot see"] = "; ".join(made.score.invisible(made.unknowns) + made.weak)
+        facts["The readings cannot see"] = (
+            "" if made.chosen else "; ".join(made.score.invisible(made.unknowns) + made.weak)
+        )
     return {name: words for name, words in facts.items() if words}
 
 
@@ -66,7 +79,7 @@ def page(answer: Any, cursor: Point | None) -> bytes:
     plots = {figure.title: figure for figure in figures.figures(result) if figure.series}
     fitted = {title: plots.pop(title) for title in list(plots) if title.startswith("Residuals")}
     sections: list[tuple[str, Sequence[Table], Mapping[str, Figure | Scene]]] = [
-        ("The fit", [made.pop(title) for title in ("Fit", "Correlations") if title in made], fitted),
+        ("The fit", [made.pop(title) for title in _OF_A_FIT if title in made], fitted),
         (
             "The plan",
             [table for title, table in made.items() if title != "Readings"],

@@ -1,12 +1,14 @@
 """Fit the unknowns to readings: roughly on every assembly, and then exactly on the best."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from locuslab.plugin import Floats, Request
 
+from ..instrument.instrumented import Instrumented, instrumented
+from ..model.choosing import choose, selection
 from ..model.circuit import Circuit
 from ..model.kinematics import Flags
 from ..model.measurement import MeasurementModel
@@ -17,20 +19,35 @@ from . import statistics
 from .estimate import Assembly, Fit, counts_of
 from .misfit import Evaluation, Misfit
 from .readings import ReadingTable
+from .registration import registered
 from .screening import screen
 from .starts import placed
 
+_MOST_CHOICES = 4
 _ROUNDING = 1e-8  # radians or sizes
 _CLEARLY_NEARER = 10  # times, in squared misses
 
 
-def fit(
-    model: MeasurementModel, reach: Reach, readings: ReadingTable, drops_outliers: bool, request: Request
-) -> Fit | None:
+class Policy(NamedTuple):
+    """How a fit treats what its readings leave in doubt."""
+
+    drops_outliers: bool = False
+    chooses: bool = False
+    """Whether it holds the unknowns that are not determined as they are drawn, and fits the others."""
+    errors: Mapping[str, float] = {}
+    """The standard errors of fixed or held dimensions, where they are stated."""
+
+
+def fit(model: MeasurementModel, reach: Reach, readings: ReadingTable, policy: Policy, request: Request) -> Fit | None:
     """Fit the model's unknowns to the readings, on the assembly that suits them. Return None if none can be used."""
+    poses, mechanism = readings.values[: readings.poses], model.mechanism
+    if isinstance(mechanism, Instrumented) and mechanism.instrument.frame_unknown:
+        instrument = registered(mechanism, reach, poses, 0 in model.zeroed, request)
+        model = model.changed(instrumented(mechanism.machine, instrument))
+        reach = reach_of(model.mechanism, request.control)
     unknowns, assembly, built = model.drawn, Assembly(0, 0, (), 1), reach
-    poses = readings.values[: readings.poses]
-    if len(poses):
+    one_way = isinstance(mechanism, Instrumented) and model.freedoms > 1 and not mechanism.searchable
+    if len(poses) and not one_way:
         best, assembly = screen(model, reach, poses, request)
         unknowns = best.unknowns
         built = reach_of(model.mechanism.built(model.split(unknowns)[0], _amid(model, best)), request.control)
@@ -48,10 +65,11 @@ def fit(
     places[: len(poses)] = placed(model, built, values[: len(poses)], request)
     for index, limit in zip(np.flatnonzero(used)[len(poses) :], found):
         places[index], encoders[index] = limit.place, limit.encoder
-    task = _Task(model, readings, places, encoders, request)
+    task = _Task(model, readings, places, encoders, policy, request)
     with np.errstate(all="ignore"):  # readings of something else lead through poses that are singular
-        made = _with_outliers(task, unknowns, used, assembly, drops_outliers)
+        made = _with_outliers(task, unknowns, used, assembly, policy.drops_outliers)
     if made:
+        made.allow_for(*task.unfitted(made))
         made.reached = _reached(made, request)
     return made
 
@@ -79,9 +97,8 @@ def _reached(made: Fit, request: Request) -> list[int]:
     refused = [(row, inputs) for row, inputs in made.table.refusals if inputs]
     if not refused or made.negative:
         return []
-    model = made.model
-    built = reach_of(model.mechanism.built(made.values, made.place), request.control)
-    inputs = np.array([inputs for _, inputs in refused]) - made.encoder_zeros[: model.freedoms]
+    built = made.reach(request)
+    inputs = np.array([inputs for _, inputs in refused]) - made.encoder_zeros[: made.model.freedoms]
     return sorted(row for (row, _), there in zip(refused, built.reaches(inputs)) if there) if built.assembled else []
 
 
@@ -133,11 +150,12 @@ class _Task(NamedTuple):
     places: Floats
     encoders: np.ndarray
     """For each reading, the index of the encoder that stops, or -1 for a pose."""
+    policy: Policy
     request: Request
 
     def _misfit(self, used: Flags, places: Floats, pull: float | None = None) -> Misfit:
-        stopping = self.encoders[used & (self.encoders >= 0)].tolist()
-        return Misfit(self.model, self.readings.values[used], places[used], stopping, pull)
+        stopping, readings = self.encoders[used & (self.encoders >= 0)].tolist(), self.readings
+        return Misfit(self.model, readings.values[used], places[used], stopping, pull, readings.directions[used])
 
     def exactly(self, start: Floats, used: Flags, assembly: Assembly) -> Fit | None:
         """Fit the readings that are `used` to convergence, from the unknowns `start`."""
@@ -151,10 +169,48 @@ class _Task(NamedTuple):
         if not used.any():
             return None
         found, converged, rank = misfit.at(start), True, 0
+        if self.policy.chooses:
+            found, converged, fitted = self._choosing(misfit, found)
+            chosen = selection(model, found.jacobian * model.columns, fitted)
+            return Fit(
+                model, self.readings, used, self.encoders, found, self._score(found, used), assembly, converged, chosen
+            )
         # It moves only where the readings see. Off a special geometry, they may see more.
         while (score := self._score(found, used)).rank > rank:
             (found, converged), rank = misfit.minimised(found.unknowns, score.seen, control), score.rank
         return Fit(model, self.readings, used, self.encoders, found, score, assembly, converged)
+
+    def _choosing(self, misfit: Misfit, found: Evaluation) -> tuple[Evaluation, bool, Flags]:
+        """Fit the unknowns that are determined. Off the drawing's special geometry, more of them may be."""
+        model, converged, fitted = self.model, True, np.zeros(len(self.model.unknowns), bool)
+        for _ in range(_MOST_CHOICES):
+            rows, errors = (found.jacobian * model.columns).reshape(-1, len(fitted)), found.errors.ravel()
+            noise = 1.0 if model.noisy else statistics.left_over(rows, errors)
+            more = choose(model, rows, noise, fitted, errors if fitted.any() else None)
+            if not (more & ~fitted).any():
+                break
+            start, fitted = found.unknowns.copy(), more
+            off = ((start - model.drawn) / model.columns)[~fitted]  # a rough fit has moved them all
+            if off.any():
+                start[fitted] += selection(model, rows, fitted).slopes @ off * model.columns[fitted]
+                start[~fitted] = model.drawn[~fitted]
+            if not misfit.at(start).solved.all():
+                start = found.unknowns
+            found, converged = misfit.minimised(start, np.eye(len(fitted))[fitted], self.request.control)
+        return found, converged, fitted
+
+    def unfitted(self, made: Fit) -> tuple[Mapping[str, float], Floats]:
+        """Return the stated errors, and the derivatives of a fit's errors by the fixed dimensions that have one."""
+        model, stated = self.model, self.policy.errors
+        rulers = [name for k, name in enumerate(model.mechanism.dimensions) if k not in model.free and name in stated]
+        if not rulers:
+            return stated, np.zeros((*made.jacobian.shape[:2], 0))
+        wider, places = model.changed(freed=rulers), self.places.copy()
+        places[made.used] = made.places
+        values = dict(zip((each.name for each in model.unknowns), made.unknowns))
+        unknowns = np.array([values.get(each.name, each.drawn) for each in wider.unknowns])
+        jacobian = self._replace(model=wider)._misfit(made.used, places).at(unknowns).jacobian
+        return stated, jacobian[..., [each.name in rulers for each in wider.unknowns]]
 
     def _score(self, found: Evaluation, used: Flags) -> Observability:
         return Observability(
@@ -167,6 +223,6 @@ class _Task(NamedTuple):
         places[about.used] = about.places
         found, indices = self._misfit(used, places).at(about.unknowns), np.flatnonzero(used)
         floor = _ROUNDING * model.solver.units[model.solver.outputs[0]] / model.alone[model.freedoms]
-        seen, counts = found.jacobian * model.columns @ about.score.seen.T, counts_of(model, self.encoders[used])
+        seen, counts = found.jacobian * model.columns @ about.directions.T, counts_of(model, self.encoders[used])
         worst = statistics.outliers(found.errors[found.solved], seen[found.solved], counts[found.solved], floor)
         return sorted([*indices[found.solved][worst].tolist(), *indices[~found.solved].tolist()])

@@ -11,6 +11,9 @@ from ..model.kinematics import Flags, Poses
 from ..model.measurement import MeasurementModel
 
 _ROBUST = 0.03  # radians or sizes, beyond which a miss counts for less and less
+_MANY = 20  # unknowns: their weakest directions curve, and the last crawl along those gains far less than the noise
+_LEAPS, _LEAP = 12, 0.1  # steps, and the longest in radians or sizes
+_SETTLED = 1e-6  # of the cost
 _LOST = 1.0  # the miss of a reading to which no pose was found
 
 
@@ -38,9 +41,15 @@ class Misfit:
     """
 
     def __init__(
-        self, model: MeasurementModel, readings: Floats, places: Floats, encoders: Sequence[int], pull: float | None
+        self,
+        model: MeasurementModel,
+        readings: Floats,
+        places: Floats,
+        encoders: Sequence[int],
+        pull: float | None,
+        directions: Floats | None = None,
     ) -> None:
-        """The last readings are limits, one for each of the `encoders`.
+        """The last readings are limits, one for each of the `encoders`. Only backlash needs the `directions`.
 
         With a `pull` it is a rough misfit, which counts all encoders alike, far misses for little, and a dimension's
         change from the drawing, in sizes, as a miss of so many times that.
@@ -49,7 +58,8 @@ class Misfit:
         self._model, self._encoders, self._rough = model, list(encoders), rough
         self._readings, self._limits = np.split(readings, [len(readings) - len(encoders)])
         self._starts = np.split(places, [len(self._readings)])
-        solver = model.solver
+        count, solver = len(self._readings), model.solver
+        self._directions = np.zeros((count, model.freedoms)) if directions is None else directions[:count]
         self._holds = not (rough or model.noise[: model.freedoms].any())
         self._alone = solver.units[solver.read] if rough else model.alone
         self._weights = 1 / (self._alone if rough else np.maximum(model.noise, 1e-6 * model.alone))
@@ -73,8 +83,8 @@ class Misfit:
     def _evaluate(self, unknowns: Floats) -> Evaluation:
         model, solver, k = self._model, self._model.solver, self._model.freedoms
         values, zeros = model.split(unknowns)
-        wanted, (places, folds) = self._readings - zeros, self._starts
-        if best := self._best and self._best[1]:
+        wanted, (places, folds) = self._readings - model.shifts(unknowns, self._directions), self._starts
+        if (best := self._best and self._best[1]) and not (solver.serial and self._holds):
             change = values - model.split(best.unknowns)[0]
             moves = best.poses.rates @ change
             places = best.poses.places + moves * (np.abs(moves / solver.units).max(axis=1, initial=0) < 0.3)[:, None]
@@ -91,7 +101,8 @@ class Misfit:
             by_zero = identity - motions @ solve_each(seen @ motions, seen)
         kept = slice(k if self._holds else 0, None)
         errors = (self._weights * solver.shortest(poses.places[:, solver.read] - wanted, solver.read))[:, kept]
-        jacobian = (self._weights[:, None] * model.by_unknown(poses.rates[:, solver.read], by_zero))[:, kept]
+        rates = model.by_unknown(poses.rates[:, solver.read[kept]], by_zero[:, kept], self._directions[:, None])
+        jacobian = self._weights[kept, None] * rates
         if not self._encoders:
             return Evaluation(unknowns, errors, jacobian, poses.solved, poses, poses.none())
         each, encoders = np.arange(len(folds)), self._encoders
@@ -114,6 +125,24 @@ class Misfit:
         pull = np.diag([self._pull / unknown.scale for unknown in model.unknowns])[: len(model.free)]
         return np.concatenate([errors, pull @ (found.unknowns - model.drawn)]), np.vstack([jacobian, pull])
 
+    def _leapt(self, start: Floats, basis: Floats, control: Control | None) -> Floats:
+        """Return the best of some whole Gauss-Newton steps. They cut across a curved valley that a trust region follows."""
+        best, at = (self.cost(self.at(start)), start), start
+        for _ in range(_LEAPS):
+            if control:
+                control.check()
+            errors, jacobian = self._flat(self.at(at))
+            if (
+                not np.isfinite(errors).all()
+                or np.abs(step := np.linalg.lstsq(jacobian @ basis, errors)[0]).max() > _LEAP
+            ):
+                break
+            if ((jacobian @ basis @ step) ** 2).sum() < _SETTLED * (errors @ errors):
+                break
+            at = at - basis @ step
+            best = min(best, (self.cost(self.at(at)), at), key=lambda each: each[0])
+        return best[1]
+
     def minimised(
         self, start: Floats, directions: Floats, control: Control | None, most: int = 200
     ) -> tuple[Evaluation, bool]:
@@ -133,9 +162,12 @@ class Misfit:
         def jacobian(moves: Floats) -> Floats:
             return self._flat(self.at(start + basis @ (moves - 1)))[1] @ basis
 
+        if len(directions) >= _MANY and not self._rough:
+            start = self._leapt(start, basis, control)
+
         # scipy's first trust region and its last step are relative to the start, so that is put at one.
         rough = {"loss": "cauchy", "f_scale": _ROBUST, "ftol": 1e-4, "xtol": 1e-6}
-        exact = {"ftol": 1e-10, "xtol": 1e-10}
+        exact = {"ftol": 1e-10 if len(directions) < _MANY else _SETTLED, "xtol": 1e-10}
         found = least_squares(
             errors, np.ones(len(directions)), jacobian, gtol=None, max_nfev=most, **(rough if self._rough else exact)
         )

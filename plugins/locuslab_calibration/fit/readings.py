@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 
 from locuslab.plugin import ANGLE, LENGTH, Column, Floats, Mechanism, Record, Records, Sheet, StudyError
 
-from ..model.measurement import MeasurementModel, roles
+from ..model.measurement import MeasurementModel, of_input, roles
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE
 
 KIND, LIMIT, REFUSED = "kind", "limit", "refused"
 
+DIRECTION = "direction"
+
 _STOP = "stop"
+_WAYS = {"up": 1.0, "down": -1.0, "+": 1.0, "-": -1.0, "forward": 1.0, "backward": -1.0, "ccw": 1.0, "cw": -1.0}
 _LIMITS = (LIMIT, OUTPUT_LIMIT, INPUT_LIMIT, _STOP)
 
 
@@ -28,6 +31,15 @@ class ReadingTable(NamedTuple):
     refusals: Sequence[tuple[int, tuple[float, ...] | None]]
     """Each refused row's number and inputs. A limit that was not reached has no inputs."""
     notes: Sequence[str]
+    directions: Floats
+    """(readings, inputs): 1 where an input rose to its value and -1 where it fell, as stated or by the rows' order."""
+
+    def only(self, chosen: NDArray[np.bool_]) -> "ReadingTable":
+        """Return the table with some of its readings."""
+        kinds = [kind for kind, kept in zip(self.kinds, chosen) if kept]
+        return self._replace(
+            rows=self.rows[chosen], values=self.values[chosen], kinds=kinds, directions=self.directions[chosen]
+        )
 
     @property
     def poses(self) -> int:
@@ -35,21 +47,25 @@ class ReadingTable(NamedTuple):
         return self.kinds.count(POSE)
 
 
-def columns_of(mechanism: Mechanism, length_unit: str) -> list[Column]:
+def columns_of(mechanism: Mechanism, length_unit: str, backlash: bool = False) -> list[Column]:
     """Return the columns of a table of readings. Each goes by its role, and by its variable unless that is a role."""
     names, columns = roles(mechanism), []
     for index, (role, variable) in enumerate(zip(names, [*mechanism.inputs, *mechanism.outputs])):
         unit = mechanism.variables[variable].unit
-        aliases = (role,) if variable.lower() in (KIND, *names) else (role, variable)
+        aliases: tuple[str, ...] = (role,) if variable.lower() in (KIND, *names) else (role, variable)
+        aliases += ("input",) if not index and len(mechanism.inputs) == 1 and "input" not in names else ()
         words = (LIMIT,) if index < len(mechanism.inputs) else (REFUSED, LIMIT)
         columns.append(Column(aliases, unit == ANGLE, length_unit if unit == LENGTH else unit, words))
+    if backlash:
+        inputs = names[: len(mechanism.inputs)]
+        columns += [Column((of_input(DIRECTION, role, len(inputs)),), words=tuple(_WAYS)) for role in inputs]
     return [*columns, Column((KIND,), words=(POSE, REFUSED, *_LIMITS), required=False, numeric=False)]
 
 
 def readings_of(records: Records, model: MeasurementModel, sheet: Sheet) -> ReadingTable:
     """Sort a table's records into poses, limits and refusals. Raises `StudyError`, naming the row and the column."""
     periods = model.solver.periods[model.solver.read].tolist()
-    taken, refusals = [], []
+    taken, refusals, ways = [], [], {}
     for record in records.rows:
         cells = [record.cells[role] for role in model.roles]
         values = [
@@ -58,6 +74,8 @@ def readings_of(records: Records, model: MeasurementModel, sheet: Sheet) -> Read
         ]
         try:
             kind = _kind(record, cells, model)
+            if model.plays:
+                ways[record.row] = _directions(record, model) if kind == POSE else [0.0] * model.plays
         except StudyError as error:
             raise sheet.error(error.cause, f"row {record.row}, column {error.key}") from None
         if kind == REFUSED:
@@ -67,13 +85,40 @@ def readings_of(records: Records, model: MeasurementModel, sheet: Sheet) -> Read
             taken.append((kind != POSE, [value if value == value else -math.inf for value in values], kind, record.row))
     taken.sort()
     table = np.array([each[1] for each in taken]).reshape(len(taken), len(periods))
+    rows, table = np.array([each[3] for each in taken], np.int64), np.where(np.isinf(table), np.nan, table)
+    directions = np.reshape([ways[row] for row in rows.tolist()], (-1, model.plays)) if model.plays else None
     return ReadingTable(
-        np.array([each[3] for each in taken], np.int64),
-        np.where(np.isinf(table), np.nan, table),
+        rows,
+        table,
         [each[2] for each in taken],
         sorted(refusals, key=lambda refusal: refusal[1] or ()),
         records.notes,
+        _by_order(model, rows, table[:, : model.freedoms]) if directions is None else directions,
     )
+
+
+def direction_columns(model: MeasurementModel) -> list[str]:
+    """Return the headings of the columns of directions, which only a model with backlash has."""
+    return [of_input(DIRECTION, role, model.plays) for role in model.roles[: model.plays]]
+
+
+def _directions(record: Record, model: MeasurementModel) -> list[float]:
+    """Return a row's stated directions. An error's key is a column."""
+    found = []
+    for column in direction_columns(model):
+        cell = record.cells[column]
+        if (way := _WAYS[cell] if isinstance(cell, str) else cell) not in (1, -1):
+            raise StudyError("must be 1 where the input rose to its value, or -1 where it fell", column)
+        found.append(float(way or 0))
+    return found
+
+
+def _by_order(model: MeasurementModel, rows: NDArray[np.int64], inputs: Floats) -> Floats:
+    """Return the directions that the inputs had, if the rows were read in turn and the short way."""
+    order, directions = rows.argsort(), np.zeros_like(inputs)
+    steps = model.solver.shortest(np.diff(inputs[order], axis=0), model.solver.inputs)
+    directions[order[1:]] = np.sign(np.nan_to_num(steps))
+    return directions
 
 
 def _kind(record: Record, cells: Sequence[float | str | None], model: MeasurementModel) -> str:

@@ -47,7 +47,7 @@ def screen(model: MeasurementModel, reach: Reach, poses: Floats, request: Reques
 
     dimensions = model.drawn[: len(model.free)]
     trials = [
-        tried(start, np.append(dimensions, start.zeros[model.zeroed]), start.places, False)
+        tried(start, np.r_[dimensions, start.zeros[model.zeroed], np.zeros(model.plays)], start.places, False)
         for start in assemblies.starts(readings)
     ]
     good = _distinct(_within(trials, _IN_THE_RUNNING))

@@ -31,6 +31,12 @@ def telling_ratio(freedoms: int) -> float:
     return max(float(fdtri(freedoms, freedoms, 0.99)), 2.0) if freedoms > 0 else 1e9
 
 
+def left_over(rows: Floats, errors: Floats) -> float:
+    """Return the standard deviation of the errors that no step along the columns of `rows` removes."""
+    step, _, rank, _ = np.linalg.lstsq(rows, errors, rcond=1e-8)
+    return float(np.linalg.norm(errors - rows @ step) / np.sqrt(max(len(rows) - int(rank), 1)))
+
+
 def outliers(errors: Floats, jacobian: Floats, counts: Floats, floor: float) -> list[int]:
     """The readings that miss by more than the others explain. Each has its `counts` of independent rows.
 

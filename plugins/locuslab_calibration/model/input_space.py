@@ -1,6 +1,7 @@
 """Where a mechanism with several inputs gets to: along a straight line of its inputs from the drawn pose."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .kinematics import Flags, PoseSolver
 from .stations import NOT_REACHED, Station
 
 _STARTS, _MOST_ASSEMBLIES = 300, 40
+_SHORT_OF = 0.8  # of the way to a singular pose
 
 
 class InputSpace:
@@ -44,12 +46,29 @@ class InputSpace:
         """Drive from `start` towards each row of `inputs`. Return the places got to, and whether each arrived."""
         solver, here = self.solver, start[self.solver.inputs]
         targets, starts = here + solver.shortest(inputs - here, solver.inputs), np.tile(start, (len(inputs), 1))
-        places, reached, _ = follow_path(
-            solver.linearise, starts, solver.inputs, targets, scales=solver.units, control=control
-        )
+        if solver.serial:
+            places, _, _, reached = solver.held(starts, self.mechanism.values, targets)
+        else:
+            places, reached, _ = follow_path(
+                solver.linearise, starts, solver.inputs, targets, scales=solver.units, control=control
+            )
         low, high = np.array([(span.low, span.high) for span in self.mechanism.variables.values()]).T
         inside = (solver.periods > 0) | ((low <= places) & (places <= high))
         return places, reached & inside.all(axis=1)
+
+    @cached_property
+    def travel(self) -> Floats:
+        """The (2, inputs) least and greatest value that each input reaches alone, short of any singular pose."""
+        solver, here = self.solver, self.drawn[self.solver.inputs]
+        spans = [self.mechanism.variables[name] for name in self.mechanism.inputs]
+        half = solver.periods[solver.inputs] / 2 * (1 - 1e-9)
+        ends = np.where(half > 0, [here - half, here + half], np.transpose([(each.low, each.high) for each in spans]))
+        if solver.serial:
+            return ends
+        alone = np.eye(len(here), dtype=bool)
+        places, reached = self.follow(self.drawn, np.vstack([np.where(alone, end, here) for end in ends]))
+        got = places[:, solver.inputs].reshape(2, len(here), -1).diagonal(axis1=1, axis2=2)
+        return np.where(reached.reshape(2, -1), ends, here + _SHORT_OF * (got - here))
 
     def reach(self, wanted: Sequence[Station], request: Request) -> list[Station]:
         """Return each wanted station with its place, or with the reason why it has none."""

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism, correct, sensitivities, solve_each
 
+from ..instrument.instrumented import size_of
+
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
@@ -52,9 +54,9 @@ class PoseSolver:
         self.outputs = [names.index(name) for name in mechanism.outputs]
         self.read = self.inputs + self.outputs
         """The columns of the variables that have encoders."""
-        lengths = [abs(each.value) for each in mechanism.dimensions.values() if each.unit == LENGTH]
-        self.size = max(lengths, default=0.0) or 1.0
-        """The mechanism's greatest length."""
+        self.size = size_of(mechanism)
+        self.serial = {*names} <= {*mechanism.inputs, *mechanism.readouts}
+        """Whether the inputs give the pose outright, with no loop to close."""
         self.units = np.array([{ANGLE: 1.0, LENGTH: self.size}.get(v.unit, (v.high - v.low) / 6) for v in spans])
         """For each variable, the change that counts as much as a radian."""
         self.periods = np.array([v.high - v.low if v.periodic else 0.0 for v in spans])
@@ -81,9 +83,18 @@ class PoseSolver:
         places = places.copy()
         if inputs is not None:
             places[:, self.inputs] += self.shortest(inputs - places[:, self.inputs], self.inputs)
-        places, solved, rates = self._corrected(
-            lambda at, rows: self._loops(at, values), places, values, self.inputs, max_iterations=steps
-        )
+        if self.serial:  # the equations are linear in the readouts, so one step solves them
+            gaps, jacobians = self._loops(places, values)
+            held = self.inputs + self._dimensions
+            places[:, self.outputs] -= solve_each(jacobians[..., self.outputs], gaps[..., None])[..., 0]
+            rates, solved = (
+                sensitivities(jacobians, held)[:, : self._count],
+                np.asarray(np.isfinite(places).all(axis=1)),
+            )
+        else:
+            places, solved, rates = self._corrected(
+                lambda at, rows: self._loops(at, values), places, values, self.inputs, max_iterations=steps
+            )
         return Poses(places, rates[..., : len(self.inputs)], rates[..., len(self.inputs) :], solved)
 
     def motions(self, places: Floats, values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from locuslab.plugin import LENGTH, Floats, listed
 
+from .kinematics import Flags
 from .measurement import MeasurementModel
 
 Index = Callable[[Floats, int], Floats]
@@ -64,6 +65,23 @@ class Observability:
     def errors(self) -> Floats:
         """The unknowns' standard errors, for rows whose noise is one."""
         return np.sqrt(self.covariance.diagonal())
+
+    @property
+    def of_a_marker(self) -> bool:
+        """Whether the readings are an instrument's."""
+        return bool(self._model.mechanism.readouts)
+
+    @property
+    def factor(self) -> Floats:
+        """A few rows that see all that the given ones do."""
+        return self.singular_values[: self.rank, None] * self.seen
+
+    def errors_without(self, held: Flags) -> Floats:
+        """Return the standard errors if the `held` unknowns are exact. They are NaN unless all the others are seen."""
+        errors, rows = np.full(len(held), np.nan), self.factor[:, ~held]
+        if rows.size and np.linalg.matrix_rank(rows, rtol=_RANK_LOST) == rows.shape[1]:
+            errors[~held] = np.linalg.norm(np.linalg.pinv(rows), axis=1) * self._model.columns[~held]
+        return errors
 
     def invisible(self, unknowns: Floats) -> list[str]:
         """Describe each direction that is not seen, with the unknowns at these values."""

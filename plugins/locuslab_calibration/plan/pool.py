@@ -16,7 +16,9 @@ from ..model.stations import Station
 Margins = Sequence[Sequence[float]]
 """For each side, the input that is kept from its low end and from its high one."""
 
-_ROOM = 0.2  # radians or sizes to either side of the drawn inputs, where there are several
+_STEPS = 200  # or more, in the range of each of several inputs: they are round, since somebody has to set them
+_ROUNDS, _NARROWING = 12, 0.85
+_BEYOND = 1.1  # times as far from the drawn pose, a candidate must still be reached
 
 
 def in_radians(reach: Reach) -> Floats:
@@ -32,7 +34,7 @@ def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
         return [Station(tuple((factors * inputs).tolist()), side) for inputs, side in plan.poses]
     count, start, stop = round(plan.pool.count), plan.pool.start, plan.pool.stop
     if isinstance(reach, InputSpace):
-        return [Station(tuple(inputs)) for inputs in _scattered(reach, count, start, stop, factors).tolist()]
+        return [Station(tuple(inputs)) for inputs in _scattered(reach, plan, factors).tolist()]
     stations = []
     for number, side in enumerate(sides_used(plan, reach)):
         if start is None:
@@ -48,7 +50,8 @@ def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
 
 def over_travel(reach: Reach, count: int) -> list[Station]:
     """Return `count` poses that are spread over the drawn side's travel."""
-    plan = Values({"poses": None, "pool": Values({"count": count, "start": None, "stop": None}), "sides": "drawn"})
+    pool = Values({"count": count, "start": None, "stop": None})
+    plan = Values({"poses": None, "pool": pool, "ranges": Values({}), "sides": "drawn"})
     return pool_of(plan, reach, [(0.0, 0.0)])
 
 
@@ -69,14 +72,31 @@ def _evenly(side: Side, margins: Sequence[float], count: int, factor: float) -> 
     return values.round(math.ceil(-math.log10(step / factor / 4))) * factor
 
 
-def _scattered(space: InputSpace, count: int, start: float | None, stop: float | None, factors: Floats) -> Floats:
-    """Spread rows of several inputs by a Halton sequence, by default near the drawn pose."""
+def _scattered(space: InputSpace, plan: Values, factors: Floats) -> Floats:
+    """Spread rows of several inputs by a Halton sequence, over the ranges that are stated or else their whole travel.
+
+    Within the travel of each input alone there are poses that a closed chain does not reach. Those are passed over.
+    """
     from scipy.stats import qmc
 
-    inputs = space.solver.inputs
-    low, high = space.samples[0, inputs] + np.outer([-_ROOM, _ROOM], space.solver.units[inputs])
-    spans = [space.mechanism.variables[name] for name in space.mechanism.inputs]
-    least, most = np.array([(-np.inf, np.inf) if span.periodic else (span.low, span.high) for span in spans]).T
-    low, high = low.clip(least, most), high.clip(least, most)
-    low, high = low if start is None else start * factors, high if stop is None else stop * factors
-    return low + (high - low) * qmc.Halton(len(inputs), seed=0).random(count)
+    count, ends, stated = round(plan.pool.count), space.travel.copy(), vars(plan.ranges)
+    for row, end in enumerate((plan.pool.start, plan.pool.stop)):
+        ends[row] = ends[row] if end is None else end * factors
+    for column, name in enumerate(space.mechanism.inputs):
+        ends[:, column] = np.multiply(stated[name], factors[column]) if name in stated else ends[:, column]
+    halton, grain = qmc.Halton(len(factors), seed=0), np.abs(ends[1] - ends[0]) / factors / _STEPS
+    grain = 10 ** np.floor(np.log10(np.where(grain > 0, grain, 1e-9))) * factors
+
+    def drawn(rows: int) -> Floats:
+        return grain * np.rint((ends[0] + (ends[1] - ends[0]) * halton.random(rows)) / grain)
+
+    if space.solver.serial or plan.pool.start is not None or {*stated} >= {*space.mechanism.inputs}:
+        return drawn(count)
+    found, here = np.zeros((0, len(factors))), space.drawn[space.solver.inputs]
+    for _ in range(_ROUNDS):
+        rows = drawn(count)
+        found = np.vstack([found, rows[space.reaches(here + (rows - here) * _BEYOND)]])
+        if len(found) >= count:
+            break
+        ends = here + (ends - here) * _NARROWING
+    return found[:count]

@@ -1,5 +1,7 @@
 """The answer in words: its summary and its warnings."""
 
+import math
+
 from locuslab.plugin import counted
 
 from ..display import figure
@@ -7,6 +9,7 @@ from ..model.stations import POSE
 from ..plan.planning import Measurements
 from ..result import MACHINE, Calibrated
 from .fit import about_fit, about_readings
+from .phrases import FEW, briefly
 from .plan import about_machine, about_plan
 
 
@@ -22,7 +25,10 @@ def summary(result: Calibrated) -> str:
             return f"No {kind} could be fitted{refused}{source}"
         rms = result.scales[result.model.freedoms].amount(made.rms)
         fitted = f"{counted(int(made.used.sum()), kind)} fitted{refused}"
-        return f"{fitted}: rank {made.score.rank} of {unknowns}, rms {rms}{source}"
+        judged = "" if result.passed is None else f". {verdict(result).partition(':')[0]}"
+        if made.held.any():
+            return f"{fitted}: {int(made.determined.sum())} of {unknowns} unknowns, rms {rms}{source}{judged}"
+        return f"{fitted}: rank {made.score.rank} of {unknowns}, rms {rms}{source}{judged}"
 
     def worth(measurements: Measurements) -> str:
         limits = sum(station.kind != POSE for station in measurements.taken)
@@ -37,10 +43,26 @@ def summary(result: Calibrated) -> str:
     return worth(plan) + (f". As built, {worth(result.measured)}" if result.measured else "")
 
 
+def verdict(result: Calibrated) -> str:
+    """Return a sentence on whether the calibrated machine has the required accuracy, or "" if none is required."""
+    if result.passed is None or not (misses := result.accuracy):
+        return ""
+    scale, worst = result.scales[result.model.freedoms], misses.after.max()
+    which = "kept back" if misses.kept_back else "fitted"
+    miss = f"is {scale.amount(worst, 3)}" if worst < math.inf else "has no bound, since one has no pose"
+    allowed = scale.with_unit(f"{result.settings.report.accuracy:g}")
+    word, count = "Pass" if result.passed else "Fail", counted(len(misses.after), "reading")
+    word += " (simulated)" * result.simulated
+    return f"{word}: after calibration, the largest miss at {count} {which} {miss}, and {allowed} is allowed."
+
+
 def caption(result: Calibrated) -> str:
     """Return a sentence on what no reading of the plan can see, which is no fault of the plan."""
     unseen = result.plan.score.invisible(result.model.drawn) if result.plan.taken and not result.fit else []
-    return f"The plan cannot see {'; '.join(unseen)}. A ruler must give that." if unseen else ""
+    if len(unseen) > FEW and result.policy.chooses:
+        chosen = f"{result.planned_unknowns.sum()} of {len(result.model.unknowns)}"
+        return f"The plan determines {chosen} unknowns. The fit holds the others as drawn."
+    return f"The plan cannot see {briefly(unseen)}. A ruler must give that." if unseen else ""
 
 
 def warnings(result: Calibrated) -> list[str]:

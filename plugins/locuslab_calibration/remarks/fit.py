@@ -1,5 +1,6 @@
 """Warnings about a table of readings, and about its fit."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -8,12 +9,16 @@ from locuslab.plugin import ANGLE, capitalised, counted, listed
 
 from ..fit import statistics
 from ..fit.estimate import Fit
+from ..fit.patterns import BY_DIRECTION, Pattern
 from ..fit.readings import ReadingTable
+from ..model.choosing import CAUSES
+from ..model.measurement import DIMENSION
 from ..result import Calibrated
-from .phrases import amplifies, clusters
+from .phrases import FEW, amplifies, briefly, clusters
 
 _POOR = 0.01  # radians or sizes: with no noise stated, a fit that misses by more is not believed
 _FAR = 0.2  # of the size
+_SAME_POSE = 0.01  # radians or sizes
 _RADIANS = 6.3  # degrees
 
 
@@ -53,18 +58,23 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     elif not result.as_drawn(made):
         how = "on another circuit" if made.placement.circuit else "on the other side of a dead point"
         yield f"The machine is not assembled as drawn: it is {how}{f' ({made.word})' if made.word else ''}."
+    if result.pattern and not cause:
+        yield _about_pattern(result, result.pattern)
     if made.suspects:
         state = "which are still in the fit" if made.used[list(made.suspects)].any() else "which are left out"
-        yield f"Suspected outliers, {state}: {_rows(readings.rows[list(made.suspects)])}."
+        in_order = sorted(made.suspects, key=lambda index: readings.rows[index])
+        yield f"Suspected outliers, {state}: {listed(_named(result, made, index) for index in in_order)}."
     if made.placement.rivals and not cause:
         yield "Another assembly fits these readings about as well, so they do not show how the machine is assembled."
-    if unseen := made.score.invisible(made.unknowns):
+    if made.held.any():
+        yield from _about_held(made)
+    elif unseen := made.score.invisible(made.unknowns):
         advice = f"Measure {counted(len(unseen), 'more dimension')} by ruler, and fix that"
-        yield f"The readings cannot see {'; '.join(unseen)}. {advice}{'' if made.freedoms else ', or read more poses'}."
+        yield f"The readings cannot see {briefly(unseen)}. {advice}{'' if made.freedoms else ', or read more poses'}."
     if made.weak and not _poor(result, made):
         advice = f"Fix {made.score.weakest}, or read other poses. Till then, the other intervals may be too narrow."
-        yield f"In this noise the readings cannot see {'; '.join(made.weak)}. {advice}"
-    elif (words := amplifies(made.score)) and not cause:
+        yield f"In this noise the readings cannot see {briefly(made.weak)}. {advice}"
+    elif (words := amplifies(made.score)) and not (cause or made.held.any()):
         yield f"The fit {words} The residual does not show that, so go by the intervals."
     if made.unplaced:
         advice = "" if model.noise[: model.freedoms].any() else " Near a dead point, state the input's noise."
@@ -72,6 +82,44 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
         yield f"Left out, as the fitted machine has no such pose or limit: {rows}.{advice}"
     if not made.freedoms:
         yield "There is no reading to spare, so nothing checks the fit."
+
+
+def _named(result: Calibrated, made: Fit, index: int) -> str:
+    """Name a reading by its number in the plan if it has one, by its inputs, and by its row."""
+    model, inputs, row = result.model, made.table.values[index, : result.model.freedoms], made.table.rows[index]
+    if not np.isfinite(inputs).all():
+        return f"the limit in row {row}"
+    planned = np.reshape([each.inputs for each in result.in_order(result.plan.taken)], (-1, len(inputs)))
+    apart = np.abs(
+        model.solver.shortest(planned - inputs, model.solver.inputs) / model.solver.units[model.solver.inputs]
+    )
+    same = np.flatnonzero(apart.max(axis=1) < _SAME_POSE)
+    at = ", ".join(scale.words(value) for scale, value in zip(result.scales, inputs))
+    return f"{f'pose no. {same[0] + 1}' if len(same) == 1 else 'the pose'} at {at} (row {row})"
+
+
+def _about_held(made: Fit) -> Iterator[str]:
+    """Yield one line on the unknowns that were left, or one for each cause if they are few."""
+    assert made.chosen
+    names, causes = [each.name for each in made.model.unknowns], made.chosen.causes
+    unseen = made.score.invisible(made.unknowns)
+    if len(unseen) == len(causes) <= FEW and not made.model.mechanism.readouts:
+        held = f"{listed(names[index] for index in causes)} {'is' if len(causes) == 1 else 'are'} held as drawn"
+        yield f"The readings cannot see {briefly(unseen)}, so {held}. Measure that by ruler, and fix it."
+        return
+    counts = Counter(cause for cause, _ in causes.values())
+    why = "; ".join(f"{counts[cause]} {cause}" for cause in CAUSES if counts[cause])
+    yield f"Held as drawn, {len(causes)} of {len(names)} unknowns: {why}. The table Held names them."
+
+
+def _about_pattern(result: Calibrated, pattern: Pattern) -> str:
+    scale, share = result.scales[pattern.encoder], f"would explain {min(pattern.share, 0.99):.0%} of it"
+    if pattern.cycles == BY_DIRECTION:
+        play = f"backlash of about {scale.amount(pattern.size)} {share}"
+        return f"The misfit follows the direction of {scale.name}: {play}. Tick “The input has backlash”."
+    often, cause = ("once", "an eccentric") if pattern.cycles == 1 else ("twice", "a tilted")
+    cause += f" encoder, off by ±{scale.amount(pattern.size)}"
+    return f"The misfit repeats {often} a turn of {scale.name}: {cause}, {share}."
 
 
 def doubt(result: Calibrated, made: Fit) -> str:
@@ -85,6 +133,8 @@ def _advice(result: Calibrated, made: Fit) -> str:
     model, mechanism = result.model, result.model.mechanism
     if made.used[list(made.suspects)].any():
         return "Correct the suspected outliers, or leave them out."
+    if result.pattern:
+        return _about_pattern(result, result.pattern)
     if result.simulated or not (made.negative or _poor(result, made) or _far(result, made)):
         return f"These readings do not pin the machine down: fix {made.score.weakest}, or read other poses."
     angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]
@@ -110,7 +160,7 @@ def _far(result: Calibrated, made: Fit) -> str:
     """Say if the fit is far from the drawing: readings of something else can often be fitted by a very different
     machine.
     """
-    unknowns = result.model.unknowns[: len(result.model.free)]
+    unknowns = [each for each in made.model.unknowns if each.kind == DIMENSION]
     shares = [abs(value - each.drawn) / each.scale for each, value in zip(unknowns, made.unknowns)]
     shares = [share * (known or not made.weak) for share, known in zip(shares, made.determined)]
     far = [each.name for each, share in zip(unknowns, shares) if share >= _FAR]

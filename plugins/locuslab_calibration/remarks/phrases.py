@@ -6,8 +6,16 @@ from ..display import DisplayUnit, figure
 from ..model.observability import MOST_CONDITION, Observability
 from ..plan.brackets import Gap
 
+FEW = 3
+"""The most directions of the unknowns that a sentence describes."""
+
 _LEAST_CLUSTER = 2
 _MOST_CLUSTERS = 2
+
+
+def briefly(directions: Sequence[str]) -> str:
+    """Join the descriptions of the first few of some directions, and count the others."""
+    return "; ".join([*directions[:FEW], *[f"and {len(directions) - FEW} more"] * (len(directions) > FEW)])
 
 
 def brackets(scale: DisplayUnit, gaps: Sequence[Gap]) -> list[str]:
@@ -22,6 +30,9 @@ def clusters(scale: DisplayUnit, gaps: Sequence[Gap]) -> str:
 
 
 def amplifies(score: Observability) -> str:
-    """Return the end of a sentence that says that errors are amplified, or "" if the condition number is fair."""
-    too_much = (score.condition or 0) > MOST_CONDITION
+    """Return the end of a sentence that says that errors are amplified, or "" if the condition number is fair.
+
+    An instrument's own unknowns make it large whatever the poses are, so then it is not remarked on.
+    """
+    too_much = (score.condition or 0) > MOST_CONDITION and not score.of_a_marker
     return f"amplifies errors: its condition number is {figure(score.condition)}." if too_much else ""

@@ -1,35 +1,33 @@
 """The tables: on the left what the poses are worth, and on the right the poses and readings themselves."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from locuslab.plugin import Row, Table, capitalised, with_unit
 
-from ..display import DisplayUnit, figure
-from ..fit.estimate import Fit
-from ..fit.readings import ReadingTable
+from ..display import figure
+from ..fit.readings import ReadingTable, direction_columns
 from ..model.observability import INDICES, Observability
 from ..model.stations import POSE, Station
 from ..plan.planning import Measurements
 from ..remarks.phrases import brackets
-from ..result import MACHINE, Calibrated
+from ..result import Calibrated
+from . import fitted
+from .fitted import HELD, UNSEEN, rulers
 from .marks import NAMES
 
 Cell = str | float | int
-
-UNSEEN = "cannot be seen"
 
 
 def tables(result: Calibrated) -> list[Table]:
     left, right = [scores(result), predictions(result)], [poses(result)]
     right += [table for table in (refusals(result), limits(result)) if table.rows]
     if result.fit:
-        left = [dimensions(result, result.fit), correlations(result, result.fit), *left]
+        left = [*fitted.tables(result, result.fit), *left]
     if result.readings:
-        right = [readings(result, result.readings), *right]
+        right = [readings(result, result.readings), *fitted.predicted(result), *right]
     return [replace(table, pane=pane) for pane, own in enumerate((left, right)) for table in own]
 
 
@@ -56,30 +54,25 @@ def scores(result: Calibrated) -> Table:
     return Table("Observability", ("", "Poses", "Refused", "Rank", plan.index, "Condition", *others), rows)
 
 
-def _error(scale: DisplayUnit, error: float, determined: bool) -> str:
-    return UNSEEN if not determined else scale.amount(error) if math.isfinite(error) else "unknown"
-
-
-def _fixed(result: Calibrated) -> Iterator[tuple[str, str]]:
-    for name, dimension in result.model.mechanism.dimensions.items():
-        if name in result.settings.fixed:
-            yield name, DisplayUnit.of(name, dimension.unit, result.length_unit).amount(dimension.value, 8)
-
-
 def predictions(result: Calibrated) -> Table:
     """Tabulate the standard errors that the plan promises. With no noise stated, they are for a round amount."""
     model, output = result.model, result.scales[result.model.freedoms]
     noise = 1.0 if model.noisy else 0.01 / output.factor
     compared = {"Promised ±": result.plan.score, **{f"{name} ±": score for name, _, _, score in _delivered(result)}}
-    rows = []
+    held = ~result.planned_unknowns if result.policy.chooses else np.zeros(len(model.unknowns), bool)
+    rows, columns = (
+        [],
+        [noise * (each.errors_without(held) if held.any() else each.errors) for each in compared.values()],
+    )
     for index, unknown in enumerate(model.unknowns):
         scale = result.scale_of(index)
-        errors = (_error(scale, noise * each.errors[index], each.determined[index]) for each in compared.values())
+        errors = (HELD if held[index] else scale.amount(own[index]) if own[index] >= 0 else UNSEEN for own in columns)
         rows.append(Row((unknown.name, scale.amount(unknown.drawn, 8), *errors)))
-    rows += [Row((name, value, *["by ruler"] * len(compared))) for name, value in _fixed(result)]
+    rows += [Row((name, value, *["by ruler"] * len(compared))) for name, value in rulers(result)]
     supposing = "" if model.noisy else f" if the noise is {output.amount(noise)}"
     first, *others = compared
-    return Table("Uncertainty", ("Dimension", "Drawn", first + supposing, *others), rows)
+    note = "These take the held dimensions to be as they are drawn." if held.any() else ""
+    return Table("Uncertainty", ("Dimension", "Drawn", first + supposing, *others), rows, note=note)
 
 
 def _inputs(result: Calibrated, inputs: Sequence[float]) -> list[Cell]:
@@ -93,13 +86,6 @@ def expected(result: Calibrated, station: Station) -> list[Cell]:
     return _inputs(result, station.place[result.model.solver.read].tolist())
 
 
-def in_order(result: Calibrated, stations: Sequence[Station]) -> list[Station]:
-    """Sort stations by side, and along each side by rising input."""
-    if result.model.freedoms > 1:
-        return list(stations)
-    return sorted(stations, key=lambda station: (station.side, result.scales[0].cell(station.inputs[0])))
-
-
 def has_sides(result: Calibrated) -> bool:
     return any(station.side for station in result.plan.stations)
 
@@ -108,7 +94,7 @@ def poses(result: Calibrated) -> Table:
     sided = has_sides(result)
     rows = [
         Row((number, NAMES[station.kind], *[station.side + 1] * sided, *expected(result, station)), station.point)
-        for number, station in enumerate(in_order(result, result.plan.taken), 1)
+        for number, station in enumerate(result.in_order(result.plan.taken), 1)
     ]
     headings = ("No.", "Kind", *["Side"] * sided, *(scale.heading for scale in result.scales))
     return Table("Poses", headings, rows, "None can be measured.")
@@ -120,7 +106,7 @@ def refusals(result: Calibrated) -> Table:
     for name, measurements in [*result.machines.items(), ("Plan", result.plan)]:
         if measurements is not result.plan:
             rows += [Row((name, *blanks, "travel ends", words)) for words in _bracketed(result, measurements)]
-        for station in in_order(result, measurements.refusals):
+        for station in result.in_order(measurements.refusals):
             detail = station.detail if station.kind == POSE else f"{NAMES[station.kind]}: {station.detail.lower()}"
             rows.append(Row((name, *_inputs(result, station.inputs), station.reason, detail)))
     if result.readings and not result.simulated:
@@ -148,50 +134,6 @@ def limits(result: Calibrated) -> Table:
     return Table("Limits", ("Kind", "Side", *(scale.heading for scale in result.scales), *moved), rows)
 
 
-def dimensions(result: Calibrated, made: Fit) -> Table:
-    """Tabulate the fitted unknowns with their intervals."""
-    rows, truth = [], _truth(result)
-    for index, unknown in enumerate(result.model.unknowns):
-        scale, value, error, half = result.scale_of(index), made.unknowns[index], made.errors[index], made.halves[index]
-        cells = [UNSEEN, "", "", ""]
-        if made.determined[index] and math.isfinite(error):
-            low, high = (scale.known_to(value + by, error) for by in (-half, half))
-            cells = [
-                scale.with_unit(scale.known_to(value, error)),
-                scale.amount(error),
-                f"{low} to {high}",
-                scale.with_unit(scale.known_to(value - unknown.drawn, error)),
-            ]
-        elif made.determined[index]:
-            cells = [scale.amount(value, 4), "unknown", "", ""]
-        rows.append(
-            Row(
-                (
-                    unknown.name,
-                    *cells,
-                    scale.amount(unknown.drawn, 8),
-                    *(scale.amount(each[index], 8) for each in truth),
-                )
-            )
-        )
-    rows += [Row((name, value, "by ruler", "", "", value, *[""] * len(truth))) for name, value in _fixed(result)]
-    return Table("Fit", ("Dimension", "Fitted", "±", "95% interval", "Off by", "Drawn", *[MACHINE] * len(truth)), rows)
-
-
-def _truth(result: Calibrated) -> list[np.ndarray]:
-    """Return the unknowns that a simulation drew its readings from, in a list that is empty for real readings."""
-    return [result.measured.model.drawn] if result.simulated and result.measured else []
-
-
-def correlations(result: Calibrated, made: Fit) -> Table:
-    names = [unknown.name for unknown in result.model.unknowns]
-    rows = [
-        Row((name, *(f"{value:.3f}" if value == value else "–" for value in row)))
-        for name, row in zip(names, made.correlation_matrix)
-    ]
-    return Table("Correlations", ("", *names), rows)
-
-
 def readings(result: Calibrated, read: ReadingTable) -> Table:
     """Tabulate every row of the readings, in its own order, with what became of it."""
     made, scales, k = result.fit, result.scales, result.model.freedoms
@@ -208,6 +150,10 @@ def readings(result: Calibrated, read: ReadingTable) -> Table:
         (row, kind, *("" if cell != cell else cell for cell in cells), note)
         for row, kind, cells, note in zip(read.rows.tolist(), read.kinds, np.transpose(columns).tolist(), notes)
     ]
+    if back := result.unseen:
+        blanks = [""] * len(missed)
+        for row, values in zip(back.rows.tolist(), back.values.tolist()):
+            lines.append((row, POSE, *_inputs(result, values), *blanks, "kept back"))
     for row, inputs in read.refusals:
         given = _inputs(result, inputs or ())
         lines.append((row, "refused", *given, *[""] * (len(columns) - len(given) + 1)))
@@ -216,6 +162,10 @@ def readings(result: Calibrated, read: ReadingTable) -> Table:
         for each in missed
     ]
     headings = ("Row", "Kind", *(scale.heading for scale in scales), *residuals, "Note")
+    if result.model.plays:
+        ways = {row: own for table in (read, back) if table for row, own in zip(table.rows.tolist(), table.directions)}
+        lines = [(*line, *(int(way) or "" for way in ways.get(line[0], [0] * k))) for line in lines]
+        headings += tuple(direction_columns(result.model))
     return Table(
         "Readings", headings, [Row(line) for line in sorted(lines, key=lambda line: line[0])], "The table has no rows."
     )

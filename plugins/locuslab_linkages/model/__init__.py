@@ -13,7 +13,7 @@ from .gears import Gear
 from .graph import GROUND, TIME, Attachment, SlotJoint, Structure, offset_of, structure_of, unknowns
 from .kinematics import Kinematics, PlanarVectors
 from .mobility import Mobility, adjustable, generic_freedoms, instantaneous_freedoms, mobility_of
-from .parameterisation import Parameterisation, parameterised_residuals
+from .parameterisation import Parameterisation, marker_places, marker_pose, parameterised_residuals
 from .shapes import LinkShape, Placement
 from .statics import attachment_forces
 
@@ -47,6 +47,8 @@ __all__ = [
     "generic_freedoms",
     "instantaneous_freedoms",
     "joint_outputs",
+    "marker_places",
+    "marker_pose",
     "mobility_of",
     "moved_inputs",
     "offset_of",

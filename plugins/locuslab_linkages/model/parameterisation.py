@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from locuslab.plugin import Dimension, Values, mechanics
 
 from .design import Design
-from .graph import Attachment
+from .graph import GROUND, Attachment, Structure
 from .plane import xy
 from .shapes import Place
 
@@ -90,6 +90,25 @@ def _attachments(p: Values) -> dict[Attachment, Place]:
         for pin, along, across in pins:
             attachments[pin] = frame.apply((p[along], p[across] if across else 0.0))
     return attachments
+
+
+def marker_places(structure: Structure) -> dict[str, tuple[str, str]]:
+    """Return the link and the joint of each place for a marker: the tracers, the other joints, and then the links."""
+    links = {link: body.joints for link, body in structure.links.items() if link != GROUND}
+    moving = [joint for joint in structure.chains if joint not in structure.links[GROUND].joints]
+    places = {
+        joint: (next(link for link, own in links.items() if joint in own), joint)
+        for joint in sorted(moving, key=structure.is_pin)
+    }
+    return places | {link: (link, own[0]) for link, own in links.items() if link not in places}
+
+
+def marker_pose(x: Values, p: Values, name: str) -> mechanics.RigidTransform:
+    """Return the axes of a marker's link, moved to its joint. `p` is as for `parameterised_residuals`."""
+    design: Design = p["design."]
+    (link, joint), configuration = marker_places(design.structure)[name], design.at(x, _attachments(p))
+    rotation = mechanics.Quaternion.about((0.0, 0.0, 1.0), configuration.angle(link))
+    return mechanics.RigidTransform(rotation, (*configuration.joint(joint), 0.0))
 
 
 def parameterised_residuals(x: Values, p: Values) -> list[Any]:

@@ -8,12 +8,13 @@ import numpy as np
 from locuslab.plugin import StudyError, Values, excerpt, mechanics, suggestion
 
 GROUND = "ground"
-REVOLUTE, PRISMATIC, CYLINDRICAL, UNIVERSAL, SPHERICAL = KINDS = (
+REVOLUTE, PRISMATIC, CYLINDRICAL, UNIVERSAL, SPHERICAL, FIXED = KINDS = (
     "revolute",
     "prismatic",
     "cylindrical",
     "universal",
     "spherical",
+    "fixed",
 )
 COORDINATES = {
     REVOLUTE: ("angle",),
@@ -21,6 +22,7 @@ COORDINATES = {
     CYLINDRICAL: ("angle", "slide"),
     UNIVERSAL: ("angle", "angle 2"),
     SPHERICAL: (),
+    FIXED: (),
 }
 QUATERNION = "wxyz"
 
@@ -89,6 +91,14 @@ class Chain(NamedTuple):
         """The spherical joints in the spanning tree, each with its outer body."""
         steps = ((self.joints[k], sign) for k, sign in self.tree)
         return [(each, each.child if sign > 0 else each.parent) for each, sign in steps if each.kind == SPHERICAL]
+
+    @property
+    def effector(self) -> int:
+        """The body that does the work: the last of an open chain, or else the one that has the most joints."""
+        ends = [end for joint in self.joints for end in (joint.parent, joint.child) if end]
+        last, sign = self.tree[-1]
+        outermost = self.joints[last].child if sign > 0 else self.joints[last].parent
+        return max(reversed(ends), key=ends.count) if self.cuts else outermost
 
     def drawn(self) -> dict[str, float]:
         """Return the value of every variable in the drawn pose, by name."""
@@ -176,7 +186,7 @@ def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
             raise StudyError(cause, f"{path}.{end}")
     if stated.parent == stated.child:
         raise StudyError(f"joins {excerpt(stated.child)} to itself", path)
-    needed = {SPHERICAL: (), UNIVERSAL: ("axis", "axis2")}.get(stated.type, ("axis",))
+    needed = {SPHERICAL: (), FIXED: (), UNIVERSAL: ("axis", "axis2")}.get(stated.type, ("axis",))
     for key in needed:
         if stated[key] is None:
             raise StudyError(f"is missing, and a {stated.type} joint needs it", f"{path}.{key}")
@@ -218,15 +228,20 @@ def joined(body: int, joints: Sequence[Joint]) -> frozenset[int]:
     return frozenset(group)
 
 
-def _spins(joints: Sequence[Joint]) -> tuple[IdleSpin, ...]:
-    """Find the links that can spin idly. A link may be one body, or a strut of several that slide in each other."""
-    sliding = [joint for joint in joints if joint.kind in (PRISMATIC, CYLINDRICAL)]
-    links = {
-        joined(body, sliding) for joint in joints if joint.kind == SPHERICAL for body in (joint.parent, joint.child)
+def links_of(joints: Sequence[Joint]) -> dict[frozenset[int], list[int]]:
+    """Return each moving link with the joints at its ends. A link is one body, or a strut of several that slide."""
+    sliding = [joint for joint in joints if joint.kind in (PRISMATIC, CYLINDRICAL, FIXED)]
+    links = {joined(body, sliding) for joint in joints for body in (joint.parent, joint.child)}
+    return {
+        link: [k for k, joint in enumerate(joints) if (joint.parent in link) != (joint.child in link)]
+        for link in sorted((link for link in links if 0 not in link), key=min)
     }
+
+
+def _spins(joints: Sequence[Joint]) -> tuple[IdleSpin, ...]:
+    """Find the links that can spin idly about the line between two balls."""
     spins = []
-    for link in sorted((link for link in links if 0 not in link), key=min):
-        ends = [k for k, joint in enumerate(joints) if (joint.parent in link) != (joint.child in link)]
+    for link, ends in links_of(joints).items():
         balls = [joints[k] for k in ends]
         if [ball.kind for ball in balls] == [SPHERICAL] * 2 and balls[0].at != balls[1].at:
             spins.append(IdleSpin(balls[0].child if balls[0].child in link else balls[0].parent, *ends))

@@ -133,14 +133,23 @@ def test_correlations_are_those_of_the_normal_equations():
     assert np.array([[*row.values()] for row in fit["correlations"].values()]) == pytest.approx(wanted, abs=1e-6)
 
 
-def test_without_a_ruler_no_length_gets_a_number_and_none_is_applied():
-    result, fit = fitted(table_of(TURN, output_of(BUILT, TURN) + NOISE), fixed=[])
-    assert {*fit["dimensions"].values(), *fit["standard_errors"].values(), *fit["intervals"].values()} == {None}
-    assert fit["invisible"] == ["the overall scale"]
-    assert fit["rms"] < math.radians(0.02)
-    assert {row.cells[1] for row in result.problem.tables(result)[0].rows} == {"cannot be seen"}
-    with pytest.raises(StudyError, match="overall scale"):
-        commands.apply_fit(result)
+def test_without_a_ruler_the_ground_is_held_and_the_others_are_relative_to_it():
+    table = table_of(TURN, output_of(BUILT, TURN) + NOISE)
+    (result, fit), by_ruler = fitted(table, fixed=[]), fitted(table)[1]
+    assert lengths_of(fit) == pytest.approx(lengths_of(by_ruler), abs=1e-8)
+    assert {*fit["standard_errors"].values(), *fit["intervals"].values()} == {None}
+    assert (fit["invisible"], [*fit["held"]], fit["chosen"]) == (["the overall scale"], ["ground"], [*LINKS[1:]])
+    assert {each["to"][0] for each in fit["relative"].values()} == {"ground"}
+    assert "the overall scale, so ground is held as drawn" in result.warnings[0]
+
+
+@pytest.mark.parametrize("fixed", [[], ["ground"]])
+def test_a_rulers_uncertainty_scales_every_length(fixed):
+    table = table_of(TURN, output_of(BUILT, TURN) + NOISE)
+    exact, fit = fitted(table)[1], fitted(table, fixed=fixed, uncertainty={"ground": 0.02})[1]
+    for link in LINKS[1:]:
+        wanted = math.hypot(exact["standard_errors"][link], 0.02 / 4 * exact["dimensions"][link])
+        assert fit["standard_errors"][link] == pytest.approx(wanted, rel=1e-4)
 
 
 @pytest.mark.parametrize("zeros", [(0.3, -0.2), (137, -95), (-179, 180)])
@@ -188,7 +197,7 @@ def test_outliers_are_named_by_row_and_stay_unless_they_are_dropped():
     assert kept["outliers"] == dropped["outliers"] == dropped["left_out"] == [6, 7, 19]
     assert kept["readings"] == 24
     assert "do not rely" in result.warnings[0]
-    assert "rows 6, 7 and 19" in result.warnings[1]
+    assert "pose no. 5 at 60° (row 6), pose no. 6 at 75° (row 7) and pose no. 18" in result.warnings[1]
     assert lengths_of(dropped) == pytest.approx(lengths_of(clean), abs=1e-9)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from locuslab import engine
 from locuslab.engine import LENGTH, Branch, Control, Curves, Floats, Model, Solutions, System, Variable
 from locuslab.errors import StudyError, suggestion
+from locuslab.mechanics import RigidTransform
 
 from ..interaction.editing import Changes
 from ..settings.values import Values
@@ -18,6 +20,9 @@ from .contents import without_cached
 from .expectations import EXPECTATIONS
 from .recording import system_of
 from .slips import kind_of, wrong_answer
+from .vectorised import Vectorised
+
+_MOST_DIMENSIONS = 300
 
 
 class Dimension(NamedTuple):
@@ -74,6 +79,18 @@ class Mechanism:
     """Return the changes that give its study these dimensions and this place. By default, names are paths."""
     searchable: bool = True
     """Whether a search for its other circuits is worth the wait."""
+    markers: Sequence[str] = ()
+    """The names of the places at which an instrument's marker may be fixed, with the usual one first."""
+    marker_pose: Callable[[Values, Values, str], RigidTransform] | None = None
+    """The function `marker_pose(x, p, name)`, which gives axes that are fixed in a marker's link, with their origin at
+    the marker. It is recorded as `residuals` is."""
+    readouts: Sequence[str] = ()
+    """The outputs that only report the first marker's pose: its x, y and z, and then its rotation as Rx·Ry·Rz, or the
+    first few of those. Their equations must be the last, one for each. An instrument takes their place."""
+    offsets: Mapping[str, str] = field(default_factory=dict)
+    """For each input that has one, the dimension that is added to it. Its encoder needs no other zero."""
+    derived: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None
+    """Return lengths that follow from the dimensions and that users want too, such as a rod's from its two ends."""
 
     def __post_init__(self) -> None:
         for role, names in (("inputs", self.inputs), ("outputs", self.outputs)):
@@ -87,8 +104,11 @@ class Mechanism:
                 raise ValueError(f"'{name}' is no variable{suggestion(name, self.variables)}")
         if not (self.inputs and self.outputs) or not set(self.inputs).isdisjoint(self.outputs):
             raise ValueError("a mechanism needs at least one input, and at least one other variable as an output")
-        if (count := len(self.variables) + len(self.dimensions)) > engine.MAX_VARIABLES:
-            raise StudyError(f"it has {count} variables and dimensions, and the limit is {engine.MAX_VARIABLES}")
+        if self.markers and not self.marker_pose:
+            raise TypeError("a mechanism with markers needs a marker_pose")
+        for noun, most in (("variables", engine.MAX_VARIABLES), ("dimensions", _MOST_DIMENSIONS)):
+            if (count := len(getattr(self, noun))) > most:
+                raise StudyError(f"it has {count} {noun}, and the limit is {most}")
 
     @cached_property
     def values(self) -> Floats:
@@ -105,8 +125,14 @@ class Mechanism:
     def linearised(self, places: Floats, values: Floats | None = None) -> Linearised:
         """The residuals and their exact derivatives at (poses, variables) places, with these dimensions or its own."""
         count, values = len(self.variables), self.values if values is None else values
-        found = engine.sample(self._whole, np.hstack([places, np.broadcast_to(values, (len(places), len(values)))]))
-        return Linearised(found.residuals, found.jacobians[..., :count], found.jacobians[..., count:])
+        numbers = np.hstack([places, np.broadcast_to(values, (len(places), len(values)))])
+        if numbers.shape[1] <= engine.MAX_VARIABLES:
+            residuals, jacobians, _ = engine.sample(self._whole, numbers)
+        else:
+            found = self._wide(numbers.T)
+            found = found.reshape(numbers.shape[1] + 1, len(found) // (numbers.shape[1] + 1), len(places)).T
+            residuals, jacobians = found[..., 0], found[..., 1:]
+        return Linearised(residuals, jacobians[..., :count], jacobians[..., count:])
 
     def circuits(self, search: bool = False, control: Control | None = None, effort: float = 1.0) -> Curves:
         """Trace the circuits of a mechanism that has one input, the drawn one first.
@@ -160,6 +186,12 @@ class Mechanism:
             owner, make, dict(self.constants), variables, remake=partial(getattr, self, "_whole"), tested=self._tested
         )
 
+    @cached_property
+    def _wide(self) -> Vectorised:
+        """The residuals and then their derivatives by each number, for more numbers than a `System` holds."""
+        names = tuple(self.variables), tuple(self.dimensions)
+        return Vectorised(_with_derivatives, (self.residuals, *names, dict(self.constants)))
+
     def _tested(self, model: Model) -> Model:
         def residuals(x: Sequence[Any]) -> Any:
             expected, fault = EXPECTATIONS["residuals"]
@@ -173,6 +205,16 @@ class Mechanism:
         if recipe := vars(self).get("_recipe"):
             return recipe, ()
         return partial(type(self), **without_cached(self)), ()
+
+
+def _with_derivatives(numbers: list[Any], parameters: Any) -> list[Any]:
+    residuals, variables, dimensions, constants = parameters
+
+    def rows(at: Sequence[Any]) -> list[Any]:
+        p = Values({**constants, **dict(zip(dimensions, at[len(variables) :]))})
+        return list(residuals(Values(dict(zip(variables, at))), p))
+
+    return [*rows(numbers), *chain.from_iterable(engine.partial_derivatives(rows, numbers))]
 
 
 def with_recipe(mechanism: Mechanism, recipe: Callable[[], Mechanism]) -> Mechanism:
