@@ -159,10 +159,7 @@ class Equations(CurveProblem):
     }
 
     def automatic(self, p: Values) -> Changes:
-        second = [
-            {"name": name, "range": stored_range(varying.range_round(value))}
-            for name, value in parameters_of(p).items()
-        ]
+        second = [{"name": name, "range": stored_range(varying.range_round(p, name))} for name in parameters_of(p)]
         own = {"axes": list(self.axes(p, _all(p))), "watch": list(self.watch(p, _all(p)))}
         return {**own, **({"second": second[0]} if second else {})}
 
@@ -195,10 +192,10 @@ class Equations(CurveProblem):
         return [_scattered({name: variable_of(p.variables[name]) for name in p.variables}, k) for k in range(_SEEDS)]
 
     def watch(self, p: Values, names: Sequence[str]) -> Sequence[str]:
+        if varied(p):
+            return list(dict.fromkeys([varied(p), *(p.watch or ())]))
         if p.watch is not None:
             return p.watch
-        if varied(p):
-            return [varied(p)]
         return [LAMBDA] if p.mode == "homotopy" else super().watch(p, names)
 
     def axes(self, p: Values, names: Sequence[str]) -> Sequence[str]:

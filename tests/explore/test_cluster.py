@@ -8,8 +8,11 @@ import time
 import pytest
 
 import locuslab
+from locuslab.engine import Control
+from locuslab.explore.designs import Failure
 from locuslab.explore.sweeping import sweep_job
 from locuslab.explore.variations import Plan
+from locuslab.explore.workers import hired
 
 VARY = {"input": "-1:15:30", "coupler": "30:40:20"}
 QUIET = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -54,3 +57,13 @@ def test_a_worker_that_is_killed_in_mid_sweep_changes_nothing(cluster, tmp_path)
     table = sweep_job(study, Plan.of(study, VARY, None, 0), tmp_path / "t.csv", scheduler=address).run(report=kill_one)
     assert [worker.poll() is None for worker in workers] == [False, True]
     assert table.to_csv() == locuslab.sweep(study, VARY, workers=1).to_csv()
+
+
+def test_a_design_that_hangs_keeps_no_worker_from_the_others(cluster):
+    def work(batch):
+        time.sleep(99 * (1 in batch))
+        return list(batch)
+
+    with hired(None, cluster[0]) as workers:
+        answers = [each for _, (each,) in workers.answers(work, [[k] for k in range(6)], 1, Control())]
+    assert [isinstance(each, Failure) for each in answers] == [k == 1 for k in range(6)]

@@ -143,3 +143,8 @@ def test_bad_arguments_are_refused_before_any_file_is_made(arguments, words, tmp
     assert cli.main(["sweep", "crank-rocker", "--out", "t.csv", *arguments]) == 2
     assert words in capsys.readouterr().err
     assert not list(tmp_path.glob("t*"))
+
+
+def test_a_workers_start_is_no_part_of_the_time_limit():
+    table = locuslab.sweep("crank-rocker", {"input": "9:12:6"}, time_limit=2, workers=2)
+    assert [row["error"] for row in table if row["error"]] == []

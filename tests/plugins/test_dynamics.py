@@ -151,8 +151,8 @@ def test_a_study_with_variables_named_dx_and_dt_keeps_its_meaning():
     ("changes", "words"),
     [
         ({"equations.1": "x' = 1"}, "equation 1 gives the rate of x too"),
-        ({"equations.1": "q' = 1"}, "q needs a range"),
-        ({"equations.1": "beta' = 1"}, "beta is a parameter"),
+        ({"equations.1": "q' = 1"}, "'q' needs a range"),
+        ({"equations.1": "beta' = 1"}, "'beta' is a parameter"),
         ({"equations.1": "x + y' = 1"}, "only a factor"),
         ({"equations.1": "y' = rh*x"}, "did you mean 'rho'"),
         ({"second": {"name": "rho", "range": [0, 1]}}, "unknown name 'rho'"),
@@ -219,3 +219,57 @@ def test_a_removable_singularity_has_its_limit_and_is_proved(formula, at, limit)
 def test_a_true_pole_stays_one():
     [equation] = system("y = (x + 1)/(1 - exp(-x))", variables={"x": [-1, 1], "y": [-9, 9]}).settings.equations
     assert not math.isfinite(equation(0.0, 0.0))
+
+
+FITZHUGH = "v' = v - v^3/3 - w + I", "w' = eps*(v + a - b*w)"
+
+
+def test_the_order_of_two_parameters_does_not_change_their_bautin_points():
+    ranges, values = {"I": [0, 2], "eps": [0.01, 2]}, {"I": 0.8, "eps": 0.08}
+    for first, second in (("I", "eps"), ("eps", "I")):
+        study = system(
+            *FITZHUGH,
+            variables={"v": [-3, 3], "w": [-3, 3], first: ranges[first]},
+            parameters={"a": 0.7, "b": 0.8, second: values[second]},
+            second={"name": second, "range": ranges[second]},
+        )
+        found = [
+            each["values"]["eps"]
+            for each in locuslab.solve(study).to_dict()["codimension_two"]
+            if each["kind"] == "bautin"
+        ]
+        assert found == pytest.approx([(2 * 0.8 - 1) / 0.8**2] * 2, abs=1e-6)
+
+
+def test_a_rate_constant_is_not_proposed_down_to_zero():
+    study = system(
+        *FITZHUGH, variables={"v": [-3, 3], "w": [-3, 3], "I": [0, 2]}, parameters={"eps": 0.08, "a": 0.7, "b": 0.8}
+    )
+    rows = {row.cells[0]: row.changes for row in study.problem.tables(locuslab.solve(study))[-1].rows}
+    assert study.replace(rows["eps"]).settings.variables.eps[0] > 0 == study.replace(rows["b"]).settings.variables.b[0]
+
+
+@pytest.mark.parametrize("left", ["(1) + (2)*x'", "1 − 2*x'", "1 - 2*x'"])
+def test_a_sum_before_a_rate_is_refused(left):
+    with pytest.raises(StudyError, match="only a factor"):
+        system(f"{left} = p - x", variables={"x": [-2, 2], "p": [-1, 1]})
+
+
+def test_watching_a_state_hides_no_fold():
+    assert (
+        "1 fold" in locuslab.solve(system("x' = p - x^2", variables={"x": [-2, 2], "p": [-1, 1]}, watch=["x"])).summary
+    )
+
+
+def test_a_stiff_model_keeps_its_hopf_point():
+    rates = "x' = p*x - y - x*(x^2 + y^2)", "y' = x + p*y - y*(x^2 + y^2)", "z' = -2e9*z"
+    [hopf] = of_kind(locuslab.solve(system(*rates, variables={name: [-1, 1.1] for name in "xyzp"})), "hopf")
+    assert hopf.point["p"] == pytest.approx(0, abs=1e-6)
+
+
+def test_a_new_rate_names_all_that_it_lacks_and_unused_variables_are_named():
+    with pytest.raises(StudyError) as caught:
+        system(FITZHUGH[0], variables={"x": [-2, 2], "y": [-2, 2]})
+    assert caught.value.unknown == ("v", "w", "I")
+    study = system("v' = v - v^3/3 - w + 1", "w' = v + 1 - w", variables={name: [-3, 3] for name in "xyvw"})
+    assert "No equation uses x and y" in " ".join(locuslab.solve(study).warnings)

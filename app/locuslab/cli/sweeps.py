@@ -75,6 +75,9 @@ def sweep(options: argparse.Namespace) -> None:
             effort=options.effort,
             time_limit=options.time_limit,
         ).run(report=_show)
+    except KeyboardInterrupt:
+        print(f"{options.out} keeps its rows, and the same command goes on from there.", file=sys.stderr)
+        raise
     except StudyError as error:
         key = f"--{error.key.replace('_', '-')}" if error.key in _OPTIONS else error.key
         raise StudyError(error.cause, key, error.file) from None

@@ -273,12 +273,16 @@ class Boundaries:
         if not self._sorts:
             return
         starts = [*self._hinted(self._unexplained(changes)), *(self._scattered() if is_first else ())]
+        cause = ""
         for sort in self._sorts if starts else ():
             if sort.sliced and not len(self._unexplained(changes)):
                 continue
-            with suppress(StudyError), blaming(self._study.problem):  # past the engine's limit on points
-                self._follow(sort, np.array(starts))
-        self.remark = "Some changes have no boundary that was found." if len(self._unexplained(changes)) else ""
+            try:
+                with blaming(self._study.problem):
+                    self._follow(sort, np.array(starts))
+            except (StudyError, PluginError) as error:  # as past the engine's limit on points
+                cause = f", since {getattr(error, 'cause', error)}".rstrip(".")
+        self.remark = f"Some changes have no boundary that was found{cause}." if len(self._unexplained(changes)) else ""
 
     def _unexplained(self, changes: Floats) -> Floats:
         """Return the pairs of designs, as coordinates, between which no boundary is known to pass."""

@@ -13,6 +13,7 @@ from .boundaries import SINGULAR
 from .designs import Failure
 from .maps import Cell, DesignMap, strides
 
+_PROVED = "Branches proved"  # and not what is computed on them, such as a Hopf point
 _MOST_KINDS = 15
 _OTHER = "Another kind"
 
@@ -81,16 +82,18 @@ def words_for(design_map: DesignMap, index: tuple[int, int]) -> str:
         return f"{_blank(cell, False)}: {cell.words}"
     if score:
         return _blank(cell, True) or f"{score.merit.label} {with_suffix(f'{cell.value:.5g}', score.unit)}"
-    return f"{_blank(cell, False) or cell.kind}\n{'Proved' if cell.proved else 'Traced, not proved'}"
+    return f"{_blank(cell, False) or cell.kind}\n{_PROVED if cell.proved else 'Traced, not proved'}"
 
 
 def summary(design_map: DesignMap) -> str:
     """Say how much of a finished map is proved."""
     cells = design_map.cells.ravel()
     proved = sum(isinstance(cell, Cell) and cell.proved for cell in cells)
-    words = f"{len(cells):,} designs are solved."
+    failed = sum(isinstance(cell, Failure) for cell in cells)
+    words = f"{len(cells) - failed:,} designs are solved" + (f", and {failed:,} refused or failed." if failed else ".")
     if proved and not design_map.score:
-        words += " All are proved." if proved == len(cells) else f" {proved:,} are proved, at every change of kind."
+        which = "all" if proved == len(cells) - failed else f"{proved:,}, at every change of kind,"
+        words += f" The branches of {which} are proved."
     return f"{words} {design_map.remark}".strip()
 
 
@@ -105,7 +108,7 @@ def table_rows(design_map: DesignMap, headings: Sequence[str]) -> Iterator[list[
         elif cell and score:
             yield [*place, "" if _blank(cell, True) else cell.value, _blank(cell, True)]
         elif cell:
-            yield [*place, cell.kind, "Proved" if cell.proved else "Traced"]
+            yield [*place, cell.kind, _PROVED if cell.proved else "Traced"]
 
 
 def boundary_rows(design_map: DesignMap, headings: Sequence[str]) -> Iterator[list[TableCell]]:

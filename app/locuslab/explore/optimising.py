@@ -34,6 +34,7 @@ _MARGIN = 2e-8  # of a score's scale, by which a bound is kept, so that it still
 _BETTER = 1e-5  # of the goal's scale: by less, a design that is far from the present one is not preferred
 _WALL = 1e3  # what a design with no scores counts as
 _DIGITS = 10
+_STEPS_BACK = 0.0, 1e-9, 1e-8, 1e-7  # of the way to the present design
 
 
 class Goal(NamedTuple):
@@ -58,6 +59,8 @@ class Optimum:
     """The paths of the settings that ended at a bound."""
     designs: int
     """How many were solved."""
+    warnings: Sequence[str] = ()
+    """What the design is warned of, and the present one is not."""
 
 
 def optimise(study: Study, spans: Sequence[Span], goal: Goal, conditions: Sequence[Condition] = ()) -> Job[Optimum]:
@@ -271,11 +274,18 @@ class _Search:
     def _optimum(self, place: Floats) -> Optimum:
         """Round the best design, and solve it once more for the numbers that are reported."""
         digits = [_DIGITS - math.ceil(math.log10(width)) for width in self._high - self._low]
-        values = [round(value, own) + 0.0 for value, own in zip(self._values(place), digits)]
+        for back in _STEPS_BACK:  # the best often lies at an edge, and rounding may take it over
+            moved = self._values(place + back * (self._start - place))
+            values = [round(value, own) + 0.0 for value, own in zip(moved, digits)]
+            if (last := self._result(values)) and all(math.isfinite(each.read(last)) for each in self._scores):
+                break
+        else:
+            values = self._values(place)
+            last = self._result(values)
         before, after = (
             dict(zip(self._paths, own))
             | {each.name: each.read(result) if result else math.nan for each in self._scores}
-            for own, result in ((self._present.tolist(), self._first), (values, self._result(values)))
+            for own, result in ((self._present.tolist(), self._first), (values, last))
         )
         margins = self._terms(place)[1:] + _MARGIN * ~self._equal
         missed = np.where(self._equal, np.abs(margins), -margins) > _MET
@@ -286,4 +296,5 @@ class _Search:
             [each for each, is_missed in zip(self._conditions, missed) if is_missed],
             [path for path, share in zip(self._paths, place) if min(share, 1 - share) < _MET],
             self._designs,
+            [each for each in (last.warnings if last else ()) if not (self._first and each in self._first.warnings)],
         )

@@ -19,6 +19,7 @@ class SweepFile:
 
     def __init__(self, path: Path | None, columns: Sequence[str], digest: str) -> None:
         self.path, self._digest, self._memory = path, digest, io.BytesIO()
+        self._end = 0
         header = delimited([columns], ",")
         self._header = header.encode("utf-8" if header.isascii() else "utf-8-sig")  # as for a result's CSV
 
@@ -43,21 +44,24 @@ class SweepFile:
                     rows, end = 0, file.tell()
                     for line in (line for line in file if line.endswith(b"\n")):
                         rows, end = rows + 1, end + len(line)
-                    file.truncate(end)
+                    self._end = file.truncate(end)
                     return rows
+        self._end = len(self._header)
         write_atomically(self.path, self._header)
         write_atomically(self._marker, self._digest.encode())
         return 0
 
     def add(self, rows: Sequence[Sequence[Cell]]) -> None:
-        """Add some rows. Each takes one line, whatever text it has."""
+        """Add some rows, each on one line whatever text it has. Raises `StudyError` if another run has added any."""
         lines = ([" ".join(cell.splitlines()) if isinstance(cell, str) else cell for cell in row] for row in rows)
         data = delimited(lines, ",").encode()
         if self.path is None:
             self._memory.write(data)
             return
         with self._open("ab") as file:
-            file.write(data)
+            if file.tell() != self._end:
+                raise StudyError("something else is writing to it, so this sweep stops", "out", str(self.path))
+            self._end += file.write(data)
 
     def finish(self) -> None:
         if self._marker:

@@ -5,6 +5,8 @@ that ends its worker or outlasts the time limit is tried again one design at a t
 """
 
 import itertools
+import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -23,7 +25,8 @@ MOST_WORKERS = 256
 
 _POLL = 0.05  # seconds
 _AHEAD = 3  # batches for each worker
-_IDLE = 20  # seconds after which a worker leaves, so that none outlives a killed parent for long
+_IDLE = 20  # seconds after which a worker leaves
+_GRACE = 120  # seconds beyond the limit, for a worker that is too stuck to say so
 _CONNECTING = 10  # seconds
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -36,11 +39,35 @@ def _greet(study: Study) -> None:
     engine.warm_up()
 
 
-def _timed(work: Callable[[Sequence[Any]], list[Any]], batch: Sequence[Any]) -> tuple[list[Any], float]:
-    engine.keep_to_one_core()
+def _leave_with(parent: int) -> None:
+    """Have a worker end when its parent does, even if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _timed(work: Callable[[Sequence[Any]], list[Any]], batch: Sequence[Any], limit: float) -> tuple[Any, float]:
+    """Return a batch's answers and their seconds, or None after the `limit`, which counts neither waiting nor starting.
+
+    The work has a thread of its own, so that one which hangs does not keep a cluster's worker from further batches.
+    """
     engine.warm_up()
-    began = time.perf_counter()
-    return work(batch), time.perf_counter() - began
+    began, outcome = time.perf_counter(), Future[list[Any]]()
+
+    def run() -> None:
+        try:
+            engine.keep_to_one_core()
+            outcome.set_result(work(batch))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    done = wait([outcome], min(limit, threading.TIMEOUT_MAX)).done
+    return outcome.result() if done else None, time.perf_counter() - began
 
 
 class Workers:
@@ -64,7 +91,9 @@ class Workers:
         if self._executor is None:
             if not engine.is_compiled():  # or each worker would compile the solver
                 engine.warm_up()
-            self._executor = loky.ProcessPoolExecutor(self.count, timeout=_IDLE, env=_ONE_THREAD)
+            self._executor = loky.ProcessPoolExecutor(
+                self.count, timeout=_IDLE, env=_ONE_THREAD, initializer=_leave_with, initargs=(os.getpid(),)
+            )
         try:
             return self._executor.submit(function, *arguments)
         except BrokenExecutor as error:
@@ -102,7 +131,7 @@ class Workers:
         try:
             while True:
                 for batch in itertools.islice(batches, _AHEAD * self.count - len(running)):
-                    running.append((batch, self.submit(_timed, work, batch)))
+                    running.append((batch, self.submit(_timed, work, batch, time_limit)))
                 if not running:
                     return
                 batch, outcome = running[0][0], self._outcome(running[0][1], time_limit, control)
@@ -119,20 +148,19 @@ class Workers:
                 self.abandon(future for _, future in running)
 
     def _alone(self, work: Callable[..., Sequence[Any]], design: Any, time_limit: float, control: Control) -> Any:
-        finished(self.submit(engine.warm_up), control)  # a new worker's start is no part of the design's time
-        outcome = self._outcome(future := self.submit(_timed, work, [design]), time_limit, control)
+        outcome = self._outcome(future := self.submit(_timed, work, [design], time_limit), time_limit, control)
         if isinstance(outcome, Failure):
             self.abandon([future])
             return outcome
         return outcome[0]
 
     def _outcome(self, future: Future[Any], time_limit: float, control: Control) -> list[Any] | Failure:
-        if not finished(future, control, time_limit):
-            return Failure(f"it took longer than the time limit of {time_limit:g} s")
         try:
-            answers, seconds = future.result()
+            answers, seconds = future.result() if finished(future, control, time_limit + _GRACE) else (None, 0.0)
         except self.deaths:
             return Failure("the process that solved it ended abruptly")
+        if answers is None:
+            return Failure(f"it took longer than the time limit of {time_limit:g} s")
         self.seconds_each = seconds / len(answers) + 1e-9
         return answers
 

@@ -126,7 +126,7 @@ class Misfit:
         return np.concatenate([errors, pull @ (found.unknowns - model.drawn)]), np.vstack([jacobian, pull])
 
     def _leapt(self, start: Floats, basis: Floats, control: Control | None) -> Floats:
-        """Return the best of some whole Gauss-Newton steps. They cut across a curved valley that a trust region follows."""
+        """Return the best of some whole Gauss-Newton steps. They cut across a valley that a trust region follows."""
         best, at = (self.cost(self.at(start)), start), start
         for _ in range(_LEAPS):
             if control:

@@ -33,10 +33,12 @@ def remarks(result: CurveResult) -> list[str]:
         return ["Stability is left out, since not every equation has the form x' = …"] * mixed
     if not others:
         return ["No parameter varies. Click Vary beside one, for its bifurcation diagram."]
+    parts = [part for rate in p.equations for part in (rate.formula, rate.factor) if part]
+    used = {list(p.variables)[place] for part in parts for _, place in part.arguments}
+    if unused := [name for name in others if name not in used]:
+        return [f"No equation uses {listed(unused)}. Remove {'it' if len(unused) == 1 else 'them'} from the variables."]
     if len(others) > 1:
-        return [
-            f"{listed(others)} have no equation for their rates. Only one variable may lack one: the one that varies."
-        ]
+        return [f"There is no rate for {listed(others)}. Only one variable may lack one: the one that varies."]
     return []
 
 

@@ -197,6 +197,8 @@ class _Follower:
         v /= np.copysign(np.linalg.norm(v, axis=1) + 1e-300, v[:, 0])[:, None]
         system = EquationSystem(_hopf_residuals, {**self.variables, **self._shares, _PITCH: _PITCHES}, self._model)
         for branch in self._follow(HOPF, system, np.column_stack([places, v, np.arcsinh(squares / unit)])):
+            if branch[_PITCH].max() < 1e-8:  # nothing oscillates: some rate vanishes all along it
+                continue
             bautins = [each.point for each in locate_zeros(branch, self._lyapunov)]
             branch = branch.refined([point.arc for point in bautins])
             yield Locus(HOPF, branch.points[:, : self._width], self._lyapunov(branch))

@@ -16,6 +16,13 @@ _LEFT_SIDE = re.compile(
 _CONSTANTS = ("pi", "π")
 
 
+def _is_sum(text: str) -> bool:
+    """Tell whether a formula adds or subtracts outside all brackets."""
+    while (flatter := re.sub(r"\([^()]*\)", "1", text)) != text:
+        text = flatter
+    return bool(re.search(r"[^\s*/^]\s*[-+−–]", re.sub(r"(?<=[\d.])[eE][-+]", "", text)))
+
+
 class Rate(NamedTuple):
     """The equation factor·state' = formula. Calling it with the variables gives the state's rate."""
 
@@ -40,15 +47,21 @@ class Equation(Formula):
             return super().read(stored, reading)
         group = "primed" if left["primed"] else "leibniz"
         if (state := left[group]) in reading.parameters:
-            raise StudyError(f"{state} is a parameter, so it has no rate; make it a variable", span=left.span(group))
-        if state not in names:
-            raise StudyError(f"{state} needs a range, as a variable", span=left.span(group), unknown=(state,))
+            raise StudyError(f"'{state}' is a parameter, so it has no rate; make it a variable", span=left.span(group))
 
         def part(start: int, end: int) -> Expression:
             """Spaces keep each character in its place, for the errors."""
             return Formula("0", names).read(" " * start + text[start:end], reading)
 
-        if re.search(r"[-+]", re.sub(r"\(.*\)|^\s*-|(?<=\d)[eE][-+]", "", left["factor"] or "")):
+        if state not in names:
+            others: tuple[str, ...] = ()
+            try:
+                part(left.end(), len(text))
+            except StudyError as error:
+                others = error.unknown
+            unknown = tuple(dict.fromkeys((state, *others)))  # so that one click can create them all
+            raise StudyError(f"'{state}' needs a range, as a variable", span=left.span(group), unknown=unknown)
+        if _is_sum(left["factor"] or ""):
             raise StudyError(f"only a factor may stand before the rate of {state}", span=left.span("factor"))
         factor = part(*left.span("factor")) if left["factor"] else None
         return Rate(state, text, part(left.end(), len(text)), factor)

@@ -14,6 +14,7 @@ from .field import Field
 HOPF, NEUTRAL_SADDLE = "hopf", "neutral-saddle"
 
 _COMPLEX = 1e-7  # of the greatest eigenvalue. Rounding splits a double real one by the square root of its own size
+_ROUNDING = 1e-13  # of the greatest eigenvalue
 _CANCELLED = 1e-9  # of the terms of a Lyapunov coefficient
 _NO_EFFECT = 1e-14  # of the frequency, for an oscillation as wide as the ranges
 _SAME_POINT, _BESIDE = 1e-9, 1e-7  # of a branch's length
@@ -34,7 +35,7 @@ def with_stability(curves: Curves, field: Field, control: Control | None) -> Cur
         own = [each for each in curves.special_points if each.branch == branch.index]
         branch = branch.refined(np.linspace(0, branch.length, _LEAST_POINTS))
         crossings = _zero_real_parts(branch, spectrum, control)
-        own += _hopf_points(field, crossings)
+        own += _hopf_points(field, branch, crossings)
         own += _neutral_saddles(field, branch, spectrum, control)
         arcs = [each.point.arc for each in (*own, *crossings)]
         branch = branch.refined(np.add.outer(arcs, np.array([-_BESIDE, _BESIDE]) * branch.length))
@@ -58,13 +59,23 @@ def _zero_real_parts(branch: Branch, spectrum: _Spectrum, control: Control | Non
     return list(itertools.compress(found, apart))
 
 
-def _hopf_points(field: Field, crossings: list[SpecialPoint]) -> list[SpecialPoint]:
+def _stays_complex(field: Field, branch: Branch, crossing: SpecialPoint) -> bool:
+    """Tell whether the eigenvalue nearest to the axis has much the same frequency on both sides of a point."""
+    arcs = (crossing.point.arc + np.array([-1e-4, 0, 1e-4]) * branch.length).clip(0, branch.length)
+    values = field.eigenvalues(branch.at_lengths(arcs).points)
+    frequencies = np.abs(values[np.arange(len(values)), np.abs(values.real).argmin(axis=1)].imag)
+    return bool(frequencies.min() > 0.9 * frequencies.max())
+
+
+def _hopf_points(field: Field, branch: Branch, crossings: list[SpecialPoint]) -> list[SpecialPoint]:
     found = []
     for crossing in crossings:
         place = crossing.point.place[None]
         [values] = field.eigenvalues(place)
         nearest, size = values[np.abs(values.real).argmin()], np.abs(values).max()
-        if (frequency := abs(nearest.imag)) > _COMPLEX * size:
+        frequency = abs(nearest.imag)
+        # In a stiff model a slow pair is small beside the greatest eigenvalue, but it stays a pair further on.
+        if frequency > _COMPLEX * size or (frequency > _ROUNDING * size and _stays_complex(field, branch, crossing)):
             alone = (np.abs(values.real) < _COMPLEX * frequency).sum() == 2
             [coefficient] = lyapunov(field, place, np.array([frequency])) if alone else [np.nan]
             found.append(crossing.with_fields(frequency=float(frequency), lyapunov=float(coefficient)))

@@ -1,31 +1,49 @@
 """Choose which of the parameters varies."""
 
+import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from locuslab.plugin import Added, Changes, CurveResult, Point, Row, Table, Values, Variable, round_up
+from locuslab.plugin import Added, Changes, CurveResult, Expression, Point, Row, Table, Values, Variable, round_up
 
 from ..ranges import stored_range, variable_of
-from .rates import followers, parameters_of, states_of, varied
+from .rates import Rate, followers, parameters_of, states_of, varied
 
 
-def range_round(value: float) -> Variable:
-    """Return a range in which to vary a parameter that has this value."""
-    reach = round_up(2.5 * abs(value)) if value else 1.0
-    return Variable(0 if value > 0 else -reach, 0 if value < 0 else reach)
+def _is_needed(p: Values, name: str) -> bool:
+    """Tell whether some rate vanishes or is undefined everywhere when a parameter is zero, as with a rate constant."""
+
+    def without(formula: Expression) -> Expression:
+        return replace(
+            formula, values=tuple(value * (own != name) for own, value in zip(formula.names, formula.values))
+        )
+
+    places = [variable_of(p.variables[each]).at_share(0.37 + 0.5 / (k + 2)) for k, each in enumerate(p.variables)]
+    parts = (part for rate in p.equations if isinstance(rate, Rate) for part in (rate.formula, rate.factor) if part)
+    return not all(0 < abs(without(part)(*places)) < math.inf for part in parts)
+
+
+def range_round(p: Values, name: str) -> Variable:
+    """Return a range in which to vary a parameter. It goes down to zero, unless that leaves no model."""
+    if not (value := parameters_of(p)[name]):
+        return Variable(-1, 1)
+    near, far = round_up(abs(value) / 20) * _is_needed(p, name), round_up(2.5 * abs(value))
+    return Variable(near, far) if value > 0 else Variable(-far, -near + 0.0)
 
 
 def _exchange(p: Values, name: str, point: Point | None) -> Changes:
     """Return the changes that make a parameter vary. The one that varied keeps its value at a point."""
     parameters, old = parameters_of(p), varied(p)
     is_second = p.second is not None and p.second.name == name
-    span = variable_of(p.second.range) if is_second else range_round(parameters[name])
+    span = variable_of(p.second.range) if is_second else range_round(p, name)
     changes: dict[str, Any] = {f"parameters.{name}": None, f"variables.{name}": Added(stored_range(span))}
     for follower, formula in followers(parameters, name).items():
         changes |= {f"parameters.{follower}": None, f"definitions.{follower}": Added(formula)}
     if old:
         own = variable_of(p.variables[old])
-        value = float(f"{point[old] if point else own.at_share(0.5):.4g}")
+        value = point[old] if point else own.at_share(0.5)
+        value = float(f"{value:.{4 + max(math.ceil(math.log10(abs(value) / (own.high - own.low) or 1)), 0)}g}")
         changes |= {f"variables.{old}": None, f"parameters.{old}": Added(value)}
         if is_second:
             changes["second"] = None if own.periodic else {"name": old, "range": stored_range(own)}

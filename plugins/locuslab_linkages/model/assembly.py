@@ -32,7 +32,8 @@ _ARRIVED = 1 - 1e-12
 def follow_assembly(homotopy: Homotopy, guess: Floats) -> Floats | None:
     """The pose of `homotopy(1)` that has the same assembly as a rough pose of `homotopy(0)`.
 
-    The input keeps its value if it can. The answer is None if the assembly ceases to exist.
+    The input keeps its value if it can. The answer is None if the assembly ceases to exist. In a linkage of dyads
+    it may cease on the way and return: it is the same if `homotopy(1)` has one stretch with each dyad on its old side.
     """
     first, last = homotopy(0.0), homotopy(1.0)
     if not (last.structure.equations and last.structure.variables):

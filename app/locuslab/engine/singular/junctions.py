@@ -53,15 +53,21 @@ def _directions(jacobians: Floats, singular: bool) -> Floats:
     return np.tile(directions / np.linalg.norm(directions, axis=1, keepdims=True), (count, 1, 1))
 
 
+def _weakest(jacobians: Floats) -> Floats:
+    """Return the least of the n - 1 singular values that a regular curve has. With too few equations it is zero."""
+    *shape, m, n = jacobians.shape
+    return np.linalg.svdvals(jacobians)[..., n - 2] if m >= n - 1 else np.zeros(shape)
+
+
 def _on_sphere(
     system: System, centres: Floats, weights: Floats, directions: Floats, radius: float
 ) -> tuple[Floats, np.ndarray, np.ndarray]:
     """Newton's method within each sphere. Returns the places, which are solved, and which of those can be traced."""
-    n, weights = centres.shape[1], weights[:, None]
+    weights = weights[:, None]
     places = centres[:, None] + radius * directions * system.scales
     uncertainty = noise(system, places[:, 0])[:, None] * weights
     # Away from the branches, the weakest slope shows how fast the slopes change.
-    bend = np.linalg.svdvals(linearise(system, places, weights).jacobians)[..., n - 2].max(axis=1) / radius
+    bend = _weakest(linearise(system, places, weights).jacobians).max(axis=1) / radius
     for _ in range(_ITERATIONS):
         residuals, jacobians = linearise(system, places, weights)
         within = jacobians - (jacobians @ directions[..., None]) * directions[..., None, :]
@@ -72,7 +78,7 @@ def _on_sphere(
         if np.abs(steps).max() < 1e-5:
             break
     residuals, jacobians = linearise(system, places, weights)
-    weakest = np.linalg.svdvals(jacobians)[..., n - 2]
+    weakest = _weakest(jacobians)
     solved = (np.abs(residuals) - uncertainty).max(axis=-1) <= 1e-4 * radius * weakest
     least = rounding(system, places)
     exact = EPSILON * np.abs(places / system.scales).max(axis=-1)

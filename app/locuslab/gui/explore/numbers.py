@@ -64,6 +64,11 @@ def _within(study: Study, path: str, setting: Setting, label: str) -> Iterator[t
             yield from _within(study, f"{path}.{key}", part, f"{label} {words}")
 
 
+def _only_shown(setting: Number) -> bool:
+    """Tell whether a number changes no design, as a count of dots or a tolerance does not."""
+    return setting.purpose == "tolerance" or (setting.purpose == "view" and setting.whole)
+
+
 def variables_of(study: Study) -> list[Variable]:
     """List a study's numbers: its parameters, then those that have sliders, and last those in grids."""
     entries = sorted(form_entries(study), key=lambda entry: (entry.section != PARAMETERS, is_grid(entry.setting)))
@@ -81,7 +86,7 @@ def variables_of(study: Study) -> list[Variable]:
     repeats, variables = Counter(name for _, name, _ in found), []
     for path, name, section in found[:_MOST]:
         setting, _, value = study.lookup(path)
-        if isinstance(setting, Number) and value is not None and path not in locked:
+        if isinstance(setting, Number) and value is not None and path not in locked and not _only_shown(setting):
             is_part = repeats[name] > 1 or isinstance(study.lookup(path.partition(".")[0])[0], Group)
             words = f"{section}: {name[:1].lower()}{name[1:]}" if is_part else name
             variables.append(

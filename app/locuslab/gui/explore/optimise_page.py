@@ -118,6 +118,7 @@ class OptimisePage(QWidget):
         words = words or f"This is the best of {optimum.designs:,} designs that were tried. Undo takes it back."
         if bounded := [variables[path].label for path in optimum.at_bounds]:
             words += f" At a bound: {listed(bounded)}."
+        words += "".join(f" But note: {warning}" for warning in optimum.warnings[:2])
         self._show(words, Table("Before and after", ("", "Before", "After"), rows, units_by_row=True), optimum)
         if not missed:
             self._apply()

@@ -167,28 +167,31 @@ class SweepPage(QWidget):
             plan = Plan.of(study, vary, int(self.samples.value(study, "Sweep", whole=True)) if is_random else None, 0)
             conditions = [line.condition() for line in self.conditions.lines]
         except StudyError as error:
-            self._show(None, in_words(error, self._offer))
+            self._show(self.swept, in_words(error, self._offer))
             return
         out = self._exporting.table_path("sweep") if into_file else None
         if out or not into_file:
-            self._revision = self._session.document.revision
+            self._begun_at = self._session.document.revision
             self._task = self._session.jobs.start(
                 Job(partial(_sweeping, study, plan, out, conditions), "Sweeping"), self._ended
             )
-            self._show(None, f"Sweeping {plan.count:,} designs…")
+            self._show(self.swept, f"Sweeping {plan.count:,} designs…")
 
     def _ended(self, task: Task[Swept]) -> None:
         self._task = None
         try:
-            self._show(swept := task.result(), swept.verdict)
+            swept, self._revision = task.result(), self._begun_at
+            self._show(swept, swept.verdict)
         except Cancelled:
-            self._show(None, "Stopped. A sweep into a file goes on there when it is started again.")
+            self._show(self.swept, "Stopped. A sweep into a file goes on there when it is started again.")
         except EXPECTED as error:
-            self._show(None, in_words(error, self._offer))
+            self._show(self.swept, in_words(error, self._offer))
 
     def _show(self, swept: Swept | None, words: str) -> None:
         self.swept, edited = swept, self._session.document.revision is not self._revision
-        self.verdict.setText(words + " That was before the study changed." * bool(swept and edited))
+        self.verdict.setText(
+            words + " That was before the study changed." * bool(swept and edited and words == swept.verdict)
+        )
         self.run.setText("Cancel" if self._task else "Sweep")
         self.into_file.setEnabled(self._task is None)
         self._results.setVisible(swept is not None)

@@ -56,7 +56,7 @@ def split(value: Any, numbers: list[float]) -> Hashable:
             return *value.__dict__, *[structure(item) for item in value.__dict__.values()]
         if kind is Expression:
             numbers.extend(value.parsed.literals)
-            return value.parsed, value.names, *[structure(item) for item in value.values]
+            return value.parsed, value.arguments, value.names, *[structure(item) for item in value.values]
         if kind is Evaluated:
             if id(value) in met:
                 return Evaluated, met[id(value)]
