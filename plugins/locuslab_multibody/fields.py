@@ -38,6 +38,9 @@ def samples(
         "joints": [dict(zip(names, row)) for row in zip(*joints)],
         "balance_residual": plain(at.reactions.residual),
     }
+    columns["powers"] = [dict(zip(actuators, row)) for row in plain(at.powers)]
+    if model.springs:
+        columns["springs"] = _rows({each.name: push for each, push in zip(model.springs, at.spring_forces.T)})
     if measures:
         columns["measures"] = _rows(measures)
     if weights:

@@ -17,11 +17,18 @@ from .model.frames import Array, Frames
 
 
 class Actuation(NamedTuple):
-    """A model, and how its actuators share the load. Without a platform they take the efforts of least norm."""
+    """A model in SI units, and how its actuators share the load. Without a platform, theirs has the least norm."""
 
     model: DynamicsModel
     platform: Platform | None
     distribution: str
+    metres: float = 1.0
+    """The size of the study's length unit."""
+
+    @property
+    def factors(self) -> Floats:
+        """For each column, what takes its coordinate from the study's unit to SI."""
+        return np.where(self.model.topology.slides, self.metres, 1.0)
 
     def efforts(self, dynamics: Dynamics) -> Array:
         """Return the (poses, actuators) efforts of this distribution."""
@@ -31,7 +38,9 @@ class Actuation(NamedTuple):
 
 
 class Instants:
-    """The motion and the loads at some solved points, each worked out when it is first read, in SI units.
+    """The motion and the loads at some solved points, each worked out when it is first read.
+
+    The `frames` and the motion are in the study's length unit. The loads, and all of `dynamics`, are in SI units.
 
     A chain with one freedom and no drive has no time, and then only its poses mean anything.
     """
@@ -43,7 +52,12 @@ class Instants:
 
     @cached_property
     def dynamics(self) -> Dynamics:
-        return Dynamics(self.model, self.frames, self.t, *self._drives)
+        frames, metres = self.frames, self.actuation.metres
+        if metres != 1:
+            x = {name: values * (metres if name.endswith(" slide") else 1) for name, values in frames.x.items()}
+            frames = Frames(self.model.chain, x)
+        rates, accelerations = (each * self.actuation.factors[self.model.driven] for each in self._drives)
+        return Dynamics(self.model, frames, self.t, rates, accelerations)
 
     @cached_property
     def coordinates(self) -> Floats:
@@ -59,17 +73,27 @@ class Instants:
     @cached_property
     def rates(self) -> Floats:
         """The (instants, columns) rates of the joints."""
-        return _where(self.dynamics.equilibrium.regular, self.dynamics.rates)
+        return _where(self.dynamics.equilibrium.regular, self.dynamics.rates / self.actuation.factors)
 
     @cached_property
     def accelerations(self) -> Floats:
         """The (instants, columns) accelerations of the joints."""
-        return _where(self.dynamics.equilibrium.regular, self.dynamics.accelerations)
+        return _where(self.dynamics.equilibrium.regular, self.dynamics.accelerations / self.actuation.factors)
 
     @cached_property
     def efforts(self) -> Floats:
         """The (instants, actuators) forces and torques of the actuators."""
         return _where(self.dynamics.holds, self.actuation.efforts(self.dynamics))
+
+    @cached_property
+    def powers(self) -> Floats:
+        """The (instants, actuators) power that each actuator puts in, in watts."""
+        return self.efforts * self.dynamics.rates[:, self.model.actuated]
+
+    @cached_property
+    def spring_forces(self) -> Floats:
+        """The (instants, springs) force with which each spring and its damper hold their ends apart."""
+        return np.reshape([push for _, _, push in self.dynamics.springs], (-1, len(self.t))).T
 
     @cached_property
     def derivatives(self) -> dict[str, Floats]:
@@ -78,7 +102,8 @@ class Instants:
     def work_out_derivatives(self, control: Control | None = None) -> dict[str, Floats]:
         """The efforts' derivatives by order, each (instants, actuators, drives). `control` watches and cancels."""
         found = effort_derivatives(self.dynamics, self.actuation.efforts, control)
-        return {order: _where(self.dynamics.holds, values) for order, values in found.items()}
+        factors = self.actuation.factors[self.model.driven]
+        return {order: _where(self.dynamics.holds, values * factors) for order, values in found.items()}
 
     @cached_property
     def reactions(self) -> Reactions:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from locuslab.plugin import (
+    LENGTH,
     Named,
     Number,
     Reading,
@@ -15,9 +16,11 @@ from locuslab.plugin import (
     Text,
     Values,
     check_key,
+    mechanics,
 )
 
 from .model.chain import PRISMATIC
+from .model.parts import joint_types
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,16 @@ class Key(Text):
         return name
 
 
+@dataclass(frozen=True)
+class InUnits(Number):
+    """A number whose unit has the study's length unit in it, or the metre if the study has none that is known."""
+
+    def read(self, stored: Any, reading: Reading) -> float:
+        if isinstance(stored, str) and not mechanics.metres_per(reading.length_unit):
+            reading = replace(reading, length_unit="m")
+        return super().read(stored, reading)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Offsets(Named):
     """A setting for the drives' offsets, each in the unit of its joint and with a slider to suit."""
@@ -38,8 +51,8 @@ class Offsets(Named):
     def resolved(self, p: Values) -> Setting:
         size = float(np.ptp([joint.at for joint in p.joints] or [[0]], axis=0).max()) or 1.0
         reach = 10.0 ** round(math.log10(size / 4))
-        return replace(self, slides={joint.name: reach for joint in p.joints if joint.type == PRISMATIC})
+        return replace(self, slides={name: reach for name, kind in joint_types(p).items() if kind == PRISMATIC})
 
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
-        reach, unit = (self.slides[key], "m") if key in self.slides else (math.pi, "rad")
-        return key, Number(0, unit=unit, slider=(-reach, reach))
+        reach, unit = (self.slides[key], LENGTH) if key in self.slides else (math.pi, "rad")
+        return key, InUnits(0, unit=unit, slider=(-reach, reach))

@@ -31,10 +31,21 @@ from locuslab.plugin import (
 )
 
 from .loads.dynamics_model import DynamicsModel
-from .model.chain import CYLINDRICAL, PRISMATIC, REVOLUTE, SPHERICAL, UNIVERSAL, BodyPoint, Chain, Joint, links_of
+from .model.chain import (
+    CYLINDRICAL,
+    FIXED,
+    PRISMATIC,
+    REVOLUTE,
+    SPHERICAL,
+    UNIVERSAL,
+    BodyPoint,
+    Chain,
+    Joint,
+    links_of,
+)
 from .model.frames import Frames
 from .model.motion import ranges_of
-from .view.scene import joint_handles
+from .view.handles import joint_handles
 
 
 class ChainParameterisation(NamedTuple):
@@ -55,8 +66,8 @@ class ChainParameterisation(NamedTuple):
 
 
 def _places(joint: Joint) -> list[str]:
-    """Return the names of a joint's three coordinates in the drawing. A prismatic joint has none that matter."""
-    return [f"{joint.name} {axis}" for axis in "xyz" if joint.kind != PRISMATIC]
+    """Return the names of a joint's three coordinates in the drawing. A slide or a weld has none that matter."""
+    return [f"{joint.name} {axis}" for axis in "xyz" if joint.kind not in (PRISMATIC, FIXED)]
 
 
 def _tilts(joint: Joint) -> list[str]:
@@ -157,15 +168,15 @@ def _scene(
     for body in range(1, len(chain.bodies)):
         ends = [k for k, joint in enumerate(chain.joints) if body in (joint.parent, joint.child)]
         items.append(Link(frames.places[0, ends], (Tone.FIRST, Tone.SECOND)[body % 2]))
-    return [*items, *joint_handles(chain, frames, ())]
+    return [*items, *joint_handles(chain, frames, (), {})]
 
 
 def _restated(parameterisation: ChainParameterisation, values: Mapping[str, float], place: Floats) -> Changes:
     """Return the changes that make a study's drawing that of a machine with these dimensions."""
     changes: dict[str, Any] = {}
-    for k, joint in enumerate(parameterisation.chain.joints):
-        built, keys = _built(joint, values), ["at", "axis"] if _tilts(joint) else ["at"]
-        changes |= {f"joints.{k}.{key}": [*map(float, getattr(built, key))] for key in keys}
+    for joint in parameterisation.chain.joints:
+        built, keys = _built(joint, values), ["at", "axis"] if _tilts(joint) else ["at"] if _places(joint) else []
+        changes |= {f"{joint.key}.{key}": [*map(float, getattr(built, key))] for key in keys}
         changes |= {
             f"offsets.{joint.name}": values[f"{name} offset"]
             for name in joint.coordinates

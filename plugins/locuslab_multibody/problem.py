@@ -6,9 +6,12 @@ from typing import Any
 
 from locuslab.plugin import (
     ANGLE,
+    LENGTH,
     Branch,
+    Canvas,
     Changes,
     Exporter,
+    Figure,
     Floats,
     Item,
     Measurable,
@@ -20,14 +23,18 @@ from locuslab.plugin import (
     Problem,
     Quantity,
     Request,
+    Result,
     Scene,
     StudyError,
     Table,
     Values,
     counted,
+    excerpt,
+    mechanics,
 )
 
 from . import parameterisation, renaming
+from .drives import with_table
 from .instants import Actuation
 from .loads import sums
 from .loads.dynamics_model import DynamicsModel
@@ -35,11 +42,52 @@ from .loads.reactions import COMPONENTS
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
 from .model import motion
-from .model.chain import COORDINATES
+from .model.chain import COORDINATES, chain_of
+from .model.parts import in_si, joint_types
 from .model.systems import TIME, DrivenChain
-from .result import MultibodyResult
+from .result import MultibodyResult, Unbuilt
 from .settings import SETTINGS
-from .view import quantities, scene, tables
+from .view import comparison, graph, quantities, report, scene, tables
+from .view.tools import TOOLS
+
+
+def _with_row_name(error: StudyError, p: Values) -> StudyError:
+    """Return an error that also names the row which its key has only by number."""
+    table, number, *_ = *error.key.split("."), ""
+    rows = vars(p).get(table)
+    name = (
+        vars(rows[int(number)]).get("name")
+        if number.isdigit() and isinstance(rows, tuple) and rows[int(number) :]
+        else None
+    )
+    return (
+        StudyError(f"{error.cause} (in {excerpt(name)})", error.key)
+        if name and excerpt(name) not in error.cause
+        else error
+    )
+
+
+def _actuation(p: Values, model: DynamicsModel, metres: float) -> Actuation:
+    if p.platform is None and p.distribution != LEAST_NORM:
+        raise StudyError(f"is missing, and the {p.distribution} distribution needs it", "platform")
+    model = model if metres == 1 else DynamicsModel(in_si(p, metres))
+    spare = len(model.actuators) > model.freedoms > 0 and not model.free
+    return Actuation(
+        model, Platform(model, p.platform) if spare and p.platform is not None else None, p.distribution, metres
+    )
+
+
+def _motion(p: Values, model: DynamicsModel, request: Request) -> motion.Motion:
+    check_size(model)
+    if model.free:
+        return motion.cycle(model.chain, request)
+    joints = {name: model.chain.joints[model.joint(name, "start")] for name in p.start}
+    for name, joint in joints.items():
+        if not joint.coordinates:
+            raise StudyError(f"a {joint.kind} joint has no coordinate to give", f"start.{name}")
+    rough = {joint.coordinates[0]: p.start[name] for name, joint in joints.items()}
+    start = motion.start_of(model.chain, model.laws, rough, request)
+    return motion.driven(DrivenChain(model.chain, (*model.laws, *model.varying)), start, p.times, request)
 
 
 class Multibody(Problem):
@@ -49,7 +97,8 @@ class Multibody(Problem):
     rigid-body mechanics does not determine every reaction; such a component is never given as a number. A loop with
     one freedom and no drive has its whole cycle traced.
 
-    Edit the bodies and the joints in their tables, or drag a joint. Peaks has each load's greatest value, and a click
+    Build it with the tools beside the view, or in the tables, and drag a joint or a point to move it. A click in the
+    graph shows a body, a joint or a loop in the view. Peaks has each load's greatest value, and a click
     on its row goes to that time. The chart beside it says which components of each joint's load can be known. Where
     some cannot, the joint's force is only a lower bound: add a sum of such components, which may be known.
     """
@@ -57,8 +106,12 @@ class Multibody(Problem):
     name = "multibody"
     title = "Spatial closed chain"
     settings = SETTINGS
-    templates = ("boom", "rssr", "bennett", "stewart-platform")
-    exporters = (Exporter.in_parts("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),)
+    templates = ("boom", "rssr", "bennett", "stewart-platform", "double-wishbone", "geared-arm")
+    exporters = (
+        Exporter.in_parts("samples", "Efforts, reactions and motion at each time", ".csv", tables.samples),
+        Exporter("report", "Report of the loads", ".html", report.page, button="Report"),
+    )
+    tools = TOOLS
     starter, starter_title = {"bodies": [], "joints": []}, "Empty"
     previews = False
 
@@ -77,46 +130,43 @@ class Multibody(Problem):
     def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         return renaming.references(table, key, old, new)
 
-    def solve(self, p: Values, request: Request) -> MultibodyResult:
-        model = DynamicsModel(p)
-        model.check_drives()
-        if p.platform is None and p.distribution != LEAST_NORM:
-            raise StudyError(f"is missing, and the {p.distribution} distribution needs it", "platform")
-        spare = len(model.actuators) > model.freedoms > 0 and not model.free
-        actuation = Actuation(
-            model, Platform(model, p.platform) if spare and p.platform is not None else None, p.distribution
+    def solve(self, p: Values, request: Request) -> Result:
+        try:
+            p, notes = with_table(p, mechanics.length_symbol(request.length_unit) or "m")
+            model = DynamicsModel(p)
+            model.check_drives()
+        except StudyError as error:
+            return Unbuilt(self, p, request, _with_row_name(error, p))
+        if not (metres := mechanics.metres_per(request.length_unit)) and request.length_unit:
+            notes.append(
+                f"The length unit {excerpt(request.length_unit)} is not one that is known, so lengths are in metres."
+            )
+        result = MultibodyResult(
+            self, p, request, model, _actuation(p, model, metres or 1.0), _motion(p, model, request)
         )
-        check_size(model)
-        if model.free:
-            return MultibodyResult(self, p, request, actuation, motion.cycle(model.chain, request))
-        joints = {name: model.chain.joints[model.joint(name, "start")] for name in p.start}
-        for name, joint in joints.items():
-            if not joint.coordinates:
-                raise StudyError("a spherical joint has no coordinate to give", f"start.{name}")
-        rough = {joint.coordinates[0]: p.start[name] for name, joint in joints.items()}
-        start = motion.start_of(model.chain, model.laws, rough, request)
-        driven = motion.driven(DrivenChain(model.chain, (*model.laws, *model.varying)), start, p.times, request)
-        return MultibodyResult(self, p, request, actuation, driven)
+        result.warnings += tuple(notes)
+        return result
 
     def mechanism(self, p: Values) -> Mechanism:
         return parameterisation.mechanism(p)
 
     def measurables(self, p: Values) -> Measurables:
         """Offer the time, the points, and each joint's coordinates. A joint's bare name is its first coordinate."""
-        numbers = {TIME: Measurable(TIME, "s")} if vars(p.drives) else {}
-        for joint in p.joints:
-            for part in COORDINATES[joint.type]:
-                own = numbers[f"{joint.name} {part}"] = Measurable(
-                    f"{joint.name} {part}", "m" if part == "slide" else ANGLE
-                )
-                numbers.setdefault(joint.name, own)
-        points = {point.name: Measurable(f"points.{point.name}", "m") for point in p.points}
-        return Measurables(numbers, points, 3, TIME if vars(p.drives) else None)
+        timed = bool(vars(p.drives) or p.drive_table)
+        numbers = {TIME: Measurable(TIME, "s")} if timed else {}
+        for name, kind in joint_types(p).items():
+            for part in COORDINATES[kind]:
+                own = numbers[f"{name} {part}"] = Measurable(f"{name} {part}", LENGTH if part == "slide" else ANGLE)
+                numbers.setdefault(name, own)
+        points = {point.name: Measurable(f"points.{point.name}", LENGTH) for point in p.points}
+        return Measurables(numbers, points, 3, TIME if timed else None)
 
     def drawn_place(self, result: MultibodyResult) -> Mapping[str, float]:
         return result.model.chain.drawn()
 
-    def summary(self, result: MultibodyResult) -> str:
+    def summary(self, result: Any) -> str:
+        if isinstance(result, Unbuilt):
+            return "It is not built yet" if not result.settings.bodies else "It cannot be moved yet"
         spins = len(result.model.chain.spins)
         words = f"Mobility {result.mobility}" + (f" with {counted(spins, 'idle spin')}" if spins else "")
         words += f", {counted(result.redundant_constraints, 'redundant constraint')}"
@@ -136,20 +186,30 @@ class Multibody(Problem):
         names = [] if model.free else [model.chain.joints[joint].name for joint in model.actuators]
         return [
             Merit(
-                f"{name} peak",
-                f"Peak effort of {name}",
-                partial(quantities.peak_effort, k),
-                quantities.effort_unit(model, k),
+                f"{name} {word.lower()}", f"{word} effort of {name}", partial(read, k), quantities.effort_unit(model, k)
             )
+            for word, read in (("Peak", quantities.peak_effort), ("RMS", quantities.rms_effort))
             for k, name in enumerate(names)
         ]
 
-    def kind_of_answer(self, result: MultibodyResult) -> str:
+    def kind_of_answer(self, result: Any) -> str:
+        if isinstance(result, Unbuilt):
+            return "It cannot be moved"
         way = "it cannot be moved" if not result.solved else "it stops early" if result.stop else "it moves"
         return f"Mobility {result.mobility}: {way}"
 
-    def scene(self, result: MultibodyResult) -> Scene:
-        return scene.scene(result)
+    def scene(self, result: Any) -> Scene:
+        return scene.scene(result) if result.solved else scene.as_drawn(result)
+
+    def canvases(self, result: Any) -> Sequence[Canvas]:
+        try:
+            chain = result.model.chain if result.solved else chain_of(result.settings)
+        except StudyError:
+            return ()
+        return [graph.canvas(chain, result.settings.highlight)]
+
+    def figures(self, result: Any) -> Sequence[Figure]:
+        return [*comparison.figures(result)] if result.solved else ()
 
     def scene_at(self, result: MultibodyResult, point: Point) -> Sequence[Item]:
         return scene.scene_at(result, point)
@@ -158,10 +218,10 @@ class Multibody(Problem):
         return branch[TIME] if result.loaded else branch.arcs
 
     def quantities(self, result: MultibodyResult) -> Sequence[Quantity]:
-        return quantities.quantities(result)
+        return quantities.quantities(result) if result.solved else ()
 
     def plots(self, result: MultibodyResult) -> Sequence[Plot]:
-        return quantities.plots(result)
+        return quantities.plots(result) if result.solved else ()
 
     def tables(self, result: MultibodyResult) -> Sequence[Table]:
         return tables.tables(result)

@@ -1,13 +1,19 @@
 """Warnings about the loads along a motion."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from locuslab.plugin import Floats
+from locuslab.plugin import Floats, Values
 
 from .instants import Instants
+from .loads.dynamics_model import DynamicsModel
 from .loads.sharing import EQUILIBRATING, MANIPULATING
+from .model.parts import bend_of
+from .model.systems import MotionLaw
+
+_MEANT = 0.35  # radians: a slide that is further off the line of its pins is no cylinder
 
 
 def dead_points(along: Instants) -> Floats:
@@ -20,6 +26,37 @@ def dead_points(along: Instants) -> Floats:
     return along.t[k] + np.diff(along.t)[k] * hold[k] / (hold[k] - hold[k + 1])
 
 
+def _jump_in_speed(law: MotionLaw, end: float) -> float | None:
+    """Return a time at which a drive's speed jumps. A smooth change of speed vanishes as the times close in on it."""
+    low, high, jumps, fastest = 0.0, end, list[float](), 0.0
+    for count in (4097, 65, 65):
+        times = np.linspace(low, high, count)
+        speeds = np.nan_to_num(np.diff(law.at(times) + 0 * times) / np.diff(times))
+        changes, fastest = np.abs(speeds[2:] - speeds[:-2]), max(fastest, np.abs(speeds).max())
+        k = int(changes.argmax())
+        low, high = times[k], times[k + 3]
+        jumps.append(changes[k])
+    return (
+        (low + high) / 2 if jumps[-1] > max(0.5 * jumps[0], 1e-4 * fastest) and 1e-4 < high / end < 1 - 1e-4 else None
+    )
+
+
+def about_the_study(p: Values, model: DynamicsModel, end: float) -> Iterator[str]:
+    """Yield a warning for each drive whose speed jumps before the time `end`, and for each strut that is bent."""
+    for joint, law in zip(model.drives, model.laws):
+        if (t := _jump_in_speed(law, end)) is not None:
+            yield (
+                f"The speed of '{model.chain.joints[joint].name}' jumps at t = {t:.4g} s. The impulse that this "
+                "takes is left out of the loads, and a smooth step would need none."
+            )
+    for joint in p.joints:
+        if 1e-5 < bend_of(p, joint) < _MEANT:
+            yield (
+                f"'{joint.name}' slides {math.degrees(bend_of(p, joint)):.2g}° off the line between its pins, "
+                "so it carries a side load. Clear its axis, and it aims from pin to pin."
+            )
+
+
 def remarks(along: Instants) -> Iterator[str]:
     """Yield a warning for a dead point, missing efforts, each idle link that would spin, and legs that cannot share."""
     if len(dead := dead_points(along)):
@@ -30,7 +67,7 @@ def remarks(along: Instants) -> Iterator[str]:
         yield f"At t = {t:.6g} s there are no efforts: the actuators cannot hold it, or a load is undefined."
     if chain.spins:
         torques = np.nan_to_num(np.abs(along.reactions.spin_torques)).max(axis=0)
-        usual = np.nan_to_num(np.abs(along.dynamics.demands) * along.frames.weights[::-1]).max() * chain.size
+        usual = np.nan_to_num(np.abs(along.dynamics.demands) * along.dynamics.frames.weights[::-1]).max() * chain.size
         for spin, torque in zip(chain.spins, torques):
             if torque > 1e-6 * usual:
                 yield (

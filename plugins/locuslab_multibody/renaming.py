@@ -17,8 +17,18 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
     def renamed(name: Any) -> Any:
         return new if name == old else name
 
+    def in_pairs(rows: str, column: str) -> dict[str, Any]:
+        own = [row | {column: [*map(renamed, row[column])]} for row in table.get(rows, [])]
+        return {rows: own} if own != table.get(rows, []) else {}
+
     if key == "points":
-        return {"measures": Renamed({old: new}, points=True)}
+        return {
+            "measures": Renamed({old: new}, points=True),
+            **in_pairs("springs", "points"),
+            **in_pairs("cylinders", "points"),
+        }
+    if key == "springs":
+        return {}
     changes = {"reading": renamed(table.get("reading"))}
     if key == "bodies":
         if any(joint["name"] == old for joint in table["joints"]):  # a name that both have means the joint
@@ -30,6 +40,7 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
     else:
         for name in ("drives", "offsets", "start"):
             changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
+        changes |= in_pairs("couplings", "joints")
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
         endings = "", *(f" {part}" for parts in COORDINATES.values() for part in parts)
         changes["measures"] = table.get("measures") and Renamed({old + each: new + each for each in endings})

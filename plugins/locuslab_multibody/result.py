@@ -20,22 +20,24 @@ from locuslab.plugin import (
     counted,
     curve_warnings,
     curves_to_dict,
+    mechanics,
     plain,
 )
 
 from .fields import batch_size, samples
 from .instants import Actuation, Instants
-from .loads import imported, sums
+from .loads import compared, imported, sums
 from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, WORLD
 from .model.frames import Frames
 from .model.motion import Motion
 from .model.stops import REASONS
 from .model.systems import TIME
-from .remarks import dead_points, remarks
+from .remarks import about_the_study, dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory
 _MOST_LISTED = 20  # samples at which the efforts' derivatives are listed
+_MEAN_OF = 513  # times
 _AGREES = 1e-4  # of the largest reaction: as far as a table of five digits can
 
 
@@ -46,6 +48,25 @@ class Arrays(NamedTuple):
     efforts: Floats  # (times, actuators)
     reactions: Floats  # (times, joints, 6)
     reactions_child_axes: Floats
+
+
+class Duty(NamedTuple):
+    """Each actuator's root mean square effort in time, and the net work that it does, in joules."""
+
+    rms: Floats
+    work: Floats
+
+
+class Unbuilt(Result):
+    """The answer for a chain that cannot be moved yet. The window shows it as it is drawn, so that it can be built."""
+
+    def __init__(self, problem: Problem, p: Values, request: Request, refusal: StudyError) -> None:
+        super().__init__(problem, p, request, [f"{refusal}."])
+        self.refusal = refusal
+
+    @property
+    def solved(self) -> bool:
+        return False
 
 
 class ReactionCheck(NamedTuple):
@@ -64,9 +85,11 @@ class ReactionCheck(NamedTuple):
 class MultibodyResult(Result):
     """A chain's motion as one branch, from which its efforts and reactions are worked out when they are asked for."""
 
-    def __init__(self, problem: Problem, p: Values, request: Request, actuation: Actuation, motion: Motion) -> None:
+    def __init__(
+        self, problem: Problem, p: Values, request: Request, model: DynamicsModel, actuation: Actuation, motion: Motion
+    ) -> None:
         super().__init__(problem, p, request)
-        self._actuation, self._motion, self._model = actuation, motion, actuation.model
+        self._actuation, self._motion, self._model = actuation, motion, model
         self.mobility, self.redundant_constraints = actuation.model.mobility, actuation.model.redundant_constraints
         self.stop = motion.stop
         """When and why the motion ends before its last time, if it does."""
@@ -77,6 +100,8 @@ class MultibodyResult(Result):
         self.imported_reactions = (
             imported.read(p.reactions, actuation.model.chain) if p.reactions and self.loaded else None
         )
+        self.compared = compared.read(p, self.unit) if p.comparison and self.loaded else None
+        """Another program's positions and efforts."""
         self.warnings += tuple(self._remarks(request))
         self.listed_derivatives = self._listed_derivatives(request.control)
         """The points at which the efforts' derivatives are listed, and those by order. None unless they are wanted."""
@@ -91,8 +116,13 @@ class MultibodyResult(Result):
         return self.solved and not self._model.free
 
     @property
+    def unit(self) -> str:
+        """The symbol of the unit in which lengths are taken."""
+        return mechanics.length_symbol(self.length_unit) or "m"
+
+    @property
     def model(self) -> DynamicsModel:
-        """The chain with its masses, loads, drives and actuators."""
+        """The chain with its masses, loads, drives and actuators, in the study's length unit."""
         return self._model
 
     @property
@@ -111,7 +141,7 @@ class MultibodyResult(Result):
             return list(self.ranges)
         if name in ("special_points", "coverage", "max_residual") and self._cycle:
             return getattr(self._cycle, name)
-        if name in ("samples", "imported", "measures"):
+        if name in ("samples", "imported", "measures", "rms_efforts", "work"):
             return super().__getattr__(name)
         return object.__getattribute__(self, name)
 
@@ -153,16 +183,16 @@ class MultibodyResult(Result):
 
         Raises `StudyError` if a drive changes too briefly for a pose to be solved.
         """
-        return self.at(*self._points_at(times))
+        return self.at(*self.points_at(times))
 
     def measures_at_times(self, times: Floats) -> dict[str, Floats]:
         """Return the study's measures, by name, at times that were `reached`."""
         if not self.measures_at(self.branches[0]):
             return {}
-        found, nearest = self._points_at(times)
+        found, nearest = self.points_at(times)
         return {name: values[nearest] for name, values in self.measures_at(found).items()}
 
-    def _points_at(self, times: Floats) -> tuple[Points, Any]:
+    def points_at(self, times: Floats) -> tuple[Points, Any]:
         """Return the points of the branch at some times, and the index among them of each time's point."""
         branch = self.branches[0]
         found = branch.at_values(TIME, times.clip(branch[TIME][0], branch[TIME][-1]))
@@ -177,6 +207,18 @@ class MultibodyResult(Result):
     def poles(self) -> Floats:
         """The times near which loads may grow without bound."""
         return np.append(dead_points(self.at(self.branches[0])), [self.stop.time] if self.stop else [])
+
+    @cached_property
+    def duty(self) -> Duty:
+        """What each actuator gives over the whole motion. Near a pole the means have no value."""
+        from scipy.integrate import simpson
+
+        end, branch = self.ranges[TIME].high, self.branches[0]
+        points = branch.at_values(TIME, np.linspace(0, end, _MEAN_OF).clip(branch[TIME][0], branch[TIME][-1]))
+        at = self.at(points)
+        squares, work = (simpson(each, x=at.t, axis=0) for each in (at.efforts**2, at.powers))
+        bounded = np.nan if len(self.poles) else 1.0
+        return Duty(np.sqrt(squares / end) * bounded, work * bounded)
 
     def batches(self) -> Iterator[tuple[Floats, Instants]]:
         """Yield the study's samples in order of time, as batches of times with their instants."""
@@ -202,7 +244,7 @@ class MultibodyResult(Result):
         theirs = self.imported_reactions.reactions[np.isin(self.imported_reactions.times, times)]
         at = self.at_times(times)
         work, distance = at.reactions.judged(theirs)
-        sizes = np.abs(np.nan_to_num([theirs, at.known(WORLD)]) / np.repeat([1, self._model.chain.size], 3))
+        sizes = np.abs(np.nan_to_num([theirs, at.known(WORLD)]) / np.repeat([1, at.model.chain.size], 3))
         room = _AGREES * sizes.max(axis=(0, 2, 3))
         return [
             *map(ReactionCheck, *(each.tolist() for each in (times, work <= room, distance <= room, work, distance)))
@@ -234,6 +276,8 @@ class MultibodyResult(Result):
         if not self.loaded:
             return
         yield from remarks(self.at(self.branches[0]))
+        yield from about_the_study(self.settings, self._model, self.ranges[TIME].high)
+        yield from self.compared.notes if self.compared else ()
         if self.imported_reactions:
             yield from self.imported_reactions.notes
             if beyond := len(self.imported_reactions.times) - len(self.checks):
@@ -251,6 +295,12 @@ class MultibodyResult(Result):
             "samples": self._each_sample(),
             "stop": self.stop and {"t": self.stop.time, "reason": self.stop.reason},
         }
+        if self.loaded:
+            names = [self._model.chain.joints[k].name for k in self._model.actuators]
+            fields |= {
+                "rms_efforts": dict(zip(names, plain(self.duty.rms))),
+                "work": dict(zip(names, plain(self.duty.work))),
+            }
         if self.imported_reactions:
             fields["imported"] = [
                 {key: plain(np.array(value)) for key, value in each._asdict().items()} for each in self.checks

@@ -1,9 +1,10 @@
-"""What a multibody study says. All is in SI units and world axes, as it is drawn."""
+"""What a multibody study says. All is in world axes, as it is drawn, with lengths in its unit or else in metres."""
 
 from dataclasses import replace
 from typing import Any
 
 from locuslab.plugin import (
+    LENGTH,
     Choice,
     Flag,
     Formula,
@@ -14,27 +15,31 @@ from locuslab.plugin import (
     Number,
     Setting,
     TableFile,
+    Text,
     Times,
     Values,
     Vector,
 )
 
-from .kinds import Key, Offsets
+from .drives import Drives, JointLaw, table_columns
+from .kinds import InUnits, Key, Offsets
+from .loads import compared
 from .loads.imported import columns
 from .loads.reactions import AXES, WORLD
 from .loads.sharing import DISTRIBUTIONS, LEAST_NORM
 from .loads.sums import terms
 from .model.chain import GROUND, KINDS, REVOLUTE
+from .model.parts import joint_types
 
 _MOST_PARTS = 100
 
 
 def _joints(p: Values) -> list[str]:
-    return [joint.name for joint in p.joints]
+    return list(joint_types(p))
 
 
-def _point(label: str, unit: str = "m", **options: Any) -> Vector:
-    return Vector(options.pop("default", [0, 0, 0]), Number(0, unit=unit), label=label, **options)
+def _point(label: str, unit: str = LENGTH, **options: Any) -> Vector:
+    return Vector(options.pop("default", [0, 0, 0]), InUnits(0, unit=unit), label=label, **options)
 
 
 def _in_time(label: str) -> Vector:
@@ -44,27 +49,40 @@ def _in_time(label: str) -> Vector:
 _BODY = {
     "name": Key("body", required=True),
     "mass": Number(1, 0, label="Mass (kg)", required=True),
-    "com": _point("Centre of mass (m)", required=True),
-    "inertia": Vector([0, 0, 0], Number(0, 0), ("ixx", "iyy", "izz"), label="Ixx, Iyy, Izz (kg m²)"),
-    "products": Vector([0, 0, 0], Number(0), ("ixy", "ixz", "iyz"), label="Ixy, Ixz, Iyz (kg m²)"),
+    "com": _point("Centre of mass", required=True),
+    "inertia": Vector([0, 0, 0], Number(0, 0), ("ixx", "iyy", "izz"), label="Ixx, Iyy, Izz (kg × length²)"),
+    "products": Vector([0, 0, 0], Number(0), ("ixy", "ixz", "iyz"), label="Ixy, Ixz, Iyz (kg × length²)"),
 }
 _JOINT = {
     "name": Key("joint", required=True),
     "type": Choice(REVOLUTE, KINDS, required=True),
     "parent": Key(GROUND, required=True),
     "child": Key("body", required=True),
-    "at": _point("At (m)", required=True),
+    "at": _point("At", required=True),
     "axis": _point("Axis", "", default=[0, 0, 1], optional=True),
     "axis2": _point("Second axis", "", default=[1, 0, 0], optional=True),
 }
 _POINT = {
     "name": Key("point", required=True),
     "body": Key(GROUND, required=True),
-    "at": _point("At (m)", required=True),
+    "at": _point("At", required=True),
+}
+_ENDS = Vector(["a", "b"], Key("point"), ("from", "to"), label="Points", required=True)
+_CYLINDER = {"name": Key("cylinder", required=True), "points": _ENDS}
+_SPRING = {
+    "name": Key("spring", required=True),
+    "points": _ENDS,
+    "stiffness": InUnits(0, 0, unit=f"N/{LENGTH}", required=True),
+    "free_length": InUnits(1, 0, unit=LENGTH, optional=True),
+    "damping": InUnits(0, 0, unit=f"N s/{LENGTH}"),
+}
+_COUPLING = {
+    "joints": Vector(["a", "b"], Key("joint"), ("first", "second"), label="Joints", required=True),
+    "ratio": Number(1, required=True),
 }
 _LOAD = {
     "body": Key("body", required=True),
-    "at": _point("At (m)", required=True),
+    "at": _point("At", required=True),
     "force": _in_time("Force (N)"),
     "moment": _in_time("Moment (N m)"),
 }
@@ -98,18 +116,50 @@ _ALL: dict[str, Setting] = {
         section="Chain",
         help="Points that a body or the ground carries. A measure reads them as x(P), y(P), z(P) and distance(P, Q).",
     ),
+    "cylinders": Items(
+        [],
+        Group(settings=_CYLINDER),
+        most=_MOST_PARTS,
+        section="Cylinders, springs and gears",
+        help="Each has a ball at both of its points, and no mass. Its name is that of its slide, which can be driven.",
+    ),
+    "springs": Items(
+        [],
+        Group(settings=_SPRING),
+        most=_MOST_PARTS,
+        section="Cylinders, springs and gears",
+        help="Between two points, each with a damper beside it. With no free length, it is slack as it is drawn.",
+    ),
+    "couplings": Items(
+        [],
+        Group(settings=_COUPLING),
+        most=_MOST_PARTS,
+        section="Cylinders, springs and gears",
+        help="The second joint moves ratio times as far as the first, in radians and lengths. A rotor is a body.",
+    ),
+    "highlight": Text(
+        "", section="Chain", shown=lambda p: bool(p.highlight), help="The body or joint that was clicked in the graph."
+    ),
     "gravity": _point("Gravity", "m/s²", default=[0, 0, -9.81], section="Chain"),
     "labels": Flag(
         True, label="Show the joints' names", section="Chain", help="One that would cover another is left out."
     ),
-    "drives": Named(
+    "drives": Drives(
         {},
-        Formula("0", ("t",)),
+        JointLaw("0", ("t",)),
         among=_joints,
         in_formulas=False,
         section="Drives",
         hint="Drive a joint…",
-        help="The joint's coordinate as a formula in t, in radians or metres from the drawn pose.",
+        help="From the drawn pose: a formula in t, such as 30*t deg, or a smooth step, such as to 30 from 0 until 2. "
+        "A step's angle is in degrees, and a formula's in radians unless it ends in deg.",
+    ),
+    "drive_table": TableFile(
+        "",
+        table_columns,
+        label="Table of drives",
+        section="Drives",
+        help="A column t, and one for each joint that it drives, in degrees or length units from the drawn pose.",
     ),
     "times": Times(
         {"stop": 2, "count": 41},
@@ -162,9 +212,17 @@ _ALL: dict[str, Setting] = {
     "reactions": TableFile(
         "",
         lambda p, unit: columns(_joints(p)),
-        section="Reactions from another program",
+        section="From another program",
         seldom_used=True,
         help="A table of t, joint, fx, fy, fz, mx, my and mz, in world axes, with every joint at each time.",
+    ),
+    "comparison": TableFile(
+        "",
+        compared.columns,
+        label="Positions and efforts",
+        section="From another program",
+        seldom_used=True,
+        help="A column t, and others such as pivot angle, pivot effort or tip x. They are laid over ours.",
     ),
     "derivatives": Flag(
         False,
@@ -189,9 +247,17 @@ _ALL: dict[str, Setting] = {
         section="Another assembly",
         seldom_used=True,
         hint="Give a joint's rough coordinate…",
-        help="Roughly where passive joints are at t = 0, in radians or metres. With none, the drawn assembly is kept.",
+        help="Roughly where passive joints are at t = 0, in radians or lengths. With none, the drawn assembly is kept.",
     ),
 }
-_SHAPE = "joints", "drives", "offsets", "reading", "points"  # all that a calibration depends on
+_SHAPE = (
+    "joints",
+    "drives",
+    "offsets",
+    "reading",
+    "points",
+    "cylinders",
+    "couplings",
+)  # all that a calibration depends on
 
 SETTINGS = {key: each if key in _SHAPE else replace(each, purpose="view") for key, each in _ALL.items()}

@@ -46,7 +46,8 @@ def test_a_four_bar_s_map_is_grashof_s_rule(in_workers, monkeypatch):
     assert misses.min(axis=1).max() < 1e-9
     assert len(set(misses.argmin(axis=1))) == len(found.boundaries) == 6
     assert found.remark == ""
-    first = next(each for each in stages if isinstance(each, DesignMap))
+    pictures = [each for each in stages if isinstance(each, DesignMap)]  # a slow machine shows some before the coarsest
+    first = next(each for each in pictures if np.not_equal(each.cells, None).sum() >= (9 if in_workers else 16))
     assert np.not_equal(first.cells, None).sum() <= 16
     picture = map_views.figure_of(first, "xy", []).heat_map
     assert not (np.isnan(picture.values) & ~np.any([*picture.blanks.values(), picture.values == 0], axis=0)).any()

@@ -11,6 +11,7 @@ space. Stacks may be complex, which carries a complex-step derivative through th
 
 from .balances import Equilibrium, moment_about, newton_euler, point_velocity, screw_rate, wrench_of
 from .determinacy import RANK_TOLERANCE, ConstraintCount, count_constraints, determined, free_motions, rank
+from .laws import Law, SmoothStep, Spline
 from .planar import PlanarTransform, rotate_planar
 from .rotations import Quaternion, axis_rotation, euler_angles, euler_rotation
 from .stacks import Stack, matvec, stacked_cross
@@ -23,9 +24,12 @@ __all__ = [
     "Components",
     "ConstraintCount",
     "Equilibrium",
+    "Law",
     "PlanarTransform",
     "Quaternion",
     "RigidTransform",
+    "SmoothStep",
+    "Spline",
     "Stack",
     "add",
     "axis_rotation",

@@ -76,12 +76,13 @@ from .problem.base import Problem, Request, Result
 from .problem.bounding import value_bounds
 from .problem.equations import EquationSystem, trace
 from .problem.exporter import Exporter
-from .problem.measure_views import all_quantities, all_tables
+from .problem.measure_views import all_quantities, all_tables, plotted
 from .problem.mechanism import Dimension, Linearised, Mechanism
 from .problem.merit import Merit
 from .problem.nested import HeldStudy, Nested, Overrides
 from .problem.vectorised import Vectorised
 from .settings.compound import Group, Interval, Variants, Vector, split_list
+from .settings.drives import DriveLaw, DriveTable
 from .settings.file import File
 from .settings.lists import Choices, Items, Name, Named, check_key
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
@@ -147,6 +148,8 @@ __all__ = [
     "Dimension",
     "Drawing",
     "Drive",
+    "DriveLaw",
+    "DriveTable",
     "EquationSystem",
     "Exporter",
     "Expression",
@@ -254,6 +257,7 @@ __all__ = [
     "orientation_kept",
     "partial_derivatives",
     "plain",
+    "plotted",
     "read_drawing",
     "regions",
     "repeats",

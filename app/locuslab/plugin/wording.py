@@ -7,6 +7,8 @@ _MOST_LISTED = 6
 
 def plural(noun: str) -> str:
     """Return the regular plural of an English noun."""
+    if noun.endswith("y") and noun[-2:-1] not in "aeou":
+        return f"{noun[:-1]}ies"
     return noun + ("es" if noun.endswith(("ch", "s", "x")) else "s")
 
 

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
 from locuslab.plugin import (
     CurveResult,
     Figure,
     Item,
     Marker,
-    Plot,
     Row,
     Scene,
-    Series,
     Table,
-    all_quantities,
     all_tables,
     listed,
+    plotted,
     report_page,
     with_unit,
 )
@@ -24,7 +20,6 @@ from locuslab.plugin import (
 from ..forces.loading import GasSpring, Loading
 from ..view.pose import LinkagePose
 
-_POINTS = 361
 _OF_THE_MOTION = (
     "A transmission angle is the acute angle between the two members of a dyad, which jams at zero. The time ratio is "
     "the slow stroke's time over the quick one's, at a steady input."
@@ -42,23 +37,6 @@ def of_circuit(items: Sequence[Item], branch: int) -> Iterator[Item]:
         own = item.point.branch if isinstance(item, Marker) and item.point else getattr(item, "branch", None)
         if own in (None, branch) and getattr(item, "framed", True):
             yield item
-
-
-def _figures(result: CurveResult, plots: Sequence[Plot]) -> dict[str, Figure | Scene]:
-    quantities, branch = {each.name: each for each in all_quantities(result)}, result.branches[0]
-    points, figures = branch.at_lengths(np.linspace(0, branch.length, _POINTS)), dict[str, Figure | Scene]()
-    for plot in plots:
-        x = quantities[plot.x]
-        for unit in dict.fromkeys(quantities[name].unit for name in plot.y):
-            lines = [quantities[name] for name in plot.y if quantities[name].unit == unit]
-            series = [
-                Series(x.shown(x.read(points)), y.shown(y.read(points)), number, legend=y.label * (len(lines) > 1))
-                for number, y in enumerate(lines)
-            ]
-            title, heading = listed(each.label for each in lines), lines[0].heading(result.length_unit)
-            heading = heading.removeprefix(lines[0].label).strip(" ()") if len(lines) > 1 else heading
-            figures[title] = Figure(title, x.heading(result.length_unit), heading, series)
-    return figures
 
 
 def _parts(result: CurveResult, drawn: LinkagePose) -> Iterator[Table]:
@@ -133,7 +111,7 @@ def page(
         (
             "Results",
             [each for each in all_tables(result) if each.rows],
-            {**pictures, **_figures(result, result.problem.plots(result))},
+            {**pictures, **plotted(result, result.problem.plots(result))},
         ),
         ("Free-body diagrams", [], free_bodies),
         ("The machine", [*_parts(result, drawn), *loads], {}),

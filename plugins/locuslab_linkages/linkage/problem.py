@@ -44,8 +44,9 @@ from .building.designing import design_of
 from .building.drives import is_driven, motion_of
 from .building.gearing import gears_of
 from .building.inputs import limits_of
-from .building.loading import centres_of, is_loaded, load_formulas, loads_of, springs_of
+from .building.loading import centres_of, is_loaded, load_formulas, loading_of, loads_of, springs_of
 from .building.reading import drawn_values
+from .building.spatial import chain_of
 from .commands import commands
 from .conversion import MOVES, as_linkage
 from .diagnosis import StaticResult, stands_still
@@ -61,6 +62,14 @@ from .sketch.poses import Poses
 _EMPTY_SHEET = [(-60, -40), (60, 40)]
 _FIRST_STEP = "Choose the Ground tool and click to set a pivot. Then drag from it with the Link tool."
 _MOST_DIAGRAMS = 12  # in a report
+
+
+def _as_chain(table: dict[str, Any], result: Any, cursor: Point | None) -> dict[str, Any]:
+    problem, p = result.problem, result.settings
+    if (place := problem.drawn(p).home) is None:
+        raise StudyError("it cannot be assembled as it is drawn")
+    pose = LinkagePose(problem.drawn(p).kinematics, place)
+    return chain_of(table, pose, loading_of(p, pose.design, result.length_unit, pose.joints))
 
 
 class Linkage(DrawnLinkage):
@@ -97,6 +106,7 @@ class Linkage(DrawnLinkage):
             in_place=True,
             moves=MOVES,
         ),
+        Action("Convert to a Spatial Chain", "axis-arrow", lambda other: isinstance(other, Linkage), _as_chain),
     )
 
     def __init__(self) -> None:

@@ -21,11 +21,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from locuslab.plugin import Variable
+from locuslab.plugin import Variable, mechanics
 
 from .configuration import Configuration
 from .graph import TIME, VectorChain
-from .laws import Law
 
 
 class Constraint(Protocol):
@@ -128,7 +127,7 @@ class Driven(NamedTuple):
     """An input that follows a law of time from its `drawn` value. The law's unit is `factor` times the variable's."""
 
     name: str
-    law: Law
+    law: mechanics.Law
     drawn: float
     factor: float
     radius: float | None

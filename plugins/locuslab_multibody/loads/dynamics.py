@@ -72,7 +72,24 @@ class Dynamics:
         for load in model.loads:
             arm = frames.carried([load.body], load.at)[:, 0] - model.chain.centre
             wrenches[:, load.body] -= mechanics.wrench_of(self.external(load.force), arm, self.external(load.moment))
+        for spring, (arms, line, push) in zip(model.springs, self.springs):
+            for end, arm, sign in zip(spring.ends, arms, (-1, 1)):
+                wrenches[:, end.body] -= mechanics.wrench_of(sign * push[:, None] * line, arm)
         return wrenches
+
+    @cached_property
+    def springs(self) -> list[tuple[Array, Array, Array]]:
+        """For each spring: its (2, poses, 3) ends from the chain's centre, its direction, and its push apart."""
+        found = []
+        for spring in self.model.springs:
+            bodies = [end.body for end in spring.ends]
+            arms = self.frames.carried(bodies, [end.at for end in spring.ends]) - self.model.chain.centre
+            line, speeds = arms[:, 1] - arms[:, 0], mechanics.point_velocity(self.twists[:, bodies], arms)
+            length = np.sqrt((line * line).sum(axis=1))
+            rate = ((speeds[:, 1] - speeds[:, 0]) * line).sum(axis=1) / length
+            push = spring.stiffness * (spring.free_length - length) - spring.damping * rate
+            found.append((arms.swapaxes(0, 1), line / length[:, None], push))
+        return found
 
     def external(self, formulas: Any) -> Array:
         """Return the (poses, 3) values of a load's three formulas in time, with NaN where they are not finite."""

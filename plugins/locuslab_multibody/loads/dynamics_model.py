@@ -1,15 +1,17 @@
 """A chain with its masses, loads, drives and actuators."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, mechanics, suggestion
+from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, listed, mechanics
 
-from ..model.chain import PRISMATIC, REVOLUTE, Chain, chain_of
+from ..model.chain import PRISMATIC, REVOLUTE, BodyPoint, Chain, chain_of
 from ..model.frames import Array, ChainTopology, Frames, topology_of
+from ..model.parts import ends_of, index_of, plain_parts
 from ..model.systems import MotionLaw
 
 
@@ -23,6 +25,26 @@ class Load:
     moment: Sequence[Expression]
 
 
+@dataclass(frozen=True)
+class Spring:
+    """A linear spring with a damper beside it, between two of the chain's points."""
+
+    name: str
+    ends: tuple[BodyPoint, BodyPoint]
+    stiffness: float
+    free_length: float
+    damping: float
+
+
+def _spring(p: Values, chain: Chain, number: int) -> Spring:
+    stated = p.springs[number]
+    if any(other.name == stated.name for other in p.springs[:number]):
+        raise StudyError(f"the name {excerpt(stated.name)} is taken", f"springs.{number}.name")
+    first, second = (chain.points[k] for k in ends_of(p, stated.points, f"springs.{number}.points"))
+    free = math.dist(first.at, second.at) if stated.free_length is None else stated.free_length
+    return Spring(stated.name, (first, second), stated.stiffness, free, stated.damping)
+
+
 def _tensor(inertia: Sequence[float], products: Sequence[float], key: str) -> Floats:
     (xx, yy, zz), (xy, xz, yz) = inertia, products
     tensor = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
@@ -32,13 +54,16 @@ def _tensor(inertia: Sequence[float], products: Sequence[float], key: str) -> Fl
 
 
 class DynamicsModel:
-    """A chain with its masses, loads, drives and actuators, in SI units. The ground is body 0, and has no mass.
+    """A chain with its masses, loads, drives and actuators. The ground is body 0, and has no mass.
 
+    Its lengths are as the settings have them, so loads follow only from settings that are in SI units.
     `drives` and `actuators` list joints by their indices. Raises `StudyError` for settings that do not go together.
     """
 
     def __init__(self, p: Values) -> None:
         self.chain: Chain = chain_of(p)
+        self.springs = [_spring(p, self.chain, number) for number in range(len(p.springs))]
+        p = plain_parts(p)
         self.topology: ChainTopology = topology_of(self.chain)
         self.gravity = np.array(p.gravity)
         self.masses = np.array([0, *(body.mass for body in p.bodies)])
@@ -72,16 +97,11 @@ class DynamicsModel:
 
     def body(self, name: str, key: str) -> int:
         """Return the index of a moving body. Raises `StudyError`, which blames the setting `key`, if there is none."""
-        if name not in self.chain.bodies[1:]:
-            raise StudyError(f"there is no body {excerpt(name)}{suggestion(name, self.chain.bodies[1:])}", key)
-        return self.chain.bodies.index(name)
+        return 1 + index_of(name, self.chain.bodies[1:], "body", key)
 
     def joint(self, name: str, key: str) -> int:
         """Return the index of a joint. Raises `StudyError`, which blames the setting `key`, if there is none."""
-        names = [joint.name for joint in self.chain.joints]
-        if name not in names:
-            raise StudyError(f"there is no joint {excerpt(name)}{suggestion(name, names)}", key)
-        return names.index(name)
+        return index_of(name, [joint.name for joint in self.chain.joints], "joint", key)
 
     def _powered(self, name: str, key: str) -> int:
         k = self.joint(name, key)
@@ -132,6 +152,15 @@ class DynamicsModel:
         """Whether the chain is a loop with one freedom and no drive, whose whole cycle is traced with no loads."""
         return not self.drives and self.freedoms == 1 and bool(self.chain.cuts)
 
+    def _spare(self) -> str:
+        """Return words that name the joints which can move while the drives are held, if any can."""
+        motions = mechanics.free_motions(self._drawn_jacobian[:, self.passive]) if len(self.passive) else np.zeros(0)
+        if not motions.size:
+            return ""
+        shares = np.linalg.norm(motions, axis=0)
+        moving = dict.fromkeys(self.topology.joint[self.passive[shares > 0.05 * shares.max()]].tolist())
+        return f"; nothing holds {listed(self.chain.joints[k].name for k in moving)}"
+
     def check_drives(self) -> None:
         """Raise `StudyError` unless the drives decide the motion and there are actuators enough."""
         if self.free:
@@ -139,7 +168,7 @@ class DynamicsModel:
         if len(self.drives) != self.freedoms:
             idle = f", besides {counted(len(self.chain.spins), 'idle spin')}" if self.chain.spins else ""
             stated = f"the mobility is {self.freedoms} as it is drawn{idle}"
-            raise StudyError(f"it has {counted(len(self.drives), 'drive')}, but {stated}", "drives")
+            raise StudyError(f"it has {counted(len(self.drives), 'drive')}, but {stated}{self._spare()}", "drives")
         if mechanics.rank(self._drawn_jacobian[:, self.passive]) < len(self.passive):
             cause = "they do not decide the motion: as it is drawn, one follows from the others or is at a dead point"
             raise StudyError(cause, "drives")

@@ -36,8 +36,24 @@ class Reactions:
         self._applied[:, self.model.actuated] = efforts
         missing = (self._applied - dynamics.open_efforts)[:, self.model.passive]
         self._multipliers = dynamics.equilibrium.forces(missing)
-        self.spin_torques = self._multipliers[:, 6 * len(self.model.chain.cuts) :]
+        self._applied += self._geared(self._multipliers)
+        self.spin_torques = self._multipliers[:, 6 * len(self.model.chain.cuts) :][:, : len(self.model.chain.spins)]
         """The (poses, spins) torques that keep the idle links from spinning."""
+
+    def _geared(self, multipliers: Array) -> Array:
+        """Return the efforts that the couplings put on the columns, from multipliers along the last axis."""
+        gearing = self.model.topology.gearing
+        return -multipliers[..., multipliers.shape[-1] - len(gearing) :] @ gearing
+
+    def _without(self, reactions: Array, efforts: Array) -> Array:
+        """Take (poses, any, columns) efforts out of (poses, any, joints, 6) reactions."""
+        topology = self.model.topology
+        for column in np.union1d(self.model.actuated, np.flatnonzero(topology.gearing.any(axis=0))).astype(int):
+            part = slice(0, 3) if topology.slides[column] else slice(3, 6)
+            reactions[:, :, topology.joint[column], part] -= (
+                efforts[..., column, None] * self.frames.axes[:, None, column]
+            )
+        return reactions
 
     def _through_joints(self, multipliers: Array) -> Array:
         """Return the (poses, any, joints, 6) wrenches that (poses, any, rows) multipliers put through the joints."""
@@ -45,7 +61,7 @@ class Reactions:
         loops = multipliers[..., :split].reshape(*multipliers.shape[:2], len(chain.cuts), 6) * self.frames.weights
         wrenches = topology.loops.T @ loops
         if chain.spins:
-            torques = multipliers[..., split:, None] * self.frames.lines[:, None]
+            torques = multipliers[..., split : split + len(chain.spins), None] * self.frames.lines[:, None]
             wrenches[..., :3] += topology.paths[[spin.body for spin in chain.spins]].T @ torques
         return wrenches
 
@@ -62,16 +78,13 @@ class Reactions:
     @cached_property
     def one(self) -> Array:
         """One solution's (poses, joints, 6) reactions, in world axes."""
-        found, model = self._at_joints(self._wrenches[:, None])[:, 0], self.model
-        for joint, column, effort in zip(model.actuators, model.actuated, self.efforts.T):
-            part = slice(0, 3) if model.topology.slides[column] else slice(3, 6)
-            found[:, joint, part] -= effort[:, None] * self.frames.axes[:, column]
-        return found
+        return self._without(self._at_joints(self._wrenches[:, None]), self._applied[:, None])[:, 0]
 
     @cached_property
     def family(self) -> Array:
         """The (poses, redundant constraints, joints, 6) reactions that act with no load, with forces of order one."""
-        return self._at_joints(self._through_joints(self.dynamics.equilibrium.self_stresses * self.model.chain.size))
+        stresses = self.dynamics.equilibrium.self_stresses * self.model.chain.size
+        return self._without(self._at_joints(self._through_joints(stresses)), self._geared(stresses))
 
     @cached_property
     def _in_bodies(self) -> tuple[Array, Array]:

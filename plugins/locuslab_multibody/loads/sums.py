@@ -4,12 +4,13 @@ import numpy as np
 
 from locuslab.plugin import Expression, Floats, StudyError, Values, in_formulas
 
+from ..model.parts import joint_types
 from .reactions import COMPONENTS
 
 
 def terms(p: Values) -> list[str]:
     """Return the names by which a formula refers to each component of each joint's reaction."""
-    return [f"{in_formulas(joint.name)}_{component}" for joint in p.joints for component in COMPONENTS]
+    return [f"{in_formulas(name)}_{component}" for name in joint_types(p) for component in COMPONENTS]
 
 
 def weights_of(p: Values) -> dict[str, Floats]:

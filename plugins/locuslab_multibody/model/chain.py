@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import StudyError, Values, excerpt, mechanics, suggestion
+from locuslab.plugin import StudyError, Values, excerpt, mechanics
+
+from .parts import index_of, plain_parts
 
 GROUND = "ground"
 REVOLUTE, PRISMATIC, CYLINDRICAL, UNIVERSAL, SPHERICAL, FIXED = KINDS = (
@@ -37,6 +39,8 @@ class Joint(NamedTuple):
     at: mechanics.Components
     axis: mechanics.Components
     axis2: mechanics.Components
+    key: str = ""
+    """The path of the row that says where it is."""
 
     @property
     def coordinates(self) -> list[str]:
@@ -66,6 +70,16 @@ class IdleSpin(NamedTuple):
     second: int
 
 
+class Coupling(NamedTuple):
+    """Gears or a rack: the coordinate of the joint `second` is `ratio` times that of `first`."""
+
+    first: int
+    second: int
+    ratio: float
+    weight: float
+    """What makes its equation one of order one."""
+
+
 class BodyPoint(NamedTuple):
     """A named point that a body carries, where it is drawn."""
 
@@ -85,6 +99,7 @@ class Chain(NamedTuple):
     centre: mechanics.Components
     size: float  # the diagonal of the box round the joints, which makes lengths comparable with angles
     points: tuple[BodyPoint, ...] = ()
+    couplings: tuple[Coupling, ...] = ()
 
     @property
     def balls(self) -> list[tuple[Joint, int]]:
@@ -136,6 +151,8 @@ class Chain(NamedTuple):
         for body, first, second in self.spins:
             line = mechanics.subtract(joints[second].at, joints[first].at)
             rows.append(mechanics.dot(poses[body].rotation[1:], line) / np.sqrt(mechanics.dot(line, line)))
+        for first, second, ratio, weight in self.couplings:
+            rows.append(weight * (x[joints[second].coordinates[0]] - ratio * x[joints[first].coordinates[0]]))
         return rows
 
 
@@ -144,32 +161,51 @@ def chain_of(p: Values) -> Chain:
     if not (p.bodies and p.joints):
         cause = "there is none yet. Add a body, and a joint that holds it to the ground"
         raise StudyError(cause, "joints" if p.bodies else "bodies")
+    points = _points(p, (GROUND, *(body.name for body in p.bodies)))
+    p = plain_parts(p)
     bodies = (GROUND, *(body.name for body in p.bodies))
-    _check_names("bodies", bodies[1:], {GROUND})
-    _check_names("joints", [joint.name for joint in p.joints], ())
-    joints = tuple(_joint(joint, bodies, f"joints.{k}") for k, joint in enumerate(p.joints))
+    _check_names([(body.key, body.name) for body in p.bodies], {GROUND})
+    _check_names([(joint.key, joint.name) for joint in p.joints], ())
+    joints = tuple(_joint(joint, bodies, joint.key) for joint in p.joints)
+    if all(joint.kind == FIXED for joint in joints):
+        raise StudyError("all are welds, so nothing moves", "joints")
     tree, places = _tree(joints, bodies), np.array([joint.at for joint in joints])
     cuts = tuple(sorted({*range(len(joints))} - {k for k, _ in tree}))
     size = float(np.linalg.norm(np.ptp(places, axis=0)))
     size = size or max(float(np.linalg.norm(body.com - places[0])) for body in p.bodies) or 1.0
+    couplings = tuple(_coupling(each, joints, size, f"couplings.{k}") for k, each in enumerate(p.couplings))
     return Chain(
-        bodies, joints, tree, cuts, _spins(joints), tuple(places.mean(axis=0).tolist()), size, _points(p, bodies)
+        bodies, joints, tree, cuts, _spins(joints), tuple(places.mean(axis=0).tolist()), size, points, couplings
     )
 
 
+def _coupling(stated: Values, joints: Sequence[Joint], size: float, key: str) -> Coupling:
+    ends = [index_of(name, [joint.name for joint in joints], "joint", f"{key}.joints") for name in stated.joints]
+    for joint in (joints[k] for k in ends):
+        if joint.kind not in (REVOLUTE, PRISMATIC):
+            cause = f"{excerpt(joint.name)} is {joint.kind}; only a revolute or a prismatic joint can be coupled"
+            raise StudyError(cause, f"{key}.joints")
+    if ends[0] == ends[1]:
+        raise StudyError("couples a joint to itself", f"{key}.joints")
+    if not stated.ratio:
+        raise StudyError("must not be zero; to hold a joint still, make it fixed", f"{key}.ratio")
+    first, second = (size if joints[k].kind == PRISMATIC else 1.0 for k in ends)
+    return Coupling(ends[0], ends[1], stated.ratio, 1 / max(abs(stated.ratio) * first, second))
+
+
 def _points(p: Values, bodies: Sequence[str]) -> tuple[BodyPoint, ...]:
-    _check_names("points", [point.name for point in p.points], ())
-    for k, point in enumerate(p.points):
-        if point.body not in bodies:
-            cause = f"there is no body {excerpt(point.body)}{suggestion(point.body, bodies)}"
-            raise StudyError(cause, f"points.{k}.body")
-    return tuple(BodyPoint(point.name, bodies.index(point.body), point.at) for point in p.points)
+    _check_names([(f"points.{k}", point.name) for k, point in enumerate(p.points)], ())
+    return tuple(
+        BodyPoint(point.name, index_of(point.body, bodies, "body", f"points.{k}.body"), point.at)
+        for k, point in enumerate(p.points)
+    )
 
 
-def _check_names(key: str, names: Sequence[str], taken: Collection[str]) -> None:
-    for k, name in enumerate(names):
-        if name in taken or name in names[:k]:
-            raise StudyError(f"the name {excerpt(name)} is taken", f"{key}.{k}.name")
+def _check_names(rows: Sequence[tuple[str, str]], taken: Collection[str]) -> None:
+    """Raise `StudyError` if a name of some rows, each a key and a name, is there twice or is `taken`."""
+    for k, (key, name) in enumerate(rows):
+        if name in taken or any(name == other for _, other in rows[:k]):
+            raise StudyError(f"the name {excerpt(name)} is taken", f"{key}.name")
 
 
 def _unit(vector: mechanics.Components, key: str) -> mechanics.Components:
@@ -180,10 +216,7 @@ def _unit(vector: mechanics.Components, key: str) -> mechanics.Components:
 
 
 def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
-    for end in ("parent", "child"):
-        if stated[end] not in bodies:
-            cause = f"there is no body {excerpt(stated[end])}{suggestion(stated[end], bodies)}"
-            raise StudyError(cause, f"{path}.{end}")
+    parent, child = (index_of(stated[end], bodies, "body", f"{path}.{end}") for end in ("parent", "child"))
     if stated.parent == stated.child:
         raise StudyError(f"joins {excerpt(stated.child)} to itself", path)
     needed = {SPHERICAL: (), FIXED: (), UNIVERSAL: ("axis", "axis2")}.get(stated.type, ("axis",))
@@ -193,9 +226,7 @@ def _joint(stated: Values, bodies: Sequence[str], path: str) -> Joint:
     axis, axis2 = (_unit(stated[key], f"{path}.{key}") if key in needed else () for key in ("axis", "axis2"))
     if axis2 and np.linalg.norm(np.cross(axis, axis2)) < 1e-6:
         raise StudyError("must not be parallel to the first axis", f"{path}.axis2")
-    return Joint(
-        stated.name, stated.type, bodies.index(stated.parent), bodies.index(stated.child), stated.at, axis, axis2
-    )
+    return Joint(stated.name, stated.type, parent, child, stated.at, axis, axis2, path)
 
 
 def _tree(joints: Sequence[Joint], bodies: Sequence[str]) -> tuple[tuple[int, int], ...]:
@@ -238,11 +269,24 @@ def links_of(joints: Sequence[Joint]) -> dict[frozenset[int], list[int]]:
     }
 
 
+def _is_ball(joints: Sequence[Joint], link: Collection[int], k: int) -> bool:
+    """Tell whether a link can turn any way at its joint `k`: that is a ball, or begins a gimbal of pins."""
+    body, axes = joints[k].parent if joints[k].child in link else joints[k].child, list[mechanics.Components]()
+    while joints[k].kind in (REVOLUTE, UNIVERSAL):
+        axes += filter(None, (joints[k].axis, joints[k].axis2))
+        further = [n for n, joint in enumerate(joints) if n != k and body in (joint.parent, joint.child)]
+        if len(axes) >= 3 or not body or len(further) != 1 or joints[further[0]].at != joints[k].at:
+            break
+        k = further[0]
+        body = joints[k].parent + joints[k].child - body
+    return len(axes) == 3 == mechanics.rank(np.array(axes)) if axes else joints[k].kind == SPHERICAL
+
+
 def _spins(joints: Sequence[Joint]) -> tuple[IdleSpin, ...]:
     """Find the links that can spin idly about the line between two balls."""
     spins = []
     for link, ends in links_of(joints).items():
         balls = [joints[k] for k in ends]
-        if [ball.kind for ball in balls] == [SPHERICAL] * 2 and balls[0].at != balls[1].at:
+        if len(ends) == 2 and balls[0].at != balls[1].at and all(_is_ball(joints, link, k) for k in ends):
             spins.append(IdleSpin(balls[0].child if balls[0].child in link else balls[0].parent, *ends))
     return tuple(spins)

@@ -30,6 +30,7 @@ class ChainTopology(NamedTuple):
     scales: Array  # (columns,): the chain's size for a slide, and 1 for a turn
     paths: Array  # (bodies, joints): the sign with which a joint lies between the ground and a body
     loops: Array  # (cuts, joints): the same, round each loop
+    gearing: Array  # (couplings, columns): the Jacobian's rows for the couplings
 
     def column(self, joint: int) -> int:
         """Return the first column of a joint."""
@@ -53,7 +54,11 @@ def topology_of(chain: Chain) -> ChainTopology:
     loops = [paths[chain.joints[k].child] - paths[chain.joints[k].parent] - own[k] for k in chain.cuts]
     joints, slides, carriers, axes = map(np.array, zip(*columns))
     scales = np.where(slides, chain.size, 1.0)
-    return ChainTopology(joints, slides, carriers, axes, scales, paths, np.reshape(loops, (-1, len(chain.joints))))
+    gearing = [
+        weight * ((joints == second) - ratio * (joints == first)) for first, second, ratio, weight in chain.couplings
+    ]
+    rows = np.reshape(loops, (-1, len(chain.joints))), np.reshape(gearing, (-1, len(joints)))
+    return ChainTopology(joints, slides, carriers, axes, scales, paths, *rows)
 
 
 class Frames:
@@ -121,18 +126,24 @@ class Frames:
         return np.repeat([1, 1 / self.chain.size], 3)
 
     def rows(self, twists: Array) -> Array:
-        """Return (poses, rows, columns): what a twist for each column adds round each loop, then to each idle spin."""
+        """Return (poses, rows, columns): what a twist for each column adds round each loop, then to each idle spin.
+
+        The last rows are the couplings', to which a twist adds nothing.
+        """
         topology, across = self.topology, np.swapaxes(twists, 1, 2)
         loops = topology.loops[:, None, topology.joint] * (self.weights[:, None] * across)[:, None]
         spins = topology.paths[[spin.body for spin in self.chain.spins]][:, topology.joint] * (
             self.lines @ across[:, :3]
         )
-        return np.concatenate([loops.reshape(self.count, -1, len(topology.joint)), spins], axis=1)
+        geared = np.zeros((self.count, *topology.gearing.shape))
+        return np.concatenate([loops.reshape(self.count, -1, len(topology.joint)), spins, geared], axis=1)
 
     @cached_property
     def jacobian(self) -> Array:
-        """The (poses, rows, columns) Jacobian of the loops and the idle spins, by the columns' rates."""
-        return self.rows(self.screws)
+        """The (poses, rows, columns) Jacobian of the loops, the idle spins and the couplings, by the columns' rates."""
+        rows, gearing = self.rows(self.screws), self.topology.gearing
+        rows[:, rows.shape[1] - len(gearing) :] = gearing
+        return rows
 
     @property
     def scaled_jacobian(self) -> Array:

@@ -1,6 +1,6 @@
 """Assemble a chain, and follow it for as long as its drives can move it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ MOST_VARIABLES, MOST_EQUATIONS = 100, 200
 _MOST_EVENTS, _SHORTENINGS = 32, 20
 _CLOSED = 1e-9
 _SLIDE = 10  # sizes, which a passive slide may travel
+_TURNS = 25.0  # radians, which a passive gear may turn beyond what the drives do
 _SHORT_OF = 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1  # of the time: a motion ends before its stop, where rates have no value
 
 
@@ -52,8 +53,27 @@ def ranges_of(chain: Chain, laws: Sequence[MotionLaw], end: float) -> dict[str, 
         for part, name in zip(COORDINATES[joint.kind], joint.coordinates):
             free = Variable(-travel, travel) if part == "slide" else Variable.angle()
             ranges[name] = Variable(*driven[name], unit=free.unit) if name in driven else free
+    ranges |= _geared(chain, ranges, driven)
     ranges |= {name: Variable(*ends) for name, ends in driven.items() if name not in ranges}
     return ranges | {name: Variable(-3, 3) for joint, _ in chain.balls for name in joint.quaternion}
+
+
+def _geared(chain: Chain, ranges: Mapping[str, Variable], driven: Collection[str]) -> dict[str, Variable]:
+    """Return the ranges of the coupled coordinates that are not driven. Their turns count, so none is periodic."""
+    names = [next(iter(joint.coordinates), "") for joint in chain.joints]
+    pairs = [(names[each.first], names[each.second], abs(each.ratio)) for each in chain.couplings]
+    reaches = {name: max(-span.low, span.high) for name, span in ranges.items() if name in driven}
+    turns = _TURNS + sum(reach for name, reach in reaches.items() if name.endswith("angle"))
+    while left := [name for pair in pairs for name in pair[:2] if name not in reaches]:
+        for first, second, ratio in pairs:
+            if (first in reaches) != (second in reaches):
+                reaches |= {second: reaches[first] * ratio} if first in reaches else {first: reaches[second] / ratio}
+                break
+        else:  # no drive moves these directly
+            reaches[left[0]] = turns if ranges[left[0]].periodic else ranges[left[0]].high
+    return {
+        name: Variable(-reach, reach, unit=ranges[name].unit) for name, reach in reaches.items() if name not in driven
+    }
 
 
 def _timed(end: float) -> dict[str, Variable]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Curves, EquationSystem, Expression, Request, Values, Variable, derivative, trace
+from locuslab.plugin import Curves, EquationSystem, Request, Values, Variable, derivative, mechanics, trace
 
 from .chain import Chain
 
@@ -14,10 +14,10 @@ TIME, EVENT_CLOCK = "t", "pace"
 
 
 class MotionLaw(NamedTuple):
-    """A driven coordinate as a function of time: formula(time_scale · t) + offset + slope · t, in radians or metres."""
+    """A driven coordinate in time, in radians or lengths: formula(time_scale · t) + offset + slope · t."""
 
     name: str
-    formula: Expression
+    formula: mechanics.Law
     offset: float = 0.0
     time_scale: float = 1.0
     slope: float = 0.0

@@ -14,6 +14,10 @@ _SIDES = 12
 _MERIDIAN = np.array([(np.sin(angle), -np.cos(angle)) for angle in np.linspace(0, np.pi, 7)])
 
 
+Travels = tuple[tuple[str, float, float], ...]
+"""The name of each slide, with its least and its greatest coordinate."""
+
+
 class BodyMesh(NamedTuple):
     """A mesh that moves with a body, in the drawn pose."""
 
@@ -86,17 +90,50 @@ def _fittings(chain: Chain, body: int, radius: float) -> Iterator[Mesh]:
             yield from _rod(at - half * radius * axis, at + half * radius * axis, girth * radius)
 
 
+def _stalks(chain: Chain, body: int, centre: Floats, radius: float) -> Iterator[Mesh]:
+    """Yield a rod to each of a body's named points, from the nearest place on it."""
+    for point in (point for point in chain.points if point.body == body):
+        at, places = np.array(point.at), np.array([*(joint.at for joint in _ends(chain, body)), centre])
+        yield from _rod(places[np.linalg.norm(places - at, axis=1).argmin()], at, 0.7 * radius)
+        yield _ball(at, radius)
+
+
+def _rails(chain: Chain, body: int, travels: Travels, radius: float) -> Iterator[Mesh]:
+    """Yield a rail along the travel of each slide that a body guides, unless it is a cylinder's barrel."""
+    ends = {name: own for name, *own in travels}
+    for joint in _ends(chain, body):
+        if joint.kind == PRISMATIC and joint.parent == body and (not body or len(_ends(chain, body)) > 2):
+            low, high = ends.get(joint.name, (-0.1 * chain.size, 0.1 * chain.size))
+            start, end = (joint.at + along * np.array(joint.axis) for along in (low - 4 * radius, high + 4 * radius))
+            yield from _rod(start, end, 0.7 * radius)
+
+
+def _stands(chain: Chain, down: Floats, radius: float) -> Iterator[Mesh]:
+    """Yield a post and a foot under each pivot on the ground. One from which the chain hangs has them above."""
+    places = np.array([joint.at for joint in chain.joints])
+    pivots = [np.array(joint.at) for joint in _ends(chain, 0)] + [
+        np.array(each.at) for each in chain.points if not each.body
+    ]
+    for pivot in pivots:
+        way = down if (pivot - places.mean(axis=0)) @ down > -0.1 * chain.size else -down
+        foot = pivot + 5 * radius * way
+        yield from (*_rod(pivot, foot, 0.9 * radius), *_rod(foot, foot + 0.6 * radius * way, 3 * radius))
+
+
 @lru_cache(maxsize=4)
-def parts_of(chain: Chain, centres: tuple[tuple[float, ...], ...]) -> list[BodyMesh]:
-    """Return the meshes of a chain whose bodies have these centres of mass."""
+def parts_of(
+    chain: Chain, centres: tuple[tuple[float, ...], ...], travels: Travels, down: tuple[float, ...]
+) -> list[BodyMesh]:
+    """Return the meshes of a chain whose bodies have these centres of mass, and whose weight pulls `down`."""
     radius, parts, tones = chain.size / 75, [], {0: Tone.SECOND}
     for k, sign in chain.tree:
         inner, outer = (chain.joints[k].parent, chain.joints[k].child)[::sign]
         tones[outer] = Tone.FIRST if tones[inner] == Tone.SECOND else Tone.SECOND
     for body, centre in enumerate(np.array(centres)):
-        if body and (frame := _frame(chain, body, centre, radius)):
+        if body and (frame := [*_frame(chain, body, centre, radius), *_stalks(chain, body, centre, radius)]):
             parts.append(BodyMesh(body, _merged(frame), tones[body]))
         feet = [_ball(np.array(joint.at), 1.2 * radius) for joint in _ends(chain, body) if not body]
-        if fittings := [*_fittings(chain, body, radius), *feet]:
-            parts.append(BodyMesh(body, _merged(fittings), Tone.MUTED if body else Tone.INK))
+        feet += _stands(chain, np.divide(down, np.linalg.norm(down)), radius) if not body else ()
+        if fittings := [*_fittings(chain, body, radius), *_rails(chain, body, travels, radius), *feet]:
+            parts.append(BodyMesh(body, _merged(fittings), Tone.MUTED))
     return parts

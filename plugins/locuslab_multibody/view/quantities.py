@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
@@ -43,11 +43,34 @@ def _motion(result: MultibodyResult) -> Iterator[Quantity]:
     model = result.model
     for k, joint in enumerate(model.chain.joints):
         for column, name in enumerate(joint.coordinates, model.topology.column(k)):
-            unit = "m" if model.topology.slides[column] else "rad"
+            unit = result.unit if model.topology.slides[column] else "rad"
             yield _quantity(result, name, ANGLE if unit == "rad" else unit, lambda at: at.coordinates, column)
             if result.loaded:
                 yield _quantity(result, f"{name} rate", f"{unit}/s", lambda at: at.rates, column)
                 yield _quantity(result, f"{name} acceleration", f"{unit}/s²", lambda at: at.accelerations, column)
+
+
+def _points(result: MultibodyResult) -> Iterator[Quantity]:
+    def coordinate(point: str, axis: int, at: Point | Points) -> Any:
+        return at[f"points.{point}"][..., axis]
+
+    for point in result.model.chain.points:
+        for k, axis in enumerate("xyz" if point.body else ""):
+            yield Quantity(
+                f"{point.name} {axis}", f"{point.name} {axis}", partial(coordinate, point.name, k), result.unit
+            )
+
+
+def powers(result: MultibodyResult) -> list[Quantity]:
+    """Return a quantity for each actuator's power."""
+    names = (result.model.chain.joints[joint].name for joint in result.model.actuators)
+    return [_quantity(result, f"{name} power", "W", lambda at: at.powers, k) for k, name in enumerate(names)]
+
+
+def springs(result: MultibodyResult) -> list[Quantity]:
+    """Return a quantity for each spring's push."""
+    each = enumerate(result.model.springs)
+    return [_quantity(result, f"{spring.name} push", "N", lambda at: at.spring_forces, k) for k, spring in each]
 
 
 def efforts(result: MultibodyResult) -> list[Quantity]:
@@ -86,8 +109,11 @@ def usual(values: Floats) -> Any:
 
 @lru_cache(maxsize=2)
 def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
-    """The efforts, the sums and the joints' forces, each with its peak or with why it has none."""
-    found, near = [*efforts(result), *sums(result), *forces(result)], 0.01 * result.ranges[TIME].high
+    """The efforts, the sums, the forces and the powers, each with its peak or with why it has none."""
+    found, near = (
+        [*efforts(result), *springs(result), *sums(result), *forces(result), *powers(result)],
+        0.01 * result.ranges[TIME].high,
+    )
     judged: list[tuple[Quantity, float | str]] = []
     for each, (value, point) in zip(found, peaks(result, found) if found else ()):
         if not usual(along := each.read(result.branches[0])):
@@ -105,6 +131,11 @@ def peak_effort(actuator: int, result: MultibodyResult) -> float | None:
     return None if isinstance(peak, str) else abs(peak)
 
 
+def rms_effort(actuator: int, result: MultibodyResult) -> float | None:
+    """Return an actuator's root mean square effort, or None if that is not known."""
+    return rms if result.loaded and np.isfinite(rms := float(result.duty.rms[actuator])) else None
+
+
 def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
     axes, joints = result.settings.axes, result.model.chain.joints
     for k, part in np.argwhere(usual(result.at(result.branches[0]).known(axes))).tolist():
@@ -115,11 +146,16 @@ def _reactions(result: MultibodyResult) -> Iterator[Quantity]:
 def quantities(result: MultibodyResult) -> list[Quantity]:
     """Return all that can be plotted: the time, the loads that are determined, and the joints' motion."""
     if not result.loaded:
-        return [*_motion(result)] if result.solved else []
+        return [*_motion(result), *_points(result)] if result.solved else []
     time = Quantity(TIME, "Time", itemgetter(TIME), "s")
     residual = _quantity(result, "balance residual", "", lambda at: at.reactions.residual)
     known = (each for each, peak in loads(result) if peak != UNKNOWN or " effort" in each.name)
-    groups = ("Time", [time]), ("Loads", known), ("Reactions", _reactions(result)), ("Motion", _motion(result))
+    groups = (
+        ("Time", [time]),
+        ("Loads", known),
+        ("Reactions", _reactions(result)),
+        ("Motion", [*_motion(result), *_points(result)]),
+    )
     return [replace(each, group=group) for group, own in (*groups, (SOLVER_GROUP, [residual])) for each in own]
 
 
@@ -137,4 +173,4 @@ def plots(result: MultibodyResult) -> list[Plot]:
         return [Plot(names[0], (name,)) for name in names[:0:-1][:3]] if result.solved else []
     passive = [name for name in names if name not in [law.name for law in result.model.laws]] or names
     motion = [Plot(TIME, (name,)) for name in passive[:1]]
-    return [*_largest(result, efforts(result)), *_largest(result, forces(result)), *motion][:3]
+    return [*_largest(result, efforts(result)), *_largest(result, springs(result) or forces(result)), *motion][:3]

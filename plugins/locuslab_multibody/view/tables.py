@@ -11,7 +11,7 @@ from ..loads.derivatives import ORDERS
 from ..loads.reactions import COMPONENTS
 from ..model.systems import TIME
 from ..result import MultibodyResult
-from . import quantities
+from . import comparison, quantities
 from .quantities import PARTLY, UNKNOWN, effort_unit, reaction_unit, usual
 
 
@@ -39,6 +39,18 @@ def _peaks(result: MultibodyResult) -> Table:
         for each, value in quantities.loads(result)
     ]
     return Table("Peaks", ("Load", "Peak", "Unit", "Time (s)"), rows, "Nothing is determined.", pane=0)
+
+
+def _actuators(result: MultibodyResult) -> Table:
+    """Tabulate what sizes a motor or a cylinder."""
+    model, found = result.model, [value for _, value in quantities.loads(result)]
+    powers, rows = found[len(found) - len(model.actuators) :], []
+    for k, joint in enumerate(model.actuators):
+        peaks = [each if isinstance(each, str) else abs(each) for each in (found[k], powers[k])]
+        cells = peaks[0], _cell(result.duty.rms[k]), effort_unit(model, k), peaks[1], _cell(result.duty.work[k])
+        rows.append(Row((model.chain.joints[joint].name, *cells)))
+    columns = "Actuator", "Peak effort", "RMS effort", "Unit", "Peak power (W)", "Net work (J)"
+    return Table("Actuators", columns, rows, pane=0, units_by_row=True)
 
 
 def _determined(result: MultibodyResult) -> Table:
@@ -101,14 +113,23 @@ def _imported(result: MultibodyResult) -> list[Table]:
 
 def tables(result: MultibodyResult) -> list[Table]:
     """Return the tables of a result, in the order in which they are shown."""
-    if not result.loaded:
+    if not (result.solved and result.loaded):
         return [Table("Peaks", ("Load", "Peak"), [], "Loads need a motion in time, from a drive for each freedom.")]
-    return [*_imported(result), _peaks(result), *_shared(result), _determined(result), *_derivatives(result)]
+    compared = [comparison.table(result)] if result.compared else []
+    return [
+        *_imported(result),
+        *compared,
+        _peaks(result),
+        _actuators(result),
+        *_shared(result),
+        _determined(result),
+        *_derivatives(result),
+    ]
 
 
 def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
     """Yield the table of samples for export, some rows at a time. Raises `StudyError` if there is no motion in time."""
-    if not result.loaded:
+    if not (result.solved and result.loaded):
         raise StudyError("there are no samples: those need a motion in time, from a drive for each freedom")
     model, axes = result.model, result.settings.axes
     joints = model.chain.joints
@@ -123,8 +144,13 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
         for column, name in enumerate(joint.coordinates, model.topology.column(k))
     ]
     for order, per in (("", ""), (" rate", "/s"), (" acceleration", "/s²")):
-        columns += [f"{name}{order} ({'m' if model.topology.slides[column] else 'rad'}{per})" for column, name in own]
+        columns += [
+            f"{name}{order} ({result.unit if model.topology.slides[column] else 'rad'}{per})" for column, name in own
+        ]
     columns += list(result.measures_at(result.branches[0]))
+    columns += [f"{joints[k].name} power (W)" for k in model.actuators] + [
+        f"{each.name} push (N)" for each in model.springs
+    ]
     yield Table("Samples", columns, [])
     reached, size = result.reached(result.settings.times), batch_size(model, derivatives=False)
     for first in range(0, len(reached), size):
@@ -133,5 +159,5 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
         sums = [at.reactions.combined(weights, axes) for weights in result.weights.values()]
         motion = [each[:, [column for column, _ in own]] for each in (at.coordinates, at.rates, at.accelerations)]
         numbers = np.column_stack([times, at.efforts, *sums, at.known(axes).reshape(len(times), -1), *motion])
-        numbers = np.column_stack([numbers, *result.measures_at_times(times).values()])
+        numbers = np.column_stack([numbers, *result.measures_at_times(times).values(), at.powers, at.spring_forces])
         yield Table("Samples", columns, [*map(Row, _cells(numbers))])

@@ -212,7 +212,7 @@ def test_a_brief_load_is_in_the_peak_and_one_that_ends_stops_the_motion():
 
 
 def test_the_export_has_a_word_and_no_number_for_what_is_not_determined():
-    [exporter] = load("boom").problem.exporters
+    exporter = load("boom").problem.exporters[0]
     table = exporter.write(solve(load("boom")), None)
     first = dict(zip(table.columns, table.rows[0].cells, strict=True))
     assert first["rear_a fx body (N)"] == "undetermined"

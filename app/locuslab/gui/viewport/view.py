@@ -138,7 +138,7 @@ class Viewport(SceneView):
         if self.sketcher.tool:
             self._playback.play(False)
             self._user_framed = True
-            if not self.camera.flat:
+            if not (self.camera.flat or self.sketcher.tool.spatial):
                 self.show_flat(True)
         self._stroke = self._hover = self._first_click = None
         self._show_pointer()
@@ -194,7 +194,7 @@ class Viewport(SceneView):
             and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         ):
             self._grab = self._handle_at(self._last)
-            self._stroke = self._last if self.sketcher.tool and self.camera.flat else None
+            self._stroke = self._last if (tool := self.sketcher.tool) and (self.camera.flat or tool.spatial) else None
             self._drawn = [self._last]
         if self._grab:
             self._playback.held, pins = True, self._pins()
@@ -259,7 +259,10 @@ class Viewport(SceneView):
         """Make a tool's gesture between two places, which begins at a pixel."""
         resolution, label, link = self._resolution, picking.label_at(self.picture.labels, pixel), self.selection.link
         selected = [pin.name for pin in self.selection.pins]
-        return Gesture(start, end, resolution.pixel, resolution.place, label, selected, link.name if link else "")
+        sights = [self.camera.ray(self.camera.project(place)[0, :2]).direction for place in (start, end)]
+        return Gesture(
+            start, end, resolution.pixel, resolution.place, label, selected, link.name if link else "", (), sights
+        )
 
     def _offer(self, pixel: Floats) -> None:
         """Select the thing under a pixel, and open the menu of what can be done to it."""

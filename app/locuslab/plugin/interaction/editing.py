@@ -125,7 +125,7 @@ class Handle:
 
 @dataclass(frozen=True, eq=False)
 class Gesture:
-    """A stroke of the pointer in a planar scene. A click starts where it ends."""
+    """A stroke of the pointer. A click starts where it ends. In space, its places are as deep as the view's middle."""
 
     start: Floats
     end: Floats
@@ -141,6 +141,8 @@ class Gesture:
     """The name of the selected `Link`, if one is."""
     path: Sequence[Floats] = ()
     """Each place that the pointer passed."""
+    sights: Sequence[Floats] = ()
+    """The direction of the line of sight through `start`, and through `end`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +168,8 @@ class Tool:
     """The name of a button whose menu it shares with other tools. By default it has a button of its own."""
     gesture: Literal["stroke", "box", "two clicks", "freehand"] = "stroke"
     """How it is made and shown: a drag along a line or round a box, two clicks as well as a drag, or a drawn curve."""
+    spatial: bool = False
+    """Whether it works in the 3D view, by the gesture's `sights`. Otherwise choosing it turns the view flat."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from locuslab.engine import Point, Points
 
 from ..measures.extremes import Extreme
 from ..measures.measuring import Measured
-from ..view.plots import Quantity, Row, Table, unit_text, with_suffix
+from ..view.plots import Figure, Plot, Quantity, Row, Series, Table, unit_text, with_suffix
+from ..view.scene import Scene
+from ..wording import listed
 from .asking import ask
 
 MEASURES = "Measures"
 """The group of the measures among the quantities, and the title of their table."""
+
+_PLOTTED = 361  # points
 
 
 def all_quantities(result: Any) -> list[Quantity]:
@@ -81,3 +87,21 @@ def _place(result: Any, variable: str, extreme: Extreme) -> str:
     shown = Quantity(variable, "", float, span.unit).shown
     value = round(float(shown(extreme.point[variable])), 5 - math.ceil(math.log10(shown(span.high - span.low))))
     return with_suffix(f"{value + 0.0:g}", unit_text(span.unit, result.length_unit))
+
+
+def plotted(result: Any, plots: Sequence[Plot]) -> dict[str, Figure | Scene]:
+    """Return some plots of a result's first branch as figures by their titles, for a report."""
+    quantities, branch = {each.name: each for each in all_quantities(result)}, result.branches[0]
+    points, figures = branch.at_lengths(np.linspace(0, branch.length, _PLOTTED)), dict[str, Figure | Scene]()
+    for plot in plots:
+        x = quantities[plot.x]
+        for unit in dict.fromkeys(quantities[name].unit for name in plot.y):
+            lines = [quantities[name] for name in plot.y if quantities[name].unit == unit]
+            series = [
+                Series(x.shown(x.read(points)), y.shown(y.read(points)), number, legend=y.label * (len(lines) > 1))
+                for number, y in enumerate(lines)
+            ]
+            title, heading = listed(each.label for each in lines), lines[0].heading(result.length_unit)
+            heading = heading.removeprefix(lines[0].label).strip(" ()") if len(lines) > 1 else heading
+            figures[title] = Figure(title, x.heading(result.length_unit), heading, series)
+    return figures

@@ -74,7 +74,20 @@ class Items(Several):
         if not isinstance(stored, list | tuple):
             raise StudyError(f"must be a list in square brackets, not {excerpt(stored)}")
         self._check_count(len(stored))
-        return tuple([reading.read(self.item, part, str(index)) for index, part in enumerate(stored)])
+        return tuple([self._part(part, index, reading) for index, part in enumerate(stored)])
+
+    def _part(self, stored: Any, index: int, reading: Reading) -> Any:
+        try:
+            return reading.read(self.item, stored, str(index))
+        except StudyError as error:
+            if (
+                isinstance(stored, dict)
+                and isinstance(name := stored.get("name"), str)
+                and not error.key.endswith("name")
+            ):
+                cause = f"{error.cause} (in {excerpt(name)})"
+                raise StudyError(cause, error.key, span=error.span, unknown=error.unknown) from None
+            raise
 
     def from_text(self, text: str) -> list[Any]:
         return [self.item.from_text(part) for part in split_list(text) if part]
@@ -91,11 +104,18 @@ class Items(Several):
         return int(key), self.item
 
     def replaced(self, stored: Any, path: Sequence[str], value: Any) -> Any:
-        """Return a copy of the stored list with the part at `path` changed. A value of None takes the part out."""
+        """Return a copy of the stored list with the part at `path` changed. A value of None takes the part out.
+
+        A table that is put just after the last row is added.
+        """
         if not path:
             return self.tidy(value)
+        if [*path] == [str(len(stored))] and isinstance(value, dict):
+            return [*stored, self.item.tidy(value)]
         index, parts = self.part(stored, path[0])[0], list(stored)
-        parts[index : index + 1] = [] if value is None else [self.item.replaced(parts[index], path[1:], value)]
+        parts[index : index + 1] = (
+            [] if value is None and not path[1:] else [self.item.replaced(parts[index], path[1:], value)]
+        )
         return parts
 
 

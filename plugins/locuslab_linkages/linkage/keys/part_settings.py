@@ -9,6 +9,7 @@ from typing import Any
 from locuslab.plugin import (
     Angle,
     Coordinate,
+    DriveLaw,
     Flag,
     Group,
     Length,
@@ -25,7 +26,7 @@ from locuslab.plugin import (
 
 from ...model import GROUND, TIME
 from ..building.designing import mechanism_of
-from ..building.drives import DriveLaw, is_driven, table_columns
+from ..building.drives import is_driven, table_columns
 from ..building.inputs import inputs_of, limits_of, position_of
 from ..building.reading import input_of
 from ..building.references import Reference, is_length, pair_setting, variables_of
