@@ -206,7 +206,7 @@ class Multibody(Problem):
             chain = result.model.chain if result.solved else chain_of(result.settings)
         except StudyError:
             return ()
-        return [graph.canvas(chain, result.settings.highlight)]
+        return [graph.canvas(chain, result.settings.highlight)] if result.settings.graph else ()
 
     def figures(self, result: Any) -> Sequence[Figure]:
         return [*comparison.figures(result)] if result.solved else ()

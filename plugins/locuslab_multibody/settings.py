@@ -137,9 +137,13 @@ _ALL: dict[str, Setting] = {
         section="Cylinders, springs and gears",
         help="The second joint moves ratio times as far as the first, in radians and lengths. A rotor is a body.",
     ),
-    "highlight": Text(
-        "", section="Chain", shown=lambda p: bool(p.highlight), help="The body or joint that was clicked in the graph."
+    "graph": Flag(
+        False,
+        label="Show the graph of its loops",
+        section="Chain",
+        help="Bodies are nodes and joints are edges. A click on one shows it, or the loop that it closes, in the view.",
     ),
+    "highlight": Text("", section="Chain", shown=False, help="The body or joint that was clicked in the graph."),
     "gravity": _point("Gravity", "m/s²", default=[0, 0, -9.81], section="Chain"),
     "labels": Flag(
         True, label="Show the joints' names", section="Chain", help="One that would cover another is left out."

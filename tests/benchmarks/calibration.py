@@ -3,6 +3,9 @@
 LocusLab starts from a study that it has not solved, and its fit includes reading the CSV file, searching for every
 assembly and trying each. The peers know the four-bar's closed form and get arrays. One is a plain greedy choice and
 exchange from one start; the other is scipy's `least_squares` with differences, on the drawn assembly alone.
+
+A six-axis arm is fitted to a tracker's readings beside a plain numpy model (targets: 200 poses in no more time, and ten
+times the poses in at most twelve times as long).
 """
 
 import statistics
@@ -15,6 +18,7 @@ from scipy.optimize import least_squares
 
 import locuslab
 from support.machines import CRANK_ROCKER, calibration, output_of, table_of
+from support.robots import ARM, TRACKER, arm_readings, arm_table, built_arm
 
 ROUNDS = 9
 BUILT = 4, 1.012, 3.47, 3.02
@@ -80,8 +84,39 @@ def fitting(count, folder, noise):
     print(f"  {count:7,} readings{', noisy input' if noise else '':14} {own}   {peers}")
 
 
+def arm(count):
+    """The peer is told which unknowns are determined, and starts near the tracker's place."""
+    random = np.random.default_rng(count)
+    built, angles = built_arm(random), random.uniform(-150, 150, (count + 20, 6)).round(3)
+    truth = arm_readings(built, angles, 0.08)
+    readings = (truth + random.normal(0, 0.02, truth.shape)).round(4)[:count]
+    text, rounds = arm_table(angles[:count], readings), iter(range(ROUNDS + 1))
+    free = np.ones((6, 4), bool)
+    free[0, 2:], free[1, 2], free[5] = False, False, False
+
+    def ours():
+        keys = {"instrument": TRACKER, "noise": {"position": 0.02}, "predict": angles[count:].tolist()}
+        study = calibration({"type": "arm", "links": ARM.tolist()}, readings=text + "\n" * next(rounds), **keys)
+        return locuslab.solve(study).predictions.readings
+
+    def model(unknowns, at):
+        table = ARM.copy()
+        table[free] = unknowns[10:]
+        return arm_readings(table, at, unknowns[9], *unknowns[:9].reshape(3, 3))
+
+    def peer():
+        start = np.r_[0, 0, 0, 2400, -800, 250, 0, 0, 135, 0, ARM[free]]
+        return model(least_squares(lambda x: (model(x, angles[:count]) - readings).ravel(), start).x, angles[count:])
+
+    for name, (seconds, found) in zip(("LocusLab", "numpy and differences"), in_turns(ours, peer)):
+        miss = np.sqrt(((found - truth[count:]) ** 2).sum(axis=1).mean())
+        print(f"  an arm's {count:5,} poses, {name:22} {1e3 * seconds:6.1f} ms   predicts to {miss:.4f} mm")
+
+
 def main():
     planning()
+    arm(200)
+    arm(2000)
     with tempfile.TemporaryDirectory() as folder:
         for count in (1_000, 10_000, 100_000):
             fitting(count, Path(folder), {})

@@ -47,8 +47,12 @@ class Observability:
         return float(INDICES[name](self.singular_values[: self.rank], self.rows)) if self.rank else 0.0
 
     def delivered(self, name: str, promised: "Observability") -> float:
-        """Return an index, or zero if the rank is less than was promised: a lost direction would look like a gain."""
-        return self.index(name) if self.rank >= promised.rank else 0.0
+        """Return an index, or zero if the rank is less than was promised: a lost direction would look like a gain.
+
+        Nor do directions count that only a machine off its drawing shows, which would look like a loss.
+        """
+        values = self.singular_values[: promised.rank]
+        return float(INDICES[name](values, self.rows)) if self.rank >= promised.rank > 0 else 0.0
 
     @property
     def condition(self) -> float | None:

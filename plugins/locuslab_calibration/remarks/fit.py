@@ -1,6 +1,5 @@
 """Warnings about a table of readings, and about its fit."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -104,12 +103,16 @@ def _about_held(made: Fit) -> Iterator[str]:
     names, causes = [each.name for each in made.model.unknowns], made.chosen.causes
     unseen = made.score.invisible(made.unknowns)
     if len(unseen) == len(causes) <= FEW and not made.model.mechanism.readouts:
-        held = f"{listed(names[index] for index in causes)} {'is' if len(causes) == 1 else 'are'} held as drawn"
-        yield f"The readings cannot see {briefly(unseen)}, so {held}. Measure that by ruler, and fix it."
+        which = f"{listed(names[index] for index in causes)} {'is' if len(causes) == 1 else 'are'} held as drawn"
+        yield f"The readings cannot see {briefly(unseen)}, so {which}. Measure that by ruler, and fix it."
         return
-    counts = Counter(cause for cause, _ in causes.values())
-    why = "; ".join(f"{counts[cause]} {cause}" for cause in CAUSES if counts[cause])
-    yield f"Held as drawn, {len(causes)} of {len(names)} unknowns: {why}. The table Held names them."
+    held = {cause: [names[index] for index, (own, _) in causes.items() if own == cause] for cause in CAUSES}
+    why = (
+        f"{listed([*own[:FEW], *[f'{len(own) - FEW} more'] * (len(own) > FEW)])}, {cause}"
+        for cause, own in held.items()
+        if own
+    )
+    yield f"{len(causes)} of {len(names)} unknowns are held as drawn: {'; '.join(why)}. The table Held has them all."
 
 
 def _about_pattern(result: Calibrated, pattern: Pattern) -> str:

@@ -28,7 +28,7 @@ from ..remarks import caption
 from ..result import Calibrated
 from .marks import colour_of
 
-_MOST_GHOSTS = 24
+_MOST_GHOSTS, _MOST_IN_SPACE = 24, 8
 _HELD = "mechanism."
 
 
@@ -49,7 +49,7 @@ def still(result: Calibrated) -> Scene:
     """Return the scene's fixed part: a ghost of the mechanism at each planned pose."""
     mechanism, stations = result.model.mechanism, result.plan.taken
     items: list[Item] = []
-    for station in stations[:: len(stations) // (_MOST_GHOSTS + 1) + 1]:
+    for station in stations[:: len(stations) // ((_MOST_GHOSTS if mechanism.planar else _MOST_IN_SPACE) + 1) + 1]:
         items += _ghost(_parts(result, np.asarray(station.place)), colour_of(station))
     swept = [item.position for place in result.reach.samples for item in _parts(result, place) if isinstance(item, Pin)]
     idle = [] if result.branches else [*_held(_parts(result, result.reach.samples[0]))]

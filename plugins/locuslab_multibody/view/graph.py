@@ -11,6 +11,7 @@ from ..model.frames import topology_of
 
 _LETTERS = {"revolute": "R", "prismatic": "P", "cylindrical": "C", "universal": "U", "spherical": "S", "fixed": "F"}
 _REACH = 0.09  # of the picture's width: how near a click must be
+_TALL = 1.7  # times its width, as the room beside the view is
 _MOST_NAMED = 12  # bodies
 
 
@@ -28,7 +29,7 @@ def highlighted(chain: Chain, name: str) -> set[int]:
 
 
 def _layout(chain: Chain) -> Floats:
-    """Place the bodies in a square with the ground at the bottom, so that distances are like those along the joints."""
+    """Place the bodies in a box with the ground at the bottom, so that distances are like those along the joints."""
     from scipy.sparse.csgraph import shortest_path
 
     count = len(chain.bodies)
@@ -42,8 +43,9 @@ def _layout(chain: Chain) -> Floats:
         wanted = places + steps[..., None] * apart / np.maximum(np.linalg.norm(apart, axis=2), 1e-9)[..., None]
         places = (places + (weights[..., None] * wanted).sum(axis=1) / weights.sum(axis=1)[:, None]) / 2
     up = complex(*(places.mean(axis=0) - places[0])) or 1j
-    turned = (places - places.mean(axis=0)) @ [1, 1j] * 1j * abs(up) / up
-    return np.column_stack([turned.real, turned.imag]) / (2 * np.abs(turned).max())
+    turned = places @ [1, 1j] * 1j * abs(up) / up
+    places = np.column_stack([turned.real, turned.imag])
+    return (places - (places.min(axis=0) + places.max(axis=0)) / 2) / np.maximum(np.ptp(places, axis=0), 1) * (1, _TALL)
 
 
 def _middles(chain: Chain, nodes: Floats) -> Floats:
@@ -75,7 +77,7 @@ def canvas(chain: Chain, highlight: str) -> Canvas:
         for k, (name, node) in enumerate(zip(chain.bodies, nodes)):
             yield Marker(node, "dot" if k else "square", Tone.DRIVEN if k in lit else Tone.INK)
             if len(nodes) <= _MOST_NAMED or k in lit or not k:
-                yield Label(node, name, away=node if node.any() else (1, 0))
+                yield Label(node, name, away=(-node[0], node[1] or 1))
 
     def click(place: Floats) -> Changes:
         apart = np.linalg.norm(np.vstack([nodes, middles]) - place[:2], axis=1)
@@ -83,4 +85,8 @@ def canvas(chain: Chain, highlight: str) -> Canvas:
         return {"highlight": name if apart.min() < _REACH and name != highlight else None}
 
     title = f"{counted(len(chain.bodies) - 1, 'body')}, {counted(len(chain.cuts), 'loop')}"
-    return Canvas("Graph", Scene([*items()], True, caption=title, extent=[(-0.68, -0.62), (0.68, 0.62)]), click=click)
+    return Canvas(
+        "Graph",
+        Scene([*items()], True, caption=title, extent=[(-0.62, -0.56 * _TALL), (0.62, 0.56 * _TALL)]),
+        click=click,
+    )

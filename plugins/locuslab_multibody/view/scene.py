@@ -48,7 +48,7 @@ def _coil(start: Floats, end: Floats, radius: float) -> Floats:
 def _posed(p: Values, model: DynamicsModel, frames: Frames, travels: Travels) -> Iterator[Item]:
     chain, placings = model.chain, mechanics.homogeneous(frames.rotations[0], frames.translations[0])
     down = tuple((model.gravity if model.gravity.any() else np.array([0, 0, -1.0])).tolist())
-    lit = highlighted(chain, p.highlight)
+    lit = highlighted(chain, p.highlight if p.graph else "")
     for part in parts_of(chain, tuple(map(tuple, model.centres.tolist())), travels, down):
         tone = Tone.DRIVEN if part.body in lit else part.tone
         yield Surface(part.mesh, placings[part.body], tone, opaque=True, name=chain.bodies[part.body])
@@ -58,7 +58,7 @@ def _posed(p: Values, model: DynamicsModel, frames: Frames, travels: Travels) ->
     yield from joint_handles(chain, frames, model.drives, aimings(p))
     yield from point_handles(chain, frames)
     for joint, place in zip(chain.joints, frames.places[0]):
-        if joint.name == p.highlight:
+        if p.graph and joint.name == p.highlight:
             yield Marker(place, "ring", Tone.FAULT)
         if p.labels and not joint.key.startswith("points"):
             yield Label(place, joint.name, away=(0, 0, 1))

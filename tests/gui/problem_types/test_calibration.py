@@ -232,3 +232,23 @@ def test_any_figure_can_be_chosen_and_copied(window):
     assert dock.area is dock.chart
     assert dock.chart.traces
     assert dock.across.isVisible()
+
+
+def test_an_arm_is_planned_simulated_fitted_and_reported(open_window, reply, tmp_path):
+    window = open_window("six-axis-arm")
+    press_button(window, "Plan a Calibration")
+    assert window.session.study.settings.instrument.reads == ("x", "y", "z")
+    press_button(window, "Simulate Readings")
+    pointer.type_into(window, window.form.field("report.serial").line, "A-1042")
+    result = window.session.shown.result
+    assert {"Fit", "Accuracy", "Held", "Instrument"} <= {table.title for table in window.session.shown.tables}
+    assert result.accuracy.kept_back
+    assert result.accuracy.after.max() < result.accuracy.before.max() / 3
+    reply(page := tmp_path / "arm.html")
+    press_button(window, "Report")
+    pointer.until(page.exists)
+    assert all(words in page.read_text() for words in ("A-1042", "alpha1", "kept back from the fit"))
+    press_button(window, "Apply Fit")
+    assert window.session.study.settings.mechanism.settings.links[1][0] == pytest.approx(
+        result.fit.dimensions["a2"], abs=1e-5
+    )

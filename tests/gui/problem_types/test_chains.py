@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from locuslab import Study
 from locuslab.gui.form.grid import GridDialog
-from support.pointer import click, drag, handle_pixel, notices, settle, type_into
+from locuslab.plugin import Surface, Tone
+from support.pointer import choose, click, drag, handle_pixel, notices, settle, type_into, use
 
 
 def grid_of(window, path):
@@ -65,3 +67,49 @@ def test_a_joint_is_dragged_and_a_drive_has_a_slider(open_window):
     assert not np.allclose(efforts(window), before)
     type_into(window, window.form.field("offsets.A").line, "1")
     assert window.session.shown.result.to_dict()["samples"][0]["joints"]["A"]["q"] == [pytest.approx(1)]
+
+
+def test_a_scissor_lift_is_built_in_millimetres_by_pointing_and_its_cylinders_force_is_read(open_window):
+    window = open_window(Study.from_dict({"type": "multibody", "length_unit": "mm", "bodies": [], "joints": []}))
+    window.viewport.look_from((0, -1, 0))
+    for tool, start, end in (
+        ("Body", (-400, 100), (300, 400)),
+        ("Body", (-50, 250), (-400, 400)),
+        ("Point", (-50, 250), (300, 100)),
+        ("Slide", (300, 100), (420, 100)),
+        ("Body", (-400, 400), (450, 400)),
+        ("Slide", (300, 400), (380, 400)),
+        ("Cylinder", (0, 20), (125, 325)),
+    ):
+        use(window, tool, (start[0], 0, start[1]), (end[0], 0, end[1]))
+        settle(window)
+    drives = window.form.field("drives").choices
+    window.form.ensureWidgetVisible(drives)
+    choose(window, drives, "cylinder1")
+    type_into(window, window.form.field("drives.cylinder1").line, "to 60 until 2")
+    bodies = grid_of(window, "bodies")
+    type_in_cell(window, bodies, [each.name for each in window.session.study.settings.bodies].index("body3"), 1, "500")
+    lifted, pushed = 700, np.dot((-225, 525), (125, 305)) / np.hypot(125, 305)  # for a radian of the first arm
+    assert efforts(window)[0] == pytest.approx([500 * 9.81 * lifted / pushed], rel=0.04)
+    assert (
+        next(table for table in window.session.shown.tables if table.title == "Peaks").rows[0].cells[0]
+        == "cylinder1 effort"
+    )
+
+
+def test_a_click_in_the_graph_shows_a_loop_in_the_view(open_window):
+    window = open_window("rssr")
+    window.form.ensureWidgetVisible(box := window.form.field("graph").box)
+    click(box, (8, box.height() / 2))
+    settle(window)
+    graph = window.viewport_panel.canvases[0]
+    graph.repaint()
+    edge = next(item for item in window.session.shown.canvases[0].scene.items if getattr(item, "dashed", False))
+    click(graph, graph.camera.project(edge.points[1])[0, :2])
+    settle(window)
+    lit = {
+        item.name
+        for item in window.viewport.picture.frame.items
+        if isinstance(item, Surface) and item.colour == Tone.DRIVEN
+    }
+    assert lit == {"ground", *(body.name for body in window.session.study.settings.bodies)}

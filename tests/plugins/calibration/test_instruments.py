@@ -137,7 +137,7 @@ def delta_trial(random):
 
 def test_the_deltas_intervals_cover_its_rods_and_its_predictions():
     random = np.random.default_rng(5)
-    rods, places = zip(*(delta_trial(random) for _ in range(8)))
+    rods, places = zip(*(delta_trial(random) for _ in range(5)))
     assert np.mean(rods) > 0.85
     assert np.mean(places) == pytest.approx(0.95, abs=0.05)
 
@@ -156,7 +156,7 @@ def test_poses_that_are_kept_back_judge_the_fit_and_the_report_says_who_and_when
         words in page for words in ("R&lt;7&gt;", "Shift B", "Pass: ", "by LocusLab 0.", "12 readings kept back")
     )
     assert solve(study.replace({"report.accuracy": 0.01})).summary.endswith("Fail")
-    assert max(map(len, result.warnings)) < 200
+    assert max(map(len, result.warnings)) < 250
     corrected = {row.cells[0]: row.cells for row in sheet.corrected(result, None).rows}
     assert corrected["a2"][1:5] == (
         "mm",

@@ -180,7 +180,7 @@ def test_another_programs_positions_and_efforts_are_laid_over_ours():
 
 
 def test_the_report_and_the_graph_of_a_suspension():
-    result = solve(study := load("double-wishbone").replace({"title": "<b>Front</b>"}))
+    result = solve(study := load("double-wishbone").replace({"title": "<b>Front</b>", "graph": True}))
     page = report.page(result, None).decode()
     assert all(words in page for words in ("&lt;b&gt;Front", "RMS effort", "coil push", "camber"))
     [graph] = study.problem.canvases(result)
