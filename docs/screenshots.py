@@ -169,6 +169,8 @@ def shoot_pages() -> None:
     shoot("double-rocker", "dark", "fourbar")
     shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
     shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})
+    shoot("arm-tracker", "light", "tracker", simulate={}, machine={"links.1.a": 560.6, "links.3.d": 514.5})
+    shoot("double-wishbone", "light", "wishbone", graph=True)
     shoot("excavator", "light", "excavator")
     shoot_free_body()
     shoot("catalytic-oscillator", "light", "dynamics")

@@ -245,7 +245,7 @@ def test_an_arm_is_planned_simulated_fitted_and_reported(open_window, reply, tmp
     assert result.accuracy.kept_back
     assert result.accuracy.after.max() < result.accuracy.before.max() / 3
     reply(page := tmp_path / "arm.html")
-    press_button(window, "Report")
+    click(window.menus.tool_bar.widgetForAction(window.commands.own_exports["report"]))
     pointer.until(page.exists)
     assert all(words in page.read_text() for words in ("A-1042", "alpha1", "kept back from the fit"))
     press_button(window, "Apply Fit")
