@@ -87,14 +87,14 @@ def apply_fit(result: Calibrated) -> Changes:
     assert made
     if cause := doubt(result, made):
         raise StudyError(f"{cause}, so it is not applied")
-    if not (made.determined | made.held)[: len(result.model.free)].all():
+    if not (made.determined | made.holds)[: len(result.model.free)].all():
         unseen = "; ".join(made.score.invisible(made.unknowns) + made.weak)
         raise StudyError(f"the readings cannot see {unseen}, so fix a dimension first")
     place = made.place
     if result.as_drawn(made) and (drawn := made.model.solver.held(result.reach.drawn[None], made.values)).solved[0]:
         place = drawn.places[0]
     values = made.values.copy()
-    for index, error in zip(result.model.free, made.grains * ~made.held):
+    for index, error in zip(result.model.free, made.grains * ~made.holds):
         values[index] = round(values[index], 2 - math.floor(math.log10(error))) if error > 1e-12 else values[index]
     changes = _built(p.mechanism, values, _machine_place(result, place))
     machines = {"machine": p.machine, **{f"variants.{name}": study for name, study in vars(p.variants).items()}}

@@ -1,5 +1,6 @@
 """A calibration's result as plain lists and numbers, for scripts and JSON."""
 
+from itertools import product
 from typing import Any, Protocol
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from locuslab.plugin import Values, plain
 
 from .fit.estimate import Fit
-from .fit.following import Accuracy, Derived, Predictions
+from .fit.following import Derived, Predictions
 from .fit.patterns import Pattern
 from .fit.readings import ReadingTable
+from .fit.validation import Accuracy
 from .instrument.instrumented import Instrumented, machine_of
-from .model.measurement import PLAY, ZERO, MeasurementModel
+from .instrument.setup import FRAME, MARKER, POSITIONS, ROTATIONS
+from .model.measurement import PLAY, MeasurementModel, zero_of
 from .model.observability import INDICES
 from .model.stations import POSE, Station
 from .plan.brackets import Gap
@@ -32,9 +35,7 @@ class _Calibrated(Protocol):
     predictions: Predictions | None
     derived: list[Derived]
     pattern: Pattern | None
-
-    @property
-    def accuracy(self) -> Accuracy | None: ...
+    accuracy: Accuracy | None
 
     @property
     def passed(self) -> bool | None: ...
@@ -105,14 +106,16 @@ def _limit(result: _Calibrated, limit: Station, rates: Any) -> dict[str, Any]:
 
 
 def _fit(result: _Calibrated, readings: ReadingTable, made: Fit | None) -> dict[str, Any]:
-    model, names = result.model, list(machine_of(result.model.mechanism).dimensions)
+    p, model, names = result.settings, result.model, list(machine_of(result.model.mechanism).dimensions)
     fixed = {name: each.value for name, each in model.mechanism.dimensions.items() if name in result.settings.fixed}
     nothing = np.full(len(model.unknowns), np.nan)
-    values = _by_unknown(result, np.where(made.determined | made.held, made.unknowns, np.nan) if made else nothing)
+    values = _by_unknown(result, np.where(made.determined | made.holds, made.unknowns, np.nan) if made else nothing)
     errors = _by_unknown(result, made.errors if made else nothing) | dict.fromkeys(fixed, 0.0)
     fields = {
         "dimensions": {name: (values | fixed)[name] for name in names},
-        "zeros": {each.name: values[each.name] for each in model.unknowns if each.kind == ZERO},
+        "zeros": {
+            name: values.get(name) for name in map(zero_of, model.roles) if p.zero_offsets and name not in p.fixed
+        },
         "standard_errors": errors,
         "fixed": list(fixed),
         "rms": made.rms if made else None,
@@ -151,7 +154,7 @@ def _fit(result: _Calibrated, readings: ReadingTable, made: Fit | None) -> dict[
 
 def _following(result: _Calibrated, made: Fit) -> dict[str, Any]:
     """Return the fields of a fit on its choice of unknowns, its instrument, its backlash and its accuracy."""
-    unknowns, causes = made.model.unknowns, made.chosen.causes if made.chosen else {}
+    unknowns, causes = made.model.unknowns, made.selection.causes if made.selection else {}
     relative = zip(unknowns, made.determined, made.spread.own, made.spread.rests_on)
     known = np.where(made.determined, made.unknowns, np.nan)
     plays = [plain(value) for each, value in zip(unknowns, known) if each.kind == PLAY]
@@ -176,7 +179,12 @@ def _following(result: _Calibrated, made: Fit) -> dict[str, Any]:
     if pattern := result.pattern:
         fields["pattern"] = pattern._asdict() | {"encoder": made.model.roles[pattern.encoder]}
     if isinstance(mechanism := made.model.mechanism, Instrumented):
-        fields["instrument"] = mechanism.placed(made.values)._asdict()
+        unseen = {each.name for each, own in zip(unknowns, made.determined) if not own}
+        groups = product((FRAME, MARKER), (POSITIONS, ROTATIONS))
+        fields["instrument"] = {
+            key: [None if f"{part} {axis}" in unseen else value for axis, value in zip(axes, values)]
+            for (key, values), (part, axes) in zip(mechanism.placed(made.values)._asdict().items(), groups)
+        }
     return fields
 
 

@@ -135,6 +135,7 @@ class Calibration(Problem):
             return Unassembled(self, p, request)
         result = Calibrated(self, p, request)
         self._last = p, result.plan
+        result.unproved = remarks.unproved(result)
         result.warnings += tuple(remarks.warnings(result))
         return result
 

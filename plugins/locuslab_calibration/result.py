@@ -13,10 +13,11 @@ from .display import DisplayUnit, scales_of
 from .fields import fields_of
 from .fit.estimate import Fit
 from .fit.fitting import fit
-from .fit.following import Accuracy, Derived, Predictions, accuracy, derived, kept_back, predictions
+from .fit.following import Derived, Predictions, derived, predictions
 from .fit.patterns import Pattern, pattern_of
 from .fit.readings import ReadingTable, readings_of
 from .fit.simulation import simulated
+from .fit.validation import Accuracy, accuracy, kept_back
 from .mechanisms import as_read, known_reach, model_of, policy_of, table_columns
 from .model.choosing import choose
 from .model.circuit import Circuit
@@ -72,6 +73,9 @@ class Calibrated(Result):
         asked = [Station(tuple((in_radians(self.reach) * inputs).tolist()), side) for inputs, side in p.predict or ()]
         self.predictions: Predictions | None = predictions(self.fit, asked, request) if self.fit else None
         self.derived: list[Derived] = derived(self.fit) if self.fit else []
+        self.accuracy: Accuracy | None = accuracy(self.fit, self.unseen, request) if self.fit else None
+        self.unproved = ""
+        """Why a small miss would not show that the machine is accurate, if it would not."""
         self.pattern: Pattern | None = pattern_of(self.fit) if self.fit else None
         for name, part in (("plan", self.plan), ("measured", self.measured), ("fit", self.fit)):
             if part:
@@ -116,18 +120,14 @@ class Calibrated(Result):
         self.readings, self.unseen = (table.only(~back), table.only(back)) if back.any() else (table, None)
         self.fit = fit(self.model, self.reach, self.readings, self.policy, request)
 
-    @cached_property
-    def accuracy(self) -> Accuracy | None:
-        """By how much the drawing and the fit miss the readings, if there is a fit."""
-        return accuracy(self.fit, self.unseen, Request(search=False)) if self.fit else None
-
     @property
     def passed(self) -> bool | None:
-        """Whether the fit has the accuracy that is required, or None if none is, or if there is no fit."""
+        """Whether the fit has the accuracy that is required, or None if none is or the readings cannot tell."""
         required = self.settings.report.accuracy
         if required is None or self.accuracy is None:
             return None
-        return bool(self.accuracy.after.max() * self.scales[self.model.freedoms].factor <= required)
+        within = bool(self.accuracy.after.max() * self.scales[self.model.freedoms].factor <= required)
+        return None if within and self.unproved else within
 
     @property
     def _basis(self) -> tuple[Any, ...]:

@@ -45,7 +45,7 @@ INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: nois
 
 def _unknowns(p: Values) -> list[str]:
     mechanism = as_read(p)
-    return [*mechanism.dimensions, *map(zero_of, roles(mechanism))]
+    return [*mechanism_of(p.mechanism).dimensions, *map(zero_of, roles(mechanism))]
 
 
 def _one_input(p: Values) -> bool:

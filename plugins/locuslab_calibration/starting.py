@@ -98,6 +98,8 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
         "plan": {"pool": {"count": max(36, 12 * math.ceil(choose / 4))}, "choose": choose},
         "noise": usual_noise(mechanism),
     }
+    usual = result.problem.automatic(result.settings).get("reading") if mechanism.readouts else None
+    study["mechanism"] = ({"reading": usual} if usual else {}) | study["mechanism"]
     return study | (_for_a_robot(mechanism) if mechanism.readouts else {})
 
 

@@ -188,7 +188,7 @@ def _restated(parameterisation: ChainParameterisation, values: Mapping[str, floa
 def _reading(model: DynamicsModel, stated: str | None, inputs: Mapping[str, float]) -> tuple[list[str], int]:
     """Return what is read: a joint's coordinates, or else a body's index.
 
-    By default it is the last pin on the ground if there is one input, and the end effector if there are more.
+    By default it is the last pin on the ground if there is one input, and the best-connected body if there are more.
     """
     chain = model.chain
     joints = [joint for joint in chain.joints if joint.coordinates and joint.coordinates[0] not in inputs]
@@ -196,7 +196,7 @@ def _reading(model: DynamicsModel, stated: str | None, inputs: Mapping[str, floa
         joints.sort(key=lambda joint: (not joint.parent * joint.child, joint.kind in (REVOLUTE, PRISMATIC)))
         return (joints[-1].coordinates, 0) if joints else ([], len(chain.bodies) - 1)
     if stated is None:
-        return [], chain.effector
+        return [], chain.hub
     for joint in joints:
         if joint.name == stated:
             return joint.coordinates, 0

@@ -125,7 +125,11 @@ class Multibody(Problem):
     def automatic(self, p: Values) -> Changes:
         ends = [end for joint in p.joints for end in (joint.parent, joint.child)]
         hub = max((body.name for body in p.bodies), key=ends.count, default="")
-        return {"actuators": [*p.drives], "platform": hub, "reading": hub}
+        try:
+            read, drives = (chain := chain_of(p)).bodies[chain.effector], with_table(p, "m")[0].drives
+        except StudyError:
+            read, drives = hub, p.drives
+        return {"actuators": [*drives], "platform": hub, "reading": read}
 
     def renamed(self, table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         return renaming.references(table, key, old, new)
@@ -148,7 +152,7 @@ class Multibody(Problem):
         return result
 
     def mechanism(self, p: Values) -> Mechanism:
-        return parameterisation.mechanism(p)
+        return parameterisation.mechanism(with_table(p, "m")[0])
 
     def measurables(self, p: Values) -> Measurables:
         """Offer the time, the points, and each joint's coordinates. A joint's bare name is its first coordinate."""
@@ -182,7 +186,7 @@ class Multibody(Problem):
         return f"{words}: {found} are determined in {result.settings.axes} axes{source}"
 
     def figures_of_merit(self, p: Values) -> Sequence[Merit]:
-        model = DynamicsModel(p)
+        model = DynamicsModel(with_table(p, "m")[0])
         names = [] if model.free else [model.chain.joints[joint].name for joint in model.actuators]
         return [
             Merit(

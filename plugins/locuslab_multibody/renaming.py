@@ -11,6 +11,14 @@ from .model.chain import COORDINATES
 _BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",)}
 
 
+def _with_heading(text: Any, old: str, new: str) -> str | None:
+    """Return a pasted table with a part's new name in its first line. A file's name has one line, and gives None."""
+    if not isinstance(text, str) or "\n" not in text.strip():
+        return None
+    heading, _, rows = text.lstrip().partition("\n")
+    return re.sub(rf"(^|[,;\t|] *){re.escape(old)}(?![\w-])", lambda found: found[1] + new, heading) + "\n" + rows
+
+
 def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
     """Return the changes by which a study's table follows a new name in its list `key`, such as "bodies"."""
 
@@ -26,10 +34,13 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
             "measures": Renamed({old: new}, points=True),
             **in_pairs("springs", "points"),
             **in_pairs("cylinders", "points"),
+            **({"comparison": text} if (text := _with_heading(table.get("comparison"), old, new)) else {}),
         }
     if key == "springs":
         return {}
-    changes = {"reading": renamed(table.get("reading"))}
+    changes = {name: renamed(table.get(name)) for name in ("reading", "highlight")}
+    for name in ("drive_table", "comparison") if key != "bodies" else ():
+        changes[name] = _with_heading(table.get(name), old, new)
     if key == "bodies":
         if any(joint["name"] == old for joint in table["joints"]):  # a name that both have means the joint
             del changes["reading"]
@@ -44,7 +55,9 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
         endings = "", *(f" {part}" for parts in COORDINATES.values() for part in parts)
         changes["measures"] = table.get("measures") and Renamed({old + each: new + each for each in endings})
-        component = re.compile(rf"\b{in_formulas(old)}(?=_(?:{'|'.join(COMPONENTS)})\b)")
+        component = re.compile(
+            rf"\b{in_formulas(old)}(?={'(?:_base|_eye)?' * (key == 'cylinders')}_(?:{'|'.join(COMPONENTS)})\b)"
+        )
         changes["sums"] = {
             name: component.sub(in_formulas(new), str(text)) for name, text in table.get("sums", {}).items()
         }

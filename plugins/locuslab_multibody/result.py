@@ -37,7 +37,7 @@ from .remarks import about_the_study, dead_points, remarks
 
 _BATCH = 2000  # samples at a time, which bounds the memory
 _MOST_LISTED = 20  # samples at which the efforts' derivatives are listed
-_MEAN_OF = 513  # times
+_LEAST_STEPS = 33  # of a mean over time
 _AGREES = 1e-4  # of the largest reaction: as far as a table of five digits can
 
 
@@ -211,12 +211,20 @@ class MultibodyResult(Result):
     @cached_property
     def duty(self) -> Duty:
         """What each actuator gives over the whole motion. Near a pole the means have no value."""
-        from scipy.integrate import simpson
-
-        end, branch = self.ranges[TIME].high, self.branches[0]
-        points = branch.at_values(TIME, np.linspace(0, end, _MEAN_OF).clip(branch[TIME][0], branch[TIME][-1]))
-        at = self.at(points)
-        squares, work = (simpson(each, x=at.t, axis=0) for each in (at.efforts**2, at.powers))
+        end, traced = self.ranges[TIME].high, self.branches[0][TIME]
+        knots = np.union1d(
+            traced, np.linspace(traced[0], traced[-1], _LEAST_STEPS)
+        )  # the traced ones follow each event
+        nodes, weights = np.polynomial.legendre.leggauss(3)
+        halves = np.diff(knots)[:, None] / 2
+        times, weights = (knots[:-1, None] + halves * (1 + nodes)).ravel(), (halves * weights).ravel()
+        squares, work = np.zeros((2, len(self._model.actuators)))
+        for first in range(0, len(times), _BATCH):
+            try:
+                at, own = self.at_times(times[first : first + _BATCH]), weights[first : first + _BATCH]
+            except StudyError:  # an event is too brief for poses to be solved within it
+                return Duty(squares * np.nan, work * np.nan)
+            squares, work = squares + own @ at.efforts**2, work + own @ at.powers
         bounded = np.nan if len(self.poles) else 1.0
         return Duty(np.sqrt(squares / end) * bounded, work * bounded)
 
@@ -277,7 +285,10 @@ class MultibodyResult(Result):
             return
         yield from remarks(self.at(self.branches[0]))
         yield from about_the_study(self.settings, self._model, self.ranges[TIME].high)
-        yield from self.compared.notes if self.compared else ()
+        if self.compared:
+            yield from self.compared.notes
+            if beyond := int((~np.isin(self.compared.times, self.reached(self.compared.times))).sum()):
+                yield f"The other program's table has {counted(beyond, 'row')} outside the motion, left uncompared."
         if self.imported_reactions:
             yield from self.imported_reactions.notes
             if beyond := len(self.imported_reactions.times) - len(self.checks):

@@ -41,4 +41,6 @@ def factor(stated: str, angular: bool, own: str) -> float:
     bare, wanted = (re.sub(r"[ *·⋅.-]", "", each) for each in (stated, own))
     if wanted and bare in (wanted, f"k{wanted}"):
         return 1.0 if bare == wanted else 1000.0
+    if wanted == "nm" and bare.startswith("n") and (arm := metres_per(bare[1:])):
+        return arm
     raise StudyError(f"{excerpt(stated)} cannot be converted to {own or 'the unit of the study'}")

@@ -55,7 +55,7 @@ def _facts(result: Calibrated) -> dict[str, str]:
         how = "As drawn" if result.as_drawn(made) else "Not as drawn"
         facts["Assembly"] = f"{how}{f' ({made.word})' if made.word else ''}; circuits tried: {made.placement.tried}"
         facts["The readings cannot see"] = (
-            "" if made.chosen else "; ".join(made.score.invisible(made.unknowns) + made.weak)
+            "" if made.selection else "; ".join(made.score.invisible(made.unknowns) + made.weak)
         )
     return {name: words for name, words in facts.items() if words}
 

@@ -81,7 +81,7 @@ def corrected(answer: Any, cursor: Point | None) -> Table:
 
     rows, dimensions = [], machine_of(made.model.mechanism).dimensions.items()
     for k, (name, drawn, unit, _, kind) in enumerate(made.model.unknowns):
-        note = relative(made.spread.rests_on[k]) if made.determined[k] else HELD if made.held[k] else UNSEEN
+        note = relative(made.spread.rests_on[k]) if made.determined[k] else HELD if made.holds[k] else UNSEEN
         if kind != INSTRUMENT:
             rows.append(row(name, unit, drawn, math.nan if note == UNSEEN else made.unknowns[k], made.errors[k], note))
     fixed = ((name, each) for name, each in dimensions if name in result.settings.fixed)

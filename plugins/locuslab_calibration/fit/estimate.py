@@ -1,7 +1,7 @@
 """A finished fit, and what follows from it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +9,17 @@ import numpy as np
 from locuslab.plugin import Floats, Request, solve_each
 
 from ..described import Described
-from ..model.choosing import IN_THE_NOISE, Selection
+from ..model.choosing import Selection
 from ..model.kinematics import Flags
-from ..model.measurement import DIMENSION, MeasurementModel
+from ..model.measurement import MeasurementModel
 from ..model.observability import Observability
 from ..model.reach import Reach, reach_of
 from . import statistics
 from .misfit import Evaluation
 from .readings import ReadingTable
-from .uncertainty import Spread, Uncertainty, Unfitted
+from .uncertainty import Rulers, Uncertainty
 
 _LOOSE = 0.03  # radians or sizes: with a greater standard error, an unknown is not seen
-_OFF = 1e-3  # radians or sizes: the least by which a held dimension is guessed to be off
 _NAMED_BY = 50  # readings
 
 
@@ -54,13 +53,14 @@ class Fit(Described):
         score: Observability,
         assembly: Assembly,
         converged: bool,
-        chosen: Selection | None = None,
+        chosen: Selection | None,
+        rulers: Rulers,
     ) -> None:
         """Work out the statistics of a finished fit. `found` has only the readings that are `used`.
 
         Without a selection of the `chosen` unknowns, the fit has moved them all, in the directions that are seen.
         """
-        self.chosen, self.jacobian = chosen, found.jacobian
+        self.selection = chosen
         self.directions = np.eye(len(chosen.fitted))[chosen.fitted] if chosen else score.seen
         """The rows along which the fit has moved the unknowns."""
         self.model, self.table, self.used, self.score, self.placement = model, readings, used, score, assembly
@@ -85,70 +85,18 @@ class Fit(Described):
         self.negative = [name for (name, dimension), value in dimensions if dimension.positive and value <= 0]
         self.determined = (chosen.fitted if chosen else score.determined & ~loose) & (not self.negative)
         """Which unknowns get a fitted number."""
-        self.held = ~chosen.fitted if chosen else np.zeros(len(model.unknowns), bool)
+        self.holds = ~chosen.fitted if chosen else np.zeros(len(model.unknowns), bool)
         """Which keep the drawing's."""
+        moved = (self.unknowns - model.drawn) * self.determined
+        self.uncertainty = Uncertainty(model, found.jacobian, self.directions, chosen, self.scatter, moved, rulers)
+        self.spread = self.uncertainty.of_unknowns()
+        self.errors = np.where(self.determined, self.spread.whole, np.nan)
+        self.halves = self.errors * statistics.coverage_factor(self.freedoms)
+        """The half-widths of the 95% intervals. Like the standard errors, they are NaN where nothing is known."""
         self.grains = self.scatter / np.maximum(np.linalg.norm(found.jacobian, axis=(0, 1)), 1e-300)
         """The standard error that each would have if the others were known: a far smaller change spoils nothing."""
         self.residuals = self._residuals(found)
         """(readings that are used, encoders): read less fitted, of the outputs at the input as read, or of a limit."""
-
-    def allow_for(self, stated: Mapping[str, float], by_ruler: Floats) -> None:
-        """Work out the standard errors, with the `stated` ones of the dimensions that were not fitted.
-
-        `by_ruler` has the derivatives of the weighted errors by those of them that are fixed, in order.
-        """
-        model, dimensions = self.model, self.model.mechanism.dimensions
-        rulers = [name for k, name in enumerate(dimensions) if k not in model.free and name in stated]
-        rows, scales = self.jacobian.reshape(-1, len(model.unknowns)), np.array([each.scale for each in model.unknowns])
-        basis = self.directions.T * scales[:, None]
-        inverse = basis @ np.linalg.pinv(rows @ basis, rtol=1e-14)
-        off = ((self.unknowns - model.drawn) / scales)[
-            self.determined & [each.kind == DIMENSION for each in model.unknowns]
-        ]
-        guess, causes = (
-            max(np.linalg.norm(off) / max(len(off), 1) ** 0.5, _OFF),
-            self.chosen.causes if self.chosen else {},
-        )
-        unfitted = [
-            Unfitted(name, stated.get(name, guess * scale), name in stated or causes[k][0] == IN_THE_NOISE, scale)
-            for k, (name, _, _, scale, _) in enumerate(model.unknowns)
-            if self.held[k]
-        ] + [Unfitted(name, stated[name], True, 1.0) for name in rulers]
-        self._errings = (
-            self._errings_of(rows * scales, [name in stated for name, *_ in model.unknowns])
-            * scales[:, None]
-            / scales[self.held]
-        )
-        slopes = inverse @ np.hstack([rows @ self._errings, by_ruler.reshape(len(rows), len(rulers))])
-        self._uncertainty, self._shape = (
-            Uncertainty(self.scatter**2 * inverse @ inverse.T, slopes, unfitted),
-            inverse @ inverse.T,
-        )
-        self._rulers = [list(dimensions).index(name) for name in rulers]
-        self.spread = self.spread_of(np.eye(len(scales)), np.zeros((len(scales), len(dimensions))), scales)
-        self.errors = np.where(self.determined, self.spread.whole, np.nan)
-        self.halves = self.errors * statistics.coverage_factor(self.freedoms)
-        """The half-widths of the 95% intervals. Like the standard errors, they are NaN where nothing is known."""
-
-    def _errings_of(self, rows: Floats, stated: Sequence[bool]) -> Floats:
-        """Return the (unknowns, held) directions in which the held ones err, in units of the scales.
-
-        One that others stand in for exactly takes along those of them that are lost in the noise, so that a quantity
-        which no choice of axes changes is not tied to it.
-        """
-        errings, weak = np.eye(len(self.held)), np.zeros(len(self.held), bool)
-        weak[[k for k, (cause, _) in (self.chosen.causes if self.chosen else {}).items() if cause == IN_THE_NOISE]] = (
-            True
-        )
-        if weak.any() and (exact := self.held & ~weak & ~np.array(stated)).any():
-            seen = ~self.held | weak
-            errings[np.ix_(weak, exact)] = -np.linalg.lstsq(rows[:, seen], rows[:, exact], rcond=1e-13)[0][weak[seen]]
-        return errings[:, self.held]
-
-    def spread_of(self, by_unknown: Floats, by_dimension: Floats, scales: Floats) -> Spread:
-        """Return the errors of quantities, from their derivatives by the unknowns and by every dimension."""
-        unfitted = np.hstack([by_unknown @ self._errings, by_dimension[:, self._rulers]])
-        return self._uncertainty.of(by_unknown, unfitted, scales)
 
     def reach(self, request: Request) -> Reach:
         """Work out where the fitted machine can move."""
@@ -176,8 +124,8 @@ class Fit(Described):
     @property
     def correlation_matrix(self) -> Floats:
         """The correlations of the unknowns, with NaN for those that are not determined."""
-        errors = np.where(self.determined, np.sqrt(self._shape.diagonal()), np.nan)
-        return self._shape / np.outer(errors, errors)
+        errors = np.where(self.determined, np.sqrt(self.uncertainty.cofactors.diagonal()), np.nan)
+        return self.uncertainty.cofactors / np.outer(errors, errors)
 
     @property
     def unplaced(self) -> list[int]:

@@ -22,6 +22,7 @@ from .readings import ReadingTable
 from .registration import registered
 from .screening import screen
 from .starts import placed
+from .uncertainty import Rulers
 
 _MOST_CHOICES = 4
 _ROUNDING = 1e-8  # radians or sizes
@@ -69,7 +70,6 @@ def fit(model: MeasurementModel, reach: Reach, readings: ReadingTable, policy: P
     with np.errstate(all="ignore"):  # readings of something else lead through poses that are singular
         made = _with_outliers(task, unknowns, used, assembly, policy.drops_outliers)
     if made:
-        made.allow_for(*task.unfitted(made))
         made.reached = _reached(made, request)
     return made
 
@@ -168,20 +168,21 @@ class _Task(NamedTuple):
             misfit = self._misfit(used, places)
         if not used.any():
             return None
-        found, converged, rank = misfit.at(start), True, 0
-        if self.policy.chooses:
-            found, converged, fitted = self._choosing(misfit, found)
+        found, converged, rank, chosen = misfit.at(start), True, 0, None
+        if self.policy.chooses and (choice := self._choosing(misfit, found)):
+            found, converged, fitted = choice
             chosen = selection(model, found.jacobian * model.columns, fitted)
-            return Fit(
-                model, self.readings, used, self.encoders, found, self._score(found, used), assembly, converged, chosen
-            )
-        # It moves only where the readings see. Off a special geometry, they may see more.
-        while (score := self._score(found, used)).rank > rank:
+        # Otherwise it moves only where the readings see. Off a special geometry, they may see more.
+        while (score := self._score(found, used)).rank > rank and not chosen:
             (found, converged), rank = misfit.minimised(found.unknowns, score.seen, control), score.rank
-        return Fit(model, self.readings, used, self.encoders, found, score, assembly, converged)
+        rulers = self._rulers(found, used)
+        return Fit(model, self.readings, used, self.encoders, found, score, assembly, converged, chosen, rulers)
 
-    def _choosing(self, misfit: Misfit, found: Evaluation) -> tuple[Evaluation, bool, Flags]:
-        """Fit the unknowns that are determined. Off the drawing's special geometry, more of them may be."""
+    def _choosing(self, misfit: Misfit, found: Evaluation) -> tuple[Evaluation, bool, Flags] | None:
+        """Fit the unknowns that are determined. Off the drawing's special geometry, more of them may be.
+
+        Return None if none is, or if the machine does not reach its readings with the others as they are drawn.
+        """
         model, converged, fitted = self.model, True, np.zeros(len(self.model.unknowns), bool)
         for _ in range(_MOST_CHOICES):
             rows, errors = (found.jacobian * model.columns).reshape(-1, len(fitted)), found.errors.ravel()
@@ -195,22 +196,21 @@ class _Task(NamedTuple):
                 start[fitted] += selection(model, rows, fitted).slopes @ off * model.columns[fitted]
                 start[~fitted] = model.drawn[~fitted]
             if not misfit.at(start).solved.all():
-                start = found.unknowns
+                return None
             found, converged = misfit.minimised(start, np.eye(len(fitted))[fitted], self.request.control)
-        return found, converged, fitted
+        return (found, converged, fitted) if fitted.any() else None
 
-    def unfitted(self, made: Fit) -> tuple[Mapping[str, float], Floats]:
-        """Return the stated errors, and the derivatives of a fit's errors by the fixed dimensions that have one."""
+    def _rulers(self, found: Evaluation, used: Flags) -> Rulers:
         model, stated = self.model, self.policy.errors
-        rulers = [name for k, name in enumerate(model.mechanism.dimensions) if k not in model.free and name in stated]
-        if not rulers:
-            return stated, np.zeros((*made.jacobian.shape[:2], 0))
-        wider, places = model.changed(freed=rulers), self.places.copy()
-        places[made.used] = made.places
-        values = dict(zip((each.name for each in model.unknowns), made.unknowns))
+        names = [name for k, name in enumerate(model.mechanism.dimensions) if k not in model.free and name in stated]
+        if not names:
+            return Rulers(stated, (), np.zeros(0))
+        wider, places = model.changed(freed=names), self.places.copy()
+        places[used] = found.places
+        values = dict(zip((each.name for each in model.unknowns), found.unknowns))
         unknowns = np.array([values.get(each.name, each.drawn) for each in wider.unknowns])
-        jacobian = self._replace(model=wider)._misfit(made.used, places).at(unknowns).jacobian
-        return stated, jacobian[..., [each.name in rulers for each in wider.unknowns]]
+        jacobian = self._replace(model=wider)._misfit(used, places).at(unknowns).jacobian
+        return Rulers(stated, names, jacobian[..., [each.name in names for each in wider.unknowns]])
 
     def _score(self, found: Evaluation, used: Flags) -> Observability:
         return Observability(

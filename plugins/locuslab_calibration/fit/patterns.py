@@ -33,11 +33,11 @@ def pattern_of(made: Fit) -> Pattern | None:
     model, solver, posed = made.model, made.model.solver, made.encoders < 0
     posed &= ~np.isin(np.flatnonzero(made.used), made.suspects)
     k, units = model.freedoms, solver.units[solver.outputs]
-    if made.negative or not posed.any() or made.rms < _ROUNDING * units[0]:
+    if made.negative or not (posed.any() and len(made.directions)) or made.rms < _ROUNDING * units[0]:
         return None
     poses = solver.held(made.places[posed], made.values)
     rates = poses.rates[:, solver.outputs]
-    by_zero = np.concatenate([-poses.tangents[:, solver.outputs], np.tile(np.eye(len(units)), (len(rates), 1, 1))], 2)
+    by_zero = model.by_zero(poses)
     table = made.table.only(made.used).only(posed)
     weights = 1 / np.sqrt((by_zero**2) @ model.noise**2)[..., None]
     rows = weights * model.by_unknown(rates, by_zero, table.directions[:, None]) * model.columns @ made.directions.T

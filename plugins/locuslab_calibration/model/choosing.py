@@ -10,15 +10,17 @@ from locuslab.plugin import Floats, listed
 from .kinematics import Flags
 from .measurement import INSTRUMENT, KINDS, ZERO, MeasurementModel
 
-IDLE, AS_INSTRUMENT, AS_OTHERS, IN_THE_NOISE = CAUSES = (
+IDLE, AS_INSTRUMENT, AS_OTHERS, IN_THE_NOISE, TOO_FEW = CAUSES = (
     "moving nothing that is read",
     "doing what the instrument's or the marker's place does",
     "doing what other unknowns do",
     "lost in the noise",
+    "beyond what so few readings can tell",
 )
 
 _NONE = 1e-7  # of the longest column
-_LOOSE = 5e-3  # radians or sizes: with a greater standard error, an unknown is better held
+_LOOSE, _LOOSE_AMONG_MANY = 0.03, 0.005  # radians or sizes: with a greater standard error, an unknown is better held
+_MANY = 20  # unknowns, whose loose directions would together take a fit far from where it is linear
 _NEARLY_AS_GOOD = 0.3  # of the best column: any such one will do, so the order decides
 _DEMANDED = 5.0  # standard errors by which an unknown is off, so that it is fitted however loose it is
 _PARTNER = 0.2  # of the greatest slope
@@ -51,7 +53,7 @@ def choose(
     for number, group in enumerate([fitted.copy() if kept is None else kept, *(kinds == kind for kind in KINDS)]):
         while True:
             sizes = np.linalg.norm(left[:, :-1], axis=0)
-            worth = sizes * _LOOSE * model.solver.size > noise
+            worth = sizes * (_LOOSE if len(fitted) < _MANY else _LOOSE_AMONG_MANY) * model.solver.size > noise
             worth |= np.abs(left[:, -1] @ left[:, :-1]) > _DEMANDED * noise * sizes
             sizes = np.where(group & ~fitted & (sizes > floor) & (worth | (not number)), sizes, 0.0)
             if not sizes.any():
@@ -72,6 +74,8 @@ def selection(model: MeasurementModel, rows: Floats, fitted: Flags) -> Selection
         partners = [each for each, slope in zip(others, own) if slope > _PARTNER * own.max()]
         if sizes[index] <= _NONE * sizes.max():
             causes[index] = IDLE, ""
+        elif seen.sum() >= rows.any(axis=1).sum():
+            causes[index] = TOO_FEW, ""
         else:
             cause = AS_INSTRUMENT if all(each.kind == INSTRUMENT for each in partners) else AS_OTHERS
             causes[index] = IN_THE_NOISE if seen[index] else cause, listed(each.name for each in partners)

@@ -9,7 +9,7 @@ from locuslab.plugin import ANGLE, LENGTH, Floats, Mechanism
 
 from ..instrument.instrumented import Instrumented, machine_of
 from ..instrument.setup import DISTANCE
-from .kinematics import PoseSolver
+from .kinematics import Poses, PoseSolver
 from .stations import POSE, Station
 
 INSTRUMENT, ZERO, PLAY, DIMENSION = KINDS = "instrument", "zero", "play", "dimension"
@@ -126,6 +126,11 @@ class MeasurementModel:
         kept = [name for name in fixed if name not in freed]
         return MeasurementModel(mechanism or self.mechanism, kept, zeros, noise, backlash)
 
+    def by_zero(self, poses: Poses) -> Floats:
+        """Return the (poses, outputs, encoders) derivatives of what is read by each zero, with the inputs as read."""
+        slopes = poses.tangents[:, self.solver.outputs]
+        return np.concatenate([-slopes, np.tile(np.eye(slopes.shape[1]), (len(slopes), 1, 1))], axis=2)
+
     def by_unknown(self, rates: Floats, by_zero: Floats, directions: Floats | float = 0.0) -> Floats:
         """Select the derivatives by the unknowns from those by every dimension and every zero, on the last axis."""
         plays = (by_zero[..., : self.freedoms] * directions / 2)[..., : self.plays]
@@ -143,7 +148,7 @@ class MeasurementModel:
         if poses:
             found = solver.held(np.array([stations[index].place for index in poses]), self.mechanism.values)
             slopes = found.tangents[:, solver.outputs]
-            by_zero = np.concatenate([-slopes, np.tile(np.eye(len(solver.outputs)), (len(poses), 1, 1))], axis=2)
+            by_zero = self.by_zero(found)
             spread = (slopes * self.noise[:k] ** 2) @ slopes.mT + np.diag(self.noise[k:] ** 2)
             ways = np.array([self.approaches(number) for number in poses]).transpose(1, 0, 2)[:, :, None]
             plain = (self.by_unknown(found.rates[:, solver.outputs], by_zero, way) for way in ways)

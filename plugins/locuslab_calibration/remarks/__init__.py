@@ -8,7 +8,7 @@ from ..display import figure
 from ..model.stations import POSE
 from ..plan.planning import Measurements
 from ..result import MACHINE, Calibrated
-from .fit import about_fit, about_readings
+from .fit import about_fit, about_readings, doubt, missed_when_kept_back
 from .phrases import FEW, briefly
 from .plan import about_machine, about_plan
 
@@ -25,8 +25,8 @@ def summary(result: Calibrated) -> str:
             return f"No {kind} could be fitted{refused}{source}"
         rms = result.scales[result.model.freedoms].amount(made.rms)
         fitted = f"{counted(int(made.used.sum()), kind)} fitted{refused}"
-        judged = "" if result.passed is None else f". {verdict(result).partition(':')[0]}"
-        if made.held.any():
+        judged = f". {words.partition(':')[0]}" if (words := verdict(result)) else ""
+        if made.holds.any():
             return f"{fitted}: {int(made.determined.sum())} of {unknowns} unknowns, rms {rms}{source}{judged}"
         return f"{fitted}: rank {made.score.rank} of {unknowns}, rms {rms}{source}{judged}"
 
@@ -43,10 +43,27 @@ def summary(result: Calibrated) -> str:
     return worth(plan) + (f". As built, {worth(result.measured)}" if result.measured else "")
 
 
+def unproved(result: Calibrated) -> str:
+    """Return why small misses would not show that the calibrated machine is accurate, or "" if they would."""
+    if not ((made := result.fit) and result.accuracy):
+        return ""
+    if cause := doubt(result, made):
+        return cause
+    if result.accuracy.kept_back:
+        return "the fit misses poses that were kept back" if missed_when_kept_back(result, made) else ""
+    if not (made.determined | made.holds).all():
+        return "the readings leave dimensions undetermined, and no pose is kept back"
+    return (
+        "too few readings are spare to check the fit; read more poses" if made.freedoms < len(made.directions) else ""
+    )
+
+
 def verdict(result: Calibrated) -> str:
     """Return a sentence on whether the calibrated machine has the required accuracy, or "" if none is required."""
-    if result.passed is None or not (misses := result.accuracy):
+    if result.settings.report.accuracy is None or not (misses := result.accuracy):
         return ""
+    if result.passed is None:
+        return f"No verdict: {result.unproved}."
     scale, worst = result.scales[result.model.freedoms], misses.after.max()
     which = "kept back" if misses.kept_back else "fitted"
     miss = f"is {scale.amount(worst, 3)}" if worst < math.inf else "has no bound, since one has no pose"

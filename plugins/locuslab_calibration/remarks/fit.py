@@ -18,6 +18,7 @@ from .phrases import FEW, amplifies, briefly, clusters
 _POOR = 0.01  # radians or sizes: with no noise stated, a fit that misses by more is not believed
 _FAR = 0.2  # of the size
 _SAME_POSE = 0.01  # radians or sizes
+_FAR_MORE = 8
 _RADIANS = 6.3  # degrees
 
 
@@ -63,9 +64,11 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
         state = "which are still in the fit" if made.used[list(made.suspects)].any() else "which are left out"
         in_order = sorted(made.suspects, key=lambda index: readings.rows[index])
         yield f"Suspected outliers, {state}: {listed(_named(result, made, index) for index in in_order)}."
+    if missed := missed_when_kept_back(result, made):
+        yield f"Of the poses kept back, the fit misses {_rows(missed)} by far more than those that it has seen."
     if made.placement.rivals and not cause:
         yield "Another assembly fits these readings about as well, so they do not show how the machine is assembled."
-    if made.held.any():
+    if made.holds.any():
         yield from _about_held(made)
     elif unseen := made.score.invisible(made.unknowns):
         advice = f"Measure {counted(len(unseen), 'more dimension')} by ruler, and fix that"
@@ -73,7 +76,7 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     if made.weak and not _poor(result, made):
         advice = f"Fix {made.score.weakest}, or read other poses. Till then, the other intervals may be too narrow."
         yield f"In this noise the readings cannot see {briefly(made.weak)}. {advice}"
-    elif (words := amplifies(made.score)) and not (cause or made.held.any()):
+    elif (words := amplifies(made.score)) and not (cause or made.holds.any()):
         yield f"The fit {words} The residual does not show that, so go by the intervals."
     if made.unplaced:
         advice = "" if model.noise[: model.freedoms].any() else " Near a dead point, state the input's noise."
@@ -81,6 +84,18 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
         yield f"Left out, as the fitted machine has no such pose or limit: {rows}.{advice}"
     if not made.freedoms:
         yield "There is no reading to spare, so nothing checks the fit."
+
+
+def missed_when_kept_back(result: Calibrated, made: Fit) -> list[int]:
+    """Return the rows that were kept back, and that the fit misses by far more than its own residuals."""
+    if not ((misses := result.accuracy) and misses.kept_back):
+        return []
+    model, far = made.model, np.zeros(len(misses.rows), bool)
+    units = np.array([model.mechanism.variables[name].unit for name in model.mechanism.outputs])
+    for unit, after in ((units[0], misses.after), *([(ANGLE, misses.turns[1])] if misses.turns else ())):
+        usual = np.sqrt(np.nanmean(made.residuals[:, model.freedoms :][:, units == unit] ** 2) * (units == unit).sum())
+        far |= after > _FAR_MORE * usual + 1e-6 * model.solver.units[model.solver.outputs][units == unit][0]
+    return [row for row, own in zip(misses.rows, far) if own]
 
 
 def _named(result: Calibrated, made: Fit, index: int) -> str:
@@ -99,8 +114,8 @@ def _named(result: Calibrated, made: Fit, index: int) -> str:
 
 def _about_held(made: Fit) -> Iterator[str]:
     """Yield one line on the unknowns that were left, or one for each cause if they are few."""
-    assert made.chosen
-    names, causes = [each.name for each in made.model.unknowns], made.chosen.causes
+    assert made.selection
+    names, causes = [each.name for each in made.model.unknowns], made.selection.causes
     unseen = made.score.invisible(made.unknowns)
     if len(unseen) == len(causes) <= FEW and not made.model.mechanism.readouts:
         which = f"{listed(names[index] for index in causes)} {'is' if len(causes) == 1 else 'are'} held as drawn"
@@ -144,6 +159,8 @@ def _advice(result: Calibrated, made: Fit) -> str:
     read = model.solver.shortest(made.table.values, model.solver.read)[:, angles]
     if (np.nan_to_num(np.abs(np.degrees(read))).max(axis=0) < _RADIANS).any():
         return "If the angles are in radians, put (rad) in their headings."
+    if model.mechanism.readouts:
+        return "Check the marker's link and offset, the readings' units, the inputs' directions, and the drawing."
     encoders = "the encoders' directions" + ("" if model.zeroed else " and zeros")
     return f"Check which column is which, the units, {encoders}, and the drawing."
 

@@ -53,9 +53,9 @@ def dimensions(result: Calibrated, made: Fit) -> Table:
         scale = DisplayUnit.of(each.name, LENGTH, result.length_unit)
         cells = _cells(made, scale, each.drawn, each.value, each.own_error, each.error, listed(each.rests_on))
         rows.append(Row((each.name, *cells, scale.amount(each.drawn, 8), *_true(scale, truth))))
-    for index in np.argsort(made.held, kind="stable").tolist():
+    for index in np.argsort(made.holds, kind="stable").tolist():
         unknown, scale = made.model.unknowns[index], result.scale_of(index)
-        cells = [HELD if made.held[index] else UNSEEN, "", "", ""]
+        cells = [HELD if made.holds[index] else UNSEEN, "", "", ""]
         if made.determined[index]:
             errors = made.spread.own[index], made.errors[index], listed(made.spread.rests_on[index])
             cells = _cells(made, scale, unknown.drawn, made.unknowns[index], *errors)
@@ -82,7 +82,7 @@ def _true(scale: DisplayUnit, truth: dict[str, float]) -> list[str]:
 
 def held(made: Fit) -> Table:
     """Tabulate the unknowns that the fit left as they are drawn, with why."""
-    causes = made.chosen.causes.items() if made.chosen else ()
+    causes = made.selection.causes.items() if made.selection else ()
     rows = [Row((made.model.unknowns[index].name, capitalised(cause), others)) for index, (cause, others) in causes]
     return Table("Held", ("Unknown", "Why", "Taken up by"), rows)
 
@@ -109,7 +109,10 @@ def accuracy(result: Calibrated) -> Table:
     if not (misses := result.accuracy):
         return Table("Accuracy", (), ())
     scale, rows = result.scales[result.model.freedoms], []
-    for name, own in (("Before: the drawing", misses.before), ("After: the fit", misses.after)):
+    lines = [("Before: the drawing", misses.before, scale), ("After: the fit", misses.after, scale)]
+    angle = DisplayUnit.of("", ANGLE, "")
+    lines += zip(("Before, in rotation", "After, in rotation"), misses.turns or (), (angle, angle))
+    for name, own, scale in lines:
         sizes = np.sqrt(np.mean(own**2)), own.max()
         rows.append(Row((name, *(scale.amount(each, 3) if math.isfinite(each) else "no pose" for each in sizes))))
     which = "were kept back from the fit" if misses.kept_back else "were fitted; keep some back for a fair check"
@@ -117,7 +120,7 @@ def accuracy(result: Calibrated) -> Table:
 
 
 def correlations(made: Fit) -> Table:
-    shown = np.flatnonzero(~made.held & [each.kind != INSTRUMENT for each in made.model.unknowns])
+    shown = np.flatnonzero(~made.holds & [each.kind != INSTRUMENT for each in made.model.unknowns])
     names, matrix = [made.model.unknowns[index].name for index in shown], made.correlation_matrix[np.ix_(shown, shown)]
     rows = [Row((name, *(f"{each:.3f}" if each == each else "–" for each in row))) for name, row in zip(names, matrix)]
     return Table("Correlations", ("", *names), rows)

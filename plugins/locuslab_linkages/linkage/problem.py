@@ -106,7 +106,13 @@ class Linkage(DrawnLinkage):
             in_place=True,
             moves=MOVES,
         ),
-        Action("Convert to a Spatial Chain", "axis-arrow", lambda other: isinstance(other, Linkage), _as_chain),
+        Action(
+            "Convert to a Spatial Chain",
+            "axis-arrow",
+            lambda other: isinstance(other, Linkage),
+            _as_chain,
+            button=False,
+        ),
     )
 
     def __init__(self) -> None:

@@ -108,12 +108,17 @@ class Chain(NamedTuple):
         return [(each, each.child if sign > 0 else each.parent) for each, sign in steps if each.kind == SPHERICAL]
 
     @property
-    def effector(self) -> int:
-        """The body that does the work: the last of an open chain, or else the one that has the most joints."""
+    def hub(self) -> int:
+        """The body that has the most joints."""
         ends = [end for joint in self.joints for end in (joint.parent, joint.child) if end]
+        return max(reversed(ends), key=ends.count)
+
+    @property
+    def effector(self) -> int:
+        """The body that does the work: the last of an open chain, or else the hub."""
         last, sign = self.tree[-1]
         outermost = self.joints[last].child if sign > 0 else self.joints[last].parent
-        return max(reversed(ends), key=ends.count) if self.cuts else outermost
+        return self.hub if self.cuts else outermost
 
     def drawn(self) -> dict[str, float]:
         """Return the value of every variable in the drawn pose, by name."""
@@ -158,7 +163,7 @@ class Chain(NamedTuple):
 
 def chain_of(p: Values) -> Chain:
     """Return the chain that a study's settings state. Raises `StudyError` if its bodies and joints make none."""
-    if not (p.bodies and p.joints):
+    if not (p.bodies and (p.joints or p.cylinders)):
         cause = "there is none yet. Add a body, and a joint that holds it to the ground"
         raise StudyError(cause, "joints" if p.bodies else "bodies")
     points = _points(p, (GROUND, *(body.name for body in p.bodies)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Figure, Floats, Point, Quantity, Row, Series, Table, Tone, unit_text
+from locuslab.plugin import ANGLE, Figure, Floats, Point, Quantity, Row, Series, Table, Tone, unit_text
 
 from ..model.systems import TIME
 from ..result import MultibodyResult
@@ -33,6 +33,7 @@ def _pairs(result: MultibodyResult) -> Iterator[_Pair]:
         if name in known and (own := within & np.isfinite(values)).any():
             points, nearest = result.points_at(compared.times[own])
             theirs, ours = (known[name].shown(each) for each in (values[own], known[name].read(points)[nearest]))
+            theirs = theirs - 360 * np.rint((theirs - ours) / 360) if known[name].unit == ANGLE else theirs
             yield _Pair(known[name], compared.times[own], theirs, ours, [points.point(k) for k in nearest.tolist()])
 
 
@@ -48,8 +49,9 @@ def table(result: MultibodyResult) -> Table:
         cells = float(errors[worst]), float(np.sqrt(np.nanmean(errors**2))), unit_text(quantity.unit, result.unit)
         rows.append(Row((quantity.label, *cells, share, float(times[worst])), points[worst]))
     columns = "Quantity", "Largest error", "RMS error", "Unit", "Of our peak", "Time (s)"
+    note = "A column whose heading is not the name of a joint's coordinate or effort, or of a point's, is left out."
     empty = "None of its columns is a quantity of this chain at a time of the motion."
-    return Table("Compared", columns, rows, empty, pane=0, units_by_row=True)
+    return Table("Compared", columns, rows, empty, pane=0, note=note, units_by_row=True)
 
 
 def figures(result: MultibodyResult) -> Iterator[Figure]:

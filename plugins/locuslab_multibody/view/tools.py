@@ -9,7 +9,7 @@ import numpy as np
 
 from locuslab.plugin import Changes, Floats, Gesture, Point, Result, StudyError, Tool, mechanics
 
-from ..model.chain import FIXED, GROUND, PRISMATIC, REVOLUTE, SPHERICAL, chain_of
+from ..model.chain import FIXED, GROUND, PRISMATIC, REVOLUTE, SPHERICAL
 from ..model.parts import joint_types
 from ..result import MultibodyResult
 
@@ -36,7 +36,9 @@ class _Pointer:
         self._poses = {body.name: np.eye(4) for body in p.bodies} | {GROUND: np.eye(4)}
         if isinstance(result, MultibodyResult) and result.solved and cursor:
             frames = result.at(cursor).frames
-            self._poses |= zip(chain_of(p).bodies, mechanics.homogeneous(frames.rotations[0], frames.translations[0]))
+            self._poses |= zip(
+                result.model.chain.bodies, mechanics.homogeneous(frames.rotations[0], frames.translations[0])
+            )
 
     @property
     def is_click(self) -> bool:
@@ -128,6 +130,9 @@ def _join(kind: str, word: str, result: Result, cursor: Point | None, gesture: G
     others = [hit.body for hit in (hits if pointer.is_click else pointer.hits(1)) if hit.body != child]
     parent = others[0] if others else GROUND
     if kind != PRISMATIC:
+        for k, joint in enumerate(result.settings.joints):  # one that is there already changes its type
+            if np.array_equal(joint.at, at) and {joint.parent, joint.child} == {parent, child}:
+                return {f"joints.{k}": _joint(joint.name, kind, joint.parent, joint.child, at, axis)}
         return _rows(result, joints=[_joint(pointer.new_name(word), kind, parent, child, at, axis)])
     if pointer.is_click:
         raise StudyError("drag along the rail, and end on the body that carries it")

@@ -252,3 +252,30 @@ def test_a_mechanism_may_have_more_than_a_hundred_variables_and_dimensions():
 def test_a_faulty_instrument_is_named(instrument, words):
     with pytest.raises(StudyError, match=words):
         calibration(instrument=instrument)
+
+
+@pytest.mark.parametrize(("count", "unit", "words"), [(50, 1000, "far from the drawing"), (6, 1, "too few readings")])
+def test_a_fit_that_nothing_supports_gets_no_pass(count, unit, words):
+    angles = (random := np.random.default_rng(10)).uniform(-80, 80, (count, 6))
+    result = solve(tracked(angles, arm_readings(built_arm(random), angles) / unit, report={"accuracy": 0.15}))
+    assert (result.passed, result.summary.endswith("No verdict")) == (None, True)
+    assert words in result.unproved
+
+
+def test_a_blunder_among_the_poses_kept_back_is_named():
+    points = coupler_point(BUILT, TURN) + np.random.default_rng(11).normal(0, 0.01, len(TURN)) + 5 * (TURN == 22.5)
+    assert "misses row 5 by far more" in solve(filmed(points, validation=8)).warnings[0]
+
+
+def test_a_short_arc_gives_no_interval_that_rests_on_a_guess():
+    random, inputs, found = np.random.default_rng(12), np.linspace(0, 35, 8), []
+    for _ in range(8):
+        table = table_of(inputs, output_of((120, 35, 112, 92), inputs) + random.normal(0, 0.1, 8))
+        keys = {"readings": table, "noise": {"output": 0.1}, "uncertainty": {"ground": 0.001}}
+        found += hits(known(fit_of(calibration(fourbar((120, 35, 110, 90)), **keys))), {"coupler": 112, "output": 92})
+    assert found.count(False) <= 2
+
+
+def test_readings_that_determine_nothing_give_no_number():
+    fit = fit_of(calibration(noise={"output": 30}, simulate={}))
+    assert {*fit["dimensions"].values()} == {None}

@@ -170,10 +170,10 @@ def test_another_programs_positions_and_efforts_are_laid_over_ours():
     columns = (
         times,
         np.degrees(0.3 * times**2) + np.array([0, 0.2]),
-        efforts(lever())[::-1] + 0.01,
+        1000 * efforts(lever())[::-1] + 10,
         1000 * np.cos(0.3 * times**2),
     )
-    result = solve(lever(comparison=table_of(*columns, header="time,pivot angle,pivot effort,tip x (mm)")))
+    result = solve(lever(comparison=table_of(*columns, header="time,pivot angle,pivot effort (N mm),tip x (mm)")))
     errors = {row.cells[0]: row.cells[1] for row in comparison.table(result).rows}
     assert errors == pytest.approx({"pivot angle": 0.2, "pivot effort": 0.01, "tip x": 0}, abs=1e-8)
     assert len(result.problem.figures(result)) == 6
@@ -215,3 +215,37 @@ def test_a_converted_sketch_needs_the_same_torque():
     action = next(each for each in sketch.problem.actions if "Spatial" in each.title)
     chain = study_of(**action.make(sketch.to_dict(), solve(sketch), None))
     assert efforts(chain, "O") == pytest.approx(efforts(sketch, "crank"), rel=1e-8)
+
+
+def test_a_brief_step_in_a_long_motion_counts_in_the_rms_and_does_no_net_work():
+    step = {"pivot": {"to": 30, "start": 7, "end": 7.1}}
+    fields = solve(lever(drives=step, gravity=[0, 0, 0], times=[0, 20])).to_dict()
+    assert fields["rms_efforts"]["pivot"] == pytest.approx(
+        0.6 * math.pi / 6 / 0.01 * math.sqrt(120 / 7 / 200), rel=2e-3
+    )
+    assert fields["work"]["pivot"] == pytest.approx(0, abs=0.02)
+
+
+def test_a_platform_may_stand_on_cylinders_alone():
+    feet, heads = (np.exp(1j * np.radians(120 * (np.arange(6) // 2) + gap * np.tile([-1, 1], 3))) for gap in (15, 45))
+    ends = [("ground", f"f{k}", at, 0) for k, at in enumerate(feet)] + [
+        ("top", f"h{k}", at / 2, 1) for k, at in enumerate(heads)
+    ]
+    study = lever(
+        bodies=[body("top", 6, (0, 0, 1))],
+        joints=[],
+        points=[{"name": name, "body": on, "at": [at.real, at.imag, z]} for on, name, at, z in ends],
+        cylinders=[{"name": f"c{k}", "points": [f"f{k}", f"h{k}"]} for k in range(6)],
+        drives={f"c{k}": "0" for k in range(6)},
+    )
+    assert efforts(study, "c3") == pytest.approx(G * math.hypot(abs(feet[0] - heads[0] / 2), 1))
+
+
+def test_a_new_name_reaches_pasted_tables_and_a_cylinders_balls():
+    table = {
+        "comparison": "t,ram slide,rampart x\n1,2,3\n",
+        "drive_table": "ram.csv",
+        "sums": {"s": "ram_base_fx + ram_fx"},
+    }
+    changes = load("boom").problem.renamed(table, "cylinders", "ram", "jack")
+    assert changes == {"comparison": "t,jack slide,rampart x\n1,2,3\n", "sums": {"s": "jack_base_fx + jack_fx"}}

@@ -69,7 +69,7 @@ class ProblemCommands:
                     lambda *, owner=owner, derivation=derivation: self._files.derive(owner, derivation)
                 )
                 self._derivations[action] = derivation
-                for holder in (edit, bar):
+                for holder in (edit, bar) if derivation.button else (edit,):
                     holder.addAction(action)
         self.recolour()
         self.refresh()

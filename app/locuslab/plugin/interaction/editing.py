@@ -189,6 +189,8 @@ class Action:
     """Whether the new study takes the open one's place, as one undo step that keeps its file and its comments."""
     moves: Mapping[str, str] = field(default_factory=dict)
     """For each top-level key that an action in place does away with, the path that takes over its comments."""
+    button: bool = True
+    """Whether it is in the tool bar as well as in the menu."""
 
 
 @dataclass(frozen=True, eq=False)
