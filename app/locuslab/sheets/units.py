@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from locuslab.errors import StudyError, excerpt
 from locuslab.mechanics import metres_per, radians_per
@@ -20,6 +21,7 @@ def is_unit(word: str) -> bool:
     return bool(radians_per(word) or metres_per(word))
 
 
+@lru_cache(maxsize=256)
 def factor(stated: str, angular: bool, own: str) -> float:
     """Return the factor from a stated unit to radians, or for a length to the unit `own`.
 

@@ -125,23 +125,26 @@ class Misfit:
         pull = np.diag([self._pull / unknown.scale for unknown in model.unknowns])[: len(model.free)]
         return np.concatenate([errors, pull @ (found.unknowns - model.drawn)]), np.vstack([jacobian, pull])
 
-    def _leapt(self, start: Floats, basis: Floats, control: Control | None) -> Floats:
-        """Return the best of some whole Gauss-Newton steps. They cut across a valley that a trust region follows."""
+    def _leapt(self, start: Floats, basis: Floats, control: Control | None) -> tuple[Floats, bool]:
+        """Return the best of some whole Gauss-Newton steps, and whether they have converged there.
+
+        They cut across a curved valley that a trust region follows.
+        """
         best, at = (self.cost(self.at(start)), start), start
         for _ in range(_LEAPS):
             if control:
                 control.check()
             errors, jacobian = self._flat(self.at(at))
-            if (
-                not np.isfinite(errors).all()
-                or np.abs(step := np.linalg.lstsq(jacobian @ basis, errors)[0]).max() > _LEAP
-            ):
+            if not np.isfinite(errors).all():
                 break
-            if ((jacobian @ basis @ step) ** 2).sum() < _SETTLED * (errors @ errors):
+            step = np.linalg.lstsq(rows := jacobian @ basis, errors)[0]
+            if np.abs(step).max() > _LEAP:
                 break
+            if ((rows @ step) ** 2).sum() < _SETTLED * (errors @ errors):
+                return best[1], best[1] is at
             at = at - basis @ step
-            best = min(best, (self.cost(self.at(at)), at), key=lambda each: each[0])
-        return best[1]
+            best = min((self.cost(self.at(at)), at), best, key=lambda each: each[0])
+        return best[1], False
 
     def minimised(
         self, start: Floats, directions: Floats, control: Control | None, most: int = 200
@@ -162,8 +165,10 @@ class Misfit:
         def jacobian(moves: Floats) -> Floats:
             return self._flat(self.at(start + basis @ (moves - 1)))[1] @ basis
 
-        if len(directions) >= _MANY and not self._rough:
-            start = self._leapt(start, basis, control)
+        if len(start) >= _MANY and not self._rough:
+            start, converged = self._leapt(start, basis, control)
+            if converged:
+                return self.at(start), True
 
         # scipy's first trust region and its last step are relative to the start, so that is put at one.
         rough = {"loss": "cauchy", "f_scale": _ROBUST, "ftol": 1e-4, "xtol": 1e-6}
