@@ -41,9 +41,10 @@ from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import COMPONENTS
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
+from .loads.units import in_si
 from .model import motion
 from .model.chain import COORDINATES, chain_of
-from .model.parts import in_si, joint_types
+from .model.parts import joint_types
 from .model.systems import TIME, DrivenChain
 from .result import MultibodyResult, Unbuilt
 from .settings import SETTINGS

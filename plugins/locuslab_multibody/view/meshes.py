@@ -91,11 +91,13 @@ def _fittings(chain: Chain, body: int, radius: float) -> Iterator[Mesh]:
 
 
 def _stalks(chain: Chain, body: int, centre: Floats, radius: float) -> Iterator[Mesh]:
-    """Yield a rod to each of a body's named points, from the nearest place on it."""
-    for point in (point for point in chain.points if point.body == body):
-        at, places = np.array(point.at), np.array([*(joint.at for joint in _ends(chain, body)), centre])
+    """Yield a rod to each of a body's named points, from the nearest place that its frame or such a rod reaches."""
+    ends = _ends(chain, body)
+    places = [np.array(joint.at) for joint in ends] + [centre] * (len(ends) <= 2)  # a plate's frame is its rim
+    for at in (np.array(point.at) for point in chain.points if point.body == body):
         yield from _rod(places[np.linalg.norm(places - at, axis=1).argmin()], at, 0.7 * radius)
         yield _ball(at, radius)
+        places.append(at)
 
 
 def _rails(chain: Chain, body: int, travels: Travels, radius: float) -> Iterator[Mesh]:

@@ -113,3 +113,15 @@ def test_a_click_in_the_graph_shows_a_loop_in_the_view(open_window):
         if isinstance(item, Surface) and item.colour == Tone.DRIVEN
     }
     assert lit == {"ground", *(body.name for body in window.session.study.settings.bodies)}
+
+
+def test_a_pin_closes_a_loop_and_a_ball_takes_a_pins_place(open_window):
+    window = open_window(Study.from_dict({"type": "multibody", "length_unit": "mm", "bodies": [], "joints": []}))
+    window.viewport.look_from((0, -1, 0))
+    a, b, c, d = (-300, 0, 100), (-250, 0, 250), (200, 0, 450), (300, 0, 100)
+    for tool, start, end in (("Body", a, b), ("Body", b, c), ("Body", c, d), ("Pin", d, d), ("Ball", c, c)):
+        use(window, tool, start, end)
+        settle(window)
+    result = window.session.shown.result
+    assert [joint.type for joint in result.settings.joints] == ["revolute", "revolute", "spherical", "revolute"]
+    assert (result.mobility, result.redundant_constraints, result.branches[0].closed) == (1, 1, True)
