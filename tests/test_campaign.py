@@ -39,3 +39,7 @@ def test_the_judge_notices_a_false_proof(monkeypatch):
 
 def test_a_loop_too_small_to_trace_is_not_taken_for_an_isolated_point():
     assert judge.judge(4756).outcome == judge.WARNED
+
+
+def test_the_floor_of_a_valley_in_a_vast_range_is_not_taken_for_a_curve_of_tangency():
+    assert judge.judge(29866).outcome in judge.ACCEPTABLE

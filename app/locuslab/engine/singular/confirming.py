@@ -21,6 +21,7 @@ _FACTORS = 1.0, 1e3, 1e6
 _STEP = 1e-10  # of a range, for second derivatives by differences
 _TINY_SHARE = 1e-5
 _ON_WALL = 1e-12
+_CLOSE = 1e-8  # of a range
 _LOPSIDED = 30.0  # a smaller ratio of scales does no harm
 
 
@@ -67,6 +68,18 @@ def misses_at_zero(system: System, place: Floats) -> bool:
     low, high = enclose(system, boxes_round(zeroed[None], _TINY_SHARE**2 * np.abs(zeroed[None]))).residuals[0].T
     flat = steepness[1] * weights_near(system, place[None])[0] < RANK_LOST
     return bool((zeroed == 0).any() and (flat & ((low > 0) | (high < 0)) & (steepness[1] <= 1.01 * steepness[0])).any())
+
+
+def surely_misses(system: System, places: Floats) -> bool:
+    """Tell whether interval arithmetic shows that there is no solution close round one of some places.
+
+    In a vast range the floor of a valley passes for a curve of tangency, since the residual there is as nothing beside
+    its values elsewhere.
+    """
+    if not system.recorded or system.augmented:
+        return False
+    residuals = enclose(system, boxes_round(places, _CLOSE * system.scales)).residuals
+    return bool(((residuals[..., 0] > 0) | (residuals[..., 1] < 0)).any())
 
 
 def made_simple(system: System, junction: Junction, weights: Floats) -> Junction | None:

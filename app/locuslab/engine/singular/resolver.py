@@ -13,7 +13,7 @@ from ..model.sampling import evenly, is_inside
 from ..model.space import TOUCHING, Space, cluster, nearest_rows
 from ..model.system import System
 from .certify import distinct
-from .confirming import at_own_scale, is_refuted, made_simple, misses_at_zero
+from .confirming import at_own_scale, is_refuted, made_simple, misses_at_zero, surely_misses
 from .deflation import Deflation, deflate
 from .degeneracy import surface_round
 from .edges import ON_EDGE, edge_gaps, edge_systems
@@ -275,7 +275,8 @@ class SingularityResolver:
         fractions = np.linspace(0, 1, _SUBDIVISIONS, endpoint=False)[:, None, None]
         for piece in inner.pieces():
             vertices = self.space.of(piece.data)
-            feigned = any(misses_at_zero(self.system, place) for place in evenly(piece.places, 9)[1:])
+            places = evenly(piece.places, 9)[1:]
+            feigned = surely_misses(self.system, places) or any(misses_at_zero(self.system, at) for at in places)
             if np.ptp(vertices, axis=0).max() > _PROBE and not feigned:
                 self.tangencies[at.rank] = inner
                 self._add_singular_curve(np.concatenate(vertices[:-1] + fractions * np.diff(vertices, axis=0)))
