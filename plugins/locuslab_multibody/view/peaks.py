@@ -13,7 +13,15 @@ _ROUNDS, _MOST_SAMPLES = 3, 500
 
 
 def peaks(result: MultibodyResult, found: Sequence[Quantity]) -> list[tuple[float, Point]]:
-    """Return each quantity's value of greatest size and its point, refined by successive parabolic interpolation."""
+    """Return each quantity's value of greatest size and its point, refined by successive parabolic interpolation.
+
+    During a drag it is the greatest at the traced points, whose loads are worked out anyway.
+    """
+    if result.hurried:
+        traced = result.branches[0]
+        values = np.array([each.read(traced) for each in found])
+        best = np.nan_to_num(np.abs(values), nan=-1.0).argmax(axis=1)
+        return [(float(each[k]), traced.point(k)) for each, k in zip(values, best)]
     times = np.append(result.branches[0][TIME], np.linspace(0, result.ranges[TIME].high, 65))
     times = np.append(times, result.reached(result.settings.times)[:: -(-len(result.settings.times) // _MOST_SAMPLES)])
     for _ in range(_ROUNDS):

@@ -14,6 +14,8 @@ from ..result import MultibodyResult
 from . import comparison, quantities
 from .quantities import PARTLY, UNKNOWN, effort_unit, reaction_unit, usual
 
+_AFTER_DRAG = "…"
+
 
 def _cell(value: float) -> float | str:
     return float(value) if np.isfinite(value) else UNKNOWN
@@ -47,7 +49,8 @@ def _actuators(result: MultibodyResult) -> Table:
     powers, rows = found[len(found) - len(model.actuators) :], []
     for k, joint in enumerate(model.actuators):
         peaks = [each if isinstance(each, str) else abs(each) for each in (found[k], powers[k])]
-        cells = peaks[0], _cell(result.duty.rms[k]), effort_unit(model, k), peaks[1], _cell(result.duty.work[k])
+        rms, work = (_AFTER_DRAG,) * 2 if result.hurried else (_cell(each[k]) for each in result.duty)
+        cells = peaks[0], rms, effort_unit(model, k), peaks[1], work
         rows.append(Row((model.chain.joints[joint].name, *cells)))
     columns = "Actuator", "Peak effort", "RMS effort", "Unit", "Peak power (W)", "Net work (J)"
     return Table("Actuators", columns, rows, pane=0, units_by_row=True)

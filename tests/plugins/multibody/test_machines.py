@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from locuslab import StudyError, load, solve
-from locuslab.plugin import Handle, Label
+from locuslab.plugin import Handle, Label, Request
 from locuslab_multibody.view import comparison, report
 from support.machines import table_of
 from support.samples import study_of
@@ -249,3 +249,17 @@ def test_a_new_name_reaches_pasted_tables_and_a_cylinders_balls():
     }
     changes = load("boom").problem.renamed(table, "cylinders", "ram", "jack")
     assert changes == {"comparison": "t,jack slide,rampart x\n1,2,3\n", "sums": {"s": "jack_base_fx + jack_fx"}}
+
+
+def test_during_a_drag_the_peaks_are_near_and_the_rms_waits():
+    study = load("boom")
+    exact, rough = (
+        study.problem.solve(study.settings, Request(hurried=hurried, length_unit=study.length_unit))
+        for hurried in (False, True)
+    )
+    [(peak, rms)], [(rough_peak, waiting)] = (
+        [table.rows[0].cells[1:3] for table in study.problem.tables(each) if table.title == "Actuators"]
+        for each in (exact, rough)
+    )
+    assert (rough_peak, waiting) == (pytest.approx(peak, rel=1e-2), "…")
+    assert 0 < rms <= peak
