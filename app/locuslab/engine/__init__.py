@@ -26,6 +26,7 @@ from .model.prepare import prepare
 from .model.program import Model, Program
 from .model.sampling import sample
 from .model.system import MAX_EQUATIONS, MAX_VARIABLES, System
+from .model.tables import BezierGrid, Outline
 from .model.variable import ANGLE, LENGTH, Variable
 from .roots import Solutions, solve_at
 from .search.diagnosis import UnresolvedCause
@@ -42,6 +43,7 @@ __all__ = [
     "MAX_VARIABLES",
     "METHODS",
     "NO_BRANCH",
+    "BezierGrid",
     "Box",
     "Branch",
     "Cancelled",
@@ -53,6 +55,7 @@ __all__ = [
     "LaneTape",
     "Method",
     "Model",
+    "Outline",
     "PathEnds",
     "Point",
     "Points",

@@ -100,6 +100,16 @@ OPERATIONS = (
 MUL, ADD, SUB, DIV, NEG, SQ, TWICE, SIN, COS, SQRT, INV, EXP, LOG, POW = range(14)
 TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH, ASINH, ACOSH, ATANH, LOG1P = range(14, 26)
 EXPM1, HYPOT, FABS, SIGNUM, FMIN, FMAX, FLOOR, ERF, LT, LE, EQ, NE, NOT, IF_ELSE_ZERO = range(26, 40)
+LOOK_UP = len(OPERATIONS)  # plus the index in `Workspace.tables` at which a table of two arguments begins
+
+# The entries with which a table begins, and its forms. See `tape.look_up`.
+FORM, ERROR, FIRST_DEGREE, SECOND_DEGREE, FIRST_COUNT, SECOND_COUNT, HEADER = range(7)
+GRID, DISTANCE, FIRST_SLOPE, SECOND_SLOPE = range(4)
+
+# What a grid has for each of its cells along one argument: where that takes over, where its polynomial's own
+# parameter is 0 and 1, and whether there is a jump or a kink where it takes over.
+EDGE, START, END, ROUGH, CELL = range(5)
+MOST_DEGREE = 25
 
 
 class Workspace(NamedTuple):
@@ -124,6 +134,8 @@ class Workspace(NamedTuple):
     errors: Floats  # likewise, with one for each register
     scratch: Floats
     signals: Integers
+    tables: Floats  # all that `code` looks up
+    bases: Floats  # working memory for that
 
 
 class Store(NamedTuple):

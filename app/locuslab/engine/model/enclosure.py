@@ -77,7 +77,7 @@ def has_doubtful_constant(system: System) -> bool:
     """Tell whether a division, root, logarithm or arcsine of constants may be undefined within their rounding."""
     program = system.program
     code = program.code[: program.sections[EQUATIONS]]
-    code = code[_IS_PARTIAL[code[:, 0]]]
+    code = code[_IS_PARTIAL.take(code[:, 0], mode="clip")]
     if not len(code):
         return False
     bounds, n = interval_registers(system), len(system.ranges)

@@ -73,6 +73,12 @@ def _try_plain(model: Model, variables: Mapping[str, Variable]) -> list[_Trial]:
 
 
 def _agrees(system: System, trials: list[_Trial]) -> bool:
+    if system.program.looked_up:  # far beyond its cells, where the limits are negative, a table is all rounding
+        trials = [
+            each for each in trials if min(each.seen.values[each.seen.measured :][: each.seen.limits], default=0) >= 0
+        ]
+        if not trials:
+            return True
     places = np.array([trial.place for trial in trials])
     found = sample(system, places)
     recorded = np.hstack([np.abs(found.residuals), found.outputs])  # a recorded residual may differ in sign

@@ -1,7 +1,7 @@
 """What the engine is asked to solve, and the form in which the kernels run it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,6 +91,10 @@ class Program:
     """Why the model could not be recorded, and runs by callback instead."""
     factored: bool = False
     """Whether exponential factors were taken out of the model's residuals."""
+    tables: Floats = field(default_factory=lambda: np.zeros(0))
+    """The tables that the code looks up, packed end to end."""
+    looked_up: Mapping[int, Any] = field(default_factory=dict)
+    """Each of those, by its operation."""
 
     @property
     def measured_in_output(self) -> bool:

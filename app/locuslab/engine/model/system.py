@@ -13,6 +13,7 @@ from ..kernels.layout import (
     INFO_COLUMNS,
     LEADING,
     LOW,
+    MOST_DEGREE,
     PERIOD,
     ROWS,
     SCALE,
@@ -158,6 +159,8 @@ class System:
             np.empty(len(registers)),
             self.points(SCRATCH_POINTS),
             control.signals,
+            program.tables,
+            np.empty((MOST_DEGREE + 1) * (MOST_DEGREE + 3)) if program.looked_up else program.tables,
         )
         value = kernel(workspace, *arguments)
         if callback and callback.error:

@@ -12,6 +12,7 @@ import casadi
 import numpy as np
 
 from ..kernels.layout import ADD, COS, EQUATIONS, MUL, OPERATIONS, OUTPUTS, PROLOGUE, SECTIONS, SIN
+from .looking_up import MARKERS, Code, Table, resolved
 from .program import Model, Program, flat, observe
 from .simplifying import without_exponentials, without_kink
 from .symbol import NotRecordable, Symbol, expression_of, guards_of
@@ -23,7 +24,6 @@ _BINARY = {"mul", "add", "sub", "div", "pow", "atan2", "hypot", "fmin", "fmax", 
 RECORDING = threading.RLock()  # CasADi's symbols share nodes without locks of their own
 
 
-_Code = list[tuple[int, int, int, int]]
 Extension = Callable[[Any, Any], Any]
 """Makes a longer column of residuals from the column so far and the variables."""
 
@@ -61,7 +61,11 @@ def record(
         rates = casadi.jtimes(outputs, x, direction)
         results = casadi.vertcat(residuals, jacobian, outputs, rates, *(guard for _, guard in guards))
         function = casadi.Function("model", [inputs], [casadi.densify(casadi.cse(results))])
-        code, slots, registers = read_function(function)
+        code, slots, registers = read_function(function, MARKERS)
+        tables: dict[int, Table] = {}
+        if any(operation < 0 for operation, *_ in code):
+            code, slots, tables = resolved(code, slots, registers)
+            code, slots, registers = _compacted(code, slots, registers, inputs.numel())
         m = residuals.numel()
     needed = {row: _needed(code, [slots[row]]) for row in {row for row, _ in guards}}
     for row, _ in reversed(guards):
@@ -84,6 +88,8 @@ def record(
         slots=np.array(slots, np.uint32),
         registers=np.array(registers),
         factored=factored,
+        tables=np.concatenate([np.zeros(0), *(table.packed for table in tables.values())]),
+        looked_up=tables,
     )
 
 
@@ -98,6 +104,9 @@ def replay(
     registers[: len(x)] = map(expression_of, x)
     registers[2 * len(x) : 2 * len(x) + len(numbers)] = map(expression_of, numbers)
     for operation, result, left, right in program.code[: program.sections[EQUATIONS + 1]].tolist():
+        if table := program.looked_up.get(operation):
+            registers[result] = table(Symbol(registers[left]), Symbol(registers[right])).expression
+            continue
         code = getattr(casadi, f"OP_{OPERATIONS[operation].upper()}")
         if (value := fixed(operation, left)) is not None:
             registers[result] = casadi.SX(value)
@@ -122,8 +131,11 @@ def _guard_without(factors: list[Any], guard: Any) -> Any:
     return guard
 
 
-def read_function(function: Any) -> tuple[_Code, list[int], list[float]]:
-    """The instructions, the register of each result, and the registers' first values."""
+def read_function(function: Any, markers: Sequence[int] = ()) -> tuple[Code, list[int], list[float]]:
+    """The instructions, the register of each result, and the registers' first values.
+
+    Those of CasADi's operations that are `markers` keep their own codes, negated.
+    """
     registers = [0.0] * function.nnz_in(0)
     slots = [0] * function.nnz_out(0)
     code = []
@@ -138,8 +150,8 @@ def read_function(function: Any) -> tuple[_Code, list[int], list[float]]:
         elif operation == casadi.OP_CONST:
             held[targets[0]] = len(registers)
             registers.append(function.instruction_constant(k))
-        elif operation in _OPERATION_OF:
-            code.append((_OPERATION_OF[operation], len(registers), held[sources[0]], held[sources[-1]]))
+        elif operation in _OPERATION_OF or operation in markers:
+            code.append((_OPERATION_OF.get(operation, -operation), len(registers), held[sources[0]], held[sources[-1]]))
             held[targets[0]] = len(registers)
             registers.append(0.0)
         else:
@@ -147,7 +159,17 @@ def read_function(function: Any) -> tuple[_Code, list[int], list[float]]:
     return code, slots, registers
 
 
-def _needed(code: _Code, results: Sequence[int]) -> set[int]:
+def _compacted(
+    code: Code, slots: list[int], registers: list[float], inputs: int
+) -> tuple[Code, list[int], list[float]]:
+    """Return a tape without the registers that nothing uses. The inputs keep theirs."""
+    used = sorted({*range(inputs), *slots, *(register for row in code for register in row[1:])})
+    new = {register: index for index, register in enumerate(used)}
+    code = [(operation, new[result], new[left], new[right]) for operation, result, left, right in code]
+    return code, [new[slot] for slot in slots], [registers[register] for register in used]
+
+
+def _needed(code: Code, results: Sequence[int]) -> set[int]:
     needed = set(results)
     for _, result, left, right in reversed(code):
         if result in needed:
@@ -155,7 +177,7 @@ def _needed(code: _Code, results: Sequence[int]) -> set[int]:
     return needed
 
 
-def _guarded(code: _Code, registers: list[float], residual: int, guard: int) -> int:
+def _guarded(code: Code, registers: list[float], residual: int, guard: int) -> int:
     """The register of a residual that is undefined wherever the guard is: residual + 0·guard."""
     zero = len(registers)
     registers += [0.0] * 3
@@ -163,7 +185,7 @@ def _guarded(code: _Code, registers: list[float], residual: int, guard: int) -> 
     return zero + 2
 
 
-def _sections(code: _Code, variables: range, wanted: Sequence[Sequence[int]]) -> list[int]:
+def _sections(code: Code, variables: range, wanted: Sequence[Sequence[int]]) -> list[int]:
     """Each instruction goes in the first section that needs it. `wanted` has the results of those from EQUATIONS."""
     varying = set(variables)
     for _, result, left, right in code:

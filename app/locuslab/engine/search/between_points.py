@@ -30,7 +30,7 @@ def hidden_gaps(system: System, pieces: list[Piece]) -> tuple[list[Floats], Floa
     """Find where a branch fails between two of its points. Return rows of a place and a size, and boxes to give up."""
     found: list[Floats] = []
     boxes = [np.empty((0, len(system.ranges), 2))]
-    if _can_hide_a_gap(system):
+    if pieces and _can_hide_a_gap(system) and _has_suspects(system, pieces):
         for piece in pieces:
             for place, box in _gaps_of(piece):
                 found += [] if place is None else [place]
@@ -50,15 +50,23 @@ def _can_hide_a_gap(system: System) -> bool:
     return not (((operation <= TWICE) & (operation != DIV)) | by_constant | of_angle).all()
 
 
+def _round_segments(system: System, here: Floats, there: Floats) -> Floats:
+    return boxes_round(system.wrapped((here + there) / 2), (0.5 + _PADDING) * np.abs(there - here))
+
+
+def _has_suspects(system: System, pieces: list[Piece]) -> bool:
+    """Look at all the pieces in one call, since most have nothing to look into."""
+    here, there = (np.concatenate([piece.places[part] for piece in pieces]) for part in (np.s_[:-1], np.s_[1:]))
+    return bool(_are_suspect(system, _round_segments(system, here, there)).any())
+
+
 def _gaps_of(piece: Piece) -> Iterator[tuple[Floats | None, Floats]]:
     """Halve each segment until the formulas have no narrow feature over it, and check every new point."""
     system, n = piece.system, len(piece.system.ranges)
     starts, ends, branch = piece.data[:-1], piece.data[1:], Branch(piece, 0)
     for left in range(_MOST_HALVINGS, -1, -1):
         here, there = starts[:, X, :n], ends[:, X, :n]
-        widths = np.abs(there - here)
-        sizes = (widths / system.scales).max(axis=1)
-        boxes = boxes_round(system.wrapped((here + there) / 2), (0.5 + _PADDING) * widths)
+        sizes, boxes = (np.abs(there - here) / system.scales).max(axis=1), _round_segments(system, here, there)
         suspect = _are_suspect(system, boxes) & (sizes > _SHORTEST) & (ends[:, INFO, ARC] > starts[:, INFO, ARC])
         starts, ends, boxes, sizes = starts[suspect], ends[suspect], boxes[suspect], sizes[suspect]
         if not len(boxes):

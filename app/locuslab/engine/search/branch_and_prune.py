@@ -170,7 +170,8 @@ class Search:
         """The plan of affine contraction, with working memory for each core."""
         system, n, m = self.system, len(self.system.ranges), self.system.program.equations
         # Redundant equations would be solved for the parameter too, which cuts their curve into crumbs.
-        plan = plan_of(system, whole_box(system), self._fixed) if n >= LEAST_AFFINE and m < n else _NO_PLAN
+        pays = n >= LEAST_AFFINE and m < n and not system.program.looked_up  # a table has no affine form
+        plan = plan_of(system, whole_box(system), self._fixed) if pays else _NO_PLAN
         bounds = interval_registers(system)
         plan = plan if plan.width * len(bounds) <= _MOST_COEFFICIENTS else _NO_PLAN
         count = len(bounds) + m + 1
@@ -217,7 +218,9 @@ class _CoreWork:
 def _work(system: System) -> tuple[int, int]:
     """What it costs to enclose the residuals over a box, and to take a Newton step on it."""
     n, m, sections = len(system.ranges), system.program.equations, system.program.sections.tolist()
-    costs = _COSTS[system.program.code[:, 0]]
+    costs = _COSTS.take(system.program.code[:, 0], mode="clip")
+    for operation, table in system.program.looked_up.items():
+        costs[system.program.code[:, 0] == operation] = table.work
     residuals, whole = (int(costs[sections[EQUATIONS] : sections[end]].sum()) for end in (JACOBIAN, OUTPUTS))
     return _OVERHEAD + residuals, whole + m * (n + 1) * (6 + m) // 2
 

@@ -8,7 +8,7 @@ from ..continuation.branch import Branch
 from ..kernels.layout import COVERED, DUPLICATED, IN_JUNCTION, INFEASIBLE, JUMPED, MISSED, Arcs, Floats
 from ..model.enclosure import Proved, centres, is_nonsmooth, merged, one_per_cell, sizes, underflows
 from ..model.sampling import evenly
-from ..model.space import ON_BRANCH, TOUCHING
+from ..model.space import ON_BRANCH, TOUCHING, nearest_rows
 from ..model.system import System
 from ..singular.certify import certify, further_roots, stand_alone
 from ..singular.resolver import SingularityResolver
@@ -18,7 +18,7 @@ from .multistart import scatter_seeds
 
 MOST_UNRESOLVED = 200
 
-_FIRST_STAGE = 1_500_000  # of work, and more beyond four variables. Between stages, what holds it up is examined
+_FIRST_STAGE = 1_500_000  # of work, and more in large problems. Between stages, what holds it up is examined
 _STAGE_GROWTH = 5
 _SUSPECTS = 48  # examined after each stage
 _MOST_SUSPECTS = 3000
@@ -63,7 +63,8 @@ def prove(resolver: SingularityResolver, seeds: Floats, effort: float) -> Proof:
     """Have the resolver trace the seeds' branches and all others in the ranges, and audit them against the search."""
     system, control = resolver.system, resolver.control
     search = Search(system, control, round(effort * BUDGET), whole_box(system))
-    until = min(_FIRST_STAGE * _STAGE_GROWTH ** (2 * max(len(system.ranges) - 4, 0)), BUDGET // 4)
+    skipped = 2 * max(len(system.ranges) - 4, 0) + 2 * bool(system.program.looked_up and len(system.ranges) > 3)
+    until = min(_FIRST_STAGE * _STAGE_GROWTH**skipped, BUDGET // 4)
     while len(search.pending) and not search.exhausted and not resolver.surface:
         search.prune(until)
         until *= _STAGE_GROWTH
@@ -87,7 +88,8 @@ def prove(resolver: SingularityResolver, seeds: Floats, effort: float) -> Proof:
     audit = _audit_until_settled(resolver, proved, round(effort * BUDGET * _AUDIT_SHARE))
     control.searched = 1.0
     roots, doubtful = certify(system, audit.roots)
-    left = np.concatenate([search.pending, search.unresolved, audit.unresolved, doubtful, resolver.discarded()])
+    arcs_left = audit.unresolved[~_are_at_ends(resolver, audit.unresolved)]
+    left = np.concatenate([search.pending, search.unresolved, arcs_left, doubtful, resolver.discarded()])
     exhausted = (len(search.pending) > 0 or audit.exhausted) and not resolver.surface
     jumps = [place[:-1] for place in audit.jump_sites[:1]]
     loose = merged(system, ill_conditioned_boxes(system, resolver.tracer.pieces()), MOST_UNRESOLVED)
@@ -103,6 +105,20 @@ def prove(resolver: SingularityResolver, seeds: Floats, effort: float) -> Proof:
     if len(loose):
         boxes = merged(system, np.concatenate([boxes, loose]), MOST_UNRESOLVED)
     return Proof(roots, boxes, unexplained, loose, exhausted, jumps)
+
+
+def _are_at_ends(resolver: SingularityResolver, boxes: Floats) -> np.ndarray:
+    """Tell which boxes are, in space, within touching distance of a traced end, and so count as that branch.
+
+    A curve that passes from one cell of a surface to another through their corner just touches the other two.
+    """
+    system, space = resolver.system, resolver.space
+    at_ends = sizes(system, boxes) < 0.1 * TOUCHING
+    if not (space.in_output and system.program.looked_up and at_ends.any() and len(resolver.tracer)):
+        return np.zeros(len(boxes), bool)
+    ends = np.concatenate([space.of(piece.data[[0, -1]]) for piece in resolver.tracer.pieces()])
+    at_ends[at_ends] = nearest_rows(space.at(centres(boxes[at_ends])), ends)[0] < 0.5 * TOUCHING
+    return at_ends
 
 
 def _examine_unresolved(resolver: SingularityResolver, search: Search, work: int) -> bool:

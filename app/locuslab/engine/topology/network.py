@@ -10,7 +10,7 @@ from ..continuation.branch import Branch
 from ..continuation.pieces import HEAD, TAIL, Piece, chained
 from ..kernels.layout import ARC, BOUNDARY, CLOSED, CROSSING, CUSP, INFO, JUNCTION, KIND, STALLED, TANGENT, Floats, X
 from ..model.sampling import is_inside, points_at
-from ..model.space import ON_BRANCH, TOUCHING, Space, cluster
+from ..model.space import ON_BRANCH, TOUCHING, Space, cluster, nearest_rows
 from ..model.system import System
 from ..singular.junctions import Junction, magnifications_of
 from .meetings import lies_on
@@ -37,7 +37,7 @@ def connect(
 
     Ends must be `magnification` times nearer than usual to meet.
     """
-    if space.in_output and pieces and pieces[0].system.program.measured < len(pieces[0].system.ranges):
+    if space.in_output and pieces and _may_have_poles(pieces[0].system):
         pieces, poles = _without_poles(space, pieces)
         junctions = junctions + poles
     ends = [(k, side) for k, piece in enumerate(pieces) if piece.ends[TAIL] != CLOSED for side in (HEAD, TAIL)]
@@ -61,6 +61,11 @@ def connect(
     return Network(_chains(pieces, partner), [(junctions[k][0], centres[k][0]) for k in alone])
 
 
+def _may_have_poles(system: System) -> bool:
+    """Tell whether many values of the variables may be one point of the output in which length is measured."""
+    return system.program.measured < len(system.ranges) or bool(system.program.looked_up)
+
+
 def _without_poles(space: Space, pieces: list[Piece]) -> tuple[list[Piece], list[tuple[System, Junction]]]:
     """Drop the pieces of no length that a pole's edge is traced as, and the crossings that they feign."""
     kept, poles = [], []
@@ -74,17 +79,23 @@ def _without_poles(space: Space, pieces: list[Piece]) -> tuple[list[Piece], list
             kept.append(piece._replace(special_points=piece.special_points[real]))
         else:
             kept.append(piece)
-    return _each_once(space, kept), poles
+    if not (poles and pieces[0].system.program.looked_up):
+        return _each_once(space, kept, TOUCHING), poles
+    # A curve that runs into a pole along a seam is traced on both sides of that, and each copy stops where it can.
+    centres = space.at(np.array([pole.place for _, pole in poles]))
+    kept = [piece for piece in kept if nearest_rows(space.of(piece.data), centres)[0].max() > 10 * _AT_POLE]
+    once = _each_once(space, sorted(kept, key=lambda piece: JUNCTION not in piece.ends), 10 * _AT_POLE)
+    return [piece for piece in kept if any(piece is each for each in once)], poles
 
 
-def _each_once(space: Space, pieces: list[Piece]) -> list[Piece]:
-    """Drop the pieces that repeat others, as where a parametrisation covers its surface twice."""
+def _each_once(space: Space, pieces: list[Piece], alike_in_length: float) -> list[Piece]:
+    """Drop the pieces that repeat earlier ones, as where a parametrisation covers its surface twice."""
     if len(pieces) < 2:
         return pieces
     lengths = np.array([[piece.length / space.size] for piece in pieces])
     twins: dict[int, list[tuple[Floats, Piece]]] = defaultdict(list)
     kept = []
-    for piece, label in zip(pieces, cluster(lengths, TOUCHING).tolist()):
+    for piece, label in zip(pieces, cluster(lengths, alike_in_length).tolist()):
         vertices = space.of(piece.data)
         outline, loose = np.append(vertices.min(axis=0), vertices.max(axis=0)), 0.01 * lengths[label, 0]
         alike = (twin for box, twin in twins[label] if np.abs(box - outline).max() < loose)

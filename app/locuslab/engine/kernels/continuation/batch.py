@@ -15,7 +15,7 @@ _LAST_STEP = 100  # times the tolerance
 
 @kernel
 def run_batch(workspace: Workspace, batch: Batch, first: int, end: int, count: int) -> None:
-    """The tape's sections from `first` up to `end`. A lane with a huge angle fails, and is done alone."""
+    """The tape's sections from `first` up to `end`. A lane with a huge angle or a table fails, and is done alone."""
     sections = workspace.sections
     run_lanes(workspace.code, sections[first], sections[end], batch.registers, batch.scratch[0], count)
 

@@ -34,6 +34,7 @@ _PROBE = 1e-4  # of a scale: the move by which the Jacobian's change is measured
 _MOST_CHANGE = 100.0  # of the Jacobian over one scale, as a multiple of itself
 _GROWTH = 4.0  # of a scale that is smaller than it need be, at each call
 _ROUNDS = 24
+_USUAL_SHARE = 0.02  # of the bound on a table's error
 _MOST_NOISE = 2e-10  # of a scale, which is shrunk no further
 _NEGLIGIBLE_NOISE = 1e-13  # the tolerances allow for this much anyway
 _MOST_MAGNIFICATION = 1e15  # for the sake of the Jacobian; at a singular point it would go on for ever
@@ -68,6 +69,8 @@ def estimate_errors(workspace: Workspace) -> None:
         operation, result, left, right = int(code[row, 0]), code[row, 1], code[row, 2], code[row, 3]
         value = registers[result]
         error = _passed_on(operation, registers[left], registers[right], value, errors[left], errors[right])
+        if operation >= op.LOOK_UP:
+            error = _USUAL_SHARE * workspace.tables[operation - op.LOOK_UP + op.ERROR]
         errors[result] = 0.5 * EPSILON * abs(value) + (error if error < math.inf else 0.0)
 
 

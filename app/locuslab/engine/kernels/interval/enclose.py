@@ -10,6 +10,7 @@ from .. import layout as op
 from ..layout import EQUATIONS, Floats, Workspace
 from .arithmetic import Interval, absolute, add, contains, div, intersect, is_empty, mul, neg, square, sub
 from .elementary import cosine, enclose_other, is_smooth, power, sine
+from .tables import enclose_table
 
 
 @kernel
@@ -67,6 +68,9 @@ def enclose(workspace: Workspace, section: int, bounds: Floats) -> bool:
             value = sine(a)
         elif operation == op.COS:
             value = cosine(a)
+        elif operation >= op.LOOK_UP:
+            value, whole = enclose_table(workspace.tables, as_int64(operation) - op.LOOK_UP, workspace.bases, a, b)
+            smooth = smooth and whole
         else:
             value = enclose_other(operation, a, b)
             smooth = smooth and is_smooth(operation, a, b, value)

@@ -14,6 +14,7 @@ from ..layout import HIGH, LOW, PERIOD, SCALE, WATCHED, Floats, IntervalWorkspac
 from .arithmetic import TINY, Interval, absolute, magnitude
 from .enclose import read
 from .krawczyk import enclose_slopes
+from .tables import is_plain
 
 _WIDEST = 2.0  # an argument's width, in units of the distance over which its function changes
 _FLAT_EXPONENT = math.log(TINY)
@@ -58,7 +59,8 @@ def has_no_narrow_feature(workspace: Workspace, section: int, bounds: Floats) ->
         operation = as_int64(code[row, 0])
         if operation == op.DIV or operation >= op.SIN:
             a, b = read(bounds, as_int64(code[row, 2])), read(bounds, as_int64(code[row, 3]))
-            if not _is_gentle(operation, a, b):
+            table = operation - op.LOOK_UP
+            if not (is_plain(workspace.tables, table, a, b) if table >= 0 else _is_gentle(operation, a, b)):
                 return False
     return True
 

@@ -1,7 +1,6 @@
 """Run a program on floats."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from locuslab.engine.jit.primitives import as_int64, call_back, kernel
 
 from .. import layout as op
 from ..layout import EQUATIONS, OUTPUT, OUTPUTS, RATE, RESIDUAL, SCALE, TANGENT, Floats, Workspace, X
+from .look_up import look_up
 from .sincos import LARGEST_ANGLE, sine_and_cosine
 
 
@@ -76,14 +76,16 @@ def apply(operation: int, a: float, b: float) -> float:
         holds = a == b
     elif operation == op.NE:
         holds = a != b
-    else:
+    elif operation == op.NOT:
         holds = a == 0
+    else:  # a table, which only the workspace has
+        return math.nan
     return 1.0 if holds else 0.0
 
 
 @kernel
-def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
-    paired, cosine = False, 0.0
+def _interpret(workspace: Workspace, first: int, end: int) -> None:
+    code, registers, paired, cosine = workspace.code, workspace.registers, False, 0.0
     for row in range(np.uint64(first), np.uint64(end)):  # unsigned indices need no test for wrapping
         operation = code[row, 0]
         a = registers[code[row, 2]]
@@ -108,6 +110,8 @@ def _interpret(code: Any, first: int, end: int, registers: Floats) -> None:
             value, cosine = sine_and_cosine(a) if abs(a) < LARGEST_ANGLE else (math.sin(a), math.cos(a))
         elif operation == op.COS:
             value, paired = cosine if paired else math.cos(a), False
+        elif operation >= op.LOOK_UP:
+            value = look_up(workspace.tables, as_int64(operation) - op.LOOK_UP, workspace.bases, a, b)
         else:
             value = apply(operation, a, b)
         registers[code[row, 1]] = value
@@ -120,7 +124,7 @@ def run(workspace: Workspace, section: int) -> None:
         call_back(workspace.callback, section)
     else:
         end = workspace.sections[OUTPUTS if section == EQUATIONS else section + 1]
-        _interpret(workspace.code, workspace.sections[section], end, workspace.registers)
+        _interpret(workspace, workspace.sections[section], end)
 
 
 @kernel
