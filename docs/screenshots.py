@@ -166,6 +166,7 @@ def shoot_plugins() -> None:
 
 def shoot_pages() -> None:
     shoot("ellipsoid-cylinder", "light", "surfaces")
+    shoot("freeform", "light", "freeform")
     shoot("double-rocker", "dark", "fourbar")
     shoot("stephenson-3", "light", "linkage", arrows="velocity", assemblies=True, tolerance=0.3)
     shoot("calibration", "light", "calibration", simulate={}, machine={"input": 12.1, "coupler": 34.8})

@@ -1,6 +1,7 @@
 """Read the lines of a user's DXF or SVG drawing."""
 
 import io
+import itertools
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -16,8 +17,18 @@ EXTENSIONS = ".dxf", ".svg"
 MOST_BYTES, MOST_POINTS = 50_000_000, 100_000
 
 _SAG = 5e-4  # of an entity's size
+_FARTHEST = 1e15
+_STRAIGHT = "LINE", "LWPOLYLINE", "POLYLINE"
 _PIECES = 24  # of a curved segment of an SVG
 _INCH, _PIXELS = 0.0254, 96
+
+
+class Segment(NamedTuple):
+    """A straight line of a drawing."""
+
+    start: complex
+    end: complex
+    layer: str
 
 
 class Drawing(NamedTuple):
@@ -27,6 +38,17 @@ class Drawing(NamedTuple):
     """Its curves as polylines."""
     features: NDArray[np.complex128]
     """The ends of its lines and the centres of its circles."""
+    metres: float | None
+    """The size of its unit, if it states one."""
+
+
+class Segments(NamedTuple):
+    """The straight lines of a DXF file."""
+
+    lines: tuple[Segment, ...]
+    """Its lines and the sides of its straight polylines, each with a complex `start` and `end`, and a `layer`."""
+    others: tuple[str, ...]
+    """The type of each entity that is not among those."""
     metres: float | None
     """The size of its unit, if it states one."""
 
@@ -48,23 +70,32 @@ class _Lines:
         return Drawing(self.lines, np.array(self.features, complex), metres)
 
 
-def _dxf(path: Path) -> Drawing:
+def _dxf(path: Path) -> tuple[Drawing, Segments]:
     import ezdxf
     from ezdxf import disassemble, units
     from ezdxf.entities import Circle
 
-    document, found = ezdxf.readfile(path), _Lines()
+    document, found, segments, others = ezdxf.readfile(path), _Lines(), list[Segment](), list[str]()
     for entity in disassemble.recursive_decompose(document.modelspace()):
         if isinstance(entity, Circle):
             found.features.append(complex(*entity.ocs().to_wcs(entity.dxf.center).vec2))
         outline = None if "TEXT" in entity.dxftype() else disassemble.make_primitive(entity).path
+        if outline and entity.dxftype() in _STRAIGHT and not outline.has_curves:
+            ends = [complex(each.x, each.y) for each in outline.control_vertices()]
+            segments += [Segment(*pair, entity.dxf.layer) for pair in itertools.pairwise(ends)]
+        else:
+            others.append(entity.dxftype())
         for part in outline.sub_paths() if outline else ():
-            sag = _SAG * part.bbox().size.magnitude
+            box = part.bbox()
+            if not (farthest := max(map(abs, (*box.extmin, *box.extmax)))) + box.size.magnitude < _FARTHEST:
+                raise ValueError(f"it has a place that is no number, or is beyond {_FARTHEST:g}")
+            sag = max(_SAG * box.size.magnitude, 1e-9 * farthest)  # rounding would never let a finer one be reached
             found.add(np.array([complex(each.x, each.y) for each in (part.flattening(sag) if sag else ())]))
             corners = (part.start, part.end) if part.has_curves else part.control_vertices()
             found.features += [complex(each.x, each.y) for each in corners]
     known = 0 < document.units < len(units.METER_FACTOR) and units.METER_FACTOR[document.units]
-    return found.drawing(1 / known if known else None)
+    drawing = found.drawing(1 / known if known else None)
+    return drawing, Segments(tuple(segments), tuple(others), drawing.metres)
 
 
 def _svg(path: Path) -> Drawing:
@@ -94,16 +125,25 @@ def _svg(path: Path) -> Drawing:
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, version: tuple[int, int]) -> Drawing | str:
+def _read(path: Path, version: tuple[int, int]) -> tuple[Drawing, Segments] | str:
     """Return a file's drawing, or why it has none. `version` changes when the file does."""
     try:
-        return _dxf(path) if path.suffix.lower() == ".dxf" else _svg(path)
+        return _dxf(path) if path.suffix.lower() == ".dxf" else (_svg(path), Segments((), (), None))
     except Exception as error:  # each library has many of its own for a damaged file
         return re.sub(f"(File )?'?{re.escape(str(path))}'?", "it", str(error)).strip(" .") or "it is damaged"
 
 
 def read_drawing(path: Path) -> Drawing:
     """Return the lines of a DXF or an SVG file, which is read again only if it has changed. Raises `StudyError`."""
+    return _checked(path)[0]
+
+
+def read_segments(path: Path) -> Segments:
+    """Return the straight lines of a DXF file. Raises `StudyError`."""
+    return _checked(path)[1]
+
+
+def _checked(path: Path) -> tuple[Drawing, Segments]:
     try:
         status = path.stat()
     except (OSError, ValueError) as error:

@@ -45,7 +45,7 @@ from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.straightness import StraightStretch, straightest
 from .analysis.tolerance import PathDeviations
 from .analysis.transmission import has_transmission
-from .export import dxf, steps
+from .export import cuts, dxf, steps, stl
 from .model import (
     GROUND,
     Design,
@@ -87,6 +87,7 @@ class LinkageProblem(CurveProblem):
             Exporter.in_parts("steps", "Table at even input steps", ".csv", self._step_table),
             Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
             Exporter("assembly", "DXF of the assembled pose", ".dxf", self._assembly_dxf),
+            Exporter("stl", "STL of the parts, for printing", ".stl", self._stl),
         )
 
     def design(self, p: Values) -> Design:
@@ -134,7 +135,7 @@ class LinkageProblem(CurveProblem):
         return p.slide_speed if structure.input in structure.travels else p.speed * math.tau / 60
 
     def automatic(self, p: Values) -> Changes:
-        return dict(zip(("hole", "width"), dxf.hole_and_width(self.model(p), p.hole, p.width)))
+        return dict(zip(("hole", "width"), cuts.hole_and_width(self.model(p), p.hole, p.width)))
 
     def fields(self, result: CurveResult) -> Mapping[str, Any]:
         return {"mobility": result.freedoms}
@@ -323,6 +324,10 @@ class LinkageProblem(CurveProblem):
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)
         return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, p.hole, p.width)
+
+    def _stl(self, result: Any, point: Point | None) -> bytes:
+        p, branch = result.settings, steps.circuit(result, point)
+        return stl.parts(self.model(p), branch, result.length_unit, p.hole, p.width, p.print_thickness)
 
     def _assembly_dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)

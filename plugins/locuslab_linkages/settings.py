@@ -124,6 +124,13 @@ def analysis_settings(
             section="Export",
             help="In the DXF and for masses. By default, twice the hole, or a round number that suits the lengths.",
         ),
+        "print_thickness": Length(
+            3,
+            optional=True,
+            label="Printed thickness",
+            section="Export",
+            help="In the STL. By default, half the width.",
+        ),
     }
     return {
         key: replace(

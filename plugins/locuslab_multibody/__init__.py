@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from locuslab.plugin import Problem, hookimpl
+from locuslab.plugin import Importer, Problem, hookimpl
 
+from .importing import IMPORTERS
 from .problem import Multibody
 
 LOCUSLAB_API = 3
@@ -17,3 +18,8 @@ def locuslab_problem_types() -> list[Problem]:
 @hookimpl
 def locuslab_examples() -> list[Path]:
     return sorted((Path(__file__).parent / "examples").glob("*.toml"))
+
+
+@hookimpl
+def locuslab_importers() -> list[Importer]:
+    return list(IMPORTERS)

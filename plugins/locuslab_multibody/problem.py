@@ -42,6 +42,7 @@ from .loads.reactions import COMPONENTS
 from .loads.sharing import LEAST_NORM, Platform
 from .loads.size import check_size
 from .loads.units import in_si
+from .mesh_files import worn_by
 from .model import motion
 from .model.chain import COORDINATES, chain_of
 from .model.parts import joint_types
@@ -123,6 +124,9 @@ class Multibody(Problem):
     def searches(self, p: Values) -> bool:
         return False
 
+    def hurries(self, p: Values) -> bool:
+        return bool(vars(p.drives) or p.drive_table)
+
     def automatic(self, p: Values) -> Changes:
         ends = [end for joint in p.joints for end in (joint.parent, joint.child)]
         hub = max((body.name for body in p.bodies), key=ends.count, default="")
@@ -140,6 +144,7 @@ class Multibody(Problem):
             p, notes = with_table(p, mechanics.length_symbol(request.length_unit) or "m")
             model = DynamicsModel(p)
             model.check_drives()
+            notes += worn_by(p, model.chain)[1]
         except StudyError as error:
             return Unbuilt(self, p, request, _with_row_name(error, p))
         if not (metres := mechanics.metres_per(request.length_unit)) and request.length_unit:

@@ -8,7 +8,7 @@ from locuslab.plugin import Changes, Renamed, in_formulas
 from .loads.reactions import COMPONENTS
 from .model.chain import COORDINATES
 
-_BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",)}
+_BODY_IN = {"joints": ("parent", "child"), "loads": ("body",), "points": ("body",), "meshes": ("body",)}
 
 
 def _with_heading(text: Any, old: str, new: str) -> str | None:

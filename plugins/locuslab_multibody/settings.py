@@ -5,7 +5,9 @@ from typing import Any
 
 from locuslab.plugin import (
     LENGTH,
+    Angle,
     Choice,
+    File,
     Flag,
     Formula,
     Group,
@@ -80,6 +82,13 @@ _COUPLING = {
     "joints": Vector(["a", "b"], Key("joint"), ("first", "second"), label="Joints", required=True),
     "ratio": Number(1, required=True),
 }
+_MESH = {
+    "body": Key(GROUND, required=True),
+    "file": Text("part.stl", 1000, required=True),
+    "at": _point("At"),
+    "rotation": Vector([0, 0, 0], Angle(0), label="Rotation (°)"),
+    "scale": Vector([1, 1, 1], Number(1)),
+}
 _LOAD = {
     "body": Key("body", required=True),
     "at": _point("At", required=True),
@@ -137,6 +146,16 @@ _ALL: dict[str, Setting] = {
         section="Cylinders, springs and gears",
         help="The second joint moves ratio times as far as the first, in radians and lengths. A rotor is a body.",
     ),
+    "meshes": Items(
+        [],
+        Group(settings=_MESH),
+        most=1000,
+        section="Meshes",
+        seldom_used=True,
+        help="STL, OBJ, PLY or DAE files that are drawn in place of a body's rods. They have no mass.",
+    ),
+    "mesh_folder": File(".", section="Meshes", shown=False, help="The folder from which the meshes' files are named."),
+    "show_meshes": Flag(True, label="Show them", section="Meshes", shown=lambda p: bool(p.meshes)),
     "graph": Flag(
         False,
         label="Show the graph of its loops",

@@ -1,13 +1,17 @@
 """The knobs, arrows and rings by which a surface is sized, moved and turned."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from locuslab.plugin import Along, Around, Changes, Floats, Handle, Tone, Values
+from locuslab.plugin import Along, Around, Ask, Changes, Coordinate, Floats, Handle, Tone, Typed, Values, Vector
 
 from .placement import placed, rotation_matrix, turned
-from .shapes import Shape, SizeHandle
+from .shapes import PointHandle, Shape, SizeHandle
+
+MOST_SHOWN = 100
+"""The points of a shape, beyond which they show only while it is chosen."""
 
 _AXES = tuple(zip("xyz", np.eye(3), (Tone.X, Tone.Y, Tone.Z)))
 _ANGLES = np.linspace(0, 2 * np.pi, 49)
@@ -16,8 +20,10 @@ _SMALLEST = 0.01  # of a length when it was grabbed: dragging further would turn
 
 def handles(key: str, surface: Values, shape: Shape, tone: Tone, reach: float, group: str) -> list[Handle]:
     """Return the handles of surface "a" or "b". `reach` is the length of the arrows, and `group` selects them."""
+    points = shape.points(surface)
     return [
         *(_knob(key, surface, size, tone) for size in shape.sizes(surface)),
+        *(_point(key, surface, point, tone, group if len(points) > MOST_SHOWN else "") for point in points),
         *(_ring(key, surface, axis, 0.7 * reach, group) for axis in range(3)),
         *(_arrow(key, surface, axis, reach, group) for axis in range(3)),
         Handle(
@@ -38,6 +44,33 @@ def _knob(key: str, surface: Values, size: SizeHandle, tone: Tone) -> Handle:
 
     hint = f"Change {key.upper()}'s {size.key.replace('radii.', 'radius along ')}"
     return Handle(f"{key}.{size.key}", placed(surface, size.position), drag, hint, Along(direction), colour=tone)
+
+
+def _point(key: str, surface: Values, point: PointHandle, tone: Tone, group: str) -> Handle:
+    paths = [f"{key}.{each}" for each in point.keys]
+
+    def drag(start: Floats, now: Floats) -> Changes:
+        return dict.fromkeys(paths, (point.position + (now - start) @ rotation_matrix(surface.rotation)).tolist())
+
+    typed = partial(_ask_control_point, key, surface, point) if surface.shape == "nurbs" else paths[0]
+    hint = f"Move {key.upper()}'s {point.name}"
+    place = placed(surface, point.position)
+    return Handle(paths[0], place, drag, hint, colour=tone, group=group, shows=paths[0], typed=typed)
+
+
+def _ask_control_point(key: str, surface: Values, point: PointHandle) -> Ask:
+    weights = surface.weights.values if surface.weights else np.ones(surface.points.shape[:2])
+    cells = tuple(np.array([each.split(".")[1:] for each in point.keys], int).T)
+
+    def apply(typed: Typed) -> Changes:
+        changes = {f"{key}.{each}": typed.stored[:3] for each in point.keys}
+        if typed.value[3] != weights[cells][0]:
+            changes[f"{key}.weights"] = scaled = weights.copy()
+            scaled[cells] *= typed.value[3] / weights[cells][0]
+        return changes
+
+    text = ", ".join(f"{each:.12g}" for each in (*point.position, weights[cells][0]))
+    return Ask("x, y, z, weight", text, apply, Vector([0, 0, 0, 1], Coordinate(0), ("x", "y", "z", "weight")))
 
 
 def _arrow(key: str, surface: Values, index: int, reach: float, group: str) -> Handle:

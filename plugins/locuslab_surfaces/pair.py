@@ -5,17 +5,21 @@ from typing import Any
 
 from locuslab.plugin import StudyError, Values
 
+from .freeform.nurbs import Nurbs
 from .placement import Triple, placed
-from .shapes import Cone, Cylinder, Ellipsoid, Plane, Shape, Sphere, Torus
+from .shapes import Cone, Cylinder, Ellipsoid, Frustum, Pipe, Plane, Shape, Sphere, Torus
 from .typed import Implicit, Parametric
 
 SHAPES: dict[str, Shape] = {
     "sphere": Sphere(),
     "ellipsoid": Ellipsoid(),
     "cylinder": Cylinder(),
+    "pipe": Pipe(),
     "cone": Cone(),
+    "frustum": Frustum(),
     "torus": Torus(),
     "plane": Plane(),
+    "nurbs": Nurbs(),
     "implicit": Implicit(),
     "parametric": Parametric(),
 }

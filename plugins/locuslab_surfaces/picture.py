@@ -5,31 +5,52 @@ from collections.abc import Callable
 
 import numpy as np
 
-from locuslab.plugin import Curve, CurveResult, Item, MarkerShape, Scene, SpecialPoint, Surface, Tone, markers, regions
+from locuslab.plugin import (
+    Curve,
+    CurveResult,
+    Floats,
+    MarkerShape,
+    Mesh,
+    Scene,
+    SpecialPoint,
+    Surface,
+    Tone,
+    Values,
+    markers,
+    regions,
+)
 
 from .contour import contour
-from .handles import handles
+from .freeform.picking import part_items
+from .handles import MOST_SHOWN, handles
 from .pair import SHAPES, AxisRanges, ball, fitted_box
-from .placement import transform
+from .placement import placed, transform
+
+
+def placed_mesh(p: Values, key: str) -> tuple[Mesh, Floats | None]:
+    """Return the mesh of surface "a" or "b", and the matrix that puts it in the world if it is not there already."""
+    surface = p[key]
+    if surface.shape == "implicit":
+        return contour(surface.implicit, surface.position, surface.rotation, p.box or fitted_box(p)), None
+    return SHAPES[surface.shape].mesh(surface), transform(surface, SHAPES[surface.shape].stretch(surface))
 
 
 def picture(result: CurveResult, namer: Callable[[SpecialPoint], tuple[str, MarkerShape]]) -> Scene:
     """Return both surfaces with their handles, the curves, and the special points as `namer` names them."""
     p = result.settings
     box = p.box or fitted_box(p)
-    items: list[Item] = []
-    caption = ""
+    items, caption = part_items(result)
     for key, tone in (("a", Tone.FIRST), ("b", Tone.SECOND)):
         surface, group = p[key], f"Surface {key.upper()}"
         shape = SHAPES[surface.shape]
-        if bounds := ball(p, key, guess=surface.shape == "parametric"):
-            mesh, placing, reach = shape.mesh(surface), transform(surface, shape.stretch(surface)), bounds[1]
-        else:
-            mesh, placing = contour(surface.implicit, surface.position, surface.rotation, box), None
-            if not len(mesh.triangles):
-                caption = f"No point of surface {key.upper()} was found in the region."
-            reach = np.ptp(box, axis=1).max() / 2
+        mesh, placing = placed_mesh(p, key)
+        if not len(mesh.triangles):
+            caption = f"No point of surface {key.upper()} was found in the region."
+        bounds = ball(p, key, guess=surface.shape == "parametric")
+        reach = bounds[1] if bounds else np.ptp(box, axis=1).max() / 2
         items.append(Surface(mesh, placing, tone, group=group))
+        if len(guides := shape.guides(surface)) and len(guides[0]) * len(guides[-1]) <= MOST_SHOWN:
+            items += [Curve(placed(surface, line), Tone.MUTED, 1.0) for line in guides]
         items += handles(key, surface, shape, tone, 0.65 * reach, group)
     if p.box:
         items += _edges(box)

@@ -61,3 +61,11 @@ def turned(rotation: tuple[float, ...], axis: Floats, angle: float) -> list[floa
     """Return a rotation's three angles, in degrees, after a further turn in radians about a unit axis of the world."""
     matrix = np.array(mechanics.Quaternion.about(axis, angle).matrix()) @ rotation_matrix(rotation)
     return [math.degrees(value) for value in mechanics.euler_angles(matrix)]
+
+
+def across(axis: Floats) -> Floats:
+    """Return a unit direction square to an axis: the nearest to x, or to y if the axis is nearly along x."""
+    axis = axis / np.linalg.norm(axis)
+    towards = np.eye(3)[int(abs(axis[0]) > 0.9)]
+    direction = towards - (towards @ axis) * axis
+    return direction / np.linalg.norm(direction)

@@ -1,7 +1,8 @@
 """The `surfaces` problem type."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ from locuslab.plugin import (
     LENGTH,
     Angle,
     Changes,
+    Choice,
     Control,
     Coordinate,
     CurveProblem,
     CurveResult,
+    File,
     Interval,
     Item,
+    Length,
     Mark,
     Marker,
     Measurable,
@@ -24,6 +28,7 @@ from locuslab.plugin import (
     Point,
     Quantity,
     Scene,
+    StudyError,
     Values,
     Variable,
     Variants,
@@ -32,6 +37,9 @@ from locuslab.plugin import (
 )
 
 from . import touching
+from .export import EXPORTERS
+from .freeform.cad import CAD_EXTENSIONS
+from .freeform.picking import TOOLS
 from .pair import SHAPES, ball, fitted_box, sides
 from .picture import picture
 from .placement import Triple, seen_from, to_local, to_world
@@ -53,6 +61,7 @@ def _surface(label: str, shape: str) -> Variants:
         },
         key="shape",
         kinds={name: kind.settings for name, kind in SHAPES.items()},
+        labels={"nurbs": "NURBS", "pipe": "Pipe, by its axis"},
         default={"shape": shape},
         label=label,
         required=True,
@@ -60,9 +69,10 @@ def _surface(label: str, shape: str) -> Variants:
 
 
 class Surfaces(CurveProblem):
-    """The curves in which two surfaces meet. Each is a built-in shape or a typed formula.
+    """The curves in which two surfaces meet. Each is a built-in shape, a NURBS or a typed formula.
 
     Drag a knob to change a size. Click a surface for its arrows, which move it, and its rings, which turn it.
+    Double-click a control point to type its place and its weight.
 
     A tick on a slider is a value at which the surfaces touch, so that the curves cross, split or vanish. A drag that
     comes near one stops exactly on it.
@@ -82,7 +92,43 @@ class Surfaces(CurveProblem):
             section="Region",
             help="Without one, the region is fitted to the shapes.",
         ),
+        "part": File(
+            "",
+            extensions=CAD_EXTENSIONS,
+            label="STEP or IGES file",
+            section="Faces from CAD",
+            purpose="view",
+            seldom_used=True,
+            help="It is shown faintly. Click its faces with the tools beside the view. The study keeps them as NURBS.",
+        ),
+        "tolerance": Length(
+            0.001,
+            optional=True,
+            label="Set the curves' tolerance",
+            section="Exports",
+            purpose="view",
+            seldom_used=True,
+            help="By how much a spline or a template may miss a curve. By default, a millionth of the curves' size.",
+        ),
+        "paper": Choice(
+            "a4",
+            ("a4", "a3", "letter", "tabloid"),
+            labels=("A4", "A3", "Letter", "Tabloid"),
+            section="Exports",
+            purpose="view",
+            seldom_used=True,
+            help="The pages over which a cutting template is tiled.",
+        ),
     }
+    exporters = EXPORTERS
+    tools = TOOLS
+
+    def check(self, p: Values) -> None:
+        for key in "ab":
+            try:
+                SHAPES[p[key].shape].check(p[key])
+            except StudyError as error:
+                raise error.under(key) from None
 
     def automatic(self, p: Values) -> Changes:
         return {"box": [[float(f"{end:.6g}") for end in ends] for ends in fitted_box(p)]}
@@ -93,7 +139,7 @@ class Surfaces(CurveProblem):
             if names:
                 ball(p, key, guess=True)  # refuses formulas that give no surface
                 variables.update(zip(names, shape.ranges(surface)))
-        if len(variables) < 4:
+        if len(variables) < 4 and "nurbs" not in (p.a.shape, p.b.shape):
             for name, (low, high) in zip("xyz", p.box or fitted_box(p)):
                 variables[name] = Variable(low, high, unit=LENGTH)
         return variables
@@ -101,7 +147,8 @@ class Surfaces(CurveProblem):
     def _point(self, x: Values, p: Values) -> Triple:
         if "x" in x:
             return x.x, x.y, x.z
-        return to_world(p.a, SHAPES[p.a.shape].explicit(p.a, x.u, x.v))
+        surface, shape, _ = next(side for side in sides(p) if side[2])
+        return to_world(surface, shape.explicit(surface, x.u, x.v))
 
     def residuals(self, x: Values, p: Values) -> list[Any]:
         pair = sides(p)
@@ -114,7 +161,7 @@ class Surfaces(CurveProblem):
         [(surface, point)] = explicit
         [(frame, shape)] = [(s, shape) for s, shape, names in pair if not names]
         placing = [here - there for here, there in zip(to_world(surface, point), self._point(x, p))]
-        return [*placing, shape.implicit(frame, *seen_from(frame, surface, point))]
+        return [*(placing if "x" in x else ()), shape.implicit(frame, *seen_from(frame, surface, point))]
 
     def limits(self, x: Values, p: Values) -> list[Any]:
         point, limits = self._point(x, p), []
@@ -168,15 +215,14 @@ class Surfaces(CurveProblem):
         return [Marker(point["xyz"], "ring", point.branch)]
 
     def quantities(self, result: CurveResult) -> Sequence[Quantity]:
-        owners = {name: key for key, (*_, names) in zip("AB", sides(result.settings)) for name in names or ()}
-        quantities = [
-            replace(quantity, label=f"{quantity.name} on {owners[quantity.name]}")
-            if quantity.name in owners
-            else quantity
-            for quantity in super().quantities(result)
-        ]
+        quantities, count = list(super().quantities(result)), 0
+        for key, (surface, shape, names) in zip("AB", sides(result.settings)):
+            for index, name in enumerate(names or ()):
+                read = partial(_parameter, partial(shape.own_parameter, surface, index), name)
+                quantities[count] = replace(quantities[count], label=f"{name} on {key}", read=read)
+                count += 1
         if "x" not in result.variables:
-            quantities[4:4] = [_coordinate(column, name) for column, name in enumerate("xyz")]
+            quantities[count:count] = [_coordinate(column, name) for column, name in enumerate("xyz")]
         return quantities
 
     def plots(self, result: CurveResult) -> Sequence[Plot]:
@@ -185,6 +231,10 @@ class Surfaces(CurveProblem):
         in_space = [Plot("arc", ("x", "y", "z")), Plot("x", ("y" if level else "z",))]
         first, second, *more = planes + in_space
         return first, second, residual_plot(result), *more
+
+
+def _parameter(own: Callable[[Any], Any], name: str, at: Any) -> Any:
+    return own(at[name])
 
 
 def _coordinate(column: int, name: str) -> Quantity:

@@ -10,9 +10,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, LENGTH, Choice, Length, Mesh, Setting, Values, Variable, Vector
+from locuslab.plugin import (
+    ANGLE,
+    LENGTH,
+    Choice,
+    Coordinate,
+    Length,
+    Mesh,
+    Setting,
+    StudyError,
+    Values,
+    Variable,
+    Vector,
+    mechanics,
+)
 
-from .placement import Triple
+from .placement import Triple, across
 
 _TURN = Variable.angle()
 _POLE_TO_POLE = Variable(0, math.pi, unit=ANGLE)
@@ -33,10 +46,31 @@ class SizeHandle(NamedTuple):
     rate: float = 1.0
 
 
+class PointHandle(NamedTuple):
+    """A handle for a point that moves freely: the keys of all that are at it, where it is, and what it is called."""
+
+    keys: Sequence[str]
+    position: Triple
+    name: str
+
+
+class Barrel(NamedTuple):
+    """A cylinder or a cone: the centres of its two ends, and its radius at each."""
+
+    start: Triple
+    end: Triple
+    start_radius: float
+    end_radius: float
+
+
 class Shape:
     """A kind of surface in its own frame. Each method takes the surface's settings `s`."""
 
     settings: Mapping[str, Setting]
+    has_implicit_form = True
+
+    def check(self, s: Values) -> None:
+        """Raise `StudyError` if settings that are each valid do not go together."""
 
     def is_explicit(self, s: Values) -> bool:
         """Tell whether the surface is solved in two parameters, and not as an equation in x, y and z."""
@@ -62,6 +96,10 @@ class Shape:
         """Return the ranges of the explicit form's two parameters."""
         raise NotImplementedError
 
+    def own_parameter(self, s: Values, index: int, values: Any) -> Any:
+        """Return what people know as the first or the second parameter, for values of its variable."""
+        return values
+
     def stretch(self, s: Values) -> Triple:
         """Return half the shape's extent along each axis, which is also the scale of its mesh."""
         raise NotImplementedError
@@ -81,6 +119,18 @@ class Shape:
     def sizes(self, s: Values) -> Sequence[SizeHandle]:
         """Return a handle for each of the shape's lengths."""
         return ()
+
+    def points(self, s: Values) -> Sequence[PointHandle]:
+        """Return a handle for each point that defines the shape."""
+        return ()
+
+    def guides(self, s: Values) -> Sequence[Any]:
+        """Return polylines that join those points."""
+        return ()
+
+    def barrel(self, s: Values) -> Barrel | None:
+        """Return the shape as a cylinder or a cone, if it is one and so unrolls flat."""
+        return None
 
 
 def _length(default: float, **options: Any) -> Length:
@@ -166,6 +216,9 @@ class Cylinder(Shape):
             SizeHandle("height", s.height, (0, 0, top), (0, 0, 1), 2),
         ]
 
+    def barrel(self, s: Values) -> Barrel:
+        return Barrel((0, 0, -s.height / 2), (0, 0, s.height / 2), s.radius, s.radius)
+
 
 class Cone(Cylinder):
     """A cone about z, with its base at -height/2 and its apex at height/2."""
@@ -184,6 +237,101 @@ class Cone(Cylinder):
 
     def sizes(self, s: Values) -> Sequence[SizeHandle]:
         return [SizeHandle("radius", s.radius, (s.radius, 0, -s.height / 2), (1, 0, 0)), super().sizes(s)[1]]
+
+    def barrel(self, s: Values) -> Barrel:
+        return super().barrel(s)._replace(end_radius=0.0)
+
+
+class Frustum(Cone):
+    """A cone about z with its top cut off, from -height/2 to height/2."""
+
+    settings = {
+        "form": _FORM,
+        "radius": _length(2, help="Of the base."),
+        "top_radius": _length(1),
+        "height": _length(5),
+    }
+
+    def _radius_at(self, s: Values, z: Any) -> Any:
+        return (s.radius + s.top_radius) / 2 + (s.top_radius - s.radius) / s.height * z
+
+    def stretch(self, s: Values) -> Triple:
+        return *[max(s.radius, s.top_radius)] * 2, s.height / 2
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        return (x * x + y * y - self._radius_at(s, z) ** 2) / (s.radius + s.top_radius)
+
+    def explicit(self, s: Values, u: Any, v: Any) -> Triple:
+        return self._radius_at(s, v) * np.cos(u), self._radius_at(s, v) * np.sin(u), v
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return (0.0, 0.0, 0.0), math.hypot(*self.stretch(s)[1:])
+
+    def mesh(self, s: Values) -> Mesh:
+        widest = self.stretch(s)[0]
+        return _revolved(tuple((self._radius_at(s, z * s.height / 12) / widest, z / 6) for z in range(-6, 7)))
+
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        return [*super().sizes(s), SizeHandle("top_radius", s.top_radius, (s.top_radius, 0, s.height / 2), (1, 0, 0))]
+
+    def barrel(self, s: Values) -> Barrel:
+        return super().barrel(s)._replace(end_radius=s.top_radius)
+
+
+class Pipe(Shape):
+    """A cylinder that is given by the two ends of its axis."""
+
+    settings = {
+        "radius": _length(1),
+        "start": Vector([-3, 0, -2], Coordinate(0), required=True, help="The centre of one end."),
+        "end": Vector([3, 0, 2], Coordinate(0), required=True, help="The centre of the other end."),
+    }
+
+    def check(self, s: Values) -> None:
+        if not math.dist(s.start, s.end) > 1e-9 * s.radius:
+            raise StudyError("must be apart from the start", "end")
+
+    def is_explicit(self, s: Values) -> bool:
+        return False
+
+    def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
+        axis = mechanics.subtract(s.end, s.start)
+        moment = mechanics.cross(mechanics.subtract((x, y, z), s.start), axis)
+        return (sum(part**2 for part in moment) / mechanics.dot(axis, axis) - s.radius**2) * (0.5 / s.radius)
+
+    def implicit_limits(self, s: Values, x: Any, y: Any, z: Any) -> list[Any]:
+        axis = mechanics.subtract(s.end, s.start)
+        share = mechanics.dot(mechanics.subtract((x, y, z), s.start), axis) / mechanics.dot(axis, axis)
+        return [share, 1 - share]
+
+    def stretch(self, s: Values) -> Triple:
+        return 1, 1, 1
+
+    def bounds(self, s: Values) -> tuple[Triple, float]:
+        return np.mean([s.start, s.end], axis=0).tolist(), math.hypot(s.radius, math.dist(s.start, s.end) / 2)
+
+    def mesh(self, s: Values) -> Mesh:
+        return _tube(s.radius, s.start, s.end)
+
+    def sizes(self, s: Values) -> Sequence[SizeHandle]:
+        outwards = across(np.subtract(s.end, s.start))
+        return [SizeHandle("radius", s.radius, s.end + s.radius * outwards, outwards)]
+
+    def points(self, s: Values) -> Sequence[PointHandle]:
+        return [PointHandle([key], s[key], key) for key in ("start", "end")]
+
+    def guides(self, s: Values) -> Sequence[Any]:
+        return [(s.start, s.end)]
+
+    def barrel(self, s: Values) -> Barrel:
+        return Barrel(s.start, s.end, s.radius, s.radius)
+
+
+@lru_cache(maxsize=16)
+def _tube(radius: float, start: tuple[float, ...], end: tuple[float, ...]) -> Mesh:
+    length = math.dist(start, end)
+    profile = [(radius, height) for height in np.linspace(0, length, 13)]
+    return Mesh.revolved(profile, start=start, axis=np.subtract(end, start) / length)
 
 
 class Torus(Shape):

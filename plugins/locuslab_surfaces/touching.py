@@ -13,7 +13,6 @@ from locuslab.plugin import Control, Floats, Mark, Values, correct, mechanics
 
 from .pair import SHAPES, fitted_box
 from .placement import to_local
-from .typed import Parametric
 
 _STARTS, _STEPS = 48, 24
 _DIFFERENCE, _LONGEST_STEP = 1e-5, 0.3  # of a scale, like the two below
@@ -120,8 +119,8 @@ class _Contact:
 
 
 def marks(p: Values, control: Control) -> Iterator[tuple[str, list[Mark]]]:
-    """Yield each parameter's path with its marks. A parametric surface has no implicit form, and so gets none."""
-    if any(isinstance(SHAPES[surface.shape], Parametric) for surface in (p.a, p.b)):
+    """Yield each parameter's path with its marks. A surface with no implicit form gets none."""
+    if not all(SHAPES[surface.shape].has_implicit_form for surface in (p.a, p.b)):
         return
     box = np.array(p.box or fitted_box(p))
     for parameter in _parameters(p):

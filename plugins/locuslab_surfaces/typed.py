@@ -83,6 +83,7 @@ class Parametric(Shape):
         "u": Interval([-3, 3], required=True, label="Range of u"),
         "v": Interval(["-2*pi", "2*pi"], required=True, label="Range of v"),
     }
+    has_implicit_form = False
 
     def is_explicit(self, s: Values) -> bool:
         return True

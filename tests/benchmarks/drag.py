@@ -68,4 +68,8 @@ def main():
     compare("wiper, loaded", locuslab.load("wiper"), "joints.B", proves=False)
     compare("foot-path, a target", locuslab.load("foot-path"), "points.9", proves=False)
     compare("lid-hinge, a pose", locuslab.load("lid-hinge"), "poses.1", proves=False)
+    compare("seven-freedoms", locuslab.load("seven-freedoms"), "joint rocker_pivot", proves=False)
+    simulated = locuslab.load("calibration").replace({"simulate": {"seed": 1}})
+    compare("calibration, simulated", simulated, "coupler label", proves=False)
+    compare("freeform, a point", locuslab.load("freeform"), "a.points.2.2", proves=False)
     compare("walker, 42 joints", walker(), "joints.E0", proves=False)

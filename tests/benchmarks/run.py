@@ -7,7 +7,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ("retrace", "search", "linkages", "forces", "synthesis", "calibration", "multibody", "explore", "drag", "start")
+NAMES = (
+    "retrace",
+    "search",
+    "nurbs",
+    "linkages",
+    "forces",
+    "synthesis",
+    "calibration",
+    "multibody",
+    "explore",
+    "drag",
+    "start",
+)
 
 
 def processor():

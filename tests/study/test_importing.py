@@ -37,8 +37,8 @@ def test_the_command_line_runs_it_and_gives_its_notes(file, capsys):
 @pytest.mark.parametrize(
     "text, error, words",
     [
-        ("bars 4 1", StudyError, "Hinge.BARS: it must have four lengths"),
-        ("bars 4 1 3 -3", StudyError, "Hinge.BARS: output: must be"),
+        ("bars 4 1", StudyError, r"Hinge.BARS: cannot be imported \(Bar lengths\): it must have four lengths"),
+        ("bars 4 1 3 -3", StudyError, "Hinge.BARS: .*: output: must be"),
         ("rods 4 1 3 3", StudyError, r"no kind that can be imported \(Bar lengths\)"),
         ("bars 4 1 3 x", PluginError, r"The 'bars' plugin failed. ValueError.*bars.py, line"),
     ],

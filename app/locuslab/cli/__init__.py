@@ -77,6 +77,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     render.add_argument("--theme", choices=("light", "dark"), default="light")
     render.set_defaults(command=studies.render)
 
+    convert = commands.add_parser("convert", help="save another program's file as a study")
+    convert.add_argument("study", metavar="FILE", help="a file that LocusLab imports, such as a URDF robot")
+    convert.add_argument("--out", type=Path, metavar="STUDY", required=True, help="a .locus or .toml file")
+    convert.set_defaults(command=studies.convert)
+
     sweeps.add_options(commands.add_parser("sweep", parents=[solving], help="solve many designs into a table"))
 
     commands.add_parser("examples", help="list the bundled studies").set_defaults(command=studies.list_examples)

@@ -7,18 +7,23 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from locuslab import engine
 from locuslab.engine import ANGLE, Solutions
 from locuslab.errors import StudyError, excerpt, suggestion
+from locuslab.host.declarations import STUDY_EXTENSIONS
 from locuslab.plugin import Angle, CurveResult, Exporter, Number, Result, Sheet
+from locuslab.plugin.extra import MissingExtra
 from locuslab.plugin.settings.compound import split_list
 from locuslab.study import Study, examples, export, load, solve, solve_at
 from locuslab.study.common import reading_of
 from locuslab.study.examples import file_of
 from locuslab.study.overwriting import files_of, harmless, objection
 from locuslab.study.report import report
+from locuslab.study.workbook import EXTENSION as XLSX
+from locuslab.study.workbook import from_csv
 from locuslab.writing import write_atomically
 
 from .status import ANSWERED, BAD_INPUT, complain
@@ -35,9 +40,12 @@ def _check_extension(path: Path | None, formats: Sequence[str]) -> None:
 
 def _exporter(study: Study, options: argparse.Namespace) -> Exporter | None:
     """The problem type's own export that is asked for, by its name or by an extension that only it has."""
-    own, standard = {each.name: each for each in study.problem.exporters}, (*export.TEXT_FORMATS, *PICTURE_FORMATS)
+    own, standard = (
+        {each.name: each for each in study.problem.exporters},
+        (*export.TEXT_FORMATS, *PICTURE_FORMATS),
+    )
     if options.exporter is None:
-        _check_extension(options.out, [*standard, *(each.extension for each in own.values())])
+        _check_extension(options.out, [*standard, XLSX, *(each.extension for each in own.values())])
         extension = options.out.suffix.lower() if options.out else ""
         return next((each for each in own.values() if each.extension == extension and extension not in standard), None)
     if (exporter := own.get(options.exporter.lower())) is None:
@@ -45,7 +53,7 @@ def _exporter(study: Study, options: argparse.Namespace) -> Exporter | None:
         raise StudyError(cause, "--as", study.source)
     if options.out is None:
         raise StudyError("needs --out", "--as", study.source)
-    _check_extension(options.out, [exporter.extension])
+    _check_extension(options.out, [exporter.extension, *[XLSX] * (exporter.extension == ".csv")])
     return exporter
 
 
@@ -122,13 +130,15 @@ def run(options: argparse.Namespace) -> None:
     at = _solve_at(study, result, options) if options.at else None
     if exporter:
         try:
-            write_atomically(options.out, export.own_export(result, exporter, study.problem.start(result)).run())
+            pieces = export.own_export(result, exporter, study.problem.start(result)).run()
+            converted = options.out.suffix.lower() != exporter.extension
+            write_atomically(options.out, from_csv(exporter.title, pieces) if converted else pieces)
         except StudyError as error:
             raise error.in_file(study.source) from None
     elif options.out and options.out.suffix.lower() in PICTURE_FORMATS:
         _draw(study, result, options.out)
     elif options.out:
-        write_atomically(options.out, export.text_pieces(result, options.out.suffix.lower(), at))
+        write_atomically(options.out, export.result_pieces(result, options.out.suffix.lower(), at))
     if options.json:
         sys.stdout.writelines(export.json_pieces(result, at))
     else:
@@ -142,6 +152,17 @@ def render(options: argparse.Namespace) -> None:
     study = with_settings(saved, options)
     _check_target(options, (study, saved))
     _draw(study, _solved(study, not options.no_search, options.effort), options.out, options.theme)
+    print(f"Saved {options.out}")
+
+
+def convert(options: argparse.Namespace) -> None:
+    """Do `locuslab convert`: save the study that another program's file makes, and say what was left out."""
+    _check_extension(options.out, STUDY_EXTENSIONS)
+    study = load(options.study)
+    _check_target(options, (study,))
+    study.save(options.out)
+    for sentence in study.warnings:
+        complain(sentence, ANSWERED)
     print(f"Saved {options.out}")
 
 
@@ -169,11 +190,13 @@ def open_window(options: argparse.Namespace) -> int:
 
 def _open_or_draw(options: argparse.Namespace, has_display: bool) -> int:
     name = options.study or next(iter(examples()))
-    study = load(name)
     if has_display:
+        with suppress(MissingExtra):
+            load(name)
         from locuslab.gui.shell import application
 
         return application.run(options.study)
+    study = load(name)
     result = _solved(study, search=True)
     _print_report(study, result)
     folder = Path.cwd() if os.access(Path.cwd(), os.W_OK) else Path.home()

@@ -1,10 +1,12 @@
 """All that a plugin imports."""
 
 from locuslab import mechanics
-from locuslab.drawings import Drawing, read_drawing
+from locuslab.drawings import Drawing, Segments, read_drawing, read_segments
+from locuslab.dxf import DxfFile, stated_unit
 from locuslab.engine import (
     ANGLE,
     LENGTH,
+    BezierGrid,
     Box,
     Branch,
     Control,
@@ -13,6 +15,7 @@ from locuslab.engine import (
     Fitted,
     Floats,
     Method,
+    Outline,
     PathEnds,
     Point,
     Points,
@@ -40,6 +43,7 @@ from locuslab.engine import (
 from locuslab.errors import StudyError, excerpt, suggestion
 from locuslab.formulas import Expression
 from locuslab.jobs import Job, Progress
+from locuslab.reading import parse_xml, read_text
 from locuslab.sheets import Column, Record, Records, Sheet
 
 from .colours import Colour, Tone, on_paper
@@ -47,8 +51,9 @@ from .curves.problem import CurveProblem
 from .curves.result import CurveResult, curves_to_dict
 from .curves.views import markers, regions, residual_plot, special_table
 from .curves.warnings import curve_warnings
+from .extra import Extra
 from .hooks import API_VERSION, hookimpl
-from .importer import Imported, Importer
+from .importer import Imported, Importer, Question
 from .interaction.editing import (
     Action,
     Added,
@@ -81,7 +86,7 @@ from .problem.mechanism import Dimension, Linearised, Mechanism
 from .problem.merit import Merit
 from .problem.nested import HeldStudy, Nested, Overrides
 from .problem.vectorised import Vectorised
-from .settings.compound import Group, Interval, Variants, Vector, split_list
+from .settings.compound import Group, Interval, Variants, Vector, read_settings, split_list
 from .settings.drives import DriveLaw, DriveTable
 from .settings.file import File
 from .settings.lists import Choices, Items, Name, Named, check_key
@@ -127,6 +132,7 @@ __all__ = [
     "Around",
     "Arrow",
     "Ask",
+    "BezierGrid",
     "Box",
     "Branch",
     "Canvas",
@@ -150,9 +156,11 @@ __all__ = [
     "Drive",
     "DriveLaw",
     "DriveTable",
+    "DxfFile",
     "EquationSystem",
     "Exporter",
     "Expression",
+    "Extra",
     "Figure",
     "File",
     "Fitted",
@@ -188,6 +196,7 @@ __all__ = [
     "Named",
     "Nested",
     "Number",
+    "Outline",
     "Overrides",
     "Patch",
     "PathEnds",
@@ -198,6 +207,7 @@ __all__ = [
     "Problem",
     "Progress",
     "Quantity",
+    "Question",
     "Reading",
     "Record",
     "Records",
@@ -208,6 +218,7 @@ __all__ = [
     "Result",
     "Row",
     "Scene",
+    "Segments",
     "Select",
     "Series",
     "Setting",
@@ -255,10 +266,14 @@ __all__ = [
     "mechanics",
     "on_paper",
     "orientation_kept",
+    "parse_xml",
     "partial_derivatives",
     "plain",
     "plotted",
     "read_drawing",
+    "read_segments",
+    "read_settings",
+    "read_text",
     "regions",
     "repeats",
     "report_page",
@@ -270,6 +285,7 @@ __all__ = [
     "solve_norms",
     "special_table",
     "split_list",
+    "stated_unit",
     "suggestion",
     "summarise",
     "trace",

@@ -9,6 +9,17 @@ from locuslab.jobs import Job
 
 
 @dataclass(frozen=True, eq=False)
+class Question:
+    """A choice that a file leaves open. The window asks it, and elsewhere the `chosen` option stands."""
+
+    prompt: str
+    options: Sequence[str]
+    chosen: int
+    answer: Callable[[int], "Imported"]
+    """Given an option's index, import the file that way. It runs on a background thread."""
+
+
+@dataclass(frozen=True, eq=False)
 class Imported:
     """What an `Importer` made of a file."""
 
@@ -16,6 +27,7 @@ class Imported:
     """The study as its own file would state it, with its `type`. Paths in it begin at the imported file's folder."""
     notes: Sequence[str] = ()
     """A sentence for each thing that was left out or assumed. They are shown as the study's warnings."""
+    questions: Sequence[Question] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ def plural(noun: str) -> str:
     """Return the regular plural of an English noun."""
     if noun.endswith("y") and noun[-2:-1] not in "aeou":
         return f"{noun[:-1]}ies"
-    return noun + ("es" if noun.endswith(("ch", "s", "x")) else "s")
+    return noun + ("es" if noun.endswith(("ch", "sh", "s", "x")) else "s")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,4 +1,4 @@
-"""A result as text: JSON, CSV, or a table for a spreadsheet. Files are made in pieces, to bound the memory."""
+"""A result as JSON, CSV, a workbook, or a table for a spreadsheet. Files are made in pieces, to bound the memory."""
 
 import csv
 import io
@@ -12,11 +12,11 @@ import numpy as np
 from locuslab.engine import Control
 from locuslab.host import blaming
 from locuslab.jobs import Job, steps_of
-from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table, all_quantities
+from locuslab.plugin import CurveResult, Exporter, Point, Quantity, Result, Solutions, Table, all_quantities, all_tables
 from locuslab.plugin.curves.result import solutions_to_dict
 from locuslab.plugin.settings.single import DEGREES
 
-Cell = str | float | int
+from .workbook import EXTENSION, Cell, workbook
 
 _CELLS_AT_ONCE = 100_000
 
@@ -124,6 +124,18 @@ def _encoded(pieces: Iterable[str], extension: str) -> Iterator[bytes]:
 def text_pieces(result: Result, extension: str, at: Solutions | None = None) -> Iterator[bytes]:
     """Return the pieces of a file in one of `TEXT_FORMATS`. Nothing is worked out until a piece is asked for."""
     return _encoded(TEXT_FORMATS[extension](result, at), extension)
+
+
+def result_pieces(result: Result, extension: str, at: Solutions | None = None) -> Iterator[bytes]:
+    """Like `text_pieces`, or for ".xlsx" a workbook with a sheet for each table and one for the points."""
+    if extension != EXTENSION:
+        yield from text_pieces(result, extension, at)
+        return
+    with blaming(result.problem):
+        sheets: list[tuple[str, Iterable[Sequence[Cell]]]] = [
+            (table.title, [table.columns, *(row.cells for row in table.rows)]) for table in all_tables(result)
+        ]
+        yield workbook([*sheets, ("Points", _each_row(result, all_quantities(result), at))])
 
 
 def own_export(result: Result, exporter: Exporter, point: Point | None) -> Job[Iterator[bytes]]:

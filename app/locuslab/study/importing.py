@@ -1,7 +1,8 @@
 """Make a study from another program's file, through a plugin's `Importer`."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from locuslab.engine import Control
 from locuslab.errors import StudyError
 from locuslab.host import blaming, registry
 from locuslab.jobs import steps_of
-from locuslab.plugin import Imported, Importer
+from locuslab.plugin import Imported, Importer, Question
+from locuslab.plugin.extra import MissingExtra
 from locuslab.plugin.problem.slips import kind_of, wrong_answer
 
 from .study import Study, imported_study
@@ -25,7 +27,7 @@ def importer_of(file: Path) -> Importer | None:
     name = file.name.lower()
     candidates = [importer for importer in registry().importers if name.endswith(tuple(importer.extensions))]
     for importer in candidates:
-        with blaming(importer):
+        with blaming(importer), suppress(OSError):
             if importer.recognises(file):
                 return importer
     if candidates:
@@ -37,13 +39,41 @@ def importer_of(file: Path) -> Importer | None:
 
 def import_steps(importer: Importer, file: Path, source: str, control: Control) -> Generator[Any, None, Study]:
     """Import a file as a part of a job. `source` names it in messages. Raises `StudyError` or `PluginError`."""
-    with blaming(importer):
-        try:
-            imported = yield from steps_of(importer.read(file), control)
-        except OSError as error:
-            raise StudyError(f"cannot be read: {error.strerror or error}") from None
-        _check(importer, imported)
-    return imported_study(imported, file, source)
+    with _naming_the_format(importer):
+        with blaming(importer):
+            try:
+                imported = yield from steps_of(importer.read(file), control)
+            except OSError as error:
+                raise StudyError(f"cannot be read: {error.strerror or error}") from None
+            _check(importer, imported)
+        return imported_study(imported, file, source)
+
+
+def questions_of(study: Study) -> Sequence[Question]:
+    """Return what the file from which a study was imported leaves open."""
+    return study._origin.questions
+
+
+def answered(study: Study, question: Question, option: int) -> Study:
+    """Import a study's file again, with another answer to one of its questions. Raises as `import_steps` does."""
+    file = study.imported_from
+    if file is None or (importer := importer_of(file)) is None:
+        raise StudyError("the file can no longer be imported", file=study.source)
+    with _naming_the_format(importer):
+        with blaming(importer):
+            _check(importer, imported := question.answer(option))
+        return imported_study(imported, file, study.source)
+
+
+@contextmanager
+def _naming_the_format(importer: Importer) -> Iterator[None]:
+    try:
+        yield
+    except MissingExtra:
+        raise
+    except StudyError as error:
+        cause = ": ".join(filter(None, (error.key, error.cause)))
+        raise StudyError(f"cannot be imported ({importer.title}): {cause}") from None
 
 
 def _check(importer: Importer, imported: object) -> None:

@@ -3,6 +3,7 @@
 import copy
 import errno
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
@@ -28,6 +29,7 @@ from locuslab.plugin import (
     Nested,
     Overrides,
     Problem,
+    Question,
     Renamed,
     Setting,
     Stored,
@@ -92,6 +94,7 @@ class _Origin(NamedTuple):
     imported_from: Path | None = None
     """The other program's file from which the study was made."""
     notes: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
     """What its importer left out or assumed."""
 
 
@@ -417,7 +420,7 @@ class Study:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle only the stored values and read them again, since a plugin's settings may not pickle."""
-        return self._read, (self.problem, self._stored, self.source, self._origin)
+        return self._read, (self.problem, self._stored, self.source, self._origin._replace(questions=()))
 
     def __repr__(self) -> str:
         return f"Study({self.to_dict()})"
@@ -435,7 +438,9 @@ def imported_study(imported: Imported, file: Path, source: str) -> Study:
     """Read the table that an importer made of a file, and keep its notes as warnings. Raises `StudyError`."""
     file = Path(os.path.realpath(file))
     text = toml.write(_storable(imported.table), "", lambda text: True)
-    origin = _Origin(text, file.parent, imported_from=file, notes=tuple(imported.notes))
+    notes = tuple(" ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", note).split()) for note in imported.notes)
+    text = "".join(f"# {note}\n" for note in notes) + text  # so that a saved study still lists them
+    origin = _Origin(text, file.parent, imported_from=file, notes=notes, questions=tuple(imported.questions))
     return Study._from_table(toml.parse(text), source=source, origin=origin)
 
 

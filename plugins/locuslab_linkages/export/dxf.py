@@ -1,62 +1,29 @@
 """Drawings of each link's outline and holes, with the traced paths: side by side to cut from, or assembled."""
 
 import cmath
-import io
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Branch, Curve, Floats, Item, Link, StudyError, mechanics
+from locuslab.plugin import Branch, Curve, DxfFile, Floats, Item, Link
 
-from ..model import GROUND, Attachment, Design
+from ..model import GROUND, Design
 from ..model.plane import hull, xy
 from ..view.pose import LinkagePose
+from .cuts import Cuts
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8, "SYMBOLS": 3}  # with their colours' numbers
-_ARC_POINTS = 33
-_UNIT_CODES = {"in": 1, "ft": 2, "mm": 4, "cm": 5, "m": 6, "μm": 13, "dm": 14}  # for the header's $INSUNITS
 
 
-def hole_and_width(
-    design: Design, hole: float | None, width: float | None, rounded: bool = True
-) -> tuple[float, float]:
-    """The hole's diameter and the links' width, with whichever is not stated chosen to suit.
-
-    A choice that is not `rounded` is the same in any unit, as masses need.
-    """
-    if not (hole or width):
-        lengths = sorted(design.dimensions[name] for name in design.structure.spans) or [1.0]
-        width = min(lengths[len(lengths) // 2] / 5, 0.8 * lengths[0])
-        width = float(f"{width:.1g}") if rounded else width
-    return hole or (width or 0) / 2, width or 2 * (hole or 0)
-
-
-def _unit_code(unit: str) -> int:
-    if code := _UNIT_CODES.get(mechanics.length_symbol(unit) or ""):
-        return code
-    cause = (
-        f"a DXF file cannot state the unit {unit!r}" if unit else "a DXF file states its unit, and this study has none"
-    )
-    raise StudyError(f"{cause}; set the length unit to mm, cm, m, in or ft", "length_unit")
-
-
-class _Drawing:
-    """A DXF document of a design's links, whose slots are as long as their travel on a branch."""
+class _Drawing(DxfFile):
+    """A DXF file of a design's links."""
 
     def __init__(self, design: Design, branch: Branch, unit: str, hole: float | None, width: float | None) -> None:
-        import ezdxf
-
-        self._design, self._branch = design, branch
-        self.hole, self.width = hole_and_width(design, hole, width)
-        if self.hole >= self.width:
-            raise StudyError(f"must be less than the links' width, {self.width:g}, not {self.hole:g}", "hole")
-        self._document = ezdxf.new("R2010", units=_unit_code(unit))
-        for name, colour in _LAYERS.items():
-            self._document.layers.add(name, color=colour)
-        self.space = self._document.modelspace()
-        self._attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
+        self.cuts, self._branch = Cuts(design, branch, hole, width), branch
+        self.hole, self.width = self.cuts.hole, self.cuts.width
+        super().__init__(unit, _LAYERS)
 
     def paths(self, joints: Sequence[str]) -> Floats:
         """Draw some joints' paths, and return all their points."""
@@ -66,33 +33,6 @@ class _Drawing:
             points = traced[f"joints.{joint}"][: -1 if branch.closed else None].tolist()
             self.space.add_lwpolyline(points, close=branch.closed, dxfattribs={"layer": "PATHS"})
         return np.vstack([traced[f"joints.{joint}"] for joint in joints])
-
-    def cuts(self, link: str) -> list[list[complex]]:
-        """In a link's own frame: the centre of each hole, and the ends of each slot, with the middle of an arc.
-
-        A block has a guide pin to each side of its joint, so that it cannot turn in its slot.
-        """
-        design, structure = self._design, self._design.structure
-        cuts = [self._cut(attachment) for attachment in structure.attachments[link]]
-        if slot := structure.blocks.get(link):
-            axis, at = design.slot_axes[slot], self._attachments[Attachment(link, structure.slots[slot].joint)]
-            way = complex(*axis.direction) * cmath.rect(self.width, -axis.turn)
-            pins = [pin for pin in (at - way, at + way) if all(abs(pin - cut[0]) > self.hole for cut in cuts)]
-            cuts += [[pin] for pin in pins]
-        return cuts
-
-    def _cut(self, attachment: Attachment) -> list[complex]:
-        place, branch = self._attachments[attachment], self._branch
-        if not attachment.slot:
-            return [place]
-        axis = self._design.slot_axes[attachment.slot]
-        travel = branch.at_lengths(np.linspace(0, branch.length, 2001))[attachment.slot]
-        spare = self.width if self._design.structure.slots[attachment.slot].block else 0.0
-        low, high = float(travel.min()) - spare, float(travel.max()) + spare
-        if axis.radius is not None:  # a whole ring would cut the link in two
-            high = min(high, low + math.tau * abs(axis.radius) - 2 * self.hole)
-        stations = np.linspace(low, high, 2 if axis.radius is None or low == high else _ARC_POINTS).tolist()
-        return [place + complex(*axis.along(each)) for each in stations]
 
     def link(self, cuts: Sequence[Sequence[complex]]) -> None:
         """Draw the outline round some cuts, and the cuts."""
@@ -104,12 +44,7 @@ class _Drawing:
                 _rounded(self.space, hull(cut), self.hole / 2, "HOLES")
 
     def name(self, words: str, place: complex) -> None:
-        self.space.add_text(_literal(words), height=self.width / 2, dxfattribs={"layer": "NAMES", "insert": xy(place)})
-
-    def encoded(self) -> bytes:
-        text = io.StringIO()
-        self._document.write(text)
-        return bytes(self._document.encode(text.getvalue()))
+        self.text(words, place, self.width / 2, "NAMES")
 
 
 def parts(
@@ -120,7 +55,7 @@ def parts(
     width, (left, top) = drawing.width, drawing.paths(traced).min(axis=0).tolist()
     top -= 2 * width
     for link in design.structure.links:
-        if not (cuts := drawing.cuts(link)):
+        if not (cuts := drawing.cuts.of(link)):
             continue
         places = [place for cut in cuts for place in cut]
         low, high = min(place.real for place in places), max(place.real for place in places)
@@ -145,7 +80,7 @@ def assembly(
     drawing = _Drawing(pose.design, branch, unit, hole, width)
     drawing.paths(traced)
     for link in pose.structure.links:
-        if cuts := drawing.cuts(link):
+        if cuts := drawing.cuts.of(link):
             origin, direction = pose.frame(link)
             drawing.link([[origin + direction * place for place in cut] for cut in cuts])
     for joint, place in pose.joints.items():
@@ -178,8 +113,3 @@ def _rounded(space: Any, corners: Sequence[complex], radius: float, layer: str) 
         bulge = math.tan(abs(cmath.phase(leaving / arriving)) / 4)
         vertices += [(*xy(corner + radius * arriving), bulge), (*xy(corner + radius * leaving), 0.0)]
     space.add_lwpolyline(vertices, "xyb", close=True, dxfattribs={"layer": layer})
-
-
-def _literal(text: str) -> str:
-    """Escape text for DXF, in which %%, a caret and a backslash each start a code."""
-    return text.replace("%", "%%%").replace("^", "^ ").replace("\\", "\\U+005C")

@@ -26,6 +26,7 @@ _KEPT = (
     "steps",
     "hole",
     "width",
+    "print_thickness",
     "straight",
     "straight_through",
     "timing_dots",

@@ -25,6 +25,7 @@ from locuslab.plugin import (
 
 from ..loads.dynamics_model import DynamicsModel
 from ..loads.reactions import BODY
+from ..mesh_files import Worn, worn_by
 from ..model.chain import PRISMATIC, REVOLUTE, Chain
 from ..model.frames import Frames
 from ..result import MultibodyResult
@@ -45,13 +46,27 @@ def _coil(start: Floats, end: Floats, radius: float) -> Floats:
     )
 
 
+@lru_cache(maxsize=4)
+def _worn(p: Values, chain: Chain) -> list[Worn]:
+    """Solving has read the files already, and has said what is wrong with them."""
+    try:
+        return worn_by(p, chain)[0]
+    except StudyError:
+        return []
+
+
 def _posed(p: Values, model: DynamicsModel, frames: Frames, travels: Travels) -> Iterator[Item]:
     chain, placings = model.chain, mechanics.homogeneous(frames.rotations[0], frames.translations[0])
     down = tuple((model.gravity if model.gravity.any() else np.array([0, 0, -1.0])).tolist())
     lit = highlighted(chain, p.highlight if p.graph else "")
+    worn, tones = _worn(p, chain), {0: Tone.MUTED}
     for part in parts_of(chain, tuple(map(tuple, model.centres.tolist())), travels, down):
         tone = Tone.DRIVEN if part.body in lit else part.tone
-        yield Surface(part.mesh, placings[part.body], tone, opaque=True, name=chain.bodies[part.body])
+        tones.setdefault(part.body, tone)
+        if all(body != part.body for body, *_ in worn):
+            yield Surface(part.mesh, placings[part.body], tone, opaque=True, name=chain.bodies[part.body])
+    for body, mesh, placing in worn:
+        yield Surface(mesh, placings[body] @ placing, tones.get(body, Tone.FIRST), True, name=chain.bodies[body])
     for spring in model.springs:
         ends = frames.carried([end.body for end in spring.ends], [end.at for end in spring.ends])[0]
         yield Curve(_coil(ends[0], ends[1], chain.size / 28), Tone.INK, 2.0)

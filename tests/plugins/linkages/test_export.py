@@ -128,7 +128,7 @@ def test_the_drawing_states_its_unit(tmp_path, unit, code):
         (["crank-rocker", "--set", "ground=400", "--out", "a.dxf"], "no motion to export"),
         (["hoecken", "--as", "step", "--out", "a.csv"], "did you mean 'steps'"),
         (["hoecken", "--as", "steps", "--out", "a.dxf"], "must be one of .csv"),
-        (["viviani", "--out", "a.dxf"], "the extension must be"),
+        (["cassini", "--out", "a.dxf"], "the extension must be"),
     ],
 )
 def test_what_cannot_be_exported_says_why_and_writes_nothing(arguments, words, tmp_path, monkeypatch, capsys):

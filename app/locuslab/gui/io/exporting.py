@@ -14,6 +14,7 @@ from locuslab.errors import StudyError
 from locuslab.jobs import Job, Progress, Task
 from locuslab.plugin import Exporter
 from locuslab.study import export
+from locuslab.study.workbook import from_csv
 from locuslab.writing import replacing
 
 from ..plots import paper
@@ -30,11 +31,13 @@ from .images import Artwork, png
 
 EXPORTS = {
     ".csv": "CSV table",
+    ".xlsx": "Excel workbook",
     ".json": "JSON result",
     ".png": "PNG picture",
     ".svg": "SVG drawing",
     ".gif": "Animated GIF",
 }
+_TABLES = {extension: EXPORTS[extension] for extension in (".csv", ".xlsx")}
 _UNITS = ("mm", "cm", "m", "in", "ft")
 
 
@@ -62,14 +65,16 @@ class Exporting:
             picture = replace(self._viewport.picture)
             self._ask_and_write(formats, animation.gif(picture, session.shown, session.cursor, session.jobs.in_window))
         elif session.shown:
-            self._ask_and_write(formats, export.text_pieces(session.shown.result, extension))
+            self._ask_and_write(formats, export.result_pieces(session.shown.result, extension))
 
     def own(self, exporter: Exporter) -> None:
         """Export in a problem type's own format. It is begun first, so what cannot be made asks no question."""
         session = self._session
         if session.shown:
             job = export.own_export(session.shown.result, exporter, session.cursor)
-            write = partial(self._ask_and_write, {exporter.extension: exporter.title}, exporter=exporter)
+            formats = {exporter.extension: exporter.title}
+            formats |= {".xlsx": EXPORTS[".xlsx"]} if exporter.extension == ".csv" else {}
+            write = partial(self._ask_and_write, formats, exporter=exporter)
             start_for_study(session, job, write, partial(self._refuse, exporter), "nothing was exported")
 
     def figure(self, figure: PaperPlot, extension: str) -> None:
@@ -78,9 +83,10 @@ class Exporting:
             self._write(path, Job(lambda control: figure.file(extension)))
 
     def table(self, name: str, contents: Callable[[], bytes]) -> None:
-        """Export a CSV file that is made in the background. `name` ends the file's name that is proposed."""
-        if path := self.table_path(name):
-            self._write(path, Job(lambda control: contents()))
+        """Export a CSV file that is made in the background, or a workbook of it. `name` ends the proposed name."""
+        if path := self._files.export_path(_TABLES, name=name):
+            pieces = (make() for make in [contents])
+            self._write(path, pieces if path.suffix.lower() == ".csv" else from_csv(name, pieces))
 
     def table_path(self, name: str) -> Path | None:
         """Ask where a CSV file goes."""
@@ -121,6 +127,8 @@ class Exporting:
         self, formats: Mapping[str, str], contents: Iterator[bytes] | Job[bytes], exporter: Exporter | None = None
     ) -> None:
         if path := self._files.export_path(formats, exporter):
+            if exporter and isinstance(contents, Iterator) and path.suffix.lower() != exporter.extension:
+                contents = from_csv(exporter.title, contents)
             self._write(path, contents)
 
     def _write(self, path: Path, contents: Iterable[bytes] | Job[bytes]) -> None:

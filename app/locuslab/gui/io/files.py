@@ -12,9 +12,11 @@ from locuslab.engine import Cancelled, Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.jobs import Job, Task, steps_of
-from locuslab.plugin import Action, Exporter, Problem
+from locuslab.plugin import Action, Exporter, Extra, Problem
+from locuslab.plugin.extra import MissingExtra
 from locuslab.study import Study, examples, load
 from locuslab.study.conversion import converted
+from locuslab.study.importing import questions_of
 from locuslab.study.overwriting import harmless, objection
 
 from ..state.autosave import Autosave, orphans
@@ -24,7 +26,8 @@ from ..state.session import Session
 from ..state.study_jobs import start_for_study
 from ..widgets.controls import complain, confirm, message_box
 from ..workers.outcomes import EXPECTED, cancellation, cause_of
-from .opening import file_filters, opening
+from .opening import file_filters, opening, opening_with
+from .questions import Questions
 
 _Button = QMessageBox.StandardButton
 
@@ -103,17 +106,30 @@ class Files(QObject):
             if document.changed_outside:  # as when that question has just saved this very file
                 document = opening(source).run()
             self._session.open(document)
+            self.ask_questions()
             then()
 
-        self._read(opening(source), opened)
+        def offer(extra: Extra) -> None:
+            question = f"{Path(source).name} needs {extra.title}, which takes about {extra.megabytes} MB."
+            if confirm(self._window, f"{question} Download and install it?"):
+                self._read(opening_with(extra, source), opened)
+
+        self._read(opening(source), opened, offer)
+
+    def ask_questions(self) -> None:
+        """Ask what the file from which the open study was imported leaves open, if it leaves anything."""
+        if questions_of(self._session.study):
+            Questions(self._window, self._session).show()
 
     def ask_and_open(self) -> None:
         """Ask for a study, or a file that a plugin imports, and open it."""
         if name := QFileDialog.getOpenFileName(self._window, "Open a Study", str(self._folder()), file_filters())[0]:
             self.open(Path(name))
 
-    def _read(self, job: Job[Document], take: Callable[[Document], object]) -> None:
-        """Start the job that reads a document, in place of any earlier one."""
+    def _read(
+        self, job: Job[Document], take: Callable[[Document], object], offer: Callable[[Extra], object] | None = None
+    ) -> None:
+        """Start the job that reads a document, in place of any earlier one. `offer` gets an extra that it lacks."""
 
         def ended(task: Task[Document]) -> None:
             if task is not self._reading:
@@ -122,6 +138,8 @@ class Files(QObject):
             try:
                 if task.cancelled:
                     self.announced.emit(cancellation(task.error, "nothing was opened"))
+                elif offer and isinstance(task.error, MissingExtra):
+                    offer(task.error.extra)
                 else:
                     take(task.result())
             except EXPECTED as error:

@@ -10,6 +10,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import registry
 from locuslab.host.declarations import STUDY_EXTENSIONS
 from locuslab.jobs import Job
+from locuslab.plugin import Extra
 from locuslab.study import examples, load
 from locuslab.study.examples import load_job
 
@@ -33,6 +34,21 @@ def opening(source: str | Path) -> Job[Document]:
         return Document(study, example=str(source))
 
     return Job(work, loading.title)
+
+
+def opening_with(extra: Extra, source: str | Path) -> Job[Document]:
+    """Return the job that installs an extra, and then opens the file that needs it."""
+
+    def work(control: Control) -> Generator[Any, None, Document]:
+        from locuslab.host import extras
+
+        try:
+            extras.install(extra, lambda line: None, control)
+        except (PluginError, OSError) as error:
+            raise StudyError(f"{extra.title} could not be installed. {error}") from None
+        return (yield from opening(source).steps(control))
+
+    return Job(work, f"Installing {extra.title}")
 
 
 def first_document(preferences: Preferences) -> tuple[Document, str]:

@@ -17,6 +17,7 @@ from locuslab.host.faults import third_party_source
 from locuslab.host.registry import CRASHED
 from locuslab.jobs import wait_for_threads
 from locuslab.plugin import Problem
+from locuslab.plugin.extra import MissingExtra
 
 from ..io.opening import first_document, opening
 from ..state.preferences import Preferences
@@ -67,8 +68,11 @@ def run(source: str | None) -> int:
             each.end()
 
     registry().on_use = watch
+    waiting = None
     try:
         document, trouble = (opening(source).run(), "") if source else first_document(preferences)
+    except MissingExtra:  # the window offers to install that
+        (document, trouble), waiting = first_document(preferences), source
     except (StudyError, PluginError):
         end_watches()
         raise
@@ -90,6 +94,7 @@ def run(source: str | None) -> int:
         gc.freeze()  # or each full collection would walk through all the libraries, in the middle of a drag
         gc.enable()
         window.files.offer_recovery()
+        window.files.open(waiting) if waiting else window.files.ask_questions()
         failures = [f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()]
         if messages := [*filter(None, [trouble]), *failures]:
             complain(window, "\n\n".join(messages))

@@ -170,6 +170,8 @@ class Tool:
     """How it is made and shown: a drag along a line or round a box, two clicks as well as a drag, or a drawn curve."""
     spatial: bool = False
     """Whether it works in the 3D view, by the gesture's `sights`. Otherwise choosing it turns the view flat."""
+    shown: Callable[[Any], bool] = lambda p: True
+    """Given the study's settings, say whether the tool is offered."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -195,11 +195,14 @@ class Variants(Group):
     """The key under which a table states its kind."""
     kinds: Mapping[str, Mapping[str, Setting]]
     """The further settings of each kind, by the kind's name."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What the form calls the kinds whose names will not do, by their names."""
 
     @cached_property
     def _members(self) -> dict[str, dict[str, Setting]]:
+        labels = tuple(self.labels.get(kind, kind.capitalize()) for kind in self.kinds) if self.labels else ()
         return {
-            kind: {self.key: Choice(kind, tuple(self.kinds)), **own, **self.settings}
+            kind: {self.key: Choice(kind, tuple(self.kinds), labels=labels), **own, **self.settings}
             for kind, own in self.kinds.items()
         }
 
@@ -247,3 +250,15 @@ class Variants(Group):
         if isinstance(stored, dict):
             table |= {key: value for key, value in stored.items() if key in members and key != self.key}
         return self._completed(table)
+
+
+def read_settings(settings: Mapping[str, Setting], table: Mapping[str, Any]) -> Values:
+    """Return the values that a table of plain numbers gives a problem type's settings. Raises `StudyError`.
+
+    An importer can so try its table on its own problem type, before there is a study.
+    """
+    reading, values = Reading({}, length_unit=table.get("length_unit", "")), dict[str, Any]()
+    for key in sorted(settings, key=lambda key: settings[key].dependent):
+        reading.settings = Values(values)
+        values[key] = read_member(settings[key], table, key, reading)
+    return Values(values)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from locuslab.plugin import Measurables, StudyError, Values, Varying, mechanics
 
-from ...export.dxf import hole_and_width
+from ...export.cuts import hole_and_width
 from ...forces.loading import Friction, GasSpring, Load, Loading, Mass, Spring
 from ...forces.outline import Section, section_of
 from ...model import GROUND, Attachment, Design

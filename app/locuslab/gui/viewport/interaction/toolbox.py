@@ -1,14 +1,17 @@
 """The problem type's tools, as a bar beside the viewport and as a menu."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
+from locuslab.errors import PluginError
 from locuslab.gui.state.session import Session
 from locuslab.gui.widgets.controls import literal, tooltip
 from locuslab.gui.widgets.icons import icon
+from locuslab.host import blaming
 from locuslab.plugin import Tool, listed
 
 from .sketching import Sketcher
@@ -29,12 +32,25 @@ class Toolbox(QToolBar):
         self.buttons: dict[str, QToolButton] = {}
         """For each choice, the button that it has or shares."""
         self._group = QActionGroup(self)
+        self._tools: list[Tool] = []
         session.opened.connect(self.rebuild)
+        session.study_changed.connect(self._follow)
         sketcher.chosen.connect(self._show_choice)
+
+    def _offered(self) -> list[Tool]:
+        study = self._session.study
+        with suppress(PluginError), blaming(study.problem):
+            return [tool for tool in study.problem.tools if tool.shown(study.settings)]
+        return [*study.problem.tools]
+
+    def _follow(self) -> None:
+        if not self._session.dragging and self._offered() != self._tools:
+            self._sketcher.choose(None)
+            self.rebuild()
 
     def rebuild(self) -> None:
         """Make the buttons for the open study's tools, with icons in the present theme."""
-        tools = self._session.study.problem.tools
+        tools = self._tools = self._offered()
         for action in [*self.actions(), *self.choices.values()]:
             for holder in (self, self.menu, self._group):
                 holder.removeAction(action)

@@ -1,0 +1,108 @@
+"""Cutting templates at full size: as a DXF file, and as pages to print and tape together."""
+
+import io
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from locuslab.plugin import CurveResult, DxfFile, StudyError, mechanics, stated_unit
+
+from .template import Template, templates_of
+
+PAPERS = {"a4": (297.0, 210.0), "a3": (420.0, 297.0), "letter": (279.4, 215.9), "tabloid": (431.8, 279.4)}
+MOST_PAGES = 200
+
+_MARGIN, _FOOT, _SPARE = 12.0, 16.0, 3.0  # mm
+_INCH = 25.4
+
+
+def _points(line: Any) -> list[list[float]]:
+    return np.column_stack([line.real, line.imag]).tolist()
+
+
+def _corner_and_size(template: Template) -> tuple[complex, complex]:
+    places = np.array(_points(template.outline))
+    return complex(*places.min(axis=0)), complex(*np.ptp(places, axis=0))
+
+
+def as_dxf(result: CurveResult) -> bytes:
+    """Return a DXF file of the templates, one above the other. Raises `StudyError`."""
+    templates, bottom = templates_of(result), 0.0
+    kinds = {"CUT": 1, "OUTLINE": 7, "MARKS": 8}
+    file = DxfFile(
+        result.length_unit, {f"{each.name}_{kind}": colour for each in templates for kind, colour in kinds.items()}
+    )
+    for template in templates:
+        corner, size = _corner_and_size(template)
+        shift, height = 1j * bottom - corner, size.real / 80
+        lines = {"CUT": template.cuts, "OUTLINE": [template.outline], "MARKS": [line for line, _ in template.marks]}
+        for kind, own in lines.items():
+            for line in own:
+                file.space.add_lwpolyline(_points(line + shift), dxfattribs={"layer": f"{template.name}_{kind}"})
+        for line, words in template.marks:
+            file.text(words, line[0] + shift + height * (0.3 + 0.3j), height, f"{template.name}_MARKS")
+        file.text(template.caption, 1j * (bottom - 2 * height), height, f"{template.name}_MARKS")
+        bottom += size.imag + 6 * height
+    return file.encoded()
+
+
+def _page(
+    template: Template, scale: float, origin: complex, paper: tuple[float, float], place: str, inches: bool
+) -> Any:
+    """Draw the part of a template whose lower left corner is at `origin`. All is in millimetres on the paper."""
+    from matplotlib.figure import Figure
+    from matplotlib.patches import Rectangle
+
+    figure = Figure(figsize=(paper[0] / _INCH, paper[1] / _INCH))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, paper[0]), ylim=(0, paper[1]))
+    axes.set_axis_off()
+    inner = complex(_MARGIN, _MARGIN + _FOOT)
+    width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
+    frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.6", lw=0.4, ls=":"))
+    marks = [(line, "0.45", 0.4) for line, _ in template.marks]
+    for line, colour, thickness in (
+        *marks,
+        (template.outline, "0.3", 0.6),
+        *((each, "black", 1.0) for each in template.cuts),
+    ):
+        at = line * scale - origin + inner
+        axes.plot(at.real, at.imag, color=colour, lw=thickness)[0].set_clip_path(frame)
+    for line, words in template.marks:
+        at = line[0] * scale - origin + inner
+        axes.text(at.real + 1, at.imag + 1, words, size=8, clip_on=True).set_clip_path(frame)
+    bar, step, words = (4 * _INCH, _INCH, "4 in") if inches else (100.0, 10.0, "100 mm")
+    ticks = _MARGIN + np.arange(0, bar + 1, step)
+    axes.plot([_MARGIN, _MARGIN + bar], [_MARGIN, _MARGIN], color="black", lw=0.8, solid_capstyle="butt")
+    axes.vlines(ticks, _MARGIN, _MARGIN + 2.5, color="black", lw=0.5)
+    axes.text(_MARGIN + bar + 3, _MARGIN, f"{words}. Print at 100%, and check this bar.", size=8)
+    axes.text(_MARGIN, _MARGIN + 10.5, template.caption, size=8, parse_math=False)
+    axes.text(_MARGIN, _MARGIN + 6, f"{place}. Join the pages at their dotted frames.", size=8)
+    return figure
+
+
+def as_pdf(result: CurveResult) -> bytes:
+    """Return the templates tiled over pages of the study's paper, each with a scale bar. Raises `StudyError`."""
+    from matplotlib import rc_context
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    templates, unit = templates_of(result), stated_unit(result.length_unit, "a template")
+    scale, paper, pages = 1e3 * (mechanics.metres_per(unit) or 0), PAPERS[result.settings.paper], list[Any]()
+    width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
+    for template in templates:
+        corner, size = (each * scale for each in _corner_and_size(template))
+        columns, rows = math.ceil((size.real + 2 * _SPARE) / width), math.ceil((size.imag + 2 * _SPARE) / height)
+        if (count := len(pages) + rows * columns) > MOST_PAGES:
+            raise StudyError(f"it would take {count:,} pages or more, and the limit is {MOST_PAGES}; export it as DXF")
+        for row, column in itertools.product(range(rows), range(columns)):
+            origin = corner + complex(column * width - _SPARE, (rows - 1 - row) * height - _SPARE)
+            pages.append((template, origin, f"Row {row + 1} of {rows}, column {column + 1} of {columns}"))
+    file = io.BytesIO()
+    with (
+        rc_context({"path.simplify": False, "pdf.fonttype": 42}),
+        PdfPages(file, metadata={"Creator": "LocusLab"}) as document,
+    ):
+        for template, origin, place in pages:
+            document.savefig(_page(template, scale, origin, paper, place, unit in ("in", "ft")))
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""NURBS surfaces, and the faces of CAD files."""

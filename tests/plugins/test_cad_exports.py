@@ -1,0 +1,202 @@
+"""What leaves for CAD and the workshop, read back by other readers than those that wrote it."""
+
+import io
+import math
+import re
+
+import ezdxf
+import numpy as np
+import openpyxl
+import pypdf
+import pytest
+from OCP.BRepAdaptor import BRepAdaptor_Curve
+from OCP.STEPControl import STEPControl_Reader
+from OCP.TopAbs import TopAbs_EDGE
+from OCP.TopExp import TopExp_Explorer
+from OCP.TopoDS import TopoDS
+
+import locuslab
+from locuslab.cli import main
+from locuslab.study.export import own_file
+from locuslab.study.workbook import from_csv, workbook
+from support.samples import CASES, study_of
+
+HEADER, BRANCH = 50.0, 30.0
+
+
+def joint(unit="mm", **more):
+    """A branch pipe that meets a header at 45°."""
+    header = {"shape": "pipe", "radius": HEADER, "start": [0, -200, 0], "end": [0, 200, 0]}
+    branch = {"shape": "pipe", "radius": BRANCH, "start": [0, 0, 0], "end": [0, 150, 150]}
+    return locuslab.solve(study_of(type="surfaces", length_unit=unit, a=header, b=branch, **more))
+
+
+def exported(result, name):
+    [exporter] = (each for each in result.problem.exporters if each.name == name)
+    return own_file(result, exporter, result.problem.start(result))
+
+
+def entities(data, query):
+    return ezdxf.read(io.StringIO(data.decode())).modelspace().query(query)
+
+
+def off_the_joint(points):
+    x, y, z = np.transpose(points)
+    return max(np.abs(np.hypot(x, z) - HEADER).max(), np.abs(np.hypot(x, (z - y) / math.sqrt(2)) - BRANCH).max())
+
+
+def stl_triangles(data):
+    return np.frombuffer(data, [("normal", "<3f4"), ("corners", "<(3,3)f4"), ("spare", "<u2")], offset=84)[
+        "corners"
+    ].astype(float)
+
+
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-6])
+def test_dxf_splines_keep_the_tolerance(tolerance):
+    [spline] = entities(exported(joint(tolerance=tolerance), "dxf"), "SPLINE")
+    assert tolerance / 200 < off_the_joint([*spline.construction_tool().approximate(1500)]) < tolerance
+
+
+def step_curves(data, folder):
+    (folder / "curves.step").write_bytes(data)
+    reader = STEPControl_Reader()
+    reader.ReadFile(str(folder / "curves.step"))
+    reader.TransferRoots()
+    edges = TopExp_Explorer(reader.OneShape(), TopAbs_EDGE)
+    while edges.More():
+        curve = BRepAdaptor_Curve(TopoDS.Edge(edges.Current()))
+        yield np.array(
+            [curve.Value(at).Coord() for at in np.linspace(curve.FirstParameter(), curve.LastParameter(), 2000)]
+        )
+        edges.Next()
+
+
+def test_step_splines_are_in_millimetres_and_keep_the_tolerance(tmp_path):
+    result = joint("in", tolerance=1e-4)
+    [points] = step_curves(exported(result, "step"), tmp_path)
+    assert off_the_joint(points / 25.4) < 1e-4
+    assert np.linalg.norm(np.diff(points, axis=0), axis=1).sum() == pytest.approx(
+        25.4 * result.branches[0].length, rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(("name", "count", "radius"), [("crease", 2, 1.5), ("torus_sphere", 1, 0.9)])
+def test_a_curve_is_cut_at_its_corners_and_not_at_smooth_seams(tmp_path, name, count, radius):
+    study = locuslab.load(CASES / "nurbs" / f"{name}.toml").replace({"length_unit": "mm"})
+    curves = [*step_curves(exported(locuslab.solve(study), "step"), tmp_path)]
+    assert len(curves) == count
+    assert np.linalg.norm(np.vstack(curves) - study.settings.b.position, axis=1) == pytest.approx(radius, abs=3e-6)
+
+
+def test_stl_and_obj_have_both_surfaces():
+    result = joint()
+    a, b, c = stl_triangles(exported(result, "stl")).transpose(1, 0, 2)
+    area = math.tau * (HEADER * 400 + BRANCH * math.hypot(150, 150))
+    assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(area, rel=1e-3)
+    _, header, branch = re.split(r"^o Surface_[AB]$", exported(result, "obj").decode(), flags=re.M)
+    x, _, z = np.array(re.findall(r"^v (\S+) (\S+) (\S+)", header, re.M), float).T
+    assert np.hypot(x, z) == pytest.approx(HEADER)
+    assert "\nf " in branch
+
+
+def saddle(angle):
+    """The distance along the branch from where the axes meet to the cut, at an angle from its side."""
+    return math.sqrt(2) * np.sqrt(HEADER**2 - (BRANCH * np.cos(angle)) ** 2) + BRANCH * np.sin(angle)
+
+
+def test_the_template_of_a_45_degree_joint_has_its_closed_form():
+    data = exported(joint(), "template")
+    [outline] = (np.array(each.get_points("xy")) for each in entities(data, 'LWPOLYLINE[layer=="B_OUTLINE"]'))
+    cuts = [
+        np.array(each.get_points("xy")) - outline.min(axis=0) for each in entities(data, 'LWPOLYLINE[layer=="B_CUT"]')
+    ]
+    x, y = np.vstack([*cuts, *((cut[1:] + cut[:-1]) / 2 for cut in cuts)]).T
+    [lower] = (
+        found[1] for each in entities(data, "TEXT") if (found := re.search(r"Surface B.*edge is (\S+)", each.dxf.text))
+    )
+    assert (np.ptp(outline[:, 0]), np.ptp(x)) == pytest.approx([math.tau * BRANCH] * 2)
+    assert y + float(lower) == pytest.approx(saddle(x / BRANCH), abs=1e-3)
+    hole = np.vstack([each.get_points("xy") for each in entities(data, 'LWPOLYLINE[layer=="A_CUT"]')])
+    assert np.ptp(hole, axis=0) == pytest.approx(
+        [2 * HEADER * math.asin(BRANCH / HEADER), 2 * BRANCH * math.sqrt(2)], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("radii", [(40, 10), (10, 40)])
+def test_a_cone_unrolls_without_stretching(radii):
+    cone = {"shape": "frustum", "radius": radii[0], "top_radius": radii[1], "height": 60}
+    result = locuslab.solve(
+        study_of(type="surfaces", length_unit="mm", a=cone, b={"shape": "plane", "size": 200, "rotation": [20, 0, 0]})
+    )
+    cuts = [
+        np.array(each.get_points("xy")) for each in entities(exported(result, "template"), 'LWPOLYLINE[layer=="A_CUT"]')
+    ]
+    assert sum(np.linalg.norm(np.diff(cut, axis=0), axis=1).sum() for cut in cuts) == pytest.approx(
+        result.branches[0].length, rel=1e-5
+    )
+
+
+def strokes(page):
+    """Yield the width and the points, in millimetres, of each line on a page."""
+    width, points = 0.0, []
+    for operands, operator in page.get_contents().operations:
+        width = float(operands[0]) if operator == b"w" else width
+        points = [*points, [*map(float, operands)]] if operator in (b"m", b"l") else points
+        if operator in (b"S", b"B", b"f", b"n"):
+            yield width, np.array(points).reshape(-1, 2) * 25.4 / 72
+            points = []
+
+
+def test_the_pages_are_at_full_size_and_together_show_the_whole_template():
+    pages = pypdf.PdfReader(io.BytesIO(exported(joint(), "pages"))).pages
+    assert [re.search(r"Surface (.)", page.extract_text())[1] for page in pages] == ["A", "A", "B"]
+    assert [float(each) * 25.4 / 72 for each in pages[0].mediabox[2:]] == pytest.approx([297, 210])
+    for page in pages:
+        assert [np.ptp(line[:, 0]) for width, line in strokes(page) if width == 0.8 and len(line)] == pytest.approx(
+            [100], abs=1e-3
+        )
+    x, y = np.vstack([line for width, line in strokes(pages[2]) if width == 1 and len(line)]).T
+    assert np.ptp(x) == pytest.approx(math.tau * BRANCH, abs=1e-3)
+    assert np.ptp(y - saddle((x - x.min()) / BRANCH)) < 2e-3
+
+
+@pytest.mark.parametrize(
+    ("result", "name", "cause"),
+    [
+        (lambda: joint(""), "pages", "length_unit"),
+        (lambda: joint("m"), "pages", "the limit is 200"),
+        (lambda: joint(tolerance=1e-15), "dxf", "choose a wider one"),
+        (lambda: locuslab.solve(locuslab.load("torus-plane")), "template", "neither surface is one"),
+    ],
+)
+def test_what_cannot_be_exported_says_why(result, name, cause):
+    with pytest.raises(locuslab.StudyError, match=cause):
+        exported(result(), name)
+
+
+def test_a_linkages_parts_are_closed_solids_of_the_right_volume():
+    changes = {"length_unit": "cm", "hole": 0.2, "width": 0.5, "print_thickness": 0.3}
+    study = study_of(type="fourbar", ground=4, input=1, coupler=3.5, output=3).replace(changes)
+    a, b, c = stl_triangles(exported(locuslab.solve(study), "stl")).transpose(1, 0, 2)
+    area = 115 * 5 + 4 * math.pi * (2.5**2 - 2)
+    assert (np.cross(a, b) * c).sum() / 6 == pytest.approx(3 * area, rel=1e-3)
+    edges = {(*start, *end) for one, other in ((a, b), (b, c), (c, a)) for start, end in zip(one, other)}
+    assert edges == {(*edge[3:], *edge[:3]) for edge in edges}
+
+
+def test_a_workbook_has_every_table_and_the_points(tmp_path):
+    assert main(["run", "crank-rocker", "--out", str(tmp_path / "all.xlsx")]) == 0
+    book, result = openpyxl.load_workbook(tmp_path / "all.xlsx"), locuslab.solve(locuslab.load("crank-rocker"))
+    assert book.sheetnames == [*(table.title for table in result.problem.tables(result)), "Points"]
+    assert book["Points"].max_row == 1 + sum(len(branch.arcs) for branch in result.branches)
+    assert main(["run", "crank-rocker", "--as", "steps", "--out", str(tmp_path / "steps.xlsx")]) == 0
+    assert openpyxl.load_workbook(tmp_path / "steps.xlsx").active["A3"].data_type == "n"
+
+
+def test_text_in_a_workbook_stays_text():
+    rows = [["=1+1", "µm"], ["007", float("nan")], ["http://example.org", -1.5e-7]]
+    wanted = [("=1+1", "µm"), ("007", None), ("http://example.org", -1.5e-7)]
+    book = openpyxl.load_workbook(io.BytesIO(workbook([("a/b", rows), ("A:B", rows)])))
+    assert (book.sheetnames, [*book.active.values], book.active["A1"].data_type) == (["a b", "A B 2"], wanted, "s")
+    [data] = from_csv("t", ["'=1+1,µm\n007,\n".encode("utf-8-sig"), b"http://example.org,-1.5e-07\n"])
+    assert [*openpyxl.load_workbook(io.BytesIO(data)).active.values] == wanted
