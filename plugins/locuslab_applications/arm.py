@@ -99,6 +99,7 @@ class Arm(CurveProblem):
 
     name = "arm"
     title = "Serial arm on a path"
+    manual = "arm.md"
     settings = {
         "links": Items(
             [[1, 0, 0, 0], [0.8, 0, 0, 0]],

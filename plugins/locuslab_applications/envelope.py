@@ -80,6 +80,7 @@ class Envelope(CurveProblem):
 
     name = "envelope"
     title = "Envelope of a moving shape"
+    manual = "envelope.md"
     settings = {
         "shape": Formula("x^2 + y^2 = 0.5^2", ("x", "y"), equation=True, section="Shape", help="In its own frame."),
         "extent": Length(1, section="Shape", help="How far from its own origin the shape is drawn and followed."),

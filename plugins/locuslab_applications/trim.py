@@ -77,6 +77,7 @@ class Trim(CurveProblem):
 
     name = "trim"
     title = "Aircraft trim"
+    manual = "trim.md"
     settings = {
         "vary": Choice(
             "speed",

@@ -54,6 +54,8 @@ class Calibration(Problem):
 
     name = "calibration"
     title = "Calibration"
+    manual = "calibration.md"
+    invitation = "Calibrate a machine", "calibration"
     settings = SETTINGS
     previews = False  # without the search, a refusal would have no reason, and a fit might be of the wrong assembly
     actions = (

@@ -83,6 +83,8 @@ class Equations(CurveProblem):
 
     name = "equations"
     title = "Equations"
+    manual = "equations.md"
+    invitation = "Type equations", "hodgkin-huxley"
     starter_title = "A Curve"
     templates = ("hodgkin-huxley", "stirred-reactor", "lorenz", "toggle-switch", "catalytic-oscillator")
     settings = {

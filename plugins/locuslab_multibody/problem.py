@@ -107,6 +107,7 @@ class Multibody(Problem):
 
     name = "multibody"
     title = "Spatial closed chain"
+    manual = "multibody.md"
     settings = SETTINGS
     templates = ("boom", "rssr", "bennett", "stewart-platform", "double-wishbone", "geared-arm")
     exporters = (

@@ -80,6 +80,8 @@ class Surfaces(CurveProblem):
 
     name = "surfaces"
     title = "Surface pair"
+    manual = "surfaces.md"
+    invitation = "Intersect surfaces", "pipe-joint"
     length_in = "xyz"
     settings = {
         "a": _surface("Surface A", "ellipsoid"),

@@ -68,6 +68,8 @@ class Synthesis(Problem):
 
     name = "synthesis"
     title = "Linkage synthesis"
+    manual = "synthesis.md"
+    invitation = "Design a linkage", "foot-path"
     settings = SETTINGS
     starter = {"length_unit": "mm"}
     starter_title = "Empty"

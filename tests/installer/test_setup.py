@@ -39,7 +39,7 @@ def test_root_installs_only_what_is_missing(libraries, monkeypatch):
 def test_an_install_from_a_git_url_runs_outside_the_checkout(tmp_path):
     """pip builds the wheel and installs that, so this tries the wheel too."""
     clone, target = tmp_path / "clone", tmp_path / "target"
-    for name in ("app", "plugins", "resources"):
+    for name in ("app", "plugins", "resources", "docs"):
         shutil.copytree(ROOT / name, clone / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, clone)
@@ -54,6 +54,8 @@ def test_an_install_from_a_git_url_runs_outside_the_checkout(tmp_path):
     program = (
         "import sys; from locuslab.cli import main; main(['run', 'hoecken', '--out', 'a.png']);"
         "from locuslab.gui.widgets.theme import RESOURCES; assert (RESOURCES / 'shaders' / 'mesh.vert').is_file();"
+        "from locuslab.gui.dialogs.manual import ROOT; assert (ROOT / 'docs' / 'images' / 'window.png').is_file();"
+        "assert (ROOT / 'README.md').is_file();"
         "files = [module.__file__ for name, module in sys.modules.items() if name.startswith('locuslab')];"
         "print(*files, sep='\\n', file=sys.stderr)"
     )

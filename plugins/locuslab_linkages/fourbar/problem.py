@@ -76,6 +76,7 @@ class FourBar(LinkageProblem):
 
     name = "fourbar"
     title = "Four-bar linkage"
+    manual = "fourbar.md"
     settings = {
         "ground": _link(4, "O to Q"),
         "input": _link(1, "O to A"),

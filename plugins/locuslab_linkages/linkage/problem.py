@@ -89,6 +89,8 @@ class Linkage(DrawnLinkage):
 
     name = "linkage"
     title = "Planar linkage"
+    manual = "linkages.md"
+    invitation = "Analyse a linkage", "wiper"
     starter_title = "Empty"
     templates = (
         *("watt-1", "watt-2", "stephenson-1", "stephenson-2", "stephenson-3"),

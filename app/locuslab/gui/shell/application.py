@@ -78,7 +78,11 @@ def run(source: str | None) -> int:
         raise
     finally:
         registry().on_use = None
+    is_first_start = not (source or preferences.get("welcomed", False))
     window = Window(document, preferences)
+    if is_first_start:
+        preferences.set("welcomed", True)
+        window.show_welcome()
     window.session.solve_ended.connect(lambda: QTimer.singleShot(_SURVIVED_MS, window, end_watches))
 
     def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

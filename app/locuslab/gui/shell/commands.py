@@ -91,8 +91,10 @@ class Commands:
         ]
         self.plugins = make("&Manage Plugins…")
         self.reload = make("&Reload Plugins", key="Ctrl+R")
+        self.manual_page = make("This &Problem Type", key="F1")
+        self.manual, self.how_to, self.welcome = make("Ma&nual"), make("&How To…"), make("&Welcome")
         self.help = [
-            make("This &Problem Type", lambda: help.show_problem(window, session.study), "F1"),
+            make("These &Settings", lambda: help.show_problem(window, session.study), "Shift+F1"),
             make("&Mouse and Keys", partial(help.show_controls, window)),
             make("&About LocusLab", partial(help.show_about, window)),
         ]

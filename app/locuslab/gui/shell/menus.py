@@ -51,7 +51,8 @@ class Menus:
         _add(run, None, commands.solve, commands.harder, commands.solve_at, commands.cancel)
         _add(bar.addMenu("E&xplore"), *commands.explorations)
         _add(bar.addMenu("&Plugins"), commands.plugins, commands.reload)
-        _add(bar.addMenu("&Help"), commands.palette, None, *commands.help)
+        pages = commands.manual_page, commands.how_to, commands.manual, commands.welcome
+        _add(bar.addMenu("&Help"), commands.palette, None, *pages, None, *commands.help)
         self.finder = styled(action_button(commands.palette, named=True), "quiet")
         bar.setCornerWidget(self.finder)
         self.tool_bar = self._new_tool_bar()

@@ -12,7 +12,9 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import registry
 from locuslab.plugin import listed
 
+from ..dialogs import help
 from ..dialogs.gallery import Gallery
+from ..dialogs.manual import Manual
 from ..dialogs.palette import Palette
 from ..dialogs.plugins import PluginsDialog
 from ..dialogs.solve_at import SolveAt
@@ -24,6 +26,7 @@ from ..io.files import Files
 from ..panels.status import StatusBar
 from ..panels.tables import Tables
 from ..panels.transport import Transport
+from ..panels.welcome import Welcome
 from ..plots.dock import PlotDock
 from ..state.document import Document
 from ..state.memory import trim_at_rest
@@ -72,6 +75,8 @@ class Window(QMainWindow):
         self.solve_at: SolveAt | None = None
         self.explorer: ExplorePanel | None = None
         self.plugins: PluginsDialog | None = None
+        self.manual: Manual | None = None
+        self.welcome: Welcome | None = None
 
         centre = QWidget()
         layout = self._column = QVBoxLayout(centre)
@@ -128,6 +133,10 @@ class Window(QMainWindow):
         commands = self.commands
         acts: dict[QAction, Callable[[], object]] = {
             commands.gallery: self.show_gallery,
+            commands.welcome: self.show_welcome,
+            commands.manual_page: self.explain_problem,
+            commands.manual: partial(self.show_manual, "../README.md", "manual"),
+            commands.how_to: partial(self.show_manual, "how-to.md"),
             commands.copy: self.copy_picture,
             commands.fit: self.fit,
             commands.snap: lambda: self.snap(commands.snap.isChecked()),
@@ -186,6 +195,25 @@ class Window(QMainWindow):
             self.gallery.example_chosen.connect(self._open_example)
             self.gallery.file_chosen.connect(self.files.open)
         self.gallery.present(self.preferences.recent, self.theme)
+
+    def show_welcome(self) -> None:
+        """Offer what a newcomer came to do, until another study is opened."""
+        if self.welcome is None:
+            self.welcome = Welcome(self._open_example, self.files.ask_and_open)
+            self._column.insertWidget(0, self.welcome)
+            self.session.opened.connect(self.welcome.hide)
+        self.welcome.show()
+
+    def explain_problem(self) -> None:
+        """Open the problem type's page of the manual. One that has none explains itself and its settings."""
+        study = self.session.study
+        self.show_manual(Path(page)) if (page := study.problem.manual) else help.show_problem(self, study)
+
+    def show_manual(self, page: Path | str, anchor: str = "") -> None:
+        if self.manual is None:
+            self.manual = Manual(self)
+            self.manual.set_theme(self.theme)
+        self.manual.open_page(page, anchor)
 
     def show_plugins(self) -> None:
         if self.plugins is None:
@@ -283,7 +311,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.playback.play(False)
-        for dialog in filter(None, (self.solve_at, self.plugins, *self.tables.enlarged.values())):
+        for dialog in filter(None, (self.solve_at, self.plugins, self.manual, *self.tables.enlarged.values())):
             dialog.close()
         if self.gallery:
             self.gallery.stop_solving()
@@ -322,6 +350,8 @@ class Window(QMainWindow):
         self.cards.set_theme(self.theme)
         if self.explorer:
             self.explorer.set_theme(self.theme)
+        if self.manual:
+            self.manual.set_theme(self.theme)
         if self.solve_at:
             self.solve_at.theme = self.theme
         for dock in self.docks.plots:

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import os
 import threading
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -234,6 +235,10 @@ class Problem:
     """The problem type's name in the menus."""
     settings: Mapping[str, Setting] = {}
     """The keys that a study of this type may have, in the order of the form."""
+    manual: str | os.PathLike[str] = ""
+    """The Markdown file that Help opens: its whole path, or the name of a page of LocusLab's own manual."""
+    invitation: tuple[str, str] | None = None
+    """What a newcomer may have come to do, such as "Design a linkage", and the example that this opens."""
     templates: Sequence[str] = ()
     """The names of the examples that the New menu offers."""
     starter: Changes = {}
