@@ -11,6 +11,7 @@ import numpy as np
 from locuslab.plugin import (
     Changes,
     Choice,
+    Command,
     CurveProblem,
     CurveResult,
     Curves,
@@ -70,6 +71,10 @@ def _nameable(p: Values) -> Sequence[str]:
     return list(dict.fromkeys([*p.variables, LAMBDA]))
 
 
+def _unused(p: Values) -> list[str]:
+    return [name for name in analysis.unused(p) if name not in states_of(p)]
+
+
 class Equations(CurveProblem):
     """The curves on which typed equations hold: one equation fewer than variables, or more if some are redundant.
 
@@ -84,9 +89,26 @@ class Equations(CurveProblem):
     name = "equations"
     title = "Equations"
     manual = "equations.md"
-    invitation = "Type equations", "hodgkin-huxley"
+    invitation = "Type equations", "fitzhugh-nagumo"
     starter_title = "A Curve"
-    templates = ("hodgkin-huxley", "stirred-reactor", "lorenz", "toggle-switch", "catalytic-oscillator")
+    templates = (
+        "fitzhugh-nagumo",
+        "hodgkin-huxley",
+        "stirred-reactor",
+        "lorenz",
+        "toggle-switch",
+        "catalytic-oscillator",
+    )
+    commands = (
+        Command(
+            "Remove Unused Variables",
+            "broom",
+            "Take away the variables that no equation uses.",
+            lambda result: {f"variables.{name}": None for name in _unused(result.settings)},
+            lambda result: bool(_unused(result.settings)),
+            button=False,
+        ),
+    )
     settings = {
         "equations": Items(
             ["y^2 = x^3 - x"],
@@ -95,7 +117,7 @@ class Equations(CurveProblem):
             most=200,
             required=True,
             section="Equations",
-            hint="Add one, such as y = x^2",
+            hint="Add one, such as y = x^2 or x' = a - x",
             help="A formula that is zero on the curve, an equation, or a rate such as x' = a - x.",
         ),
         "mode": Choice(

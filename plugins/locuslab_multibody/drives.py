@@ -84,3 +84,10 @@ def with_table(p: Values, unit: str) -> tuple[Values, list[str]]:
     elif max(p.times) < times[-1]:
         notes = *notes, f"The table of drives goes on until t = {times[-1]:g} s, but the samples end sooner."
     return Values(vars(p) | changes), [*notes]
+
+
+def cut_short(p: Values) -> list[str]:
+    """Return a warning if the samples end before a smooth step does."""
+    laws = (law.law if isinstance(law, InRadians) else law for law in vars(p.drives).values())
+    last = max((law.end for law in laws if isinstance(law, mechanics.SmoothStep)), default=0.0)
+    return [f"A step goes on until t = {last:g} s, but the samples end sooner. Change Samples."] * (last > max(p.times))

@@ -34,7 +34,7 @@ from locuslab.plugin import (
 )
 
 from . import parameterisation, renaming
-from .drives import with_table
+from .drives import cut_short, with_table
 from .instants import Actuation
 from .loads import sums
 from .loads.dynamics_model import DynamicsModel
@@ -155,7 +155,7 @@ class Multibody(Problem):
         result = MultibodyResult(
             self, p, request, model, _actuation(p, model, metres or 1.0), _motion(p, model, request)
         )
-        result.warnings += tuple(notes)
+        result.warnings += (*notes, *cut_short(p))
         return result
 
     def mechanism(self, p: Values) -> Mechanism:

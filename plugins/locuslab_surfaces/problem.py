@@ -122,6 +122,8 @@ class Surfaces(CurveProblem):
             help="The pages over which a cutting template is tiled.",
         ),
     }
+    templates = "pipe-joint", "freeform", "torus-plane", "helicoid-sphere"
+    starter_title = "Two Shapes"
     exporters = EXPORTERS
     tools = TOOLS
 

@@ -283,8 +283,8 @@ class Pipe(Shape):
 
     settings = {
         "radius": _length(1),
-        "start": Vector([-3, 0, -2], Coordinate(0), required=True, help="The centre of one end."),
-        "end": Vector([3, 0, 2], Coordinate(0), required=True, help="The centre of the other end."),
+        "start": Vector([0, 0, -3.5], Coordinate(0), required=True, help="The centre of one end."),
+        "end": Vector([0, 0, 3.5], Coordinate(0), required=True, help="The centre of the other end."),
     }
 
     def check(self, s: Values) -> None:

@@ -1,7 +1,7 @@
 """A seeded random walk through the real window: python3 installer/launch.py --walk [STEPS] [SEED]
 
-It edits, drags, undoes, cancels, opens and closes, often without waiting for the answer. After each step nothing may
-have raised, and nothing may be shown as an answer that is not the present study's.
+It edits, drags, undoes, cancels, imports, exports, explores, opens and closes, often without waiting for the answer.
+After each step nothing may have raised, and nothing may be shown as an answer that is not the present study's.
 """
 
 import os
@@ -9,7 +9,9 @@ import sys
 import tempfile
 import time
 import traceback
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -17,7 +19,7 @@ import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
 import locuslab
 from locuslab.gui.dialogs.palette import menu_actions
@@ -25,12 +27,15 @@ from locuslab.gui.form.fields import ChoiceField, FlagField, NameField, SwitchFi
 from locuslab.gui.form.numbers import NumberField
 from locuslab.gui.form.typed import TextField
 from locuslab.gui.io.opening import opening
+from locuslab.gui.io.questions import Questions
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.preferences import Preferences
 from locuslab.host import registry
 from locuslab.study import examples
+from support.foreign import TEXTS, four_lines, written
 from support.pointer import RIGHT, click, key, move, press, release, until
+from support.stalls import LONGEST, StallWatch
 
 ODD_TEXTS = ("0", "-1", "1e9", "1e-9", "", "x", "1/0", "2*pi", "1,5", "nan", "<b>", "360")
 WEIGHTS = {
@@ -52,14 +57,28 @@ WEIGHTS = {
     "new": 1.5,
     "reopen": 1.5,
     "close": 1,
+    "import": 2,
+    "export": 3,
+    "explore": 1.5,
+    "card": 2,
+    "help": 0.5,
 }
 LONGEST_SOLVE = 120  # seconds: it only tells a hang
+
+
+@cache
+def _examples_by_type():
+    names = defaultdict(list)
+    for name in examples():
+        names[locuslab.load(name).type].append(name)
+    return names
 
 
 class Walk:
     def __init__(self, seed, folder):
         self.random, self.folder = Random(seed), Path(folder)
         self.log, self.faults, self.types, self.megabytes = [], [], Counter(), []
+        self.cancelled = Counter()
         self.window = self._window(next(iter(examples())))
         self._answering = QTimer(interval=5)
         self._answering.timeout.connect(self._dismiss)
@@ -72,14 +91,18 @@ class Walk:
         return window
 
     def _dismiss(self):
-        """Discard at each question, and give up each dialog."""
+        """Discard at each question, let an export be written, and give up any other dialog."""
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
             if dialog.detailedText():
                 self.faults.append(dialog.text() + dialog.detailedText())
             button = dialog.button(QMessageBox.StandardButton.Discard) or dialog.buttons()[0]
             button.click()
-        elif isinstance(dialog, QDialog | QFileDialog):
+        elif isinstance(dialog, QFileDialog) and dialog.windowTitle() == "Export":
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            dialog.findChild(QLineEdit).setText(str(self.folder / f"export{Path(dialog.selectedFiles()[0]).suffix}"))
+            dialog.accept()
+        elif isinstance(dialog, QDialog):
             dialog.reject()
 
     def run(self, steps):
@@ -289,12 +312,63 @@ class Walk:
             action = self.random.choice(actions)
             self.log[-1] += f" {action.text()}"
             action.trigger()
+            if self.random.random() < 0.5:
+                self._interrupt()
 
     def _example(self):
         """Each type is as likely as another, however many examples it has."""
-        kind = self.random.choice(list(registry().problems))
-        names = [name for name in examples() if locuslab.load(name).type == kind]
-        self._open(self.random.choice(names))
+        self._open(self.random.choice(self.random.choice(list(_examples_by_type().values()))))
+
+    def _interrupt(self):
+        """Cancel the jobs at a random moment, or let them run for a second. Then they must all end."""
+        jobs, due = self.window.session.jobs, time.monotonic() + self.random.choice([0, 0.02, 0.1, 0.3, 1])
+        until(lambda: not jobs.tasks or time.monotonic() > due)
+        self.cancelled.update(task.job.title.split()[0] for task in jobs.tasks if task.job.title)
+        while jobs.tasks:  # the end of one may start another
+            jobs.cancel_all()
+            until(lambda: not jobs.tasks or not all(task.control.cancelled for task in jobs.tasks), LONGEST_SOLVE)
+
+    def _import(self):
+        name = self.random.choice([*TEXTS, "bars.dxf"]).replace("yaml", "urdf")
+        self.log[-1] += f" {name}"
+        self.window.files.open(four_lines(self.folder / name) if name == "bars.dxf" else written(self.folder, name))
+        self._interrupt()
+        for dialog in (each for each in self.window.findChildren(Questions) if each.isVisible()):
+            box = self.random.choice(dialog.boxes)
+            box.activated.emit(self.random.randrange(box.count()))
+            self._interrupt()
+            with suppress(RuntimeError):  # it has closed by itself
+                dialog.accept()
+        self.window.activateWindow()
+
+    def _export(self):
+        own = self.window.commands
+        action = self.random.choice([*own.exports.values(), *own.own_exports.values()])
+        self.log[-1] += f" {action.text()}"
+        action.trigger()
+        self._interrupt()
+        assert not self.window.exporting.unfinished
+        assert not [*self.folder.glob(".*.tmp")], "a cancelled export has left its file"
+        self.window.activateWindow()
+
+    def _explore(self):
+        self.window.explore(page := self.random.randrange(3))
+        panel = self.window.explorer
+        if page:
+            (panel.optimise, panel.sweep)[page - 1].run.click()
+        QTest.qWait(self.random.choice([0, 50, 400]))
+        self._interrupt()
+        panel.closer.click()
+
+    def _card(self):
+        if cards := [each for each in self.window.cards.findChildren(QAbstractButton) if each.isVisible()]:
+            self.random.choice(cards).click()
+            self._interrupt()
+
+    def _help(self):
+        self.window.commands.manual_page.trigger()
+        self.window.manual.close()
+        self.window.activateWindow()
 
     def _open(self, source):
         before = self.window.session.document
@@ -323,6 +397,7 @@ def main(steps=10_000, seed=0):
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
         walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
+        watch = StallWatch()
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):
             walk.run(part)
@@ -331,6 +406,12 @@ def main(steps=10_000, seed=0):
                 f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
             )
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
+        print("Jobs cancelled:", ", ".join(f"{name} {count}" for name, count in walk.cancelled.most_common()))
+        watch.stop()
+        stalls = sorted((each for each in watch.stalls if each[1][0] != "Window.__init__"), reverse=True)
+        print(f"Stalls of more than {LONGEST} s: {len(stalls)}")
+        for seconds, where in stalls[:40]:
+            print(f"  {seconds:.2f} s in {' > '.join(where[:9])}")
         walk.end()
 
 

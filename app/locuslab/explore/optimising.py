@@ -258,7 +258,13 @@ class _Search:
         if not len(known):
             names = ", ".join(dict.fromkeys(score.merit.label.lower() for score in self._scores))
             raise StudyError(f"none of {len(samples)} designs within the bounds has a value for each of: {names}")
-        sizes = np.median(np.abs(known), axis=0)
+        # The present design often meets an equality already, so its margin says nothing of the scale.
+        others = known[int(np.isfinite(self._raw(tuple(self._start.tolist()))).all()) :]
+        sizes = (
+            np.median(np.abs(others), axis=0)
+            if len(others)
+            else np.abs([known[0, 0], *(each.value for each in self._conditions)])
+        )
         self._scales = np.where(sizes > 0, sizes, 1.0)
         usable = sorted((place for place in samples[1:] if self._rank(place)[0] < math.inf), key=self._rank)
         starts = [*([self._start] if self._rank(self._start)[0] < math.inf else []), *usable[:_FURTHER_STARTS]]

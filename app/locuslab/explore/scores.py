@@ -67,8 +67,13 @@ def _extreme(name: str, weights: tuple[int, int], result: Result) -> float | Non
     return sum(weight * end.value for weight, end in zip(weights, found[:2]) if weight) if found else None
 
 
+def _rms(name: str, result: Result) -> float | None:
+    found = result._measured_curves.statistics.get(name) if result._measured_curves else None
+    return found.rms if found else None
+
+
 def scores_of(study: Study) -> dict[str, Score]:
-    """Return a study's scores by name: each measure's least, greatest and range, and its type's figures of merit."""
+    """Return a study's scores by name: each measure's least, greatest, range and RMS, and its type's figures."""
 
     def score(merit: Merit, factor: float = 1.0, of_measure: bool = False) -> Score:
         factor *= math.degrees(1) if merit.unit == ANGLE else 1.0
@@ -86,6 +91,7 @@ def scores_of(study: Study) -> dict[str, Score]:
             scores.append(
                 score(Merit(f"{name} {end}", f"{words} {name}", partial(_extreme, name, weights), unit), factor, True)
             )
+        scores.append(score(Merit(f"{name} rms", f"RMS of {name}", partial(_rms, name), unit), factor, True))
     with blaming(study.problem):
         scores += map(score, ask(study.problem, "figures_of_merit", study.settings))
     return {each.name: each for each in scores}

@@ -41,7 +41,7 @@ def _facts(result: Calibrated) -> dict[str, str]:
         "Read": ", ".join(model.mechanism.outputs),
         "Marker": model.mechanism.instrument.marker if isinstance(model.mechanism, Instrumented) else "",
         "Noise of the readings": noise if model.noisy else "Not stated",
-        "Known by ruler": ", ".join(p.fixed) or "Nothing",
+        "Not fitted, so to be known by ruler": ", ".join(p.fixed) or "Nothing",
         "What the plan leaves": "" if result.fit else remarks.caption(result),
         "Observability indices": f"{'; '.join(INDEX_LABELS)}. More is better.",
     }

@@ -24,6 +24,13 @@ def check(p: Values) -> None:
         raise StudyError(f"there are {len(states)} states, and the limit for two parameters is {MOST_STATES}", "second")
 
 
+def unused(p: Values) -> list[str]:
+    """Return the variables that are in no equation's formula."""
+    pairs = ((each.formula, each.factor) if isinstance(each, Rate) else (each,) for each in p.equations)
+    used = {place for pair in pairs for part in pair if part for _, place in part.arguments}
+    return [name for place, name in enumerate(p.variables) if place not in used]
+
+
 def remarks(result: CurveResult) -> list[str]:
     """Say what keeps the differential equations of a study from giving a bifurcation diagram."""
     p = result.settings
@@ -33,10 +40,8 @@ def remarks(result: CurveResult) -> list[str]:
         return ["Stability is left out, since not every equation has the form x' = …"] * mixed
     if not others:
         return ["No parameter varies. Click Vary beside one, for its bifurcation diagram."]
-    parts = [part for rate in p.equations for part in (rate.formula, rate.factor) if part]
-    used = {list(p.variables)[place] for part in parts for _, place in part.arguments}
-    if unused := [name for name in others if name not in used]:
-        return [f"No equation uses {listed(unused)}. Remove {'it' if len(unused) == 1 else 'them'} from the variables."]
+    if idle := [name for name in others if name in unused(p)]:
+        return [f"No equation uses {listed(idle)}. Choose Edit ▸ Remove Unused Variables."]
     if len(others) > 1:
         return [f"There is no rate for {listed(others)}. Only one variable may lack one: the one that varies."]
     return []

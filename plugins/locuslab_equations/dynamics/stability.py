@@ -136,7 +136,7 @@ def character(eigenvalues: np.ndarray) -> str:
     if np.isnan(real).any():
         return "Stability unknown"
     if not real.all():
-        return "Unstable" if real.max() > 0 else "Neutral"
+        return "Unstable" if real.max() > 0 else "On the edge of stability"
     turning = bool(eigenvalues[np.abs(real).argmin()].imag)
     if real.min() < 0 < real.max():
         return "Saddle-focus" if turning else "Saddle"

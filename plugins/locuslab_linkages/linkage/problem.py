@@ -55,7 +55,7 @@ from .results.machine import MachineAnalysis
 from .results.merits import force_merits, point_merits
 from .results.output import output_quantities, output_table, swing_of
 from .results.remarks import force_remarks
-from .results.workspace import Workspaces, past_limits, shading, workspace_of
+from .results.workspace import Workspaces, past_limits, reach_table, shading, workspace_of
 from .sketch import handles, machine_handles, toolbox
 from .sketch.poses import Poses
 
@@ -222,6 +222,8 @@ class Linkage(DrawnLinkage):
             return Table("Circuits", (), (), f"{result.summary}."), Table("Special points", (), ())
         tables, drawn = super().tables(result), self.drawn(result.settings)
         first = self.analysis(result).tables() if self._has_forces(result) else []
+        if found := workspace_of(result.settings):
+            first += reach_table(found, result.settings.workspace, result.length_unit)
         first += output_table(result, drawn.structure.input) if drawn.moves(result) else []
         if not first:
             return tables

@@ -96,9 +96,12 @@ def marker_places(structure: Structure) -> dict[str, tuple[str, str]]:
     """Return the link and the joint of each place for a marker: the tracers, the other joints, and then the links."""
     links = {link: body.joints for link, body in structure.links.items() if link != GROUND}
     moving = [joint for joint in structure.chains if joint not in structure.links[GROUND].joints]
+    driven = links.get(structure.input, ())  # a pin of the input says nothing of the other links
     places = {
         joint: (next(link for link, own in links.items() if joint in own), joint)
-        for joint in sorted(moving, key=structure.is_pin)
+        for joint in sorted(
+            moving, key=lambda joint: (structure.is_pin(joint), structure.is_pin(joint) and joint in driven)
+        )
     }
     return places | {link: (link, own[0]) for link, own in links.items() if link not in places}
 

@@ -103,7 +103,7 @@ class Drawing:
         for pair in (*welds, *(loop.bodies for loop in loops if loop.welded)):
             first, second = sorted(wholes[[*pair]])
             wholes[wholes == second] = first
-        if count := int((wholes != np.arange(model.nbody)).sum()):
+        if count := int((wholes != np.arange(model.nbody))[2:].sum()):  # the first is the base
             self.notes.append(
                 f"Bodies that are welded together are drawn as one, which leaves out {counted(count, 'name')}."
             )

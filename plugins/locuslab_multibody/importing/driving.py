@@ -13,7 +13,7 @@ from ..settings import SETTINGS
 from .drawing import massless, unique_name
 
 _HOLDS = 1e-3  # the least share that a joint may have in a motion, for a drive there to decide it
-_SWING, _SWING_IN_LOOPS = 0.5, 0.15  # radians, or half as many times the chain's size
+_SWING, _SWING_IN_LOOPS = np.radians([30, 9])  # radians, or half as many times the chain's size
 
 
 def _closure(x: Any, chain: Chain) -> list[Any]:
@@ -84,8 +84,9 @@ def with_drives(
         most = (_SWING_IN_LOOPS if chain.cuts else _SWING) * (chain.size / 2 if joint.kind == PRISMATIC else 1.0)
         down, up = room.get(joint.name, (-np.inf, np.inf))
         swing = min(most, 0.9 * up) if up >= -down else max(-most, 0.9 * down)
-        drives[joint.name] = f"{swing:.2g}*sin(pi*t/2)^2" if joint.name in swinging else "0"
-    notes.append("The file has no motion, so the drives are a small swing. Change them under Drives.")
+        law = f"{swing:.2g}*sin(pi*t/2)^2" if joint.kind == PRISMATIC else f"{np.degrees(swing):.2g}*sin(pi*t/2)^2 deg"
+        drives[joint.name] = law if joint.name in swinging else "0"
+    notes.append("A small swing was chosen for the drives, since the file has no motion.")
     if held := [name for name in chosen if name not in swinging]:
         notes.append(f"There are more freedoms than motors, so drives hold {listed(held)} still.")
     if idle := [name for name in dict.fromkeys(motors) if name not in chosen]:

@@ -61,10 +61,10 @@ def _page(
     inner = complex(_MARGIN, _MARGIN + _FOOT)
     width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
     frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.6", lw=0.4, ls=":"))
-    marks = [(line, "0.45", 0.4) for line, _ in template.marks]
+    marks = [(line, "0.55", 0.4) for line, _ in template.marks]
     for line, colour, thickness in (
         *marks,
-        (template.outline, "0.3", 0.6),
+        (template.outline, "0.55", 0.6),
         *((each, "black", 1.0) for each in template.cuts),
     ):
         at = line * scale - origin + inner
@@ -78,7 +78,9 @@ def _page(
     axes.vlines(ticks, _MARGIN, _MARGIN + 2.5, color="black", lw=0.5)
     axes.text(_MARGIN + bar + 3, _MARGIN, f"{words}. Print at 100%, and check this bar.", size=8)
     axes.text(_MARGIN, _MARGIN + 10.5, template.caption, size=8, parse_math=False)
-    axes.text(_MARGIN, _MARGIN + 6, f"{place}. Join the pages at their dotted frames.", size=8)
+    axes.text(
+        _MARGIN, _MARGIN + 6, f"{place}. Join the pages at their dotted frames, and cut along the black curve.", size=8
+    )
     return figure
 
 

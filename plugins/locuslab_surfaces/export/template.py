@@ -83,13 +83,14 @@ def _within_a_turn(angles: Floats, ups: Floats) -> Iterator[tuple[Floats, Floats
 
 
 def _seam(lines: list[tuple[Floats, Floats]]) -> float:
-    """Return the first quarter turn that fewest curves pass, so that a hole stays in one piece."""
+    """Return the quarter turn that fewest curves pass, and after which they end soonest: a hole stays on one page."""
     quarters = np.arange(4) * math.pi / 2
     passes = sum(
         np.floor((angles.max() - quarters) / math.tau) - np.floor((angles.min() - quarters) / math.tau) > 0
         for angles, _ in lines
     )
-    return float(quarters[np.argmin(passes)])
+    ends = [max((angles.max() - quarter) % math.tau for angles, _ in lines) for quarter in quarters]
+    return float(quarters[np.lexsort(np.array([np.where(passes, 0, ends), passes]))[0]])
 
 
 def _template(result: CurveResult, key: str, barrel: Barrel) -> Template:
@@ -108,11 +109,21 @@ def _template(result: CurveResult, key: str, barrel: Barrel) -> Template:
     marks = [(unrolling.flat(np.full(2, k * math.pi / 2), np.array([low, high])), f"{90 * k}°") for k in range(4)]
     cuts = [unrolling.flat(*piece) for angles, ups in lines for piece in _within_a_turn(angles - seam, ups)]
     diameters = " to ".join(dict.fromkeys(f"{2 * each:.6g}" for each in (barrel.start_radius, barrel.end_radius)))
-    first_end = "start" if result.settings[key].shape == "pipe" else "base"
-    caption = (
-        f"diameter {diameters} {unit}, seen from outside. The lower edge is {low:.6g} {unit} from its {first_end}."
+    first, last = ("start", "end") if result.settings[key].shape == "pipe" else ("base", "top")
+    what = f"Surface {key.upper()}, diameter {diameters} {unit}{_meeting(result)}, seen from outside."
+    where = (
+        f"The lower edge is {low:.6g} {unit} from its {first}, and {unrolling.side - low:.6g} {unit} from its {last}."
     )
-    return Template(key.upper(), cuts, outline, marks, f"Surface {key.upper()}, {caption}")
+    return Template(key.upper(), cuts, outline, marks, f"{what} {where}")
+
+
+def _meeting(result: CurveResult) -> str:
+    """Return the words for the angle between the two surfaces' axes, if both have one."""
+    surfaces = [result.settings[key] for key in "ab"]
+    barrels = ((surface, SHAPES[surface.shape].barrel(surface)) for surface in surfaces)
+    if len(axes := [np.subtract(*placed(surface, barrel[:2])) for surface, barrel in barrels if barrel]) < 2:
+        return ""
+    return f", axes at {math.degrees(math.atan2(np.linalg.norm(np.cross(*axes)), abs(axes[0] @ axes[1]))):.4g}°"
 
 
 def templates_of(result: CurveResult) -> list[Template]:

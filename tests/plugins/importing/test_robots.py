@@ -21,7 +21,7 @@ def test_an_open_four_bar_is_assembled_with_its_lengths_and_masses_and_moves(tmp
     assert {name: row["mass"] for name, row in rows(study, "bodies").items()} == {"crank": 1, "coupler": 2, "rocker": 3}
     assert rows(study, "bodies")["coupler"]["com"] == pytest.approx(corners[1:3].mean(axis=0))
     assert (result.mobility, [*study.to_dict()["drives"]]) == (1, ["motor"])
-    assert np.ptp(result.branches[0]["motor angle"]) == pytest.approx(0.15, rel=1e-2)
+    assert np.ptp(result.branches[0]["motor angle"]) == pytest.approx(np.radians(9), rel=1e-2)
     assert any("within 0.01° of parallel" in warning for warning in study.warnings)
 
 

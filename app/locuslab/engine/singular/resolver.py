@@ -20,6 +20,7 @@ from .edges import ON_EDGE, edge_gaps, edge_systems
 from .junctions import Junction, junctions_at, magnifications_of
 from .locating import RANK_LOST, Singularity, gauss_newton, linearise, singularities, weights_near
 
+_CORNER_WORK = 200  # places, times the square of the variables
 _MOST_RESTARTS = 48  # each gets past at least one more corner
 _POINTS_A_RESTART = 3000  # a restart that traces more counts as several
 _CLOSE_LOOKS, _FRUITLESS_LOOK = 64, 4  # over the number of variables; and for how many one counts that finds nothing
@@ -175,9 +176,10 @@ class SingularityResolver:
         if system.recorded:
             confirmed = ~enclose(system, boxes_round(places, 10 * TOUCHING * system.scales)).smooth
             corner |= confirmed
-        if self._thorough:  # at any other place the search does better, unless a branch has to get past it
-            wanted = confirmed | self._near(places, self._stalls(self.tracer.pieces()))
-            places, weights, corner, confirmed = places[wanted], weights[wanted], corner[wanted], confirmed[wanted]
+        wanted = confirmed | self._near(places, self._stalls(self.tracer.pieces()))
+        if not self._thorough:  # a search does better at any other place. Without one, a few are tried
+            wanted[np.flatnonzero(~wanted)[: max(1, _CORNER_WORK // places.shape[1] ** 2)]] = True
+        places, weights, corner, confirmed = places[wanted], weights[wanted], corner[wanted], confirmed[wanted]
         if not len(places):
             return
         # Newton's method fails beside a root's edge, where a curve does end.

@@ -1,5 +1,6 @@
 """The form's rows: one class for each kind of setting."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt
@@ -200,7 +201,11 @@ class SwitchField(FlagField):
         except (PluginError, StudyError) as error:
             self._session.report(error)
             automatic = {}
-        self._pick(automatic.get(self.entry.path, self.entry.setting.default) if on else None)
+        setting, usual = self.entry.setting, self.entry.setting.default
+        if on and isinstance(setting, Name) and not usual:
+            with suppress(PluginError, StudyError), blaming(study.problem):
+                usual = next(iter(setting.among(study.holder(self.entry.path).settings)), usual)
+        self._pick(automatic.get(self.entry.path, usual) if on else None)
 
     def refresh(self, size: float) -> None:
         self.box.setChecked(self._session.study.lookup(self.entry.path)[2] is not None)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton
 
-from locuslab.errors import StudyError
+from locuslab.errors import PluginError, StudyError
 from locuslab.plugin import Changes, Formula, Number, Setting
 
 from ..state import vocabulary
@@ -90,9 +90,19 @@ class TypedRow(Field):
         study, word = self._session.study, self.line.typed_word() if self._completing else ""
         names = vocabulary.completions(study, self.entry.path, self._typed, word) if word else []
         unknown = self._refusal.unknown if self._refusal and study.holder(self.entry.path) is study else ()
-        ways = vocabulary.creations(study, self._typed, unknown)
+        said, ways = self.error or self._remark(), vocabulary.creations(study, self._typed, unknown)
+        if plotted := vocabulary.only_plotted(self._session.shown, unknown):
+            said, ways = f"{plotted} is worked out after solving. It can be plotted, but no formula can use it.", []
+        ways = [way for way in ways if self._works_with(way.changes)] or ways
         remedies = [(words, partial(self._commit, changes)) for words, changes in ways]
-        self._note.say(self, self.line, self.error or self._remark(), bool(self.error), remedies, names)
+        self._note.say(self, self.line, said, bool(self.error), remedies, names)
+
+    def _works_with(self, changes: Changes) -> bool:
+        try:
+            self._session.study.replace({**changes, self.entry.path: self._meant(self.line.text())})
+        except (StudyError, PluginError):
+            return False
+        return True
 
     def _take_key(self, event: QKeyEvent) -> bool:
         """Work the list of names. Tab takes one, and Enter only one that was chosen with the arrows."""

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QIcon, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from locuslab.plugin import Row, Table
@@ -24,6 +25,14 @@ _LEFT, _RIGHT = (
 )
 _NUMBER_IN_WORDS = re.compile(r"([-−+]?\d+\.?\d*(?:e[-+]?\d+)?)(?:\s?[^\s\d]{1,8})?")  # such as "30°" or "1.2e-9"
 ROWS_MEASURED = 50
+
+
+@lru_cache(maxsize=64)
+def _swatch(colour: str) -> QIcon:
+    """Given a bare colour, Qt makes a new pixmap at every paint, and its cache keeps thousands of those."""
+    pixmap = QPixmap(20, 20)
+    pixmap.fill(QColor(colour))
+    return QIcon(pixmap)
 
 
 def _number(cell: Any) -> float | None:
@@ -115,7 +124,7 @@ class TableModel(QAbstractTableModel):
         if role == _ALIGNMENT:
             return _RIGHT if self.is_numeric(column) else _LEFT
         if role == _DECORATION:
-            return None if column else self.colours[number]
+            return None if column or (colour := self.colours[number]) is None else _swatch(colour.name())
         if role == _FONT:
             return self._bold if column == row.subject else None
         if role == _TIP:

@@ -1,5 +1,6 @@
 """The line of words above a plot: the values at the cursor, or what each colour and shape means."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,14 @@ class Entry(NamedTuple):
     colour: QColor | None = None
 
 
+def _without_common_words(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Leave out the last words that several labels share, such as "effort". The plot's title has them."""
+    labels = [each.label for each in entries if each.colour]
+    endings = re.findall("(?=([ _].*))", labels[0]) if len(labels) > 1 else []
+    ending = next((each for each in endings if all(label.endswith(each) for label in labels)), "")
+    return [each._replace(label=each.label.removesuffix(ending)) if each.colour else each for each in entries]
+
+
 def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> float:
     """Paint entries from the left, and return where they end.
 
@@ -30,10 +39,11 @@ def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme
     """
     metrics = painter.fontMetrics()
     advance, x, y = metrics.horizontalAdvance, box.left(), box.center().y()
+    entries = _without_common_words(entries)
     named = [each for each in entries if each.colour]
     room = box.width() + _GAP - sum(advance(f" {each.value}") + _GAP + _SWATCH for each in named)
     crowded, share = sum(advance(each.label) for each in named) > room, int(room / max(len(named), 1))
-    share = max(share, advance("MM"))  # a value without its name says nothing
+    share = max(share, advance("MMMM"))  # a value without its name says nothing
     base = y + (metrics.ascent() - metrics.descent()) / 2
     for label, value, colour in entries:
         words = metrics.elidedText(label, Qt.TextElideMode.ElideRight, share) if crowded and colour else label

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from locuslab.plugin import Plot, Problem
+from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.study.view import MOST_PLOTS
 
 from ..plots.dock import PlotDock
 from ..state.preferences import Preferences
 from ..state.session import Session
-from ..state.study_view import USUAL_PLOTS, PlotChoice, further_plot
+from ..state.study_view import USUAL_PLOTS, PlotChoice, further_plot, usual_across
 
 _Area = Qt.DockWidgetArea
 _LAYOUT_VERSION = 1
@@ -36,11 +37,13 @@ class Docks:
         self.explore = _plain_dock("Explore", QWidget())
         """While it has a panel, it takes the place of the plots and the cards."""
         self._exploring = False
+        self._measures: list[str] | None = None
         self.plots = [new_plot(number) for number in range(USUAL_PLOTS)]
         window.setDockNestingEnabled(True)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.reset()
         session.opened.connect(self._on_opened)
+        session.shown_changed.connect(self._plot_new_measure)
         for signal in (session.status_changed, session.view_changed, session.drag_ended):
             signal.connect(self._show_used)
 
@@ -97,7 +100,24 @@ class Docks:
         dock.choose(choice)
         QTimer.singleShot(0, dock, dock.raise_)
 
+    def _plot_new_measure(self) -> None:
+        """The docks that the user has left alone show a new measure by themselves. If there is none, use another."""
+        if not (shown := self._session.shown):
+            return
+        known, self._measures = (
+            self._measures,
+            [name for name, each in shown.quantities.items() if each.group == MEASURES],
+        )
+        plotted = {name for dock in self.plots if isinstance(dock.plotted, Plot) for name in dock.plotted.y}
+        is_added = known is not None and self._measures[:-1] == known and self._measures != known
+        if is_added and self._measures[-1] not in plotted and not self._exploring:
+            first = self.plots[0].plotted
+            self.show_plot(
+                PlotChoice(first.x if isinstance(first, Plot) else usual_across(shown), (self._measures[-1],))
+            )
+
     def _on_opened(self) -> None:
+        self._measures = None
         self.show_explorer(False)
         while len(self.plots) <= max(self._session.document.view.plots, default=0):
             self._append_plot()

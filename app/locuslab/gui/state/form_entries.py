@@ -32,9 +32,17 @@ def form_entries(study: Study) -> list[Entry]:
     common = common_settings(study.problem)
     own = _entries(study, study.problem.settings, "", study.problem.title or "Settings")
     entries = [*own, *_entries(study, common, "", ABOUT, Values({key: study.lookup(key)[2] for key in common}))]
-    if any(isinstance(entry.setting, Number) and LENGTH in entry.setting.unit for entry in entries):
+    if any(_has_length(entry.setting) for entry in entries):
         return [entry._replace(section=UNITS) if entry.setting is LENGTH_UNIT else entry for entry in entries]
     return entries
+
+
+def _has_length(setting: Setting) -> bool:
+    if isinstance(setting, Group):
+        return any(map(_has_length, setting.settings.values()))
+    if isinstance(setting, Vector | Several):
+        return _has_length(setting.item)
+    return isinstance(setting, Number) and LENGTH in setting.unit
 
 
 def rare_sections(study: Study, entries: Sequence[Entry]) -> set[str]:

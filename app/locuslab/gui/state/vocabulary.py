@@ -7,9 +7,10 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.formulas import CONSTANTS, SIGNATURES
 from locuslab.formulas import measures as of_measures
 from locuslab.host import blaming
-from locuslab.plugin import Changes, CurveFormula, Formula, Named, Setting, listed
+from locuslab.plugin import Changes, CurveFormula, Formula, Named, Setting, capitalised, in_formulas, listed
 from locuslab.study import Study
 from locuslab.study.common import common_settings, measurables_of
+from locuslab.study.presentation import Presentation
 
 _MOST_NAMED = 5
 
@@ -54,3 +55,9 @@ def creations(study: Study, setting: Setting, names: tuple[str, ...]) -> list[Cr
         which = listed(names) if len(names) <= _MOST_NAMED else f"all {len(names)}"
         found.append(Creation(f"Create {which} as {f'{noun}s' if len(names) > 1 else f'a {noun}'}", {key: table}))
     return found
+
+
+def only_plotted(shown: Presentation | None, names: tuple[str, ...]) -> str:
+    """Return the label of a quantity that one of a formula's unknown names spells out in several words, or ""."""
+    quantities = shown.quantities.items() if shown else ()
+    return next((capitalised(each.label) for name, each in quantities if name != in_formulas(name) in names), "")

@@ -63,7 +63,9 @@ class Measures:
         if stated is None:
             return inferred, 1.0
         own = inferred.replace(ANGLE, "rad").replace(LENGTH, length_unit or "?")
-        return DEGREES if stated == "deg" else stated, conversion(own, stated) or 1.0
+        # The derivative of an arcsine or the like has lost its radian.
+        factor = conversion(own, stated) or (conversion(f"rad {own.removeprefix('1')}", stated) if own else None)
+        return DEGREES if stated == "deg" else stated, factor or 1.0
 
 
 class Measured:

@@ -150,11 +150,11 @@ _TARGET = Group(
         "marks": _POINTS,
     },
     optional=True,
-    label="Show the target",
+    label="Keep the target",
     section="Analysis",
     purpose="view",
     shown=lambda p: p.target is not None,
-    help="The path, the poses with their outline, or the marks for which it was designed. They change no result.",
+    help="The path, poses or marks for which it was designed. They change no result. Unticking removes them.",
 )
 
 

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from locuslab.plugin import Control, Curve, Floats, Item, Patch, Tone, Values, listed
+import numpy as np
+
+from locuslab.plugin import Control, Curve, Floats, Item, Patch, Row, Table, Tone, Values, listed, with_unit
 
 from ...analysis.reach import Limits
 from ...analysis.workspace import MOST_INPUTS, MOST_VARIABLES, Workspace, workspace
@@ -67,6 +69,25 @@ class Workspaces:
         found = workspace(mechanism, place, p.workspace, all_limits(p, design), control)
         self._last = self._key(p, design), found
         return Values(vars(p) | {_KEY: found})
+
+
+def reach_table(found: Workspace, joint: str, unit: str) -> list[Table]:
+    """Return the table of how far a workspace's traced boundary reaches to each side, if it has one."""
+    if not found.rings:
+        return []
+    places = np.vstack(found.rings)
+    ends = {
+        "Right": places[:, 0].argmax(),
+        "Left": places[:, 0].argmin(),
+        "Up": places[:, 1].argmax(),
+        "Down": places[:, 1].argmin(),
+    }
+    rows = [
+        Row((side, *places[k].round(4 - int(np.log10(np.ptp(places)))).tolist()), subject=1 + (side in ("Up", "Down")))
+        for side, k in ends.items()
+    ]
+    columns = f"Farthest that {joint} gets", *(with_unit(axis, unit) for axis in "xy")
+    return [Table("Reach", columns, rows, note="These are the outermost of the boundary's traced points.")]
 
 
 def shading(found: Workspace, joint: str) -> Iterator[Item]:

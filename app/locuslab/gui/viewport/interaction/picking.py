@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QSinglePointEvent
 
 from locuslab.engine import nearest_on_chords
-from locuslab.gui.state.extent import world_vertices
 from locuslab.plugin import Curve, Floats, Handle, Item, Marker, Pin, Point, Result, Surface
 from locuslab.plugin.view.positions import spatial
 
@@ -122,11 +121,21 @@ def surface_at(items: Iterable[Item], camera: Camera, pixel: Floats) -> Surface 
     """The nearest surface under a pixel, if there is one."""
     ray, nearest, found = camera.ray(pixel), -np.inf, None
     for surface in (item for item in items if isinstance(item, Surface)):
-        depths = camera.project(_hits(ray, world_vertices(surface)[surface.mesh.triangles]))[:, 2]
+        depths = camera.project(_hits(ray, _triangles_round(ray, surface)))[:, 2]
         depth = depths[np.isfinite(depths)].max(initial=-np.inf)
         if depth > nearest:
             nearest, found = depth, surface
     return found
+
+
+def _triangles_round(ray: Ray, surface: Surface) -> Floats:
+    """Return the few (k, 3, 3) triangles that have corners on every side of a ray. A mesh may have a million."""
+    placing = np.eye(4) if surface.transform is None else np.asarray(surface.transform)
+    across, mesh = np.linalg.svd(ray.direction[None])[2][1:], surface.mesh
+    offsets = (across @ placing[:3, :3]) @ mesh.vertices.T + (across @ (placing[:3, 3] - ray.origin))[:, None]
+    sides = sum(((row > 0) * np.uint8(1) + (row < 0) * np.uint8(2)) << 2 * k for k, row in enumerate(offsets))
+    first, second, third = (np.asarray(sides)[corners] for corners in mesh.triangles.T)
+    return mesh.vertices[mesh.triangles[first & second & third == 0]] @ placing[:3, :3].T + placing[:3, 3]
 
 
 def _hits(ray: Ray, triangles: Floats) -> Floats:

@@ -51,6 +51,8 @@ class Toolbox(QToolBar):
     def rebuild(self) -> None:
         """Make the buttons for the open study's tools, with icons in the present theme."""
         tools = self._tools = self._offered()
+        for button in {*self.buttons.values()}:
+            button.setParent(None)  # or PySide keeps its wrapper for as long as the bar lives
         for action in [*self.actions(), *self.choices.values()]:
             for holder in (self, self.menu, self._group):
                 holder.removeAction(action)
