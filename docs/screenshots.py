@@ -8,17 +8,13 @@ import math
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
 
 from locuslab import load
 from locuslab.gui.dialogs.plugins import PluginsDialog
@@ -29,28 +25,10 @@ from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from steps import IMAGES, activate, choose_in_menu, click_row, image_of, name_file, press_button, rest, save, when_open
+
 from locuslab.study import examples
 from support import pointer
-
-IMAGES = Path(__file__).parent / "images"
-
-
-def rest(window: Window) -> None:
-    """Wait for the answer, for the sliders' marks, and for the smooth picture that is drawn at rest."""
-    pointer.settle(window)
-    pointer.until(lambda: not window.slider_marks.busy)
-    deadline = time.monotonic() + 0.6
-    pointer.until(lambda: time.monotonic() > deadline)
-
-
-def image_of(widget: QWidget) -> Image.Image:
-    grabbed = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-    return Image.frombytes("RGBX", (grabbed.width(), grabbed.height()), bytes(grabbed.constBits())).convert("RGB")
-
-
-def save(widget: QWidget, name: str) -> None:
-    """Save a widget's picture in 256 colours, which keeps the file small."""
-    image_of(widget).quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def shoot(example: str, theme: str, name: str, **changes: object) -> None:
@@ -196,59 +174,6 @@ def report(window: Window, step: str, picture: str = "") -> None:
             print("   ", *row.cells, sep="  ")
     if picture:
         save(window, f"tutorial-{picture}")
-
-
-def press_button(window: Window, text: str) -> None:
-    """Click the button of the tool bar that has this text."""
-    bar = window.menus.tool_bar
-    pointer.click(bar.widgetForAction(next(action for action in bar.actions() if action.iconText() == text)))
-
-
-def when_open(find: Callable[[], QWidget | None], act: Callable[[QWidget], None]) -> None:
-    """Act on a dialog or a menu once it opens. The click that opens one does not return until it has closed."""
-
-    def look() -> None:
-        if widget := find():
-            act(widget)
-        else:
-            QTimer.singleShot(50, look)
-
-    QTimer.singleShot(50, look)
-
-
-def name_file(path: Path) -> None:
-    """Type a path into the next file dialog."""
-
-    def enter(dialog: QWidget) -> None:
-        line = dialog.focusWidget()
-        print(f"\n{dialog.windowTitle()} suggests {line.text()}")
-        line.selectAll()
-        QTest.keyClicks(line, str(path))
-        QTest.keyClick(line, Qt.Key.Key_Return)
-
-    when_open(QApplication.activeModalWidget, enter)
-
-
-def choose_in_menu(text: str) -> None:
-    """Click the entry with this text in the next menu."""
-
-    def choose(menu: QWidget) -> None:
-        entry = next(action for action in menu.actions() if action.text() == text)
-        pointer.click(menu, menu.actionGeometry(entry).center().toTuple())
-
-    when_open(QApplication.activePopupWidget, choose)
-
-
-def activate(widget: QWidget) -> None:
-    widget.activateWindow()
-    pointer.until(widget.isActiveWindow)
-
-
-def click_row(window: Window, title: str, chosen: Callable[[Sequence[Any]], bool]) -> None:
-    """Click the first row of a table whose cells are `chosen`."""
-    view = window.tables.views[title]
-    row = next(number for number, row in enumerate(view.rows.table.rows) if chosen(row.cells))
-    pointer.click(view.viewport(), view.visualRect(view.rows.index(row, 1)).center().toTuple())
 
 
 def tutorial_surfaces(window: Window) -> None:

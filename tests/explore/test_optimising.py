@@ -82,3 +82,13 @@ def test_the_time_ratio_and_the_swing_are_those_of_the_limits():
     between = np.ptp(np.arccos((reach**2 + 40**2 - 30**2) / (2 * reach * 40)))
     assert merits["time_ratio"] == pytest.approx((math.pi + between) / (math.pi - between))
     assert merits["swing"] == pytest.approx(np.ptp(np.arccos((40**2 + 30**2 - reach**2) / (2 * 40 * 30))))
+
+
+def test_a_design_that_meets_its_equalities_is_improved_though_no_scattered_one_has_values():
+    crank, rod, ground, before = best_wiper(30, 60)
+    study = locuslab.load("crank-rocker").replace({"input": crank + 1e-9, "coupler": rod, "ground": ground})
+    spans = [Span("input", 20, 400), Span("coupler", 20, 80), Span("ground", 20, 100)]
+    found = optimise(study, spans, Goal("transmission", GREATEST), WIPER).run()
+    assert found.missed == []
+    assert found.after["transmission"] == pytest.approx(best_wiper(30, 80)[3], rel=1e-5)
+    assert found.before["transmission"] == pytest.approx(before)

@@ -324,9 +324,7 @@ class Walk:
         jobs, due = self.window.session.jobs, time.monotonic() + self.random.choice([0, 0.02, 0.1, 0.3, 1])
         until(lambda: not jobs.tasks or time.monotonic() > due)
         self.cancelled.update(task.job.title.split()[0] for task in jobs.tasks if task.job.title)
-        while jobs.tasks:  # the end of one may start another
-            jobs.cancel_all()
-            until(lambda: not jobs.tasks or not all(task.control.cancelled for task in jobs.tasks), LONGEST_SOLVE)
+        until(lambda: jobs.cancel_all() or not jobs.tasks, LONGEST_SOLVE)  # the end of one may start another
 
     def _import(self):
         name = self.random.choice([*TEXTS, "bars.dxf"]).replace("yaml", "urdf")

@@ -124,3 +124,9 @@ def test_a_plot_is_exported_for_a_paper_with_the_users_text_as_text(open_window,
         assert Image.open(path).size == (2880, 1980)
     else:
         assert (b"%PDF" if kind == "PDF" else b"cost ($a^$ &lt;b&gt;)") in path.read_bytes()
+
+
+def test_a_new_measure_gets_a_plot_though_every_dock_is_taken(open_window):
+    window = open_window("double-wishbone")
+    pointer.type_into(window, window.form.field("measures").line, "height = z(hub)")
+    assert [plot.x for plot in shown_plots(window) if plot.y == ("height",)] == ["travel"]

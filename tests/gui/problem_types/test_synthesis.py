@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from locuslab import Study
 from locuslab.gui.form.grid import GridDialog
-from locuslab.plugin import Marker
+from locuslab.plugin import Marker, Pin
 from support import pointer
 from support.pointer import answer_prompt, click, drag, handle_pixel, pixel_of, reveal, run, settle, until, use
 
@@ -226,3 +226,12 @@ def test_a_new_point_keeps_the_typed_timing_of_the_others(open_window):
     use(window, "Add Point", (20, 0))
     use(window, "Add Point", (30, 40))
     assert list(window.session.study.settings.timing) == [0, 5, 10, 50, 90]
+
+
+def test_a_place_does_not_line_up_with_the_pins_of_a_candidate(open_window):
+    window = open_window("lid-hinge")
+    pin = next(each for each in window.viewport.picture.frame.items if isinstance(each, Pin))
+    pixel = np.linalg.norm(np.subtract(pixel_of(window, (0, 0)), pixel_of(window, (1, 0)))) ** -1
+    start = np.array([pin.position[0] + 3 * pixel, 55])
+    use(window, "Add Pose", start, start + np.array([0, 20]))
+    assert window.session.study.settings.poses[-1][0] == pytest.approx(start[0], abs=1.5 * pixel)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from locuslab.plugin import LENGTH, Marker, MarkerShape, Plot, Point, Quantity, unit_text, with_unit
+from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.plugin.view.plots import significant, with_suffix
 from locuslab.study.presentation import Presentation
 
@@ -87,7 +88,8 @@ class PlotContents:
         """Whether it is one length against another, so that a circle should look like one."""
         both = (self.across, *self.ups)
         return len(both) == 2 and all(
-            each.unit == LENGTH and each.name != "arc" and not each.unbounded for each in both
+            each.unit == LENGTH and each.name != "arc" and each.group != MEASURES and not each.unbounded
+            for each in both
         )
 
     def places(self, point: Point) -> list[tuple[float, float]]:

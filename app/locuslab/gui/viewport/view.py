@@ -91,6 +91,9 @@ class Viewport(SceneView):
         return resolution._replace(pins=self._other_pins if self._grab else self._pins())
 
     def _pins(self) -> Floats:
+        """Return the pins to line up with. Those of a candidate are passing by, and the user has not placed them."""
+        if (shown := self._session.shown) and shown.cards:
+            return np.zeros((0, 3))
         pins = (item for item in self.picture.frame.items if isinstance(item, Pin))
         return np.vstack([np.zeros((0, 3)), *(spatial(pin.position) for pin in pins)])
 
