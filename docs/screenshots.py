@@ -15,6 +15,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolButton
+from steps import IMAGES, activate, choose_in_menu, click_row, image_of, name_file, press_button, rest, save, when_open
 
 from locuslab import load
 from locuslab.gui.dialogs.plugins import PluginsDialog
@@ -23,10 +24,6 @@ from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
 from locuslab.gui.state.document import Document
 from locuslab.gui.state.preferences import Preferences
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from steps import IMAGES, activate, choose_in_menu, click_row, image_of, name_file, press_button, rest, save, when_open
-
 from locuslab.study import examples
 from support import pointer
 

@@ -1,5 +1,6 @@
 """What a user does in the window, for the scripts that take the manual's pictures."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from locuslab.gui.shell.window import Window
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import pointer
 
 IMAGES = Path(__file__).parent / "images"

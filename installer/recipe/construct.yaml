@@ -11,7 +11,9 @@ license_file: LICENSE.txt
 specs:
   - python {{ environ['LOCUSLAB_PYTHON'] }}.*
   - pip
-  - menuinst >=2.5.2  # it adds "%1" to the command of a file association itself
+  - menuinst >=2.4  # [unix]
+  # From this version on, it adds "%1" to the command of a file association itself.
+  - menuinst >=2.5.2  # [win]
   # What Qt needs and a desktop often lacks. OpenGL, X11, D-Bus and fonts must be the system's.
   - xcb-util-cursor  # [linux]
   - xcb-util-keysyms  # [linux]

@@ -200,3 +200,11 @@ def test_text_in_a_workbook_stays_text():
     assert (book.sheetnames, [*book.active.values], book.active["A1"].data_type) == (["a b", "A B 2"], wanted, "s")
     [data] = from_csv("t", ["'=1+1,µm\n007,\n".encode("utf-8-sig"), b"http://example.org,-1.5e-07\n"])
     assert [*openpyxl.load_workbook(io.BytesIO(data)).active.values] == wanted
+
+
+def test_a_template_states_the_angle_of_the_joint_and_its_distance_from_both_ends():
+    result = locuslab.solve(locuslab.load("pipe-joint").replace({"parameters.angle": 60}))
+    texts = [each.dxf.text for each in entities(exported(result, "template"), "TEXT")]
+    [caption] = (each for each in texts if each.startswith("Surface B"))
+    assert "diameter 88.9 mm, axes at 60°" in caption
+    assert sum(map(float, re.findall(r"(\S+) mm from", caption))) == pytest.approx(220)

@@ -63,6 +63,7 @@ WEIGHTS = {
     "card": 2,
     "help": 0.5,
 }
+PATIENCE = 10  # seconds
 LONGEST_SOLVE = 120  # seconds: it only tells a hang
 
 
@@ -80,6 +81,7 @@ class Walk:
         self.log, self.faults, self.types, self.megabytes = [], [], Counter(), []
         self.cancelled = Counter()
         self.window = self._window(next(iter(examples())))
+        self.slow = []
         self._answering = QTimer(interval=5)
         self._answering.timeout.connect(self._dismiss)
 
@@ -139,7 +141,13 @@ class Walk:
             self.settle()
 
     def settle(self):
-        until(lambda: not self.window.session.busy, LONGEST_SOLVE)
+        """Wait for the answer. If that is slow, note the study and open another, as a user would."""
+        due = time.monotonic() + PATIENCE
+        until(lambda: not self.window.session.busy or time.monotonic() > due)
+        if self.window.session.busy:
+            self.slow.append(self.window.session.study.to_text())
+            self._open("crank-rocker")
+            until(lambda: not self.window.session.busy, LONGEST_SOLVE)
 
     def check(self):
         window, session = self.window, self.window.session
@@ -405,6 +413,7 @@ def main(steps=10_000, seed=0):
             )
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         print("Jobs cancelled:", ", ".join(f"{name} {count}" for name, count in walk.cancelled.most_common()))
+        print(f"Answers that took more than {PATIENCE} s: {len(walk.slow)}", *walk.slow, sep="\n\n")
         watch.stop()
         stalls = sorted((each for each in watch.stalls if each[1][0] != "Window.__init__"), reverse=True)
         print(f"Stalls of more than {LONGEST} s: {len(stalls)}")

@@ -108,6 +108,8 @@ def tracer(stroke: Stroke) -> None:
             draft.untraced = toggled(draft.untraced, joint)
     elif (on := start.link or end.link) and not (start.joint or end.joint):
         stroke.add_joint(end if start.link else start, [on])
+    elif not end.joint and len(links := draft.links_at(start.joint or "")) == 1:
+        stroke.add_joint(end, links)
     else:
         raise StudyError("Click a link or a joint, or drag from a link to where the tracer goes.")
 

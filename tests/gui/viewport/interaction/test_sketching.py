@@ -261,3 +261,11 @@ def test_the_new_menu_offers_the_templates(pair):
 def test_a_label_keeps_off_a_pivot_that_is_in_line_with_its_ends(open_window):
     window = open_window("watt-2")
     assert abs(label_pixel(window, "lengths.O-R")[0] - handle_pixel(window, "joints.Q")[0]) > 50
+
+
+def test_a_tracer_is_dragged_out_of_another(open_window):
+    window = open_window("stephenson-3")
+    use(window, "Tracer", (53, 68.5), (47, 76.5))
+    use(window, "Tracer", (47, 76.5), (30, 80))
+    links = window.session.study.to_dict()["links"]
+    assert [name for name, joints in links.items() if {"E", "F"} <= set(joints)] == ["tie"]
