@@ -34,7 +34,7 @@ class StallWatch:
         last, began, where = None, 0.0, None
         while self._running:
             time.sleep(0.02)
-            frame, now = sys._current_frames()[threading.main_thread().ident], time.monotonic()
+            frame, now = sys._current_frames().get(threading.main_thread().ident), time.monotonic()
             if (state := (_outermost_call(frame), self._beats)) != last:
                 self.stalls += [(now - began, where)] if where else []
                 last, began, where = state, now, None

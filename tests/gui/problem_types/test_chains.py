@@ -125,3 +125,12 @@ def test_a_pin_closes_a_loop_and_a_ball_takes_a_pins_place(open_window):
     result = window.session.shown.result
     assert [joint.type for joint in result.settings.joints] == ["revolute", "revolute", "spherical", "revolute"]
     assert (result.mobility, result.redundant_constraints, result.branches[0].closed) == (1, 1, True)
+
+
+@pytest.mark.parametrize("joint", ["lift_base", "lift_end", "tilt_base", "tilt_end"])
+def test_the_eye_of_a_cylinder_is_dragged(open_window, joint):
+    window = open_window("boom")
+    before, start = window.session.study, handle_pixel(window, f"joint {joint}")
+    drag(window, window.viewport, start, np.add(start, (0, 8)))
+    assert not window.session.trouble
+    assert window.session.study != before

@@ -100,7 +100,9 @@ def _stop_at(session: Session, grabbed: Study, path: str, mark: Mark) -> str:
 
 
 def _tidy(setting: Setting, value: Any, resolution: Resolution) -> Any:
-    """Round a dragged value to no more digits than the pointer can aim at."""
+    """Round a dragged value to no more digits than the pointer can aim at. None clears a setting, and is kept."""
+    if value is None:
+        return None
     if isinstance(setting, Vector):
         return [_tidy(setting.item, part, resolution) for part in value]
     if not isinstance(setting, Number) or not math.isfinite(value):
