@@ -90,7 +90,9 @@ class SweepTable:
 
 def tabled(study: Study) -> dict[str, Score]:
     """Return the scores that a sweep's table has, by the headings of their columns."""
-    scores = (each for each in scores_of(study).values() if not (each.of_measure and each.name.endswith(" range")))
+    scores = (
+        each for each in scores_of(study).values() if not (each.of_measure and each.name.endswith((" range", " rms")))
+    )
     return {each.name if each.of_measure else plain_heading(with_unit(each.name, each.unit)): each for each in scores}
 
 

@@ -76,7 +76,7 @@ def test_a_problem_types_window(open_window, kind):
     assert {button.defaultAction() for button in buttons} - {None} <= offered
     keys = [shortcut.toString() for action in offered for shortcut in action.shortcuts() if not shortcut.isEmpty()]
     assert len(keys) == len(set(keys))
-    key(window, Qt.Key.Key_F1)
+    key(window, Qt.Key.Key_F1, Qt.KeyboardModifier.ShiftModifier)
     problem, page = window.session.study.problem, window.findChild(QTextBrowser).toPlainText()
     assert problem.title in page
     assert problem.__doc__.split("\n")[0] in page

@@ -249,7 +249,7 @@ def test_a_four_bar_becomes_a_general_linkage_with_the_same_motion(linkage):
 
 
 def test_the_new_menu_offers_the_templates(pair):
-    menu = next(action.menu() for action in pair.menus.new_menu.actions() if action.menu())
+    menu = next(action.menu() for action in pair.menus.new_menu.actions() if action.text() == "Planar linkage")
     menu.aboutToShow.emit()
     assert len(menu.actions()) == 24
     next(action for action in menu.actions() if action.text() == "Scotch yoke").trigger()
