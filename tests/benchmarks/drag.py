@@ -24,17 +24,22 @@ from support.samples import walker
 FRAMES = 120
 
 
-def compare(name, study, handle, proves=True):
+def compare(name, study, handle=None, proves=True, slider=None):
     window = Window(Document(study), Preferences())
     window.show()
     QTest.qWaitForWindowExposed(window)
     pointer.settle(window)
-    viewport, start = window.viewport, pointer.handle_pixel(window, handle)
-    pointer.press(viewport, start)
+    viewport = window.viewport
+    if slider:
+        pointer.reveal(window, held := window.form.reveal(slider).slider)
+    else:
+        held = viewport
+    start = np.array([held.knob_x, held.height() / 2]) if slider else pointer.handle_pixel(window, handle)
+    pointer.press(held, start)
     dragged, bare = [], []
     for frame in range(FRAMES):
         before, began = window.session.study, time.perf_counter()
-        pointer.move(viewport, start + np.array([4 + 2 * abs(frame % 20 - 10), 0]))
+        pointer.move(held, start + np.array([4 + 2 * abs(frame % 20 - 10), 0]))
         while window.session.busy if proves else not window.session.up_to_date:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
@@ -70,6 +75,6 @@ def main():
     compare("lid-hinge, a pose", locuslab.load("lid-hinge"), "poses.1", proves=False)
     compare("seven-freedoms", locuslab.load("seven-freedoms"), "joint rocker_pivot", proves=False)
     simulated = locuslab.load("calibration").replace({"simulate": {"seed": 1}})
-    compare("calibration, simulated", simulated, "coupler label", proves=False)
+    compare("calibration, simulated", simulated, proves=False, slider="mechanism.coupler")
     compare("freeform, a point", locuslab.load("freeform"), "a.points.2.2", proves=False)
     compare("walker, 42 joints", walker(), "joints.E0", proves=False)

@@ -287,9 +287,10 @@ class Walk:
 
     def _measure(self):
         study = self.window.session.study
-        if self.window.commands.measure.isVisible() and (
-            names := [*study.problem.measurables(study.settings).spelt().numbers]
-        ):
+        names = []
+        with suppress(locuslab.StudyError):  # a study that is refused has nothing to measure
+            names = [*study.problem.measurables(study.settings).spelt().numbers]
+        if self.window.commands.measure.isVisible() and names:
             a, b = self.random.choices(names, k=2)
             formula = self.random.choice(
                 [f"diff({a}, {b})", f"{a} - drawn({a})", f"sqrt({a})/{b}", f"diff(diff({a}, {b}), {b})", "3"]
