@@ -28,13 +28,18 @@ def to_local(surface: Values, world: Triple) -> Triple:
 
 
 def seen_from(frame: Values, surface: Values, local: Triple) -> Triple:
-    """Return a point of the frame of `surface` in that of another surface, `frame`.
+    """Return a point of the frame of `surface` in that of another surface, `frame`."""
+    return mechanics.add(to_local(frame, surface.position), turned_into(frame, surface, local))
+
+
+def turned_into(frame: Values, surface: Values, vector: Triple) -> Triple:
+    """Return a vector of the frame of `surface` in that of another surface, `frame`.
 
     The two rotations are multiplied first. Intervals taken through the world and back would come out far wider.
     """
     columns = [*zip(*_rows(surface.rotation))]
     rows = [_product(columns, own) for own in zip(*_rows(frame.rotation))]
-    return mechanics.add(to_local(frame, surface.position), _product(rows, local))
+    return _product(rows, vector)
 
 
 def _product(rows: Iterable[Triple], vector: Triple) -> Triple:

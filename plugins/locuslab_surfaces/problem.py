@@ -40,6 +40,7 @@ from . import touching
 from .export import EXPORTERS
 from .freeform.cad import CAD_EXTENSIONS
 from .freeform.picking import TOOLS
+from .freeform.poles import crossed_poles, deflated_residual
 from .pair import SHAPES, ball, fitted_box, sides
 from .picture import picture
 from .placement import Triple, seen_from, to_local, to_world
@@ -148,6 +149,13 @@ class Surfaces(CurveProblem):
                 variables[name] = Variable(low, high, unit=LENGTH)
         return variables
 
+    def model(self, p: Values) -> Values:
+        """Add `crossed_poles`, if an implicit surface cuts through poles of a NURBS."""
+        for nurbs, other in ((p.a, p.b), (p.b, p.a)):
+            if nurbs.shape == "nurbs" and (found := crossed_poles(nurbs, other, SHAPES[other.shape])):
+                return Values({**vars(p), "crossed_poles": found})
+        return p
+
     def _point(self, x: Values, p: Values) -> Triple:
         if "x" in x:
             return x.x, x.y, x.z
@@ -164,6 +172,8 @@ class Surfaces(CurveProblem):
             return [here - there for here, there in zip(own, seen_from(frame, other, point))]
         [(surface, point)] = explicit
         [(frame, shape)] = [(s, shape) for s, shape, names in pair if not names]
+        if "crossed_poles" in p:
+            return [deflated_residual(surface, frame, shape, p.crossed_poles, x.u, x.v)]
         placing = [here - there for here, there in zip(to_world(surface, point), self._point(x, p))]
         return [*(placing if "x" in x else ()), shape.implicit(frame, *seen_from(frame, surface, point))]
 

@@ -76,6 +76,10 @@ class Shape:
         """Tell whether the surface is solved in two parameters, and not as an equation in x, y and z."""
         return s.form == "explicit"
 
+    def is_algebraic(self, s: Values) -> bool:
+        """Tell whether `implicit` has nothing but arithmetic, square roots and whole powers."""
+        return True
+
     def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
         """Return a number that is zero on the surface. The coordinates may be floats, arrays or symbols."""
         raise NotImplementedError

@@ -44,6 +44,9 @@ class Implicit(Shape):
     def is_explicit(self, s: Values) -> bool:
         return False
 
+    def is_algebraic(self, s: Values) -> bool:
+        return s.implicit.is_algebraic
+
     def implicit(self, s: Values, x: Any, y: Any, z: Any) -> Any:
         return s.implicit(x, y, z)
 

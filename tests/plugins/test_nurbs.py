@@ -34,7 +34,7 @@ def test_a_case_has_its_curves(case):
     result, wanted = locuslab.solve(locuslab.load(case)), answer(case)
     assert lengths(result) == pytest.approx(wanted["lengths"], rel=1e-6)
     assert sum(branch.closed for branch in result.branches) == wanted["closed_branches"]
-    assert result.coverage == ("partial" if "poles" in case.stem else "proved")
+    assert result.coverage == "proved"
     assert {each.kind for each in result.special_points} <= {"boundary"}
 
 
@@ -79,7 +79,7 @@ def test_a_rational_sphere_meets_every_kind_as_a_sphere_does_in_either_role(othe
         ("torus_sphere", [0, 0, 0], [2.5 * math.pi, 5.5 * math.pi], "proved"),
         ("torus_sphere", [90, 0, 0], [1.5 * math.pi] * 2, "proved"),
         ("sphere_poles", [30, 0, 0], [3 * math.pi], "proved"),
-        ("sphere_poles", [90, 0, 0], [3 * math.pi], "partial"),
+        ("sphere_poles", [90, 0, 0], [3 * math.pi], "proved"),
     ],
 )
 def test_a_curve_along_a_seam_or_through_the_corners_of_spans_is_found_once(name, turn, wanted, coverage):
@@ -87,6 +87,57 @@ def test_a_curve_along_a_seam_or_through_the_corners_of_spans_is_found_once(name
     assert (lengths(result), result.coverage) == (pytest.approx(wanted), coverage)
     assert all(branch.closed for branch in result.branches)
     assert not result.special_points
+
+
+THROUGH_A_POLE = {
+    "plane": plane(rotation=[50, 20, 0], position=[0, 0, 1.5]),
+    "sphere": {"shape": "sphere", "radius": 2.5, "position": [1.2, 1.6, 0]},
+    "cylinder": {"shape": "cylinder", "radius": 0.5, "height": 5, "position": [0.3, 0.4, 0]},
+    "pipe": {"shape": "pipe", "radius": 0.5, "start": [-3, 0.3, 1.1], "end": [3, 0.3, 1.1]},
+    "cone": {"shape": "cone", "radius": 1, "height": 6, "position": [0.25, 0, 0]},
+    "frustum": {"shape": "frustum", "radius": 1, "top_radius": 0.2, "height": 6, "position": [0, 0.4, 0]},
+    "torus": {"shape": "torus", "major": 1, "minor": 0.5, "position": [1.3, 0, 1.1]},
+    "typed": {"implicit": "y/(4 + z) = 0.1*x + 0.05*x^3"},
+}
+
+
+@pytest.mark.parametrize("name", THROUGH_A_POLE)
+def test_a_curve_through_a_pole_is_proved(name):
+    other = THROUGH_A_POLE[name]
+    wanted = lengths(pair({"shape": "sphere", "radius": 1.5}, other))
+    for result in (pair(net("sphere_poles"), other), pair(other, net("sphere_poles"))):
+        assert (lengths(result), result.coverage) == (pytest.approx(wanted, rel=1e-7), "proved")
+        assert all(branch.closed for branch in result.branches)
+        assert min(np.hypot(*branch["xyz"][:, :2].T).min() for branch in result.branches) < 1e-12
+
+
+@pytest.mark.parametrize(
+    "other", [{"implicit": "y = 0.3*sin(x)"}, plane(rotation=[90, 25, 0], form="explicit")], ids=["sine", "explicit"]
+)
+def test_a_curve_through_a_pole_that_cannot_be_divided_out_is_whole_but_not_called_proved(other):
+    result = pair(net("sphere_poles"), other)
+    assert lengths(result) == pytest.approx(lengths(pair({"shape": "sphere", "radius": 1.5}, other)))
+    assert result.coverage == "partial"
+
+
+def test_a_plane_that_only_touches_a_pole_keeps_that_point():
+    cone = net("sphere_poles")
+    cone |= {key: [row[2::2] for row in cone[key]] for key in ("points", "weights")}
+    cone |= {"degrees": [2, 1], "knots_v": [0, 0, 1, 1]}
+    touching = pair(cone, plane(position=[0, 0, 1.5], rotation=[10, 0, 0]))
+    assert [each.kind for each in touching.special_points] == ["isolated"]
+    cutting = pair(cone, plane(position=[0, 0, 1.5], rotation=[70, 0, 0]))
+    assert (sum(lengths(cutting)), cutting.coverage) == (pytest.approx(3 * math.sqrt(2)), "proved")
+
+
+def test_exact_circles_have_no_creases_and_close_as_periods():
+    result = locuslab.solve(locuslab.load(CASES / "nurbs" / "torus_sphere.toml"))
+    assert [(each.low, each.high, each.periodic) for each in result.ranges.values()] == [(0, 1, True)] * 2
+    table, [branch] = net("torus_sphere"), result.branches
+    points, weights = np.array(table["points"]), np.array(table["weights"])[..., None]
+    surface = NdBSpline((table["knots_u"], table["knots_v"]), np.dstack([points * weights, weights]), 2)
+    weighted = surface(branch.points % 1)
+    assert weighted[:, :3] / weighted[:, 3:] == pytest.approx(branch["xyz"], abs=1e-12)
 
 
 def test_a_trim_cuts_the_curve_and_the_picture():

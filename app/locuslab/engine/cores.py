@@ -73,6 +73,6 @@ def interruptibly(call: Callable[[], _Value], stop: Callable[[], None]) -> _Valu
             raise
 
 
-def padded_array(*shape: int, kind: type = np.float64, fill: int = 0) -> np.ndarray:
-    """Make a small array that shares no cache line with the next, which the other core may be writing."""
-    return np.full(math.prod(shape) + _CACHE_LINE, fill, kind)[:-_CACHE_LINE].reshape(shape)
+def padded_array(*shape: int, kind: type = np.float64) -> np.ndarray:
+    """Make a small array of zeros that shares no cache line with the next, which the other core may be writing."""
+    return np.zeros(math.prod(shape) + _CACHE_LINE, kind)[:-_CACHE_LINE].reshape(shape)

@@ -10,12 +10,14 @@ from typing import Any
 from locuslab.errors import StudyError, excerpt, suggestion
 
 from .functions import NAMES, RESERVED
-from .graph import LITERAL, Step, evaluate
+from .graph import LITERAL, NAME, NUMBER, Step, evaluate
 from .linking import Definitions, Linker, Use
 from .syntax import NAME as NAME_PATTERN
 from .syntax import terms_of
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
+
+_ALGEBRAIC = {NUMBER, LITERAL, NAME, "+", "-", "*", "/", "^", "-a", "sqrt"}
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,14 @@ class Expression:
     def text(self) -> str:
         """The formula as it was typed."""
         return self.parsed.text
+
+    @property
+    def is_algebraic(self) -> bool:
+        """Whether it has nothing but arithmetic, square roots, and powers whose exponents are typed as 1, 2, 3…"""
+        steps = self.parsed.steps
+        exponents = [steps[step.operands[1]] for step in steps if step.operation == "^"]
+        whole = all(each.operation == NUMBER and each.value >= 1 and each.value % 1 == 0 for each in exponents)
+        return whole and all(step.operation in _ALGEBRAIC for step in steps)
 
     def __call__(self, *variables: Any) -> Any:
         known: dict[Any, Any] = dict(zip(self.names, self.values))

@@ -10,9 +10,7 @@ from locuslab.plugin import Coordinate, Items, Mesh, Number, Values, Variable, V
 from ..placement import Triple
 from ..shapes import PointHandle, Shape
 from .arrays import Numbers
-from .patch import patch_of
-
-MOST_DEGREE = 25
+from .patch import MOST_DEGREE, patch_of
 
 _HILL = [[[2.0 * i - 4, 2.0 * j - 4, 1.5 - 0.75 * (abs(i - 2) + abs(j - 2))] for j in range(5)] for i in range(5)]
 _KNOTS = [0, 0, 0, 0, 0.5, 1, 1, 1, 1]

@@ -1,7 +1,7 @@
 """A NURBS surface as the engine takes it: a Bézier grid for each coordinate, and limits for its gaps and its trim."""
 
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,11 +9,24 @@ from locuslab.plugin import BezierGrid, Floats, Mesh, Outline, StudyError, Value
 
 from ..placement import Triple
 from .arrays import Array
+from .bernstein import along, divided_at_edge, without_false_creases
 from .spans import Spans, extraction
 from .trim import kept_region, rings_of, triangulated
 
+MOST_DEGREE = 25
+
 _SAMPLES = 48
 _EPSILON = np.finfo(float).eps
+
+
+class Pole(NamedTuple):
+    """A point to which a whole edge of a surface's parameters shrinks."""
+
+    place: Triple
+    ways: list[BezierGrid]
+    """The coordinates of the vector from the pole to the surface, scaled so that it does not vanish at the pole."""
+    ways_out: Floats
+    """That vector at (samples, 3) places in order round the pole. It is NaN where the surface is trimmed away."""
 
 
 class Patch:
@@ -35,17 +48,46 @@ class Patch:
         (u_ends, rows, u_shares), (v_ends, columns, v_shares) = map(extraction, knots, orders)
         cells = np.moveaxis(homogeneous, 2, 0)[:, rows[:, None, :, None], columns[None, :, None, :]]
         coefficients = u_shares[:, None] @ cells @ v_shares.mT
-        errors = 8 * (sum(orders) + 1) * _EPSILON * np.abs(homogeneous).max(axis=(0, 1))
-        self._grids = [BezierGrid(own, (u_ends, v_ends), error) for own, error in zip(coefficients, errors)]
-        self.u, self.v = (
-            Spans(ends, np.any([grid.rough(axis) for grid in self._grids], axis=0))
-            for axis, ends in enumerate((u_ends, v_ends))
-        )
-        if self.u.creases.any() or self.v.creases.any():
-            spread = self.u.cells, self.v.cells
-            self._grids = [BezierGrid(own, spread, error) for own, error in zip(coefficients, errors)]
+        for axis, ends in enumerate((u_ends, v_ends)):
+            if len(coefficients) == 4 and orders[axis] + 3 <= MOST_DEGREE:
+                coefficients = without_false_creases(coefficients, axis, ends)
+        sizes = np.maximum(np.abs(homogeneous).max(axis=(0, 1)), np.abs(coefficients).max(axis=(1, 2, 3, 4)))
+        errors = 8 * (sum(coefficients.shape[3:]) - 1) * _EPSILON * sizes
+        plain = [BezierGrid(own, (u_ends, v_ends), error) for own, error in zip(coefficients, errors)]
+        self.u, self.v = (_spans(plain, axis, ends, bool(trim)) for axis, ends in enumerate((u_ends, v_ends)))
+        self._net, self._errors, self._grids = coefficients, errors, self._grids_of(coefficients, errors)
         self._trim, self._ranges = trim, ((self.u.low, self.u.high), (self.v.low, self.v.high))
         self._outline = Outline(rings_of(kept_region(trim, self._ranges))) if trim else None
+
+    def _grids_of(self, net: Floats, errors: Floats) -> list[BezierGrid]:
+        cells, periodic = (self.u.cells, self.v.cells), (self.u.variable.periodic, self.v.variable.periodic)
+        return [BezierGrid(own, cells, error, periodic) for own, error in zip(net, errors)]
+
+    @cached_property
+    def poles(self) -> list[Pole]:
+        """The edges of the parameters' ranges that are one point to within rounding."""
+        rational = len(self._net) == 4
+        weights = self._net[3] if rational else np.ones_like(self._net[0])
+        poles = []
+        for axis, side in np.ndindex(2, 2):
+            corner = (-side,) * 4
+            place = self._net[:3][:, *corner] / weights[corner]
+            offsets = self._net[:3] - np.multiply.outer(place, weights)
+            error = 2 * self._errors[:3].max() + rational * np.abs(place).max() * self._errors[-1]
+            degree = offsets.shape[3 + axis] - 1
+            if degree < MOST_DEGREE and np.abs(along(offsets, axis)[-side, -side]).max() <= error:
+                ways = self._grids_of(divided_at_edge(offsets, axis, side), np.full(3, 2 * degree * error))
+                poles.append(Pole((self.centre + place).tolist(), ways, self._ways_out(ways, axis, side)))
+        return poles
+
+    def _ways_out(self, ways: list[BezierGrid], axis: int, side: int) -> Floats:
+        across, round_ = (self.v, self.u) if axis else (self.u, self.v)
+        edge = np.array([across.high if side else across.low]), round_.samples(_SAMPLES)
+        u, v = (spans.spread(own) for spans, own in zip((self.u, self.v), edge[::-1] if axis else edge))
+        directions = np.stack([grid(u, v) for grid in ways], axis=-1)
+        if self._outline:
+            directions[self._outline(self.u.share(u), self.v.share(v)) < 0] = np.nan
+        return directions
 
     def point(self, u: Any, v: Any) -> Triple:
         """Return the point at two spread parameters."""
@@ -71,6 +113,11 @@ class Patch:
         corners, normals = vertices[triangles], np.zeros_like(vertices)
         np.add.at(normals, triangles, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
         return Mesh(vertices, normals, triangles)
+
+
+def _spans(grids: list[BezierGrid], axis: int, ends: Floats, trimmed: bool) -> Spans:
+    creases = np.any([grid.rough(axis) for grid in grids], axis=0)
+    return Spans(ends, creases, not (trimmed or creases.any()) and all(grid.closes(axis) for grid in grids))
 
 
 def _checked_degrees(points: Array, weights: Array | None, degrees: Array, knots: tuple[Array, Array]) -> list[int]:

@@ -38,15 +38,18 @@ def extraction(knots: Array, degree: int) -> tuple[Floats, np.ndarray, Floats]:
 
 
 class Spans:
-    """One parameter, given its spans' (spans, 2) ends and whether each boundary between them is a crease."""
+    """One parameter, given its spans' (spans, 2) ends and whether each boundary between them is a crease.
 
-    def __init__(self, ends: Floats, creases: np.ndarray) -> None:
+    A `periodic` one has no crease, and none at its seam either.
+    """
+
+    def __init__(self, ends: Floats, creases: np.ndarray, periodic: bool) -> None:
         self.ends, self.creases = ends, creases
         self.low, self.high = float(ends[0, 0]), float(ends[-1, 1])
         gap = (self.high - self.low) * min(_GAP, _ALL_GAPS / max(creases.sum(), 1))
         self.cells = ends + gap * np.append(0, creases.cumsum())[:, None]
         """The spans' ends in the spread parameter."""
-        self.variable = Variable(self.low, float(self.cells[-1, 1]))
+        self.variable = Variable(self.low, float(self.cells[-1, 1]), periodic)
         cuts = np.flatnonzero(creases)
         smooth = np.column_stack([self.cells[np.append(0, cuts + 1), 0], self.cells[np.append(cuts, -1), 1]])
         arches = np.diff(smooth) * [0, 0.5, 0] / (self.high - self.low)
@@ -64,7 +67,7 @@ class Spans:
 
     def own(self, spread: Any) -> Any:
         """Return the surface's own parameter, for numbers of the spread one."""
-        return np.interp(spread, self.cells.ravel(), self.ends.ravel())
+        return np.interp(spread, self.cells.ravel(), self.ends.ravel()) if self.creases.any() else spread
 
     def spread(self, own: Floats) -> Floats:
         """Return the spread parameter, for numbers of the surface's own."""

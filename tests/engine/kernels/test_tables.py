@@ -46,6 +46,27 @@ def test_a_grid_and_its_slopes_are_within_their_enclosures(degrees):
     assert not enclose(model, np.array([[[0.29, 0.31], [0.5, 0.6]]])).smooth[0]
 
 
+def test_a_periodic_grid_is_enclosed_across_its_seam_and_any_periods_away():
+    random = np.random.default_rng(3)
+    corners = random.normal(size=(3, 2))
+    halves = (corners + np.roll(corners, -1, axis=0)) / 2  # a closed quadratic B-spline
+    coefficients = np.stack([np.roll(halves, 1, axis=0), corners, halves], axis=1)[:, None]
+    grid = BezierGrid(coefficients, ([[1, 1.5], [1.5, 2], [2, 2.5]], [[0, 1]]), 1e-15, (True, False))
+    assert (grid.closes(0), grid.closes(1)) == (True, False)
+    model = system(lambda u, v: [grid(u, v)], u=(1, 2.5), v=(0, 1))
+    starts, widths = random.uniform(-6, 9, 200), random.choice([1e-9, 0.1, 1, 4], 200)
+    boxes = np.stack([np.column_stack([starts, starts + widths]), np.tile([0.3, 0.4], (200, 1))], axis=1)
+    found = enclose(model, boxes)
+    assert found.smooth.all()
+    assert np.ptp(found.jacobians[widths < 0.1, 0, 1], axis=-1).max() < 1e-7
+    for share in np.linspace(0, 1, 23):
+        places = boxes @ [1 - share, share]
+        sampled = engine.sample(model, places)
+        assert sampled.residuals[:, 0] == pytest.approx(grid((places[:, 0] - 1) % 1.5 + 1, places[:, 1]), abs=1e-12)
+        for values, bounds in ((sampled.residuals, found.residuals), (sampled.jacobians, found.jacobians)):
+            assert ((bounds[..., 0] <= values) & (values <= bounds[..., 1])).all()
+
+
 def test_the_chain_rule_goes_through_a_grid_whose_arguments_are_formulas():
     grid = BezierGrid([[[[0, 0, 0], [0, 0, 1]]]], ([[0, 1]], [[0, 1]]))
     model = system(lambda u, v: [grid(u * v, 2 * u) - grid(v, u)], u=(0, 1), v=(0, 1))

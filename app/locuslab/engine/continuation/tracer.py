@@ -120,9 +120,10 @@ class Tracer:
             self._call(cover, arcs)
             return arcs
         halves = [
-            Arcs._make([*(part[chosen] for part in arcs[:-1]), padded_array(1, kind=np.int64, fill=allowance // 2)])
+            Arcs._make([*(part[chosen] for part in arcs[:-1]), padded_array(1, kind=np.int64)])
             for chosen in (slice(count // 2), slice(count // 2, count))
         ]
+        halves[0].allowance[0] = halves[1].allowance[0] = allowance // 2
         run_both(partial(self._call, cover, halves[0]), partial(self._call, cover, halves[1]), self._control.cancel)
         arcs.allowance[0] = sum(half.allowance[0] for half in halves)
         return arcs

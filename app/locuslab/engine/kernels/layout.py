@@ -103,13 +103,17 @@ EXPM1, HYPOT, FABS, SIGNUM, FMIN, FMAX, FLOOR, ERF, LT, LE, EQ, NE, NOT, IF_ELSE
 LOOK_UP = len(OPERATIONS)  # plus the index in `Workspace.tables` at which a table of two arguments begins
 
 # The entries with which a table begins, and its forms. See `tape.look_up`.
-FORM, ERROR, FIRST_DEGREE, SECOND_DEGREE, FIRST_COUNT, SECOND_COUNT, HEADER = range(7)
+FORM, ERROR, FIRST_DEGREE, SECOND_DEGREE, FIRST_COUNT, SECOND_COUNT, FIRST_PERIOD, SECOND_PERIOD, HEADER = range(9)
 GRID, DISTANCE, FIRST_SLOPE, SECOND_SLOPE = range(4)
 
 # What a grid has for each of its cells along one argument: where that takes over, where its polynomial's own
 # parameter is 0 and 1, and whether there is a jump or a kink where it takes over.
 EDGE, START, END, ROUGH, CELL = range(5)
 MOST_DEGREE = 25
+# `Workspace.bases` has eight shelves for the matrices of blossoms, and then a row to work in. It starts as zeros.
+SHELF = 3 + (MOST_DEGREE + 1) ** 2
+BLENDED = 8 * SHELF
+BASES = BLENDED + MOST_DEGREE + 1
 
 
 class Workspace(NamedTuple):

@@ -27,6 +27,7 @@ from .system import System
 
 # A number such as 0.1, or one worked out from a few such, is not quite the float that stands for it.
 _NUMBER_ULPS = 8
+_SIDES = np.array([-1.0, 1.0])
 _IS_PARTIAL = np.isin(np.arange(len(OPERATIONS)), (DIV, INV, SQRT, LOG, ASIN, ACOS))
 _UNDERFLOW = 1e-140  # intervals are widened by nearly as much, so they tell nothing below it
 _UNDERFLOW_REACH = 1e-5  # scaled: any residual is tiny in a tiny box round its zero
@@ -56,12 +57,9 @@ class Enclosure(NamedTuple):
 def interval_registers(system: System) -> Floats:
     """Return the registers as intervals. Whole numbers are exact, and the others uncertain in their last places."""
     registers = system.registers()
-    with np.errstate(invalid="ignore"):
-        sizes = np.abs(np.nan_to_num(registers, posinf=0, neginf=0))
-        uncertainty = np.where(
-            (sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324
-        )
-    return np.stack([registers - uncertainty, registers + uncertainty], axis=1)
+    sizes = np.where(np.isfinite(registers), np.abs(registers), 0.0)
+    uncertainty = np.where((sizes == np.rint(sizes)) & (sizes <= 2**53), 0.0, _NUMBER_ULPS * EPSILON * sizes + 5e-324)
+    return registers[:, None] + uncertainty[:, None] * _SIDES
 
 
 def enclose(system: System, boxes: Floats) -> Enclosure:
@@ -69,7 +67,7 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     (count, n, _), m = boxes.shape, system.program.equations
     results, smooth = np.empty((count, m * (n + 1) + system.program.outputs, 2)), np.empty(count)
     system.call(enclose_boxes, Control(), interval_registers(system), np.ascontiguousarray(boxes), results, smooth)
-    residuals, jacobians, outputs = np.split(results, [m, m * (n + 1)], axis=1)
+    residuals, jacobians, outputs = results[:, :m], results[:, m : m * (n + 1)], results[:, m * (n + 1) :]
     return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth >= SMOOTH, smooth == FEATURELESS)
 
 

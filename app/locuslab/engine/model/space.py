@@ -4,6 +4,7 @@ That is not always in the variables: a parametric surface's pole is a whole edge
 point in space.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from .system import System
 
 TOUCHING = 1e-7
 ON_BRANCH = 3e-4  # more than a chord strays from its curve
+_FEW = 8  # labels, which are quicker to compare with outright
 _AT_ONCE = 20_000  # places, to bound the memory
 
 
@@ -51,7 +53,7 @@ class Space:
     def direction(self, point: Floats) -> Floats:
         """The unit direction in which a stored point's curve runs."""
         direction = point[RATE, : self._measured] if self.in_output else point[TANGENT, : len(self._system.ranges)]
-        return direction / (np.linalg.norm(direction) + 1e-300)
+        return direction / (math.hypot(*direction.tolist()) + 1e-300)
 
 
 def cluster(coordinates: Floats, within: float) -> Integers:
@@ -67,7 +69,7 @@ def cluster(coordinates: Floats, within: float) -> Integers:
         rows = order[k : reach[k]]
         met = labels[rows[np.linalg.norm(coordinates[rows] - coordinates[rows[0]], axis=1) <= within]]
         if met.min() < met.max():
-            labels[np.isin(labels, met)] = met.min()
+            labels[(labels[:, None] == met).any(axis=1) if len(met) < _FEW else np.isin(labels, met)] = met.min()
     return labels
 
 

@@ -49,9 +49,14 @@ def _divides_by_nonzero(expression: Any) -> bool:
     return divisor.op() in (casadi.OP_EXP, casadi.OP_COSH) or (divisor.is_constant() and not divisor.is_zero())
 
 
+def _has_own_arithmetic(operand: Any) -> bool:
+    """Tell whether an operand is a kind of number that is made of symbols, and so must work the result out itself."""
+    return not isinstance(operand, Symbol | np.ndarray) and hasattr(operand, "__array_ufunc__")
+
+
 def _forward(function: Callable[..., Any]) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
-        if any(isinstance(operand, np.ndarray) and operand.ndim for operand in operands):
+        if any((isinstance(each, np.ndarray) and each.ndim) or _has_own_arithmetic(each) for each in operands):
             return NotImplemented
         arguments = [expression_of(operand) for operand in operands]
         expression = function(*arguments)
@@ -121,6 +126,8 @@ class Symbol:
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __bool__
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if any(map(_has_own_arithmetic, operands)):
+            return NotImplemented
         if method != "__call__" or options or ufunc.__name__ not in _UFUNCS:
             raise NotRecordable(f"it uses numpy.{ufunc.__name__}")
         elementwise = np.frompyfunc(_forward(_UFUNCS[ufunc.__name__]), len(operands), 1)

@@ -10,10 +10,10 @@ from locuslab.errors import StudyError
 from ..control import Control
 from ..jit.entry import Kernel
 from ..kernels.layout import (
+    BASES,
     INFO_COLUMNS,
     LEADING,
     LOW,
-    MOST_DEGREE,
     PERIOD,
     ROWS,
     SCALE,
@@ -160,7 +160,7 @@ class System:
             self.points(SCRATCH_POINTS),
             control.signals,
             program.tables,
-            np.empty((MOST_DEGREE + 1) * (MOST_DEGREE + 3)) if program.looked_up else program.tables,
+            np.zeros(BASES) if program.looked_up else program.tables,
         )
         value = kernel(workspace, *arguments)
         if callback and callback.error:

@@ -20,6 +20,7 @@ from .verification import validity
 _PADDING = 0.05  # of a segment's size: more than it strays from its chord
 _SHORTEST = 1e-10  # scaled, of a stretch that is looked into
 _MOST_HALVINGS, _MOST_SEGMENTS = 40, 4000
+_RUN = 12  # segments
 _INSIDE = -1e-9  # a limit that is never less is not reached
 _SHARP = 1e-7  # scaled: the doubt in the constants may move a proved branch by no more
 _FEW, _MOST_PIECES = 5, 20
@@ -43,6 +44,8 @@ def _can_hide_a_gap(system: System) -> bool:
     program, n = system.program, len(system.ranges)
     if program.equations < n and not program.limits:
         return False
+    if program.looked_up:
+        return True
     code = program.code[program.sections[EQUATIONS] : program.sections[JACOBIAN]]
     operation, left, right = code[:, 0], code[:, 2], code[:, 3]
     by_constant = (operation == DIV) & (right >= n) & ~np.isin(right, code[:, 1])
@@ -55,9 +58,15 @@ def _round_segments(system: System, here: Floats, there: Floats) -> Floats:
 
 
 def _has_suspects(system: System, pieces: list[Piece]) -> bool:
-    """Look at all the pieces in one call, since most have nothing to look into."""
+    """Look at all the pieces at once, and first at runs of segments together: most have nothing to look into."""
     here, there = (np.concatenate([piece.places[part] for piece in pieces]) for part in (np.s_[:-1], np.s_[1:]))
-    return bool(_are_suspect(system, _round_segments(system, here, there)).any())
+    starts = np.concatenate([np.arange(len(piece.data) - 1) % _RUN == 0 for piece in pieces])
+    padding, firsts = _PADDING * np.abs(there - here), np.flatnonzero(starts)
+    low = np.minimum.reduceat(np.minimum(here, there) - padding, firsts)
+    high = np.maximum.reduceat(np.maximum(here, there) + padding, firsts)
+    in_doubt = _are_suspect(system, _round_segments(system, low, high))[starts.cumsum() - 1]
+    here, there = here[in_doubt], there[in_doubt]
+    return len(here) > 0 and bool(_are_suspect(system, _round_segments(system, here, there)).any())
 
 
 def _gaps_of(piece: Piece) -> Iterator[tuple[Floats | None, Floats]]:

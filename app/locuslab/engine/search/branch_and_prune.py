@@ -12,6 +12,7 @@ from ..kernels.layout import (
     EQUATIONS,
     HIGH,
     JACOBIAN,
+    LOOK_UP,
     NEXT,
     OPERATIONS,
     OUTPUTS,
@@ -219,8 +220,9 @@ def _work(system: System) -> tuple[int, int]:
     """What it costs to enclose the residuals over a box, and to take a Newton step on it."""
     n, m, sections = len(system.ranges), system.program.equations, system.program.sections.tolist()
     costs = _COSTS.take(system.program.code[:, 0], mode="clip")
-    for operation, table in system.program.looked_up.items():
-        costs[system.program.code[:, 0] == operation] = table.work
+    if tables := system.program.looked_up:
+        operations = system.program.code[:, 0]
+        costs[operations >= LOOK_UP] = [tables[each].work for each in operations[operations >= LOOK_UP].tolist()]
     residuals, whole = (int(costs[sections[EQUATIONS] : sections[end]].sum()) for end in (JACOBIAN, OUTPUTS))
     return _OVERHEAD + residuals, whole + m * (n + 1) * (6 + m) // 2
 

@@ -1,6 +1,7 @@
 """Join pieces into whole branches where their ends meet: at junctions, seams and poles."""
 
 import itertools
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -196,7 +197,7 @@ def _leaving(space: Space, piece: Piece, side: int) -> tuple[Floats, Floats]:
     near = min(1 if piece.ends[side] == JUNCTION and arcs[1] < 1e-3 else 0, len(data) - 2)
     far = min(max(int(np.searchsorted(arcs, 2e-3)), near + 1), len(data) - 1)
     here, there = ((1 - 2 * side) * space.direction(data[k]) for k in (near, far))
-    apart = float(np.linalg.norm(np.diff(space.of(data[[near, far]]), axis=0)))
+    apart = math.dist(*space.of(data[[near, far]]).tolist())
     return here, (there - here) / max(apart, 1e-300)
 
 

@@ -7,6 +7,8 @@ its segments, with the inside on their left.
 
 import math
 
+import numpy as np
+
 from locuslab.engine.jit.primitives import kernel
 
 from ..layout import (
@@ -15,12 +17,15 @@ from ..layout import (
     END,
     FIRST_COUNT,
     FIRST_DEGREE,
+    FIRST_PERIOD,
     FIRST_SLOPE,
     FORM,
     GRID,
     HEADER,
     SECOND_COUNT,
     SECOND_DEGREE,
+    SECOND_PERIOD,
+    SHELF,
     START,
     Floats,
 )
@@ -31,26 +36,51 @@ def cell_of(tables: Floats, axis: int, count: int, x: float) -> int:
     """Return which of the `count` cells from the index `axis` holds a value. The outer ones have no end."""
     low, high = 0, count - 1
     while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if tables[axis + CELL * middle] <= x else (low, middle - 1)
+        middle = (low + high + 1) >> 1
+        low, high = (middle, high) if tables[np.uint64(axis + CELL * middle)] <= x else (low, middle - 1)
     return low
+
+
+@kernel
+def beyond(tables: Floats, axis: int, period: float, x: float) -> float:
+    """Return the whole periods by which a value is beyond the cells from the index `axis`. A period of 0 is none."""
+    offset = x - tables[axis + START]
+    return period * np.floor(offset / period) if period != 0.0 and not 0.0 <= offset <= period else 0.0
 
 
 @kernel
 def share_of(tables: Floats, cell: int, x: float) -> float:
     """Return a value as the parameter of the cell at an index."""
-    return (x - tables[cell + START]) / (tables[cell + END] - tables[cell + START])
+    start = tables[np.uint64(cell + START)]
+    return (x - start) / (tables[np.uint64(cell + END)] - start)
 
 
 @kernel
-def blossom(bases: Floats, at: int, degree: int, first: float, second: float, seconds: int) -> None:
-    """Write from `at` the Bernstein basis's blossom, with `second` for so many arguments and `first` for the rest."""
-    bases[at] = 1.0
-    for k in range(degree):
-        share, carried = second if k < seconds else first, 0.0
-        for i in range(at, at + k + 1):
-            bases[i], carried = carried + (1.0 - share) * bases[i], share * bases[i]
-        bases[at + k + 1] = carried
+def _shelve(bases: Floats, shelf: int, count: int, low: float, high: float) -> None:
+    """Write a matrix for `blossoms`. Its row k is the Bernstein basis's blossom, with `high` for k of the arguments."""
+    bases[shelf], bases[shelf + 1], bases[shelf + 2] = count, low, high
+    for line in range(1 if low == high else count):
+        at = shelf + 3 + line * count
+        bases[np.uint64(at)] = 1.0
+        for k in range(count - 1):
+            share, carried = high if k < line else low, 0.0
+            for i in range(at, at + k + 1):
+                old = bases[np.uint64(i)]
+                bases[np.uint64(i)], carried = carried + (1.0 - share) * old, share * old
+            bases[np.uint64(at + k + 1)] = carried
+
+
+@kernel
+def blossoms(bases: Floats, shelf: int, count: int, low: float, high: float) -> int:
+    """Return the index of the matrix that gives a polynomial's `count` coefficients over a part of its cell.
+
+    For a single value it has one row, the Bernstein basis. A surface's coordinates and their slopes all need the same
+    few matrices, so each is kept on a shelf of `bases`, after its size and its ends, until another takes its place.
+    """
+    at = SHELF * (2 * shelf + (count & 1))
+    if bases[np.uint64(at)] != count or bases[np.uint64(at + 1)] != low or bases[np.uint64(at + 2)] != high:
+        _shelve(bases, at, count, low, high)
+    return at + 3
 
 
 @kernel
@@ -59,16 +89,17 @@ def _on_grid(tables: Floats, table: int, bases: Floats, a: float, b: float) -> f
     down, across = int(tables[table + FIRST_COUNT]), int(tables[table + SECOND_COUNT])
     first = table + HEADER
     second = first + CELL * down
+    a -= beyond(tables, first, tables[table + FIRST_PERIOD], a)
+    b -= beyond(tables, second, tables[table + SECOND_PERIOD], b)
     i, j = cell_of(tables, first, down, a), cell_of(tables, second, across, b)
     s, t = share_of(tables, first + CELL * i, a), share_of(tables, second + CELL * j, b)
-    blossom(bases, 0 * rows, rows - 1, s, s, rows)
-    blossom(bases, rows, columns - 1, t, t, columns)
+    downwards, sideways = blossoms(bases, i & 1, rows, s, s), blossoms(bases, 2 + (j & 1), columns, t, t)
     at, value = second + CELL * across + (i * across + j) * (rows * columns + 2) + 2, 0.0
     for row in range(rows):
         along = 0.0
         for column in range(columns):
-            along += tables[at + row * columns + column] * bases[rows + column]
-        value += along * bases[row]
+            along += tables[np.uint64(at + row * columns + column)] * bases[np.uint64(sideways + column)]
+        value += along * bases[np.uint64(downwards + row)]
     return value
 
 
