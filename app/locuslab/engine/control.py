@@ -1,8 +1,19 @@
 """Watch and stop a computation from another thread."""
 
+import threading
+from collections.abc import Callable
+
 import numpy as np
 
 from .kernels.layout import SEEDS_DONE, STOP
+
+
+class _ThisThread(threading.local):
+    pause: Callable[[], None] | None = None
+
+
+this_thread = _ThisThread()
+"""Its `pause`, if a thread has set one, is called at each `Control.check` on that thread."""
 
 
 class Cancelled(Exception):
@@ -28,6 +39,8 @@ class Control:
 
     def check(self) -> None:
         """Raise `Cancelled` if the computation is to stop."""
+        if pause := this_thread.pause:
+            pause()
         if self.cancelled:
             raise Cancelled
 

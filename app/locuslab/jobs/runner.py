@@ -18,7 +18,9 @@ from weakref import WeakKeyDictionary
 
 from locuslab import engine
 from locuslab.engine import Cancelled
+from locuslab.engine.control import this_thread
 
+from .giving_way import GivingWay
 from .job import Progress
 from .task import Abandoned, Task
 
@@ -32,7 +34,8 @@ class Runner:
 
     `deliver` gets each call of a task's `on_partial` or `on_end`, and must arrange for it to be made later, in order,
     on the owner's thread: `queue.put` will do. `plugin_in` names the third-party plugin whose code a stack frame runs,
-    or gives "". The other arguments are in seconds, and None means never:
+    or gives "". If the runner `gives_way`, its jobs pause for a moment whenever the owner's thread is slow to make such
+    a call. The other arguments are in seconds, and None means never:
 
     - `grace`: how long a cancelled task may run on before it is abandoned.
     - `overtake_after`: how long a task holds up the queue. It then goes on beside the next; with 0, all run at once.
@@ -48,6 +51,7 @@ class Runner:
         deliver: Deliver,
         *,
         plugin_in: Callable[[FrameType], str] = lambda frame: "",
+        gives_way: bool = False,
         grace: float | None = 1.0,
         overtake_after: float | None = None,
         time_limit: float | None = None,
@@ -55,7 +59,7 @@ class Runner:
     ) -> None:
         self._name, self._deliver, self._plugin_in = name, deliver, plugin_in
         self._grace, self._overtake_after, self._time_limit = grace, overtake_after, time_limit
-        self._exit_wait = exit_wait
+        self._exit_wait, self._gives_way = exit_wait, gives_way
         self._changed = threading.Condition()
         self._waiting: deque[Task[Any]] = deque()
         self._running: dict[Task[Any], threading.Thread] = {}
@@ -122,6 +126,7 @@ class Runner:
         self._changed.notify_all()
 
     def _work(self) -> None:
+        this_thread.pause = GivingWay(self._deliver) if self._gives_way else None
         while self._do_next():
             pass
 

@@ -27,6 +27,6 @@ class _Relay(QObject):
 
 def window_runner(owner: QObject, name: str, **options: Any) -> Runner:
     """Make a `Runner` that reports through the event loop, and is closed when its `owner` is destroyed."""
-    runner = Runner(name, _Relay(owner).post, plugin_in=third_party_name, **options)
+    runner = Runner(name, _Relay(owner).post, plugin_in=third_party_name, gives_way=True, **options)
     owner.destroyed.connect(runner.close)
     return runner
