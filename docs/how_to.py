@@ -116,7 +116,7 @@ def wiper(window: Window, folder: Path) -> None:
     pointer.use(window, "Move", None)
     fill(window, {"speed": "45"})
     tick(window, "target")
-    click_row(window, "Forces", lambda cells: cells[0] == "crank torque")
+    click_row(window, "Peaks", lambda cells: cells[0] == "crank torque")
 
 
 @job
@@ -177,7 +177,7 @@ def excavator(window: Window, folder: Path) -> None:
     pointer.run(window, window.menus.own.actions["Drive in Time"])
     for ram, travel in (("boom_ram", -0.25), ("stick_ram", 0.3), ("bucket_ram", 0.25)):
         fill(window, {f"drives.{ram}": f"to {travel} from 0 until 4"})
-    click_row(window, "Forces", lambda cells: cells[0] == "stick_ram force")
+    click_row(window, "Peaks", lambda cells: cells[0] == "stick_ram force")
 
 
 @job

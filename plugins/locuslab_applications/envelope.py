@@ -39,6 +39,8 @@ from locuslab.plugin import (
 )
 
 _GRID, _GHOSTS = 161, 16
+_PROBES = np.array([[0.83, -0.61, 0.17, -0.35, 0.52], [0.29, 0.47, -0.91, -0.23, 0.71]])  # in the shape's frame
+_CLOSED = 1e-3  # loose enough for a period that is typed as 6.283
 
 
 def _times(p: Values, count: int) -> Floats:
@@ -53,6 +55,13 @@ def _pose(p: Values, t: Any) -> mechanics.PlanarTransform:
 def _in_body(p: Values, x: Any, y: Any, t: Any) -> Any:
     """Return the value of the shape's formula at a place in the world and a time."""
     return p.shape(*_pose(p, t).apply_inverse((x, y)))
+
+
+def _closes(p: Values) -> bool:
+    """Tell whether the motion is said to be cyclic, and does end with the shape where it began."""
+    x, y = _pose(p, p.t[0]).apply(p.extent * _PROBES)
+    first, last = (np.broadcast_to(_in_body(p, x, y, t), x.shape) for t in p.t)
+    return p.cyclic and not (np.abs(first - last) > _CLOSED * np.abs(np.nan_to_num(first)).max()).any()
 
 
 @lru_cache(maxsize=16)
@@ -104,7 +113,7 @@ class Envelope(CurveProblem):
             spans[key] = Variable(path.min() - 1.6 * p.extent, path.max() + 1.6 * p.extent, unit=LENGTH)
         if not np.isfinite(p.angle(times)).any():
             raise StudyError("is undefined at every t", "angle")
-        return {**spans, "t": Variable(p.t[0], p.t[1], p.cyclic)}
+        return {**spans, "t": Variable(p.t[0], p.t[1], _closes(p))}
 
     def residuals(self, x: Values, p: Values) -> list[Any]:
         return [_in_body(p, x.x, x.y, x.t), derivative(lambda t: _in_body(p, x.x, x.y, t), x.t)]
@@ -141,7 +150,8 @@ class Envelope(CurveProblem):
                 f"The shape reaches about {widest:.2g} from its origin, so a part is left out: raise the extent."
             )
         nearest = self._nearest(result)
-        if not p.cyclic:
+        if not _closes(p):
+            remarks += ["The shape does not end where it began, so the range of t is taken for no period."] * p.cyclic
             for t in p.t:
                 gap = min((np.hypot(*(line - p.obstacle).T).min() for line in _placed(p, t)), default=np.inf) - p.radius
                 if gap < (nearest["clearance"] if nearest else np.inf) - 1e-3 * p.extent:

@@ -14,7 +14,7 @@ from .model.observability import Observability
 from .model.reach import Reach
 from .plan.pool import over_travel
 
-_KEPT_OUTSIDE = ("format", "title", "description", "length_unit", "parameters")
+_KEPT_OUTSIDE = ("format", "title", "description", "length_unit", "parameters", "definitions")
 _NOISE = 3.5e-4  # radians or sizes: 0.02°
 _SPREAD = 72  # poses by which the rulers are chosen
 _WELL_SEEN = 2e-3  # radians or sizes: the standard error that those must leave, with that noise
@@ -92,7 +92,7 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
         "type": "calibration",
         "title": f"Calibration of {table['title']}"[:200] if table.get("title") else "Calibration",
         **({"description": _advice(mechanism, reach, fixed)} if fixed else {}),
-        **{key: table[key] for key in ("length_unit", "parameters") if key in table},
+        **{key: table[key] for key in ("length_unit", "parameters", "definitions") if key in table},
         "fixed": fixed,
         "mechanism": {key: value for key, value in table.items() if key not in _KEPT_OUTSIDE},
         "plan": {"pool": {"count": max(36, 12 * math.ceil(choose / 4))}, "choose": choose},
@@ -106,6 +106,6 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
 def open_the_mechanism(table: dict[str, Any], result: Result, cursor: Point | None) -> dict[str, Any]:
     """Return a calibration's drawing as a study of its own."""
     own = result.settings.mechanism.to_dict()
-    parameters = table.get("parameters", {}) | own.get("parameters", {})
+    shared = {key: table.get(key, {}) | own.get(key, {}) for key in ("parameters", "definitions")}
     unit = {"length_unit": result.length_unit} if result.length_unit else {}
-    return own | unit | ({"parameters": parameters} if parameters else {})
+    return own | unit | {key: names for key, names in shared.items() if names}

@@ -7,6 +7,7 @@ from locuslab.plugin import (
     LENGTH,
     Angle,
     Choice,
+    Drives,
     File,
     Flag,
     Formula,
@@ -23,7 +24,7 @@ from locuslab.plugin import (
     Vector,
 )
 
-from .drives import Drives, JointLaw, table_columns
+from .drives import LAW, slides, table_columns
 from .kinds import InUnits, Key, Offsets
 from .loads import compared
 from .loads.imported import columns
@@ -169,10 +170,11 @@ _ALL: dict[str, Setting] = {
     ),
     "drives": Drives(
         {},
-        JointLaw("0", ("t",)),
+        LAW,
+        sliding=slides,
         among=_joints,
         in_formulas=False,
-        section="Drives",
+        section="Drives in time",
         hint="Drive a joint…",
         help="From the drawn pose: a formula in t, such as 30*t deg, or a smooth step, such as to 30 from 0 until 2. "
         "A step's angle is in degrees, and a formula's in radians unless it ends in deg.",
@@ -181,12 +183,12 @@ _ALL: dict[str, Setting] = {
         "",
         table_columns,
         label="Table of drives",
-        section="Drives",
+        section="Drives in time",
         help="A column t, and one for each joint that it drives, in degrees or length units from the drawn pose.",
     ),
     "times": Times(
         {"stop": 2, "count": 41},
-        section="Drives",
+        section="Drives in time",
         label="Samples",
         help="Their times in seconds: a list, or so many from zero until an end, such as 41 until 2.",
     ),

@@ -138,3 +138,10 @@ def test_a_residual_may_hold_a_derivative(sine, recorded):
 def test_an_envelopes_motion_that_is_undefined_is_refused_by_its_key(key):
     with pytest.raises(StudyError, match=f"{key}: is undefined"):
         solve(load("cutter").replace({key: "1/0"}))
+
+
+def test_a_motion_that_is_wrongly_called_cyclic_is_solved_as_an_open_one_with_a_warning():
+    result = solve(load("cutter").replace({"shape": "x^2 + y^2 = 0.25", "x": "t", "y": "0", "angle": "0", "t": [0, 3]}))
+    assert ([branch.length for branch in result.branches], result.coverage) == (pytest.approx([3, 3]), "proved")
+    assert any("does not end where it began" in each for each in result.warnings)
+    assert not any("does not end" in each for each in solve(load("cutter")).warnings)

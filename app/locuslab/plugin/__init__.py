@@ -87,7 +87,7 @@ from .problem.merit import Merit
 from .problem.nested import HeldStudy, Nested, Overrides
 from .problem.vectorised import Vectorised
 from .settings.compound import Group, Interval, Variants, Vector, read_settings, split_list
-from .settings.drives import DriveLaw, DriveTable
+from .settings.drives import DriveLaw, Drives, DriveTable
 from .settings.file import File
 from .settings.lists import Choices, Items, Name, Named, check_key
 from .settings.single import Angle, Choice, Coordinate, Flag, Formula, Length, Number, Reading, Setting, Text
@@ -156,6 +156,7 @@ __all__ = [
     "Drive",
     "DriveLaw",
     "DriveTable",
+    "Drives",
     "DxfFile",
     "EquationSystem",
     "Exporter",

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 from locuslab.errors import PluginError, StudyError
+from locuslab.formulas import split_head
+from locuslab.formulas.linking import Definitions
 from locuslab.host import blaming
 from locuslab.plugin import CurveProblem, Measurables, Problem, Reading, Setting, Text, Values
 from locuslab.plugin.curves.solver import SOLVER
@@ -47,13 +49,19 @@ def common_settings(problem: Problem) -> Mapping[str, Setting]:
 
 
 def read_common(
-    problem: Problem, stored: Mapping[str, Any], outer_parameters: Mapping[str, float]
+    problem: Problem, stored: Mapping[str, Any], outer_parameters: Mapping[str, float], outer_definitions: Definitions
 ) -> tuple[dict[str, Any], Reading]:
     """Return the values of the common settings, and the reading with which the plugin's own are then read."""
     settings, common = common_settings(problem), dict[str, Any](parameters=outer_parameters)
     for key in ("definitions", "length_unit", "parameters"):
         if key in settings:
             common[key] = read_member(settings[key], stored, key, reading_of(common, []))
+        if key == "definitions" and outer_definitions:
+            own = vars(common[key]) if key in common else {}
+            hidden = {split_head(head)[0] for head in own}
+            common[key] = Values(
+                {head: text for head, text in outer_definitions if split_head(head)[0] not in hidden} | own
+            )
     reading = reading_of(common, [])
     common |= {key: read_member(each, stored, key, reading) for key, each in settings.items() if key not in common}
     return common, reading_of(common, reading.warnings)

@@ -17,6 +17,7 @@ from locuslab import notebook
 from locuslab.engine import Method
 from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import MAX_NESTING
+from locuslab.formulas.linking import Definitions
 from locuslab.host import blame, blaming, registry
 from locuslab.host.faults import third_party_source
 from locuslab.plugin import (
@@ -91,6 +92,8 @@ class _Origin(NamedTuple):
     folder: Path | None = None
     parameters: Mapping[str, float] = {}
     """The parameters of the outer study, if this one is nested."""
+    definitions: Definitions = ()
+    """And its definitions."""
     imported_from: Path | None = None
     """The other program's file from which the study was made."""
     notes: tuple[str, ...] = ()
@@ -177,7 +180,7 @@ class Study:
         """
         shared, dependents = common_settings(problem), _dependents(problem)
         if base is None or not shared.keys().isdisjoint(changed):
-            common, reading = read_common(problem, stored, origin.parameters)
+            common, reading = read_common(problem, stored, origin.parameters, origin.definitions)
             values, changed = {}, problem.settings
         else:
             common, values = base._common, dict(vars(base.settings))
@@ -185,7 +188,8 @@ class Study:
             reading = reading_of(common, kept)
         reading.folder = origin.folder
         if _keys_of(problem, Nested):
-            reading.nested = partial(cls._from_table, source="", origin=_Origin("", origin.folder, reading.parameters))
+            inner = _Origin("", origin.folder, reading.parameters, reading.definitions)
+            reading.nested = partial(cls._from_table, source="", origin=inner)
         try:  # and not `blaming`, whose cost shows in a drag
             for key in changed:
                 if key not in dependents:

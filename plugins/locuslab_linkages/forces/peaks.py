@@ -105,7 +105,7 @@ class Peaks:
             rows.append(Row((quantity.label, quantity.unit, *numbers, where), point))
         over = "time" if self._machine.structure.timed else f"the travel of {input}"
         note = f"The machine is {pace}. The peak is the value of greatest size, and the RMS is over {over}."
-        return Table("Forces", (heading, "Unit", "Peak", "RMS", f"Peak at {input}"), rows, note=note, units_by_row=True)
+        return Table("Peaks", (heading, "Unit", "Peak", "RMS", f"Peak at {input}"), rows, note=note, units_by_row=True)
 
     def rest_table(self, result: CurveResult) -> Table:
         """Tabulate the positions of rest."""

@@ -237,6 +237,7 @@ class DrawnLinkage(LinkageProblem):
             way = "stands still"
         elif design.limited:
             way = "jams within its stroke" if branch.folds(structure.input) else "works through its stroke"
+            way = "turns on without repeating" if not p.stroke and never_repeat(gears_of(p)) else way
             found = found.replace(f"open {self.branch_noun}", "motion")
         if way == "turns" and branch.closed:
             way = "turns fully" if turns_fully(branch, structure.input) else "rocks"

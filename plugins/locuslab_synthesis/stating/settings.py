@@ -202,7 +202,7 @@ _BOUNDS: dict[str, Setting] = {
         0,
         89,
         slider=(0, 80),
-        label="Transmission",
+        label="Least transmission",
         help="The least angle at every dyad, over the motion that is used.",
     ),
     "shortest_link": Length(10, optional=True, help="The least distance between two pins of a link."),

@@ -173,7 +173,7 @@ def _delete(result: Any, cursor: Point | None, gesture: Gesture) -> Changes:
 
 TOOLS = (
     Tool(
-        "Draw Path", "draw", "Draw the path freehand. End near its start to close it.", _draw, "D", gesture="freehand"
+        "Draw Path", "draw", "Draw the path freehand. End near its start to close it.", _draw, "F", gesture="freehand"
     ),
     Tool(
         "Add Point",
@@ -194,5 +194,5 @@ TOOLS = (
         _tolerance,
         offer="Set a Tolerance…",
     ),
-    Tool("Delete", "eraser", "Click a target, or the edge of a region.", _delete, "X", offer="Delete"),
+    Tool("Delete", "delete-outline", "Click a target, or the edge of a region.", _delete, "D", offer="Delete"),
 )

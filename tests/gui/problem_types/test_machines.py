@@ -97,7 +97,7 @@ def test_the_wiper_is_built_and_its_peak_torque_read(sheet):
     settings, circuit = sheet.session.study.settings, sheet.session.shown.result.branches[0]
     points = circuit.at_values(settings.input, np.linspace(-math.pi, math.pi, 3601)[:-1])
     ratios = np.diff(np.unwrap(points[settings.output])) / np.diff(np.unwrap(points[settings.input]))
-    torque = row(sheet, "Forces", f"{settings.input} torque")
+    torque = row(sheet, "Peaks", f"{settings.input} torque")
     assert (torque["Peak"], torque["RMS"]) == pytest.approx(
         (4 * np.abs(ratios).max(), 4 * np.sqrt(np.mean(ratios**2))), rel=2e-3
     )
@@ -106,21 +106,21 @@ def test_the_wiper_is_built_and_its_peak_torque_read(sheet):
     use(sheet, "Mass", (-200, 120))
     answer_prompt(sheet, "600 g")
     assert vars(sheet.session.study.settings.masses)[settings.output].mass == pytest.approx(0.6)
-    assert row(sheet, "Forces", f"{settings.input} torque")["Peak"] != pytest.approx(torque["Peak"], rel=0.01)
+    assert row(sheet, "Peaks", f"{settings.input} torque")["Peak"] != pytest.approx(torque["Peak"], rel=0.01)
     click(sheet.form.field(f"masses.{settings.output}").remove)
     settle(sheet)
-    assert row(sheet, "Forces", f"{settings.input} torque")["Peak"] == pytest.approx(torque["Peak"])
+    assert row(sheet, "Peaks", f"{settings.input} torque")["Peak"] == pytest.approx(torque["Peak"])
 
 
 def test_the_peak_follows_a_drag_roughly_and_is_exact_when_it_ends(open_window):
     window = open_window("wiper")
     start = handle_pixel(window, "joints.A")
     drag(window, window.viewport, start, start + np.array([0, 7]), steps=2, let_go=False)
-    rough = row(window, "Forces", "crank torque")["Peak"]
+    rough = row(window, "Peaks", "crank torque")["Peak"]
     release(window.viewport, start + np.array([0, 7]))
     settle(window)
     exact = locuslab.solve(window.session.study).to_dict()["forces"]["crank.effort"]["peak"]
-    assert row(window, "Forces", "crank torque")["Peak"] == pytest.approx(exact, rel=1e-6)
+    assert row(window, "Peaks", "crank torque")["Peak"] == pytest.approx(exact, rel=1e-6)
     assert float(rough.removeprefix("≈")) == pytest.approx(exact, rel=0.01)
 
 

@@ -201,6 +201,18 @@ def planned(study):
     return study_of(**starting.plan_a_calibration(study.to_dict(), solve(study), None))
 
 
+def test_definitions_go_with_the_parameters_into_a_calibration_and_back():
+    table = load("crank-rocker").to_dict()
+    formulas = {"definitions": {"half(v)": "v/2"}, "parameters": {"a": "half(24)"}, "input": "half(2*a)"}
+    calibration = planned(study_of(**table | formulas))
+    assert calibration.settings.mechanism.settings.input == 12
+    assert calibration.replace({"definitions.half(v)": "v/2.2"}).settings.mechanism.settings.input == pytest.approx(
+        24 / 2.42
+    )
+    again = study_of(**starting.open_the_mechanism(calibration.to_dict(), solve(calibration), None))
+    assert again.settings.input == 12
+
+
 @pytest.mark.parametrize("name", ["six-axis-arm", "two-link-arm", "stewart-platform"])
 def test_a_robot_is_planned_and_simulated_with_no_further_choice(name):
     study = planned(load(name))

@@ -112,10 +112,22 @@ def test_a_planet_in_a_ring_of_twice_its_size_draws_a_straight_line():
     )
 
 
+@pytest.mark.parametrize("law", ["30*t", "30*t deg", "30*t°", "pi/6*t rad"])
+def test_a_drive_may_state_the_unit_of_its_angle(law):
+    [branch] = locuslab.solve(four_bar(input="crank", drives={"crank": law})).branches
+    assert branch["crank"][-1] - branch["crank"][0] == pytest.approx(math.radians(60))
+
+
+def test_a_slide_cannot_be_driven_by_an_angle():
+    with pytest.raises(StudyError, match=r"drives\.stroke: this part slides"):
+        locuslab.load("scotch-yoke").replace({"drives.stroke": "3*t deg"})
+
+
 def test_gears_that_never_repeat_say_so():
     gears = {"pair": {"links": ["a", "b"], "ratio": "-sqrt(2)"}}
     result = locuslab.solve(linkage_of({"O": 0, "Q": 4, "A": 1, "B": 5}, settings={"gears": gears}, a="OA", b="QB"))
-    assert any("pair do not repeat" in each for each in result.warnings)
+    assert any("pair does not repeat" in each for each in result.warnings)
+    assert "stroke" not in result.summary
     assert result.branches[0]["b"] == pytest.approx(-math.sqrt(2) * result.branches[0]["a"], abs=1e-9)
 
 

@@ -40,7 +40,7 @@ class HeldStudy(Protocol):
 
 @dataclass(frozen=True)
 class Nested(Setting):
-    """A whole study within this one, read as a `HeldStudy`. Its formulas may use the outer study's parameters."""
+    """A whole study within this one, read as a `HeldStudy`. It may use the outer parameters and definitions."""
 
     accepts: Callable[[Problem], bool]
     """A function that says whether a study of a given `Problem` may be held here."""

@@ -154,7 +154,7 @@ def metres_of(p: Values, length_unit: str) -> float:
         part = next(f"{table}.{name}" for table in LOAD_TABLES for name in p[table])
         lack = f"{length_unit!r} is not one that is known" if length_unit else "this study has none"
         raise StudyError(
-            f"forces need a length unit, for {part}, and {lack}; choose mm, cm, m, in or ft", "length_unit"
+            f"forces need a length unit, for {part}, and {lack}; choose one such as mm, m or in", "length_unit"
         )
     return metres or 1.0
 

@@ -122,7 +122,8 @@ class _Chain:
             if not (joint := self.joint_of(part)):
                 self.left_out.append(f"the drive of {part}, which is not pinned to the ground")
             else:
-                yield joint, f"{law} deg" if turns and not isinstance(law, dict) else law
+                is_bare = turns and not isinstance(law, dict) and not str(law).rstrip().endswith((" deg", " rad", "°"))
+                yield joint, f"{law} deg" if is_bare else law
 
 
 def chain_of(table: dict[str, Any], pose: LinkagePose, loading: Loading) -> dict[str, Any]:

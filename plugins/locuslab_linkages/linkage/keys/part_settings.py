@@ -10,6 +10,7 @@ from locuslab.plugin import (
     Angle,
     Coordinate,
     DriveLaw,
+    Drives,
     Flag,
     Group,
     Length,
@@ -186,17 +187,19 @@ INPUTS: dict[str, Setting] = {
         purpose="view",
         help="Each input's position from the drawn pose. The curve is that of one, with the others held here.",
     ),
-    "drives": Named(
+    "drives": Drives(
         {},
-        DriveLaw("0", (TIME,)),
+        DriveLaw("0", (TIME,), angle_unit="deg"),
+        sliding=lambda p: [*p.slots, *p.cylinders],
         among=variables_of,
         in_formulas=False,
         section=_DRIVES,
         purpose="view",
         seldom_used=True,
         hint="Drive an input…",
-        help="One for each freedom: a link's turn in degrees, a slot's travel or a cylinder's extension, from the "
-        "drawn pose. Type a formula in t, or a smooth step such as: to 30 from 0 until 2.",
+        help="One for each freedom: a link's turn, a slot's travel or a cylinder's extension, from the drawn pose. "
+        "Type a formula in t, such as 30*t deg, or a smooth step, such as to 30 from 0 until 2. "
+        "An angle is in degrees, unless its formula ends in rad.",
     ),
     "drive_table": TableFile(
         "",

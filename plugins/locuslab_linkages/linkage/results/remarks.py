@@ -66,7 +66,7 @@ def motion_remarks(result: CurveResult, kinematics: Kinematics) -> Iterator[str]
                 break
     if vars(p.gears) and not (stroke or motion) and (endless := never_repeat(gears_of(p))):
         names = listed(gear.name for gear in endless)
-        yield f"The gears {names} do not repeat within {MOST_TURNS} turns. Give a ratio of teeth, or a stroke."
+        yield f"The ratio of {names} does not repeat within {MOST_TURNS} turns. Give a ratio of teeth, or a stroke."
 
 
 def force_remarks(result: CurveResult, machine: Machine) -> Iterator[str]:
