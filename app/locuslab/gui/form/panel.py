@@ -85,6 +85,11 @@ class Form(QScrollArea):
         self._rebuild_later = QTimer(self, singleShot=True, interval=0)
         self._rebuild_later.timeout.connect(self._rebuild)
         self.fields: list[Field] = []
+        self._holder = QWidget()  # pages are made in it and end in it, since a move would restyle all their widgets
+        self._pages = QVBoxLayout(self._holder)
+        self._pages.setContentsMargins(0, 0, 0, 0)
+        self._page = QWidget(self._holder)
+        self.setWidget(self._holder)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -158,7 +163,7 @@ class Form(QScrollArea):
         scrolled = self.verticalScrollBar().value()
         self.note.put_away()
         self._entries, self.fields, self._folders = form_entries(self._session.study), [], {}
-        page = QWidget()
+        page = QWidget(self._holder)
         layout = QVBoxLayout(page)
         layout.setContentsMargins(10, 4, 8, 8)
         layout.setSpacing(3)
@@ -174,9 +179,7 @@ class Form(QScrollArea):
         layout.addStretch()
         if (widget := self.window().focusWidget()) and self.isAncestorOf(widget):
             self._fallback_focus.setFocus()  # or Qt would hand it to some button, which Space would then press
-        if old := self.takeWidget():
-            old.deleteLater()
-        self.setWidget(page)
+        self._turn_to(page)
         self._refresh()
         self._rebuild_later.stop()
         self._mark()
@@ -189,8 +192,18 @@ class Form(QScrollArea):
             if focused in now:
                 self.reveal(focused)
 
+    def _turn_to(self, page: QWidget) -> None:
+        old, self._page = self._page, page
+        self._pages.removeWidget(old)
+        old.hide()
+        old.deleteLater()
+        self._pages.addWidget(page)
+        page.show()
+        self._pages.activate()
+        QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))  # the scroll bar's range is needed at once
+
     def _add_section(self, layout: QVBoxLayout, section: str) -> None:
-        body = QWidget()
+        body = QWidget(layout.parentWidget())
         grid = QGridLayout(body)
         grid.setContentsMargins(2, 0, 0, 6)
         grid.setHorizontalSpacing(5)

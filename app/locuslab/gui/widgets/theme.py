@@ -128,6 +128,7 @@ def apply(theme: Theme) -> None:
     try:
         application.setPalette(palette)
         if sheet != application.styleSheet():
+            application.setStyleSheet("")  # from one sheet to another, Qt restyles a widget once for each ancestor
             application.setStyleSheet(sheet)
     finally:
         if collects:
