@@ -212,6 +212,8 @@ class LinkageProblem(CurveProblem):
             lines[1:] = tuple(f"{dyad.joint}.transmission" for dyad in dyads[:_MOST_LINES]), lines[1]
         elif has_transmission(structure):
             lines[1:] = (TRANSMISSION,), lines[1]
+        if not self.speed(result.settings):
+            lines = [line for line in lines if not line[0].endswith((".v", ".velocity", ".acceleration"))]
         plots = [Plot(result.quantity(structure.input).name, line) for line in lines]
         return [*plots[:2], residual_plot(result)] if result.comparison else plots
 
@@ -323,7 +325,7 @@ class LinkageProblem(CurveProblem):
 
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)
-        return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, p.hole, p.width)
+        return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, p.hole, p.width, p.kerf or 0.0)
 
     def _stl(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)

@@ -124,6 +124,13 @@ def analysis_settings(
             section="Export",
             help="In the DXF and for masses. By default, twice the hole, or a round number that suits the lengths.",
         ),
+        "kerf": Length(
+            0.2,
+            optional=True,
+            label="Allow for the kerf",
+            section="Export",
+            help="The width of the cut. In the DXF of the parts, each line moves into the waste by half of it.",
+        ),
         "print_thickness": Length(
             3,
             optional=True,

@@ -99,9 +99,9 @@ def test_stl_and_obj_have_both_surfaces():
     assert "\nf " in branch
 
 
-def saddle(angle):
+def saddle(angle, radius=BRANCH):
     """The distance along the branch from where the axes meet to the cut, at an angle from its side."""
-    return math.sqrt(2) * np.sqrt(HEADER**2 - (BRANCH * np.cos(angle)) ** 2) + BRANCH * np.sin(angle)
+    return math.sqrt(2) * np.sqrt(HEADER**2 - (radius * np.cos(angle)) ** 2) + radius * np.sin(angle)
 
 
 def test_the_template_of_a_45_degree_joint_has_its_closed_form():
@@ -120,6 +120,53 @@ def test_the_template_of_a_45_degree_joint_has_its_closed_form():
     assert np.ptp(hole, axis=0) == pytest.approx(
         [2 * HEADER * math.asin(BRANCH / HEADER), 2 * BRANCH * math.sqrt(2)], abs=1e-3
     )
+
+
+def cut_of(data, key):
+    """Return a template's cut, measured from its seam and from the start of its pipe, and where "waste" is written."""
+    [outline] = (np.array(each.get_points("xy")) for each in entities(data, f'LWPOLYLINE[layer=="{key}_OUTLINE"]'))
+    texts = entities(data, f'TEXT[layer=="{key}_MARKS"]')
+    [lower] = (float(found[1]) for each in texts if (found := re.search(r"edge is (\S+)", each.dxf.text)))
+    origin = outline.min(axis=0) - [0, lower]
+    cut = np.vstack([each.get_points("xy") for each in entities(data, f'LWPOLYLINE[layer=="{key}_CUT"]')])
+    return cut - origin, [np.array(each.dxf.insert.vec2) - origin for each in texts if each.dxf.text == "waste"]
+
+
+def test_with_a_wall_the_branch_is_cut_where_any_of_its_layers_first_touches_and_the_hole_is_the_bore():
+    data = exported(joint(wall=6), "template")
+    x, y = cut_of(data, "B")[0].T
+    layers = np.linspace(BRANCH - 6, BRANCH, 200)[:, None]
+    assert np.ptp(x) == pytest.approx(math.tau * BRANCH, abs=1e-3)
+    assert y == pytest.approx(saddle(x / BRANCH, layers).max(axis=0), abs=0.01)
+    hole = 2 * HEADER * math.asin((BRANCH - 6) / HEADER), 2 * (BRANCH - 6) * math.sqrt(2)
+    assert np.ptp(cut_of(data, "A")[0], axis=0) == pytest.approx(hole, abs=1e-3)
+
+
+@pytest.mark.parametrize(("diameter", "wall"), [(88.9, None), (114.3, None), (114.3, 6)])
+def test_the_waste_is_the_hole_and_the_end_of_the_branch(diameter, wall):
+    study = locuslab.load("pipe-joint").replace({"parameters.branch_diameter": diameter, "wall": wall})
+    data = exported(locuslab.solve(study), "template")
+    hole, [inside] = cut_of(data, "A")
+    assert inside == pytest.approx(inside.clip(hole.min(axis=0), hole.max(axis=0)))
+    cut, wastes = cut_of(data, "B")
+    assert {y < cut[np.abs(cut[:, 0] - x).argmin(), 1] for x, y in wastes} == {True}
+
+
+def test_the_waste_of_a_mitre_is_not_guessed():
+    tube = {"shape": "cylinder", "radius": 20, "height": 80}
+    plane = {"shape": "plane", "size": 200, "rotation": [20, 0, 0]}
+    result = locuslab.solve(study_of(type="surfaces", length_unit="mm", a=tube, b=plane))
+    assert cut_of(exported(result, "template"), "A")[1] == []
+
+
+def test_a_kerf_moves_each_line_into_the_waste():
+    study = locuslab.load(CASES / "format-1" / "laser_cut_fourbar.locus")
+    data = exported(locuslab.solve(study), "dxf")
+    assert [each.dxf.radius for each in entities(data, 'CIRCLE[layer=="HOLES"]')] == pytest.approx([1.4] * 8)
+    heights = [np.ptp(np.array(each.get_points("xy"))[:, 1]) for each in entities(data, '*[layer=="OUTLINES"]')]
+    assert heights == pytest.approx([6.2] * 4)
+    with pytest.raises(locuslab.StudyError, match="less than the holes' diameter"):
+        exported(locuslab.solve(study.replace({"kerf": 3})), "dxf")
 
 
 @pytest.mark.parametrize("radii", [(40, 10), (10, 40)])
@@ -164,6 +211,7 @@ def test_the_pages_are_at_full_size_and_together_show_the_whole_template():
     ("result", "name", "cause"),
     [
         (lambda: joint(""), "pages", "length_unit"),
+        (lambda: joint(wall=30), "pages", "less than the radius of B"),
         (lambda: joint("m"), "pages", "the limit is 200"),
         (lambda: joint(tolerance=1e-15), "dxf", "choose a wider one"),
         (lambda: locuslab.solve(locuslab.load("torus-plane")), "template", "neither surface is one"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Branch, Curve, DxfFile, Floats, Item, Link
+from locuslab.plugin import Branch, Curve, DxfFile, Floats, Item, Link, StudyError
 
 from ..model import GROUND, Design
 from ..model.plane import hull, xy
@@ -34,24 +34,32 @@ class _Drawing(DxfFile):
             self.space.add_lwpolyline(points, close=branch.closed, dxfattribs={"layer": "PATHS"})
         return np.vstack([traced[f"joints.{joint}"] for joint in joints])
 
-    def link(self, cuts: Sequence[Sequence[complex]]) -> None:
-        """Draw the outline round some cuts, and the cuts."""
-        _rounded(self.space, hull(place for cut in cuts for place in cut), self.width / 2, "OUTLINES")
+    def link(self, cuts: Sequence[Sequence[complex]], kerf: float = 0.0) -> None:
+        """Draw the outline round some cuts, and the cuts, where the middle of a beam as wide as `kerf` must go."""
+        _rounded(self.space, hull(place for cut in cuts for place in cut), (self.width + kerf) / 2, "OUTLINES")
         for cut in cuts:
             if len(cut) > 2:
-                _arc_slot(self.space, cut, self.hole / 2)
+                _arc_slot(self.space, cut, (self.hole - kerf) / 2)
             else:
-                _rounded(self.space, hull(cut), self.hole / 2, "HOLES")
+                _rounded(self.space, hull(cut), (self.hole - kerf) / 2, "HOLES")
 
     def name(self, words: str, place: complex) -> None:
         self.text(words, place, self.width / 2, "NAMES")
 
 
 def parts(
-    design: Design, branch: Branch, traced: Sequence[str], unit: str, hole: float | None, width: float | None
+    design: Design,
+    branch: Branch,
+    traced: Sequence[str],
+    unit: str,
+    hole: float | None,
+    width: float | None,
+    kerf: float = 0.0,
 ) -> bytes:
     """Return a DXF file of the links side by side, ready to cut. Raises `StudyError` without a unit that DXF knows."""
     drawing = _Drawing(design, branch, unit, hole, width)
+    if kerf >= drawing.hole:
+        raise StudyError(f"must be less than the holes' diameter, {drawing.hole:g}, not {kerf:g}", "kerf")
     width, (left, top) = drawing.width, drawing.paths(traced).min(axis=0).tolist()
     top -= 2 * width
     for link in design.structure.links:
@@ -60,7 +68,7 @@ def parts(
         places = [place for cut in cuts for place in cut]
         low, high = min(place.real for place in places), max(place.real for place in places)
         shift = complex(left + width / 2 - low, top - width / 2 - max(place.imag for place in places))
-        drawing.link([[place + shift for place in cut] for cut in cuts])
+        drawing.link([[place + shift for place in cut] for cut in cuts], kerf)
         words = f"{link} ({unit})" if link == GROUND else link
         drawing.name(words, complex(left, top + width / 4))
         left += max(high - low + width, 0.45 * width * len(words)) + width

@@ -26,6 +26,7 @@ _KEPT = (
     "steps",
     "hole",
     "width",
+    "kerf",
     "print_thickness",
     "straight",
     "straight_through",

@@ -43,6 +43,8 @@ def as_dxf(result: CurveResult) -> bytes:
                 file.space.add_lwpolyline(_points(line + shift), dxfattribs={"layer": f"{template.name}_{kind}"})
         for line, words in template.marks:
             file.text(words, line[0] + shift + height * (0.3 + 0.3j), height, f"{template.name}_MARKS")
+        for _, inside in template.waste:
+            file.text("waste", inside + shift - 1.5 * height, height, f"{template.name}_MARKS")
         file.text(template.caption, 1j * (bottom - 2 * height), height, f"{template.name}_MARKS")
         bottom += size.imag + 6 * height
     return file.encoded()
@@ -53,7 +55,8 @@ def _page(
 ) -> Any:
     """Draw the part of a template whose lower left corner is at `origin`. All is in millimetres on the paper."""
     from matplotlib.figure import Figure
-    from matplotlib.patches import Rectangle
+    from matplotlib.patches import PathPatch, Rectangle
+    from matplotlib.path import Path
 
     figure = Figure(figsize=(paper[0] / _INCH, paper[1] / _INCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, paper[0]), ylim=(0, paper[1]))
@@ -61,6 +64,11 @@ def _page(
     inner = complex(_MARGIN, _MARGIN + _FOOT)
     width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
     frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.6", lw=0.4, ls=":"))
+    for rings, inside in template.waste:
+        area = Path.make_compound_path(*(Path(_points(ring * scale - origin + inner)) for ring in rings))
+        axes.add_patch(PathPatch(area, fc="0.92", lw=0)).set_clip_path(frame)
+        at = inside * scale - origin + inner
+        axes.text(at.real, at.imag, "waste", size=8, ha="center", va="center", clip_on=True).set_clip_path(frame)
     marks = [(line, "0.55", 0.4) for line, _ in template.marks]
     for line, colour, thickness in (
         *marks,
