@@ -83,13 +83,13 @@ def lid_hinge(window: Window, folder: Path) -> None:
     pointer.use(window, "Tracer", between(window, "B", "P"), (400, 0))
     pointer.use(window, "Output", (400, 0))
     pointer.use(window, "Mass", (270, -8))
-    pointer.answer_prompt(window, "3")
+    pointer.answer_prompt(window, "3 kg")
     tick(window, "masses.coupler.com")
-    fill(window, {"masses.coupler.com.x": "200", "masses.coupler.com.y": "10", "speed": "0"})
+    fill(window, {"masses.coupler.com.x": "200", "masses.coupler.com.y": "10"})
     pointer.use(window, "Gas Spring", (120, -220), (60, -10))
     pointer.answer_prompt(window, "100")
     pointer.use(window, "Move", None)
-    optimise(window, {"gas_spring force": (10, 300)}, ("Peak torque of crank", "least"))
+    optimise(window, {"gas_spring force": (10, 300)}, ("Peak holding force at C", "least"))
     pointer.click(window.explorer.closer)
     rest(window)
     window.session.advance(0.45)
@@ -135,7 +135,8 @@ def walking_leg(window: Window, folder: Path) -> None:
     open_first_card(window)
     tick(window, "hole")
     tick(window, "width")
-    fill(window, {"hole": "4", "width": "12"})
+    tick(window, "kerf")
+    fill(window, {"hole": "4", "width": "12", "kerf": "0.15"})
     export(window, "DXF of the parts and paths…", folder / "leg.dxf")
 
 
@@ -230,8 +231,8 @@ def robot(window: Window, folder: Path) -> None:
 def wishbone(window: Window, folder: Path) -> None:
     new(window, "Spatial closed chain", "Double wishbone")
     fill(window, {"drives.lower pivot": "11*sin(pi*t) deg"})
-    measure(window, "spring = 55*(520 - distance(tower,seat)) [N]")
     click_row(window, "Measures", lambda cells: cells[0] == "camber")
+    print(window.session.shown.quantities["coil push"].read(window.session.shown.result.branches[0]).round())
 
 
 @job
@@ -244,7 +245,8 @@ def neuron(window: Window, folder: Path) -> None:
 @job
 def pipes(window: Window, folder: Path) -> None:
     new(window, "Surface pair", load("pipe-joint").title)
-    fill(window, {"parameters.angle": "60"})
+    tick(window, "wall")
+    fill(window, {"wall": "5.5", "parameters.angle": "60"})
     export(window, "Cutting template as PDF pages…", folder / "pipes.pdf")
 
 
@@ -286,6 +288,7 @@ def do(name: str, folder: Path) -> None:
     if name in ("lid-hinge", "walking-leg", "bicycle"):
         tick(window, window.form.field("labels").box)
     window.status.clearMessage()
+    window.status.setVisible(name != "six-bar")  # it has the spreadsheet's temporary folder
     window.fit()
     rest(window)
     for table in window.session.shown.tables:

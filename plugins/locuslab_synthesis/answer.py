@@ -78,7 +78,8 @@ class SynthesisResult(Result):
         else:
             target = {"marks": _pairs(output_marks(candidate, task))}
         named = {"format": 1, "type": "linkage", "title": title}
-        return named | candidate.motion.study.to_dict() | {"target": target}
+        slow = {"speed": 0} if task.kind == "poses" and not task.full_turn else {}  # such as a lid, or a fixture
+        return named | candidate.motion.study.to_dict() | slow | {"target": target}
 
     def to_dict(self) -> dict[str, Any]:
         answer, task = self._answer, self._answer.task

@@ -30,6 +30,19 @@ def test_the_four_bar_wiper():
     assert found.before["swing"] == pytest.approx(48.2459, abs=1e-4)
 
 
+def test_the_hands_force_on_a_hood_is_made_least_and_the_best_so_far_is_told():
+    study = locuslab.load("hood")
+    [spring] = study.settings.gas_springs
+    span = Span(f"gas_springs.{spring}.force", 50, 1500)
+    job, texts = optimise(study, [span], Goal("holding", LEAST)), []
+    found = job.run(report=lambda progress: texts.append(progress.text))
+    result = locuslab.solve(study.replace(found.changes))
+    hand = next(each for each in result.problem.quantities(result) if each.name == "output.holding")
+    forces = hand.read(result.branches[0].at_lengths(np.linspace(0, result.branches[0].length, 2001)))
+    assert (forces.max(), -forces.min()) == pytest.approx([found.after["holding"]] * 2, rel=1e-3)
+    assert texts[-1].startswith("refining, best so far ")
+
+
 def test_the_drawn_wiper_keeps_its_assembly():
     joints = {"M": [0, 0], "L": [-300, 75], "A": [0, 46], "B": [-300, 3]}
     links = {"ground": ["M", "L"], "crank": ["M", "A"], "rod": ["A", "B"], "arm": ["L", "B"]}

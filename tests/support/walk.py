@@ -4,6 +4,7 @@ It edits, drags, undoes, cancels, imports, exports, explores, opens and closes, 
 After each step nothing may have raised, and nothing may be shown as an answer that is not the present study's.
 """
 
+import gc
 import os
 import sys
 import tempfile
@@ -404,6 +405,7 @@ def main(steps=10_000, seed=0):
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
         walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
+        gc.freeze()  # as the application does once its window is up
         watch = StallWatch()
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):

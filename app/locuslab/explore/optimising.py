@@ -18,6 +18,7 @@ from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
 from locuslab.jobs import Job, Progress
 from locuslab.plugin import Changes, Floats, Result
+from locuslab.plugin.view.plots import with_suffix
 from locuslab.study import Study
 
 from .designs import Span, check_spans, solved
@@ -270,12 +271,19 @@ class _Search:
         starts = [*([self._start] if self._rank(self._start)[0] < math.inf else []), *usable[:_FURTHER_STARTS]]
         best = starts[0]
         for number, start in enumerate(starts):
-            yield Progress((1 + number) / parts, f"improving start {number + 1} of {len(starts)}")
+            yield Progress((1 + number) / parts, f"start {number + 1} of {len(starts)}{self._so_far(best)}")
             (miss, cost), (least_miss, least_cost) = self._rank(found := self._descend(start)), self._rank(best)
             if miss < 0.99 * least_miss or (miss <= least_miss and cost < least_cost - _BETTER):
                 best = found
-        yield Progress(1 - 1 / parts, "refining the best")
+        yield Progress(1 - 1 / parts, f"refining{self._so_far(best)}")
         return self._optimum(self._polished(best))
+
+    def _so_far(self, best: Floats) -> str:
+        """Return the words for the best design's score, if it meets the conditions and the goal is an extreme."""
+        if self._rank(best)[0] or self._goal.sense == EQUAL:
+            return ""
+        score = self._raw(tuple(best.tolist()))[0]
+        return f", best so far {with_suffix(f'{score:.4g}', self._scores[0].unit)}"
 
     def _optimum(self, place: Floats) -> Optimum:
         """Round the best design, and solve it once more for the numbers that are reported."""

@@ -54,6 +54,11 @@ def questions_of(study: Study) -> Sequence[Question]:
     return study._origin.questions
 
 
+def notes_of(study: Study) -> Sequence[str]:
+    """Return those of a study's warnings that say what its import left out or assumed."""
+    return study._origin.notes
+
+
 def answered(study: Study, question: Question, option: int) -> Study:
     """Import a study's file again, with another answer to one of its questions. Raises as `import_steps` does."""
     file = study.imported_from

@@ -47,8 +47,13 @@ class Peaks:
     def __init__(self, machine: Machine, branch: Branch, quantities: Sequence[Quantity], narrowings: int) -> None:
         self._machine, structure, input = machine, machine.structure, machine.inputs[0]
         skipped = (".holding", ".back", ".fx", ".fy")
-        listed = [each for each in quantities if each.group != COMPONENTS and not each.name.endswith(skipped)]
-        listed += [each for each in quantities if each.name == HAND and not branch.closed]
+        listed = [
+            each
+            for each in quantities
+            if (
+                not branch.closed if each.name == HAND else each.group != COMPONENTS and not each.name.endswith(skipped)
+            )
+        ]
         rests = (len(machine.inputs) == 1 or not structure.timed) and not machine.uses_time
 
         def functions(at: Points) -> Floats:

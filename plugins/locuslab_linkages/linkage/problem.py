@@ -79,7 +79,7 @@ class Linkage(DrawnLinkage):
     lengths that meet there, a length's label to change that alone, or the input to move the linkage. Double-click a
     label or a joint to type its value.
 
-    Add masses, forces and springs with the Loads tools, and read the peaks in the Forces table. Click a link to see
+    Add masses, forces and springs with the Loads tools, and read the peaks in the Peaks table. Click a link to see
     its free-body diagram. With several inputs, drag a traced point and the inputs follow.
 
     A circuit is all the poses that the linkage can reach without being taken apart. Its dead points, where the input
@@ -187,7 +187,7 @@ class Linkage(DrawnLinkage):
 
         own = [
             *point_merits(p, self.model(p).structure),
-            *(force_merits(self.model(p), forces) if is_loaded(p) else ()),
+            *(force_merits(p, self.model(p), forces) if is_loaded(p) else ()),
         ]
         return [*super().figures_of_merit(p), *own]
 
@@ -215,6 +215,8 @@ class Linkage(DrawnLinkage):
         if outputs := output_quantities(result):
             plots[0] = Plot(plots[0].x, tuple(each.name for each in outputs))
             plots[1:] = [plot for plot in plots[1:] if not {*plot.y} <= {*plots[0].y}]
+        elif (p := result.settings).target and p.target.points:  # it was designed for its tracer's path
+            plots.insert(0, Plot(plots[0].x, tuple(f"{self.traced(p)[0]}.{axis}" for axis in "xy")))
         return [*(self.analysis(result).plots(plots[0].x) if self._has_forces(result) else ()), *plots][:3]
 
     def tables(self, result: Any) -> Sequence[Table]:

@@ -74,6 +74,14 @@ def test_bad_choices_for_a_map_are_said_and_closing_it_brings_the_plots_back(lin
     assert linkage.docks.plots[0].isVisible()
 
 
+def test_beside_the_panel_the_tables_are_tabs_of_one_pane(linkage):
+    titles = [pane.titles for pane in linkage.tables.panes]
+    opened(linkage, 1)
+    assert [pane.titles for pane in linkage.tables.panes] == [[*titles[0], *titles[1]]]
+    press(linkage, linkage.explorer.closer)
+    assert [pane.titles for pane in linkage.tables.panes] == titles
+
+
 def test_a_wiper_is_optimised_by_pointer(linkage):
     page = opened(linkage, 1)
     for _ in range(2):

@@ -9,7 +9,7 @@ import locuslab
 from locuslab.gui.io.questions import Questions
 from support.cad import drilled_plate_and_ball, write
 from support.foreign import four_lines
-from support.pointer import answer_prompt, double_click, drag, handle_pixel, notices, run, until, use
+from support.pointer import answer_prompt, click, double_click, drag, handle_pixel, notices, run, until, use
 from support.strangers import BARS
 
 
@@ -25,6 +25,8 @@ def test_an_import_is_saved_as_a_new_study_beside_its_file(plugin_folder, open_w
     assert window.windowTitle().startswith("hinge[*]")
     assert window.isWindowModified()
     assert "The file has no unit." in notices(window)
+    click(window.viewport_panel.notices.rows[0].closer)
+    assert not notices(window)
     run(window, window.commands.save)
     assert locuslab.load(tmp_path / "hinge.locus").settings.coupler == 3.5
     assert file.read_text() == "bars 4 1 3.5 3"

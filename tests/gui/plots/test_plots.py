@@ -126,6 +126,15 @@ def test_a_plot_is_exported_for_a_paper_with_the_users_text_as_text(open_window,
         assert (b"%PDF" if kind == "PDF" else b"cost ($a^$ &lt;b&gt;)") in path.read_bytes()
 
 
+def test_a_figure_for_a_paper_has_the_values_of_its_bifurcations(open_window, tmp_path, reply):
+    window = open_window("fitzhugh-nagumo")
+    dock = window.docks.plots[2]
+    reply(tmp_path / "figure.svg")
+    pointer.click(dock.area.viewport(), (170, 60), pointer.RIGHT)
+    pointer.in_menu(window, dock.menu, "Export as SVG…")
+    assert all(f">{value}<" in (tmp_path / "figure.svg").read_text("utf-8") for value in (0.3313, 1.419))
+
+
 def test_a_new_measure_gets_a_plot_though_every_dock_is_taken(open_window):
     window = open_window("double-wishbone")
     pointer.type_into(window, window.form.field("measures").line, "height = z(hub)")

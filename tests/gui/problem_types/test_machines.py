@@ -222,6 +222,15 @@ def test_a_picture_is_chosen_and_scaled_by_two_clicks(open_window, reply, tmp_pa
     click(window.viewport, pixel_of(window, (300, 100)))
     answer_prompt(window, "1000")
     assert window.session.study.settings.underlay_scale == pytest.approx(5, rel=0.01)
+    assert 0 < pixel_of(window, (1600, 1100))[0] < window.viewport.width(), "the picture's far corner is out of view"
+
+
+def test_a_prompt_takes_its_own_unit_off_a_number(open_window):
+    window = open_window("crank-rocker")
+    run(window, window.menus.own.actions["Edit as a General Linkage"])
+    use(window, "Mass", np.mean([window.session.cursor[f"joints.{name}"] for name in "QB"], axis=0))
+    answer_prompt(window, "3 kg")
+    assert list(window.session.study.to_dict()["masses"].values()) == [{"mass": 3}]
 
 
 def test_a_missing_unit_is_said_and_the_sketch_is_kept(open_window):

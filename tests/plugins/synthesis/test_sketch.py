@@ -95,6 +95,16 @@ def test_an_opened_candidate_brings_its_target_back():
 
 
 @pytest.mark.parametrize(
+    ("name", "first", "static"), [("lid-hinge", ("rocker",), True), ("foot-path", ("P.x", "P.y"), False)]
+)
+def test_an_opened_candidate_plots_what_it_was_designed_for(name, first, static):
+    result = locuslab.solve(Study.from_dict(candidates(locuslab.load(name))[0]["study"]))
+    plots = [plot.y for plot in result.problem.plots(result)]
+    assert (plots[0], result.settings.speed == 0) == (first, static)
+    assert not any(name.endswith("velocity") for names in plots for name in names)
+
+
+@pytest.mark.parametrize(
     ("name", "changes", "words"),
     [
         ("chebyshev", {"full_turn": True}, "does not turn fully"),

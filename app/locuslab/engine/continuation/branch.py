@@ -217,6 +217,7 @@ class Branch(Points):
         return f"Branch({len(self._data)} points, length={self.length:.6g}, closed={self.closed})"
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def nearest_on_chords(offsets: Floats, chords: Floats, arcs: Floats) -> tuple[float, float]:
     """Return the arc length and the distance of a polyline's nearest approach to a place.
 

@@ -17,7 +17,7 @@ _FIRST_CLAUSE = re.compile(r".{20,}?(?=[.:;] |, (?:so|where|since|but|which) |\.
 
 
 class Notice(NamedTuple):
-    """One message, such as a warning. One that is `whole` is never shortened."""
+    """One message, such as a warning. One that is `whole` is never shortened, and one with `dismiss` has a ✕."""
 
     icon: str
     colour: str
@@ -25,6 +25,7 @@ class Notice(NamedTuple):
     button: str = ""
     act: Callable[[], None] | None = None
     whole: bool = False
+    dismiss: Callable[[], None] | None = None
 
 
 def short_line(text: str) -> str:
@@ -40,6 +41,7 @@ class NoticeRow(QWidget):
         self.notice, self.unfolded = Notice("", "", ""), False
         self._symbol, self.words, self.button = QLabel(), label(), QPushButton()
         self._fold = IconButton("chevron-right", "Show or hide the whole message", self._toggle)
+        self.closer = IconButton("close", "Dismiss this message", lambda: self.notice.dismiss and self.notice.dismiss())
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.button.clicked.connect(lambda: self.notice.act and self.notice.act())
         layout, top = QGridLayout(self), Qt.AlignmentFlag.AlignTop
@@ -50,6 +52,7 @@ class NoticeRow(QWidget):
         layout.addWidget(self._symbol, 0, 0, top)
         layout.addWidget(self.words, 0, 1)
         layout.addWidget(self._fold, 0, 2, top)
+        layout.addWidget(self.closer, 0, 3, top)
         layout.addWidget(self.button, 1, 1, Qt.AlignmentFlag.AlignLeft)
 
     def show_notice(self, notice: Notice) -> None:
@@ -59,6 +62,7 @@ class NoticeRow(QWidget):
             self.button.setText(notice.button)
             self.button.setVisible(bool(notice.button))
             self._fold.setVisible(not notice.whole)
+            self.closer.setVisible(bool(notice.dismiss))
             self.setToolTip(tooltip(notice.text[:_LONGEST]))
             self._write()
 
@@ -75,9 +79,8 @@ class NoticeRow(QWidget):
         if whole:
             self.words.setText(text if len(text) < _LONGEST else f"{text[:_LONGEST]}…")
         else:
-            self.words.setText(
-                self.fontMetrics().elidedText(short_line(text), Qt.TextElideMode.ElideRight, self.width() - 66)
-            )
+            room = self.width() - (96 if self.notice.dismiss else 66)
+            self.words.setText(self.fontMetrics().elidedText(short_line(text), Qt.TextElideMode.ElideRight, room))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._write()

@@ -93,7 +93,7 @@ class Tables(QSplitter):
         self.setHandleWidth(1)
         self.setChildrenCollapsible(False)
         self.setMinimumHeight(90)
-        self._user_sized = False
+        self._user_sized = self._narrow = False
         self.splitterMoved.connect(lambda: setattr(self, "_user_sized", True))
         session.shown_changed.connect(self._refresh)
         session.cursor_moved.connect(self._show_cursor)
@@ -134,6 +134,12 @@ class Tables(QSplitter):
         self._theme = theme
         self._refresh()
 
+    def set_narrow(self, narrow: bool) -> None:
+        """While there is little room, make all the tables tabs of one pane."""
+        if narrow != self._narrow:
+            self._narrow = narrow
+            self._refresh()
+
     def _refresh(self) -> None:
         shown = self._session.shown
         if shown or not self.panes:
@@ -145,7 +151,7 @@ class Tables(QSplitter):
                 titles[:2] = [[*titles[0], *titles[1]]]
             if shown and shown.quantities:
                 titles[-1:] = [[*(titles[-1] if titles else ()), cursor_table.TITLE]]
-            self._arrange(titles)
+            self._arrange([[*itertools.chain(*titles)]] if self._narrow and titles else titles)
         tables = {table.title: table for table in shown.tables} if shown else {}
         for holder in self._holders:
             title, view = holder.title, holder.view

@@ -24,6 +24,8 @@ _INCHES = 4.8, 3.3
 _MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "square": "s", "cross": "X", "triangle": "^"}
 _DASHES = "-", "--", "-.", ":"  # so that quantities differ in grey print too
 _MOST_NAMED = 8  # branches in the legend
+_MOST_LABELLED = 6  # marked points
+_BACKING = {"facecolor": "white", "linewidth": 0, "alpha": 0.8, "pad": 0.5}
 _LETTERS_ACROSS = 80
 _STYLE = {
     "font.size": 9,
@@ -79,6 +81,8 @@ class PaperPlot:
             look = {"marker": _MARKERS[shape], "linestyle": "", "markersize": 4.5} if shape else {"linestyle": dash}
             [drawn] = panes[side].plot(x, y, color=colour, linewidth=1.3, zorder=3 if shape else 2, **look)
             named.setdefault(legend, drawn)
+        if not (self.equal_scales or len(panes) > 1):
+            _label_marks(left, self.strokes)
         for pane, name, style, ends in zip([left, *panes], "xyy", self.axes, self.ranges):
             _set_axis(pane, name, style, ends)
         left.grid(color="0.9", linewidth=0.5)
@@ -90,6 +94,15 @@ class PaperPlot:
             columns = min(len(named), 3, max(_LETTERS_ACROSS // (max(map(len, named)) + 6), 1))
             sheet.legend(named.values(), named, loc="outside upper center", ncols=columns, frameon=False)
             sheet.set_figheight(_INCHES[1] + 0.17 * max(len(named) // columns - 2, 0))
+
+
+def _label_marks(pane: Any, strokes: Sequence[Stroke]) -> None:
+    """Write beside each marked point, such as a bifurcation, its value on the horizontal axis, if there are few."""
+    marks = (zip(np.ravel(each.x), np.ravel(each.y)) for each in strokes if each.shape and each.legend)
+    places = {(x, y) for own in marks for x, y in own if np.isfinite([x, y]).all()}
+    for x, y in sorted(places) if len(places) <= _MOST_LABELLED else ():
+        words = f"{x:.4g}".replace("-", "−")
+        pane.annotate(words, (x, y), (0, 6), textcoords="offset points", ha="center", size=7.5, bbox=_BACKING)
 
 
 def _set_axis(pane: Any, name: str, style: AxisStyle, ends: Sequence[float]) -> None:

@@ -94,6 +94,7 @@ class Window(QMainWindow):
         self._lower.addWidget(self.tables)
         self.docks = Docks(self, session, self.form, self._lower, self.cards, self._new_plot)
         self.docks.tables.toggleViewAction().toggled.connect(self._place_notices)
+        self.docks.explore.toggleViewAction().toggled.connect(self.tables.set_narrow)
         self._place_notices(True)
         self.command_palette = Palette(self)
         self.viewport.menu_actions = [commands.fit, *(commands.sides[name] for name in ("Front", "Right", "Top"))]

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from locuslab.plugin import CurveResult
+from locuslab.study.importing import notes_of
 
 from ..panels.notices import Notice, Notices
 from ..state.playback import Playback
@@ -47,6 +48,8 @@ class ViewportPanel(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._views)
         self.notices = Notices()
+        self._dismissed: set[str] = set()
+        session.opened.connect(self._dismissed.clear)
         """It is the window's to place."""
         self.chips: dict[str, QToolButton] = {}
         self.handles_menu = QMenu("&Handles Of", self)
@@ -145,7 +148,16 @@ class ViewportPanel(QWidget):
                 notices.append(Notice("information-outline", theme.accent, shown.summary + ".", whole=True))
             if curves and curves.effort > 1 and curves.unresolved and not curves.exhausted:
                 notices.append(Notice("information-outline", theme.accent, _BEYOND_PROOF))
-            notices += [Notice("alert-outline", theme.warning, warning) for warning in warnings]
+            notes = notes_of(shown.study)
+            notices += [
+                Notice(
+                    "alert-outline",
+                    theme.warning,
+                    text,
+                    dismiss=partial(self._dismiss, text) if text in notes else None,
+                )
+                for text in warnings
+            ]
         elif job and job.phase in (Phase.LOADING, Phase.COMPILING):
             notices.append(Notice("timer-sand", theme.accent, job.phase.value, whole=True))
         picture = self._viewport.picture
@@ -154,7 +166,11 @@ class ViewportPanel(QWidget):
                 f"OpenGL is not available, so the 3D view is slow and plain. {_GET_OPENGL} Then start LocusLab again."
             )
             notices.append(Notice("alert-outline", theme.warning, text, "Dismiss", self._dismiss_opengl))
-        self.notices.show_notices(notices)
+        self.notices.show_notices([notice for notice in notices if notice.text not in self._dismissed])
+
+    def _dismiss(self, note: str) -> None:
+        self._dismissed.add(note)
+        self.refresh()
 
     def _dismiss_opengl(self) -> None:
         self._opengl_dismissed = True

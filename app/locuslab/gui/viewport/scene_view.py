@@ -38,6 +38,7 @@ class SceneView(QWidget):
         """Whether the user chose perspective for the open study's 3D views."""
         self._fitted_scale = 1.0
         self._unchecked = False  # has the scene changed while the view had to keep still?
+        self._fit_due = False
         self._diagram: object = None  # the axes and ranges that were fitted last
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._at_rest)
@@ -50,7 +51,7 @@ class SceneView(QWidget):
         session.ghosts.changed.connect(self._on_ghosts)
 
     def _forget(self) -> None:
-        self._last_solved, self._framed = None, False
+        self._last_solved, self._framed, self._fit_due = None, False, False
         self.perspective = bool((choice := self._session.document.view.camera) and choice.perspective)
 
     @property
@@ -113,6 +114,10 @@ class SceneView(QWidget):
         self._keep_camera()
         self.update()
 
+    def fit_next(self) -> None:
+        """Fit the view to the answer that is being solved, when that comes."""
+        self._fit_due = True
+
     def _keep_camera(self) -> None:
         """Keep the camera with the study, unless it is in the standard view."""
         if not self._framed:
@@ -156,6 +161,9 @@ class SceneView(QWidget):
             choice, self._framed = None if self._framed else self._session.document.view.camera, True
             self._frame_first(choice)
         elif scene.diagram and self._diagram != (tuple(scene.axes), np.asarray(scene.extent).tolist()):
+            self.fit()
+        elif self._fit_due and self._session.up_to_date:
+            self._fit_due = False
             self.fit()
         elif self._framed:
             self._in_motion()

@@ -63,6 +63,7 @@ class Viewport(SceneView):
         self._dwell = QTimer(self, singleShot=True, interval=_DWELL_MS)
         self._dwell.timeout.connect(self._point)
         self.prompt = Prompt(session, self)
+        self.prompt.reframing.connect(self.fit_next)
         self.sketcher = Sketcher(session, self.prompt)
         self.sketcher.chosen.connect(self._on_tool)
         self.sketcher.refused.connect(self._say)

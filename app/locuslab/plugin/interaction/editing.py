@@ -62,6 +62,8 @@ class Ask:
     """The setting as which the text is read, with the study's parameters and units."""
     proposes: bool = False
     """Whether `text` is a proposal, which Enter applies as it is. Otherwise unchanged text changes nothing."""
+    reframes: bool = False
+    """Whether the answer changes the scale of the whole scene, so that the view should be fitted to it again."""
 
 
 class Select(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from locuslab.plugin import LENGTH, Merit, Values
 
-from ...forces.quantities import PINS
+from ...forces.quantities import HAND, PINS
 from ...model import Design, Structure
 from .machine import MachineAnalysis
 from .output import output_point, swing_of
@@ -23,8 +23,11 @@ def point_merits(p: Values, structure: Structure) -> Iterator[Merit]:
         yield Merit(f"swing_{name}", f"Travel of {p.output} along {name}", partial(travel, axis), LENGTH)
 
 
-def force_merits(design: Design, forces: Callable[[Any], MachineAnalysis | None]) -> Iterator[Merit]:
-    """Yield each input's peak and RMS effort, and the greatest force in any pin. `forces` analyses a result."""
+def force_merits(p: Values, design: Design, forces: Callable[[Any], MachineAnalysis | None]) -> Iterator[Merit]:
+    """Yield each input's peak and RMS effort, the peak at the output, and the greatest force in any pin.
+
+    `forces` analyses a result.
+    """
 
     def greatest(chosen: str, figure: str, result: Any) -> float | None:
         peaks = analysis.peaks.peaks if (analysis := forces(result)) else []
@@ -35,4 +38,7 @@ def force_merits(design: Design, forces: Callable[[Any], MachineAnalysis | None]
         word, unit = ("force", "N") if name in design.structure.travels else ("torque", "N m")
         yield Merit(f"{name} peak", f"Peak {word} of {name}", partial(greatest, f"{name}.effort", "value"), unit)
         yield Merit(f"{name} rms", f"RMS {word} of {name}", partial(greatest, f"{name}.effort", "rms"), unit)
+    if design.limited and (output := output_point(p) or design.structure.output):
+        word, unit = ("force", "N") if output_point(p) or output in design.structure.travels else ("torque", "N m")
+        yield Merit("holding", f"Peak holding {word} at {output}", partial(greatest, HAND, "value"), unit)
     yield Merit("pin_force", "Greatest pin force", partial(greatest, PINS, "value"), "N")

@@ -95,4 +95,6 @@ def scale_underlay(stroke: Stroke) -> Ask:
         origin = start + factor * (complex(*p.underlay_at) - start)
         return {"underlay_scale": p.underlay_scale * factor, "underlay_at": list(xy(origin)), **unit}
 
-    return Ask(f"Their distance ({stroke.length_unit or 'mm'})", f"{abs(end - start):.4g}", apply, Length(1))
+    return Ask(
+        f"Their distance ({stroke.length_unit or 'mm'})", f"{abs(end - start):.4g}", apply, Length(1), reframes=True
+    )

@@ -1,9 +1,8 @@
 """A line to type in, over the viewport, where the user asked for it."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QWidget
 
@@ -13,7 +12,7 @@ from locuslab.gui.state.session import Session
 from locuslab.gui.widgets.controls import label, styled
 from locuslab.gui.widgets.scales import without_unit
 from locuslab.host import blaming
-from locuslab.plugin import Ask, Changes, Handle, Typed, capitalised
+from locuslab.plugin import Ask, Changes, Handle, Number, Setting, Typed, capitalised, unit_text
 
 
 class Prompt(QFrame):
@@ -22,11 +21,13 @@ class Prompt(QFrame):
     Enter applies it. Esc or a click elsewhere drops it, and so does any other change of the study.
     """
 
+    reframing = Signal()  # an edit has been made after which the view should be fitted
+
     def __init__(self, session: Session, over: QWidget) -> None:
         super().__init__(over)
         styled(self, "notice")
         self._session, self._over, self._study, self._at = session, over, session.study, QPoint()
-        self._apply: Callable[[str], Changes] = lambda text: {}
+        self._ask = Ask("", "", lambda text: {})
         self.question, self.line, self.error = label(), QLineEdit(), label(role="error", wrap=True)
         self.line.setMinimumWidth(150)
         self.line.returnPressed.connect(self._submit)
@@ -60,19 +61,18 @@ class Prompt(QFrame):
         """Ask for a new value of the setting at a path."""
         study = self._session.study
         setting, stored, _ = study.lookup(path)
-        unit = "" if study.length_unit in study.parameters else study.length_unit
         self.ask(
             Ask(
                 name_of(study, path),
                 setting.to_text(stored),
-                lambda text: {path: setting.from_text(without_unit(text, unit))},
+                lambda text: {path: self._stored(setting, text)},
             ),
             at,
         )
 
     def ask(self, ask: Ask, at: QPoint) -> None:
         self._session.store_pose()
-        self._apply, self._study, self._at = partial(self._changes, ask), self._session.study, at
+        self._ask, self._study, self._at = ask, self._session.study, at
         self.question.setText(ask.prompt)
         self.line.setAccessibleName(ask.prompt)
         self.line.setText(ask.text)
@@ -82,10 +82,16 @@ class Prompt(QFrame):
         self.show()
         self.line.setFocus()
 
+    def _stored(self, setting: Setting, text: str) -> Any:
+        unit = (
+            unit_text(setting.unit, self._study.length_unit) if isinstance(setting, Number) else self._study.length_unit
+        )
+        return setting.from_text(text if unit in self._study.parameters else without_unit(text, unit))
+
     def _changes(self, ask: Ask, text: str) -> Changes:
         if ask.setting is None:
             return ask.apply(text)
-        stored = ask.setting.from_text(text)
+        stored = self._stored(ask.setting, text)
         return ask.apply(Typed(stored, self._study.read(ask.setting, stored)))
 
     def _complain(self, words: str) -> None:
@@ -101,8 +107,10 @@ class Prompt(QFrame):
         try:
             if self.line.isModified():
                 with blaming(self._study.problem):
-                    changes = self._apply(self.line.text())
+                    changes = self._changes(self._ask, self.line.text())
                 self._session.edit(changes, self.question.text())
+                if self._ask.reframes:
+                    self.reframing.emit()
         except StudyError as error:
             self._complain(capitalised(error.cause))
             return
