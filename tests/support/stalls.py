@@ -1,18 +1,13 @@
 """Notice when LocusLab's own code holds the window's thread for too long."""
 
-import sys
 import threading
 import time
-import traceback
 
 from PySide6.QtCore import QTimer
 
+from locuslab.jobs.runner import frames_of
+
 LONGEST = 0.25  # seconds
-
-
-def _outermost_call(frame):
-    calls = [each for each, _ in traceback.walk_stack(frame) if each.f_globals["__name__"].startswith("locuslab")]
-    return calls[-1] if calls else None
 
 
 class StallWatch:
@@ -34,15 +29,13 @@ class StallWatch:
         last, began, where = None, 0.0, None
         while self._running:
             time.sleep(0.02)
-            frame, now = sys._current_frames().get(threading.main_thread().ident), time.monotonic()
-            if (state := (_outermost_call(frame), self._beats)) != last:
+            frames, now = frames_of(threading.main_thread()), time.monotonic()
+            own = [each for each in reversed(frames) if each.f_globals["__name__"].startswith("locuslab")]
+            if (state := (own[:1], self._beats)) != last:
                 self.stalls += [(now - began, where)] if where else []
                 last, began, where = state, now, None
-            elif state[0] and not where and now - began > LONGEST:
-                own = [
-                    each for each, _ in traceback.walk_stack(frame) if each.f_globals["__name__"].startswith("locuslab")
-                ]
-                where = [each.f_code.co_qualname for each in reversed(own)]
+            elif own and not where and now - began > LONGEST:
+                where = [each.f_code.co_qualname for each in own]
 
     def stop(self):
         self._running = False

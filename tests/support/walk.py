@@ -4,6 +4,7 @@ It edits, drags, undoes, cancels, imports, exports, explores, opens and closes, 
 After each step nothing may have raised, and nothing may be shown as an answer that is not the present study's.
 """
 
+import faulthandler
 import gc
 import os
 import sys
@@ -401,6 +402,7 @@ class Walk:
 
 
 def main(steps=10_000, seed=0):
+    faulthandler.enable()
     with tempfile.TemporaryDirectory() as home:
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))

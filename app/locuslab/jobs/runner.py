@@ -20,6 +20,7 @@ from locuslab import engine
 from locuslab.engine import Cancelled
 from locuslab.engine.control import this_thread
 
+from .collection import collector_paused
 from .giving_way import GivingWay
 from .job import Progress
 from .task import Abandoned, Task
@@ -200,12 +201,18 @@ class Runner:
 
     def _interrupt_plugin(self, thread: threading.Thread) -> str:
         """If a thread is in a third party's code, raise `Cancelled` there to end any loop, and name the plugin."""
-        innermost = sys._current_frames().get(thread.ident or 0)
-        frames = [frame for frame, _ in traceback.walk_stack(innermost)] if innermost else []
+        frames = frames_of(thread)
         plugin = next(filter(None, map(self._plugin_in, frames)), "")
         if plugin and not any("importlib" in frame.f_code.co_filename for frame in frames):  # half an import is worse
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled))
         return plugin
+
+
+def frames_of(thread: threading.Thread) -> list[FrameType]:
+    """Return the frames that another thread is in, innermost first."""
+    with collector_paused():  # Python 3.11 may collect while it makes a frame, and the thread may then leave that one
+        innermost = sys._current_frames().get(thread.ident or 0)
+        return [frame for frame, _ in traceback.walk_stack(innermost)] if innermost else []
 
 
 def _pass_on(task: Task[Any], partial_result: Any) -> None:

@@ -1,6 +1,5 @@
 """The light and the dark theme."""
 
-import gc
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib import resources
@@ -10,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from locuslab.jobs.collection import collector_paused
 from locuslab.plugin import Colour, Tone
 from locuslab.plugin.colours import PAPER_BRANCHES, PAPER_TONES
 
@@ -123,13 +123,8 @@ def apply(theme: Theme) -> None:
     sheet = Template((RESOURCES / "window.qss").read_text("utf-8")).substitute(
         asdict(theme), muted=theme.tones[Tone.MUTED], icons=str(RESOURCES / "icons").replace("\\", "/")
     )
-    collects = gc.isenabled()
-    gc.disable()  # Qt walks a list of all the widgets, and crashes if Python collects one of them meanwhile
-    try:
+    with collector_paused():  # Qt walks a list of all the widgets, and crashes if Python collects one of them meanwhile
         application.setPalette(palette)
         if sheet != application.styleSheet():
             application.setStyleSheet("")  # from one sheet to another, Qt restyles a widget once for each ancestor
             application.setStyleSheet(sheet)
-    finally:
-        if collects:
-            gc.enable()
