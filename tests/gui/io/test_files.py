@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -9,9 +10,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 import locuslab
-from locuslab.gui.io.opening import first_document
+from locuslab.gui.io.opening import first_document, opening
 from locuslab.gui.state.autosave import orphans
 from locuslab.gui.state.preferences import Preferences
+from locuslab.jobs import Job
 from support.pointer import complaint, run, settle, type_into, until
 from support.samples import FOURBAR
 
@@ -51,6 +53,20 @@ def test_save_as_adds_the_extension(pair, tmp_path, reply):
     reply(tmp_path / "pair")
     pair.commands.save_as.trigger()
     assert locuslab.load(tmp_path / "pair.locus") == pair.session.study
+
+
+def test_a_conversion_that_ends_first_does_not_drop_a_later_open(linkage, file, monkeypatch):
+    def late(source):
+        return Job(lambda control: converted.wait(30) and opening(source).run())
+
+    converted = threading.Event()
+    monkeypatch.setattr("locuslab.gui.io.files.opening", late)
+    monkeypatch.setattr(linkage.files, "may_discard", lambda: True)
+    linkage.session.opened.connect(converted.set)
+    linkage.menus.own.actions["Edit as a General Linkage"].trigger()
+    linkage.files.open(file)
+    until(lambda: not linkage.session.jobs.tasks)
+    assert linkage.session.document.path == file
 
 
 def test_a_dropped_file_opens(pair, file):

@@ -47,7 +47,6 @@ class Files(QObject):
         self.autosave.failed.connect(self.announced)
         self._reading: Task[Document] | None = None
         session.opened.connect(self._remember)
-        session.opened.connect(self._stop_reading)
 
     def new(self, type: str) -> None:
         """Start an empty study of the problem type of that name."""
@@ -86,6 +85,7 @@ class Files(QObject):
             elif self.may_discard(question, "Go On Without Saving"):
                 session.open(Document(study, unsaved=True))
 
+        self._stop_reading()
         job = Job[Study](make, action.title)
         start_for_study(session, job, apply, lambda error: complain(self._window, f"{action.title}: {error}"))
 
@@ -149,11 +149,13 @@ class Files(QObject):
         self._reading = self._session.jobs.start(job, ended)
 
     def _stop_reading(self) -> None:
+        """Drop a file that is still being read, since the user has asked for another study."""
         task, self._reading = self._reading, None
         if task:
             self._session.jobs.cancel(task)
 
     def _replace(self, document: Document) -> None:
+        self._stop_reading()
         if self.may_discard():
             self._session.open(document)
 

@@ -123,6 +123,7 @@ def _centre(values: Floats, low: float, period: float) -> None:
         values -= period * math.floor((middle - low) / period)
 
 
+@np.errstate(invalid="ignore")  # the other column may be infinite at a dead point
 def _in_period(rows: Floats, low: float, period: float, other_period: float) -> Floats:
     """Bring the first column into its period if it makes a whole turn. The line then breaks at the edges alone."""
     if not np.fmax.reduce(rows[:, 0]) - np.fmin.reduce(rows[:, 0]) >= period * (1 - 1e-6):
