@@ -263,13 +263,13 @@ def plugin(window: Window, folder: Path) -> None:
     new(window, "Duffing resonance")
     measure(window, "speed = frequency*amplitude")
     explore(window, "Sweep or Tolerance Study")
-    sweep = window.explorer.sweep
+    sweep = window.explorer.pages[2]
     pointer.type_into(window, sweep.settings.lines[0].high, "0.01")
     pointer.type_into(window, sweep.samples, "100")
     pointer.click(sweep.run)
     pointer.until(lambda: sweep.swept, 120)
     explore(window, "Design Map")
-    chart = window.explorer.map
+    chart = window.explorer.pages[0]
     pointer.choose(window, chart.count, "25 × 25")
     pointer.choose(window, chart.colour, "Greatest speed")
     pointer.until(lambda: not chart.busy, 120)

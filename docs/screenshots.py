@@ -63,11 +63,11 @@ def shoot_exploring() -> None:
     rest(window)
     window.explore(0)
     assert window.explorer
-    pointer.until(lambda: not (window.explorer and window.explorer.map.busy), 120)
+    pointer.until(lambda: not (window.explorer and 0 in window.explorer.pages and window.explorer.pages[0].busy), 120)
     rest(window)
     save(window, "map")
     window.explore(1)
-    best = window.explorer.optimise
+    best = window.explorer.pages[1]
     best.goal.score.setCurrentText("Least transmission angle")
     for value in ("100", "1"):
         best.settings.add()
@@ -80,7 +80,7 @@ def shoot_exploring() -> None:
     rest(window)
     save(window, "optimise")
     window.explore(2)
-    sweep = window.explorer.sweep
+    sweep = window.explorer.pages[2]
     sweep.settings.add()
     sweep.conditions.add()
     sweep.conditions.lines[0].value.setText("99.5")

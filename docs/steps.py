@@ -168,7 +168,7 @@ def optimise(
 ) -> None:
     """Fill in the Optimise page, run it, and print what it found."""
     explore(window, "Optimise")
-    page = window.explorer.optimise
+    page = window.explorer.pages[1]
     for number, (name, (low, high)) in enumerate(bounds.items()):
         if number:
             pointer.click(page.settings.adder)

@@ -364,7 +364,7 @@ class Walk:
         self.window.explore(page := self.random.randrange(3))
         panel = self.window.explorer
         if page:
-            (panel.optimise, panel.sweep)[page - 1].run.click()
+            panel.pages[page].run.click()
         QTest.qWait(self.random.choice([0, 50, 400]))
         self._interrupt()
         panel.closer.click()

@@ -233,6 +233,18 @@ def test_a_prompt_takes_its_own_unit_off_a_number(open_window):
     assert list(window.session.study.to_dict()["masses"].values()) == [{"mass": 3}]
 
 
+def test_the_first_value_of_an_optional_setting_is_not_worked_out_on_the_windows_thread(open_window, monkeypatch):
+    window, threads = open_window("crank-rocker"), []
+    kind = type(window.session.study.problem)
+    monkeypatch.setattr(kind, "automatic", lambda self, p: threads.append(current_thread()) or {"hole": 2.5})
+    box = window.form.reveal("hole", switch=True).box
+    settle(window)
+    box.click()
+    settle(window)
+    assert window.session.study.settings.hole == 2.5
+    assert current_thread() not in threads
+
+
 def test_a_missing_unit_is_said_and_the_sketch_is_kept(open_window):
     window = open_window(locuslab.load("hood").replace({"length_unit": None}))
     assert "forces need a length unit, for masses.hood" in notices(window)

@@ -15,6 +15,9 @@ from .optimise_page import OptimisePage
 from .rows import Offer
 from .sweep_page import SweepPage
 
+Page = MapPage | OptimisePage | SweepPage
+_KINDS: tuple[type[Page], ...] = MapPage, OptimisePage, SweepPage
+
 
 class ExplorePanel(QWidget):
     """The design map, the optimiser and the sweep of one document. Only the page in view follows the study."""
@@ -23,16 +26,14 @@ class ExplorePanel(QWidget):
         self, session: Session, playback: Playback, theme: Theme, exporting: Exporting, close: Callable[[], object]
     ) -> None:
         super().__init__()
-        self._session = session
-        self.map, self.optimise = MapPage(session, playback, theme, exporting), OptimisePage(session, theme)
-        self.sweep = SweepPage(session, playback, theme, exporting)
-        self.pages: list[MapPage | OptimisePage | SweepPage] = [self.map, self.optimise, self.sweep]
+        self._session, self._playback, self._theme, self._exporting = session, playback, theme, exporting
+        self.pages: dict[int, Page] = {}
+        """By their tabs' numbers. Each is made when it is first shown."""
         self.tabs, self._stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Explore")
-        for page in self.pages:
-            self.tabs.addTab(page.title)
-            area = QScrollArea(widgetResizable=True)
-            area.setWidget(page)
+        self._areas = [QScrollArea(widgetResizable=True) for _ in _KINDS]
+        for kind, area in zip(_KINDS, self._areas):
+            self.tabs.addTab(kind.title)
             self._stack.addWidget(area)
         self.closer = IconButton("close", "Back to the plots", close)
         column = QVBoxLayout(self)
@@ -45,12 +46,20 @@ class ExplorePanel(QWidget):
         session.study_changed.connect(self._renew)
         session.drag_ended.connect(self._renew)
 
+    def _make(self, kind: type[Page]) -> Page:
+        if issubclass(kind, OptimisePage):
+            return kind(self._session, self._theme)
+        return kind(self._session, self._playback, self._theme, self._exporting)
+
     def _renew(self) -> None:
         if self._session.dragging:
             return
-        self._stack.setCurrentIndex(self.tabs.currentIndex())
-        for number, page in enumerate(self.pages):
-            if number == self.tabs.currentIndex() and self.isVisible():
+        self._stack.setCurrentIndex(chosen := self.tabs.currentIndex())
+        if self.isVisible() and chosen not in self.pages:
+            self.pages[chosen] = self._make(_KINDS[chosen])
+            self._areas[chosen].setWidget(self.pages[chosen])
+        for number, page in self.pages.items():
+            if number == chosen and self.isVisible():
                 page.renew(Offer.of(self._session.study))
             else:
                 page.put_away()
@@ -60,8 +69,10 @@ class ExplorePanel(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # a window that is only minimised goes on mapping
-            self.map.put_away()
+            for page in self.pages.values():
+                page.put_away()
 
     def set_theme(self, theme: Theme) -> None:
-        for page in self.pages:
+        self._theme = theme
+        for page in self.pages.values():
             page.set_theme(theme)

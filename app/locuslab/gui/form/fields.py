@@ -1,18 +1,24 @@
 """The form's rows: one class for each kind of setting."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from shiboken6 import isValid
 
 from locuslab import plugin
+from locuslab.engine import Control
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
+from locuslab.jobs import Job
 from locuslab.plugin import Changes, Choice, Flag, Name, capitalised
+from locuslab.study import Study
 
 from ..state.form_entries import Entry, name_of
 from ..state.session import Session
+from ..state.study_jobs import start_for_study
 from ..widgets.controls import Choices, IconButton, label, tooltip
 from .field_note import FieldNote
 
@@ -194,18 +200,34 @@ class SwitchField(FlagField):
     """A check box that turns an optional setting on and off."""
 
     def _switch(self, on: bool) -> None:
-        study = self._session.study
-        try:
-            with blaming(study.problem):
-                automatic = study.problem.automatic(study.settings) if on else {}
-        except (PluginError, StudyError) as error:
-            self._session.report(error)
-            automatic = {}
-        setting, usual = self.entry.setting, self.entry.setting.default
-        if on and isinstance(setting, Name) and not usual:
-            with suppress(PluginError, StudyError), blaming(study.problem):
-                usual = next(iter(setting.among(study.holder(self.entry.path).settings)), usual)
-        self._pick(automatic.get(self.entry.path, usual) if on else None)
+        """The value that a setting starts from is the problem type's to work out, which may take a while."""
+        if not on:
+            self._pick(None)
+            return
+        session, entry = self._session, self.entry
+
+        def turn_on(stored: Any) -> None:
+            if isValid(self):
+                self._pick(stored)
+
+        def fail(error: Exception) -> None:
+            session.report(error)
+            turn_on(entry.setting.default)
+
+        self.refresh(0)  # the tick comes with the edit, which may yet be cancelled
+        start_for_study(
+            session, Job(partial(_first_value, session.study, entry), f"Setting {self._name}"), turn_on, fail
+        )
 
     def refresh(self, size: float) -> None:
         self.box.setChecked(self._session.study.lookup(self.entry.path)[2] is not None)
+
+
+def _first_value(study: Study, entry: Entry, control: Control) -> Any:
+    """Return the stored value that an optional setting takes when it is turned on."""
+    with blaming(study.problem):
+        automatic, usual = study.problem.automatic(study.settings), entry.setting.default
+    if isinstance(entry.setting, Name) and not usual:
+        with suppress(PluginError, StudyError), blaming(study.problem):
+            usual = next(iter(entry.setting.among(study.holder(entry.path).settings)), usual)
+    return automatic.get(entry.path, usual)

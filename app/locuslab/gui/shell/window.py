@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
@@ -94,7 +94,9 @@ class Window(QMainWindow):
         self._lower.addWidget(self.tables)
         self.docks = Docks(self, session, self.form, self._lower, self.cards, self._new_plot)
         self.docks.tables.toggleViewAction().toggled.connect(self._place_notices)
-        self.docks.explore.toggleViewAction().toggled.connect(self.tables.set_narrow)
+        self.docks.explore.toggleViewAction().toggled.connect(
+            self.tables.set_narrow, Qt.ConnectionType.QueuedConnection
+        )
         self._place_notices(True)
         self.command_palette = Palette(self)
         self.viewport.menu_actions = [commands.fit, *(commands.sides[name] for name in ("Front", "Right", "Top"))]
