@@ -173,7 +173,7 @@ def _delete(result: Any, cursor: Point | None, gesture: Gesture) -> Changes:
 
 TOOLS = (
     Tool(
-        "Draw Path", "draw", "Draw the path freehand. End near its start to close it.", _draw, "F", gesture="freehand"
+        "Draw Path", "draw", "Draw the path freehand. End near its start to close it.", _draw, "W", gesture="freehand"
     ),
     Tool(
         "Add Point",
