@@ -8,14 +8,25 @@ from locuslab import engine
 from locuslab.host import registry
 from locuslab.host.sources import ENVIRONMENT, Source
 from locuslab.plugin import hookimpl
+from support.screen import can_have_own_screen, take_own_screen
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput") and can_have_own_screen():
+        config.screen = take_own_screen()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Windows on one screen would take each other's focus, so their tests share a worker, as does each file."""
+    """The tests of a file share a worker. So do all those of windows, if the workers must share a screen."""
+    shared_screen = not can_have_own_screen()
     for item in items:
         in_window = item.path.is_relative_to(Path(__file__).parent / "gui")
-        item.add_marker(pytest.mark.xdist_group("gui" if in_window else item.path.stem))
+        item.add_marker(
+            pytest.mark.xdist_group(
+                "gui" if in_window and shared_screen else f"{item.path.parent.name}.{item.path.stem}"
+            )
+        )
 
 
 @pytest.fixture(scope="session", autouse=True)
