@@ -79,21 +79,25 @@ def trace(
     control: Control | None = None,
     effort: float = 1.0,
     method: Method = _CORRECTOR,
+    past_stalls: bool = True,
 ) -> Curves:
     """Follow each rough seed's branch, once. With `search`, find the others too, on a budget of `effort`.
 
     A system that could not be recorded is searched by multi-start Newton, which proves nothing. Nor does an ODE
-    `method`, which follows the branches that were found again.
+    `method`, which follows the branches that were found again. Without `search` or `past_stalls`, a branch ends at a
+    singular point that the tracer cannot step over.
     Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises.
     """
     places = np.array(seeds, np.float64).reshape(-1, len(system.ranges))
     resolver, proof = SingularityResolver(system, control or Control(), thorough=search), None
     if search and system.recorded:
         proof = prove(resolver, places, effort)
-    else:
+    elif search or past_stalls:
         resolver.follow(places)
         if search:
             scatter_seeds(resolver)
+    else:
+        resolver.tracer.follow(places)
     pieces = resolver.pieces()
     if proof and not len(proof.unresolved):  # then all is regular, though redundant equations can feign a crossing
         pieces = [piece for piece in pieces if not piece.system.augmented]

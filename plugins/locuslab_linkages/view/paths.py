@@ -88,8 +88,8 @@ def _traced_paths(
 
 
 def rest_of_circuit(whole: Kinematics, place: Floats, traced: Sequence[str]) -> Iterator[Curve]:
-    """Yield, faintly, the paths of the whole circuit through a pose, of which a stroke uses only a part."""
-    for branch in trace(whole.equations, [place]).branches[:1]:
+    """Yield, faintly, the paths of a pose's circuit beyond its stroke, as far as they can be followed at once."""
+    for branch in trace(whole.equations, [place], past_stalls=False).branches[:1]:
         for joint in traced:
             yield Curve(branch[f"joints.{joint}"], Tone.MUTED, 1.0, True, legend="Beyond the stroke", framed=False)
 

@@ -125,3 +125,12 @@ def test_a_slider_keeps_its_offset_if_that_is_locked_or_the_hand_only_strays():
 
 def test_a_tolerance_may_name_its_length_either_way_round():
     assert vars(locuslab.load("hoecken").replace({"tolerances.A-O": 0.1}).settings.tolerances) == {"O-A": 0.1}
+
+
+def test_the_paths_beyond_a_stroke_are_drawn_without_examining_their_singular_points(monkeypatch):
+    study = locuslab.load("scissor-lift")
+    result = locuslab.solve(study)
+    monkeypatch.delattr("locuslab.engine.singular.resolver.SingularityResolver.examine")
+    beyond = [item for item in PROBLEM.scene(result).items if getattr(item, "legend", "") == "Beyond the stroke"]
+    joint = PROBLEM.traced(study.settings)[0]
+    assert np.ptp(beyond[0].points[:, 1]) > np.ptp(result.branches[0][f"joints.{joint}"][:, 1])

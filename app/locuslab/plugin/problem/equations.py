@@ -116,6 +116,7 @@ def trace(
     control: Control | None = None,
     effort: float = 1.0,
     method: Method = _CORRECTOR,
+    past_stalls: bool = True,
 ) -> Curves:
     """Follow the curves on which a system's residuals vanish, by pseudo-arclength continuation.
 
@@ -127,6 +128,8 @@ def trace(
         control: Lets another thread watch and cancel the work.
         effort: Multiplies the search's budget.
         method: How the branches are followed.
+        past_stalls: Examine a singular point that stops a branch, and go on beyond it. That may take a second, so a
+            curve that is only an ornament is better without. A search always does it.
 
     Raises:
         ValueError: A seed does not fit the variables.
@@ -135,7 +138,7 @@ def trace(
     """
     places = [_place(system, seed) for seed in seeds]
     engine.warm_up(search)
-    return engine.trace(system._system, places, search, control, effort, method)
+    return engine.trace(system._system, places, search, control, effort, method, past_stalls)
 
 
 def _place(system: EquationSystem, seed: Mapping[str, float] | ArrayLike) -> list[float]:
