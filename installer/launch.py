@@ -89,7 +89,7 @@ def main(arguments: list[str]) -> int:
         commands = [[str(PROGRAMS / name), *options] for name, *options in map(str.split, checks)]
         return max([subprocess.run(command, cwd=ROOT).returncode for command in commands])
     if task == "--test":
-        options = arguments[1:] or ["--numprocesses=2", "--dist=loadgroup"]
+        options = arguments[1:] or ["--numprocesses=2", "--dist=loadgroup", "--no-loadscope-reorder"]
         return subprocess.run(on_a_screen([PYTHON, "-m", "pytest", *options]), cwd=ROOT).returncode
     if task == "--benchmark":
         return subprocess.run(on_a_screen([PYTHON, "tests/benchmarks/run.py", *arguments[1:]]), cwd=ROOT).returncode

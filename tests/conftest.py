@@ -10,6 +10,9 @@ from locuslab.host.sources import ENVIRONMENT, Source
 from locuslab.plugin import hookimpl
 from support.screen import can_have_own_screen, take_own_screen
 
+# They are run first, so that the workers end together.
+LONGEST = {"test_back_ends.py", "test_setup.py", "test_managing.py", "test_search.py", "test_results.py"}
+
 
 def pytest_configure(config):
     if hasattr(config, "workerinput") and can_have_own_screen():
@@ -20,6 +23,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """The tests of a file share a worker. So do all those of windows, if the workers must share a screen."""
     shared_screen = not can_have_own_screen()
+    items.sort(key=lambda item: item.path.name not in LONGEST)
     for item in items:
         in_window = item.path.is_relative_to(Path(__file__).parent / "gui")
         item.add_marker(

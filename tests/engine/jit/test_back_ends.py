@@ -12,6 +12,7 @@ from locuslab.engine.jit import choice
 from support.scenarios import SCENARIOS
 
 TESTS = Path(__file__).parents[2]
+CHECKED = {"LOCUSLAB_JIT": "njit", "NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}  # unoptimised, it compiles sooner
 
 BROKEN_NUMBA = """
 import json
@@ -35,9 +36,14 @@ def python(*arguments, **environment):
     return json.loads(done.stdout), done.stderr
 
 
+@pytest.fixture(scope="module")
+def checked():
+    """One process runs every scenario, so what their kernels share is compiled once."""
+    return python("-m", "support.scenarios", *SCENARIOS, **CHECKED)[0]
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_njit_with_bounds_checks_gives_the_usual_answer(name):
-    checked, _ = python("-m", "support.scenarios", name, LOCUSLAB_JIT="njit", NUMBA_BOUNDSCHECK="1")
+def test_njit_with_bounds_checks_gives_the_usual_answer(checked, name):
     usual = SCENARIOS[name]()
     assert checked[name]["words"] == usual["words"]
     assert checked[name]["numbers"] == pytest.approx(usual["numbers"], abs=1e-7)
@@ -56,7 +62,7 @@ try:
 except IndexError as error:
     print(json.dumps(str(error)))
 """
-    assert "out of bounds" in python("-c", program, LOCUSLAB_JIT="njit", NUMBA_BOUNDSCHECK="1")[0]
+    assert "out of bounds" in python("-c", program, **CHECKED)[0]
 
 
 def test_njit_takes_over_from_a_back_end_that_numba_broke_and_later_starts_remember(tmp_path):
