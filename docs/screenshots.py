@@ -201,8 +201,8 @@ def tutorial_gallery(window: Window) -> None:
         lambda: window.findChild(QMessageBox), lambda box: pointer.click(box.button(QMessageBox.StandardButton.Discard))
     )
     pointer.click(card)
-    activate(window)
     pointer.settle(window)
+    activate(window)
 
 
 def tutorial_linkage(window: Window) -> None:
