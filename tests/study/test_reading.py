@@ -105,6 +105,12 @@ def test_each_type_has_a_stored_format_1_study_that_opens_whole(kind):
         assert locuslab.solve(study).solved
 
 
+@pytest.mark.parametrize("kind", registry().problems)
+def test_each_key_is_in_a_stored_study(kind):
+    tables = [tomllib.loads(file.read_text("utf-8")) for file in (CASES / "format-1").glob("*.locus")]
+    assert {*registry().problems[kind].settings} <= {key for table in tables if table["type"] == kind for key in table}
+
+
 def test_stored_format_1_studies_keep_their_meaning():
     pair = locuslab.solve(locuslab.load(CASES / "format-1" / "every_surface_key.locus"))
     assert [branch.length for branch in pair.branches] == pytest.approx([2 * math.pi * math.sqrt(3)], rel=1e-8)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 # The server ends when this process does, and so closes the shell's input.
-_SERVER = "Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset & read _; kill $!"
+_SERVER = "Xvfb -displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset 2>/dev/null & read _; kill $!"
 
 
 def can_have_own_screen():

@@ -28,6 +28,11 @@ print(json.dumps([values(), choice.back_end()]))
 """
 
 
+@pytest.fixture(scope="module")
+def compiled_kernels():
+    """Do not wait for the usual kernels: the other worker compiles them meanwhile."""
+
+
 def python(*arguments, **environment):
     done = subprocess.run(
         [sys.executable, *arguments], cwd=TESTS, env=os.environ | environment, capture_output=True, text=True
