@@ -72,7 +72,9 @@ def _nameable(p: Values) -> Sequence[str]:
 
 
 def _unused(p: Values) -> list[str]:
-    return [name for name in analysis.unused(p) if name not in states_of(p)]
+    """Return the variables that can be removed. A lone state keeps one, until a parameter varies in its place."""
+    idle = [name for name in analysis.unused(p) if name not in states_of(p)]
+    return idle[1:] if len(states_of(p)) == 1 == len(vars(p.variables)) - len(idle) else idle
 
 
 class Equations(CurveProblem):
@@ -199,6 +201,9 @@ class Equations(CurveProblem):
         if p.mode == "homotopy":
             homotopy.check(p)
             return variables | {LAMBDA: Variable(*(p.progress or _PROGRESS))}
+        if len(variables) == 1 and states_of(p):
+            cause = "a steady state moves only if a parameter varies, so one must be a variable too, with a range"
+            raise StudyError(cause, "variables")
         if len(variables) < 2:
             raise StudyError("a curve needs two or more; to solve for one, choose the homotopy mode", "variables")
         return variables

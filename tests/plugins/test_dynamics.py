@@ -273,3 +273,16 @@ def test_a_new_rate_names_all_that_it_lacks_and_unused_variables_are_named():
     assert caught.value.unknown == ("v", "w", "I")
     study = system("v' = v - v^3/3 - w + 1", "w' = v + 1 - w", variables={name: [-3, 3] for name in "xyvw"})
     assert "No equation uses x and y" in " ".join(locuslab.solve(study).warnings)
+
+
+def test_a_lone_state_is_led_from_an_unused_variable_to_its_diagram():
+    study = system("x' = r - x^2", variables={"x": [-2, 2], "y": [-2, 2]}, parameters={"r": 1})
+    result = locuslab.solve(study)
+    assert "Click Vary" in result.warnings[0]
+    assert not study.problem.commands[0].enabled(result)
+    (row,) = next(table for table in all_tables(result) if table.title == "Vary").rows
+    varied = study.replace(row.changes)
+    assert ([*varied.settings.variables], dict(varied.parameters)) == (["x", "r"], {})
+    assert not locuslab.solve(varied).warnings
+    with pytest.raises(StudyError, match="only if a parameter varies"):
+        locuslab.solve(study.replace({"variables.y": None}))

@@ -40,6 +40,8 @@ def remarks(result: CurveResult) -> list[str]:
         return ["Stability is left out, since not every equation has the form x' = …"] * mixed
     if not others:
         return ["No parameter varies. Click Vary beside one, for its bifurcation diagram."]
+    if len(states_of(p)) == 1 and varied(p) in unused(p):
+        return [f"No equation uses {varied(p)}. Click Vary beside the parameter that should vary in its place."]
     if idle := [name for name in others if name in unused(p)]:
         return [f"No equation uses {listed(idle)}. Choose Edit ▸ Remove Unused Variables."]
     if len(others) > 1:

@@ -8,6 +8,7 @@ from typing import Any
 from locuslab.plugin import Added, Changes, CurveResult, Expression, Point, Row, Table, Values, Variable, round_up
 
 from ..ranges import stored_range, variable_of
+from .analysis import unused
 from .rates import Rate, followers, parameters_of, states_of, varied
 
 
@@ -44,9 +45,9 @@ def _exchange(p: Values, name: str, point: Point | None) -> Changes:
         own = variable_of(p.variables[old])
         value = point[old] if point else own.at_share(0.5)
         value = float(f"{value:.{4 + max(math.ceil(math.log10(abs(value) / (own.high - own.low) or 1)), 0)}g}")
-        changes |= {f"variables.{old}": None, f"parameters.{old}": Added(value)}
+        changes |= {f"variables.{old}": None, **({} if old in unused(p) else {f"parameters.{old}": Added(value)})}
         if is_second:
-            changes["second"] = None if own.periodic else {"name": old, "range": stored_range(own)}
+            changes["second"] = None if own.periodic or old in unused(p) else {"name": old, "range": stored_range(own)}
     if p.second is not None and p.second.name in followers(parameters, name):
         changes["second"] = None
     start = {each: float(f"{point[each]:.6g}") for each in states_of(p)} | {name: parameters[name]} if point else None
@@ -61,6 +62,6 @@ def table(result: CurveResult) -> Table:
         Row((name, float(value)), changes=_exchange(p, name, None), changes_at=partial(_exchange, p, name))
         for name, value in parameters_of(p).items()
     ]
-    note = f"{varied(p)} then keeps the value that it has at the cursor." if varied(p) else ""
+    note = f"{varied(p)} then keeps the value that it has at the cursor." * (varied(p) not in ("", *unused(p)))
     empty = "Give a number in the equations a name, under Parameters."
     return Table("Vary", ("Parameter", "Value"), rows, empty, verb="Vary", note=note, units_by_row=True)
