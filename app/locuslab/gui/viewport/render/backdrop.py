@@ -11,7 +11,7 @@ from locuslab.gui.widgets.scales import ticks
 from locuslab.gui.widgets.theme import Theme
 from locuslab.plugin import Floats, Scene, Tone, round_up
 
-from . import ink
+from . import gizmo, ink
 from .camera import Camera
 
 _SPACING = 44  # the fewest pixels between numbered lines
@@ -163,4 +163,6 @@ def _paint_axis(
     at = ink.point((start + end) / 2 + clearance * outward)
     if ink.text_box(painter, at, name, anchor).left() < 0:  # it stands beyond the axis's end, where there is room
         at, anchor = ink.point(end - (0, 8)), (0.5, 1)
+        if ink.text_box(painter, at, name, anchor).intersects(gizmo.CORNER):
+            at, anchor = QPointF(end[0] + 6, max(end[1], gizmo.CORNER.bottom() + 4)), (0, 0)
     ink.text(painter, at, name, colour, anchor)

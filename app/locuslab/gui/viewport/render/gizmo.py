@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from locuslab.gui.widgets.theme import Theme
@@ -14,6 +14,9 @@ from .camera import Camera
 
 _CENTRE, _ARM, _BALL = np.array([44.0, 44.0]), 28, 8.5  # pixels
 _TONES = Tone.X, Tone.Y, Tone.Z
+
+CORNER = QRectF(0, 0, *(_CENTRE + _ARM + _BALL))
+"""The part of the view that the gizmo may cover."""
 
 
 class Side(NamedTuple):
