@@ -231,6 +231,7 @@ def robot(window: Window, folder: Path) -> None:
 def wishbone(window: Window, folder: Path) -> None:
     new(window, "Spatial closed chain", "Double wishbone")
     fill(window, {"drives.lower pivot": "11*sin(pi*t) deg"})
+    measure(window, "wheel_force = coil_push*motion_ratio [kN]")
     click_row(window, "Measures", lambda cells: cells[0] == "camber")
     print(window.session.shown.quantities["coil push"].read(window.session.shown.result.branches[0]).round())
 

@@ -162,7 +162,7 @@ class Multibody(Problem):
         return parameterisation.mechanism(with_table(p, "m")[0])
 
     def measurables(self, p: Values) -> Measurables:
-        """Offer the time, the points, and each joint's coordinates. A joint's bare name is its first coordinate."""
+        """Offer the time, the points, the loads and the joints' coordinates. A joint's bare name is its first one."""
         timed = bool(vars(p.drives) or p.drive_table)
         numbers = {TIME: Measurable(TIME, "s")} if timed else {}
         for name, kind in joint_types(p).items():
@@ -170,7 +170,7 @@ class Multibody(Problem):
                 own = numbers[f"{name} {part}"] = Measurable(f"{name} {part}", LENGTH if part == "slide" else ANGLE)
                 numbers.setdefault(name, own)
         points = {point.name: Measurable(f"points.{point.name}", LENGTH) for point in p.points}
-        return Measurables(numbers, points, 3, TIME if timed else None)
+        return Measurables(numbers, points, 3, TIME if timed else None, quantities.nameable(p) if timed else {})
 
     def drawn_place(self, result: MultibodyResult) -> Mapping[str, float]:
         return result.model.chain.drawn()

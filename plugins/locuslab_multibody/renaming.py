@@ -37,7 +37,7 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
             **({"comparison": text} if (text := _with_heading(table.get("comparison"), old, new)) else {}),
         }
     if key == "springs":
-        return {}
+        return {"measures": Renamed({old: new})} if table.get("measures") else {}
     changes = {name: renamed(table.get(name)) for name in ("reading", "highlight")}
     for name in ("drive_table", "comparison") if key != "bodies" else ():
         changes[name] = _with_heading(table.get(name), old, new)
@@ -54,6 +54,7 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
         changes |= in_pairs("couplings", "joints")
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
         endings = "", *(f" {part}" for parts in COORDINATES.values() for part in parts)
+        endings += (" base", " eye") if key == "cylinders" else ()
         changes["measures"] = table.get("measures") and Renamed({old + each: new + each for each in endings})
         component = re.compile(
             rf"\b{in_formulas(old)}(?={'(?:_base|_eye)?' * (key == 'cylinders')}_(?:{'|'.join(COMPONENTS)})\b)"

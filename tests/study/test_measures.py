@@ -250,3 +250,83 @@ def test_a_measures_line_is_true_between_its_points_and_broken_at_its_jumps(form
     x, y = ((each[1:] + each[:-1]) / 2 for each in (drawn.x, drawn.y))
     assert np.isnan(drawn.y).sum() == breaks
     assert np.nanmax(np.abs(y - function(x))) < 0.01
+
+
+PUSHED = ENGINE | {"speed": 0, "loads": {"gas": {"joint": "B", "force": [-1000, 0]}}}
+
+
+def test_a_measure_may_name_a_linkages_forces_and_angles():
+    measures = {"lever": "crank_effort/1000", "pin": "B_force [kN]", "lean": "pi/2 - transmission_angle"}
+    result = locuslab.solve(Study.from_dict(PUSHED | {"output": "bore", "measures": measures}))
+    lean, branch = math.asin(RADIUS / ROD), result.branches[0]
+    assert (result.measures.pin.min, result.measures.pin.max) == pytest.approx((1000, 1000 / math.cos(lean)))
+    assert result.measures.lean.max == pytest.approx(lean)
+    assert all_tables(result)[0].rows[1].cells[1:3] == ("kN", pytest.approx(1))
+    crank, rod = branch["crank"], branch["rod"]
+    by_virtual_work = -RADIUS / 1000 * np.sin(crank - rod) / np.cos(rod)
+    assert result.measures_at(branch)["lever"] == pytest.approx(by_virtual_work, abs=1e-12)
+    assert result.measures_at(branch.point(3))["lever"] == pytest.approx(by_virtual_work[3])
+    assert pickle.loads(pickle.dumps(result)).measures.pin.max == result.measures.pin.max
+
+
+def test_a_springs_force_is_carried_to_the_wheel_of_a_chain():
+    squeeze = "55*(520 - distance(tower, seat))"
+    measures = {"wheel": "coil_push*motion_ratio", "by_hand": f"{squeeze}*motion_ratio"}
+    table = locuslab.load("double-wishbone").to_dict()
+    table["springs"][0]["damping"] = 0
+    study = Study.from_dict(table | {"measures": table["measures"] | measures})
+    found, again = locuslab.solve(study), locuslab.solve(study)
+    assert dict(found.measures.wheel) == pytest.approx(dict(found.measures.by_hand), rel=1e-6)
+    assert again.measures.wheel.max == found.measures.wheel.max
+
+
+def test_a_force_that_is_not_determined_gives_no_number():
+    table = locuslab.load("boom").to_dict()
+    result = locuslab.solve(Study.from_dict(table | {"measures": {"a": "rear_a_force"}}))
+    assert result.measures.a.max is None
+    assert all_tables(result)[0].note.endswith("does not determine rear_a_force.")
+
+
+@pytest.mark.parametrize("formula", ["diff(2*crank_effort, crank)", "diff(crank, B_force)", "drawn(B_force)"])
+def test_a_force_has_no_derivative_and_no_drawn_value(formula):
+    with pytest.raises(StudyError, match="is worked out after solving, so d"):
+        Study.from_dict(PUSHED | {"measures": {"a": formula}})
+
+
+def test_a_load_cannot_name_a_force():
+    with pytest.raises(StudyError, match="B_force"):
+        Study.from_dict(PUSHED | {"loads": {"gas": {"joint": "B", "force": ["B_force", 0]}}})
+
+
+def test_a_studys_own_name_hides_a_quantity():
+    stated = {"parameters": {"B_force": 2}, "measures": {"crank_effort": "B_force", "twice": "2*crank_effort"}}
+    assert locuslab.solve(Study.from_dict(PUSHED | stated)).measures.twice.max == 4
+
+
+def test_a_force_follows_the_new_name_of_its_part():
+    study = Study.from_dict(PUSHED | {"measures": {"a": "A_force*x(A) + B_force"}})
+    changes = {"joints.A": None, "joints.E": [RADIUS, 0], "links.crank": ["O", "E"], "links.rod": ["E", "B"]}
+    renamed = study.replace(changes | {"measures": Renamed({"A": "E"}, points=True)})
+    assert renamed.to_dict()["measures"] == {"a": "E_force*x(E) + B_force"}
+    chain = locuslab.load("double-wishbone").replace({"measures": {"a": "coil_push"}})
+    changes = chain.problem.renamed(chain.to_dict(), "springs", "coil", "main spring")
+    assert chain.replace({"springs.0.name": "main spring", **changes}).to_dict()["measures"] == {
+        "a": "main_spring_push"
+    }
+
+
+def test_the_square_of_a_torque_has_no_unit_that_could_be_misread():
+    result = locuslab.solve(Study.from_dict(PUSHED | {"measures": {"a": "crank_effort^2", "b": "crank_effort"}}))
+    assert [row.cells[1] for row in all_tables(result)[0].rows] == ["", "N m"]
+
+
+@pytest.mark.parametrize("name", ["crank-rocker", "hood", "engine", "geared-five-bar", "double-wishbone", "geared-arm"])
+def test_each_quantity_that_is_offered_is_the_one_that_is_plotted(name):
+    study = locuslab.load(name)
+    offered = study.problem.measurables(study.settings).spelt().quantities
+    result = locuslab.solve(study.replace({"measures": {f"m_{key}": key for key in offered}}), search=False)
+    plotted, branch = {each.name: each for each in result.problem.quantities(result)}, result.branches[0]
+    values = result.measures_at(branch)
+    for key, (source, unit, _) in offered.items():
+        assert unit == plotted[source].unit
+        assert values[f"m_{key}"] == pytest.approx(plotted[source].read(branch), nan_ok=True)

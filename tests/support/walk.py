@@ -289,13 +289,15 @@ class Walk:
 
     def _measure(self):
         study = self.window.session.study
-        names = []
+        names = quantities = []
         with suppress(locuslab.StudyError):  # a study that is refused has nothing to measure
-            names = [*study.problem.measurables(study.settings).spelt().numbers]
+            offered = study.problem.measurables(study.settings).spelt()
+            names, quantities = [*offered.numbers], [*offered.quantities]
         if self.window.commands.measure.isVisible() and names:
             a, b = self.random.choices(names, k=2)
             formula = self.random.choice(
                 [f"diff({a}, {b})", f"{a} - drawn({a})", f"sqrt({a})/{b}", f"diff(diff({a}, {b}), {b})", "3"]
+                + [f"{each}*{a}" for each in self.random.sample(quantities, min(len(quantities), 2))]
             )
             self.log[-1] += f" {formula}"
             self.window.new_measure()

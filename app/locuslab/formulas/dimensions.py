@@ -62,7 +62,8 @@ def _product(*factors: tuple[Powers, float]) -> Powers:
 def unit_in_words(powers: Powers) -> str:
     """Write a unit, such as "mm/rad". It is "" if there is none, or it is not known or cannot be written simply."""
     if not powers or any(
-        abs(power) not in _SUPERSCRIPTS or (len(powers) > 1 and "/" in unit) for unit, power in powers
+        abs(power) not in _SUPERSCRIPTS or ("/" in unit and len(powers) > 1) or (power != 1 and {*unit} & {*"/ "})
+        for unit, power in powers
     ):
         return ""
     above, below = (

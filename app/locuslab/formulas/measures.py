@@ -122,9 +122,11 @@ def split_unit(text: str) -> tuple[str, str | None]:
 
 
 class _MeasureLinker(Linker):
-    def __init__(self, definitions: Definitions, numbers: Collection[str], points: Mapping[str, int]) -> None:
+    def __init__(
+        self, definitions: Definitions, numbers: Collection[str], points: Mapping[str, int], quantities: Collection[str]
+    ) -> None:
         super().__init__(definitions)
-        self._numbers, self._points = numbers, points
+        self._numbers, self._points, self._quantities = numbers, points, quantities
         self._derivatives: dict[int, int] = {}
         self._zero = self.number(0)
         self._differentiating = False
@@ -143,6 +145,10 @@ class _MeasureLinker(Linker):
         if call.name not in OF_MEASURES or not (self._points or call.name in ("diff", DRAWN)):
             return super().special(call, operands)
         check_count(call, [OF_MEASURES[call.name]])
+        for step in self.graph.pruned(operands)[0] if self._quantities and call.name in ("diff", DRAWN) else ():
+            if step.operation == NAME and step.value in self._quantities:
+                cause = f"{step.value} is worked out after solving, so {call.name} cannot be taken of it"
+                raise StudyError(cause, span=call.span)
         if call.name == DRAWN:
             return self.graph.add(DRAWN, *operands)
         if call.name == "diff":
@@ -211,12 +217,15 @@ def link_measures(
     parameters: tuple[str, ...],
     numbers: tuple[str, ...],
     points: tuple[tuple[str, int], ...],
+    quantities: tuple[str, ...] = (),
 ) -> MeasureGraph:
     """Make the graph of some measures, each a name and a formula. Raises `StudyError` under the measure's name.
 
     `numbers` are the names that the curve supplies, and `points` those of its points with their dimensions.
+    `quantities` are further names, of which it supplies only the values.
     """
-    linker = _MeasureLinker(definitions, numbers, dict(points))
+    numbers += quantities
+    linker = _MeasureLinker(definitions, numbers, dict(points), {*quantities})
     formulas = {name: split_unit(text) for name, text in measures}
     for name, (text, _) in formulas.items():
         check_name(name)

@@ -9,7 +9,9 @@ from locuslab.errors import StudyError, excerpt
 from locuslab.formulas import check_definitions, split_head, with_names
 from locuslab.plugin import Formula, Named, Reading, Renamed, Values
 from locuslab.plugin.measures.measurables import in_formulas
+from locuslab.plugin.measures.measuring import Measures
 
+_OWNED = re.compile(r"(.+)([. ]\w+)")
 _ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*\s*(?:\([\w\s,]*\))?)\s*=(?!=)(.*)", re.DOTALL)
 
 
@@ -48,13 +50,24 @@ class NamedFormulas(Named):
         return table
 
 
-def with_renaming(stored: Mapping[str, Any], renamed: Renamed) -> dict[str, Any]:
-    """Return a study's stored table in which the measures, and the definitions that they may use, follow new names."""
+def with_renaming(stored: Mapping[str, Any], renamed: Renamed, measures: Measures | None) -> dict[str, Any]:
+    """Return a study's stored table in which the measures, and the definitions that they may use, follow new names.
+
+    A quantity follows too if its name is that of a part and one word more, such as "coil push" or "crank.effort".
+    """
     names, tables = {in_formulas(old): in_formulas(new) for old, new in renamed.names.items()}, {}
+    quantities = {
+        name: in_formulas(renamed.names[owned[1]] + owned[2])
+        for name, (source, *_) in (measures.offered.quantities.items() if measures else ())
+        if name == in_formulas(source) and (owned := _OWNED.fullmatch(source)) and owned[1] in renamed.names
+    }
 
     def follow(head: str, text: Any) -> Any:
-        own = {old: new for old, new in names.items() if old not in split_head(head)[1]}
-        return with_names(text, own, renamed.points) if isinstance(text, str) else text
+        for changed, points in ((names, renamed.points), (quantities, False)) if isinstance(text, str) else ():
+            text = with_names(
+                text, {old: new for old, new in changed.items() if old not in split_head(head)[1]}, points
+            )
+        return text
 
     for key in ("measures", "definitions"):
         tables[key] = {head: follow(head, text) for head, text in stored.get(key, {}).items()}

@@ -269,7 +269,7 @@ class Study:
                 value = changes[path]
                 parts = ("parameters", path) if self._names_parameter(path, value) else self._path(path)
                 if type(value) is Renamed:
-                    stored = with_renaming(stored, value)
+                    stored = with_renaming(stored, value, self._measures)
                     changed.append(path)
                     continue
                 if type(value) is Added:

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, SOLVER_GROUP, Floats, Plot, Point, Points, Quantity
+from locuslab.plugin import ANGLE, SOLVER_GROUP, Floats, Measurable, Plot, Point, Points, Quantity, Values
 
 from ..instants import Instants
 from ..loads.dynamics_model import DynamicsModel
 from ..loads.reactions import BODY, COMPONENTS
+from ..model.chain import PRISMATIC
+from ..model.parts import joint_types
 from ..model.systems import TIME
 from ..result import MultibodyResult
 from .peaks import peaks
@@ -100,6 +102,15 @@ def sums(result: MultibodyResult) -> list[Quantity]:
         return _quantity(result, f"sum {name}", unit, lambda at: at.reactions.combined(weights, result.settings.axes))
 
     return [of(*each) for each in result.weights.items()]
+
+
+def nameable(p: Values) -> dict[str, Measurable]:
+    """Return the loads that a measure may name."""
+    kinds = joint_types(p)
+    units = {f"{spring.name} push": "N" for spring in p.springs} | {f"{name} force": "N" for name in kinds}
+    for name in (kinds if p.drive_table else p.drives) if p.actuators is None else p.actuators:
+        units |= {f"{name} effort": "N" if kinds.get(name) == PRISMATIC else "N m", f"{name} power": "W"}
+    return {name: Measurable(name, unit) for name, unit in units.items()}
 
 
 def usual(values: Floats) -> Any:

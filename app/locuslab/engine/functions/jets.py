@@ -22,17 +22,18 @@ class Jet:
     A derivative is NaN at a point that stands alone, and a second derivative also at a singular point.
     """
 
-    def __init__(self, system: System, data: Floats, on_curve: bool = True, doubt: float = 0.0) -> None:
+    def __init__(self, system: System, data: Floats, points: Point | Points | None = None, doubt: float = 0.0) -> None:
+        self.points = points
+        """The solved points, or None at a place that was not solved for."""
         n, self._doubt = len(system.variables), doubt
+        on_curve = not (isinstance(points, Point) and points.branch == NO_BRANCH)
         self._system, self._data, self._places = system, data, data[:, X, :n]
         self._tangents = data[:, TANGENT, :n] if on_curve else np.full_like(self._places, np.nan)
 
     @classmethod
     def of(cls, at: Point | Points) -> "Jet":
         """Return the jet at solved points. That of one `Point` has arrays of one number."""
-        if isinstance(at, Point):
-            return cls(at._system, at.data[None], at.branch != NO_BRANCH)
-        return cls(at._system, at._data)
+        return cls(at._system, at.data[None] if isinstance(at, Point) else at._data, at)
 
     @classmethod
     def at_place(cls, curve: Points, place: Mapping[str, float]) -> "Jet":
@@ -44,7 +45,7 @@ class Jet:
 
     def jittered(self) -> "Jet":
         """Return a jet whose second derivatives differ from these by about as much as they are unsure."""
-        return Jet(self._system, self._data, doubt=_TANGENT_ERROR)
+        return Jet(self._system, self._data, self.points, _TANGENT_ERROR)
 
     def __len__(self) -> int:
         return len(self._data)

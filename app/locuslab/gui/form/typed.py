@@ -92,7 +92,10 @@ class TypedRow(Field):
         unknown = self._refusal.unknown if self._refusal and study.holder(self.entry.path) is study else ()
         said, ways = self.error or self._remark(), vocabulary.creations(study, self._typed, unknown)
         if plotted := vocabulary.only_plotted(self._session.shown, unknown):
-            said, ways = f"{plotted} is worked out after solving. It can be plotted, but no formula can use it.", []
+            said, ways = (
+                f"{plotted} is worked out after solving. It can be plotted, but this formula cannot use it.",
+                [],
+            )
         ways = [way for way in ways if self._works_with(way.changes)] or ways
         remedies = [(words, partial(self._commit, changes)) for words, changes in ways]
         self._note.say(self, self.line, said, bool(self.error), remedies, names)

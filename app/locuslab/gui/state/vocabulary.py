@@ -28,6 +28,7 @@ def completions(study: Study, path: str, setting: Setting, start: str) -> list[s
         ):
             offered = measurables_of(holder.problem, holder.settings)
             own += [*holder.lookup("measures")[1], *offered.numbers, *offered.points]
+            own += () if isinstance(setting, CurveFormula) else offered.quantities
             functions[:0] = *of_measures.SIGNATURES, *(of_measures.POINT_SIGNATURES if offered.points else ())
     found = [name for name in dict.fromkeys([*own, *CONSTANTS, *functions]) if name.lower().startswith(start.lower())]
     return [] if start in found else found

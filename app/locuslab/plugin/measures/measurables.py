@@ -12,7 +12,7 @@ from locuslab.engine.model.program import leaves
 
 
 class Measurable(NamedTuple):
-    """A number or a point that a measure may name. Its `source` is a variable or an output of the branches."""
+    """A number or a point that a measure may name. Its `source` is a variable, an output or a quantity."""
 
     source: str
     unit: str = ""
@@ -35,6 +35,11 @@ class Measurables:
     """How many coordinates each point has."""
     over: str | None = None
     """The variable over whose travel the mean and the RMS are taken. By default, that is the arc length."""
+    quantities: Mapping[str, Measurable] = field(default_factory=dict)
+    """Numbers that are worked out after solving, such as forces. Each source is the name of a `Quantity`.
+
+    They have no derivative and no drawn value, and they are undefined in a result that lacks that quantity.
+    """
 
     @classmethod
     def of(
@@ -50,10 +55,11 @@ class Measurables:
 
     def spelt(self) -> "Measurables":
         """Return these with their names as formulas spell them."""
-        numbers, points = (
-            {in_formulas(name): each for name, each in own.items()} for own in (self.numbers, self.points)
+        numbers, points, quantities = (
+            {in_formulas(name): each for name, each in own.items()}
+            for own in (self.numbers, self.points, self.quantities)
         )
-        return Measurables(numbers, points, self.dimension, self.over)
+        return Measurables(numbers, points, self.dimension, self.over, quantities)
 
 
 def in_formulas(name: str) -> str:

@@ -1,7 +1,7 @@
 """Evaluate a study's measures at the points of a result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,12 +9,14 @@ import numpy as np
 
 from locuslab.engine import ANGLE, LENGTH, Branch, Floats, Point, Points
 from locuslab.engine.functions.jets import Jet
-from locuslab.formulas import Definitions
+from locuslab.formulas import Definitions, split_head
 from locuslab.formulas.dimensions import powers_of, unit_in_words
+from locuslab.formulas.graph import NAME
 from locuslab.formulas.measures import Input, MeasureGraph, link_measures
 from locuslab.mechanics.conversion import conversion
 
 from ..settings.single import DEGREES
+from ..view.plots import Quantity
 from .measurables import Measurable, Measurables
 from .sampling import Sample, Sampler
 from .statistics import Statistics, statistics
@@ -34,17 +36,28 @@ class Measures:
     def link(
         cls, formulas: Definitions, definitions: Definitions, parameters: Mapping[str, float], offered: Measurables
     ) -> "Measures":
-        """Check and prepare some formulas, by name. Raises `StudyError` under the name of the one that is wrong."""
+        """Check and prepare some formulas, by name. Raises `StudyError` under the name of the one that is wrong.
+
+        Any name of the study's own hides that of a quantity.
+        """
         offered = offered.spelt()
+        own = {*parameters, *offered.numbers, *offered.points, *dict(formulas)}
+        own |= {split_head(head)[0] for head, _ in definitions}
+        quantities = {name: each for name, each in offered.quantities.items() if name not in own}
         points = tuple((name, offered.dimension) for name in offered.points)
-        return cls(
-            link_measures(formulas, definitions, (*parameters,), (*offered.numbers,), points), offered, parameters
-        )
+        graph = link_measures(formulas, definitions, (*parameters,), (*offered.numbers,), points, (*quantities,))
+        return cls(graph, replace(offered, quantities=quantities), parameters)
+
+    @property
+    def meaning(self) -> tuple[Any, ...]:
+        """What two studies' measures have in common if they give the same values along the same curves."""
+        used = [self.parameters[step.value] for step in self.graph.steps if step.operation == NAME]
+        return self.graph.steps, self.graph.results, used
 
     def source(self, needed: Input) -> Measurable:
         """Return where the branches have one of the graph's inputs."""
         if needed.axis is None:
-            return self.offered.numbers[needed.name]
+            return self.offered.quantities.get(needed.name) or self.offered.numbers[needed.name]
         return self.offered.points[needed.name]._replace(part=needed.axis)
 
     @cached_property
@@ -77,8 +90,18 @@ class Measured:
         branches: Sequence[Branch],
         drawn: Mapping[str, float] | None,
         offsets: Mapping[str, float],
+        quantities: Callable[[], Sequence[Quantity]],
     ) -> None:
-        """`drawn` has the variables in the drawn pose. `offsets` is added to the branches' variables, by name."""
+        """`drawn` has the variables in the drawn pose. `offsets` is added to the branches' variables, by name.
+
+        `quantities` gives those of the result, and is called only if a measure names one.
+        """
+        offered = measures.offered.quantities
+        named = [each.name for each in measures.graph.inputs if each.name in offered]
+        found = {each.name: each for each in quantities()} if named and branches else {}
+        self._quantities = {name: found.get(offered[name].source) for name in named}
+        self.lacking = [name for name, quantity in self._quantities.items() if not quantity]
+        """The quantities that a measure names, and that the result does not have."""
         self.measures, self._branches, self._offsets = measures, branches, offsets
         self.names = list(measures.graph.results)
         self._recent: dict[int, tuple[Point | Points, Floats]] = {}
@@ -88,6 +111,10 @@ class Measured:
             self._drawn = measures.graph.evaluate(supply, measures.parameters)
 
     def _supply(self, jet: Jet, offsets: Mapping[str, float], needed: Input) -> Floats:
+        if needed.name in self._quantities:
+            quantity = self._quantities[needed.name]
+            values = quantity.read(jet.points) if quantity and jet.points is not None else np.nan
+            return np.broadcast_to(values, len(jet))
         source, _, part = self.measures.source(needed)
         values = jet.value(source, needed.order)
         return (values if part is None else values[:, part]) + (0.0 if needed.order else offsets.get(source, 0.0))

@@ -136,7 +136,10 @@ class Result:
         drawn = (
             ask(self.problem, "drawn_place", self) if self._study_measures.graph.uses_drawn and self.branches else None
         )
-        return Measured(self._study_measures, self.branches, drawn, self.turns_for_measures() if self.branches else {})
+        turns = self.turns_for_measures() if self.branches else {}
+        return Measured(
+            self._study_measures, self.branches, drawn, turns, lambda: ask(self.problem, "quantities", self)
+        )
 
     def _measure_fields(self) -> dict[str, Any]:
         if not (measured := self._measured_curves):
@@ -179,7 +182,8 @@ class Result:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result) or type(other) is not type(self):
             return NotImplemented
-        return same_contents(self, other) and self._measure_fields() == other._measure_fields()
+        own, theirs = (each._study_measures and each._study_measures.meaning for each in (self, other))
+        return own == theirs and same_contents(self, other)
 
     def __hash__(self) -> int:
         return hash((type(self), *self.branches[:1]))

@@ -72,6 +72,7 @@ def _table(result: Any) -> Table | None:
         f"the first {getattr(result.problem, 'branch_noun', 'branch')}" if len(result.branches) > 1 else "the curve"
     )
     note = f"Over {branch}. The mean and the RMS are over {f'the travel of {over}' if over else 'its length'}."
+    note += f" This study does not determine {listed(measured.lacking)}." if measured.lacking else ""
     return Table(MEASURES, columns, rows, "There is no curve to measure.", note=note, units_by_row=True)
 
 
