@@ -45,7 +45,7 @@ from .analysis.quantities import TRANSMISSION, quantities
 from .analysis.straightness import StraightStretch, straightest
 from .analysis.tolerance import PathDeviations
 from .analysis.transmission import has_transmission
-from .export import cuts, dxf, steps, stl
+from .export import cuts, dxf, report, steps, stl
 from .model import (
     GROUND,
     Design,
@@ -59,7 +59,7 @@ from .model import (
 )
 from .model.dyads import dyads_of
 from .remembering import for_last_results
-from .view import bodies, hardware, overlays, paths
+from .view import bodies, centres, hardware, overlays, paths
 from .view.pose import LinkagePose
 
 _MOST_STRAIGHTS = 12  # paths, each of which takes some milliseconds
@@ -88,6 +88,7 @@ class LinkageProblem(CurveProblem):
             Exporter("dxf", "DXF of the parts and paths", ".dxf", self._dxf),
             Exporter("assembly", "DXF of the assembled pose", ".dxf", self._assembly_dxf),
             Exporter("stl", "STL of the parts, for printing", ".stl", self._stl),
+            Exporter("report", "Report of the machine", ".html", self._report, "Report"),
         )
 
     def design(self, p: Values) -> Design:
@@ -120,6 +121,11 @@ class LinkageProblem(CurveProblem):
         return [name for name in (structure.input, structure.output) if name]
 
     def measurables(self, p: Values) -> Measurables:
+        own = quantities(self.kinematics(p), self.speed(p), False, self.output_point(p))
+        return replace(self.on_curve(p), quantities={each.name: Measurable(each.name, each.unit) for each in own})
+
+    def on_curve(self, p: Values) -> Measurables:
+        """Return the numbers and the points that the branches themselves have."""
         structure = self.model(p).structure
         joints = {joint: Measurable(f"joints.{joint}", LENGTH) for joint in structure.joints}
         return Measurables(Measurables.of(self.ranges(p)).numbers, joints, over=structure.input or None)
@@ -275,6 +281,8 @@ class LinkageProblem(CurveProblem):
             *(overlays.arrows(result, pose, point, tracer, self.speed(p)) if p.arrows != "none" else ()),
             *self.parts(p, pose),
             *bodies.drives(pose),
+            *(centres.instant_centres(pose, point) if p.instant_centres else ()),
+            *(centres.centrodes(pose, p.centrodes) if p.centrodes else ()),
         ]
 
     def parts(self, p: Values, pose: LinkagePose, culprits: frozenset[str] = frozenset()) -> list[Item]:
@@ -322,6 +330,16 @@ class LinkageProblem(CurveProblem):
     def step_values(self, result: CurveResult, branch: Branch) -> Floats:
         """Return the values of the input at which the table of steps has its rows."""
         return steps.even_values(result, branch, self.model(result.settings), round(result.settings.steps))
+
+    def reported(self, result: CurveResult, point: Point) -> report.Contents:
+        """Return what the report says of the machine, for a cursor at a point."""
+        drawn = self.pose_at(result, self.start(result) or point)
+        return report.Contents(drawn, {"Inputs": drawn.structure.input, "Output": drawn.structure.output})
+
+    def _report(self, result: Any, point: Point | None) -> bytes:
+        steps.circuit(result, point)
+        assert point
+        return report.page(result, point, self.reported(result, point))
 
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)

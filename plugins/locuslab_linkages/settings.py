@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
-from locuslab.plugin import LENGTH, Choice, Coordinate, Flag, Length, Named, Number, Setting, Values, Vector
+from locuslab.plugin import LENGTH, Choice, Coordinate, Flag, Length, Name, Named, Number, Setting, Values, Vector
 
 MOST_STEPS = 36_000
 
@@ -146,4 +147,23 @@ def analysis_settings(
             seldom_used=setting.section != "Analysis",
         )
         for key, setting in settings.items()
+    }
+
+
+def centre_settings(links: Callable[[Values], Sequence[str]], moves: Callable[[Values], bool]) -> dict[str, Setting]:
+    """Declare the settings of instant centres. The functions give the moving links, and whether there are any."""
+    view: dict[str, Any] = {"section": "Analysis", "purpose": "view"}
+    return {
+        "instant_centres": Flag(
+            False, label="Show the instant centres", help="Each link's, relative to the ground.", **view
+        ),
+        "centrodes": Name(
+            "",
+            links,
+            optional=True,
+            label="Show a link's centrodes",
+            shown=moves,
+            help="The paths of its instant centre on the ground and on the link. The second rolls on the first.",
+            **view,
+        ),
     }

@@ -1,15 +1,18 @@
 """A machine as one HTML page that needs no other file."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from locuslab.plugin import (
     CurveResult,
     Figure,
     Item,
     Marker,
+    Point,
     Row,
     Scene,
     Table,
+    Values,
     all_tables,
     listed,
     plotted,
@@ -31,7 +34,19 @@ _OF_THE_FORCES = (
 )
 
 
-def of_circuit(items: Sequence[Item], branch: int) -> Iterator[Item]:
+@dataclass(frozen=True)
+class Contents:
+    """What a report says of a machine, besides its result's tables and plots."""
+
+    drawn: LinkagePose
+    facts: Mapping[str, str]
+    fittings: Sequence[Table] = ()
+    loading: Loading | None = None
+    free_bodies: Mapping[str, Scene] = field(default_factory=dict)
+    """By the name of each link."""
+
+
+def _of_circuit(items: Sequence[Item], branch: int) -> Iterator[Item]:
     """Yield the items that belong in the picture of one circuit."""
     for item in items:
         own = item.point.branch if isinstance(item, Marker) and item.point else getattr(item, "branch", None)
@@ -40,7 +55,7 @@ def of_circuit(items: Sequence[Item], branch: int) -> Iterator[Item]:
 
 
 def _parts(result: CurveResult, drawn: LinkagePose) -> Iterator[Table]:
-    p, unit, structure = result.settings, result.length_unit, drawn.structure
+    unit, structure = result.length_unit, drawn.structure
     joints = [
         Row(
             (
@@ -55,6 +70,10 @@ def _parts(result: CurveResult, drawn: LinkagePose) -> Iterator[Table]:
     yield Table("Joints, as drawn", ("Joint", with_unit("x", unit), with_unit("y", unit), "On"), joints)
     lengths = [Row((name, link, float(drawn.design.dimensions[name]))) for name, (link, *_) in structure.spans.items()]
     yield Table("Lengths", ("Between", "Link", with_unit("Length", unit)), lengths)
+
+
+def fittings(p: Values, drawn: LinkagePose, unit: str) -> Iterator[Table]:
+    """Yield the table of a general linkage's cylinders and gears, if it has any."""
     rows = []
     for name, each in vars(p.cylinders).items():
         stroke = f"closed {each.closed or drawn.values[name]:g}, stroke {each.stroke:g} {unit}" if each.stroke else ""
@@ -97,30 +116,27 @@ def _loads(loading: Loading, drawn: LinkagePose, unit: str) -> Iterator[Table]:
         yield Table("Loads", ("Name", "Kind", "At", "Data"), rows)
 
 
-def page(
-    result: CurveResult,
-    facts: Mapping[str, str],
-    drawn: LinkagePose,
-    pictures: Mapping[str, Scene],
-    loading: Loading | None,
-    free_bodies: Mapping[str, Scene],
-) -> bytes:
-    """Render the report. `pictures` show the whole machine, and both they and the `free_bodies` are by caption."""
+def page(result: CurveResult, point: Point, contents: Contents) -> bytes:
+    """Render the report, with the machine and its free bodies as they are at a point."""
+    problem, drawn, loading = result.problem, contents.drawn, contents.loading
+    input, scene = drawn.structure.input, problem.scene(result)
+    where = result.in_words(input, result.ranges[input].wrap(point[input]))
+    picture = replace(scene, items=[*_of_circuit(scene.items, point.branch), *problem.scene_at(result, point)])
     loads = list(_loads(loading, drawn, result.length_unit)) if loading else []
     sections: list[tuple[str, Sequence[Table], Mapping[str, Figure | Scene]]] = [
         (
             "Results",
             [each for each in all_tables(result) if each.rows],
-            {**pictures, **plotted(result, result.problem.plots(result))},
+            {f"The machine at {where}": picture, **plotted(result, problem.plots(result))},
         ),
-        ("Free-body diagrams", [], free_bodies),
-        ("The machine", [*_parts(result, drawn), *loads], {}),
+        ("Free-body diagrams", [], {f"{link}, at {where}": each for link, each in contents.free_bodies.items()}),
+        ("The machine", [*_parts(result, drawn), *contents.fittings, *loads], {}),
     ]
     return report_page(
-        result.title or "Planar linkage",
+        result.title or problem.title,
         result.summary,
         result.warnings,
-        {name: words for name, words in facts.items() if words},
+        {name: words for name, words in contents.facts.items() if words},
         [section for section in sections if section[1] or section[2]],
         [_OF_THE_MOTION, _OF_THE_FORCES] if loading else [_OF_THE_MOTION],
     )

@@ -27,7 +27,7 @@ from locuslab.plugin import (
 
 from ..base import LinkageProblem
 from ..model import Design, LinkShape, Placement, Structure, structure_of
-from ..settings import analysis_settings
+from ..settings import analysis_settings, centre_settings
 from ..view.pose import LinkagePose
 from .grashof import GrashofClass, classify
 from .handles import BARS, handles
@@ -103,6 +103,7 @@ class FourBar(LinkageProblem):
             help="From A: along the coupler towards B, and across it to the left.",
         ),
         **analysis_settings(lambda p: [*BARS, *_POINT], lambda p: False, all_circuits=True),
+        **centre_settings(lambda p: ["coupler"], lambda p: True),
     }
     starter = {"coupler_point": [1.75, 1.2]}
     variables = {name: Variable.angle(name.capitalize()) for name in ("input", "coupler", "output")}
@@ -134,6 +135,7 @@ class FourBar(LinkageProblem):
     def automatic(self, p: Values) -> Changes:
         return {
             **super().automatic(p),
+            "centrodes": "coupler",
             "start": round(math.degrees(drawn_input(p)[0]), 2),
             "coupler_point": [float(f"{share * p.coupler:.3g}") for share in (0.5, 0.35)],
         }

@@ -31,6 +31,8 @@ _KEPT = (
     "straight",
     "straight_through",
     "timing_dots",
+    "instant_centres",
+    "centrodes",
 )
 MOVES = {
     "ground": "lengths.O-Q",

@@ -66,10 +66,10 @@ class DrawnLinkage(LinkageProblem):
     def check(self, p: Values) -> None:
         design = self.model(p)
         if is_loaded(p):
-            check_loads(p, design, offered_to_loads(self.measurables(p)))
+            check_loads(p, design, offered_to_loads(self.on_curve(p)))
 
-    def measurables(self, p: Values) -> Measurables:
-        offered = super().measurables(p)
+    def on_curve(self, p: Values) -> Measurables:
+        offered = super().on_curve(p)
         numbers = {name: each for name, each in offered.numbers.items() if name != GROUND}
         if is_driven(p):
             return Measurables({TIME: Measurable(TIME, "s"), **numbers}, offered.points, over=TIME)

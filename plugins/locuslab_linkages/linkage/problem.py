@@ -14,12 +14,12 @@ from locuslab.plugin import (
     Branch,
     Control,
     CurveResult,
-    Exporter,
     Floats,
     Handle,
     Item,
     Job,
     Link,
+    Measurables,
     Merit,
     Plot,
     Point,
@@ -33,11 +33,12 @@ from locuslab.plugin import (
     listed,
 )
 
-from ..export import report, steps
+from ..export import report
+from ..forces.quantities import nameable
 from ..fourbar import FourBar
 from ..model import GROUND, Kinematics
 from ..remembering import for_last_results
-from ..view import bodies, centres, forces, hardware, paths, target, underlay
+from ..view import bodies, forces, hardware, paths, target, underlay
 from ..view.pose import LinkagePose
 from .adjusting import adjustable
 from .building.designing import design_of
@@ -120,10 +121,9 @@ class Linkage(DrawnLinkage):
     def __init__(self) -> None:
         super().__init__()
         self.tools, self.commands = toolbox.tools(self._poses), commands(self._poses)
-        self.exporters = (*self.exporters, Exporter("report", "Report of the machine", ".html", self._report, "Report"))
         self.analysis = for_last_results(self._analyse)
         """Return the `MachineAnalysis` of a result that has a branch."""
-        self._workspaces = Workspaces()
+        self._workspaces, self._body = Workspaces(), for_last_results(self._find_body)
         self._centres = lru_cache(maxsize=8)(lambda p: centres_of(p, self.model(p)))
 
     def solve(self, p: Values, request: Request) -> Any:
@@ -152,6 +152,14 @@ class Linkage(DrawnLinkage):
             raise StudyError("the sheet is empty")
         return adjustable(p, self.drawn(unlimited(p)), self.traced(p)[0])
 
+    def measurables(self, p: Values) -> Measurables:
+        offered, design = super().measurables(p), self.model(p)
+        if not is_loaded(p):
+            return offered
+        # Which forces there are does not depend on the unit of length.
+        forces = nameable(design, loading_of(p, design, "m"), bool(self.speed(p)), self.output_point(p))
+        return replace(offered, quantities={**offered.quantities, **forces})
+
     def hurries(self, p: Values) -> bool:
         return is_loaded(p)
 
@@ -162,7 +170,7 @@ class Linkage(DrawnLinkage):
             result,
             self.kinematics(p),
             self.speed(p),
-            self.measurables(p),
+            self.on_curve(p),
             drawn,
             self.output_point(p),
             self.drawn(p).home,
@@ -268,10 +276,13 @@ class Linkage(DrawnLinkage):
                 if whole.structure.variables == design.structure.variables and whole.structure.equations:
                     yield from paths.rest_of_circuit(whole, drawn.place, self.traced(p))
 
+    def _find_body(self, result: CurveResult) -> target.Body | None:
+        p = result.settings
+        return target.body_of(p.target, self.kinematics(p), result.branches[0], self.traced(p))
+
     def scene_at(self, result: CurveResult, point: Point) -> Sequence[Item]:
         p, items, pose = result.settings, list(super().scene_at(result, point)), self.pose_at(result, point)
-        items += centres.instant_centres(pose, point) if p.instant_centres else ()
-        items += centres.centrodes(pose, p.centrodes) if p.centrodes else ()
+        items += [body.at(pose)] if p.target and (body := self._body(result)) else []
         if not self._has_forces(result):
             return items
         machine, unit = self.analysis(result).machine, result.length_unit
@@ -313,12 +324,9 @@ class Linkage(DrawnLinkage):
             raise StudyError("It cannot be edited here until it is assembled. Undo, or change a length in the form.")
         return Poses(result.settings, LinkagePose(drawn.kinematics, drawn.place), drawn)
 
-    def _report(self, result: Any, point: Point | None) -> bytes:
-        steps.circuit(result, point)
-        assert point
-        p, poses = result.settings, self._poses(result, point)
+    def reported(self, result: CurveResult, point: Point) -> report.Contents:
+        p, poses, unit = result.settings, self._poses(result, point), result.length_unit
         design, shown, input = poses.shown.design, poses.shown, poses.shown.structure.input
-        where = result.in_words(input, result.ranges[input].wrap(point[input]))
         stroke = None if design.structure.timed else limits_of(p, input)
         facts = {
             "Inputs": listed(design.inputs),
@@ -326,12 +334,10 @@ class Linkage(DrawnLinkage):
             "Output": p.output or "",
             "Gravity": "{:g}, {:g} m/s²".format(*p.gravity) if any(p.gravity) and vars(p.masses) else "",
         }
-        scene, diagrams, loading = self.scene(result), {}, None
+        diagrams, loading = {}, None
         if self._has_forces(result):
             machine = self.analysis(result).machine
             loading, facts["Speed"] = machine.loading, f"It is {self.analysis(result).pace()}"
             for link in [link for link in shown.structure.links if link != GROUND][:_MOST_DIAGRAMS]:
-                items = forces.free_body_diagram(machine, shown, point, link, result.length_unit)
-                diagrams[f"{link}, at {where}"] = Scene(items, True)
-        picture = replace(scene, items=[*report.of_circuit(scene.items, point.branch), *self.scene_at(result, point)])
-        return report.page(result, facts, poses.drawn, {f"The machine at {where}": picture}, loading, diagrams)
+                diagrams[link] = Scene(forces.free_body_diagram(machine, shown, point, link, unit), True)
+        return report.Contents(poses.drawn, facts, [*report.fittings(p, poses.drawn, unit)], loading, diagrams)

@@ -106,13 +106,17 @@ def test_the_table_of_a_stroke_or_of_drives_keeps_to_that(tmp_path):
     assert "crank torque (N m)" in table
 
 
-@pytest.mark.parametrize("name", ["hood", "excavator", "steering", "engine", "jansen"])
+@pytest.mark.parametrize("name", ["hood", "excavator", "steering", "engine", "jansen", "crank-rocker"])
 def test_the_report_needs_no_other_file_and_keeps_text_as_text(tmp_path, name):
     assert main(["run", name, "--set", "title=<b>Mine</b>", "--as", "report", "--out", str(tmp_path / "a.html")]) == 0
     page = BeautifulSoup((tmp_path / "a.html").read_text("utf-8"), "html.parser")
     assert page.h1.text == "<b>Mine</b>"
     assert all(image["src"].startswith("data:") for image in page("img"))
-    assert ("Free-body diagrams" in page.text) == ("Peak" in page.text) == (name not in ("steering", "jansen"))
+    assert (
+        ("Free-body diagrams" in page.text)
+        == ("Peak" in page.text)
+        == (name not in ("steering", "jansen", "crank-rocker"))
+    )
 
 
 @pytest.mark.parametrize(("unit", "code"), [("mm", 4), ("Inches", 1), ("m", 6), ("metres", 6), ("µm", 13)])

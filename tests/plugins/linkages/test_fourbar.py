@@ -88,3 +88,14 @@ def test_whole_number_lengths_with_all_their_coincidences(lengths):
         assert not search or result.solved == (2 * max(lengths) <= sum(lengths))
         assert all(branch.closed for branch in result.branches)
         assert not (result.solved and result.untraced)
+
+
+def test_the_couplers_instant_centre_is_drawn_where_its_two_bars_point():
+    result = locuslab.solve(fourbar(4, 1, 3.5, 3, start=60, instant_centres=True, centrodes="coupler"))
+    point = result.problem.start(result)
+    items = {getattr(item, "legend", ""): item for item in result.problem.scene_at(result, point)}
+    centre = complex(*items["Instant centre"].position[:2])
+    for pivot, pin in ("OA", "QB"):
+        start, end = (complex(*point[f"joints.{joint}"]) for joint in (pivot, pin))
+        assert ((centre - start) / (end - start)).imag == pytest.approx(0, abs=1e-9)
+    assert {"Fixed centrode", "Moving centrode"} <= {*items}

@@ -5,6 +5,7 @@ import pytest
 
 import locuslab
 from locuslab import Study, StudyError
+from locuslab.plugin import Tone
 from locuslab_synthesis.stating.starting import fit_to_a_target
 from support.candidates import candidates, misses, poses_of
 
@@ -92,6 +93,17 @@ def test_an_opened_candidate_brings_its_target_back():
     assert again.settings.poses == study.settings.poses
     assert again.settings.outline == study.settings.outline
     assert candidates(again)[0]["error"]["largest"] < 1e-3
+
+
+def test_an_opened_candidate_carries_the_bodys_outline_through_the_poses():
+    study = locuslab.load("lid-hinge")
+    result = locuslab.solve(Study.from_dict(candidates(study)[0]["study"]))
+    branch, corners = result.branches[0], np.array(study.settings.outline) @ (1, 1j)
+    for x, y, angle in (study.settings.poses[0], study.settings.poses[-1]):
+        point = branch.point(np.linalg.norm(branch["joints.P"] - (x, y), axis=1).argmin())
+        (body,) = (item for item in result.problem.scene_at(result, point) if getattr(item, "colour", None) == Tone.X)
+        wanted = complex(x, y) + np.exp(1j * np.radians(angle)) * corners
+        assert np.asarray(body.points)[:-1, :2] @ (1, 1j) == pytest.approx(wanted, abs=1e-2)
 
 
 @pytest.mark.parametrize(

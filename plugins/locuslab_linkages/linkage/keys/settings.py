@@ -23,7 +23,7 @@ from locuslab.plugin import (
 )
 
 from ...model import GROUND
-from ...settings import analysis_settings
+from ...settings import analysis_settings, centre_settings
 from ...view.underlay import EXTENSIONS
 from ..building.drives import is_driven
 from ..building.lengths import Pair, is_offset, readings
@@ -102,15 +102,7 @@ _ROLES = {
 
 _VIEW: dict[str, Setting] = {
     "names": Flag(True, label="Show the links' names", help="One that would cover another label is left out."),
-    "instant_centres": Flag(False, label="Show the instant centres", help="Each link's, relative to the ground."),
-    "centrodes": Name(
-        "",
-        moving_links,
-        optional=True,
-        label="Show a link's centrodes",
-        shown=_moves,
-        help="The paths of its instant centre on the ground and on the link. The second rolls on the first.",
-    ),
+    **centre_settings(moving_links, _moves),
     "workspace": Name(
         "",
         _moving_joints,
