@@ -394,6 +394,7 @@ class Walk:
         document.save(self.folder / "walk.locus")
         before = document.whole
         self._open(self.folder / "walk.locus")
+        until(lambda: not self.window.session.jobs.tasks, LONGEST_SOLVE)  # an earlier conversion may have ended first
         assert self.window.session.study == before
 
     def _close(self):
