@@ -45,6 +45,8 @@ def _candidates(reach: Reach, inputs: Floats, any_zero: bool, request: Request) 
         *(side for each in (curves.branches[1:] if curves else ()) for side in reach.sides_of(each)),
     ]:
         for shift in np.arange(_ZEROS_TRIED if any_zero and side.period else 1) * side.period / _ZEROS_TRIED:
+            if request.control:
+                request.control.check()
             values = side.within(inputs[:, 0] - shift)
             yield side.roughly(np.nan_to_num(values)), np.isfinite(values)
 
