@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from locuslab import Cancelled
+from locuslab.engine import Control
 from locuslab.jobs import Abandoned, Job, Progress, Runner, Task
 from support.mailbox import Mailbox
 
@@ -103,6 +104,22 @@ def test_a_task_that_ignores_a_cancel_is_abandoned_and_ends_only_once(bench):
     assert isinstance(stuck.error, Abandoned)
     assert b.ended == [stuck, following]
     assert b.mail.empty()
+
+
+def test_an_abandoned_task_stops_at_a_check_of_another_control(bench):
+    def work(control):
+        b.started.set()
+        while not b.gate.wait(0.001):
+            Control().check()
+
+    b = bench(grace=0.01)
+    stuck = b.submit(work)
+    assert b.started.wait(60)
+    thread = b.runner._running[stuck]
+    b.runner.cancel(stuck)
+    assert isinstance(b.finish(stuck).error, Abandoned)
+    thread.join(60)
+    assert not thread.is_alive()
 
 
 def test_a_plugins_endless_loop_is_named_and_broken(bench):

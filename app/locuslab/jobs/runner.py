@@ -127,11 +127,11 @@ class Runner:
         self._changed.notify_all()
 
     def _work(self) -> None:
-        this_thread.pause = GivingWay(self._deliver) if self._gives_way else None
-        while self._do_next():
+        give_way = GivingWay(self._deliver) if self._gives_way else None
+        while self._do_next(give_way):
             pass
 
-    def _do_next(self) -> bool:
+    def _do_next(self, give_way: GivingWay | None) -> bool:
         """Wait for a task and do it. Return False if this thread no longer serves the queue."""
         me = threading.current_thread()
         with self._changed:
@@ -145,10 +145,12 @@ class Runner:
                 self._overtake(task)
             else:
                 self._after(self._overtake_after, self._overtake, task)
+        this_thread.pause = partial(_at_check, task, give_way)
         try:
             self._end(task, task.job.run(task.control, partial(self._report, task)), None)
         except BaseException as error:  # a plugin may even call sys.exit
             self._end(task, None, error)
+        this_thread.pause = None  # which lets go of the task and its result
         return True
 
     def _report(self, task: Task[Any], report: Any) -> None:
@@ -206,6 +208,14 @@ class Runner:
         if plugin and not any("importlib" in frame.f_code.co_filename for frame in frames):  # half an import is worse
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Cancelled))
         return plugin
+
+
+def _at_check(task: Task[Any], give_way: GivingWay | None) -> None:
+    """Stop an abandoned task at the check of any control, since not every call into the engine is given its own."""
+    if task.ended:
+        raise Cancelled
+    if give_way:
+        give_way()
 
 
 def frames_of(thread: threading.Thread) -> list[FrameType]:

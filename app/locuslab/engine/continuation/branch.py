@@ -36,6 +36,7 @@ _MOST_DIPS = 4
 _DISTINCT = 1e-13  # of the length, between two points
 _NARROWINGS, _GRID = 6, 17  # each narrows a dip to an eighth
 _AT_REST = 1e-10  # a variable with a smaller share of the tangent is constant, and only rounding turns it
+_MOST_WORK = 20_000  # points times variables squared, in one call: a job can be stopped only between two
 
 
 class Branch(Points):
@@ -208,9 +209,11 @@ class Branch(Points):
 
     def _locate(self, data: Floats, event: int, index: int, segments: Any, targets: Any) -> Floats:
         found = self._system.points(len(segments))
-        if len(segments):
-            arrays = np.asarray(segments, np.int64), np.asarray(targets, np.float64)
-            self._system.call(locate_on_branch, Control(), data, event, index, *arrays, found)
+        arrays = np.asarray(segments, np.int64), np.asarray(targets, np.float64), found
+        count = max(_MOST_WORK // len(self._system.ranges) ** 2, 8)
+        for first in range(0, len(found), count):
+            batch = (each[first : first + count] for each in arrays)
+            self._system.call(locate_on_branch, Control(), data, event, index, *batch)
         return found
 
     def __repr__(self) -> str:
