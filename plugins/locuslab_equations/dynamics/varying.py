@@ -34,20 +34,22 @@ def range_round(p: Values, name: str) -> Variable:
 
 
 def _exchange(p: Values, name: str, point: Point | None) -> Changes:
-    """Return the changes that make a parameter vary. The one that varied keeps its value at a point."""
+    """Return the changes that make a parameter vary. The one that varied keeps its value, if it is used."""
     parameters, old = parameters_of(p), varied(p)
     is_second = p.second is not None and p.second.name == name
     span = variable_of(p.second.range) if is_second else range_round(p, name)
     changes: dict[str, Any] = {f"parameters.{name}": None, f"variables.{name}": Added(stored_range(span))}
     for follower, formula in followers(parameters, name).items():
         changes |= {f"parameters.{follower}": None, f"definitions.{follower}": Added(formula)}
-    if old:
+    if old in unused(p):
+        changes |= {f"variables.{old}": None, **({"second": None} if is_second else {})}
+    elif old:
         own = variable_of(p.variables[old])
         value = point[old] if point else own.at_share(0.5)
         value = float(f"{value:.{4 + max(math.ceil(math.log10(abs(value) / (own.high - own.low) or 1)), 0)}g}")
-        changes |= {f"variables.{old}": None, **({} if old in unused(p) else {f"parameters.{old}": Added(value)})}
+        changes |= {f"variables.{old}": None, f"parameters.{old}": Added(value)}
         if is_second:
-            changes["second"] = None if own.periodic or old in unused(p) else {"name": old, "range": stored_range(own)}
+            changes["second"] = None if own.periodic else {"name": old, "range": stored_range(own)}
     if p.second is not None and p.second.name in followers(parameters, name):
         changes["second"] = None
     start = {each: float(f"{point[each]:.6g}") for each in states_of(p)} | {name: parameters[name]} if point else None
@@ -62,6 +64,7 @@ def table(result: CurveResult) -> Table:
         Row((name, float(value)), changes=_exchange(p, name, None), changes_at=partial(_exchange, p, name))
         for name, value in parameters_of(p).items()
     ]
-    note = f"{varied(p)} then keeps the value that it has at the cursor." * (varied(p) not in ("", *unused(p)))
+    is_kept = varied(p) and varied(p) not in unused(p)
+    note = f"{varied(p)} then keeps the value that it has at the cursor." if is_kept else ""
     empty = "Give a number in the equations a name, under Parameters."
     return Table("Vary", ("Parameter", "Value"), rows, empty, verb="Vary", note=note, units_by_row=True)
