@@ -1,8 +1,8 @@
 """The answer to a multibody study."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache, partial, wraps
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -29,12 +29,14 @@ from .instants import Actuation, Instants
 from .loads import compared, imported, sums
 from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, WORLD
+from .model.chain import Chain
 from .model.frames import Frames
 from .model.motion import Motion
 from .model.stops import REASONS
 from .model.systems import TIME
 from .remarks import about_the_study, dead_points, remarks
 
+_Value = TypeVar("_Value")
 _BATCH = 2000  # samples at a time, which bounds the memory
 _MOST_LISTED = 20  # samples at which the efforts' derivatives are listed
 _LEAST_STEPS = 33  # of a mean over time
@@ -147,7 +149,11 @@ class MultibodyResult(Result):
 
     @cached_property
     def _instants(self) -> Callable[[bytes, int], Instants]:
-        return lru_cache(maxsize=8)(self._worked_out)
+        return lru_cache(maxsize=8)(partial(_instants_at, self._actuation, self._model.chain, tuple(self.ranges)))
+
+    @cached_property
+    def _kept(self) -> dict[Callable[..., Any], Any]:
+        return {}
 
     @cached_property
     def _turns(self) -> Floats:
@@ -166,12 +172,6 @@ class MultibodyResult(Result):
         drives = [np.atleast_1d(points[f"{order} {k}"]) for order in ("rate", "acceleration") for k in laws]
         numbers = np.column_stack([places - self._turns, *drives])[chosen]
         return self._instants(numbers.tobytes(), len(numbers))
-
-    def _worked_out(self, numbers: bytes, count: int) -> Instants:
-        places, drives = np.hsplit(np.frombuffer(numbers).reshape(count, -1), [len(self.ranges)])
-        x = dict(zip(self.ranges, places.T))
-        t = x.pop(TIME, np.zeros(count))
-        return Instants(self._actuation, Frames(self._model.chain, x), t, *np.hsplit(drives, 2))
 
     def reached(self, times: Sequence[float] | Floats) -> Floats:
         """Return those of the times that the motion reaches, in order and each once."""
@@ -320,3 +320,26 @@ class MultibodyResult(Result):
             fields |= {"variables": list(self.ranges), **curves_to_dict(cycle)}
             fields |= {"coverage": cycle.coverage, "max_residual": plain(cycle.max_residual)}
         return fields
+
+
+def _instants_at(actuation: Actuation, chain: Chain, names: tuple[str, ...], numbers: bytes, count: int) -> Instants:
+    places, drives = np.hsplit(np.frombuffer(numbers).reshape(count, -1), [len(names)])
+    x = dict(zip(names, places.T))
+    t = x.pop(TIME, np.zeros(count))
+    return Instants(actuation, Frames(chain, x), t, *np.hsplit(drives, 2))
+
+
+def once_per_result(work: Callable[[MultibodyResult], _Value]) -> Callable[[MultibodyResult], _Value]:
+    """Keep a function's value in the result that it is of, so that the two go together.
+
+    A result holds tens of megabytes. A cache that outlived it would hold them too, and so would a value that refers to
+    the result, until the next full collection.
+    """
+
+    @wraps(work)
+    def kept(result: MultibodyResult) -> _Value:
+        if work not in result._kept:
+            result._kept[work] = work(result)
+        return result._kept[work]
+
+    return kept

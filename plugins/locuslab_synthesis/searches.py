@@ -11,7 +11,7 @@ from .exact.cognates import cognates
 from .sources import Source
 from .task import Task
 
-_SEARCHES_KEPT = 24
+_CANDIDATES_KEPT = 96  # each holds its traced circuits, which take about half a megabyte
 
 
 class Searches:
@@ -32,9 +32,16 @@ class Searches:
             best = next((each for each in found if not each.breaches), None)
             twins = [each.candidate for each in cognates(best, task, solver) if not each.fault] if best else []
             found = _with_cognates(found, best, [*filter(None, twins)], task)
-            with self._lock:
-                self._found = dict([*self._found.items(), ((source, task), found)][-_SEARCHES_KEPT:])
+        self._keep((source, task), found)
         return found
+
+    def _keep(self, key: tuple[Source, Task], found: list[Candidate]) -> None:
+        """Make a search the latest, and forget those that have gone unused for the longest."""
+        with self._lock:
+            kept = [*(each for each in self._found.items() if each[1] is not found), (key, found)]
+            while len(kept) > 1 and sum(max(len(own), 1) for _, own in kept) > _CANDIDATES_KEPT:
+                del kept[0]
+            self._found = dict(kept)
 
 
 def alike(one: Candidate, other: Candidate, task: Task) -> bool:

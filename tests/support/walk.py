@@ -369,7 +369,8 @@ class Walk:
             panel.pages[page].run.click()
         QTest.qWait(self.random.choice([0, 50, 400]))
         self._interrupt()
-        panel.closer.click()
+        if panel is self.window.explorer:  # a conversion that ends meanwhile opens another study
+            panel.closer.click()
 
     def _card(self):
         if cards := [each for each in self.window.cards.findChildren(QAbstractButton) if each.isVisible()]:
@@ -404,6 +405,13 @@ class Walk:
         self.window = self._window(self.random.choice(list(examples())))
 
 
+def floor_slope(megabytes, part):
+    """Fit a line to the least memory of its own in each part of the walk's second half, in kilobytes a step."""
+    floors = np.array(megabytes)[:, 1].reshape(-1, part).min(axis=1)
+    late = floors[len(floors) // 2 :]
+    return 1000 * np.polyfit(part * np.arange(len(late)), late, 1)[0] if len(late) > 1 else np.nan
+
+
 def main(steps=10_000, seed=0):
     faulthandler.enable()
     with tempfile.TemporaryDirectory() as home:
@@ -419,6 +427,7 @@ def main(steps=10_000, seed=0):
             print(
                 f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
             )
+        print(f"Over the second half, the floor of its own rose by {floor_slope(walk.megabytes, part):.1f} kB a step.")
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         print("Jobs cancelled:", ", ".join(f"{name} {count}" for name, count in walk.cancelled.most_common()))
         print(f"Answers that took more than {PATIENCE} s: {len(walk.slow)}", *walk.slow, sep="\n\n")

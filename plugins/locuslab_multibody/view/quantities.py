@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..loads.reactions import BODY, COMPONENTS
 from ..model.chain import PRISMATIC
 from ..model.parts import joint_types
 from ..model.systems import TIME
-from ..result import MultibodyResult
+from ..result import MultibodyResult, once_per_result
 from .peaks import peaks
 
 Reader = Callable[[Instants], Any]
@@ -118,27 +118,36 @@ def usual(values: Floats) -> Any:
     return np.isfinite(values).mean(axis=0) > 0.5
 
 
-@lru_cache(maxsize=2)
-def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
-    """The efforts, the sums, the forces and the powers, each with its peak or with why it has none."""
-    found, near = (
-        [*efforts(result), *springs(result), *sums(result), *forces(result), *powers(result)],
-        0.01 * result.ranges[TIME].high,
-    )
-    judged: list[tuple[Quantity, float | str]] = []
+def _loads(result: MultibodyResult) -> list[Quantity]:
+    return [*efforts(result), *springs(result), *sums(result), *forces(result), *powers(result)]
+
+
+@once_per_result
+def _judged(result: MultibodyResult) -> list[tuple[float | str, Point | None]]:
+    """Each load's peak and its place, or why it has none."""
+    found, near = _loads(result), 0.01 * result.ranges[TIME].high
+    judged: list[tuple[float | str, Point | None]] = []
     for each, (value, point) in zip(found, peaks(result, found) if found else ()):
         if not usual(along := each.read(result.branches[0])):
-            judged.append((each, UNKNOWN))
+            judged.append((UNKNOWN, None))
         elif np.any(np.abs(result.poles - point[TIME]) < near) and abs(value) > 3 * np.nanpercentile(np.abs(along), 25):
-            judged.append((replace(each, unbounded=True), _UNBOUNDED))
+            judged.append((_UNBOUNDED, None))
         else:
-            judged.append((replace(each, peak=point), value))
+            judged.append((value, point))
     return judged
+
+
+def loads(result: MultibodyResult) -> list[tuple[Quantity, float | str]]:
+    """The efforts, the sums, the forces and the powers, each with its peak or with why it has none."""
+    return [
+        (replace(each, peak=point, unbounded=peak == _UNBOUNDED), peak)
+        for each, (peak, point) in zip(_loads(result), _judged(result))
+    ]
 
 
 def peak_effort(actuator: int, result: MultibodyResult) -> float | None:
     """Return the size of an actuator's greatest effort, or None if that is not known or the motion stops early."""
-    peak = loads(result)[actuator][1] if result.loaded and not result.stop else UNKNOWN
+    peak = _judged(result)[actuator][0] if result.loaded and not result.stop else UNKNOWN
     return None if isinstance(peak, str) else abs(peak)
 
 

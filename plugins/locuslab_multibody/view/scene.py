@@ -28,7 +28,7 @@ from ..loads.reactions import BODY
 from ..mesh_files import Worn, worn_by
 from ..model.chain import PRISMATIC, REVOLUTE, Chain
 from ..model.frames import Frames
-from ..result import MultibodyResult
+from ..result import MultibodyResult, once_per_result
 from .graph import highlighted
 from .handles import aimings, joint_handles, point_handles
 from .meshes import Travels, parts_of
@@ -81,7 +81,7 @@ def _posed(p: Values, model: DynamicsModel, frames: Frames, travels: Travels) ->
         yield Label(frames.carried([body], at)[0, 0], name, away=(0, 0, -1))
 
 
-@lru_cache(maxsize=4)
+@once_per_result
 def _travels(result: MultibodyResult) -> Travels:
     """Return the least and the greatest coordinate of each slide."""
     slides = (joint for joint in result.model.chain.joints if joint.kind == PRISMATIC)
@@ -138,7 +138,7 @@ def scene(result: MultibodyResult) -> Scene:
     return Scene(items, False, _axes(result), extent=extent, normal=_normal(model.chain))
 
 
-@lru_cache(maxsize=4)
+@once_per_result
 def _largest_force(result: MultibodyResult) -> float:
     """Return the largest force of the motion, or three times the usual one if that is less."""
     model, along = result.model, result.at(result.branches[0])

@@ -1,12 +1,15 @@
 """Large chains and long motions."""
 
 import json
+import weakref
 
 import numpy as np
 import pytest
 
 from locuslab import Cancelled, Control, Study, StudyError, load, solve
+from locuslab.jobs.collection import collector_paused
 from locuslab.study import export
+from locuslab.study.presentation import present
 from locuslab_multibody import fields
 from locuslab_multibody.loads import derivatives
 from locuslab_multibody.model import motion
@@ -83,3 +86,14 @@ def test_json_is_written_before_all_its_samples_are_worked_out(monkeypatch):
     streamed = json.loads(text + "".join(pieces))
     assert [sample["t"] for sample in streamed["samples"]] == [0.3, 0.1, 0.3, 0.2, 0.0]
     assert streamed["samples"][3]["efforts"] == pytest.approx(whole["samples"][3]["efforts"])
+
+
+@pytest.mark.parametrize("name", ["rssr", "bennett", "geared-arm"])
+def test_a_result_that_was_shown_is_freed_with_its_last_reference(name):
+    study = load(name)
+    with collector_paused():
+        shown = present(study, solve(study))
+        assert shown.items_at(shown.seed)
+        result = weakref.ref(shown.result)
+        del shown
+        assert result() is None

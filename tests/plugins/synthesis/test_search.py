@@ -136,6 +136,14 @@ def test_a_search_repeats_exactly_on_any_number_of_threads(monkeypatch):
     assert candidates(EIGHT) == first
 
 
+def test_the_searches_that_have_gone_unused_are_forgotten_when_too_many_candidates_are_kept(monkeypatch):
+    monkeypatch.setattr("locuslab_synthesis.searches._CANDIDATES_KEPT", 10)
+    searches = Searches()
+    searches._found = {("source", task): [object() for _ in range(4)] for task in "abc"}
+    searches.of("source", "a", None)
+    assert [searches.known("source", task) for task in "abc"] == [True, False, True]
+
+
 @pytest.mark.parametrize(("scale", "shift"), [(1e-3, 0), (1e3, 5e4)])
 def test_the_unit_and_the_origin_do_not_matter(scale, shift):
     p = EIGHT.settings

@@ -20,6 +20,7 @@ from locuslab.plugin import Problem
 from locuslab.plugin.extra import MissingExtra
 
 from ..io.opening import first_document, opening
+from ..state.memory import share_one_heap
 from ..state.preferences import Preferences
 from ..widgets.controls import complain, message_box
 from .window import Window
@@ -28,7 +29,8 @@ _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 
 
 def prepare(application: QApplication) -> None:
-    """Give the application its name and its widget style."""
+    """Give the application its name, its widget style and its heap."""
+    share_one_heap()
     application.setApplicationName("LocusLab")
     application.setDesktopFileName("locuslab_locuslab")  # as the installer names it
     application.setStyle("Fusion")  # the one style that takes a palette on every platform
