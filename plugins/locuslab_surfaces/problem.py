@@ -131,6 +131,15 @@ class Surfaces(CurveProblem):
             seldom_used=True,
             help="The pages over which a cutting template is tiled.",
         ),
+        "paper_thickness": Length(
+            0.1,
+            optional=True,
+            label="Allow for the paper's thickness",
+            section="Export",
+            purpose="view",
+            seldom_used=True,
+            help="Paper bends about its middle, so the template is made longer by π times this, and its ends meet.",
+        ),
     }
     templates = "pipe-joint", "freeform", "torus-plane", "helicoid-sphere"
     starter_title = "Two Shapes"

@@ -152,6 +152,25 @@ def test_the_waste_is_the_hole_and_the_end_of_the_branch(diameter, wall):
     assert {y < cut[np.abs(cut[:, 0] - x).argmin(), 1] for x, y in wastes} == {True}
 
 
+def test_thick_paper_is_longer_by_pi_times_its_thickness_and_no_higher():
+    study = locuslab.load(CASES / "format-1" / "card_template.locus")
+    thick, thin = (
+        cut_of(exported(locuslab.solve(each), "template"), "B")[0]
+        for each in (study, study.replace({"paper_thickness": None}))
+    )
+    assert np.ptp(thick, axis=0) - np.ptp(thin, axis=0) == pytest.approx([math.pi * 0.8, 0], abs=1e-3)
+    assert np.ptp(thick[:, 0]) == pytest.approx(math.pi * (88.9 + 0.8))
+
+
+def test_thick_paper_on_a_cone_has_the_lengths_of_its_middle():
+    cone = {"shape": "frustum", "radius": 40, "top_radius": 10, "height": 40}
+    plane = {"shape": "plane", "size": 200}
+    result = locuslab.solve(study_of(type="surfaces", length_unit="mm", a=cone, b=plane, paper_thickness=2))
+    cuts = (np.array(each.get_points("xy")) for each in entities(exported(result, "template"), '*[layer=="A_CUT"]'))
+    length = sum(np.linalg.norm(np.diff(cut, axis=0), axis=1).sum() for cut in cuts)
+    assert length == pytest.approx(result.branches[0].length + math.tau * 0.8, rel=1e-5)
+
+
 def test_the_waste_of_a_mitre_is_not_guessed():
     tube = {"shape": "cylinder", "radius": 20, "height": 80}
     plane = {"shape": "plane", "size": 200, "rotation": [20, 0, 0]}

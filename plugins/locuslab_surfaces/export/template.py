@@ -44,7 +44,7 @@ def _barrel(result: CurveResult, key: str) -> Barrel | None:
 def _unrolling(result: CurveResult, key: str) -> Unrolling:
     barrel = _barrel(result, key)
     assert barrel
-    return Unrolling(result.settings[key], barrel)
+    return Unrolling(result.settings[key], barrel, result.settings.paper_thickness or 0.0)
 
 
 def _through_the_wall(result: CurveResult) -> list[CurveResult]:
@@ -102,10 +102,11 @@ def _caption(result: CurveResult, key: str, below: float, above: float) -> str:
     p, unit = result.settings, result.length_unit
     diameters = " to ".join(dict.fromkeys(f"{2 * each:.6g}" for each in (_barrel(result, key) or ())[2:]))
     wall = "" if not p.wall else f", wall {p.wall:.6g} {unit}" if key == "b" else ", for the bore of B"
+    paper = f" For paper {p.paper_thickness:.6g} {unit} thick." if p.paper_thickness else ""
     first, last = ("start", "end") if p[key].shape == "pipe" else ("base", "top")
     return (
         f"Surface {key.upper()}, diameter {diameters} {unit}{wall}{_meeting(result)}, seen from outside. "
-        f"The lower edge is {below:.6g} {unit} from its {first}, and {above:.6g} {unit} from its {last}."
+        f"The lower edge is {below:.6g} {unit} from its {first}, and {above:.6g} {unit} from its {last}.{paper}"
     )
 
 

@@ -19,9 +19,12 @@ _MOST_POINTS = 50_000
 
 
 class Unrolling:
-    """Maps between the world, a barrel's angle and distance up its side, and the paper's complex numbers."""
+    """Maps between the world, a barrel's angle and distance up its side, and the paper's complex numbers.
 
-    def __init__(self, surface: Any, barrel: Barrel) -> None:
+    Paper that has a `thickness` keeps the lengths of its middle, which stands off the barrel by half of that.
+    """
+
+    def __init__(self, surface: Any, barrel: Barrel, thickness: float = 0.0) -> None:
         self._start, axis = placed(surface, barrel.start), np.subtract(barrel.end, barrel.start)
         first, height = across(axis), float(np.linalg.norm(axis))
         self._frame = (
@@ -30,6 +33,7 @@ class Unrolling:
         self.radius, self.side = barrel.start_radius, math.hypot(height, barrel.end_radius - barrel.start_radius)
         self._stretch, self._taper = self.side / height, (barrel.start_radius - barrel.end_radius) / self.side
         self.widest, self.straight = max(barrel.start_radius, barrel.end_radius), abs(self._taper) < _STRAIGHT
+        self._paper_radius = self.radius + thickness / 2 / self._stretch
 
     def polar(self, xyz: Floats) -> Line:
         x, y, z = ((xyz - self._start) @ self._frame).T
@@ -49,8 +53,8 @@ class Unrolling:
     def flat(self, angle: Any, up: Any) -> Any:
         """The half turn is on the paper's middle line."""
         if self.straight:
-            return self.radius * (angle - math.pi) + 1j * up
-        apex = self.radius / self._taper
+            return self._paper_radius * (angle - math.pi) + 1j * up
+        apex = self._paper_radius / self._taper
         return 1j * (apex - (apex - up) * np.exp(1j * self._taper * (angle - math.pi)))
 
     def sampled(self, branch: Branch, tolerance: float) -> Line:
