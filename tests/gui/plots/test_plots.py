@@ -2,6 +2,7 @@
 
 import math
 import re
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 import locuslab
+from locuslab.gui.plots import key
+from locuslab.gui.state.study_view import PlotChoice
 from locuslab.plugin import Plot
 from support import pointer
 from support.samples import STEERING
@@ -139,3 +142,16 @@ def test_a_new_measure_gets_a_plot_though_every_dock_is_taken(open_window):
     window = open_window("double-wishbone")
     pointer.type_into(window, window.form.field("measures").line, "height = z(hub)")
     assert [plot.x for plot in shown_plots(window) if plot.y == ("height",)] == ["travel"]
+
+
+def test_a_key_that_is_too_long_for_one_row_names_every_line_in_more(open_window):
+    window = open_window("geared-arm")
+    names = tuple(name for name in window.session.shown.quantities if name.endswith((" effort", " power")))
+    window.docks.plots[0].choose(PlotChoice("t", names[:4]))
+    pointer.settle(window)
+    chart = window.docks.plots[0].chart
+    words, box = [], chart._key_box()
+    painter = Mock(fontMetrics=chart.fontMetrics, drawText=lambda place, text: words.append(text))
+    key.paint_values(painter, box, chart.key, window.theme)
+    assert box.height() > key.ROW
+    assert {entry.value for entry in chart.key if entry.colour} <= {*words}

@@ -16,6 +16,7 @@ from ..state.playback import Playback
 from ..state.session import Session
 from ..viewport.render import ink
 from ..widgets.theme import Theme
+from . import key
 from .axis import Axis, AxisStyle
 
 REACH = 9  # pixels within which a click means a marked point
@@ -23,7 +24,6 @@ REACH = 9  # pixels within which a click means a marked point
 _SIDES = "bottom", "left", "right"
 _PADDING = 0.08
 _CLICK = 3  # pixels that the pointer may move in a click
-_KEY = 20  # pixels above the plot, for its words
 _MANY = 300  # markers, beyond which they are mere specks
 
 Zoom = tuple[tuple[float, float] | None, tuple[float, float] | None]
@@ -53,6 +53,7 @@ class PlotArea(pg.PlotWidget):
         self._cursor: Floats = np.zeros((0, 2))
         self._placed: Point | None = None
         self._styles: object = None
+        self._key_height = 0
         self.axes: Sequence[AxisStyle] = AxisStyle(""), AxisStyle("")
         """The styles of the horizontal axis, the left one, and any right one."""
         self.zoom: Zoom = None, None
@@ -178,9 +179,13 @@ class PlotArea(pg.PlotWidget):
         if self._ready and self.second_axis:
             self._right.setRange(*self.ranges[2])
 
+    @property
+    def _key_width(self) -> int:
+        return self.viewport().width() - 22
+
     def _key_box(self) -> QRectF:
         box = self._box.sceneBoundingRect()
-        return QRectF(10, box.top() - _KEY, self.viewport().width() - 22, _KEY - 2)
+        return QRectF(10, box.top() - self._key_height - 2, self._key_width, self._key_height)
 
     def pixels(self, places: Floats) -> Floats:
         box = self._box.sceneBoundingRect()
@@ -188,12 +193,12 @@ class PlotArea(pg.PlotWidget):
         scale = box.width() / (right - left), box.height() / (bottom - top)
         return (places - (left, top)) * scale + (box.left(), box.top())
 
-    def _label(self, styles: Sequence[AxisStyle], keyed: bool) -> None:
-        """Set the styles of the `axes`. If `keyed`, leave room for words above."""
-        if (styles, keyed) == self._styles:
+    def _label(self, styles: Sequence[AxisStyle], key_rows: int) -> None:
+        """Set the styles of the `axes`, and leave room for so many rows of words above."""
+        if (styles, key_rows) == self._styles:
             return
-        self._styles, self.axes = (styles, keyed), styles
-        self.getPlotItem().layout.setContentsMargins(6, _KEY + 1 if keyed else 8, 2 if len(styles) > 2 else 14, 4)
+        self._styles, self.axes, self._key_height = (styles, key_rows), styles, key_rows * key.ROW
+        self.getPlotItem().layout.setContentsMargins(6, max(self._key_height + 3, 8), 2 if len(styles) > 2 else 14, 4)
         lines = 2 if styles[0].heading else 1
         self.getPlotItem().getAxis("bottom").setHeight(lines * (self.fontMetrics().height() + 3))
         self._right.setVisible(len(styles) > 2)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from locuslab.plugin import Floats, Plot, Point
 from locuslab.plugin.problem.measure_views import MEASURES
+from locuslab.plugin.view.plots import with_suffix
 
 from ..state.playback import Playback
 from ..state.session import Session
@@ -22,6 +23,8 @@ from .axis import AxisStyle
 from .contents import Marked, PlotContents, Trace
 
 _LABEL_SIZE = 0.92  # of the font
+_FOR_A_KEY_ROW = 75  # pixels of the plot's height
+_WIDE_NUMBER = "88.88"
 _LOW = 170  # pixels: a lower plot leaves its horizontal heading to the title bar
 _HOVER_REACH = 40  # pixels
 _MOST_SHRUNK = 4  # times, for the sake of equal scales that the user did not ask for
@@ -176,7 +179,16 @@ class Chart(PlotArea):
                 )
             )
         self.styles = styles[0], styles[1]
-        self._label([*styles[:2], *(each._replace(logarithmic=styles[1].logarithmic) for each in styles[2:])], True)
+        styles[2:] = [each._replace(logarithmic=styles[1].logarithmic) for each in styles[2:]]
+        self._label(styles, self._key_rows(contents))
+
+    def _key_rows(self, contents: PlotContents) -> int:
+        """Return as many rows as name every line at any cursor, if the plot can spare them."""
+        widest = [
+            key.Entry(label, with_suffix(_WIDE_NUMBER, contents.unit(up)), self._theme.quantity(number))
+            for number, (up, label) in enumerate(zip(contents.ups, contents.labels))
+        ]
+        return min(key.rows_for(self.fontMetrics(), self._key_width, widest), max(self.height() // _FOR_A_KEY_ROW, 1))
 
     def _heading(self, contents: PlotContents, side: int) -> str:
         heading = contents.heading(side)

@@ -1,19 +1,20 @@
-"""The line of words above a plot: the values at the cursor, or what each colour and shape means."""
+"""The words above a plot: the values at the cursor, or what each colour and shape means."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from locuslab.plugin import MarkerShape
 
 from ..viewport.render import ink
 from ..widgets.theme import Theme
 
-_SWATCH, _GAP = 12, 9  # pixels
+ROW, _SWATCH, _GAP = 18, 12, 9  # pixels
 
 
 class Entry(NamedTuple):
@@ -32,21 +33,48 @@ def _without_common_words(entries: Sequence[Entry]) -> Sequence[Entry]:
     return [each._replace(label=each.label.removesuffix(ending)) if each.colour else each for each in entries]
 
 
-def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> float:
-    """Paint entries from the left, and return where they end.
+def _labelled_share(metrics: QFontMetrics, width: float, named: Sequence[Entry]) -> float:
+    """Return the room for each label of a row: infinite if they all fit."""
+    advance = metrics.horizontalAdvance
+    room = width + _GAP - sum(advance(f" {each.value}") + _GAP + _SWATCH for each in named)
+    return room / len(named) if named and sum(advance(each.label) for each in named) > room else math.inf
 
-    For lack of room the last is left out and labels are shortened, but never a number.
+
+def _in_rows(entries: Sequence[Entry], count: int) -> list[Sequence[Entry]]:
+    """Share the entries that have colours out among the rows. The others end the last row."""
+    named = [each for each in entries if each.colour]
+    step = max(math.ceil(len(named) / count), 1)
+    *rows, last = [named[first : first + step] for first in range(0, len(named), step)] or [[]]
+    return [*rows, [*last, *(each for each in entries if not each.colour)]]
+
+
+def rows_for(metrics: QFontMetrics, width: float, entries: Sequence[Entry]) -> int:
+    """Return the fewest rows in which these entries, which all have colours, can be told by their labels."""
+    entries, enough = _without_common_words(entries), metrics.horizontalAdvance("M" * 6)
+    for count in range(1, len(entries)):
+        if all(_labelled_share(metrics, width, row) >= enough for row in _in_rows(entries, count)):
+            return count
+    return max(len(entries), 1)
+
+
+def paint_values(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> float:
+    """Paint entries from the left, in as many rows as the box has, and return where the last ends.
+
+    For lack of room the last of a row is left out and labels are shortened, but never a number.
     """
+    rows = _in_rows(_without_common_words(entries), max(round(box.height() / ROW), 1))
+    boxes = (QRectF(box.left(), box.top() + number * ROW, box.width(), ROW) for number in range(len(rows)))
+    return [_paint_row(painter, own, row, theme) for own, row in zip(boxes, rows)][-1]
+
+
+def _paint_row(painter: QPainter, box: QRectF, entries: Sequence[Entry], theme: Theme) -> float:
     metrics = painter.fontMetrics()
     advance, x, y = metrics.horizontalAdvance, box.left(), box.center().y()
-    entries = _without_common_words(entries)
-    named = [each for each in entries if each.colour]
-    room = box.width() + _GAP - sum(advance(f" {each.value}") + _GAP + _SWATCH for each in named)
-    crowded, share = sum(advance(each.label) for each in named) > room, int(room / max(len(named), 1))
-    share = max(share, advance("MMMM"))  # a value without its name says nothing
+    share = _labelled_share(metrics, box.width(), [each for each in entries if each.colour])
+    share = int(min(max(share, advance("MMMM")), box.width()))  # a value without its name says nothing
     base = y + (metrics.ascent() - metrics.descent()) / 2
     for label, value, colour in entries:
-        words = metrics.elidedText(label, Qt.TextElideMode.ElideRight, share) if crowded and colour else label
+        words = metrics.elidedText(label, Qt.TextElideMode.ElideRight, share) if colour else label
         words = f"{words} " if words.strip("…") else ""
         if x + advance(words + value) + _SWATCH * bool(colour) > box.right() + _GAP:
             break
