@@ -1,10 +1,12 @@
 """What leaves for CAD and the workshop, read back by other readers than those that wrote it."""
 
 import io
+import itertools
 import math
 import re
 
 import ezdxf
+import ezdxf.bbox
 import numpy as np
 import openpyxl
 import pypdf
@@ -186,6 +188,16 @@ def test_a_kerf_moves_each_line_into_the_waste():
     assert heights == pytest.approx([6.2] * 4)
     with pytest.raises(locuslab.StudyError, match="less than the holes' diameter"):
         exported(locuslab.solve(study.replace({"kerf": 3})), "dxf")
+
+
+@pytest.mark.parametrize("name", ["crank-rocker", "jansen", "walking-leg", "quick-return", "stephenson-3"])
+def test_parts_are_nested_on_a_bed_and_none_touches_another(name):
+    data = exported(locuslab.solve(locuslab.load(name).replace({"length_unit": "mm"}), search=False), "dxf")
+    extents = [ezdxf.bbox.extents([each]) for each in entities(data, '*[layer=="OUTLINES"]')]
+    assert not any(one.has_overlap(other) for one, other in itertools.combinations(extents, 2))
+    size = ezdxf.math.BoundingBox([corner for each in extents for corner in each]).size
+    assert size.x < 0.8 * sum(each.size.x for each in extents)
+    assert size.y < size.x
 
 
 @pytest.mark.parametrize("radii", [(40, 10), (10, 40)])

@@ -1,4 +1,4 @@
-"""Drawings of each link's outline and holes, with the traced paths: side by side to cut from, or assembled."""
+"""Drawings of each link's outline and holes, with the traced paths: nested to cut from, or assembled."""
 
 import cmath
 import math
@@ -13,6 +13,7 @@ from ..model import GROUND, Design
 from ..model.plane import hull, xy
 from ..view.pose import LinkagePose
 from .cuts import Cuts
+from .nesting import nested
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8, "SYMBOLS": 3}  # with their colours' numbers
 
@@ -56,23 +57,32 @@ def parts(
     width: float | None,
     kerf: float = 0.0,
 ) -> bytes:
-    """Return a DXF file of the links side by side, ready to cut. Raises `StudyError` without a unit that DXF knows."""
+    """Return a DXF file of the links, nested and ready to cut. Raises `StudyError` without a unit that DXF knows."""
     drawing = _Drawing(design, branch, unit, hole, width)
     if kerf >= drawing.hole:
         raise StudyError(f"must be less than the holes' diameter, {drawing.hole:g}, not {kerf:g}", "kerf")
-    width, (left, top) = drawing.width, drawing.paths(traced).min(axis=0).tolist()
-    top -= 2 * width
-    for link in design.structure.links:
-        if not (cuts := drawing.cuts.of(link)):
-            continue
-        places = [place for cut in cuts for place in cut]
-        low, high = min(place.real for place in places), max(place.real for place in places)
-        shift = complex(left + width / 2 - low, top - width / 2 - max(place.imag for place in places))
-        drawing.link([[place + shift for place in cut] for cut in cuts], kerf)
-        words = f"{link} ({unit})" if link == GROUND else link
-        drawing.name(words, complex(left, top + width / 4))
-        left += max(high - low + width, 0.45 * width * len(words)) + width
+    width, below_paths = drawing.width, complex(*drawing.paths(traced).min(axis=0)) - 1j * drawing.width
+    links = {
+        f"{link} ({unit})" if link == GROUND else link: cuts
+        for link in design.structure.links
+        if (cuts := drawing.cuts.of(link))
+    }
+    boxes = [_box([place for cut in cuts for place in cut], width / 2) for cuts in links.values()]
+    named = [
+        complex(max(size.real, 0.45 * width * len(words)), size.imag + width) for words, (_, size) in zip(links, boxes)
+    ]
+    corners = nested(named, width / 2 + kerf)
+    origin = below_paths - 1j * max((corner + size).imag for corner, size in zip(corners, named))
+    for (words, cuts), (low, size), corner in zip(links.items(), boxes, corners):
+        drawing.link([[place - low + origin + corner for place in cut] for cut in cuts], kerf)
+        drawing.name(words, origin + corner + 1j * (size.imag + width / 4))
     return drawing.encoded()
+
+
+def _box(places: Sequence[complex], margin: float) -> tuple[complex, complex]:
+    """Return the lower left corner and the size of the box that has a margin round some places."""
+    points = np.array([xy(place) for place in places])
+    return complex(*points.min(axis=0) - margin), complex(*np.ptp(points, axis=0) + 2 * margin)
 
 
 def assembly(

@@ -1,4 +1,4 @@
-"""The links as solids, flat and side by side, for a 3D printer."""
+"""The links as solids, flat and nested in rows, for a 3D printer."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from locuslab.plugin import Branch, mechanics, stated_unit
 
 from ..model import Design
 from .cuts import Cuts
+from .nesting import nested
 
 _QUARTER = 24  # chords in a quarter of a circle
 
@@ -18,16 +19,17 @@ def parts(
     import trimesh
 
     scale = 1e3 * (mechanics.metres_per(stated_unit(unit, "an STL file for printing")) or 0)
-    cuts, solids, top = Cuts(design, branch, hole, width), [], 0.0
+    cuts, plates, solids = Cuts(design, branch, hole, width), [], []
     for own in filter(None, map(cuts.of, design.structure.links)):
         places = [np.column_stack([np.real(cut), np.imag(cut)]) for cut in own]
         outline = shapely.MultiPoint(np.vstack(places)).convex_hull.buffer(cuts.width / 2, _QUARTER)
         middles = shapely.union_all(
             [shapely.LineString(np.vstack([each, each[-1:]])).buffer(cuts.hole / 2, _QUARTER) for each in places]
         )
-        left, low, _, high = outline.bounds
-        for piece in shapely.get_parts(outline - middles):
+        plates.append(outline - middles)
+    lows, highs = shapely.bounds(plates).view(complex).T
+    for plate, shift in zip(plates, nested((highs - lows).tolist(), cuts.width / 2) - lows):
+        for piece in shapely.get_parts(plate):
             solid = trimesh.creation.extrude_polygon(piece, thickness or cuts.width / 2, engine="earcut")
-            solids.append(solid.apply_translation((-left, top - low, 0)))
-        top += high - low + cuts.width / 2
+            solids.append(solid.apply_translation((shift.real, shift.imag, 0)))
     return bytes(trimesh.util.concatenate(solids).apply_scale(scale).export(file_type="stl"))
