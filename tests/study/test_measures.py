@@ -287,9 +287,37 @@ def test_a_force_that_is_not_determined_gives_no_number():
     assert all_tables(result)[0].note.endswith("does not determine rear_a_force.")
 
 
-@pytest.mark.parametrize("formula", ["diff(2*crank_effort, crank)", "diff(crank, B_force)", "drawn(B_force)"])
-def test_a_force_has_no_derivative_and_no_drawn_value(formula):
-    with pytest.raises(StudyError, match="is worked out after solving, so d"):
+def test_the_slope_of_a_force_is_that_of_its_formula():
+    measures = {"slope": "diff(crank_effort, crank)", "by_hand": "diff(diff(x(B), crank), crank)"}
+    result = locuslab.solve(Study.from_dict(PUSHED | {"measures": measures}))
+    along, at_one = result.measures_at(result.branches[0]), result.measures_at(result.branches[0].point(3))
+    assert along["slope"] == pytest.approx(along["by_hand"], abs=2e-5 * RADIUS)
+    assert at_one["slope"] == pytest.approx(at_one["by_hand"], rel=2e-5)
+    assert dict(result.measures.slope) == pytest.approx(dict(result.measures.by_hand), abs=2e-5 * RADIUS)
+
+
+def test_a_wheel_rate_is_the_slope_of_the_wheels_force():
+    by_hand = "diff(55*(520 - distance(tower, seat))*motion_ratio, travel)"
+    measures = {"rate": "diff(coil_push*motion_ratio, travel)", "by_hand": by_hand}
+    table = locuslab.load("double-wishbone").to_dict()
+    table["springs"][0]["damping"] = 0
+    result = locuslab.solve(Study.from_dict(table | {"measures": table["measures"] | measures}))
+    found = result.measures_at(result.branches[0].at_values("t", [0, 0.1, 0.4, 0.9]))
+    assert found["rate"] == pytest.approx(found["by_hand"], rel=1e-5)
+
+
+def test_a_jump_in_a_force_is_no_steep_slope():
+    loads = {"gas": {"joint": "B", "force": ["-1000*sign(x(B) - 110)", 0]}}
+    result = locuslab.solve(Study.from_dict(PUSHED | {"loads": loads, "measures": {"a": "diff(crank_effort, crank)"}}))
+    assert result.measures.a.min == pytest.approx(-RADIUS * (1 + RADIUS / ROD), rel=2e-5)
+    assert result.measures.a.max < RADIUS
+
+
+@pytest.mark.parametrize(
+    "formula", ["diff(diff(2*B_force, crank), rod)", "drawn(diff(crank, B_force))", "drawn(B_force)"]
+)
+def test_a_force_has_no_second_derivative_and_no_drawn_value(formula):
+    with pytest.raises(StudyError, match="B_force is worked out after solving, so"):
         Study.from_dict(PUSHED | {"measures": {"a": formula}})
 
 

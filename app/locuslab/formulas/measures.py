@@ -145,11 +145,12 @@ class _MeasureLinker(Linker):
         if call.name not in OF_MEASURES or not (self._points or call.name in ("diff", DRAWN)):
             return super().special(call, operands)
         check_count(call, [OF_MEASURES[call.name]])
-        for step in self.graph.pruned(operands)[0] if self._quantities and call.name in ("diff", DRAWN) else ():
-            if step.operation == NAME and step.value in self._quantities:
-                cause = f"{step.value} is worked out after solving, so {call.name} cannot be taken of it"
-                raise StudyError(cause, span=call.span)
         if call.name == DRAWN:
+            for own in filter(None, map(self.input_of, self.graph.pruned(operands)[0] if self._quantities else ())):
+                if own.name in self._quantities:
+                    raise StudyError(
+                        f"{own.name} is worked out after solving, so it has no drawn value", span=call.span
+                    )
             return self.graph.add(DRAWN, *operands)
         if call.name == "diff":
             above, below = (self._derivative(each, call) for each in operands)
@@ -199,6 +200,10 @@ class _MeasureLinker(Linker):
             return self.built_in(PRIMITIVES[step.operation].derivative, local)
         if not (own := self.input_of(step)):
             return self._zero
+        if own.order and own.axis is None and own.name in self._quantities:
+            raise StudyError(
+                f"{own.name} is worked out after solving, so diff is taken of it only once", span=call.span
+            )
         if own.order == MAX_ORDER:
             raise StudyError(f"diff may be nested {MAX_ORDER} deep, which is the limit", span=call.span)
         return self.graph.add(INPUT, value=own._replace(order=own.order + 1))
@@ -222,7 +227,7 @@ def link_measures(
     """Make the graph of some measures, each a name and a formula. Raises `StudyError` under the measure's name.
 
     `numbers` are the names that the curve supplies, and `points` those of its points with their dimensions.
-    `quantities` are further names, of which it supplies only the values.
+    `quantities` are further names, of which it supplies only the values and the first derivatives.
     """
     numbers += quantities
     linker = _MeasureLinker(definitions, numbers, dict(points), {*quantities})

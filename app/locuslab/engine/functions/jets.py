@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +59,15 @@ class Jet:
             return rows[:, system.column(name)]
         rows = self._data[:, OUTPUT] if order == 0 else self._rates if order == 1 else self._output_bends
         return rows[:, system.program.columns[name]]
+
+    def parameter_at(self, places: Floats, chosen: Any = slice(None)) -> Floats:
+        """Return how far the parameter is from each `chosen` point to places of the curve that are close to it.
+
+        `places` is (..., points, variables).
+        """
+        tangents = self._tangents[chosen]
+        offsets = (places - self._places[chosen]) / self._system.scales
+        return (offsets * tangents).sum(axis=-1) / (tangents**2).sum(axis=-1)
 
     @property
     def speed(self) -> Floats:

@@ -38,7 +38,7 @@ class Measurables:
     quantities: Mapping[str, Measurable] = field(default_factory=dict)
     """Numbers that are worked out after solving, such as forces. Each source is the name of a `Quantity`.
 
-    They have no derivative and no drawn value, and they are undefined in a result that lacks that quantity.
+    They have no second derivative and no drawn value, and they are undefined in a result that lacks that quantity.
     """
 
     @classmethod

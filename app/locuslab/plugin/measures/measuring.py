@@ -19,6 +19,7 @@ from ..settings.single import DEGREES
 from ..view.plots import Quantity
 from .measurables import Measurable, Measurables
 from .sampling import Sample, Sampler
+from .slopes import slopes
 from .statistics import Statistics, statistics
 
 _REMEMBERED = 16  # sets of points
@@ -112,12 +113,21 @@ class Measured:
 
     def _supply(self, jet: Jet, offsets: Mapping[str, float], needed: Input) -> Floats:
         if needed.name in self._quantities:
-            quantity = self._quantities[needed.name]
-            values = quantity.read(jet.points) if quantity and jet.points is not None else np.nan
-            return np.broadcast_to(values, len(jet))
+            return self._of_quantity(jet, self._quantities[needed.name], needed.order)
         source, _, part = self.measures.source(needed)
         values = jet.value(source, needed.order)
         return (values if part is None else values[:, part]) + (0.0 if needed.order else offsets.get(source, 0.0))
+
+    def _of_quantity(self, jet: Jet, quantity: Quantity | None, order: int) -> Floats:
+        if not quantity or (at := jet.points) is None:
+            return np.full(len(jet), np.nan)
+        values = np.broadcast_to(quantity.read(at), len(jet))
+        if not order:
+            return values
+        index, arcs = (at.branch, np.array([at.arc])) if isinstance(at, Point) else (at.index, at.arcs)
+        if not 0 <= index < len(self._branches):
+            return np.full(len(jet), np.nan)
+        return slopes(quantity.read, self._branches[index], jet, arcs, values)
 
     def _sample(self, jet: Jet, jittered: bool = False) -> Sample:
         graph, jet = self.measures.graph, jet.jittered() if jittered else jet
