@@ -11,7 +11,7 @@ from .exact.cognates import cognates
 from .sources import Source
 from .task import Task
 
-_CANDIDATES_KEPT = 96  # each holds its traced circuits, which take about half a megabyte
+_CANDIDATES_KEPT = 96  # each holds its traced circuits
 
 
 class Searches:

@@ -97,13 +97,13 @@ class Tracer:
         return places
 
     def pieces(self) -> list[Piece]:
-        """Return what has been traced, in the order of the seeds."""
+        """Return what has been traced, in the order of the seeds. A piece does not keep the store's spare room alive."""
         system, points, special_points = self.system, self._store.points, self._store.special_points
         return [
             Piece(
                 system,
-                points[first:end],
-                special_points[special:end_special],
+                points[first:end].copy(),
+                special_points[special:end_special].copy(),
                 (head, tail),
                 float(points[at, INFO, ARC]),
                 seed,
