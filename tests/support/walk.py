@@ -14,6 +14,7 @@ import traceback
 from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
@@ -65,6 +66,8 @@ WEIGHTS = {
     "card": 2,
     "help": 0.5,
 }
+LATE_LIBRARIES = "matplotlib.backends.backend_pdf", "ezdxf", "trimesh", "mujoco", "scipy.stats", "loky"
+"""Only rare steps need these. They take 60 MB, which would pass for a leak if they came in the second half."""
 PATIENCE = 10  # seconds
 LONGEST_SOLVE = 120  # seconds: it only tells a hang
 
@@ -423,6 +426,8 @@ def main(steps=10_000, seed=0):
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):
             walk.run(part)
+            for name in LATE_LIBRARIES if done >= steps / 4 else ():
+                import_module(name)
             resident, own = np.percentile(walk.megabytes[-part:], [0, 50, 100], axis=0).T.round().astype(int)
             print(
                 f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
