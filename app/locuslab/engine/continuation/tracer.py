@@ -97,7 +97,7 @@ class Tracer:
         return places
 
     def pieces(self) -> list[Piece]:
-        """Return what has been traced, in the order of the seeds. A piece does not keep the store's spare room alive."""
+        """Return what has been traced, in the order of the seeds. Copies let the store's spare room be freed."""
         system, points, special_points = self.system, self._store.points, self._store.special_points
         return [
             Piece(
