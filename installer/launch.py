@@ -62,10 +62,10 @@ def make_environment(extras: set[str]) -> None:
     say("Installing LocusLab's packages. This happens once, and takes a minute or two.")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", LOCK.name]
     project = f".[{','.join(sorted(extras))}]" if extras else "."
-    if subprocess.run([*install, "--editable", project], cwd=ROOT, stdout=sys.stderr).returncode:
+    if subprocess.run([*install, "--no-compile", "--editable", project], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The packages could not be installed: see pip's message above. Run this again to retry.")
-    sources = [str(ROOT / name) for name in ("app", "plugins")]  # pip compiles all but an editable project
-    succeeds(PYTHON, "-m", "compileall", "-q", *sources)
+    sources = [ROOT / "app", ROOT / "plugins", ENVIRONMENT]  # pip would use one core, and leave out an editable project
+    succeeds(PYTHON, "-m", "compileall", "-q", "-j", "0", *map(str, sources))
     stamp.write_text(" ".join(wanted))
 
 

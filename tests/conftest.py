@@ -11,7 +11,7 @@ from locuslab.plugin import hookimpl
 from support.screen import can_have_own_screen, take_own_screen
 
 # They are run first, so that the workers end together.
-LONGEST = {"test_back_ends.py", "test_setup.py", "test_managing.py", "test_search.py", "test_results.py"}
+LONGEST = {"back_ends", "setup", "managing", "search", "results", "campaign", "cli", "released", "survival", "fuzz"}
 
 
 def pytest_configure(config):
@@ -23,7 +23,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """The tests of a file share a worker. So do all those of windows, if the workers must share a screen."""
     shared_screen = not can_have_own_screen()
-    items.sort(key=lambda item: item.path.name not in LONGEST)
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)
     for item in items:
         in_window = item.path.is_relative_to(Path(__file__).parent / "gui")
         item.add_marker(
