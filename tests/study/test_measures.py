@@ -304,6 +304,8 @@ def test_a_wheel_rate_is_the_slope_of_the_wheels_force():
     result = locuslab.solve(Study.from_dict(table | {"measures": table["measures"] | measures}))
     found = result.measures_at(result.branches[0].at_values("t", [0, 0.1, 0.4, 0.9]))
     assert found["rate"] == pytest.approx(found["by_hand"], rel=1e-5)
+    plotted = result.measures_at(result._measured_curves.line(result.branches[0]))
+    assert plotted["rate"] == pytest.approx(plotted["by_hand"], rel=5e-3)  # also where the wheel turns back
 
 
 def test_a_jump_in_a_force_is_no_steep_slope():

@@ -13,6 +13,7 @@ _GRID, _NARROWINGS = 9, 13  # each narrows a switch to an eighth
 _NUDGE = 1e-11  # of the branch's length: so little that only rounding changes a smooth function
 _MARGIN = 100
 _SAG, _HALVINGS, _MOST_POINTS = 2e-3, 6, 5000  # of a line to plot; the sag is a share of its usual span
+_CLEAR = 1e-4  # of the branch's length, from a 0/0
 BESIDE = 1e-10
 """The share of a branch's length by which a point on one side of a switch stands off from it."""
 
@@ -92,8 +93,19 @@ class Sampler:
                 arcs = np.insert(arcs, bent + 1, middles[sags])
                 values, states = (np.insert(a, bent + 1, b[:, sags], 1) for a, b in ((values, between), (states, more)))
                 bent = np.add.outer(bent + np.arange(len(bent)), [0, 1]).ravel()
-        beside = np.add.outer(self.switches(arcs, states), np.array([-BESIDE, BESIDE]) * self.length)
-        return self.branch.at_lengths(np.union1d(arcs, beside.clip(0, self.length)))
+        return self.branch.at_lengths(np.union1d(arcs, self._beside(self.switches(arcs, states), spans + floors)))
+
+    def _beside(self, switches: Floats, sizes: Floats) -> Floats:
+        """Return the arc lengths on both sides of each switch, given the measures' usual `sizes`.
+
+        They stand farther off where rounding swamps a measure, as it does beside a 0/0.
+        """
+        sides = np.array([-1.0, 1.0]) * self.length
+        offsets = np.full((len(switches), 1), BESIDE)
+        if len(switches):
+            values, rounding = self.with_rounding(switches[:, None] + offsets * sides)
+            offsets[(rounding > np.maximum(np.abs(values), sizes[..., None])).any(axis=(0, 2))] = _CLEAR
+        return (switches[:, None] + offsets * sides).clip(0, self.length)
 
 
 def _differ(one: Floats, other: Floats) -> np.ndarray:
