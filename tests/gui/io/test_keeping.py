@@ -3,11 +3,13 @@
 import json
 import os
 import shutil
+import threading
 
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import locuslab
+from locuslab.plugin import Sheet
 from support.pointer import run, settle
 from support.samples import CASES, FOURBAR
 
@@ -60,6 +62,21 @@ def test_the_readings_are_not_replaced_even_if_they_are_chosen(fit, tmp_path, mo
     run(fit, fit.commands.own_exports["sheet"])
     assert file.read_bytes() == before
     assert texts(fit) == ["fit_noisy.csv was not replaced: the study reads that file. Export to another name."]
+
+
+def test_a_filled_in_sheet_is_kept_and_the_window_does_not_read_it(fit, tmp_path, monkeypatch):
+    file, suggested, readers, grids = tmp_path / "fit_noisy-sheet.csv", [], set(), Sheet.grids
+    shutil.copy(tmp_path / "fit_noisy.csv", file)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: suggested.append(asked[2]) or (str(file), ""))
+    monkeypatch.setattr(Sheet, "grids", lambda sheet: readers.add(threading.current_thread()) or grids(sheet))
+    run(fit, fit.commands.own_exports["sheet"])
+    assert suggested == [str(tmp_path / "fit_noisy-sheet-2.csv")]
+    assert file.read_bytes() == (tmp_path / "fit_noisy.csv").read_bytes()
+    assert texts(fit) == [
+        f"{file.name} was not replaced: it holds measurements, which would be lost. Export to another name."
+    ]
+    assert readers
+    assert threading.main_thread() not in readers
 
 
 def test_json_is_not_worked_out_until_it_has_a_file(linkage, monkeypatch):

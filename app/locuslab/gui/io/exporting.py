@@ -14,6 +14,7 @@ from locuslab.errors import StudyError
 from locuslab.jobs import Job, Progress, Task
 from locuslab.plugin import Exporter
 from locuslab.study import export
+from locuslab.study.overwriting import filled_in
 from locuslab.study.workbook import from_csv
 from locuslab.writing import replacing
 
@@ -129,22 +130,30 @@ class Exporting:
         if path := self._files.export_path(formats, exporter):
             if exporter and isinstance(contents, Iterator) and path.suffix.lower() != exporter.extension:
                 contents = from_csv(exporter.title, contents)
-            self._write(path, contents)
+            self._write(path, contents, exporter)
 
-    def _write(self, path: Path, contents: Iterable[bytes] | Job[bytes]) -> None:
-        def ended(task: Task[None]) -> None:
+    def _write(self, path: Path, contents: Iterable[bytes] | Job[bytes], exporter: Exporter | None = None) -> None:
+        def ended(task: Task[str]) -> None:
             self.unfinished.remove(path)
-            self._files.report_writing(path, task.result, "Exported")
+            if not task.error and (objection := task.result()):
+                self._files.refuse_to_replace(path, objection)
+            else:
+                self._files.report_writing(path, task.result, "Exported")
 
         self.unfinished.append(path)
-        self._session.jobs.start(Job(partial(_stream, path, contents), f"Exporting {path.name}"), ended)
+        self._session.jobs.start(Job(partial(_stream, path, contents, exporter), f"Exporting {path.name}"), ended)
 
 
-def _stream(path: Path, contents: Iterable[bytes] | Job[bytes], control: Control) -> Generator[Any, None, None]:
-    """Write a file piece by piece. If that fails or is cancelled, the file stays as it was."""
+def _stream(
+    path: Path, contents: Iterable[bytes] | Job[bytes], exporter: Exporter | None, control: Control
+) -> Generator[Any, None, str]:
+    """Write a file piece by piece, or return why it must be kept. If that fails or is cancelled, it stays as it was."""
+    if objection := filled_in(path, exporter):
+        return objection
     if isinstance(contents, Job):
         contents = [(yield from contents.steps(control))]
     with replacing(path) as file:
         for piece in contents:
             file.write(piece)
             yield Progress(text=f"{file.tell() / 1e6:,.0f} MB so far")
+    return ""

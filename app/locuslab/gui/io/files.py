@@ -1,5 +1,6 @@
 """New, Open, Save, Export and recovery: the questions that they ask, and what they remember."""
 
+import os
 import re
 from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
@@ -17,7 +18,7 @@ from locuslab.plugin.extra import MissingExtra
 from locuslab.study import Study, examples, load
 from locuslab.study.conversion import converted
 from locuslab.study.importing import questions_of
-from locuslab.study.overwriting import harmless, objection
+from locuslab.study.overwriting import in_use, numbered
 
 from ..state.autosave import Autosave, orphans
 from ..state.document import Document
@@ -189,19 +190,26 @@ class Files(QObject):
     def export_path(self, formats: Mapping[str, str], exporter: Exporter | None = None, name: str = "") -> Path | None:
         """Ask where to export in one of the `formats`, which are titles by extension. Return None for nowhere.
 
-        A file that must be kept, such as the study or its readings, is refused.
+        A file that the study needs is refused. No file is read here, so the job that writes one must first see that it
+        is not `filled_in`.
         """
         document, extension = self._session.document, next(iter(formats))
         studies = document.study, document.saved_study
         # Several exports are CSV files, so each of the problem type's own has its name in the file's.
         name = exporter.name if exporter else name
         ending = f"-{name}{extension}" if name and extension == ".csv" else extension
-        suggested = harmless(self._usual_path(ending), studies, document.path, exporter)
-        path = self._ask_where("Export", formats, suggested)
-        if path and (cause := objection(path, studies, document.path, exporter)):
-            complain(self._window, f"{path.name} was not replaced: {cause}. Export to another name.")
+        usual = self._usual_path(ending)
+        may_be_filled_in = exporter and exporter.protects and os.path.lexists(usual)
+        is_taken = may_be_filled_in or in_use(usual, studies, document.path)
+        path = self._ask_where("Export", formats, numbered(usual) if is_taken else usual)
+        if path and (cause := in_use(path, studies, document.path)):
+            self.refuse_to_replace(path, cause)
             return None
         return path
+
+    def refuse_to_replace(self, path: Path, cause: str) -> None:
+        """Tell the user why an export was not written over a file."""
+        complain(self._window, f"{path.name} was not replaced: {cause}. Export to another name.")
 
     def report_writing(self, path: Path, write: Callable[[], object], done: str) -> bool:
         """Call `write`, tell the user how it went, and return whether the file was written."""
