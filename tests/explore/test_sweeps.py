@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import pytest
 import locuslab
 from locuslab import StudyError, cli
 from locuslab.explore.variations import Plan
+from locuslab.explore.workers import hired
 from support.strangers import KEPLER
 
 GRID = {"input": "-4:20:4", "coupler": [30, 35, 200]}
@@ -148,3 +150,9 @@ def test_bad_arguments_are_refused_before_any_file_is_made(arguments, words, tmp
 def test_a_workers_start_is_no_part_of_the_time_limit():
     table = locuslab.sweep("crank-rocker", {"input": "9:12:6"}, time_limit=2, workers=2)
     assert [row["error"] for row in table if row["error"]] == []
+
+
+@pytest.mark.skipif(not hasattr(os, "nice"), reason="Windows has no niceness")
+def test_workers_yield_the_cores_to_the_window():
+    with hired(1) as workers:
+        assert workers.submit(os.nice, 0).result() >= min(os.nice(0) + 1, 19)

@@ -33,6 +33,7 @@ from locuslab.gui.io.opening import opening
 from locuslab.gui.io.questions import Questions
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
+from locuslab.gui.state.memory import collect_at_rest
 from locuslab.gui.state.preferences import Preferences
 from locuslab.host import registry
 from locuslab.study import examples
@@ -81,8 +82,9 @@ def _examples_by_type():
 
 
 class Walk:
-    def __init__(self, seed, folder):
-        self.random, self.folder = Random(seed), Path(folder)
+    def __init__(self, seed, folder, adopt=lambda session: None):
+        """`adopt` gets the session of each new window."""
+        self.random, self.folder, self._adopt = Random(seed), Path(folder), adopt
         self.log, self.faults, self.types, self.megabytes = [], [], Counter(), []
         self.cancelled = Counter()
         self.window = self._window(next(iter(examples())))
@@ -95,6 +97,7 @@ class Walk:
         window.show()
         QTest.qWaitForWindowExposed(window)
         window.activateWindow()
+        self._adopt(window.session)
         return window
 
     def _dismiss(self):
@@ -420,7 +423,7 @@ def main(steps=10_000, seed=0):
     with tempfile.TemporaryDirectory() as home:
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
-        walk, began, part = Walk(seed, home), time.monotonic(), max(steps // 20, 1)
+        walk, began, part = Walk(seed, home, collect_at_rest), time.monotonic(), max(steps // 20, 1)
         gc.freeze()  # as the application does once its window is up
         watch = StallWatch()
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")

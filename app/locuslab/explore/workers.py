@@ -28,6 +28,7 @@ _AHEAD = 3  # batches for each worker
 _IDLE = 20  # seconds after which a worker leaves
 _GRACE = 120  # seconds beyond the limit, for a worker that is too stuck to say so
 _CONNECTING = 10  # seconds
+_NICENESS = 5
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _Design = TypeVar("_Design")
@@ -39,8 +40,10 @@ def _greet(study: Study) -> None:
     engine.warm_up()
 
 
-def _leave_with(parent: int) -> None:
-    """Have a worker end when its parent does, even if that is killed."""
+def _serve(parent: int) -> None:
+    """Have a worker yield the cores to its parent's window, and end when its parent does, even if that is killed."""
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -92,7 +95,7 @@ class Workers:
             if not engine.is_compiled():  # or each worker would compile the solver
                 engine.warm_up()
             self._executor = loky.ProcessPoolExecutor(
-                self.count, timeout=_IDLE, env=_ONE_THREAD, initializer=_leave_with, initargs=(os.getpid(),)
+                self.count, timeout=_IDLE, env=_ONE_THREAD, initializer=_serve, initargs=(os.getpid(),)
             )
         try:
             return self._executor.submit(function, *arguments)

@@ -1,10 +1,15 @@
-"""Threads that come and go leave no heaps behind."""
+"""A window's process keeps no spare heaps or huge pages, and collects its cycles at rest."""
 
+import gc
 import platform
 import subprocess
 import sys
 
 import pytest
+from PySide6.QtTest import QTest
+
+from locuslab.gui.state import memory
+from support.pointer import until
 
 COUNT_HEAPS = """
 import ctypes, sys, threading
@@ -20,6 +25,12 @@ for thread in threads:
     thread.join()
 ctypes.CDLL(None).malloc_stats()
 """
+SHOW_STATUS = """
+from locuslab.gui.state.memory import use_small_pages
+
+use_small_pages()
+print(open("/proc/self/status").read())
+"""
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc gives threads heaps of their own")
@@ -28,3 +39,23 @@ def test_new_threads_get_no_heap_of_their_own():
         return subprocess.run([sys.executable, "-c", COUNT_HEAPS, how], capture_output=True).stderr.count(b"Arena")
 
     assert heaps("usual") - heaps("shared") >= 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has transparent huge pages")
+def test_huge_pages_are_turned_off():
+    assert b"THP_enabled:\t0" in subprocess.check_output([sys.executable, "-c", SHOW_STATUS])
+
+
+def test_a_full_collection_waits_until_a_drag_has_ended(linkage, monkeypatch, request):
+    usual = gc.get_threshold()
+    request.addfinalizer(lambda: gc.set_threshold(*usual))
+    monkeypatch.setattr(memory, "_REST_MS", 5)
+    memory.collect_at_rest(linkage.session)
+    linkage.session.begin_drag("Drag")
+    gc.collect()
+    for _ in range(20):
+        gc.collect(1)
+    QTest.qWait(50)
+    assert gc.get_count()[2] >= 20
+    linkage.session.end_drag()
+    until(lambda: gc.get_count()[2] < 20)

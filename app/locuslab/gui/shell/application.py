@@ -20,7 +20,7 @@ from locuslab.plugin import Problem
 from locuslab.plugin.extra import MissingExtra
 
 from ..io.opening import first_document, opening
-from ..state.memory import share_one_heap
+from ..state.memory import collect_at_rest, share_one_heap, use_small_pages
 from ..state.preferences import Preferences
 from ..widgets.controls import complain, message_box
 from .window import Window
@@ -31,6 +31,7 @@ _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 def prepare(application: QApplication) -> None:
     """Give the application its name, its widget style and its heap."""
     share_one_heap()
+    use_small_pages()
     application.setApplicationName("LocusLab")
     application.setDesktopFileName("locuslab_locuslab")  # as the installer names it
     application.setStyle("Fusion")  # the one style that takes a palette on every platform
@@ -97,8 +98,9 @@ def run(source: str | None) -> int:
             )
 
     def greet() -> None:
-        gc.freeze()  # or each full collection would walk through all the libraries, in the middle of a drag
+        gc.freeze()  # or each full collection would walk through all the libraries
         gc.enable()
+        collect_at_rest(window.session)
         window.files.offer_recovery()
         window.files.open(waiting) if waiting else window.files.ask_questions()
         failures = [f"The plugin '{name}' could not be loaded. {why}" for name, why in registry().failures.items()]

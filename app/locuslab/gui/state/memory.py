@@ -1,9 +1,10 @@
-"""Give memory back to the system when the user rests.
+"""Keep a window that stays open for days from growing, and tidy its memory while the user rests.
 
 glibc keeps what has been freed, so one hard search would hold its hundred megabytes for good.
 """
 
 import ctypes
+import gc
 import sys
 from collections.abc import Callable
 
@@ -13,6 +14,8 @@ from .session import Session
 
 _REST_MS = 1000
 _M_ARENA_MAX = -8  # from malloc.h
+_PR_SET_THP_DISABLE = 41  # from linux/prctl.h
+_DUE, _OVERDUE = 10, 100  # collections of the middle generation since the last full one
 
 
 def _of_glibc(name: str) -> Callable[..., int] | None:
@@ -27,6 +30,16 @@ def share_one_heap() -> None:
     """
     if set_option := _of_glibc("mallopt"):
         set_option(_M_ARENA_MAX, 1)
+
+
+def use_small_pages() -> None:
+    """On Linux, keep huge pages out of this process.
+
+    numpy asks for them wherever in the heap it puts a large array, and the request outlives the array. The kernel then
+    fills in, two megabytes at a time, the gaps that `trim_at_rest` has released there.
+    """
+    if control := _of_glibc("prctl"):
+        control(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def trim_at_rest(session: Session) -> None:
@@ -47,3 +60,22 @@ def trim_at_rest(session: Session) -> None:
 
     timer.timeout.connect(on_due)
     session.status_changed.connect(schedule)
+
+
+def collect_at_rest(session: Session) -> None:
+    """Put off each full collection of cycles until the session is idle, unless that takes very long.
+
+    Once many libraries are loaded, one holds up every thread for a tenth of a second or more. Python starts it when
+    many objects are being made, which is just when the window has the most to do. Freezing the late libraries would
+    shorten it, but would also freeze the results that are cached by then, and their cycles would never be freed.
+    """
+    gc.set_threshold(*gc.get_threshold()[:2], _OVERDUE)
+
+    def on_tick() -> None:
+        is_idle = not (session.busy or session.dragging or session.playing or session.jobs.tasks)
+        if is_idle and gc.get_count()[2] >= _DUE:
+            gc.collect()
+
+    timer = QTimer(session, interval=_REST_MS)
+    timer.timeout.connect(on_tick)
+    timer.start()
