@@ -63,7 +63,7 @@ def _plan() -> Group:
             whole=True,
             slider=(4, 72),
             label="Candidates",
-            help="How many poses there are to choose from. Without a start, they lie evenly over the travel.",
+            help="How many poses there are to choose from. Without a start, they lie evenly over the stroke or travel.",
             **plan,
         ),
         "start": OfInput(

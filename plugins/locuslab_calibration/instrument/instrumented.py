@@ -105,6 +105,7 @@ def instrumented(machine: Mechanism, instrument: Instrument) -> Instrumented:
         readouts=instrument.columns,
         offsets=machine.offsets,
         derived=machine.derived,
+        stroke=machine.stroke,
         machine=machine,
         instrument=instrument,
     )

@@ -47,6 +47,14 @@ class Side(NamedTuple):
         values = self.passes(inputs)[0]
         return values if self.endless else np.where((self.low <= values) & (values <= self.high), values, np.nan)
 
+    def shared_with(self, low: float, high: float) -> tuple[float, float] | None:
+        """Return the part of a range of the input that this side has, or None if that is nothing or the whole side."""
+        if self.endless:
+            return (low, high) if high - low < self.period else None
+        turns = round((self.low + self.high - low - high) / 2 / self.period) if self.period else 0
+        low, high = max(low + turns * self.period, self.low), min(high + turns * self.period, self.high)
+        return (low, high) if 0 < high - low < self.high - self.low else None
+
     def roughly(self, values: Floats) -> Floats:
         """Interpolate places at values of the input. They are never quite at an end, where Newton cannot start."""
         inputs, inset = self.places[:, self.column], 1e-6 * (self.high - self.low) * (not self.endless)

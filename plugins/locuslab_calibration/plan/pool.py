@@ -38,7 +38,7 @@ def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
     stations = []
     for number, side in enumerate(sides_used(plan, reach)):
         if start is None:
-            values = _evenly(side, margins[number], count, float(factors[0]))
+            values = _evenly(side, reach.mechanism.stroke, margins[number], count, float(factors[0]))
         elif stop is None:
             first = start * factors[0]
             values = first + (side.period or side.high - margins[number][1] - first) * np.arange(count) / count
@@ -49,7 +49,7 @@ def pool_of(plan: Values, reach: Reach, margins: Margins) -> list[Station]:
 
 
 def over_travel(reach: Reach, count: int) -> list[Station]:
-    """Return `count` poses that are spread over the drawn side's travel."""
+    """Return `count` poses that are spread over the drawn side's travel, within any stroke."""
     pool = Values({"count": count, "start": None, "stop": None})
     plan = Values({"poses": None, "pool": pool, "ranges": Values({}), "sides": "drawn"})
     return pool_of(plan, reach, [(0.0, 0.0)])
@@ -60,11 +60,13 @@ def sides_used(plan: Values, circuit: Circuit) -> Sequence[Side]:
     return circuit.sides if plan.sides == "all" else circuit.sides[:1]
 
 
-def _evenly(side: Side, margins: Sequence[float], count: int, factor: float) -> Floats:
-    """Spread inputs evenly over a side, at round values, since somebody has to set them."""
-    if side.endless:
+def _evenly(side: Side, stroke: Sequence[float] | None, margins: Sequence[float], count: int, factor: float) -> Floats:
+    """Spread inputs evenly over a side, or over the stroke on it, at round values, since somebody has to set them."""
+    low, high = (side.shared_with(*stroke) if stroke else None) or (-math.inf, math.inf)
+    if not side.endless:
+        low, high = max(low, side.low + margins[0]), min(high, side.high - margins[1])
+    elif math.isinf(low):
         return side.period * np.arange(count) / count
-    low, high = side.low + margins[0], side.high - margins[1]
     if low >= high:
         return np.zeros(0)
     step = (high - low) / count

@@ -28,7 +28,7 @@ from ..model.dyads import dyads_of
 from .building.designing import design_of
 from .building.drives import is_driven, motion_of, read_motion, with_motion
 from .building.gearing import gears_of, never_repeat
-from .building.inputs import position_of
+from .building.inputs import limits_of, position_of
 from .building.lengths import Pair, is_offset
 from .building.loading import LOAD_TABLES, check_loads, is_loaded, loading_of, springs_of
 from .building.reading import drawn_values, locked_pairs, pose_of
@@ -96,8 +96,8 @@ class DrawnLinkage(LinkageProblem):
         return {**super().automatic(p), **proposals(p, self.kinematics(p), next(iter(self.traced(p)), ""))}
 
     def mechanism(self, p: Values) -> Mechanism:
-        """Offer the linkage on its whole circuits, with no stroke, drives or loads."""
-        p = unlimited(p)
+        """Offer the linkage on its whole circuits, with no drives or loads. Its stroke cuts no circuit."""
+        stated, p = p, unlimited(p)
         drawn = self.drawn(p)
         if drawn.place is not None and (mobility := drawn.mobility()).verdict and drawn.has_no_curve(False):
             raise StudyError(f"{mobility.verdict}. {mobility.reason}".strip(" ."))
@@ -105,7 +105,8 @@ class DrawnLinkage(LinkageProblem):
         design = self.model(p)
         if not design.structure.output:
             raise StudyError("it has no link or slot that could be the output")
-        return self.offer(p, design, drawn.place, restate=partial(restated, p, design))
+        stroke = limits_of(stated, design.structure.input)
+        return self.offer(p, design, drawn.place, restate=partial(restated, p, design), stroke=stroke)
 
     def traced(self, p: Values) -> Sequence[str]:
         return self._traced(p)

@@ -26,10 +26,8 @@ def points(places: Sequence[complex] | np.ndarray) -> Floats:
 
 def _shortest(pose: LinkagePose, joints: Sequence[str]) -> float:
     """The least distance between two joints in the motion."""
-    now = abs(pose.joints[joints[1]] - pose.joints[joints[0]])
-    if pose.branch is None:
-        return now
-    return min(now, float(np.linalg.norm(np.subtract(*(pose.branch[f"joints.{j}"] for j in joints)), axis=1).min()))
+    first, second = joints
+    return min(abs(pose.joints[second] - pose.joints[first]), float(abs(pose.paths[second] - pose.paths[first]).min()))
 
 
 def _strut(pose: LinkagePose, joints: Sequence[str], name: str, kind: str, colour: Colour, width: float) -> list[Item]:

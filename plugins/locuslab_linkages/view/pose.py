@@ -42,7 +42,10 @@ class LinkagePose:
     """A linkage in one pose, with the places at which its parts are drawn."""
 
     def __init__(self, kinematics: Kinematics, place: Floats, branch: Branch | None = None) -> None:
-        """Place the parts. The `branch` that the pose is on says how far the slots travel."""
+        """Place the parts. The `branch` that the pose is on says how far the slots and the cylinders travel.
+
+        Only its variables are read, by name, since it may be another problem type's, such as a calibration's.
+        """
         self.kinematics, self.design, self.structure = kinematics, kinematics.design, kinematics.structure
         self.place, self.branch = place, branch
         self.values = dict(zip(self.structure.variables, place.tolist()))
@@ -79,12 +82,23 @@ class LinkagePose:
         origin, direction = self.frame(link)
         return (place - origin) / direction
 
+    @cached_property
+    def _places(self) -> Floats:
+        """The variables at each point of the branch, or else in this pose alone."""
+        branch = self.branch
+        return np.column_stack([branch[name] for name in self.structure.variables]) if branch else self.place[None]
+
+    @cached_property
+    def paths(self) -> dict[str, PlanarVectors]:
+        """The path of each joint along the branch. With no branch it stays where it is."""
+        return dict(zip(self.structure.joints, self.kinematics.joints(self._places).T))
+
     def path_of(self, link: str, place: complex) -> PlanarVectors:
         """Return the path along the branch of a link's point that is at `place` now. With no branch it stays there."""
         if self.branch is None or link == GROUND:
             return np.array([place])
-        origins = self.branch[f"joints.{self.structure.links[link].joints[0]}"] @ (1, 1j)
-        angles = self.design.angle(link, dict(zip(self.structure.variables, self.branch.points.T)))
+        origins = self.paths[self.structure.links[link].joints[0]]
+        angles = self.design.angle(link, dict(zip(self.structure.variables, self._places.T)))
         return np.asarray(origins + np.exp(1j * angles) * self.within(link, place))
 
     def outline(self, link: str) -> list[complex]:

@@ -6,6 +6,7 @@ import pytest
 
 import locuslab
 from locuslab import StudyError, solve
+from locuslab.plugin import Link
 from locuslab_calibration.plan.brackets import gaps_of
 from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fourbar, output_of
 from support.samples import answer, cases
@@ -283,3 +284,36 @@ def test_a_machine_that_loses_rank_does_not_look_better_for_it():
 def test_a_machine_of_another_kind_refuses_for_the_true_reason(machine, pose, reason):
     plain = solve(calibration(fourbar(TRIPLE_ROCKER), plan={"poses": [pose]}, machine=machine)).to_dict()
     assert [each["reason"] for each in plain["measured"]["refused"]] == [reason]
+
+
+@pytest.mark.parametrize("instrument", [{}, {"instrument": {"reads": ["x", "y"]}}], ids=["encoder", "camera"])
+def test_a_cylinder_is_drawn_with_the_barrel_that_its_travel_allows(instrument):
+    def barrel(result):
+        items = result.problem.scene_at(result, result.problem.start(result))
+        return math.dist(*[item for item in items if isinstance(item, Link) and item.kind == "Cylinder"][1].points)
+
+    bicycle = locuslab.load("bicycle").replace({"stroke": None})
+    assert barrel(planned(bicycle.to_dict(), **instrument)[0]) == pytest.approx(barrel(solve(bicycle)), rel=1e-3)
+
+
+@pytest.mark.parametrize("instrument", [{}, {"instrument": {"reads": ["x", "y"]}}], ids=["encoder", "camera"])
+@pytest.mark.parametrize(
+    ("example", "stroke"),
+    [
+        ("bicycle", [-55, 0]),
+        ("hood", [0, 75]),
+        ("toggle-clamp", [-5, 40]),
+        ("wiper", [-200, 30]),
+        ("wiper", [170, 200]),
+    ],
+)
+def test_the_candidates_fill_the_working_stroke_and_keep_within_it(example, stroke, instrument):
+    machine = locuslab.load(example).replace({"stroke": stroke})
+    result = planned(machine.to_dict(), **instrument)[0]
+    name = result.model.mechanism.inputs[0]
+    used = solve(machine).branches[0][name]
+    beyond = np.array([station.inputs[0] for station in result.plan.taken]) - used.min()
+    shares = (beyond % math.tau if result.model.mechanism.variables[name].periodic else beyond) / np.ptp(used)
+    assert len(shares) == 24
+    assert 0 < shares.min() < 0.05
+    assert 0.95 < shares.max() < 1

@@ -91,6 +91,8 @@ class Mechanism:
     """For each input that has one, the dimension that is added to it. Its encoder needs no other zero."""
     derived: Callable[[Mapping[str, float]], Mapping[str, float]] | None = None
     """Return lengths that follow from the dimensions and that users want too, such as a rod's from its two ends."""
+    stroke: tuple[float, float] | None = None
+    """The lowest and the highest value of a lone input in use, if that is less than the equations allow."""
 
     def __post_init__(self) -> None:
         for role, names in (("inputs", self.inputs), ("outputs", self.outputs)):
