@@ -317,3 +317,12 @@ def test_the_candidates_fill_the_working_stroke_and_keep_within_it(example, stro
     assert len(shares) == 24
     assert 0 < shares.min() < 0.05
     assert 0.95 < shares.max() < 1
+
+
+def test_a_pin_may_leave_the_line_of_one_of_the_two_links_that_it_joins():
+    lift = locuslab.load("scissor-lift")
+    drawing = lift.problem.mechanism(lift.settings)
+    built = {name: each.value for name, each in drawing.dimensions.items()}
+    built["upper_right Y across"] += 5
+    changed = lift.replace(drawing.restate(built, np.array([*drawing.drawn.values()])))
+    assert lift.problem.mechanism(changed.settings).values == pytest.approx([*built.values()], abs=1e-3)
