@@ -20,7 +20,7 @@ from locuslab.plugin import (
     Vector,
 )
 
-from .mechanisms import POSITION, ROTATION, as_read, mechanism_of, unit_of
+from .mechanisms import POSITION, ROTATION, outline_as_read, outline_of, unit_of
 from .model.measurement import roles
 
 _DEGREES = Angle(0).unit
@@ -90,7 +90,7 @@ class MechanismStudy(Nested):
 
     def read(self, stored: Any, reading: Reading) -> HeldStudy:
         study = super().read(stored, reading)
-        mechanism_of(study)
+        outline_of(study)
         return study
 
 
@@ -100,7 +100,7 @@ class BuiltMachine(Overrides):
 
     def read(self, stored: Any, reading: Reading) -> HeldStudy:
         study = super().read(stored, reading)
-        built, drawn = mechanism_of(study), mechanism_of(reading.settings[self.base])
+        built, drawn = outline_of(study), outline_of(reading.settings[self.base])
         for own, other in (
             (built.inputs, drawn.inputs),
             (built.outputs, drawn.outputs),
@@ -158,4 +158,4 @@ class PoolTable(Group):
 
 def encoders(p: Values) -> list[str]:
     """Return the names under which noise may be stated."""
-    return list(dict.fromkeys(["input", "output", POSITION, ROTATION, *roles(as_read(p))]))
+    return list(dict.fromkeys(["input", "output", POSITION, ROTATION, *roles(outline_as_read(p))]))

@@ -24,9 +24,19 @@ def _mechanism(problem: Problem, settings: Values) -> Mechanism:
     return problem.mechanism(settings)
 
 
+@lru_cache(maxsize=64)
+def _outline(problem: Problem, settings: Values) -> Mechanism:
+    return problem.mechanism_outline(settings)
+
+
+def outline_of(study: HeldStudy) -> Mechanism:
+    """Return a held study's mechanism for its names alone, which needs no assembling. It may raise `StudyError`."""
+    return _outline(study.problem, study.settings)
+
+
 def mechanism_of(study: HeldStudy) -> Mechanism:
     """Return the mechanism that a held study offers. Raises `StudyError` if it has none."""
-    return _mechanism(study.problem, study.settings)
+    return outline if (outline := outline_of(study)).drawn else _mechanism(study.problem, study.settings)
 
 
 def _instrument(p: Values, machine: Mechanism) -> Instrument | None:
@@ -48,10 +58,18 @@ def _instrument(p: Values, machine: Mechanism) -> Instrument | None:
     return Instrument(marker, stated.reads, stated.reads, *unknown, place, axes, at)
 
 
+def _with_instrument(p: Values, machine: Mechanism) -> Mechanism:
+    return instrumented(machine, instrument) if (instrument := _instrument(p, machine)) else machine
+
+
 def as_read(p: Values, study: HeldStudy | None = None) -> Mechanism:
     """Return the drawing, or another machine, with the calibration's instrument on it."""
-    machine = mechanism_of(study or p.mechanism)
-    return instrumented(machine, instrument) if (instrument := _instrument(p, machine)) else machine
+    return _with_instrument(p, mechanism_of(study or p.mechanism))
+
+
+def outline_as_read(p: Values) -> Mechanism:
+    """Return the drawing's outline with the instrument on it. This is all that reading the settings may use."""
+    return _with_instrument(p, outline_of(p.mechanism))
 
 
 @lru_cache(maxsize=32)
@@ -62,7 +80,7 @@ def known_reach(mechanism: Mechanism) -> Reach:
 
 def unit_of(p: Values, role: str) -> str:
     """Return the unit of an encoder. Where there are several, "input" and "output" mean the first of each."""
-    mechanism = as_read(p)
+    mechanism = outline_as_read(p)
     names = dict(zip(roles(mechanism), [*mechanism.inputs, *mechanism.outputs]))
     if role not in names and role in (POSITION, ROTATION):
         return LENGTH if role == POSITION else ANGLE
@@ -71,7 +89,7 @@ def unit_of(p: Values, role: str) -> str:
 
 def noise_key(p: Values, role: str) -> str:
     """Return the key under which the form shows an encoder's noise. An instrument's coordinates share theirs."""
-    mechanism = as_read(p)
+    mechanism = outline_as_read(p)
     if not isinstance(mechanism, Instrumented) or role in vars(p.noise):
         return role
     if role in roles(mechanism)[: len(mechanism.inputs)]:
@@ -81,7 +99,7 @@ def noise_key(p: Values, role: str) -> str:
 
 def stated_noise(p: Values) -> dict[str, float]:
     """Return each encoder's standard deviation by its role, in the study's units. It is zero if not stated."""
-    mechanism, stated, found = as_read(p), vars(p.noise), {}
+    mechanism, stated, found = outline_as_read(p), vars(p.noise), {}
     for index, role in enumerate(roles(mechanism)):
         shared = ("input",) if index < len(mechanism.inputs) else (POSITION, "output")
         keys = role, *((ROTATION, "output") if POSITION in shared and unit_of(p, role) == ANGLE else shared)
@@ -94,15 +112,15 @@ def shown_noise(p: Values) -> dict[str, float]:
     return {noise_key(p, role): size for role, size in stated_noise(p).items()}
 
 
-def model_of(p: Values, study: HeldStudy) -> MeasurementModel:
-    """Return the measurement model of the drawing or of a machine, with the calibration's unknowns and noise."""
+def model_of(p: Values, mechanism: Mechanism) -> MeasurementModel:
+    """Return the measurement model of a mechanism as read, with the calibration's unknowns and noise."""
     noise = {role: math.radians(size) if unit_of(p, role) == ANGLE else size for role, size in stated_noise(p).items()}
-    return MeasurementModel(as_read(p, study), p.fixed, p.zero_offsets, noise, p.backlash)
+    return MeasurementModel(mechanism, p.fixed, p.zero_offsets, noise, p.backlash)
 
 
 def policy_of(p: Values) -> Policy:
     """Return how the readings are fitted. Whoever fixes the rulers of a simple mechanism chooses its unknowns too."""
-    mechanism = as_read(p)
+    mechanism = outline_as_read(p)
     errors = {
         name: math.radians(size) if mechanism.dimensions[name].unit == ANGLE else size
         for name, size in vars(p.uncertainty).items()
@@ -112,4 +130,4 @@ def policy_of(p: Values) -> Policy:
 
 def table_columns(p: Values, length_unit: str) -> list[Column]:
     """Return the columns that a table of readings for this calibration must or may have."""
-    return columns_of(as_read(p), length_unit, p.backlash)
+    return columns_of(outline_as_read(p), length_unit, p.backlash)

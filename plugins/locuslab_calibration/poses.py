@@ -17,7 +17,7 @@ from locuslab.plugin import (
     suggestion,
 )
 
-from .mechanisms import as_read
+from .mechanisms import outline_as_read
 from .model.measurement import roles
 
 MOST_POSES = 1000
@@ -101,7 +101,7 @@ class PoseList(Setting):
             raise StudyError(f"must be a list in square brackets, not {excerpt(stored)}")
         if len(stored) > MOST_POSES:
             raise StudyError(f"there are {len(stored):,}, and the limit is {MOST_POSES:,}")
-        mechanism = as_read(reading.settings)
+        mechanism = outline_as_read(reading.settings)
         names = roles(mechanism)[: len(mechanism.inputs)]
         numbers = [Angle(0) if mechanism.variables[name].unit == ANGLE else Number(0) for name in mechanism.inputs]
         poses = []

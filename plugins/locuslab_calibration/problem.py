@@ -28,7 +28,7 @@ from locuslab.plugin import (
 
 from . import commands, remarks, starting
 from .export import measured, report, sheet
-from .mechanisms import as_read, known_reach, mechanism_of, model_of
+from .mechanisms import as_read, known_reach, mechanism_of, model_of, outline_as_read
 from .model.stations import POSE
 from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel
@@ -106,7 +106,7 @@ class Calibration(Problem):
     _last: tuple[Values | None, Plan | None] = None, None  # spares the form making a large plan again
 
     def check(self, p: Values) -> None:
-        if not model_of(p, p.mechanism).unknowns:
+        if not model_of(p, outline_as_read(p)).unknowns:
             raise StudyError("leaves nothing to find", "fixed")
 
     def locked(self, p: Values) -> Collection[str]:
@@ -121,7 +121,7 @@ class Calibration(Problem):
         settings, plan = self._last
         factors = in_radians(reach)
         if settings is not p or plan is None:
-            plan = make_plan(p.plan, model_of(p, p.mechanism), reach, Request(search=False))
+            plan = make_plan(p.plan, model_of(p, as_read(p)), reach, Request(search=False))
         poses = [
             stored_pose((each.inputs / factors).round(6).tolist(), each.side)
             for each in plan.taken

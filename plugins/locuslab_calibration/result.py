@@ -53,7 +53,7 @@ class Calibrated(Result):
 
     def __init__(self, problem: Problem, p: Values, request: Request) -> None:
         super().__init__(problem, p, request)
-        self.model, self.reach, self.policy = model_of(p, p.mechanism), known_reach(as_read(p)), policy_of(p)
+        self.model, self.reach, self.policy = model_of(p, as_read(p)), known_reach(as_read(p)), policy_of(p)
         if locking := self.model.locking(self.reach.samples):
             cause = f"it is overconstrained, and locks if {listed(locking)} should change; list those under fixed"
             raise StudyError(cause, "mechanism")
@@ -94,7 +94,7 @@ class Calibrated(Result):
         return entry if member is None else entry[member]
 
     def _tried(self, study: Any, request: Request) -> Measurements:
-        model = model_of(self.settings, study)
+        model = model_of(self.settings, as_read(self.settings, study))
         return try_on(self.plan, model, known_reach(model.mechanism), request)
 
     def _read(self, p: Values, request: Request) -> None:

@@ -33,7 +33,7 @@ from .kinds import (
     PoolTable,
     encoders,
 )
-from .mechanisms import UNKNOWN, as_read, mechanism_of, shown_noise, table_columns, unit_of
+from .mechanisms import UNKNOWN, outline_as_read, outline_of, shown_noise, table_columns, unit_of
 from .model.measurement import roles, zero_of
 from .model.observability import INDICES
 from .poses import MOST_POSES, PoseList
@@ -44,12 +44,12 @@ INDEX_LABELS = ("O1: volume", "O2: evenness", "O3: weakest direction", "O4: nois
 
 
 def _unknowns(p: Values) -> list[str]:
-    mechanism = as_read(p)
-    return [*mechanism_of(p.mechanism).dimensions, *map(zero_of, roles(mechanism))]
+    mechanism = outline_as_read(p)
+    return [*outline_of(p.mechanism).dimensions, *map(zero_of, roles(mechanism))]
 
 
 def _one_input(p: Values) -> bool:
-    return len(mechanism_of(p.mechanism).inputs) == 1
+    return len(outline_of(p.mechanism).inputs) == 1
 
 
 def _plan() -> Group:
@@ -89,7 +89,7 @@ def _plan() -> Group:
         "ranges": InOwnUnits(
             {},
             Vector([-90, 90], Number(0), ("from", "to")),
-            among=lambda p: mechanism_of(p.mechanism).inputs,
+            among=lambda p: outline_of(p.mechanism).inputs,
             unit=unit_of,
             in_formulas=False,
             shown=lambda p: not _one_input(p) and p.plan.poses is None,
@@ -158,7 +158,7 @@ def _instrument() -> Group:
     settings = {
         "marker": Name(
             "",
-            lambda p: mechanism_of(p.mechanism).markers,
+            lambda p: outline_of(p.mechanism).markers,
             optional=True,
             label="Choose the marker's place",
             help="The joint, point or link that carries it. By default, a tracer, a platform or a flange.",
@@ -186,7 +186,7 @@ def _instrument() -> Group:
         settings,
         optional=True,
         label="Read a marker, not an encoder",
-        shown=lambda p: bool(mechanism_of(p.mechanism).markers),
+        shown=lambda p: bool(outline_of(p.mechanism).markers),
         help="With a camera, a laser tracker or a draw wire.",
         **own,
     )
@@ -255,8 +255,8 @@ SETTINGS: Mapping[str, Setting] = {
     "uncertainty": InOwnUnits(
         {},
         Number(0.01, 0),
-        among=lambda p: list(as_read(p).dimensions),
-        unit=lambda p, name: as_read(p).dimensions[name].unit,
+        among=lambda p: list(outline_as_read(p).dimensions),
+        unit=lambda p, name: outline_as_read(p).dimensions[name].unit,
         in_formulas=False,
         section="Uncertainty of what is not fitted",
         seldom_used=True,

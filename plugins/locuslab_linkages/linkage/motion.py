@@ -11,6 +11,7 @@ from locuslab.plugin import (
     LENGTH,
     Changes,
     CurveResult,
+    Floats,
     Measurable,
     Measurables,
     Mechanism,
@@ -97,16 +98,25 @@ class DrawnLinkage(LinkageProblem):
 
     def mechanism(self, p: Values) -> Mechanism:
         """Offer the linkage on its whole circuits, with no drives or loads. Its stroke cuts no circuit."""
-        stated, p = p, unlimited(p)
-        drawn = self.drawn(p)
+        drawn = self.drawn(bare := unlimited(p))
         if drawn.place is not None and (mobility := drawn.mobility()).verdict and drawn.has_no_curve(False):
             raise StudyError(f"{mobility.verdict}. {mobility.reason}".strip(" ."))
+        return self._offered(p, bare, drawn.place)
+
+    def mechanism_outline(self, p: Values) -> Mechanism:
+        """Unless the count of its equations leaves one freedom, only assembling it tells whether it is refused."""
+        structure = self.model(bare := unlimited(p)).structure
+        if structure.loose or not 0 < structure.equations == len(structure.variables) - 1:
+            return self.mechanism(p)
+        return self._offered(p, bare, None)
+
+    def _offered(self, stated: Values, p: Values, place: Floats | None) -> Mechanism:
         p = p if self.model(p).structure.output else Values(vars(p) | {"output": self.automatic(p)["output"]})
         design = self.model(p)
         if not design.structure.output:
             raise StudyError("it has no link or slot that could be the output")
         stroke = limits_of(stated, design.structure.input)
-        return self.offer(p, design, drawn.place, restate=partial(restated, p, design), stroke=stroke)
+        return self.offer(p, design, place, restate=partial(restated, p, design), stroke=stroke)
 
     def traced(self, p: Values) -> Sequence[str]:
         return self._traced(p)

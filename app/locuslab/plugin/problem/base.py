@@ -311,6 +311,13 @@ class Problem:
         """Return the study's mechanism, for other problem types to work on. It may raise `StudyError`."""
         raise NotImplementedError
 
+    def mechanism_outline(self, p: Values) -> Mechanism:
+        """Return the mechanism for its names, units and dimensions alone. It need have no `drawn` pose.
+
+        Every edit of a study that holds this one calls it, so override it if `mechanism` takes time to assemble.
+        """
+        return self.mechanism(p)
+
     @property
     def offers_mechanism(self) -> bool:
         """Whether this problem type overrides `mechanism`."""
