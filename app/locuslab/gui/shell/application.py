@@ -16,6 +16,7 @@ from locuslab.host import crashes, managing, registry
 from locuslab.host.faults import third_party_source
 from locuslab.host.registry import CRASHED
 from locuslab.jobs import wait_for_threads
+from locuslab.jobs.caching import unlock_cached_properties
 from locuslab.plugin import Problem
 from locuslab.plugin.extra import MissingExtra
 
@@ -29,7 +30,8 @@ _SURVIVED_MS = 500  # after the first answer, by when that has been drawn
 
 
 def prepare(application: QApplication) -> None:
-    """Give the application its name, its widget style and its heap."""
+    """Give the application its name, its widget style and its heap, and ready it for threads."""
+    unlock_cached_properties()
     share_one_heap()
     use_small_pages()
     application.setApplicationName("LocusLab")
