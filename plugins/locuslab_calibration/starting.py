@@ -73,7 +73,7 @@ def _advice(mechanism: Mechanism, reach: Reach, fixed: list[str]) -> str:
     model = MeasurementModel(mechanism, MeasurementModel(mechanism).locking(reach.samples))
     stations = [each for each in reach.reach(over_travel(reach, 12), Request(search=False)) if not each.reason]
     sizes = np.abs(model.rows(stations)).reshape(-1, len(model.unknowns)).max(axis=0, initial=0)
-    idle = [unknown.name for unknown, size in zip(model.unknowns, sizes) if size < 1e-9 * sizes.max()]
+    idle = [unknown.name for unknown, size in zip(model.unknowns, sizes) if size <= 1e-9 * sizes.max()]
     rulers = [name for name in fixed if name not in idle]
     words = [f"Measure {listed(rulers)} by ruler."] if rulers else []
     if idle:

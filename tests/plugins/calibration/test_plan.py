@@ -8,6 +8,7 @@ import locuslab
 from locuslab import StudyError, solve
 from locuslab.plugin import Link
 from locuslab_calibration.plan.brackets import gaps_of
+from locuslab_calibration.starting import plan_a_calibration
 from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fourbar, output_of
 from support.samples import answer, cases
 
@@ -326,3 +327,11 @@ def test_a_pin_may_leave_the_line_of_one_of_the_two_links_that_it_joins():
     built["upper_right Y across"] += 5
     changed = lift.replace(drawing.restate(built, np.array([*drawing.drawn.values()])))
     assert lift.problem.mechanism(changed.settings).values == pytest.approx([*built.values()], abs=1e-3)
+
+
+def test_a_part_that_is_geared_to_the_input_is_read_only_if_the_study_says_so():
+    steering, geared = map(locuslab.load, ("steering", "geared-five-bar"))
+    result = solve(locuslab.Study.from_dict(plan_a_calibration(steering.to_dict(), solve(steering), None)))
+    assert (result.model.mechanism.outputs, result.plan.score.rank) == (("right_wheel",), 3)
+    advice = plan_a_calibration(geared.to_dict(), solve(geared), None)["description"]
+    assert advice.startswith("Reading right_crank says nothing of O-Q, ")

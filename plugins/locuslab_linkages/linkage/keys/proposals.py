@@ -21,11 +21,12 @@ def proposals(p: Values, kinematics: Kinematics, tracer: str) -> dict[str, Any]:
     structure, drawn, joints = kinematics.structure, drawn_values(p), drawn_joints(p)
     others = [name for name in structure.parts if name != structure.input] or [structure.input]
     guided = [name for name in others if structure.pivot(name) or name in structure.slots]
+    geared = {name for gear in vars(p.gears).values() if structure.input in gear.links for name in gear.links}
     floating = [link for link in structure.links if has_moving_centre(structure, link)]
     reach = _round(0.15 * drawn.get(structure.input, 0) if structure.input in p.cylinders else 0.2 * kinematics.size, 1)
     found: dict[str, Any] = {
         "input": structure.input,
-        "output": (guided or others)[-1],
+        "output": ([name for name in guided if name not in geared] or guided or others)[-1],
         "stroke": [0, reach if structure.input in structure.travels else 45],
         "centrodes": (floating or list(structure.links))[-1],
         "workspace": tracer,
