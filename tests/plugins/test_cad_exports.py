@@ -286,4 +286,23 @@ def test_a_template_states_the_angle_of_the_joint_and_its_distance_from_both_end
     texts = [each.dxf.text for each in entities(exported(result, "template"), "TEXT")]
     [caption] = (each for each in texts if each.startswith("Surface B"))
     assert "diameter 88.9 mm, axes at 60°" in caption
-    assert sum(map(float, re.findall(r"(\S+) mm from", caption))) == pytest.approx(220)
+    assert sum(map(float, re.findall(r"(\S+) mm from", caption))) == pytest.approx(result.settings.b.end[0], abs=1e-3)
+
+
+@pytest.mark.parametrize(("main", "branch", "angle"), [(168.3, 114.3, 35), (1200, 900, 20), (60.3, 33.7, 135)])
+def test_the_pipes_of_the_example_grow_to_hold_their_joint(main, branch, angle):
+    sizes = {"parameters.main_diameter": main, "parameters.branch_diameter": branch, "parameters.angle": angle}
+    result = locuslab.solve(locuslab.load("pipe-joint").replace(sizes))
+    assert ([each.closed for each in result.branches], result.warnings) == ([True], ())
+
+
+@pytest.mark.parametrize("pipe", "ab")
+def test_a_joint_that_runs_off_a_pipe_is_warned_of(pipe):
+    [warning] = locuslab.solve(locuslab.load("pipe-joint").replace({f"{pipe}.end": [100, 0, 0]})).warnings
+    assert "runs off the end of a pipe" in warning
+
+
+def test_no_page_is_printed_for_the_margin_above_the_cut():
+    sizes = {"parameters.main_diameter": 168.3, "parameters.branch_diameter": 114.3, "parameters.angle": 55}
+    result = locuslab.solve(locuslab.load("pipe-joint").replace(sizes | {"wall": 6, "parameters.beyond_joint": 77}))
+    assert len(re.findall(rb"/Type /Page\b", exported(result, "pages"))) == 4

@@ -102,7 +102,8 @@ def as_pdf(result: CurveResult) -> bytes:
     width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
     for template in templates:
         corner, size = (each * scale for each in _corner_and_size(template))
-        columns, rows = math.ceil((size.real + 2 * _SPARE) / width), math.ceil((size.imag + 2 * _SPARE) / height)
+        needed = size.real, template.top * scale - corner.imag
+        columns, rows = (math.ceil((own + 2 * _SPARE) / room) for own, room in zip(needed, (width, height)))
         if (count := len(pages) + rows * columns) > MOST_PAGES:
             raise StudyError(f"it would take {count:,} pages or more, and the limit is {MOST_PAGES}; export it as DXF")
         for row, column in itertools.product(range(rows), range(columns)):

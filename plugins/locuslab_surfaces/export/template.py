@@ -32,6 +32,8 @@ class Template(NamedTuple):
     marks: list[tuple[Any, str]]
     """A line at each quarter turn, with its words."""
     caption: str
+    top: float
+    """The height of the cuts and the lower edge. Above it there is only margin."""
     waste: list[tuple[list[Any], complex]]
     """Each piece that is cut away, if that is known: its outline and its holes, and a place inside it."""
 
@@ -85,17 +87,24 @@ def _template(result: CurveResult, key: str, layers: Sequence[CurveResult]) -> T
     low = max(step * math.floor((heights.min() - margin) / step), 0.0)
     high = min(heights.max() + margin, barrel.side)
     turn = np.linspace(0, math.tau, 2 if barrel.straight else 721)
+    lines, lower_edge = [barrel.flat(*cut) for cut in cuts], barrel.flat(turn, low)
     return Template(
         key.upper(),
-        [barrel.flat(*cut) for cut in cuts],
-        np.concatenate([barrel.flat(turn, low), barrel.flat(turn[::-1], high), barrel.flat(turn[:1], low)]),
+        lines,
+        np.concatenate([lower_edge, barrel.flat(turn[::-1], high), barrel.flat(turn[:1], low)]),
         [(barrel.flat(np.full(2, k * math.pi / 2), np.array([low, high])), f"{90 * k}°") for k in range(4)],
         _caption(result, key, low, barrel.side - low),
+        float(np.concatenate([lower_edge, *lines]).imag.max()),
         [
             ([barrel.flat(*ring) for ring in rings], complex(barrel.flat(*inside)[0]))
             for rings, inside in (waste.areas(low, high) if waste else ())
         ],
     )
+
+
+def runs_off(result: CurveResult) -> bool:
+    """Return whether a curve ends at the edge of a surface or of the region."""
+    return any(each.kind == "boundary" for each in result.special_points)
 
 
 def _caption(result: CurveResult, key: str, below: float, above: float) -> str:
