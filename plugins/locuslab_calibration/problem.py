@@ -1,6 +1,7 @@
 """The `calibration` problem type."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
@@ -28,7 +29,7 @@ from locuslab.plugin import (
 
 from . import commands, remarks, starting
 from .export import measured, report, sheet
-from .mechanisms import as_read, known_reach, mechanism_of, model_of, outline_as_read
+from .mechanisms import as_read, known_reach, mechanism_of, model_of, outline_as_read, table_columns
 from .model.stations import POSE
 from .plan.planning import Plan, make_plan
 from .plan.pool import in_radians, over_travel
@@ -36,6 +37,16 @@ from .poses import stored_pose
 from .result import Calibrated, Unassembled
 from .settings import SETTINGS
 from .view import dial, figures, scene, tables
+
+_MOST_KEPT_BACK = 10
+
+
+def _poses_read(p: Values, plan: Plan) -> int:
+    """Return how many rows the table of readings has, or else how many the plan will give it."""
+    with suppress(StudyError):
+        if p.readings:
+            return len(p.readings.records(table_columns(p, p.mechanism.length_unit)).rows)
+    return len(plan.taken)
 
 
 class Calibration(Problem):
@@ -130,6 +141,7 @@ class Calibration(Problem):
         spread = np.array([station.inputs for station in over_travel(reach, 12)]) / factors
         start, stop = (float(f"{end:.4g}") for end in (spread.min(), spread.max()))
         changes |= {"predict": poses[:1], "instrument": starting.usual_instrument(mechanism_of(p.mechanism))}
+        changes["validation"] = min(max(_poses_read(p, plan) // 3, 1), _MOST_KEPT_BACK)
         return changes | {"plan.poses": poses, "plan.pool.start": start, "plan.pool.stop": stop}
 
     def solve(self, p: Values, request: Request) -> Result:
@@ -142,7 +154,10 @@ class Calibration(Problem):
         return result
 
     def summary(self, result: Any) -> str:
-        return remarks.summary(result) if result.solved else "The drawing does not move, so there is nothing to measure"
+        if result.solved:
+            return remarks.summary(result)
+        cause = "does not move" if mechanism_of(result.settings.mechanism).drawn else "cannot be assembled"
+        return f"The drawing {cause}, so there is nothing to measure"
 
     def figures_of_merit(self, p: Values) -> Sequence[Merit]:
         index = p.plan.index.upper()

@@ -15,6 +15,7 @@ from .model.reach import Reach
 from .plan.pool import over_travel
 
 _KEPT_OUTSIDE = ("format", "title", "description", "length_unit", "parameters", "definitions")
+_TITLE = "Calibration of "
 _NOISE = 3.5e-4  # radians or sizes: 0.02°
 _SPREAD = 72  # poses by which the rulers are chosen
 _WELL_SEEN = 2e-3  # radians or sizes: the standard error that those must leave, with that noise
@@ -69,15 +70,17 @@ def _rulers(mechanism: Mechanism, reach: Reach) -> list[str]:
 
 
 def _advice(mechanism: Mechanism, reach: Reach, fixed: list[str]) -> str:
-    """Return sentences that say what to measure by ruler, and which dimensions the outputs do not depend on."""
+    """Return sentences that say what to measure by ruler, and which dimensions the outputs do not depend on.
+
+    They are stored as the description, so they must stay true when the rulers or the instrument are changed.
+    """
     model = MeasurementModel(mechanism, MeasurementModel(mechanism).locking(reach.samples))
     stations = [each for each in reach.reach(over_travel(reach, 12), Request(search=False)) if not each.reason]
     sizes = np.abs(model.rows(stations)).reshape(-1, len(model.unknowns)).max(axis=0, initial=0)
     idle = [unknown.name for unknown, size in zip(model.unknowns, sizes) if size <= 1e-9 * sizes.max()]
-    rulers = [name for name in fixed if name not in idle]
-    words = [f"Measure {listed(rulers)} by ruler."] if rulers else []
+    words = ['Measure what is listed under "Known by ruler".'] if {*fixed} - {*idle} else []
     if idle:
-        words.append(f"Reading {listed(mechanism.outputs)} says nothing of {listed(idle)}; another output may.")
+        words.append(f"An encoder on {listed(mechanism.outputs)} says nothing of {listed(idle)}; a marker may.")
     return " ".join(words)
 
 
@@ -90,7 +93,7 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
     choose = max(8, 2 * math.ceil((len(mechanism.dimensions) - len(fixed)) / len(mechanism.outputs)))
     study: dict[str, Any] = {
         "type": "calibration",
-        "title": f"Calibration of {table['title']}"[:200] if table.get("title") else "Calibration",
+        "title": (_TITLE + table["title"])[:200] if table.get("title") else "Calibration",
         **({"description": _advice(mechanism, reach, fixed)} if fixed else {}),
         **{key: table[key] for key in ("length_unit", "parameters", "definitions") if key in table},
         "fixed": fixed,
@@ -108,4 +111,5 @@ def open_the_mechanism(table: dict[str, Any], result: Result, cursor: Point | No
     own = result.settings.mechanism.to_dict()
     shared = {key: table.get(key, {}) | own.get(key, {}) for key in ("parameters", "definitions")}
     unit = {"length_unit": result.length_unit} if result.length_unit else {}
-    return own | unit | {key: names for key, names in shared.items() if names}
+    title = {"title": table["title"].removeprefix(_TITLE)} if table.get("title", "").startswith(_TITLE) else {}
+    return title | own | unit | {key: names for key, names in shared.items() if names}

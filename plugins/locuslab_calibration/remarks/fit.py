@@ -82,13 +82,19 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
         advice = "" if model.noise[: model.freedoms].any() else " Near a dead point, state the input's noise."
         rows = _rows(readings.rows[made.unplaced])
         yield f"Left out, as the fitted machine has no such pose or limit: {rows}.{advice}"
-    if not made.freedoms:
+    if not made.freedoms and result.unseen:
+        back = counted(len(result.unseen.rows), "reading")
+        yield f"With {back} kept back, the fit has none to spare. Read more poses, or keep fewer back."
+    elif not made.freedoms:
         yield "There is no reading to spare, so nothing checks the fit."
 
 
 def missed_when_kept_back(result: Calibrated, made: Fit) -> list[int]:
-    """Return the rows that were kept back, and that the fit misses by far more than its own residuals."""
-    if not ((misses := result.accuracy) and misses.kept_back):
+    """Return the rows that were kept back, and that the fit misses by far more than its own residuals.
+
+    A fit with no reading to spare has no residuals to go by.
+    """
+    if not ((misses := result.accuracy) and misses.kept_back and made.freedoms):
         return []
     model, far = made.model, np.zeros(len(misses.rows), bool)
     units = np.array([model.mechanism.variables[name].unit for name in model.mechanism.outputs])

@@ -12,7 +12,7 @@ from ..model.circuit import Circuit
 from ..model.stations import INPUT_LIMIT, OUTPUT_LIMIT, POSE, Station
 from ..plan.planning import Measurements
 from ..result import Calibrated
-from .phrases import amplifies, clusters
+from .phrases import amplifies, briefly, clusters
 
 
 def _refusals(refused: Sequence[Station], total: int) -> str:
@@ -42,8 +42,22 @@ def about_plan(result: Calibrated) -> Iterator[str]:
     if not model.noisy and any(vars(p.noise).values()):
         missing = [role for role in model.roles[model.freedoms :] if not stated_noise(p)[role]]
         yield f"The noise is not used until that of {listed(missing)} is stated."
+    stated, mechanism = vars(p.mechanism.settings).get("output"), model.mechanism
+    if isinstance(stated, str) and stated not in ("", *mechanism.variables) and not mechanism.readouts:
+        yield f"The plan reads {listed(mechanism.outputs)} in place of {stated}. No encoder can read that."
     if isinstance(result.reach, Circuit):
+        yield from _about_stroke(result, result.reach)
         yield from _about_limits(result, result.reach)
+
+
+def _about_stroke(result: Calibrated, circuit: Circuit) -> Iterator[str]:
+    if not (stroke := circuit.mechanism.stroke):
+        return
+    (low, high), scale = stroke, result.scales[0]
+    middle, reach, period = (low + high) / 2, (high - low) / 2 * (1 + 1e-9), scale.period or math.inf
+    inputs = [each.inputs[0] for each in result.in_order(result.plan.taken) if each.kind == POSE]
+    if beyond := [scale.words(at) for at in inputs if abs(math.remainder(at - middle, period)) > reach]:
+        yield f"The plan leaves the working stroke, at {briefly(beyond)}. The machine may not get there."
 
 
 def _about_limits(result: Calibrated, circuit: Circuit) -> Iterator[str]:

@@ -99,7 +99,10 @@ class Dial:
         for number, (side, (below, above)) in enumerate(zip(self._sides, self._result.plan.margins)):
             radius, room = self._radius(number), side.high - side.low
             yield Curve(self._arc(low, high, radius), Tone.GUIDE, 1.0, dashed=True)
-            yield Curve(self._arc(side.low, side.high, radius), CIRCUIT, 3.0, legend="Travel")
+            used = side.shared_with(*stroke) if (stroke := self._circuit.mechanism.stroke) else None
+            yield Curve(self._arc(side.low, side.high, radius), CIRCUIT, 1.2 if used else 3.0, legend="Travel")
+            if used:
+                yield Curve(self._arc(*used, radius), CIRCUIT, 5.0, legend="Working stroke")
             for start, end in ((side.low, side.low + min(below, room)), (side.high - min(above, room), side.high)):
                 if end > start:
                     yield Curve(self._arc(start, end, radius), Tone.SECOND, 9.0, legend="Margin")

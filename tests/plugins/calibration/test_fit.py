@@ -350,3 +350,14 @@ def test_readings_that_see_nothing_are_an_answer():
     _, fit = fitted("input,output\nlimit,100\n", fixed=[*LINKS, "output zero"], zero_offsets=True)
     assert fit["rank"] == 0
     assert fit["zeros"] == {"input zero": None}
+
+
+def test_keeping_poses_back_leaves_the_fit_some_to_spare_or_says_how_to():
+    mechanism = locuslab.load("stephenson-3")
+    study = Study.from_dict(starting.plan_a_calibration(mechanism.to_dict(), solve(mechanism, search=False), None))
+    study = study.replace(commands.simulate(solve(study)))
+    usual = solve(study.replace({"validation": study.problem.automatic(study.settings)["validation"]}))
+    assert (len(usual.unseen.rows), usual.fit.freedoms) == (3, 2)
+    said = " ".join(solve(study.replace({"validation": 10})).warnings)
+    assert "With 5 readings kept back, the fit has none to spare. Read more poses" in said
+    assert "by far more" not in said

@@ -8,7 +8,7 @@ import locuslab
 from locuslab import StudyError, solve
 from locuslab.plugin import Link
 from locuslab_calibration.plan.brackets import gaps_of
-from locuslab_calibration.starting import plan_a_calibration
+from locuslab_calibration.starting import open_the_mechanism, plan_a_calibration
 from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fourbar, output_of
 from support.samples import answer, cases
 
@@ -334,4 +334,35 @@ def test_a_part_that_is_geared_to_the_input_is_read_only_if_the_study_says_so():
     result = solve(locuslab.Study.from_dict(plan_a_calibration(steering.to_dict(), solve(steering), None)))
     assert (result.model.mechanism.outputs, result.plan.score.rank) == (("right_wheel",), 3)
     advice = plan_a_calibration(geared.to_dict(), solve(geared), None)["description"]
-    assert advice.startswith("Reading right_crank says nothing of O-Q, ")
+    assert advice.startswith("An encoder on right_crank says nothing of O-Q, ")
+
+
+@pytest.mark.parametrize(
+    ("example", "stroke", "poses", "beyond"),
+    [("bicycle", [-55, 0], [145, 160, 200, 240], "145 mm; 240 mm"), ("hood", [0, 75], None, "")],
+)
+def test_a_pose_beyond_the_working_stroke_is_warned_of(example, stroke, poses, beyond):
+    machine = locuslab.load(example).replace({"stroke": stroke, "output": None}).to_dict()
+    result = planned(machine, **({"plan": {"poses": poses}} if poses else {}))[0]
+    said = [each for each in result.warnings if "working stroke" in each]
+    assert said == [f"The plan leaves the working stroke, at {beyond}. The machine may not get there."] * bool(beyond)
+    [dial] = result.problem.canvases(result)
+    assert "Working stroke" in [getattr(item, "legend", "") for item in dial.scene.items]
+
+
+def test_an_output_that_no_encoder_reads_is_warned_of_until_a_marker_is_read():
+    bicycle = locuslab.load("bicycle").to_dict()
+    warning = "The plan reads rocker in place of travel. No encoder can read that."
+    assert warning in planned(bicycle)[0].warnings
+    assert warning not in planned(bicycle, instrument={"reads": ["x", "y"]})[0].warnings
+
+
+def test_a_drawing_whose_links_do_not_reach_is_said_not_to_assemble():
+    result = solve(locuslab.load("pins-in-line").replace({"mechanism.lengths.C-D": 500}))
+    assert result.summary == "The drawing cannot be assembled, so there is nothing to measure"
+
+
+def test_the_mechanism_comes_back_under_its_own_title():
+    wiper = locuslab.load("wiper")
+    table = plan_a_calibration(wiper.to_dict(), solve(wiper), None)
+    assert open_the_mechanism(table, solve(locuslab.Study.from_dict(table)), None)["title"] == wiper.title
