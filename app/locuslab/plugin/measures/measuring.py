@@ -106,6 +106,7 @@ class Measured:
         self.measures, self._branches, self._offsets = measures, branches, offsets
         self.names = list(measures.graph.results)
         self._recent: dict[int, tuple[Point | Points, Floats]] = {}
+        self._last_slopes: dict[str, tuple[Point | Points, Floats]] = {}
         self._drawn: Sequence[Any] = [np.nan] * len(measures.graph.steps)
         if drawn is not None and branches:
             supply = partial(self._supply, Jet.at_place(branches[0], drawn), {})
@@ -127,7 +128,12 @@ class Measured:
         index, arcs = (at.branch, np.array([at.arc])) if isinstance(at, Point) else (at.index, at.arcs)
         if not 0 <= index < len(self._branches):
             return np.full(len(jet), np.nan)
-        return slopes(quantity.read, self._branches[index], jet, arcs, values)
+        if not (known := self._last_slopes.get(quantity.name)) or known[0] is not at:  # a jittered jet asks again
+            known = self._last_slopes[quantity.name] = (
+                at,
+                slopes(quantity.read, self._branches[index], jet, arcs, values),
+            )
+        return known[1]
 
     def _sample(self, jet: Jet, jittered: bool = False) -> Sample:
         graph, jet = self.measures.graph, jet.jittered() if jittered else jet
