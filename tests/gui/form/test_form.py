@@ -79,3 +79,15 @@ def test_the_smallest_plugin_gets_a_slider_a_curve_and_plots(open_window, instal
     assert window.session.shown.study.settings.eccentricity == 0.99
     assert pixels_in(window.viewport, window.theme.branches[0]) > 500
     assert window.docks.plots[0].chart.traces
+
+
+def test_undo_takes_back_refused_typing_only_if_that_came_last(pair):
+    radius, height = (pair.form.field(f"b.{name}") for name in ("radius", "height"))
+    type_into(pair, height.line, "6")
+    type_into(pair, radius.line, "-1")
+    pair.commands.undo.trigger()
+    assert (radius.line.text(), radius.error, height.line.text()) == ("1.5", "", "6")
+    type_into(pair, radius.line, "-1")
+    type_into(pair, height.line, "5")
+    pair.commands.undo.trigger()
+    assert (radius.line.text(), height.line.text()) == ("-1", "6")

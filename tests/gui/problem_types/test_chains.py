@@ -134,3 +134,11 @@ def test_the_eye_of_a_cylinder_is_dragged(open_window, joint):
     drag(window, window.viewport, start, np.add(start, (0, 8)))
     assert not window.session.trouble
     assert window.session.study != before
+
+
+def test_a_grids_columns_state_their_units_and_a_plots_tab_says_what_it_shows(open_window):
+    window = open_window("double-wishbone")
+    assert [dock.windowTitle() for dock in window.docks.plots[:2]] == ["camber", "toe"]
+    table = grid_of(window, "springs").table
+    headings = [table.horizontalHeaderItem(column).text() for column in range(2, table.columnCount())]
+    assert headings == ["Stiffness (N/mm)", "Free length (mm)", "Damping (N s/mm)"]

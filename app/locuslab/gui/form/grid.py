@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from locuslab.errors import PluginError, StudyError
 from locuslab.host import blaming
-from locuslab.plugin import Choice, Group, Items, Named, Number, Setting, Vector
+from locuslab.plugin import Choice, Group, Items, Named, Number, Setting, Vector, unit_text, with_unit
 
 from ..state.form_entries import Entry, label_of
 from ..state.session import Session
@@ -32,6 +32,11 @@ from .fields import Field, FormRow
 from .pasting import pasted_rows
 
 _Index = QModelIndex | QPersistentModelIndex
+
+
+def _heading(key: str, setting: Setting, length_unit: str) -> str:
+    number = setting.item if isinstance(setting, Vector) else setting
+    return with_unit(label_of(key, setting), unit_text(number.unit, length_unit) if isinstance(number, Number) else "")
 
 
 class _Chooser(QStyledItemDelegate):
@@ -70,7 +75,6 @@ class GridDialog(QDialog):
         self.table.setCornerButtonEnabled(False)
         self.table.setTabKeyNavigation(False)
         self.table.setToolTip(tooltip("Double-click a cell to edit it. An emptied one goes back to its default."))
-        self.table.setHorizontalHeaderLabels([label_of(*column) for column in self._columns])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         for number, (_, setting) in enumerate(self._columns):
@@ -122,6 +126,9 @@ class GridDialog(QDialog):
             return
         self.table.blockSignals(True)
         self.table.setRowCount(len(rows))
+        self.table.setHorizontalHeaderLabels(
+            [_heading(*each, self._session.study.length_unit) for each in self._columns]
+        )
         if self._named:
             self.table.setVerticalHeaderLabels(list(self._session.study.lookup(self._path)[1]))
         for row, stored in enumerate(rows):

@@ -112,6 +112,11 @@ class Form(QScrollArea):
         self.ensureWidgetVisible(field.widgets[-1], 0, 40)
         return field
 
+    def undo(self) -> None:
+        """Take back what was done last: typing that was refused, or else the study's last edit."""
+        if not any(field.take_back() for field in self.fields if isinstance(field, TextField)):
+            self._session.step_history(-1)
+
     def _on_opened(self) -> None:
         study = self._session.study
         self._folded, stated = rare_sections(study, form_entries(study)), study.to_dict()

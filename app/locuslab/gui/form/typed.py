@@ -26,6 +26,7 @@ class TypedRow(Field):
         super().__init__(row)
         self.line, self._typed, self._completing = line, typed, False
         self._refusal: StudyError | None = None
+        self._refused_in: object = None  # the study at that time
         line.setAccessibleName(self._name)
         line.take_key = self._take_key
         line.textEdited.connect(self._on_typed)
@@ -61,7 +62,7 @@ class TypedRow(Field):
         self._show_note()
 
     def _refuse(self, error: StudyError) -> None:
-        self._refusal = error
+        self._refusal, self._refused_in = error, self._session.study
         super()._refuse(error)
 
     def _mark(self, message: str) -> None:
@@ -178,6 +179,12 @@ class TextField(TypedRow):
         self.line.setText(text)
         self.line.setModified(True)
         self._commit()
+
+    def take_back(self) -> bool:
+        """Take back refused typing, if no edit has come after it. Return whether there was any."""
+        if is_latest := self.refused is not None and self._refused_in is self._session.study:
+            self._revert()
+        return is_latest
 
     def _enter(self) -> None:
         """Apply the text. A formula keeps the focus, and a number gives the keys back, so that Space plays."""

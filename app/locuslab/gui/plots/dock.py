@@ -15,7 +15,7 @@ from locuslab.study.export import delimited, quantity_rows
 from ..state.playback import Playback
 from ..state.session import Session
 from ..state.study_view import USUAL_PLOTS, PlotChoice, default_plots, resolved, usual_across
-from ..widgets.controls import IconButton, label, strip
+from ..widgets.controls import IconButton, label, literal, strip
 from ..widgets.theme import Theme
 from . import paper, picker
 from .area import PlotArea
@@ -93,7 +93,7 @@ class PlotDock(QDockWidget):
         menu.aboutToShow.connect(self._check_switches)
 
     def _adopt(self, area: PlotArea) -> None:
-        area.setAccessibleName(self.windowTitle())
+        area.setAccessibleName(self.menu.title())
         area.zoomed.connect(self._on_zoom)
         area.menu_wanted.connect(self.menu.popup)
         self._areas.addWidget(area)
@@ -141,7 +141,9 @@ class PlotDock(QDockWidget):
             plotted = None
         if shown and plotted:
             self._show_area(isinstance(plotted, Figure))
-            self.up.show_words(picker.name_of(shown, plotted))
+            self.up.show_words(name := picker.name_of(shown, plotted))
+            # The title is that of its tab, and also the tab's tool tip, which would take a "<" for markup.
+            self.setWindowTitle(self.menu.title() if "<" in name else literal(name))
         if isinstance(plotted, Plot) and shown:
             self.across.show_words(shown.quantities[plotted.x].label)
         if self.figure_chart and self.area is self.figure_chart:

@@ -49,7 +49,7 @@ class Commands:
         """The exports of the open study's problem type, by name."""
         self.quit = make("&Quit", window.close, "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
-        self.undo = make("Undo", partial(session.step_history, -1), _Key.Undo, "undo")
+        self.undo = make("Undo", key=_Key.Undo, icon_name="undo")
         self.redo = make("Redo", partial(session.step_history, 1), _Key.Redo, "redo")
         self.copy = make("Copy &Picture", key="Ctrl+Shift+C")
         self.fit = make("&Fit", key="F", icon_name="fit-to-screen-outline")

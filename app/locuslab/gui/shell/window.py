@@ -140,6 +140,7 @@ class Window(QMainWindow):
             commands.manual_page: self.explain_problem,
             commands.manual: partial(self.show_manual, "../README.md", "manual"),
             commands.how_to: partial(self.show_manual, "how-to.md"),
+            commands.undo: self.form.undo,
             commands.copy: self.copy_picture,
             commands.fit: self.fit,
             commands.snap: lambda: self.snap(commands.snap.isChecked()),
