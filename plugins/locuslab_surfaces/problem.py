@@ -38,7 +38,6 @@ from locuslab.plugin import (
 
 from . import touching
 from .export import EXPORTERS
-from .export.template import runs_off
 from .freeform.cad import CAD_EXTENSIONS
 from .freeform.picking import TOOLS
 from .freeform.poles import crossed_poles, deflated_residual
@@ -227,7 +226,8 @@ class Surfaces(CurveProblem):
         p = result.settings
         if p.box is None and "x" in result.ranges and not any(ball(p, key) for key in "ab"):
             return ["Two typed formulas have no known size, so the region is a guess. Set a box to choose it."]
-        if p.box is None and p.a.shape == p.b.shape == "pipe" and runs_off(result):
+        is_joint = p.box is None and p.a.shape == p.b.shape == "pipe"
+        if is_joint and any(each.kind == "boundary" for each in result.special_points):
             return ["The joint runs off the end of a pipe, so its templates are not whole. Make that pipe longer."]
         return []
 

@@ -102,11 +102,6 @@ def _template(result: CurveResult, key: str, layers: Sequence[CurveResult]) -> T
     )
 
 
-def runs_off(result: CurveResult) -> bool:
-    """Return whether a curve ends at the edge of a surface or of the region."""
-    return any(each.kind == "boundary" for each in result.special_points)
-
-
 def _caption(result: CurveResult, key: str, below: float, above: float) -> str:
     p, unit = result.settings, result.length_unit
     diameters = " to ".join(dict.fromkeys(f"{2 * each:.6g}" for each in (_barrel(result, key) or ())[2:]))
