@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -31,6 +32,10 @@ def pytest_collection_modifyitems(items):
                 "gui" if in_window and shared_screen else f"{item.path.parent.name}.{item.path.stem}"
             )
         )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk through all the libraries and tests
 
 
 @pytest.fixture(scope="session", autouse=True)

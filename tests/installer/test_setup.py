@@ -59,7 +59,7 @@ def test_an_install_from_a_git_url_runs_outside_the_checkout(tmp_path):
         "files = [module.__file__ for name, module in sys.modules.items() if name.startswith('locuslab')];"
         "print(*files, sep='\\n', file=sys.stderr)"
     )
-    environment = os.environ | {"PYTHONPATH": str(target), "LOCUSLAB_CACHE": str(tmp_path / "cache")}
+    environment = os.environ | {"PYTHONPATH": str(target)}
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True, text=True
     )

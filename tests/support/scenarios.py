@@ -1,7 +1,4 @@
-"""Small problems that between them call every kernel, for comparing back ends. Run this to print their answers."""
-
-import json
-import sys
+"""Small problems that between them call every kernel, for comparing back ends."""
 
 import numpy as np
 
@@ -85,6 +82,3 @@ def singular():
 
 
 SCENARIOS = {each.__name__: each for each in (values, traced, batches, callback, search, singular)}
-
-if __name__ == "__main__":
-    print(json.dumps({name: SCENARIOS[name]() for name in sys.argv[1:]}))

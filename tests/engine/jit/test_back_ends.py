@@ -27,6 +27,19 @@ loader.load = refuse
 print(json.dumps([values(), choice.back_end()]))
 """
 
+EVERY_SCENARIO = """
+import json, numba
+from support.scenarios import SCENARIOS
+
+def njit(*signatures, njit=numba.njit, **options):
+    # Python never calls an inner kernel, and the wrappers that would let it take long to compile.
+    unwrapped = {} if signatures else {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return njit(*signatures, **options, **unwrapped)
+
+numba.njit = njit
+print(json.dumps({name: scenario() for name, scenario in SCENARIOS.items()}))
+"""
+
 
 @pytest.fixture(scope="module")
 def compiled_kernels():
@@ -44,7 +57,7 @@ def python(*arguments, **environment):
 @pytest.fixture(scope="module")
 def checked():
     """One process runs every scenario, so what their kernels share is compiled once."""
-    return python("-m", "support.scenarios", *SCENARIOS, **CHECKED)[0]
+    return python("-c", EVERY_SCENARIO, **CHECKED)[0]
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
