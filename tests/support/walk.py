@@ -313,8 +313,8 @@ class Walk:
                 QTest.keyClick(line, last)
 
     def _sketch(self):
-        viewport, tools = self.window.viewport, self.window.viewport_panel.toolbox.choices
-        if tools:
+        viewport, toolbox = self.window.viewport, self.window.viewport_panel.toolbox
+        if tools := toolbox.choices:
             places = [viewport.camera.project(handle.position)[0, :2] for handle in viewport.handles]
             places = [pixel for pixel in places if viewport.rect().contains(*pixel.clip(-1, 1e4).astype(int).tolist())]
             tools[name := self.random.choice(list(tools))].trigger()
@@ -324,7 +324,8 @@ class Walk:
             QApplication.processEvents()
             if viewport.prompt.isVisible():
                 QTest.keyClick(viewport.prompt.line, Qt.Key.Key_Escape)
-            tools["Move"].trigger()
+            if "Move" in toolbox.choices:  # settling may have opened another study, with other tools or none
+                toolbox.choices["Move"].trigger()
 
     def _own(self):
         if actions := list(self.window.menus.own.actions.values()):

@@ -3,6 +3,7 @@ import json
 import os
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 import locuslab
@@ -28,6 +29,19 @@ def test_a_random_walk(application, tmp_path):
     finally:
         walk.end()
     assert len(walk.types) >= 4
+
+
+def test_a_walk_goes_on_after_it_gives_up_a_slow_sketch(application, tmp_path):
+    walk = Walk(5, tmp_path)
+    try:
+        walk._open("excavator")
+        walk.settle()
+        walk.settle = lambda: (walk._open("crank-rocker"), QTest.qWait(20))
+        walk.log.append("sketch")
+        walk._sketch()
+        assert walk.window.session.study.type == "fourbar"
+    finally:
+        walk.end()
 
 
 def test_a_form_that_is_rebuilt_under_the_pointer_ends_the_drag(pair):
