@@ -419,6 +419,15 @@ def floor_slope(megabytes, part):
     return 1000 * np.polyfit(part * np.arange(len(late)), late, 1)[0] if len(late) > 1 else np.nan
 
 
+def stolen_seconds():
+    """Give the processor time that a virtual machine's host has withheld so far. It stalls any program."""
+    return getattr(psutil.cpu_times(), "steal", 0.0)
+
+
+def counted_stalls(watch):
+    return sorted((each for each in watch.stalls if each[1][0] != "Window.__init__"), reverse=True)
+
+
 def main(steps=10_000, seed=0):
     faulthandler.enable()
     with tempfile.TemporaryDirectory() as home:
@@ -429,19 +438,22 @@ def main(steps=10_000, seed=0):
         watch = StallWatch()
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):
+            stolen, stalled = stolen_seconds(), len(counted_stalls(watch))
             walk.run(part)
             for name in LATE_LIBRARIES if done >= steps / 4 else ():
                 import_module(name)
             resident, own = np.percentile(walk.megabytes[-part:], [0, 50, 100], axis=0).T.round().astype(int)
             print(
-                f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own", flush=True
+                f"{done:6} steps {time.monotonic() - began:5.0f} s   {resident} MB resident, {own} its own   "
+                f"{len(counted_stalls(watch)) - stalled} stalls, {stolen_seconds() - stolen:.1f} s stolen",
+                flush=True,
             )
         print(f"Over the second half, the floor of its own rose by {floor_slope(walk.megabytes, part):.1f} kB a step.")
         print("Steps by type:", ", ".join(f"{name} {count}" for name, count in walk.types.most_common()))
         print("Jobs cancelled:", ", ".join(f"{name} {count}" for name, count in walk.cancelled.most_common()))
         print(f"Answers that took more than {PATIENCE} s: {len(walk.slow)}", *walk.slow, sep="\n\n")
         watch.stop()
-        stalls = sorted((each for each in watch.stalls if each[1][0] != "Window.__init__"), reverse=True)
+        stalls = counted_stalls(watch)
         print(f"Stalls of more than {LONGEST} s: {len(stalls)}")
         for seconds, where in stalls[:40]:
             print(f"  {seconds:.2f} s in {' > '.join(where[:9])}")
