@@ -140,7 +140,9 @@ def gauss_newton(workspace: Workspace, point: Floats, last_move: Floats) -> floa
     """
     n, ranges, matrix = workspace.n, workspace.ranges, workspace.matrix
     best, idle = math.inf, 0
-    stagnant = CONSISTENT if len(workspace.weights) else 1e-13  # a tangency may hold only to the doubt in its constants
+    # A tangency may hold only to the doubt in its constants. A redundant equation that is identically zero has its
+    # rounding scaled up, and no move lessens that.
+    stagnant = CONSISTENT if len(workspace.weights) or workspace.m >= n else 1e-13
     for move in range(_MOVES):
         distance = linearise(workspace, point)
         if distance != distance:
