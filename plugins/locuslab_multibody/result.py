@@ -262,7 +262,7 @@ class MultibodyResult(Result):
         """Work out the efforts' derivatives at evenly chosen samples. It is done while solving, so can be cancelled."""
         if not (self.settings.derivatives and len(times := self.reached(self.settings.times))):
             return None
-        points = self.branches[0].at_values(TIME, times[:: -(-len(times) // _MOST_LISTED)])
+        points, _ = self.points_at(times[:: -(-len(times) // _MOST_LISTED)])
         return points, self.at(points).work_out_derivatives(control)
 
     def _each_sample(self) -> Iterator[dict[str, Any]]:

@@ -17,9 +17,11 @@ _AT_ONCE = 2000  # samples
 def samples(result: CurveResult, machine: Machine, times: Sequence[float]) -> list[dict[str, Any]]:
     """Return the joints, the measures and the forces at each of some times, all of which the motion reaches."""
     distinct, order = np.unique(times, return_inverse=True)
+    branch = result.branches[0]
+    first, last = branch[TIME][[0, -1]]  # rounding may leave these just inside the motion's own ends
     found: list[dict[str, Any]] = []
     for some in np.split(distinct, range(_AT_ONCE, len(distinct), _AT_ONCE)):
-        points = result.branches[0].at_values(TIME, some)
+        points = branch.at_values(TIME, some.clip(first, last))
         nearest = ((points[TIME][1:] + points[TIME][:-1]) / 2).searchsorted(some)
         rows = list(_rows(_columns(result, machine, points)))
         found += [{TIME: t, **rows[index]} for t, index in zip(some.tolist(), nearest.tolist())]

@@ -218,3 +218,10 @@ def test_the_export_has_a_word_and_no_number_for_what_is_not_determined():
     assert first["rear_a fx body (N)"] == "undetermined"
     assert first["sum both_links"] < -1000
     assert (exporter.extension, len(table.rows)) == (".csv", 61)
+
+
+def test_derivatives_are_listed_at_the_start_even_if_rounding_has_moved_it():
+    random, study = np.random.default_rng(0), load("seven-freedoms").replace({"times": [0, 1e-4], "derivatives": True})
+    for _ in range(10):
+        result = solve(study.replace({"offsets": {"slew": random.uniform(-1, 1)}}))
+        assert result.listed_derivatives[0]["t"] == pytest.approx([0, 1e-4])
