@@ -53,6 +53,7 @@ class Toolbox(QToolBar):
         tools = self._tools = self._offered()
         for button in {*self.buttons.values()}:
             button.setParent(None)  # or PySide keeps its wrapper for as long as the bar lives
+            button.deleteLater()  # which gives it back to Qt: the bar deletes it too, and twice would crash
         for action in [*self.actions(), *self.choices.values()]:
             for holder in (self, self.menu, self._group):
                 holder.removeAction(action)
