@@ -57,6 +57,7 @@ def _in_body(p: Values, x: Any, y: Any, t: Any) -> Any:
     return p.shape(*_pose(p, t).apply_inverse((x, y)))
 
 
+@np.errstate(invalid="ignore")  # the shape's formula may be infinite at a probe
 def _closes(p: Values) -> bool:
     """Tell whether the motion is said to be cyclic, and does end with the shape where it began."""
     x, y = _pose(p, p.t[0]).apply(p.extent * _PROBES)

@@ -145,3 +145,9 @@ def test_a_motion_that_is_wrongly_called_cyclic_is_solved_as_an_open_one_with_a_
     assert ([branch.length for branch in result.branches], result.coverage) == (pytest.approx([3, 3]), "proved")
     assert any("does not end where it began" in each for each in result.warnings)
     assert not any("does not end" in each for each in solve(load("cutter")).warnings)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_shape_is_read_without_a_warning_from_numpy():
+    study = load("cutter").replace({"shape": "1/0"})
+    assert study.problem.ranges(study.settings)["t"].periodic

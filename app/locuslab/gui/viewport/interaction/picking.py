@@ -30,6 +30,7 @@ def pixel_of(event: QSinglePointEvent) -> Floats:
     return np.array(event.position().toTuple())
 
 
+@np.errstate(invalid="ignore")  # a plotted value may be infinite, and its chords are then passed over
 def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float, float]:
     """The position on a drawn polyline that is nearest to a pixel, and the distance to it."""
     return nearest_on_chords(pixel - pixels[:-1, :2], np.diff(pixels[:, :2], axis=0), positions)
