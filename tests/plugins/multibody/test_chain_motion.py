@@ -157,5 +157,6 @@ def test_a_loose_body_is_named():
 def test_a_start_is_accepted_where_a_planar_loop_has_rounding_out_of_its_plane():
     study = load("seven-freedoms").replace({"joints.0.at": [0.023, 0.001, 0], "offsets": {"slew": -0.25}})
     result = solve(study)
-    assert result.stop is None and not result.warnings
+    assert result.stop is None
+    assert not result.warnings
     assert coordinates(result, "slew") == pytest.approx(0.6 * np.sin(result.settings.times) - 0.25)

@@ -10,6 +10,7 @@ def test_qt_alone_deletes_a_replaced_button(open_window):
     toolbox = open_window("stephenson-3").viewport_panel.toolbox
     old, count = {*toolbox.buttons.values()}, len(QApplication.allWidgets())
     toolbox.rebuild()
-    assert old and not any(isValid(button) and ownedByPython(button) for button in old)
+    assert old
+    assert not any(isValid(button) and ownedByPython(button) for button in old)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert len(QApplication.allWidgets()) <= count
