@@ -4,8 +4,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import locuslab
+from locuslab.gui.form.editors import FormulaEditor
 from locuslab.gui.form.grid import GridDialog
 from support import pointer
 
@@ -105,3 +107,21 @@ def test_an_empty_chain_is_empty_and_takes_its_rows_from_a_spreadsheet(linkage):
         ("hand", 1, (0.6, 0, 0)),
     ]
     assert [each.axis for each in p.joints] == [(0, 1, 0)] * 2
+
+
+def test_the_scroll_bars_come_to_rest_at_every_width(open_window):
+    """A line that overran by a pixel made the two bars call for each other without end, and froze the window."""
+    window = open_window("crank-rocker")
+    editor = FormulaEditor()
+    editor.setParent(window)
+    editor.show()
+    for text in ("-3.5*sign(diff(left_arm, t))", "-3.5*sign(diff(right_arm, t))"):
+        editor.setText(text)
+        for width in range(120, 260):
+            editor.setFixedWidth(width)
+            sizes = []
+            for _ in range(12):
+                QApplication.sendPostedEvents(editor)
+                sizes.append(editor.viewport().size().toTuple())
+            editor.setVisible(at_rest := len({*sizes[6:]}) == 1)  # or a failure would hang the tests
+            assert at_rest, (text, width)

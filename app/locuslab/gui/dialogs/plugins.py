@@ -76,6 +76,7 @@ class PluginsDialog(QDialog):
         self.log = QPlainTextEdit(
             readOnly=True, maximumBlockCount=_MOST_LINES, placeholderText="The log of an install or a check"
         )
+        self.log.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # its lines wrap
         self.log.setAccessibleName("Log")
         self.log.setToolTip("What the installer has printed")
         self.log.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

@@ -81,6 +81,8 @@ class FormulaEditor(QPlainTextEdit):
         self.setFont(font)
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(3)
+        # Lines wrap, but may overrun by a pixel. Qt would then show and hide the two scroll bars in turn, for ever.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         lines = sum(math.ceil(len(line) / _COLUMNS) or 1 for line in text.splitlines())
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(min(max(lines, _LEAST_LINES), _MOST_LINES) * self.fontMetrics().lineSpacing() + 10)
