@@ -439,6 +439,7 @@ def main(steps=10_000, seed=0):
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):
             stolen, stalled = stolen_seconds(), len(counted_stalls(watch))
+            faulthandler.dump_traceback_later(part + 2 * LONGEST_SOLVE, exit=True)  # a frozen window ends the walk
             walk.run(part)
             for name in LATE_LIBRARIES if done >= steps / 4 else ():
                 import_module(name)
