@@ -31,6 +31,7 @@ _REST_MS = 200
 class _Drag(NamedTuple):
     edit: str
     cursor: Point | None  # where it was when the drag began
+    shown: Presentation | None  # the answer on whose curves that is
     driven: bool = False  # has the drag moved the cursor, rather than changed the study?
 
 
@@ -173,7 +174,7 @@ class Session(QObject):
         """Gather the edits from now until `end_drag` into one undo step of this name."""
         self._end_released_drag()
         self.store_pose()
-        self._drag = _Drag(name, self.cursor)
+        self._drag = _Drag(name, self.cursor, self.shown)
 
     def drive(self, drive: Drive) -> None:
         """Within a drag, move the cursor by one of the variables."""
@@ -212,7 +213,8 @@ class Session(QObject):
             self.document.commit(dragged, drag.edit)
             self._finish_drag()
         elif drag.driven and drag.cursor:
-            self.go_to(drag.cursor)
+            if back := drag.cursor if self.shown is drag.shown else self._cursor.nearest(self.shown, drag.cursor):
+                self.go_to(back)
         elif dragged is not self.study:
             self._study_changed()
         self.drag_ended.emit()
