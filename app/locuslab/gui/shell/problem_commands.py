@@ -109,19 +109,25 @@ class ProblemCommands:
         session = self._session
         if not (session.shown and session.up_to_date):
             return
-        problem, result = session.study.problem, session.shown.result
+        problem, shown = session.study.problem, session.shown
 
         def act(control: Control) -> Generator[Any, None, Changes | Point]:
             with blaming(problem):
-                outcome: Any = command.act(result)
+                outcome: Any = command.act(shown.result)
                 changes = yield from steps_of(outcome, control)
                 if not isinstance(changes, Mapping | Point):
                     raise wrong_answer(command.act, kind_of(changes), "a dict of stored values by path")
             return changes
 
+        def apply(made: Changes | Point) -> None:
+            if isinstance(made, Point):
+                session.go_to_earlier(made, shown)
+            else:
+                session.edit(made, command.title)
+
         start_for_study(
             session,
             Job[Changes | Point](act, command.title),
-            lambda made: session.go_to(made) if isinstance(made, Point) else session.edit(made, command.title),
+            apply,
             lambda error: complain(self._window, f"{command.title}: {cause_of(error)}."),
         )

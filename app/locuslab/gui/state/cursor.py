@@ -39,11 +39,11 @@ class Cursor:
         branch, variable = shown.result.branches[self.point.branch], shown.result.ranges[drive.variable]
         return motion.drive(branch, self.point, drive.variable, variable, drive.value)
 
-    def nearest(self, shown: Presentation | None, old: Point) -> Point | None:
-        """Return the point of the cursor's branch that is nearest to one of an earlier answer, if they are alike."""
-        if not (shown and self.point and list(old.values) == list(self.point.values)):
+    def nearest(self, shown: Presentation, old: Point) -> Point | None:
+        """Return the shown point that is nearest to one of an earlier answer. None if none has the same variables."""
+        if not (self.point and list(old.values) == list(self.point.values)):
             return None
-        return motion.nearest(shown.result.branches[self.point.branch], old.values)
+        return motion.nearest(min(shown.result.branches, key=lambda each: each.nearest(old.values)[1]), old.values)
 
     def advanced(self, shown: Presentation, laps: float, playing: bool) -> Point | None:
         """Return the point that is a share of the branch ahead. While playing, turn round at the end of an open one."""

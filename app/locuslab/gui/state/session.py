@@ -31,7 +31,7 @@ _REST_MS = 200
 class _Drag(NamedTuple):
     edit: str
     cursor: Point | None  # where it was when the drag began
-    shown: Presentation | None  # the answer on whose curves that is
+    shown: Presentation | None  # the answer that was on show then
     driven: bool = False  # has the drag moved the cursor, rather than changed the study?
 
 
@@ -213,8 +213,7 @@ class Session(QObject):
             self.document.commit(dragged, drag.edit)
             self._finish_drag()
         elif drag.driven and drag.cursor:
-            if back := drag.cursor if self.shown is drag.shown else self._cursor.nearest(self.shown, drag.cursor):
-                self.go_to(back)
+            self.go_to_earlier(drag.cursor, drag.shown)
         elif dragged is not self.study:
             self._study_changed()
         self.drag_ended.emit()
@@ -252,6 +251,13 @@ class Session(QObject):
             self._study_changed()  # an answer that had no pose to start from says so, and that no longer holds
         else:
             self.study_changed.emit()
+
+    def go_to_earlier(self, point: Point, answer: Presentation | None) -> None:
+        """Move the cursor to a point of an answer, or if that has been replaced since, to the nearest that is shown."""
+        if self.shown is answer:
+            self.go_to(point)
+        elif self.shown and (nearest := self._cursor.nearest(self.shown, point)):
+            self.go_to(nearest)
 
     def go_to(self, point: Point) -> None:
         """Move the cursor to a point of the shown curves."""

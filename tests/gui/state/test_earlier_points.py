@@ -1,4 +1,4 @@
-"""A drag of the cursor that is given up after a new answer has replaced the curves on which it began."""
+"""The cursor is sent to a point of an answer that a new one has replaced, as when a drag is given up."""
 
 import pytest
 
@@ -22,3 +22,11 @@ def test_the_cursor_goes_back_on_the_new_curves(open_window):
 
 def test_a_cursor_that_has_left_the_curves_has_nowhere_to_go_back_to(linkage):
     assert Cursor().nearest(linkage.session.shown, linkage.session.cursor) is None
+
+
+def test_a_point_of_a_replaced_answer_is_found_on_its_own_branch(linkage):
+    session = linkage.session
+    wanted = session.shown.result.branches[1].at_length(0.3)
+    session.go_to_earlier(wanted, None)
+    assert session.cursor.branch == 1
+    assert session.cursor.place == pytest.approx(wanted.place, abs=1e-3)
