@@ -136,7 +136,8 @@ def walking_leg(window: Window, folder: Path) -> None:
     tick(window, "hole")
     tick(window, "width")
     tick(window, "kerf")
-    fill(window, {"hole": "4", "width": "12", "kerf": "0.15"})
+    tick(window, "bed")
+    fill(window, {"hole": "4", "width": "12", "kerf": "0.15", "bed.width": "500", "bed.height": "300"})
     export(window, "DXF of the parts and paths…", folder / "leg.dxf")
 
 

@@ -343,11 +343,13 @@ class LinkageProblem(CurveProblem):
 
     def _dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)
-        return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, p.hole, p.width, p.kerf or 0.0)
+        sizes = p.hole, p.width, p.kerf or 0.0, p.bed and complex(*p.bed)
+        return dxf.parts(self.model(p), branch, self.traced(p), result.length_unit, *sizes)
 
     def _stl(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)
-        return stl.parts(self.model(p), branch, result.length_unit, p.hole, p.width, p.print_thickness)
+        sizes = p.hole, p.width, p.print_thickness, p.bed and complex(*p.bed)
+        return stl.parts(self.model(p), branch, result.length_unit, *sizes)
 
     def _assembly_dxf(self, result: Any, point: Point | None) -> bytes:
         p, branch = result.settings, steps.circuit(result, point)

@@ -132,6 +132,15 @@ def analysis_settings(
             section="Export",
             help="The width of the cut. In the DXF of the parts, each line moves into the waste by half of it.",
         ),
+        "bed": Vector(
+            [600, 400],
+            Length(400),
+            ("width", "height"),
+            optional=True,
+            label="Fit the parts on a bed",
+            section="Export",
+            help="The room on a cutter's sheet or a printer's bed. Parts that it cannot hold go on further ones.",
+        ),
         "print_thickness": Length(
             3,
             optional=True,

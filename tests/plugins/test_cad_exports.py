@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import pypdf
 import pytest
+import trimesh
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.STEPControl import STEPControl_Reader
 from OCP.TopAbs import TopAbs_EDGE
@@ -198,6 +199,39 @@ def test_parts_are_nested_on_a_bed_and_none_touches_another(name):
     size = ezdxf.math.BoundingBox([corner for each in extents for corner in each]).size
     assert size.x < 0.8 * sum(each.size.x for each in extents)
     assert size.y < size.x
+
+
+def boxes_on(data, layer):
+    return [ezdxf.bbox.extents([each]) for each in entities(data, f'*[layer=="{layer}"]')]
+
+
+@pytest.mark.parametrize("name", ["crank-rocker", "jansen", "walking-leg", "quick-return", "stephenson-3"])
+@pytest.mark.parametrize(("order", "spare"), [(1, 1.001), (-1, 1.001), (1, 1.4), (-1, 1.4), (1, 9)])
+def test_each_part_lies_on_a_bed_of_the_stated_size(name, order, spare):
+    study = locuslab.load(name).replace({"length_unit": "mm", "kerf": 0.01})
+    loose = boxes_on(exported(locuslab.solve(study, search=False), "dxf"), "OUTLINES")
+    bed = (spare * np.sort([each.size for each in loose]).max(axis=0)[1:][::order]).tolist()
+    data = exported(locuslab.solve(study.replace({"bed": bed}), search=False), "dxf")
+    parts, beds = boxes_on(data, "OUTLINES"), boxes_on(data, "BEDS")
+    assert np.sort([each.size for each in parts]) == pytest.approx(np.sort([each.size for each in loose]), rel=1e-3)
+    assert not any(one.has_overlap(other) for one, other in itertools.combinations(parts, 2))
+    assert all([*each.size][:2] == pytest.approx(bed) for each in beds)
+    for each in beds:
+        each.grow(1e-4 * bed[0])
+    holds = np.array([[each.contains(part) for part in parts] for each in beds])
+    assert (holds.sum(axis=0) == 1).all()
+    assert holds.any(axis=1).all()
+    assert len(beds) == 1 or spare < 9
+
+
+@pytest.mark.parametrize("name", ["fourbar_on_a_bed", "linkage_on_a_bed"])
+def test_printed_parts_are_turned_to_fit_a_narrow_bed_and_one_that_cannot_is_named(name):
+    study = locuslab.load(CASES / "format-1" / f"{name}.locus")
+    mesh = trimesh.load(io.BytesIO(exported(locuslab.solve(study), "stl")), "stl")
+    assert mesh.extents[:2] == pytest.approx([4 * 6 + 3 * 3, 46])
+    for kind in ("stl", "dxf"):
+        with pytest.raises(locuslab.StudyError, match="bed: is 45 by 45, and the part for ground needs 46 by 6"):
+            exported(locuslab.solve(study.replace({"bed": [45, 45]})), kind)
 
 
 @pytest.mark.parametrize("radii", [(40, 10), (10, 40)])

@@ -13,9 +13,9 @@ from ..model import GROUND, Design
 from ..model.plane import hull, xy
 from ..view.pose import LinkagePose
 from .cuts import Cuts
-from .nesting import nested
+from .nesting import beds_under, nested, turn_to_fit
 
-_LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8, "SYMBOLS": 3}  # with their colours' numbers
+_LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8, "SYMBOLS": 3, "BEDS": 9}  # with their colours' numbers
 
 
 class _Drawing(DxfFile):
@@ -44,6 +44,10 @@ class _Drawing(DxfFile):
             else:
                 _rounded(self.space, hull(cut), (self.hole - kerf) / 2, "HOLES")
 
+    def bed(self, corner: complex, size: complex) -> None:
+        corners = (xy(corner + each) for each in (0j, size.real + 0j, size, 1j * size.imag))
+        self.space.add_lwpolyline(corners, close=True, dxfattribs={"layer": "BEDS"})
+
     def name(self, words: str, place: complex) -> None:
         self.text(words, place, self.width / 2, "NAMES")
 
@@ -56,32 +60,41 @@ def parts(
     hole: float | None,
     width: float | None,
     kerf: float = 0.0,
+    bed: complex | None = None,
 ) -> bytes:
-    """Return a DXF file of the links, nested and ready to cut. Raises `StudyError` without a unit that DXF knows."""
+    """Return a DXF file of the links, nested and ready to cut.
+
+    Raises `StudyError` without a unit that DXF knows, or if a link is too large for the bed.
+    """
     drawing = _Drawing(design, branch, unit, hole, width)
     if kerf >= drawing.hole:
         raise StudyError(f"must be less than the holes' diameter, {drawing.hole:g}, not {kerf:g}", "kerf")
     width, below_paths = drawing.width, complex(*drawing.paths(traced).min(axis=0)) - 1j * drawing.width
-    links = {
-        f"{link} ({unit})" if link == GROUND else link: cuts
-        for link in design.structure.links
-        if (cuts := drawing.cuts.of(link))
-    }
-    boxes = [_box([place for cut in cuts for place in cut], width / 2) for cuts in links.values()]
+    links, margin = {}, (width + kerf) / 2
+    for link in design.structure.links:
+        if cuts := drawing.cuts.of(link):
+            turn = turn_to_fit(link, _box(cuts, margin)[1], bed)
+            links[f"{link} ({unit})" if link == GROUND else link] = [[turn * place for place in cut] for cut in cuts]
+    boxes = [_box(cuts, margin) for cuts in links.values()]
     named = [
         complex(max(size.real, 0.45 * width * len(words)), size.imag + width) for words, (_, size) in zip(links, boxes)
     ]
-    corners = nested(named, width / 2 + kerf)
-    origin = below_paths - 1j * max((corner + size).imag for corner, size in zip(corners, named))
+    if bed:  # a name may overhang it
+        named = [complex(min(size.real, bed.real), min(size.imag, bed.imag)) for size in named]
+    corners = nested(named, width / 2, bed)
+    origin = below_paths - 1j * (bed.imag if bed else max((corner + size).imag for corner, size in zip(corners, named)))
     for (words, cuts), (low, size), corner in zip(links.items(), boxes, corners):
         drawing.link([[place - low + origin + corner for place in cut] for cut in cuts], kerf)
         drawing.name(words, origin + corner + 1j * (size.imag + width / 4))
+    if bed:
+        for left in beds_under(corners, bed):
+            drawing.bed(origin + left, bed)
     return drawing.encoded()
 
 
-def _box(places: Sequence[complex], margin: float) -> tuple[complex, complex]:
-    """Return the lower left corner and the size of the box that has a margin round some places."""
-    points = np.array([xy(place) for place in places])
+def _box(cuts: Sequence[Sequence[complex]], margin: float) -> tuple[complex, complex]:
+    """Return the lower left corner and the size of the box that has a margin round some cuts."""
+    points = np.array([xy(place) for cut in cuts for place in cut])
     return complex(*points.min(axis=0) - margin), complex(*np.ptp(points, axis=0) + 2 * margin)
 
 

@@ -27,6 +27,7 @@ _KEPT = (
     "hole",
     "width",
     "kerf",
+    "bed",
     "print_thickness",
     "straight",
     "straight_through",
