@@ -272,6 +272,20 @@ def test_the_pages_are_at_full_size_and_together_show_the_whole_template():
     assert np.ptp(y - saddle((x - x.min()) / BRANCH)) < 2e-3
 
 
+@pytest.mark.parametrize("radius", [86, 87.5, 115, 173])
+def test_no_label_is_split_between_pages(radius):
+    """The pipes are sized so that a quarter mark, or the middle of the hole, is at the edge of a page."""
+    pipes = {"a": {"shape": "cylinder", "radius": radius, "height": 900}}
+    pipes["b"] = {"shape": "cylinder", "radius": 40, "height": 900, "position": [450, 0, 0], "rotation": [0, 90, 0]}
+    data, words = exported(locuslab.solve(study_of(type="surfaces", length_unit="mm", **pipes)), "pages"), []
+    for page in pypdf.PdfReader(io.BytesIO(data)).pages:
+        page.extract_text(visitor_text=lambda text, matrix, *_: words.append((text.strip(), *matrix[4:])))
+    labels = [(text, x * 25.4 / 72, y * 25.4 / 72) for text, x, y in words if re.fullmatch(r"waste|\d+°", text)]
+    assert sorted(text for text, *_ in labels if text != "waste") == sorted(["0°", "90°", "180°", "270°"] * 2)
+    assert sum(text == "waste" for text, *_ in labels) >= 2
+    assert all(12 <= x <= 285 - 8 and 28 <= y <= 198 - 2 for _, x, y in labels)
+
+
 @pytest.mark.parametrize(
     ("result", "name", "cause"),
     [

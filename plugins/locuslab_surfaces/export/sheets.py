@@ -3,9 +3,11 @@
 import io
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 
 from locuslab.plugin import CurveResult, DxfFile, StudyError, mechanics, stated_unit
 
@@ -15,6 +17,7 @@ PAPERS = {"a4": (297.0, 210.0), "a3": (420.0, 297.0), "letter": (279.4, 215.9), 
 MOST_PAGES = 200
 
 _MARGIN, _FOOT, _SPARE = 12.0, 16.0, 3.0  # mm
+_WORD = 9 + 3j  # mm: the room for a short label
 _INCH = 25.4
 
 
@@ -50,6 +53,16 @@ def as_dxf(result: CurveResult) -> bytes:
     return file.encoded()
 
 
+def _middles(rings: Sequence[Any], frame: complex) -> list[complex]:
+    """Return a place in each part of an area on a page, at which a label lies wholly within the frame of that size."""
+    shell, *holes = map(_points, rings)
+    low, high = _WORD / 2, frame - _WORD / 2
+    parts = shapely.get_parts(
+        shapely.make_valid(shapely.Polygon(shell, holes)) & shapely.box(low.real, low.imag, high.real, high.imag)
+    )
+    return [complex(*part.representative_point().coords[0]) for part in parts if part.area]
+
+
 def _page(
     template: Template, scale: float, origin: complex, paper: tuple[float, float], place: str, inches: bool
 ) -> Any:
@@ -64,11 +77,11 @@ def _page(
     inner = complex(_MARGIN, _MARGIN + _FOOT)
     width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
     frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.6", lw=0.4, ls=":"))
-    for rings, inside in template.waste:
+    for rings, _ in template.waste:
         area = Path.make_compound_path(*(Path(_points(ring * scale - origin + inner)) for ring in rings))
         axes.add_patch(PathPatch(area, fc="0.92", lw=0)).set_clip_path(frame)
-        at = inside * scale - origin + inner
-        axes.text(at.real, at.imag, "waste", size=8, ha="center", va="center", clip_on=True).set_clip_path(frame)
+        for at in _middles([ring * scale - origin for ring in rings], complex(width, height)):
+            axes.text((at + inner).real, (at + inner).imag, "waste", size=8, ha="center", va="center")
     marks = [(line, "0.55", 0.4) for line, _ in template.marks]
     for line, colour, thickness in (
         *marks,
@@ -78,8 +91,10 @@ def _page(
         at = line * scale - origin + inner
         axes.plot(at.real, at.imag, color=colour, lw=thickness)[0].set_clip_path(frame)
     for line, words in template.marks:
-        at = line[0] * scale - origin + inner
-        axes.text(at.real + 1, at.imag + 1, words, size=8, clip_on=True).set_clip_path(frame)
+        at = line[0] * scale - origin
+        if 0 <= at.real < width and 0 <= at.imag < height:
+            x, y = min(at.real + 1, width - _WORD.real), min(at.imag + 1, height - _WORD.imag)
+            axes.text(x + inner.real, y + inner.imag, words, size=8)
     bar, step, words = (4 * _INCH, _INCH, "4 in") if inches else (100.0, 10.0, "100 mm")
     ticks = _MARGIN + np.arange(0, bar + 1, step)
     axes.plot([_MARGIN, _MARGIN + bar], [_MARGIN, _MARGIN], color="black", lw=0.8, solid_capstyle="butt")
