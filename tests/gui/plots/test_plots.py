@@ -12,9 +12,9 @@ from PySide6.QtCore import Qt
 import locuslab
 from locuslab.gui.plots import key
 from locuslab.gui.state.study_view import PlotChoice
-from locuslab.plugin import Plot
+from locuslab.plugin import Figure, Plot, Series
 from support import pointer
-from support.samples import STEERING
+from support.samples import STEERING, Kepler
 
 
 def pixel_on(chart, x, y):
@@ -155,3 +155,29 @@ def test_a_key_that_is_too_long_for_one_row_names_every_line_in_more(open_window
     key.paint_values(painter, box, chart.key, window.theme)
     assert box.height() > key.ROW
     assert {entry.value for entry in chart.key if entry.colour} <= {*words}
+
+
+def test_a_heading_that_is_too_long_gives_only_what_the_lines_have_in_common(open_window):
+    window = open_window("stewart-platform")
+    dock = window.docks.plots[0]
+    dock.choose(PlotChoice("t", tuple(name for name in window.session.shown.quantities if name.endswith(" effort"))))
+    pointer.settle(window)
+    assert dock.up.words.startswith("Effort: ")
+    assert dock.up.fitted_words == "Effort"
+
+
+def test_a_figure_reads_rounding_as_zero_unless_its_axis_is_logarithmic(open_window, install):
+    class Rounded(Kepler):
+        def plots(self, result):
+            return []
+
+        def figures(self, result):
+            series = [Series([1, 2, 3], [4, 1e-14, 5])]
+            return [Figure(f"Log {log}", "x", "y", series, logarithmic=(False, log)) for log in (False, True)]
+
+    install(Rounded())
+    window = open_window(locuslab.Study.new("kepler"))
+    for dock, height, words in zip(window.docks.plots, (0, -14), ("y 0", "y 1e-14")):
+        pointer.move(dock.area.viewport(), dock.area.pixels(np.array([[2, height]]))[0])
+        pointer.until(lambda dock=dock: dock.area.reading)
+        assert dock.area.reading == f"{words}\nx 2"

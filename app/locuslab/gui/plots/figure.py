@@ -21,10 +21,19 @@ from .area import REACH, PlotArea
 from .axis import AxisStyle
 from .heat_map import Cells
 
+_ROUNDING = 1e-11
+
 
 def places_of(series: Series) -> Floats:
     """Return a series' places as an (n, 2) array."""
     return np.column_stack([np.asarray(series.x, float), np.asarray(series.y, float)])
+
+
+def _usual_sizes(figure: Figure) -> Floats:
+    """Return the median size of the values on each axis, or zero for a logarithmic one, on which all sizes count."""
+    sizes = np.abs(np.vstack([np.zeros((0, 2)), *map(places_of, figure.series)]))
+    sizes = sizes[np.isfinite(sizes).all(axis=1)]
+    return np.median(sizes, axis=0) * np.logical_not(figure.logarithmic) if len(sizes) else np.zeros(2)
 
 
 class FigureChart(PlotArea):
@@ -42,6 +51,7 @@ class FigureChart(PlotArea):
         self._title, self._scales = "", [AxisStyle("")] * 2
         self._series: list[tuple[Series, Floats]] = []
         self._at_cursor: Floats = np.zeros((0, 2))
+        self._usual: Floats = np.zeros(2)
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-1)
         self._box.addItem(self._image, ignoreBounds=True)
@@ -59,6 +69,7 @@ class FigureChart(PlotArea):
                 for heading, is_log in zip((figure.x, figure.y), figure.logarithmic)
             ]
         self._series = [(series, self._positions(places_of(series))) for series in (figure.series if figure else ())]
+        self._usual = _usual_sizes(figure) if figure else np.zeros(2)
         self.cells = Cells(figure.heat_map) if figure and figure.heat_map else None
         spans = [(places[:, 0], places[:, 1]) for _, places in self._series]
         if figure:
@@ -77,6 +88,10 @@ class FigureChart(PlotArea):
     def _positions(self, places: Floats) -> Floats:
         """Convert (n, 2) values to positions on the axes."""
         return np.column_stack([style.positions(values) for style, values in zip(self._scales, places.T)])
+
+    def _tidied(self, place: Floats) -> Floats:
+        """Return a place with zero for what is only rounding beside the usual sizes along each axis."""
+        return np.where(np.abs(place) <= _ROUNDING * self._usual, 0.0, place)
 
     def data_rows(self) -> list[list[Cell]]:
         """Return the figure's numbers for a spreadsheet: the heat map's cells, and then the series."""
@@ -124,7 +139,8 @@ class FigureChart(PlotArea):
             )
         box = self._key_box()
         box.setLeft(max(left, box.left()))
-        for x, y in self._at_cursor.tolist() if len(self._cursor) == 1 and np.isfinite(self._cursor).all() else ():
+        if len(self._cursor) == 1 and np.isfinite(self._cursor).all():
+            x, y = self._tidied(self._at_cursor[0])
             box.setLeft(key.paint_values(painter, box, [key.Entry("", f"{y:.4g}"), key.Entry("at", f"{x:.4g}")], theme))
         key.paint_legend(painter, box, legend if self.has_legend else [], theme)
         return ""
@@ -136,7 +152,7 @@ class FigureChart(PlotArea):
             pixels = self.pixels(places)
             gaps = np.nan_to_num(np.linalg.norm(pixels - position.toTuple(), axis=1), nan=np.inf)
             if gaps[index := gaps.argmin()] < nearest:
-                pairs = zip(self.axes[::-1], places_of(series)[index, ::-1])
+                pairs = zip(self.axes[::-1], self._tidied(places_of(series)[index])[::-1])
                 values = (f"{axis.heading} {value:.5g}" for axis, value in pairs)
                 nearest, spot = gaps[index], ink.point(pixels[index].tolist())
                 words = "\n".join(filter(None, [series.legend, *values]))

@@ -6,14 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionComboBox, QStylePainter
 
-from locuslab.plugin import Figure, Plot, unit_text
+from locuslab.plugin import Figure, Plot, capitalised, unit_text
 from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.plugin.view.plots import SOLVER_GROUP
 from locuslab.study.presentation import Presentation
 
 from ..widgets.controls import Choices, styled
 from ..widgets.search_list import Option, SearchList
-from .series import title
+from .series import split_shared_ending, title
 
 NEW_MEASURE = ("new measure",)
 
@@ -27,6 +27,12 @@ def name_of(shown: Presentation, plotted: Plot | Figure) -> str:
     if isinstance(plotted, Figure):
         return plotted.title
     return plotted.rivals or title([shown.quantities[name].label for name in plotted.y])
+
+
+def brief_name_of(shown: Presentation, plotted: Plot | Figure) -> str:
+    """Return what a plot's quantities have in common, such as "Effort", or "". Its key tells them apart."""
+    labels = [shown.quantities[name].label for name in plotted.y] if isinstance(plotted, Plot) else [""]
+    return capitalised(split_shared_ending(labels)[1])
 
 
 def options(shown: Presentation, ticked: Collection[str] | None, measurable: bool) -> list[Option]:
@@ -60,17 +66,25 @@ class AxisPicker(Choices):
         styled(self, "axis")
         self.setToolTip(f"{name}: choose any quantity")
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self.words = "Quantity"
+        self.words, self._brief = "Quantity", ""
         self.list = SearchList(self, name, QSize(300, 420), note)
         self.open = lambda: None
         """What a click does."""
 
-    def show_words(self, words: str) -> None:
+    def show_words(self, words: str, brief: str = "") -> None:
+        """Show some words, or the `brief` ones while there is no room for those."""
         if words != self.words:
-            self.words = words
+            self.words, self._brief = words, brief
             self.setAccessibleDescription(words)
             self.updateGeometry()
             self.update()
+
+    @property
+    def fitted_words(self) -> str:
+        """The words as they are painted."""
+        metrics, room = self.fontMetrics(), self.width() - _TRIM + 2
+        words = self._brief if self._brief and metrics.horizontalAdvance(self.words) > room else self.words
+        return metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
 
     def showPopup(self) -> None:
         self.open()
@@ -85,9 +99,7 @@ class AxisPicker(Choices):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        option.currentText = self.fontMetrics().elidedText(
-            self.words, Qt.TextElideMode.ElideRight, self.width() - _TRIM + 2
-        )
+        option.currentText = self.fitted_words
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
