@@ -62,9 +62,16 @@ def _with_instrument(p: Values, machine: Mechanism) -> Mechanism:
     return instrumented(machine, instrument) if (instrument := _instrument(p, machine)) else machine
 
 
-def as_read(p: Values, study: HeldStudy | None = None) -> Mechanism:
-    """Return the drawing, or another machine, with the calibration's instrument on it."""
-    return _with_instrument(p, mechanism_of(study or p.mechanism))
+def as_read(p: Values, study: HeldStudy | None = None, key: str = "mechanism") -> Mechanism:
+    """Return the drawing, or the machine at another `key`, with the calibration's instrument on it.
+
+    Raises `StudyError` if that turns out to be no mechanism when it is assembled.
+    """
+    try:
+        machine = mechanism_of(study or p.mechanism)
+    except StudyError as error:
+        raise error.under(key) from None
+    return _with_instrument(p, machine)
 
 
 def outline_as_read(p: Values) -> Mechanism:

@@ -60,8 +60,10 @@ class Calibrated(Result):
         self.branches, self.ranges = self.reach.branches, self.model.mechanism.variables
         self.scales = scales_of(self.model, self.reach, request.length_unit)
         self.plan: Plan = make_plan(p.plan, self.model, self.reach, request)
-        self.measured = self._tried(p.machine, request) if p.machine else None
-        self.variants = {name: self._tried(study, request) for name, study in vars(p.variants).items()}
+        self.measured = self._tried(p.machine, "machine", request) if p.machine else None
+        self.variants = {
+            name: self._tried(study, f"variants.{name}", request) for name, study in vars(p.variants).items()
+        }
         self.records: Records | None = None
         self.readings: ReadingTable | None = None
         self.fit: Fit | None = None
@@ -93,8 +95,8 @@ class Calibrated(Result):
         entry = super().__getattr__(name)
         return entry if member is None else entry[member]
 
-    def _tried(self, study: Any, request: Request) -> Measurements:
-        model = model_of(self.settings, as_read(self.settings, study))
+    def _tried(self, study: Any, key: str, request: Request) -> Measurements:
+        model = model_of(self.settings, as_read(self.settings, study, key))
         return try_on(self.plan, model, known_reach(model.mechanism), request)
 
     def _read(self, p: Values, request: Request) -> None:

@@ -104,9 +104,9 @@ class DrawnLinkage(LinkageProblem):
         return self._offered(p, bare, drawn.place)
 
     def mechanism_outline(self, p: Values) -> Mechanism:
-        """Unless the count of its equations leaves one freedom, only assembling it tells whether it is refused."""
+        """One that is loose, or has too few equations, is refused at once. A rigid one is, when it is assembled."""
         structure = self.model(bare := unlimited(p)).structure
-        if structure.loose or not 0 < structure.equations == len(structure.variables) - 1:
+        if structure.loose or not 0 < len(structure.variables) - 1 <= structure.equations:
             return self.mechanism(p)
         return self._offered(p, bare, None)
 

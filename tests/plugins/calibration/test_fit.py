@@ -7,6 +7,7 @@ import locuslab
 from locuslab import Study, StudyError, solve
 from locuslab_calibration import commands, starting
 from locuslab_calibration.fit import statistics
+from locuslab_linkages.linkage.building.posing import Posing
 from support.machines import CRANK_ROCKER, LINKS, TRIPLE_ROCKER, calibration, fitted, fourbar, output_of, table_of
 
 BUILT, BUILT_ROCKER = (4, 1.012, 3.47, 3.02), (5, 3.02, 2.55, 3.52)
@@ -273,6 +274,16 @@ def test_an_overconstrained_linkage_says_which_lengths_cannot_vary():
     links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
     with pytest.raises(StudyError, match=r"overconstrained.*O-A"):
         solve(calibration({"type": "linkage", "joints": joints, "links": links}))
+
+
+def test_an_overconstrained_linkage_is_assembled_by_the_solve_and_not_by_the_edit(monkeypatch):
+    joints = {"O": [0, 0], "Q": [2, 0], "R": [4.5, 0], "A": [0, 1], "B": [2, 1.4], "C": [4, 1]}
+    links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
+    with monkeypatch.context() as patch:
+        patch.delattr(Posing, "start")
+        study = calibration({"type": "linkage", "joints": joints, "links": links})
+    with pytest.raises(StudyError, match="mechanism: A rigid structure"):
+        solve(study)
 
 
 @pytest.mark.parametrize("blunder", [2, 3])
