@@ -1,11 +1,13 @@
 """Inverse kinematics: move the inputs, within their limits, until a joint is at a place or as near as it comes."""
 
+import itertools
+import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from locuslab.plugin import Floats, correct, sensitivities
+from locuslab.plugin import Floats, correct, follow_path, sensitivities
 
 from ..model import Kinematics, PlanarVectors
 
@@ -13,7 +15,8 @@ Limits = Mapping[str, tuple[float, float]]
 """The least and the greatest value of each input's variable, which may be infinite."""
 
 _LONGEST_STEP = 0.25  # radians or sizes
-_ARRIVED = 1e-7  # of the size
+_ARRIVED, _CLEARLY = 1e-7, 1e-2  # of the size
+_MOST_CORNERS = 16
 
 
 class Reached(NamedTuple):
@@ -60,6 +63,35 @@ def reach(
         x[rows[better]], misses[rows[better]] = moved[better], left[better]
         trust[rows] = np.where(better, np.minimum(2 * trust[rows], 1), trust[rows] / 4)
     return Reached(x, np.abs(misses) <= _ARRIVED)
+
+
+def nearest_pose(mechanism: Kinematics, start: Floats, joint: str, target: complex, limits: Limits) -> Floats:
+    """Return a pose in which a joint is at its target, or as near as it comes.
+
+    The way from `start` may end where every small move leads further off, as with a bucket that is curled the wrong
+    way. The inputs then also start from their limits, and that pose is taken if it is clearly nearer.
+    """
+    [place], [arrived] = reach(mechanism, start[None], joint, np.array([target]), limits)
+    if arrived:
+        return place
+    structure = mechanism.structure
+    inputs = [structure.variables.index(name) for name in limits]
+    ends = (span if math.isfinite(span[0]) else (place[column],) for span, column in zip(limits.values(), inputs))
+    corners = np.array(list(itertools.islice(itertools.product(*ends), _MOST_CORNERS)))
+    starts = moved_to(mechanism, np.tile(place, (len(corners), 1)), inputs, corners)
+    places = np.vstack([place, reach(mechanism, starts, joint, np.full(len(starts), target), limits).places])
+    misses = np.abs(mechanism.joints(places)[:, structure.joints.index(joint)] - target) / mechanism.size
+    misses[0] -= _CLEARLY
+    return places[misses.argmin()]
+
+
+def moved_to(mechanism: Kinematics, starts: Floats, inputs: list[int], targets: Floats) -> Floats:
+    """Return the poses to which the inputs lead in straight lines. One that meets a dead point stays just short."""
+    if not mechanism.structure.equations:
+        starts[:, inputs] = targets
+        return starts
+    options: dict[str, Any] = {"max_step": 0.3, "min_share": 4e-3, "max_steps": 60}
+    return follow_path(mechanism.linearise, starts, inputs, targets, scales=mechanism.scales, **options).places
 
 
 def _ways(mechanism: Kinematics, x: Floats, inputs: list[int]) -> Floats:

@@ -20,12 +20,11 @@ from locuslab.plugin import (
     Values,
     Variable,
     directional_derivative,
-    follow_path,
     trace,
 )
 
 from ..model import Design, Kinematics
-from .reach import Limits, reach
+from .reach import Limits, moved_to, reach
 
 MOST_INPUTS, MOST_VARIABLES = 4, 30
 
@@ -106,7 +105,7 @@ def workspace(mechanism: Kinematics, place: Floats, joint: str, limits: Limits, 
     for _ in range(_ROUNDS):
         targets = np.where(np.isnan(fixed), random.uniform(lows, highs, (len(choices), _SAMPLES, len(inputs))), fixed)
         starts = poses[random.integers(len(poses), size=len(choices) * _SAMPLES)]
-        more = _poses(mechanism, starts, inputs, targets.reshape(-1, len(inputs)))
+        more = moved_to(mechanism, starts, inputs, targets.reshape(-1, len(inputs)))
         for choice, own_poses in zip(choices, more.reshape(len(choices), _SAMPLES, -1)):
             curves += _curves(mechanism, ranges, joint, dict(zip(limits, choice)), own_poses, control)
         poses = np.vstack([poses, more])
@@ -142,15 +141,6 @@ def _shaded(
     places = mechanism.joints(poses)[:, mechanism.structure.joints.index(joint)]
     holds_all = shapely.contains_xy(shapely.union(whole, walls).buffer(gap), places.real, places.imag).all()
     return Workspace(rings, bool(rings and holds_all) and all(some in (0, tried) for some, tried in counts))
-
-
-def _poses(mechanism: Kinematics, starts: Floats, inputs: list[int], targets: Floats) -> Floats:
-    """The poses to which the inputs lead in straight lines. One that meets a dead point stays just short of it."""
-    if not mechanism.structure.equations:
-        starts[:, inputs] = targets
-        return starts
-    options: dict[str, Any] = {"max_step": 0.3, "min_share": 4e-3, "max_steps": 60}
-    return follow_path(mechanism.linearise, starts, inputs, targets, scales=mechanism.scales, **options).places
 
 
 def _curves(

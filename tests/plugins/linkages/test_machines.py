@@ -152,6 +152,16 @@ def test_the_cylinders_keep_to_their_strokes_when_the_tip_is_dragged_out_of_reac
     assert not now.result.warnings
 
 
+@pytest.mark.parametrize("target", [(4.87, 10.57), (5.38, 8.17), (12.55, 11.29), (-2.49, 4.85), (12, -3)])
+def test_a_tip_that_is_dragged_out_of_reach_goes_to_the_nearest_place_in_its_workspace(target):
+    import shapely
+
+    study = locuslab.load("excavator")
+    [ring] = next(each for each in shown(study).scene.items if isinstance(each, Patch)).polygons
+    tip = shown(dragged(study.replace({"workspace": None}), "joints.T", target)).seed["joints.T"]
+    assert math.dist(tip, target) == pytest.approx(shapely.Polygon(ring).distance(shapely.Point(target)), abs=0.06)
+
+
 def workspace_area(study):
     [patch] = [each for each in shown(study).scene.items if isinstance(each, Patch)]
     return sum((ring[:-1, 0] * ring[1:, 1] - ring[1:, 0] * ring[:-1, 1]).sum() / 2 for ring in patch.polygons)

@@ -11,7 +11,7 @@ import numpy as np
 
 from locuslab.plugin import Changes, Curve, Drive, Floats, Handle, Item, Job, StudyError, Tone
 
-from ...analysis.reach import reach
+from ...analysis.reach import nearest_pose
 from ...model import Kinematics
 from ...model.plane import xy
 from ...view.bodies import grip
@@ -120,7 +120,7 @@ def _reaching(poses: Poses, joint: str) -> Handle:
     def reached(now: Floats) -> Changes:
         limits, count = all_limits(p, pose.design), len(pose.structure.parts)
         mechanism = Kinematics(mechanism_of(p))
-        [place] = reach(mechanism, pose.place[None, :count], joint, np.array([complex(*now[:2])]), limits).places
+        place = nearest_pose(mechanism, pose.place[:count], joint, complex(*now[:2]), limits)
         values = dict(zip(pose.structure.parts, place.tolist()))
         changes: dict[str, Any] = {
             f"inputs.{name}": round(position_of(p, name, values[name]), 7) + 0.0 for name in limits
