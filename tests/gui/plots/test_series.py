@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from locuslab.gui.panels.precision import formatter
-from locuslab.gui.plots.series import distinct_words, line
+from locuslab.gui.plots.series import distinct_words, line, titles
 from locuslab.plugin import ANGLE, Quantity
 
 PLAIN = Quantity("v", "v", float)
@@ -81,3 +81,16 @@ def test_a_narrow_peak_is_whole_and_in_view():
 )
 def test_a_column_has_one_precision_and_no_rounding(numbers, beside, texts):
     assert [*map(formatter(numbers, beside), numbers)] == texts
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["lift effort", "tilt effort"], ("Effort: lift, tilt", "Effort")),
+        (["Transmission angle at B", "Transmission angle at D"], ("Transmission angle at B, D", "Transmission angle")),
+        (["P x", "P y"], ("P x, P y", "")),
+        (["Force in A"], ("Force in A", "")),
+    ],
+)
+def test_a_title_says_once_what_the_labels_share(labels, expected):
+    assert titles(labels) == expected

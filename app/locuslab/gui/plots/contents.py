@@ -76,7 +76,7 @@ class PlotContents:
     def heading(self, side: int) -> str:
         """Return the words for the left axis, 0, or the right one, 1."""
         labels = [up.label for up, own in zip(self.ups, self.sides) if own == side]
-        return with_unit(self.plot.rivals or series.title(labels), self.units[side])
+        return with_unit(self.plot.rivals or series.titles(labels)[0], self.units[side])
 
     @property
     def labels(self) -> list[str]:

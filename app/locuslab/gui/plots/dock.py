@@ -141,7 +141,8 @@ class PlotDock(QDockWidget):
             plotted = None
         if shown and plotted:
             self._show_area(isinstance(plotted, Figure))
-            self.up.show_words(name := picker.name_of(shown, plotted), picker.brief_name_of(shown, plotted))
+            name, brief = picker.names_of(shown, plotted)
+            self.up.show_words(name, brief)
             # The title is that of its tab, and also the tab's tool tip, which would take a "<" for markup.
             self.setWindowTitle(self.menu.title() if "<" in name else literal(name))
         if isinstance(plotted, Plot) and shown:

@@ -6,14 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionComboBox, QStylePainter
 
-from locuslab.plugin import Figure, Plot, capitalised, unit_text
+from locuslab.plugin import Figure, Plot, unit_text
 from locuslab.plugin.problem.measure_views import MEASURES
 from locuslab.plugin.view.plots import SOLVER_GROUP
 from locuslab.study.presentation import Presentation
 
 from ..widgets.controls import Choices, styled
 from ..widgets.search_list import Option, SearchList
-from .series import split_shared_ending, title
+from .series import titles
 
 NEW_MEASURE = ("new measure",)
 
@@ -22,17 +22,11 @@ _OTHERS, _PLOTS = "Results", "Ready plots"
 _PLACES = {MEASURES: -2, _PLOTS: -1, SOLVER_GROUP: 1}
 
 
-def name_of(shown: Presentation, plotted: Plot | Figure) -> str:
-    """Return a few words for what a dock shows."""
+def names_of(shown: Presentation, plotted: Plot | Figure) -> tuple[str, str]:
+    """Return a few words for what a dock shows, and fewer that will do beside its key, or else ""."""
     if isinstance(plotted, Figure):
-        return plotted.title
-    return plotted.rivals or title([shown.quantities[name].label for name in plotted.y])
-
-
-def brief_name_of(shown: Presentation, plotted: Plot | Figure) -> str:
-    """Return what a plot's quantities have in common, such as "Effort", or "". Its key tells them apart."""
-    labels = [shown.quantities[name].label for name in plotted.y] if isinstance(plotted, Plot) else [""]
-    return capitalised(split_shared_ending(labels)[1])
+        return plotted.title, ""
+    return (plotted.rivals, "") if plotted.rivals else titles([shown.quantities[name].label for name in plotted.y])
 
 
 def options(shown: Presentation, ticked: Collection[str] | None, measurable: bool) -> list[Option]:
@@ -53,7 +47,7 @@ def options(shown: Presentation, ticked: Collection[str] | None, measurable: boo
     ]
     if ticked is not None:
         whole: list[Plot | Figure] = [*(plot for plot in shown.plots if len(plot.y) > 1), *shown.figures]
-        found += [Option(each, name_of(shown, each), _PLOTS) for each in whole]
+        found += [Option(each, names_of(shown, each)[0], _PLOTS) for each in whole]
         found += [Option(NEW_MEASURE, "New measure…", MEASURES)] if measurable else []
     return sorted(found, key=lambda option: _PLACES.get(option.group, 0))
 

@@ -1,6 +1,7 @@
 """A branch's quantities as a line to plot, which is broken at poles, jumps and seams, and nowhere else."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class PlotLine(NamedTuple):
         return place[0], place[1]
 
 
-def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
+def _split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
     """Return the labels without the last words that they all have, and those words."""
     words, shared = [label.split(" ") for label in labels], 0
     while len(words) > 1 and shared + 1 < min(map(len, words)) and len({each[-shared - 1] for each in words}) == 1:
@@ -43,19 +44,33 @@ def split_shared_ending(labels: Sequence[str]) -> tuple[list[str], str]:
     return [" ".join(each[: len(each) - shared]) for each in words], " ".join(words[0][len(words[0]) - shared :])
 
 
+def _split_shared_start(labels: Sequence[str]) -> tuple[list[str], str]:
+    """Return the labels without the first words that they all have, and those words."""
+
+    def backwards(label: str) -> str:
+        return " ".join(reversed(label.split(" ")))
+
+    own, shared = _split_shared_ending([*map(backwards, labels)])
+    return [*map(backwards, own)], backwards(shared)
+
+
 def distinct_words(labels: Sequence[str]) -> list[str]:
     """Return the labels without the first and the last words that they all have, as "A" of "Force in A"."""
-
-    def backwards(some: Sequence[str]) -> list[str]:
-        return [" ".join(reversed(label.split(" "))) for label in some]
-
-    return backwards(split_shared_ending(backwards(split_shared_ending(labels)[0]))[0])
+    return _split_shared_start(_split_shared_ending(labels)[0])[0]
 
 
-def title(labels: Sequence[str]) -> str:
-    """Name several quantities at once, as in "Effort: lift, tilt"."""
-    own, shared = split_shared_ending(labels)
-    return f"{capitalised(shared)}: {', '.join(own)}" if shared else ", ".join(own)
+def titles(labels: Sequence[str]) -> tuple[str, str]:
+    """Name several quantities at once, as in "Effort: lift, tilt" or "Force in A, B", and then say only what they are.
+
+    That second name, such as "Effort" or "Force", is empty if they have none in common.
+    """
+    own, ending = _split_shared_ending(labels)
+    if ending:
+        return f"{capitalised(ending)}: {', '.join(own)}", capitalised(ending)
+    own, start = _split_shared_start(labels)
+    if (kind := re.fullmatch(r"(.+) (?:at|in|of|on)", start)) is None:
+        return ", ".join(labels), ""
+    return f"{start} {', '.join(own)}", kind[1]
 
 
 def line(across: Quantity, x: Floats, up: Quantity, y: Floats, arcs: Floats) -> PlotLine:
