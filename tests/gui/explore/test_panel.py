@@ -4,9 +4,11 @@ import csv
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtTest import QTest
 
 from locuslab import Study
+from locuslab.gui.state.document import Document
 from support.pointer import choose, click, drag, move, pixel_of, point_at, run, settle, type_into, until
 
 
@@ -131,6 +133,23 @@ def test_a_tolerance_study_by_pointer(linkage, reply, tmp_path):
     QTest.qWait(30)
     press(linkage, page.export)
     assert (tmp_path / "sweep.csv").read_bytes().count(b"\n") == 101
+
+
+@pytest.mark.parametrize("into_file", [False, True])
+def test_a_sweep_outlasts_its_study_only_if_it_goes_into_a_file(linkage, reply, tmp_path, into_file):
+    page, said = opened(linkage, 2), []
+    linkage.session.jobs.announced.connect(said.append)
+    type_into(linkage, page.samples, "100")
+    if into_file:
+        reply(tmp_path / "sweep.csv")
+    click(page.into_file if into_file else page.run)
+    [task] = linkage.session.jobs.tasks
+    linkage.session.open(Document(Study.new("surfaces")))
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    until(lambda: not linkage.session.jobs.tasks, 120)
+    assert task.cancelled != into_file
+    assert [words.partition(":")[0] for words in said] == ["sweep.csv"] * into_file
+    assert not into_file or (tmp_path / "sweep.csv").read_bytes().count(b"\n") == 101
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from locuslab.engine import Cancelled, Control
 from locuslab.errors import StudyError
@@ -93,6 +94,7 @@ class SweepPage(QWidget):
         super().__init__()
         self._session, self._theme, self._exporting = session, theme, exporting
         self._task: Task[Swept] | None = None
+        self._out: Path | None = None
         self._revision: object = None
         self.swept: Swept | None = None
         self.settings = Lines("Vary", "Add a Setting", VariationLine, least=1)
@@ -120,6 +122,7 @@ class SweepPage(QWidget):
         self.into_file.clicked.connect(lambda: self._start(True))
         self.export.clicked.connect(lambda: self.swept and exporting.table("sweep", self.swept.table.to_csv))
         self.figure.activated.connect(self._draw)
+        session.opened.connect(self._on_opened)
         self._show(None, "")
 
     def _lay_out(self) -> None:
@@ -172,20 +175,28 @@ class SweepPage(QWidget):
         out = self._exporting.table_path("sweep") if into_file else None
         if out or not into_file:
             self._begun_at = self._session.document.revision
-            self._task = self._session.jobs.start(
-                Job(partial(_sweeping, study, plan, out, conditions), "Sweeping"), self._ended
-            )
+            job, self._out = Job[Swept](partial(_sweeping, study, plan, out, conditions), "Sweeping"), out
+            self._task = self._session.jobs.start(job, self._ended)
             self._show(self.swept, f"Sweeping {plan.count:,} designs…")
 
     def _ended(self, task: Task[Swept]) -> None:
-        self._task = None
+        self._task, swept = None, self.swept
         try:
             swept, self._revision = task.result(), self._begun_at
-            self._show(swept, swept.verdict)
+            words = swept.verdict
         except Cancelled:
-            self._show(self.swept, "Stopped. A sweep into a file goes on there when it is started again.")
+            words = "Stopped. A sweep into a file goes on there when it is started again."
         except EXPECTED as error:
-            self._show(self.swept, in_words(error, self._offer))
+            words = in_words(error, self._offer)
+        if isValid(self):
+            self._show(swept, words)
+        elif self._out:  # this page has gone with its study
+            self._session.jobs.announced.emit(f"{self._out.name}: {words}")
+
+    def _on_opened(self) -> None:
+        """Nothing will show this study's sweep any more, so it goes on only if it has a file."""
+        if self._task and not self._out:
+            self._session.jobs.cancel(self._task)
 
     def _show(self, swept: Swept | None, words: str) -> None:
         self.swept, edited = swept, self._session.document.revision is not self._revision
