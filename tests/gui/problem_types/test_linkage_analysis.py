@@ -12,6 +12,7 @@ from locuslab.plugin import Arrow, Link, Marker
 from support.pointer import (
     choose,
     click,
+    complaint,
     drag,
     handle_pixel,
     key,
@@ -170,3 +171,10 @@ def test_a_dxf_without_a_unit_asks_for_one_and_goes_on(open_window, reply, tmp_p
     until((tmp_path / "a.dxf").exists)
     assert window.session.study.length_unit == "in"
     assert ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.IN
+
+
+def test_a_refused_export_names_the_setting_that_is_at_fault(open_window):
+    window = open_window(locuslab.load("hoecken").replace({"length_unit": "mm", "hole": 3, "kerf": 4}))
+    window.commands.own_exports["dxf"].trigger()
+    until(lambda: not window.session.jobs.tasks)
+    assert "Kerf: must be less than the holes' diameter" in complaint(window)

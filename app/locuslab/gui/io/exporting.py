@@ -21,11 +21,11 @@ from locuslab.writing import replacing
 from ..plots import paper
 from ..plots.paper import PaperPlot
 from ..state.document import Document
+from ..state.form_entries import named_cause
 from ..state.session import Session
 from ..state.study_jobs import start_for_study
 from ..viewport.view import Viewport
 from ..widgets.controls import complain
-from ..workers.outcomes import cause_of
 from . import animation
 from .files import Files
 from .images import Artwork, png
@@ -108,7 +108,8 @@ class Exporting:
         if isinstance(error, StudyError) and error.key == "length_unit":
             self._ask_unit(exporter)
         else:
-            complain(self._viewport.window(), f"{exporter.title} cannot be exported: {cause_of(error)}.")
+            cause = named_cause(self._session.study, error)
+            complain(self._viewport.window(), f"{exporter.title} cannot be exported: {cause}.")
 
     def _ask_unit(self, exporter: Exporter) -> None:
         """Ask for the length unit. The export goes on when the study has been solved with it."""

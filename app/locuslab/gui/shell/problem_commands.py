@@ -17,12 +17,11 @@ from locuslab.plugin.problem.slips import kind_of, wrong_answer
 
 from ..io import table_import
 from ..io.files import Files
-from ..state.form_entries import name_of
+from ..state.form_entries import name_of, named_cause
 from ..state.session import Session
 from ..state.study_jobs import start_for_study
 from ..widgets.controls import complain, tooltip
 from ..widgets.icons import icon
-from ..workers.outcomes import cause_of
 
 
 class ProblemCommands:
@@ -129,5 +128,5 @@ class ProblemCommands:
             session,
             Job[Changes | Point](act, command.title),
             apply,
-            lambda error: complain(self._window, f"{command.title}: {cause_of(error)}."),
+            lambda error: complain(self._window, f"{command.title}: {named_cause(session.study, error)}."),
         )

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from locuslab.errors import StudyError
 from locuslab.plugin import LENGTH, Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
 from locuslab.plugin.settings.lists import Several
 from locuslab.study import Study
 from locuslab.study.common import COMMON, LENGTH_UNIT, common_settings
+
+from ..workers.outcomes import cause_of
 
 UNITS, PARAMETERS, MEASURES, METHOD, ABOUT = "Units", "Parameters", "Measures", "Method", "About this study"
 
@@ -166,3 +169,13 @@ def name_of(study: Study, path: str) -> str:
             label = key.replace("_", " ").capitalize() if setting.optional else label_of(key, setting)
             return " ".join([label, *parts[depth + 1 :]])
     return path
+
+
+def named_cause(study: Study, error: BaseException) -> str:
+    """Return why something failed, after the name of the setting that is at fault if one is."""
+    if not (isinstance(error, StudyError) and error.key):
+        return cause_of(error)
+    try:
+        return f"{name_of(study, error.key)}: {error.cause}"
+    except StudyError:  # a key of another study, such as the one that a command would make
+        return f"{error.key}: {error.cause}"
