@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 
 import locuslab
 from locuslab.gui.plots import key
+from locuslab.gui.state.document import Document
 from locuslab.gui.state.study_view import PlotChoice
 from locuslab.plugin import Figure, Plot, Series
 from support import pointer
@@ -181,3 +182,10 @@ def test_a_figure_reads_rounding_as_zero_unless_its_axis_is_logarithmic(open_win
         pointer.move(dock.area.viewport(), dock.area.pixels(np.array([[2, height]]))[0])
         pointer.until(lambda dock=dock: dock.area.reading)
         assert dock.area.reading == f"{words}\nx 2"
+
+
+def test_an_empty_sheet_keeps_no_heading_of_the_study_before_it(linkage):
+    assert linkage.docks.plots[0].up.words == "Output"
+    linkage.session.open(Document(locuslab.Study.from_dict({"type": "linkage", "joints": {}, "links": {}})))
+    pointer.settle(linkage)
+    assert {dock.up.words for dock in linkage.docks.plots} == {"Quantity"}

@@ -125,6 +125,9 @@ class PlotDock(QDockWidget):
 
     def _on_opened(self) -> None:
         self._fresh, self.plotted = True, None
+        self.setWindowTitle(self.menu.title())
+        for axis in (self.up, self.across):
+            axis.show_words(picker.UNCHOSEN)
 
     def refresh(self) -> None:
         """Draw the session's answer."""

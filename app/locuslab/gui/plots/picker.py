@@ -16,6 +16,7 @@ from ..widgets.search_list import Option, SearchList
 from .series import titles
 
 NEW_MEASURE = ("new measure",)
+UNCHOSEN = "Quantity"
 
 _TRIM, _SHORT = 32, 84  # pixels: of the button round its words, and of one that is not shortened
 _OTHERS, _PLOTS = "Results", "Ready plots"
@@ -60,7 +61,7 @@ class AxisPicker(Choices):
         styled(self, "axis")
         self.setToolTip(f"{name}: choose any quantity")
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self.words, self._brief = "Quantity", ""
+        self.words, self._brief = UNCHOSEN, ""
         self.list = SearchList(self, name, QSize(300, 420), note)
         self.open = lambda: None
         """What a click does."""
