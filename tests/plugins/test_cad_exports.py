@@ -230,8 +230,21 @@ def test_printed_parts_are_turned_to_fit_a_narrow_bed_and_one_that_cannot_is_nam
     mesh = trimesh.load(io.BytesIO(exported(locuslab.solve(study), "stl")), "stl")
     assert mesh.extents[:2] == pytest.approx([4 * 6 + 3 * 3, 46])
     for kind in ("stl", "dxf"):
-        with pytest.raises(locuslab.StudyError, match="bed: is 45 by 45, and the part for ground needs 46 by 6"):
-            exported(locuslab.solve(study.replace({"bed": [45, 45]})), kind)
+        with pytest.raises(
+            locuslab.StudyError, match=r"30 by 30 mm is too small for ground and \w+; each part fits on 46 by 6 mm"
+        ):
+            exported(locuslab.solve(study.replace({"bed": [30, 30]})), kind)
+
+
+def test_a_link_lies_across_a_bed_that_is_shorter_and_a_plate_fits_the_bed_that_a_refusal_asks_for():
+    study = locuslab.load(CASES / "format-1" / "fourbar_on_a_bed.locus").replace({"bed": [35, 35]})
+    assert max(max(each.size) for each in boxes_on(exported(locuslab.solve(study), "dxf"), "OUTLINES")) < 35.001
+    study = locuslab.load("stephenson-3").replace({"length_unit": "mm", "bed": [20, 20]})
+    with pytest.raises(locuslab.StudyError, match="too small for ground") as refusal:
+        exported(locuslab.solve(study, search=False), "dxf")
+    asked = [*map(float, re.search(r"fits on (\S+) by (\S+)", str(refusal.value)).groups())]
+    data = exported(locuslab.solve(study.replace({"bed": asked}), search=False), "dxf")
+    assert [*boxes_on(data, "BEDS")[0].extmax] == pytest.approx([*asked, 0])
 
 
 @pytest.mark.parametrize("radii", [(40, 10), (10, 40)])
@@ -281,8 +294,7 @@ def test_no_label_is_split_between_pages(radius):
     for page in pypdf.PdfReader(io.BytesIO(data)).pages:
         page.extract_text(visitor_text=lambda text, matrix, *_: words.append((text.strip(), *matrix[4:])))
     labels = [(text, x * 25.4 / 72, y * 25.4 / 72) for text, x, y in words if re.fullmatch(r"waste|\d+°", text)]
-    assert sorted(text for text, *_ in labels if text != "waste") == sorted(["0°", "90°", "180°", "270°"] * 2)
-    assert sum(text == "waste" for text, *_ in labels) >= 2
+    assert all(sum(text == each for text, *_ in labels) >= 2 for each in ("0°", "90°", "180°", "270°", "waste"))
     assert all(12 <= x <= 285 - 8 and 28 <= y <= 198 - 2 for _, x, y in labels)
 
 

@@ -36,6 +36,10 @@ class Cuts:
             raise StudyError(f"must be less than the links' width, {self.width:g}, not {self.hole:g}", "hole")
         self._attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
 
+    def of_each(self) -> dict[str, list[list[complex]]]:
+        """Return the cuts of each link that has any."""
+        return {link: cuts for link in self._design.structure.links if (cuts := self.of(link))}
+
     def of(self, link: str) -> list[list[complex]]:
         """In a link's own frame: the centre of each hole, and the ends of each slot, with the middle of an arc.
 

@@ -3,17 +3,18 @@
 import cmath
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import Branch, Curve, DxfFile, Floats, Item, Link, StudyError
+from locuslab.plugin import Branch, Curve, DxfFile, Item, Link, StudyError
 
 from ..model import GROUND, Design
 from ..model.plane import hull, xy
 from ..view.pose import LinkagePose
 from .cuts import Cuts
-from .nesting import beds_under, nested, turn_to_fit
+from .nesting import beds_under, box_round, nested, turned_to_fit
 
 _LAYERS = {"OUTLINES": 7, "HOLES": 1, "PATHS": 5, "NAMES": 8, "SYMBOLS": 3, "BEDS": 9}  # with their colours' numbers
 
@@ -26,14 +27,16 @@ class _Drawing(DxfFile):
         self.hole, self.width = self.cuts.hole, self.cuts.width
         super().__init__(unit, _LAYERS)
 
-    def paths(self, joints: Sequence[str]) -> Floats:
-        """Draw some joints' paths, and return all their points."""
+    def paths(self, joints: Sequence[str], corner: complex | None = None) -> complex:
+        """Draw some joints' paths, moved to a lower left `corner` if there is one. Return the corner that they have."""
         branch = self._branch
         traced = branch.at_lengths(np.linspace(0, branch.length, 4 * len(branch.arcs)))
+        own = complex(*np.vstack([traced[f"joints.{joint}"] for joint in joints]).min(axis=0))
+        corner = own if corner is None else corner
         for joint in joints:
-            points = traced[f"joints.{joint}"][: -1 if branch.closed else None].tolist()
-            self.space.add_lwpolyline(points, close=branch.closed, dxfattribs={"layer": "PATHS"})
-        return np.vstack([traced[f"joints.{joint}"] for joint in joints])
+            points = traced[f"joints.{joint}"][: -1 if branch.closed else None] + xy(corner - own)
+            self.space.add_lwpolyline(points.tolist(), close=branch.closed, dxfattribs={"layer": "PATHS"})
+        return corner
 
     def link(self, cuts: Sequence[Sequence[complex]], kerf: float = 0.0) -> None:
         """Draw the outline round some cuts, and the cuts, where the middle of a beam as wide as `kerf` must go."""
@@ -47,9 +50,6 @@ class _Drawing(DxfFile):
     def bed(self, corner: complex, size: complex) -> None:
         corners = (xy(corner + each) for each in (0j, size.real + 0j, size, 1j * size.imag))
         self.space.add_lwpolyline(corners, close=True, dxfattribs={"layer": "BEDS"})
-
-    def name(self, words: str, place: complex) -> None:
-        self.text(words, place, self.width / 2, "NAMES")
 
 
 def parts(
@@ -69,33 +69,27 @@ def parts(
     drawing = _Drawing(design, branch, unit, hole, width)
     if kerf >= drawing.hole:
         raise StudyError(f"must be less than the holes' diameter, {drawing.hole:g}, not {kerf:g}", "kerf")
-    width, below_paths = drawing.width, complex(*drawing.paths(traced).min(axis=0)) - 1j * drawing.width
-    links, margin = {}, (width + kerf) / 2
-    for link in design.structure.links:
-        if cuts := drawing.cuts.of(link):
-            turn = turn_to_fit(link, _box(cuts, margin)[1], bed)
-            links[f"{link} ({unit})" if link == GROUND else link] = [[turn * place for place in cut] for cut in cuts]
-    boxes = [_box(cuts, margin) for cuts in links.values()]
-    named = [
-        complex(max(size.real, 0.45 * width * len(words)), size.imag + width) for words, (_, size) in zip(links, boxes)
+    gap, margin = drawing.width / 2, (drawing.width + kerf) / 2
+    turned = turned_to_fit(drawing.cuts.of_each(), margin, bed, unit)
+    links = {f"{link} ({unit})" if link == GROUND else link: cuts for link, cuts in turned.items()}
+    boxes, letter = [box_round(chain(*cuts), margin) for cuts in links.values()], 0.6 * gap
+    named = [  # a name stands in the gap above its part, and may overhang the bed
+        complex(max(size.real, min(0.9 * letter * len(words), bed.real if bed else math.inf)), size.imag)
+        for words, (_, size) in zip(links, boxes)
     ]
-    if bed:  # a name may overhang it
-        named = [complex(min(size.real, bed.real), min(size.imag, bed.imag)) for size in named]
-    corners = nested(named, width / 2, bed)
-    origin = below_paths - 1j * (bed.imag if bed else max((corner + size).imag for corner, size in zip(corners, named)))
+    corners = nested(named, gap, bed)
+    if bed:  # cutters count from the bed's corner, so the paths give way
+        origin = 0j
+        drawing.paths(traced, 1j * (bed.imag + 4 * gap))
+        for left in beds_under(corners, bed):
+            drawing.bed(left, bed)
+    else:
+        top = max((corner + size).imag for corner, size in zip(corners, named))
+        origin = drawing.paths(traced) - 1j * (top + 4 * gap)
     for (words, cuts), (low, size), corner in zip(links.items(), boxes, corners):
         drawing.link([[place - low + origin + corner for place in cut] for cut in cuts], kerf)
-        drawing.name(words, origin + corner + 1j * (size.imag + width / 4))
-    if bed:
-        for left in beds_under(corners, bed):
-            drawing.bed(origin + left, bed)
+        drawing.text(words, origin + corner + 1j * (size.imag + (gap - letter) / 2), letter, "NAMES")
     return drawing.encoded()
-
-
-def _box(cuts: Sequence[Sequence[complex]], margin: float) -> tuple[complex, complex]:
-    """Return the lower left corner and the size of the box that has a margin round some cuts."""
-    points = np.array([xy(place) for cut in cuts for place in cut])
-    return complex(*points.min(axis=0) - margin), complex(*np.ptp(points, axis=0) + 2 * margin)
 
 
 def assembly(
@@ -110,12 +104,11 @@ def assembly(
     """Return a DXF file of the links where they are in a pose, with the lines of some `symbols`, such as springs."""
     drawing = _Drawing(pose.design, branch, unit, hole, width)
     drawing.paths(traced)
-    for link in pose.structure.links:
-        if cuts := drawing.cuts.of(link):
-            origin, direction = pose.frame(link)
-            drawing.link([[origin + direction * place for place in cut] for cut in cuts])
+    for link, cuts in drawing.cuts.of_each().items():
+        origin, direction = pose.frame(link)
+        drawing.link([[origin + direction * place for place in cut] for cut in cuts])
     for joint, place in pose.joints.items():
-        drawing.name(joint, place + drawing.width * (0.6 + 0.6j))
+        drawing.text(joint, place + drawing.width * (0.6 + 0.6j), drawing.width / 2, "NAMES")
     for item in symbols:
         if isinstance(item, Curve | Link):
             drawing.space.add_lwpolyline(np.asarray(item.points).tolist(), dxfattribs={"layer": "SYMBOLS"})

@@ -7,7 +7,7 @@ from locuslab.plugin import Branch, mechanics, stated_unit
 from ..model import Design
 from ..model.plane import xy
 from .cuts import Cuts
-from .nesting import nested, turn_to_fit
+from .nesting import nested, turned_to_fit
 
 _QUARTER = 24  # chords in a quarter of a circle
 
@@ -30,12 +30,8 @@ def parts(
 
     scale = 1e3 * (mechanics.metres_per(stated_unit(unit, "an STL file for printing")) or 0)
     cuts, plates, solids = Cuts(design, branch, hole, width), [], []
-    for link in design.structure.links:
-        if not (own := cuts.of(link)):
-            continue
-        every = np.concatenate(own)
-        turn = turn_to_fit(link, complex(np.ptp(every.real), np.ptp(every.imag)) + cuts.width * (1 + 1j), bed)
-        places = [np.array([xy(turn * place) for place in cut]) for cut in own]
+    for own in turned_to_fit(cuts.of_each(), cuts.width / 2, bed, unit).values():
+        places = [np.array([*map(xy, cut)]) for cut in own]
         outline = shapely.MultiPoint(np.vstack(places)).convex_hull.buffer(cuts.width / 2, _QUARTER)
         middles = shapely.union_all(
             [shapely.LineString(np.vstack([each, each[-1:]])).buffer(cuts.hole / 2, _QUARTER) for each in places]

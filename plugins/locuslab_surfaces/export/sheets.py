@@ -76,7 +76,8 @@ def _page(
     axes.set_axis_off()
     inner = complex(_MARGIN, _MARGIN + _FOOT)
     width, height = paper[0] - 2 * _MARGIN, paper[1] - 2 * _MARGIN - _FOOT
-    frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.6", lw=0.4, ls=":"))
+    frame = axes.add_patch(Rectangle((inner.real, inner.imag), width, height, fill=False, ec="0.4", lw=0.5, ls=":"))
+    frame.set_zorder(2)  # above the shading
     for rings, _ in template.waste:
         area = Path.make_compound_path(*(Path(_points(ring * scale - origin + inner)) for ring in rings))
         axes.add_patch(PathPatch(area, fc="0.92", lw=0)).set_clip_path(frame)
@@ -91,8 +92,8 @@ def _page(
         at = line * scale - origin + inner
         axes.plot(at.real, at.imag, color=colour, lw=thickness)[0].set_clip_path(frame)
     for line, words in template.marks:
-        at = line[0] * scale - origin
-        if 0 <= at.real < width and 0 <= at.imag < height:
+        if not (part := shapely.LineString(_points(line * scale - origin)) & shapely.box(0, 0, width, height)).is_empty:
+            at = complex(*part.coords[0])
             x, y = min(at.real + 1, width - _WORD.real), min(at.imag + 1, height - _WORD.imag)
             axes.text(x + inner.real, y + inner.imag, words, size=8)
     bar, step, words = (4 * _INCH, _INCH, "4 in") if inches else (100.0, 10.0, "100 mm")
