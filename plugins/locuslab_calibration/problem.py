@@ -156,7 +156,8 @@ class Calibration(Problem):
     def summary(self, result: Any) -> str:
         if result.solved:
             return remarks.summary(result)
-        cause = "does not move" if mechanism_of(result.settings.mechanism).drawn else "cannot be assembled"
+        is_assembled = mechanism_of(result.settings.mechanism).drawn
+        cause = "does not move" if is_assembled else "cannot be assembled as it is drawn"
         return f"The drawing {cause}, so there is nothing to measure"
 
     def figures_of_merit(self, p: Values) -> Sequence[Merit]:

@@ -14,10 +14,12 @@ from .fields import fields_of
 from .fit.estimate import Fit
 from .fit.fitting import fit
 from .fit.following import Derived, Predictions, derived, predictions
+from .fit.linearised import Linearised
 from .fit.patterns import Pattern, pattern_of
 from .fit.readings import ReadingTable, readings_of
 from .fit.simulation import simulated
 from .fit.validation import Accuracy, accuracy, kept_back
+from .fit.zeros import Reliance, reliance_of
 from .mechanisms import as_read, known_reach, model_of, policy_of, table_columns
 from .model.choosing import choose
 from .model.circuit import Circuit
@@ -29,6 +31,7 @@ from .plan.planning import Measurements, Plan, make_plan, try_on
 from .plan.pool import in_radians
 
 MACHINE = "As built"
+ALL_LOCK = "it is overconstrained, and locks if any dimension changes; delete a redundant link, and calibrate the rest"
 
 _FEW = 0.15  # of the readings: so many may lie just beyond a dead point
 
@@ -56,7 +59,7 @@ class Calibrated(Result):
         self.model, self.reach, self.policy = model_of(p, as_read(p)), known_reach(as_read(p)), policy_of(p)
         if locking := self.model.locking(self.reach.samples):
             cause = f"it is overconstrained, and locks if {listed(locking)} should change; list those under fixed"
-            raise StudyError(cause, "mechanism")
+            raise StudyError(ALL_LOCK if len(locking) == len(self.model.unknowns) else cause, "mechanism")
         self.branches, self.ranges = self.reach.branches, self.model.mechanism.variables
         self.scales = scales_of(self.model, self.reach, request.length_unit)
         self.plan: Plan = make_plan(p.plan, self.model, self.reach, request)
@@ -78,7 +81,11 @@ class Calibrated(Result):
         self.accuracy: Accuracy | None = accuracy(self.fit, self.unseen, request) if self.fit else None
         self.unproved = ""
         """Why a small miss would not show that the machine is accurate, if it would not."""
-        self.pattern: Pattern | None = pattern_of(self.fit) if self.fit else None
+        self.pattern: Pattern | None = None
+        self.reliance: Reliance | None = None
+        if self.fit and (linearised := Linearised.of(self.fit)):
+            self.pattern = pattern_of(self.fit, linearised)
+            self.reliance = None if self.simulated else reliance_of(self.fit, linearised)
         for name, part in (("plan", self.plan), ("measured", self.measured), ("fit", self.fit)):
             if part:
                 part.describe_by(partial(self._field, name))

@@ -13,6 +13,7 @@ from .model.measurement import MeasurementModel
 from .model.observability import Observability
 from .model.reach import Reach
 from .plan.pool import over_travel
+from .result import ALL_LOCK
 
 _KEPT_OUTSIDE = ("format", "title", "description", "length_unit", "parameters", "definitions")
 _TITLE = "Calibration of "
@@ -90,6 +91,8 @@ def plan_a_calibration(table: dict[str, Any], result: Result, cursor: Point | No
     if not (reach := known_reach(mechanism)).assembled:
         raise StudyError("it does not move as it is drawn, so there is nothing to measure")
     fixed = [] if mechanism.readouts else _rulers(mechanism, reach)
+    if fixed and len(fixed) == len(mechanism.dimensions):
+        raise StudyError(ALL_LOCK)
     choose = max(8, 2 * math.ceil((len(mechanism.dimensions) - len(fixed)) / len(mechanism.outputs)))
     study: dict[str, Any] = {
         "type": "calibration",

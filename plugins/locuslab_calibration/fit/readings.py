@@ -54,6 +54,8 @@ def columns_of(mechanism: Mechanism, length_unit: str, backlash: bool = False) -
         unit = mechanism.variables[variable].unit
         aliases: tuple[str, ...] = (role,) if variable.lower() in (KIND, *names) else (role, variable)
         aliases += ("input",) if not index and len(mechanism.inputs) == 1 and "input" not in names else ()
+        if mechanism.readouts and index >= len(mechanism.inputs):
+            aliases += tuple(f"{word} {role}" for word in ("marker", "camera", "tracker"))
         words = (LIMIT,) if index < len(mechanism.inputs) else (REFUSED, LIMIT)
         columns.append(Column(aliases, unit == ANGLE, length_unit if unit == LENGTH else unit, words))
     if backlash:

@@ -75,6 +75,8 @@ class MeasurementModel:
         self.freedoms, units = len(solver.inputs), solver.units[solver.read]
         self.free = [index for index, name in enumerate(mechanism.dimensions) if name not in fixed]
         self.zeroed, self.plays = _zeroed(mechanism, fixed) if zeros else [], self.freedoms * backlash
+        self.assumed_zeros = [] if zeros else _zeroed(mechanism, fixed)
+        """The encoders whose zeros are taken to be exact, though nothing says that they were set."""
         self._options = fixed, zeros, noise, backlash
         own = machine_of(mechanism).dimensions
         encoders = [(role, spans[column].unit, unit) for role, column, unit in zip(self.roles, solver.read, units)]

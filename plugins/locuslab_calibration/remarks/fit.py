@@ -13,7 +13,7 @@ from ..fit.readings import ReadingTable
 from ..model.choosing import CAUSES
 from ..model.measurement import DIMENSION
 from ..result import Calibrated
-from .phrases import FEW, amplifies, briefly, clusters
+from .phrases import FEW, TICK_ZEROS, amplifies, briefly, clusters
 
 _POOR = 0.01  # radians or sizes: with no noise stated, a fit that misses by more is not believed
 _FAR = 0.2  # of the size
@@ -58,8 +58,8 @@ def about_fit(result: Calibrated, made: Fit) -> Iterator[str]:
     elif not result.as_drawn(made):
         how = "on another circuit" if made.placement.circuit else "on the other side of a dead point"
         yield f"The machine is not assembled as drawn: it is {how}{f' ({made.word})' if made.word else ''}."
-    if result.pattern and not cause:
-        yield _about_pattern(result, result.pattern)
+    if not cause:
+        yield from _explanations(result)
     if made.suspects:
         state = "which are still in the fit" if made.used[list(made.suspects)].any() else "which are left out"
         in_order = sorted(made.suspects, key=lambda index: readings.rows[index])
@@ -136,6 +136,16 @@ def _about_held(made: Fit) -> Iterator[str]:
     yield f"{len(causes)} of {len(names)} unknowns are held as drawn: {'; '.join(why)}. The table Held has them all."
 
 
+def _explanations(result: Calibrated) -> Iterator[str]:
+    """Yield words on each error of an encoder that would explain the fit."""
+    if result.reliance and result.reliance.suspected:
+        scale = result.scales[result.reliance.encoder]
+        zero = f"The zero of {scale.name} may be off by about {scale.amount(abs(result.reliance.suspected))}"
+        yield f"{zero}: that would explain why the dimensions differ from the drawing. {TICK_ZEROS}"
+    if result.pattern:
+        yield _about_pattern(result, result.pattern)
+
+
 def _about_pattern(result: Calibrated, pattern: Pattern) -> str:
     scale, share = result.scales[pattern.encoder], f"would explain {min(pattern.share, 0.99):.0%} of it"
     if pattern.cycles == BY_DIRECTION:
@@ -157,8 +167,8 @@ def _advice(result: Calibrated, made: Fit) -> str:
     model, mechanism = result.model, result.model.mechanism
     if made.used[list(made.suspects)].any():
         return "Correct the suspected outliers, or leave them out."
-    if result.pattern:
-        return _about_pattern(result, result.pattern)
+    if explained := " ".join(_explanations(result)):
+        return explained
     if result.simulated or not (made.negative or _poor(result, made) or _far(result, made)):
         return f"These readings do not pin the machine down: fix {made.score.weakest}, or read other poses."
     angles = [mechanism.variables[name].unit == ANGLE for name in (*mechanism.inputs, *mechanism.outputs)]

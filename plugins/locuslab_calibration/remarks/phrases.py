@@ -9,6 +9,8 @@ from ..plan.brackets import Gap
 FEW = 3
 """The most directions of the unknowns that a sentence describes."""
 
+TICK_ZEROS = "Unless a gauge has set it, tick “The encoders' zeros are unknown”."
+
 _LEAST_CLUSTER = 2
 _MOST_CLUSTERS = 2
 

@@ -13,6 +13,7 @@ from ..fit.estimate import Fit
 from ..instrument.instrumented import Instrumented
 from ..instrument.setup import FRAME, MARKER, POSITIONS, ROTATIONS
 from ..model.measurement import INSTRUMENT, PLAY
+from ..remarks.phrases import TICK_ZEROS
 from ..result import MACHINE, Calibrated
 
 UNSEEN, HELD = "cannot be seen", "held as drawn"
@@ -63,7 +64,20 @@ def dimensions(result: Calibrated, made: Fit) -> Table:
             rows.append(Row((unknown.name, *cells, scale.amount(unknown.drawn, 8), *_true(scale, truth))))
     rows += [Row((name, value, "by ruler", "", "", value, *[""] * bool(truth))) for name, value in rulers(result)]
     headings = "Dimension", "Fitted", "±", "95% interval", "Off by", "Drawn", *[MACHINE] * bool(truth)
-    return Table("Fit", headings, rows, note=_RELATIVE * any("relative" in str(row.cells[3]) for row in rows))
+    notes = _RELATIVE * any("relative" in str(row.cells[3]) for row in rows), _on_the_zero(result, made)
+    return Table("Fit", headings, rows, note=" ".join(filter(None, notes)))
+
+
+def _on_the_zero(result: Calibrated, made: Fit) -> str:
+    """Return sentences on how much a wrong zero would change, if the fit takes one to be exact."""
+    if not (reliance := result.reliance):
+        return ""
+    encoder, unknown = result.scales[reliance.encoder], made.model.unknowns[reliance.unknown]
+    change = result.scale_of(reliance.unknown).amount(abs(reliance.slope) / encoder.factor)
+    return (
+        f"The intervals take the zero of {encoder.name} to be exact. If that is off by {encoder.with_unit('1')}, "
+        f"{unknown.name} is off by {change}. {TICK_ZEROS}"
+    )
 
 
 def _truth(result: Calibrated) -> dict[str, float]:

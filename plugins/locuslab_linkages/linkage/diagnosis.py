@@ -14,6 +14,7 @@ from .building.posing import Posing
 
 _ON_CIRCUIT = 3e-4  # more than a chord strays from its curve
 _LOST = "It cannot be assembled the way that it is drawn. Choose a circuit in the table to assemble it another way."
+_LOCKED = "With these lengths it cannot be assembled as it is drawn, and it is locked in each assembly that was found."
 _TREMBLES = "Its links are in line, so it can only tremble: no motion leads away from this pose."
 
 
@@ -63,7 +64,8 @@ class DrawnPose:
             return Mobility(1, reason=_motion_warning(curves, self.structure.input, self.kinematics.design.limited))
         if self.place is None:
             if curves:
-                return Mobility(curves.freedoms, reason=_LOST if curves.branches else "")
+                locked = any(each.kind == "isolated" for each in curves.special_points)
+                return Mobility(curves.freedoms, reason=_LOST if curves.branches else _LOCKED * locked)
             return Mobility(self.nullity, "It cannot be assembled with these lengths")
         if curves and self.nullity == 1 and self.kinematics.design.limited and not curves.degenerate:
             input = self.structure.input

@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -53,6 +54,35 @@ def test_a_stephenson_six_bar_is_found_from_readings_of_its_closed_form():
     applied = solve(study.replace(commands.apply_fit(result)).settings.mechanism, search=False)
     [pose] = applied.branches[0].at_value("crank", 0.0)
     assert math.degrees(pose["lever"]) == pytest.approx(outputs[0], abs=5e-4)
+
+
+def filmed(zero, seed, **table):
+    """A Stephenson III that is built within about 0.2 mm, whose coupler's pin C a camera reads."""
+    random, inputs = np.random.default_rng(seed), np.arange(0, 360, 10.0)
+    crank, rocker, arm = np.array([16, 38, 44]) + random.normal(0, 0.2, 3)
+    drawing = locuslab.load("stephenson-3")
+    built = drawing.replace({"lengths.O-A": crank, "lengths.Q-B": rocker, "lengths.A-C": arm})
+    branch = solve(built, search=False).branches[0]
+    seen = np.array([branch.at_value("crank", each)[0]["joints.C"] for each in np.radians(inputs)])
+    seen += random.normal(0, 0.03, seen.shape)
+    readings = table_of(inputs + zero, *seen.T, header="Crank angle [deg],Marker X [mm],Marker Y [mm]")
+    instrument = {"marker": "C", "reads": ["x", "y"], "frame": "unknown"}
+    keys = {"fixed": ["O-Q"], "instrument": instrument, "noise": {"position": 0.03}, "readings": readings}
+    return solve(calibration(drawing.to_dict(), length_unit="mm", **keys | table))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wrong_zero_that_the_lengths_take_up_is_warned_of_and_a_right_one_is_not(seed):
+    def said(result):
+        return [float(found[1]) for each in result.warnings if (found := re.search(r"off by about (\S+)°", each))]
+
+    right, wrong = filmed(0, seed), filmed(5, seed)
+    assert (said(right), said(wrong)) == ([], [pytest.approx(5, abs=1.5)])
+    assert not said(filmed(5, seed, zero_offsets=True))
+    [note] = (table.note for table in right.problem.tables(right) if table.title == "Fit")
+    name, change = re.search(r"off by 1°, (.+) is off by (\S+) mm", note).groups()
+    before, after = (each.to_dict()["fit"]["dimensions"][name] for each in (right, filmed(1, seed)))
+    assert abs(after - before) == pytest.approx(float(change), rel=0.1)
 
 
 def test_a_slider_crank_is_found_from_readings_in_another_unit():
@@ -272,8 +302,21 @@ def test_a_table_with_nothing_to_fit_says_so(rows, words):
 def test_an_overconstrained_linkage_says_which_lengths_cannot_vary():
     joints = {"O": [0, 0], "Q": [2, 0], "R": [4, 0], "A": [0, 1], "B": [2, 1], "C": [4, 1]}
     links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
-    with pytest.raises(StudyError, match=r"overconstrained.*O-A"):
+    with pytest.raises(StudyError, match="locks if any dimension changes"):
         solve(calibration({"type": "linkage", "joints": joints, "links": links}))
+    joints |= {"S": [7, 0], "D": [6, 3]}
+    links |= {"ground": list("OQRS"), "d": list("CD"), "e": list("SD")}
+    with pytest.raises(StudyError, match=r"overconstrained.*O-A.*list those under fixed"):
+        solve(calibration({"type": "linkage", "joints": joints, "links": links}))
+
+
+def test_no_calibration_is_planned_of_a_linkage_that_every_dimension_would_lock():
+    joints = {"O": [0, 0], "Q": [2, 1], "R": [4, 0], "A": [0, 1], "B": [2, 2], "C": [4, 1]}
+    links = {"ground": list("OQR"), "a": list("OA"), "b": list("QB"), "c": list("RC"), "bar": list("ABC")}
+    study = Study.from_dict({"type": "linkage", "joints": joints, "links": links})
+    with pytest.raises(StudyError, match="delete a redundant link"):
+        starting.plan_a_calibration(study.to_dict(), solve(study), None)
+    assert "locked in each assembly" in solve(study.replace({"lengths": {"Q-B": 1.1}})).warnings[0]
 
 
 def test_an_overconstrained_linkage_is_assembled_by_the_solve_and_not_by_the_edit(monkeypatch):

@@ -359,7 +359,7 @@ def test_an_output_that_no_encoder_reads_is_warned_of_until_a_marker_is_read():
 
 def test_a_drawing_whose_links_do_not_reach_is_said_not_to_assemble():
     result = solve(locuslab.load("pins-in-line").replace({"mechanism.lengths.C-D": 500}))
-    assert result.summary == "The drawing cannot be assembled, so there is nothing to measure"
+    assert result.summary == "The drawing cannot be assembled as it is drawn, so there is nothing to measure"
 
 
 def test_the_mechanism_comes_back_under_its_own_title():
