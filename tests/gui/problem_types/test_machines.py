@@ -140,8 +140,8 @@ def test_the_tip_is_dragged_and_each_input_has_a_slider(open_window):
 
 
 def test_a_reach_is_solved_in_the_background_and_a_quick_release_keeps_its_last_place(open_window, monkeypatch):
-    window, threads, solve = open_window("excavator"), set(), machine_handles.reach
-    monkeypatch.setattr(machine_handles, "reach", lambda *given: threads.add(current_thread()) or solve(*given))
+    window, threads, solve = open_window("excavator"), set(), machine_handles.nearest_pose
+    monkeypatch.setattr(machine_handles, "nearest_pose", lambda *given: threads.add(current_thread()) or solve(*given))
     drawn = window.session.cursor["joints.T"]
     pointer.press(window.viewport, handle_pixel(window, "joints.T"))
     for place in ((7, -1), (6.8, -1.5), (6.5, -2)):
