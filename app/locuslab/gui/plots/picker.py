@@ -77,9 +77,11 @@ class AxisPicker(Choices):
     @property
     def fitted_words(self) -> str:
         """The words as they are painted."""
-        metrics, room = self.fontMetrics(), self.width() - _TRIM + 2
-        words = self._brief if self._brief and metrics.horizontalAdvance(self.words) > room else self.words
-        return metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
+        whole, brief = (
+            self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, self.width() - _TRIM + 2)
+            for words in (self.words, self._brief)
+        )
+        return brief if brief and whole != self.words else whole
 
     def showPopup(self) -> None:
         self.open()
