@@ -8,8 +8,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 import locuslab
+from locuslab.gui.viewport.interaction import picking
 from locuslab.gui.viewport.render import gizmo
-from locuslab.plugin import Arrow, Label, Pin, Surface
+from locuslab.plugin import Arrow, Curve, Label, Pin, Surface
 from support import pointer
 from support.samples import STEERING
 
@@ -144,3 +145,16 @@ def test_an_implicit_surface_has_no_holes_and_a_pole_is_no_surface(formula, clos
     triangles = next(item for item in result.problem.scene(result).items if isinstance(item, Surface)).mesh.triangles
     edges = Counter(map(tuple, np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)).tolist()))
     assert set(edges.values()) == ({2} if closed else set())
+
+
+def test_a_centrode_that_is_wholly_at_infinity_is_not_under_the_pointer(open_window):
+    window = open_window(locuslab.load("wiper").replace({"centrodes": "tie"}))
+    assert "centrode" not in pointer.point_at(window, pointer.pixel_of(window, (0, 0)))
+    assert pointer.point_at(window, pointer.pixel_of(window, joint(window, "A"))).startswith("Joint A")
+
+
+@pytest.mark.parametrize("points", [np.zeros((0, 2)), [[1, 1]], [[np.nan, np.nan]] * 3])
+def test_a_line_with_no_chord_cannot_be_picked(linkage, points):
+    curve = Curve(points, branch=0, arcs=np.zeros(len(points)))
+    shown, camera = linkage.session.shown, linkage.viewport.picture.camera
+    assert picking.point_at([curve], shown.result, camera, camera.project([1, 1])[0, :2], 0) is None

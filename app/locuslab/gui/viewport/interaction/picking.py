@@ -32,7 +32,9 @@ def pixel_of(event: QSinglePointEvent) -> Floats:
 
 @np.errstate(invalid="ignore")  # a plotted value may be infinite, and its chords are then passed over
 def along_line(pixels: Floats, pixel: Floats, positions: Floats) -> tuple[float, float]:
-    """The position on a drawn polyline that is nearest to a pixel, and the distance to it."""
+    """The position on a drawn polyline that is nearest to a pixel, and the distance to it, if it has any chord."""
+    if len(pixels) < 2:
+        return 0.0, np.inf
     return nearest_on_chords(pixel - pixels[:-1, :2], np.diff(pixels[:, :2], axis=0), positions)
 
 
@@ -40,6 +42,8 @@ def _along_curve(points: Floats, camera: Camera, pixel: Floats, positions: Float
     """As `along_line`, for (n, 3) points of the scene. Perspective shortens the farther half of each chord."""
     indices = np.arange(len(points), dtype=float)
     index, distance = along_line(camera.project(points), pixel, indices)
+    if distance == np.inf:
+        return 0.0, distance
     chord = min(int(index), len(points) - 2)
     share, (first, second) = index - chord, map(camera.pixel_size, points[chord : chord + 2])
     share = share * first / (share * first + (1 - share) * second)

@@ -76,13 +76,14 @@ def _distances(items: Sequence[Item], camera: Camera, pixel: Floats) -> Iterator
 
 
 def outline(item: Item) -> Floats | None:
-    """Return the (n, 3) polyline along which an item is drawn, if it is a line, an arrow, a slot or a link."""
+    """Return the (n, 3) polyline along which an item is drawn, if a line, an arrow, a slot or a link is drawn."""
     if isinstance(item, Arrow):
         return spatial(item.position) + np.outer([0, 1], spatial(item.vector))
     if not isinstance(item, Curve | Link | Slot):
         return None
     points = spatial(item.points)
-    points = points[np.isfinite(points).all(axis=1)] if np.isfinite(points).any() else np.zeros((1, 3))
+    if not len(points := points[np.isfinite(points).all(axis=1)]):
+        return None
     return np.vstack([points, points[:1]]) if isinstance(item, Link) or len(points) == 1 else points
 
 
