@@ -5,7 +5,6 @@ After each step nothing may have raised, and nothing may be shown as an answer t
 """
 
 import faulthandler
-import gc
 import os
 import sys
 import tempfile
@@ -33,7 +32,7 @@ from locuslab.gui.io.opening import opening
 from locuslab.gui.io.questions import Questions
 from locuslab.gui.shell.application import prepare
 from locuslab.gui.shell.window import Window
-from locuslab.gui.state.memory import collect_at_rest
+from locuslab.gui.state.memory import collect_at_rest, freeze_libraries
 from locuslab.gui.state.preferences import Preferences
 from locuslab.host import registry
 from locuslab.study import examples
@@ -434,7 +433,7 @@ def main(steps=10_000, seed=0):
         os.environ["LOCUSLAB_HOME"] = home
         prepare(QApplication([]))
         walk, began, part = Walk(seed, home, collect_at_rest), time.monotonic(), max(steps // 20, 1)
-        gc.freeze()  # as the application does once its window is up
+        freeze_libraries()  # as the application does once its window is up
         watch = StallWatch()
         print("Memory is the least, the median and the most. Its own is without the libraries' files.")
         for done in range(part, steps + 1, part):

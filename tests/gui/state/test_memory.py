@@ -4,6 +4,7 @@ import gc
 import platform
 import subprocess
 import sys
+from types import ModuleType
 
 import pytest
 from PySide6.QtTest import QTest
@@ -50,6 +51,7 @@ def test_a_full_collection_waits_until_a_drag_has_ended(linkage, monkeypatch, re
     usual = gc.get_threshold()
     request.addfinalizer(lambda: gc.set_threshold(*usual))
     monkeypatch.setattr(memory, "_REST_MS", 5)
+    monkeypatch.setattr(memory, "_frozen_modules", len(sys.modules))
     memory.collect_at_rest(linkage.session)
     linkage.session.begin_drag("Drag")
     gc.collect()
@@ -59,3 +61,20 @@ def test_a_full_collection_waits_until_a_drag_has_ended(linkage, monkeypatch, re
     assert gc.get_count()[2] >= 20
     linkage.session.end_drag()
     until(lambda: gc.get_count()[2] < 20)
+
+
+def test_only_a_large_library_that_is_loaded_late_is_left_out_of_later_collections(linkage, monkeypatch, request):
+    usual, frozen = gc.get_threshold(), []
+    request.addfinalizer(lambda: gc.set_threshold(*usual))
+    monkeypatch.setattr(memory, "_REST_MS", 5)
+    monkeypatch.setattr(memory, "_frozen_modules", len(sys.modules))
+    monkeypatch.setattr(gc, "freeze", lambda: frozen.append(len(sys.modules)))
+    memory.collect_at_rest(linkage.session)
+    for number in range(300):
+        monkeypatch.setitem(sys.modules, f"late_library.part_{number}", ModuleType("part"))
+        if number == 20:
+            QTest.qWait(50)
+            assert not frozen
+    until(lambda: frozen)
+    QTest.qWait(50)
+    assert len(frozen) == 1

@@ -21,7 +21,7 @@ from locuslab.plugin import Problem
 from locuslab.plugin.extra import MissingExtra
 
 from ..io.opening import first_document, opening
-from ..state.memory import collect_at_rest, share_one_heap, use_small_pages
+from ..state.memory import collect_at_rest, freeze_libraries, share_one_heap, use_small_pages
 from ..state.preferences import Preferences
 from ..widgets.controls import complain, message_box
 from .window import Window
@@ -100,7 +100,7 @@ def run(source: str | None) -> int:
             )
 
     def greet() -> None:
-        gc.freeze()  # or each full collection would walk through all the libraries
+        freeze_libraries()
         gc.enable()
         collect_at_rest(window.session)
         window.files.offer_recovery()

@@ -16,6 +16,9 @@ _REST_MS = 1000
 _M_ARENA_MAX = -8  # from malloc.h
 _PR_SET_THP_DISABLE = 41  # from linux/prctl.h
 _DUE, _OVERDUE = 10, 100  # collections of the middle generation since the last full one
+_LARGE_LIBRARY = 250  # modules, of about 1,500 that can be loaded late
+
+_frozen_modules = 0
 
 
 def _of_glibc(name: str) -> Callable[..., int] | None:
@@ -62,19 +65,32 @@ def trim_at_rest(session: Session) -> None:
     session.status_changed.connect(schedule)
 
 
+def freeze_libraries() -> None:
+    """Leave all that exists now out of later collections of cycles, which would walk through every library.
+
+    The results that are cached now are frozen too, and their cycles are never freed, so this must be rare.
+    """
+    global _frozen_modules
+    gc.freeze()
+    _frozen_modules = len(sys.modules)
+
+
 def collect_at_rest(session: Session) -> None:
     """Put off each full collection of cycles until the session is idle, unless that takes very long.
 
-    Once many libraries are loaded, one holds up every thread for a tenth of a second or more. Python starts it when
-    many objects are being made, which is just when the window has the most to do. Freezing the late libraries would
-    shorten it, but would also freeze the results that are cached by then, and their cycles would never be freed.
+    One holds up every thread, and Python starts it when many objects are being made, which is just when the window
+    has the most to do. A large library that is loaded late would make each several times longer, so it is frozen.
     """
     gc.set_threshold(*gc.get_threshold()[:2], _OVERDUE)
 
     def on_tick() -> None:
-        is_idle = not (session.busy or session.dragging or session.playing or session.jobs.tasks)
-        if is_idle and gc.get_count()[2] >= _DUE:
+        if session.busy or session.dragging or session.playing or session.jobs.tasks:
+            return
+        has_grown = len(sys.modules) >= _frozen_modules + _LARGE_LIBRARY
+        if has_grown or gc.get_count()[2] >= _DUE:
             gc.collect()
+        if has_grown:
+            freeze_libraries()
 
     timer = QTimer(session, interval=_REST_MS)
     timer.timeout.connect(on_tick)
