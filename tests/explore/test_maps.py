@@ -11,6 +11,8 @@ from locuslab.explore import map_views, maps
 from locuslab.explore.boundaries import AT_LIMIT, CUSP
 from locuslab.explore.designs import Failure, Span
 from locuslab.explore.maps import DesignMap, design_map
+from locuslab.plugin import EquationSystem, Variable, trace
+from locuslab.plugin.problem import recording
 from support.samples import Kepler, study_of
 
 LINKS = Span("input", 2.1, 80), Span("coupler", 2.3, 79)
@@ -88,7 +90,12 @@ def test_a_curve_that_reaches_the_end_of_a_cylinder_has_a_boundary_there():
     assert found.remark == ""
 
 
-def test_the_birth_of_two_folds_is_a_boundary():
+@pytest.mark.parametrize("room", [1, 2, 100])
+def test_the_birth_of_two_folds_is_a_boundary(room, monkeypatch):
+    """It is, though the cache of recordings has `room` for only a few more, and fills up during the map."""
+    monkeypatch.setattr(recording, "_programs", {})
+    for _ in range(recording._PROGRAMS_KEPT - room):
+        trace(EquationSystem(lambda x, p: [x.a - x.b], dict.fromkeys("ab", Variable(0, 1))))
     keys = {"variables": {"r": [-9, 9], "x": [-4, 4]}, "parameters": {"a": 1, "b": 0}}
     study = study_of(type="equations", equations=["x' = r + a*x + b*x^2 - x^3"], **keys)
     found = design_map(study, Span("a", -1.03, 1), Span("b", -1.5, 1.5), count=8).run()

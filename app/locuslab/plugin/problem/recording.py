@@ -1,6 +1,8 @@
 """Record a model once for all values of its numbers."""
 
+import itertools
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from locuslab import engine
@@ -11,7 +13,17 @@ from .expectations import EXPECTATIONS
 from .slips import wrong_answer
 
 _PROGRAMS_KEPT = 128
-_programs: dict[Hashable, Program] = {}
+_uses = itertools.count()
+
+
+@dataclass(slots=True)
+class _Kept:
+    program: Program
+    last_use: int
+
+
+_programs: dict[Hashable, _Kept] = {}
+"""Systems are known to be alike by having the same program, so one that is in use must never be dropped."""
 
 
 class _Builder:
@@ -52,12 +64,13 @@ def system_of(
     def build(values: Sequence[Any]) -> Model:
         return make(fill(settings, iter(values)))
 
-    program = _programs.get(key)
-    if program is None:
-        if len(_programs) >= _PROGRAMS_KEPT:
-            _programs.clear()
-        program = _programs[key] = engine.prepare(lambda values: tested(build(values)), numbers, variables)
-    return System(program, _Builder(remake, build), numbers, variables, watch)
+    if (kept := _programs.get(key)) is None:
+        program = engine.prepare(lambda values: tested(build(values)), numbers, variables)
+        kept = _programs.setdefault(key, _Kept(program, next(_uses)))  # another thread may have been first
+        for old, _ in sorted(_programs.copy().items(), key=lambda pair: pair[1].last_use)[:-_PROGRAMS_KEPT]:
+            _programs.pop(old, None)
+    kept.last_use = next(_uses)
+    return System(kept.program, _Builder(remake, build), numbers, variables, watch)
 
 
 def checked_residuals(function: Callable[..., Any], model: Model) -> Model:
