@@ -61,8 +61,8 @@ def write_arm(path: Path) -> None:
         f"""
   <link name="{child}"><inertial><origin xyz="{centre}"/><mass value="{mass}"/>
     <inertia ixx="0.02" iyy="0.03" izz="0.03" ixy="0" ixz="0" iyz="0"/></inertial></link>
-  <joint name="{joint}" type="continuous"><parent link="{parent}"/><child link="{child}"/>
-    <origin xyz="{origin}"/><axis xyz="{axis}"/></joint>"""
+  <joint name="{joint}" type="revolute"><parent link="{parent}"/><child link="{child}"/>
+    <origin xyz="{origin}"/><axis xyz="{axis}"/><limit lower="-2.6" upper="2.6" effort="50" velocity="3"/></joint>"""
         for joint, parent, child, origin, axis, mass, centre in parts
     )
     path.write_text(f'<robot name="arm">\n  <link name="base"/>{elements}\n</robot>\n', "utf-8")

@@ -207,7 +207,7 @@ class Multibody(Problem):
         if isinstance(result, Unbuilt):
             return "It cannot be moved"
         way = "it cannot be moved" if not result.solved else "it stops early" if result.stop else "it moves"
-        return f"Mobility {result.mobility}: {way}"
+        return f"Mobility {result.mobility}: {way}" + ", and passes a joint's limit" * bool(result.passed_limits)
 
     def scene(self, result: Any) -> Scene:
         return scene.scene(result) if result.solved else scene.as_drawn(result)

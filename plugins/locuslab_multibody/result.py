@@ -26,6 +26,7 @@ from locuslab.plugin import (
 
 from .fields import batch_size, samples
 from .instants import Actuation, Instants
+from .limits import Limit
 from .loads import compared, imported, sums
 from .loads.dynamics_model import DynamicsModel
 from .loads.reactions import BODY, WORLD
@@ -209,6 +210,12 @@ class MultibodyResult(Result):
         return np.append(dead_points(self.at(self.branches[0])), [self.stop.time] if self.stop else [])
 
     @cached_property
+    def passed_limits(self) -> list[tuple[float, Limit]]:
+        """Each limit of a joint that a motion in time passes, after the time at which it first does, earliest first."""
+        limits, turns = self._model.limits if self.loaded else [], self.turns_for_measures
+        return sorted((t, each) for each in limits if (t := each.first_passed(self.branches[0], turns())) is not None)
+
+    @cached_property
     def duty(self) -> Duty:
         """What each actuator gives over the whole motion. Near a pole the means have no value."""
         end, traced = self.ranges[TIME].high, self.branches[0][TIME]
@@ -283,6 +290,7 @@ class MultibodyResult(Result):
             yield from curve_warnings(self._cycle, self.ranges, request)
         if not self.loaded:
             return
+        yield from (limit.warning(t, self.unit) for t, limit in self.passed_limits)
         yield from remarks(self.at(self.branches[0]))
         yield from about_the_study(self.settings, self._model, self.ranges[TIME].high)
         if self.compared:

@@ -83,6 +83,11 @@ _COUPLING = {
     "joints": Vector(["a", "b"], Key("joint"), ("first", "second"), label="Joints", required=True),
     "ratio": Number(1, required=True),
 }
+_LIMIT = {
+    "joint": Key("joint", required=True),
+    "low": Number(-90, label="From", required=True),
+    "high": Number(90, label="To", required=True),
+}
 _MESH = {
     "body": Key(GROUND, required=True),
     "file": Text("part.stl", 1000, required=True),
@@ -191,6 +196,14 @@ _ALL: dict[str, Setting] = {
         section="Drives in time",
         label="Samples",
         help="Their times in seconds: a list, or so many from zero until an end, such as 41 until 2.",
+    ),
+    "limits": Items(
+        [],
+        Group(settings=_LIMIT),
+        most=_MOST_PARTS,
+        section="Drives in time",
+        help="How far a pin, a slide or a cylinder may move from the drawn pose, in degrees or length units. "
+        "A warning says when the motion goes further.",
     ),
     "offsets": Offsets(
         {},

@@ -19,6 +19,7 @@ from .tree import BALL, FREE, HINGE, SLIDE, Lump, Tree
 _KINDS = {BALL: SPHERICAL, SLIDE: PRISMATIC, HINGE: REVOLUTE}
 _PARALLEL = 2e-4  # radians: more than a right angle that is written as 1.5708 is off
 _COINCIDENT = 1e-9  # metres
+_ENDLESS = 1e6  # radians or metres: files state that a joint has no limit by any huge number
 
 
 def _listed(numbers: Any) -> list[float]:
@@ -84,6 +85,7 @@ class Drawing:
             {"joints": [self.names[each.first], self.names[each.second]], "ratio": each.ratio} for each in pairs
         ]
         meshes = self._meshes(tree, folder)
+        lists = {"couplings": couplings, "limits": [*map(self._limit, self.room)], "meshes": meshes}
         self.table = {
             "type": "multibody",
             "title": unique_name(model.names.partition(b"\0")[0].decode(errors="replace"), ()),
@@ -93,7 +95,13 @@ class Drawing:
             **({"mesh_folder": "."} if meshes else {}),
             "bodies": [*self._bodies.values()],
             "joints": [*self._joints.values()],
-        } | {key: rows for key, rows in (("couplings", couplings), ("meshes", meshes)) if rows}
+        } | {key: rows for key, rows in lists.items() if rows}
+
+    def _limit(self, joint: str) -> dict[str, Any]:
+        room = np.clip(self.room[joint], -_ENDLESS, _ENDLESS)
+        ends = room if self._joints[joint]["type"] == PRISMATIC else np.degrees(room)
+        low, high = (float(f"{end:.9g}") for end in ends.round(9) + 0.0)
+        return {"joint": joint, "low": low, "high": high}
 
     def _welded(self, loops: Sequence[Loop]) -> list[int]:
         """Return for each body the first of those that it is welded to, which for the ground is 0."""

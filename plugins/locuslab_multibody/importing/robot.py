@@ -60,7 +60,7 @@ def _index(model: Any, kind: Any, name: str, noun: str) -> int:
 def _left_out(model: Any) -> list[str]:
     """Say which properties of the joints a study has no place for."""
     by_joint = {
-        "limits": model.jnt_limited,
+        "limits": model.jnt_limited * (model.jnt_type == BALL),
         "springs": model.jnt_stiffness,
         "damping": model.dof_damping[model.jnt_dofadr],
         "friction": model.dof_frictionloss[model.jnt_dofadr],

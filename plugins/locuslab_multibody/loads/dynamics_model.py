@@ -9,6 +9,7 @@ import numpy as np
 
 from locuslab.plugin import Expression, Floats, StudyError, Values, counted, excerpt, listed, mechanics
 
+from ..limits import limits_of
 from ..model.chain import PRISMATIC, REVOLUTE, BodyPoint, Chain, chain_of
 from ..model.frames import Array, ChainTopology, Frames, topology_of
 from ..model.parts import ends_of, index_of, plain_parts
@@ -63,6 +64,7 @@ class DynamicsModel:
     def __init__(self, p: Values) -> None:
         self.chain: Chain = chain_of(p)
         self.springs = [_spring(p, self.chain, number) for number in range(len(p.springs))]
+        self.limits = [*limits_of(p, self.chain)]
         p = plain_parts(p)
         self.topology: ChainTopology = topology_of(self.chain)
         self.gravity = np.array(p.gravity)

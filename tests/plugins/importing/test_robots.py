@@ -57,9 +57,20 @@ def test_mjcf_has_its_defaults_couplings_and_the_masses_of_its_shapes(tmp_path, 
     assert rows(study, "joints")["left"]["axis"] == pytest.approx([-1, 0, 0])
     assert result.branches[0]["right angle"] == pytest.approx(0.5 * result.branches[0]["left angle"])
     assert result.mobility == len(study.to_dict()["drives"]) == 4
-    for words in ("'palm' floated freely", "The ball wrist is drawn as three pins", "the limits of 3 joints"):
+    for words in ("'palm' floated freely", "The ball wrist is drawn as three pins", "the limits of 1 joint"):
         assert any(words in warning for warning in study.warnings)
     assert sorted(each.name for each in tmp_path.iterdir()) == ["block.stl", "hand.xml"]
+
+
+@pytest.mark.parametrize(
+    ("ends", "high"), [('lower="-0.5" upper="1"', 57.29578), ('lower="-0.5" upper="1e99"', 5.729578e7)]
+)
+def test_a_joints_limits_come_along_in_degrees_and_the_first_swing_keeps_within_them(tmp_path, ends, high):
+    text = f"""<robot name="arm"><link name="base"/><link name="arm"/><joint name="pivot" type="revolute">
+      <parent link="base"/><child link="arm"/><limit {ends} effort="1" velocity="1"/></joint></robot>"""
+    study = locuslab.load(written(tmp_path, "arm.urdf", text))
+    assert study.to_dict()["limits"] == [pytest.approx({"joint": "pivot", "low": -28.64789, "high": high})]
+    assert not any("limit" in warning for warning in (*study.warnings, *locuslab.solve(study).warnings))
 
 
 def test_no_path_is_read_but_a_mesh(tmp_path):
