@@ -22,6 +22,8 @@ import locuslab
 from locuslab.cli import main
 from locuslab.study.export import own_file
 from locuslab.study.workbook import from_csv, workbook
+from locuslab_surfaces.export.sheets import PAPERS, _page
+from locuslab_surfaces.export.template import templates_of
 from support.samples import CASES, study_of
 
 HEADER, BRANCH = 50.0, 30.0
@@ -153,6 +155,33 @@ def test_the_waste_is_the_hole_and_the_end_of_the_branch(diameter, wall):
     assert inside == pytest.approx(inside.clip(hole.min(axis=0), hole.max(axis=0)))
     cut, wastes = cut_of(data, "B")
     assert {y < cut[np.abs(cut[:, 0] - x).argmin(), 1] for x, y in wastes} == {True}
+
+
+def rings_of(data, key):
+    """Return the middle of each ring on a template, by its words."""
+    lines = (np.array(each.get_points("xy")) for each in entities(data, f'LWPOLYLINE[layer=="{key}_MARKS"]'))
+    words = (each.dxf.text for each in entities(data, f'TEXT[layer=="{key}_MARKS"]'))
+    return {name: line[:-1].mean(axis=0) for line, name in zip(lines, words) if len(line) > 2}
+
+
+@pytest.mark.parametrize("keys", [{}, {"wall": 6}])
+def test_the_hole_has_a_ring_where_each_quarter_line_of_the_branch_comes(keys):
+    data, radius = exported(joint(**keys), "template"), BRANCH - keys.get("wall", 0)
+    rings, axis = rings_of(data, "A"), np.array([0, 1])
+    assert (sorted(rings), rings_of(data, "B")) == (["B 0°", "B 180°", "B 270°", "B 90°"], {})
+    assert abs(rings["B 0°"] - rings["B 180°"]) == pytest.approx([2 * HEADER * math.asin(radius / HEADER), 0], abs=1e-3)
+    assert abs(rings["B 90°"] - rings["B 270°"]) == pytest.approx(2 * radius * math.sqrt(2) * axis, abs=1e-3)
+    sides = (rings["B 0°"] + rings["B 180°"]) / 2
+    # The line at 90° is in the crotch, where the branch is cut back furthest.
+    wanted = (saddle(math.pi / 2, radius) - saddle(0, radius) + radius) / math.sqrt(2)
+    assert np.linalg.norm(rings["B 90°"] - sides) == pytest.approx(wanted, abs=1e-3)
+
+
+def test_a_ring_that_the_frame_cuts_has_its_words_on_both_pages():
+    main_pipe = templates_of(joint())[0]
+    ring, words = main_pipe.marks[-1]
+    for origin in (ring.mean() - 273 - 50j, ring.mean() - 50j):
+        assert words in [text.get_text() for text in _page(main_pipe, 1, origin, PAPERS["a4"], "", False).axes[0].texts]
 
 
 def test_thick_paper_is_longer_by_pi_times_its_thickness_and_no_higher():

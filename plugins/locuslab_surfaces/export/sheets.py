@@ -17,7 +17,7 @@ PAPERS = {"a4": (297.0, 210.0), "a3": (420.0, 297.0), "letter": (279.4, 215.9), 
 MOST_PAGES = 200
 
 _MARGIN, _FOOT, _SPARE = 12.0, 16.0, 3.0  # mm
-_WORD = 9 + 3j  # mm: the room for a short label
+_WORD = 11 + 3j  # mm: the room for a short label
 _INCH = 25.4
 
 
@@ -93,7 +93,7 @@ def _page(
         axes.plot(at.real, at.imag, color=colour, lw=thickness)[0].set_clip_path(frame)
     for line, words in template.marks:
         if not (part := shapely.LineString(_points(line * scale - origin)) & shapely.box(0, 0, width, height)).is_empty:
-            at = complex(*part.coords[0])
+            at = complex(*shapely.get_coordinates(part)[0])
             x, y = min(at.real + 1, width - _WORD.real), min(at.imag + 1, height - _WORD.imag)
             axes.text(x + inner.real, y + inner.imag, words, size=8)
     bar, step, words = (4 * _INCH, _INCH, "4 in") if inches else (100.0, 10.0, "100 mm")

@@ -4,7 +4,7 @@ It is seen from outside, with the shape's far end at the top. Places on it are c
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +15,14 @@ from ..pair import SHAPES
 from ..placement import placed
 from ..shapes import Barrel
 from .fitting import tolerance_of
+from .matching import match_points
 from .unrolling import Line, Unrolling, best_seam, within_a_turn
 from .waste import Waste
 
+_OTHER = {"a": "b", "b": "a"}
 _MARGIN = 0.25  # of the radius, above and below the curves
 _FINEST = 1e-5  # of the radius: no saw or printer needs more
+_RING = 0.03 * np.exp(1j * np.linspace(0, math.tau, 25))  # of the radius of the pipe whose lines it matches
 _LAYERS = 7  # through a wall, of which any may be the first to touch the other pipe
 
 
@@ -30,7 +33,7 @@ class Template(NamedTuple):
     cuts: list[Any]
     outline: Any
     marks: list[tuple[Any, str]]
-    """A line at each quarter turn, with its words."""
+    """A line at each quarter turn, and a ring where each of the other pipe's lines meets it, with their words."""
     caption: str
     top: float
     """The height of the cuts and the lower edge. Above it there is only margin."""
@@ -64,11 +67,29 @@ def _through_the_wall(result: CurveResult) -> list[CurveResult]:
     return [result, *layers]
 
 
-def _cuts_and_waste(layers: Sequence[CurveResult], key: str, tolerance: float) -> tuple[list[Line], Waste | None]:
+def _tolerance(result: CurveResult, key: str) -> float:
+    return result.settings.tolerance or max(tolerance_of(result), _FINEST * _unrolling(result, key).widest)
+
+
+def _seam(result: CurveResult, key: str) -> float:
+    barrel, tolerance = _unrolling(result, key), _tolerance(result, key)
+    return best_seam([barrel.sampled(each, tolerance) for each in result.branches])
+
+
+def _match_marks(layer: CurveResult, key: str, seams: Mapping[str, float]) -> Iterator[tuple[Any, str]]:
+    """Yield a ring, with its words, at each place of a surface's cut where a quarter line of the other one comes."""
+    own, pipe = _unrolling(layer, key), _unrolling(layer, other := _OTHER[key])
+    for degrees, at in match_points(layer.branches, pipe, seams[other], _tolerance(layer, other)):
+        angle, up = own.polar(at[None])
+        yield own.flat((angle - seams[key]) % math.tau, up) + pipe.widest * _RING, f"{other.upper()} {degrees}°"
+
+
+def _cuts_and_waste(
+    layers: Sequence[CurveResult], key: str, seam: float, tolerance: float
+) -> tuple[list[Line], Waste | None]:
     """Return the lines along which a cut square to the surface leaves each layer clear, and what it removes."""
-    own, other = [_unrolling(layer, key) for layer in layers], "b" if key == "a" else "a"
+    own, other = [_unrolling(layer, key) for layer in layers], _OTHER[key]
     lines = [[barrel.sampled(each, tolerance) for each in layer.branches] for layer, barrel in zip(layers, own)]
-    seam = best_seam(lines[0])
     cuts, waste = [list(within_a_turn(each, seam)) for each in lines], Waste(own[0], seam, tolerance)
     is_parted = _barrel(layers[0], other) and all(
         waste.add(barrel, each, _unrolling(layer, other)) for layer, barrel, each in zip(layers, own, cuts)
@@ -78,21 +99,23 @@ def _cuts_and_waste(layers: Sequence[CurveResult], key: str, tolerance: float) -
     return waste.edges() if len(layers) > 1 else cuts[0], waste if is_parted else None
 
 
-def _template(result: CurveResult, key: str, layers: Sequence[CurveResult]) -> Template:
+def _template(result: CurveResult, key: str, layers: Sequence[CurveResult], seams: Mapping[str, float]) -> Template:
     barrel = _unrolling(result, key)
-    tolerance = result.settings.tolerance or max(tolerance_of(result), _FINEST * barrel.widest)
-    cuts, waste = _cuts_and_waste(layers, key, tolerance)
+    cuts, waste = _cuts_and_waste(layers, key, seams[key], _tolerance(result, key))
     heights, margin = np.concatenate([ups for _, ups in cuts]), _MARGIN * barrel.widest
     step = 10.0 ** math.floor(math.log10(margin))  # so that the lower edge is easy to measure off
     low = max(step * math.floor((heights.min() - margin) / step), 0.0)
     high = min(heights.max() + margin, barrel.side)
     turn = np.linspace(0, math.tau, 2 if barrel.straight else 721)
     lines, lower_edge = [barrel.flat(*cut) for cut in cuts], barrel.flat(turn, low)
+    marks = [(barrel.flat(np.full(2, k * math.pi / 2), np.array([low, high])), f"{90 * k}°") for k in range(4)]
+    if _OTHER[key] in seams and len(layers) == 1:  # the cut through a wall is on no one curve
+        marks += _match_marks(layers[0], key, seams)
     return Template(
         key.upper(),
         lines,
         np.concatenate([lower_edge, barrel.flat(turn[::-1], high), barrel.flat(turn[:1], low)]),
-        [(barrel.flat(np.full(2, k * math.pi / 2), np.array([low, high])), f"{90 * k}°") for k in range(4)],
+        marks,
         _caption(result, key, low, barrel.side - low),
         float(np.concatenate([lower_edge, *lines]).imag.max()),
         [
@@ -129,4 +152,6 @@ def templates_of(result: CurveResult) -> list[Template]:
         raise StudyError("a template is of a cylinder, a pipe, a cone or a frustum, and neither surface is one")
     tolerance_of(result)
     layers = _through_the_wall(result) if result.settings.wall else [result]
-    return [_template(result, key, layers if key == "b" else layers[-1:]) for key in keys]
+    own_layers = {key: layers if key == "b" else layers[-1:] for key in keys}
+    seams = {key: _seam(own[0], key) for key, own in own_layers.items()}
+    return [_template(result, key, own, seams) for key, own in own_layers.items()]
