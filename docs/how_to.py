@@ -233,6 +233,7 @@ def wishbone(window: Window, folder: Path) -> None:
     new(window, "Spatial closed chain", "Double wishbone")
     fill(window, {"drives.lower pivot": "11*sin(pi*t) deg"})
     measure(window, "wheel_force = coil_push*motion_ratio [kN]")
+    measure(window, "wheel_rate = diff(55*(520 - distance(tower, seat))*motion_ratio, travel) [N/mm]")
     click_row(window, "Measures", lambda cells: cells[0] == "camber")
     print(window.session.shown.quantities["coil push"].read(window.session.shown.result.branches[0]).round())
 
