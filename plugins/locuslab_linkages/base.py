@@ -315,6 +315,7 @@ class LinkageProblem(CurveProblem):
             searchable=self.searches(p),
             markers=tuple(marker_places(structure)),
             marker_pose=marker_pose,
+            meanings=parameterisation.meanings,
             **more,
         )
 

@@ -5,7 +5,7 @@ then a drawing of it in some pose. The rods' lengths follow from those.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -85,6 +85,17 @@ def _dimensions(chain: Chain, inputs: Mapping[str, float], ranges: Mapping[str, 
             if k != along:
                 found[name] = Dimension(math.atan(joint.axis[k] / joint.axis[along]), ANGLE)
     return found | {f"{name} offset": Dimension(value, ranges[name].unit) for name, value in inputs.items()}
+
+
+def _meanings(chain: Chain, inputs: Iterable[str]) -> dict[str, str]:
+    """Return what each tilt and each offset is, in words."""
+    found = {}
+    for joint in (joint for joint in chain.joints if _tilts(joint)):
+        nearest = "xyz"[np.argmax(np.abs(joint.axis))]
+        for name, axis in zip(_tilts(joint), "xyz"):
+            if axis != nearest:
+                found[name] = f"How far the axis of {joint.name} leans from +{nearest} towards +{axis}"
+    return found | {f"{name} offset": f"What is added to the reading of {name}" for name in inputs}
 
 
 def _built(joint: Joint, p: Mapping[str, Any]) -> Joint:
@@ -255,4 +266,5 @@ def mechanism(p: Values) -> Mechanism:
         readouts=parameterisation.pose,
         offsets={name: f"{name} offset" for name in inputs},
         derived=partial(_rod_lengths, parameterisation),
+        meanings=_meanings(chain, inputs),
     )

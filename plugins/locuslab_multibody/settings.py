@@ -85,8 +85,8 @@ _COUPLING = {
 }
 _LIMIT = {
     "joint": Key("joint", required=True),
-    "low": Number(-90, label="From", required=True),
-    "high": Number(90, label="To", required=True),
+    "low": Number(-90, label="From (° or length)", required=True),
+    "high": Number(90, label="To (° or length)", required=True),
 }
 _MESH = {
     "body": Key(GROUND, required=True),

@@ -106,6 +106,7 @@ def instrumented(machine: Mechanism, instrument: Instrument) -> Instrumented:
         offsets=machine.offsets,
         derived=machine.derived,
         stroke=machine.stroke,
+        meanings=machine.meanings,
         machine=machine,
         instrument=instrument,
     )

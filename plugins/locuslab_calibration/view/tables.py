@@ -23,7 +23,7 @@ Cell = str | float | int
 
 def tables(result: Calibrated) -> list[Table]:
     left, right = [scores(result), predictions(result)], [poses(result)]
-    right += [table for table in (refusals(result), limits(result)) if table.rows]
+    right += [table for table in (refusals(result), limits(result), meanings(result)) if table.rows]
     if result.fit:
         left = [*fitted.tables(result, result.fit), *left]
     if result.readings:
@@ -132,6 +132,11 @@ def limits(result: Calibrated) -> Table:
         rows.append(Row((NAMES[limit.kind], limit.side + 1, *expected(result, limit), *moves), limit.point))
     moved = [f"Tolerances move the {scale.name} ±" for scale in result.scales] if plays.any() else []
     return Table("Limits", ("Kind", "Side", *(scale.heading for scale in result.scales), *moved), rows)
+
+
+def meanings(result: Calibrated) -> Table:
+    """Tabulate what the dimensions are whose names do not say it."""
+    return Table("Meanings", ("Dimension", "Meaning"), [*map(Row, result.model.mechanism.meanings.items())])
 
 
 def readings(result: Calibrated, read: ReadingTable) -> Table:

@@ -31,6 +31,8 @@ class Parameterisation:
         self._design, structure = design, design.structure
         self._values: dict[str, float] = {}
         self._joints: dict[str, str] = {}
+        self.meanings: dict[str, str] = {}
+        """What each coordinate of a pin is, in words."""
         self._names = {frozenset(ends): name for name, (_, *ends) in structure.spans.items()}
         attachments = {attachment: complex(*place) for attachment, place in design.attachments().items()}
         frames = []
@@ -45,7 +47,7 @@ class Parameterisation:
         (first, origin), *others = pins.items()
         second = next((pin for pin, place in others if place != origin), None)
         direction = (pins[second] - origin) / abs(pins[second] - origin) if second else 1 + 0j
-        named = []
+        named, line = [], f"the line from {first.joint} towards {second.joint if second else 'the right'}"
         for pin, place in others:
             local = (place - origin) / direction
             along, across = f"{pin.link} {pin.joint} along", f"{pin.link} {pin.joint} across"
@@ -55,6 +57,8 @@ class Parameterisation:
             else:
                 self._values |= {along: local.real, across: local.imag if abs(local.imag) > 1e-13 * abs(local) else 0.0}
                 self._joints |= {along: pin.joint, across: pin.joint}
+                self.meanings[along] = f"How far {pin.joint} is along {line}"
+                self.meanings[across] = f"How far {pin.joint} is to the left of {line}"
             named.append((pin, along, across))
         return PinFrame(xy(origin), xy(direction), tuple(named))
 

@@ -199,3 +199,14 @@ def test_readings_are_found_from_a_folder_that_is_a_link(folder):
 def test_a_paste_too_large_for_a_study_to_open_again_is_refused():
     with pytest.raises(StudyError, match="import it as a file"):
         calibration().replace({"readings": "input\toutput\tnote\n" + "1°\t2°\tзамечание оператора\n" * 16_000})
+
+
+def test_the_report_says_what_a_pins_coordinates_mean():
+    drawing = locuslab.load("stephenson-3").to_dict()
+    study = study_of(type="calibration", mechanism={key: drawing[key] for key in drawing.keys() - {"format", "view"}})
+    mechanism = solve(study).model.mechanism
+    a, b, c = (complex(*place) for place in map(study.lookup("mechanism.joints")[1].get, "ABC"))
+    coordinates = [mechanism.dimensions[f"coupler C {way}"].value for way in ("along", "across")]
+    assert complex(*coordinates) == pytest.approx((c - a) * abs(b - a) / (b - a), rel=1e-2)
+    assert mechanism.meanings["coupler C along"] == "How far C is along the line from A towards B"
+    assert "How far C is to the left of the line from A towards B" in exported(study, "report")

@@ -93,6 +93,8 @@ class Mechanism:
     """Return lengths that follow from the dimensions and that users want too, such as a rod's from its two ends."""
     stroke: tuple[float, float] | None = None
     """The lowest and the highest value of a lone input in use, if that is less than the equations allow."""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """For each dimension whose name does not say it, words that tell someone with a ruler what to measure."""
 
     def __post_init__(self) -> None:
         for role, names in (("inputs", self.inputs), ("outputs", self.outputs)):
