@@ -192,3 +192,20 @@ def test_a_surface_that_is_covered_twice_has_each_curve_once():
 def test_congruent_curves_with_one_outline_are_both_kept():
     helicoid = {"parametric": ["u*cos(v)", "u*sin(v)", "v/2"], "u": [-3, 3], "v": ["-2*pi", "2*pi"]}
     assert len(locuslab.solve(study_of(type="surfaces", a=helicoid, b={"implicit": "x^2 + y^2 - 1"})).branches) == 2
+
+
+@pytest.mark.parametrize(("main", "branch", "angle"), [(100, 100, 90), (40, 40, 90), (100, 60, 90), (100, 80, 90)])
+def test_pipes_whose_lengths_are_rounded_up_from_a_step_are_proved(main, branch, angle):
+    sizes = {"main_diameter": main, "branch_diameter": branch, "angle": angle}
+    result = locuslab.solve(locuslab.load("pipe-joint").replace({f"parameters.{key}": sizes[key] for key in sizes}))
+    assert (result.degenerate, result.warnings, len(result.branches)) == (False, (), 1 + (main == branch))
+
+
+@pytest.mark.parametrize(
+    "radius", ["floor(0.1*30)", "1 + 2*sign(sin(pi))^2", "if(0.1*3 > 0.3, 3, 2)", "3 + mod(0.1*30, 1)"]
+)
+def test_a_size_that_is_on_a_step_is_the_number_that_is_shown(radius):
+    result = locuslab.solve(
+        study_of(type="surfaces", a={"shape": "sphere", "radius": radius}, b={"shape": "plane", "size": 20})
+    )
+    assert (result.coverage, result.branches[0].length) == ("proved", pytest.approx(6 * np.pi))

@@ -9,7 +9,7 @@ from typing import Any
 
 from locuslab.errors import StudyError, excerpt, suggestion
 
-from .functions import NAMES, RESERVED
+from .functions import JUMPING, NAMES, RESERVED
 from .graph import LITERAL, NAME, NUMBER, Step, evaluate
 from .linking import Definitions, Linker, Use
 from .syntax import NAME as NAME_PATTERN
@@ -148,7 +148,13 @@ class Evaluated(float):
     formula: Expression
 
     @classmethod
-    def of(cls, formula: Expression) -> "Evaluated":
+    def of(cls, formula: Expression) -> float:
+        """Return a formula's value. One that has a step, as `ceil` has, is taken to be just the number that is shown.
+
+        On the step, rounding would leave it in doubt by the step's whole height.
+        """
+        if any(step.operation in JUMPING for step in formula.parsed.steps):
+            return float(formula())
         value = cls(formula())
         value.formula = formula
         return value

@@ -122,6 +122,9 @@ SIGNATURES = (
 NAMES = tuple(dict.fromkeys(signature.partition("(")[0] for signature in SIGNATURES))
 OF_ONE_ARGUMENT = frozenset(NAMES) - {signature.partition("(")[0] for signature in SIGNATURES if "," in signature}
 
+JUMPING = "floor", "sign", "<", "<=", "==", "!="
+"""The primitives whose values change in steps."""
+
 OF_POINTS = {"x": 1, "y": 1, "z": 1, "distance": 2}
 """The functions of measures that take the names of points, with how many they take."""
 

@@ -15,7 +15,7 @@ import numpy as np
 from locuslab.errors import StudyError, excerpt, suggestion
 
 from .expression import check_name, constant, unknown_names
-from .functions import PRIMITIVES
+from .functions import JUMPING, PRIMITIVES
 from .graph import LITERAL, NAME, NUMBER, Step, evaluate
 from .linking import OF_MEASURES, Definition, Definitions, Linker, check_count
 from .syntax import Call, terms_of
@@ -27,7 +27,6 @@ SIGNATURES = ("diff(a, b)", "drawn(a)")
 POINT_SIGNATURES = ("x(P)", "y(P)", "z(P)", "distance(P, Q)")
 
 _JITTER = 4e-15
-_JUMPING = "floor", "sign", "<", "<=", "==", "!="
 _UNIT = re.compile(r"([^#\[]*(?:#.*\n[^#\[]*)*)\[([^\]\n]{0,20})\]((?:\s*#.*)*\s*)")
 
 
@@ -72,7 +71,7 @@ class MeasureGraph:
                 exponent and not (exponent.operation == NUMBER and exponent.value > 0)
             ):
                 factors.append(operands[operation == "/"])
-            elif operation in _JUMPING:
+            elif operation in JUMPING:
                 found.append((np.positive, index))
             elif operation == "tan":
                 found.append((_half_turns, operands[0]))
@@ -87,7 +86,7 @@ class MeasureGraph:
     @cached_property
     def _jitter(self) -> list[float]:
         shares = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(self.steps)).tolist()
-        return [1.0 if step.operation in (*_JUMPING, "?") else 1 + share for step, share in zip(self.steps, shares)]
+        return [1.0 if step.operation in (*JUMPING, "?") else 1 + share for step, share in zip(self.steps, shares)]
 
     def switch_states(self, values: Sequence[Any]) -> list[Any]:
         """Return the numbers that change wherever a measure may jump or have a pole, from the values of the steps."""
