@@ -102,9 +102,9 @@ def _page(
     axes.vlines(ticks, _MARGIN, _MARGIN + 2.5, color="black", lw=0.5)
     axes.text(_MARGIN + bar + 3, _MARGIN, f"{words}. Print at 100%, and check this bar.", size=8)
     axes.text(_MARGIN, _MARGIN + 10.5, template.caption, size=8, parse_math=False)
-    axes.text(
-        _MARGIN, _MARGIN + 6, f"{place}. Join the pages at their dotted frames, and cut along the black curve.", size=8
-    )
+    matching = " A ring shows where a line of the other pipe comes." * (len(template.marks) > 4)
+    steps = f"{place}. Join the pages at their dotted frames, and cut along the black curve.{matching}"
+    axes.text(_MARGIN, _MARGIN + 6, steps, size=8)
     return figure
 
 

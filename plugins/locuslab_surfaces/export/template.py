@@ -22,7 +22,7 @@ from .waste import Waste
 _OTHER = {"a": "b", "b": "a"}
 _MARGIN = 0.25  # of the radius, above and below the curves
 _FINEST = 1e-5  # of the radius: no saw or printer needs more
-_RING = 0.03 * np.exp(1j * np.linspace(0, math.tau, 25))  # of the radius of the pipe whose lines it matches
+_RING = 0.025 * np.exp(1j * np.linspace(0, math.tau, 25))  # of the radius
 _LAYERS = 7  # through a wall, of which any may be the first to touch the other pipe
 
 
@@ -81,7 +81,7 @@ def _match_marks(layer: CurveResult, key: str, seams: Mapping[str, float]) -> It
     own, pipe = _unrolling(layer, key), _unrolling(layer, other := _OTHER[key])
     for degrees, at in match_points(layer.branches, pipe, seams[other], _tolerance(layer, other)):
         angle, up = own.polar(at[None])
-        yield own.flat((angle - seams[key]) % math.tau, up) + pipe.widest * _RING, f"{other.upper()} {degrees}°"
+        yield own.flat((angle - seams[key]) % math.tau, up) + own.widest * _RING, f"{other.upper()} {degrees}°"
 
 
 def _cuts_and_waste(
