@@ -260,7 +260,7 @@ def test_printed_parts_are_turned_to_fit_a_narrow_bed_and_one_that_cannot_is_nam
     assert mesh.extents[:2] == pytest.approx([4 * 6 + 3 * 3, 46])
     for kind in ("stl", "dxf"):
         with pytest.raises(
-            locuslab.StudyError, match=r"30 by 30 mm is too small for ground and \w+; each part fits on 46 by 6 mm"
+            locuslab.StudyError, match=r"30 by 30 mm is too small for ground and \w+; one of 46 by 6 mm would do"
         ):
             exported(locuslab.solve(study.replace({"bed": [30, 30]})), kind)
 
@@ -271,7 +271,7 @@ def test_a_link_lies_across_a_bed_that_is_shorter_and_a_plate_fits_the_bed_that_
     study = locuslab.load("stephenson-3").replace({"length_unit": "mm", "bed": [20, 20]})
     with pytest.raises(locuslab.StudyError, match="too small for ground") as refusal:
         exported(locuslab.solve(study, search=False), "dxf")
-    asked = [*map(float, re.search(r"fits on (\S+) by (\S+)", str(refusal.value)).groups())]
+    asked = [*map(float, re.search(r"one of (\S+) by (\S+)", str(refusal.value)).groups())]
     data = exported(locuslab.solve(study.replace({"bed": asked}), search=False), "dxf")
     assert [*boxes_on(data, "BEDS")[0].extmax] == pytest.approx([*asked, 0])
 

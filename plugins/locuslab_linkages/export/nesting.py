@@ -42,7 +42,7 @@ def turned_to_fit(links: Mapping[str, Cutouts], margin: float, bed: complex | No
     if too_large := [link for link, turn in turns.items() if not turn]:
         short, long = np.max([min((sorted(xy(size)) for _, size in own), key=math.prod) for own in ways.values()], 0)
         stated, enough = f"{bed.real:g} by {bed.imag:g} {unit}", f"{_rounded_up(long)} by {_rounded_up(short)} {unit}"
-        raise StudyError(f"{stated} is too small for {listed(too_large)}; each part fits on {enough}", "bed")
+        raise StudyError(f"{stated} is too small for {listed(too_large)}; one of {enough} would do", "bed")
     return {link: [[turns[link] * place for place in cut] for cut in cuts] for link, cuts in links.items()}
 
 
