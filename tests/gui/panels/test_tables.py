@@ -51,6 +51,18 @@ def test_the_table_at_the_cursor_has_every_quantity_follows_it_and_can_be_enlarg
         assert (values["Input"], values["A x"], values["A y"]) == ("0", "12", "0")
 
 
+def test_a_tables_note_has_a_button_that_shows_it(open_window):
+    window = open_window("excavator")
+    notes = {table.title: table.note for table in window.session.shown.tables}
+    for pane, number in [(each, k) for each in window.tables.panes for k in range(each.tabs.count())]:
+        pane.tabs.setCurrentIndex(number)
+        assert pane.note.isVisible() == bool(notes.get(pane.title))
+        if note := notes.get(pane.title):
+            pointer.click(pane.note)
+            assert window.tables.enlarged[pane.title].note.text() == note
+    assert window.tables.enlarged
+
+
 def test_warnings_are_short_lines_beside_the_tables_and_never_cover_or_move_the_picture(open_window):
     window = open_window("double-rocker")
     notices, size = window.viewport_panel.notices, window.viewport.size()

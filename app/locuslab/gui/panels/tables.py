@@ -25,6 +25,15 @@ from ..widgets.theme import Theme
 from . import cursor_table
 from .table_view import TableView
 
+_LEAST_TAB = 84  # pixels
+
+
+class _Tabs(QTabBar):
+    """Tabs that shorten their titles only while those can still be read, and then scroll."""
+
+    def minimumTabSizeHint(self, index: int) -> QSize:
+        return self.tabSizeHint(index).boundedTo(QSize(_LEAST_TAB, self.maximumHeight()))
+
 
 class _Pane(QWidget):
     """One table, or several as tabs. Only the one in view is kept up to date."""
@@ -34,7 +43,7 @@ class _Pane(QWidget):
     ) -> None:
         super().__init__()
         self.view = TableView(session)
-        self.tabs = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.tabs = _Tabs(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.setAccessibleName("Tables")
         for title in titles:
@@ -46,16 +55,18 @@ class _Pane(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         self.enlarge = IconButton("arrow-expand", "Enlarge this table", lambda: enlarge(self.title))
-        self._bar = strip(heading, None, self.enlarge, IconButton("content-copy", "Copy this table", self.view.copy))
-        layout.addWidget(self._bar)
+        self.note = IconButton("information-outline", "How to read this table", lambda: enlarge(self.title))
+        copy = IconButton("content-copy", "Copy this table", self.view.copy)
+        layout.addWidget(strip(heading, None, self.note, self.enlarge, copy))
         layout.addWidget(self.view)
 
     def show_note(self, note: str) -> None:
-        self._bar.setToolTip(tooltip(note))
+        self.note.setToolTip(tooltip(note))
+        self.note.setVisible(bool(note))
 
     @property
     def wanted_width(self) -> int:
-        return max(self.view.wanted_width + 14, self.tabs.sizeHint().width() + 76, 200)
+        return max(self.view.wanted_width + 14, self.tabs.sizeHint().width() + 104, 200)
 
     @property
     def title(self) -> str:
