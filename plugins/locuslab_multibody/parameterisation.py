@@ -88,13 +88,17 @@ def _dimensions(chain: Chain, inputs: Mapping[str, float], ranges: Mapping[str, 
 
 
 def _meanings(chain: Chain, inputs: Iterable[str]) -> dict[str, str]:
-    """Return what each tilt and each offset is, in words."""
+    """Return what each dimension is, in words."""
     found = {}
-    for joint in (joint for joint in chain.joints if _tilts(joint)):
-        nearest = "xyz"[np.argmax(np.abs(joint.axis))]
+    for joint in chain.joints:
+        nearest = "xyz"[np.argmax(np.abs(joint.axis))] if _tilts(joint) else ""
+        which = f"the joint of {chain.bodies[joint.parent]} and {chain.bodies[joint.child]}"
+        for name, axis in zip(_places(joint), "xyz"):
+            if axis != nearest:
+                found[name] = f"The {axis} of {which}, in the drawn pose"
         for name, axis in zip(_tilts(joint), "xyz"):
             if axis != nearest:
-                found[name] = f"How far the axis of {joint.name} leans from +{nearest} towards +{axis}"
+                found[name] = f"How far the axis of {which} leans from +{nearest} towards +{axis}"
     return found | {f"{name} offset": f"What is added to the reading of {name}" for name in inputs}
 
 

@@ -15,7 +15,7 @@ from ..settings import INDEX_LABELS
 from ..view import dial, figures, scene, tables
 from .sheet import planned
 
-_OF_A_FIT = "Accuracy", "Fit", "Held", "Instrument", "Predictions", "Correlations"
+_OF_A_FIT = "Accuracy", "Fit", "Meanings", "Held", "Instrument", "Predictions", "Correlations"
 _OF_THE_FIT = (
     "The dimensions minimise the squared errors of the readings. ± is one standard error, from the scatter of the "
     "residuals, and the intervals use Student's t. They take the model to be exact, and each dimension known by ruler "
@@ -79,7 +79,7 @@ def page(answer: Any, cursor: Point | None) -> bytes:
     plots = {figure.title: figure for figure in figures.figures(result) if figure.series}
     fitted = {title: plots.pop(title) for title in list(plots) if title.startswith("Residuals")}
     sections: list[tuple[str, Sequence[Table], Mapping[str, Figure | Scene]]] = [
-        ("The fit", [made.pop(title) for title in _OF_A_FIT if title in made], fitted),
+        ("The fit", [made.pop(title) for title in _OF_A_FIT if title in made and result.fit], fitted),
         (
             "The plan",
             [table for title, table in made.items() if title != "Readings"],

@@ -9,6 +9,7 @@ from locuslab.plugin import Row, Table, capitalised, with_unit
 
 from ..display import figure
 from ..fit.readings import ReadingTable, direction_columns
+from ..model.measurement import zero_of
 from ..model.observability import INDICES, Observability
 from ..model.stations import POSE, Station
 from ..plan.planning import Measurements
@@ -136,7 +137,9 @@ def limits(result: Calibrated) -> Table:
 
 def meanings(result: Calibrated) -> Table:
     """Tabulate what the dimensions are whose names do not say it."""
-    return Table("Meanings", ("Dimension", "Meaning"), [*map(Row, result.model.mechanism.meanings.items())])
+    model = result.model
+    zeros = {zero_of(model.roles[k]): f"By how much the encoder of {model.roles[k]} reads high" for k in model.zeroed}
+    return Table("Meanings", ("Dimension", "Meaning"), [*map(Row, {**model.mechanism.meanings, **zeros}.items())])
 
 
 def readings(result: Calibrated, read: ReadingTable) -> Table:

@@ -47,7 +47,7 @@ class Parameterisation:
         (first, origin), *others = pins.items()
         second = next((pin for pin, place in others if place != origin), None)
         direction = (pins[second] - origin) / abs(pins[second] - origin) if second else 1 + 0j
-        named, line = [], f"the line from {first.joint} towards {second.joint if second else 'the right'}"
+        named, aim = [], second.joint if second else "the right"
         for pin, place in others:
             local = (place - origin) / direction
             along, across = f"{pin.link} {pin.joint} along", f"{pin.link} {pin.joint} across"
@@ -57,8 +57,8 @@ class Parameterisation:
             else:
                 self._values |= {along: local.real, across: local.imag if abs(local.imag) > 1e-13 * abs(local) else 0.0}
                 self._joints |= {along: pin.joint, across: pin.joint}
-                self.meanings[along] = f"How far {pin.joint} is along {line}"
-                self.meanings[across] = f"How far {pin.joint} is to the left of {line}"
+                self.meanings[along] = f"How far {pin.joint} is ahead of {first.joint}, looking towards {aim}"
+                self.meanings[across] = f"How far {pin.joint} is to the left, looking from {first.joint} towards {aim}"
             named.append((pin, along, across))
         return PinFrame(xy(origin), xy(direction), tuple(named))
 

@@ -208,5 +208,5 @@ def test_the_report_says_what_a_pins_coordinates_mean():
     a, b, c = (complex(*place) for place in map(study.lookup("mechanism.joints")[1].get, "ABC"))
     coordinates = [mechanism.dimensions[f"coupler C {way}"].value for way in ("along", "across")]
     assert complex(*coordinates) == pytest.approx((c - a) * abs(b - a) / (b - a), rel=1e-2)
-    assert mechanism.meanings["coupler C along"] == "How far C is along the line from A towards B"
-    assert "How far C is to the left of the line from A towards B" in exported(study, "report")
+    assert mechanism.meanings["coupler C along"] == "How far C is ahead of A, looking towards B"
+    assert "How far C is to the left, looking from A towards B" in exported(study, "report")
