@@ -9,6 +9,7 @@ import numpy as np
 
 from locuslab.plugin import (
     LENGTH,
+    Interval,
     Named,
     Number,
     Reading,
@@ -43,16 +44,35 @@ class InUnits(Number):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Offsets(Named):
-    """A setting for the drives' offsets, each in the unit of its joint and with a slider to suit."""
+class _ByJoint(Named):
+    """A table by the joints' names, whose parts are lengths for the slides and angles for the others."""
 
     slides: Mapping[str, float] = field(default_factory=dict)
+    """A round length, to suit the chain's size, for each slide."""
 
     def resolved(self, p: Values) -> Setting:
         size = float(np.ptp([joint.at for joint in p.joints] or [[0]], axis=0).max()) or 1.0
         reach = 10.0 ** round(math.log10(size / 4))
         return replace(self, slides={name: reach for name, kind in joint_types(p).items() if kind == PRISMATIC})
 
+
+@dataclass(frozen=True, kw_only=True)
+class Offsets(_ByJoint):
+    """A setting for the drives' offsets, each in the unit of its joint and with a slider to suit."""
+
     def part(self, stored: Any, key: str) -> tuple[str, Setting]:
         reach, unit = (self.slides[key], LENGTH) if key in self.slides else (math.pi, "rad")
         return key, InUnits(0, unit=unit, slider=(-reach, reach))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits(_ByJoint):
+    """A setting for the two ends of each joint's travel, in degrees or in the length unit."""
+
+    def part(self, stored: Any, key: str) -> tuple[str, Setting]:
+        if not (reach := self.slides.get(key)):
+            return key, self.item
+        return key, Interval([-reach, reach], InUnits(0, unit=LENGTH))
+
+    def added(self, stored: Any, text: str) -> dict[str, Any]:
+        return super().added(stored, text) if "=" in text else {**stored, text: self.part(stored, text)[1].default}

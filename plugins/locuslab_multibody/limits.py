@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from locuslab.plugin import Branch, StudyError, Values, excerpt
+from locuslab.plugin import Branch, Values, excerpt
 
-from .model.chain import PRISMATIC, REVOLUTE, Chain
-from .model.parts import index_of
+from .model.chain import PRISMATIC, Chain
 from .model.systems import TIME
 
 _SLACK = 1e-6  # radians, or sizes of the chain: a move may end exactly on a limit
@@ -37,20 +36,13 @@ class Limit(NamedTuple):
         value = f"{self.value:.4g} {length_unit}" if self.slides else f"{math.degrees(self.value):.4g}°"
         limit = f"its {'upper' if self.outwards > 0 else 'lower'} limit of {value}"
         what = f"passes {limit} at t = {t:.3g} s" if t else f"starts beyond {limit}"
-        return f"{excerpt(self.joint)} {what}. The motion and the loads are those without that limit."
+        return f"{excerpt(self.joint)} {what}. That counts from the drawn pose, and does not stop the motion."
 
 
 def limits_of(p: Values, chain: Chain) -> Iterator[Limit]:
-    """Yield each limit that a study states. Raises `StudyError`."""
-    for number, row in enumerate(p.limits):
-        key = f"limits.{number}"
-        joint = chain.joints[index_of(row.joint, [each.name for each in chain.joints], "joint", f"{key}.joint")]
-        if joint.kind not in (REVOLUTE, PRISMATIC):
-            cause = f"{excerpt(joint.name)} is {joint.kind}; only a revolute or a prismatic joint has limits"
-            raise StudyError(cause, f"{key}.joint")
-        if row.low > row.high:
-            raise StudyError(f"must be at least the lower limit, {row.low:g}, not {row.high:g}", f"{key}.high")
+    """Yield each limit that a study states."""
+    for joint in (joint for joint in chain.joints if joint.name in p.limits):
         slides = joint.kind == PRISMATIC
-        for end, side in ((row.low, -1), (row.high, 1)):
+        for end, side in zip(p.limits[joint.name], (-1, 1)):
             value, slack = (end, _SLACK * chain.size) if slides else (math.radians(end), _SLACK)
             yield Limit(joint.name, joint.coordinates[0], slides, value, side * slack)

@@ -190,6 +190,7 @@ class Multibody(Problem):
         found = f"{known[:, :3].sum()} of {each} forces and {known[:, 3:].sum()} of {each} moments"
         file = result.settings.reactions.origin if result.settings.reactions else ""
         source = f"; the imported reactions are from {file}" if file else ""
+        words = f"A joint passes its limit. {words}" if result.passed_limits else words
         return f"{words}: {found} are determined in {result.settings.axes} axes{source}"
 
     def figures_of_merit(self, p: Values) -> Sequence[Merit]:

@@ -49,10 +49,9 @@ def references(table: dict[str, Any], key: str, old: str, new: str) -> Changes:
             rows = table.get(name, [])
             changes[name] = [row | {column: renamed(row[column]) for column in columns} for row in rows]
     else:
-        for name in ("drives", "offsets", "start"):
+        for name in ("drives", "offsets", "limits", "start"):
             changes[name] = {renamed(joint): value for joint, value in table.get(name, {}).items()}
         changes |= in_pairs("couplings", "joints")
-        changes["limits"] = [row | {"joint": renamed(row["joint"])} for row in table.get("limits", [])]
         changes["actuators"] = [*map(renamed, table.get("actuators", []))]
         endings = "", *(f" {part}" for parts in COORDINATES.values() for part in parts)
         endings += (" base", " eye") if key == "cylinders" else ()

@@ -22,6 +22,7 @@ from locuslab.plugin import (
     curves_to_dict,
     mechanics,
     plain,
+    with_full_stop,
 )
 
 from .fields import batch_size, samples
@@ -64,7 +65,7 @@ class Unbuilt(Result):
     """The answer for a chain that cannot be moved yet. The window shows it as it is drawn, so that it can be built."""
 
     def __init__(self, problem: Problem, p: Values, request: Request, refusal: StudyError) -> None:
-        super().__init__(problem, p, request, [f"{refusal}."])
+        super().__init__(problem, p, request, [with_full_stop(str(refusal))])
         self.refusal = refusal
 
     @property

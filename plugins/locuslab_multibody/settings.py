@@ -12,6 +12,7 @@ from locuslab.plugin import (
     Flag,
     Formula,
     Group,
+    Interval,
     Items,
     Name,
     Named,
@@ -25,13 +26,13 @@ from locuslab.plugin import (
 )
 
 from .drives import LAW, slides, table_columns
-from .kinds import InUnits, Key, Offsets
+from .kinds import InUnits, Key, Limits, Offsets
 from .loads import compared
 from .loads.imported import columns
 from .loads.reactions import AXES, WORLD
 from .loads.sharing import DISTRIBUTIONS, LEAST_NORM
 from .loads.sums import terms
-from .model.chain import GROUND, KINDS, REVOLUTE
+from .model.chain import GROUND, KINDS, PRISMATIC, REVOLUTE
 from .model.parts import joint_types
 
 _MOST_PARTS = 100
@@ -39,6 +40,10 @@ _MOST_PARTS = 100
 
 def _joints(p: Values) -> list[str]:
     return list(joint_types(p))
+
+
+def _pins_and_slides(p: Values) -> list[str]:
+    return [name for name, kind in joint_types(p).items() if kind in (REVOLUTE, PRISMATIC)]
 
 
 def _point(label: str, unit: str = LENGTH, **options: Any) -> Vector:
@@ -82,11 +87,6 @@ _SPRING = {
 _COUPLING = {
     "joints": Vector(["a", "b"], Key("joint"), ("first", "second"), label="Joints", required=True),
     "ratio": Number(1, required=True),
-}
-_LIMIT = {
-    "joint": Key("joint", required=True),
-    "low": Number(-90, label="From (° or length)", required=True),
-    "high": Number(90, label="To (° or length)", required=True),
 }
 _MESH = {
     "body": Key(GROUND, required=True),
@@ -197,14 +197,6 @@ _ALL: dict[str, Setting] = {
         label="Samples",
         help="Their times in seconds: a list, or so many from zero until an end, such as 41 until 2.",
     ),
-    "limits": Items(
-        [],
-        Group(settings=_LIMIT),
-        most=_MOST_PARTS,
-        section="Drives in time",
-        help="How far a pin, a slide or a cylinder may move from the drawn pose, in degrees or length units. "
-        "A warning says when the motion goes further.",
-    ),
     "offsets": Offsets(
         {},
         Number(0),
@@ -213,6 +205,16 @@ _ALL: dict[str, Setting] = {
         implied=lambda p: dict.fromkeys(p.drives, 0),
         section="Move the drives",
         help="What is added to each drive's formula.",
+    ),
+    "limits": Limits(
+        {},
+        Interval([-90, 90], Angle(0)),
+        among=_pins_and_slides,
+        in_formulas=False,
+        section="Limits of travel",
+        seldom_used=True,
+        hint="Limit a joint…",
+        help="How far a pin, a slide or a cylinder may move from the drawn pose. A warning says when it goes further.",
     ),
     "actuators": Items(
         [],

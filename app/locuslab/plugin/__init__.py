@@ -116,7 +116,7 @@ from .view.scene import (
     Slot,
     Surface,
 )
-from .wording import capitalised, counted, listed
+from .wording import capitalised, counted, listed, with_full_stop
 
 __all__ = [
     "ANGLE",
@@ -292,5 +292,6 @@ __all__ = [
     "trace",
     "unit_text",
     "value_bounds",
+    "with_full_stop",
     "with_unit",
 ]

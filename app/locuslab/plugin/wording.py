@@ -28,3 +28,8 @@ def listed(words: Iterable[str]) -> str:
 def capitalised(words: str) -> str:
     """Return words with their first letter in upper case. Unlike `str.capitalize`, it leaves the rest as it is."""
     return words[:1].upper() + words[1:]
+
+
+def with_full_stop(words: str) -> str:
+    """Return words with a full stop after them, unless they end in a question, as an error's suggestion does."""
+    return words if words.endswith("?") else f"{words}."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from locuslab.plugin import ANGLE, CurveResult, Floats, Problem, Request, Result, StudyError, Values
+from locuslab.plugin import ANGLE, CurveResult, Floats, Problem, Request, Result, StudyError, Values, with_full_stop
 
 from ..model import Kinematics, Mobility, generic_freedoms, instantaneous_freedoms, mobility_of
 from ..model.plane import xy
@@ -105,7 +105,7 @@ class StaticResult(Result):
         self, problem: Problem, settings: Values, request: Request, drawn: DrawnPose, refusal: StudyError | None = None
     ) -> None:
         self._drawn, self._mobility, self._method = drawn, drawn.mobility(), request.method.name
-        warning = f"{refusal}." if refusal else self._mobility.reason
+        warning = with_full_stop(str(refusal)) if refusal else self._mobility.reason
         super().__init__(problem, settings, request, [*filter(None, [warning]), *underlay.remarks(settings)])
         self.refusal = refusal
 

@@ -84,6 +84,9 @@ def urdf(path: Path) -> Document:
     for number, mesh in enumerate(root.iter("mesh")):
         meshes[f"mesh{number}"] = _mesh_file(path.parent, mesh.get("filename", ""))
         mesh.set("filename", f"mesh{number}.stl")
+    for limit in root.iterfind("joint/limit"):
+        if limit.attrib.keys() & {"lower", "upper"}:  # the other is then zero, but MuJoCo would drop both
+            limit.attrib = {"lower": "0", "upper": "0"} | limit.attrib
     for joint in root.iterfind("joint[@type='floating']"):
         joint.set("type", "fixed")
         notes.append(f"The floating joint {excerpt(joint.get('name'))} is fixed.")

@@ -10,7 +10,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from locuslab.plugin import Floats, counted, mechanics
+from locuslab.plugin import Floats, counted, excerpt, mechanics
 
 from ..model.chain import GROUND, PRISMATIC, REVOLUTE, SPHERICAL
 from .assembly import Loop, Tie
@@ -19,7 +19,7 @@ from .tree import BALL, FREE, HINGE, SLIDE, Lump, Tree
 _KINDS = {BALL: SPHERICAL, SLIDE: PRISMATIC, HINGE: REVOLUTE}
 _PARALLEL = 2e-4  # radians: more than a right angle that is written as 1.5708 is off
 _COINCIDENT = 1e-9  # metres
-_ENDLESS = 1e6  # radians or metres: files state that a joint has no limit by any huge number
+_ENDLESS = 1e6  # degrees or metres: files state that a joint has no limit by any huge number
 
 
 def _listed(numbers: Any) -> list[float]:
@@ -85,7 +85,7 @@ class Drawing:
             {"joints": [self.names[each.first], self.names[each.second]], "ratio": each.ratio} for each in pairs
         ]
         meshes = self._meshes(tree, folder)
-        lists = {"couplings": couplings, "limits": [*map(self._limit, self.room)], "meshes": meshes}
+        lists = {"couplings": couplings, "limits": self._limits(), "meshes": meshes}
         self.table = {
             "type": "multibody",
             "title": unique_name(model.names.partition(b"\0")[0].decode(errors="replace"), ()),
@@ -97,11 +97,23 @@ class Drawing:
             "joints": [*self._joints.values()],
         } | {key: rows for key, rows in lists.items() if rows}
 
-    def _limit(self, joint: str) -> dict[str, Any]:
-        room = np.clip(self.room[joint], -_ENDLESS, _ENDLESS)
-        ends = room if self._joints[joint]["type"] == PRISMATIC else np.degrees(room)
-        low, high = (float(f"{end:.9g}") for end in ends.round(9) + 0.0)
-        return {"joint": joint, "low": low, "high": high}
+    def _in_units(self, joint: str, coordinates: Any) -> list[float]:
+        """Return some coordinates of a joint as a study has them, in degrees or metres."""
+        own = np.asarray(coordinates) if self._joints[joint]["type"] == PRISMATIC else np.degrees(coordinates)
+        return [float(f"{each:.9g}") for each in own.clip(-_ENDLESS, _ENDLESS).round(9) + 0.0]
+
+    def _limits(self) -> dict[str, list[float]]:
+        ends = {joint: self._in_units(joint, room) for joint, room in self.room.items()}
+        return {joint: [low, high] for joint, (low, high) in ends.items() if 1e-6 < high - low < 2 * _ENDLESS}
+
+    def away_from_zero(self) -> list[str]:
+        """Return words for where each pin or slide is drawn, in the file's own coordinates, if that is not at zero."""
+        model, places = self._model, self._data.qpos[self._model.jnt_qposadr]
+        return [
+            f"{excerpt(name)} at {self._in_units(name, [places[k]])[0]:.4g}{unit}"
+            for k, name in self.names.items()
+            if (unit := {SLIDE: " m", HINGE: "°"}.get(int(model.jnt_type[k]))) and abs(places[k]) > 1e-4
+        ]
 
     def _welded(self, loops: Sequence[Loop]) -> list[int]:
         """Return for each body the first of those that it is welded to, which for the ground is 0."""

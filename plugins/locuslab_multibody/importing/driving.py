@@ -13,6 +13,7 @@ from ..settings import SETTINGS
 from .drawing import massless, unique_name
 
 _HOLDS = 1e-3  # the least share that a joint may have in a motion, for a drive there to decide it
+_FREE = -np.inf, np.inf
 _SWING, _SWING_IN_LOOPS = np.radians([30, 9])  # radians, or half as many times the chain's size
 
 
@@ -65,6 +66,17 @@ def _with_gimbal(table: dict[str, Any], ball: str) -> dict[str, Any]:
     return table | {"bodies": bodies, "joints": joints}
 
 
+def _coupled_room(table: dict[str, Any], room: Mapping[str, tuple[float, float]]) -> dict[str, tuple[float, float]]:
+    """Return how far each joint may move before it, or one that is coupled to it, reaches a limit."""
+    narrowed, couplings = dict(room), table.get("couplings", [])
+    for each in couplings * len(couplings):  # as often as a row of them may need
+        for (own, other), ratio in ((each["joints"], 1 / each["ratio"]), (each["joints"][::-1], each["ratio"])):
+            down, up = narrowed.get(own, _FREE)
+            low, high = sorted(ratio * end for end in narrowed.get(other, _FREE))
+            narrowed[own] = max(down, low), min(up, high)
+    return narrowed
+
+
 def with_drives(
     table: dict[str, Any], motors: Sequence[str], sprung: Sequence[str], room: Mapping[str, tuple[float, float]]
 ) -> tuple[dict[str, Any], list[str]]:
@@ -80,9 +92,10 @@ def with_drives(
     if not (chosen := found[0]):
         raise StudyError("with its loops closed, no joint can move")
     swinging, drives = [name for name in chosen if name in motors] or chosen, dict[str, str]()
+    room = _coupled_room(table, room)
     for joint in (joint for joint in chain.joints if joint.name in chosen):
         most = (_SWING_IN_LOOPS if chain.cuts else _SWING) * (chain.size / 2 if joint.kind == PRISMATIC else 1.0)
-        down, up = room.get(joint.name, (-np.inf, np.inf))
+        down, up = room.get(joint.name, _FREE)
         swing = min(most, 0.9 * up) if up >= -down else max(-most, 0.9 * down)
         law = f"{swing:.2g}*sin(pi*t/2)^2" if joint.kind == PRISMATIC else f"{np.degrees(swing):.2g}*sin(pi*t/2)^2 deg"
         drives[joint.name] = law if joint.name in swinging else "0"

@@ -96,9 +96,10 @@ def imported(format: str, path: Path, control: Control) -> Imported:
         notes.append(f"Its {own} is open or singular, so it is drawn in an assembly that was found from there.")
     elif np.abs(pose.qpos - model.qpos0).max() > 1e-3:
         notes.append(f"It is drawn {'in its first keyframe' if model.nkey else 'with its joints within their limits'}.")
-    notes += ["Joint coordinates count from the drawn pose."] * bool(np.abs(pose.qpos - model.qpos0).max() > 1e-3)
     notes += [f"A loop missed by {1e3 * pose.gap:.2g} mm, and is drawn closed."] * (pose.gap > 1e-7)
     drawing = Drawing(tree, pose.qpos, loops, ties, path.parent)
+    if away := drawing.away_from_zero():
+        notes.append(f"Drives and limits count from the drawn pose, which has {', '.join(away)}.")
     table, remarks = with_drives(
         drawing.table, [drawing.names[k] for k in motors if k in drawing.names], drawing.sprung, drawing.room
     )

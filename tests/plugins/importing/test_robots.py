@@ -62,15 +62,35 @@ def test_mjcf_has_its_defaults_couplings_and_the_masses_of_its_shapes(tmp_path, 
     assert sorted(each.name for each in tmp_path.iterdir()) == ["block.stl", "hand.xml"]
 
 
-@pytest.mark.parametrize(
-    ("ends", "high"), [('lower="-0.5" upper="1"', 57.29578), ('lower="-0.5" upper="1e99"', 5.729578e7)]
-)
-def test_a_joints_limits_come_along_in_degrees_and_the_first_swing_keeps_within_them(tmp_path, ends, high):
+def limited(folder, ends, more=""):
+    """Import an arm whose joint has these attributes in its limit."""
     text = f"""<robot name="arm"><link name="base"/><link name="arm"/><joint name="pivot" type="revolute">
-      <parent link="base"/><child link="arm"/><limit {ends} effort="1" velocity="1"/></joint></robot>"""
-    study = locuslab.load(written(tmp_path, "arm.urdf", text))
-    assert study.to_dict()["limits"] == [pytest.approx({"joint": "pivot", "low": -28.64789, "high": high})]
-    assert not any("limit" in warning for warning in (*study.warnings, *locuslab.solve(study).warnings))
+      <parent link="base"/><child link="arm"/><limit {ends} effort="1" velocity="1"/></joint>{more}</robot>"""
+    return locuslab.load(written(folder, "arm.urdf", text))
+
+
+@pytest.mark.parametrize(
+    ("ends", "wanted"),
+    [
+        ('lower="-0.5" upper="1"', [-28.64789, 57.29578]),
+        ('upper="0.1"', [0, 5.729578]),
+        ('lower="-0.5" upper="1e99"', [-28.64789, 1e6]),
+        ('lower="-1e16" upper="1e16"', []),
+        ('lower="0.5" upper="2"', [0, 85.94367]),
+    ],
+)
+def test_a_joints_limits_come_along_in_degrees_and_the_first_swing_keeps_within_them(tmp_path, ends, wanted):
+    study = limited(tmp_path, ends)
+    assert study.to_dict().get("limits", {}).get("pivot", []) == pytest.approx(wanted)
+    assert not locuslab.solve(study).passed_limits
+    assert any("which has 'pivot' at 28.65°." in each for each in study.warnings) == ('"0.5"' in ends)
+
+
+def test_the_first_swing_keeps_a_coupled_joint_within_its_limits(tmp_path):
+    finger = """<link name="finger"/><joint name="other" type="revolute"><parent link="base"/><child link="finger"/>
+      <mimic joint="pivot" multiplier="-2"/><limit lower="-0.4" upper="0" effort="1" velocity="1"/></joint>"""
+    result = locuslab.solve(limited(tmp_path, 'lower="0" upper="0.8"', finger))
+    assert result.branches[0]["other angle"].min() == pytest.approx(-0.36, abs=0.01)
 
 
 def test_no_path_is_read_but_a_mesh(tmp_path):

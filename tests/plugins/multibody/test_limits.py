@@ -8,7 +8,7 @@ from locuslab import StudyError, load, solve
 from support.samples import CASES
 
 ARM = load(CASES / "format-1" / "chain_with_limits.locus")
-AFTER = " The motion and the loads are those without that limit."
+AFTER = " That counts from the drawn pose, and does not stop the motion."
 
 
 def passings(study):
@@ -32,7 +32,7 @@ def passings(study):
     ],
 )
 def test_a_warning_gives_the_first_time_beyond_each_limit(law, ends, wanted):
-    study = ARM.replace({"drives.pivot": law, "limits.0.low": ends[0], "limits.0.high": ends[1]})
+    study = ARM.replace({"drives.pivot": law, "limits.pivot": ends})
     assert passings(study) == [f"'pivot' {words}" for words in wanted]
 
 
@@ -49,7 +49,7 @@ def test_a_passive_pin_counts_its_whole_turns():
             pin("out", "ground", "follower", 1, 0),
         ],
         "drives": {"pivot": "360 + 360*t deg"},
-        "limits": [{"joint": "out", "low": 300, "high": 720}],
+        "limits": {"out": [300, 720]},
     }
     assert passings(ARM.replace(drag_link)) == ["'out' passes its upper limit of 720° at t = 1 s."]
 
@@ -63,7 +63,7 @@ def test_a_cylinder_has_its_stroke_in_the_length_unit():
                 {"name": "foot", "body": "ground", "at": [0, 0, 100]},
             ],
             "cylinders": [{"name": "ram", "points": ["foot", "tip"]}],
-            "limits": [{"joint": "ram", "low": 0, "high": 100 * (math.sqrt(3) - math.sqrt(2))}],
+            "limits": {"ram": [0, f"{10 * (math.sqrt(3) - math.sqrt(2))} cm"]},
         }
     )
     result = solve(study)
@@ -73,17 +73,23 @@ def test_a_cylinder_has_its_stroke_in_the_length_unit():
 
 def test_a_limit_follows_its_joints_new_name():
     changes = solve(ARM).problem.renamed(ARM.to_dict(), "joints", "pivot", "hinge")
-    assert changes["limits"] == [{"joint": "hinge", "low": -10, "high": 45}]
+    assert changes["limits"] == {"hinge": [-10, 45]}
 
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"limits.0.joint": "pivit"}, "limits.0.joint.*no joint 'pivit'"),
-        ({"limits.0.low": 50}, "limits.0.high.*at least the lower limit, 50"),
-        ({"joints.0.type": "spherical"}, "only a revolute or a prismatic joint has limits"),
+        ({"limits.pivit": [0, 1]}, "limits.pivit.*did you mean 'pivot'"),
+        ({"limits.pivot.low": 50}, "limits.pivot.*must rise from low to high"),
+        ({"limits.pivot.low": "2 mm"}, "'mm' cannot be converted to °"),
     ],
 )
 def test_a_limit_that_will_not_do_names_the_cause(changes, cause):
     with pytest.raises(StudyError, match=cause):
         solve(ARM.replace(changes))
+
+
+def test_a_new_limit_suits_its_joint():
+    boom = load("boom")
+    limits = boom.problem.settings["limits"].resolved(boom.settings)
+    assert limits.added(limits.added({}, "lift"), "boom_pivot") == {"lift": [-1, 1], "boom_pivot": [-90, 90]}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QV
 from locuslab.errors import PluginError, StudyError
 from locuslab.explore.designs import Span
 from locuslab.explore.scores import RELATIONS, Condition, Score, scores_of
-from locuslab.plugin import Number, capitalised
+from locuslab.plugin import Number, capitalised, with_full_stop
 from locuslab.study import Study
 
 from ..widgets.controls import Choices, IconButton, label, styled
@@ -39,7 +39,7 @@ def in_words(error: BaseException, offer: Offer) -> str:
     if not isinstance(error, StudyError):
         return f"{str(error).rstrip('.')}."
     name = offer.variables[error.key].label if error.key in offer.variables else error.key
-    return capitalised(f"{name}: {error.cause}." if name else f"{error.cause}.")
+    return capitalised(with_full_stop(f"{name}: {error.cause}" if name else error.cause))
 
 
 class Picker(Choices):

@@ -200,7 +200,7 @@ class GridDialog(QDialog):
     def _add(self) -> None:
         rows, chosen = self._stored, self.table.selectedItems()
         row = dict(rows[chosen[0].row() if chosen else -1]) if rows else self._row.new()
-        if isinstance(name := row.get("name"), str):
+        if rows and isinstance(name := row.get("name"), str):
             names = (f"{name.rstrip('0123456789')}{number}" for number in count(2))
             row["name"] = next(each for each in names if all(other.get("name") != each for other in rows))
         self._edit([*rows, row], "Add to")

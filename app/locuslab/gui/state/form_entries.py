@@ -4,7 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from locuslab.errors import StudyError
-from locuslab.plugin import LENGTH, Choice, Group, Items, Named, Nested, Number, Overrides, Setting, Values, Vector
+from locuslab.plugin import (
+    LENGTH,
+    Choice,
+    Group,
+    Items,
+    Named,
+    Nested,
+    Number,
+    Overrides,
+    Setting,
+    Values,
+    Vector,
+    unit_text,
+    with_unit,
+)
 from locuslab.plugin.settings.lists import Several
 from locuslab.study import Study
 from locuslab.study.common import COMMON, LENGTH_UNIT, common_settings
@@ -105,10 +119,11 @@ def _entries(
             yield from _parts(study, path, setting, heading, p)
         elif isinstance(setting, Several):
             for name in setting.keys(study.lookup(path)[1]):
-                own = name
+                own, item = name, setting.part(study.lookup(path)[1], name)[1]
                 if isinstance(setting, Items):
                     own = str(int(name) + 1) if isinstance(setting.item, Number) else ""
-                item = setting.part(study.lookup(path)[1], name)[1]
+                elif isinstance(item, Vector) and isinstance(item.item, Number):  # its one box has no place for a unit
+                    own = with_unit(name, unit_text(item.item.unit, study.length_unit))
                 yield Entry(heading, f"{path}.{name}", item, own, help=setting.help, removable=True)
             yield Entry(heading, path, setting, "", help=setting.help)
         else:
