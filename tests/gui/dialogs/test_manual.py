@@ -40,3 +40,15 @@ def test_a_newcomers_choice_opens_a_playing_example_and_puts_the_bar_away(pair):
     click(pair.welcome.buttons["Analyse a linkage"])
     until(lambda: pair.session.study.type == "linkage" and pair.session.playing)
     assert not pair.welcome.isVisible()
+
+
+def test_a_closed_manual_is_not_laid_out_for_a_new_theme_and_opens_in_it(open_window):
+    window = open_window("double-rocker")
+    window.show_manual("how-to.md")
+    window.manual.close()
+    window.choose_theme("dark")
+    assert window.manual is None
+    window.show_manual("how-to.md")
+    assert window.theme.accent in window.manual.page.document().defaultStyleSheet()
+    window.choose_theme("light")
+    assert window.theme.accent in window.manual.page.document().defaultStyleSheet()

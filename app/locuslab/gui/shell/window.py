@@ -354,8 +354,11 @@ class Window(QMainWindow):
         self.cards.set_theme(self.theme)
         if self.explorer:
             self.explorer.set_theme(self.theme)
-        if self.manual:
+        if self.manual and self.manual.isVisible():
             self.manual.set_theme(self.theme)
+        elif self.manual:  # laying its page out again would hold the window up for nothing
+            self.manual.deleteLater()
+            self.manual = None
         if self.solve_at:
             self.solve_at.theme = self.theme
         for dock in self.docks.plots:
