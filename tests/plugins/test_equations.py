@@ -31,6 +31,24 @@ def test_known_answers(case):
         assert found == pytest.approx(sorted(values), abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    ("step", "value"),
+    [("floor(10*a)", 3), ("if(a < 0.3, 1, 2)", 2), ("if(a == 0.3, 4, 2)", 4), ("1 + sign(a - 0.3)", 1)]
+    + [("if(floor(10*a)*0.25 <= 0.75, 2, 5)", 2)],
+)
+def test_a_step_of_constants_on_its_threshold_gives_one_curve_and_no_proof(step, value):
+    study = equations(f"({step})*x^2 + y^2 = 1", parameters={"a": 0.3})
+    result = locuslab.solve(study)
+    (ellipse,) = result.branches
+    assert value * ellipse["x"] ** 2 + ellipse["y"] ** 2 == pytest.approx(1)
+    assert (result.coverage, result.degenerate) == ("partial", False)
+    assert ["threshold" in warning for warning in result.warnings] == [True]
+    across = locuslab.solve_at(study, "y", 0)
+    assert [point["x"] for point in across.points] == pytest.approx([-(value**-0.5), value**-0.5])
+    assert (across.coverage, across.degenerate) == ("partial", False)
+    assert locuslab.solve(study.replace({"parameters.a": 0.21})).coverage == "proved"
+
+
 def test_a_homotopy_passes_two_folds_to_the_solution():
     result = locuslab.solve(locuslab.load("freudenstein-roth"))
     assert result.to_dict()["solutions"] == [pytest.approx({"x": 5, "y": 4}, abs=1e-12)]

@@ -1,6 +1,6 @@
 """Every solution at one value of a variable, or a proof that there is none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .model.enclosure import boxes_round, centres, merged, one_per_cell
 from .model.sampling import evenly, points_at, scatter
 from .model.space import TOUCHING
 from .model.system import System
+from .model.thresholds import settled
 from .search.branch_and_prune import BUDGET, Search, whole_box
 from .search.proof import MOST_UNRESOLVED
 from .search.verification import validity
@@ -58,6 +59,9 @@ def solve_at(
     value = span.wrap(float(value))
     box = whole_box(system)
     box[0, fixed] = value
+    if guessed := settled(system):
+        solutions = solve_at(guessed, variable, value, control, effort)
+        return replace(solutions, coverage="partial", unresolved=boxes_of(guessed, box))
     if system.recorded:
         search = Search(system, control or Control(), round(effort * BUDGET), box, fixed)
         search.prune()

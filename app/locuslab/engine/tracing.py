@@ -13,11 +13,13 @@ from .continuation.pieces import Piece
 from .continuation.points import Point
 from .control import Control
 from .kernels.layout import CROSSING, INFO, JUNCTION, KIND, STALLED, Floats, X
-from .model.enclosure import boxes_round, enclose, merged
+from .model.enclosure import boxes_round, centres, enclose, merged
 from .model.sampling import points_at
 from .model.space import ON_BRANCH, TOUCHING, nearest_rows
 from .model.system import System
+from .model.thresholds import settled
 from .search.box import Box
+from .search.branch_and_prune import whole_box
 from .search.diagnosis import UnresolvedCause, unresolved_causes
 from .search.multistart import scatter_seeds
 from .search.proof import MOST_UNRESOLVED, Proof, prove
@@ -88,6 +90,9 @@ def trace(
     singular point that the tracer cannot step over.
     Raises `Cancelled`, `StudyError` beyond `MAX_POINTS`, or what the model raises.
     """
+    if guessed := settled(system):
+        curves = trace(guessed, seeds, search, control, effort, method, past_stalls)
+        return curves if curves.coverage == "unproved" else _on_a_threshold(guessed, curves)
     places = np.array(seeds, np.float64).reshape(-1, len(system.ranges))
     resolver, proof = SingularityResolver(system, control or Control(), thorough=search), None
     if search and system.recorded:
@@ -127,6 +132,14 @@ def trace(
         network = network._replace(branches=followed)
     curves = _collect(resolver, network, proof, comparison, refused)
     return curves if method.name == "corrector" else replace(curves, coverage="unproved", unresolved=())
+
+
+def _on_a_threshold(system: System, curves: Curves) -> Curves:
+    """Take back what was proved of a `settled` system, since the stated one may differ from it anywhere."""
+    box = whole_box(system)
+    cause = UnresolvedCause("threshold", dict(zip(system.variables, centres(box)[0].tolist())), 1)
+    causes = cause, *curves.unresolved_causes
+    return replace(curves, coverage="partial", unresolved=boxes_of(system, box), unresolved_causes=causes)
 
 
 def _by_seeds(system: System, branches: list[Piece], seeds: Floats, keep_others: bool) -> list[Piece]:

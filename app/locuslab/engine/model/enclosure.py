@@ -71,6 +71,13 @@ def enclose(system: System, boxes: Floats) -> Enclosure:
     return Enclosure(residuals, jacobians.reshape(count, m, n, 2), outputs, smooth >= SMOOTH, smooth == FEATURELESS)
 
 
+def enclose_constants(system: System) -> Floats:
+    """Return the registers as intervals, with all worked out that depends on no variable."""
+    bounds, n = interval_registers(system), len(system.ranges)
+    system.call(enclose_boxes, Control(), bounds, np.empty((0, n, 2)), np.empty((0, 0, 2)), np.empty(0))
+    return bounds
+
+
 def has_doubtful_constant(system: System) -> bool:
     """Tell whether a division, root, logarithm or arcsine of constants may be undefined within their rounding."""
     program = system.program
@@ -78,9 +85,7 @@ def has_doubtful_constant(system: System) -> bool:
     code = code[_IS_PARTIAL.take(code[:, 0], mode="clip")]
     if not len(code):
         return False
-    bounds, n = interval_registers(system), len(system.ranges)
-    system.call(enclose_boxes, Control(), bounds, np.empty((0, n, 2)), np.empty((0, 0, 2)), np.empty(0))
-    for operation, (low, high) in zip(code[:, 0].tolist(), bounds[code[:, 3]].tolist()):
+    for operation, (low, high) in zip(code[:, 0].tolist(), enclose_constants(system)[code[:, 3]].tolist()):
         if operation == SQRT:
             doubtful = low < 0 <= high
         elif operation in (ASIN, ACOS):

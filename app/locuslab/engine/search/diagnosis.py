@@ -12,7 +12,7 @@ from ..singular.resolver import SingularityResolver
 from ..topology.special import SpecialPoint
 from .proof import Proof
 
-Cause = Literal["underflow", "rough", "pole", "tangency", "flat", "close", "rounding"]
+Cause = Literal["underflow", "rough", "pole", "tangency", "flat", "close", "rounding", "threshold"]
 
 _BESIDE = 0.05  # scaled: a box that is so near a singular point or curve is left because of that
 _POLE_PROBE = 0.137
@@ -24,7 +24,7 @@ class UnresolvedCause(NamedTuple):
     A residual may `underflow`. A formula may be `rough`: have a kink, a pole or the edge of its domain. A surface's
     parameters may have a `pole`. There may be a curve of `tangency`, or a `flat` singular point, such as a cusp. Or
     else the solutions are too `close` to each other or to being singular. A whole branch may hang on the `rounding`
-    of constants.
+    of constants, and the whole answer on a step of constants that is on its `threshold`.
     """
 
     cause: Cause

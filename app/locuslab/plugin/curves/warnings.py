@@ -28,6 +28,8 @@ _DOUBTS = {
     "something may be missing.",
     "rounding": "The answer hangs on rounding: a constant loses its digits or may be undefined, or equations that are "
     "meant to be redundant agree only nearly. The true curves may differ, or not exist.",
+    "threshold": "A constant is on the very threshold of a step, such as if or floor, so rounding decides which "
+    "side counts. For a proof, move it a little or type the step's value.",
     "close": "Near {where} the solutions lie too close together or too close to singular for a proof, so something "
     "may be missing there.",
 }
@@ -102,7 +104,7 @@ def caveats(curves: Curves, in_words: InWords, searched_by_callback: bool) -> li
             "be missing."
         )
     for cause, values, count in curves.unresolved_causes:
-        if cause in ("underflow", "rounding") or not (
+        if cause in ("underflow", "rounding", "threshold") or not (
             curves.exhausted or curves.degenerate or curves.jumps or curves.refused
         ):
             elsewhere = f" and at {counted(count - 1, 'other place')}" if count > 1 else ""
