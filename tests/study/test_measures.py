@@ -13,7 +13,7 @@ from locuslab import Study, StudyError
 from locuslab.formulas import with_names
 from locuslab.formulas.functions import PRIMITIVES
 from locuslab.gui.plots.contents import PlotContents
-from locuslab.plugin import CurveProblem, Plot, Renamed, Request, Variable, all_quantities
+from locuslab.plugin import Added, CurveProblem, Plot, Renamed, Request, Variable, all_quantities
 from locuslab.plugin.measures.measuring import Measures
 from locuslab.plugin.problem.measure_views import all_tables
 from locuslab.study.export import as_csv
@@ -238,6 +238,48 @@ def test_rounding_near_a_zero_over_zero_is_neither_a_pole_nor_an_extreme():
     for study in (rocker, parallelogram):
         bend = locuslab.solve(study).measures.bend
         assert (bend.min, bend.max) == pytest.approx((0, 0), abs=1e-4)
+
+
+def readings(result, name, variable, values):
+    """Return a measure at some values of a variable, as the cursor reads it and as an export does."""
+    read, branch = next(each.read for each in all_quantities(result) if each.label == name), result.branches[0]
+    one_by_one = [read(point) for value in values for point in branch.at_value(variable, value)]
+    in_rows = np.concatenate([read(branch.at_values(variable, [value])) for value in values])
+    assert in_rows == pytest.approx(one_by_one, rel=1e-5)
+    return one_by_one
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1, 2), (0, 1), (-1, 0)])
+def test_a_reading_at_a_zero_over_zero_is_the_limit(low, high):
+    places = [x for x in (-1e-8, -1e-11, 0, 1e-11, 1e-8) if low <= x <= high]
+    found = readings(on_a_line("(exp(x) - 1 - x)/x^2", low, high), "f", "x", places)
+    assert found == pytest.approx([0.5] * len(places), abs=1e-6)
+
+
+def test_a_wheel_rate_is_read_where_the_drive_turns_back():
+    rate = "diff(55*(520 - distance(tower, seat))*motion_ratio, travel)"
+    study = locuslab.load("double-wishbone").replace(
+        {"drives.lower pivot": "11*sin(pi*t) deg", "measures.rate": Added(rate)}
+    )
+    found = readings(locuslab.solve(study), "rate", "t", [0.5 - 1e-8, 0.5, 1.5 - 1e-9, 1.5])
+    # The same two poses, passed at a steady speed.
+    steady = locuslab.solve(study.replace({"drives.lower pivot": "(12*t - 12) deg"}))
+    bump, droop = readings(steady, "rate", "t", [23 / 12]) + readings(steady, "rate", "t", [1 / 12])
+    assert found == pytest.approx([bump, bump, droop, droop], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("formula", "place", "value"),
+    [
+        ("1/x^2", 1e-9, 1e18),
+        ("1/x", -1e-7, -1e7),
+        ("1000 + x/abs(x)", 1e-8, 1001),
+        ("1 + 1e-14/(x^2 + 1e-14)", 0, 2),
+        ("log(abs(x))", 1e-9, math.log(1e-9)),
+    ],
+)
+def test_a_pole_a_jump_and_a_narrow_peak_are_not_smoothed_away(formula, place, value):
+    assert readings(on_a_line(formula, -1, 2), "f", "x", [place]) == pytest.approx([value], rel=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,10 @@ class MeasureGraph:
         """Return the numbers that change wherever a measure may jump or have a pole, from the values of the steps."""
         return [state(values[index]) for state, index in self._switches]
 
+    def divisors(self, values: Sequence[Any]) -> list[Any]:
+        """Return the factors at whose zeros a measure may be undefined, from the values of the steps."""
+        return [values[index] for state, index in self._switches if state is np.sign]
+
     def evaluate(
         self,
         supply: Callable[[Input], Any],

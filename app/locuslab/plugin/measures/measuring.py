@@ -18,6 +18,7 @@ from locuslab.mechanics.conversion import conversion
 from ..settings.single import DEGREES
 from ..view.plots import Quantity
 from .measurables import Measurable, Measurables
+from .removable import RemovableSingularities
 from .sampling import Sample, Sampler
 from .slopes import slopes
 from .statistics import Statistics, statistics
@@ -107,6 +108,7 @@ class Measured:
         self.names = list(measures.graph.results)
         self._recent: dict[int, tuple[Point | Points, Floats]] = {}
         self._last_slopes: dict[str, tuple[Point | Points, Floats]] = {}
+        self._removable: dict[int, RemovableSingularities] = {}
         self._drawn: Sequence[Any] = [np.nan] * len(measures.graph.steps)
         if drawn is not None and branches:
             supply = partial(self._supply, Jet.at_place(branches[0], drawn), {})
@@ -125,7 +127,7 @@ class Measured:
         values = np.broadcast_to(quantity.read(at), len(jet))
         if not order:
             return values
-        index, arcs = (at.branch, np.array([at.arc])) if isinstance(at, Point) else (at.index, at.arcs)
+        index, arcs = _whereabouts(at)
         if not 0 <= index < len(self._branches):
             return np.full(len(jet), np.nan)
         if not (known := self._last_slopes.get(quantity.name)) or known[0] is not at:  # a jittered jet asks again
@@ -140,11 +142,18 @@ class Measured:
         values = graph.evaluate(
             partial(self._supply, jet, self._offsets), self.measures.parameters, self._drawn, jittered
         )
-        results, states = [values[step] for step in graph.results.values()], graph.switch_states(values)
-        table = np.empty((len(results) + len(states), len(jet)))
-        for row, own in zip(table, (*results, *states)):
-            row[:] = own
-        return Sample(table[: len(results)], table[len(results) :])
+        results = [values[step] for step in graph.results.values()]
+        return Sample(*(_rows(own, len(jet)) for own in (results, graph.switch_states(values), graph.divisors(values))))
+
+    def _values(self, at: Point | Points) -> Floats:
+        """Return the (measures, points) values, with their limits at any 0/0."""
+        values, _, divisors = self._sample(Jet.of(at))
+        index, arcs = _whereabouts(at)
+        if not len(divisors) or not 0 <= index < len(self._branches):
+            return values
+        if index not in self._removable:
+            self._removable[index] = RemovableSingularities(Sampler(self._branches[index], self._sample))
+        return self._removable[index].mended(arcs, values, divisors)
 
     def line(self, branch: Branch) -> Points:
         """Return points of a branch that are close enough to plot the measures."""
@@ -153,7 +162,7 @@ class Measured:
     def read(self, index: int, at: Point | Points) -> Any:
         """Return one measure: an array for many points, and a number for one."""
         if not (known := self._recent.get(id(at))):
-            known = at, self._sample(Jet.of(at)).values  # it keeps the points alive, and so their id their own
+            known = at, self._values(at)  # it keeps the points alive, and so their id their own
             self._recent = {**dict(list(self._recent.items())[-_REMEMBERED:]), id(at): known}
         return float(known[1][index, 0]) if isinstance(at, Point) else known[1][index]
 
@@ -163,3 +172,16 @@ class Measured:
         if not self._branches:
             return {}
         return dict(zip(self.names, statistics(Sampler(self._branches[0], self._sample), self.measures.offered.over)))
+
+
+def _whereabouts(at: Point | Points) -> tuple[int, Floats]:
+    """Return the index of the branch that some points are on, and their arc lengths."""
+    return (at.branch, np.array([at.arc])) if isinstance(at, Point) else (at.index, at.arcs)
+
+
+def _rows(values: Sequence[Any], count: int) -> Floats:
+    """Return a row of `count` numbers for each value, of which some are arrays and some are constants."""
+    table = np.empty((len(values), count))
+    for row, own in zip(table, values):
+        row[:] = own
+    return table

@@ -26,6 +26,7 @@ class Sample(NamedTuple):
 
     values: Floats  # (measures, points)
     switches: Floats  # (switches, points)
+    divisors: Floats  # (factors, points): what may vanish and leave a measure undefined
 
 
 class Sampler:
@@ -77,7 +78,7 @@ class Sampler:
     def line(self) -> Points:
         """Return points that are close enough to draw every measure, with one on each side of each switch."""
         arcs = np.unique(self.branch.arcs)
-        values, states = self.evaluate(self.jet(arcs))
+        values, states, _ = self.evaluate(self.jet(arcs))
         with np.errstate(all="ignore"):
             floors = self.floors(arcs)[:, None] if len(arcs) > 8 else 0.0
             spans = np.ptp(np.percentile(np.nan_to_num(values, posinf=0, neginf=0), [10, 90], axis=1), axis=0)[:, None]
@@ -85,7 +86,7 @@ class Sampler:
             bent = np.arange(len(arcs) - 1)
             for _ in range(_HALVINGS):
                 middles = (arcs[bent] + arcs[bent + 1]) / 2
-                between, more = self.evaluate(self.jet(middles))
+                between, more, _ = self.evaluate(self.jet(middles))
                 sags = (np.abs(between - (values[:, bent] + values[:, bent + 1]) / 2) > allowed).any(axis=0)
                 bent = bent[sags]
                 if not len(bent) or len(arcs) + len(bent) > _MOST_POINTS:

@@ -49,7 +49,7 @@ def statistics(sampler: Sampler, over: str | None) -> list[Statistics]:
         jet = sampler.jet(arcs + np.minimum(BESIDE * branch.length, 1e-3 * (ends - starts))[:, None] * _INWARD)
         with np.errstate(all="ignore"):
             weights = np.nan_to_num(np.abs(jet.value(over, 1) / jet.speed), posinf=0) if over else np.ones(arcs.size)
-        values, states = (each.reshape(len(each), *arcs.shape) for each in sampler.evaluate(jet))
+        values, states, _ = (each.reshape(len(each), *arcs.shape) for each in sampler.evaluate(jet))
         return _Pieces(arcs, values, states, weights.reshape(arcs.shape))
 
     edges = np.union1d(branch.arcs, np.linspace(0, branch.length, _LEAST_PIECES + 1))
