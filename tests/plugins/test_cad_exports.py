@@ -251,6 +251,8 @@ def test_each_part_lies_on_a_bed_of_the_stated_size(name, order, spare):
     assert (holds.sum(axis=0) == 1).all()
     assert holds.any(axis=1).all()
     assert len(beds) == 1 or spare < 9
+    captions = [each.dxf.text for each in entities(data, "TEXT") if each.dxf.text.startswith("Bed ")]
+    assert captions == [f"Bed {number + 1} of {len(beds)}" for number in range(len(beds))]
 
 
 @pytest.mark.parametrize("name", ["fourbar_on_a_bed", "linkage_on_a_bed"])

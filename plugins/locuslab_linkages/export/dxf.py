@@ -81,8 +81,10 @@ def parts(
     if bed:  # cutters count from the bed's corner, so the paths give way
         origin = 0j
         drawing.paths(traced, 1j * (bed.imag + 4 * gap))
-        for left in beds_under(corners, bed):
+        lefts = beds_under(corners, bed)
+        for number, left in enumerate(lefts, 1):
             drawing.bed(left, bed)
+            drawing.text(f"Bed {number} of {len(lefts)}", left + 1j * (bed.imag + 1.5 * gap), 2 * letter, "NAMES")
     else:
         top = max((corner + size).imag for corner, size in zip(corners, named))
         origin = drawing.paths(traced) - 1j * (top + 4 * gap)
