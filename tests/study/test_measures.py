@@ -245,7 +245,7 @@ def readings(result, name, variable, values):
     read, branch = next(each.read for each in all_quantities(result) if each.label == name), result.branches[0]
     one_by_one = [read(point) for value in values for point in branch.at_value(variable, value)]
     in_rows = np.concatenate([read(branch.at_values(variable, [value])) for value in values])
-    assert in_rows == pytest.approx(one_by_one, rel=1e-5)
+    assert in_rows == pytest.approx(one_by_one, rel=1e-5, nan_ok=True)
     return one_by_one
 
 
@@ -266,6 +266,9 @@ def test_a_wheel_rate_is_read_where_the_drive_turns_back():
     steady = locuslab.solve(study.replace({"drives.lower pivot": "(12*t - 12) deg"}))
     bump, droop = readings(steady, "rate", "t", [23 / 12]) + readings(steady, "rate", "t", [1 / 12])
     assert found == pytest.approx([bump, bump, droop, droop], rel=1e-6)
+    dwelling = locuslab.solve(study.replace({"drives.lower pivot": {"to": 11, "start": 0.5, "end": 1.5}}))
+    found = readings(dwelling, "rate", "t", [1.5 - 1e-8, 1.5, 1.8])
+    assert found == pytest.approx([bump, bump, math.nan], rel=1e-5, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -275,11 +278,16 @@ def test_a_wheel_rate_is_read_where_the_drive_turns_back():
         ("1/x", -1e-7, -1e7),
         ("1000 + x/abs(x)", 1e-8, 1001),
         ("1 + 1e-14/(x^2 + 1e-14)", 0, 2),
-        ("log(abs(x))", 1e-9, math.log(1e-9)),
+        ("1000 + log(abs(x))", 1e-9, 1000 + math.log(1e-9)),
+        ("1 + 1e-6/x", 4e-10, 2501),
+        ("100 + 1e-7/x^2", 1e-9, 1e11),
+        ("1000 + abs(x)/x", 0, math.nan),
+        ("(1 - cos(x))/x^3", 1e-9, math.nan),
+        ("sqrt(x)^2/x", -1e-5, math.nan),
     ],
 )
 def test_a_pole_a_jump_and_a_narrow_peak_are_not_smoothed_away(formula, place, value):
-    assert readings(on_a_line(formula, -1, 2), "f", "x", [place]) == pytest.approx([value], rel=1e-5)
+    assert readings(on_a_line(formula, -1, 2), "f", "x", [place]) == pytest.approx([value], rel=1e-5, nan_ok=True)
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,11 @@ class MeasureGraph:
         return list(dict.fromkeys(found))
 
     @cached_property
+    def divisors(self) -> list[int]:
+        """The steps at whose zeros a measure may be undefined."""
+        return [index for state, index in self._switches if state is np.sign]
+
+    @cached_property
     def _jitter(self) -> list[float]:
         shares = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(self.steps)).tolist()
         return [1.0 if step.operation in (*JUMPING, "?") else 1 + share for step, share in zip(self.steps, shares)]
@@ -91,10 +96,6 @@ class MeasureGraph:
     def switch_states(self, values: Sequence[Any]) -> list[Any]:
         """Return the numbers that change wherever a measure may jump or have a pole, from the values of the steps."""
         return [state(values[index]) for state, index in self._switches]
-
-    def divisors(self, values: Sequence[Any]) -> list[Any]:
-        """Return the factors at whose zeros a measure may be undefined, from the values of the steps."""
-        return [values[index] for state, index in self._switches if state is np.sign]
 
     def evaluate(
         self,

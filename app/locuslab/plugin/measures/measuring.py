@@ -142,18 +142,17 @@ class Measured:
         values = graph.evaluate(
             partial(self._supply, jet, self._offsets), self.measures.parameters, self._drawn, jittered
         )
-        results = [values[step] for step in graph.results.values()]
-        return Sample(*(_rows(own, len(jet)) for own in (results, graph.switch_states(values), graph.divisors(values))))
+        results, divisors = ([values[step] for step in steps] for steps in (graph.results.values(), graph.divisors))
+        return Sample(*(_rows(own, len(jet)) for own in (results, graph.switch_states(values), divisors)))
 
     def _values(self, at: Point | Points) -> Floats:
         """Return the (measures, points) values, with their limits at any 0/0."""
-        values, _, divisors = self._sample(Jet.of(at))
-        index, arcs = _whereabouts(at)
-        if not len(divisors) or not 0 <= index < len(self._branches):
-            return values
+        jet, (index, arcs) = Jet.of(at), _whereabouts(at)
+        if not (self.measures.graph.divisors and 0 <= index < len(self._branches)):
+            return self._sample(jet).values
         if index not in self._removable:
             self._removable[index] = RemovableSingularities(Sampler(self._branches[index], self._sample))
-        return self._removable[index].mended(arcs, values, divisors)
+        return self._removable[index].values(jet, arcs)
 
     def line(self, branch: Branch) -> Points:
         """Return points of a branch that are close enough to plot the measures."""

@@ -1,19 +1,22 @@
 """Give a measure its limit where it is 0/0, as a ratio of two rates is where the drive turns back."""
 
+from functools import cached_property
+
 import numpy as np
 
 from locuslab.engine import Floats
+from locuslab.engine.functions.jets import Jet
 
 from .sampling import Sampler
 
-_SMALL = 1e-3  # of a divisor's usual size
-_STEP = 1e-4  # of the branch's length
-_AGREEMENT = 1e-2  # of a measure's size, among the points beside a 0/0. A jump or a pole spreads them further
+_SMALL = 1e-2  # of a divisor's usual size
+_SPOILT, _SWAMPED = 1e-5, 1e-2  # rounding, as a share of a measure's size
+_WORST_LIMIT = 1e-3  # likewise, its error
+_BENT = 1e-3  # of a measure's change over some points: a smooth one strays less from a cubic, and a weak pole more
 _MARGIN = 100  # on an estimate of rounding
 _USUAL = (np.arange(9) + 0.382) / 9  # shares of a branch, off any place of symmetry
-# The steps to four points after, round and before a place, and the weights that give their cubic's value there.
-_NODES = np.array([[1, 2, 3, 4], [-2, -1, 1, 2], [-1, -2, -3, -4]])
-_WEIGHTS = np.array([[4, -6, 4, -1], [-1 / 6, 2 / 3, 2 / 3, -1 / 6], [4, -6, 4, -1]])
+_NODES = np.multiply.outer(np.outer([-1, 1], [1e-4, 1e-3, 1e-2]), np.arange(1, 6))  # shares: (sides, steps, 5)
+_NEARER, _FARTHER = np.array([4, -6, 4, -1, 0]), np.array([0, 10, -20, 15, -4])  # extrapolate four of them by a cubic
 
 
 class RemovableSingularities:
@@ -21,27 +24,59 @@ class RemovableSingularities:
 
     def __init__(self, sampler: Sampler) -> None:
         self._sampler = sampler
-        usual = sampler.evaluate(sampler.jet(_USUAL * sampler.length))
-        self._sizes, self._divisors = (
-            np.median(np.nan_to_num(np.abs(each), posinf=0), axis=1, keepdims=True)
-            for each in (usual.values, usual.divisors)
-        )
+        self._divisors = _usual(sampler.evaluate(sampler.jet(_USUAL * sampler.length)).divisors)
 
-    def mended(self, arcs: Floats, values: Floats, divisors: Floats) -> Floats:
-        """Return the (measures, points) values, with a limit for each that is undefined or that rounding has spoilt."""
-        suspects = np.flatnonzero((np.abs(divisors) < _SMALL * self._divisors).any(axis=0))
-        if not len(suspects):
+    @cached_property
+    def _sizes(self) -> Floats:
+        """Each measure's usual size. That of one which is zero throughout is well above its rounding."""
+        values, rounding = self._sampler.with_rounding(_USUAL * self._sampler.length)
+        return _usual(values) + _usual(rounding) / _WORST_LIMIT**2
+
+    @np.errstate(all="ignore")
+    def values(self, jet: Jet, arcs: Floats) -> Floats:
+        """Return the (measures, points) values of a jet at these arc lengths.
+
+        One that is 0/0, or that rounding has spoilt, is its limit. If rounding swamps it and it has none, it is NaN.
+        """
+        values, _, divisors = self._sampler.evaluate(jet)
+        if not (near := (np.abs(divisors) < _SMALL * self._divisors).any(axis=0)).any():
             return values
-        sampler, arcs, own = self._sampler, arcs[suspects], values[:, suspects]
-        step = _STEP * sampler.length
-        side = (arcs >= 2 * step).astype(int) + (arcs > sampler.length - 2 * step)
-        beside = sampler.values(arcs[:, None] + step * _NODES[side])
-        with np.errstate(invalid="ignore"):
-            limits = (beside * _WEIGHTS[side]).sum(axis=-1)
-            continuous = np.ptp(beside, axis=-1) <= _AGREEMENT * np.maximum(self._sizes, np.abs(limits))
-            again, rounding = sampler.with_rounding(arcs)
-            rounding += np.abs(again - own)  # the same point, solved in another way
-            sound = (np.abs(own - limits) > _MARGIN * rounding) | (rounding <= 1e-12 * self._sizes)
-        mended = values.copy()
-        mended[:, suspects] = np.where(continuous & ~(sound & np.isfinite(own)), limits, own)
+        rounding = np.abs(self._sampler.evaluate(jet, True).values - values)
+        rounding[np.isnan(values) & (divisors == 0).any(axis=0)] = np.inf
+        spoilt = near & (rounding > _SPOILT * np.fmax(self._sizes, np.abs(values)))
+        mended = np.where(spoilt & (rounding > _SWAMPED * np.fmax(self._sizes, np.abs(values))), np.nan, values)
+        if (chosen := (spoilt & ~_within_runs(np.isnan(values))).any(axis=0)).any():  # a dwell has no limits
+            own, doubt = values[:, chosen], rounding[:, chosen]
+            limits, errors = self._limits(arcs[chosen])
+            gaps = np.abs(own - limits)
+            usable = spoilt[:, chosen] & (errors < doubt) & ~(gaps > _MARGIN * doubt)
+            mended[:, chosen] = np.where(usable, np.where(gaps <= errors, own, limits), mended[:, chosen])
         return mended
+
+    def _limits(self, arcs: Floats) -> tuple[Floats, Floats]:
+        """Return the (measures, points) limits and their errors, which are infinite at a jump or a pole.
+
+        A side is passed over if the measure is undefined or all rounding there, as in a dwell or beyond an end.
+        """
+        beside, rounding = self._sampler.with_rounding(np.add.outer(arcs, _NODES * self._sampler.length))
+        limits = beside @ _NEARER
+        errors, noise = np.abs(beside @ _FARTHER - limits), _MARGIN * rounding.max(axis=-1)
+        rough = errors > _BENT * np.ptp(beside, axis=-1) + noise
+        errors[rough | ~(errors <= _WORST_LIMIT * np.fmax(self._sizes[..., None, None], np.abs(limits)))] = np.inf
+        best = errors.argmin(axis=-1, keepdims=True)
+        limits, errors, noise = (np.take_along_axis(each, best, -1)[..., 0] for each in (limits, errors, noise))
+        jumps = np.ptp(limits, axis=-1) > _MARGIN * errors.sum(axis=-1) + noise.sum(axis=-1)
+        side = errors.argmin(axis=-1, keepdims=True)
+        limits, errors = (np.take_along_axis(each, side, -1)[..., 0] for each in (limits, errors))
+        return limits, np.where(jumps | rough[..., 0].any(axis=-1), np.inf, errors)
+
+
+def _usual(rows: Floats) -> Floats:
+    """Return the median size of each row, as a column."""
+    return np.median(np.nan_to_num(np.abs(rows), posinf=0), axis=1, keepdims=True)
+
+
+def _within_runs(marked: np.ndarray) -> np.ndarray:
+    """Tell which entries of each row are marked, as are both of their neighbours."""
+    padded = np.pad(marked, ((0, 0), (1, 1)))
+    return marked & padded[:, :-2] & padded[:, 2:]
