@@ -33,8 +33,14 @@ def test_known_answers(case):
 
 @pytest.mark.parametrize(
     ("step", "value"),
-    [("floor(10*a)", 3), ("if(a < 0.3, 1, 2)", 2), ("if(a == 0.3, 4, 2)", 4), ("1 + sign(a - 0.3)", 1)]
-    + [("if(floor(10*a)*0.25 <= 0.75, 2, 5)", 2)],
+    [
+        ("floor(10*a)", 3),
+        ("if(a < 0.3, 1, 2)", 2),
+        ("if(a == 0.3, 4, 2)", 4),
+        ("1 + sign(a - 0.3)", 1),
+        ("if(floor(10*a)*0.25 <= 0.75, 2, 5)", 2),
+        ("atan2(a - 0.3, -1)", math.pi),
+    ],
 )
 def test_a_step_of_constants_on_its_threshold_gives_one_curve_and_no_proof(step, value):
     study = equations(f"({step})*x^2 + y^2 = 1", parameters={"a": 0.3})

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kernels.layout import EQ, EQUATIONS, FLOOR, LE, LT, NE, NOT, OPERATIONS, SIGNUM, Floats
+from ..kernels.layout import ATAN2, EQ, EQUATIONS, FLOOR, LE, LT, NE, NOT, OPERATIONS, SIGNUM, Floats
 from .enclosure import boxes_round, enclose, enclose_constants
 from .sampling import scatter
 from .system import System
 from .tape import replay
 
-_IS_STEP = np.isin(np.arange(len(OPERATIONS)), (FLOOR, SIGNUM, LT, LE, EQ, NE, NOT))
+_IS_STEP = np.isin(np.arange(len(OPERATIONS)), (FLOOR, SIGNUM, LT, LE, EQ, NE, NOT, ATAN2))
 _SAMPLES = 32
 _SHARPER = 1000  # settling matters if it makes some residual so much surer
 
@@ -27,7 +27,7 @@ def settled(system: System) -> System | None:
     rows = np.flatnonzero(_IS_STEP.take(program.code[: program.sections[EQUATIONS], 0], mode="clip"))
     if len(rows):
         low, high = enclose_constants(system)[program.code[rows, 1]].T
-        rows = rows[low < high]
+        rows = rows[high - low >= 1]  # every step is at least so high
     if not len(rows):
         return None
     values = replay(program, system.ranges[:, 0].tolist(), system.numbers, lambda operation, operand: None)

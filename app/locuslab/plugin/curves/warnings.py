@@ -28,8 +28,8 @@ _DOUBTS = {
     "something may be missing.",
     "rounding": "The answer hangs on rounding: a constant loses its digits or may be undefined, or equations that are "
     "meant to be redundant agree only nearly. The true curves may differ, or not exist.",
-    "threshold": "A constant is on the very threshold of a step, such as if or floor, so rounding decides which "
-    "side counts. For a proof, move it a little or type the step's value.",
+    "threshold": "An if, floor, mod or the like is taken of constants that are on its very threshold, so rounding "
+    "decides the side: floor(0.3/0.1) gives 2. Change such a constant a little, or type the number that you mean.",
     "close": "Near {where} the solutions lie too close together or too close to singular for a proof, so something "
     "may be missing there.",
 }
