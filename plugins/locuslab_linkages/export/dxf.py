@@ -81,10 +81,10 @@ def parts(
     if bed:  # cutters count from the bed's corner, so the paths give way
         origin = 0j
         drawing.paths(traced, 1j * (bed.imag + 4 * gap))
-        lefts = beds_under(corners, bed)
+        lefts, caption = beds_under(corners, bed), bed.real / 25
         for number, left in enumerate(lefts, 1):
             drawing.bed(left, bed)
-            drawing.text(f"Bed {number} of {len(lefts)}", left + 1j * (bed.imag + 1.5 * gap), 2 * letter, "NAMES")
+            drawing.text(f"Bed {number} of {len(lefts)}", left - 1.5j * caption, caption, "NAMES")
     else:
         top = max((corner + size).imag for corner, size in zip(corners, named))
         origin = drawing.paths(traced) - 1j * (top + 4 * gap)
