@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from locuslab.plugin import Floats, Point, Row, StudyError, Table
+from locuslab.plugin import Floats, Point, Row, StudyError, Table, all_quantities
 
 from ..fields import batch_size
 from ..loads.derivatives import ORDERS
@@ -150,7 +150,9 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
         columns += [
             f"{name}{order} ({result.unit if model.topology.slides[column] else 'rad'}{per})" for column, name in own
         ]
-    columns += list(result.measures_at(result.branches[0]))
+    count = len(result.measures_at(result.branches[0]))
+    measures = all_quantities(result)[-count:] if count else []
+    columns += [each.heading(result.length_unit) for each in measures]
     columns += [f"{joints[k].name} power (W)" for k in model.actuators] + [
         f"{each.name} push (N)" for each in model.springs
     ]
@@ -158,9 +160,10 @@ def samples(result: MultibodyResult, cursor: Point | None) -> Iterator[Table]:
     reached, size = result.reached(result.settings.times), batch_size(model, derivatives=False)
     for first in range(0, len(reached), size):
         times = reached[first : first + size]
-        at = result.at_times(times)
+        points, nearest = result.points_at(times)
+        at, measured = result.at(points, nearest), [each.shown(each.read(points))[nearest] for each in measures]
         sums = [at.reactions.combined(weights, axes) for weights in result.weights.values()]
         motion = [each[:, [column for column, _ in own]] for each in (at.coordinates, at.rates, at.accelerations)]
         numbers = np.column_stack([times, at.efforts, *sums, at.known(axes).reshape(len(times), -1), *motion])
-        numbers = np.column_stack([numbers, *result.measures_at_times(times).values(), at.powers, at.spring_forces])
+        numbers = np.column_stack([numbers, *measured, at.powers, at.spring_forces])
         yield Table("Samples", columns, [*map(Row, _cells(numbers))])

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from locuslab import StudyError, load, solve
-from locuslab.plugin import Handle, Label, Request
-from locuslab_multibody.view import comparison, report
+from locuslab.plugin import Added, Handle, Label, Request
+from locuslab_multibody.view import comparison, report, tables
 from support.machines import table_of
 from support.samples import study_of
 
@@ -263,3 +263,18 @@ def test_during_a_drag_the_peaks_are_near_and_the_rms_waits():
     )
     assert (rough_peak, waiting) == (pytest.approx(peak, rel=1e-2), "…")
     assert 0 < rms <= peak
+
+
+def test_the_exported_samples_have_measures_in_the_units_that_the_window_shows():
+    result = solve(load("double-wishbone").replace({"measures.push": Added("coil_push [kN]")}))
+    heading, *parts = tables.samples(result, None)
+    columns = dict(zip(heading.columns, zip(*(row.cells for part in parts for row in part.rows))))
+    samples = result.to_dict()["samples"]
+    assert columns["push (kN)"] == pytest.approx(np.divide(columns["coil push (N)"], 1000))
+    assert columns["camber (°)"] == pytest.approx([math.degrees(each["measures"]["camber"]) for each in samples])
+
+
+@pytest.mark.parametrize("typed", ["-10 to 2*5", "-10, 2*5", "−10  to  2*5"])
+def test_a_joints_limits_are_typed_with_a_comma_or_a_word(typed):
+    setting = lever(limits={"pivot": [-90, 90]}).lookup("limits.pivot")[0]
+    assert setting.from_text(typed) == [-10, "2*5"]

@@ -84,6 +84,10 @@ class Interval(Vector):
 
     names: Sequence[str] = ("low", "high")
 
+    def from_text(self, text: str) -> list[Any]:
+        parts = super().from_text(text)
+        return [*map(self.item.from_text, text.split(" to "))] if len(parts) == 1 and " to " in text else parts
+
     def read(self, stored: Any, reading: Reading) -> tuple[Any, ...]:
         low, high = super().read(stored, reading)
         if not high - low > 1e-12 * max(abs(low), abs(high), 1e-88):
