@@ -1,4 +1,4 @@
-"""A window's process keeps no spare heaps or huge pages, and collects its cycles at rest."""
+"""A window's process keeps no spare heaps, huge pages or libraries' source, and collects its cycles at rest."""
 
 import gc
 import platform
@@ -32,6 +32,13 @@ from locuslab.gui.state.memory import use_small_pages
 use_small_pages()
 print(open("/proc/self/status").read())
 """
+LIST_KEPT_SOURCE = """
+import linecache
+import locuslab.gui.shell.application
+import scipy.stats
+
+print(*linecache.cache, sep="\\n")
+"""
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc gives threads heaps of their own")
@@ -45,6 +52,11 @@ def test_new_threads_get_no_heap_of_their_own():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has transparent huge pages")
 def test_huge_pages_are_turned_off():
     assert b"THP_enabled:\t0" in subprocess.check_output([sys.executable, "-c", SHOW_STATUS])
+
+
+def test_the_source_of_libraries_is_not_kept():
+    kept = subprocess.check_output([sys.executable, "-c", LIST_KEPT_SOURCE], text=True).splitlines()
+    assert not [path for path in kept if "scipy" in path or "pyqtgraph" in path]
 
 
 def test_a_full_collection_waits_until_a_drag_has_ended(linkage, monkeypatch, request):
