@@ -52,6 +52,12 @@ def _zeroed(mechanism: Mechanism, fixed: Collection[str]) -> list[int]:
     return [index for index, (role, name) in encoders if name not in covered and zero_of(role) not in fixed]
 
 
+def _cholesky_of_product(roots: Floats) -> Floats:
+    """Return the Cholesky factors of `roots @ roots.mT`, without that product, which rounds away a small noise."""
+    upper = np.linalg.qr(roots.mT).R
+    return upper.mT * np.sign(np.diagonal(upper, axis1=-2, axis2=-1))[..., None, :]
+
+
 class MeasurementModel:
     """A mechanism with its encoders and its unknowns.
 
@@ -143,18 +149,17 @@ class MeasurementModel:
 
         A limit fills only its first row. With backlash, a pose is read from both directions, and has twice the rows.
         """
-        solver, k = self.solver, self.freedoms
+        solver = self.solver
         rows = np.zeros((len(stations), len(solver.outputs) * len(self.approaches(0)), len(self.unknowns)))
         poses = [index for index, station in enumerate(stations) if station.kind == POSE]
         limits = [index for index, station in enumerate(stations) if station.kind != POSE]
         if poses:
             found = solver.held(np.array([stations[index].place for index in poses]), self.mechanism.values)
-            slopes = found.tangents[:, solver.outputs]
             by_zero = self.by_zero(found)
-            spread = (slopes * self.noise[:k] ** 2) @ slopes.mT + np.diag(self.noise[k:] ** 2)
+            spread = _cholesky_of_product(by_zero * self.noise)
             ways = np.array([self.approaches(number) for number in poses]).transpose(1, 0, 2)[:, :, None]
             plain = (self.by_unknown(found.rates[:, solver.outputs], by_zero, way) for way in ways)
-            rows[poses] = np.hstack([np.linalg.solve(np.linalg.cholesky(spread), each) for each in plain])
+            rows[poses] = np.hstack([np.linalg.solve(spread, each) for each in plain])
         if limits:
             encoders = [stations[index].encoder for index in limits]
             rates = self.limit_rates([stations[index] for index in limits])

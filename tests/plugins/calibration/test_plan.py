@@ -203,6 +203,16 @@ def test_noise_weights_each_row_and_predicts_the_errors():
     assert list(errors.values()) == pytest.approx(np.sqrt(np.linalg.inv(rows.T @ rows).diagonal()), rel=1e-4)
 
 
+@pytest.mark.parametrize(("encoder", "camera"), [(1e9, 0.01), (360, 1e-9), (1e100, 1e-100)])
+def test_a_useless_input_encoder_leaves_what_the_shape_of_the_path_tells(encoder, camera):
+    def errors(encoder, camera):
+        table = {"plan": {"poses": list(range(0, 360, 15))}, "noise": {"input": encoder, "position": camera}}
+        plan = solve(locuslab.Study.from_dict(locuslab.load("camera").to_dict() | table)).to_dict()["plan"]
+        return [plan["standard_errors"][name] / camera for name in LINKS]
+
+    assert errors(encoder, camera) == pytest.approx(errors(100, 0.01), rel=1e-3)
+
+
 def test_what_cannot_be_seen_is_named_and_gets_no_number():
     _, plan = planned(noise={"output": 0.01})
     assert plan["invisible"] == ["the overall scale"]
