@@ -156,10 +156,10 @@ class MeasurementModel:
         if poses:
             found = solver.held(np.array([stations[index].place for index in poses]), self.mechanism.values)
             by_zero = self.by_zero(found)
-            spread = _cholesky_of_product(by_zero * self.noise)
+            factors = _cholesky_of_product(by_zero * self.noise)
             ways = np.array([self.approaches(number) for number in poses]).transpose(1, 0, 2)[:, :, None]
             plain = (self.by_unknown(found.rates[:, solver.outputs], by_zero, way) for way in ways)
-            rows[poses] = np.hstack([np.linalg.solve(spread, each) for each in plain])
+            rows[poses] = np.hstack([np.linalg.solve(factors, each) for each in plain])
         if limits:
             encoders = [stations[index].encoder for index in limits]
             rates = self.limit_rates([stations[index] for index in limits])
